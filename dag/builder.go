@@ -1,0 +1,164 @@
+package dag
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Builder collects the nodes and edges of a graph, in any order. The zero
+// Builder is empty and ready for use.
+type Builder struct {
+	Header Header
+
+	nodes []Node
+	links []link
+	edges []Edge
+}
+
+// A Handle identifies a node to the Builder that it was added to. Handles count
+// from 0 in the order of adding.
+type Handle int32
+
+// Grow makes room for that many more nodes, and edges added by [Builder.Link].
+func (b *Builder) Grow(nodes, links int) {
+	b.nodes = slices.Grow(b.nodes, nodes)
+	b.links = slices.Grow(b.links, links)
+}
+
+// Add adds a node.
+func (b *Builder) Add(n Node) Handle {
+	b.nodes = append(b.nodes, n)
+	return Handle(len(b.nodes) - 1)
+}
+
+// Chain adds a plain edge from each of the given nodes to the next.
+func (b *Builder) Chain(ids ...string) {
+	for i := 1; i < len(ids); i++ {
+		b.AddEdge(Edge{From: ids[i-1], To: ids[i]})
+	}
+}
+
+// AddEdge adds an edge. Adding the same edge again changes nothing.
+func (b *Builder) AddEdge(e Edge) { b.edges = append(b.edges, e) }
+
+// Link adds a plain edge without the cost of looking up two ids.
+func (b *Builder) Link(from, to Handle) {
+	b.links = append(b.links, link{Index(from), Index(to)})
+}
+
+// Build returns the graph, in time linear in its size. Its error is a
+// [Diagnostics] that names each empty or repeated id and each missing endpoint,
+// or else one cycle. The Builder stays usable.
+func (b *Builder) Build() (*Graph, error) {
+	g := &Graph{header: b.Header, nodes: slices.Clip(b.nodes), ids: newIDTable(len(b.nodes))}
+	problems := g.indexIDs()
+	links, missing := b.resolveEdges(g)
+	if problems = append(problems, missing...); len(problems) > 0 {
+		return nil, problems
+	}
+	if slices.ContainsFunc(links, func(l link) bool { return l.from >= l.to }) {
+		rank, cycle := topologicalRanks(group(len(g.nodes), links))
+		if cycle != nil {
+			return nil, Diagnostics{g.cycleError(cycle)}
+		}
+		links = g.renumber(rank, links)
+	}
+	g.children = group(len(g.nodes), links).transpose().compact()
+	g.parents = g.children.transpose()
+	g.indexPorts(b.edges, links[:len(b.edges)])
+	g.indexClasses()
+	return g, nil
+}
+
+func (g *Graph) indexIDs() (problems Diagnostics) {
+	for i := range Index(len(g.nodes)) {
+		n := &g.nodes[i]
+		if n.ID == "" {
+			problems = append(problems, Errorf(n.Pos, "empty-id", "a node of class %q has no id", n.Class).
+				WithRemedy("Give it an id."))
+		} else if first := g.ids.insert(g.nodes, i); first != i {
+			d := Errorf(n.Pos, "duplicate-id", "the id %q is used twice", n.ID)
+			if pos := g.nodes[first].Pos; pos.Line > 0 {
+				d.Message += ", first at " + pos.String()
+			}
+			problems = append(problems, d.At(*n).WithRemedy("Give one of the two another id."))
+		}
+	}
+	return problems
+}
+
+// resolveEdges returns a link for each of b.edges, followed by b.links.
+func (b *Builder) resolveEdges(g *Graph) (links []link, problems Diagnostics) {
+	if len(b.edges) == 0 {
+		return b.links, nil
+	}
+	links = make([]link, 0, len(b.edges)+len(b.links))
+	for _, e := range b.edges {
+		from, fromOK := g.Index(e.From)
+		to, toOK := g.Index(e.To)
+		if fromOK && toOK {
+			links = append(links, link{from, to})
+			continue
+		}
+		missing, present := e.From, e.To
+		if fromOK {
+			missing, present = e.To, e.From
+		}
+		n, _ := g.Lookup(present)
+		problems = append(problems,
+			Errorf(n.Pos, "missing-node", "the edge %s -> %s names %q, which is not in the graph", e.From, e.To, missing).
+				At(n).WithRemedy("Add that node, or correct the id."))
+	}
+	return append(links, b.links...), problems
+}
+
+// renumber moves each node i to rank[i], and returns links in the new numbers.
+func (g *Graph) renumber(rank []Index, links []link) []link {
+	nodes := make([]Node, len(g.nodes))
+	for i, r := range rank {
+		nodes[r] = g.nodes[i]
+	}
+	g.nodes = nodes
+	g.ids.renumber(rank)
+	moved := make([]link, len(links))
+	for i, l := range links {
+		moved[i] = link{rank[l.from], rank[l.to]}
+	}
+	return moved
+}
+
+// indexPorts keeps the edges that adjacency alone cannot describe. A plain edge
+// beside one of those says nothing more, and is dropped.
+func (g *Graph) indexPorts(edges []Edge, links []link) {
+	for i, e := range edges {
+		if !e.plain() {
+			g.ported = append(g.ported, portedEdge{links[i], e})
+		}
+	}
+	slices.SortFunc(g.ported, func(a, b portedEdge) int {
+		if order := a.compare(b.link); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.edge.In, b.edge.In), cmp.Compare(a.edge.Slot, b.edge.Slot),
+			cmp.Compare(a.edge.Out, b.edge.Out), cmp.Compare(a.edge.Label, b.edge.Label))
+	})
+	g.ported = slices.Compact(g.ported)
+}
+
+func (g *Graph) indexClasses() {
+	places := map[Class]int32{}
+	g.classOf = make([]int32, len(g.nodes))
+	members := make([]link, len(g.nodes))
+	for i := range g.nodes {
+		class := g.nodes[i].Class
+		place, ok := places[class]
+		if !ok {
+			place = int32(len(g.classes))
+			places[class] = place
+			g.classes = append(g.classes, class)
+		}
+		g.classOf[i] = place
+		members[i] = link{Index(i), Index(place)}
+	}
+	g.members = group(len(g.classes), members)
+}

@@ -1,0 +1,52 @@
+package model
+
+import "github.com/dagmorph/dagmorph/dag"
+
+// Source is what the writer needs from a source file besides its graphs.
+type Source struct {
+	Path string
+	// Era is the major version of Airflow that the file was written for, as far
+	// as its imports and arguments tell: 1, 2 or 3.
+	Era int
+	// Preamble is the comments and docstring that open the file, verbatim.
+	Preamble string
+	// Imports holds each name that a top-level import binds.
+	Imports []Import
+	// Definitions holds, in source order, what a dag.Symbol without a module
+	// may need. The writer keeps those that the output depends on.
+	Definitions []Definition
+	// Constants holds the top-level names that are bound once and never
+	// mutated, with their values, so that the writer can print the name.
+	Constants dag.Dict
+	// Assumptions holds the --var values that the reading used, as "NAME=VALUE".
+	Assumptions []string
+	// Tasks holds, by dag id and task id, how the source presents each task.
+	Tasks map[[2]string]TaskStyle
+}
+
+// An Import binds Name to a module, or to a member of one.
+type Import struct {
+	Name   string
+	Symbol dag.Symbol
+}
+
+// A Definition is a top-level statement of the output.
+type Definition struct {
+	Binds []string // the top-level names that it binds or mutates
+	Uses  []string // the top-level names that its Code reads, imports included
+	// Code is the user's statement verbatim, with the comments above it. Without
+	// Code, the definition binds its one name to Value: that is how the result
+	// of a call such as uuid4() is evaluated once and used many times.
+	Code  string
+	Value dag.Value
+	// Effect marks a statement that is kept even if nothing uses it, such as
+	// sys.path.append(...).
+	Effect bool
+	Pos    dag.Pos
+}
+
+// TaskStyle is how the source presents a task.
+type TaskStyle struct {
+	Variable string // the name that the task was assigned to
+	Comment  string // the comments above its statement
+}

@@ -1,0 +1,75 @@
+// Package cli is the dagmorph command. Each subcommand has a file of its own.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dagmorph/dagmorph/dag"
+)
+
+// The exit statuses.
+const (
+	statusDone   = 0
+	statusFailed = 1 // the input could not be handled
+	statusUsage  = 2
+)
+
+// Run runs the command line args and returns the exit status.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return statusDone
+	}
+	failed, ok := errors.AsType[failure](err)
+	if !ok {
+		fmt.Fprintf(stderr, "dagmorph: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		return statusUsage
+	}
+	if !errors.Is(failed.error, errReported) {
+		fmt.Fprintln(stderr, dag.DiagnosticsOf(failed.error))
+	}
+	return statusFailed
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "dagmorph",
+		Short:         "Rewrite DAGs, and check that their flow is unchanged",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	return root
+}
+
+// errReported ends a command that has already said what went wrong.
+var errReported = errors.New("reported")
+
+// A usageError is a mistake on the command line that only a command's body sees.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// A failure is an error in the input, as opposed to one on the command line.
+type failure struct{ error }
+
+// action adapts the body of a command to cobra. Cobra's own errors and a
+// usageError give statusUsage; any other is printed as diagnostics.
+func action(body func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		err := body(cmd, args)
+		if _, usage := errors.AsType[usageError](err); err == nil || usage {
+			return err
+		}
+		return failure{err}
+	}
+}
