@@ -1,0 +1,58 @@
+package airflow
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+)
+
+// A File is the content of a DAG file. To write other graphs with the user's
+// functions and comments, replace the DAGs of the File that [Read] returned. A
+// File made by hand with only DAGs can be written too.
+type File struct {
+	// DAGs holds the DAGs that Airflow finds in the file, in order of creation.
+	// It is empty for a module that only supports other files.
+	DAGs []*dag.Graph
+	// Diagnostics holds the warnings and notes of the reading.
+	Diagnostics dag.Diagnostics
+	// Supporting holds the other files that were read, as paths in the DAG
+	// folder: modules, templates, JSON and YAML.
+	Supporting []string
+
+	source *model.Source // nil in a File made by hand
+}
+
+// ReadOptions adjusts [Read]. The zero value is ready for use.
+type ReadOptions struct {
+	// Vars supplies the Airflow Variables and environment variables on which
+	// the structure of a DAG depends. Other uses of them stay symbolic.
+	Vars map[string]string
+	// Dir is the name of the DAG folder in positions: it is joined to each path.
+	Dir    string
+	Limits ReadLimits
+}
+
+// ReadLimits bounds the work of reading one file. A zero field has the default
+// that its comment gives.
+type ReadLimits struct {
+	FileSize  int // bytes in one file; 64 MiB
+	Nesting   int // depth of syntax, of calls and of values; 200
+	Steps     int // steps of evaluation; 100,000,000
+	ValueSize int // bytes in a string, or items in a collection; 16,777,216
+	Tasks     int // tasks in a file; 1,000,000
+}
+
+// Read reads the DAG file at path. The DAG folder is fsys: imports, templates
+// and data files are looked for there and nowhere else.
+//
+// If the file is refused, the error is a [dag.Diagnostics].
+func Read(ctx context.Context, fsys fs.FS, path string, opts ReadOptions) (*File, error) {
+	r, err := reader.Read(ctx, fsys, path, reader.Options{Vars: opts.Vars, Dir: opts.Dir, Limits: reader.Limits(opts.Limits)})
+	if err != nil {
+		return nil, err
+	}
+	return &File{DAGs: r.DAGs, Diagnostics: r.Diagnostics, Supporting: r.Supporting, source: r.Source}, nil
+}
