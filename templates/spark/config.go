@@ -1,0 +1,22 @@
+package spark
+
+// Config is the part of a configuration that all platforms share.
+type Config struct {
+	// Storage maps buckets and prefixes, such as "s3://logs" or "s3://lake/raw",
+	// to their new places, or to [Keep]. The longest prefix wins, and "s3://"
+	// stands for every bucket. Without an entry, the platform's default holds.
+	Storage map[string]string `yaml:"storage"`
+
+	// Clusters maps each existing cluster, by the id, name or Variable that the
+	// source gives for it, to the platform's name or id for it. The key
+	// "default" is for jobs that name no cluster. Without an entry, the name
+	// comes from an Airflow Variable.
+	Clusters map[string]string `yaml:"clusters"`
+
+	// Partial turns work that cannot be converted into a task that fails with
+	// the reason, where otherwise the whole graph is refused.
+	Partial bool `yaml:"-"`
+}
+
+// Keep, as a place in [Config.Storage], leaves locations as they are.
+const Keep = "keep"
