@@ -1,0 +1,100 @@
+// Package catalog knows Airflow's names and operators without needing Airflow.
+// `make catalog` generates its tables from the pinned Airflow 2, Airflow 3 and
+// providers.
+//
+// Everything has one canonical name. An operator's is that of the module that
+// defines it in Airflow 3, as in
+// "airflow.providers.standard.operators.bash.BashOperator". Anything else has
+// its public name there, as in "airflow.sdk.DAG", or, if Airflow 3 dropped it,
+// its name in Airflow 2, as in "airflow.utils.dates.days_ago".
+package catalog
+
+import (
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+)
+
+// Canonical returns the canonical form of a qualified name of any era. Members
+// follow their owner: "airflow.models.Variable.get" gives
+// "airflow.sdk.Variable.get". A name that never moved is returned as it is.
+func Canonical(name string) string {
+	for owner, member := range owners(name) {
+		if canonical, ok := find(aliases, owner); ok {
+			return expand(canonical) + member
+		}
+	}
+	return name
+}
+
+// Import returns where Airflow 2.11 or 3, as major says, has a name of any era.
+// It reports false if that version is known to lack it. A name that the
+// catalogue does not know is split at its last dot.
+func Import(name string, major int) (dag.Symbol, bool) {
+	name = Canonical(name)
+	for owner, member := range owners(name) {
+		if columns, ok := find(imports, owner); ok {
+			in2, home, _ := strings.Cut(columns, "\t")
+			if major == 2 {
+				home = in2
+			}
+			if home == "" {
+				return dag.Symbol{}, false
+			}
+			symbol := split(expand(home))
+			symbol.Name += member
+			return symbol, true
+		}
+	}
+	return split(name), true
+}
+
+// Known reports whether the catalogue holds the name, or the owner of which it
+// is a member.
+func Known(name string) bool {
+	for owner := range owners(name) {
+		for _, table := range [...]string{aliases, imports, operators} {
+			if _, ok := find(table, owner); ok {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Provider returns the package, such as "apache-airflow-providers-apache-livy",
+// that holds a module or a qualified name, or "" if no provider does.
+func Provider(name string) string {
+	rest, ok := strings.CutPrefix(name, providers)
+	if !ok {
+		return ""
+	}
+	parts := strings.SplitN(rest, ".", 3)
+	switch parts[0] {
+	case "apache", "atlassian", "cncf", "common", "dbt", "ibm", "microsoft": // families of providers
+		parts = parts[:min(2, len(parts))]
+	default:
+		parts = parts[:1]
+	}
+	return "apache-airflow-providers-" + strings.Join(parts, "-")
+}
+
+// owners yields each way to read an Airflow name as an owner and its member,
+// the longest owner first: ("a.b.c", ""), ("a.b", ".c").
+func owners(name string) func(yield func(owner, member string) bool) {
+	return func(yield func(string, string) bool) {
+		if !strings.HasPrefix(name, "airflow.") {
+			return
+		}
+		for end := len(name); end > len("airflow"); end = strings.LastIndexByte(name[:end], '.') {
+			if !yield(name[:end], name[end:]) {
+				return
+			}
+		}
+	}
+}
+
+func split(name string) dag.Symbol {
+	dot := strings.LastIndexByte(name, '.')
+	return dag.Symbol{Module: name[:max(dot, 0)], Name: name[dot+1:]}
+}
