@@ -1,0 +1,220 @@
+package match
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+)
+
+// ErrStepLimit is the error, wrapped, of a search that ran out of steps. Such a
+// search says nothing on whether there are more matches.
+var ErrStepLimit = errors.New("step limit reached")
+
+// Each calls yield for every match, until yield returns false. Matches that
+// permute the same nodes count separately. The Match is reused from call to
+// call; keep its [Match.Clone].
+func (p *Pattern) Each(ctx context.Context, g *dag.Graph, yield func(Match) bool) error {
+	s := newSearch(ctx, p, g)
+	s.found = func() {
+		if m := s.match(); (p.guards == nil || m.failedGuard() == nil) && !yield(m) {
+			s.retreat = everything
+		}
+	}
+	plan := s.plan(s.mostConstrained(0), false)
+	for class, vars := range s.admitted {
+		if vars.has(plan[0].v) && s.retreat == 0 {
+			s.extend(plan, g.OfClass(class))
+		}
+	}
+	return s.err
+}
+
+// A search is the state of VF2: a partial match that grows along the pattern's
+// edges, and shrinks again when it cannot.
+type search struct {
+	pattern  *Pattern
+	graph    *dag.Graph
+	admitted []varSet // by class: the variables that a node of it may take
+	supply   []int    // by variable: how many nodes its classes have
+
+	nodes   []dag.Index    // by variable: its node, if it is bound
+	boundTo []uint8        // by node: its variable plus one, or 0
+	floor   dag.Index      // the first node that a step after the first may bind
+	owner   []int32        // if not nil, by node: not 0 if it may not be bound
+	deepest func(st *step) // if not nil, told of each step that is about to be tried
+
+	// found is called for each full match. If it sets retreat, the search backs
+	// up to the latest of those variables and goes on with its next candidate.
+	found   func()
+	retreat varSet
+
+	ctx  context.Context
+	fuel int64 // the steps until the next look at ctx
+	left int64 // the steps after those
+	err  error
+}
+
+// everything, as a retreat, ends a search, since it holds no variable.
+const everything varSet = 1 << maxVars
+
+func newSearch(ctx context.Context, p *Pattern, g *dag.Graph) *search {
+	s := &search{
+		pattern: p, graph: g, ctx: ctx, left: p.stepLimit, err: ctx.Err(),
+		admitted: make([]varSet, len(g.Classes())),
+		supply:   make([]int, len(p.vars)),
+		nodes:    make([]dag.Index, len(p.vars)),
+		boundTo:  make([]uint8, g.Len()),
+	}
+	for c, class := range g.Classes() {
+		for v := range p.vars {
+			if p.vars[v].matcher.admits(class) {
+				s.admitted[c] |= only(v)
+				s.supply[v] += len(g.OfClass(c))
+			}
+		}
+	}
+	return s
+}
+
+func (s *search) match() Match { return Match{s.pattern, s.graph, s.nodes} }
+
+// spend counts one step, and reports whether the search may go on.
+func (s *search) spend() bool {
+	s.fuel--
+	return s.fuel >= 0 || s.refuel()
+}
+
+func (s *search) refuel() bool {
+	const stepsPerLook = 1 << 16
+	if s.err = s.ctx.Err(); s.err == nil && s.left == 0 {
+		s.err = fmt.Errorf("pattern %q: %w after %d steps; make its matchers narrower, or raise the limit",
+			s.pattern, ErrStepLimit, s.pattern.stepLimit)
+	}
+	if s.err != nil {
+		s.retreat = everything
+		return false
+	}
+	granted := min(s.left, stepsPerLook)
+	s.fuel, s.left = granted-1, s.left-granted
+	return true
+}
+
+// from runs plan with its first variable bound to node.
+func (s *search) from(plan []step, node dag.Index) {
+	if s.admitted[s.graph.ClassOf(node)].has(plan[0].v) && s.err == nil {
+		s.retreat = 0
+		s.extend(plan, []dag.Index{node})
+	}
+}
+
+// extend binds the first variable of plan to each candidate that fits, and goes
+// on with the rest of the plan.
+func (s *search) extend(plan []step, candidates []dag.Index) {
+	st, g := &plan[0], s.graph
+	bit, test := only(st.v), s.pattern.vars[st.v].matcher.node
+	for _, node := range candidates {
+		if !s.spend() {
+			return
+		}
+		if s.admitted[g.ClassOf(node)]&bit == 0 || s.boundTo[node] != 0 || s.owner != nil && s.owner[node] != 0 ||
+			!s.fits(st, node) || test != nil && !test(g.Node(node)) {
+			continue
+		}
+		s.nodes[st.v], s.boundTo[node] = node, uint8(st.v+1)
+		if len(plan) > 1 {
+			s.extend(plan[1:], s.candidates(&plan[1]))
+		} else if s.pattern.closed == 0 || s.openVariable() < 0 {
+			s.found()
+		}
+		s.boundTo[node] = 0
+		if s.retreat != 0 {
+			if s.retreat&bit == 0 {
+				return
+			}
+			s.retreat = 0
+		}
+	}
+}
+
+// candidates returns the shortest adjacency list that must hold the step's node.
+func (s *search) candidates(st *step) []dag.Index {
+	if s.deepest != nil {
+		s.deepest(st)
+	}
+	var shortest []dag.Index
+	for rest := st.parents | st.children; rest != 0; rest &= rest - 1 {
+		v := rest.first()
+		list := s.graph.Parents(s.nodes[v])
+		if st.parents.has(v) {
+			list = s.graph.Children(s.nodes[v])
+		}
+		if shortest == nil || len(list) < len(shortest) {
+			shortest = list
+		}
+	}
+	floor := s.floor
+	if st.twin >= 0 {
+		floor = max(floor, s.nodes[st.twin])
+	}
+	if floor > 0 {
+		start, _ := slices.BinarySearch(shortest, floor)
+		shortest = shortest[start:]
+	}
+	return shortest
+}
+
+// fits reports whether node has the edges that the step needs.
+func (s *search) fits(st *step, node dag.Index) bool {
+	parents, children := s.graph.Parents(node), s.graph.Children(node)
+	if len(parents) < st.minParents || len(children) < st.minChildren {
+		return false
+	}
+	careParents, careChildren := st.earlier, st.earlier
+	if s.pattern.extraEdges {
+		careParents, careChildren = st.parents, st.children
+	}
+	return s.among(parents, careParents) == st.parents && s.among(children, careChildren) == st.children
+}
+
+// among returns those of vars whose nodes are in the sorted list. It scans a
+// short list and searches a long one, so that a hub costs no more than any node.
+func (s *search) among(list []dag.Index, vars varSet) (found varSet) {
+	const longestScan = 16
+	if len(list) <= longestScan {
+		for _, node := range list {
+			found |= 1 << (s.boundTo[node] & maxVars)
+		}
+		return found >> 1 & vars
+	}
+	for ; vars != 0; vars &= vars - 1 {
+		if _, ok := slices.BinarySearch(list, s.nodes[vars.first()]); ok {
+			found |= only(vars.first())
+		}
+	}
+	return found
+}
+
+// openVariable returns a closed variable whose node has an edge out of the
+// full match, or -1.
+func (s *search) openVariable() int {
+	for v := range s.pattern.closed.all() {
+		if _, open := s.outsideNeighbour(s.nodes[v]); open {
+			return v
+		}
+	}
+	return -1
+}
+
+func (s *search) outsideNeighbour(node dag.Index) (dag.Index, bool) {
+	for _, list := range [][]dag.Index{s.graph.Parents(node), s.graph.Children(node)} {
+		for _, other := range list {
+			if s.boundTo[other] == 0 {
+				return other, true
+			}
+		}
+	}
+	return 0, false
+}
