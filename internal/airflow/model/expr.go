@@ -25,5 +25,35 @@ const (
 	TemplateFile = "template-file"
 
 	// Expand has one hole: the values over which .expand() maps this argument.
+	// A @task has it within op_kwargs.
 	Expand = "expand"
+
+	// GroupArgument is a parameter of a mapped @task_group. Its holes are the
+	// group's full id and the parameter's name.
+	GroupArgument = "group-argument"
+
+	// Param is a run-time parameter, as a @dag function receives it and as
+	// dag.param(name) returns it. Its one hole is the name; the default stands
+	// in the header's "params".
+	Param = "param"
+
+	// SubDAG is the subdag of a SubDagOperator. Its one hole is the id of that
+	// DAG, which is a graph of the same file.
+	SubDAG = "subdag"
+)
+
+// Attributes that are not arguments.
+const (
+	// ExpandKwargs, on a task or a group, holds what .expand_kwargs() was given.
+	ExpandKwargs = "expand_kwargs"
+
+	// GroupArguments, on a mapped group, is a Dict of what .expand() was given.
+	GroupArguments = "expand"
+
+	// Constructor is a Dict on a task whose class is the user's, if __init__
+	// changes the arguments on their way to the operator that it extends. The
+	// other attributes say what that operator received; this one holds what to
+	// call the class with in their place. If it has "task_id" or "trigger_rule",
+	// those too replace the node's own.
+	Constructor = "__init__"
 )

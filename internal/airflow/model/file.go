@@ -20,11 +20,15 @@ type Source struct {
 	Constants dag.Dict
 	// Assumptions holds the --var values that the reading used, as "NAME=VALUE".
 	Assumptions []string
+	// DAGVariables holds the name by which kept code refers to a DAG, in the
+	// order of the file's DAGs; "" if none does. The writer binds that name.
+	DAGVariables []string
 	// Tasks holds, by dag id and task id, how the source presents each task.
 	Tasks map[[2]string]TaskStyle
 }
 
-// An Import binds Name to a module, or to a member of one.
+// An Import binds Name to a module, or to a member of one. For "import a.b",
+// Name is "a.b": the import binds "a".
 type Import struct {
 	Name   string
 	Symbol dag.Symbol
@@ -36,7 +40,10 @@ type Definition struct {
 	Uses  []string // the top-level names that its Code reads, imports included
 	// Code is the user's statement verbatim, with the comments above it. Without
 	// Code, the definition binds its one name to Value: that is how the result
-	// of a call such as uuid4() is evaluated once and used many times.
+	// of a call such as uuid4() is evaluated once and used many times. Beside
+	// Code, Value only tells what an assignment computes, if that is known.
+	//
+	// The Code of a function lacks the Airflow decorators that the source has.
 	Code  string
 	Value dag.Value
 	// Effect marks a statement that is kept even if nothing uses it, such as
