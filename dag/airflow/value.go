@@ -17,6 +17,10 @@ func Jinja(code string, holes ...dag.Value) dag.Value { return expr(model.Jinja,
 // the file. Write code with a "$" for each of the holes.
 func Python(code string, holes ...dag.Value) dag.Value { return expr(model.Python, code, holes) }
 
+// Function returns a Python function, for an argument such as python_callable.
+// Code is one def statement, which imports within its body whatever it needs.
+func Function(code string) dag.Value { return expr(model.Function, code, nil) }
+
 func expr(lang, code string, holes []dag.Value) dag.Value {
 	text := strings.SplitN(code, "$", len(holes)+1)
 	if len(text) != len(holes)+1 {

@@ -14,6 +14,11 @@ const (
 	// split into text and expressions, such as {% for %}. Holes lie within tags.
 	JinjaTemplate = "jinja-template"
 
+	// Function has no holes. Its text defines one Python function that needs
+	// nothing else of the file. The writer puts that definition at the top
+	// level, once, and the function's name where the value stands.
+	Function = "function"
+
 	// Splice has one hole, a Python value whose text becomes part of the Jinja
 	// source around it, as in "{{ var.value." + name + " }}". It stands only in
 	// a hole of a Jinja or JinjaTemplate expression.

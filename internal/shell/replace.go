@@ -1,0 +1,91 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+)
+
+// Replace returns the text of v with each old string of the pairs replaced by
+// its new one, pair after pair. Each part of v is changed as soon as it is
+// known: now, when Airflow parses the file, or when it renders the template.
+// So an old string must be one character, and none that a date can hold.
+func Replace(v dag.Value, oldNew ...string) dag.Value {
+	parts := slices.Clone(Parts(v))
+	for i, part := range parts {
+		parts[i] = replace(part, oldNew)
+	}
+	return dag.Join(parts...)
+}
+
+// Parts returns the pieces of v's text: Strings, and what is known only later.
+func Parts(v dag.Value) []dag.Value {
+	v = dag.Join(v)
+	if parts, ok := v.(dag.Concat); ok {
+		return parts
+	}
+	return []dag.Value{v}
+}
+
+func replace(part dag.Value, oldNew []string) dag.Value {
+	if text, ok := part.(dag.String); ok {
+		for pair := range slices.Chunk(oldNew, 2) {
+			text = dag.String(strings.ReplaceAll(string(text), pair[0], pair[1]))
+		}
+		return text
+	}
+	if isDate(part) {
+		return part
+	}
+	e, _ := part.(dag.Expr)
+	switch {
+	case e.Lang == model.JinjaTemplate:
+		block := dag.Expr{Lang: e.Lang, Text: []string{"{% filter "}}
+		block = extend(replacements(block, "", " | ", oldNew), " %}"+e.Text[0])
+		block.Text, block.Holes = append(block.Text, e.Text[1:]...), append(block.Holes, e.Holes...)
+		return extend(block, "{% endfilter %}")
+	case isParsed(part):
+		text := dag.Expr{Lang: model.Python, Text: []string{"str(", ")"}, Holes: []dag.Value{part}}
+		return replacements(text, ".", ".", oldNew)
+	}
+	operand := dag.Expr{Lang: model.Jinja, Text: []string{"", ""}, Holes: []dag.Value{part}}
+	return replacements(operand, " | ", " | ", oldNew)
+}
+
+// replacements appends a call of replace for each pair, which Python and Jinja
+// spell alike but for what joins the calls.
+func replacements(e dag.Expr, join, thenJoin string, oldNew []string) dag.Expr {
+	for pair := range slices.Chunk(oldNew, 2) {
+		e = extend(e, join+"replace(")
+		e.Text = append(e.Text, ", ", ")")
+		e.Holes = append(e.Holes, dag.String(pair[0]), dag.String(pair[1]))
+		join = thenJoin
+	}
+	return e
+}
+
+func extend(e dag.Expr, code string) dag.Expr {
+	e.Text[len(e.Text)-1] += code
+	return e
+}
+
+// isParsed reports whether v is known once Airflow has parsed the file.
+func isParsed(v dag.Value) bool {
+	switch v := v.(type) {
+	case dag.Ref:
+		return false
+	case dag.Expr:
+		return v.Lang == model.Python
+	}
+	return true
+}
+
+// isDate reports whether v is one of Airflow's dates that holds only digits,
+// hyphens and a T, and so needs no escaping anywhere.
+func isDate(v dag.Value) bool {
+	e, ok := v.(dag.Expr)
+	return ok && e.Lang == model.Jinja && len(e.Holes) == 0 &&
+		slices.Contains([]string{"ds", "ds_nodash", "ts_nodash"}, strings.TrimSpace(e.Text[0]))
+}
