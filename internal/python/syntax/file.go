@@ -13,7 +13,8 @@ type File struct {
 	Body     []Stmt
 	Comments []Span // each from its "#" to the end of its line, in order
 
-	lines []int // the offset at which each line starts
+	lines     []int  // the offset at which each line starts
+	multiline []Span // the outermost strings that hold a line break, in order
 }
 
 // An Error says where and why a source was refused.
@@ -71,4 +72,45 @@ const blanks = " \t\f"
 func (f *File) startsLine(offset int) bool {
 	before := strings.TrimRight(f.Source[:offset], blanks)
 	return before == "" || before[len(before)-1] == '\n'
+}
+
+// Dedent returns the source of s moved to the first column. Lines that lie
+// within a string stay as they are.
+func (f *File) Dedent(s Stmt) string {
+	span := s.Extent()
+	margin := f.Source[len(strings.TrimRight(f.Source[:span.Start], blanks)):span.Start]
+	if margin == "" || !f.startsLine(span.Start) {
+		return f.Text(s)
+	}
+	var out strings.Builder
+	at := span.Start
+	for line := range strings.Lines(f.Text(s)) {
+		rest, indented := strings.CutPrefix(line, margin)
+		switch {
+		case at == span.Start || f.withinQuotes(at):
+			out.WriteString(line)
+		case indented:
+			out.WriteString(rest)
+		default:
+			out.WriteString(strings.TrimLeft(line, blanks))
+		}
+		at += len(line)
+	}
+	return out.String()
+}
+
+// withinQuotes reports whether offset lies inside a string of several lines.
+func (f *File) withinQuotes(offset int) bool {
+	i, _ := slices.BinarySearchFunc(f.multiline, offset, func(s Span, at int) int { return s.End - 1 - at })
+	return i < len(f.multiline) && f.multiline[i].Start < offset
+}
+
+func newFile(source string) *File {
+	f := &File{Source: source, lines: make([]int, 1, 1+strings.Count(source, "\n"))}
+	for line := range strings.Lines(source) {
+		if strings.HasSuffix(line, "\n") {
+			f.lines = append(f.lines, f.lines[len(f.lines)-1]+len(line))
+		}
+	}
+	return f
 }

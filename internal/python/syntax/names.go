@@ -1,0 +1,71 @@
+package syntax
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// IsKeyword reports whether Python reserves the word everywhere.
+func IsKeyword(word string) bool {
+	switch word {
+	case "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue",
+		"def", "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in",
+		"is", "lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield":
+		return true
+	}
+	return false
+}
+
+// IsIdentifier reports whether name can be written as a name, and then means itself.
+func IsIdentifier(name string) bool {
+	for i, r := range name {
+		if !isNameRune(r, i == 0) {
+			return false
+		}
+	}
+	return name != "" && !IsKeyword(name) && (isASCII(name) || norm.NFKC.IsNormalString(name))
+}
+
+func isNameRune(r rune, first bool) bool {
+	if r < utf8.RuneSelf {
+		return isWordByte(byte(r)) && !(first && isDigit(byte(r)))
+	}
+	return unicode.In(r, unicode.L, unicode.Nl, unicode.Other_ID_Start) ||
+		!first && unicode.In(r, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc, unicode.Other_ID_Continue)
+}
+
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// IsBuiltin reports whether a module can read the name without binding it.
+func IsBuiltin(name string) bool {
+	return name != "" && !strings.Contains(name, " ") && strings.Contains(builtins, " "+name+" ")
+}
+
+const builtins = " " +
+	"ArithmeticError AssertionError AttributeError BaseException BaseExceptionGroup BlockingIOError BrokenPipeError " +
+	"BufferError BytesWarning ChildProcessError ConnectionAbortedError ConnectionError ConnectionRefusedError " +
+	"ConnectionResetError DeprecationWarning EOFError Ellipsis EncodingWarning EnvironmentError Exception " +
+	"ExceptionGroup FileExistsError FileNotFoundError FloatingPointError FutureWarning GeneratorExit IOError " +
+	"ImportError ImportWarning IndentationError IndexError InterruptedError IsADirectoryError KeyError " +
+	"KeyboardInterrupt LookupError MemoryError ModuleNotFoundError NameError NotADirectoryError NotImplemented " +
+	"NotImplementedError OSError OverflowError PendingDeprecationWarning PermissionError ProcessLookupError " +
+	"PythonFinalizationError RecursionError ReferenceError ResourceWarning RuntimeError RuntimeWarning " +
+	"StopAsyncIteration StopIteration SyntaxError SyntaxWarning SystemError SystemExit TabError TimeoutError " +
+	"TypeError UnboundLocalError UnicodeDecodeError UnicodeEncodeError UnicodeError UnicodeTranslateError " +
+	"UnicodeWarning UserWarning ValueError Warning ZeroDivisionError __annotations__ __build_class__ __builtins__ " +
+	"__cached__ __debug__ __doc__ __file__ __import__ __loader__ __name__ __package__ __spec__ abs aiter all anext " +
+	"any ascii bin bool breakpoint bytearray bytes callable chr classmethod compile complex copyright credits " +
+	"delattr dict dir divmod enumerate eval exec exit filter float format frozenset getattr globals hasattr hash " +
+	"help hex id input int isinstance issubclass iter len license list locals map max memoryview min next object " +
+	"oct open ord pow print property quit range repr reversed round set setattr slice sorted staticmethod str sum " +
+	"super tuple type vars zip "

@@ -1,0 +1,266 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Usage says how a statement or an expression depends on, and changes, the
+// scope in which it stands.
+type Usage struct {
+	// Reads holds, in source order, each occurrence of a name that is looked up
+	// in that scope or beyond it, also from within functions and classes.
+	Reads []*Name
+	// Binds holds each name that it binds or deletes in that scope, once.
+	Binds []string
+	// Outer holds each name that it declares global or nonlocal, at any depth,
+	// once. Running one of its functions may bind those.
+	Outer []string
+}
+
+// Uses resolves the names of n.
+func Uses(n Node) Usage {
+	s := &scope{outer: new([]string)}
+	Inspect(n, s.visit)
+	reads := append(s.reads, s.skipped...)
+	slices.SortFunc(reads, func(a, b *Name) int { return a.Start - b.Start })
+	slices.Sort(*s.outer)
+	return Usage{Reads: reads, Binds: s.binds, Outer: slices.Compact(*s.outer)}
+}
+
+// Locals returns the local names of a function: its parameters, and the names
+// that its body binds without declaring them global or nonlocal.
+func Locals(params []*Param, body []Stmt) []string {
+	s := &scope{outer: new([]string)}
+	s.bindParams(params)
+	inspectAll(body, s.visit)
+	return slices.DeleteFunc(s.binds, func(name string) bool { return s.declared[name] })
+}
+
+// A scope collects the names of a module, function, class or comprehension.
+type scope struct {
+	parent        *scope
+	comprehension bool
+	reads         []*Name // by its own code
+	skipped       []*Name // by the scopes within it, which skip it if it is a class
+	binds         []string
+	bound         map[string]bool
+	declared      map[string]bool // global or nonlocal
+	outer         *[]string
+}
+
+func (s *scope) inner() *scope { return &scope{parent: s, outer: s.outer} }
+
+func (s *scope) bind(name string) {
+	if s.bound == nil {
+		s.bound = map[string]bool{}
+	}
+	if !s.bound[name] {
+		s.bound[name], s.binds = true, append(s.binds, name)
+	}
+}
+
+func (s *scope) bindParams(params []*Param) {
+	for _, p := range params {
+		s.bind(p.Name)
+	}
+}
+
+// close hands the names that a function does not bind to the scope around it.
+func (s *scope) close() {
+	for _, name := range append(s.reads, s.skipped...) {
+		if !s.bound[name.ID] || s.declared[name.ID] {
+			s.parent.skipped = append(s.parent.skipped, name)
+		}
+	}
+}
+
+// closeClass is close for a class. Its methods do not see its names, and its
+// own code finds a name outside until it has bound it, as in "x = x".
+func (s *scope) closeClass(body []Stmt) {
+	for _, stmt := range body {
+		known := len(s.binds)
+		s.reads = s.reads[:0]
+		Inspect(stmt, s.visit)
+		for _, name := range s.reads {
+			if !s.bound[name.ID] || s.declared[name.ID] || slices.Contains(s.binds[known:], name.ID) {
+				s.parent.skipped = append(s.parent.skipped, name)
+			}
+		}
+	}
+	for _, name := range s.skipped {
+		if name.ID != "__class__" {
+			s.parent.skipped = append(s.parent.skipped, name)
+		}
+	}
+}
+
+// generic returns the scope in which type parameters are visible, and a
+// function that closes it.
+func (s *scope) generic(params []*Param) (*scope, func()) {
+	if params == nil {
+		return s, func() {}
+	}
+	g := s.inner()
+	g.bindParams(params)
+	inspectAll(params, g.visit)
+	return g, g.close
+}
+
+func (s *scope) visit(n Node) bool {
+	switch n := n.(type) {
+	case *Name:
+		s.reads = append(s.reads, n)
+	case *Assign:
+		Inspect(n.Value, s.visit)
+		s.assign(n.Targets...)
+	case *AugAssign:
+		inspectExprs(s.visit, n.Target, n.Value)
+		if name, ok := n.Target.(*Name); ok {
+			s.bind(name.ID)
+		}
+	case *AnnAssign:
+		inspectExprs(s.visit, n.Annotation, n.Value)
+		s.assign(n.Target)
+	case *Delete:
+		for _, target := range n.Targets {
+			if name, ok := target.(*Name); ok {
+				s.visit(name)
+			}
+			s.assign(target)
+		}
+	case *For:
+		Inspect(n.Iter, s.visit)
+		s.assign(n.Target)
+		inspectAll(n.Body, s.visit)
+		inspectAll(n.Else, s.visit)
+	case *WithItem:
+		Inspect(n.Context, s.visit)
+		s.assign(n.Target)
+	case *Handler:
+		Inspect(n.Type, s.visit)
+		if n.Name != nil {
+			s.bind(n.Name.ID)
+		}
+		inspectAll(n.Body, s.visit)
+	case *Case:
+		Inspect(n.Pattern, s.visitPattern)
+		Inspect(n.Guard, s.visit)
+		inspectAll(n.Body, s.visit)
+	case *Alias:
+		if name := n.Binds(); name != "*" {
+			s.bind(name)
+		}
+	case *Global:
+		if s.declared == nil {
+			s.declared = map[string]bool{}
+		}
+		for _, name := range n.Names {
+			s.declared[name.ID], *s.outer = true, append(*s.outer, name.ID)
+		}
+	case *Named:
+		Inspect(n.Value, s.visit)
+		owner := s
+		for owner.comprehension {
+			owner = owner.parent
+		}
+		owner.bind(n.Target.ID)
+	case *TypeAlias:
+		g, done := s.generic(n.TypeParams)
+		Inspect(n.Value, g.visit)
+		done()
+		s.bind(n.Name.ID)
+	case *FuncDef:
+		inspectAll(n.Decorators, s.visit)
+		g, done := s.generic(n.TypeParams)
+		Inspect(n.Returns, g.visit)
+		f := g.function(n.Params)
+		inspectAll(n.Body, f.visit)
+		f.close()
+		done()
+		s.bind(n.Name.ID)
+	case *Lambda:
+		f := s.function(n.Params)
+		Inspect(n.Body, f.visit)
+		f.close()
+	case *ClassDef:
+		inspectAll(n.Decorators, s.visit)
+		g, done := s.generic(n.TypeParams)
+		inspectAll(n.Bases, g.visit)
+		inspectAll(n.Keywords, g.visit)
+		g.inner().closeClass(n.Body)
+		done()
+		s.bind(n.Name.ID)
+	case *Comprehension:
+		c := s.inner()
+		c.comprehension = true
+		for i, clause := range n.Clauses {
+			if i == 0 {
+				Inspect(clause.Iter, s.visit)
+			} else {
+				Inspect(clause.Iter, c.visit)
+			}
+			c.assign(clause.Target)
+			inspectAll(clause.Ifs, c.visit)
+		}
+		inspectExprs(c.visit, n.Key, n.Elt)
+		c.close()
+	default:
+		return true
+	}
+	return false
+}
+
+// function visits the defaults and annotations of params, which belong to s,
+// and returns the scope of the function's body.
+func (s *scope) function(params []*Param) *scope {
+	inspectAll(params, s.visit)
+	f := s.inner()
+	f.bindParams(params)
+	return f
+}
+
+// assign binds the names among the targets, and visits the other targets.
+func (s *scope) assign(targets ...Expr) {
+	for _, target := range targets {
+		switch target := target.(type) {
+		case *Name:
+			s.bind(target.ID)
+		case *Tuple:
+			s.assign(target.Elts...)
+		case *List:
+			s.assign(target.Elts...)
+		case *Starred:
+			s.assign(target.X)
+		default:
+			Inspect(target, s.visit)
+		}
+	}
+}
+
+func (s *scope) visitPattern(n Node) bool {
+	switch n := n.(type) {
+	case *Name:
+		if n.ID != "_" {
+			s.bind(n.ID)
+		}
+	case *Attribute:
+		Inspect(n, s.visit)
+	case *Call:
+		Inspect(n.Func, s.visit)
+		inspectAll(n.Args, s.visitPattern)
+		inspectAll(n.Keywords, s.visitPattern)
+	default:
+		return true
+	}
+	return false
+}
+
+// Binds returns the name that the import binds: "a" for "import a.b".
+func (a *Alias) Binds() string {
+	if a.As != "" {
+		return a.As
+	}
+	name, _, _ := strings.Cut(a.Name, ".")
+	return name
+}
