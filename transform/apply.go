@@ -1,0 +1,153 @@
+package transform
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/match"
+	"github.com/dagmorph/dagmorph/transform/flow"
+)
+
+// Apply rewrites g as t says, and checks the flow after every pass.
+//
+// It always returns a Result. After an error, its Graph is nil and its verdict is
+// flow.Broken, and its passes show how far the rewrite came. The error is a
+// dag.Diagnostics, unless it is that of ctx or wraps match.ErrStepLimit. A panic
+// in a transformer, a rule or a matcher becomes an error that names it.
+func Apply(ctx context.Context, g *dag.Graph, t Template) (*Result, error) {
+	a := &application{ctx: ctx, Result: &Result{Graph: g, Verdict: flow.Isomorphic, source: g}, warned: map[[2]string]bool{}}
+	for _, stage := range t.stages() {
+		if err := protect("the template "+stage.Name, func() error { return a.stage(stage) }); err != nil {
+			if !a.Diagnostics.Has(dag.Error) {
+				a.Diagnostics = append(a.Diagnostics, dag.DiagnosticsOf(err)...)
+			}
+			a.Graph, a.Verdict = nil, flow.Broken
+			return a.Result, err
+		}
+	}
+	return a.Result, nil
+}
+
+// An application is one call of Apply.
+type application struct {
+	*Result
+	ctx    context.Context
+	warned map[[2]string]bool // the pairs of consumer and producer whose use is reported
+}
+
+func (a *application) stage(t Template) error {
+	if err := a.ctx.Err(); err != nil {
+		return err
+	}
+	for _, rule := range t.Rules {
+		if err := protect("the rule "+rule.Name, func() error { return a.rulePass(t, rule) }); err != nil {
+			return err
+		}
+	}
+	if len(t.Resolvers) > 0 {
+		if err := a.operatorPass(t); err != nil {
+			return err
+		}
+	}
+	for _, n := range a.Graph.Nodes() {
+		if t.Illegal.Matches(n) {
+			a.Diagnostics = append(a.Diagnostics,
+				dag.Errorf(n.Pos, "not-converted", "the template %s cannot convert %s, a %s", t.Name, n.ID, n.Class.ShortName()).
+					At(n).WithRemedy("Replace it in the source, or add a rule that converts it."))
+		}
+	}
+	if t.Header != nil {
+		a.Graph = a.Graph.WithHeader(t.Header(a.Graph.Header()))
+	}
+	return a.Diagnostics.Err()
+}
+
+func (a *application) rulePass(t Template, rule Rule) error {
+	if rule.Pattern == nil || rule.Run == nil {
+		return fmt.Errorf("the rule %q needs both a Pattern and a Run", rule.Name)
+	}
+	selection, err := rule.Pattern.Select(a.ctx, a.Graph)
+	if err != nil {
+		return fmt.Errorf("the rule %s: %w", rule.Name, err)
+	}
+	for _, d := range selection.Declined {
+		a.Diagnostics = append(a.Diagnostics,
+			dag.Notef(dag.Pos{}, "match-declined", "the rule %s: %v", rule.Name, d).At(a.Graph.Node(d.Match.Indexes()[0])))
+	}
+	p := newPass(a, t)
+	for nodes, m := range contractedOrder(a.Graph, selection.Matches) {
+		if err := p.cancelled(); err != nil {
+			return err
+		}
+		if m == nil {
+			p.copy(nodes[0])
+		} else {
+			p.rewrite(rule.Name, nodes, func(rw *Rewriter) error { return rule.Run(rw, *m) })
+		}
+	}
+	return a.finish(rule.Name, p, selection.Declined)
+}
+
+func (a *application) operatorPass(t Template) error {
+	p := newPass(a, t)
+	for i, n := range a.Graph.Nodes() {
+		if err := p.cancelled(); err != nil {
+			return err
+		}
+		if transformer, ok := resolve(t.Resolvers, n); ok {
+			p.rewrite(transformer.Name, []dag.Index{i}, func(rw *Rewriter) error { return transformer.Run(rw, n) })
+		} else {
+			p.copy(i)
+		}
+	}
+	return a.finish(t.Name, p, nil)
+}
+
+func resolve(resolvers []Resolver, n dag.Node) (t Transformer, found bool) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t, found = Transformer{"a resolver", func(*Rewriter, dag.Node) error { panic(cause) }}, true
+		}
+	}()
+	for _, r := range resolvers {
+		if t, found = r.Resolve(n); found {
+			break
+		}
+	}
+	return t, found
+}
+
+// finish builds and checks the target of a pass, and makes it the current graph.
+func (a *application) finish(name string, p *pass, declined []match.Declined) error {
+	if err := a.Diagnostics.Err(); err != nil {
+		return err
+	}
+	done := Pass{Name: name, Source: a.Graph, Target: a.Graph, Verdict: flow.Isomorphic, Declined: declined}
+	if len(p.cert.Blocks) > 0 {
+		if done.Target = p.build(); done.Target == nil {
+			return a.Diagnostics
+		}
+		var found dag.Diagnostics
+		done.Certificate = p.cert
+		done.Verdict, found = flow.Check(done.Source, done.Target, p.cert)
+		done.blockOfSource, done.blockOfTarget = p.blockOf, blocksByTarget(done.Target, p.cert)
+		a.Diagnostics = append(a.Diagnostics, found...)
+	}
+	a.Passes, a.Graph, a.Verdict = append(a.Passes, done), done.Target, a.Verdict.And(done.Verdict)
+	return a.Diagnostics.Err()
+}
+
+// protect calls code that the caller of Apply supplied, or that calls such code.
+func protect(what string, f func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = dag.Diagnostics{panicked(what, cause)}
+		}
+	}()
+	return f()
+}
+
+func panicked(what string, cause any) dag.Diagnostic {
+	return dag.Errorf(dag.Pos{}, "panic", "%s panicked: %v", what, cause).WithRemedy("This is a fault in its code, not in the graph.")
+}

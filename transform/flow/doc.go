@@ -1,0 +1,12 @@
+// Package flow checks that a rewritten graph orchestrates its work as the
+// original did. It imports only package dag, so it shares no mistake with the
+// engine whose results it judges.
+//
+// A [Certificate] pairs each block of source nodes with the fragment of target
+// nodes that replaces it, and [Check] tests the seven [Condition]s on it.
+//
+// The check covers orchestration: what waits for what, what runs or is skipped
+// when something fails, and how the run ends. It takes two things on trust: that
+// a fragment does its block's work, and that each [Dependency] in the
+// certificate already held in the source.
+package flow

@@ -1,0 +1,164 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+)
+
+// A machine is a block or a fragment, cut out of its graph so that it can be run
+// under any states of its parents.
+type machine struct {
+	side  *side
+	cells []cell // in topological order
+	work  int    // how many of them can fail
+}
+
+// A cell is one node of a machine.
+type cell struct {
+	node    dag.Index
+	parents []int32 // places in cells
+	inputs  uint64  // the inputs that it sees
+	outputs uint64  // the observers that see it
+	kept    uint64  // if the node is on both sides, a bit that names it
+	// choices holds, for a branch, the cells that each possible choice skips.
+	choices [][]int32
+
+	choice  int
+	skipped bool // by a branch
+	state   states
+}
+
+// An outcome is what can be seen of one run of a machine from outside.
+type outcome struct {
+	children      [maxObservers]states // how each observer fares
+	kept          uint64               // the nodes on both sides that ran
+	worked        bool                 // whether anything but no-ops ran
+	leaf, reports bool                 // whether such a node ended badly
+	failing       dag.Index            // the node that was made to fail, or -1
+}
+
+const maxObservers = 16
+
+func newMachine(s *side, nodes []dag.Index, within func(dag.Index) bool) *machine {
+	m := &machine{side: s, cells: make([]cell, len(nodes))}
+	slices.Sort(nodes)
+	for i, node := range nodes {
+		s.mark[node], m.cells[i].node = int32(i), node
+		for _, parent := range s.Parents(node) {
+			if within(parent) {
+				m.cells[i].parents = append(m.cells[i].parents, s.mark[parent])
+			}
+		}
+		if !s.role[node].Has(dag.Noop) {
+			m.work++
+		}
+	}
+	return m
+}
+
+func (m *machine) cell(node dag.Index) *cell { return &m.cells[m.side.mark[node]] }
+
+// run runs the machine with one cell failing, or none if failing is -1. It
+// reports false if that cell does not get to run.
+func (m *machine) run(inputs []input, observers []observer, failing int) (outcome, bool) {
+	o := outcome{failing: -1}
+	for i := range m.cells {
+		m.cells[i].skipped = false
+	}
+	for i := range m.cells {
+		c := &m.cells[i]
+		role := m.side.role[c.node]
+		if c.state = decide(m.side.rule[c.node], m.seenBy(c, inputs)); c.state == success {
+			o.worked = o.worked || !role.Has(dag.Noop)
+			o.kept |= c.kept
+			if i == failing {
+				c.state, o.failing = failed, c.node
+			} else if c.choices != nil {
+				for _, child := range c.choices[c.choice] {
+					m.cells[child].skipped = true
+				}
+			}
+		}
+		o.leaf = o.leaf || c.state&bad != 0 && m.side.leaf[c.node]
+		o.reports = o.reports || c.state&bad != 0 && m.side.reports[c.node]
+		for k := range observers {
+			if c.outputs&(1<<k) != 0 {
+				o.children[k] |= c.state.asParent(role)
+			}
+		}
+	}
+	// Under every rule, parents that decide alike also do so beside any others.
+	// The one exception is a teardown, which minds whether it has setups at all.
+	for k, ob := range observers {
+		rule, seen := ob.rule, o.children[k]
+		if o.children[k] = decide(rule, seen); rule == dag.AllDoneSetupSuccess && seen>>setupShift != 0 {
+			o.children[k] = o.children[k].asParent(dag.Setup)
+		}
+	}
+	return o, failing < 0 || o.failing >= 0
+}
+
+func (m *machine) seenBy(c *cell, inputs []input) (seen states) {
+	if c.skipped {
+		return notChosen
+	}
+	for _, parent := range c.parents {
+		seen |= m.cells[parent].state.asParent(m.side.role[m.cells[parent].node])
+	}
+	for k := range inputs {
+		if c.inputs&(1<<k) != 0 {
+			seen |= inputs[k].now()
+		}
+	}
+	return seen
+}
+
+// outcomes appends the distinct outcomes of every choice of the branches, with
+// nothing failing or with each cell failing in turn. Where the machine has only
+// no-ops, those stand for the work that replaces them.
+func (m *machine) outcomes(all []outcome, inputs []input, observers []observer, failures bool) []outcome {
+	add := func(failing int) {
+		o, ok := m.run(inputs, observers, failing)
+		if failures {
+			o.kept = 0 // which work comes before a failure is the rewrite's business
+		}
+		if ok && !slices.ContainsFunc(all, func(seen outcome) bool { seen.failing = o.failing; return seen == o }) {
+			all = append(all, o)
+		}
+	}
+	for more := true; more; more = m.nextChoice() {
+		if !failures {
+			add(-1)
+			continue
+		}
+		for i := range m.cells {
+			if m.work == 0 || !m.side.role[m.cells[i].node].Has(dag.Noop) {
+				add(i)
+			}
+		}
+	}
+	return all
+}
+
+// nextChoice steps through the branches' choices as an odometer does, and
+// reports false when it is back at the start.
+func (m *machine) nextChoice() bool {
+	for i := range m.cells {
+		c := &m.cells[i]
+		if c.choice++; c.choice < len(c.choices) {
+			return true
+		}
+		c.choice = 0
+	}
+	return false
+}
+
+// cost returns how many cells one round of outcomes visits.
+func (m *machine) cost() float64 {
+	cost := float64(len(m.cells)) * float64(len(m.cells)+1)
+	for _, c := range m.cells {
+		cost *= float64(max(1, len(c.choices)))
+	}
+	return cost
+}

@@ -1,0 +1,264 @@
+package transform
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/transform/flow"
+)
+
+// A pass collects the fragments of one rule or one round of transformers while
+// the source stays as it is, and then builds the target once.
+//
+// Until then a target node is known by its place in nodes. The certificate holds
+// those places too, and build turns them into the target's indexes.
+type pass struct {
+	*application
+	source   *dag.Graph
+	settings map[string]Place
+
+	nodes   []dag.Node
+	builder dag.Builder // holds the edges alone until build
+	cert    flow.Certificate
+	places  arena[dag.Index]
+	members arena[flow.Member]
+
+	order    []dag.Index    // the source nodes handled so far
+	blockOf  []int32        // by source node: its place in cert.Blocks plus one, or 0
+	memberOf []*flow.Member // by source node
+	failed   []bool         // by source node: whether its rewrite gave an error
+
+	// The place of the target node with an id, plus one: by source node if the
+	// source has that id, and by id otherwise.
+	sameID []dag.Index
+	newID  map[string]dag.Index
+	// reserved holds the ids that NewID gave out, with the last number tried
+	// after each. renamed holds those that sealing took from their nodes.
+	reserved map[string]int
+	renamed  map[string]string
+
+	provided     map[dag.Index]*outputs
+	dependencies []dependency
+	memo         map[any]any // the state of each Fact and Analysis
+	rewriter     Rewriter
+	looks        int // the calls of cancelled
+}
+
+func newPass(a *application, t Template) *pass {
+	n := a.Graph.Len()
+	return &pass{
+		application: a, source: a.Graph, settings: t.Settings,
+		nodes: make([]dag.Node, 0, n+n/8), order: make([]dag.Index, 0, n),
+		blockOf: make([]int32, n), memberOf: make([]*flow.Member, n), failed: make([]bool, n), sameID: make([]dag.Index, n),
+		newID: map[string]dag.Index{}, reserved: map[string]int{}, renamed: map[string]string{},
+		provided: map[dag.Index]*outputs{}, memo: map[any]any{},
+	}
+}
+
+func (p *pass) cancelled() error {
+	const nodesPerLook = 64
+	if p.looks++; p.looks%nodesPerLook != 1 {
+		return nil
+	}
+	return p.ctx.Err()
+}
+
+func (p *pass) report(d dag.Diagnostic) { p.Diagnostics = append(p.Diagnostics, d) }
+
+// copy carries a source node over unchanged.
+func (p *pass) copy(node dag.Index) {
+	p.nodes, p.order = append(p.nodes, p.source.Node(node)), append(p.order, node)
+	p.sameID[node] = dag.Index(len(p.nodes))
+}
+
+// find returns the place of the target node with an id, if it is made yet.
+func (p *pass) find(id string) (dag.Index, bool) {
+	place := p.newID[id]
+	if node, ok := p.source.Index(id); ok {
+		place = p.sameID[node]
+	}
+	return place - 1, place != 0
+}
+
+// rewrite replaces source nodes, given in ascending order, with what run describes.
+func (p *pass) rewrite(name string, nodes []dag.Index, run func(*Rewriter) error) {
+	rw := &p.rewriter
+	*rw = Rewriter{
+		pass: p, name: name, block: append(rw.block[:0], nodes...), start: dag.Index(len(p.nodes)),
+		background: rw.background[:0], edges: rw.edges[:0], shape: rw.shape,
+	}
+	err := rw.run(run)
+	if err == nil && !rw.keep {
+		rw.finish()
+	}
+	if err = errors.Join(err, rw.err); err != nil {
+		p.reportFailure(rw, err)
+	}
+	if err == nil && !rw.keep {
+		p.order = append(p.order, rw.block...)
+		return
+	}
+	for _, node := range rw.block {
+		p.copy(node)
+		p.failed[node] = err != nil
+	}
+}
+
+func (p *pass) reportFailure(rw *Rewriter, err error) {
+	if errors.Is(err, errFollowsFailure) {
+		return
+	}
+	found := dag.DiagnosticsOf(err)
+	for _, d := range found {
+		if d.Code == "failed" {
+			d.Code, d.Message = "rewrite-failed", fmt.Sprintf("%s cannot rewrite %s: %s", rw.name, rw.first().ID, d.Message)
+		}
+		if !found.Has(dag.Error) {
+			d.Severity = dag.Error
+		}
+		rw.Report(d)
+	}
+}
+
+// in and out return the places at which the edges of a source node attach.
+func (p *pass) in(node dag.Index, scratch *[1]dag.Index) []dag.Index {
+	if m := p.memberOf[node]; m != nil {
+		return m.In
+	}
+	scratch[0] = p.sameID[node] - 1
+	return scratch[:]
+}
+
+func (p *pass) out(node dag.Index, scratch *[1]dag.Index) []dag.Index {
+	if m := p.memberOf[node]; m != nil {
+		return m.Out
+	}
+	return p.in(node, scratch)
+}
+
+// link adds an edge between two places, with the ports of e.
+func (p *pass) link(from, to dag.Index, e dag.Edge) {
+	if e.From, e.To = "", ""; e == (dag.Edge{}) {
+		p.builder.Link(dag.Handle(from), dag.Handle(to))
+		return
+	}
+	e.From, e.To = p.nodes[from].ID, p.nodes[to].ID
+	p.builder.AddEdge(e)
+}
+
+// build returns the target, or nil after reporting why there is none.
+func (p *pass) build() *dag.Graph {
+	p.builder.Header = p.source.Header()
+	p.mapEdges()
+	p.addDependencies()
+	p.substitute()
+	if p.Diagnostics.Has(dag.Error) {
+		return nil
+	}
+	p.builder.Grow(len(p.nodes), 0)
+	for i := range p.nodes {
+		p.builder.Add(p.nodes[i])
+	}
+	target, err := p.builder.Build()
+	if err != nil {
+		for _, d := range dag.DiagnosticsOf(err) {
+			d.Message = "in the rewritten graph, " + d.Message
+			p.report(d)
+		}
+		return nil
+	}
+	p.renumber(target)
+	return target
+}
+
+// mapEdges turns each source edge u -> v between blocks into out(u) × in(v).
+func (p *pass) mapEdges() {
+	var outs, ins [1]dag.Index
+	p.builder.Grow(0, 2*p.source.Len())
+	for v := range dag.Index(p.source.Len()) {
+		for _, u := range p.source.Parents(v) {
+			if p.blockOf[u] == p.blockOf[v] && p.blockOf[u] != 0 {
+				continue
+			}
+			for _, from := range p.out(u, &outs) {
+				for _, to := range p.in(v, &ins) {
+					if p.source.Plain() {
+						p.builder.Link(dag.Handle(from), dag.Handle(to))
+						continue
+					}
+					for e := range p.source.EdgesBetween(u, v) {
+						p.link(from, to, e)
+					}
+				}
+			}
+		}
+	}
+}
+
+// A dependency is a call of Rewriter.Depend.
+type dependency struct {
+	edge   dag.Edge
+	reason string
+	rule   string
+	at     dag.Index // a source node of the rule's block
+}
+
+func (p *pass) addDependencies() {
+	for _, d := range p.dependencies {
+		from, fromOK := p.find(p.currentID(d.edge.From))
+		to, toOK := p.find(p.currentID(d.edge.To))
+		if !fromOK || !toOK {
+			p.report(dag.Errorf(dag.Pos{}, "missing-node", "%s adds the edge %s -> %s, which names a node that the result lacks",
+				d.rule, d.edge.From, d.edge.To).At(p.source.Node(d.at)))
+			continue
+		}
+		p.link(from, to, d.edge)
+		p.cert.Added = append(p.cert.Added, flow.Dependency{From: from, To: to, Reason: d.reason})
+	}
+}
+
+// currentID returns the id of the node that a transformer added under id.
+func (p *pass) currentID(id string) string {
+	if other, ok := p.renamed[id]; ok {
+		return other
+	}
+	return id
+}
+
+// renumber turns the places in the certificate into indexes of target.
+func (p *pass) renumber(target *dag.Graph) {
+	indexOf := func(place dag.Index) dag.Index {
+		if target.Node(place).ID != p.nodes[place].ID {
+			place, _ = target.Index(p.nodes[place].ID)
+		}
+		return place
+	}
+	for _, chunk := range p.places.chunks {
+		for i, place := range chunk {
+			chunk[i] = indexOf(place)
+		}
+	}
+	for i, d := range p.cert.Added {
+		p.cert.Added[i].From, p.cert.Added[i].To = indexOf(d.From), indexOf(d.To)
+	}
+}
+
+// An arena hands out small slices from a few large arrays.
+type arena[T any] struct{ chunks [][]T }
+
+// hold returns a copy of items that lies in the arena.
+func (a *arena[T]) hold(items ...T) []T {
+	const smallest, doublings = 16, 8
+	if len(items) == 0 {
+		return nil
+	}
+	last := len(a.chunks) - 1
+	if last < 0 || cap(a.chunks[last])-len(a.chunks[last]) < len(items) {
+		last++
+		a.chunks = append(a.chunks, make([]T, 0, max(len(items), smallest<<min(last, doublings))))
+	}
+	a.chunks[last] = append(a.chunks[last], items...)
+	return slices.Clip(a.chunks[last][len(a.chunks[last])-len(items):])
+}

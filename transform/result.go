@@ -1,0 +1,115 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/match"
+	"github.com/dagmorph/dagmorph/transform/flow"
+)
+
+// A Result is a rewritten graph, with the record of how it came about.
+type Result struct {
+	Graph       *dag.Graph
+	Verdict     flow.Verdict // the worst of any pass
+	Passes      []Pass
+	Diagnostics dag.Diagnostics
+
+	source *dag.Graph
+}
+
+// A Pass is the work of one rule, or of one template's resolvers.
+type Pass struct {
+	Name           string // of the rule or the template
+	Source, Target *dag.Graph
+	Certificate    flow.Certificate
+	Verdict        flow.Verdict
+	Declined       []match.Declined
+
+	// These hold, by node, its place in Certificate.Blocks plus one, or 0. They
+	// are nil if there are no blocks.
+	blockOfSource, blockOfTarget []int32
+}
+
+func blocksByTarget(target *dag.Graph, cert flow.Certificate) []int32 {
+	blockOf := make([]int32, target.Len())
+	for b, block := range cert.Blocks {
+		for _, node := range block.Target {
+			blockOf[node] = int32(b + 1)
+		}
+		for _, node := range block.Background {
+			blockOf[node] = int32(b + 1)
+		}
+	}
+	return blockOf
+}
+
+// Became returns the ids of the nodes that a source node became, and the rules
+// and transformers that did it, in the order in which they ran. For a node that
+// was only copied, that is its own id and no rules.
+func (r *Result) Became(id string) (ids, rules []string) {
+	if _, ok := r.source.Index(id); !ok {
+		return nil, nil
+	}
+	ids = []string{id}
+	for _, p := range r.Passes {
+		ids, rules = p.follow(ids, rules, p.Source, p.blockOfSource, func(b flow.Block) []string {
+			return idsOf(p.Target, slices.Concat(b.Target, b.Background))
+		})
+	}
+	return ids, rules
+}
+
+// Origin returns the ids of the source nodes that a node of the result came
+// from, and the rules and transformers that made it, in the order in which they ran.
+func (r *Result) Origin(id string) (ids, rules []string) {
+	last := r.source
+	if len(r.Passes) > 0 {
+		last = r.Passes[len(r.Passes)-1].Target
+	}
+	if _, ok := last.Index(id); !ok {
+		return nil, nil
+	}
+	ids = []string{id}
+	for _, p := range slices.Backward(r.Passes) {
+		ids, rules = p.follow(ids, rules, p.Target, p.blockOfTarget, func(b flow.Block) (ids []string) {
+			for _, m := range b.Source {
+				ids = append(ids, p.Source.Node(m.Node).ID)
+			}
+			return ids
+		})
+	}
+	slices.Reverse(rules)
+	return ids, rules
+}
+
+// follow maps ids of one side of the pass to the other, and adds the rules met.
+func (p Pass) follow(ids, rules []string, side *dag.Graph, blockOf []int32, across func(flow.Block) []string) (_, _ []string) {
+	if blockOf == nil {
+		return ids, rules
+	}
+	var mapped []string
+	met := map[int32]bool{}
+	for _, id := range ids {
+		node, _ := side.Index(id)
+		if b := blockOf[node]; b == 0 {
+			mapped = append(mapped, id)
+		} else if !met[b] {
+			met[b] = true
+			block := p.Certificate.Blocks[b-1]
+			if mapped = append(mapped, across(block)...); !slices.Contains(rules, block.Rule) {
+				rules = append(rules, block.Rule)
+			}
+		}
+	}
+	return mapped, rules
+}
+
+func idsOf(g *dag.Graph, nodes []dag.Index) []string {
+	slices.Sort(nodes)
+	ids := make([]string, len(nodes))
+	for i, node := range nodes {
+		ids[i] = g.Node(node).ID
+	}
+	return ids
+}

@@ -1,0 +1,90 @@
+package transform
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/match"
+)
+
+// A Transformer replaces one node with the fragment that Run describes.
+type Transformer struct {
+	Name string
+	Run  func(*Rewriter, dag.Node) error
+}
+
+// A Resolver finds the transformer for a node. Package resolve has the usual ones.
+type Resolver interface {
+	Resolve(dag.Node) (Transformer, bool)
+}
+
+// A Rule replaces each selected match of Pattern with the fragment that Run
+// describes.
+type Rule struct {
+	Name    string
+	Pattern *match.Pattern
+	Run     func(*Rewriter, match.Match) error
+}
+
+// A Template is a whole rewrite. It is a plain value, and may be applied to many
+// graphs at once if its functions allow that.
+type Template struct {
+	Name string
+	// Rules run first, in order, each as a pass of its own.
+	Rules []Rule
+	// Resolvers then make one pass, in topological order. The first that knows a
+	// node gives its transformer; a node that none knows is copied.
+	Resolvers []Resolver
+	// Illegal matches the nodes that must not be left after those passes.
+	Illegal match.Matcher
+	// Settings names the attributes that fragments inherit from what they
+	// replace, and says where each goes. An attribute that a new node has stays.
+	Settings map[string]Place
+	// Header, if not nil, makes the result's header from the source's.
+	Header func(dag.Header) dag.Header
+
+	earlier []Template // the stages that run before this one
+}
+
+// A Place is the part of a fragment that inherits a setting.
+type Place uint8
+
+// The places.
+const (
+	Entry Place = iota + 1 // for what decides whether to start
+	Exit                   // for what follows success
+	Each                   // every node but the no-ops, for how work is run
+)
+
+// Then returns a template that applies t, and then next to the result. Its
+// fields are those of next.
+func (t Template) Then(next Template) Template {
+	next.earlier = slices.Concat(t.stages(), next.earlier)
+	return next
+}
+
+// Extend returns t with the rules of own after its own, and with the resolvers
+// and settings of own taking precedence. If t is a chain made by [Template.Then],
+// these join its first stage, which sees the source's nodes.
+func (t Template) Extend(own Template) Template {
+	stages := t.stages()
+	first := &stages[0]
+	first.Rules = slices.Concat(first.Rules, own.Rules)
+	first.Resolvers = slices.Concat(own.Resolvers, first.Resolvers)
+	settings := map[string]Place{}
+	maps.Copy(settings, first.Settings)
+	maps.Copy(settings, own.Settings)
+	first.Settings = settings
+
+	last := stages[len(stages)-1]
+	last.earlier = slices.Concat(own.earlier, stages[:len(stages)-1])
+	return last.Then(Template{Name: t.Name, Illegal: own.Illegal, Header: own.Header})
+}
+
+// stages returns the templates of the chain, in order, none with earlier ones.
+func (t Template) stages() []Template {
+	earlier := t.earlier
+	t.earlier = nil
+	return append(slices.Clone(earlier), t)
+}
