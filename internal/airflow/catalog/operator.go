@@ -24,6 +24,9 @@ type Operator struct {
 	Role       dag.Role // Noop for the empty operators, Branch for the branching ones
 	// Skips says that a task may skip tasks below it, as a branch or a short circuit does.
 	Skips bool
+	// Implied holds the arguments that a task needs, unless it has them, because
+	// the name looked up is that of a dropped operator with other defaults.
+	Implied dag.Dict
 
 	args []string // the last column of its row and of each ancestor's
 }
@@ -38,10 +41,12 @@ type Arg struct {
 	// the one used without it, if any.
 	Connection        bool
 	DefaultConnection string
+	// In2 is the argument's name in Airflow 2.11, or "" if that lacks it.
+	In2 string
 }
 
-// Lookup returns the operator with a qualified name of any era. It takes a few
-// microseconds.
+// Lookup returns the operator with a qualified name of any era. A dropped operator,
+// such as PostgresOperator, gives its successor. It takes a few microseconds.
 func Lookup(name string) (Operator, bool) {
 	name = Canonical(name)
 	row, ok := find(operators, name)
@@ -49,6 +54,9 @@ func Lookup(name string) (Operator, bool) {
 		return Operator{}, false
 	}
 	columns := strings.Split(row, "\t")
+	if successor, ok := strings.CutPrefix(columns[1], ">"); ok {
+		return succeeded(expand(successor), columns[4]), true
+	}
 	o := Operator{
 		Name:       name,
 		Ancestors:  strings.Fields(columns[0]),
@@ -77,6 +85,16 @@ func Lookup(name string) (Operator, bool) {
 		o.args = append(o.args, row[strings.LastIndexByte(row, '\t')+1:])
 	}
 	return o, true
+}
+
+// succeeded returns the successor of a dropped operator that had the given arguments.
+func succeeded(successor, args string) Operator {
+	o, _ := Lookup(successor)
+	for arg := range (Operator{args: []string{args}}).Args() {
+		o.Implied = o.Implied.With(arg.Name, dag.String(arg.DefaultConnection))
+	}
+	o.args = slices.Insert(o.args, 0, args)
+	return o
 }
 
 // Of returns the nearest operator in the lineage of a class: for a user's
@@ -158,6 +176,13 @@ func (o Operator) flags(name string) (string, bool) {
 // parseArg decodes an argument's flags. It reports false for an argument that
 // is renamed, removed, or fixed by a subclass.
 func parseArg(name, flags string) (Arg, bool) {
+	if flags == "-" || flags == "x" || strings.HasPrefix(flags, ">") {
+		return Arg{}, false
+	}
+	flags, in2, differs := strings.Cut(flags, "<")
+	if !differs {
+		in2 = name
+	}
 	flags, connection, _ := strings.Cut(flags, "=")
 	return Arg{
 		Name:              name,
@@ -165,5 +190,6 @@ func parseArg(name, flags string) (Arg, bool) {
 		FromDefaults:      !strings.Contains(flags, "n"),
 		Connection:        strings.Contains(flags, "c"),
 		DefaultConnection: connection,
-	}, !strings.ContainsAny(flags, ">-x")
+		In2:               in2,
+	}, true
 }

@@ -1,0 +1,204 @@
+"""Writes the catalogue's tables.
+
+Usage: generate.py VENVS OUT, where VENVS holds the environments airflow2 and airflow3.
+
+Each table is sorted by its first column, and writes "airflow.providers." as ".".
+
+aliases.tsv    a name, or "@" and a decorator; the canonical name
+imports.tsv    a canonical name; its name in Airflow 2; in Airflow 3 (empty: absent).
+               A name that is the same in both has a row only if it is a provider's
+               and operators.tsv lacks it.
+operators.tsv  a canonical name; ancestors but BaseOperator; traits; templated
+               fields; template extensions; the arguments of its own constructor
+
+A trait is noop, branch, skips, @DECORATOR or >SUCCESSOR. An argument is
+NAME[:FLAGS], with these flags:
+
+    r         required
+    n         default_args cannot supply it
+    x         the class fixes it, so it takes none
+    c[=ID]    a connection id, with its default
+    <[NAME]   Airflow 2 has it under another name, or not at all
+    >NAME     renamed
+    -         removed
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import history
+from survey import Arg, Survey
+
+PROVIDERS = "airflow.providers."
+BASE = "airflow.sdk.bases.operator.BaseOperator"
+
+
+def full(name: str) -> str:
+    return PROVIDERS + name[1:] if name.startswith(".") else name
+
+
+def last(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def take_survey(environment: Path) -> Survey:
+    with tempfile.TemporaryDirectory() as home:
+        offline = {"AIRFLOW_HOME": home, "AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
+        command = [environment / "bin" / "python", "-B", Path(__file__).with_name("survey.py")]
+        survey: Survey = json.loads(subprocess.check_output(command, env=os.environ | offline))
+        return survey
+
+
+class Catalog:
+    def __init__(self, two: Survey, three: Survey) -> None:
+        self.two, self.three = two, three
+        self.public = {  # by origin, the names that airflow.sdk exports
+            origin: name for name, origin in three["names"].items() if name == "airflow.sdk." + last(name) and origin
+        }
+        self.former = {full(old): full(new) for old, new in history.FORMER_NAMES.items()}
+        for name, modules in history.FORMER_MODULES.items():
+            self.former |= {f"{full(module)}.{last(name)}": full(name) for module in modules}
+        self.former_args = {full(name): args for name, args in history.FORMER_ARGUMENTS.items()}
+        self.homes = dict(self.homes_in_2())
+
+    def canonical(self, name: str) -> str:
+        """Follows a name to its present home."""
+        origin = self.three["names"].get(name, name)
+        sdk = "airflow.sdk." + last(name)
+        if name in self.former:
+            return self.former[name]
+        if origin in self.three["operators"]:
+            return origin
+        if origin in self.public:
+            return self.public[origin]
+        if name.startswith(PROVIDERS + "common.compat.") and sdk in self.three["names"]:
+            return sdk
+        if name.startswith(PROVIDERS + "common.compat.") and origin not in (name, ""):
+            return self.canonical(origin)
+        if name.startswith(("airflow.sdk.", PROVIDERS)):
+            return name
+        # The scheduler has timetables of its own, which DAG files may still use.
+        stays = name in self.three["names"] and name.startswith("airflow.timetables.")
+        if sdk in self.three["names"] and not stays and last(name) not in history.MODELS:
+            return self.canonical(sdk)
+        for table in self.three["redirects"], self.two["redirects"]:
+            if name in table:
+                return self.canonical(table[name])
+        defined = self.two["names"].get(name, "")
+        if name not in self.three["names"] and defined != name and defined in self.two["names"]:
+            return self.canonical(defined)
+        return name
+
+    def aliases(self) -> dict[str, str]:
+        names = {*self.former, *self.public}
+        for survey in self.two, self.three:
+            names |= {*survey["names"], *survey["redirects"]}
+        found = {name: self.canonical(name) for name in names if not name.endswith("*")}
+        for name, operator in self.three["operators"].items():
+            found |= {trait: name for trait in operator["traits"] if trait.startswith("@")}
+        found["@task.python"] = found["@task"]
+        return {name: target for name, target in (found | self.moved_modules()).items() if name != target}
+
+    def moved_modules(self) -> dict[str, str]:
+        return {old[:-2]: new for old, new in self.three["redirects"].items() if old.endswith(".*")}
+
+    def homes_in_2(self) -> Iterator[tuple[str, str]]:
+        """Yields canonical names with their names in Airflow 2, the better after the worse."""
+        yield from ((name, name) for name in self.two["operators"] if name.startswith(PROVIDERS))
+        yield from ((new, old) for old, new in self.moved_modules().items())
+        names = [name for name in self.two["names"] if not name.startswith(PROVIDERS + "common.compat.")]
+        # The core is always installed, and the shortest name is the documented one.
+        for name in sorted(names, key=lambda n: (not n.startswith(PROVIDERS), -n.count("."), n)):
+            yield self.canonical(name), name
+        yield from ((f"airflow.sdk.{model}", f"airflow.models.{model}") for model in history.MODELS)
+        for name in names:
+            if name.startswith("airflow.timetables.") and f"airflow.sdk.{last(name)}" in self.three["names"]:
+                yield f"airflow.sdk.{last(name)}", name
+
+    def imports(self) -> Iterator[list[str]]:
+        targets = set(self.aliases().values())
+        sql = {full(name) for name in history.SQL_OPERATORS}
+        surveyed = {self.provider(name) for name in self.three["operators"]}
+        for name in targets | sql | {*self.homes, *self.three["operators"], *self.public.values()}:
+            if self.canonical(name) != name:
+                continue
+            present = name in self.three["names"] or name in self.three["operators"]
+            if name.startswith(PROVIDERS) and not present and name not in sql:
+                is_task = name.endswith(("Operator", "Sensor"))
+                if is_task and self.provider(name) in surveyed:
+                    yield [name, self.homes.get(name, ""), ""]
+                elif self.homes.get(name, name) != name:
+                    yield [name, self.homes[name], name]
+                continue
+            present = present or name in self.three["redirects"].values()
+            present = present or (name.startswith("airflow.sdk.") and name in targets)
+            present = present or name.rpartition(".")[0] in self.moved_modules()
+            row = [name, self.homes.get(name, ""), self.public.get(name, name) if present else ""]
+            if row[1:] != [name, name] or (name.startswith(PROVIDERS) and name not in self.three["operators"]):
+                yield row
+
+    @staticmethod
+    def provider(name: str) -> str:
+        parts = name.split(".")
+        return ".".join(parts[: 4 if parts[2] in ("apache", "common", "microsoft") else 3])
+
+    @staticmethod
+    def all_args(survey: Survey, name: str) -> dict[str, Arg]:
+        lineage = [name, *survey["operators"][name]["ancestors"]]
+        return {arg: info for c in reversed(lineage) for arg, info in survey["operators"][c]["args"].items()}
+
+    def arguments(self, name: str) -> Iterator[tuple[str, str]]:
+        operator, former = self.three["operators"][name], self.former_args.get(name, {})
+        accepted = self.all_args(self.three, name)
+        old = self.two["names"].get(self.homes.get(name, ""), name)
+        in2 = self.all_args(self.two, old) if old in self.two["operators"] else accepted
+        for arg, info in operator["args"].items():
+            flags = "r" if info["required"] else ""
+            if arg.endswith("conn_id"):
+                flags += "c" + (f"={info['default']}" if info["default"] else "")
+            if arg not in in2:
+                flags += "<" + next((was for was, now in former.items() if now == arg and was in in2), "")
+            if arg not in former:
+                yield arg, flags
+        for arg in sorted({*operator["fixed"], *operator["touched"]} - {*operator["args"], "task_id"}):
+            if arg in operator["fixed"] and arg in accepted:
+                yield arg, "n" if arg in operator["touched"] else "x"
+            elif arg in accepted and accepted[arg]["required"]:
+                yield arg, ""
+        dropped = self.two["operators"].get(old, operator)["args"].keys() - accepted.keys()
+        for arg in sorted(dropped | former.keys()):
+            yield arg, f">{former[arg]}" if former.get(arg) else "-"
+
+    def operators(self) -> Iterator[list[str]]:
+        for name, operator in self.three["operators"].items():
+            ancestors = [ancestor for ancestor in operator["ancestors"] if ancestor != BASE]
+            args = [f"{arg}:{flags}" if flags else arg for arg, flags in self.arguments(name)]
+            columns = [ancestors, operator["traits"], operator["templated"], operator["extensions"], args]
+            yield [name, *(" ".join(column) for column in columns)]
+        for name, (arg, default) in history.SQL_OPERATORS.items():
+            yield [full(name), "", ">" + history.SQL, "", "", f"{arg}:>conn_id conn_id:c={default}"]
+
+
+def write(path: Path, rows: Iterable[Iterable[str]]) -> None:
+    lines = ["\t".join(row).replace(PROVIDERS, ".") + "\n" for row in rows]
+    path.write_text("".join(sorted(lines)), encoding="ascii")
+
+
+def main(environments: str, out: str) -> None:
+    with ThreadPoolExecutor() as pool:
+        catalog = Catalog(*pool.map(take_survey, [Path(environments, f"airflow{major}") for major in (2, 3)]))
+    write(Path(out, "aliases.tsv"), catalog.aliases().items())
+    write(Path(out, "imports.tsv"), catalog.imports())
+    write(Path(out, "operators.tsv"), catalog.operators())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

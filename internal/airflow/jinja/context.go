@@ -1,0 +1,211 @@
+package jinja
+
+import (
+	"iter"
+	"slices"
+	"unicode"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+)
+
+// A Use is a name of the template context with the literal keys looked up in it.
+// var.value.x, var.value["x"] and var.value.get("x") have the same Path.
+type Use struct {
+	Path     []string
+	Optional bool // looked up by get() with a default
+}
+
+// Param returns x if v is exactly {{ params.x }}.
+func Param(v dag.Value) (string, bool) {
+	path := solePath(v)
+	if len(path) != 2 || path[0] != "params" {
+		return "", false
+	}
+	return path[1], true
+}
+
+// Variable returns x if v is exactly {{ var.value.x }}.
+func Variable(v dag.Value) (string, bool) {
+	path := solePath(v)
+	if len(path) != 3 || path[0] != "var" || path[1] != "value" {
+		return "", false
+	}
+	return path[2], true
+}
+
+// Connection returns x and f if v is exactly {{ conn.x.f }}.
+func Connection(v dag.Value) (id, field string, ok bool) {
+	path := solePath(v)
+	if len(path) != 3 || path[0] != "conn" {
+		return "", "", false
+	}
+	return path[1], path[2], true
+}
+
+// solePath returns the path that v is, if it is one look-up without a default.
+func solePath(v dag.Value) []string {
+	if text, ok := v.(dag.Concat); ok && len(text) == 1 {
+		v = text[0]
+	}
+	e, ok := v.(dag.Expr)
+	if !ok || e.Lang != model.Jinja || len(e.Holes) > 0 {
+		return nil
+	}
+	for _, tokens := range tagsOf(e) {
+		if use, end := useAt(tokens, 0); end == len(tokens) && !use.Optional {
+			return use.Path
+		}
+	}
+	return nil
+}
+
+// Uses yields each use of the template context in a split value.
+func Uses(v dag.Value) iter.Seq[Use] {
+	return func(yield func(Use) bool) {
+		for tags := range codeIn(v) {
+			for tokens, i := range freeNames(tags) {
+				if use, _ := useAt(tokens, i); !yield(use) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Rename replaces names of the template context in a split value by the Jinja
+// operands that with maps them to.
+func Rename(v dag.Value, with map[string]string) dag.Value {
+	return dag.Replace(v, func(v dag.Value) dag.Value {
+		e, ok := v.(dag.Expr)
+		if !ok || !isJinja(e) {
+			return nil
+		}
+		var b exprBuilder
+		s, at := sourceOfExpr(e), 0
+		hole := func(v dag.Value) { b.hole(Rename(v, with)) }
+		for tokens, i := range freeNames(tagsOf(e)) {
+			if operand, ok := with[tokens[i].text]; ok {
+				s.each(span{at, tokens[i].start}, b.text, hole)
+				b.text(operand)
+				at = tokens[i].end
+			}
+		}
+		s.each(span{at, len(s.text)}, b.text, hole)
+		return b.build(e.Lang)
+	})
+}
+
+func isJinja(e dag.Expr) bool { return e.Lang == model.Jinja || e.Lang == model.JinjaTemplate }
+
+// codeIn yields the tags of each Jinja expression and template in v.
+func codeIn(v dag.Value) iter.Seq[[][]token] {
+	return func(yield func([][]token) bool) {
+		for v := range dag.Walk(v) {
+			if e, ok := v.(dag.Expr); ok && isJinja(e) && !yield(tagsOf(e)) {
+				return
+			}
+		}
+	}
+}
+
+// tagsOf returns the tokens of each tag, or nothing if Jinja cannot scan them.
+func tagsOf(e dag.Expr) (tags [][]token) {
+	s := sourceOfExpr(e)
+	if e.Lang == model.Jinja {
+		if tokens, _, problem := s.tokenize(0, ""); problem == "" && len(tokens) > 0 {
+			tags = append(tags, tokens)
+		}
+		return tags
+	}
+	pieces, _ := s.scan()
+	for _, p := range pieces {
+		if len(p.tokens) > 0 {
+			tags = append(tags, p.tokens)
+		}
+	}
+	return tags
+}
+
+// freeNames yields the place of each name that the tags take from the context.
+func freeNames(tags [][]token) iter.Seq2[[]token, int] {
+	return func(yield func([]token, int) bool) {
+		bound := map[string]bool{}
+		for _, tokens := range tags {
+			targets := targetsOf(tokens)
+			bind := func() {
+				for _, t := range targets {
+					bound[t.text] = true
+				}
+				targets = nil
+			}
+			for i := len(targets); i < len(tokens); i++ {
+				if tokens[0].text == "for" && tokens[i].text == "if" {
+					bind() // a loop's filter sees its variables
+				}
+				if isVariable(tokens, i) && !bound[tokens[i].text] && !yield(tokens, i) {
+					return
+				}
+			}
+			bind()
+		}
+	}
+}
+
+// targetsOf returns the first tokens of a statement, which hold the names that it binds.
+func targetsOf(tokens []token) []token {
+	switch tokens[0].text {
+	case "for", "set", "with":
+		if end := slices.IndexFunc(tokens, func(t token) bool { return t.text == "in" || t.text == "=" }); end >= 0 {
+			return tokens[:end]
+		}
+		return tokens
+	case "macro", "import", "from":
+		return tokens
+	}
+	return nil
+}
+
+// isVariable reports whether token i is a name other than a keyword, an
+// attribute, a filter, a test or that of an argument.
+func isVariable(tokens []token, i int) bool {
+	t, before := tokens[i], textAt(tokens, i-1)
+	switch t.text {
+	case "and", "or", "not", "in", "is", "if", "elif", "else", "true", "false", "none", "True", "False", "None",
+		"endif", "endfor", "endset", "endwith", "endmacro", "filter", "endfilter", "call", "endcall", "do", "include":
+		return false
+	}
+	return t.kind == word && !unicode.IsDigit(rune(t.text[0])) && textAt(tokens, i+1) != "=" &&
+		before != "." && before != "|" && before != "is" && (before != "not" || textAt(tokens, i-2) != "is")
+}
+
+// useAt returns the look-ups that start at token i, and the index after them.
+func useAt(tokens []token, i int) (use Use, end int) {
+	use.Path = []string{tokens[i].text}
+	for end = i + 1; end+1 < len(tokens); {
+		var (
+			key  string
+			ok   bool
+			next int
+		)
+		switch name := tokens[end+1]; {
+		case tokens[end].text == "[":
+			key, ok = stringOf(bracketed(tokens, end))
+			next = end + 1 + tokens[end].closer
+		case tokens[end].text != ".":
+		case textAt(tokens, end+2) != "(":
+			key, ok, next = name.text, name.kind == word, end+2
+		case name.text == "get":
+			if args := items(bracketed(tokens, end+2)); len(args) > 0 {
+				key, ok = stringOf(args[0])
+				use.Optional = use.Optional || len(args) > 1
+			}
+			next = end + 3 + tokens[end+2].closer
+		}
+		if !ok {
+			break
+		}
+		use.Path, end = append(use.Path, key), next
+	}
+	return use, end
+}
