@@ -20,7 +20,7 @@ type pass struct {
 	settings map[string]Place
 
 	nodes   []dag.Node
-	builder dag.Builder // holds the edges alone until build
+	builder dag.Builder // holds the header and the edges alone until build
 	cert    flow.Certificate
 	places  arena[dag.Index]
 	members arena[flow.Member]
@@ -49,7 +49,7 @@ type pass struct {
 func newPass(a *application, t Template) *pass {
 	n := a.Graph.Len()
 	return &pass{
-		application: a, source: a.Graph, settings: t.Settings,
+		application: a, source: a.Graph, settings: t.Settings, builder: dag.Builder{Header: a.Graph.Header()},
 		nodes: make([]dag.Node, 0, n+n/8), order: make([]dag.Index, 0, n),
 		blockOf: make([]int32, n), memberOf: make([]*flow.Member, n), failed: make([]bool, n), sameID: make([]dag.Index, n),
 		newID: map[string]dag.Index{}, reserved: map[string]int{}, renamed: map[string]string{},
@@ -150,7 +150,6 @@ func (p *pass) link(from, to dag.Index, e dag.Edge) {
 
 // build returns the target, or nil after reporting why there is none.
 func (p *pass) build() *dag.Graph {
-	p.builder.Header = p.source.Header()
 	p.mapEdges()
 	p.addDependencies()
 	p.substitute()

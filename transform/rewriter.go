@@ -110,6 +110,12 @@ func (rw *Rewriter) Depend(e dag.Edge, reason string) {
 	rw.pass.dependencies = append(rw.pass.dependencies, dependency{e, reason, rw.name, rw.block[0]})
 }
 
+// EditHeader changes the header of the result, for what a fragment needs of the
+// whole graph. Each edit sees those before it.
+func (rw *Rewriter) EditHeader(edit func(dag.Header) dag.Header) {
+	rw.pass.builder.Header = edit(rw.pass.builder.Header)
+}
+
 // Omit keeps the fragment from inheriting these of the template's Settings.
 func (rw *Rewriter) Omit(settings ...string) { rw.omitted = append(rw.omitted, settings...) }
 

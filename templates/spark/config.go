@@ -1,17 +1,26 @@
 package spark
 
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+)
+
 // Config is the part of a configuration that all platforms share.
 type Config struct {
 	// Storage maps buckets and prefixes, such as "s3://logs" or "s3://lake/raw",
 	// to their new places, or to [Keep]. The longest prefix wins, and "s3://"
 	// stands for every bucket. Without an entry, the platform's default holds.
-	Storage map[string]string `yaml:"storage"`
+	Storage map[string]string `yaml:"storage" doc:"The new place of each bucket or prefix, or keep to leave it as it is. The longest prefix wins; s3:// alone stands for every bucket." example:"{\"s3://lake/raw\": keep, \"s3://lake\": \"gs://new-lake\"}"`
 
 	// Clusters maps each existing cluster, by the id, name or Variable that the
 	// source gives for it, to the platform's name or id for it. The key
 	// "default" is for jobs that name no cluster. Without an entry, the name
 	// comes from an Airflow Variable.
-	Clusters map[string]string `yaml:"clusters"`
+	Clusters map[string]string `yaml:"clusters" doc:"The platform's name for each cluster that the DAG uses but does not create, by the id, name or Variable in the source." example:"{j-2AXXXXXXGAPLF: analytics}"`
 
 	// Partial turns work that cannot be converted into a task that fails with
 	// the reason, where otherwise the whole graph is refused.
@@ -20,3 +29,16 @@ type Config struct {
 
 // Keep, as a place in [Config.Storage], leaves locations as they are.
 const Keep = "keep"
+
+// Validate returns an error for each entry that cannot be followed.
+func (c Config) Validate() error {
+	_, err := storageRules(c.Storage)
+	problems := []error{err}
+	for _, id := range slices.Sorted(maps.Keys(c.Clusters)) {
+		if _, err := jinja.Split(dag.String(c.Clusters[id]), jinja.Options{}); err != nil || c.Clusters[id] == "" {
+			problems = append(problems, dag.Errorf(dag.Pos{}, "cluster-config", "clusters maps %q to %q, which is no name", id, c.Clusters[id]).
+				WithRemedy("Give the platform's name or id for that cluster; it may hold Jinja."))
+		}
+	}
+	return errors.Join(problems...)
+}

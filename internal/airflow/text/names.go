@@ -1,0 +1,88 @@
+package text
+
+import (
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+)
+
+// Params holds the parameters that a task sees, its own before its DAG's.
+type Params struct{ Task, DAG dag.Dict }
+
+// ParamsOf returns the parameters of a task of g.
+func ParamsOf(g *dag.Graph, n dag.Node) Params {
+	task, _ := n.Attrs.Get("params").(dag.Dict)
+	shared, _ := g.Header().Attrs.Get("params").(dag.Dict)
+	return Params{task, shared}
+}
+
+// Resolve returns v as it is in a run that overrides no parameter.
+func (p Params) Resolve(v dag.Value) dag.Value {
+	if len(p.Task)+len(p.DAG) == 0 {
+		return v
+	}
+	return dag.Replace(v, func(part dag.Value) dag.Value {
+		switch part.(type) {
+		case dag.List, dag.Dict, dag.Concat:
+			return nil
+		}
+		if name, ok := Param(part); ok {
+			declared := p.Task.Get(name)
+			if declared == nil {
+				declared = p.DAG.Get(name)
+			}
+			switch value := Default(declared).(type) {
+			case nil, dag.Null, dag.Bool, dag.Float, dag.List, dag.Dict:
+			default:
+				return value
+			}
+		}
+		return part
+	})
+}
+
+// Default returns the default of a declared parameter: the value itself, or
+// what Param(...) is given.
+func Default(declared dag.Value) dag.Value {
+	call, ok := declared.(dag.Call)
+	switch {
+	case !ok || catalog.Canonical(call.Func.String()) != "airflow.sdk.Param":
+		return declared
+	case len(call.Args) > 0:
+		return call.Args[0]
+	}
+	return call.Kwargs.Get("default")
+}
+
+// Param returns the name of the parameter that v is.
+func Param(v dag.Value) (string, bool) {
+	if e, ok := Only(v).(dag.Expr); ok && e.Lang == model.Param {
+		name, ok := e.Holes[0].(dag.String)
+		return string(name), ok
+	}
+	return jinja.Param(v)
+}
+
+// Variable returns the name of the Airflow Variable that v is, whether a template
+// or Variable.get reads it.
+func Variable(v dag.Value) (string, bool) {
+	call, ok := Only(v).(dag.Call)
+	if !ok || catalog.Canonical(call.Func.String()) != "airflow.sdk.Variable.get" {
+		return jinja.Variable(v)
+	}
+	key := call.Kwargs.Get("key")
+	if len(call.Args) > 0 {
+		key = call.Args[0]
+	}
+	name, ok := key.(dag.String)
+	return string(name), ok
+}
+
+// Only returns the one part of a Concat that has no other, and otherwise v.
+func Only(v dag.Value) dag.Value {
+	if parts, ok := v.(dag.Concat); ok && len(parts) == 1 {
+		return parts[0]
+	}
+	return v
+}

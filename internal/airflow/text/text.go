@@ -1,0 +1,109 @@
+// Package text searches and cuts strings of which parts are known only when
+// Airflow parses the file or runs the task.
+package text
+
+import (
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+)
+
+// Hole stands in [Text.Known] for each part that is not known.
+const Hole = "\uFFFC"
+
+// A Text is a value seen as a string.
+type Text struct {
+	Known string      // the string, with a Hole for each of holes
+	holes []dag.Value // a String here is a Hole character of the user's own
+}
+
+// Of returns the text of v, which is empty if v is nil.
+func Of(v dag.Value) Text {
+	if s, ok := v.(dag.String); ok && !strings.Contains(string(s), Hole) {
+		return Text{Known: string(s)}
+	}
+	if v == nil {
+		return Text{}
+	}
+	joined := dag.Join(v)
+	parts, ok := joined.(dag.Concat)
+	if !ok {
+		parts = dag.Concat{joined}
+	}
+	var (
+		known strings.Builder
+		holes []dag.Value
+	)
+	for _, part := range parts {
+		s, ok := part.(dag.String)
+		if !ok {
+			s, holes = Hole, append(holes, part)
+		} else {
+			for range strings.Count(string(s), Hole) {
+				holes = append(holes, dag.String(Hole))
+			}
+		}
+		known.WriteString(string(s))
+	}
+	return Text{known.String(), holes}
+}
+
+// Value returns the text as a String or a Concat.
+func (t Text) Value() dag.Value { return t.Filler().Fill(t.Known) }
+
+// Holes returns the unknown parts, in order.
+func (t Text) Holes() []dag.Value { return t.holes }
+
+// Complete reports whether all of the text is known.
+func (t Text) Complete() bool { return len(t.holes) == 0 }
+
+// Slice returns the text between two offsets of Known.
+func (t Text) Slice(from, to int) Text {
+	known, first := t.Known[from:to], 0
+	if len(t.holes) > 0 {
+		first = strings.Count(t.Known[:from], Hole)
+	}
+	return Text{known, t.holes[first : first+strings.Count(known, Hole)]}
+}
+
+// From returns the text from an offset of Known to its end.
+func (t Text) From(offset int) Text { return t.Slice(offset, len(t.Known)) }
+
+// Cut is [strings.Cut] on the known part.
+func (t Text) Cut(separator string) (before, after Text, found bool) {
+	i := strings.Index(t.Known, separator)
+	if i < 0 {
+		return t, Text{}, false
+	}
+	before = t.Slice(0, i)
+	return before, Text{t.Known[i+len(separator):], t.holes[len(before.holes):]}, true
+}
+
+// Base returns the known text after the last slash.
+func (t Text) Base() string { return t.Known[strings.LastIndexByte(t.Known, '/')+1:] }
+
+// String returns the text for a message, with an ellipsis for each unknown part.
+func (t Text) String() string { return strings.ReplaceAll(t.Known, Hole, "…") }
+
+// A Filler puts the unknown parts of a text back into strings that were cut
+// from it. The strings must come in order, and leave out no Hole.
+type Filler struct{ holes []dag.Value }
+
+// Filler returns a Filler at the start of the text.
+func (t Text) Filler() *Filler { return &Filler{t.holes} }
+
+// Fill returns s with the next unknown parts in place of its Holes.
+func (f *Filler) Fill(s string) dag.Value {
+	var parts []dag.Value
+	for len(f.holes) > 0 {
+		before, after, found := strings.Cut(s, Hole)
+		if !found {
+			break
+		}
+		parts, s, f.holes = append(parts, dag.String(before), f.holes[0]), after, f.holes[1:]
+	}
+	if parts == nil {
+		return dag.String(s)
+	}
+	return dag.Join(append(parts, dag.String(s))...)
+}

@@ -1,0 +1,141 @@
+package spark
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"unicode"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/lower"
+	"github.com/dagmorph/dagmorph/match"
+	"github.com/dagmorph/dagmorph/resolve"
+	"github.com/dagmorph/dagmorph/transform"
+)
+
+// A Platform says how the neutral tasks run in one place.
+//
+// Each of its functions replaces one node, and gets the task with its storage
+// mapped. Airflow's common arguments, such as retries, are carried over for it.
+// For work that the platform cannot do, it returns a dag.Diagnostic before it
+// has added anything. A nil function makes the task a no-op if it concerns a
+// cluster, and refuses it otherwise.
+type Platform struct {
+	Name string // in lower case, as it starts the names of Airflow Variables
+
+	// Bucket returns the default place of an S3 bucket, without a final slash.
+	// If it is nil, data stays on S3.
+	Bucket func(bucket dag.Value) dag.Value
+
+	// HDFS and Disk say whether the jobs of a cluster share a file system of its
+	// own, and the master's disk. A job that needs what is missing is refused.
+	HDFS, Disk bool
+	// Clusters says that jobs are sent to a cluster by name, so that an existing
+	// cluster needs one.
+	Clusters bool
+
+	// Create must provide the cluster's name as the node's result.
+	Create func(*transform.Rewriter, dag.Node, Cluster) error
+	Delete func(*transform.Rewriter, dag.Node, Cluster) error
+	Job    func(*transform.Rewriter, dag.Node, Job) error
+	Wait   func(*transform.Rewriter, dag.Node, WaitForObjects) error
+}
+
+// Template returns the template that maps the storage of the neutral tasks, and
+// then replaces them with the platform's.
+func (p Platform) Template(config Config) transform.Template {
+	s := newStorage(config.Storage, p.Bucket)
+	l := &lowering{Platform: p, config: config, storage: s}
+	l.paths.Run = pathUsers
+	return s.template().Then(transform.Template{
+		Name:      p.Name,
+		Resolvers: []transform.Resolver{resolve.Ancestral{taskClass: {Name: p.Name, Run: l.replace}}},
+		Illegal:   match.Subclass(taskClass),
+		Settings:  lower.Settings(),
+	})
+}
+
+// A lowering is a platform with its configuration.
+type lowering struct {
+	Platform
+	config  Config
+	storage *storage
+	paths   transform.Analysis[map[clusterPath][]string]
+}
+
+func (l *lowering) replace(rw *transform.Rewriter, n dag.Node) error {
+	err := l.dispatch(rw, n)
+	if reason, refused := errors.AsType[dag.Diagnostic](err); refused && l.config.Partial {
+		failing, warning := lower.Failing(n.ID, reason)
+		rw.Add(failing)
+		rw.Provide(dag.Ref{Node: n.ID}, dag.String(""))
+		rw.Report(warning)
+		return nil
+	}
+	return err
+}
+
+func (l *lowering) dispatch(rw *transform.Rewriter, n dag.Node) error {
+	switch task := TaskOf(n).(type) {
+	case CreateCluster:
+		if l.Create != nil {
+			return l.Create(rw, n, task.Cluster)
+		}
+		rw.Provide(dag.Ref{Node: n.ID}, dag.String(task.Cluster.ID))
+		return nil
+	case DeleteCluster:
+		if l.Delete != nil {
+			return l.Delete(rw, n, l.named(rw, task.Cluster))
+		}
+		return nil
+	case Job:
+		if l.Job != nil {
+			if err := l.checkFiles(rw, n, task); err != nil {
+				return err
+			}
+			task.Cluster = l.named(rw, task.Cluster)
+			return l.Job(rw, n, task)
+		}
+	case WaitForObjects:
+		if l.Wait != nil {
+			return l.Wait(rw, n, task)
+		}
+	}
+	return dag.Errorf(n.Pos, "task-unsupported", "%s has nothing in place of task %q, a %s", l.Name, n.ID, n.Class.ShortName()).
+		WithRemedy("Convert to another platform.")
+}
+
+// named gives a cluster that the graph does not create its name on the platform.
+func (l *lowering) named(rw *transform.Rewriter, c Cluster) Cluster {
+	if !l.Clusters || !c.Existing && c.ID != "" {
+		return c
+	}
+	c.ID, c.Existing = cmp.Or(c.ID, "default"), true
+	if name, ok := l.config.Clusters[c.ID]; ok {
+		c.Name, _ = jinja.Split(dag.String(name), jinja.Options{}) // Validate reports bad Jinja
+		return c
+	}
+	variable := l.Name + "_cluster_" + strings.Map(func(r rune) rune {
+		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return '_'
+	}, c.ID)
+	c.Name = dag.Join(airflow.Jinja("var.value." + variable))
+	reportOnce(rw, dag.Notef(dag.Pos{}, "cluster-variable", "the name on %s of the existing cluster %q comes from the Airflow Variable %s", l.Name, c.ID, variable).
+		WithRemedy("Set that Variable, or name the cluster under clusters in the configuration."))
+	return c
+}
+
+// reported holds the messages that a pass has given.
+var reported = transform.Analysis[map[string]bool]{Run: func(*dag.Graph) map[string]bool { return map[string]bool{} }}
+
+// reportOnce reports d unless the pass has said the same of another task.
+func reportOnce(rw *transform.Rewriter, d dag.Diagnostic) {
+	if seen := reported.Of(rw); !seen[d.Message] {
+		seen[d.Message] = true
+		rw.Report(d)
+	}
+}

@@ -1,0 +1,224 @@
+package spark
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/transform"
+)
+
+// A storage maps the locations within a text to their new places.
+type storage struct {
+	rules  []storageRule // longest first
+	bucket func(dag.Value) dag.Value
+	err    error // what is wrong with the configuration
+	params transform.Analysis[map[string]string]
+}
+
+// A storageRule is an entry of Config.Storage.
+type storageRule struct {
+	onS3 bool
+	from text.Text // without a final slash, and on S3 without the scheme
+	to   dag.Value // without a final slash; nil to keep
+}
+
+func newStorage(entries map[string]string, bucket func(dag.Value) dag.Value) *storage {
+	s := &storage{bucket: bucket}
+	s.rules, s.err = storageRules(entries)
+	s.params.Run = paramsOfOthers
+	return s
+}
+
+func storageRules(entries map[string]string) (rules []storageRule, err error) {
+	seen := map[string]string{}
+	for _, from := range slices.Sorted(maps.Keys(entries)) {
+		rule, problem := newStorageRule(from, entries[from])
+		key := fmt.Sprint(rule.onS3, rule.from.Value())
+		if other, twice := seen[key]; twice && problem == "" && entries[other] != entries[from] {
+			problem = "is the same place as " + other
+		}
+		seen[key] = from
+		if problem != "" {
+			err = errors.Join(err, dag.Errorf(dag.Pos{}, "storage-config", "the storage entry %q %s", from, problem).
+				WithRemedy(`Write entries such as "s3://bucket/prefix": "gs://other/prefix", or "s3://bucket": keep.`))
+		}
+		rules = append(rules, rule)
+	}
+	slices.SortStableFunc(rules, func(a, b storageRule) int { return cmp.Compare(len(b.from.Known), len(a.from.Known)) })
+	return rules, err
+}
+
+func newStorageRule(from, to string) (rule storageRule, problem string) {
+	isPlace := func(s string) bool { return strings.HasPrefix(s, "/") || strings.Contains(s, ":/") }
+	if !isPlace(from) || strings.Trim(from, "/") == "" {
+		return rule, "is neither a URL nor a folder"
+	}
+	scheme := s3Scheme(from)
+	prefix, err := jinja.Split(dag.String(strings.TrimSuffix(from[scheme:], "/")), jinja.Options{})
+	rule = storageRule{onS3: scheme > 0, from: text.Of(prefix)}
+	switch {
+	case err != nil:
+		return rule, "has bad Jinja: " + err.Error()
+	case strings.EqualFold(to, Keep):
+		return rule, ""
+	case !isPlace(to) && !strings.HasPrefix(to, "{{"):
+		return rule, "leads to " + dag.String(to).String() + ", which is neither a URL nor a folder"
+	}
+	if rule.to, err = jinja.Split(dag.String(strings.TrimSuffix(to, "/")), jinja.Options{}); err != nil {
+		return rule, "has bad Jinja: " + err.Error()
+	}
+	return rule, ""
+}
+
+// s3Scheme returns the length of the "s3://", "s3a://" or "s3n://" that starts s, or 0.
+func s3Scheme(s string) int {
+	for _, scheme := range []string{"s3://", "s3a://", "s3n://"} {
+		if len(s) >= len(scheme) && strings.EqualFold(s[:len(scheme)], scheme) {
+			return len(scheme)
+		}
+	}
+	return 0
+}
+
+// delimiters holds the characters that part a location from the text around it.
+const delimiters = " \t\r\n=,;'\"`()[]{}<>|&#"
+
+// matches reports whether the rule's prefix starts t and ends where a name does.
+func (r storageRule) matches(t text.Text) bool {
+	rest, ok := strings.CutPrefix(t.Known, r.from.Known)
+	if !ok || r.from.Known != "" && rest != "" && !strings.Contains("/"+delimiters, rest[:1]) {
+		return false
+	}
+	return slices.EqualFunc(r.from.Holes(), t.Holes()[:len(r.from.Holes())], func(a, b dag.Value) bool {
+		x, named := text.Variable(a)
+		y, _ := text.Variable(b)
+		return named && x == y || dag.Equal(a, b)
+	})
+}
+
+// place returns what takes the place of the first length bytes of t. The length
+// is 0 if t starts with no location that has one, and the place is nil if it stays.
+func (s *storage) place(t text.Text) (place dag.Value, length int) {
+	skip := s3Scheme(t.Known)
+	onS3 := skip > 0
+	for _, r := range s.rules {
+		if !onS3 { // a rule for a folder also covers its file: URL
+			skip = 0
+			if strings.HasPrefix(r.from.Known, "/") && strings.HasPrefix(t.Known, "file:///") {
+				skip = len("file://")
+			}
+		}
+		switch {
+		case r.onS3 != onS3 || !r.matches(t.From(skip)):
+		case r.from.Known == "" && r.to != nil:
+			return dag.Join(r.to, dag.String("/")), skip
+		default:
+			return r.to, skip + len(r.from.Known)
+		}
+	}
+	if !onS3 || s.bucket == nil {
+		return nil, 0
+	}
+	end := len(t.Known)
+	if i := strings.IndexAny(t.Known[skip:], "/ \t\r\n,;'\"`)]|&"); i >= 0 {
+		end = skip + i
+	}
+	if end == skip {
+		return nil, 0
+	}
+	return s.bucket(t.Slice(skip, end).Value()), end
+}
+
+// mapText returns t with each location in it mapped, or nil if none moves.
+func (s *storage) mapText(t text.Text) dag.Value {
+	var parts []dag.Value
+	for i := 0; i < len(t.Known); i++ {
+		if i > 0 && !strings.Contains(delimiters+":", t.Known[i-1:i]) || !s.mayStart(t.Known[i:]) {
+			continue
+		}
+		if place, length := s.place(t.From(i)); place != nil {
+			parts = append(parts, t.Slice(0, i).Value(), place)
+			t, i = t.From(i+length), 0
+		} else if length > 0 {
+			i += length - 1
+		}
+	}
+	if parts == nil {
+		return nil
+	}
+	return dag.Join(append(parts, t.Value())...)
+}
+
+func (s *storage) mayStart(known string) bool {
+	return s3Scheme(known) > 0 || slices.ContainsFunc(s.rules, func(r storageRule) bool {
+		return !r.onS3 && (strings.HasPrefix(known, r.from.Known) || strings.HasPrefix(known, "file://"+r.from.Known))
+	})
+}
+
+// mapValue maps each text within v. It leaves the arguments of the user's
+// functions alone, since those may well open the location on S3.
+func (s *storage) mapValue(v dag.Value) dag.Value {
+	return dag.Replace(v, func(v dag.Value) dag.Value {
+		switch v := v.(type) {
+		case dag.List, dag.Dict:
+			return nil
+		case dag.Call:
+			if name := v.Func.String(); name == "os.path.join" || name == "posixpath.join" || !dag.Equal(text.Default(v), v) {
+				return nil
+			}
+		case dag.Expr:
+			return s.mapCode(v)
+		case dag.String:
+			if mapped := s.mapText(text.Of(v)); mapped != nil {
+				return mapped
+			}
+		case dag.Concat:
+			parts := slices.Clone(v)
+			for i, part := range parts {
+				if _, known := part.(dag.String); !known {
+					parts[i] = s.mapValue(part)
+				}
+			}
+			if mapped := s.mapText(text.Of(parts)); mapped != nil {
+				return mapped
+			}
+			return parts
+		}
+		return v
+	})
+}
+
+// mapCode maps the locations that Jinja code spells out, as in
+// {{ dag_run.conf.get("input", "s3://lake/raw") }}, if the new place is plain
+// text that can stand within quotes.
+func (s *storage) mapCode(e dag.Expr) dag.Value {
+	if e.Lang != model.Jinja && e.Lang != model.JinjaTemplate {
+		return e
+	}
+	e.Text = slices.Clone(e.Text)
+	for i, code := range e.Text {
+		mapped, plain := s.mapText(text.Of(dag.String(code))).(dag.String)
+		if plain && punctuation(string(mapped)) == punctuation(code) {
+			e.Text[i] = string(mapped)
+		}
+	}
+	return e
+}
+
+// punctuation returns the characters of code that open or close something in Jinja.
+func punctuation(code string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`'"\{}`, r) {
+			return r
+		}
+		return -1
+	}, code)
+}
