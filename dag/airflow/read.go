@@ -3,10 +3,11 @@ package airflow
 import (
 	"context"
 	"io/fs"
+	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/airflow/writer"
 )
 
 // A File is the content of a DAG file. To write other graphs with the user's
@@ -22,7 +23,7 @@ type File struct {
 	// folder: modules, templates, JSON and YAML.
 	Supporting []string
 
-	source *model.Source // nil in a File made by hand
+	origin *writer.Origin // nil in a File made by hand
 }
 
 // ReadOptions adjusts [Read]. The zero value is ready for use.
@@ -50,9 +51,11 @@ type ReadLimits struct {
 //
 // If the file is refused, the error is a [dag.Diagnostics].
 func Read(ctx context.Context, fsys fs.FS, path string, opts ReadOptions) (*File, error) {
-	r, err := reader.Read(ctx, fsys, path, reader.Options{Vars: opts.Vars, Dir: opts.Dir, Limits: reader.Limits(opts.Limits)})
+	options := reader.Options{Vars: opts.Vars, Dir: opts.Dir, Limits: reader.Limits(opts.Limits)}
+	r, err := reader.Read(ctx, fsys, path, options)
 	if err != nil {
 		return nil, err
 	}
-	return &File{DAGs: r.DAGs, Diagnostics: r.Diagnostics, Supporting: r.Supporting, source: r.Source}, nil
+	origin := &writer.Origin{Result: *r, Folder: fsys, Path: path, Options: options}
+	return &File{DAGs: slices.Clone(r.DAGs), Diagnostics: r.Diagnostics, Supporting: r.Supporting, origin: origin}, nil
 }

@@ -23,8 +23,16 @@ type Source struct {
 	// DAGVariables holds the name by which kept code refers to a DAG, in the
 	// order of the file's DAGs; "" if none does. The writer binds that name.
 	DAGVariables []string
+	// Templating holds, by class name, what the user's own operator classes
+	// render. A class that is missing renders what its nearest known ancestor does.
+	Templating map[string]Templating
 	// Tasks holds, by dag id and task id, how the source presents each task.
 	Tasks map[[2]string]TaskStyle
+}
+
+// Templating is an operator's template_fields and template_ext.
+type Templating struct {
+	Fields, Extensions []string
 }
 
 // An Import binds Name to a module, or to a member of one. For "import a.b",

@@ -1,0 +1,31 @@
+package airflow
+
+import (
+	"context"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/writer"
+)
+
+// WriteOptions adjusts [Write]. The zero value is ready for use.
+type WriteOptions struct {
+	// Airflow is the major version that will load the file: 2, or 3 by default.
+	Airflow int
+	// From names the origin in the file's header. By default it is the name of
+	// the file that was read.
+	From string
+	// Template names, in the header, the template that rewrote the DAGs.
+	Template string
+}
+
+// Write returns the Python source of f, with warnings about what will behave
+// differently on the chosen version of Airflow. The same input always gives the
+// same bytes.
+//
+// Write reads its output again and compares it with f's graphs, so the DAG
+// folder that f came from must still be readable. If they differ, or a graph
+// cannot be expressed in Airflow, the error is a [dag.Diagnostics] that holds the
+// warnings too.
+func Write(ctx context.Context, f *File, opts WriteOptions) ([]byte, dag.Diagnostics, error) {
+	return writer.Write(ctx, f.DAGs, f.origin, writer.Options(opts))
+}
