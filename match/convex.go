@@ -29,24 +29,17 @@ func (h horizon) union(other horizon) horizon {
 	return horizon{max(h.index, other.index), max(h.level, other.level)}
 }
 
-// horizon returns that of the match in hand. Its index is -1 if no path that
-// starts in the match, or later, can enter it from outside.
+// horizon returns that of the match in hand.
 func (sel *selector) horizon() horizon {
+	sel.prepare()
 	h := horizon{index: -1}
 	for _, node := range sel.nodes {
+		h.level = max(h.level, sel.level[node]-1)
 		for _, parent := range slices.Backward(sel.graph.Parents(node)) {
 			if sel.boundTo[parent] == 0 {
-				if parent > sel.floor {
-					h.index = max(h.index, parent)
-				}
+				h.index = max(h.index, parent)
 				break
 			}
-		}
-	}
-	if h.index >= 0 {
-		sel.prepare()
-		for _, node := range sel.nodes {
-			h.level = max(h.level, sel.level[node]-1)
 		}
 	}
 	return h
@@ -70,7 +63,7 @@ func (sel *selector) prepare() {
 // again, or nil. If contracted is set, a path that reaches a node of a selected
 // match may go on from any node of that match.
 func (sel *selector) detour(h horizon, contracted bool) []dag.Index {
-	if h.index < 0 {
+	if h.index < sel.floor {
 		return nil
 	}
 	sel.walk++

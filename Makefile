@@ -1,0 +1,63 @@
+# `make test` sets up the pinned Python environments and runs every suite.
+# `go test ./...` alone needs no Python, and skips the suites that do.
+
+PYTHON         ?= python3
+DAGMORPH_VENVS ?= $(CURDIR)/.cache/venvs
+export DAGMORPH_VENVS
+
+REQUIREMENTS := internal/oracle/requirements
+UV           := $(DAGMORPH_VENVS)/tools/bin/uv
+AIRFLOW3     := $(DAGMORPH_VENVS)/airflow3/.installed
+AIRFLOW2     := $(DAGMORPH_VENVS)/airflow2/.installed
+BIN          := $(DAGMORPH_VENVS)/airflow3/bin
+
+# No cloud SDK may look for real credentials.
+export AWS_EC2_METADATA_DISABLED := true
+export NO_GCE_CHECK := true
+
+.PHONY: build test lint bench lock release
+
+build:
+	go build -o build/dagmorph ./cmd/dagmorph
+
+test: $(AIRFLOW3) $(AIRFLOW2)
+	DAGMORPH_REQUIRE_ORACLES=1 go test -timeout 18m ./...
+
+lint: $(AIRFLOW3)
+	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
+	go vet ./...
+	CGO_ENABLED=0 go build ./dag ./match ./transform/... ./resolve
+	go run honnef.co/go/tools/cmd/staticcheck@v0.8.2 ./...
+	$(BIN)/ruff check $$(git ls-files '*.py' | grep -v /testdata/)
+	$(BIN)/mypy $$(git ls-files 'internal/*.py' | grep -v /testdata/)
+
+# BENCH picks groups: make bench BENCH="search build"
+bench: build $(AIRFLOW3)
+	go run ./internal/bench -python $(BIN)/python -dagmorph build/dagmorph $(BENCH)
+
+# Rewrites the pins after a change to a .in file.
+lock: $(UV)
+	for env in airflow2 airflow3; do \
+		$(UV) pip compile -q --python-version 3.11 --no-header --no-annotate \
+			$(REQUIREMENTS)/$$env.in -o $(REQUIREMENTS)/$$env.txt || exit; \
+	done
+
+VERSION ?= $(shell git describe --tags --always --dirty)
+DIST    ?= dist
+ARCHIVE  = dagmorph-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
+
+release:
+	rm -rf $(DIST)/$(ARCHIVE)
+	go build -ldflags '-s -w' -o $(DIST)/$(ARCHIVE)/dagmorph ./cmd/dagmorph
+	cp -R README.md LICENSE docs examples $(DIST)/$(ARCHIVE)
+	tar -C $(DIST) -czf $(DIST)/$(ARCHIVE).tar.gz $(ARCHIVE)
+	rm -rf $(DIST)/$(ARCHIVE)
+
+$(UV):
+	$(PYTHON) -m venv $(DAGMORPH_VENVS)/tools
+	$(DAGMORPH_VENVS)/tools/bin/pip install -q uv==0.13.15
+
+$(DAGMORPH_VENVS)/%/.installed: $(REQUIREMENTS)/%.txt | $(UV)
+	$(UV) venv -q --allow-existing --python 3.11 $(@D)
+	$(UV) pip sync -q --python $(@D)/bin/python $<
+	touch $@
