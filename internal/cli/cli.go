@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -45,10 +46,21 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "dagmorph",
 		Short:         "Rewrite DAGs, and check that their flow is unchanged",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(newTemplates())
+	addLimitFlag(root)
 	return root
+}
+
+// version returns the version that Go's build recorded: a tag, or else the commit.
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
 }
 
 // errReported ends a command that has already said what went wrong.

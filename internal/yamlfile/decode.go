@@ -19,7 +19,7 @@ import (
 // and an embedded or ",inline" struct lends its keys. A field of type dag.Pos
 // without a key gets the struct's position. An empty value leaves its field
 // alone. A string takes any scalar as written. Besides Go's basic types, slices,
-// maps and pointers, a target may be a Node, a dag.Value, a dag.Dict, an
+// maps, pointers and any, a target may be a Node, a dag.Value, a dag.Dict, an
 // encoding.TextUnmarshaler or an [Unmarshaler].
 //
 // A struct that decoded well and has a method "Validate() error" is validated.
@@ -106,6 +106,8 @@ func (d *decoder) decode(n Node, v reflect.Value) {
 		*target = n
 	case *dag.Value:
 		*target = n.Value()
+	case *any:
+		*target = n.plain()
 	case *dag.Dict:
 		if n.Kind > Null && d.expect(n, n.Kind == Mapping, Mapping) {
 			*target = n.Value().(dag.Dict)

@@ -99,6 +99,35 @@ func (n Node) Value() dag.Value {
 	return nil
 }
 
+// plain returns the node as nil, bool, int, float64, string, []any or map[string]any.
+func (n Node) plain() any {
+	switch n.Kind {
+	case List:
+		list := make([]any, len(n.items))
+		for i, item := range n.items {
+			list[i] = item.plain()
+		}
+		return list
+	case Mapping:
+		mapping := make(map[string]any, len(n.entries))
+		for _, e := range n.entries {
+			mapping[e.Key] = e.Value.plain()
+		}
+		return mapping
+	}
+	switch v := n.Value().(type) {
+	case dag.Bool:
+		return bool(v)
+	case dag.Int:
+		return int(v)
+	case dag.Float:
+		return float64(v)
+	case dag.String:
+		return string(v)
+	}
+	return nil
+}
+
 // parseInt refuses a leading zero, which versions of YAML read differently and
 // which users write in ids and months: such a scalar stays text.
 func parseInt(text string) (int64, bool) {

@@ -31,7 +31,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import history
@@ -49,12 +48,20 @@ def last(name: str) -> str:
     return name.rpartition(".")[2]
 
 
-def take_survey(environment: Path) -> Survey:
+def take_surveys(environments: Path) -> tuple[Survey, Survey]:
+    """Surveys both versions at once, and has Airflow 3 look for each name of Airflow 2's core."""
     with tempfile.TemporaryDirectory() as home:
-        offline = {"AIRFLOW_HOME": home, "AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
-        command = [environment / "bin" / "python", "-B", Path(__file__).with_name("survey.py")]
-        survey: Survey = json.loads(subprocess.check_output(command, env=os.environ | offline))
-        return survey
+
+        def start(name: str) -> subprocess.Popen[str]:
+            offline = {"AIRFLOW_HOME": f"{home}/{name}", "AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
+            command = [environments / name / "bin" / "python", "-B", Path(__file__).with_name("survey.py")]
+            pipe = subprocess.PIPE
+            return subprocess.Popen(command, env=os.environ | offline, stdin=pipe, stdout=pipe, text=True)
+
+        with start("airflow3") as newer, start("airflow2") as older:
+            two: Survey = json.loads(older.communicate("")[0])
+            core = [name for name in two["names"] if not name.startswith(PROVIDERS)]
+            return two, json.loads(newer.communicate("\n".join(core))[0])
 
 
 class Catalog:
@@ -77,12 +84,10 @@ class Catalog:
             return self.former[name]
         if origin in self.three["operators"]:
             return origin
-        if origin in self.public:
+        if origin in self.public and last(origin) == last(name):
             return self.public[origin]
         if name.startswith(PROVIDERS + "common.compat.") and sdk in self.three["names"]:
             return sdk
-        if name.startswith(PROVIDERS + "common.compat.") and origin not in (name, ""):
-            return self.canonical(origin)
         if name.startswith(("airflow.sdk.", PROVIDERS)):
             return name
         # The scheduler has timetables of its own, which DAG files may still use.
@@ -90,7 +95,7 @@ class Catalog:
         if sdk in self.three["names"] and not stays and last(name) not in history.MODELS:
             return self.canonical(sdk)
         for table in self.three["redirects"], self.two["redirects"]:
-            if name in table:
+            if name in table and not (name.islower() and last(name) != last(table[name])):
                 return self.canonical(table[name])
         defined = self.two["names"].get(name, "")
         if name not in self.three["names"] and defined != name and defined in self.two["names"]:
@@ -113,11 +118,14 @@ class Catalog:
     def homes_in_2(self) -> Iterator[tuple[str, str]]:
         """Yields canonical names with their names in Airflow 2, the better after the worse."""
         yield from ((name, name) for name in self.two["operators"] if name.startswith(PROVIDERS))
+        yield from ((self.canonical(old), old) for old in self.three["redirects"] if not old.endswith("*"))
         yield from ((new, old) for old, new in self.moved_modules().items())
         names = [name for name in self.two["names"] if not name.startswith(PROVIDERS + "common.compat.")]
         # The core is always installed, and the shortest name is the documented one.
-        for name in sorted(names, key=lambda n: (not n.startswith(PROVIDERS), -n.count("."), n)):
-            yield self.canonical(name), name
+        names.sort(key=lambda n: (not n.startswith(PROVIDERS), n not in self.former, -n.count("."), n))
+        yield from ((self.three["names"].get(name) or name, name) for name in names)
+        yield from ((self.canonical(name), name) for name in names)
+        yield from ((name, name) for name in names if self.canonical(name) == name and not name.startswith(PROVIDERS))
         yield from ((f"airflow.sdk.{model}", f"airflow.models.{model}") for model in history.MODELS)
         for name in names:
             if name.startswith("airflow.timetables.") and f"airflow.sdk.{last(name)}" in self.three["names"]:
@@ -126,11 +134,13 @@ class Catalog:
     def imports(self) -> Iterator[list[str]]:
         targets = set(self.aliases().values())
         sql = {full(name) for name in history.SQL_OPERATORS}
+        importable = {*self.three["names"], *self.three["names"].values(), *self.three["operators"]}
+        importable |= {*self.three["redirects"], *self.three["redirects"].values()}
         surveyed = {self.provider(name) for name in self.three["operators"]}
         for name in targets | sql | {*self.homes, *self.three["operators"], *self.public.values()}:
             if self.canonical(name) != name:
                 continue
-            present = name in self.three["names"] or name in self.three["operators"]
+            present = name in importable
             if name.startswith(PROVIDERS) and not present and name not in sql:
                 is_task = name.endswith(("Operator", "Sensor"))
                 if is_task and self.provider(name) in surveyed:
@@ -138,9 +148,6 @@ class Catalog:
                 elif self.homes.get(name, name) != name:
                     yield [name, self.homes[name], name]
                 continue
-            present = present or name in self.three["redirects"].values()
-            present = present or (name.startswith("airflow.sdk.") and name in targets)
-            present = present or name.rpartition(".")[0] in self.moved_modules()
             row = [name, self.homes.get(name, ""), self.public.get(name, name) if present else ""]
             if row[1:] != [name, name] or (name.startswith(PROVIDERS) and name not in self.three["operators"]):
                 yield row
@@ -193,8 +200,7 @@ def write(path: Path, rows: Iterable[Iterable[str]]) -> None:
 
 
 def main(environments: str, out: str) -> None:
-    with ThreadPoolExecutor() as pool:
-        catalog = Catalog(*pool.map(take_survey, [Path(environments, f"airflow{major}") for major in (2, 3)]))
+    catalog = Catalog(*take_surveys(Path(environments)))
     write(Path(out, "aliases.tsv"), catalog.aliases().items())
     write(Path(out, "imports.tsv"), catalog.imports())
     write(Path(out, "operators.tsv"), catalog.operators())

@@ -58,6 +58,9 @@ FORMER_MODULES = {
     "airflow.sdk.bases.sensor.BaseSensorOperator": ["airflow.operators.sensors", "airflow.sensors"],
     "airflow.sdk.chain": ["airflow.utils.helpers"],
     "airflow.sdk.cross_downstream": ["airflow.utils.helpers"],
+    "airflow.sdk.get_current_context": [f"{STANDARD}.python"],
+    "airflow.sdk.TriggerRule": ["airflow.task.trigger_rule"],
+    "airflow.sdk.WeightRule": ["airflow.task.weight_rule"],
     "airflow.utils.decorators.apply_defaults": ["airflow.utils"],
     "airflow.exceptions.AirflowException": ["airflow"],
 }
@@ -70,6 +73,7 @@ FORMER_NAMES = {
     "airflow.datasets.DatasetAll": "airflow.sdk.AssetAll",
     "airflow.datasets.DatasetAny": "airflow.sdk.AssetAny",
     "airflow.timetables.datasets.DatasetOrTimeSchedule": "airflow.sdk.AssetOrTimeSchedule",
+    "airflow.utils.weekday.WeekDay": ".standard.utils.weekday.WeekDay",
     "airflow.operators.DummyOperator": f"{STANDARD}.empty.EmptyOperator",
     "airflow.operators.dummy.DummyOperator": f"{STANDARD}.empty.EmptyOperator",
     "airflow.operators.dummy_operator.DummyOperator": f"{STANDARD}.empty.EmptyOperator",
@@ -82,7 +86,7 @@ FORMER_NAMES = {
 }
 
 # Airflow 3's core keeps these as database models, and airflow.sdk has other classes of the same name.
-MODELS = {"Connection", "TaskInstance"}
+MODELS = ("Connection", "TaskInstance")
 
 # Operators that gave way to SQL, with the argument for their connection and its default.
 SQL_OPERATORS = {
@@ -99,7 +103,7 @@ SQL_OPERATORS = {
 FORMER_ARGUMENTS: dict[str, dict[str, str | None]] = {
     "airflow.sdk.bases.operator.BaseOperator": {"task_concurrency": "max_active_tis_per_dag"},
     f"{EMR}.EmrCreateJobFlowOperator": {"waiter_check_interval_seconds": "waiter_delay", "waiter_countdown": None},
-    f"{STANDARD}.bash.BashOperator": {"xcom_push": "do_xcom_push"},
+    f"{STANDARD}.bash.BashOperator": {"xcom_push": "do_xcom_push", "skip_exit_code": "skip_on_exit_code"},
     f"{STANDARD}.datetime.BranchDateTimeOperator": {"use_task_execution_date": "use_task_logical_date"},
     f"{STANDARD}.python.PythonOperator": {"provide_context": None},
     f"{STANDARD}.trigger_dagrun.TriggerDagRunOperator": {"execution_date": "logical_date"},

@@ -1,4 +1,7 @@
-"""Describes the Airflow that this Python has, as JSON on standard output."""
+"""Describes the Airflow that this Python has, as JSON on standard output.
+
+Standard input lists further names to look for, one a line.
+"""
 
 from __future__ import annotations
 
@@ -98,7 +101,8 @@ def exported(module: ModuleType) -> Iterator[tuple[str, Any]]:
             defined = origin(value).rpartition(".")
         except (ImportError, AttributeError, RuntimeError):  # the last from Flask's proxies
             continue
-        own = defined[0] == module.__name__ or (inspect.isclass(value) and defined[2] != name)
+        renamed = inspect.isclass(value) and defined[0].startswith("airflow.") and defined[2] != name
+        own = defined[0] == module.__name__ or renamed
         if not name.startswith("_") and not inspect.ismodule(value) and (name in declared or own):
             yield name, value
 
@@ -220,6 +224,10 @@ def survey() -> Survey:
             defined = [node.name for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.ClassDef)]
             names |= {f"{name}.{member}": f"{name}.{member}" for member in defined}
     operators = {origin(cls): describe(cls, base) for cls in descendants(base) if "<locals>" not in origin(cls)}
+    for name in sys.stdin.read().split():
+        owner, _, member = name.rpartition(".")
+        with contextlib.suppress(ImportError, AttributeError):
+            names.setdefault(name, origin(getattr(importlib.import_module(owner), member)))
     return Survey(names=names, redirects=redirects(), operators=operators)
 
 

@@ -1,0 +1,3 @@
+package templates
+
+func platforms() []Builtin { return nil }
