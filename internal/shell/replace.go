@@ -29,6 +29,17 @@ func Parts(v dag.Value) []dag.Value {
 	return []dag.Value{v}
 }
 
+// MayHold reports whether the text of v may hold one of chars, none of which a
+// date can hold.
+func MayHold(v dag.Value, chars string) bool {
+	return slices.ContainsFunc(Parts(v), func(part dag.Value) bool {
+		if text, known := part.(dag.String); known {
+			return strings.ContainsAny(string(text), chars)
+		}
+		return !isDate(part)
+	})
+}
+
 func replace(part dag.Value, oldNew []string) dag.Value {
 	if text, ok := part.(dag.String); ok {
 		for pair := range slices.Chunk(oldNew, 2) {

@@ -1,0 +1,154 @@
+package target
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+// SparkDefaults names Spark's own file among a cluster's properties.
+const SparkDefaults = "spark-defaults"
+
+// DeployMode is the property that says where the driver runs.
+const DeployMode = "spark.submit.deployMode"
+
+// Conf returns all of a job's Spark properties: those configured for every job,
+// below the cluster's, below its own.
+func Conf(configured map[string]string, job spark.Job) dag.Dict {
+	cluster, _ := job.Cluster.Properties.Get(SparkDefaults).(dag.Dict)
+	return Prefixed("", Merge(Merge(Configured(configured), cluster), job.Spark.Conf))
+}
+
+// ConfWithoutYARN returns [Conf] for a Spark with no Hadoop cluster below it.
+// Hadoop's and Hive's client settings become Spark properties, and YARN's go.
+func (t Task) ConfWithoutYARN(configured map[string]string, job spark.Job) dag.Dict {
+	var hadoop, conf dag.Dict
+	var files, yarn []string
+	for _, file := range job.Cluster.Properties {
+		settings, isDict := file.Value.(dag.Dict)
+		switch {
+		case isDict && slices.Contains([]string{"core-site", "hive-site", "spark-hive-site"}, file.Key):
+			hadoop = Merge(hadoop, Prefixed("spark.hadoop.", settings))
+		case !isDict || file.Key != SparkDefaults:
+			files = append(files, file.Key)
+		}
+	}
+	for _, e := range Merge(hadoop, Conf(configured, job)) {
+		switch {
+		case e.Key == DeployMode, strings.HasPrefix(e.Key, driverEnvOnYARN):
+		case strings.HasPrefix(e.Key, "spark.yarn."), strings.HasPrefix(e.Key, "spark.shuffle.service."):
+			yarn = append(yarn, e.Key)
+		default:
+			conf = append(conf, e)
+		}
+	}
+	if t.first("files of " + job.Cluster.ID) {
+		t.Dropped("the cluster's configuration files", files, "Set what the jobs need of them as Spark properties, under spark_conf.")
+	}
+	if len(yarn) > 0 {
+		t.Changed("there is no YARN on %s, so these properties are left out: %s", t.platform.Title, strings.Join(yarn, ", "))
+	}
+	return conf
+}
+
+const driverEnvOnYARN = "spark.yarn.appMasterEnv."
+
+// ClusterEnv returns the variables that a cluster exports to Spark, less those
+// that name programs on the source's machines.
+func (t Task) ClusterEnv(c spark.Cluster) dag.Dict { return t.portable(c.ID, c.Env) }
+
+func (t Task) portable(cluster string, env dag.Dict) dag.Dict {
+	programs := []string{"PYSPARK_PYTHON", "PYSPARK_DRIVER_PYTHON", "JAVA_HOME"}
+	for _, name := range programs {
+		if env.Get(name) != nil && t.first(name+" of "+cluster) {
+			t.Changed("%s is left out, since %s has its own Python and Java", name, t.platform.Title)
+		}
+	}
+	return Prefixed("", env.Without(programs...))
+}
+
+// DriverEnv returns every variable that a job's driver has, where no YARN sets them.
+func (t Task) DriverEnv(job spark.Job) dag.Dict {
+	var fromYARN dag.Dict
+	for _, e := range Conf(nil, job) {
+		if name, ok := strings.CutPrefix(e.Key, driverEnvOnYARN); ok {
+			fromYARN = append(fromYARN, dag.Entry{Key: name, Value: e.Value})
+		}
+	}
+	return t.portable(job.Cluster.ID, Merge(Merge(job.Cluster.Env, fromYARN), job.Spark.Env))
+}
+
+// EnvOnYARN returns the properties that set env in the executors, and in a
+// driver that runs within the cluster.
+func EnvOnYARN(env dag.Dict) dag.Dict {
+	return append(Prefixed(driverEnvOnYARN, env), Prefixed("spark.executorEnv.", env)...)
+}
+
+// WarnOfPasswords warns if env holds a connection's password, which becomes
+// part of the job's description on the platform.
+func (t Task) WarnOfPasswords(env dag.Dict) {
+	for _, e := range env {
+		if _, field, ok := jinja.Connection(e.Value); ok && field == "password" {
+			t.Report(dag.Warningf(t.Node.Pos, "platform-secret",
+				"task %q sends a password in %s; Airflow masks it in its logs, but %s shows it to all who may see the job",
+				t.Node.ID, e.Key, t.platform.Title).
+				WithRemedy("Let the job read it from the platform's secret store."))
+		}
+	}
+}
+
+// A Sizing is a Spark property for which an API has a field of its own.
+type Sizing struct{ Property, Field string }
+
+var memorySize = regexp.MustCompile(`^\d+[kmgtKMGT]$`)
+
+// Lift moves each sizing that is a plain number or memory size out of conf and
+// into its field. What is known only later stays a property, which may be text.
+func Lift(conf dag.Dict, sizings ...Sizing) (fields, rest dag.Dict) {
+	for _, s := range sizings {
+		text, _ := conf.Get(s.Property).(dag.String)
+		n, isNumber := Number(text)
+		switch isMemory := strings.Contains(s.Property, "memory"); {
+		case isMemory && memorySize.MatchString(string(text)):
+			fields = fields.With(s.Field, text)
+		case !isMemory && isNumber && n > 0:
+			fields = fields.With(s.Field, dag.Int(n))
+		default:
+			continue
+		}
+		conf = conf.Without(s.Property)
+	}
+	return fields, conf
+}
+
+// LiftSubmitFlags is [Lift] for the operators that name their arguments after
+// the flags of spark-submit.
+func LiftSubmitFlags(conf dag.Dict) (args, rest dag.Dict) {
+	return Lift(conf,
+		Sizing{"spark.driver.memory", "driver_memory"},
+		Sizing{"spark.executor.memory", "executor_memory"},
+		Sizing{"spark.executor.cores", "executor_cores"},
+		Sizing{"spark.executor.instances", "num_executors"})
+}
+
+// CheckSpark warns if a cluster's jobs move to another major version of Spark.
+func (t Task) CheckSpark(c spark.Cluster, version, key string) {
+	from, _, _ := strings.Cut(c.SparkVersion, ".")
+	to, _, _ := strings.Cut(version, ".")
+	if from != "" && from != to && t.first("Spark of "+c.ID) {
+		t.Report(dag.Warningf(t.Node.Pos, "platform-spark-version", "the cluster of task %q has Spark %s, and on %s it gets Spark %s",
+			t.Node.ID, c.SparkVersion, t.platform.Title, version).
+			WithRemedy("Rebuild and test the jobs for that version, then set %s in the configuration.", key))
+	}
+}
+
+// DropImage warns that a job's container image is not used.
+func (t Task) DropImage(app *spark.Application) {
+	if app.Image != nil {
+		t.Dropped("its container image", []string{app.Image.String()}, "Install what the job needs where Spark runs.")
+	}
+}

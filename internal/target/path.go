@@ -1,0 +1,54 @@
+package target
+
+import (
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+)
+
+// Scheme returns the scheme of a URL, or "" if v is a path. It is not known if
+// v starts with what only the run tells.
+func Scheme(v dag.Value) (scheme string, known bool) {
+	head := Head(v)
+	if i := strings.IndexAny(head, ":/"); i >= 0 {
+		if head[i] == ':' {
+			return head[:i], true
+		}
+		return "", true
+	}
+	_, known = v.(dag.String)
+	return "", known
+}
+
+// OnDisk reports whether a program's file is known to lie on the master's disk.
+func OnDisk(file dag.Value) bool {
+	scheme, known := Scheme(file)
+	return known && (scheme == "" || scheme == "file")
+}
+
+// DiskPath returns the path that a "file:" URL names, and whether v is one.
+func DiskPath(v dag.Value) (dag.Value, bool) {
+	for _, prefix := range []string{"file://", "file:"} {
+		if strings.HasPrefix(Head(v), prefix) {
+			return Trim(v, len(prefix), 0), true
+		}
+	}
+	return v, false
+}
+
+// BaseName returns the last element of a path, or "" if that is not known.
+func BaseName(path dag.Value) string {
+	tail := Tail(path)
+	if _, known := path.(dag.String); !known && !strings.Contains(tail, "/") {
+		return ""
+	}
+	return tail[strings.LastIndexByte(tail, '/')+1:]
+}
+
+// AsFolder returns path with a final slash.
+func AsFolder(path dag.Value) dag.Value {
+	if strings.HasSuffix(Tail(path), "/") {
+		return path
+	}
+	return dag.Join(path, dag.String("/"))
+}

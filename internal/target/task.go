@@ -1,0 +1,132 @@
+// Package target holds what the built-in platforms share: writing an operator
+// in a neutral task's place, object sensors, cluster names, and the commands
+// that run a job on a machine.
+package target
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/templates/spark"
+	"github.com/dagmorph/dagmorph/transform"
+)
+
+// A Platform is what a platform's tasks have in common.
+type Platform struct {
+	Title    string // the platform's name in messages
+	Defaults spark.Defaults
+}
+
+// Bind adapts convert to a field of [spark.Platform].
+func Bind[T any](p Platform, convert func(Task, T) error) func(*transform.Rewriter, dag.Node, T) error {
+	return func(r *transform.Rewriter, n dag.Node, neutral T) error {
+		return convert(Task{Node: n, platform: p, r: r}, neutral)
+	}
+}
+
+// A Task is a neutral task on its way to a platform.
+type Task struct {
+	Node     dag.Node
+	platform Platform
+	r        *transform.Rewriter
+}
+
+// Write puts an operator in the task's place. The arguments are as for [Dict].
+func (t Task) Write(operator string, args ...any) error {
+	class := airflow.Class(operator)
+	attrs := Merge(Dict(args...), Configured(t.platform.Defaults[class.ShortName()]))
+	t.r.Add(dag.Node{ID: t.Node.ID, Class: class, Attrs: attrs})
+	return nil
+}
+
+// WriteOwn puts the user's operator for a cluster in the task's place.
+func (t Task) WriteOwn(own *spark.Operator, cluster dag.Value) error {
+	argument := own.NameArgument
+	if argument == "" {
+		argument = "cluster_name"
+	}
+	return t.Write(own.Class, argument, cluster, Configured(own.Arguments))
+}
+
+// Provide makes value stand wherever another task uses this one's result.
+func (t Task) Provide(value dag.Value) { t.r.Provide(dag.Ref{Node: t.Node.ID}, value) }
+
+// HasParam reports whether the task or its DAG has the given parameter.
+func (t Task) HasParam(name string) bool {
+	own, _ := t.Node.Attrs.Get("params").(dag.Dict)
+	shared, _ := t.r.Source().Header().Attrs.Get("params").(dag.Dict)
+	return own.Get(name) != nil || shared.Get(name) != nil
+}
+
+// Report records a finding about the task.
+func (t Task) Report(d dag.Diagnostic) { t.r.Report(d.At(t.Node)) }
+
+// Refuse returns the error for work that the platform cannot do. The reason
+// completes the sentence "Dataproc ...".
+func (t Task) Refuse(reason, remedy string) error {
+	return dag.Errorf(t.Node.Pos, "platform-cannot-run", "task %q cannot be converted: %s %s", t.Node.ID, t.platform.Title, reason).
+		At(t.Node).WithRemedy("%s", remedy)
+}
+
+// Dropped warns that the named things, if any, have no place on the platform.
+func (t Task) Dropped(kind string, names []string, remedy string) {
+	if len(names) > 0 {
+		t.Report(dag.Warningf(t.Node.Pos, "platform-dropped", "task %q loses %s on %s: %s",
+			t.Node.ID, kind, t.platform.Title, strings.Join(names, ", ")).WithRemedy("%s", remedy))
+	}
+}
+
+// Changed notes that the task works in another way, to the same effect.
+func (t Task) Changed(format string, args ...any) {
+	t.Report(dag.Notef(t.Node.Pos, "platform-changed", "task %q: %s", t.Node.ID, fmt.Sprintf(format, args...)))
+}
+
+// Needs notes what the user must set up before the DAG runs. Each such need is
+// reported once for a DAG.
+func (t Task) Needs(format string, args ...any) {
+	need := fmt.Sprintf(format, args...)
+	if t.first(need) {
+		t.Report(dag.Notef(t.Node.Pos, "platform-setup", "%s", need))
+	}
+}
+
+// said holds the topics on which a pass has reported.
+var said = &transform.Analysis[map[string]bool]{Run: func(*dag.Graph) map[string]bool { return map[string]bool{} }}
+
+// first reports whether the topic comes up for the first time in this DAG.
+func (t Task) first(topic string) bool {
+	topics := said.Of(t.r)
+	seen := topics[topic]
+	topics[topic] = true
+	return !seen
+}
+
+// RefuseSecrets is the error for an application that names credentials, on a
+// platform that has no store from which to hand them to a job.
+func (t Task) RefuseSecrets(app *spark.Application) error {
+	if len(app.Secrets) == 0 {
+		return nil
+	}
+	return t.Refuse("cannot put the credential "+app.Secrets[0].Key+" into a job's environment without showing it in the job's description",
+		"Let the job read it from the cloud's secret store, or convert to kubernetes, databricks or local.")
+}
+
+// RefuseAllButSpark is the error for a job that is no Spark application, on a
+// platform that runs nothing else.
+func (t Task) RefuseAllButSpark(job spark.Job) error {
+	kind := "a command of Hadoop's file system"
+	switch {
+	case job.Hadoop != nil:
+		kind = "a Hadoop jar"
+	case job.Copy != nil:
+		kind = "a copy of files"
+	case job.Hive != nil:
+		kind = "a Hive script"
+	case job.Shell != nil:
+		kind = "a shell command"
+	}
+	return t.Refuse("runs only Spark applications, and this is "+kind,
+		"Do that work in a Spark application or in an Airflow task of its own, or convert to dataproc or hdinsight.")
+}

@@ -1,0 +1,89 @@
+package databricks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+// cluster returns the field of a task that says where it runs.
+func (c Config) cluster(t target.Task, job spark.Job, conf dag.Dict) dag.Dict {
+	app, cluster := job.Spark, job.Cluster
+	env := t.DriverEnv(job)
+	t.WarnOfPasswords(env)
+	for _, secret := range app.Secrets {
+		scope := target.SettingOrVariable(c.SecretScope, "databricks_secret_scope")
+		env = env.With(secret.Key, dag.Join(dag.String("{{secrets/"), scope, dag.String("/"), secret.Value, dag.String("}}")))
+	}
+	if cluster.Existing {
+		var names []string
+		for _, e := range slices.Concat(conf, env) {
+			names = append(names, e.Key)
+		}
+		t.Dropped("settings that a run cannot change on an existing cluster", names, "Set them on that cluster.")
+		t.DropImage(app)
+		return target.Dict("existing_cluster_id", target.Text(cluster.Name))
+	}
+
+	if c.Runtime == "" {
+		t.CheckSpark(cluster, "3.5", "runtime")
+	}
+	// Databricks starts one executor on each worker, with all that it has.
+	var ignored []string
+	conf = slices.DeleteFunc(slices.Clone(conf), func(e dag.Entry) bool {
+		if e.Key == "spark.executor.instances" || strings.HasPrefix(e.Key, "spark.dynamicAllocation.") {
+			ignored = append(ignored, e.Key)
+			return true
+		}
+		return false
+	})
+	if ignored != nil {
+		t.Changed("the number of workers decides the number of executors, so these are left out: %s", strings.Join(ignored, ", "))
+	}
+
+	workers, tags := t.Workers(c.Workers, 0, cluster.Workers, cluster.Extra), target.Prefixed("", cluster.Labels)
+	if tags.Get("Name") != nil {
+		t.Changed("the tag Name is left out, since Databricks needs it for itself")
+		tags = tags.Without("Name")
+	}
+	if dag.Equal(workers, dag.Int(0)) {
+		conf = target.Dict(conf, "spark.master", "local[*]", "spark.databricks.cluster.profile", "singleNode")
+		tags = target.Dict(tags, "ResourceClass", "SingleNode")
+	}
+	worker, driver := c.nodeType(target.Worker(cluster)), c.nodeType(cluster.Master)
+	if driver == worker || cluster.Master.CPUs == 0 {
+		driver = ""
+	}
+	return target.Dict("new_cluster", target.Dict(
+		"spark_version", target.Setting(cmp.Or(c.Runtime, "15.4.x-scala2.12")),
+		"node_type_id", target.Setting(worker),
+		"driver_node_type_id", driver,
+		"num_workers", workers,
+		"spark_conf", conf,
+		"spark_env_vars", env,
+		"docker_image", target.Dict("url", target.Text(app.Image)),
+		"custom_tags", tags,
+		target.Configured(c.NewCluster),
+	))
+}
+
+// nodeType returns a machine with a local disk, which Spark's shuffles need.
+func (c Config) nodeType(m spark.Machines) string {
+	if c.NodeType != "" {
+		return c.NodeType
+	}
+	families, gibPerCPU := map[string]string{"aws": "m5d.%dxlarge", "azure": "Standard_D%dds_v5", "gcp": "n2-standard-%d"}, 4
+	if target.HighMemory(m) {
+		families, gibPerCPU = map[string]string{"aws": "r5d.%dxlarge", "azure": "Standard_E%dds_v5", "gcp": "n2-highmem-%d"}, 8
+	}
+	size := target.CPUs(m, gibPerCPU, 4, 8, 16, 32, 48, 64)
+	if c.Cloud == "aws" {
+		size /= 4
+	}
+	return strings.Replace(fmt.Sprintf(families[c.Cloud], size), ".1xlarge", ".xlarge", 1)
+}

@@ -1,0 +1,87 @@
+package databricks
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+func (c Config) job(t target.Task, job spark.Job) error {
+	app := job.Spark
+	if err := refusal(t, job); err != nil {
+		return err
+	}
+	for _, arg := range app.Args {
+		if text, _ := arg.(dag.String); strings.Contains(string(text), "{{") {
+			t.Report(dag.Warningf(t.Node.Pos, "databricks-reference", "Databricks may take the argument %s of task %q for a dynamic value reference", arg, t.Node.ID).
+				WithRemedy("If the job needs the braces themselves, hand them over in a file."))
+		}
+	}
+	conf := t.ConfWithoutYARN(c.SparkConf, job)
+
+	var program dag.Dict
+	var libraries dag.List
+	if app.Language == spark.Python {
+		program = target.Dict("spark_python_task", target.Dict("python_file", target.Text(app.File), "parameters", target.Texts(app.Args)))
+	} else {
+		program = target.Dict("spark_jar_task", target.Dict("main_class_name", target.Text(app.Class), "parameters", target.Texts(app.Args)))
+		libraries = library("jar", dag.List{cmp.Or(app.File, target.SettingOrVariable(c.ExamplesJar, "spark_examples_jar"))})
+		t.Needs("a jar on Databricks must take its session from getOrCreate, and neither stop it nor call System.exit")
+	}
+	libraries = slices.Concat(libraries, library("jar", app.Jars), library("whl", app.PyFiles), maven(t, conf))
+	runName := cmp.Or(conf.Get("spark.app.name"), target.Text(job.Name))
+	conf = conf.Without("spark.app.name", "spark.jars.packages", "spark.jars.repositories", "spark.jars.excludes")
+
+	return t.Write(submitOperator,
+		"run_name", runName,
+		"tasks", dag.List{target.Dict("task_key", target.Slug(t.Node.ID, "_", 100), program, "libraries", libraries, c.cluster(t, job, conf))},
+		"databricks_conn_id", c.ConnID,
+	)
+}
+
+// refusal returns why no kind of Databricks task can run a job, or nil.
+func refusal(t target.Task, job spark.Job) error {
+	notWheel := func(file dag.Value) bool { return !strings.HasSuffix(target.Tail(file), ".whl") }
+	switch app := job.Spark; {
+	case app == nil:
+		return t.RefuseAllButSpark(job)
+	case app.Language == spark.R:
+		return t.Refuse("has no task for an R script", "Put it into a notebook, or convert to another platform.")
+	case app.Language == "" && app.Class == nil:
+		return t.Refuse("must know whether the application is a jar or a Python script, and only the run tells its name",
+			"Write the ending of the file's name out, as in {{ params.job }}.py.")
+	case app.Language != spark.Python && app.Class == nil:
+		return t.Refuse("does not read the main class from a jar's manifest", "Add --class to spark-submit.")
+	case slices.ContainsFunc(app.PyFiles, notWheel):
+		return t.Refuse("installs Python code only from wheels, and has nothing like --py-files for other files", "Build the code into a .whl file.")
+	case len(app.Files) > 0 || len(app.Archives) > 0:
+		return t.Refuse("does not put --files or --archives into a job's working folder", "Let the job read them from storage, and pass their URLs as arguments.")
+	case app.ProxyUser != nil:
+		return t.Refuse("has no proxy user", "Remove --proxy-user, and connect as the principal that should run the job.")
+	}
+	return nil
+}
+
+func library(kind string, files dag.List) dag.List {
+	return target.Each(files, func(file dag.Value) dag.Value { return target.Dict(kind, target.Text(file)) })
+}
+
+func maven(t target.Task, conf dag.Dict) dag.List {
+	var repository dag.Value
+	if all := target.Split(conf.Get("spark.jars.repositories")); len(all) > 0 {
+		repository = all[0]
+		var others []string
+		for _, other := range all[1:] {
+			others = append(others, other.String())
+		}
+		t.Dropped("all Maven repositories but the first", others, "Name one repository that holds every package.")
+	}
+	exclusions := target.Split(conf.Get("spark.jars.excludes"))
+	return target.Each(target.Split(conf.Get("spark.jars.packages")), func(coordinates dag.Value) dag.Value {
+		return target.Dict("maven", target.Dict("coordinates", coordinates, "repo", repository, "exclusions", exclusions))
+	})
+}

@@ -1,0 +1,172 @@
+package dataproc
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+// name returns the cluster's name, of at most 51 characters.
+func name(cluster spark.Cluster) dag.Value {
+	const limit = 51
+	if cluster.Existing {
+		return target.Text(cluster.Name)
+	}
+	if text, known := cluster.Name.(dag.String); cluster.Shared && known && string(text) == target.Slug(string(text), "-", limit) {
+		return text
+	}
+	return dag.Join(dag.String(target.ClusterSlug(cluster, "-", limit-len("-")-target.TokenLength)+"-"), target.ClusterToken(cluster))
+}
+
+// create relies on the operator, which takes a cluster of that name if there is one.
+func (c Config) create(t target.Task, cluster spark.Cluster) error {
+	t.Provide(name(cluster))
+	if c.Create != nil {
+		return t.WriteOwn(c.Create, name(cluster))
+	}
+	if c.ImageVersion == "" {
+		t.CheckSpark(cluster, "3.5", "image_version")
+	}
+	properties := properties(t, cluster)
+	var workers, secondary dag.Dict
+	count := t.Workers(c.Workers, 0, cluster.Workers)
+	if dag.Equal(count, dag.Int(0)) && cluster.Extra.Count == nil {
+		properties = properties.With("dataproc:dataproc.allow.zero.workers", dag.String("true"))
+	} else {
+		if n, known := target.Number(count); known && n < 2 {
+			t.Changed("the cluster gets two workers, the fewest that Dataproc allows beside a master")
+		}
+		workers = group(t.Workers(c.Workers, 2, cluster.Workers), c.WorkerType, target.Worker(cluster))
+		secondary = secondaryWorkers(t, cluster.Extra)
+	}
+	config := target.Dict(
+		"master_config", group(dag.Int(1), c.MasterType, cluster.Master),
+		"worker_config", workers,
+		"secondary_worker_config", secondary,
+		"software_config", target.Dict(
+			"image_version", target.Setting(cmp.Or(c.ImageVersion, "2.2-debian12")),
+			"optional_components", c.components(t, cluster),
+			"properties", properties,
+		),
+		"lifecycle_config", lifecycle(t, cluster.IdleSeconds),
+		target.Configured(c.ClusterConfig),
+	)
+	return t.Write(createOperator, "cluster_name", name(cluster), "cluster_config", config, "labels", labels(t, cluster.Labels), c.place(t))
+}
+
+func (c Config) delete(t target.Task, cluster spark.Cluster) error {
+	if c.Delete != nil {
+		return t.WriteOwn(c.Delete, name(cluster))
+	}
+	return t.Write(deleteOperator, "cluster_name", name(cluster), c.place(t))
+}
+
+func group(count dag.Value, machine string, m spark.Machines) dag.Dict {
+	if machine == "" && m.CPUs > 0 {
+		family, gibPerCPU := "standard", 4
+		if target.HighMemory(m) {
+			family, gibPerCPU = "highmem", 8
+		}
+		machine = fmt.Sprintf("n2-%s-%d", family, target.CPUs(m, gibPerCPU, 2, 4, 8, 16, 32, 48, 64, 80, 96, 128))
+	}
+	return target.Dict("num_instances", count, "machine_type_uri", target.Setting(machine), "disk_config", disk(m))
+}
+
+// disk adds room for the image, which shares the one disk with the data.
+func disk(m spark.Machines) dag.Dict {
+	if m.DiskGiB == 0 {
+		return nil
+	}
+	return target.Dict("boot_disk_size_gb", m.DiskGiB+50)
+}
+
+// secondaryWorkers have the primary workers' machine type.
+func secondaryWorkers(t target.Task, m spark.Machines) dag.Dict {
+	count := t.Count(0, m)
+	if count == nil || dag.Equal(count, dag.Int(0)) {
+		return nil
+	}
+	kind := "NON_PREEMPTIBLE"
+	if m.Spot {
+		kind = "SPOT"
+	}
+	return target.Dict("num_instances", count, "preemptibility", kind, "disk_config", disk(m))
+}
+
+func properties(t target.Task, cluster spark.Cluster) dag.Dict {
+	prefixes := map[string]string{
+		target.SparkDefaults: "spark:", "capacity-scheduler": "capacity-scheduler:", "core-site": "core:", "hdfs-site": "hdfs:",
+		"hive-site": "hive:", "spark-hive-site": "hive:", "mapred-site": "mapred:", "tez-site": "tez:", "yarn-site": "yarn:",
+		"spark-log4j": "spark-log4j:",
+	}
+	var all dag.Dict
+	var dropped []string
+	for _, file := range cluster.Properties {
+		if settings, isDict := file.Value.(dag.Dict); isDict && prefixes[file.Key] != "" {
+			all = target.Merge(all, target.Prefixed(prefixes[file.Key], settings))
+		} else {
+			dropped = append(dropped, file.Key)
+		}
+	}
+	t.Dropped("configuration files", dropped, "Set what you need of them under cluster_config.software_config.properties.")
+	return append(all, target.Prefixed("spark-env:", t.ClusterEnv(cluster))...)
+}
+
+func (c Config) components(t target.Task, cluster spark.Cluster) (components dag.List) {
+	optional := map[string]string{
+		"flink": "FLINK", "hudi": "HUDI", "jupyterhub": "JUPYTER", "presto": "TRINO", "trino": "TRINO",
+		"zeppelin": "ZEPPELIN", "zookeeper": "ZOOKEEPER",
+	}
+	var missing []string
+	for _, application := range cluster.Applications {
+		if component := dag.Value(dag.String(optional[application])); !target.IsEmpty(component) {
+			if !slices.Contains(components, component) {
+				components = append(components, component)
+			}
+		} else if !slices.Contains([]string{"hadoop", "spark", "hive", "pig", "tez", "ganglia", "hue"}, application) {
+			missing = append(missing, application)
+		}
+	}
+	t.Dropped("applications", missing, "Install those that a job needs with initialization_actions under cluster_config.")
+	// Commands need Pig, which images from 2.3 on leave out unless asked.
+	var major, minor int
+	if _, err := fmt.Sscanf(c.ImageVersion, "%d.%d", &major, &minor); err == nil && (major > 2 || major == 2 && minor >= 3) {
+		components = append(components, dag.String("PIG"))
+	}
+	return components
+}
+
+func lifecycle(t target.Task, idle dag.Value) dag.Dict {
+	const fiveMinutes, twoWeeks = 5 * 60, 14 * 24 * 60 * 60
+	if idle == nil {
+		return nil
+	}
+	seconds, known := target.Number(idle)
+	if !known {
+		t.Dropped("an idle time that is not a plain number", []string{idle.String()}, "Set lifecycle_config.idle_delete_ttl under cluster_config.")
+		return nil
+	}
+	return target.Dict("idle_delete_ttl", target.Dict("seconds", min(max(seconds, fiveMinutes), twoWeeks)))
+}
+
+// labels keeps what fits RFC 1035. The operator adds one more, to at most 32.
+func labels(t target.Task, all dag.Dict) (kept dag.Dict) {
+	var dropped []string
+	for _, e := range all {
+		key := target.Slug(e.Key, "-", 63)
+		value, known := target.Text(e.Value).(dag.String)
+		if !known || len(kept) == 31 || kept.Get(key) != nil {
+			dropped = append(dropped, e.Key)
+			continue
+		}
+		words := strings.Join(target.Words(string(value)), "-")
+		kept = kept.With(key, dag.String(strings.TrimRight(words[:min(len(words), 63)], "-")))
+	}
+	t.Dropped("tags that cannot be made into valid labels", dropped, "Set them as labels under defaults.DataprocCreateClusterOperator.")
+	return kept
+}

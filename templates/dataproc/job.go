@@ -1,0 +1,145 @@
+package dataproc
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/shell"
+	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+func master() target.Host {
+	return target.Host{FS: "hadoop fs", SparkHome: "/usr/lib/spark", DistCp: true, MakeFolder: target.Mkdir}
+}
+
+func (c Config) job(t target.Task, job spark.Job) error {
+	work, err := c.work(t, job)
+	if err != nil {
+		return err
+	}
+	placement := target.Dict("cluster_name", name(job.Cluster))
+	return t.Write(submitOperator, "job", target.Dict("placement", placement, work), c.place(t))
+}
+
+// work returns the field of a Job that says what it runs.
+func (c Config) work(t target.Task, job spark.Job) (dag.Dict, error) {
+	switch {
+	case job.Spark != nil:
+		return c.sparkJob(t, job)
+	case job.Hadoop != nil && len(job.Hadoop.Properties) > 0:
+		// A hadoop_job's properties configure Hadoop, not Java.
+		return command(master().Hadoop(job.Hadoop)), nil
+	case job.Hadoop != nil:
+		return target.Dict("hadoop_job", target.Dict(mainJar(job.Hadoop.Jar, job.Hadoop.Class, nil), "args", target.Texts(job.Hadoop.Args))), nil
+	case job.Hive != nil:
+		return hiveJob(job.Hive), nil
+	case job.Shell != nil:
+		return command(master().Shell(job.Shell)), nil
+	case job.Copy != nil:
+		return copyJob(t, job.Copy)
+	}
+	return hadoopTool("org.apache.hadoop.fs.FsShell", job.FS...), nil
+}
+
+func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
+	app := job.Spark
+	if err := t.RefuseSecrets(app); err != nil {
+		return nil, err
+	}
+	t.DropImage(app)
+	t.WarnOfPasswords(app.Env)
+	conf := c.conf(job)
+	if app.File != nil && app.Language == "" || app.ProxyUser != nil || len(app.Jars) > 0 && app.Language == spark.R {
+		t.Changed("it runs spark-submit as a command, since no kind of Dataproc job is known to fit it")
+		return command(master().Submit(app, conf, app.Env)), nil
+	}
+	if len(app.Env) > 0 {
+		// A job can set the environment only of a driver that YARN starts.
+		conf = target.Merge(target.EnvOnYARN(app.Env), conf).With(target.DeployMode, dag.String("cluster"))
+	}
+	rest := target.Dict("args", target.Texts(app.Args), "file_uris", uris(app.Files), "archive_uris", uris(app.Archives), "properties", conf)
+	switch {
+	case app.File == nil:
+		examples := dag.String("/usr/lib/spark/examples/jars/spark-examples.jar")
+		return target.Dict("spark_job", target.Dict(mainJar(examples, app.Class, app.Jars), rest)), nil
+	case app.Language == spark.Python:
+		return target.Dict("pyspark_job", target.Dict(
+			"main_python_file_uri", uri(app.File), "python_file_uris", uris(app.PyFiles), "jar_file_uris", uris(app.Jars), rest)), nil
+	case app.Language == spark.R:
+		return target.Dict("spark_r_job", target.Dict("main_r_file_uri", uri(app.File), rest)), nil
+	}
+	rest = target.Dict(rest, "properties", target.Dict("spark.submit.pyFiles", target.Joined(uris(app.PyFiles), ",")))
+	return target.Dict("spark_job", target.Dict(mainJar(app.File, app.Class, app.Jars), rest)), nil
+}
+
+// conf returns a job's properties, less those that its cluster is created with.
+func (c Config) conf(job spark.Job) dag.Dict {
+	conf := target.Conf(c.SparkConf, job)
+	if defaults, ok := job.Cluster.Properties.Get(target.SparkDefaults).(dag.Dict); ok && c.Create == nil && !job.Cluster.Existing {
+		conf = slices.DeleteFunc(conf, func(e dag.Entry) bool { return defaults.Get(e.Key) != nil && job.Spark.Conf.Get(e.Key) == nil })
+	}
+	return conf
+}
+
+// mainJar names a JVM program. A job has either a main class or a main jar.
+func mainJar(jar, class dag.Value, more dag.List) dag.Dict {
+	if class == nil {
+		return target.Dict("main_jar_file_uri", uri(jar), "jar_file_uris", uris(more))
+	}
+	return target.Dict("main_class", target.Text(class), "jar_file_uris", uris(slices.Concat(dag.List{jar}, more)))
+}
+
+// uri returns where a program's file is. To Dataproc, a mere path lies in HDFS.
+func uri(file dag.Value) dag.Value {
+	if strings.HasPrefix(target.Head(file), "/") {
+		return dag.Join(dag.String("file://"), file)
+	}
+	return target.Text(file)
+}
+
+func uris(files dag.List) dag.List { return target.Each(files, uri) }
+
+func hiveJob(hive *spark.Hive) dag.Dict {
+	var source dag.Dict
+	if hive.Script != nil {
+		source = target.Dict("query_file_uri", uri(hive.Script))
+	} else {
+		source = queries(hive.Query)
+	}
+	return target.Dict("hive_job", target.Dict(source,
+		"script_variables", target.Prefixed("", hive.Variables), "properties", target.Prefixed("", hive.Properties)))
+}
+
+// copyJob is plain DistCp where the source is sure to be a folder. A single file
+// needs its folder made first, which takes a second command.
+func copyJob(t target.Task, c *spark.Copy) (dag.Dict, error) {
+	_, fromDisk := target.DiskPath(c.From)
+	_, toDisk := target.DiskPath(c.To)
+	if c.Tree && strings.HasSuffix(target.Tail(c.From), "/") && c.Pattern == nil && !c.Move && !fromDisk && !toDisk {
+		return hadoopTool("org.apache.hadoop.tools.DistCp", dag.String("-overwrite"), c.From, c.To), nil
+	}
+	script, err := master().Copy(t, c)
+	if err != nil {
+		return nil, err
+	}
+	return command(script), nil
+}
+
+func hadoopTool(class string, args ...dag.Value) dag.Dict {
+	return target.Dict("hadoop_job", target.Dict("main_class", class, "args", target.Texts(args)))
+}
+
+// command returns the Pig job that runs a script on the master. Pig's sh joins
+// its words and gives them to sh -c, and fails if that does. It unquotes all
+// words but the first, so the shell's do-nothing "command" leads. Pig would take
+// a $ for one of its parameters, unless that is a Unicode escape.
+func command(script dag.Value) dag.Dict {
+	quoted := shell.Replace(script, `\`, `\\`, `'`, `\'`, "$", `\u0024`, "\n", `\n`, "\r", `\r`)
+	return target.Dict("pig_job", queries(dag.Join(dag.String("sh command '"), quoted, dag.String("'"))))
+}
+
+func queries(query dag.Value) dag.Dict {
+	return target.Dict("query_list", target.Dict("queries", dag.List{target.Text(query)}))
+}

@@ -1,0 +1,200 @@
+package hdinsight
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/shell"
+	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+// name returns the cluster's name. It is a host name, unique in all of Azure,
+// and its first six characters must be unique within a virtual network, so the
+// token comes first. Within such a network it may have 45 characters.
+func (c Config) name(cluster spark.Cluster) dag.Value {
+	if cluster.Existing {
+		return cluster.Name
+	}
+	const limit = 45 - len("h") - target.TokenLength
+	return dag.Join(dag.String("h"), target.ClusterToken(cluster, c.resourceGroup()), dag.String(target.ClusterSlug(cluster, "", limit)))
+}
+
+// whichCluster are the flags of az that name the cluster. Values reach az
+// through the environment, so that the log of the command shows none of them.
+func (c Config) whichCluster(cluster spark.Cluster) (flags string, env dag.Dict) {
+	flags = `--name "$CLUSTER" --resource-group "$RESOURCE_GROUP"`
+	if c.Subscription != "" {
+		flags += ` --subscription "$SUBSCRIPTION"`
+	}
+	return flags, target.Dict("CLUSTER", c.name(cluster), "RESOURCE_GROUP", c.resourceGroup(), "SUBSCRIPTION", target.Setting(c.Subscription))
+}
+
+func (c Config) create(t target.Task, cluster spark.Cluster) error {
+	t.Provide(c.name(cluster))
+	if c.Create != nil {
+		return t.WriteOwn(c.Create, c.name(cluster))
+	}
+	c.needAz(t)
+	if c.Version == "" {
+		t.CheckSpark(cluster, "3.3", "version")
+	}
+	which, env := c.whichCluster(cluster)
+	lines := dag.List{dag.String("az hdinsight create " + which)}
+	flag := func(name string, words ...dag.Value) {
+		if len(words) > 0 && words[0] != nil {
+			lines = append(lines, shell.Format(name+" %s", dag.List(words)))
+		}
+	}
+	variable := func(name, variable string, value dag.Value) {
+		if value != nil {
+			lines, env = append(lines, dag.String(name+`="$`+variable+`"`)), env.With(variable, target.Text(value))
+		}
+	}
+
+	flag("--type spark --version", target.Setting(cmp.Or(c.Version, "5.1")))
+	flag("--headnode-size", size(c.HeadSize, cluster.Master))
+	flag("--workernode-size", size(c.WorkerSize, target.Worker(cluster)))
+	flag("--workernode-count", workers(t, c.Workers, cluster))
+	variable("--storage-account", "STORAGE_ACCOUNT", c.storageAccount())
+	if c.DataLake {
+		variable("--storage-account-managed-identity", "IDENTITY", target.SettingOrVariable(c.ManagedIdentity, "hdinsight_managed_identity"))
+	}
+	variable("--http-user", "HTTP_USER", connection(c.LivyConnID, "login"))
+	variable("--http-password", "HTTP_PASSWORD", connection(c.LivyConnID, "password"))
+	variable("--ssh-user", "SSH_USER", connection(c.SSHConnID, "login"))
+	if c.SSHPublicKey != "" {
+		variable("--ssh-public-key", "SSH_PUBLIC_KEY", target.Setting(c.SSHPublicKey))
+	} else {
+		variable("--ssh-password", "SSH_PASSWORD", connection(c.SSHConnID, "password"))
+	}
+	flag("--cluster-configurations", configurations(t, cluster))
+	flag("--tags", tags(t, cluster.Labels)...)
+	if len(c.CreateFlags) > 0 {
+		var words dag.List
+		for _, word := range c.CreateFlags {
+			words = append(words, cmp.Or(target.Setting(word), dag.Value(dag.String(""))))
+		}
+		lines = append(lines, shell.Format("%s", words))
+	}
+	flag("--output", dag.String("none"))
+	reportLosses(t, cluster)
+
+	// A retry, or a later run of a shared cluster, finds the cluster there.
+	script := dag.Join(
+		dag.String("set -e\nif az hdinsight show "+which+" --output none 2>/dev/null; then\n"),
+		dag.String("  az hdinsight wait "+which+" --created\nelse\n  "),
+		target.Joined(lines, " \\\n    "),
+		dag.String("\nfi\n"+`echo "$CLUSTER"`))
+	return t.Write(bashOperator, "bash_command", script, "env", env, "append_env", true)
+}
+
+// delete relies on Azure, for which deleting what does not exist is a success.
+func (c Config) delete(t target.Task, cluster spark.Cluster) error {
+	if c.Delete != nil {
+		return t.WriteOwn(c.Delete, c.name(cluster))
+	}
+	c.needAz(t)
+	which, env := c.whichCluster(cluster)
+	return t.Write(bashOperator, "bash_command", "az hdinsight delete "+which+" --yes", "env", env, "append_env", true)
+}
+
+func (Config) needAz(t target.Task) {
+	t.Needs("Airflow's workers need the Azure CLI, logged in with the right to create and delete HDInsight clusters")
+}
+
+func connection(id, field string) dag.Value {
+	if strings.Trim(id, "abcdefghijklmnopqrstuvwxyz_") == "" {
+		return airflow.Jinja("conn." + id + "." + field)
+	}
+	return airflow.Jinja("conn[$]."+field, dag.String(id))
+}
+
+// size returns a machine of the E series, which HDInsight offers for Spark.
+func size(configured string, m spark.Machines) dag.Value {
+	if configured != "" || m.CPUs == 0 {
+		return target.Setting(configured)
+	}
+	return dag.String(fmt.Sprintf("Standard_E%d_v3", target.CPUs(m, 8, 4, 8, 16, 20, 32, 48, 64)))
+}
+
+// workers returns the number of workers, which az takes as text.
+func workers(t target.Task, configured int, cluster spark.Cluster) dag.Value {
+	if configured == 0 && cluster.Extra.Count == nil && target.Rendered(cluster.Workers.Count) {
+		return cluster.Workers.Count
+	}
+	return t.Workers(configured, 1, cluster.Workers, cluster.Extra)
+}
+
+// configurations returns, as JSON, the files that HDInsight names as Hadoop does.
+// Spark's defaults go with each job instead, since their file's name here
+// changes with the version.
+func configurations(t target.Task, cluster spark.Cluster) dag.Value {
+	known := []string{"capacity-scheduler", "core-site", "hdfs-site", "hive-site", "mapred-site", "tez-site", "yarn-site"}
+	var kept dag.Dict
+	var dropped []string
+	for _, file := range cluster.Properties {
+		settings, isDict := file.Value.(dag.Dict)
+		switch {
+		case isDict && slices.Contains(known, file.Key):
+			kept = append(kept, dag.Entry{Key: file.Key, Value: target.Prefixed("", settings)})
+		case !isDict || file.Key != target.SparkDefaults:
+			dropped = append(dropped, file.Key)
+		}
+	}
+	t.Dropped("configuration files", dropped, "Pass what you need of them under create_flags or spark_conf.")
+	if kept == nil {
+		return nil
+	}
+	return asJSON(kept)
+}
+
+func asJSON(v dag.Value) dag.Value {
+	switch v := v.(type) {
+	case dag.String:
+		text, _ := json.Marshal(string(v))
+		return dag.String(text)
+	case dag.Dict:
+		var members dag.List
+		for _, e := range v {
+			members = append(members, dag.Join(asJSON(dag.String(e.Key)), dag.String(": "), asJSON(e.Value)))
+		}
+		return dag.Join(dag.String("{"), cmp.Or(target.Joined(members, ", "), dag.Value(dag.String(""))), dag.String("}"))
+	}
+	return airflow.Jinja("$ | string | tojson", v)
+}
+
+func tags(t target.Task, labels dag.Dict) (words dag.List) {
+	var dropped []string
+	for _, e := range labels {
+		if e.Key == "" || e.Key[0] == '-' || strings.ContainsAny(e.Key, `<>%&\?/=`) {
+			dropped = append(dropped, e.Key)
+			continue
+		}
+		words = append(words, dag.Join(dag.String(e.Key+"="), target.Text(e.Value)))
+	}
+	t.Dropped("tags whose names Azure forbids", dropped, "Rename them.")
+	return words
+}
+
+func reportLosses(t target.Task, cluster spark.Cluster) {
+	var missing []string
+	for _, application := range cluster.Applications {
+		if !slices.Contains([]string{"hadoop", "spark", "hive", "livy", "tez", "zookeeper", "zeppelin", "ganglia", "hue"}, application) {
+			missing = append(missing, application)
+		}
+	}
+	t.Dropped("applications", missing, "Install those that a job needs with a script action.")
+	if cluster.IdleSeconds != nil {
+		t.Dropped("its deletion when idle", []string{cluster.IdleSeconds.String() + " seconds"},
+			"HDInsight has no such timer. Make sure that a task deletes the cluster after every failure too.")
+	}
+	if cluster.Workers.Spot || cluster.Extra.Spot || cluster.Master.Spot {
+		t.Changed("HDInsight has no spot machines, so all are at the regular price")
+	}
+}

@@ -1,0 +1,69 @@
+package hdinsight
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/shell"
+	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+func headNode() target.Host {
+	return target.Host{
+		FS:        "hadoop fs",
+		SparkHome: "/usr/hdp/current/spark3-client",
+		DistCp:    true,
+		MakeFolder: func(path dag.Value) dag.Value {
+			return shell.Format(`test -d %s || sudo install -d -o "$(id -un)" %s`, path, path)
+		},
+	}
+}
+
+func (c Config) job(t target.Task, job spark.Job) error {
+	job = c.withoutHDFS(t, job)
+	host := headNode()
+	switch {
+	case job.Spark != nil:
+		return c.spark(t, job)
+	case job.Hadoop != nil:
+		return c.overSSH(t, job, host.Hadoop(job.Hadoop))
+	case job.Hive != nil:
+		return c.overSSH(t, job, beeline(host, job.Hive))
+	case job.Shell != nil:
+		return c.overSSH(t, job, host.Shell(job.Shell))
+	case job.Copy != nil:
+		command, err := host.Copy(t, job.Copy)
+		if err != nil {
+			return err
+		}
+		return c.overSSH(t, job, command)
+	}
+	return c.overSSH(t, job, host.FileSystem(job.FS))
+}
+
+func (c Config) overSSH(t target.Task, job spark.Job, command dag.Value) error {
+	t.Needs(`the connection %s (type ssh) needs the login and the password or key of the clusters' SSH user, `+
+		`and, since a new cluster has a new host key, the extra {"no_host_key_check": true}`, c.SSHConnID)
+	return t.Write(sshOperator,
+		"command", command,
+		"remote_host", dag.Join(c.name(job.Cluster), target.Setting(cmp.Or(c.SSHSuffix, "-ssh.azurehdinsight.net"))),
+		"ssh_conn_id", c.SSHConnID,
+		"cmd_timeout", dag.Null{}, // the default gives up after ten silent seconds
+		"get_pty", true, // so that stopping the task stops the command
+		"do_xcom_push", false, // or all output would go into Airflow's database
+	)
+}
+
+func beeline(host target.Host, hive *spark.Hive) dag.Value {
+	var fetch dag.Value
+	source := dag.List{dag.String("-e"), hive.Query}
+	if hive.Script != nil {
+		source[0] = dag.String("-f")
+		fetch, source[1] = host.Fetch(hive.Script, "script.hql")
+	}
+	return shell.All(fetch, shell.Format("beeline -u %s %s", dag.String("jdbc:hive2://headnodehost:10001/;transportMode=http"),
+		slices.Concat(target.Assignments("--hivevar", hive.Variables), target.Assignments("--hiveconf", hive.Properties), source)))
+}
+

@@ -1,0 +1,93 @@
+package hdinsight
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+// useCluster runs before each LivyOperator. A cluster's name differs from run
+// to run, but of that operator only the job is templated, so the name travels
+// as one of the job's properties.
+const useCluster = `def use_cluster(context):
+    """Aim a LivyOperator at its job's cluster, which livy_conn_id cannot follow."""
+    task = context["task"]
+    connection = task.hook.get_connection(task.hook.http_conn_id)
+    host = connection.host or "https://{cluster}.azurehdinsight.net"
+    connection.host = host.replace("{cluster}", task.spark_params["conf"]["spark.hdinsight.cluster"])
+    task.hook.get_connection = lambda conn_id: connection
+`
+
+func (c Config) spark(t target.Task, job spark.Job) error {
+	app := job.Spark
+	if err := t.RefuseSecrets(app); err != nil {
+		return err
+	}
+	t.DropImage(app)
+	t.WarnOfPasswords(app.Env)
+	app.ProxyUser = cmp.Or(app.ProxyUser, target.Setting(c.ProxyUser))
+	conf, env := target.Conf(c.SparkConf, job), target.Merge(t.ClusterEnv(job.Cluster), app.Env)
+	if reason := notForLivy(app, conf); reason != "" {
+		t.Changed("it runs spark-submit over SSH, since %s", reason)
+		return c.overSSH(t, job, headNode().Submit(app, conf, env))
+	}
+	if dag.Equal(conf.Get(target.DeployMode), dag.String("client")) {
+		t.Changed("Livy runs the driver on a worker, where it cannot read the head node's disk")
+	}
+	t.Needs("the connection %s (type livy) needs the login and password of the clusters' HTTP user; leave its host empty", c.LivyConnID)
+
+	sizing, conf := target.LiftSubmitFlags(target.Merge(target.EnvOnYARN(env), conf.Without(target.DeployMode)))
+	// Livy refuses a name that another of its batches has had, as on a retry.
+	conf = target.Merge(target.Dict("spark.app.name", target.Text(job.Name)), conf)
+	return t.Write(livyOperator,
+		"file", target.Text(app.File),
+		"class_name", target.Text(app.Class),
+		"args", target.Texts(app.Args),
+		"jars", target.Texts(app.Jars),
+		"py_files", target.Texts(app.PyFiles),
+		"files", target.Texts(app.Files),
+		"archives", target.Texts(app.Archives),
+		sizing,
+		"proxy_user", target.Text(app.ProxyUser),
+		"conf", conf.With("spark.hdinsight.cluster", target.Text(c.name(job.Cluster))),
+		"livy_conn_id", c.LivyConnID,
+		"livy_endpoint_prefix", "livy",
+		"extra_headers", target.Dict("X-Requested-By", "airflow"),
+		"polling_interval", 30, // with 0, the task would not wait for its job
+		"deferrable", false, // the trigger knows neither the cluster nor the prefix
+		"pre_execute", airflow.Function(useCluster),
+	)
+}
+
+// notForLivy returns why Livy cannot run an application, or "" if it can.
+func notForLivy(app *spark.Application, conf dag.Dict) string {
+	if app.File == nil {
+		return "Spark's examples lie on the head node's disk, which Livy does not read"
+	}
+	if slices.ContainsFunc(slices.Concat(dag.List{app.File}, app.Jars, app.PyFiles, app.Files, app.Archives), target.OnDisk) {
+		return "Livy does not read files from the head node's disk"
+	}
+	if !dag.Equal(conf.Get(target.DeployMode), dag.String("cluster")) && slices.ContainsFunc(app.Args, namesDisk) {
+		return "an argument names the head node's disk, and Livy would run the driver elsewhere"
+	}
+	for _, e := range conf {
+		if target.IsEmpty(e.Value) || slices.Contains([]string{"spark.yarn.jar", "spark.yarn.jars", "spark.yarn.archive"}, e.Key) {
+			return "Livy does not take the property " + e.Key + " as it is"
+		}
+	}
+	return ""
+}
+
+func namesDisk(arg dag.Value) bool {
+	text := target.Head(arg)
+	if _, value, isOption := strings.Cut(text, "="); isOption {
+		text = value
+	}
+	return slices.ContainsFunc([]string{"file:", "/home/", "/mnt/", "/tmp/", "/opt/", "/usr/", "/etc/", "/var/"},
+		func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}

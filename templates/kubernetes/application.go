@@ -1,0 +1,160 @@
+package kubernetes
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/shell"
+	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+func (c Config) job(t target.Task, job spark.Job) error {
+	app := job.Spark
+	if app == nil {
+		return t.RefuseAllButSpark(job)
+	}
+	t.Needs("Kubernetes needs Kubeflow's Spark operator, and an image whose Spark can reach the jobs' storage")
+	conf, env := t.ConfWithoutYARN(c.SparkConf, job), t.DriverEnv(job)
+	t.WarnOfPasswords(env)
+
+	driver, conf := target.Lift(conf,
+		target.Sizing{Property: "spark.driver.cores", Field: "cores"},
+		target.Sizing{Property: "spark.driver.memory", Field: "memory"},
+		target.Sizing{Property: "spark.driver.memoryOverhead", Field: "memoryOverhead"})
+	executor, conf := target.Lift(target.Merge(executorsLike(t, job.Cluster, conf), conf),
+		target.Sizing{Property: "spark.executor.instances", Field: "instances"},
+		target.Sizing{Property: "spark.executor.cores", Field: "cores"},
+		target.Sizing{Property: "spark.executor.memory", Field: "memory"},
+		target.Sizing{Property: "spark.executor.memoryOverhead", Field: "memoryOverhead"})
+
+	deps := target.Dict(
+		"jars", uris(app.Jars), "pyFiles", uris(app.PyFiles), "files", uris(app.Files), "archives", uris(app.Archives),
+		"packages", target.Split(conf.Get("spark.jars.packages")),
+		"excludePackages", target.Split(conf.Get("spark.jars.excludes")),
+		"repositories", target.Split(conf.Get("spark.jars.repositories")))
+	conf = conf.Without("spark.jars.packages", "spark.jars.excludes", "spark.jars.repositories", "spark.app.name")
+	if deps.Get("packages") != nil {
+		// Spark's images have no home folder in which to keep them.
+		conf = target.Dict("spark.jars.ivy", "/tmp/.ivy", conf)
+	}
+
+	spec := target.Dict(
+		"type", kind(app),
+		"mode", "cluster",
+		"image", target.Text(cmp.Or(app.Image, target.SettingOrVariable(c.Image, "spark_image"))),
+		"sparkVersion", target.Setting(cmp.Or(c.SparkVersion, job.Cluster.SparkVersion, "3.5")),
+		"mainApplicationFile", uri(cmp.Or(app.File, dag.Value(dag.String("/opt/spark/examples/jars/spark-examples.jar")))),
+		"mainClass", target.Text(app.Class),
+		"arguments", target.Each(app.Args, func(arg dag.Value) dag.Value { return unexpanded(arg, env) }),
+		"proxyUser", target.Text(app.ProxyUser),
+		"deps", deps,
+		"sparkConf", target.Merge(environment(env, app.Secrets), conf),
+		"restartPolicy", target.Dict("type", "Never"), // retries are Airflow's
+		"driver", target.Dict(driver, "serviceAccount", target.Setting(cmp.Or(c.ServiceAccount, "spark-operator-spark"))),
+		"executor", executor,
+		target.Configured(c.Spec),
+	)
+	return t.Write(submitOperator,
+		"template_spec", target.Dict(
+			"apiVersion", "sparkoperator.k8s.io/v1beta2",
+			"kind", "SparkApplication",
+			"metadata", target.Dict("name", name(t.Node.ID)),
+			"spec", spec),
+		"namespace", target.Setting(cmp.Or(c.Namespace, "default")),
+		"kubernetes_conn_id", c.ConnID,
+	)
+}
+
+// name leaves room, within 63 characters, for the operator's random suffix and
+// for "-driver". It holds no "-driver" itself: the operator removes each of
+// those from the pod's name to find the application that it must delete.
+func name(task string) string {
+	return strings.ReplaceAll(target.Slug(task, "-", 63-len("-12345678-driver")), "-driver", "driver")
+}
+
+// kind returns the application's type. Spark itself goes by the file's ending.
+func kind(app *spark.Application) string {
+	switch {
+	case app.Language == spark.Python, app.Language == "" && app.Class == nil:
+		return "Python"
+	case app.Language == spark.R:
+		return "R"
+	}
+	return "Scala"
+}
+
+// executorsLike returns the properties for one executor in place of each worker,
+// but for what conf says of them. Three eighths of the memory are left for
+// Python and other overhead. A job that sizes executors itself gets as many as
+// the workers would hold by their CPUs.
+func executorsLike(t target.Task, cluster spark.Cluster, conf dag.Dict) dag.Dict {
+	worker := target.Worker(cluster)
+	cores, _ := target.Number(conf.Get("spark.executor.cores"))
+	if cores <= 0 || cores > worker.CPUs {
+		cores = worker.CPUs
+	}
+	var count dag.Value
+	if conf.Get("spark.executor.instances") == nil {
+		count = t.Workers(0, 1, cluster.Workers, cluster.Extra)
+	}
+	if cores == 0 {
+		return target.Dict("spark.executor.instances", target.Text(count))
+	}
+	if n, known := target.Number(count); known {
+		count = dag.Int(n * (worker.CPUs / cores))
+	}
+	return target.Dict(
+		"spark.executor.instances", target.Text(count),
+		"spark.executor.cores", target.Text(dag.Int(cores)),
+		"spark.executor.memory", fmt.Sprintf("%dg", max(1, worker.MemoryGiB*cores*5/(worker.CPUs*8))))
+}
+
+// environment returns the properties that set variables. Unlike the env of a
+// pod's spec, they work without the Spark operator's webhook. A secret is
+// "NAME:KEY", or a NAME whose key is the variable's own name.
+func environment(env, secrets dag.Dict) dag.Dict {
+	var values, references dag.Dict
+	for _, e := range env {
+		values = append(values, dag.Entry{Key: e.Key, Value: unexpanded(e.Value, env)})
+	}
+	for _, e := range secrets {
+		if !shell.MayHold(e.Value, ":") {
+			e.Value = dag.Join(e.Value, dag.String(":"+e.Key))
+		}
+		references = append(references, e)
+	}
+	return slices.Concat(
+		target.Prefixed("spark.kubernetes.driverEnv.", values), target.Prefixed("spark.executorEnv.", values),
+		target.Prefixed("spark.kubernetes.driver.secretKeyRef.", references), target.Prefixed("spark.kubernetes.executor.secretKeyRef.", references))
+}
+
+// unexpanded protects an argument or a variable of a container from Kubernetes,
+// which turns $$ into $, and $(NAME) into the value of a variable that exists.
+// Spark's and Kubernetes' own variables are in capitals.
+func unexpanded(v dag.Value, env dag.Dict) dag.Value {
+	v = target.Text(v)
+	text, known := v.(dag.String)
+	expands := !known || strings.Contains(string(text), "$$")
+	for _, after := range strings.Split(string(text), "$(")[1:] {
+		name, _, _ := strings.Cut(after, ")")
+		expands = expands || name == strings.ToUpper(name) || env.Get(name) != nil
+	}
+	if !expands {
+		return v
+	}
+	return shell.Replace(v, "$", "$$")
+}
+
+// uri returns where a program's file is. A mere path lies within the image.
+func uri(file dag.Value) dag.Value {
+	if path, _ := target.DiskPath(file); strings.HasPrefix(target.Head(path), "/") {
+		return dag.Join(dag.String("local://"), path)
+	}
+	return target.Text(file)
+}
+
+func uris(files dag.List) dag.List { return target.Each(files, uri) }
