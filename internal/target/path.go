@@ -1,9 +1,11 @@
 package target
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
 // Scheme returns the scheme of a URL, or "" if v is a path. It is not known if
@@ -24,6 +26,15 @@ func Scheme(v dag.Value) (scheme string, known bool) {
 func OnDisk(file dag.Value) bool {
 	scheme, known := Scheme(file)
 	return known && (scheme == "" || scheme == "file")
+}
+
+// Files returns the files that make up an application.
+func Files(app *spark.Application) dag.List {
+	files := slices.Concat(app.Jars, app.PyFiles, app.Files, app.Archives)
+	if app.File != nil {
+		files = append(files, app.File)
+	}
+	return files
 }
 
 // DiskPath returns the path that a "file:" URL names, and whether v is one.

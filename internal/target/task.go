@@ -9,6 +9,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -55,9 +56,13 @@ func (t Task) Provide(value dag.Value) { t.r.Provide(dag.Ref{Node: t.Node.ID}, v
 
 // HasParam reports whether the task or its DAG has the given parameter.
 func (t Task) HasParam(name string) bool {
-	own, _ := t.Node.Attrs.Get("params").(dag.Dict)
-	shared, _ := t.r.Source().Header().Attrs.Get("params").(dag.Dict)
-	return own.Get(name) != nil || shared.Get(name) != nil
+	params := text.ParamsOf(t.r.Source(), t.Node)
+	return params.Task.Get(name) != nil || params.DAG.Get(name) != nil
+}
+
+// Usual returns each value as it is in a run that overrides no parameter.
+func (t Task) Usual(values ...dag.Value) dag.List {
+	return Each(values, text.ParamsOf(t.r.Source(), t.Node).Resolve)
 }
 
 // Report records a finding about the task.

@@ -28,7 +28,7 @@ func (c Config) work(t target.Task, job spark.Job) (dag.Dict, error) {
 	switch {
 	case job.Spark != nil:
 		return c.sparkJob(t, job)
-	case job.Hadoop != nil && len(job.Hadoop.Properties) > 0:
+	case job.Hadoop != nil && (len(job.Hadoop.Properties) > 0 || hasNoURI(t, job.Hadoop.Jar)):
 		// A hadoop_job's properties configure Hadoop, not Java.
 		return command(master().Hadoop(job.Hadoop)), nil
 	case job.Hadoop != nil:
@@ -51,7 +51,7 @@ func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
 	t.DropImage(app)
 	t.WarnOfPasswords(app.Env)
 	conf := c.conf(job)
-	if app.File != nil && app.Language == "" || app.ProxyUser != nil || len(app.Jars) > 0 && app.Language == spark.R {
+	if app.File != nil && app.Language == "" || app.ProxyUser != nil || len(app.Jars) > 0 && app.Language == spark.R || hasNoURI(t, target.Files(app)...) {
 		t.Changed("it runs spark-submit as a command, since no kind of Dataproc job is known to fit it")
 		return command(master().Submit(app, conf, app.Env)), nil
 	}
@@ -97,6 +97,15 @@ func uri(file dag.Value) dag.Value {
 		return dag.Join(dag.String("file://"), file)
 	}
 	return target.Text(file)
+}
+
+// hasNoURI reports whether one of the files lies on the disk, at a path that uri
+// cannot rewrite: a relative one, or one that a parameter holds.
+func hasNoURI(t target.Task, files ...dag.Value) bool {
+	return slices.ContainsFunc(t.Usual(uris(files)...), func(file dag.Value) bool {
+		scheme, known := target.Scheme(file)
+		return known && scheme == ""
+	})
 }
 
 func uris(files dag.List) dag.List { return target.Each(files, uri) }

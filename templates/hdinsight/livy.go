@@ -32,7 +32,7 @@ func (c Config) spark(t target.Task, job spark.Job) error {
 	t.WarnOfPasswords(app.Env)
 	app.ProxyUser = cmp.Or(app.ProxyUser, target.Setting(c.ProxyUser))
 	conf, env := target.Conf(c.SparkConf, job), target.Merge(t.ClusterEnv(job.Cluster), app.Env)
-	if reason := notForLivy(app, conf); reason != "" {
+	if reason := notForLivy(t, app, conf); reason != "" {
 		t.Changed("it runs spark-submit over SSH, since %s", reason)
 		return c.overSSH(t, job, headNode().Submit(app, conf, env))
 	}
@@ -65,14 +65,14 @@ func (c Config) spark(t target.Task, job spark.Job) error {
 }
 
 // notForLivy returns why Livy cannot run an application, or "" if it can.
-func notForLivy(app *spark.Application, conf dag.Dict) string {
+func notForLivy(t target.Task, app *spark.Application, conf dag.Dict) string {
 	if app.File == nil {
 		return "Spark's examples lie on the head node's disk, which Livy does not read"
 	}
-	if slices.ContainsFunc(slices.Concat(dag.List{app.File}, app.Jars, app.PyFiles, app.Files, app.Archives), target.OnDisk) {
+	if slices.ContainsFunc(t.Usual(target.Files(app)...), target.OnDisk) {
 		return "Livy does not read files from the head node's disk"
 	}
-	if !dag.Equal(conf.Get(target.DeployMode), dag.String("cluster")) && slices.ContainsFunc(app.Args, namesDisk) {
+	if !dag.Equal(conf.Get(target.DeployMode), dag.String("cluster")) && slices.ContainsFunc(t.Usual(app.Args...), namesDisk) {
 		return "an argument names the head node's disk, and Livy would run the driver elsewhere"
 	}
 	for _, e := range conf {
