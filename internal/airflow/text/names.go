@@ -17,6 +17,14 @@ func ParamsOf(g *dag.Graph, n dag.Node) Params {
 	return Params{task, shared}
 }
 
+// Declared returns the declaration of a parameter, or nil if there is none.
+func (p Params) Declared(name string) dag.Value {
+	if declared := p.Task.Get(name); declared != nil {
+		return declared
+	}
+	return p.DAG.Get(name)
+}
+
 // Resolve returns v as it is in a run that overrides no parameter.
 func (p Params) Resolve(v dag.Value) dag.Value {
 	if len(p.Task)+len(p.DAG) == 0 {
@@ -28,11 +36,7 @@ func (p Params) Resolve(v dag.Value) dag.Value {
 			return nil
 		}
 		if name, ok := Param(part); ok {
-			declared := p.Task.Get(name)
-			if declared == nil {
-				declared = p.DAG.Get(name)
-			}
-			switch value := Default(declared).(type) {
+			switch value := Default(p.Declared(name)).(type) {
 			case nil, dag.Null, dag.Bool, dag.Float, dag.List, dag.Dict:
 			default:
 				return value
