@@ -1,0 +1,167 @@
+package rulefile
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/match"
+)
+
+type conditionSpec struct {
+	Class       yamlfile.Node `yaml:"class"`
+	Calls       yamlfile.Node `yaml:"calls"`
+	Callable    yamlfile.Node `yaml:"callable"`
+	ID          yamlfile.Node `yaml:"id"`
+	TriggerRule yamlfile.Node `yaml:"trigger_rule"`
+	Args        yamlfile.Node `yaml:"args"`
+	Like        yamlfile.Node `yaml:"like"`
+	Not         yamlfile.Node `yaml:"not"`
+}
+
+// A guard is a condition that needs the whole match.
+type guard struct {
+	description string
+	holds       func(binding) bool
+}
+
+// condition compiles what is asked of the task that variable matches.
+func (c *compiler) condition(variable string, spec conditionSpec) (match.Matcher, []guard) {
+	var all []match.Matcher
+	anyOf := func(n yamlfile.Node, one func(yamlfile.Node) match.Matcher) {
+		if n.Kind == yamlfile.Absent {
+			return
+		}
+		var choices []match.Matcher
+		for _, item := range several(n) {
+			choices = append(choices, one(item))
+		}
+		if len(choices) == 0 { // left empty by mistake, it would let every task through
+			c.report(n.Mismatch("a value, or a list of values"))
+		}
+		all = append(all, match.Or(choices...))
+	}
+	anyOf(spec.Class, func(n yamlfile.Node) match.Matcher { return match.Subclass(className(c.text(n))) })
+	anyOf(spec.Calls, func(n yamlfile.Node) match.Matcher { return match.Calls(catalog.Canonical(c.text(n))) })
+	anyOf(spec.Callable, func(n yamlfile.Node) match.Matcher { return match.Callable(catalog.Canonical(c.text(n))) })
+	anyOf(spec.ID, func(n yamlfile.Node) match.Matcher {
+		return c.like("an id", n, func(n dag.Node) dag.Value { return dag.String(n.ID) })
+	})
+	anyOf(spec.TriggerRule, func(n yamlfile.Node) match.Matcher {
+		rule := c.triggerRule(n)
+		return match.Func("has the trigger rule "+rule.String(), func(n dag.Node) bool { return n.Trigger == rule })
+	})
+	for _, e := range c.entries(spec.Like) {
+		anyOf(e.Value, func(n yamlfile.Node) match.Matcher {
+			return c.like("an argument "+e.Key, n, func(n dag.Node) dag.Value { return argumentsOf(n).Get(e.Key) })
+		})
+	}
+
+	var guards []guard
+	for _, e := range c.entries(spec.Args) {
+		want := c.value(e.Value)
+		g := guard{fmt.Sprintf("has %s = %v", e.Key, e.Value.Value()), func(b binding) bool {
+			return want.describes(argumentsOf(b(variable)).Get(e.Key), b)
+		}}
+		if want.constant {
+			all = append(all, match.Func(g.description, func(n dag.Node) bool { return g.holds(only(n)) }))
+		} else {
+			g.description = variable + " " + g.description
+			guards = append(guards, g)
+		}
+	}
+	for _, n := range several(spec.Not) {
+		var inner conditionSpec
+		c.decode(n, &inner)
+		excluded, innerGuards := c.condition(variable, inner)
+		if len(innerGuards) == 0 {
+			all = append(all, match.Not(excluded))
+			continue
+		}
+		guards = append(guards, guard{fmt.Sprintf("%s is not %v", variable, n.Value()), func(b binding) bool {
+			return !excluded.Matches(b(variable)) || slices.ContainsFunc(innerGuards, func(g guard) bool { return !g.holds(b) })
+		}})
+	}
+	if len(all) == 0 {
+		return match.Any(), guards
+	}
+	return match.And(all...), guards
+}
+
+// className returns the name that the reader gives to a class of any era.
+func className(name string) string {
+	if operator, ok := catalog.Lookup(name); ok {
+		return operator.Name
+	}
+	return catalog.Canonical(name)
+}
+
+// unknownText stands for a part of a string that is known only at run time.
+const unknownText = "\x00"
+
+// like matches the tasks in which some text fits a pattern, where "*" is any
+// text and "?" any one known character.
+func (c *compiler) like(what string, pattern yamlfile.Node, of func(dag.Node) dag.Value) match.Matcher {
+	expression := strings.NewReplacer(`\*`, ".*", `\?`, `[^\x00]`).Replace(regexp.QuoteMeta(c.text(pattern)))
+	fits, err := regexp.Compile("(?s)^" + expression + "$")
+	if err != nil {
+		c.report(pattern.Mismatch("a shorter pattern, in UTF-8"))
+	}
+	return match.Func(fmt.Sprintf("has %s like %q", what, pattern.Text()), func(n dag.Node) bool {
+		v := of(n)
+		return v != nil && fits.MatchString(knownText(v))
+	})
+}
+
+func knownText(v dag.Value) string {
+	switch v := dag.Join(v).(type) {
+	case dag.String:
+		return string(v)
+	case dag.Concat:
+		var text strings.Builder
+		for _, part := range v {
+			known, ok := part.(dag.String)
+			if !ok {
+				known = unknownText
+			}
+			text.WriteString(string(known))
+		}
+		return text.String()
+	}
+	return unknownText
+}
+
+// describes reports whether an argument is as v says. Text may stand for itself
+// or for the template that it is.
+func (v value) describes(argument dag.Value, b binding) bool {
+	for _, templated := range []bool{false, true} {
+		if want, err := v.of(scope{binding: b, templated: templated}); err == nil && holds(argument, want) {
+			return true
+		}
+	}
+	return false
+}
+
+// holds reports whether got equals want, but that a dict may have more keys, a
+// missing value counts as None, and an output is the same however it is fetched.
+func holds(got, want dag.Value) bool {
+	if ref, ok := dag.AsRef(want); ok {
+		other, ok := dag.AsRef(got)
+		return ok && dag.Equal(ref, other)
+	}
+	switch want := want.(type) {
+	case dag.Null:
+		return got == nil || dag.Equal(got, want)
+	case dag.Dict:
+		got, ok := got.(dag.Dict)
+		return ok && !slices.ContainsFunc(want, func(e dag.Entry) bool { return !holds(got.Get(e.Key), e.Value) })
+	case dag.List:
+		got, ok := got.(dag.List)
+		return ok && slices.EqualFunc(got, want, holds)
+	}
+	return dag.Equal(got, want)
+}

@@ -1,0 +1,35 @@
+package rulefile
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/transform"
+)
+
+// Explain says of each rule in turn why it does or does not match a task, in the
+// graph as the rules before it leave it.
+func (f *File) Explain(ctx context.Context, g *dag.Graph, id string) (string, error) {
+	var out strings.Builder
+	for i, rule := range slices.Concat(f.Template.Rules, f.operators) {
+		why := "there is no task " + id + " at this point"
+		if _, ok := g.Index(id); ok {
+			var err error
+			if why, err = rule.Pattern.Explain(ctx, g, id); err != nil {
+				return out.String(), err
+			}
+		}
+		fmt.Fprintf(&out, "%s\n  %s\n", rule.Name, strings.ReplaceAll(why, "\n", "\n  "))
+		if i < len(f.Template.Rules) {
+			result, err := transform.Apply(ctx, g, transform.Template{Rules: []transform.Rule{rule}, Settings: f.Template.Settings})
+			if err != nil {
+				return out.String(), err
+			}
+			g = result.Graph
+		}
+	}
+	return out.String(), nil
+}

@@ -1,0 +1,254 @@
+package rulefile
+
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/transform"
+	"github.com/dagmorph/dagmorph/transform/flow"
+)
+
+// rewriteSpec holds the keys that both kinds of rule have for what they do.
+type rewriteSpec struct {
+	Replace yamlfile.Node `yaml:"replace,required"`
+	Wire    yamlfile.Node `yaml:"wire"`
+	Outputs yamlfile.Node `yaml:"outputs"`
+	Waive   yamlfile.Node `yaml:"waive"`
+}
+
+// A rewrite is what a rule does with a match. Tasks are known by their places.
+type rewrite struct {
+	pos       dag.Pos
+	variables []string
+	tasks     []task
+	edges     [][2]int
+	wires     []wire
+	forwards  map[string]int // by variable
+	outputs   []output
+	waiver    *flow.Waiver
+}
+
+type wire struct {
+	variable string
+	in, out  []int
+}
+
+type output struct {
+	variable, key string
+	value         value
+}
+
+func (c *compiler) rewrite(spec rewriteSpec) *rewrite {
+	r := &rewrite{pos: spec.Replace.Pos(), variables: c.variables, forwards: map[string]int{}}
+	var specs []taskSpec
+	if !c.decode(spec.Replace, &specs) {
+		return r
+	}
+	before := len(c.problems)
+	var (
+		labels []string
+		places = map[string]int{}
+		shape  dag.Builder // finds repeated ids and cycles
+	)
+	for i, s := range specs {
+		t := c.task(s)
+		r.tasks, labels, places[t.label] = append(r.tasks, t), append(labels, t.label), i
+		shape.Add(dag.Node{ID: t.label, Pos: t.pos})
+	}
+	place := func(n yamlfile.Node) int {
+		i, ok := places[n.Text()]
+		if !ok {
+			c.oneOf(n, "new task with the id", labels)
+		}
+		return i
+	}
+	placesOf := func(n yamlfile.Node) (list []int) {
+		for _, item := range several(n) {
+			list = append(list, place(item))
+		}
+		return list
+	}
+	for i, s := range specs {
+		for _, parent := range placesOf(s.After) {
+			r.edges = append(r.edges, [2]int{parent, i})
+			shape.Link(dag.Handle(parent), dag.Handle(i))
+		}
+	}
+	if len(c.problems) == before {
+		_, err := shape.Build()
+		for _, d := range dag.DiagnosticsOf(err) {
+			d.Node = ""
+			c.report(d)
+		}
+	}
+	for _, e := range c.byVariable(spec.Wire) {
+		var ends struct {
+			In  yamlfile.Node `yaml:"in"`
+			Out yamlfile.Node `yaml:"out"`
+		}
+		c.decode(e.Value, &ends)
+		r.wires = append(r.wires, wire{e.Key, placesOf(ends.In), placesOf(ends.Out)})
+	}
+	for _, e := range c.byVariable(spec.Outputs) {
+		if e.Value.Kind != yamlfile.Mapping {
+			r.forwards[e.Key] = place(e.Value)
+		}
+		for _, provided := range e.Value.Entries() {
+			if provided.Key == "return_value" {
+				provided.Key = ""
+			}
+			r.outputs = append(r.outputs, output{e.Key, provided.Key, c.value(provided.Value)})
+		}
+	}
+	r.waiver = c.waiver(spec.Waive)
+	return r
+}
+
+// byVariable returns the entries of a mapping whose keys name matched tasks.
+func (c *compiler) byVariable(n yamlfile.Node) []yamlfile.Entry {
+	for _, e := range c.entries(n) {
+		c.known(e.Pos, e.Key, "matched task", c.variables)
+	}
+	return n.Entries()
+}
+
+func (c *compiler) waiver(n yamlfile.Node) *flow.Waiver {
+	if n.Kind == yamlfile.Absent {
+		return nil
+	}
+	var spec struct {
+		Reason     yamlfile.Node `yaml:"reason,required"`
+		Conditions yamlfile.Node `yaml:"conditions"`
+	}
+	if !c.decode(n, &spec) {
+		return nil
+	}
+	var waivable []string
+	for _, condition := range []flow.Condition{flow.Edges, flow.Paths, flow.TriggerRules, flow.Branches, flow.Values, flow.RunState} {
+		waivable = append(waivable, string(condition))
+	}
+	w := &flow.Waiver{Reason: c.text(spec.Reason)}
+	for _, item := range several(spec.Conditions) {
+		w.Conditions = append(w.Conditions, flow.Condition(c.oneOf(item, "condition to waive called", waivable)))
+	}
+	return w
+}
+
+func (r *rewrite) run(rw *transform.Rewriter, b binding) (err error) {
+	s := scope{binding: b, templated: true, newIDs: map[string]bool{}}
+	ids := make([]string, len(r.tasks))
+	for i, t := range r.tasks {
+		if ids[i], err = t.idFor(b); err != nil {
+			return err
+		}
+		s.newIDs[ids[i]] = true
+	}
+	idsOf := func(places []int) (list []string) {
+		for _, i := range places {
+			list = append(list, ids[i])
+		}
+		return list
+	}
+	nodes := make([]dag.Node, len(r.tasks))
+	for i, t := range r.tasks {
+		if nodes[i], err = t.node(ids[i], s, rw.Source()); err != nil {
+			return err
+		}
+		nodes[i].Code = r.codeOf(nodes[i], b)
+		if t.copy != "" && t.class == "" && ids[i] != b(t.copy).ID && !s.newIDs[b(t.copy).ID] {
+			rw.Forward(b(t.copy).ID, ids[i]) // it is the same task under another id
+		}
+		rw.Omit(t.without...)
+	}
+	rw.Add(nodes...)
+	for _, e := range r.edges {
+		rw.Chain(ids[e[0]], ids[e[1]])
+	}
+	for _, w := range r.wires {
+		rw.Wire(b(w.variable).ID, idsOf(w.in), idsOf(w.out))
+	}
+	if r.wires == nil && r.resetsTrigger(b) {
+		rw.Wire(b(r.variables[0]).ID, idsOf(r.ends(1)), idsOf(r.ends(0)))
+	}
+	for variable, to := range r.forwards {
+		rw.Forward(b(variable).ID, ids[to])
+	}
+	for _, o := range r.outputs {
+		v, err := o.value.of(s)
+		if err != nil {
+			return err
+		}
+		if v != nil {
+			rw.Provide(dag.Ref{Node: b(o.variable).ID, Key: o.key}, v)
+		}
+	}
+	if r.waiver != nil {
+		rw.Waive(r.waiver.Reason, r.waiver.Conditions...)
+		return nil
+	}
+	return r.checkMapping(nodes, b)
+}
+
+// ends returns the tasks that are on the given side of no edge.
+func (r *rewrite) ends(side int) (places []int) {
+	for i := range r.tasks {
+		if !slices.ContainsFunc(r.edges, func(e [2]int) bool { return e[side] == i }) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+// resetsTrigger reports whether a first task asks for all_success in place of
+// another rule. Sealing would take that for no wish at all, so it is turned off.
+func (r *rewrite) resetsTrigger(b binding) bool {
+	return slices.ContainsFunc(r.variables, func(variable string) bool { return b(variable).Trigger != dag.AllSuccess }) &&
+		slices.ContainsFunc(r.ends(1), func(i int) bool { return r.tasks[i].trigger != nil && *r.tasks[i].trigger == dag.AllSuccess })
+}
+
+// codeOf returns what is known of the function that a new task runs.
+func (r *rewrite) codeOf(n dag.Node, b binding) *dag.Code {
+	const argument = "python_callable"
+	function := n.Attrs.Get(argument)
+	for _, variable := range r.variables {
+		if old := b(variable); dag.Equal(old.Attrs.Get(argument), function) && (function != nil || old.Class == n.Class) {
+			return old.Code
+		}
+	}
+	if symbol, ok := function.(dag.Symbol); ok {
+		return &dag.Code{Name: symbol.String()}
+	}
+	return nil
+}
+
+// checkMapping returns an error if a mapped task would come to run only once,
+// which the flow check does not see.
+func (r *rewrite) checkMapping(nodes []dag.Node, b binding) error {
+	var kept []dag.Value
+	for _, n := range nodes {
+		kept = append(kept, mappedOver(n)...)
+	}
+	for _, variable := range r.variables {
+		for _, over := range mappedOver(b(variable)) {
+			if !slices.ContainsFunc(kept, func(v dag.Value) bool { return dag.Equal(v, over) }) {
+				return failure(r.pos, "%s is mapped over %.80v, and no new task is", b(variable).ID, over.String()).At(b(variable)).
+					WithRemedy(`Pass the mapped argument on as a whole "${...}", or declare the difference with "waive".`)
+			}
+		}
+	}
+	return nil
+}
+
+func mappedOver(n dag.Node) (values []dag.Value) {
+	if v := n.Attrs.Get(model.ExpandKwargs); v != nil {
+		values = append(values, v)
+	}
+	for v := range dag.Walk(n.Attrs) {
+		if e, ok := v.(dag.Expr); ok && e.Lang == model.Expand {
+			values = append(values, e.Holes...)
+		}
+	}
+	return values
+}

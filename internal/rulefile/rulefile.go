@@ -1,0 +1,192 @@
+// Package rulefile turns a rule file, a template written in YAML, into a
+// transform.Template. Whatever can be checked without a graph is checked when
+// the file is read. docs/rule-files.md describes the format.
+package rulefile
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/suggest"
+	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/match"
+	"github.com/dagmorph/dagmorph/resolve"
+	"github.com/dagmorph/dagmorph/transform"
+)
+
+// A File is a rule file that has been read.
+type File struct {
+	Template transform.Template // the file's own rules
+	Extends  string             // the built-in template that runs after them, or ""
+
+	operators []transform.Rule // each operator rule as a pattern of one task, for Explain
+}
+
+type fileSpec struct {
+	Name      string         `yaml:"name"`
+	Extends   yamlfile.Node  `yaml:"extends"`
+	Rules     []ruleSpec     `yaml:"rules"`
+	Operators []operatorSpec `yaml:"operators"`
+	Pos       dag.Pos
+}
+
+type operatorSpec struct {
+	Name  string        `yaml:"name"`
+	Match yamlfile.Node `yaml:"match,required"`
+	rewriteSpec
+	Pos dag.Pos
+}
+
+type ruleSpec struct {
+	operatorSpec `yaml:",inline"`
+	ExtraEdges   bool `yaml:"extra_edges"`
+	Pos          dag.Pos
+}
+
+// operatorVariable is the name of the one task that an operator rule matches.
+const operatorVariable = "task"
+
+// A compiler collects the mistakes of one file. What it returns is of use only
+// if it found none.
+type compiler struct {
+	problems  dag.Diagnostics
+	variables []string // of the rule in hand
+}
+
+// Parse reads a rule file that may extend one of the given templates. Its error
+// is a dag.Diagnostics.
+func Parse(path string, data []byte, builtIn []string) (*File, error) {
+	root, err := yamlfile.Parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	var spec fileSpec
+	if err := root.Decode(&spec); err != nil {
+		return nil, err
+	}
+	var c compiler
+	f := &File{Template: transform.Template{
+		Name:     cmp.Or(spec.Name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))),
+		Settings: airflow.Settings(),
+	}}
+	if spec.Extends.Kind > yamlfile.Null {
+		f.Extends = c.oneOf(spec.Extends, "built-in template", builtIn)
+	} else if len(spec.Rules)+len(spec.Operators) == 0 {
+		c.report(dag.Errorf(spec.Pos, "rule-invalid", "the file has no rules").WithRemedy(`Add "rules" or "operators".`))
+	}
+	named := map[string]bool{}
+	name := func(given, kind string, i int, pos dag.Pos) string {
+		name := cmp.Or(given, fmt.Sprintf("%s.%s[%d]", f.Template.Name, kind, i+1))
+		if named[name] {
+			c.report(dag.Errorf(pos, "rule-invalid", "two rules are called %q", name).WithRemedy("Rename one of them."))
+		}
+		named[name] = true
+		return name
+	}
+	for i, r := range spec.Rules {
+		f.Template.Rules = append(f.Template.Rules, c.rule(name(r.Name, "rules", i, r.Pos), r))
+	}
+	for i, o := range spec.Operators {
+		c.operator(f, name(o.Name, "operators", i, o.Pos), o)
+	}
+	if len(c.problems) > 0 {
+		slices.SortStableFunc(c.problems, func(a, b dag.Diagnostic) int {
+			return cmp.Or(a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column)
+		})
+		return nil, slices.Compact(c.problems)
+	}
+	return f, nil
+}
+
+func (c *compiler) rule(name string, spec ruleSpec) transform.Rule {
+	pattern := c.pattern(spec.Match, spec.ExtraEdges)
+	r := c.rewrite(spec.rewriteSpec)
+	return transform.Rule{Name: name, Pattern: pattern, Run: func(rw *transform.Rewriter, m match.Match) error {
+		return r.run(rw, m.Node)
+	}}
+}
+
+func (c *compiler) operator(f *File, name string, spec operatorSpec) {
+	c.variables = []string{operatorVariable}
+	var condition conditionSpec
+	c.decode(spec.Match, &condition)
+	matcher, guards := c.condition(operatorVariable, condition)
+	for _, g := range guards {
+		matcher = match.And(matcher, match.Func(g.description, func(n dag.Node) bool { return g.holds(only(n)) }))
+	}
+	r := c.rewrite(spec.rewriteSpec)
+	f.Template.Resolvers = append(f.Template.Resolvers, resolve.When(matcher, transform.Transformer{
+		Name: name,
+		Run:  func(rw *transform.Rewriter, n dag.Node) error { return r.run(rw, only(n)) },
+	}))
+	f.operators = append(f.operators, transform.Rule{Name: name, Pattern: match.MustCompile(operatorVariable, match.Vars{operatorVariable: matcher})})
+}
+
+// A binding gives the task that a variable matched.
+type binding func(variable string) dag.Node
+
+func only(n dag.Node) binding { return func(string) dag.Node { return n } }
+
+func (c *compiler) report(d dag.Diagnostic) { c.problems = append(c.problems, d) }
+
+func (c *compiler) decode(n yamlfile.Node, target any) bool {
+	err := n.Decode(target)
+	c.problems = append(c.problems, dag.DiagnosticsOf(err)...)
+	return err == nil
+}
+
+// text returns a scalar as it was written.
+func (c *compiler) text(n yamlfile.Node) string {
+	if n.Kind <= yamlfile.Null || n.Kind >= yamlfile.List || n.Text() == "" {
+		c.report(n.Mismatch("some text"))
+	}
+	return n.Text()
+}
+
+// oneOf returns the text of n, which must be among known.
+func (c *compiler) oneOf(n yamlfile.Node, what string, known []string) string {
+	word := c.text(n)
+	if word != "" {
+		c.known(n.Pos(), word, what, known)
+	}
+	return word
+}
+
+func (c *compiler) known(pos dag.Pos, word, what string, known []string) bool {
+	ok := slices.Contains(known, word)
+	if !ok {
+		c.report(dag.Errorf(pos, "rule-unknown-name", "there is no %s %q", what, word).WithRemedy("%s", suggest.Remedy(word, known)))
+	}
+	return ok
+}
+
+// entries returns those of a mapping that may be left out.
+func (c *compiler) entries(n yamlfile.Node) []yamlfile.Entry {
+	if n.Kind > yamlfile.Null && n.Kind != yamlfile.Mapping {
+		c.report(n.Mismatch("a mapping"))
+	}
+	return n.Entries()
+}
+
+// several returns the items of a list, which may be left out, or written as its
+// only item.
+func several(n yamlfile.Node) []yamlfile.Node {
+	if n.Kind <= yamlfile.Null || n.Kind == yamlfile.List {
+		return n.Items()
+	}
+	return []yamlfile.Node{n}
+}
+
+func (c *compiler) triggerRule(n yamlfile.Node) dag.TriggerRule {
+	var names []string
+	for rule := range dag.Always + 1 {
+		names = append(names, rule.String())
+	}
+	rule, _ := dag.ParseTriggerRule(c.oneOf(n, "trigger rule", names))
+	return rule
+}

@@ -1,0 +1,228 @@
+package rulefile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/suggest"
+	"github.com/dagmorph/dagmorph/internal/yamlfile"
+)
+
+type taskSpec struct {
+	ID          yamlfile.Node `yaml:"id"`
+	Class       yamlfile.Node `yaml:"class"`
+	Copy        yamlfile.Node `yaml:"copy"`
+	Args        yamlfile.Node `yaml:"args"`
+	Without     yamlfile.Node `yaml:"without"`
+	TriggerRule yamlfile.Node `yaml:"trigger_rule"`
+	After       yamlfile.Node `yaml:"after"`
+	Pos         dag.Pos
+}
+
+// A task is one task of a replacement.
+type task struct {
+	pos     dag.Pos
+	label   string // its id as written, by which the rest of the rule names it
+	id      text
+	copy    string // the variable whose task it starts from, if any
+	class   string
+	args    []argument
+	without []string
+	trigger *dag.TriggerRule
+}
+
+type argument struct {
+	name  string
+	value value
+}
+
+func (c *compiler) task(spec taskSpec) task {
+	t := task{pos: spec.Pos}
+	if spec.Copy.Kind != yamlfile.Absent {
+		t.copy = c.oneOf(spec.Copy, "matched task", c.variables)
+	} else if spec.ID.Kind == yamlfile.Absent || spec.Class.Kind == yamlfile.Absent {
+		c.report(dag.Errorf(spec.Pos, "rule-invalid", `a new task needs an "id" and a "class"`).
+			WithRemedy(`Add what is missing, or start from a matched task with "copy".`))
+	}
+	if spec.ID.Kind != yamlfile.Absent {
+		t.label = c.text(spec.ID)
+		t.id = c.interpolated(spec.ID.Pos(), t.label)
+	} else {
+		t.label = "${" + t.copy + ".id}"
+		t.id = text{spec.Pos, []string{"", ""}, []reference{{variable: t.copy, field: "id"}}}
+	}
+	if spec.Class.Kind != yamlfile.Absent {
+		if t.class = c.text(spec.Class); t.class != "" && !isImportPath(t.class) {
+			c.report(spec.Class.Mismatch("the class with its module, such as airflow.providers.standard.operators.bash.BashOperator"))
+		}
+	}
+	if spec.TriggerRule.Kind != yamlfile.Absent {
+		t.trigger = new(c.triggerRule(spec.TriggerRule))
+	}
+	for _, name := range several(spec.Without) {
+		t.without = append(t.without, c.text(name))
+	}
+	c.arguments(&t, spec)
+	return t
+}
+
+// arguments compiles a task's arguments, and checks them if its class is known.
+func (c *compiler) arguments(t *task, spec taskSpec) {
+	before := len(c.problems)
+	operator, known := catalog.Lookup(t.class)
+	for _, e := range c.entries(spec.Args) {
+		name := e.Key
+		if current, renamed := operator.Renamed(name); renamed {
+			name = current
+		}
+		if !isIdentifier(name) || slices.Contains([]string{"task_id", "trigger_rule", "dag", "task_group", model.Constructor}, name) {
+			c.report(dag.Errorf(e.Pos, "rule-invalid", `%q cannot stand in "args"`, name).
+				WithRemedy(`Name an argument of the class. A task's "id" and "trigger_rule" stand beside "args".`))
+		} else if known {
+			c.known(e.Pos, name, operator.Class().ShortName()+" argument", argumentNames(operator))
+		}
+		t.args = append(t.args, argument{name, c.value(e.Value)})
+	}
+	if known && t.copy == "" && len(c.problems) == before {
+		for arg := range operator.Args() {
+			if isNeeded(arg) && operator.Implied.Get(arg.Name) == nil && !t.sets(arg.Name) {
+				c.report(dag.Errorf(spec.Pos, "rule-invalid", "%s needs the argument %q", operator.Class().ShortName(), arg.Name).WithRemedy(`Add it to "args".`))
+			}
+		}
+	}
+}
+
+func (t task) sets(name string) bool {
+	return slices.ContainsFunc(t.args, func(a argument) bool { return a.name == name })
+}
+
+func isNeeded(arg catalog.Arg) bool { return arg.Required && arg.Name != "task_id" }
+
+func argumentNames(operator catalog.Operator) (names []string) {
+	for arg := range operator.Args() {
+		names = append(names, arg.Name)
+	}
+	return names
+}
+
+func (t task) idFor(b binding) (string, error) {
+	const longestID = 250 // Airflow's limit
+	v, err := t.id.of(scope{binding: b})
+	if err != nil {
+		return "", err
+	}
+	id, _ := dag.Join(v).(dag.String)
+	if id == "" || len([]rune(id)) > longestID || strings.ContainsFunc(string(id), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_-.", r)
+	}) {
+		return "", failure(t.id.pos, "%s gives %v, which Airflow does not take as a task id", t.label, v).
+			WithRemedy(`An id has up to %d letters, digits, "_", "-" and ".", all known before the DAG runs.`, longestID)
+	}
+	return string(id), nil
+}
+
+// node makes the task for one match in source.
+func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
+	var n dag.Node
+	if t.copy != "" {
+		n = s.binding(t.copy)
+	}
+	n.ID = id
+	if t.class != "" {
+		n = withClass(n, t.class, source)
+	} else if n.Attrs.Get(model.Constructor) != nil && len(t.args)+len(t.without) > 0 {
+		return n, failure(t.pos, "the __init__ of %s changes its arguments, so the effect of others is not known", n.Class).
+			WithRemedy(`Give the new task a "class".`)
+	}
+	if t.trigger != nil {
+		n.Trigger = *t.trigger
+	}
+	n.Attrs = n.Attrs.Without(t.without...)
+	operator, known := catalog.Lookup(n.Class.Name())
+	if !known {
+		operator, _ = catalog.Of(n.Class)
+	}
+	for _, arg := range t.args {
+		_, inherited := operator.Arg(arg.name)
+		s.templated = operator.IsTemplated(arg.name) || !known && !inherited
+		v, err := arg.value.of(s)
+		if err != nil {
+			return n, err
+		}
+		if v != nil {
+			n.Attrs = n.Attrs.With(arg.name, v)
+		}
+	}
+	if known {
+		return n, t.check(n, operator)
+	}
+	return n, nil
+}
+
+// withClass returns n as a task of the named class.
+func withClass(n dag.Node, name string, source *dag.Graph) dag.Node {
+	n.Class, n.Attrs = airflow.Class(name), argumentsOf(n)
+	n.Role &^= dag.Noop | dag.Branch
+	// Only the DAG that uses a class of the user's tells what that extends.
+	if i := slices.IndexFunc(source.Classes(), func(c dag.Class) bool { return c.Name() == n.Class.Name() }); i >= 0 {
+		n.Class = source.Classes()[i]
+	}
+	if operator, ok := catalog.Of(n.Class); ok {
+		n.Role |= operator.Role
+	}
+	if operator, ok := catalog.Lookup(name); ok {
+		for _, e := range operator.Implied {
+			if n.Attrs.Get(e.Key) == nil {
+				n.Attrs = n.Attrs.With(e.Key, e.Value)
+			}
+		}
+	}
+	return n
+}
+
+// check returns an error if the rule gave n arguments that its operator would
+// refuse, or would not render.
+func (t task) check(n dag.Node, operator catalog.Operator) error {
+	class := n.Class.ShortName()
+	for _, e := range n.Attrs {
+		if t.class == "" && !t.sets(e.Key) || e.Key == model.ExpandKwargs {
+			continue
+		}
+		if _, ok := operator.Arg(e.Key); !ok {
+			remedy := `List it under "without".`
+			if t.sets(e.Key) {
+				remedy = suggest.Remedy(e.Key, argumentNames(operator))
+			}
+			return failure(t.pos, "%s has no argument %q", class, e.Key).WithRemedy("%s", remedy)
+		}
+		if !operator.IsTemplated(e.Key) && needsRendering(e.Value) {
+			return failure(t.pos, "%s does not render its argument %q, which would be %.80v", class, e.Key, e.Value.String()).
+				WithRemedy("The arguments that it renders are: %s.", cmp.Or(strings.Join(operator.Templated, ", "), "none"))
+		}
+	}
+	for arg := range operator.Args() {
+		if isNeeded(arg) && n.Attrs.Get(arg.Name) == nil && n.Attrs.Get(model.ExpandKwargs) == nil {
+			return failure(t.pos, "%s would lack the argument %q, which %s needs", n.ID, arg.Name, class).WithRemedy(`Add it to "args".`)
+		}
+	}
+	return nil
+}
+
+func needsRendering(v dag.Value) bool {
+	if e, ok := v.(dag.Expr); ok && e.Lang == model.Expand {
+		return false
+	}
+	for inner := range dag.Walk(v) {
+		e, _ := inner.(dag.Expr)
+		if _, isRef := inner.(dag.Ref); isRef || slices.Contains([]string{model.Jinja, model.JinjaTemplate, model.TemplateFile, model.Param}, e.Lang) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,104 @@
+package rulefile
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+)
+
+// A text is a string of a rule file: len(references)+1 pieces around references.
+type text struct {
+	pos        dag.Pos
+	pieces     []string
+	references []reference
+}
+
+func (c *compiler) interpolated(pos dag.Pos, source string) text {
+	t := text{pos: pos}
+	var piece strings.Builder
+	for {
+		before, rest, found := strings.Cut(source, "${")
+		if piece.WriteString(before); !found {
+			t.pieces = append(t.pieces, piece.String())
+			return t
+		}
+		if strings.HasSuffix(before, "$") {
+			piece.WriteString("{")
+			source = rest
+			continue
+		}
+		inner, after, closed := strings.Cut(rest, "}")
+		if !closed {
+			c.report(dag.Errorf(pos, "rule-invalid", `a "${" has no closing brace`).WithRemedy(`Close it, or write "$${" for the text itself.`))
+			return text{pos: pos, pieces: []string{piece.String()}}
+		}
+		t.pieces, t.references = append(t.pieces, piece.String()), append(t.references, c.reference(pos, inner))
+		piece.Reset()
+		source = after
+	}
+}
+
+// whole reports whether t is one reference and nothing else.
+func (t text) whole() bool { return len(t.references) == 1 && t.pieces[0] == "" && t.pieces[1] == "" }
+
+// standInModule marks the Symbols that stand in for references while Jinja is split.
+const standInModule = "\x00"
+
+// of returns the value of t, or nil if an optional reference finds nothing.
+//
+// Only the rule's own text is read as Jinja. A value that it refers to is already
+// text or a template, so unless it is too plain to matter it is kept out of the
+// splitter's sight.
+func (t text) of(s scope) (dag.Value, error) {
+	values := make([]dag.Value, len(t.references))
+	parts := []dag.Value{dag.String(t.pieces[0])}
+	for i, r := range t.references {
+		v, err := r.of(s.binding)
+		if v == nil || t.whole() {
+			return v, err
+		}
+		if e, ok := v.(dag.Expr); ok && (e.Lang == model.Expand || e.Lang == model.TemplateFile) {
+			return nil, failure(t.pos, "%s is %.80v, which cannot be part of a longer text", r.source, e.String()).WithRemedy("Let it be the whole value.")
+		}
+		if values[i] = v; s.templated && !isPlain(v) {
+			v = dag.Symbol{Module: standInModule, Name: strconv.Itoa(i)}
+		}
+		parts = append(parts, v, dag.String(t.pieces[i+1]))
+	}
+	if !s.templated {
+		return dag.Join(parts...), nil
+	}
+	split, err := jinja.Split(dag.Join(parts...), jinja.Options{})
+	if err != nil {
+		return nil, failure(t.pos, "its text is not valid Jinja: %v", err).WithRemedy("Correct it, or put it within {%% raw %%}.")
+	}
+	split = dag.Replace(split, func(v dag.Value) dag.Value {
+		switch v := v.(type) {
+		case dag.Ref:
+			v.Target = s.newIDs[v.Node]
+			return v
+		case dag.Symbol:
+			i, _ := strconv.Atoi(v.Name)
+			return values[i]
+		case dag.Expr:
+			for inner := range dag.Walk(v) {
+				if standIn, ok := inner.(dag.Symbol); ok {
+					i, _ := strconv.Atoi(standIn.Name)
+					err = failure(t.pos, "%s is %.80v, which cannot stand within Jinja's tags", t.references[i].source, values[i].String()).
+						WithRemedy("Move it out of the tags.")
+				}
+			}
+		}
+		return nil
+	})
+	return split, err
+}
+
+// isPlain reports whether v is known text that means the same anywhere in a template.
+func isPlain(v dag.Value) bool {
+	known, ok := dag.Join(v).(dag.String)
+	return ok && !strings.ContainsAny(string(known), "{}%#'\"\\\r\n")
+}

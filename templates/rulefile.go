@@ -1,0 +1,54 @@
+package templates
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/rulefile"
+	"github.com/dagmorph/dagmorph/transform"
+)
+
+// A RuleFile is a template written in YAML, as docs/rule-files.md describes.
+// [ParseRules] makes one.
+type RuleFile struct {
+	Name    string
+	Extends string // the built-in template that runs on what the rules leave
+
+	file *rulefile.File
+}
+
+// ParseRules reads a rule file. Its error is a [dag.Diagnostics] that gives the
+// line and column of each mistake in the file called path.
+func ParseRules(path string, data []byte) (*RuleFile, error) {
+	var names []string
+	for _, b := range All() {
+		names = append(names, b.Name)
+	}
+	f, err := rulefile.Parse(path, data, names)
+	if err != nil {
+		return nil, err
+	}
+	return &RuleFile{Name: f.Template.Name, Extends: cmp.Or(f.Extends, Identity), file: f}, nil
+}
+
+// New returns the file's rules followed by the template that it extends, which
+// options configures.
+func (f *RuleFile) New(options Options) (transform.Template, error) {
+	builtin, err := Lookup(f.Extends)
+	if err != nil {
+		return transform.Template{}, err
+	}
+	base, err := builtin.New(options)
+	if err != nil {
+		return transform.Template{}, err
+	}
+	return f.file.Template.Then(base), nil
+}
+
+// Explain says, for a person, why each rule does or does not match the task with
+// the given id. If a rule cannot be applied, it returns what it has so far with
+// the error.
+func (f *RuleFile) Explain(ctx context.Context, g *dag.Graph, id string) (string, error) {
+	return f.file.Explain(ctx, g, id)
+}
