@@ -10,6 +10,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
+	"github.com/dagmorph/dagmorph/internal/bench/workload"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
@@ -122,4 +123,12 @@ func TestAnAnalysisRunsOncePerPass(t *testing.T) {
 		return nil
 	}))
 	assert.Equal(t, 1, runs)
+}
+
+func BenchmarkApply(b *testing.B) {
+	g, template := workload.NewTasks(100_000).Build(), workload.Rewrite()
+	for b.Loop() {
+		_, err := transform.Apply(b.Context(), g, template)
+		require.NoError(b, err)
+	}
 }
