@@ -6,7 +6,7 @@
 // its own operators. To configure one from Go rather than from YAML, chain the
 // two yourself:
 //
-//	emr.Template(config.Config).Then(dataproc.Template(config))
+//	emr.Template(emr.Config{}).Then(dataproc.Template(config))
 package templates
 
 import (

@@ -1,3 +1,92 @@
 package templates
 
-func platforms() []Builtin { return nil }
+import (
+	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/templates/databricks"
+	"github.com/dagmorph/dagmorph/templates/dataproc"
+	"github.com/dagmorph/dagmorph/templates/emr"
+	"github.com/dagmorph/dagmorph/templates/hdinsight"
+	"github.com/dagmorph/dagmorph/templates/kubernetes"
+	"github.com/dagmorph/dagmorph/templates/local"
+	"github.com/dagmorph/dagmorph/transform"
+)
+
+func platforms() []Builtin {
+	return []Builtin{
+		platform("hdinsight", "EMR to Azure HDInsight, through az, Livy and SSH", hdinsight.Sample,
+			func(c hdinsight.Config, partial bool) transform.Template {
+				c.Partial = partial
+				return hdinsight.Template(c)
+			}),
+		platform("dataproc", "EMR to Google Cloud Dataproc", dataproc.Sample,
+			func(c dataproc.Config, partial bool) transform.Template {
+				c.Partial = partial
+				return dataproc.Template(c)
+			}),
+		platform("databricks", "EMR to one-time runs on Databricks", databricks.Sample,
+			func(c databricks.Config, partial bool) transform.Template {
+				c.Partial = partial
+				return databricks.Template(c)
+			}),
+		platform("kubernetes", "EMR to SparkApplications on Kubernetes", kubernetes.Sample,
+			func(c kubernetes.Config, partial bool) transform.Template {
+				c.Partial = partial
+				return kubernetes.Template(c)
+			}),
+		platform("local", "EMR to spark-submit on Airflow's own worker", local.Sample,
+			func(c local.Config, partial bool) transform.Template {
+				c.Partial = partial
+				return local.Template(c)
+			}),
+	}
+}
+
+// A platformConfig is the whole configuration file of a platform's template.
+type platformConfig[C validator] struct {
+	Platform C          `yaml:",inline"`
+	EMR      emr.Config `yaml:"emr"`
+	DAG      dagConfig  `yaml:"dag"`
+}
+
+type validator interface{ Validate() error }
+
+func (c platformConfig[C]) Validate() error { return c.Platform.Validate() }
+
+// platform returns the template that lowers EMR tasks and then applies target.
+func platform[C validator](name, summary, sample string, target func(config C, partial bool) transform.Template) Builtin {
+	return Builtin{
+		Name:    name,
+		Summary: summary,
+		Sample:  sampleHead(name) + "\n" + sample + sourceSample + dagSample,
+		build: func(config yamlfile.Node, partial bool) (transform.Template, error) {
+			var c platformConfig[C]
+			if err := config.Decode(&c); err != nil {
+				return transform.Template{}, err
+			}
+			c.EMR.Partial = partial
+			return c.DAG.apply(emr.Template(c.EMR).Then(target(c.Platform, partial))), nil
+		},
+	}
+}
+
+const sourceSample = `
+## The new place of each bucket or prefix, or keep to leave it as it is. The
+## longest prefix wins, and s3:// alone stands for every bucket.
+# storage:
+#   s3://lake: gs://new-lake
+#   s3://lake/raw: keep
+
+## The platform's name for each cluster that a DAG uses but does not create, by
+## the id, name or Variable in the source. Default: a Variable that a note names.
+# clusters:
+#   j-2AXXXXXXGAPLF: analytics
+
+## What the DAG files do not say of their EMR clusters.
+# emr:
+#   ## The extras of each emr_conn_id that describes a cluster or holds steps.
+#   connections:
+#     emr_default:
+#       Instances: {InstanceCount: 3, KeepJobFlowAliveWhenNoSteps: true}
+#   ## Your own functions by which a branch looks for a running cluster.
+#   cluster_checks: [find_cluster]
+`

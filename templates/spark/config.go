@@ -14,13 +14,13 @@ type Config struct {
 	// Storage maps buckets and prefixes, such as "s3://logs" or "s3://lake/raw",
 	// to their new places, or to [Keep]. The longest prefix wins, and "s3://"
 	// stands for every bucket. Without an entry, the platform's default holds.
-	Storage map[string]string `yaml:"storage" doc:"The new place of each bucket or prefix, or keep to leave it as it is. The longest prefix wins; s3:// alone stands for every bucket." example:"{\"s3://lake/raw\": keep, \"s3://lake\": \"gs://new-lake\"}"`
+	Storage map[string]string `yaml:"storage"`
 
 	// Clusters maps each existing cluster, by the id, name or Variable that the
 	// source gives for it, to the platform's name or id for it. The key
 	// "default" is for jobs that name no cluster. Without an entry, the name
 	// comes from an Airflow Variable.
-	Clusters map[string]string `yaml:"clusters" doc:"The platform's name for each cluster that the DAG uses but does not create, by the id, name or Variable in the source." example:"{j-2AXXXXXXGAPLF: analytics}"`
+	Clusters map[string]string `yaml:"clusters"`
 
 	// Partial turns work that cannot be converted into a task that fails with
 	// the reason, where otherwise the whole graph is refused.

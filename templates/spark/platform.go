@@ -9,7 +9,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
-	"github.com/dagmorph/dagmorph/internal/airflow/lower"
+	"github.com/dagmorph/dagmorph/internal/airflow/partial"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
@@ -53,7 +53,7 @@ func (p Platform) Template(config Config) transform.Template {
 		Name:      p.Name,
 		Resolvers: []transform.Resolver{resolve.Ancestral{taskClass: {Name: p.Name, Run: l.replace}}},
 		Illegal:   match.Subclass(taskClass),
-		Settings:  lower.Settings(),
+		Settings:  airflow.Settings(),
 	})
 }
 
@@ -68,7 +68,7 @@ type lowering struct {
 func (l *lowering) replace(rw *transform.Rewriter, n dag.Node) error {
 	err := l.dispatch(rw, n)
 	if reason, refused := errors.AsType[dag.Diagnostic](err); refused && l.config.Partial {
-		failing, warning := lower.Failing(n.ID, reason)
+		failing, warning := partial.Task(n.ID, reason)
 		rw.Add(failing)
 		rw.Provide(dag.Ref{Node: n.ID}, dag.String(""))
 		rw.Report(warning)

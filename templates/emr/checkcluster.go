@@ -1,0 +1,58 @@
+package emr
+
+import (
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/match"
+	"github.com/dagmorph/dagmorph/transform"
+)
+
+// sharedAttr marks a create task that stands for a whole check for the cluster.
+const sharedAttr = "reuse_cluster"
+
+// checkClusterRule returns the rule for DAGs that create their cluster only if
+// it is not running:
+//
+//	check >> [create, exists] >> get
+//
+// Creating a shared cluster succeeds on every platform if it is there already,
+// so the four tasks become one.
+func checkClusterRule(ownChecks []string) transform.Rule {
+	var checks []match.Matcher
+	for _, name := range append([]string{"check_for_existing_emr_cluster", "get_cluster_id_by_name", "list_clusters", "describe_cluster"}, ownChecks...) {
+		checks = append(checks, match.Calls(name))
+	}
+	role := func(description string, r dag.Role) match.Matcher {
+		return match.Func(description, func(n dag.Node) bool { return n.Role.Has(r) })
+	}
+	pattern := match.MustCompile("check >> [create, exists] >> get", match.Vars{
+		"check":  match.And(role("is a branch", dag.Branch), match.Or(checks...)),
+		"create": match.Subclass(createClass),
+		"exists": role("does nothing", dag.Noop),
+		"get":    match.Func("fetches an XCom", fetchesXCom),
+	}, match.Closed("create", "exists"),
+		match.Where("the branch has no other child, and the last task no other parent", func(m match.Match) bool {
+			return len(m.Graph().Children(m.Index("check"))) == 2 && len(m.Graph().Parents(m.Index("get"))) == 2
+		}),
+		match.Where("the last task runs after either choice", func(m match.Match) bool {
+			rule := m.Node("get").Trigger
+			return rule == dag.OneSuccess || rule == dag.NoneFailed || rule == dag.NoneFailedMinOneSuccess || rule == dag.AllDone
+		}))
+	return transform.Rule{Name: "check-cluster", Pattern: pattern, Run: mergeCheck}
+}
+
+func fetchesXCom(n dag.Node) bool {
+	for range n.Refs() {
+		return n.Code != nil
+	}
+	return match.Calls("xcom_pull").Matches(n)
+}
+
+func mergeCheck(rw *transform.Rewriter, m match.Match) error {
+	create, check, get := m.Node("create"), m.Node("check"), m.Node("get")
+	create.Attrs, create.Trigger = create.Attrs.With(sharedAttr, dag.Bool(true)), check.Trigger
+	rw.Add(create)
+	rw.Provide(dag.Ref{Node: get.ID}, dag.Ref{Node: create.ID, Target: true})
+	rw.Report(dag.Notef(check.Pos, "emr-check-merged", "tasks %q, %q and %q only find a running cluster, and are dropped: %q now reuses its cluster if that is there",
+		check.ID, m.Node("exists").ID, get.ID, create.ID).WithRemedy("If their code does more, move that to a task of its own."))
+	return nil
+}

@@ -1,0 +1,130 @@
+package emr
+
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/templates/emr/internal/step"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+// lowerTerminate deletes the cluster, once the jobs submitted before have ended.
+func (p *plan) lowerTerminate(t *task) {
+	c, q := t.cluster, p.queueAt(t.cluster, t.index)
+	var running []*node
+	if t.Trigger != dag.OneFailed && t.Trigger != dag.AllFailed { // those are meant to cut the work short
+		for _, s := range c.unfinished(q) {
+			if s.finished < len(s.jobs) {
+				t.report(dag.Warningf(dag.Pos{}, "emr-terminate-waits", "on EMR, task %q cancels the steps of %q that nothing has waited for, if they are not done by then; it now waits for them", t.ID, s.task.ID).
+					WithRemedy("Watch the last step, as with xcom_pull(task_ids=%q)[-1], or remove the steps that should not run.", s.task.ID))
+			}
+			running = append(running, p.drained(s.lane))
+		}
+	}
+	remove := spark.DeleteCluster{Cluster: c.Cluster}.Node(t.ID + "_delete")
+	if len(running) == 0 || t.Trigger == dag.AllSuccess || t.Trigger == dag.AllDone || t.Trigger == dag.AllDoneSetupSuccess {
+		p.begin(t, remove).follow(running...)
+	} else {
+		p.begin(t, dag.NewNoop(t.ID))
+		p.extend(t, remove).follow(running...)
+	}
+	if waits, _ := flag(t.Node, "deferrable"); !waits {
+		t.dropTimeout()
+	}
+	c.enders = append(c.enders, t)
+	c.leave(t, &queue{ender: t})
+}
+
+// awaitEnd makes each task that waits for the end of c wait for all its jobs, and
+// fail if one of them has ended the cluster.
+func (p *plan) awaitEnd(c *cluster) {
+	for _, t := range c.endWaiters {
+		ends := c.endsItself || c.Existing || c.IdleSeconds != nil ||
+			slices.ContainsFunc(c.enders, func(ender *task) bool { return !p.precedes(t, ender) })
+		switch {
+		case c.hidden != "" && len(c.lanes) == 0 && len(c.enders) == 0 && c.submissions == 0:
+			t.refuse(dag.Errorf(dag.Pos{}, "emr-steps-unknown", "task %q waits for the work of a cluster whose steps can only be in %s", t.ID, c.hidden).
+				WithRemedy("Write the steps out in the DAG file, or copy the connection's extras to emr.connections in the configuration."))
+			continue
+		case !ends && c.hidden == "":
+			t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-never-ends", "task %q waits for the end of a cluster that is kept alive and that nothing terminates before it, so on EMR it can only time out", t.ID).
+				WithRemedy(`Set KeepJobFlowAliveWhenNoSteps to False, or wait for target_states=["WAITING"].`))
+			continue
+		case !c.endsItself && !slices.ContainsFunc(c.enders, func(ender *task) bool { return p.precedes(ender, t) }):
+			t.sensorDiffers("it waited until something else ended the cluster; it now waits only for the jobs of this DAG")
+		}
+		targets, _ := states(t.Node, "target_states")
+		for _, l := range c.lanes {
+			if p.precedes(t, l.task) {
+				continue
+			}
+			var alive []*node
+			if !slices.Contains(targets, "TERMINATED_WITH_ERRORS") {
+				sure := l.task == t
+				if t.before != nil {
+					s, known := t.before.find(l)
+					sure = known && !s.unsure
+				}
+				alive = p.alive(l, sure)
+			}
+			if !slices.Contains(alive, l.tail().node) {
+				alive = append(slices.Clip(alive), p.ended(l.tail().node))
+			}
+			p.hold(t, "_seen", alive...)
+			if t != l.task {
+				t.handOver(l.jobs, false)
+			}
+		}
+	}
+}
+
+// cleanUp deletes c wherever EMR would have ended it without a task.
+func (p *plan) cleanUp(c *cluster) {
+	t, fatal := c.creator, c.actions[step.Terminate] > 0
+	if t == nil && fatal && len(c.lanes) > 0 {
+		c.lanes[0].task.report(dag.Warningf(dag.Pos{}, "emr-cluster-stays", "a failing step ended the existing cluster %q on EMR; a failing job leaves it running", c.ID).
+			WithRemedy("If it should go, terminate it in a task with the rule one_failed."))
+	}
+	if t == nil || t.refusal != nil || !c.endsItself && !fatal || slices.ContainsFunc(c.enders, p.alwaysRuns) {
+		return
+	}
+	remove := spark.DeleteCluster{Cluster: c.Cluster}.Node(t.ID + "_cleanup")
+	if !c.endsItself && (len(c.enders) == 0 || c.Shared) { // it is meant to outlive the run
+		var alive []*node
+		for _, l := range c.lanes {
+			alive = append(alive, p.alive(l, false)...)
+		}
+		if len(alive) > 0 {
+			p.start(t, remove, t.nodes[0], p.noop(t, t.ID+"_step_failed", dag.OneFailed, alive...))
+		}
+		return
+	}
+	remove.Role, remove.Trigger = dag.Teardown, dag.AllDoneSetupSuccess
+	teardown := p.start(t, remove, t.nodes[0])
+	for _, l := range c.lanes {
+		teardown.follow(l.tail().node)
+	}
+	for _, ender := range c.enders {
+		teardown.follow(ender.exit)
+	}
+	for _, id := range c.users {
+		teardown.follow(&node{Node: dag.Node{ID: id}})
+	}
+}
+
+// alwaysRuns reports whether nothing can block or skip a task.
+func (p *plan) alwaysRuns(t *task) bool {
+	if t.Role.Has(dag.Teardown) {
+		return true
+	}
+	if t.Trigger != dag.AllDone || slices.ContainsFunc(p.Parents(t.index), func(i dag.Index) bool { return p.Node(i).Role.Has(dag.Branch) }) {
+		return false
+	}
+	for c, class := range p.Classes() { // a short circuit skips all below it, whatever the rule
+		if operator, _ := catalog.Of(class); operator.Skips && !operator.Role.Has(dag.Branch) && p.OfClass(c)[0] < t.index {
+			return false
+		}
+	}
+	return true
+}

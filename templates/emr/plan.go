@@ -1,0 +1,80 @@
+package emr
+
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+)
+
+// A plan says what each EMR task of a graph becomes. It is made for the whole
+// graph at once, since a job's edges depend on tasks both above and below it.
+type plan struct {
+	*dag.Graph
+	config Config
+	tasks  map[string]*task
+
+	clusters      []*cluster
+	byName        map[string][]*cluster // the created ones
+	existingByKey map[string]*cluster
+	passers       map[string]bool          // the user's tasks that only pass an id on
+	known         map[dag.Index][]*cluster // see clustersKnownTo
+
+	inMappedGroup map[string]bool
+	arms          []*arm
+	ancestry      ancestry
+	ids           map[string]int // the ids given out, with the last number tried after each
+}
+
+func newPlan(g *dag.Graph, config Config) *plan {
+	p := &plan{
+		Graph: g, config: config, tasks: map[string]*task{}, byName: map[string][]*cluster{}, existingByKey: map[string]*cluster{},
+		passers: map[string]bool{}, known: map[dag.Index][]*cluster{}, inMappedGroup: map[string]bool{},
+		arms: findArms(g), ancestry: newAncestry(g), ids: map[string]int{},
+	}
+	for _, group := range g.Header().Groups {
+		p.inMappedGroup[group.ID] = p.inMappedGroup[group.Parent] || group.Attrs.Get(model.GroupArguments) != nil || group.Attrs.Get(model.ExpandKwargs) != nil
+	}
+	var tasks []*task
+	kinds := []string{createClass, addClass, terminateClass, stepSensorClass, clusterSensorClass}
+	for i, n := range g.Nodes() {
+		if kind := slices.IndexFunc(kinds, n.Class.Is); kind >= 0 {
+			t := &task{Node: n, index: i, kind: kinds[kind]}
+			p.tasks[n.ID], tasks = t, append(tasks, t)
+			p.read(t)
+		}
+	}
+	p.findUsers()
+	for _, t := range tasks {
+		p.lower(t)
+	}
+	for _, c := range p.clusters {
+		p.awaitEnd(c)
+		p.cleanUp(c)
+	}
+	for _, t := range tasks {
+		p.keepRunState(t)
+	}
+	return p
+}
+
+// lower builds a task's fragment. Tasks come in topological order.
+func (p *plan) lower(t *task) {
+	switch {
+	case t.refusal != nil:
+		p.begin(t, dag.NewNoop(t.ID)) // emit replaces it
+	case t.kind == createClass:
+		p.lowerCreate(t)
+	case t.kind == addClass:
+		p.lowerAdd(t)
+	case t.kind == stepSensorClass:
+		p.lowerStepSensor(t)
+	case t.kind == clusterSensorClass:
+		p.lowerClusterSensor(t)
+	default:
+		p.lowerTerminate(t)
+	}
+}
+
+// precedes reports whether a is an ancestor of b.
+func (p *plan) precedes(a, b *task) bool { return p.ancestry.reaches(a.index, b.index) }
