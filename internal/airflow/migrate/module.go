@@ -1,15 +1,183 @@
 // Package migrate adapts the user's own Python to another version of Airflow.
+// It edits the text in place, so whatever needs no change stays as it was.
 package migrate
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
 // Module adapts a supporting module to a major version of Airflow. It returns
 // data itself if nothing needs to change. What it cannot mend, it warns about;
 // the error is that of ctx.
 func Module(ctx context.Context, path string, data []byte, major int) ([]byte, dag.Diagnostics, error) {
-	return data, nil, ctx.Err()
+	if !bytes.Contains(data, []byte("airflow")) && !mentionsContext(string(data)) {
+		return data, nil, ctx.Err()
+	}
+	file, err := syntax.Parse(ctx, data, syntax.Limits{})
+	if bad, ok := errors.AsType[*syntax.Error](err); ok {
+		pos := dag.Pos{File: path, Line: bad.Line, Column: bad.Col}
+		return data, dag.Diagnostics{dag.Warningf(pos, "module-unread", "this module is copied without a check of its imports: %s", bad.Msg).
+			WithRemedy("Make sure that it loads in Airflow %d.", major)}, nil
+	} else if err != nil {
+		return nil, nil, err
+	}
+	e := newEditor(file, Setting{Major: major, Era: 2, Pos: dag.Pos{File: path, Line: 1}})
+	e.run()
+	if len(e.edits) == 0 {
+		return data, e.diagnostics, nil
+	}
+	return []byte(e.apply()), e.diagnostics, nil
+}
+
+// A Setting says what surrounds a statement that is taken out of its file.
+type Setting struct {
+	Major int // the version of Airflow that will run it
+	Era   int // the version that it was written for
+	Pos   dag.Pos
+
+	// Imports gives the qualified name, as the user wrote it, of each name that
+	// the file imports from Airflow.
+	Imports map[string]string
+	// Import makes a qualified name available at the top level, under a name
+	// that is not shadowed, and returns how to write it.
+	Import func(qualified string, shadowed func(name string) bool) string
+
+	// Callable says that the statement defines a function that only Airflow
+	// calls, with the context of the task.
+	Callable bool
+	// Supplied holds the keyword arguments that tasks pass to their functions.
+	Supplied map[string]bool
+}
+
+// An Adapted is a statement after its changes.
+type Adapted struct {
+	Code        string
+	Unused      []string // the Imports that it read, and no longer does
+	Diagnostics dag.Diagnostics
+}
+
+// Statement adapts one top-level statement, which may have comments above it.
+// uses holds the top-level names that it reads.
+func Statement(ctx context.Context, code string, uses []string, s Setting) (Adapted, error) {
+	imported := func(name string) bool { return s.Imports[name] != "" }
+	if !slices.ContainsFunc(uses, imported) && !strings.Contains(code, "airflow") && !(s.losesContext() && mentionsContext(code)) {
+		return Adapted{Code: code}, nil
+	}
+	file, err := syntax.Parse(ctx, []byte(code), syntax.Limits{})
+	if err != nil {
+		return Adapted{}, err
+	}
+	if len(file.Body) > 0 {
+		first, _ := file.Position(file.Body[0].Extent().Start)
+		s.Pos.Line = max(1, s.Pos.Line-first+1)
+	}
+	e := newEditor(file, s)
+	e.run()
+	adapted := Adapted{Code: e.apply(), Diagnostics: e.diagnostics}
+	for name, b := range e.top {
+		if b.statement == nil && b.replaced && !b.read {
+			adapted.Unused = append(adapted.Unused, name)
+		}
+	}
+	slices.Sort(adapted.Unused)
+	return adapted, nil
+}
+
+// An editor collects the changes to one piece of source, whose first line is
+// that of Setting.Pos.
+type editor struct {
+	Setting
+	file        *syntax.File
+	edits       []edit
+	diagnostics dag.Diagnostics
+
+	free        map[*syntax.Name]bool // the occurrences that refer to the top level
+	inner       map[string]bool       // every other name that occurs
+	top, nested map[string]*binding   // what is imported from Airflow
+	imports     []*importStatement
+}
+
+type edit struct {
+	syntax.Span
+	text string
+}
+
+func newEditor(file *syntax.File, s Setting) *editor {
+	return &editor{
+		Setting: s, file: file,
+		free: map[*syntax.Name]bool{}, inner: map[string]bool{}, top: map[string]*binding{}, nested: map[string]*binding{},
+	}
+}
+
+func (e *editor) run() {
+	for _, stmt := range e.file.Body {
+		for _, name := range syntax.Uses(stmt).Reads {
+			e.free[name] = true
+		}
+	}
+	e.findImports(e.file.Body, e.top, false)
+	for _, stmt := range e.file.Body {
+		syntax.Inspect(stmt, e.noteInnerName)
+	}
+	for _, stmt := range e.file.Body {
+		syntax.Inspect(stmt, e.visit)
+		if e.losesContext() {
+			e.checkContext(stmt)
+		}
+	}
+	for _, s := range e.imports {
+		e.rewriteImport(s)
+	}
+	slices.SortStableFunc(e.diagnostics, func(a, b dag.Diagnostic) int { return a.Pos.Line - b.Pos.Line })
+}
+
+func (e *editor) noteInnerName(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.Name:
+		if !e.free[n] {
+			e.inner[n.ID] = true
+		}
+	case *syntax.Param:
+		e.inner[n.Name] = true
+	case *syntax.Alias:
+		e.inner[n.Binds()] = true
+	}
+	return true
+}
+
+func (e *editor) replace(span syntax.Span, text string) { e.edits = append(e.edits, edit{span, text}) }
+
+// apply returns the edited source. An edit within another is left out.
+func (e *editor) apply() string {
+	slices.SortStableFunc(e.edits, func(a, b edit) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	var out strings.Builder
+	at := 0
+	for _, change := range e.edits {
+		if change.Start >= at {
+			out.WriteString(e.file.Source[at:change.Start])
+			out.WriteString(change.text)
+			at = change.End
+		}
+	}
+	return out.String() + e.file.Source[at:]
+}
+
+func (e *editor) posOf(n syntax.Node) dag.Pos {
+	line, col := e.file.Position(n.Extent().Start)
+	return dag.Pos{File: e.Pos.File, Line: e.Pos.Line + line - 1, Column: col}
+}
+
+func (e *editor) report(d dag.Diagnostic) { e.diagnostics = append(e.diagnostics, d) }
+
+// lineStart returns the offset of the line that holds offset.
+func (e *editor) lineStart(offset int) int {
+	return strings.LastIndexByte(e.file.Source[:offset], '\n') + 1
 }

@@ -1,12 +1,21 @@
 // Package writer turns graphs into an Airflow DAG file.
+//
+// It works in four steps. It plans each DAG: adapts its arguments to the chosen
+// version of Airflow, and settles defaults, groups and names. It turns the plans
+// into code, which asks for the imports and the user's definitions that it
+// needs. It lays out the file. Last it reads the file again, and compares what
+// it finds with the plans.
 package writer
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 )
 
@@ -24,8 +33,122 @@ type Origin struct {
 	Options reader.Options
 }
 
+// A writer holds the state of writing one file.
+type writer struct {
+	ctx    context.Context
+	major  int
+	origin *Origin       // nil for graphs that were not read
+	source *model.Source // never nil
+
+	names       names
+	imports     imports
+	definitions definitions
+	constants   constants
+	operators   map[dag.Class]*operator
+
+	// What is being written, for look-ups and messages.
+	dag  *plan
+	node string
+	pos  dag.Pos
+
+	diagnostics dag.Diagnostics
+	reported    map[dag.Diagnostic]bool
+}
+
 // Write returns the source of a file that holds the graphs. The origin is nil
 // for graphs that were not read from a file.
 func Write(ctx context.Context, graphs []*dag.Graph, origin *Origin, opts Options) ([]byte, dag.Diagnostics, error) {
-	return nil, nil, errors.ErrUnsupported
+	w := &writer{
+		ctx: ctx, major: cmp.Or(opts.Airflow, 3), origin: origin, source: &model.Source{Era: 3},
+		operators: map[dag.Class]*operator{}, reported: map[dag.Diagnostic]bool{},
+	}
+	if w.major != 2 && w.major != 3 {
+		return nil, nil, fmt.Errorf("airflow: cannot write for Airflow %d, only for 2 or 3", w.major)
+	}
+	if origin != nil {
+		w.source = origin.Source
+	}
+	w.reserveNames()
+
+	plans := w.planAll(graphs)
+	w.decorateFunctions(plans)
+	var blocks []*statement
+	for _, p := range plans {
+		if ctx.Err() == nil && !w.diagnostics.Has(dag.Error) {
+			blocks = append(blocks, w.dagStatement(p))
+		}
+	}
+	w.dag, w.node = nil, ""
+	out := w.layOut(blocks, opts)
+	if ctx.Err() == nil && !w.diagnostics.Has(dag.Error) {
+		w.checkSecrets(out)
+		w.verify(out, plans)
+	}
+	if err := cmp.Or(ctx.Err(), w.diagnostics.Err()); err != nil {
+		return nil, nil, err
+	}
+	return out, w.diagnostics, nil
+}
+
+// report adds a finding about the current task, unless it has been made before.
+func (w *writer) report(ds ...dag.Diagnostic) {
+	for _, d := range ds {
+		if !w.reported[d] {
+			w.reported[d] = true
+			d.Node = cmp.Or(d.Node, w.node)
+			w.diagnostics = append(w.diagnostics, d)
+		}
+	}
+}
+
+// cancelled tells, every so often, whether a loop that has reached i should stop.
+func (w *writer) cancelled(i int) bool { return i%1024 == 0 && w.ctx.Err() != nil }
+
+// A section is a top-level part of the file.
+type section struct {
+	code  string
+	space int // the blank lines that it wants around it
+}
+
+// layOut puts the file together.
+func (w *writer) layOut(dags []*statement, opts Options) []byte {
+	kept := w.keptDefinitions()
+	repeated := w.repeatedValues()
+	early, late := w.importBlocks(kept)
+
+	sections := []section{{w.header(opts), 1}, {w.preamble(), 1}, {early, 1}}
+	sections = append(sections, w.imports.shims...)
+	sections = append(sections, w.usedConstants()...)
+	for i, d := range kept {
+		sections = append(sections, section{late[i], 1}, d.section())
+	}
+	sections = append(sections, section{late[len(kept)], 1})
+	sections = append(sections, w.definitions.functions...)
+	sections = append(sections, repeated...)
+
+	var p printer
+	space := -1
+	for _, s := range sections {
+		if s.code == "" {
+			continue
+		}
+		if space >= 0 {
+			p.write(strings.Repeat("\n", max(space, s.space)))
+		}
+		p.write(strings.TrimRight(s.code, "\n") + "\n")
+		space = s.space
+	}
+	for _, block := range dags {
+		p.write(strings.Repeat("\n", max(space, 1)))
+		p.printStatement(block, 0)
+		space = 2
+	}
+	return []byte(p.String())
+}
+
+// sectionOf lays out a top-level statement.
+func sectionOf(c *code) section {
+	var p printer
+	p.print(c, 0, 0)
+	return section{p.String(), min(1, strings.Count(p.String(), "\n"))}
 }

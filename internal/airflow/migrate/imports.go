@@ -1,0 +1,291 @@
+package migrate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// A binding is a name that is imported from Airflow.
+type binding struct {
+	qualified string
+	statement *importStatement // nil if the import lies outside the source
+	read      bool             // some use of it stays
+	replaced  bool             // some use of it has gone
+}
+
+// An importStatement is an import from Airflow, with what has to join it.
+type importStatement struct {
+	syntax.Stmt
+	scope   map[string]*binding
+	guarded bool              // it stands in a try block, so it may be meant to fail
+	added   map[string]string // local names by qualified name
+}
+
+// IsAirflow reports whether a qualified name is Airflow's or a provider's.
+func IsAirflow(qualified string) bool {
+	return qualified == "airflow" || strings.HasPrefix(qualified, "airflow.")
+}
+
+func (e *editor) findImports(body []syntax.Stmt, scope map[string]*binding, guarded bool) {
+	for _, stmt := range body {
+		switch stmt.(type) {
+		case *syntax.Import, *syntax.ImportFrom:
+			e.addImport(&importStatement{Stmt: stmt, scope: scope, guarded: guarded, added: map[string]string{}})
+		case *syntax.FuncDef, *syntax.ClassDef:
+			e.findImports(syntax.Blocks(stmt)[0], e.nested, guarded)
+		default:
+			_, try := stmt.(*syntax.Try)
+			for _, block := range syntax.Blocks(stmt) {
+				e.findImports(block, scope, guarded || try)
+			}
+		}
+	}
+}
+
+// aliases returns the names that s imports, and what to put before each to qualify it.
+func (s *importStatement) aliases() (prefix string, aliases []*syntax.Alias) {
+	if from, ok := s.Stmt.(*syntax.ImportFrom); ok {
+		return strings.Repeat(".", from.Level) + from.Module + ".", from.Names
+	}
+	return "", s.Stmt.(*syntax.Import).Names
+}
+
+func (e *editor) addImport(s *importStatement) {
+	prefix, aliases := s.aliases()
+	if !slices.ContainsFunc(aliases, func(a *syntax.Alias) bool { return IsAirflow(prefix + a.Name) }) {
+		return
+	}
+	e.imports = append(e.imports, s)
+	for _, a := range aliases {
+		qualified := prefix + a.Name
+		if prefix == "" && a.As == "" {
+			qualified = a.Binds()
+		}
+		if IsAirflow(qualified) && s.scope[a.Binds()] == nil {
+			s.scope[a.Binds()] = &binding{qualified: qualified, statement: s}
+		}
+	}
+}
+
+// resolve returns the import that a name refers to, or nil.
+func (e *editor) resolve(name *syntax.Name) *binding {
+	if !e.free[name] {
+		return e.nested[name.ID]
+	}
+	if e.top[name.ID] == nil && e.Imports[name.ID] != "" {
+		e.top[name.ID] = &binding{qualified: e.Imports[name.ID]}
+	}
+	return e.top[name.ID]
+}
+
+// A step is one prefix of a dotted name such as airflow.utils.dates.days_ago.
+type step struct {
+	syntax.Span
+	qualified string
+}
+
+// steps returns the prefixes of x, shortest first, if x is a dotted name that
+// starts with an import from Airflow.
+func (e *editor) steps(x syntax.Expr) (*binding, []step) {
+	switch x := x.(type) {
+	case *syntax.Name:
+		if b := e.resolve(x); b != nil {
+			return b, []step{{x.Span, b.qualified}}
+		}
+	case *syntax.Attribute:
+		if b, steps := e.steps(x.X); b != nil {
+			return b, append(steps, step{x.Span, steps[len(steps)-1].qualified + "." + x.Name})
+		}
+	}
+	return nil, nil
+}
+
+// canonical returns the catalogue's name for x, or "".
+func (e *editor) canonical(x syntax.Expr) string {
+	if b, steps := e.steps(x); b != nil {
+		return catalog.Canonical(steps[len(steps)-1].qualified)
+	}
+	return ""
+}
+
+func (e *editor) visit(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.FuncDef:
+		return e.dropApplyDefaults(n)
+	case *syntax.Call:
+		e.adaptCall(n)
+	case *syntax.Name, *syntax.Attribute:
+		if b, steps := e.steps(n.(syntax.Expr)); b != nil {
+			e.adaptUse(n, b, steps)
+			return false
+		}
+	}
+	return true
+}
+
+// dropApplyDefaults removes the decorator whose work BaseOperator has done
+// since Airflow 2.1. It reports whether f is still to be visited.
+func (e *editor) dropApplyDefaults(f *syntax.FuncDef) bool {
+	i := slices.IndexFunc(f.Decorators, func(d syntax.Expr) bool { return e.canonical(d) == applyDefaults })
+	if i < 0 || e.Major < 3 {
+		return true
+	}
+	b, _ := e.steps(f.Decorators[i])
+	b.replaced = true
+	span := f.Decorators[i].Extent()
+	e.replace(syntax.Span{Start: e.lineStart(span.Start), End: span.End + 1 + strings.IndexByte(e.file.Source[span.End:], '\n')}, "")
+	rest := *f
+	rest.Decorators = slices.Delete(slices.Clone(f.Decorators), i, i+1)
+	syntax.Inspect(&rest, e.visit)
+	return false
+}
+
+// adaptUse mends a use that reaches a moved name through its module. If the
+// name itself is what was imported, mending the import is enough.
+func (e *editor) adaptUse(n syntax.Node, b *binding, steps []step) {
+	whole := steps[len(steps)-1].qualified
+	if e.Major >= 3 && usesDatabase(whole) {
+		e.report(dag.Warningf(e.posOf(n), "database-access", "%s uses Airflow's database, which tasks cannot reach in Airflow 3", whole).
+			WithRemedy("Use the task's context or Airflow's REST API instead."))
+	}
+	i := slices.IndexFunc(steps, func(s step) bool { return catalog.Known(s.qualified) })
+	if i <= 0 {
+		b.read = true
+		return
+	}
+	qualified := steps[i].qualified
+	home, found := Home(qualified, e.Major)
+	switch {
+	case found && home.String() == qualified:
+		b.read = true
+	case !found && Shim(qualified, "_") == "":
+		b.read = true
+		e.reportMissing(n, qualified)
+	default:
+		b.replaced = true
+		e.replace(steps[i].Span, e.importAnew(b, qualified))
+	}
+}
+
+// importAnew returns how to write a name that was reached through b.
+func (e *editor) importAnew(b *binding, qualified string) string {
+	if b.statement == nil {
+		return e.Import(qualified, func(name string) bool { return e.inner[name] })
+	}
+	local, ok := b.statement.added[qualified]
+	if !ok {
+		local = qualified[strings.LastIndexByte(qualified, '.')+1:]
+		for e.inner[local] || e.Imports[local] != "" {
+			local += "_"
+		}
+		b.statement.added[qualified], e.inner[local] = local, true
+	}
+	return local
+}
+
+func (e *editor) reportMissing(n syntax.Node, qualified string) {
+	e.report(dag.Warningf(e.posOf(n), "import-missing", "Airflow %d and its providers have no %s, so this code will fail there", e.Major, qualified).
+		WithRemedy("Replace it in the source with what took its place."))
+}
+
+// rewriteImport replaces an import of which any name has moved or fallen out of use.
+func (e *editor) rewriteImport(s *importStatement) {
+	var (
+		lines, shims []string
+		changed      = len(s.added) > 0
+	)
+	bind := func(qualified, local string) bool {
+		home, found := Home(qualified, e.Major)
+		if found {
+			lines = append(lines, importLine(home, local))
+		} else if shim := Shim(qualified, local); shim != "" {
+			shims, found = append(shims, shim), true
+		}
+		changed = changed || found && home.String() != qualified
+		return found
+	}
+	prefix, aliases := s.aliases()
+	for _, a := range aliases {
+		qualified, b := prefix+a.Name, s.scope[a.Binds()]
+		switch {
+		case a.Name == "*" && e.bindStar(prefix, bind):
+			continue
+		case b != nil && b.replaced && !b.read:
+			changed = true
+			continue
+		case prefix == "" && a.As == "" && IsAirflow(qualified) && Doubtful(qualified, e.Major):
+			lines, changed = append(lines, "import airflow"), true
+			continue
+		case prefix != "" && catalog.Known(qualified) && bind(qualified, a.Binds()):
+			continue
+		case (catalog.Known(qualified) || Doubtful(qualified, e.Major)) && !s.guarded:
+			e.reportMissing(a, qualified)
+		}
+		line := "import " + e.file.Text(a)
+		if prefix != "" {
+			line = "from " + strings.TrimSuffix(prefix, ".") + " " + line
+		}
+		lines = append(lines, line)
+	}
+	for _, qualified := range sortedKeys(s.added) {
+		bind(qualified, s.added[qualified])
+	}
+	if changed {
+		e.replaceStatement(s, lines, shims)
+	}
+}
+
+// bindStar imports by name what the code takes from a star import, if all of
+// that has moved. It reports whether it did.
+func (e *editor) bindStar(prefix string, bind func(qualified, local string) bool) bool {
+	used := map[string]bool{}
+	for name := range e.free {
+		if !e.inner[name.ID] && catalog.Known(prefix+name.ID) {
+			used[name.ID] = true
+		}
+	}
+	for name := range used {
+		if home, _ := Home(prefix+name, e.Major); home.String() == prefix+name {
+			return false
+		}
+	}
+	for _, name := range sortedKeys(used) {
+		bind(prefix+name, name)
+	}
+	return len(used) > 0
+}
+
+// replaceStatement puts simple statements and then definitions in the place of s.
+func (e *editor) replaceStatement(s *importStatement, lines, definitions []string) {
+	span := s.Extent()
+	margin := e.file.Source[e.lineStart(span.Start):span.Start]
+	rest, _, _ := strings.Cut(e.file.Source[span.End:], "\n")
+	if len(lines)+len(definitions) == 0 {
+		lines = []string{"pass"}
+		if margin == "" && rest == "" && span.End < len(e.file.Source) {
+			e.replace(syntax.Span{Start: span.Start, End: span.End + 1}, "")
+			return
+		}
+	}
+	if strings.TrimSpace(margin) == "" && !strings.HasPrefix(strings.TrimSpace(rest), ";") {
+		text := strings.Join(append(lines, definitions...), "\n")
+		e.replace(span, strings.ReplaceAll(text, "\n", "\n"+margin))
+	} else if len(definitions) == 0 {
+		e.replace(span, strings.Join(lines, "; "))
+	} else {
+		e.report(dag.Warningf(e.posOf(s), "import-missing", "this import will fail in Airflow %d", e.Major).
+			WithRemedy("Put it on a line of its own, so that it can be replaced."))
+	}
+}
+
+func importLine(home dag.Symbol, local string) string {
+	line := "from " + home.Module + " import " + home.Name
+	if home.Name != local {
+		line += " as " + local
+	}
+	return line
+}

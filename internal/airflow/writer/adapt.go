@@ -1,0 +1,251 @@
+package writer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+)
+
+// adaptTask changes a task's arguments into those that give it its meaning in
+// the chosen version of Airflow.
+func (w *writer) adaptTask(i dag.Index, t *task) {
+	args := slices.Clone(w.adaptArguments(catalog.BaseOperator, t.Attrs))
+	for j, arg := range args {
+		own := t.owns(arg)
+		v := w.adaptOutputs(i, t, arg)
+		if slices.Contains(t.operator.Fields, arg.Key) {
+			v = w.adaptTemplate(t, v, own)
+		}
+		w.checkOpaque(v)
+		w.noteCallable(arg)
+		args[j].Value = v
+	}
+	t.Attrs = args
+}
+
+// adaptArguments renames or drops the arguments that the chosen version lacks.
+func (w *writer) adaptArguments(callee string, args dag.Dict) dag.Dict {
+	adapted := args
+	for _, arg := range args {
+		name := migrate.Argument(callee, arg.Key, w.major)
+		if name == arg.Key {
+			continue
+		}
+		if adapted = adapted.Without(arg.Key); name != "" {
+			adapted = adapted.With(name, arg.Value)
+			continue
+		}
+		cosmetic := []string{"default_view", "orientation", "full_filepath", "group_display_name", "doc_md"}
+		if _, none := arg.Value.(dag.Null); !none && !slices.Contains(cosmetic, arg.Key) {
+			pos := w.pos
+			if w.dag != nil && callee == catalog.BaseOperator && w.dag.hint().Get(arg.Key) != nil {
+				pos = w.dag.graph.Header().Pos // one finding serves all the tasks that inherit it
+			}
+			w.report(dag.Warningf(pos, "argument-dropped", "Airflow %d does not support %s, so it is left out", w.major, arg.Key).
+				WithRemedy("Remove it from the source, or choose the other version with --airflow."))
+		}
+	}
+	return adapted
+}
+
+// asDataset gives an Asset the arguments of Airflow 2's Dataset, which has a URI and no name.
+func asDataset(c dag.Call) dag.Call {
+	name, uri := c.Kwargs.Get("name"), c.Kwargs.Get("uri")
+	if len(c.Args) > 0 {
+		name = c.Args[0]
+	}
+	if len(c.Args) > 1 {
+		uri = c.Args[1]
+	}
+	if uri == nil {
+		uri = name
+	}
+	if uri != nil {
+		c.Args, c.Kwargs = []dag.Value{uri}, c.Kwargs.Without("name", "uri", "group")
+	}
+	return c
+}
+
+// adaptOutputs notes the XComArgs in an argument. One implies an edge and cannot
+// be indexed, so where the graph wants otherwise the output is pulled instead.
+func (w *writer) adaptOutputs(i dag.Index, t *task, arg dag.Entry) dag.Value {
+	return dag.Replace(arg.Value, func(v dag.Value) dag.Value {
+		ref, ok := v.(dag.Ref)
+		if !ok {
+			if isRunTime(v) {
+				return v
+			}
+			return nil
+		}
+		producer, found := w.dag.graph.Index(ref.Node)
+		if found && len(ref.Path) == 0 && (w.dag.graph.HasEdge(producer, i) || t.owns(arg)) {
+			t.producers = append(t.producers, producer)
+			return v
+		}
+		if found && !w.rendersNatively(t) {
+			w.report(dag.Notef(w.pos, "output-as-text", "%s receives the output %s as text", arg.Key, ref))
+		}
+		return dag.Concat{ref}
+	})
+}
+
+func (w *writer) rendersNatively(t *task) bool {
+	const key = "render_template_as_native_obj"
+	if own, ok := t.Attrs.Get(key).(dag.Bool); ok {
+		return bool(own)
+	}
+	native, _ := w.dag.graph.Header().Attrs.Get(key).(dag.Bool)
+	return bool(native)
+}
+
+// adaptTemplate adapts a templated argument. own tells that the user wrote it.
+func (w *writer) adaptTemplate(t *task, v dag.Value, own bool) dag.Value {
+	if w.major == 3 && w.source.Era < 3 {
+		renamed := w.renameContext(t, v)
+		v, own = renamed, own && dag.Equal(renamed, v)
+	}
+	// Only a file that is unchanged, for an operator that loads it, can stay a file.
+	v = dag.Replace(v, func(v dag.Value) dag.Value {
+		file, ok := v.(dag.Expr)
+		if !ok || file.Lang != model.TemplateFile {
+			return nil
+		}
+		if len(file.Holes) > 1 && !own && !holdsFile(t, file) {
+			return file.Holes[1]
+		}
+		if name, ok := file.Holes[0].(dag.String); ok && !mayNameFile(name, place{extensions: t.operator.Extensions}) {
+			w.report(dag.Errorf(w.pos, "template-file", "%s is a template file that was not found, and %s will not load it", name, t.Class.ShortName()).
+				WithRemedy("Put the file in the DAG folder, so that its content can be written in its place."))
+		}
+		return v
+	})
+	if w.origin == nil {
+		v = replaceText(v, keepFinalNewline)
+	}
+	if t.original == nil && w.rendersNatively(t) {
+		v = replaceText(v, keepAsText)
+	}
+	return v
+}
+
+// holdsFile reports whether the task had the same template file in the source.
+func holdsFile(t *task, file dag.Value) bool {
+	if t.original != nil {
+		for v := range dag.Walk(t.original.Attrs) {
+			if dag.Equal(v, file) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// replaceText applies change to each string in v that Airflow renders.
+func replaceText(v dag.Value, change func(dag.Value) dag.Value) dag.Value {
+	return dag.Replace(v, func(v dag.Value) dag.Value {
+		switch v.(type) {
+		case dag.List, dag.Dict:
+			return nil
+		case dag.String, dag.Concat:
+			return change(v)
+		}
+		return v
+	})
+}
+
+// keepFinalNewline doubles the final newline of text, since Jinja drops one. Text
+// that was read from a template still has the one that is to be dropped.
+func keepFinalNewline(v dag.Value) dag.Value {
+	last := v
+	if parts, ok := v.(dag.Concat); ok && len(parts) > 0 {
+		last = parts[len(parts)-1]
+	}
+	if known, ok := last.(dag.String); ok && strings.HasSuffix(string(known), "\n") {
+		return dag.Join(v, dag.String("\n"))
+	}
+	return v
+}
+
+// keepAsText shields text that native rendering could turn into a number or
+// another Python literal.
+func keepAsText(v dag.Value) dag.Value {
+	known, _ := v.(dag.String)
+	start := strings.TrimLeft(string(known), " \t\n+-.")
+	literal := start != "" && strings.IndexByte(`0123456789[({#`, start[0]) >= 0 || strings.ContainsAny(start[:min(3, len(start))], `'"`) ||
+		slices.ContainsFunc([]string{"True", "False", "None", "set("}, func(word string) bool { return strings.HasPrefix(start, word) }) ||
+		strings.HasPrefix(string(known), "...")
+	if !literal {
+		return v
+	}
+	return dag.Call{Func: symbolOf("airflow.sdk.literal"), Args: []dag.Value{v}}
+}
+
+// renameContext replaces the names that Airflow 3 removed from the context of
+// templates, and warns about those that have no successor.
+func (w *writer) renameContext(t *task, v dag.Value) dag.Value {
+	macros, _ := w.dag.graph.Header().Attrs.Get("user_defined_macros").(dag.Dict)
+	var successors map[string]string
+	for use := range jinja.Uses(v) {
+		name := use.Path[0]
+		if operand, _ := migrate.Successor(name); operand != "" && macros.Get(name) == nil && t.Attrs.Get(model.Constructor) == nil {
+			if successors == nil {
+				successors = map[string]string{}
+			}
+			successors[name] = operand
+			w.report(dag.Notef(w.dag.graph.Header().Pos, "context-renamed", "Airflow 3 has no %s in templates, so it is written as %s", name, operand))
+		}
+	}
+	if successors != nil {
+		v = jinja.Rename(v, successors)
+	}
+	w.report(migrate.Leftovers(w.pos, v, macros)...)
+	return v
+}
+
+// checkOpaque warns about templates that pass through Python before Airflow
+// sees them, and so cannot be adapted.
+func (w *writer) checkOpaque(v dag.Value) {
+	if w.major < 3 || w.source.Era >= 3 {
+		return
+	}
+	dag.Replace(v, func(v dag.Value) dag.Value {
+		if !isLoadTime(v) {
+			return nil
+		}
+		for inner := range dag.Walk(v) {
+			if known, ok := inner.(dag.String); ok {
+				w.report(migrate.LeftoversInText(w.pos, string(known))...)
+			}
+		}
+		return v
+	})
+}
+
+// noteCallable records which of the user's functions get a task's context.
+func (w *writer) noteCallable(arg dag.Entry) {
+	switch v := arg.Value.(type) {
+	case dag.Dict:
+		if arg.Key == "op_kwargs" {
+			for _, e := range v {
+				w.definitions.supplied[e.Key] = true
+			}
+		}
+	case dag.List:
+		if strings.HasSuffix(arg.Key, "_callback") {
+			for _, item := range v {
+				w.noteCallable(dag.Entry{Key: arg.Key, Value: item})
+			}
+		}
+	case dag.Symbol:
+		if v.Module == "" && (arg.Key == "python_callable" || strings.HasSuffix(arg.Key, "_callback")) {
+			for _, d := range w.definitions.byName[v.Name] {
+				d.callable = true
+			}
+		}
+	}
+}

@@ -1,0 +1,297 @@
+package writer
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	lineWidth = 88
+	indentBy  = "    "
+)
+
+// A code is a piece of Python whose line breaks are not chosen yet. It stands
+// on one line if it fits, and otherwise has each of its items on a line.
+type code struct {
+	shape shape
+	text  string // an atom, an opening bracket or an operator
+	close string
+	items []*code
+	loose bool // as an operand it needs parentheses
+
+	value  string    // of a string literal, so that it can be cut into several
+	shared *constant // the name to write in its place, if that has been given one
+}
+
+type shape uint8
+
+const (
+	atomShape     shape = iota
+	sequenceShape       // items, one after the other
+	bracketShape        // items between text and close, with commas
+	infixShape          // items with the operator between them
+)
+
+func atom(text string) *code { return &code{text: text} }
+
+func sequence(items ...*code) *code { return &code{shape: sequenceShape, items: items} }
+
+func brackets(open string, items []*code, close string) *code {
+	return &code{shape: bracketShape, text: open, items: items, close: close}
+}
+
+func call(function string, args ...*code) *code { return brackets(function+"(", args, ")") }
+
+func keyword(name string, value *code) *code { return sequence(atom(name+"="), value) }
+
+func assignment(name string, value *code) *code { return sequence(atom(name+" = "), value) }
+
+func infix(operator string, items []*code) *code {
+	if len(items) == 1 {
+		return items[0]
+	}
+	return &code{shape: infixShape, text: operator, items: items, loose: true}
+}
+
+func operand(c *code) *code {
+	if c.loose {
+		return sequence(atom("("), c, atom(")"))
+	}
+	return c
+}
+
+// name returns the constant that stands for c, or "".
+func (c *code) name() string {
+	if c.shared == nil {
+		return ""
+	}
+	return c.shared.name
+}
+
+// room returns how much of width is left after c on one line. It is negative
+// if c does not fit, and takes time in proportion to width at most.
+func (c *code) room(width int) int {
+	if name := c.name(); name != "" {
+		return width - len(name)
+	}
+	separator := 0
+	switch c.shape {
+	case atomShape:
+		if len(c.text) > utf8.UTFMax*max(width, 0) || strings.Contains(c.text, "\n") {
+			return -1
+		}
+		return width - utf8.RuneCountInString(c.text)
+	case bracketShape:
+		width, separator = width-len(c.text)-len(c.close), len(", ")
+	case infixShape:
+		separator = len(c.text) + len("  ")
+	}
+	for i, item := range c.items {
+		if i > 0 {
+			width -= separator
+		}
+		if width = item.room(width); width < 0 {
+			break
+		}
+	}
+	return width
+}
+
+// String returns c without line breaks of its own.
+func (c *code) String() string {
+	if c.shape == atomShape && c.name() == "" {
+		return c.text
+	}
+	var p printer
+	p.flat(c)
+	return p.String()
+}
+
+// A printer lays out code.
+type printer struct {
+	strings.Builder
+	column int
+}
+
+func (p *printer) write(text string) {
+	p.WriteString(text)
+	if i := strings.LastIndexByte(text, '\n'); i >= 0 {
+		p.column, text = 0, text[i+1:]
+	}
+	p.column += utf8.RuneCountInString(text)
+}
+
+func (p *printer) indent(depth int) {
+	for range depth {
+		p.write(indentBy)
+	}
+}
+
+func (p *printer) newline(depth int) {
+	p.write("\n")
+	p.indent(depth)
+}
+
+func (p *printer) flat(c *code) {
+	if name := c.name(); name != "" {
+		p.write(name)
+		return
+	}
+	separator := ", "
+	switch c.shape {
+	case atomShape, bracketShape:
+		p.write(c.text)
+	case sequenceShape:
+		separator = ""
+	case infixShape:
+		separator = " " + c.text + " "
+	}
+	for i, item := range c.items {
+		if i > 0 {
+			p.write(separator)
+		}
+		p.flat(item)
+	}
+	p.write(c.close)
+}
+
+// print writes c, which continues a line indented by depth and must leave room
+// for trailer more characters.
+func (p *printer) print(c *code, depth, trailer int) {
+	if c.name() != "" || c.room(lineWidth-p.column-trailer) >= 0 {
+		p.flat(c)
+		return
+	}
+	switch c.shape {
+	case atomShape:
+		p.printAtom(c, depth)
+	case sequenceShape:
+		for i, item := range c.items {
+			// An item that is followed by long brackets leaves it to those to break.
+			after := trailer
+			if i+1 < len(c.items) {
+				after = len(c.items[i+1].text)
+			}
+			p.print(item, depth, after)
+		}
+	case bracketShape:
+		p.write(c.text)
+		for _, item := range c.items {
+			p.newline(depth + 1)
+			p.print(item, depth+1, len(","))
+			p.write(",")
+		}
+		if len(c.items) > 0 {
+			p.newline(depth)
+		}
+		p.write(c.close)
+	case infixShape:
+		p.write("(")
+		for i, item := range c.items {
+			p.newline(depth + 1)
+			if i > 0 {
+				p.write(c.text + " ")
+			}
+			p.print(item, depth+1, 0)
+		}
+		p.newline(depth)
+		p.write(")")
+	}
+}
+
+// printAtom writes an atom that does not fit. A string is cut into adjacent ones.
+func (p *printer) printAtom(c *code, depth int) {
+	pieces := cut(c.value, max(40, lineWidth-len(indentBy)*(depth+1)-len(`""`)))
+	if len(pieces) < 2 {
+		p.write(c.text)
+		return
+	}
+	p.write("(")
+	for _, piece := range pieces {
+		p.newline(depth + 1)
+		p.write(quote(piece))
+	}
+	p.newline(depth)
+	p.write(")")
+}
+
+// cut divides text after spaces into pieces of about the given width. It keeps
+// a Jinja expression whole if that fits in a piece.
+func cut(text string, width int) []string {
+	var pieces []string
+	for len(text) > width {
+		end := strings.LastIndexByte(text[:width], ' ') + 1
+		if tag := strings.LastIndex(text[:end], " {{"); tag > 0 && !strings.Contains(text[tag:end], "}}") {
+			end = tag + 1
+		}
+		if end == 0 {
+			if end = strings.IndexByte(text, ' ') + 1; end == 0 {
+				break
+			}
+		}
+		pieces, text = append(pieces, text[:end]), text[end:]
+	}
+	if text != "" {
+		pieces = append(pieces, text)
+	}
+	return pieces
+}
+
+// A statement is a line of code, or the head of a block.
+type statement struct {
+	comment string // lines that start with "#"
+	code    *code
+	with    []*code // the items of a with statement, which has no code
+	define  string  // the head of the function that code decorates
+	body    []*statement
+	apart   bool // a blank line goes before it
+}
+
+// printBlock writes statements, with blank lines around those of several lines.
+func (p *printer) printBlock(body []*statement, depth int) {
+	wasTall := false
+	for i, s := range body {
+		tall := s.comment != "" || s.with != nil || s.define != "" || s.code.room(lineWidth-depth*len(indentBy)) < 0
+		if i > 0 && (tall || wasTall || s.apart) {
+			p.write("\n")
+		}
+		wasTall = tall
+		for line := range strings.Lines(s.comment) {
+			p.indent(depth)
+			p.write("#" + strings.TrimPrefix(strings.TrimSpace(line), "#") + "\n")
+		}
+		p.indent(depth)
+		p.printStatement(s, depth)
+	}
+}
+
+func (p *printer) printStatement(s *statement, depth int) {
+	body := s.body
+	switch {
+	case s.with != nil:
+		items := s.with
+		for len(body) == 1 && body[0].with != nil {
+			items, body = append(items, body[0].with...), body[0].body
+		}
+		p.write("with ")
+		for i, item := range items {
+			if i > 0 {
+				p.write(", ")
+			}
+			p.print(item, depth, len(":"))
+		}
+	case s.define != "":
+		p.print(s.code, depth, 0)
+		p.newline(depth)
+		p.write(s.define)
+	default:
+		p.print(s.code, depth, 0)
+		p.write("\n")
+		return
+	}
+	p.write(":\n")
+	if len(body) == 0 {
+		body = []*statement{{code: atom("pass")}}
+	}
+	p.printBlock(body, depth+1)
+}

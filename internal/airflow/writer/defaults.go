@@ -1,0 +1,138 @@
+package writer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+)
+
+// hint returns the default_args that the graph suggests.
+func (p *plan) hint() dag.Dict {
+	hint, _ := p.graph.Header().Attrs.Get("default_args").(dag.Dict)
+	return hint
+}
+
+// planDefaults chooses the DAG's default_args. The tasks already hold their
+// effective arguments, so a default stays only if it changes none of them.
+func (w *writer) planDefaults(p *plan) {
+	candidates := p.hint()
+	if candidates == nil && w.origin == nil {
+		candidates = p.commonArguments()
+	}
+	for _, e := range candidates {
+		if e.Key == "trigger_rule" || e.Key == "params" || migrate.Argument(catalog.BaseOperator, e.Key, w.major) != e.Key || holdsLate(e.Value) {
+			continue
+		}
+		if p.adopt(e) {
+			p.defaults = append(p.defaults, e)
+			w.noteCallable(e)
+		}
+	}
+}
+
+func holdsLate(v dag.Value) bool {
+	for v := range dag.Walk(v) {
+		if isRunTime(v) {
+			return true
+		}
+	}
+	return false
+}
+
+// commonArguments returns the general arguments that all of several tasks share.
+func (p *plan) commonArguments() (common dag.Dict) {
+	if len(p.tasks) < 3 {
+		return nil
+	}
+	base, _ := catalog.Lookup(catalog.BaseOperator)
+	for _, e := range p.tasks[0].Attrs {
+		arg, _ := base.Arg(e.Key)
+		if arg.FromDefaults && !slices.ContainsFunc(p.tasks, func(t task) bool { return !dag.Equal(t.Attrs.Get(e.Key), e.Value) }) {
+			common = append(common, e)
+		}
+	}
+	return common
+}
+
+// adopt reports whether e should be a default. If so, it shields the tasks that
+// must not inherit it.
+func (p *plan) adopt(e dag.Entry) bool {
+	var (
+		lacking []*task
+		users   int
+	)
+	for i := range p.tasks {
+		t := &p.tasks[i]
+		switch v := t.Attrs.Get(e.Key); {
+		case v == nil && t.operator.args[e.Key].FromDefaults:
+			lacking = append(lacking, t)
+		case v != nil || !t.operator.known:
+			users++
+		}
+	}
+	var instead dag.Value
+	switch {
+	case e.Key == "start_date" || e.Key == "end_date": // Airflow needs them for every task, and the DAG's time zone
+		instead = e.Value
+	case users == 0:
+		// An entry that no operator ever took is the user's own data.
+		return len(lacking) == 0 && !p.wasArgument(e.Key)
+	case len(lacking) >= users:
+		return false
+	default:
+		if instead = unset(e.Key); instead == nil && lacking != nil {
+			return false
+		}
+	}
+	for _, t := range lacking {
+		t.Attrs = t.Attrs.With(e.Key, instead)
+	}
+	return true
+}
+
+// wasArgument reports whether a task of the source took the argument, or would
+// have in an older Airflow.
+func (p *plan) wasArgument(name string) bool {
+	if name == "provide_context" {
+		return true
+	}
+	if p.original != nil {
+		for _, n := range p.original.Nodes() {
+			if n.Attrs.Get(name) != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// unset returns the value that means the same as leaving an argument out, or
+// nil if that depends on Airflow's configuration.
+func unset(name string) dag.Value {
+	switch {
+	case name == "depends_on_past" || name == "wait_for_downstream":
+		return dag.Bool(false)
+	case strings.HasSuffix(name, "_callback") || slices.Contains([]string{"email", "sla", "outlets", "inlets", "pre_execute", "post_execute"}, name):
+		return dag.Null{}
+	}
+	return nil
+}
+
+// inherits reports whether t gets an argument from default_args, so need not be given it.
+func (p *plan) inherits(t *task, arg dag.Entry) bool {
+	if !t.operator.args[arg.Key].FromDefaults || !dag.Equal(p.defaults.Get(arg.Key), arg.Value) {
+		return false
+	}
+	// default_args is written without escapes, which only some tasks would want.
+	if slices.Contains(t.operator.Fields, arg.Key) {
+		for v := range dag.Walk(arg.Value) {
+			if known, ok := v.(dag.String); ok && (escapeText(string(known), true) != string(known) || mayNameFile(known, place{extensions: t.operator.Extensions})) {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,183 @@
+package writer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+)
+
+// importBlocks returns the imports that open the file, and those that go before
+// each kept definition, or after the last. A statement such as
+// sys.path.append(...) may be what lets a module be found, so other modules
+// than Python's and Airflow's are imported as late as their users allow.
+func (w *writer) importBlocks(kept []*definition) (early string, late map[int]string) {
+	afterEffects := 0
+	firstUse := map[string]int{}
+	for i, d := range slices.Backward(kept) {
+		if d.Effect && afterEffects == 0 {
+			afterEffects = i + 1
+		}
+		if !d.startsWith("def ") || d.Effect {
+			for _, name := range d.Uses {
+				firstUse[name] = i
+			}
+		} else { // of a function, only the head runs now
+			_, code := splitComments(d.Code)
+			head, _, _ := strings.Cut(code, ":\n")
+			for _, name := range d.Uses {
+				if strings.Contains(head, name) {
+					firstUse[name] = i
+				}
+			}
+		}
+	}
+	firstEffect := slices.IndexFunc(kept, func(d *definition) bool { return d.Effect })
+
+	places := map[int][]importLine{}
+	for line := range w.imports.lines {
+		at := afterEffects
+		if use, ok := firstUse[line.binds()]; ok {
+			at = min(at, use)
+		}
+		if at <= firstEffect || firstEffect < 0 || w.groupOf(line) <= standardGroup || migrate.IsAirflow(line.module) || root(line.module) == "pendulum" {
+			at = -1
+		}
+		places[at] = append(places[at], line)
+	}
+	late = map[int]string{}
+	for at, lines := range places {
+		late[at] = w.importBlock(lines)
+	}
+	return late[-1], late
+}
+
+// The groups of imports, in their order.
+const (
+	futureGroup = iota
+	standardGroup
+	libraryGroup
+	siblingGroup
+	relativeGroup
+)
+
+func (w *writer) groupOf(line importLine) int {
+	top := root(line.module)
+	switch {
+	case top == "__future__":
+		return futureGroup
+	case top == "":
+		return relativeGroup
+	case strings.Contains(standardModules, " "+top+" "):
+		return standardGroup
+	case w.origin != nil && top != "airflow" && slices.ContainsFunc(w.origin.Supporting, func(path string) bool {
+		return strings.Contains("/"+path, "/"+top+"/") || strings.HasSuffix("/"+path, "/"+top+".py")
+	}):
+		return siblingGroup
+	}
+	return libraryGroup
+}
+
+// importBlock groups and sorts imports as isort and ruff do.
+func (w *writer) importBlock(lines []importLine) string {
+	// One statement imports the names of a module, but each alias has its own.
+	statements := map[importLine][]importLine{}
+	for _, line := range lines {
+		key := line
+		if line.name != "" && line.as == "" {
+			key.name = "*"
+		}
+		statements[key] = append(statements[key], line)
+	}
+	for _, names := range statements {
+		slices.SortFunc(names, compareMembers)
+	}
+	sorted := slices.SortedFunc(maps.Values(statements), func(x, y []importLine) int {
+		a, b := x[0], y[0]
+		return cmp.Or(w.groupOf(a)-w.groupOf(b), min(len(a.name), 1)-min(len(b.name), 1), compareNatural(a.module, b.module), compareMembers(a, b))
+	})
+
+	var p printer
+	for i, names := range sorted {
+		if group := w.groupOf(names[0]); i > 0 && group != w.groupOf(sorted[i-1][0]) {
+			p.write("\n")
+			if group == siblingGroup { // whether a linter takes these for libraries depends on where it runs
+				p.write("# isort: split\n")
+			}
+		}
+		p.printImport(names)
+	}
+	return p.String()
+}
+
+func (p *printer) printImport(names []importLine) {
+	var items []*code
+	for _, line := range names {
+		name := cmp.Or(line.name, line.module)
+		if line.as != "" {
+			name += " as " + line.as
+		}
+		items = append(items, atom(name))
+	}
+	if names[0].name != "" {
+		p.write("from " + names[0].module + " ")
+	}
+	p.write("import ")
+	if bare := brackets("", items, ""); names[0].name == "" || bare.room(lineWidth-p.column) >= 0 {
+		p.flat(bare)
+	} else {
+		p.print(brackets("(", items, ")"), 0, 0)
+	}
+	p.write("\n")
+}
+
+// compareMembers puts CONSTANTS before Classes, and those before functions.
+func compareMembers(a, b importLine) int {
+	rank := func(name string) int {
+		switch {
+		case len(name) > 1 && name == strings.ToUpper(name) && name != strings.ToLower(name):
+			return 0
+		case name != "" && unicode.IsUpper([]rune(name)[0]):
+			return 1
+		}
+		return 2
+	}
+	return cmp.Or(rank(a.name)-rank(b.name), compareNatural(a.name, b.name), strings.Compare(a.as, b.as))
+}
+
+// compareNatural ignores case, and orders runs of digits by their value.
+func compareNatural(a, b string) int {
+	digits := func(s string) int { return len(s) - len(strings.TrimLeft(s, "0123456789")) }
+	x, y := strings.ToLower(a), strings.ToLower(b)
+	for x != "" && y != "" {
+		m, n := digits(x), digits(y)
+		if m == 0 || n == 0 {
+			m, n = 1, 1
+		}
+		if order := cmp.Or(m-n, strings.Compare(x[:m], y[:n])); order != 0 {
+			return order
+		}
+		x, y = x[m:], y[n:]
+	}
+	return cmp.Or(len(x)-len(y), strings.Compare(a, b))
+}
+
+const standardModules = " " +
+	"abc aifc antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii bisect builtins bz2 " +
+	"cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections colorsys compileall concurrent configparser " +
+	"contextlib contextvars copy copyreg crypt csv ctypes curses dataclasses datetime dbm decimal difflib dis distutils " +
+	"doctest email encodings ensurepip enum errno faulthandler fcntl filecmp fileinput fnmatch fractions ftplib functools gc " +
+	"genericpath getopt getpass gettext glob graphlib grp gzip hashlib heapq hmac html http idlelib imaplib imghdr imp " +
+	"importlib inspect io ipaddress itertools json keyword lib2to3 linecache locale logging lzma mailbox mailcap marshal math " +
+	"mimetypes mmap modulefinder msilib msvcrt multiprocessing netrc nis nntplib nt ntpath nturl2path numbers opcode operator " +
+	"optparse os ossaudiodev pathlib pdb pickle pickletools pipes pkgutil platform plistlib poplib posix posixpath pprint " +
+	"profile pstats pty pwd py_compile pyclbr pydoc pydoc_data pyexpat queue quopri random re readline reprlib resource " +
+	"rlcompleter runpy sched secrets select selectors shelve shlex shutil signal site smtpd smtplib sndhdr socket " +
+	"socketserver spwd sqlite3 sre_compile sre_constants sre_parse ssl stat statistics string stringprep struct subprocess " +
+	"sunau symtable sys sysconfig syslog tabnanny tarfile telnetlib tempfile termios textwrap this threading time timeit " +
+	"tkinter token tokenize trace traceback tracemalloc tty turtle turtledemo types typing unicodedata unittest urllib uu " +
+	"uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib " +
+	"zoneinfo "

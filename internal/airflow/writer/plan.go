@@ -1,0 +1,274 @@
+package writer
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+)
+
+const emptyOperator = "airflow.providers.standard.operators.empty.EmptyOperator"
+
+// A plan is a DAG as it will be written.
+type plan struct {
+	graph    *dag.Graph
+	original *dag.Graph // what the source file has in its place, or nil
+	variable string
+	args     dag.Dict // of DAG(...), with default_args
+	defaults dag.Dict
+	tasks    []task // by the graph's indexes
+
+	groups  map[string]*group // those that hold tasks; "" is the DAG itself
+	mapping *group            // the mapped group that is being written
+}
+
+// A task is a node with the arguments that it will be given.
+type task struct {
+	dag.Node
+	operator  *operator
+	original  *dag.Node   // the task of the source that has its id and its class
+	producers []dag.Index // the tasks whose XComArgs it takes
+	function  *definition // its callable, if that has the decorator above it
+
+	variable, comment string
+	fetched           bool // the variable comes from get_task
+	read              bool // another task takes its XComArg
+}
+
+// isOutput reports whether the task's variable holds its XComArg, not its operator.
+func (t *task) isOutput() bool { return t.operator.decorator != "" && !t.fetched }
+
+// owns reports whether the user wrote this argument of the task.
+func (t *task) owns(arg dag.Entry) bool {
+	return t.original != nil && dag.Equal(t.original.Attrs.Get(arg.Key), arg.Value)
+}
+
+func (p *plan) lookup(id string) *task {
+	if p != nil {
+		if i, ok := p.graph.Index(id); ok {
+			return &p.tasks[i]
+		}
+	}
+	return nil
+}
+
+// An operator is what is known of a class of tasks.
+type operator struct {
+	name      string
+	decorator string           // such as "task.bash", if that is how to make its tasks
+	base      catalog.Operator // the nearest class that the catalogue has
+	known     bool             // the class is base itself
+	model.Templating
+	complete bool // Templating is that of the class itself
+	args     map[string]catalog.Arg
+	required []string
+}
+
+func (w *writer) operatorOf(class dag.Class) *operator {
+	if op := w.operators[class]; op != nil {
+		return op
+	}
+	op := &operator{name: catalog.Canonical(class.Name()), args: map[string]catalog.Arg{}}
+	if op.name == dag.NoopClass {
+		op.name = emptyOperator
+	}
+	if op.base, op.known = catalog.Lookup(op.name); op.known {
+		op.decorator = op.base.Decorator
+	} else if base, ok := catalog.Of(class); ok {
+		op.base = base
+	} else {
+		op.base, _ = catalog.Lookup(catalog.BaseOperator)
+	}
+	if op.Templating, op.complete = w.source.Templating[op.name]; !op.complete {
+		op.Templating, op.complete = model.Templating{Fields: op.base.Templated, Extensions: op.base.Extensions}, op.known
+	}
+	for arg := range op.base.Args() {
+		op.args[arg.Name] = arg
+		if arg.Required && arg.Name != "task_id" {
+			op.required = append(op.required, arg.Name)
+		}
+	}
+	w.operators[class] = op
+	return op
+}
+
+func (w *writer) planAll(graphs []*dag.Graph) []*plan {
+	var plans []*plan
+	seen := map[string]bool{}
+	for i, g := range graphs {
+		p := &plan{graph: g}
+		h := g.Header()
+		w.dag, w.node, w.pos = p, "", h.Pos
+		if seen[h.Name] {
+			w.report(dag.Errorf(h.Pos, "invalid-id", "two DAGs have the id %q", h.Name).WithRemedy("Give each its own id."))
+		}
+		seen[h.Name] = true
+		w.checkID("DAG", h.Name, ".", 250)
+		w.findOriginal(p, i, len(graphs))
+		w.planTasks(p)
+		if w.ctx.Err() != nil {
+			return nil
+		}
+		w.node, w.pos = "", h.Pos
+		w.planDefaults(p)
+		w.planHeader(p)
+		w.planGroups(p)
+		plans = append(plans, p)
+	}
+	return plans
+}
+
+// findOriginal pairs the i-th of n graphs with a DAG of the source: by its place
+// if there are as many, since it may have been renamed, and otherwise by its id.
+func (w *writer) findOriginal(p *plan, i, n int) {
+	if w.origin == nil {
+		return
+	}
+	for j, g := range w.origin.DAGs {
+		if n == len(w.origin.DAGs) && j == i || n != len(w.origin.DAGs) && g.Header().Name == p.graph.Header().Name {
+			p.original = g
+			if j < len(w.source.DAGVariables) {
+				p.variable = w.source.DAGVariables[j]
+			}
+		}
+	}
+}
+
+func (w *writer) planTasks(p *plan) {
+	p.tasks = make([]task, p.graph.Len())
+	for i, n := range p.graph.Nodes() {
+		if w.cancelled(int(i)) {
+			return
+		}
+		t := &p.tasks[i]
+		t.Node, t.operator = n, w.operatorOf(n.Class)
+		w.focus(t)
+		if p.original != nil {
+			if original, ok := p.original.Lookup(n.ID); ok && original.Class == n.Class {
+				t.original = &original
+			}
+		}
+		w.checkTask(t)
+		w.adaptTask(i, t)
+	}
+}
+
+// focus makes t the subject of the findings that follow.
+func (w *writer) focus(t *task) {
+	w.node, w.pos = t.ID, t.Pos
+	if t.Pos == (dag.Pos{}) {
+		w.pos = w.dag.graph.Header().Pos
+	}
+}
+
+// checkID reports an id that Airflow refuses.
+func (w *writer) checkID(kind, id, punctuation string, limit int) {
+	valid := func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsNumber(r) || r == '_' || r == '-' || strings.ContainsRune(punctuation, r)
+	}
+	if id == "" || utf8.RuneCountInString(id) > limit || strings.ContainsFunc(id, func(r rune) bool { return !valid(r) }) {
+		w.report(dag.Errorf(w.pos, "invalid-id", "Airflow does not accept %q as the id of a %s", id, kind).
+			WithRemedy("Use 1 to %d letters, digits and the signs _-%s", limit, punctuation))
+	}
+}
+
+// checkTask reports what would keep Airflow from making the task.
+func (w *writer) checkTask(t *task) {
+	w.checkID("task", t.ID, ".", 250)
+	op := t.operator
+	if op.name == "" || strings.HasPrefix(op.name, "dagmorph.") {
+		w.report(dag.Errorf(w.pos, "not-an-operator", "the class %q of task %q is not an Airflow operator", op.name, t.ID).
+			WithRemedy("Apply a template that turns it into one."))
+	}
+	if w.major == 2 && t.Trigger == dag.AllDoneMinOneSuccess {
+		w.report(dag.Errorf(w.pos, "not-in-airflow", "Airflow 2 has no trigger rule %s", t.Trigger).WithRemedy("Use --airflow 3, or another rule."))
+	}
+	for ref := range t.Refs() {
+		if _, ok := w.dag.graph.Index(ref.Node); !ok {
+			w.unwritable("task %q takes the output of %q, which is not in the DAG", t.ID, ref.Node)
+		}
+	}
+	if !op.known {
+		return
+	}
+	// The user's own arguments are left to the providers that the user has.
+	for _, arg := range t.Attrs {
+		_, takes := op.args[arg.Key]
+		if !takes && op.decorator == "" && arg.Key != model.ExpandKwargs && (t.original == nil || t.original.Attrs.Get(arg.Key) == nil) {
+			w.report(dag.Errorf(w.pos, "wrong-argument", "%s has no argument %s", t.Class.ShortName(), arg.Key).
+				WithRemedy("Change the rule or the setting that gives it to task %q.", t.ID))
+		}
+	}
+	for _, name := range op.required {
+		if t.original == nil && t.Attrs.Get(name) == nil && t.Attrs.Get(model.ExpandKwargs) == nil {
+			w.report(dag.Errorf(w.pos, "wrong-argument", "%s needs the argument %s", t.Class.ShortName(), name).
+				WithRemedy("Change the rule or the setting that makes task %q.", t.ID))
+		}
+	}
+}
+
+// nameVariables names the variables of a DAG, its groups and its tasks. Those
+// of an earlier DAG are free again, unless the user's code reads them.
+func (w *writer) nameVariables(p *plan) (release func()) {
+	var mine []string
+	take := func(name, noun string) string {
+		if !w.names.isFree(name) && (w.definitions.byName[name] != nil || w.imports.own[name] != nil) {
+			name += "_" + noun
+		}
+		name = w.names.freshAmong(name, func(name string) bool {
+			return (w.names.isFree(name) || w.names.released[name]) && w.imports.own[name] == nil
+		})
+		delete(w.names.released, name)
+		mine = append(mine, name)
+		return name
+	}
+	if p.variable == "" {
+		if own := w.imports.own["dag"]; own != nil && w.names.isFree("dag") {
+			delete(w.imports.own, "dag")
+		}
+		p.variable = take("dag", "object")
+	}
+
+	styles := make([]model.TaskStyle, len(p.tasks))
+	holders := map[string]int{}
+	if p.original != nil {
+		for i := range p.tasks {
+			styles[i] = w.source.Tasks[[2]string{p.original.Header().Name, p.tasks[i].ID}]
+			holders[styles[i].Variable]++
+		}
+	}
+	type remark struct {
+		comment string
+		line    int
+	}
+	said := map[remark]bool{} // a loop gives its comment to each task
+	for i := range p.tasks {
+		t, name := &p.tasks[i], styles[i].Variable
+		if r := (remark{styles[i].Comment, t.Pos.Line}); !said[r] {
+			said[r], t.comment = true, r.comment
+		}
+		switch {
+		case name == "" || name == "_" || holders[name] > 1:
+		case w.definitions.readers[name] > 0 && w.definitions.byName[name] == nil && w.imports.own[name] == nil && name != p.variable:
+			t.variable = name // the user's code knows the task by it
+		case w.definitions.byName[name] == nil:
+			t.variable = take(identifier(name, "task"), "task")
+		}
+	}
+	for i := range p.tasks {
+		if t := &p.tasks[i]; t.variable == "" {
+			t.variable = take(identifier(t.ID, "task"), "task")
+		}
+	}
+	for g := range p.groups[""].descendants {
+		g.variable = take(identifier(g.ID, "group"), "group")
+	}
+	return func() {
+		for _, name := range mine {
+			w.names.released[name] = true
+		}
+	}
+}

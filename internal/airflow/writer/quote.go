@@ -1,0 +1,105 @@
+package writer
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// text returns a Python string literal. Text of several lines keeps its lines.
+func text(value string) *code {
+	if strings.Count(value, "\n") < 2 || strings.TrimSpace(value) == "" {
+		return &code{text: quote(value), value: value}
+	}
+	body := []byte(`"""`)
+	for line := range strings.Lines(value) {
+		line, more := strings.CutSuffix(line, "\n")
+		delimiter := byte(0) // quotes are safe unless they could end the literal
+		if strings.Contains(line, `"""`) || !more && strings.HasSuffix(line, `"`) {
+			delimiter = '"'
+		}
+		body = appendEscaped(body, line, delimiter)
+		if more {
+			body = append(body, '\n')
+		}
+	}
+	return atom(string(body) + `"""`)
+}
+
+// quote returns a Python string literal of one line.
+func quote(value string) string { return quoteWith(value, '"', '\'') }
+
+// quoteJinja returns a Jinja string literal, whose escapes are Python's.
+func quoteJinja(value string) string { return quoteWith(value, '\'', '"') }
+
+func quoteWith(value string, usual, other byte) string {
+	delimiter := usual
+	if strings.Count(value, string(usual)) > strings.Count(value, string(other)) {
+		delimiter = other
+	}
+	literal := append(make([]byte, 0, len(value)+2), delimiter)
+	return string(append(appendEscaped(literal, value, delimiter), delimiter))
+}
+
+// appendEscaped escapes the backslash, the delimiter and whatever is invisible.
+func appendEscaped(literal []byte, value string, delimiter byte) []byte {
+	for len(value) > 0 {
+		r, size := decodeRune(value)
+		switch {
+		case r == '\\' || r == rune(delimiter) && r != 0:
+			literal = append(literal, '\\', byte(r))
+		case r == '\n':
+			literal = append(literal, `\n`...)
+		case r == '\t':
+			literal = append(literal, `\t`...)
+		case r == '\r':
+			literal = append(literal, `\r`...)
+		case unicode.IsPrint(r):
+			literal = append(literal, value[:size]...)
+		case r <= 0xFF:
+			literal = fmt.Appendf(literal, `\x%02x`, r)
+		case r <= 0xFFFF:
+			literal = fmt.Appendf(literal, `\u%04x`, r)
+		default:
+			literal = fmt.Appendf(literal, `\U%08x`, r)
+		}
+		value = value[size:]
+	}
+	return literal
+}
+
+// decodeRune is utf8.DecodeRuneInString for Python's text, which may hold lone
+// surrogates. A byte that is not text becomes one, as in Python's file names.
+func decodeRune(s string) (r rune, size int) {
+	if r, size = utf8.DecodeRuneInString(s); r != utf8.RuneError || size > 1 {
+		return r, size
+	}
+	if len(s) >= 3 && s[0] == 0xED && s[1]&0xE0 == 0xA0 && s[2]&0xC0 == 0x80 {
+		return 0xD000 | rune(s[1]&0x3F)<<6 | rune(s[2]&0x3F), 3
+	}
+	return 0xDC00 | rune(s[0]), 1
+}
+
+// isText reports whether Python can hold value as it is.
+func isText(value string) bool {
+	if utf8.ValidString(value) {
+		return true
+	}
+	for len(value) > 0 {
+		r, size := decodeRune(value)
+		if size == 1 && r >= utf8.RuneSelf {
+			return false
+		}
+		value = value[size:]
+	}
+	return true
+}
+
+// inComment returns text in a form that cannot leave a comment's line.
+func inComment(value string) string {
+	if strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsPrint(r) || r == utf8.RuneError }) {
+		return quote(value)
+	}
+	return value
+}

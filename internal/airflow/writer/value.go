@@ -1,0 +1,281 @@
+package writer
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// A place says where a value stands, and so what Airflow will do to it.
+type place struct {
+	argument string // for messages
+	key      string // the argument or the dictionary key right above the value, if any
+
+	late bool // values of the run may stand here
+	// rendered says that Airflow renders the strings here, and that they hold
+	// plain text. Within a call or a Python expression they hold Jinja source.
+	rendered   bool
+	extensions []string // the endings that make a rendered string the name of a file
+	own        bool     // the user wrote this argument
+}
+
+// inside returns the place of the operands of a call or an expression at p.
+func (p place) inside() place { return place{argument: p.argument, late: p.late, own: p.own} }
+
+func (p place) under(key string) place {
+	p.key = key
+	return p
+}
+
+func (w *writer) value(v dag.Value, at place) *code {
+	switch v := v.(type) {
+	case dag.Null:
+		return atom("None")
+	case dag.Bool:
+		if v {
+			return atom("True")
+		}
+		return atom("False")
+	case dag.Int:
+		return &code{text: v.String(), loose: true}
+	case dag.Float:
+		return &code{text: floatText(float64(v)), loose: true}
+	case dag.String:
+		return w.text([]dag.Value{v}, at)
+	case dag.Concat:
+		return w.text(v, at)
+	case dag.List:
+		return brackets("[", w.values(v, at.under("")), "]")
+	case dag.Dict:
+		entries := make([]*code, len(v))
+		for i, e := range v {
+			entries[i] = sequence(atom(quote(e.Key)+": "), w.value(e.Value, at.under(e.Key)))
+		}
+		return brackets("{", entries, "}")
+	case dag.Ref:
+		return w.output(v, at)
+	case dag.Symbol:
+		return atom(w.symbol(v))
+	case dag.Call:
+		return w.call(v, at.inside())
+	case dag.Expr:
+		return w.expr(v, at)
+	}
+	return w.unwritable("%s holds a nil value", at.argument)
+}
+
+func (w *writer) values(list []dag.Value, at place) []*code {
+	items := make([]*code, len(list))
+	for i, v := range list {
+		items[i] = w.value(v, at)
+	}
+	return items
+}
+
+func floatText(f float64) string {
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		return `float("` + strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(f, 'g', -1, 64), "+")) + `")`
+	}
+	format := byte('f')
+	if size := math.Abs(f); size >= 1e16 || size != 0 && size < 1e-4 {
+		format = 'e'
+	}
+	digits := strconv.FormatFloat(f, format, -1, 64)
+	if !strings.ContainsAny(digits, ".e") {
+		digits += ".0"
+	}
+	return digits
+}
+
+// keywords returns arguments, of which those whose names Python cannot spell
+// are gathered in a dictionary.
+func keywords(args dag.Dict, write func(dag.Entry) *code) []*code {
+	var named, others []*code
+	for _, arg := range args {
+		if syntax.IsIdentifier(arg.Key) {
+			named = append(named, keyword(arg.Key, write(arg)))
+		} else {
+			others = append(others, sequence(atom(quote(arg.Key)+": "), write(arg)))
+		}
+	}
+	if others != nil {
+		named = append(named, brackets("**{", others, "}"))
+	}
+	return named
+}
+
+func (w *writer) call(c dag.Call, at place) *code {
+	if callee := catalog.Canonical(c.Func.String()); migrate.IsAirflow(callee) {
+		c.Kwargs = w.adaptArguments(callee, c.Kwargs)
+		if callee == "airflow.sdk.Asset" && w.major == 2 {
+			c = asDataset(c)
+		}
+	}
+	args := append(w.values(c.Args, at), keywords(c.Kwargs, func(e dag.Entry) *code { return w.value(e.Value, at) })...)
+	return call(w.symbol(c.Func), args...)
+}
+
+// text writes the text of parts.
+func (w *writer) text(parts []dag.Value, at place) *code {
+	late := slices.ContainsFunc(parts, holdsRunTime)
+	if late {
+		w.checkLate(dag.Concat(parts), at)
+	}
+	if late || at.rendered {
+		parts = partsOf(templateOf(parts, at.rendered))
+	}
+	if at.rendered && mayNameFile(parts[len(parts)-1], at) {
+		parts = partsOf(dag.Join(dag.Concat(parts), dag.String(notAFile)))
+	}
+	return w.share(w.join(parts, at.inside()), at)
+}
+
+// mayNameFile reports whether Airflow may load a file in place of a string that
+// ends with last. Where the user's own string ends in an unknown value, that may
+// be what they want.
+func mayNameFile(last dag.Value, at place) bool {
+	known, ok := last.(dag.String)
+	if !ok {
+		return len(at.extensions) > 0 && !at.own
+	}
+	return slices.ContainsFunc(at.extensions, func(ext string) bool { return strings.HasSuffix(string(known), ext) })
+}
+
+// join writes the text of Strings and Python values: as a literal, as an
+// f-string if that is easy to read, or else as a sum.
+func (w *writer) join(parts []dag.Value, at place) *code {
+	var (
+		terms     = make([]*code, len(parts))
+		formatted = []byte(`f"`)
+		simple    = len(parts) > 1
+	)
+	for i, part := range parts {
+		if known, ok := part.(dag.String); ok {
+			if !isText(string(known)) {
+				w.unwritable("%s holds bytes that are not UTF-8 text", at.argument)
+			}
+			terms[i] = text(string(known))
+			if simple = simple && !strings.ContainsAny(string(known), "{}\n"); simple {
+				formatted = appendEscaped(formatted, string(known), '"')
+			}
+			continue
+		}
+		terms[i] = w.value(part, at)
+		if simple = simple && !terms[i].loose && terms[i].room(lineWidth) >= 0; simple {
+			source := terms[i].String()
+			simple = !strings.ContainsAny(source, `{}"'\#`)
+			formatted = append(formatted, "{"+source+"}"...)
+		}
+		if c, ok := part.(dag.Call); !ok || !returnsText(c.Func) {
+			terms[i] = call("str", terms[i])
+		}
+	}
+	switch {
+	case len(parts) == 0:
+		return text("")
+	case simple:
+		return atom(string(formatted) + `"`)
+	}
+	return infix("+", terms)
+}
+
+func returnsText(function dag.Symbol) bool {
+	name := function.String()
+	return name == "str" || name == "repr" || name == "json.dumps"
+}
+
+// checkLate reports a value of the run that stands where Airflow would not fill it in.
+func (w *writer) checkLate(v dag.Value, at place) {
+	switch {
+	case at.late:
+	case at.own:
+		w.report(dag.Warningf(w.pos, "not-templated", "%s is not a templated argument, so it will not receive the value of %s", at.argument, v).
+			WithRemedy("The source has the same fault. Pass the value in an argument that is templated."))
+	default:
+		w.report(dag.Errorf(w.pos, "not-templated", "%s is not a templated argument, so it cannot take %s, which is known only when the task runs", at.argument, v).
+			WithRemedy("Give it a constant, or a value that is known when the file loads."))
+	}
+}
+
+// output writes an XComArg.
+func (w *writer) output(r dag.Ref, at place) *code {
+	w.checkLate(r, at)
+	producer := w.dag.lookup(r.Node)
+	if producer == nil || len(r.Path) > 0 {
+		return w.unwritable("%s cannot take the output %s here", at.argument, r)
+	}
+	producer.read = true
+	source := producer.variable
+	if !producer.isOutput() {
+		source += ".output"
+	}
+	if r.Key != "" {
+		source += "[" + quote(r.Key) + "]"
+	}
+	return atom(source)
+}
+
+func (w *writer) expr(e dag.Expr, at place) *code {
+	switch e.Lang {
+	case model.Python:
+		return w.python(e, at.inside())
+	case model.Jinja, model.JinjaTemplate:
+		return w.text([]dag.Value{e}, at)
+	case model.Function:
+		return atom(w.function(e.Text[0]))
+	case model.TemplateFile:
+		return w.value(e.Holes[0], at.inside())
+	case model.Param:
+		if w.dag != nil {
+			w.checkLate(e, at)
+			return call(w.dag.variable+".param", w.value(e.Holes[0], place{}))
+		}
+	case model.GroupArgument:
+		if name := w.groupArgument(e); name != "" {
+			return atom(name)
+		}
+	case model.SubDAG:
+		w.report(dag.Errorf(w.pos, "subdag", "a SubDAG cannot be written; Airflow 3 has none").
+			WithRemedy("Replace it with a TaskGroup in the source."))
+		return atom("None")
+	}
+	return w.unwritable("%s holds %s code where none can stand", at.argument, e.Lang)
+}
+
+func (w *writer) python(e dag.Expr, at place) *code {
+	var items []*code
+	for i, hole := range e.Holes {
+		item := w.value(hole, at)
+		if !standsAlone(e.Text[i], e.Text[i+1], hole) {
+			item = operand(item)
+		}
+		items = append(items, atom(e.Text[i]), item)
+	}
+	c := sequence(append(items, atom(e.Text[len(e.Holes)]))...)
+	c.loose = isLoose(e.Text)
+	if c.loose && slices.ContainsFunc(e.Text, func(piece string) bool { return strings.Contains(piece, "\n") }) {
+		return operand(c)
+	}
+	return c
+}
+
+// standsAlone reports whether a hole between two pieces of code needs no parentheses.
+func standsAlone(before, after string, hole dag.Value) bool {
+	if n, ok := hole.(dag.Int); ok && n >= 0 {
+		return !strings.HasPrefix(after, ".")
+	}
+	before, after = strings.TrimRight(before, " "), strings.TrimLeft(after, " ")
+	return before != "" && after != "" && strings.IndexByte("([{,", before[len(before)-1]) >= 0 && strings.IndexByte(")]},", after[0]) >= 0
+}
+
+func (w *writer) unwritable(format string, args ...any) *code {
+	w.report(dag.Errorf(w.pos, "unwritable", format, args...).WithRemedy("Change the rule or the code that made this value."))
+	return atom("None")
+}

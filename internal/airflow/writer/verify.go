@@ -1,0 +1,204 @@
+package writer
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"math"
+	"slices"
+	"testing/fstest"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+)
+
+// An overlay is a DAG folder with the output in the place of the source.
+type overlay struct {
+	output fstest.MapFS
+	folder fs.FS // or nil
+}
+
+func (o overlay) Open(name string) (fs.File, error) {
+	if o.output[name] != nil || o.folder == nil {
+		return o.output.Open(name)
+	}
+	return o.folder.Open(name)
+}
+
+// verify reads the output, and reports the first way in which each DAG differs
+// from its plan.
+func (w *writer) verify(out []byte, plans []*plan) {
+	origin := Origin{Path: "dag.py"}
+	if w.origin != nil {
+		origin = *w.origin
+	}
+	// The limits are for what comes from outside, and the output may be larger.
+	limits := &origin.Options.Limits
+	limits.FileSize, limits.Tasks, limits.Steps = math.MaxInt32, math.MaxInt32, math.MaxInt
+	folder := overlay{fstest.MapFS{origin.Path: {Data: out}}, origin.Folder}
+	again, err := reader.Read(w.ctx, folder, origin.Path, origin.Options)
+
+	w.node, w.pos = "", dag.Pos{File: w.source.Path}
+	switch {
+	case err != nil:
+		first := dag.DiagnosticsOf(err)[max(0, slices.IndexFunc(dag.DiagnosticsOf(err), func(d dag.Diagnostic) bool { return d.Severity == dag.Error }))]
+		lines := bytes.Split(out, []byte("\n"))
+		w.differs("it cannot be read: %s, at %q", first.Message, bytes.TrimSpace(lines[min(max(first.Pos.Line, 1), len(lines))-1]))
+	case len(again.DAGs) != len(plans):
+		w.differs("it has %d DAGs, not %d", len(again.DAGs), len(plans))
+	default:
+		for i, p := range plans {
+			w.dag, w.node, w.pos = p, "", p.graph.Header().Pos
+			c := comparison{jinja.Options{DAG: p.graph.Header().Name, Era: again.Source.Era, Keep: func(id string) bool { return p.lookup(id) == nil }}}
+			if difference := w.compare(c, p, again.DAGs[i]); difference != "" {
+				w.differs("%s", difference)
+			}
+		}
+	}
+}
+
+func (w *writer) differs(format string, args ...any) {
+	w.report(dag.Errorf(w.pos, "output-differs", "the file that would be written is not the intended one: "+format, args...).
+		WithRemedy("This is a fault of dagmorph. Please report it; spelling this part of the source more plainly may avoid it."))
+}
+
+// compare returns the first difference between a plan and a graph, or "".
+func (w *writer) compare(c comparison, p *plan, g *dag.Graph) string {
+	if name := g.Header().Name; name != p.graph.Header().Name {
+		return fmt.Sprintf("the DAG's id is %q", name)
+	}
+	if difference := c.arguments(p.args.Without("default_args"), g.Header().Attrs, "default_args", "params"); difference != "" {
+		return "the DAG " + difference
+	}
+	if g.Len() != len(p.tasks) {
+		return fmt.Sprintf("it has %d tasks, not %d", g.Len(), len(p.tasks))
+	}
+	places := make([]dag.Index, len(p.tasks))
+	for i := range p.tasks {
+		t := &p.tasks[i]
+		w.focus(t)
+		at, found := g.Index(t.ID)
+		if !found {
+			return fmt.Sprintf("task %q is missing", t.ID)
+		}
+		places[i] = at
+		if difference := c.task(t, g.Node(at)); difference != "" {
+			return fmt.Sprintf("task %q %s", t.ID, difference)
+		}
+		parents := p.graph.Parents(dag.Index(i))
+		if len(parents) != len(g.Parents(at)) || slices.ContainsFunc(parents, func(from dag.Index) bool {
+			return !g.HasEdge(places[from], at) || labelOf(g, places[from], at) != labelOf(p.graph, from, dag.Index(i))
+		}) {
+			return fmt.Sprintf("task %q has other edges", t.ID)
+		}
+	}
+	return ""
+}
+
+// A comparison matches what was meant with what was read. The options are those
+// with which the reader took the templates apart.
+type comparison struct{ jinja.Options }
+
+func (c comparison) task(want *task, got dag.Node) string {
+	const written = dag.Setup | dag.Teardown | dag.FailsRun // the other roles follow from the class
+	switch {
+	case got.Class.Name() != want.operator.name:
+		return "has the class " + got.Class.Name()
+	case got.Trigger != want.Trigger:
+		return "has the trigger rule " + got.Trigger.String()
+	case got.Role&written != want.Role&written:
+		return "has another part in setup and teardown"
+	case got.Group != want.Group:
+		return fmt.Sprintf("is in the group %q", got.Group)
+	}
+	derived := []string{"default_args"}
+	if want.operator.decorator != "" {
+		derived = append(derived, "op_args", "op_kwargs", "multiple_outputs", "doc_md")
+	}
+	return c.arguments(want.Attrs.Without("default_args", model.Constructor), got.Attrs, append(derived, model.Constructor)...)
+}
+
+// arguments compares two sets of arguments, of which got may have the derived ones besides.
+func (c comparison) arguments(want, got dag.Dict, derived ...string) string {
+	for _, arg := range want {
+		if v := got.Get(arg.Key); v == nil {
+			return "lacks " + arg.Key
+		} else if !c.same(arg.Value, v) {
+			return fmt.Sprintf("has %s=%s, not %s", arg.Key, v, arg.Value)
+		}
+	}
+	for _, arg := range got {
+		if want.Get(arg.Key) == nil && !slices.Contains(derived, arg.Key) {
+			return "also has " + arg.Key
+		}
+	}
+	return ""
+}
+
+// same reports whether got is how the reader sees want. What Python computes
+// when the file loads has no one form, since the reader names and inlines such
+// values as it sees fit. So it is enough that one stands where one was meant.
+func (c comparison) same(want, got dag.Value) bool {
+	if dag.Equal(want, got) {
+		return true
+	}
+	switch want := want.(type) {
+	case dag.List:
+		got, ok := got.(dag.List)
+		return ok && slices.EqualFunc(want, got, c.same)
+	case dag.Dict:
+		got, ok := got.(dag.Dict)
+		return ok && slices.EqualFunc(want, got, func(a, b dag.Entry) bool { return a.Key == b.Key && c.same(a.Value, b.Value) }) ||
+			ok && len(want) == len(got) && c.arguments(want, got) == ""
+	case dag.Concat:
+		return c.sameText(want, got)
+	case dag.Float:
+		return (math.IsNaN(float64(want)) || math.IsInf(float64(want), 0)) && isLoadTime(got)
+	case dag.Expr:
+		e, ok := got.(dag.Expr)
+		switch want.Lang {
+		case model.Jinja, model.JinjaTemplate:
+			return c.sameCode(want, got) || c.sameText(dag.Concat{want}, got)
+		case model.TemplateFile:
+			return ok && e.Lang == want.Lang && c.same(want.Holes[0], e.Holes[0]) || c.same(want.Holes[0], got)
+		case model.Python, model.Function:
+		default:
+			return c.sameCode(want, got)
+		}
+	}
+	return isLoadTime(want) && isLoadTime(got)
+}
+
+func (c comparison) sameCode(want dag.Expr, got dag.Value) bool {
+	e, ok := got.(dag.Expr)
+	return ok && e.Lang == want.Lang && slices.Equal(e.Text, want.Text) && slices.EqualFunc(want.Holes, e.Holes, c.same)
+}
+
+func (c comparison) sameText(want dag.Concat, got dag.Value) bool {
+	samePart := func(want, got dag.Value) bool {
+		if e, ok := want.(dag.Expr); ok && isRunTime(e) {
+			return c.sameCode(e, got)
+		}
+		return c.same(want, got)
+	}
+	sameParts := func(want dag.Value) bool { return slices.EqualFunc(partsOf(want), partsOf(got), samePart) }
+	// Where nothing is rendered, the reader leaves the Jinja source as it is.
+	if sameParts(dag.Join(want...)) || sameParts(templateOf(want, false)) && isRunTime(want) {
+		return true
+	}
+	// Operands come back as the code that they were written as.
+	if !slices.ContainsFunc(want, func(part dag.Value) bool { _, pull := part.(dag.Ref); return !pull && holdsRunTime(part) }) {
+		return false
+	}
+	split, _ := jinja.Split(templateOf(want, true), c.Options) // the reader has the same result for bad Jinja
+	return sameParts(split)
+}
+
+func partsOf(text dag.Value) []dag.Value {
+	if parts, ok := text.(dag.Concat); ok {
+		return parts
+	}
+	return []dag.Value{text}
+}
