@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/convert"
 )
 
 // The exit statuses.
@@ -50,7 +51,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newTemplates())
+	root.AddCommand(newConvert(), newInspect(), newTemplates())
 	addLimitFlag(root)
 	return root
 }
@@ -79,7 +80,9 @@ type failure struct{ error }
 func action(body func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		err := body(cmd, args)
-		if _, usage := errors.AsType[usageError](err); err == nil || usage {
+		_, usage := errors.AsType[usageError](err)
+		_, options := errors.AsType[convert.UsageError](err)
+		if err == nil || usage || options {
 			return err
 		}
 		return failure{err}

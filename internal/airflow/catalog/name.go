@@ -10,6 +10,8 @@
 package catalog
 
 import (
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -62,6 +64,16 @@ func Known(name string) bool {
 	return false
 }
 
+// Covers reports whether the catalogue lists every operator of the provider
+// under which a name lies, so that one that is not [Known] does not exist.
+func Covers(name string) bool {
+	provider := strings.TrimPrefix(Provider(name), providerPackages)
+	return provider != "" && strings.Contains(operators, "\n."+strings.ReplaceAll(provider, "-", ".")+".operators.") &&
+		!slices.Contains([]string{"jdbc", "microsoft-mssql", "mysql", "oracle"}, provider) // only a dropped operator is listed
+}
+
+const providerPackages = "apache-airflow-providers-"
+
 // Provider returns the package, such as "apache-airflow-providers-apache-livy",
 // that holds a module or a qualified name, or "" if no provider does.
 func Provider(name string) string {
@@ -76,12 +88,12 @@ func Provider(name string) string {
 	default:
 		parts = parts[:1]
 	}
-	return "apache-airflow-providers-" + strings.Join(parts, "-")
+	return providerPackages + strings.Join(parts, "-")
 }
 
 // owners yields each way to read an Airflow name as an owner and its member,
 // the longest owner first: ("a.b.c", ""), ("a.b", ".c").
-func owners(name string) func(yield func(owner, member string) bool) {
+func owners(name string) iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		if !strings.HasPrefix(name, "airflow.") {
 			return

@@ -90,9 +90,7 @@ func Lookup(name string) (Operator, bool) {
 // succeeded returns the successor of a dropped operator that had the given arguments.
 func succeeded(successor, args string) Operator {
 	o, _ := Lookup(successor)
-	for arg := range (Operator{args: []string{args}}).Args() {
-		o.Implied = o.Implied.With(arg.Name, dag.String(arg.DefaultConnection))
-	}
+	o.Implied = Operator{args: []string{args}}.DefaultConnections()
 	o.args = slices.Insert(o.args, 0, args)
 	return o
 }
@@ -147,6 +145,24 @@ func (o Operator) Arg(name string) (Arg, bool) {
 		return parseArg(name, flags)
 	}
 	return Arg{}, false
+}
+
+// DefaultConnections returns, by argument, the connections that the operator
+// uses unless it is given others.
+func (o Operator) DefaultConnections() (ids dag.Dict) {
+	for _, column := range o.args {
+		if !strings.Contains(column, "=") {
+			continue
+		}
+		for field := range strings.FieldsSeq(column) {
+			if name, flags, _ := strings.Cut(field, ":"); strings.Contains(flags, "=") {
+				if arg, _ := o.Arg(name); arg.DefaultConnection != "" {
+					ids = ids.With(name, dag.String(arg.DefaultConnection))
+				}
+			}
+		}
+	}
+	return ids
 }
 
 // Renamed returns the current name of an argument that older versions had.

@@ -97,6 +97,8 @@ class Catalog:
         for table in self.three["redirects"], self.two["redirects"]:
             if name in table and not (name.islower() and last(name) != last(table[name])):
                 return self.canonical(table[name])
+        if module := self.moved_modules().get(name.rpartition(".")[0]):
+            return f"{module}.{last(name)}"
         defined = self.two["names"].get(name, "")
         if name not in self.three["names"] and defined != name and defined in self.two["names"]:
             return self.canonical(defined)
@@ -123,7 +125,8 @@ class Catalog:
         names = [name for name in self.two["names"] if not name.startswith(PROVIDERS + "common.compat.")]
         # The core is always installed, and the shortest name is the documented one.
         names.sort(key=lambda n: (not n.startswith(PROVIDERS), n not in self.former, -n.count("."), n))
-        yield from ((self.three["names"].get(name) or name, name) for name in names)
+        origins = ((self.three["names"].get(name, ""), name) for name in names)
+        yield from ((origin, name) for origin, name in origins if last(origin) == last(name) and "_shared" not in origin)
         yield from ((self.canonical(name), name) for name in names)
         yield from ((name, name) for name in names if self.canonical(name) == name and not name.startswith(PROVIDERS))
         yield from ((f"airflow.sdk.{model}", f"airflow.models.{model}") for model in history.MODELS)
@@ -136,6 +139,7 @@ class Catalog:
         sql = {full(name) for name in history.SQL_OPERATORS}
         importable = {*self.three["names"], *self.three["names"].values(), *self.three["operators"]}
         importable |= {*self.three["redirects"], *self.three["redirects"].values()}
+        importable |= {self.canonical(name) for name in self.three["names"]}
         surveyed = {self.provider(name) for name in self.three["operators"]}
         for name in targets | sql | {*self.homes, *self.three["operators"], *self.public.values()}:
             if self.canonical(name) != name:

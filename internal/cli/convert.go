@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/convert"
+	"github.com/dagmorph/dagmorph/templates"
+)
+
+func newConvert() *cobra.Command {
+	var (
+		o        convert.Options
+		template templateFlags
+		reading  readingFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "convert PATH... --to TEMPLATE",
+		Short: "Convert DAG files or folders to another platform",
+		Long: `Convert DAG files or folders to another platform, and check that the flow is unchanged.
+
+One file without -o goes to standard output. A folder is mirrored in the folder
+that -o names. The source is never run and never overwritten.`,
+		Example: `  dagmorph convert dags/sales.py --to dataproc
+  dagmorph convert dags --to hdinsight --config azure.yaml -o build/dags --report build/report.html`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
+			if o.Airflow != 2 && o.Airflow != 3 {
+				return usagef("--airflow must be 2 or 3")
+			}
+			if o.Reading, err = reading.options(cmd); err != nil {
+				return err
+			}
+			if o.Template, err = template.load(cmd); err != nil {
+				return err
+			}
+			if o.Output == "-" {
+				o.Output = ""
+			}
+			o.Paths, o.DAGFolder, o.Stdout = args, reading.dagFolder, cmd.OutOrStdout()
+			return runConvert(cmd, o)
+		}),
+	}
+	template.addTo(cmd)
+	reading.addTo(cmd)
+	flags := cmd.Flags()
+	flags.StringVarP(&o.Output, "output", "o", "", "write to this file or folder `PATH`")
+	flags.IntVar(&o.Airflow, "airflow", 3, "write for this major `VERSION` of Airflow: 2 or 3")
+	flags.BoolVar(&o.Strict, "strict", false, "refuse a file that has a warning or a waiver")
+	flags.BoolVar(&template.partial, "partial", false, "turn work that cannot be converted into a task that fails with the reason")
+	flags.BoolVar(&o.Check, "check", false, "write no output, and fail if the one at -o is stale")
+	flags.StringVar(&o.Report, "report", "", "write a report to `FILE`: JSON, or a before/after page if it ends in .html")
+	cmd.MarkFlagRequired("to")
+	cmd.MarkFlagFilename("report", "json", "html")
+	cmd.RegisterFlagCompletionFunc("airflow", cobra.FixedCompletions([]string{"2", "3"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func runConvert(cmd *cobra.Command, o convert.Options) error {
+	bar := progress{w: cmd.ErrOrStderr()}
+	if file, ok := bar.w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		o.Progress = bar.step
+	}
+	report, err := convert.Run(cmd.Context(), o)
+	bar.clear()
+	if err != nil {
+		return err
+	}
+	report.Print(cmd.ErrOrStderr())
+	if o.Report != "" {
+		if err := report.Save(o.Report); err != nil {
+			return err
+		}
+	}
+	if report.Failed() {
+		return errReported
+	}
+	return nil
+}
+
+// A progress is a bar that appears once there are several files to count.
+type progress struct {
+	w    io.Writer
+	once sync.Once
+	bar  *progressbar.ProgressBar
+}
+
+func (p *progress) step(total int) {
+	if total < 2 {
+		return
+	}
+	p.once.Do(func() {
+		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(p.w), progressbar.OptionSetDescription("converting"),
+			progressbar.OptionShowCount(), progressbar.OptionThrottle(50*time.Millisecond))
+	})
+	p.bar.Add(1)
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		p.bar.Clear()
+	}
+}
+
+// templateFlags holds --to and --config.
+type templateFlags struct {
+	to, config string
+	partial    bool
+}
+
+func (f *templateFlags) addTo(cmd *cobra.Command) {
+	var names []string
+	for _, b := range templates.All() {
+		names = append(names, b.Name)
+	}
+	cmd.Flags().StringVar(&f.to, "to", "", "the `TEMPLATE`: "+strings.Join(names, ", ")+", or the path of a rule file")
+	cmd.Flags().StringVar(&f.config, "config", "", "configure the template from this YAML `FILE`")
+	cmd.MarkFlagFilename("config", "yaml", "yml")
+	cmd.RegisterFlagCompletionFunc("to", func(_ *cobra.Command, _ []string, start string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		for _, name := range names {
+			if strings.HasPrefix(name, start) {
+				return templateCompletions(), cobra.ShellCompDirectiveNoFileComp
+			}
+		}
+		return []string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt
+	})
+}
+
+func (f *templateFlags) load(cmd *cobra.Command) (*convert.Template, error) {
+	if _, err := templates.Lookup(f.to); err != nil && !convert.IsRuleFile(f.to) {
+		return nil, asUsage(err)
+	}
+	return convert.LoadTemplate(f.to, f.config, convert.TemplateOptions{Partial: f.partial, SearchSteps: limitsOf(cmd)["search-steps"]})
+}
+
+// readingFlags holds the flags of the commands that read DAG files.
+type readingFlags struct {
+	vars      []string
+	dagFolder string
+}
+
+func (f *readingFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.vars, "var", nil, "supply a Variable or environment value on which a DAG's structure depends, as `NAME=VALUE`")
+	cmd.Flags().StringVar(&f.dagFolder, "dag-folder", "", "look for imports and data files within this `FOLDER` (default: the nearest named dags, or the source's own)")
+	cmd.MarkFlagDirname("dag-folder")
+	cmd.RegisterFlagCompletionFunc("var", cobra.NoFileCompletions)
+}
+
+func (f *readingFlags) options(cmd *cobra.Command) (airflow.ReadOptions, error) {
+	options := airflow.ReadOptions{Vars: map[string]string{}, Limits: limitsOf(cmd).reading()}
+	for _, assignment := range f.vars {
+		name, value, ok := strings.Cut(assignment, "=")
+		if !ok || name == "" {
+			return options, usageError{errors.New("--var needs NAME=VALUE")}
+		}
+		options.Vars[name] = value
+	}
+	return options, nil
+}

@@ -1,0 +1,148 @@
+package convert
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+)
+
+const amazon = "airflow.providers.amazon."
+
+// advise names what a rewritten DAG holds that no template can move for the
+// user. Replaced tells which of the source's tasks have another class now.
+func (t *Template) advise(g *dag.Graph, replaced map[string]bool) (found dag.Diagnostics) {
+	missing := make([]bool, len(g.Classes()))
+	for i, class := range g.Classes() {
+		missing[i] = !catalog.Known(class.Name()) && catalog.Covers(class.Name())
+	}
+	buckets := map[string]bool{} // each is reported once
+	if t.leavesEMR {
+		found = t.adviseOnS3(dag.Node{Attrs: dag.Dict{{Key: "params", Value: g.Header().Attrs.Get("params")}}, Pos: g.Header().Pos}, buckets)
+	}
+	for i, n := range g.Nodes() {
+		if missing[g.ClassOf(i)] {
+			found = append(found, dag.Warningf(n.Pos, "unknown-operator", "the current %s has no %s", catalog.Provider(n.Class.Name()), n.Class).
+				At(n).WithRemedy("Use its successor in the source, or install a version of the provider that has it."))
+		}
+		found = append(found, adviseOnPulls(n, replaced)...)
+		if t.leavesEMR {
+			found = slices.Concat(found, adviseOnAWS(n), t.adviseOnS3(n, buckets))
+		}
+	}
+	return found
+}
+
+// adviseOnPulls reports the pulls that stay as written while their task does not.
+func adviseOnPulls(n dag.Node, replaced map[string]bool) (found dag.Diagnostics) {
+	if len(replaced) == 0 {
+		return nil
+	}
+	const remedy = "Write the pull with a literal task id and no arguments but key, so that it can be redirected."
+	for pull := range jinja.Pulls(n.Attrs) {
+		switch i := slices.IndexFunc(pull.Tasks, func(id string) bool { return replaced[id] }); {
+		case pull.OtherDAG:
+		case i >= 0:
+			found = append(found, dag.Warningf(n.Pos, "opaque-pull", "task %q pulls from %q, which is replaced and may give another value or none", n.ID, pull.Tasks[i]).
+				At(n).WithRemedy(remedy))
+		case pull.Tasks == nil:
+			found = append(found, dag.Warningf(n.Pos, "opaque-pull", "task %q pulls from a task that only the run knows, and which may be replaced", n.ID).
+				At(n).WithRemedy(remedy))
+		}
+	}
+	return found
+}
+
+func adviseOnAWS(n dag.Node) (found dag.Diagnostics) {
+	if slices.ContainsFunc(n.Class.Lineage(), isAWS) {
+		found = append(found, dag.Warningf(n.Pos, "aws-operator", "task %q (%s) still works on AWS", n.ID, n.Class.ShortName()).
+			At(n).WithRemedy("Keep its AWS connection and check that its data is still there, or replace it with a rule file."))
+	}
+	var calls []string
+	if n.Code != nil {
+		calls = slices.Clone(n.Code.Calls)
+	}
+	for v := range dag.Walk(n.Attrs) {
+		if call, ok := v.(dag.Call); ok {
+			calls = append(calls, call.Func.String())
+		}
+	}
+	if i := slices.IndexFunc(calls, isAWS); i >= 0 {
+		found = append(found, dag.Warningf(n.Pos, "aws-code", "the code of task %q calls %s, and so still works on AWS", n.ID, calls[i]).
+			At(n).WithRemedy("Keep AWS credentials for it and check that its data is still there, or rewrite it for the new platform."))
+	}
+	return found
+}
+
+func isAWS(name string) bool {
+	library, _, _ := strings.Cut(name, ".")
+	return slices.Contains([]string{"boto", "boto3", "botocore", "aioboto3", "aiobotocore", "awswrangler", "s3fs"}, library) ||
+		strings.HasPrefix(catalog.Canonical(name), amazon)
+}
+
+// adviseOnS3 reports the locations on S3 that the configuration does not say to
+// keep, one for each bucket that is not yet in seen.
+func (t *Template) adviseOnS3(n dag.Node, seen map[string]bool) (found dag.Diagnostics) {
+	for v := range dag.Walk(n.Attrs) {
+		texts := []string{}
+		switch v := v.(type) {
+		case dag.String:
+			texts = append(texts, string(v))
+		case dag.Expr:
+			texts = v.Text
+		}
+		for _, text := range texts {
+			for start, end := s3Scheme(text); start >= 0; start, end = s3Scheme(text) {
+				text = text[end:]
+				location := text[:strings.IndexAny(text+" ", " \t\n,;'\"`)]|&?")]
+				bucket, _, _ := strings.Cut(location[strings.LastIndexByte(location, '@')+1:], "/") // never a password
+				if !seen[bucket] && !t.keeps(location) {
+					seen[bucket] = true
+					found = append(found, unmappedS3(n, bucket))
+				}
+			}
+		}
+	}
+	return found
+}
+
+func unmappedS3(n dag.Node, bucket string) dag.Diagnostic {
+	user, place := "a parameter of the DAG", "s3://"+bucket
+	if n.ID != "" {
+		user = "task " + dag.String(n.ID).String()
+	}
+	d := dag.Warningf(n.Pos, "unmapped-s3", "%s still names %s", user, place).At(n)
+	if bucket == "" {
+		d.Message += "..."
+	}
+	return d.WithRemedy("The configuration's storage key moves the locations of Spark tasks; change any other in the source. If it is to stay, add %q: keep there.", place)
+}
+
+// keeps reports whether the longest prefix of a location that the configuration names is kept.
+func (t *Template) keeps(location string) bool {
+	for {
+		if kept, named := t.stays[location]; named || location == "" {
+			return kept
+		}
+		location = location[:max(strings.LastIndexByte(location, '/'), 0)]
+	}
+}
+
+// s3Scheme returns the range of the first "s3://", "s3a://" or "s3n://" in text, or -1.
+func s3Scheme(text string) (start, end int) {
+	for {
+		i := strings.Index(text[end:], "://")
+		if i < 0 {
+			return -1, -1
+		}
+		colon := end + i
+		end = colon + len("://")
+		for _, scheme := range [...]string{"s3", "s3a", "s3n"} {
+			if start = colon - len(scheme); start >= 0 && strings.EqualFold(text[start:colon], scheme) {
+				return start, end
+			}
+		}
+	}
+}

@@ -1,0 +1,151 @@
+// Package convert is the work behind `dagmorph convert`: it finds the files,
+// rewrites them on all cores, links them to each other, and delivers the result.
+// Nothing is written until every file has been converted or refused.
+package convert
+
+import (
+	"context"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+)
+
+// Options describes a conversion.
+type Options struct {
+	Paths     []string // files and folders
+	DAGFolder string   // or "" to work it out for each path
+	Output    string   // a file or a folder, or "" for Stdout
+	Stdout    io.Writer
+	Report    string // a path that the caller will write, and that must be no source
+
+	Template *Template
+	Airflow  int // the major version to write for
+	Reading  airflow.ReadOptions
+
+	Strict      bool // refuse a file that has a warning
+	Check       bool // compare with the output instead of writing it
+	// Progress, if not nil, is called after each file, from any goroutine.
+	Progress func(total int)
+}
+
+// A UsageError is a mistake in the [Options] rather than in the files.
+type UsageError string
+
+func (e UsageError) Error() string { return string(e) }
+
+// A conversion is one call of Run.
+type conversion struct {
+	Options
+	alone  bool // the one source is a file
+	nested bool // the output lies within a folder of sources
+	files  []*File
+}
+
+// Run converts the files. What goes wrong with one of them is in the report; the
+// error is for what stops the whole, and then nothing has been written, unless
+// it is that of ctx.
+func Run(ctx context.Context, o Options) (*Report, error) {
+	c := conversion{Options: o}
+	sources := finder{dagFolder: o.DAGFolder, airflow: o.Airflow}
+	defer sources.close()
+	if err := c.plan(&sources); err != nil {
+		return nil, err
+	}
+
+	c.each(ctx, func(f *File) {
+		f.guard(func() error { return c.rewrite(ctx, f) })
+		if o.Progress != nil {
+			o.Progress(len(c.files))
+		}
+	})
+	dags := indexDAGs(c.files)
+	c.each(ctx, func(f *File) {
+		if f.read != nil {
+			f.guard(func() error { return dags.link(ctx, f) })
+			f.guard(func() error { return c.write(ctx, f) })
+		}
+	})
+	for range 2 { // each can give the other more to refuse
+		for _, f := range c.files {
+			if o.Strict {
+				f.enforceStrict()
+			}
+		}
+		checkSupport(c.files)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+
+	others, err := c.deliver(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return newReport(c.files, others, c.alone), ctx.Err()
+}
+
+// plan finds the sources and their destinations.
+func (c *conversion) plan(sources *finder) error {
+	if info, err := os.Stat(c.Output); err == nil && info.IsDir() {
+		sources.output = info
+	}
+	for _, path := range c.Paths {
+		if err := sources.add(path, len(c.Paths) == 1); err != nil {
+			return err
+		}
+	}
+	c.alone = len(c.Paths) == 1 && len(sources.sources) == 1 && sources.sources[0].named
+	c.nested = sources.nested
+	for _, s := range sources.sources {
+		f := &File{Path: s.name, Status: Unchanged, source: s}
+		f.report(s.problems...)
+		c.files = append(c.files, f)
+	}
+	if err := c.route(); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(sources.sources, func(s *source) bool { return s.python || s.problems != nil }) {
+		return dag.Errorf(dag.Pos{File: c.Paths[0]}, "no-dag", "the folder holds no Python file").WithRemedy("Name the folder of your DAG files.")
+	}
+	return nil
+}
+
+// each calls do for every file, on all cores, until ctx ends.
+func (c *conversion) each(ctx context.Context, do func(*File)) {
+	var (
+		next    atomic.Int64
+		workers sync.WaitGroup
+	)
+	for range min(runtime.GOMAXPROCS(0), len(c.files)) {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(c.files)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				do(c.files[i])
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// Read reads one DAG file as a conversion would.
+func Read(ctx context.Context, path, dagFolder string, options airflow.ReadOptions) (*airflow.File, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, UsageError(path + " is a folder; name one DAG file")
+	}
+	sources := finder{dagFolder: dagFolder}
+	defer sources.close()
+	if err := sources.add(path, true); err != nil {
+		return nil, err
+	}
+	c := conversion{Options: Options{Reading: options}}
+	file, err := c.readFile(ctx, sources.sources[0])
+	if err == nil && len(file.DAGs) == 0 {
+		return nil, append(file.Diagnostics, noDAG(sources.sources[0]))
+	}
+	return file, err
+}

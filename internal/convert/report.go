@@ -1,0 +1,197 @@
+package convert
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/draw"
+	"github.com/dagmorph/dagmorph/transform/flow"
+)
+
+// A Report is the outcome of a conversion.
+type Report struct {
+	// Files holds each Python file, and each other file about which there is something to say.
+	Files    []*File
+	Requires Requirements
+	// Diagnostics holds the findings that concern no source.
+	Diagnostics dag.Diagnostics
+
+	copied int // the files that are not listed
+	alone  bool
+}
+
+func newReport(files []*File, others dag.Diagnostics, alone bool) *Report {
+	r := &Report{Diagnostics: others, alone: alone}
+	for _, f := range files {
+		if !f.source.parsed && f.Status == Unchanged && len(f.Diagnostics) == 0 {
+			r.Requires.add(f.Requires)
+			r.copied++
+			continue
+		}
+		f.Diagnostics = inReadingOrder(f.Diagnostics)
+		f.Requires.settle()
+		r.Requires.add(f.Requires)
+		r.Files = append(r.Files, f)
+	}
+	r.Requires.settle()
+	return r
+}
+
+// inReadingOrder sorts findings by line, with errors last, where a terminal
+// leaves them in view, and drops repeats.
+func inReadingOrder(found dag.Diagnostics) dag.Diagnostics {
+	seen := map[dag.Diagnostic]bool{}
+	found = slices.DeleteFunc(found, func(d dag.Diagnostic) bool {
+		repeated := seen[d]
+		seen[d] = true
+		return repeated
+	})
+	rank := map[dag.Severity]int{dag.Error: 1}
+	slices.SortStableFunc(found, func(a, b dag.Diagnostic) int {
+		return cmp.Or(rank[a.Severity]-rank[b.Severity], cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line)
+	})
+	return found
+}
+
+// Failed reports whether any finding is an error.
+func (r *Report) Failed() bool {
+	return r.Diagnostics.Has(dag.Error) || slices.ContainsFunc(r.Files, func(f *File) bool { return f.Diagnostics.Has(dag.Error) })
+}
+
+// Print writes the findings and a summary for people.
+func (r *Report) Print(w io.Writer) {
+	var (
+		text     bytes.Buffer
+		statuses = map[Status]int{}
+		verdicts = map[flow.Verdict]int{}
+	)
+	for _, f := range r.Files {
+		for _, d := range f.Diagnostics {
+			fmt.Fprintln(&text, d)
+		}
+		statuses[f.Status]++
+		verdicts[f.Verdict]++
+	}
+	for _, d := range r.Diagnostics {
+		fmt.Fprintln(&text, d)
+	}
+
+	if r.alone {
+		fmt.Fprintf(&text, "%s: %s", r.Files[0].Path, r.Files[0].Status)
+		if verdict := r.Files[0].Verdict; verdict != "" {
+			fmt.Fprintf(&text, "; verdict: %s", verdict)
+		}
+	} else {
+		fmt.Fprintf(&text, "%s: %s", count(len(r.Files), "file"), tally(statuses, Converted, Unchanged, Partial, Refused))
+		if r.copied > 0 {
+			fmt.Fprintf(&text, "; %s carried along", count(r.copied, "other file"))
+		}
+		if all := tally(verdicts, flow.Isomorphic, flow.Waived); all != "" {
+			fmt.Fprintf(&text, "\nverdicts: %s", all)
+		}
+	}
+	text.WriteByte('\n')
+	for i, list := range [][]string{r.Requires.Providers, r.Requires.Connections, r.Requires.Variables} {
+		if len(list) > 0 {
+			fmt.Fprintf(&text, "needs %s: %s\n", [...]string{"providers", "connections", "Variables"}[i], strings.Join(list, ", "))
+		}
+	}
+	text.WriteTo(w)
+}
+
+// tally returns "2 converted, 1 refused".
+func tally[K ~string](counts map[K]int, order ...K) string {
+	var parts []string
+	for _, key := range order {
+		if counts[key] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[key], key))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+const pageTitle = "dagmorph convert"
+
+func isPage(path string) bool {
+	return slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// Save writes the report to a file: the before/after page if its name ends in
+// .html, and otherwise JSON.
+func (r *Report) Save(path string) error {
+	var content bytes.Buffer
+	write := r.writeJSON
+	if isPage(path) {
+		write = r.writePage
+	}
+	if err := write(&content); err != nil {
+		return err
+	}
+	return writeFile(path, content.Bytes(), 0o666)
+}
+
+func (r *Report) writePage(w io.Writer) error {
+	var files []draw.File
+	for _, f := range r.Files {
+		file := draw.File{Path: f.Path, Status: string(f.Status), Diagnostics: f.Diagnostics}
+		if f.Status != Refused {
+			file.Results = f.results
+		}
+		files = append(files, file)
+	}
+	return draw.Page(w, pageTitle, files...)
+}
+
+type (
+	jsonReport struct {
+		Version     int              `json:"version"`
+		Files       []jsonFile       `json:"files"`
+		Requires    Requirements     `json:"requires"`
+		Diagnostics []jsonDiagnostic `json:"diagnostics"`
+	}
+	jsonFile struct {
+		Path        string           `json:"path"`
+		Status      Status           `json:"status"`
+		Verdict     flow.Verdict     `json:"verdict,omitempty"`
+		DAGs        []DAG            `json:"dags"`
+		Diagnostics []jsonDiagnostic `json:"diagnostics"`
+		Requires    Requirements     `json:"requires"`
+	}
+	jsonDiagnostic struct {
+		Severity dag.Severity `json:"severity"`
+		Code     string       `json:"code"`
+		File     string       `json:"file"`
+		Line     int          `json:"line"`
+		Column   int          `json:"column"`
+		Task     string       `json:"task"`
+		Message  string       `json:"message"`
+		Remedy   string       `json:"remedy"`
+	}
+)
+
+func (r *Report) writeJSON(w io.Writer) error {
+	document := jsonReport{Version: 1, Files: []jsonFile{}, Requires: r.Requires, Diagnostics: toJSON(r.Diagnostics)}
+	for _, f := range r.Files {
+		document.Files = append(document.Files,
+			jsonFile{f.Path, f.Status, f.Verdict, append([]DAG{}, f.DAGs...), toJSON(f.Diagnostics), f.Requires})
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}
+
+func toJSON(found dag.Diagnostics) []jsonDiagnostic {
+	list := make([]jsonDiagnostic, len(found))
+	for i, d := range found {
+		list[i] = jsonDiagnostic{d.Severity, d.Code, filepath.ToSlash(d.Pos.File), d.Pos.Line, d.Pos.Column, d.Node, d.Message, d.Remedy}
+	}
+	return list
+}

@@ -1,0 +1,145 @@
+package convert
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+)
+
+// Requirements lists what the Airflow that runs an output must have.
+type Requirements struct {
+	Providers   []string `json:"providers"`
+	Connections []string `json:"connections"`
+	Variables   []string `json:"variables"`
+	// OptionalVariables holds those that are only read with a default.
+	OptionalVariables []string `json:"optional_variables"`
+}
+
+func (r *Requirements) add(other Requirements) {
+	r.Providers = append(r.Providers, other.Providers...)
+	r.Connections = append(r.Connections, other.Connections...)
+	r.Variables = append(r.Variables, other.Variables...)
+	r.OptionalVariables = append(r.OptionalVariables, other.OptionalVariables...)
+}
+
+// settle sorts each list and removes its repeats. An empty list is not nil.
+func (r *Requirements) settle() {
+	for _, list := range []*[]string{&r.Providers, &r.Connections, &r.Variables, &r.OptionalVariables} {
+		slices.Sort(*list)
+		*list = append([]string{}, slices.Compact(*list)...)
+	}
+	r.OptionalVariables = slices.DeleteFunc(r.OptionalVariables, func(name string) bool {
+		_, needed := slices.BinarySearch(r.Variables, name)
+		return needed
+	})
+}
+
+func (r *Requirements) addVariable(name string, optional bool) {
+	if optional {
+		r.OptionalVariables = append(r.OptionalVariables, name)
+	} else {
+		r.Variables = append(r.Variables, name)
+	}
+}
+
+// addGraph adds what a DAG's operators and templates need.
+func (r *Requirements) addGraph(g *dag.Graph) {
+	for c, class := range g.Classes() {
+		operator, _ := catalog.Of(class)
+		if operator.Decorator != "" && catalog.Provider(operator.Name) != "apache-airflow-providers-standard" {
+			r.Providers = append(r.Providers, catalog.Provider(operator.Name)) // no import names it
+		}
+		defaults := operator.DefaultConnections()
+		for _, i := range g.OfClass(c) {
+			attrs := g.Node(i).Attrs
+			for _, e := range defaults {
+				if attrs.Get(e.Key) == nil {
+					r.addConnections(e.Value)
+				}
+			}
+			r.addArguments(attrs)
+		}
+	}
+}
+
+func (r *Requirements) addArguments(attrs dag.Dict) {
+	for v := range dag.Walk(attrs) {
+		arguments, _ := v.(dag.Dict)
+		for _, e := range arguments {
+			if strings.HasSuffix(e.Key, "conn_id") || e.Key == "conn_ids" {
+				r.addConnections(e.Value)
+			}
+		}
+	}
+	for use := range jinja.Uses(attrs) {
+		switch path := use.Path; {
+		case path[0] == "var" && len(path) > 2:
+			r.addVariable(path[2], use.Optional)
+		case path[0] == "conn" && len(path) > 1:
+			r.Connections = append(r.Connections, path[1])
+		}
+	}
+}
+
+func (r *Requirements) addConnections(v dag.Value) {
+	switch v := v.(type) {
+	case dag.String:
+		if v != "" {
+			r.Connections = append(r.Connections, string(v))
+		}
+	case dag.Dict:
+		for _, e := range v {
+			r.addConnections(e.Value)
+		}
+	}
+}
+
+// addCode adds what Python code imports and asks for by a literal name. It goes
+// by the text, so as to see into the user's functions too.
+func (r *Requirements) addCode(code string) {
+	for line := range strings.Lines(code) {
+		line = strings.TrimLeft(line, " \t")
+		if strings.HasPrefix(line, "from airflow.providers.") || strings.HasPrefix(line, "import airflow.providers.") {
+			r.Providers = append(r.Providers, catalog.Provider(strings.Fields(line)[1]))
+		}
+	}
+	for name, rest := range literalsAfter(code, "Variable.get(") {
+		more, _ := strings.CutPrefix(strings.TrimSpace(rest), ",")
+		arguments, _, _ := strings.Cut(strings.TrimSpace(more), ")")
+		r.addVariable(name, strings.Contains(arguments, "default") || arguments != "" && !strings.HasPrefix(arguments, "deserialize_json"))
+	}
+	for _, opening := range []string{"get_connection(", "Connection.get(", "Hook(", "conn_id="} {
+		for id := range literalsAfter(code, opening) {
+			r.Connections = append(r.Connections, id)
+		}
+	}
+}
+
+// literalsAfter yields each plain string that follows opening, outside comment
+// lines, as a whole argument. The second value is the code after it.
+func literalsAfter(code, opening string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for {
+			before, after, found := strings.Cut(code, opening)
+			if !found {
+				return
+			}
+			code = after
+			line := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
+			after = strings.TrimPrefix(strings.TrimSpace(after), "key=")
+			if strings.HasPrefix(line, "#") || after == "" || after[0] != '"' && after[0] != '\'' {
+				continue
+			}
+			literal, rest, _ := strings.Cut(after[1:], after[:1])
+			next := strings.TrimSpace(rest)
+			whole := strings.HasPrefix(next, ",") || strings.HasPrefix(next, ")")
+			if whole && literal != "" && !strings.ContainsAny(literal, "\\\n{") && !yield(literal, rest) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,175 @@
+package convert
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+)
+
+// A folder is a DAG folder. Nothing outside it can be read through it.
+type folder struct {
+	root *os.Root
+	name string // as the user would write it
+}
+
+// A source is one file to convert or to carry along.
+type source struct {
+	folder *folder
+	path   string // within the folder, with slashes
+	name   string // in the report
+	target string // within the output folder
+	info   fs.FileInfo
+	named  bool // on the command line, rather than found in a folder
+	python bool // Airflow may import it
+	parsed bool // Airflow looks into it for DAGs
+
+	problems dag.Diagnostics // met while finding it
+}
+
+func (s *source) pos() dag.Pos { return dag.Pos{File: s.folder.display(s.path)} }
+
+func (f *folder) display(path string) string { return filepath.Join(f.name, filepath.FromSlash(path)) }
+
+// A finder lists the sources that paths name.
+type finder struct {
+	dagFolder string      // or "" to work it out for each path
+	airflow   int         // the target's major version
+	output    fs.FileInfo // a folder to leave out, or nil
+
+	folders map[string]*folder
+	sources []*source
+	nested  bool // the output lies within a folder of sources
+}
+
+func (f *finder) close() {
+	for _, folder := range f.folders {
+		folder.root.Close()
+	}
+}
+
+// add finds the sources at a path. With others beside it, a folder keeps its
+// name in the output, as with cp.
+func (f *finder) add(given string, alone bool) error {
+	info, err := os.Stat(given)
+	if err != nil {
+		return unreadable(given, err)
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return unreadable(given, errors.New("it is neither a file nor a folder"))
+	}
+	in, within, err := f.locate(given, info.IsDir())
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		f.sources = append(f.sources, &source{
+			folder: in, path: within, name: filepath.ToSlash(given), target: filepath.Base(given),
+			info: info, named: true, python: true, parsed: true,
+		})
+		return nil
+	}
+	prefix := ""
+	if absolute, err := filepath.Abs(given); err == nil && !alone {
+		prefix = filepath.Base(absolute)
+	}
+	f.walk(in, within, prefix, nil, []fs.FileInfo{info})
+	return nil
+}
+
+// locate returns the DAG folder of a path, and the path within it.
+func (f *finder) locate(given string, isDir bool) (*folder, string, error) {
+	if link, err := os.Lstat(given); err == nil && link.Mode()&fs.ModeSymlink != 0 && !isDir && f.dagFolder == "" {
+		if given, err = filepath.EvalSymlinks(given); err != nil {
+			return nil, "", unreadable(given, err)
+		}
+	}
+	name := f.dagFolder
+	if name == "" && isDir {
+		name = dagFolderAround(given)
+	} else if name == "" {
+		name = dagFolderAround(filepath.Dir(given))
+	}
+	from, err1 := filepath.Abs(name)
+	to, err2 := filepath.Abs(given)
+	within, err3 := filepath.Rel(from, to)
+	if errors.Join(err1, err2, err3) != nil || !filepath.IsLocal(within) {
+		return nil, "", UsageError(given + " does not lie within --dag-folder " + name)
+	}
+	if f.folders[name] == nil {
+		root, err := os.OpenRoot(name)
+		if err != nil {
+			return nil, "", unreadable(name, err)
+		}
+		if f.folders == nil {
+			f.folders = map[string]*folder{}
+		}
+		f.folders[name] = &folder{root, name}
+	}
+	return f.folders[name], filepath.ToSlash(within), nil
+}
+
+// dagFolderAround returns the nearest folder named "dags" that holds dir, or else dir.
+func dagFolderAround(dir string) string {
+	absolute, _ := filepath.Abs(dir)
+	for up := filepath.Clean(dir); absolute != filepath.Dir(absolute); up = filepath.Join(up, "..") {
+		if filepath.Base(absolute) == "dags" {
+			return up
+		}
+		absolute = filepath.Dir(absolute)
+	}
+	return dir
+}
+
+// walk adds the files below dir in order of name. It follows links that stay
+// within the DAG folder; above holds the folders on the way, to see a loop.
+func (f *finder) walk(in *folder, dir, target string, rules ignoreRules, above []fs.FileInfo) {
+	entries, err := fs.ReadDir(in.root.FS(), dir)
+	if err != nil {
+		f.sources = append(f.sources, &source{folder: in, path: dir, name: path.Clean(target), problems: dag.Diagnostics{unreadable(in.display(dir), err)}})
+		return
+	}
+	rules, ruleProblems := rules.extend(in, dir, f.airflow)
+	for _, entry := range entries {
+		s := &source{folder: in, path: path.Join(dir, entry.Name()), target: path.Join(target, entry.Name())}
+		s.name = s.target
+		s.info, err = in.root.Stat(s.path)
+		switch {
+		case err != nil:
+			s.problems = dag.Diagnostics{dag.Errorf(s.pos(), "bad-link", "the link leads nowhere, or out of the DAG folder").
+				WithRemedy("Put the file itself here, or name a folder that holds both with --dag-folder.")}
+		case !s.info.IsDir():
+			if !s.info.Mode().IsRegular() || path.Ext(s.path) == ".pyc" {
+				continue
+			}
+			s.python = path.Ext(s.path) == ".py"
+			s.parsed = s.python && !rules.ignore(s.path)
+			if entry.Name() == ignoreFile {
+				s.problems = ruleProblems
+			}
+		case f.output != nil && os.SameFile(s.info, f.output):
+			f.nested = true
+			continue
+		default:
+			if !isLitter(in, s.path) && !slices.ContainsFunc(above, func(dir fs.FileInfo) bool { return os.SameFile(dir, s.info) }) {
+				f.walk(in, s.path, s.target, rules, append(slices.Clip(above), s.info))
+			}
+			continue
+		}
+		f.sources = append(f.sources, s)
+	}
+}
+
+// isLitter reports whether a folder is a tool's rather than the user's.
+func isLitter(in *folder, dir string) bool {
+	if name := path.Base(dir); strings.HasPrefix(name, ".") || name == "__pycache__" {
+		return true
+	}
+	_, err := in.root.Stat(path.Join(dir, "pyvenv.cfg"))
+	return err == nil
+}
