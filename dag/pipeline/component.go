@@ -54,7 +54,7 @@ type Transform struct {
 	// settle that.
 	Connection string `yaml:"connection" is:"data,reference"`
 	// Parameters holds literal values that the code reads when it runs.
-	Parameters dag.Dict `yaml:"parameters" is:"data"`
+	Parameters dag.Dict `yaml:"parameters" is:"data,public"`
 	// InputConfiguration prepares inputs, by id, before the code sees them.
 	InputConfiguration map[string]InputConfiguration `yaml:"input_configuration"`
 	// AssignedPriority puts higher numbers first, and lifts everything upstream.

@@ -25,7 +25,7 @@ type Transformer struct {
 	Inputs map[string]Connection `yaml:"inputs"`
 	// Outputs holds a connection for each output port.
 	Outputs       map[string]Connection `yaml:"outputs"`
-	Configuration dag.Dict              `yaml:"configuration"`
+	Configuration dag.Dict              `yaml:"configuration" is:"public"`
 }
 
 // A Connection is one end of a dataset.

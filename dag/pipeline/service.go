@@ -26,7 +26,7 @@ type DataService struct {
 	Name        string `yaml:"name"`
 	Description string `yaml:"description"`
 	Runtime     `yaml:",inline"`
-	Dataflows   []Dataflow `yaml:"dataflows"`
+	Dataflows   []Dataflow `yaml:"dataflows" is:"nested"`
 	// Partial tells that the data service is defined elsewhere, and stands here
 	// only to hold Dataflows. Applying it leaves its settings and its other
 	// dataflows alone.
@@ -40,10 +40,10 @@ type Dataflow struct {
 	ID                 string              `yaml:"id" is:"required"`
 	Name               string              `yaml:"name"`
 	Description        string              `yaml:"description"`
-	DataFeedConnectors []DataFeedConnector `yaml:"data_feed_connectors"`
-	Components         []Component         `yaml:"components"`
-	DataFeeds          []DataFeed          `yaml:"data_feeds"`
-	Groups             []Group             `yaml:"groups"`
+	DataFeedConnectors []DataFeedConnector `yaml:"data_feed_connectors" is:"nested"`
+	Components         []Component         `yaml:"components" is:"nested"`
+	DataFeeds          []DataFeed          `yaml:"data_feeds" is:"nested"`
+	Groups             []Group             `yaml:"groups" is:"nested"`
 	// Partial tells that the dataflow is defined elsewhere, and stands here only
 	// to hold what it lists. Applying it leaves everything else in it alone.
 	Partial bool   `yaml:"-"`
