@@ -27,7 +27,7 @@ type findings struct {
 // add records a finding about a field of p, whose address is prefix and its id.
 // The message gains the address, since what comes from a store has no position.
 func (f *findings) add(prefix string, p part, path string, d dag.Diagnostic) {
-	if p.origin.damaged && d.Code == "missing-field" {
+	if p.origin.damaged && d.Code == "missing-key" {
 		return // the reader has reported why
 	}
 	d.Pos, d.Node = p.origin.Of(path), prefix+p.id

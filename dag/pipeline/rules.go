@@ -36,7 +36,7 @@ func (l *linker) check(prefix string, p part) {
 		s.checkImage("container_image", d.ContainerImage)
 		for _, label := range sortedKeys(d.Images) {
 			if d.Images[label].Label != "" {
-				s.fault("images."+label, dag.Errorf(nowhere, "bad-value", "the image %q names another label", label).WithRemedy("Give its url."))
+				s.fault("images."+label, dag.Errorf(nowhere, "invalid-value", "the image %q names another label", label).WithRemedy("Give its url."))
 			}
 		}
 	case *DataService:
@@ -47,7 +47,7 @@ func (l *linker) check(prefix string, p part) {
 	case *WriteConnector:
 		s.checkConnector(d.Bytes != nil && d.Records != nil, d.ComputeConfigurations)
 		if d.Container.Query != "" {
-			s.fault("container.query", dag.Errorf(nowhere, "bad-value", "a query cannot be written to").WithRemedy("Name a table."))
+			s.fault("container.query", dag.Errorf(nowhere, "invalid-value", "a query cannot be written to").WithRemedy("Name a table."))
 		}
 	case *Transform:
 		s.checkImage("container_image", d.ContainerImage)
@@ -82,7 +82,7 @@ func (s subject) checkConnector(bytesAndRecords bool, configurations []ComputeCo
 		path := fmt.Sprintf("compute_configurations.%d", i)
 		s.checkImage(path+".container_image", c.ContainerImage)
 		if seen[c.Stage] {
-			s.fault(path+".stage", dag.Errorf(nowhere, "bad-value", "the stage %q is configured twice", c.Stage))
+			s.fault(path+".stage", dag.Errorf(nowhere, "invalid-value", "the stage %q is configured twice", c.Stage))
 		}
 		seen[c.Stage] = true
 	}
@@ -93,11 +93,11 @@ func (s subject) checkSchedule(p *Periodical) {
 		return
 	}
 	if p.Offset > 0 && p.Offset >= p.Period {
-		s.fault("update_periodical.offset", dag.Errorf(nowhere, "bad-value", "the offset needs a period that is longer than it"))
+		s.fault("update_periodical.offset", dag.Errorf(nowhere, "invalid-value", "the offset needs a period that is longer than it"))
 	}
 	presets := []string{"@hourly", "@daily", "@weekly", "@monthly", "@quarterly", "@yearly"}
 	if p.Cron != "" && len(strings.Fields(p.Cron)) != 5 && !slices.Contains(presets, p.Cron) {
-		s.fault("update_periodical.cron", dag.Errorf(nowhere, "bad-value", "%q is no cron expression", p.Cron).
+		s.fault("update_periodical.cron", dag.Errorf(nowhere, "invalid-value", "%q is no cron expression", p.Cron).
 			WithRemedy("Give five fields, as in \"0 6 * * *\", or one of %s.", strings.Join(presets, ", ")))
 	}
 }
@@ -134,11 +134,11 @@ func (s subject) checkInputs(t *Transform) {
 				id, slices.Values(t.InputIDs), "Add it to input_ids, or remove its configuration."))
 		}
 		if other, taken := aliases[c.Alias]; taken && c.Alias != "" {
-			s.fault(path+".alias", dag.Errorf(nowhere, "bad-value", "%q and %q both have the alias %q", other, id, c.Alias))
+			s.fault(path+".alias", dag.Errorf(nowhere, "invalid-value", "%q and %q both have the alias %q", other, id, c.Alias))
 		}
 		aliases[c.Alias] = id
 		if len(slices.Compact(slices.Sorted(slices.Values(c.Metadata)))) < len(c.Metadata) {
-			s.fault(path+".metadata", dag.Errorf(nowhere, "bad-value", "a metadata column of %q is listed twice", id))
+			s.fault(path+".metadata", dag.Errorf(nowhere, "invalid-value", "a metadata column of %q is listed twice", id))
 		}
 		for i, filter := range c.PartitionFilters {
 			s.checkFilter(fmt.Sprintf("%s.partition_filters.%d", path, i), filter)
@@ -164,10 +164,10 @@ func (s subject) checkFilter(path string, f PartitionFilter) {
 	if f.Operator == "in" || f.Operator == "not in" {
 		list, _ := f.Value.(dag.List)
 		if len(list) == 0 || slices.ContainsFunc(list, func(v dag.Value) bool { return !isScalar(v) }) {
-			s.fault(path+".value", dag.Errorf(nowhere, "bad-value", "the operator %q needs a list of texts, numbers or booleans", f.Operator))
+			s.fault(path+".value", dag.Errorf(nowhere, "invalid-value", "the operator %q needs a list of texts, numbers or booleans", f.Operator))
 		}
 	} else if !isScalar(f.Value) {
-		s.fault(path+".value", dag.Errorf(nowhere, "bad-value", "the value of this filter must be one text, number or boolean").
+		s.fault(path+".value", dag.Errorf(nowhere, "invalid-value", "the value of this filter must be one text, number or boolean").
 			WithRemedy("For a list, use the operator \"in\"."))
 	}
 }

@@ -33,7 +33,7 @@ type wire struct {
 func wireUp(flow *Dataflow, prefix string, found *findings) *wiring {
 	parts, nils := flow.nodes()
 	if nils > 0 {
-		found.add(strings.TrimSuffix(prefix, flow.ID+"/"), partOf(flow), "", dag.Errorf(nowhere, "bad-value", "a component is nil"))
+		found.add(strings.TrimSuffix(prefix, flow.ID+"/"), partOf(flow), "", dag.Errorf(nowhere, "invalid-value", "a component is nil"))
 	}
 	w := &wiring{flow: flow, prefix: prefix, parts: parts, index: make(map[string]int, len(parts)), found: found}
 	for i, p := range parts {

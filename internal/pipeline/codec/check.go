@@ -53,7 +53,7 @@ func (k *checker) fields(path string, v reflect.Value) {
 				chosen++
 			}
 		case f.Is(Required):
-			k.report(Join(path, f.Name), dag.Errorf(nowhere, "missing-field", "%s is missing or empty", Join(path, f.Name)))
+			k.report(Join(path, f.Name), dag.Errorf(nowhere, "missing-key", "%s is missing or empty", Join(path, f.Name)))
 		}
 	}
 	if choices > 0 && chosen != 1 {
@@ -72,11 +72,11 @@ func (k *checker) choice(path string, v reflect.Value) {
 		}
 	}
 	if len(chosen) == 0 {
-		k.report(path, dag.Errorf(nowhere, "missing-field", "%s needs one of: %s", path, strings.Join(all, ", ")))
+		k.report(path, dag.Errorf(nowhere, "missing-key", "%s needs one of: %s", path, strings.Join(all, ", ")))
 		return
 	}
 	k.report(Join(path, chosen[1]),
-		dag.Errorf(nowhere, "conflicting-fields", "%s has %s", path, strings.Join(chosen, " and ")).WithRemedy("Keep one of them."))
+		dag.Errorf(nowhere, "conflicting-keys", "%s has %s", path, strings.Join(chosen, " and ")).WithRemedy("Keep one of them."))
 }
 
 func (k *checker) value(path string, f Field, v reflect.Value) {
@@ -86,7 +86,7 @@ func (k *checker) value(path string, f Field, v reflect.Value) {
 		k.literal(path, f, v.Interface().(dag.Value), 0)
 	case t == timeType:
 		if year := v.Interface().(time.Time).UTC().Year(); year < 1 || year > 9999 {
-			k.report(path, dag.Errorf(nowhere, "bad-value", "%s lies in the year %d", path, year))
+			k.report(path, dag.Errorf(nowhere, "invalid-value", "%s lies in the year %d", path, year))
 		}
 	case t.Kind() == reflect.Struct:
 		k.fields(path, v)
@@ -108,16 +108,16 @@ func (k *checker) value(path string, f Field, v reflect.Value) {
 	case t.Kind() == reflect.String:
 		k.text(path, f, v.String())
 	case v.CanInt() && f.Is(Natural) && v.Int() < 0:
-		k.report(path, dag.Errorf(nowhere, "bad-value", "%s may not be negative", path))
+		k.report(path, dag.Errorf(nowhere, "invalid-value", "%s may not be negative", path))
 	}
 }
 
 func (k *checker) text(path string, f Field, text string) {
 	switch {
 	case !utf8.ValidString(text):
-		k.report(path, dag.Errorf(nowhere, "bad-value", "%s is not UTF-8 text", path))
+		k.report(path, dag.Errorf(nowhere, "invalid-value", "%s is not UTF-8 text", path))
 	case f.Enum != nil && !slices.Contains(f.Enum, text):
-		k.report(path, dag.Errorf(nowhere, "bad-value", "%s cannot be %q", path, text).WithRemedy("%s", Advise(text, f.Enum)))
+		k.report(path, dag.Errorf(nowhere, "invalid-value", "%s cannot be %q", path, text).WithRemedy("%s", Advise(text, f.Enum)))
 	case f.Is(Reference) && !isReference(text):
 		// The text may well be a secret, so the message leaves it out.
 		k.report(path, dag.Errorf(nowhere, "inline-secret", "%s must be a name, made of letters, digits and _ - . /", path).
@@ -142,7 +142,7 @@ func (k *checker) secret(path string) {
 // literal checks that JSON can hold a free-form value.
 func (k *checker) literal(path string, f Field, v dag.Value, depth int) {
 	if depth > maxDepth {
-		k.report(path, dag.Errorf(nowhere, "bad-value", "%s is nested more than %d deep", f.Name, maxDepth))
+		k.report(path, dag.Errorf(nowhere, "invalid-value", "%s is nested more than %d deep", f.Name, maxDepth))
 		return
 	}
 	switch v := v.(type) {
@@ -151,7 +151,7 @@ func (k *checker) literal(path string, f Field, v dag.Value, depth int) {
 		k.text(path, f, string(v))
 	case dag.Float:
 		if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
-			k.report(path, dag.Errorf(nowhere, "bad-value", "%s must be a finite number", path))
+			k.report(path, dag.Errorf(nowhere, "invalid-value", "%s must be a finite number", path))
 		}
 	case dag.List:
 		for i, item := range v {
@@ -161,7 +161,7 @@ func (k *checker) literal(path string, f Field, v dag.Value, depth int) {
 		seen := make(map[string]bool, len(v))
 		for _, e := range v {
 			if seen[e.Key] {
-				k.report(path, dag.Errorf(nowhere, "bad-value", "%s has the key %q twice", path, e.Key))
+				k.report(path, dag.Errorf(nowhere, "invalid-value", "%s has the key %q twice", path, e.Key))
 			}
 			seen[e.Key] = true
 			k.text(path, Field{}, e.Key)
@@ -171,6 +171,6 @@ func (k *checker) literal(path string, f Field, v dag.Value, depth int) {
 			}
 		}
 	default:
-		k.report(path, dag.Errorf(nowhere, "bad-value", "%s must be a literal value, and is %v", path, v))
+		k.report(path, dag.Errorf(nowhere, "invalid-value", "%s must be a literal value, and is %v", path, v))
 	}
 }

@@ -80,20 +80,16 @@ func (d *Decoder) unknown(e Entry, what string, fields []Field, others map[strin
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
-	fault := dag.Errorf(e.Pos, "unknown-field", "%s has no field %q", what, e.Key)
+	fault := dag.Errorf(e.Pos, "unknown-key", "%s has no key %q", what, e.Key)
 	d.Faults = append(d.Faults, fault.WithRemedy("%s", Advise(e.Key, names)))
 }
 
 // Advise returns the remedy for a word that is none of the choices.
 func Advise(word string, choices []string) string {
-	near, ok := Choose(word, choices)
-	if !ok {
-		near, ok = suggest.Closest(word, choices)
+	if spelt, ok := Choose(word, choices); ok {
+		word = spelt
 	}
-	if ok {
-		return "Did you mean " + strconv.Quote(near) + "?"
-	}
-	return "Use one of: " + strings.Join(choices, ", ") + "."
+	return suggest.Remedy(word, choices)
 }
 
 func (d *Decoder) place(path string, pos dag.Pos) {

@@ -1,6 +1,9 @@
 package codec
 
-import "github.com/dagmorph/dagmorph/dag"
+import (
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/yamlfile"
+)
 
 // An Input is a scalar, list or mapping to decode. Scalars are read from their
 // text, so that the id 007 keeps its zeros.
@@ -80,4 +83,49 @@ func (in valueInput) Entries() []Entry {
 		entries[i] = Entry{e.Key, *in.pos, valueInput{e.Value, in.pos}}
 	}
 	return entries
+}
+
+// YAMLInput returns a node of a file as an Input.
+func YAMLInput(n yamlfile.Node) Input { return yamlInput{&n} }
+
+type yamlInput struct{ *yamlfile.Node }
+
+func (in yamlInput) Form() Form {
+	switch in.Kind {
+	case yamlfile.Absent, yamlfile.Null:
+		return Null
+	case yamlfile.List:
+		return List
+	case yamlfile.Mapping:
+		return Mapping
+	}
+	return Scalar
+}
+
+func (in yamlInput) Items() []Input {
+	nodes := in.Node.Items()
+	items := make([]Input, len(nodes))
+	for i := range nodes {
+		items[i] = yamlInput{&nodes[i]}
+	}
+	return items
+}
+
+func (in yamlInput) Entries() []Entry {
+	own := in.Node.Entries()
+	entries := make([]Entry, len(own))
+	for i := range own {
+		entries[i] = Entry{own[i].Key, own[i].Pos, yamlInput{&own[i].Value}}
+	}
+	return entries
+}
+
+// Get returns the value under a key of a mapping, or nil if that is absent or empty.
+func Get(in Input, key string) Input {
+	for _, e := range in.Entries() {
+		if e.Key == key && e.Value.Form() != Null {
+			return e.Value
+		}
+	}
+	return nil
 }
