@@ -51,7 +51,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newConvert(), newInspect(), newTemplates())
+	root.AddCommand(newConvert(), newInspect(), newTemplates(), newPipeline())
 	addLimitFlag(root)
 	return root
 }

@@ -21,7 +21,7 @@ type limits map[string]int
 func limitNames() []string {
 	return []string{
 		"file-size", "nesting", "steps", "value-size", "tasks", "search-steps",
-		"template-output", "template-steps", "template-depth",
+		"template-output", "template-steps", "template-depth", "definition-size",
 	}
 }
 

@@ -103,11 +103,7 @@ func (a Applier) merging(defs pipeline.Definitions) edit {
 }
 
 func (a Applier) plan(ctx context.Context, change edit) (*Plan, error) {
-	snapshot, err := a.Store.Load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := snapshot.Definitions(ctx)
+	snapshot, stored, err := load(ctx, a.Store)
 	if err != nil {
 		return nil, err
 	}

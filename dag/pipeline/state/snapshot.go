@@ -35,6 +35,15 @@ func (s Snapshot) Definitions(ctx context.Context) (pipeline.Definitions, error)
 	return b.defs, nil
 }
 
+func load(ctx context.Context, store Store) (Snapshot, pipeline.Definitions, error) {
+	snapshot, err := store.Load(ctx)
+	if err != nil {
+		return snapshot, pipeline.Definitions{}, err
+	}
+	defs, err := snapshot.Definitions(ctx)
+	return snapshot, defs, err
+}
+
 func damaged(r Record, err error) error {
 	return dag.Errorf(dag.Pos{}, "state-damaged", "the stored record %q cannot be read: %s", r.Address, dag.DiagnosticsOf(err)[0].Message).
 		WithRemedy("If a newer dagmorph wrote it, upgrade. Otherwise restore the state from a backup.")

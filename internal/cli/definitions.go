@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/pipeline"
+)
+
+// addDefinitionFlags adds the flags that readDefinitions reads.
+func addDefinitionFlags(cmd *cobra.Command) {
+	cmd.Flags().String("root", "", "the project's `DIR`, outside which a definition may name no file")
+	cmd.MarkFlagDirname("root")
+}
+
+// readDefinitions returns the definitions at paths, ready to link or to plan.
+func readDefinitions(cmd *cobra.Command, paths []string) (pipeline.Definitions, error) {
+	defs, err := pipeline.Read(cmd.Context(), paths, pipeline.ReadOptions{
+		Root:    cmd.Flag("root").Value.String(),
+		MaxSize: int64(limitsOf(cmd)["definition-size"]),
+	})
+	if faults, ok := errors.AsType[dag.Diagnostics](err); ok {
+		return defs, withRemainingFaults(cmd, defs, faults)
+	}
+	return defs, err
+}
+
+// withRemainingFaults adds what validation finds in definitions that were read
+// only in part, so that one run shows everything.
+func withRemainingFaults(cmd *cobra.Command, defs pipeline.Definitions, faults dag.Diagnostics) dag.Diagnostics {
+	_, err := pipeline.Link(cmd.Context(), defs)
+	for _, d := range dag.DiagnosticsOf(err) {
+		if d.Severity == dag.Error && d.Code != "not-expanded" && d.Code != "unresolved-dataset" {
+			faults = append(faults, d)
+		}
+	}
+	slices.SortStableFunc(faults, func(a, b dag.Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column))
+	})
+	return faults
+}

@@ -1,0 +1,90 @@
+// Package render turns a pipeline definition into files: one that a template
+// makes, in YAML or Go, and one for each piece of code.
+package render
+
+import (
+	"bytes"
+	"embed"
+	"go/format"
+	"io/fs"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/textfile"
+)
+
+//go:embed templates
+var builtIn embed.FS
+
+// A Subject is what is rendered. Users' templates name its fields.
+type Subject struct {
+	// Key is "site", "data_service", "dataflow" or "component".
+	Key string
+	ID  string
+	// DataServiceID and DataflowID name what holds the definition, if anything does.
+	DataServiceID, DataflowID string
+	// Definition is a *Site, a *DataService, a *Dataflow or a Component.
+	Definition any
+	// CodeFiles is filled in by [Files].
+	CodeFiles []File
+}
+
+// A File has a path with slashes, which stays within the output folder.
+type File struct {
+	Path, Content string
+}
+
+// Files returns the files of a subject in the language "yaml" or "go", with the
+// definition's own file last. The template is LANGUAGE.tmpl in templates, or the
+// built-in one if that is nil. No code goes to a path at which folder has a file
+// that belongs to something else.
+func Files(s Subject, language string, templates, folder fs.FS) ([]File, error) {
+	main := "main.go" // Go gives meanings to names such as orders_test.go
+	if language != "go" {
+		main = fileName(s.ID) + "." + language
+	}
+	l := newLayout(folder, main)
+	l.placeCode(s.Definition)
+	s.CodeFiles = l.files
+
+	text, err := execute(s, language+".tmpl", templates, l)
+	if err == nil && language == "go" {
+		text, err = format.Source(text)
+	}
+	if err != nil {
+		return nil, dag.Errorf(dag.Pos{}, "download-template", "cannot make %s from the template %s.tmpl: %v", main, language, err).
+			WithRemedy("Correct the template, or use the built-in one.")
+	}
+	return append(l.files, File{main, string(text)}), nil
+}
+
+func execute(s Subject, name string, templates fs.FS, l *layout) ([]byte, error) {
+	if templates == nil {
+		templates, name = builtIn, "templates/"+name
+	}
+	data, err := fs.ReadFile(templates, name)
+	if err != nil {
+		return nil, err
+	}
+	source, err := textfile.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	y, g := yamlWriter{l}, goWriter{layout: l, imports: map[string]bool{}}
+	t, err := template.New(name).Funcs(template.FuncMap{
+		"yaml": y.text, "go": g.text, "imports": g.imported, "indent": indent, "quote": strconv.Quote,
+	}).Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = t.Execute(&out, s)
+	return out.Bytes(), err
+}
+
+func indent(spaces int, text string) string {
+	margin := strings.Repeat(" ", spaces)
+	return margin + strings.ReplaceAll(text, "\n", "\n"+margin)
+}
