@@ -15,6 +15,9 @@ BIN          := $(DAGMORPH_VENVS)/airflow3/bin
 export AWS_EC2_METADATA_DISABLED := true
 export NO_GCE_CHECK := true
 
+# Builds of copies of the checkout, which some suites make, then share one cache.
+export GOFLAGS += -trimpath
+
 .PHONY: build test lint bench lock release
 
 build:

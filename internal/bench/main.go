@@ -23,8 +23,12 @@ func main() {
 	flag.StringVar(&b.python, "python", "python3", "a Python that has Airflow and the peers")
 	flag.StringVar(&b.dagmorph, "dagmorph", "dagmorph", "the command to measure")
 	flag.Parse()
-	if flag.Arg(0) == millionGroup {
+	switch flag.Arg(0) {
+	case millionJob:
 		rewriteAMillion()
+		return
+	case parseJob:
+		parseFolder(flag.Arg(1))
 		return
 	}
 	b.scratch = must(os.MkdirTemp("", "dagmorph-bench"))
@@ -35,7 +39,7 @@ func main() {
 	for _, group := range []struct {
 		name string
 		run  func()
-	}{{"search", b.search}, {"build", b.build}, {"rewrite", b.rewrite}} {
+	}{{"search", b.search}, {"build", b.build}, {"rewrite", b.rewrite}, {"file", b.file}, {"folder", b.folder}, {"scale", b.scale}} {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), group.name) {
 			group.run()
 		}

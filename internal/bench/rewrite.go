@@ -4,8 +4,6 @@ import (
 	"context"
 	"log"
 	"os"
-	"os/exec"
-	"syscall"
 
 	"github.com/dagmorph/dagmorph/internal/bench/workload"
 	"github.com/dagmorph/dagmorph/transform"
@@ -19,21 +17,14 @@ func (b *bench) rewrite() {
 		fastest(7, func() { must(transform.Apply(context.Background(), g, workload.Rewrite())) }),
 		"building that graph", fastest(7, func() { tasks.Build() }))
 
-	child := exec.Command(must(os.Executable()), millionGroup)
-	must(child.Output())
-	atMost(1, "Build, rewrite and check 1,000,000 tasks: peak memory", peakMemory(child), "the allowance", 4<<30)
+	atMost(1, "Build, rewrite and check 1,000,000 tasks: peak memory", leastUsage(1, must(os.Executable()), millionJob).memory, "the allowance", 4<<30)
 }
 
-// millionGroup is the argument with which rewrite runs this program again, so
+// millionJob is the argument with which rewrite runs this program again, so
 // that the peak memory is that of one job.
-const millionGroup = "rewrite-a-million"
+const millionJob = "rewrite-a-million"
 
 func rewriteAMillion() {
 	result := must(transform.Apply(context.Background(), workload.NewTasks(1_000_000).Build(), workload.Rewrite()))
 	log.Println(result.Verdict)
-}
-
-// peakMemory returns the largest resident size of a finished command, on Linux.
-func peakMemory(cmd *exec.Cmd) size {
-	return size(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10)
 }

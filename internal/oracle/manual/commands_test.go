@@ -1,0 +1,68 @@
+package manual
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/dagmorph/dagmorph/internal/oracle"
+)
+
+// A page's commands stand in sh blocks. An output block right after one shows
+// lines that the commands print, in their order.
+var shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```\n(?:\n```output\n(.*?)^```)?")
+
+func TestCommandsOfTheDocs(t *testing.T) {
+	oracle.Airflow3.Bin(t) // some pages run Airflow
+	dir, bin := clone(t), t.TempDir()
+	shell(t, dir, bin, "go install ./cmd/dagmorph")
+	ran := 0
+	for _, page := range files(t, ".md") {
+		blocks := shellBlock.FindAllStringSubmatch(read(t, page), -1)
+		if ran += len(blocks); len(blocks) == 0 {
+			continue
+		}
+		t.Run(page, func(t *testing.T) {
+			// No page may lean on what another has made.
+			if err := os.RemoveAll(filepath.Join(dir, "build")); err != nil {
+				t.Fatal(err)
+			}
+			for _, block := range blocks {
+				printed := shell(t, dir, bin, block[1])
+				if line, ok := firstMissing(block[2], printed); ok {
+					t.Errorf("%s\ndoes not print %q:\n%s", block[1], line, printed)
+				}
+			}
+		})
+	}
+	if ran == 0 {
+		t.Error("the docs show no command")
+	}
+}
+
+// firstMissing returns the first line of shown that printed lacks. Lines of
+// three dots stand for what is left out.
+func firstMissing(shown, printed string) (string, bool) {
+	for line := range strings.Lines(shown) {
+		if line = strings.TrimSpace(line); line == "..." {
+			continue
+		}
+		var found bool
+		if _, printed, found = strings.Cut(printed, line); !found {
+			return line, true
+		}
+	}
+	return "", false
+}
+
+func TestReleaseArchiveRunsTheMainJob(t *testing.T) {
+	oracle.Airflow3.Bin(t)
+	unpacked := t.TempDir()
+	shell(t, clone(t), unpacked, `make release VERSION=v9.9.9 && tar -xzf dist/dagmorph-v9.9.9-*.tar.gz --strip-components=1 -C "$GOBIN"`)
+	printed := shell(t, unpacked, unpacked, `./dagmorph --version && ./dagmorph convert examples/dags/sales_report.py --to hdinsight`)
+	if line, ok := firstMissing("dagmorph version\naz hdinsight create\nisomorphic", printed); ok {
+		t.Errorf("the unpacked command does not print %q:\n%s", line, printed)
+	}
+}
