@@ -66,6 +66,12 @@ func (c Config) spark(t target.Task, job spark.Job) error {
 
 // notForLivy returns why Livy cannot run an application, or "" if it can.
 func notForLivy(t target.Task, app *spark.Application, conf dag.Dict) string {
+	if t.Node.Attrs.Get("queue") != nil {
+		return "LivyOperator would take the task's Airflow queue for a queue of YARN"
+	}
+	if t.Node.Attrs.Get("pre_execute") != nil {
+		return "a LivyOperator needs pre_execute to find its cluster, and the task has its own"
+	}
 	if app.File == nil {
 		return "Spark's examples lie on the head node's disk, which Livy does not read"
 	}

@@ -66,6 +66,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 			"spec", spec),
 		"namespace", target.Setting(cmp.Or(c.Namespace, "default")),
 		"kubernetes_conn_id", c.ConnID,
+		"do_xcom_push", false, // or the task would wait for a sidecar that the driver lacks
 	)
 }
 

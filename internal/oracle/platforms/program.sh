@@ -1,0 +1,12 @@
+#!/bin/sh
+# Stands in for az, hadoop and the like: records its words, and fails on FAIL.
+name=${0##*/}
+printf '%s\0' "$#" "$name" "$JAVA_TOOL_OPTIONS" "$@" >>"$RECORDS/$AIRFLOW_CTX_DAG_ID.$AIRFLOW_CTX_TASK_ID.calls"
+for word; do
+  [ "$word" = FAIL ] && exit 99
+done
+case "$name $1 $2" in
+"az hdinsight show") [ -e "$RECORDS/cluster-$4" ] ;;
+"az hdinsight create") touch "$RECORDS/cluster-$4" ;;
+"hadoop fs -get") cp "$0" "$4" ;;
+esac

@@ -1,0 +1,43 @@
+"""Blob Storage, Data Lake Gen2 and Cloud Storage, each with the same objects in the bucket "lake"."""
+
+from pathlib import Path
+from typing import Any
+
+from web import NotFound, Request, route
+
+KEYS = ["in/2026/01/part-0.csv", "in/ready.json", "in/ready.json.tmp", "out/done.tmp"]
+
+
+def write_files(root: Path) -> None:
+    for key in KEYS:
+        (root / "lake" / key).parent.mkdir(parents=True, exist_ok=True)
+        (root / "lake" / key).write_text(key)
+
+
+def _below(prefix: str) -> list[str]:
+    return [key for key in KEYS if key.startswith(prefix)]
+
+
+@route("HEAD /account/lake/(.*)")
+@route("GET /storage/v1/b/lake/o/(.*)")
+def exists(request: Request, key: str) -> Any:
+    if key not in KEYS:
+        raise NotFound
+    return {"name": key}
+
+
+@route("GET /storage/v1/b/lake/o")
+def list_objects(request: Request) -> Any:
+    return {"items": [{"name": key} for key in _below(request.query.get("prefix", ""))]}
+
+
+@route("GET /account/lake/?")
+def list_azure(request: Request) -> Any:
+    if request.query.get("resource") != "filesystem":
+        blobs = "".join(f"<Blob><Name>{key}</Name><Properties/></Blob>" for key in _below(request.query.get("prefix", "")))
+        return f"<EnumerationResults><Blobs>{blobs}</Blobs><NextMarker/></EnumerationResults>"
+    keys = _below((request.query.get("directory", "") + "/").lstrip("/"))
+    if not keys:
+        raise NotFound
+    folders = [{"name": key.rpartition("/")[0], "isDirectory": "true"} for key in keys]
+    return {"paths": folders + [{"name": key} for key in keys]}
