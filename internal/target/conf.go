@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -86,19 +85,6 @@ func (t Task) DriverEnv(job spark.Job) dag.Dict {
 // driver that runs within the cluster.
 func EnvOnYARN(env dag.Dict) dag.Dict {
 	return append(Prefixed(driverEnvOnYARN, env), Prefixed("spark.executorEnv.", env)...)
-}
-
-// WarnOfPasswords warns if env holds a connection's password, which becomes
-// part of the job's description on the platform.
-func (t Task) WarnOfPasswords(env dag.Dict) {
-	for _, e := range env {
-		if _, field, ok := jinja.Connection(e.Value); ok && field == "password" {
-			t.Report(dag.Warningf(t.Node.Pos, "platform-secret",
-				"task %q sends a password in %s; Airflow masks it in its logs, but %s shows it to all who may see the job",
-				t.Node.ID, e.Key, t.platform.Title).
-				WithRemedy("Let the job read it from the platform's secret store."))
-		}
-	}
 }
 
 // A Sizing is a Spark property for which an API has a field of its own.

@@ -11,9 +11,9 @@ import (
 // A Host is a machine that runs jobs as shell commands. Each command is POSIX
 // sh, and starts with the name of a program or of a builtin.
 type Host struct {
-	FS         string // the command of Hadoop's file system shell
+	FS        string // the command of Hadoop's file system shell
 	SparkHome string
-	DistCp     bool   // whether a cluster below it can share the work of copying
+	DistCp    bool // whether a cluster below it can share the work of copying
 	// MakeFolder returns the command that makes a folder on the disk.
 	MakeFolder func(path dag.Value) dag.Value
 }

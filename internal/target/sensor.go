@@ -16,12 +16,12 @@ import (
 var objectsExist string
 
 const (
-	s3Sensor = "airflow.providers.amazon.aws.sensors.s3.S3KeySensor"
-	gcsSensor = "airflow.providers.google.cloud.sensors.gcs.GCSObjectExistenceSensor"
-	gcsPrefixSensor = "airflow.providers.google.cloud.sensors.gcs.GCSObjectsWithPrefixExistenceSensor"
-	blobSensor = "airflow.providers.microsoft.azure.sensors.wasb.WasbBlobSensor"
+	s3Sensor         = "airflow.providers.amazon.aws.sensors.s3.S3KeySensor"
+	gcsSensor        = "airflow.providers.google.cloud.sensors.gcs.GCSObjectExistenceSensor"
+	gcsPrefixSensor  = "airflow.providers.google.cloud.sensors.gcs.GCSObjectsWithPrefixExistenceSensor"
+	blobSensor       = "airflow.providers.microsoft.azure.sensors.wasb.WasbBlobSensor"
 	blobPrefixSensor = "airflow.providers.microsoft.azure.sensors.wasb.WasbPrefixSensor"
-	pythonSensor = "airflow.providers.standard.sensors.python.PythonSensor"
+	pythonSensor     = "airflow.providers.standard.sensors.python.PythonSensor"
 )
 
 // The stores, named by their schemes.

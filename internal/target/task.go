@@ -23,7 +23,9 @@ type Platform struct {
 // Bind adapts convert to a field of [spark.Platform].
 func Bind[T any](p Platform, convert func(Task, T) error) func(*transform.Rewriter, dag.Node, T) error {
 	return func(r *transform.Rewriter, n dag.Node, neutral T) error {
-		return convert(Task{Node: n, platform: p, r: r}, neutral)
+		t := Task{Node: n, platform: p, r: r}
+		t.warnOfSecrets()
+		return convert(t, neutral)
 	}
 }
 
@@ -106,16 +108,6 @@ func (t Task) first(topic string) bool {
 	seen := topics[topic]
 	topics[topic] = true
 	return !seen
-}
-
-// RefuseSecrets is the error for an application that names credentials, on a
-// platform that has no store from which to hand them to a job.
-func (t Task) RefuseSecrets(app *spark.Application) error {
-	if len(app.Secrets) == 0 {
-		return nil
-	}
-	return t.Refuse("cannot put the credential "+app.Secrets[0].Key+" into a job's environment without showing it in the job's description",
-		"Let the job read it from the cloud's secret store, or convert to kubernetes, databricks or local.")
 }
 
 // RefuseAllButSpark is the error for a job that is no Spark application, on a

@@ -16,8 +16,26 @@ func Invalid(bad bool, key, problem string) error {
 	if !bad {
 		return nil
 	}
-	return dag.Errorf(dag.Pos{}, "platform-config", "the setting %s %s", key, problem).
-		WithRemedy("Correct it; `dagmorph templates NAME` prints each setting with an example.")
+	return invalid(key, problem).WithRemedy("Correct it; `dagmorph templates NAME` prints each setting with an example.")
+}
+
+func invalid(key, problem string) dag.Diagnostic {
+	d := dag.Errorf(dag.Pos{}, "platform-config", "the setting %s %s", key, problem)
+	d.Node, _, _ = strings.Cut(key, ".") // by which package yamlfile finds the line
+	return d
+}
+
+// ValidateNoSecrets checks that none of the free-form settings, given by their
+// keys, spells out a credential, which would end up in the DAG's file.
+func ValidateNoSecrets(settings map[string]any) error {
+	var problems []error
+	for _, setting := range Configured(settings) {
+		for name := range plainSecrets(setting.Value) {
+			problems = append(problems, invalid(setting.Key, "spells out the value of "+name+", which would stand in the DAG's file").
+				WithRemedy(`Write "{{ conn.ID.password }}" or "{{ var.value.NAME }}" in its place.`))
+		}
+	}
+	return errors.Join(problems...)
 }
 
 // ValidateOwn checks an operator of the user's, which may be nil.

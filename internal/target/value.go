@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/shell"
+	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
 // Dict returns a dict of keys, each followed by its value. A value is a
@@ -111,10 +113,14 @@ func configured(v any) dag.Value {
 		return configuredList(v)
 	case []any:
 		return configuredList(v)
+	case spark.Defaults:
+		return Configured(v)
+	case *spark.Operator:
+		return Configured(cmp.Or(v, &spark.Operator{}).Arguments)
 	}
 	// Text that is not valid Jinja is plain text.
 	text := dag.String(fmt.Sprint(v))
-	if split, err := jinja.Split(text, jinja.Options{Era: 3}); err == nil {
+	if split, err := jinja.Split(text, jinja.Options{Era: 3}); err == nil && !isDatabricksSecret(string(text)) {
 		return split
 	}
 	return text

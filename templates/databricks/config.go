@@ -38,6 +38,7 @@ func (c Config) Validate() error {
 		target.Invalid(!slices.Contains([]string{"", "aws", "azure", "gcp"}, c.Cloud), "cloud", "must be aws, azure or gcp"),
 		target.Invalid(c.StorageAccount != "" && c.Cloud != "azure", "storage_account", "needs cloud: azure"),
 		target.Invalid(c.Workers < 0, "workers", "must not be negative"),
+		target.ValidateNoSecrets(map[string]any{"new_cluster": c.NewCluster, "spark_conf": c.SparkConf, "defaults": c.Defaults}),
 		target.ValidateDefaults(c.Defaults, submitOperator),
 	)
 }

@@ -37,6 +37,9 @@ func (c Config) Validate() error {
 		target.Invalid(c.Workers < 0 || c.Workers == 1, "workers", "must be at least 2"),
 		target.ValidateOwn("create", c.Create),
 		target.ValidateOwn("delete", c.Delete),
+		target.ValidateNoSecrets(map[string]any{
+			"cluster_config": c.ClusterConfig, "create": c.Create, "delete": c.Delete, "spark_conf": c.SparkConf, "defaults": c.Defaults,
+		}),
 		target.ValidateDefaults(c.Defaults, createOperator, deleteOperator, submitOperator),
 	)
 }

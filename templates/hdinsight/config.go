@@ -49,6 +49,9 @@ func (c Config) Validate() error {
 		target.Invalid(c.ManagedIdentity != "" && !c.DataLake, "managed_identity", "needs data_lake: true"),
 		target.ValidateOwn("create", c.Create),
 		target.ValidateOwn("delete", c.Delete),
+		target.ValidateNoSecrets(map[string]any{
+			"create_flags": c.CreateFlags, "create": c.Create, "delete": c.Delete, "spark_conf": c.SparkConf, "defaults": c.Defaults,
+		}),
 		target.ValidateDefaults(c.Defaults, bashOperator, livyOperator, sshOperator),
 	)
 }

@@ -66,4 +66,3 @@ func beeline(host target.Host, hive *spark.Hive) dag.Value {
 	return shell.All(fetch, shell.Format("beeline -u %s %s", dag.String("jdbc:hive2://headnodehost:10001/;transportMode=http"),
 		slices.Concat(target.Assignments("--hivevar", hive.Variables), target.Assignments("--hiveconf", hive.Properties), source)))
 }
-

@@ -26,7 +26,11 @@ type Config struct {
 
 // Validate reports each setting that cannot work.
 func (c Config) Validate() error {
-	return errors.Join(c.Config.Validate(), target.ValidateDefaults(c.Defaults, submitOperator))
+	return errors.Join(
+		c.Config.Validate(),
+		target.ValidateNoSecrets(map[string]any{"spec": c.Spec, "spark_conf": c.SparkConf, "defaults": c.Defaults}),
+		target.ValidateDefaults(c.Defaults, submitOperator),
+	)
 }
 
 // Sample is a configuration file that explains Kubernetes' own settings.

@@ -27,6 +27,7 @@ func (c Config) Validate() error {
 	return errors.Join(
 		c.Config.Validate(),
 		target.Invalid(!absolute, "root", "must be an absolute path"),
+		target.ValidateNoSecrets(map[string]any{"spark_conf": c.SparkConf, "defaults": c.Defaults}),
 		target.ValidateDefaults(c.Defaults, bashOperator, submitOperator),
 	)
 }

@@ -1,0 +1,10 @@
+package dataproc_test
+
+import (
+	"testing"
+
+	"github.com/dagmorph/dagmorph/internal/target/targettest"
+	"github.com/dagmorph/dagmorph/templates/dataproc"
+)
+
+func TestTemplate(t *testing.T) { targettest.Run(t, dataproc.Template, dataproc.Sample) }

@@ -1,0 +1,10 @@
+package hdinsight_test
+
+import (
+	"testing"
+
+	"github.com/dagmorph/dagmorph/internal/target/targettest"
+	"github.com/dagmorph/dagmorph/templates/hdinsight"
+)
+
+func TestTemplate(t *testing.T) { targettest.Run(t, hdinsight.Template, hdinsight.Sample) }
