@@ -10,6 +10,8 @@
 package templates
 
 import (
+	"strings"
+
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/suggest"
@@ -60,7 +62,7 @@ func All() []Builtin {
 func Lookup(name string) (Builtin, error) {
 	var names []string
 	for _, b := range All() {
-		if b.Name == name {
+		if strings.EqualFold(b.Name, name) {
 			return b, nil
 		}
 		names = append(names, b.Name)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/rulefile"
+	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -19,13 +20,14 @@ type RuleFile struct {
 }
 
 // ParseRules reads a rule file. Its error is a [dag.Diagnostics] that gives the
-// line and column of each mistake in the file called path.
-func ParseRules(path string, data []byte) (*RuleFile, error) {
+// line and column of each mistake in the file called path. Any options, such as
+// [match.StepLimit], apply to the pattern of each rule.
+func ParseRules(path string, data []byte, patterns ...match.Option) (*RuleFile, error) {
 	var names []string
 	for _, b := range All() {
 		names = append(names, b.Name)
 	}
-	f, err := rulefile.Parse(path, data, names)
+	f, err := rulefile.Parse(path, data, names, patterns...)
 	if err != nil {
 		return nil, err
 	}

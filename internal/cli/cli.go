@@ -37,7 +37,11 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		fmt.Fprintf(stderr, "dagmorph: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
 		return statusUsage
 	}
-	if !errors.Is(failed.error, errReported) {
+	switch {
+	case errors.Is(failed.error, errReported):
+	case ctx.Err() != nil && (errors.Is(failed.error, ctx.Err()) || errors.Is(failed.error, context.Cause(ctx))):
+		fmt.Fprintln(stderr, dag.Errorf(dag.Pos{}, "interrupted", "stopped before the end, with no file half written"))
+	default:
 		fmt.Fprintln(stderr, dag.DiagnosticsOf(failed.error))
 	}
 	return statusFailed

@@ -1,27 +1,20 @@
 package cli
 
 import (
-	"errors"
-	"io"
-	"os"
 	"strings"
-	"sync"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/convert"
 	"github.com/dagmorph/dagmorph/templates"
 )
 
 func newConvert() *cobra.Command {
 	var (
-		o        convert.Options
-		template templateFlags
-		reading  readingFlags
+		o         convert.Options
+		template  templateFlags
+		reading   readingFlags
+		explained string
 	)
 	cmd := &cobra.Command{
 		Use:   "convert PATH... --to TEMPLATE",
@@ -43,6 +36,9 @@ that -o names. The source is never run and never overwritten.`,
 			if o.Template, err = template.load(cmd); err != nil {
 				return err
 			}
+			if cmd.Flags().Changed("explain") {
+				return explain(cmd, args, reading, o.Template.Rules, explained)
+			}
 			if o.Output == "-" {
 				o.Output = ""
 			}
@@ -59,7 +55,11 @@ that -o names. The source is never run and never overwritten.`,
 	flags.BoolVar(&template.partial, "partial", false, "turn work that cannot be converted into a task that fails with the reason")
 	flags.BoolVar(&o.Check, "check", false, "write no output, and fail if the one at -o is stale")
 	flags.StringVar(&o.Report, "report", "", "write a report to `FILE`: JSON, or a before/after page if it ends in .html")
+	flags.StringVar(&explained, "explain", "", "convert nothing, and say why each rule of the rule file does or does not match this `TASK`")
 	cmd.MarkFlagRequired("to")
+	for _, flag := range []string{"output", "check", "report"} {
+		cmd.MarkFlagsMutuallyExclusive("explain", flag)
+	}
 	cmd.MarkFlagFilename("report", "json", "html")
 	cmd.RegisterFlagCompletionFunc("airflow", cobra.FixedCompletions([]string{"2", "3"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -67,7 +67,7 @@ that -o names. The source is never run and never overwritten.`,
 
 func runConvert(cmd *cobra.Command, o convert.Options) error {
 	bar := progress{w: cmd.ErrOrStderr()}
-	if file, ok := bar.w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if bar.onTerminal() {
 		o.Progress = bar.step
 	}
 	report, err := convert.Run(cmd.Context(), o)
@@ -85,30 +85,6 @@ func runConvert(cmd *cobra.Command, o convert.Options) error {
 		return errReported
 	}
 	return nil
-}
-
-// A progress is a bar that appears once there are several files to count.
-type progress struct {
-	w    io.Writer
-	once sync.Once
-	bar  *progressbar.ProgressBar
-}
-
-func (p *progress) step(total int) {
-	if total < 2 {
-		return
-	}
-	p.once.Do(func() {
-		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(p.w), progressbar.OptionSetDescription("converting"),
-			progressbar.OptionShowCount(), progressbar.OptionThrottle(50*time.Millisecond))
-	})
-	p.bar.Add(1)
-}
-
-func (p *progress) clear() {
-	if p.bar != nil {
-		p.bar.Clear()
-	}
 }
 
 // templateFlags holds --to and --config.
@@ -139,30 +115,8 @@ func (f *templateFlags) load(cmd *cobra.Command) (*convert.Template, error) {
 	if _, err := templates.Lookup(f.to); err != nil && !convert.IsRuleFile(f.to) {
 		return nil, asUsage(err)
 	}
-	return convert.LoadTemplate(f.to, f.config, convert.TemplateOptions{Partial: f.partial, SearchSteps: limitsOf(cmd)["search-steps"]})
-}
-
-// readingFlags holds the flags of the commands that read DAG files.
-type readingFlags struct {
-	vars      []string
-	dagFolder string
-}
-
-func (f *readingFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.vars, "var", nil, "supply a Variable or environment value on which a DAG's structure depends, as `NAME=VALUE`")
-	cmd.Flags().StringVar(&f.dagFolder, "dag-folder", "", "look for imports and data files within this `FOLDER` (default: the nearest named dags, or the source's own)")
-	cmd.MarkFlagDirname("dag-folder")
-	cmd.RegisterFlagCompletionFunc("var", cobra.NoFileCompletions)
-}
-
-func (f *readingFlags) options(cmd *cobra.Command) (airflow.ReadOptions, error) {
-	options := airflow.ReadOptions{Vars: map[string]string{}, Limits: limitsOf(cmd).reading()}
-	for _, assignment := range f.vars {
-		name, value, ok := strings.Cut(assignment, "=")
-		if !ok || name == "" {
-			return options, usageError{errors.New("--var needs NAME=VALUE")}
-		}
-		options.Vars[name] = value
-	}
-	return options, nil
+	limits := limitsOf(cmd)
+	return convert.LoadTemplate(f.to, f.config, convert.TemplateOptions{
+		Partial: f.partial, FileSize: limits["file-size"], SearchSteps: limits["search-steps"],
+	})
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/draw"
-	"github.com/dagmorph/dagmorph/internal/convert"
 	"github.com/dagmorph/dagmorph/internal/listing"
 	"github.com/dagmorph/dagmorph/internal/suggest"
 )
@@ -18,23 +16,20 @@ import (
 // inspection holds the flags of inspect.
 type inspection struct {
 	readingFlags
-	format, dag string
-	closed      []string
+	format *choice
+	dag    string
+	closed []string
 }
 
 func newInspect() *cobra.Command {
 	var in inspection
-	formats := []string{"text", "json", "dot", "mermaid", "svg"}
 	cmd := &cobra.Command{
 		Use:     "inspect FILE",
 		Short:   "Show the DAGs of a file as dagmorph reads them",
 		Example: "  dagmorph inspect dags/sales.py --format svg > sales.svg",
 		Args:    cobra.ExactArgs(1),
 		RunE: action(func(cmd *cobra.Command, args []string) error {
-			if !slices.Contains(formats, in.format) {
-				return usagef("there is no format %q. %s", in.format, suggest.Remedy(in.format, formats))
-			}
-			graphs, err := in.read(cmd, args[0])
+			graphs, err := in.choose(cmd, args[0])
 			if err != nil {
 				return err
 			}
@@ -46,31 +41,23 @@ func newInspect() *cobra.Command {
 		}),
 	}
 	in.addTo(cmd)
-	cmd.Flags().StringVar(&in.format, "format", "text", "the `FORMAT`: "+strings.Join(formats, ", "))
+	in.format = addChoiceFlag(cmd, "format", "what to print", "text", "json", "dot", "mermaid", "svg")
 	cmd.Flags().StringVar(&in.dag, "dag", "", "show only the DAG with this `ID`")
 	cmd.Flags().StringArrayVar(&in.closed, "close", nil, "draw this task `GROUP` as one box")
-	cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
-// read returns the DAGs to show.
-func (in *inspection) read(cmd *cobra.Command, path string) ([]*dag.Graph, error) {
-	options, err := in.options(cmd)
+// choose returns the DAGs to show.
+func (in *inspection) choose(cmd *cobra.Command, path string) ([]*dag.Graph, error) {
+	all, err := in.read(cmd, path, true)
 	if err != nil {
 		return nil, err
-	}
-	file, err := convert.Read(cmd.Context(), path, in.dagFolder, options)
-	if err != nil {
-		return nil, err
-	}
-	for _, d := range file.Diagnostics {
-		fmt.Fprintln(cmd.ErrOrStderr(), d)
 	}
 	var (
 		graphs      []*dag.Graph
 		ids, groups []string
 	)
-	for _, g := range file.DAGs {
+	for _, g := range all {
 		h := g.Header()
 		if ids = append(ids, h.Name); in.dag == "" || in.dag == h.Name {
 			graphs = append(graphs, g)
@@ -91,14 +78,14 @@ func (in *inspection) read(cmd *cobra.Command, path string) ([]*dag.Graph, error
 }
 
 func (in *inspection) render(cmd *cobra.Command, graphs []*dag.Graph) ([]byte, error) {
-	switch in.format {
+	switch in.format.word {
 	case "text":
 		return listing.Text(graphs), nil
 	case "json":
 		return listing.JSON(graphs)
 	}
 	options := draw.Options{Closed: func(g dag.Group) bool { return slices.Contains(in.closed, g.ID) }}
-	if in.format == "dot" { // a DOT file may hold several graphs
+	if in.format.word == "dot" { // a DOT file may hold several graphs
 		var output bytes.Buffer
 		for _, g := range graphs {
 			output.WriteString(draw.DOT(g, options))
@@ -115,7 +102,7 @@ func (in *inspection) render(cmd *cobra.Command, graphs []*dag.Graph) ([]byte, e
 			return slices.Contains(in.closed, id)
 		}
 	}
-	if in.format == "svg" {
+	if in.format.word == "svg" {
 		return draw.SVG(cmd.Context(), g, options)
 	}
 	return []byte(draw.Mermaid(g, options)), nil

@@ -12,8 +12,9 @@ import (
 const amazon = "airflow.providers.amazon."
 
 // advise names what a rewritten DAG holds that no template can move for the
-// user. Replaced tells which of the source's tasks have another class now.
-func (t *Template) advise(g *dag.Graph, replaced map[string]bool) (found dag.Diagnostics) {
+// user. Replaced tells which of the source's tasks have another class now, and
+// renamed whether the DAG has a new id.
+func (t *Template) advise(g *dag.Graph, replaced map[string]bool, renamed bool) (found dag.Diagnostics) {
 	missing := make([]bool, len(g.Classes()))
 	for i, class := range g.Classes() {
 		missing[i] = !catalog.Known(class.Name()) && catalog.Covers(class.Name())
@@ -27,23 +28,26 @@ func (t *Template) advise(g *dag.Graph, replaced map[string]bool) (found dag.Dia
 			found = append(found, dag.Warningf(n.Pos, "unknown-operator", "the current %s has no %s", catalog.Provider(n.Class.Name()), n.Class).
 				At(n).WithRemedy("Use its successor in the source, or install a version of the provider that has it."))
 		}
-		found = append(found, adviseOnPulls(n, replaced)...)
+		found = append(found, adviseOnPulls(n, replaced, renamed)...)
 		if t.leavesEMR {
-			found = slices.Concat(found, adviseOnAWS(n), t.adviseOnS3(n, buckets))
+			found = append(append(found, adviseOnAWS(n)...), t.adviseOnS3(n, buckets)...)
 		}
 	}
 	return found
 }
 
 // adviseOnPulls reports the pulls that stay as written while their task does not.
-func adviseOnPulls(n dag.Node, replaced map[string]bool) (found dag.Diagnostics) {
-	if len(replaced) == 0 {
+func adviseOnPulls(n dag.Node, replaced map[string]bool, renamed bool) (found dag.Diagnostics) {
+	if len(replaced) == 0 && !renamed {
 		return nil
 	}
 	const remedy = "Write the pull with a literal task id and no arguments but key, so that it can be redirected."
 	for pull := range jinja.Pulls(n.Attrs) {
 		switch i := slices.IndexFunc(pull.Tasks, func(id string) bool { return replaced[id] }); {
-		case pull.OtherDAG:
+		case pull.OtherDAG && renamed:
+			found = append(found, dag.Warningf(n.Pos, "cross-dag", "task %q pulls from a DAG by its id, and a new id is not followed there", n.ID).
+				At(n).WithRemedy("If that DAG is renamed too, keep its id with dag.ids in the configuration."))
+		case pull.OtherDAG, len(replaced) == 0:
 		case i >= 0:
 			found = append(found, dag.Warningf(n.Pos, "opaque-pull", "task %q pulls from %q, which is replaced and may give another value or none", n.ID, pull.Tasks[i]).
 				At(n).WithRemedy(remedy))

@@ -4,6 +4,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -28,8 +29,8 @@ type Options struct {
 	Airflow  int // the major version to write for
 	Reading  airflow.ReadOptions
 
-	Strict      bool // refuse a file that has a warning
-	Check       bool // compare with the output instead of writing it
+	Strict bool // refuse a file that has a warning
+	Check  bool // compare with the output instead of writing it
 	// Progress, if not nil, is called after each file, from any goroutine.
 	Progress func(total int)
 }
@@ -47,9 +48,10 @@ type conversion struct {
 	files  []*File
 }
 
+func (c *conversion) fileSize() int { return cmp.Or(c.Reading.Limits.FileSize, defaultFileSize) }
+
 // Run converts the files. What goes wrong with one of them is in the report; the
-// error is for what stops the whole, and then nothing has been written, unless
-// it is that of ctx.
+// error is for what stops the whole, and then nothing has been written.
 func Run(ctx context.Context, o Options) (*Report, error) {
 	c := conversion{Options: o}
 	sources := finder{dagFolder: o.DAGFolder, airflow: o.Airflow}
@@ -64,21 +66,17 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 			o.Progress(len(c.files))
 		}
 	})
-	dags := indexDAGs(c.files)
+	dags := indexDAGs(c.files, c.Template)
 	c.each(ctx, func(f *File) {
 		if f.read != nil {
 			f.guard(func() error { return dags.link(ctx, f) })
 			f.guard(func() error { return c.write(ctx, f) })
 		}
 	})
-	for range 2 { // each can give the other more to refuse
-		for _, f := range c.files {
-			if o.Strict {
-				f.enforceStrict()
-			}
-		}
-		checkSupport(c.files)
-	}
+	c.adoptImported(ctx)
+	c.enforceStrict()
+	checkSupport(c.files)
+	c.enforceStrict()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -87,7 +85,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newReport(c.files, others, c.alone), ctx.Err()
+	return newReport(c.files, others, c.alone), nil
 }
 
 // plan finds the sources and their destinations.
@@ -110,7 +108,7 @@ func (c *conversion) plan(sources *finder) error {
 	if err := c.route(); err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(sources.sources, func(s *source) bool { return s.python || s.problems != nil }) {
+	if !slices.ContainsFunc(sources.sources, func(s *source) bool { return s.isPython() || s.problems != nil }) {
 		return dag.Errorf(dag.Pos{File: c.Paths[0]}, "no-dag", "the folder holds no Python file").WithRemedy("Name the folder of your DAG files.")
 	}
 	return nil
@@ -132,6 +130,16 @@ func (c *conversion) each(ctx context.Context, do func(*File)) {
 	workers.Wait()
 }
 
+// enforceStrict refuses, if asked to, each file that has a warning. A waiver is one.
+func (c *conversion) enforceStrict() {
+	for _, f := range c.files {
+		if c.Strict && f.Status != Refused && f.Diagnostics.Has(dag.Warning) {
+			f.report(dag.Errorf(dag.Pos{}, "strict", "--strict refuses a file that has a warning").
+				WithRemedy("Follow each warning's remedy, or leave out --strict."))
+		}
+	}
+}
+
 // Read reads one DAG file as a conversion would.
 func Read(ctx context.Context, path, dagFolder string, options airflow.ReadOptions) (*airflow.File, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -142,10 +150,10 @@ func Read(ctx context.Context, path, dagFolder string, options airflow.ReadOptio
 	if err := sources.add(path, true); err != nil {
 		return nil, err
 	}
-	c := conversion{Options: Options{Reading: options}}
-	file, err := c.readFile(ctx, sources.sources[0])
+	s := sources.sources[0]
+	file, err := s.readDAGs(ctx, options)
 	if err == nil && len(file.DAGs) == 0 {
-		return nil, append(file.Diagnostics, noDAG(sources.sources[0]))
+		return nil, append(file.Diagnostics, noDAG(s))
 	}
 	return file, err
 }

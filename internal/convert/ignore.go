@@ -14,41 +14,46 @@ const ignoreFile = ".airflowignore"
 
 // An ignoreRule is a line of an .airflowignore file.
 type ignoreRule struct {
-	dir     string // the folder of that file
-	pattern *regexp.Regexp
-	negated bool
+	pattern     *regexp.Regexp // for a path within the DAG folder
+	negated     bool
+	foldersOnly bool
 }
 
-// ignoreRules holds the rules that apply in one folder, outermost first.
-type ignoreRules []ignoreRule
+// ignoreRules says what Airflow leaves alone at one place in a DAG folder.
+type ignoreRules struct {
+	rules   []ignoreRule // outermost first
+	ignored bool         // this place, or a folder that holds it
+}
 
-// ignore reports whether Airflow leaves a file alone: whether the last rule
-// that matches it, or one of its folders, says so.
-func (rules ignoreRules) ignore(file string) bool {
-	for end := range len(file) + 1 {
-		if end < len(file) && file[end] != '/' {
-			continue
-		}
-		for _, rule := range slices.Backward(rules) {
-			within, below := strings.CutPrefix(file[:min(end+1, len(file))], rule.dir)
-			if below && within != "" && rule.pattern.MatchString(within) {
-				if !rule.negated {
-					return true
-				}
-				break
-			}
+// at returns the rules for an entry of the folder. The last rule that matches decides.
+func (r ignoreRules) at(entry string, isDir bool) ignoreRules {
+	for _, rule := range slices.Backward(r.rules) {
+		if (isDir || !rule.foldersOnly) && rule.pattern.MatchString(entry) {
+			r.ignored = r.ignored || !rule.negated
+			break
 		}
 	}
-	return false
+	return r
 }
 
-// extend returns the rules with those of dir's own file. Which syntax that has
-// is a setting of Airflow, regexp by default in 2 and glob in 3. So the patterns
-// decide, and where they fit both, the version that will read them.
-func (rules ignoreRules) extend(in *folder, dir string, airflow int) (_ ignoreRules, problems dag.Diagnostics) {
+// An ignorer follows .airflowignore files down a DAG folder.
+//
+// Their syntax is a setting of Airflow, regexp by default in 2 and glob in 3. So
+// the patterns decide, and where they fit both, the version that will read them.
+type ignorer struct {
+	ignoreRules
+	inAirflow2 ignoreRules // the same, had that version been the one
+}
+
+func (ig ignorer) at(entry string, isDir bool) ignorer {
+	return ignorer{ig.ignoreRules.at(entry, isDir), ig.inAirflow2.at(entry, isDir)}
+}
+
+// enter adds the rules of dir's own file, as a major version of Airflow will read them.
+func (ig ignorer) enter(in *folder, dir string, major int) (_ ignorer, problems dag.Diagnostics) {
 	data, err := in.root.ReadFile(path.Join(dir, ignoreFile))
-	if err != nil {
-		return rules, nil // if it exists, carrying it along reports the error
+	if err != nil || ig.ignored {
+		return ig, nil // if the file exists, carrying it along reports the error
 	}
 	text, _ := textfile.Decode(data)
 	lines := strings.Split(text, "\n")
@@ -57,33 +62,34 @@ func (rules ignoreRules) extend(in *folder, dir string, airflow int) (_ ignoreRu
 		lines[i] = strings.TrimSpace(pattern)
 	}
 	pos := dag.Pos{File: in.display(path.Join(dir, ignoreFile))}
-	asRegexp := slices.ContainsFunc(lines, looksLikeRegexp) || airflow == 2 && !slices.ContainsFunc(lines, looksLikeGlob)
-	if asRegexp != (airflow == 2) {
+	asRegexp := slices.ContainsFunc(lines, looksLikeRegexp)
+	asRegexpIn2 := asRegexp || !slices.ContainsFunc(lines, looksLikeGlob)
+	if major == 2 {
+		asRegexp = asRegexpIn2
+	}
+	if asRegexp != (major == 2) {
 		syntax := map[bool]string{true: "regexp", false: "glob"}[asRegexp]
-		problems = append(problems, dag.Warningf(pos, "ignore-syntax", "these are %s patterns, which Airflow %d does not expect by default", syntax, airflow).
+		problems = append(problems, dag.Warningf(pos, "ignore-syntax", "these are %s patterns, which Airflow %d does not expect by default", syntax, major).
 			WithRemedy("Set [core] dag_ignore_file_syntax = %s there, or rewrite them.", syntax))
 	}
-	rules = slices.Clip(rules)
+	ig.rules, ig.inAirflow2.rules = slices.Clip(ig.rules), slices.Clip(ig.inAirflow2.rules)
 	for i, line := range lines {
 		if line == "" {
 			continue
 		}
-		rule := ignoreRule{dir: strings.TrimPrefix(dir+"/", "./")}
-		if !asRegexp {
-			line, rule.negated = strings.CutPrefix(line, "!")
-			line = globToRegexp(line)
-		} else if body, anchored := strings.CutSuffix(line, "$"); anchored {
-			line = body + "/?$" // a folder is matched with its final slash
+		if rule, err := parseIgnoreRule(dir, line, asRegexpIn2); err == nil {
+			ig.inAirflow2.rules = append(ig.inAirflow2.rules, rule)
 		}
-		if rule.pattern, err = regexp.Compile(line); err != nil {
-			pos.Line = i + 1
+		rule, err := parseIgnoreRule(dir, line, asRegexp)
+		if err != nil {
+			pos.Line, pos.Column = i+1, 1
 			problems = append(problems, dag.Warningf(pos, "ignore-syntax", "this pattern is not understood, so it ignores nothing").
 				WithRemedy("Write it without look-ahead or back-references, and close its brackets."))
 			continue
 		}
-		rules = append(rules, rule)
+		ig.rules = append(ig.rules, rule)
 	}
-	return rules, problems
+	return ig, problems
 }
 
 func looksLikeRegexp(pattern string) bool {
@@ -97,17 +103,20 @@ func looksLikeGlob(pattern string) bool {
 		strings.Contains(pattern, "**") || strings.Contains(pattern, "/*") || strings.Contains(pattern, "_*")
 }
 
-// globToRegexp translates a pattern of .gitignore's kind.
-func globToRegexp(glob string) string {
-	glob, foldersOnly := strings.CutSuffix(glob, "/")
-	start, end := "(^|/)", "/?$"
-	if strings.Contains(glob, "/") {
-		start, glob = "^", strings.TrimPrefix(glob, "/")
+// parseIgnoreRule compiles a line of the file in dir. Airflow searches the whole
+// path for a regular expression, wherever the file lies. A glob is as in .gitignore.
+func parseIgnoreRule(dir, line string, asRegexp bool) (rule ignoreRule, err error) {
+	if !asRegexp {
+		line, rule.negated = strings.CutPrefix(line, "!")
+		line, rule.foldersOnly = strings.CutSuffix(line, "/")
+		start := "(^|/)"
+		if strings.Contains(line, "/") {
+			start, line = "^"+regexp.QuoteMeta(strings.TrimPrefix(dir+"/", "./")), strings.TrimPrefix(line, "/")
+		}
+		line = start + strings.NewReplacer(
+			`/\*\*/`, `/(.*/)?`, `\*\*/`, `(.*/)?`, `/\*\*`, `/.+`, `\*`, `[^/]*`, `\?`, `[^/]`, `\[!`, `[^`, `\[`, `[`, `\]`, `]`,
+		).Replace(regexp.QuoteMeta(line)) + "$"
 	}
-	if foldersOnly {
-		end = "/$"
-	}
-	return start + strings.NewReplacer(
-		`\*\*/`, `(.*/)?`, `/\*\*`, `/.+`, `/\*`+"\n", `/[^/]+`, `\*`, `[^/]*`, `\?`, `[^/]`, `\[!`, `[^`, `\[`, `[`, `\]`, `]`, "\n", "",
-	).Replace(regexp.QuoteMeta(glob)+"\n") + end
+	rule.pattern, err = regexp.Compile(line)
+	return rule, err
 }

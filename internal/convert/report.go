@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/draw"
+	"github.com/dagmorph/dagmorph/internal/atomicfile"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
@@ -30,7 +32,7 @@ type Report struct {
 func newReport(files []*File, others dag.Diagnostics, alone bool) *Report {
 	r := &Report{Diagnostics: others, alone: alone}
 	for _, f := range files {
-		if !f.source.parsed && f.Status == Unchanged && len(f.Diagnostics) == 0 {
+		if !f.source.mayBeDAGFile() && f.Status == Unchanged && len(f.Diagnostics) == 0 {
 			r.Requires.add(f.Requires)
 			r.copied++
 			continue
@@ -53,9 +55,10 @@ func inReadingOrder(found dag.Diagnostics) dag.Diagnostics {
 		seen[d] = true
 		return repeated
 	})
+	line := func(d dag.Diagnostic) int { return cmp.Or(d.Pos.Line, math.MaxInt32) } // what concerns the whole file sums up
 	rank := map[dag.Severity]int{dag.Error: 1}
 	slices.SortStableFunc(found, func(a, b dag.Diagnostic) int {
-		return cmp.Or(rank[a.Severity]-rank[b.Severity], cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line)
+		return cmp.Or(rank[a.Severity]-rank[b.Severity], cmp.Compare(a.Pos.File, b.Pos.File), line(a)-line(b))
 	})
 	return found
 }
@@ -93,7 +96,7 @@ func (r *Report) Print(w io.Writer) {
 		if r.copied > 0 {
 			fmt.Fprintf(&text, "; %s carried along", count(r.copied, "other file"))
 		}
-		if all := tally(verdicts, flow.Isomorphic, flow.Waived); all != "" {
+		if all := tally(verdicts, flow.Isomorphic, flow.Waived, flow.Broken); all != "" {
 			fmt.Fprintf(&text, "\nverdicts: %s", all)
 		}
 	}
@@ -104,6 +107,13 @@ func (r *Report) Print(w io.Writer) {
 		}
 	}
 	text.WriteTo(w)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // tally returns "2 converted, 1 refused".
@@ -134,17 +144,16 @@ func (r *Report) Save(path string) error {
 	if err := write(&content); err != nil {
 		return err
 	}
-	return writeFile(path, content.Bytes(), 0o666)
+	if err := atomicfile.Write(path, content.Bytes(), 0o666); err != nil {
+		return unwritable(err)
+	}
+	return nil
 }
 
 func (r *Report) writePage(w io.Writer) error {
 	var files []draw.File
 	for _, f := range r.Files {
-		file := draw.File{Path: f.Path, Status: string(f.Status), Diagnostics: f.Diagnostics}
-		if f.Status != Refused {
-			file.Results = f.results
-		}
-		files = append(files, file)
+		files = append(files, draw.File{Path: f.Path, Status: string(f.Status), Results: f.results, Diagnostics: f.Diagnostics})
 	}
 	return draw.Page(w, pageTitle, files...)
 }
@@ -159,7 +168,7 @@ type (
 	jsonFile struct {
 		Path        string           `json:"path"`
 		Status      Status           `json:"status"`
-		Verdict     flow.Verdict     `json:"verdict,omitempty"`
+		Verdict     *flow.Verdict    `json:"verdict"`
 		DAGs        []DAG            `json:"dags"`
 		Diagnostics []jsonDiagnostic `json:"diagnostics"`
 		Requires    Requirements     `json:"requires"`
@@ -179,8 +188,11 @@ type (
 func (r *Report) writeJSON(w io.Writer) error {
 	document := jsonReport{Version: 1, Files: []jsonFile{}, Requires: r.Requires, Diagnostics: toJSON(r.Diagnostics)}
 	for _, f := range r.Files {
-		document.Files = append(document.Files,
-			jsonFile{f.Path, f.Status, f.Verdict, append([]DAG{}, f.DAGs...), toJSON(f.Diagnostics), f.Requires})
+		file := jsonFile{f.Path, f.Status, nil, append([]DAG{}, f.DAGs...), toJSON(f.Diagnostics), f.Requires}
+		if f.Verdict != "" {
+			file.Verdict = &f.Verdict
+		}
+		document.Files = append(document.Files, file)
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)

@@ -69,6 +69,11 @@ func (r *Requirements) addGraph(g *dag.Graph) {
 func (r *Requirements) addArguments(attrs dag.Dict) {
 	for v := range dag.Walk(attrs) {
 		arguments, _ := v.(dag.Dict)
+		if call, ok := v.(dag.Call); ok && catalog.Canonical(call.Func.String()) == "airflow.sdk.Variable.get" && len(call.Args) > 0 {
+			if name, ok := call.Args[0].(dag.String); ok { // the output may spell it as a constant
+				r.addVariable(string(name), len(call.Args) > 1 || len(call.Kwargs.Without("deserialize_json")) > 0)
+			}
+		}
 		for _, e := range arguments {
 			if strings.HasSuffix(e.Key, "conn_id") || e.Key == "conn_ids" {
 				r.addConnections(e.Value)

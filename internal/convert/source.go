@@ -25,11 +25,29 @@ type source struct {
 	name   string // in the report
 	target string // within the output folder
 	info   fs.FileInfo
-	named  bool // on the command line, rather than found in a folder
-	python bool // Airflow may import it
-	parsed bool // Airflow looks into it for DAGs
+
+	named   bool // on the command line, rather than found in a folder
+	ignored bool // by .airflowignore
+	exposed bool // ignored by Airflow 2, and not by Airflow 3
 
 	problems dag.Diagnostics // met while finding it
+}
+
+func (s *source) isPython() bool { return s.named || path.Ext(s.path) == ".py" }
+
+// mayBeDAGFile reports whether Airflow looks into the file for DAGs.
+func (s *source) mayBeDAGFile() bool { return s.isPython() && !s.ignored }
+
+// read returns the content of a file that is about to be parsed, and so is held to a limit.
+func (s *source) read(limit int) ([]byte, error) {
+	if s.info.Size() > int64(limit) {
+		return nil, tooLarge(s.pos().File, limit)
+	}
+	data, err := s.folder.root.ReadFile(s.path)
+	if err != nil {
+		return nil, unreadable(s.pos().File, err)
+	}
+	return data, nil
 }
 
 func (s *source) pos() dag.Pos { return dag.Pos{File: s.folder.display(s.path)} }
@@ -70,7 +88,7 @@ func (f *finder) add(given string, alone bool) error {
 	if !info.IsDir() {
 		f.sources = append(f.sources, &source{
 			folder: in, path: within, name: filepath.ToSlash(given), target: filepath.Base(given),
-			info: info, named: true, python: true, parsed: true,
+			info: info, named: true,
 		})
 		return nil
 	}
@@ -78,7 +96,16 @@ func (f *finder) add(given string, alone bool) error {
 	if absolute, err := filepath.Abs(given); err == nil && !alone {
 		prefix = filepath.Base(absolute)
 	}
-	f.walk(in, within, prefix, nil, []fs.FileInfo{info})
+	var ig ignorer
+	if dir := "."; within != dir {
+		for name := range strings.SplitSeq(within, "/") {
+			ig, _ = ig.enter(in, dir, f.airflow)
+			dir = path.Join(dir, name)
+			ig = ig.at(dir, true)
+		}
+	}
+	ig.ignored, ig.inAirflow2.ignored = false, false // it was asked for by name
+	f.walk(in, within, prefix, ig, []fs.FileInfo{info})
 	return nil
 }
 
@@ -128,27 +155,31 @@ func dagFolderAround(dir string) string {
 
 // walk adds the files below dir in order of name. It follows links that stay
 // within the DAG folder; above holds the folders on the way, to see a loop.
-func (f *finder) walk(in *folder, dir, target string, rules ignoreRules, above []fs.FileInfo) {
+func (f *finder) walk(in *folder, dir, target string, ig ignorer, above []fs.FileInfo) {
 	entries, err := fs.ReadDir(in.root.FS(), dir)
 	if err != nil {
 		f.sources = append(f.sources, &source{folder: in, path: dir, name: path.Clean(target), problems: dag.Diagnostics{unreadable(in.display(dir), err)}})
 		return
 	}
-	rules, ruleProblems := rules.extend(in, dir, f.airflow)
+	ig, ruleProblems := ig.enter(in, dir, f.airflow)
 	for _, entry := range entries {
 		s := &source{folder: in, path: path.Join(dir, entry.Name()), target: path.Join(target, entry.Name())}
 		s.name = s.target
 		s.info, err = in.root.Stat(s.path)
 		switch {
+		case err != nil && (ig.at(s.path, true).ignored || strings.HasPrefix(entry.Name(), ".#")):
+			continue // such as the link by which Emacs locks a file
+		case err != nil && entry.Type()&fs.ModeSymlink == 0:
+			s.problems = dag.Diagnostics{unreadable(s.pos().File, err)}
 		case err != nil:
-			s.problems = dag.Diagnostics{dag.Errorf(s.pos(), "bad-link", "the link leads nowhere, or out of the DAG folder").
-				WithRemedy("Put the file itself here, or name a folder that holds both with --dag-folder.")}
+			s.problems = dag.Diagnostics{dag.Errorf(s.pos(), "bad-link", "the link is absolute, or leads nowhere or out of the DAG folder").
+				WithRemedy("Put the file itself here, list the link in .airflowignore, or name a folder that holds both with --dag-folder.")}
 		case !s.info.IsDir():
 			if !s.info.Mode().IsRegular() || path.Ext(s.path) == ".pyc" {
 				continue
 			}
-			s.python = path.Ext(s.path) == ".py"
-			s.parsed = s.python && !rules.ignore(s.path)
+			here := ig.at(s.path, false)
+			s.ignored, s.exposed = here.ignored, here.inAirflow2.ignored && !here.ignored
 			if entry.Name() == ignoreFile {
 				s.problems = ruleProblems
 			}
@@ -157,7 +188,7 @@ func (f *finder) walk(in *folder, dir, target string, rules ignoreRules, above [
 			continue
 		default:
 			if !isLitter(in, s.path) && !slices.ContainsFunc(above, func(dir fs.FileInfo) bool { return os.SameFile(dir, s.info) }) {
-				f.walk(in, s.path, s.target, rules, append(slices.Clip(above), s.info))
+				f.walk(in, s.path, s.target, ig.at(s.path, true), append(slices.Clip(above), s.info))
 			}
 			continue
 		}
@@ -172,4 +203,20 @@ func isLitter(in *folder, dir string) bool {
 	}
 	_, err := in.root.Stat(path.Join(dir, "pyvenv.cfg"))
 	return err == nil
+}
+
+func unreadable(path string, err error) dag.Diagnostic {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return dag.Errorf(dag.Pos{File: path}, "unreadable", "cannot read it: %v", err).
+		WithRemedy("Check the path and its permissions.")
+}
+
+// defaultFileSize is the reader's, which holds for the other files that we parse too.
+const defaultFileSize = 64 << 20
+
+func tooLarge(path string, limit int) dag.Diagnostic {
+	return dag.Errorf(dag.Pos{File: path}, "limit", "the file is larger than the limit of %d bytes", limit).
+		WithRemedy("Raise it with --limit file-size=N.")
 }

@@ -2,14 +2,14 @@ package convert
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
+	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/templates"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
@@ -17,10 +17,10 @@ import (
 
 // A Template is what --to and --config name, ready to apply.
 type Template struct {
-	transform.Template
-	// Title names it to the user. A chain's own Name is that of its last stage.
-	Title string
+	Rules *templates.RuleFile // nil for a built-in template
 
+	template  transform.Template
+	title     string          // a chain's own Name is that of its last stage
 	leavesEMR bool            // it ends in a platform's template
 	stays     map[string]bool // whether each S3 prefix of the configuration is kept, by its text after the scheme
 	files     []string        // those that it was read from
@@ -28,8 +28,10 @@ type Template struct {
 
 // TemplateOptions adjusts [LoadTemplate].
 type TemplateOptions struct {
-	Partial     bool
-	SearchSteps int // for each pattern of a rule file; 0 is the default
+	Partial bool
+	// The limits, where 0 is the default.
+	FileSize    int // of the rule file and of the configuration
+	SearchSteps int // for each pattern of a rule file
 }
 
 // IsRuleFile reports whether the value of --to is a path rather than a name.
@@ -44,17 +46,21 @@ func IsRuleFile(to string) bool {
 // LoadTemplate returns the built-in template or the rule file that to names,
 // configured by the file at configPath, which may be "".
 func LoadTemplate(to, configPath string, o TemplateOptions) (*Template, error) {
-	t := &Template{Title: to}
-	var rules *templates.RuleFile
+	t := &Template{}
+	limit := cmp.Or(o.FileSize, defaultFileSize)
 	if IsRuleFile(to) {
-		data, err := t.read(to)
-		if err == nil {
-			rules, err = templates.ParseRules(to, data)
-		}
+		data, err := t.read(to, limit)
 		if err != nil {
 			return nil, err
 		}
-		t.Title, to = cmp.Or(rules.Name, filepath.Base(to)), cmp.Or(rules.Extends, templates.Identity)
+		var patterns []match.Option
+		if o.SearchSteps > 0 {
+			patterns = append(patterns, match.StepLimit(int64(o.SearchSteps)))
+		}
+		if t.Rules, err = templates.ParseRules(to, data, patterns...); err != nil {
+			return nil, err
+		}
+		to = t.Rules.Extends
 	}
 	builtin, err := templates.Lookup(to)
 	if err != nil {
@@ -62,18 +68,18 @@ func LoadTemplate(to, configPath string, o TemplateOptions) (*Template, error) {
 	}
 	options := templates.Options{ConfigPath: configPath, Partial: o.Partial}
 	if configPath != "" {
-		if options.Config, err = t.read(configPath); err != nil {
+		if options.Config, err = t.read(configPath, limit); err != nil {
 			return nil, err
 		}
 	}
 	build := builtin.New
-	if rules != nil {
-		build = rules.New
+	if t.title = builtin.Name; t.Rules != nil {
+		t.title, build = t.Rules.Name, t.Rules.New
 	}
-	if t.Template, err = build(options); err != nil {
+	if t.template, err = build(options); err != nil {
 		return nil, err
 	}
-	t.leavesEMR, t.stays = to != templates.Identity, map[string]bool{}
+	t.leavesEMR, t.stays = builtin.Name != templates.Identity, map[string]bool{}
 	config, err := yamlfile.Parse(configPath, options.Config)
 	for _, e := range config.Get("storage").Entries() {
 		if start, end := s3Scheme(e.Key); start == 0 {
@@ -83,19 +89,20 @@ func LoadTemplate(to, configPath string, o TemplateOptions) (*Template, error) {
 	return t, err
 }
 
-func (t *Template) read(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+// read returns the content of a file, which may be a pipe.
+func (t *Template) read(path string, limit int) ([]byte, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, min(int64(limit), math.MaxInt64-1)+1))
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	if len(data) > limit {
+		return nil, tooLarge(path, limit)
+	}
 	t.files = append(t.files, path)
 	return data, nil
-}
-
-func unreadable(path string, err error) dag.Diagnostic {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return dag.Errorf(dag.Pos{File: path}, "unreadable", "cannot read it: %v", err).
-		WithRemedy("Check the path and its permissions.")
 }

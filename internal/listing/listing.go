@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -136,15 +135,9 @@ func literal(v dag.Value) (_ any, ok bool) {
 		if v.Lang == model.TemplateFile {
 			return literal(v.Holes[0])
 		}
-		if isTuple(v) {
-			return literal(dag.List(v.Holes))
+		if items, ok := model.Items(v); ok {
+			return literal(items)
 		}
 	}
 	return nil, false
-}
-
-func isTuple(e dag.Expr) bool {
-	shape := strings.ReplaceAll(strings.Join(e.Text, "x"), " ", "")
-	items := strings.Repeat("x,", len(e.Holes))
-	return e.Lang == model.Python && slices.Contains([]string{"(" + items + ")", "(" + strings.TrimSuffix(items, ",") + ")"}, shape) && shape != "(x)"
 }

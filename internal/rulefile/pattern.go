@@ -62,7 +62,7 @@ func (c *compiler) pattern(n yamlfile.Node, extraEdges bool) *match.Pattern {
 		c.report(n.Mismatch("at least one task to match"))
 		return nil
 	}
-	p, err := match.Compile(chains, vars, options...)
+	p, err := match.Compile(chains, vars, append(options, c.patterns...)...)
 	if err != nil {
 		c.report(dag.Errorf(n.Pos(), "rule-invalid", "%v", errors.Unwrap(err)).
 			WithRemedy(`Join the matched tasks by "after" into one graph without a cycle.`))

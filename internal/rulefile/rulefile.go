@@ -54,13 +54,14 @@ const operatorVariable = "task"
 // A compiler collects the mistakes of one file. What it returns is of use only
 // if it found none.
 type compiler struct {
+	patterns  []match.Option // for every pattern
 	problems  dag.Diagnostics
 	variables []string // of the rule in hand
 }
 
 // Parse reads a rule file that may extend one of the given templates. Its error
 // is a dag.Diagnostics.
-func Parse(path string, data []byte, builtIn []string) (*File, error) {
+func Parse(path string, data []byte, builtIn []string, patterns ...match.Option) (*File, error) {
 	root, err := yamlfile.Parse(path, data)
 	if err != nil {
 		return nil, err
@@ -69,7 +70,7 @@ func Parse(path string, data []byte, builtIn []string) (*File, error) {
 	if err := root.Decode(&spec); err != nil {
 		return nil, err
 	}
-	var c compiler
+	c := compiler{patterns: patterns}
 	f := &File{Template: transform.Template{
 		Name:     cmp.Or(spec.Name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))),
 		Settings: airflow.Settings(),

@@ -1,0 +1,24 @@
+package model
+
+import (
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+)
+
+// Items returns the items of a list, or of a tuple or a set that is written out.
+func Items(v dag.Value) (dag.List, bool) {
+	switch v := v.(type) {
+	case dag.List:
+		return v, true
+	case dag.Expr:
+		shape := strings.ReplaceAll(strings.Join(v.Text, "x"), " ", "")
+		all := strings.Repeat("x,", len(v.Holes))
+		bare := strings.TrimSuffix(all, ",")
+		isTuple := shape == "("+all+")" || shape == "("+bare+")" && len(v.Holes) > 1
+		if v.Lang == Python && (isTuple || shape == "{"+bare+"}" && len(v.Holes) > 0) {
+			return v.Holes, true
+		}
+	}
+	return nil, false
+}

@@ -1,0 +1,133 @@
+package convert
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/match"
+	"github.com/dagmorph/dagmorph/templates"
+	"github.com/dagmorph/dagmorph/transform"
+	"github.com/dagmorph/dagmorph/transform/flow"
+)
+
+// rewrite takes a source as far as it can go without the others.
+func (c *conversion) rewrite(ctx context.Context, f *File) error {
+	s := f.source
+	if !s.mayBeDAGFile() {
+		f.report(inspectArchive(s)...)
+		return nil
+	}
+	file, err := s.readDAGs(ctx, c.Reading)
+	switch {
+	case err != nil && !s.named:
+		return c.carryUnread(ctx, f, err)
+	case err != nil:
+		return err
+	case len(file.DAGs) == 0 && c.alone:
+		return append(file.Diagnostics, noDAG(s))
+	case len(file.DAGs) == 0:
+		return c.carryModule(ctx, f)
+	}
+	f.read, f.supporting, f.Verdict = file, file.Supporting, flow.Isomorphic
+	f.report(file.Diagnostics...)
+	f.report(s.warnIfHidden(c.fileSize())...)
+	for i, g := range file.DAGs {
+		file.DAGs[i] = c.apply(ctx, f, g)
+	}
+	if f.Status == Refused || slices.ContainsFunc(file.DAGs, refersToOtherDAGs) {
+		return nil
+	}
+	return c.write(ctx, f)
+}
+
+func (s *source) readDAGs(ctx context.Context, options airflow.ReadOptions) (*airflow.File, error) {
+	options.Dir = s.folder.name
+	return airflow.Read(ctx, s.folder.root.FS(), s.path, options)
+}
+
+// warnIfHidden warns of a DAG file that Airflow may never have loaded, and whose output it will.
+func (s *source) warnIfHidden(limit int) dag.Diagnostics {
+	if s.exposed {
+		return dag.Diagnostics{dag.Warningf(s.pos(), "hidden-dag", "Airflow 2 ignores this file by default, but Airflow 3 reads %s as globs and will load its output", ignoreFile).
+			WithRemedy("If it is to stay ignored, add its whole name to %s.", ignoreFile)}
+	}
+	if data, err := s.read(limit); err == nil && !mentionsDAGs(data) {
+		return dag.Diagnostics{dag.Warningf(s.pos(), "hidden-dag", `by default Airflow skips this file, which lacks the word "airflow" or "dag", but it will load its output`).
+			WithRemedy("Put both words in a comment or, if its DAGs are not to run, list it in %s.", ignoreFile)}
+	}
+	return nil
+}
+
+func noDAG(s *source) dag.Diagnostic {
+	return dag.Errorf(s.pos(), "no-dag", "the file makes no DAG").
+		WithRemedy("Name a file that makes one when Airflow imports it. If a function makes the DAG, the file must call it.")
+}
+
+// apply rewrites one DAG of a file, and returns nil if the file is refused.
+func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Graph {
+	result, err := transform.Apply(ctx, g, c.Template.template)
+	if slices.ContainsFunc(result.Passes, func(p transform.Pass) bool { return p.Verdict == flow.Broken }) {
+		f.Verdict = flow.Broken
+	}
+	f.report(result.Diagnostics...)
+	if errors.Is(err, match.ErrStepLimit) {
+		f.report(dag.Errorf(g.Header().Pos, "limit", "%v", err).WithRemedy("Narrow the rule's pattern, or raise the limit with --limit search-steps=N."))
+	} else if err != nil && f.Status != Refused {
+		f.report(dag.DiagnosticsOf(err)...)
+	}
+	if isPage(c.Report) {
+		f.results = append(f.results, result)
+	}
+	if f.Status == Refused {
+		return nil
+	}
+
+	from, to := g.Header(), result.Graph.Header()
+	replaced := map[string]bool{} // whether each task that was rewritten has another class now
+	for _, pass := range result.Passes {
+		for _, block := range pass.Certificate.Blocks {
+			for _, m := range block.Source {
+				if n, inSource := g.Lookup(pass.Source.Node(m.Node).ID); inSource {
+					now, _ := result.Graph.Lookup(n.ID)
+					replaced[n.ID] = now.Class != n.Class
+				}
+			}
+		}
+	}
+	switch {
+	case f.Status == Partial || slices.ContainsFunc(result.Diagnostics, isPartial):
+		f.Status = Partial
+	case len(replaced) > 0 || from.Name != to.Name || !dag.Equal(from.Attrs, to.Attrs) || c.Template.title == templates.Identity:
+		f.Status = Converted
+	}
+	f.DAGs = append(f.DAGs, DAG{ID: to.Name, SourceID: from.Name, Moved: movedTasks(result), pos: from.Pos})
+	f.Verdict = f.Verdict.And(result.Verdict)
+	f.report(c.Template.advise(result.Graph, replaced, from.Name != to.Name)...)
+	return result.Graph
+}
+
+func isPartial(d dag.Diagnostic) bool { return d.Code == "partial" }
+
+// write turns a file's rewritten DAGs into its output.
+func (c *conversion) write(ctx context.Context, f *File) error {
+	file := f.read
+	f.read = nil
+	output, found, err := airflow.Write(ctx, file, airflow.WriteOptions{
+		Airflow: c.Airflow, From: path.Base(f.source.path), Template: c.Template.title,
+	})
+	if err != nil {
+		return err
+	}
+	code := string(output)
+	f.output, f.imports = output, importedWords(code)
+	f.Requires.addCode(code)
+	for _, g := range file.DAGs {
+		f.Requires.addGraph(g)
+	}
+	f.report(found...)
+	return nil
+}

@@ -1,0 +1,54 @@
+package convert
+
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/transform"
+)
+
+// A Span names the tasks with which the work of a source task starts and ends.
+type Span struct {
+	First []string `json:"first"`
+	Last  []string `json:"last"`
+}
+
+// movedTasks follows each source task through the certificates of a rewrite. It
+// leaves out those that start and end under their own id.
+func movedTasks(result *transform.Result) map[string]Span {
+	var moved map[string]Span
+	for _, pass := range slices.Backward(result.Passes) {
+		// Going backward, moved says where the tasks of this pass's target end up.
+		ends := func(places []dag.Index, side func(Span) []string) (ids []string) {
+			for _, i := range places {
+				id := pass.Target.Node(i).ID
+				if span, ok := moved[id]; ok {
+					ids = append(ids, side(span)...)
+				} else {
+					ids = append(ids, id)
+				}
+			}
+			slices.Sort(ids)
+			return slices.Compact(ids)
+		}
+		earlier := map[string]Span{}
+		for id, span := range moved {
+			if _, existed := pass.Source.Index(id); existed {
+				earlier[id] = span
+			}
+		}
+		for _, block := range pass.Certificate.Blocks {
+			for _, m := range block.Source {
+				id := pass.Source.Node(m.Node).ID
+				span := Span{ends(m.In, func(s Span) []string { return s.First }), ends(m.Out, func(s Span) []string { return s.Last })}
+				if same := []string{id}; slices.Equal(span.First, same) && slices.Equal(span.Last, same) {
+					delete(earlier, id)
+				} else {
+					earlier[id] = span
+				}
+			}
+		}
+		moved = earlier
+	}
+	return moved
+}

@@ -1,0 +1,176 @@
+package convert
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+	"github.com/dagmorph/dagmorph/internal/textfile"
+)
+
+// carryUnread deals with a file of a folder that the reader refused. If Airflow
+// would not take it for a DAG file and it is sound Python, it only supports others.
+func (c *conversion) carryUnread(ctx context.Context, f *File, refusal error) error {
+	data, err := f.source.read(c.fileSize())
+	if err != nil || mentionsDAGs(data) {
+		return refusal
+	}
+	found := dag.DiagnosticsOf(refusal)
+	i := slices.IndexFunc(found, func(d dag.Diagnostic) bool { return d.Code == "syntax" && d.Pos.File == f.source.pos().File })
+	if i < 0 {
+		return c.carryModule(ctx, f)
+	}
+	return found[i].WithRemedy("Mend it. If Airflow never imports the file, list it in %s to have it copied as it is.", ignoreFile)
+}
+
+// mentionsDAGs is the test by which Airflow decides whether to look into a file.
+func mentionsDAGs(code []byte) bool {
+	has := func(word string) bool { return bytes.Contains(code, []byte(word)) }
+	if has("airflow") && has("DAG") {
+		return true // as most do, without the cost of folding
+	}
+	text, _ := textfile.Decode(code)
+	code = []byte(strings.ToLower(text))
+	return has("airflow") && (has("dag") || has("asset"))
+}
+
+// carryModule prepares a module that makes no DAG for the target's Airflow.
+func (c *conversion) carryModule(ctx context.Context, f *File) error {
+	data, err := f.source.read(c.fileSize())
+	if err != nil {
+		return err
+	}
+	f.imports = importedWords(string(data))
+	if !f.imports["airflow"] {
+		return nil
+	}
+	output, found, err := migrate.Module(ctx, f.source.pos().File, data, c.Airflow)
+	if !bytes.Equal(output, data) {
+		f.output, f.Status = output, Converted
+	}
+	f.Requires.addCode(string(output))
+	f.report(found...)
+	return err
+}
+
+// adoptImported prepares the ignored modules that some output imports. The other
+// ignored files are copied as they are.
+func (c *conversion) adoptImported(ctx context.Context) {
+	ignored := map[string][]*File{} // by the name of the module
+	for _, f := range c.files {
+		if f.source.isPython() && f.source.ignored {
+			name := moduleName(f.source.path)
+			ignored[name] = append(ignored[name], f)
+		}
+	}
+	for queue := slices.Clone(c.files); len(queue) > 0 && len(ignored) > 0; queue = queue[1:] {
+		for name := range queue[0].imports {
+			for _, f := range ignored[name] {
+				f.guard(func() error { return c.carryModule(ctx, f) })
+				queue = append(queue, f)
+			}
+			delete(ignored, name)
+		}
+	}
+}
+
+// checkSupport reports each file that an output needs and will not find as its source did.
+func checkSupport(files []*File) {
+	type place struct {
+		*folder
+		path string
+	}
+	byPlace := map[place]*File{}
+	for _, f := range files {
+		byPlace[place{f.source.folder, f.source.path}] = f
+	}
+	for _, f := range files {
+		for _, needed := range f.supporting {
+			name := f.source.folder.display(needed)
+			switch other := byPlace[place{f.source.folder, needed}]; {
+			case other == f || !f.needs(needed):
+			case other == nil:
+				f.report(dag.Notef(dag.Pos{}, "needs-file", "the output needs %s, which is not copied", name).
+					WithRemedy("Deploy it too, or convert the whole DAG folder."))
+			case other.Status == Refused:
+				f.report(dag.Errorf(dag.Pos{}, "needs-file", "the output needs %s, which is refused", name).
+					WithRemedy("Mend that file."))
+			case len(other.DAGs) > 0:
+				f.report(dag.Warningf(dag.Pos{}, "needs-file", "the output imports the DAG file %s, whose conversion keeps only what its own DAGs use", name).
+					WithRemedy("Move what the two share into a module that makes no DAG."))
+			}
+		}
+	}
+}
+
+// needs reports whether the output still imports or names a file that its source read.
+func (f *File) needs(file string) bool {
+	if path.Ext(file) == ".py" {
+		return f.output != nil && f.imports[moduleName(file)]
+	}
+	return bytes.Contains(f.output, []byte(path.Base(file)))
+}
+
+// moduleName returns the last word of the name by which a file is imported.
+func moduleName(file string) string {
+	return path.Base(strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__"))
+}
+
+// importedWords returns each word of the import statements in Python code, at
+// any depth. Of an import from Airflow, that is only "airflow".
+func importedWords(code string) map[string]bool {
+	words := map[string]bool{}
+	continued := false
+	for line := range strings.Lines(code) {
+		line = strings.TrimLeft(line, " \t\uFEFF")
+		if !continued && !strings.HasPrefix(line, "from ") && !strings.HasPrefix(line, "import ") {
+			continue
+		}
+		line, _, _ = strings.Cut(line, "#")
+		fields := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n.,;()\\", r) })
+		if !continued && len(fields) > 1 && fields[0] == "from" && fields[1] == "airflow" {
+			words["airflow"] = true
+			continue
+		}
+		for _, word := range fields {
+			words[word] = true
+		}
+		continued = (continued || strings.Contains(line, "(")) && !strings.Contains(line, ")")
+	}
+	return words
+}
+
+// inspectArchive warns of DAG files packed in a zip file, which Airflow loads too.
+func inspectArchive(s *source) dag.Diagnostics {
+	if s.ignored || path.Ext(s.path) != ".zip" {
+		return nil
+	}
+	file, err := s.folder.root.Open(s.path)
+	if err != nil {
+		return nil // copying it reports the error
+	}
+	defer file.Close()
+	archive, err := zip.NewReader(file, s.info.Size())
+	if err != nil {
+		return nil
+	}
+	for _, member := range archive.File {
+		if path.Ext(member.Name) != ".py" || strings.Contains(member.Name, "/") {
+			continue
+		}
+		if content, err := member.Open(); err == nil {
+			start, _ := io.ReadAll(io.LimitReader(content, 64<<10))
+			if mentionsDAGs(start) {
+				return dag.Diagnostics{dag.Warningf(s.pos(), "packaged-dag", "the archive is copied as it is, and Airflow may find a DAG in its %q", member.Name).
+					WithRemedy("Unpack it, convert the folder, and pack the result.")}
+			}
+		}
+	}
+	return nil
+}
