@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -87,6 +88,13 @@ func EnvOnYARN(env dag.Dict) dag.Dict {
 	return append(Prefixed(driverEnvOnYARN, env), Prefixed("spark.executorEnv.", env)...)
 }
 
+// ChangedByYARN reports whether YARN is known to change an argument of a driver
+// that it starts: it takes {{NAME}} for a variable, and drops every }}.
+func ChangedByYARN(arg dag.Value) bool {
+	known := text.Of(arg).Known
+	return strings.Contains(known, "{{") || strings.Contains(known, "}}")
+}
+
 // A Sizing is a Spark property for which an API has a field of its own.
 type Sizing struct{ Property, Field string }
 
@@ -96,11 +104,11 @@ var memorySize = regexp.MustCompile(`^\d+[kmgtKMGT]$`)
 // into its field. What is known only later stays a property, which may be text.
 func Lift(conf dag.Dict, sizings ...Sizing) (fields, rest dag.Dict) {
 	for _, s := range sizings {
-		text, _ := conf.Get(s.Property).(dag.String)
-		n, isNumber := Number(text)
+		size, _ := conf.Get(s.Property).(dag.String)
+		n, isNumber := Number(size)
 		switch isMemory := strings.Contains(s.Property, "memory"); {
-		case isMemory && memorySize.MatchString(string(text)):
-			fields = fields.With(s.Field, text)
+		case isMemory && memorySize.MatchString(string(size)):
+			fields = fields.With(s.Field, size)
 		case !isMemory && isNumber && n > 0:
 			fields = fields.With(s.Field, dag.Int(n))
 		default:
@@ -135,6 +143,6 @@ func (t Task) CheckSpark(c spark.Cluster, version, key string) {
 // DropImage warns that a job's container image is not used.
 func (t Task) DropImage(app *spark.Application) {
 	if app.Image != nil {
-		t.Dropped("its container image", []string{app.Image.String()}, "Install what the job needs where Spark runs.")
+		t.Dropped("its container image", []string{Describe(app.Image)}, "Install what the job needs where Spark runs.")
 	}
 }

@@ -60,7 +60,7 @@ func (t Task) Count(least int, groups ...spark.Machines) dag.Value {
 		case isNumber:
 			known += n
 		case Rendered(m.Count):
-			t.Dropped("a number of machines that only the run tells", []string{m.Count.String()},
+			t.Dropped("a number of machines that only the run tells", []string{Describe(m.Count)},
 				"Set the number of workers in the configuration.")
 			return nil
 		case later == nil:

@@ -37,6 +37,26 @@ func Files(app *spark.Application) dag.List {
 	return files
 }
 
+// NeedsOnMaster notes each of a job's own files that the master's disk must hold.
+func (t Task) NeedsOnMaster(job spark.Job) {
+	var files dag.List
+	switch {
+	case job.Spark != nil:
+		files = Files(job.Spark)
+	case job.Hadoop != nil:
+		files = dag.List{job.Hadoop.Jar}
+	case job.Hive != nil && job.Hive.Script != nil:
+		files = dag.List{job.Hive.Script}
+	case job.Shell != nil && job.Shell.Script != nil:
+		files = dag.List{job.Shell.Script}
+	}
+	for _, file := range t.Usual(files...) {
+		if OnDisk(file) {
+			t.Needs("%s must be on the disk of %s, unless an earlier task puts it there", Describe(file), t.platform.Master)
+		}
+	}
+}
+
 // DiskPath returns the path that a "file:" URL names, and whether v is one.
 func DiskPath(v dag.Value) (dag.Value, bool) {
 	for _, prefix := range []string{"file://", "file:"} {

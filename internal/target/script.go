@@ -33,6 +33,10 @@ func (h Host) Copy(t Task, c *spark.Copy) (dag.Value, error) {
 		return nil, t.Refuse("selects files by a pattern only with distcp, which neither deletes them nor reaches one machine's disk",
 			"Copy a whole folder, or split the step into a copy between stores and a step that does the rest.")
 	}
+	if c.Move && strings.HasPrefix(Describe(AsFolder(c.To)), Describe(AsFolder(c.From))) {
+		return nil, t.Refuse("moves files by deleting their folder after the copy, and here that folder holds the copy too",
+			"Move them to a place outside "+Describe(c.From)+".")
+	}
 	var prepare, move dag.Value
 	if toDisk {
 		if !c.Tree {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/shell"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -52,7 +53,8 @@ func (s Stores) Wait(t Task, w spark.WaitForObjects) error {
 			stores = append(stores, store)
 		}
 		if store == blob || store == lake {
-			t.Needs("the connection %s must reach the storage account of %s", s.connection(t, w, store), o.Bucket)
+			_, account, _ := text.Of(o.Bucket).Cut("@")
+			t.Needs("the connection %s must reach the storage account at %s", Describe(s.connection(t, w, store)), Describe(account.Value()))
 		}
 		urls = append(urls, o.URL())
 	}
@@ -134,16 +136,17 @@ func providerSensor(w spark.WaitForObjects, store string, connection dag.Value) 
 			return "", nil
 		}
 	}
-	switch container := containerOf(bucket); {
+	container, _, inAccount := text.Of(bucket).Cut("@")
+	switch {
 	case store == gcs && isPrefix:
 		return gcsPrefixSensor, Dict("bucket", bucket, "prefix", key, "google_cloud_conn_id", connection)
 	case store == gcs:
 		return gcsSensor, Dict("bucket", bucket, "object", key, "google_cloud_conn_id", connection)
-	case store != blob || container == nil:
+	case store != blob || !inAccount:
 		return "", nil
 	case isPrefix:
-		return blobPrefixSensor, Dict("container_name", container, "prefix", key, "wasb_conn_id", connection)
+		return blobPrefixSensor, Dict("container_name", container.Value(), "prefix", key, "wasb_conn_id", connection)
 	default:
-		return blobSensor, Dict("container_name", container, "blob_name", key, "wasb_conn_id", connection)
+		return blobSensor, Dict("container_name", container.Value(), "blob_name", key, "wasb_conn_id", connection)
 	}
 }

@@ -1,8 +1,6 @@
 package target
 
 import (
-	"strings"
-
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/shell"
 )
@@ -20,19 +18,4 @@ func OnAzure(account dag.Value, dataLake bool) func(bucket dag.Value) dag.Value 
 	return func(bucket dag.Value) dag.Value {
 		return dag.Join(dag.String(scheme), shell.Replace(bucket, ".", "-"), dag.String("@"), account, dag.String(host))
 	}
-}
-
-// containerOf returns the CONTAINER of CONTAINER@HOST, or nil if no @ is in sight.
-func containerOf(bucket dag.Value) dag.Value {
-	if bucket == nil {
-		return nil
-	}
-	parts := shell.Parts(bucket)
-	for i, part := range parts {
-		text, _ := part.(dag.String)
-		if before, _, found := strings.Cut(string(text), "@"); found {
-			return dag.Join(append(parts[:i:i], dag.String(before))...)
-		}
-	}
-	return nil
 }

@@ -4,6 +4,7 @@
 package target
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -17,6 +18,7 @@ import (
 // A Platform is what a platform's tasks have in common.
 type Platform struct {
 	Title    string // the platform's name in messages
+	Master   string // the machine that submits jobs, in messages
 	Defaults spark.Defaults
 }
 
@@ -46,11 +48,8 @@ func (t Task) Write(operator string, args ...any) error {
 
 // WriteOwn puts the user's operator for a cluster in the task's place.
 func (t Task) WriteOwn(own *spark.Operator, cluster dag.Value) error {
-	argument := own.NameArgument
-	if argument == "" {
-		argument = "cluster_name"
-	}
-	return t.Write(own.Class, argument, cluster, Configured(own.Arguments))
+	t.Needs("%s gets only the cluster's name and the configured arguments; it must wait until its work is done", own.Class)
+	return t.Write(own.Class, cmp.Or(own.NameArgument, "cluster_name"), cluster, Configured(own.Arguments))
 }
 
 // Provide makes value stand wherever another task uses this one's result.

@@ -11,6 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/shell"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -201,6 +202,24 @@ func Joined(list dag.List, separator string) dag.Value {
 		parts = append(parts, dag.String(separator), item)
 	}
 	return dag.Join(parts[1:]...)
+}
+
+// Describe returns the text of v for a message, much as the source spells it.
+func Describe(v dag.Value) string {
+	var text strings.Builder
+	for _, part := range shell.Parts(v) {
+		known, isKnown := part.(dag.String)
+		e, _ := part.(dag.Expr)
+		switch {
+		case isKnown:
+			text.WriteString(string(known))
+		case e.Lang == model.Jinja && len(e.Holes) == 0:
+			text.WriteString("{{ " + strings.TrimSpace(e.Text[0]) + " }}")
+		default:
+			text.WriteString("{" + part.String() + "}")
+		}
+	}
+	return text.String()
 }
 
 // Split undoes [Joined] with commas, as far as the text is known.

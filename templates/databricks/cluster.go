@@ -33,6 +33,9 @@ func (c Config) cluster(t target.Task, job spark.Job, conf dag.Dict) dag.Dict {
 	if c.Runtime == "" {
 		t.CheckSpark(cluster, "3.5", "runtime")
 	}
+	if c.NewCluster == nil {
+		t.Needs("each new cluster needs access to the jobs' storage, such as an instance profile or a policy under new_cluster in the configuration")
+	}
 	// Databricks starts one executor on each worker, with all that it has.
 	var ignored []string
 	conf = slices.DeleteFunc(slices.Clone(conf), func(e dag.Entry) bool {

@@ -76,7 +76,7 @@ func maven(t target.Task, conf dag.Dict) dag.List {
 		repository = all[0]
 		var others []string
 		for _, other := range all[1:] {
-			others = append(others, other.String())
+			others = append(others, target.Describe(other))
 		}
 		t.Dropped("all Maven repositories but the first", others, "Name one repository that holds every package.")
 	}

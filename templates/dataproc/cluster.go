@@ -148,7 +148,7 @@ func lifecycle(t target.Task, idle dag.Value) dag.Dict {
 	}
 	seconds, known := target.Number(idle)
 	if !known {
-		t.Dropped("an idle time that is not a plain number", []string{idle.String()}, "Set lifecycle_config.idle_delete_ttl under cluster_config.")
+		t.Dropped("an idle time that is not a plain number", []string{target.Describe(idle)}, "Set lifecycle_config.idle_delete_ttl under cluster_config.")
 		return nil
 	}
 	return target.Dict("idle_delete_ttl", target.Dict("seconds", min(max(seconds, fiveMinutes), twoWeeks)))

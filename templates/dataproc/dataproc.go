@@ -21,7 +21,7 @@ const (
 
 // Template returns the template that turns neutral tasks into Dataproc's.
 func Template(c Config) transform.Template {
-	p := target.Platform{Title: "Dataproc", Defaults: c.Defaults}
+	p := target.Platform{Title: "Dataproc", Master: "the cluster's master", Defaults: c.Defaults}
 	return spark.Platform{
 		Name:     "dataproc",
 		Bucket:   target.OnGCS,

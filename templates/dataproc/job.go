@@ -15,6 +15,7 @@ func master() target.Host {
 }
 
 func (c Config) job(t target.Task, job spark.Job) error {
+	t.NeedsOnMaster(job)
 	work, err := c.work(t, job)
 	if err != nil {
 		return err
@@ -51,8 +52,8 @@ func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
 	t.DropImage(app)
 	t.WarnOfPasswords(app.Env)
 	conf := c.conf(job)
-	if app.File != nil && app.Language == "" || app.ProxyUser != nil || len(app.Jars) > 0 && app.Language == spark.R || hasNoURI(t, target.Files(app)...) {
-		t.Changed("it runs spark-submit as a command, since no kind of Dataproc job is known to fit it")
+	if reason := needsSparkSubmit(t, app); reason != "" {
+		t.Changed("it runs spark-submit as a command, since %s", reason)
 		return command(master().Submit(app, conf, app.Env)), nil
 	}
 	if len(app.Env) > 0 {
@@ -72,6 +73,23 @@ func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
 	}
 	rest = target.Dict(rest, "properties", target.Dict("spark.submit.pyFiles", target.Joined(uris(app.PyFiles), ",")))
 	return target.Dict("spark_job", target.Dict(mainJar(app.File, app.Class, app.Jars), rest)), nil
+}
+
+// needsSparkSubmit returns why no kind of job fits an application, or "" if one does.
+func needsSparkSubmit(t target.Task, app *spark.Application) string {
+	switch {
+	case app.File != nil && app.Language == "":
+		return "only the run tells whether it is a jar or a script"
+	case app.ProxyUser != nil:
+		return "a Dataproc job has no proxy user"
+	case len(app.Jars) > 0 && app.Language == spark.R:
+		return "an R job takes no jars"
+	case hasNoURI(t, target.Files(app)...):
+		return "Dataproc would look for one of its files in HDFS"
+	case len(app.Env) > 0 && slices.ContainsFunc(t.Usual(app.Args...), target.ChangedByYARN):
+		return "YARN would have to start the driver, and it rewrites double braces in arguments"
+	}
+	return ""
 }
 
 // conf returns a job's properties, less those that its cluster is created with.
@@ -143,9 +161,10 @@ func hadoopTool(class string, args ...dag.Value) dag.Dict {
 // command returns the Pig job that runs a script on the master. Pig's sh joins
 // its words and gives them to sh -c, and fails if that does. It unquotes all
 // words but the first, so the shell's do-nothing "command" leads. Pig would take
-// a $ for one of its parameters, unless that is a Unicode escape.
+// a bare $ for one of its parameters. It reads \r as a line feed, so the shell
+// makes that character, which a script holds only within single quotes.
 func command(script dag.Value) dag.Dict {
-	quoted := shell.Replace(script, `\`, `\\`, `'`, `\'`, "$", `\u0024`, "\n", `\n`, "\r", `\r`)
+	quoted := shell.Replace(script, `\`, `\\`, `'`, `\'`, "$", `\$`, "\n", `\n`, "\r", `\'"\$(printf \'\\r\')"\'`)
 	return target.Dict("pig_job", queries(dag.Join(dag.String("sh command '"), quoted, dag.String("'"))))
 }
 

@@ -22,7 +22,11 @@ func (c Config) name(cluster spark.Cluster) dag.Value {
 		return cluster.Name
 	}
 	const limit = 45 - len("h") - target.TokenLength
-	return dag.Join(dag.String("h"), target.ClusterToken(cluster, c.resourceGroup()), dag.String(target.ClusterSlug(cluster, "", limit)))
+	var scope []dag.Value
+	if c.Create == nil || c.ResourceGroup != "" {
+		scope = append(scope, c.resourceGroup())
+	}
+	return dag.Join(dag.String("h"), target.ClusterToken(cluster, scope...), dag.String(target.ClusterSlug(cluster, "", limit)))
 }
 
 // whichCluster are the flags of az that name the cluster. Values reach az
@@ -32,7 +36,10 @@ func (c Config) whichCluster(cluster spark.Cluster) (flags string, env dag.Dict)
 	if c.Subscription != "" {
 		flags += ` --subscription "$SUBSCRIPTION"`
 	}
-	return flags, target.Dict("CLUSTER", c.name(cluster), "RESOURCE_GROUP", c.resourceGroup(), "SUBSCRIPTION", target.Setting(c.Subscription))
+	return flags, target.Dict(
+		"CLUSTER", target.Text(c.name(cluster)),
+		"RESOURCE_GROUP", target.Text(c.resourceGroup()),
+		"SUBSCRIPTION", target.Text(target.Setting(c.Subscription)))
 }
 
 func (c Config) create(t target.Task, cluster spark.Cluster) error {
@@ -60,7 +67,7 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 	flag("--type spark --version", target.Setting(cmp.Or(c.Version, "5.1")))
 	flag("--headnode-size", size(c.HeadSize, cluster.Master))
 	flag("--workernode-size", size(c.WorkerSize, target.Worker(cluster)))
-	flag("--workernode-count", workers(t, c.Workers, cluster))
+	variable("--workernode-count", "WORKERS", workers(t, c.Workers, cluster))
 	variable("--storage-account", "STORAGE_ACCOUNT", c.storageAccount())
 	if c.DataLake {
 		variable("--storage-account-managed-identity", "IDENTITY", target.SettingOrVariable(c.ManagedIdentity, "hdinsight_managed_identity"))
@@ -191,7 +198,7 @@ func reportLosses(t target.Task, cluster spark.Cluster) {
 	}
 	t.Dropped("applications", missing, "Install those that a job needs with a script action.")
 	if cluster.IdleSeconds != nil {
-		t.Dropped("its deletion when idle", []string{cluster.IdleSeconds.String() + " seconds"},
+		t.Dropped("its deletion when idle", []string{target.Describe(cluster.IdleSeconds) + " seconds"},
 			"HDInsight has no such timer. Make sure that a task deletes the cluster after every failure too.")
 	}
 	if cluster.Workers.Spot || cluster.Extra.Spot || cluster.Master.Spot {

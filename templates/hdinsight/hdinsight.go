@@ -21,7 +21,7 @@ const (
 func Template(c Config) transform.Template {
 	c.LivyConnID = cmp.Or(c.LivyConnID, "hdinsight_livy")
 	c.SSHConnID = cmp.Or(c.SSHConnID, "hdinsight_ssh")
-	p := target.Platform{Title: "HDInsight", Defaults: c.Defaults}
+	p := target.Platform{Title: "HDInsight", Master: "the cluster's head node", Defaults: c.Defaults}
 	return spark.Platform{
 		Name:     "hdinsight",
 		Bucket:   target.OnAzure(c.storageAccount(), c.DataLake),

@@ -3,6 +3,7 @@ package hdinsight
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/shell"
@@ -22,7 +23,8 @@ func headNode() target.Host {
 }
 
 func (c Config) job(t target.Task, job spark.Job) error {
-	job = c.withoutHDFS(t, job)
+	job = withHDP(c.withoutHDFS(t, job))
+	t.NeedsOnMaster(job)
 	host := headNode()
 	switch {
 	case job.Spark != nil:
@@ -41,6 +43,17 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		return c.overSSH(t, job, command)
 	}
 	return c.overSSH(t, job, host.FileSystem(job.FS))
+}
+
+// withHDP points a job at HDInsight's copy of a jar that comes with MapReduce.
+func withHDP(job spark.Job) spark.Job {
+	const usual = "/usr/lib/hadoop-mapreduce/"
+	if job.Hadoop != nil {
+		if path, _ := target.DiskPath(job.Hadoop.Jar); strings.HasPrefix(target.Head(path), usual) {
+			job.Hadoop.Jar = dag.Join(dag.String("/usr/hdp/current/hadoop-mapreduce-client/"), target.Trim(path, len(usual), 0))
+		}
+	}
+	return job
 }
 
 func (c Config) overSSH(t target.Task, job spark.Job, command dag.Value) error {

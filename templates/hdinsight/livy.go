@@ -78,8 +78,13 @@ func notForLivy(t target.Task, app *spark.Application, conf dag.Dict) string {
 	if slices.ContainsFunc(t.Usual(target.Files(app)...), target.OnDisk) {
 		return "Livy does not read files from the head node's disk"
 	}
-	if !dag.Equal(conf.Get(target.DeployMode), dag.String("cluster")) && slices.ContainsFunc(t.Usual(app.Args...), namesDisk) {
-		return "an argument names the head node's disk, and Livy would run the driver elsewhere"
+	if !dag.Equal(conf.Get(target.DeployMode), dag.String("cluster")) {
+		switch args := t.Usual(app.Args...); {
+		case slices.ContainsFunc(args, namesDisk):
+			return "an argument names the head node's disk, and Livy would run the driver elsewhere"
+		case slices.ContainsFunc(args, target.ChangedByYARN):
+			return "Livy has YARN start the driver, and YARN rewrites double braces in arguments"
+		}
 	}
 	for _, e := range conf {
 		if target.IsEmpty(e.Value) || slices.Contains([]string{"spark.yarn.jar", "spark.yarn.jars", "spark.yarn.archive"}, e.Key) {

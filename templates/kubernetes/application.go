@@ -42,6 +42,11 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		conf = target.Dict("spark.jars.ivy", "/tmp/.ivy", conf)
 	}
 
+	if conf.Get("spark.dynamicAllocation.enabled") != nil {
+		// Without YARN's shuffle service, Spark refuses to start unless it has this.
+		conf = target.Dict("spark.dynamicAllocation.shuffleTracking.enabled", "true", conf)
+	}
+
 	spec := target.Dict(
 		"type", kind(app),
 		"mode", "cluster",

@@ -34,6 +34,9 @@ func Template(c Config) transform.Template {
 }
 
 func (c Config) job(t target.Task, job spark.Job) error {
+	if err := c.checkPaths(t, job); err != nil {
+		return err
+	}
 	// Spark brings Hadoop's file system shell, though no command for it.
 	worker := target.Host{FS: "spark-class org.apache.hadoop.fs.FsShell", MakeFolder: target.Mkdir}
 	var command dag.Value
@@ -54,7 +57,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 	default:
 		command = worker.FileSystem(job.FS)
 	}
-	if job.Copy == nil {
+	if job.Shell != nil {
 		t.Report(dag.Warningf(t.Node.Pos, "local-command", "task %q was written for a cluster's machine and now runs on Airflow's worker", t.Node.ID).
 			WithRemedy("Check that the paths it changes or deletes are safe to touch there."))
 	}

@@ -62,13 +62,14 @@ def delete(request: Request, name: str) -> Any:
 
 
 def pig_sh(query: str) -> bool:
-    """Run `sh WORD 'STRING'` as Pig does, and tell whether it succeeded."""
-    require("$" not in query, "Pig would look for a parameter")
+    """Run `sh WORD 'STRING'` as Pig 0.17 does, and tell whether it succeeded."""
     query = re.sub(r"(\\\\)|\\u([0-9a-f]{4})", lambda m: m[1] or chr(int(m[2], 16)), query)
+    require(not re.search(r"(?<!\\)\$", query), "Pig would look for a parameter")
+    query = query.replace("\\$", "$")
     statement = re.fullmatch(r"sh (\w+) '((?:[^'\\\n\r]|\\[ntbrf\\'])*)'", query)
     if not statement:
         raise ValueError("not a statement of Pig")
-    escapes = {"n": "\n", "t": "\t", "b": "\b", "r": "\r", "f": "\f"}
+    escapes = {"n": "\n", "t": "\t", "b": "\b", "r": "\n", "f": "\f"}
     script = re.sub(r"\\(.)", lambda m: escapes.get(m[1], m[1]), statement[2])
     return subprocess.run(["sh", "-c", f" {statement[1]} {script}"], stdin=subprocess.DEVNULL).returncode == 0
 
