@@ -37,18 +37,30 @@ func (c *converter) value(n *node) Expr {
 func (c *converter) elements(kids []node) []Expr {
 	var elts []Expr
 	for n := range operands(kids) {
-		elts = append(elts, c.element(n))
+		start := n.Start
+		elt := c.element(n) // leaves in n what follows a star or ":="
+		switch elt.(type) {
+		case *Named:
+			if !kids[0].token && start == elt.Extent().Start {
+				c.invalid(n)
+			}
+		case *Starred:
+			if c.refuseBare(n); n.is("comparison_operator") || n.is("boolean_operator") || n.is("not_operator") {
+				c.invalid(n)
+			}
+		}
+		elts = append(elts, elt)
 	}
 	return elts
 }
 
 func (c *converter) element(n *node) Expr {
-	if c.masked[n.Start] != '*' || c.masked[n.Start+1] == '*' {
+	if c.src[n.Start] != '*' || c.src[n.Start+1] == '*' {
 		return c.named(n)
 	}
 	// tree-sitter may bind the star to the first operand, as in "(*a).b()".
 	span := n.Span
-	cutPrefix(n, func(first *node) bool { return len(first.kids) == 2 && first.kids[0].is("*") })
+	cutPrefix(n, func(first *node) bool { return len(first.kids) == 2 && first.kids[0].token })
 	return &Starred{Span: span, X: c.expr(n)}
 }
 
@@ -93,12 +105,10 @@ func (c *converter) expr(n *node) Expr {
 		return &None{n.Span}
 	case "ellipsis":
 		return &Ellipsis{n.Span}
-	case "attribute", "member_type":
-		return c.attribute(n)
+	case "attribute":
+		return &Attribute{Span: n.Span, X: c.expr(&n.kids[0]), Name: c.identifier(n.last())}
 	case "subscript":
 		return &Subscript{Span: n.Span, X: c.expr(&n.kids[0]), Index: c.index(n.kids[1:])}
-	case "generic_type":
-		return &Subscript{Span: n.Span, X: c.expr(&n.kids[0]), Index: c.index(n.last().kids)}
 	case "type":
 		return c.expr(n.last())
 	case "call":
@@ -134,10 +144,13 @@ func (c *converter) expr(n *node) Expr {
 	case "generator_expression":
 		return c.comprehension(n, Generator)
 	case "unary_operator", "not_operator":
+		if c.src[n.Start] == '*' {
+			c.invalid(n)
+		}
 		return &Unary{Span: n.Span, Op: n.kids[0].name, X: c.expr(n.last())}
 	case "await":
 		return c.await(n)
-	case "binary_operator", "union_type":
+	case "binary_operator":
 		return c.binary(n)
 	case "boolean_operator":
 		return c.boolOp(n)
@@ -241,34 +254,12 @@ func (c *converter) number(n *node) Expr {
 	return &Int{Span: n.Span, Big: value}
 }
 
-func (c *converter) attribute(n *node) Expr {
-	// In an annotation tree-sitter may read "a[b] | c.d" as "(a[b] | c).d".
-	if union := &n.kids[0]; union.is("type") && union.last().is("union_type") {
-		rotateLeft(n, union.last())
-		return c.expr(n)
-	}
-	return &Attribute{Span: n.Span, X: c.expr(&n.kids[0]), Name: c.identifier(n.last())}
-}
-
-// rotateLeft makes n, whose first operand is first, take the last operand of
-// first instead, and puts first in n's place.
-func rotateLeft(n, first *node) {
-	outer, inner := *first, *n
-	inner.kids[0] = *outer.last()
-	inner.Start, outer.End = inner.kids[0].Start, inner.End
-	*outer.last() = inner
-	*n = outer
-}
-
 // index converts the nodes from "[" to "]".
 func (c *converter) index(kids []node) Expr {
 	kids = kids[1 : len(kids)-1]
 	var elts []Expr
 	for n := range operands(kids) {
-		if n.is("type") {
-			n = n.last()
-		}
-		if !n.is("slice") && !n.is("constrained_type") {
+		if !n.is("slice") {
 			elts = append(elts, c.element(n))
 			continue
 		}
@@ -346,8 +337,7 @@ func (c *converter) await(n *node) Expr {
 }
 
 // binary converts an arithmetic or a bitwise operation. tree-sitter binds ^ more
-// tightly than &, and groups | to the right in annotations, so a run of bitwise
-// operators is taken apart and grouped again.
+// tightly than &, so a run of bitwise operators is taken apart and grouped again.
 func (c *converter) binary(n *node) Expr {
 	if op := n.kids[1].name; bitwiseLevel(op) < 0 {
 		return &Binary{Span: n.Span, Op: op, X: c.expr(&n.kids[0]), Y: c.expr(n.last())}
@@ -381,10 +371,7 @@ func bitwiseLevel(op string) int { return strings.IndexByte(bitwiseOperators, op
 
 // flattenBitwise appends the operands of n, with the operators between them.
 func flattenBitwise(run []*node, n *node) []*node {
-	if n.is("type") {
-		n = n.last()
-	}
-	if !n.is("binary_operator") && !n.is("union_type") || bitwiseLevel(n.kids[1].name) < 0 {
+	if !n.is("binary_operator") || bitwiseLevel(n.kids[1].name) < 0 {
 		return append(run, n)
 	}
 	return flattenBitwise(append(flattenBitwise(run, &n.kids[0]), &n.kids[1]), n.last())
@@ -408,45 +395,6 @@ func (c *converter) compare(n *node) Expr {
 			c.fail(n.kids[i].Start, "<> is Python 2; write !=")
 		}
 		x.Ops, x.Rights = append(x.Ops, n.kids[i].name), append(x.Rights, c.expr(&n.kids[i+1]))
-	}
-	return x
-}
-
-// target converts what a statement assigns to.
-func (c *converter) target(n *node) Expr {
-	x := c.value(n)
-	c.checkTarget(x)
-	return x
-}
-
-func (c *converter) checkTarget(x Expr) {
-	var elts []Expr
-	switch x := x.(type) {
-	case *Name, *Attribute, *Subscript:
-	case *Tuple:
-		elts = x.Elts
-	case *List:
-		elts = x.Elts
-	default:
-		c.fail(x.Extent().Start, "this cannot be assigned to")
-	}
-	stars := 0
-	for _, elt := range elts {
-		if star, ok := elt.(*Starred); ok {
-			if stars++; stars > 1 {
-				c.fail(star.Start, "only one target can have a star")
-			}
-			elt = star.X
-		}
-		c.checkTarget(elt)
-	}
-}
-
-func (c *converter) singleTarget(n *node) Expr {
-	x := c.target(n)
-	switch x.(type) {
-	case *Tuple, *List:
-		c.fail(n.Start, "only one target can stand here")
 	}
 	return x
 }

@@ -56,6 +56,9 @@ func (c *converter) pattern(run []node) Expr {
 		return &Unary{Span: spanOf(run), Op: "-", X: c.expr(n)}
 	}
 	if len(run) > 2 {
+		if c.src[n.End-1]|0x20 != 'j' {
+			c.invalid(n)
+		}
 		return &Binary{Span: spanOf(run), Op: run[len(run)-2].name, X: c.pattern(run[:len(run)-2]), Y: c.expr(n)}
 	}
 	switch n.name {
@@ -70,6 +73,9 @@ func (c *converter) pattern(run []node) Expr {
 	case "as_pattern":
 		return &Named{Span: n.Span, Target: c.name(n.last()), Value: c.pattern(n.kids[:1])}
 	case "splat_pattern":
+		if n.kids[0].is("**") {
+			c.invalid(n)
+		}
 		return &Starred{Span: n.Span, X: c.name(n.last())}
 	case "union_pattern":
 		runs := split(n.kids, "|")

@@ -83,6 +83,7 @@ func (c *converter) simpleStmt(n *node) Stmt {
 		if n.last().is("expression_list") {
 			s.Targets = s.Targets[0].(*Tuple).Elts
 		}
+		c.refuseStars(s.Targets)
 		return s
 	case "global_statement", "nonlocal_statement":
 		s := &Global{Span: n.Span, Nonlocal: n.is("nonlocal_statement")}

@@ -12,6 +12,9 @@ import (
 //   - a logical line is one line, without comments, indented by a space a level;
 //   - a name is a run of x, so that none is taken for a soft keyword, or for
 //     Python 2's print and exec;
+//   - a name that may start a subscript in an annotation is a run of 1, since the
+//     grammar of types covers only some expressions;
+//   - a star that unpacks a display in a bare tuple is a ~;
 //   - adjacent strings are one string that holds only its {fields}.
 type scanner struct {
 	*parser
@@ -131,7 +134,10 @@ func (s *scanner) tokens(field int) (last int) {
 		case isDigit(c) || c == '.' && isDigit(s.byteAt(s.at+1)):
 			s.number()
 		case isWordByte(c):
-			s.word()
+			s.word(s.masked[last])
+		case c == '*' && len(s.open) == 0 && s.unpacksLiteral(last):
+			s.masked[s.at] = '~'
+			s.at++
 		case strings.IndexByte("=!<>", c) >= 0 && s.byteAt(s.at+1) == '=':
 			s.at += 2
 		case field > 0 && len(s.open) == field && strings.IndexByte("}!:=", c) >= 0:
@@ -201,7 +207,17 @@ func (s *scanner) pop() {
 	s.at++
 }
 
-func (s *scanner) word() {
+// unpacksLiteral reports whether the star here, which follows the token at last,
+// is a prefix of something other than a name.
+func (s *scanner) unpacksLiteral(last int) bool {
+	word := s.src[last:s.wordEnd(last)]
+	prefix := last == s.at || strings.IndexByte(",=;", s.src[last]) >= 0 || word == "in" || word == "return" || word == "yield"
+	next := len(s.src) - len(strings.TrimLeft(s.src[s.at+1:], blanks))
+	return prefix && strings.IndexByte(`([{"'`, s.byteAt(next)) >= 0
+}
+
+// word scans a keyword or a name. before is the first byte of the token before it.
+func (s *scanner) word(before byte) {
 	start := s.at
 	s.at = s.wordEnd(start)
 	word := s.src[start:s.at]
@@ -213,8 +229,12 @@ func (s *scanner) word() {
 			s.fail(start+i, "invalid character %q (%U)", r, r)
 		}
 	}
+	mask := byte('x')
+	if strings.IndexByte(":>|=", before) >= 0 && strings.HasPrefix(strings.TrimLeft(s.src[s.at:], blanks), "[") {
+		mask = '1'
+	}
 	for i := start; i < s.at; i++ {
-		s.masked[i] = 'x'
+		s.masked[i] = mask
 	}
 }
 
@@ -250,7 +270,7 @@ func (s *scanner) number() {
 			s.at++
 		}
 	}
-	if rest := s.src[s.at:s.wordEnd(s.at)]; rest != "" && !IsKeyword(rest) {
+	if rest := s.src[s.at:s.wordEnd(s.at)]; rest == "as" || rest == "from" || rest != "" && !IsKeyword(rest) {
 		s.fail(s.at, "invalid number")
 	}
 }

@@ -184,6 +184,9 @@ func (c *converter) read(parent string) node {
 		c.at += 2 + bytes.IndexByte(c.masked[c.at+1:], '"')
 	case !c.readKids(&n):
 		n.Start, c.at = int(source.StartByte()), int(source.EndByte())
+		if n.is("integer") && !isDigit(c.src[n.Start]) {
+			n.name = "identifier"
+		}
 	}
 	n.End = c.at
 	return n
