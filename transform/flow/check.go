@@ -13,6 +13,7 @@ import (
 // the graphs, for blocks of bounded size.
 func Check(source, target *dag.Graph, cert Certificate) (Verdict, dag.Diagnostics) {
 	c := &checker{Certificate: cert, source: newSide(source), target: newSide(target)}
+	c.reach = c.source.findSetupReach()
 	if c.checkCover() {
 		c.checkEdges()
 		c.checkBranches()
@@ -43,6 +44,7 @@ type checker struct {
 	members        []*Member       // by source node; nil if it is untouched
 	background     []bool          // by target node
 	dangling       map[string]bool // the missing nodes that Refs of the source name; made on demand
+	reach          *setupReach
 	found          dag.Diagnostics
 }
 
@@ -110,6 +112,7 @@ func (c *checker) checkBlock(b blockID) {
 			At(c.source.Node(c.Blocks[b].Source[0].Node)))
 	}
 	c.checkBackground(b)
+	c.checkSetups(b)
 	if c.sealed(b) {
 		c.checkSealed(b)
 		return

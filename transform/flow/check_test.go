@@ -110,6 +110,16 @@ func TestEachConditionCatchesAWrongRewrite(t *testing.T) {
 			rewrite{sketch("a >> c"), sketch("a >> [job, c]; job >> c", on("job", dag.AllDone)), "a: a / a", "a", "job", "job c"},
 			flow.TriggerRules, "may run although the block has not"},
 
+		"a branch comes to run after a failure": {
+			rewrite{sketch("a >> b >> c", as("b", dag.Branch)), sketch("a >> b >> c", dag.Node{ID: "b", Role: dag.Branch, Trigger: dag.AllDone}), "a: a / a; b: b / b", "a b", "", ""},
+			flow.TriggerRules, "unless a branch skips it"},
+		"a setup becomes ordinary work": {
+			rewrite{sketch("a >> b >> c", as("a", dag.Setup), on("c", dag.AllDone)), sketch("a >> b >> c", on("c", dag.AllDone)), "a: a / a", "a", "", ""},
+			flow.TriggerRules, "so c may run after it has failed"},
+		"a task that always ran comes to need a setup": {
+			rewrite{sketch("s >> p >> a", as("s", dag.Setup), on("a", dag.Always)), sketch("s >> p >> a >> x", as("s", dag.Setup), on("a", dag.Always)), "a: a / x", "a x", "", ""},
+			flow.TriggerRules, "a did not depend on the setup s above it, and x does"},
+
 		"a branch's child is renamed": {
 			rewrite{sketch("b >> [x, y]", as("b", dag.Branch)), sketch("b >> [z, y]", as("b", dag.Branch)), "x: z / z", "z", "", ""},
 			flow.Branches, "no longer has the child x"},
@@ -129,6 +139,9 @@ func TestEachConditionCatchesAWrongRewrite(t *testing.T) {
 			flow.RunState, "if a fails, the run is sure to fail only in the source"},
 		"a leaf becomes a teardown": {rewrite{sketch("p >> a"), sketch("p >> a", as("a", dag.Teardown)), "a: a / a", "a", "", ""},
 			flow.RunState, "now the run may succeed"},
+		"a lone teardown decided the run": {
+			rewrite{sketch("a", as("a", dag.Teardown)), sketch("a >> x", as("a", dag.Teardown), on("x", dag.AllDone)), "a: a / x", "a x", "", ""},
+			flow.RunState, "the run is sure to fail only in the source"},
 		"background work fails the run": {rewrite{sketch("a >> c"), sketch("a >> [job, c]"), "a: a / a", "a", "job", ""},
 			flow.RunState, "the background node job is a leaf"},
 	} {

@@ -8,5 +8,7 @@
 // The check covers orchestration: what waits for what, what runs or is skipped
 // when something fails, and how the run ends. It takes two things on trust: that
 // a fragment does its block's work, and that each [Dependency] in the
-// certificate already held in the source.
+// certificate already held in the source. Of the tasks that a setup holds back
+// beyond its children, it considers those that the source had: it does not judge
+// a trigger rule that a rewrite brings in below a setup against that setup.
 package flow

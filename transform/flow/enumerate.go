@@ -74,7 +74,12 @@ func (c *checker) newComparison(b blockID) (*comparison, bool) {
 	for k, m := range block.Source {
 		cmp.attach(k, m)
 		n := s.Node(m.Node)
-		if twin, ok := t.Index(n.ID); ok && c.inFront(b, twin) && !n.Role.Has(dag.Noop) && same(n, t.Node(twin)) {
+		twin, ok := t.Index(n.ID)
+		if !ok || !c.inFront(b, twin) {
+			continue
+		}
+		cmp.before.cell(m.Node).named, cmp.after.cell(twin).named = 1<<k, 1<<k
+		if !n.Role.Has(dag.Noop) && same(n, t.Node(twin)) {
 			cmp.before.cell(m.Node).kept, cmp.after.cell(twin).kept = 1<<k, 1<<k
 		}
 	}
@@ -118,7 +123,7 @@ func (cmp *comparison) difference(before, after []outcome) (Condition, string) {
 }
 
 func (cmp *comparison) agree(cond Condition, old, now outcome) bool {
-	if old.children != now.children || old.kept != now.kept ||
+	if old.children != now.children || old.kept != now.kept || old.passedOver != now.passedOver ||
 		old.worked != now.worked && cmp.before.work > 0 && cmp.after.work > 0 {
 		return false
 	}
@@ -147,7 +152,12 @@ func (cmp *comparison) scenario(m *machine, o outcome) string {
 // contrast says in words how two outcomes differ.
 func (cmp *comparison) contrast(cond Condition, old, now outcome) string {
 	s := cmp.before.side
-	fares := func(state states) string { return choose(state&success != 0, "runs", "ends "+state.String()) }
+	fares := func(state states) string {
+		if state&heldBack != 0 {
+			return "is held back by a setup"
+		}
+		return choose(state&success != 0, "runs", "ends "+state.String()) + choose(state&notChosen != 0, ", unless a branch skips it,", "")
+	}
 	for k, o := range cmp.observers {
 		if old.children[k] != now.children[k] {
 			return fmt.Sprintf("%s (%s) %s in the source but %s in the target", s.id(o.child), o.rule, fares(old.children[k]), fares(now.children[k]))
@@ -157,6 +167,9 @@ func (cmp *comparison) contrast(cond Condition, old, now outcome) string {
 		bit := uint64(1) << bits.TrailingZeros64(changed)
 		at := slices.IndexFunc(cmp.before.cells, func(c cell) bool { return c.kept == bit })
 		return fmt.Sprintf("%s runs only in the %s", s.id(cmp.before.cells[at].node), choose(old.kept&bit != 0, "source", "target"))
+	}
+	if old.passedOver != now.passedOver {
+		return "a branch's choice has another effect in the target"
 	}
 	if cond == TriggerRules {
 		return "work is done only in the " + choose(old.worked, "source", "target")

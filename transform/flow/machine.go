@@ -21,18 +21,21 @@ type cell struct {
 	inputs  uint64  // the inputs that it sees
 	outputs uint64  // the observers that see it
 	kept    uint64  // if the node is on both sides, a bit that names it
+	named   uint64  // if its id is on both sides, a bit that names it
 	// choices holds, for a branch, the cells that each possible choice skips.
 	choices [][]int32
 
 	choice  int
 	skipped bool // by a branch
 	state   states
+	held    bool // whether it or an ancestor is a setup that has failed
 }
 
 // An outcome is what can be seen of one run of a machine from outside.
 type outcome struct {
 	children      [maxObservers]states // how each observer fares
 	kept          uint64               // the nodes on both sides that ran
+	passedOver    uint64               // those skipped by a branch whose choice is seen outside
 	worked        bool                 // whether anything but no-ops ran
 	leaf, reports bool                 // whether such a node ended badly
 	failing       dag.Index            // the node that was made to fail, or -1
@@ -76,25 +79,36 @@ func (m *machine) run(inputs []input, observers []observer, failing int) (outcom
 				c.state, o.failing = failed, c.node
 			} else if c.choices != nil {
 				for _, child := range c.choices[c.choice] {
-					m.cells[child].skipped = true
+					if m.cells[child].skipped = true; c.outputs != 0 {
+						o.passedOver |= m.cells[child].named
+					}
 				}
 			}
 		}
+		c.held = role.Has(dag.Setup) && c.state&bad != 0 || slices.ContainsFunc(c.parents, func(parent int32) bool { return m.cells[parent].held })
 		o.leaf = o.leaf || c.state&bad != 0 && m.side.leaf[c.node]
 		o.reports = o.reports || c.state&bad != 0 && m.side.reports[c.node]
 		for k := range observers {
 			if c.outputs&(1<<k) != 0 {
 				o.children[k] |= c.state.asParent(role)
+				if role.Has(dag.Branch) && c.state == success {
+					o.children[k] |= notChosen // as it may be
+				}
+				if c.held && observers[k].rule != dag.AllSuccess && observers[k].rule != dag.AllDoneSetupSuccess {
+					o.children[k] |= heldBack
+				}
 			}
 		}
 	}
 	// Under every rule, parents that decide alike also do so beside any others.
 	// The one exception is a teardown, which minds whether it has setups at all.
 	for k, ob := range observers {
-		rule, seen := ob.rule, o.children[k]
-		if o.children[k] = decide(rule, seen); rule == dag.AllDoneSetupSuccess && seen>>setupShift != 0 {
-			o.children[k] = o.children[k].asParent(dag.Setup)
+		seen := o.children[k] &^ (notChosen | heldBack)
+		fares := decide(ob.rule, seen)
+		if ob.rule == dag.AllDoneSetupSuccess && seen>>setupShift != 0 {
+			fares = fares.asParent(dag.Setup)
 		}
+		o.children[k] = fares | o.children[k]&(notChosen|heldBack)
 	}
 	return o, failing < 0 || o.failing >= 0
 }

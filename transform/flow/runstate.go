@@ -7,10 +7,13 @@ import (
 )
 
 // findLeaves fills in s.leaf and s.reports. A run fails if a leaf fails or is
-// blocked by a failure. Teardowns are left out when the leaves are found.
+// blocked by a failure. Teardowns are left out when the leaves are found, unless
+// there is nothing else.
 func (s *side) findLeaves() {
 	s.leaf, s.reports = make([]bool, s.Len()), make([]bool, s.Len())
-	counts := func(node dag.Index) bool { return !s.role[node].Has(dag.Teardown) || s.role[node].Has(dag.FailsRun) }
+	decides := func(role dag.Role) bool { return !role.Has(dag.Teardown) || role.Has(dag.FailsRun) }
+	onlyTeardowns := !slices.ContainsFunc(s.role, decides)
+	counts := func(node dag.Index) bool { return onlyTeardowns || decides(s.role[node]) }
 	for node := dag.Index(s.Len()) - 1; node >= 0; node-- {
 		s.leaf[node] = counts(node) && !slices.ContainsFunc(s.Children(node), counts)
 		s.reports[node] = s.reports[node] || s.leaf[node]

@@ -23,6 +23,8 @@ const (
 	setupShift = 4
 	// notChosen means that a branch has skipped the node, whatever its rule.
 	notChosen states = 1 << (2 * setupShift)
+	// heldBack means that a setup above it has failed.
+	heldBack = notChosen << 1
 )
 
 // asParent returns s as the children of a node with that role see it.
