@@ -25,6 +25,7 @@ build:
 
 test: $(AIRFLOW3) $(AIRFLOW2)
 	DAGMORPH_REQUIRE_ORACLES=1 go test -timeout 18m ./...
+	go test -race -run Goroutines ./internal/oracle/properties
 
 lint: $(AIRFLOW3)
 	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
+	"github.com/dagmorph/dagmorph/internal/seeded"
 )
 
 func ids(g *dag.Graph) (order []string) {
@@ -101,7 +102,7 @@ func TestPorts(t *testing.T) {
 
 func TestGraphAgreesWithItsEdges(t *testing.T) {
 	classes := []dag.Class{{}, dag.NewClass("A"), dag.NewClass("A", "Base")}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
 		n := rapid.IntRange(1, 12).Draw(t, "nodes")
 		var b dag.Builder
 		var handles []dag.Handle

@@ -16,6 +16,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
+	"github.com/dagmorph/dagmorph/internal/seeded"
 )
 
 type owner struct{ Team string }
@@ -142,7 +143,7 @@ func drawValue(t *rapid.T, depth int) dag.Value {
 }
 
 func TestJSONReadsBackEqual(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
 		shape := dagtest.Shape{Nodes: rapid.IntRange(0, 12).Draw(t, "nodes"), Triggers: []dag.TriggerRule{dag.AllSuccess, dag.Always}}
 		want := dagtest.Random(rapid.Uint64().Draw(t, "seed"), shape)
 		for range 5 {

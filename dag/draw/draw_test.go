@@ -13,6 +13,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
 	"github.com/dagmorph/dagmorph/dag/draw"
+	"github.com/dagmorph/dagmorph/internal/seeded"
 )
 
 func nested() *dag.Graph {
@@ -92,7 +93,7 @@ func TestMermaidTextStaysText(t *testing.T) {
 	pieces := rapid.OneOf(
 		rapid.StringMatching(`[\pL\pN\pP\pS ]{1,4}`),
 		rapid.SampledFrom([]string{`"]`, "direction TB", "#quot;", "<b>", "%%", "`", "$$", "fa:fa-user", "__", "1. "}))
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
 		id := strings.Join(rapid.SliceOfN(pieces, 1, 8).Draw(t, "id"), "")
 		found := label.FindStringSubmatch(draw.Mermaid(dagtest.Sketch("", dag.Node{ID: id}), draw.Options{}))
 		require.NotNil(t, found)

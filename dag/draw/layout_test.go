@@ -10,10 +10,11 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
+	"github.com/dagmorph/dagmorph/internal/seeded"
 )
 
 func TestTasksNeverOverlapAndEdgesPointDown(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
 		g := dagtest.Random(rapid.Uint64().Draw(t, "seed"), dagtest.Shape{
 			Nodes:   rapid.IntRange(0, 40).Draw(t, "nodes"),
 			Reach:   rapid.IntRange(0, 6).Draw(t, "reach"),

@@ -15,6 +15,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
 	"github.com/dagmorph/dagmorph/dag/interop"
+	"github.com/dagmorph/dagmorph/internal/seeded"
 )
 
 func nodeID(n dag.Node) string { return n.ID }
@@ -43,7 +44,7 @@ func drawGraph(t *rapid.T) *dag.Graph {
 }
 
 func TestRoundTrips(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
 		g := drawGraph(t)
 		copied, err := interop.ToGonum(g, nil)
 		require.NoError(t, err)
@@ -62,7 +63,7 @@ func TestRoundTrips(t *testing.T) {
 }
 
 func TestReachabilityAgreesWithBothLibraries(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
 		g := drawGraph(t)
 		view := interop.View(g)
 		theirs, err := interop.ToDominikbraun(g, nodeID, same, nil)
