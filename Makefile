@@ -18,7 +18,7 @@ export NO_GCE_CHECK := true
 # Builds of copies of the checkout, which some suites make, then share one cache.
 export GOFLAGS += -trimpath
 
-.PHONY: build test lint bench lock release
+.PHONY: catalog build test lint bench lock release
 
 build:
 	go build -o build/dagmorph ./cmd/dagmorph
@@ -38,6 +38,10 @@ lint: $(AIRFLOW3)
 # BENCH picks groups: make bench BENCH="search build"
 bench: build $(AIRFLOW3)
 	go run ./internal/bench -python $(BIN)/python -dagmorph build/dagmorph $(BENCH)
+
+# Rewrites the operator catalogue from the pinned Airflow versions and providers.
+catalog: $(AIRFLOW3) $(AIRFLOW2)
+	$(BIN)/python -B internal/airflow/catalog/generate/generate.py $(DAGMORPH_VENVS) internal/airflow/catalog/data
 
 # Rewrites the pins after a change to a .in file.
 lock: $(UV)

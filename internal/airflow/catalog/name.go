@@ -11,7 +11,6 @@ package catalog
 
 import (
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -68,8 +67,15 @@ func Known(name string) bool {
 // under which a name lies, so that one that is not [Known] does not exist.
 func Covers(name string) bool {
 	provider := strings.TrimPrefix(Provider(name), providerPackages)
-	return provider != "" && strings.Contains(operators, "\n."+strings.ReplaceAll(provider, "-", ".")+".operators.") &&
-		!slices.Contains([]string{"jdbc", "microsoft-mssql", "mysql", "oracle"}, provider) // only a dropped operator is listed
+	start := "\n." + strings.ReplaceAll(provider, "-", ".") + "."
+	for rows := operators; ; {
+		_, after, found := strings.Cut(rows, start)
+		row, _, _ := strings.Cut(after, "\n")
+		if !found || !strings.Contains(row, "\t\t>") { // a dropped operator says nothing of the others
+			return found
+		}
+		rows = after
+	}
 }
 
 const providerPackages = "apache-airflow-providers-"
