@@ -32,8 +32,12 @@ type ReadOptions struct {
 	// the structure of a DAG depends. Other uses of them stay symbolic.
 	Vars map[string]string
 	// Dir is the name of the DAG folder in positions: it is joined to each path.
-	Dir    string
-	Limits ReadLimits
+	Dir string
+	// Verbatim leaves templated strings as they are written, rather than splitting
+	// them into text, references and expressions. Such graphs are for showing:
+	// they cannot be rewritten or written correctly.
+	Verbatim bool
+	Limits   ReadLimits
 }
 
 // ReadLimits bounds the work of reading one file. A zero field has the default
@@ -51,7 +55,7 @@ type ReadLimits struct {
 //
 // If the file is refused, the error is a [dag.Diagnostics].
 func Read(ctx context.Context, fsys fs.FS, path string, opts ReadOptions) (*File, error) {
-	options := reader.Options{Vars: opts.Vars, Dir: opts.Dir, Limits: reader.Limits(opts.Limits)}
+	options := reader.Options{Vars: opts.Vars, Dir: opts.Dir, Verbatim: opts.Verbatim, Limits: reader.Limits(opts.Limits)}
 	r, err := reader.Read(ctx, fsys, path, options)
 	if err != nil {
 		return nil, err

@@ -1,24 +1,36 @@
-// Package reader finds the DAGs of an Airflow file without running it.
 package reader
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
 // Options is airflow.ReadOptions.
 type Options struct {
-	Vars   map[string]string
-	Dir    string
-	Limits Limits
+	Vars     map[string]string
+	Dir      string
+	Verbatim bool
+	Limits   Limits
 }
 
 // Limits is airflow.ReadLimits.
 type Limits struct{ FileSize, Nesting, Steps, ValueSize, Tasks int }
+
+func (l Limits) orDefaults() Limits {
+	return Limits{
+		FileSize: cmp.Or(l.FileSize, 64<<20), Nesting: cmp.Or(l.Nesting, 200), Steps: cmp.Or(l.Steps, 100_000_000),
+		ValueSize: cmp.Or(l.ValueSize, 1<<24), Tasks: cmp.Or(l.Tasks, 1_000_000),
+	}
+}
 
 // A Result is what a file holds.
 type Result struct {
@@ -28,7 +40,123 @@ type Result struct {
 	Source      *model.Source
 }
 
+// A reader holds the state of one evaluation of a file.
+type reader struct {
+	Options
+	t    *eval.Thread
+	path string
+	main *eval.Module // nil until it has been evaluated
+
+	assumed map[string]bool // the Vars on which the structure has proved to depend
+	era     evidence
+
+	classes   map[string]*class      // the library's, by canonical name
+	heirs     map[*eval.Class]*class // the user's
+	workflows []*workflow
+	tasks     []*task
+	commented map[syntax.Stmt]bool // the statements whose comments a task has taken
+
+	// The open with statements, innermost last.
+	openWorkflows []*workflow
+	openGroups    []*group
+	openSetups    []*setupScope
+	spans         [][2]eval.Clock // when some DAG was open
+
+	diagnostics dag.Diagnostics
+	reported    map[dag.Diagnostic]bool
+}
+
 // Read reads the file at path in the DAG folder fsys.
+//
+// A value of opts.Vars is used only once the evaluation has stopped for lack of
+// it, so that no Variable is fixed in the output without need.
 func Read(ctx context.Context, fsys fs.FS, path string, opts Options) (*Result, error) {
-	return nil, errors.ErrUnsupported
+	opts.Limits = opts.Limits.orDefaults()
+	assumed := map[string]bool{}
+	for {
+		r := &reader{
+			Options: opts, path: path, assumed: assumed,
+			classes: map[string]*class{}, heirs: map[*eval.Class]*class{},
+			commented: map[syntax.Stmt]bool{}, reported: map[dag.Diagnostic]bool{},
+		}
+		result, refusal := r.read(ctx, fsys)
+		switch {
+		case refusal == nil:
+			return result, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case !r.assumeMore(refusal):
+			return nil, r.explain(refusal)
+		}
+	}
+}
+
+func (r *reader) read(ctx context.Context, fsys fs.FS) (result *Result, _ *eval.Refusal) {
+	l := r.Limits
+	r.t = eval.New(ctx, fsys, r, eval.Limits{FileSize: l.FileSize, Nesting: l.Nesting, Steps: l.Steps, ValueSize: l.ValueSize})
+	defer r.t.Close()
+	refusal := r.t.Do(func() {
+		r.main = r.t.Run(r.path, importRoots(r.path))
+		result = r.result()
+	})
+	return result, refusal
+}
+
+// importRoots returns where the modules that a file imports may lie. Airflow
+// looks in the DAG folder, which may be any folder above the file.
+func importRoots(file string) []string {
+	var roots []string
+	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
+		roots = append(roots, dir)
+	}
+	roots = append(roots, ".")
+	slices.Reverse(roots)
+	return roots
+}
+
+func (r *reader) result() *Result {
+	workflows := r.discover()
+	k := newKeeper(r, workflows)
+	b := newGraphBuilder(k)
+	result := &Result{}
+	for _, w := range workflows {
+		result.DAGs = append(result.DAGs, b.graph(w))
+	}
+	r.checkLibraryCalls(k.used)
+	if len(workflows) > 0 {
+		k.keepEffects()
+	}
+	result.Source = k.finish()
+	result.Diagnostics, result.Supporting = r.diagnostics, r.t.Files[1:]
+	return result
+}
+
+// position returns a place in a module as diagnostics name it.
+func (r *reader) position(pos eval.Pos) dag.Pos {
+	if pos.Module == nil {
+		return dag.Pos{File: r.fileName(r.path)}
+	}
+	at := dag.Pos{File: r.fileName(pos.Module.Path)}
+	if pos.Module.File != nil {
+		at.Line, at.Column = pos.Module.File.Position(pos.Offset)
+	}
+	return at
+}
+
+func (r *reader) fileName(name string) string {
+	if r.Dir == "" {
+		return name
+	}
+	return filepath.Join(r.Dir, filepath.FromSlash(name))
+}
+
+// here returns the place being evaluated.
+func (r *reader) here() dag.Pos { return r.position(r.t.Pos()) }
+
+// report adds a finding, unless it has been made before about any task.
+func (r *reader) report(d dag.Diagnostic) {
+	key := d
+	if key.Node = ""; !r.reported[key] {
+		r.reported[key], r.diagnostics = true, append(r.diagnostics, d)
+	}
 }

@@ -1,0 +1,213 @@
+package reader
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+const indent = "    "
+
+// closure returns a function or a class of the user's. Its definition goes to the
+// top level. If it was executed several times among different variables, it goes
+// within a function that takes those.
+func (k *keeper) closure(c *eval.Closure, v eval.Value, name string) dag.Value {
+	if f, ok := v.(*eval.Function); ok && f.Owner != nil && f.Owner.Member(f.Name) != nil && k.t.Attr(f.Owner, f.Name) == v {
+		return attribute(k.value(f.Owner), f.Name)
+	}
+	e := k.newExcerpt(c.Module, eval.Undecorated(c.Node))
+	if def, ok := c.Node.(*syntax.FuncDef); ok && len(def.Decorators) > 0 {
+		keyword := "def"
+		if def.Async {
+			keyword = "async"
+		}
+		e.start = strings.LastIndex(c.Module.File.Source[:def.Name.Start], keyword)
+	}
+	captured := k.captured(c, v, e)
+	_, lambda := c.Node.(*syntax.Lambda)
+	switch {
+	case lambda:
+		k.linkOthers(c, e, captured)
+		return k.expression(e, captured)
+	case captured == nil:
+		return k.hoist(c, v, name, e)
+	}
+	k.linkOthers(c, e, append(slices.Clip(captured), eval.Named{Name: name}))
+	return k.generated("make_"+strings.TrimLeft(name, "_"), e, captured, name)
+}
+
+// captured returns the variables that differ from one execution of a definition to another.
+func (k *keeper) captured(c *eval.Closure, self eval.Value, e *excerpt) (captured arguments) {
+	assigns := syntax.Uses(e.node).Outer
+	for _, name := range e.reads {
+		variable := c.Variable(name)
+		if variable == nil || variable.Value == nil || variable.Value == self {
+			continue
+		}
+		early := arguments(c.Early).get(name)
+		switch local := c.Module.Variable(name) != variable; {
+		case early != nil && (early != variable.Value || k.lastChange(early) > c.Born() && !k.holdsStructure(early)):
+			if readsLate(e, name) && early != variable.Value {
+				k.t.Unsupported("a function that reads %s both before and after it changes", name)
+			}
+			captured.set(name, early)
+		case local && slices.Contains(assigns, name),
+			local && !c.Unique() && variable.Imports == nil && !isStructure(variable.Value):
+			captured.set(name, variable.Value)
+		}
+	}
+	return captured
+}
+
+// readsLate reports whether the body of a function reads an outer name.
+func readsLate(e *excerpt, name string) bool {
+	var body syntax.Node
+	switch n := e.node.(type) {
+	case *syntax.FuncDef:
+		body = n.Body[0]
+	case *syntax.Lambda:
+		body = n.Body
+	default:
+		return false
+	}
+	return slices.ContainsFunc(e.occurrences[name], func(at *syntax.Name) bool { return at.Start >= body.Extent().Start })
+}
+
+func isStructure(v eval.Value) bool {
+	switch eval.Native(v).(type) {
+	case *workflow, *task, *output, *group:
+		return true
+	}
+	return false
+}
+
+// linkOthers links all the names that a definition reads, but for the given ones.
+func (k *keeper) linkOthers(c *eval.Closure, e *excerpt, given arguments) {
+	for _, name := range e.reads {
+		if given.index(name) < 0 {
+			e.link(name, c.Variable(name))
+		}
+	}
+}
+
+// hoist defines a function or a class at the top level.
+func (k *keeper) hoist(c *eval.Closure, v eval.Value, own string, e *excerpt) dag.Value {
+	name := k.names[v]
+	if name == "" {
+		// All executions of a definition are alike unless they see different tasks.
+		alike := !slices.ContainsFunc(e.reads, func(read string) bool {
+			variable := c.Variable(read)
+			return variable != nil && isStructure(variable.Value) && c.Module.Variable(read) != variable
+		})
+		if name = k.hoisted[c.Node]; name != "" && alike {
+			return dag.Symbol{Name: name}
+		}
+		if name = own; k.bound[name] != nil || !k.decorates(name, v) {
+			name = k.fresh(own)
+		}
+		k.bound[name], k.names[v], k.hoisted[c.Node] = v, name, name
+	}
+	if name != own {
+		switch n := c.Node.(type) {
+		case *syntax.FuncDef:
+			e.edits = append(e.edits, edit{n.Name.Span, name})
+		case *syntax.ClassDef:
+			e.edits = append(e.edits, edit{n.Name.Span, name})
+		}
+	}
+	k.linkOthers(c, e, nil)
+	pos := k.r.position(eval.Pos{Module: c.Module, Offset: e.start})
+	k.add(model.Definition{Binds: []string{name}, Uses: e.uses, Code: e.withComments(e.text("")), Pos: pos}, c.Born())
+	return dag.Symbol{Name: name}
+}
+
+// decorates reports whether a top-level variable is what @task made of f, and so gives way to it.
+func (k *keeper) decorates(name string, f eval.Value) bool {
+	v := k.r.main.Variable(name)
+	if v == nil {
+		return false
+	}
+	d, ok := v.Value.(*taskDecorator)
+	return ok && d.function == f
+}
+
+// expression returns an expression of the user's, among the given variables.
+func (k *keeper) expression(e *excerpt, variables arguments) dag.Value {
+	// Its top-level names become holes, so that the writer sees them.
+	const mark = "\x00"
+	for _, name := range e.reads {
+		if slices.Contains(e.uses, name) && !slices.ContainsFunc(e.edits, func(change edit) bool { return change.Start == e.occurrences[name][0].Start }) {
+			e.rename(name, name)
+		}
+	}
+	for i, change := range e.edits {
+		if root, _, _ := strings.Cut(change.text, "."); slices.Contains(e.uses, root) {
+			e.edits[i].text = mark + root + mark + change.text[len(root):]
+		}
+	}
+	code := dag.Expr{Lang: model.Python}
+	for i, piece := range strings.Split(e.text(""), mark) {
+		if i%2 == 0 {
+			code.Text = append(code.Text, piece)
+		} else {
+			code.Holes = append(code.Holes, dag.Symbol{Name: piece})
+		}
+	}
+	if variables == nil {
+		return code
+	}
+	var (
+		names  []string
+		values []eval.Value
+	)
+	for _, v := range variables {
+		names, values = append(names, v.Name), append(values, v.Value)
+	}
+	code.Text[0] = "lambda " + strings.Join(names, ", ") + ": " + code.Text[0]
+	return k.call(code, eval.Args{Pos: values})
+}
+
+// generated returns the call of a function that runs a statement of the user's
+// among the given variables, and returns the result.
+func (k *keeper) generated(wanted string, e *excerpt, variables arguments, result string) dag.Value {
+	var params []string
+	for _, v := range variables {
+		params = append(params, v.Name)
+	}
+	rest := "(" + strings.Join(params, ", ") + "):\n" + e.text(indent) + "\n\n" + indent + "return " + result
+	name := k.functions[rest]
+	if name == "" {
+		name = k.fresh(wanted)
+		k.functions[rest], k.bound[name] = name, eval.None
+		pos := k.r.position(eval.Pos{Module: e.module, Offset: e.start})
+		// Nothing in it runs before it is called, so it can come first.
+		k.add(model.Definition{Binds: []string{name}, Uses: e.uses, Code: e.withComments("def " + name + rest), Pos: pos}, 0)
+	}
+	return k.call(dag.Symbol{Name: name}, eval.Args{Named: variables})
+}
+
+// block returns the result of code that the evaluator left unread.
+func (k *keeper) block(u *eval.Unknown) dag.Value {
+	e := k.newExcerpt(u.Block.Module, u.Block.Node)
+	var variables arguments
+	for _, in := range u.Named {
+		k.checkSettled(in.Value, u)
+		v := u.Block.Module.Variable(in.Name)
+		if v == nil || v.Value != in.Value || v.Changed > u.Born() || slices.Contains(u.Block.Outputs, in.Name) {
+			variables = append(variables, in)
+		}
+	}
+	for _, name := range e.reads {
+		if variables.index(name) < 0 && !slices.Contains(u.Block.Outputs, name) {
+			e.link(name, u.Block.Module.Variable(name))
+		}
+	}
+	if _, statement := u.Block.Node.(syntax.Stmt); statement {
+		return k.generated("compute_"+strings.ToLower(strings.Join(u.Block.Outputs[:min(1, len(u.Block.Outputs))], "")), e, variables, "locals()")
+	}
+	return k.expression(e, variables)
+}

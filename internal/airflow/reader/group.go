@@ -1,0 +1,295 @@
+package reader
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
+)
+
+// A group is an instance of TaskGroup. The root of a DAG has no parent and no id.
+type group struct {
+	r        *reader
+	workflow *workflow
+	parent   *group
+	id       string // in full
+	pos      eval.Pos
+	prefixes bool
+	args     arguments
+	defaults *eval.Dict // its default_args over those of its parents, or nil
+	members  []node     // tasks and groups
+
+	mapping  arguments  // what expand() was given
+	kwargs   eval.Value // what expand_kwargs() was given
+	suffixes map[string]int
+}
+
+// groupClass is the class TaskGroup.
+type groupClass struct{ r *reader }
+
+func (groupClass) Type() string     { return "type" }
+func (groupClass) Describe() string { return "TaskGroup" }
+
+func (groupClass) Has(v eval.Value) bool { _, ok := v.(*group); return ok }
+
+func (c groupClass) Call(_ *eval.Thread, a eval.Args) eval.Value {
+	g := &group{r: c.r}
+	g.init(c.r.keywords("TaskGroup", a, "group_id", "prefix_group_id"))
+	return g
+}
+
+func (c groupClass) New(*eval.Thread, *eval.Instance, *eval.Args) eval.Value { return &group{r: c.r} }
+
+func (g *group) init(args arguments) {
+	r, t := g.r, g.r.t
+	t.Act()
+	t.Spend(64)
+	id := args.take("group_id")
+	if id == nil {
+		r.reject("the TaskGroup has no group_id")
+	}
+	label := t.String(id, "the group's id")
+	r.checkID("group", label, 200)
+	g.pos = t.Pos()
+	g.workflow, g.parent = r.placement(args.take("dag"), args.take("parent_group"))
+	if g.workflow == nil {
+		r.reject("the group %q is in no DAG", label)
+	}
+	w := g.workflow
+	suffixed := r.flag(args.take("add_suffix_on_collision"), "add_suffix_on_collision", false)
+	if g.id = g.parent.childID(label); w.groupIDs[g.id] || w.byID[g.id] != nil {
+		if !suffixed {
+			r.reject("the id %q of this group is used twice", g.id)
+		}
+		// Airflow looks for the stem among full ids, so within a prefix it always finds none.
+		stem, _ := cutSuffix(label)
+		if n := max(w.root.suffixes[stem], w.suffixes[stem]); n > 0 {
+			label = stem + "__" + strconv.Itoa(n+1)
+		} else {
+			label += "__1"
+		}
+		if g.id = g.parent.childID(label); w.groupIDs[g.id] {
+			r.reject("the id %q of this group is used twice", g.id)
+		}
+	}
+	if stem, n := cutSuffix(g.id); n > 0 {
+		if w.root.suffixes == nil {
+			w.root.suffixes = map[string]int{}
+		}
+		w.root.suffixes[stem] = max(w.root.suffixes[stem], n)
+	}
+	if g.defaults = g.parent.defaults; args.get("default_args") != nil {
+		var inherited eval.Value
+		if g.defaults != nil {
+			inherited = g.defaults
+		}
+		g.defaults = r.merged("default_args", inherited, args.take("default_args"))
+	}
+	g.prefixes, g.args = r.flag(args.get("prefix_group_id"), "prefix_group_id", true), args
+	if g.depth() > r.Limits.Nesting {
+		t.PastLimit("nesting")
+	}
+	w.groupIDs[g.id], w.groups, g.parent.members = true, append(w.groups, g), append(g.parent.members, g)
+}
+
+// placement returns where a task or a group goes, given its arguments for the
+// DAG and the group, which may be nil. Both results are nil if there is no DAG.
+func (r *reader) placement(inWorkflow, inGroup eval.Value) (*workflow, *group) {
+	w := r.workflowOf(inWorkflow)
+	g := last(r.openGroups)
+	if inGroup != nil {
+		var ok bool
+		if g, ok = eval.Native(inGroup).(*group); !ok || g.workflow == nil {
+			r.mistyped(inGroup, "the group", "a TaskGroup")
+		}
+	}
+	switch {
+	case g != nil && (w == nil || w == g.workflow):
+		return g.workflow, g
+	case w == nil:
+		return nil, nil
+	case inGroup != nil:
+		r.reject("%s is not in %s", g.Describe(), w.Describe())
+	}
+	return w, w.root
+}
+
+func (g *group) depth() (n int) {
+	for ; g.parent != nil; g = g.parent {
+		n++
+	}
+	return n
+}
+
+// childID returns the full id of a member. The group may be nil.
+func (g *group) childID(label string) string {
+	if g == nil || !g.prefixes {
+		return label
+	}
+	return g.id + "." + label
+}
+
+// cutSuffix splits an id such as "load__2". Without a suffix, n is 0.
+func cutSuffix(id string) (stem string, n int) {
+	digits := id[len(strings.TrimRight(id, "0123456789")):]
+	stem, found := strings.CutSuffix(id[:len(id)-len(digits)], "__")
+	if n, err := strconv.Atoi(digits); found && err == nil {
+		return stem, n
+	}
+	return id, 0
+}
+
+func isIDRune(c rune) bool {
+	return unicode.IsLetter(c) || unicode.IsNumber(c) || c == '_' || c == '-' || c == '.'
+}
+
+func (*group) Type() string       { return "TaskGroup" }
+func (g *group) Describe() string { return fmt.Sprintf("the group %q", g.id) }
+
+func (g *group) Enter(t *eval.Thread) eval.Value {
+	if g.workflow == nil {
+		g.r.reject("the group is used before TaskGroup.__init__ has run")
+	}
+	t.Act()
+	g.r.openGroups = append(g.r.openGroups, g)
+	return g
+}
+
+func (g *group) Exit(*eval.Thread) { g.r.openGroups = g.r.openGroups[:len(g.r.openGroups)-1] }
+
+func (g *group) Binary(_ *eval.Thread, op string, other eval.Value, reflected bool) eval.Value {
+	return g.r.shift(g, op, other, reflected)
+}
+
+func (g *group) Iterate(*eval.Thread) []eval.Value { return g.r.listOf(g.tasks(nil)).Items }
+
+func (g *group) Attr(t *eval.Thread, name string) eval.Value {
+	r := g.r
+	if name == "__init__" {
+		return method(g, name, func(a eval.Args) eval.Value {
+			g.init(r.keywords("TaskGroup", a, "group_id", "prefix_group_id"))
+			return eval.None
+		})
+	}
+	if g.workflow == nil {
+		return nil
+	}
+	switch name {
+	case "group_id", "node_id":
+		return eval.Str(g.id)
+	case "dag":
+		return g.workflow
+	case "roots":
+		return r.listOf(g.ends(false))
+	case "leaves":
+		return r.listOf(g.ends(true))
+	case "get_roots", "get_leaves":
+		return method(g, name, func(eval.Args) eval.Value { return r.listOf(g.ends(name == "get_leaves")) })
+	case "child_id":
+		return method(g, name, func(a eval.Args) eval.Value {
+			return eval.Str(g.childID(t.String(t.Unpack(a, 1, "label")[0], "the label")))
+		})
+	case "children":
+		d := t.NewDict()
+		for _, member := range g.members {
+			if inner, ok := member.(*group); ok {
+				t.Put(d, eval.Str(inner.id), inner)
+			} else {
+				t.Put(d, eval.Str(member.(*task).id), member.(*task).value())
+			}
+		}
+		return d
+	case "get_child_by_label":
+		return method(g, name, func(a eval.Args) eval.Value {
+			id := g.childID(t.String(t.Unpack(a, 1, "label")[0], "the label"))
+			child := g.Attr(t, "children").(*eval.Dict).Lookup(id)
+			if child == nil {
+				t.Raise("KeyError", "%q", id)
+			}
+			return child
+		})
+	}
+	if v := r.edgeMethod(g, name); v != nil {
+		return v
+	}
+	return g.args.get(name)
+}
+
+func (g *group) SetAttr(t *eval.Thread, name string, v eval.Value) {
+	t.Act()
+	switch name {
+	case "tooltip", "ui_color", "ui_fgcolor", "doc_md", "group_display_name":
+		g.args.set(name, v)
+	case "prefix_group_id", "default_args", "children", "_group_id":
+		if g.workflow != nil {
+			t.Unsupported("setting %s after the group is made", name)
+		}
+	}
+}
+
+// tasks appends the tasks within g, at any depth.
+func (g *group) tasks(list []*task) []*task {
+	g.r.t.Spend(len(g.members))
+	for _, member := range g.members {
+		if inner, ok := member.(*group); ok {
+			list = inner.tasks(list)
+		} else {
+			list = append(list, member.(*task))
+		}
+	}
+	return list
+}
+
+func (g *group) holds(t *task) bool {
+	g.r.t.Spend(1)
+	for in := t.group; in != nil; in = in.parent {
+		if in == g {
+			return true
+		}
+	}
+	return false
+}
+
+// ends returns the group's roots or its leaves. In place of a teardown, the work
+// before it is a leaf.
+func (g *group) ends(leaves bool) (ends []*task) {
+	passed := map[*task]bool{}
+	var passOver func(teardown *task)
+	passOver = func(teardown *task) {
+		passed[teardown] = true
+		for _, up := range teardown.upstream {
+			switch {
+			case !g.holds(up) || passed[up]:
+			case up.role.Has(dag.Teardown):
+				passOver(up)
+			case !up.role.Has(dag.Setup) && !slices.ContainsFunc(up.downstream, func(t *task) bool { return g.holds(t) && !t.role.Has(dag.Teardown) }):
+				ends = append(ends, up)
+			}
+		}
+	}
+	for _, t := range g.tasks(nil) {
+		switch {
+		case !leaves && slices.ContainsFunc(t.upstream, g.holds), leaves && slices.ContainsFunc(t.downstream, g.holds):
+		case leaves && t.role.Has(dag.Teardown):
+			passOver(t)
+		default:
+			ends = append(ends, t)
+		}
+	}
+	return ends
+}
+
+func (g *group) notice(node, bool) {}
+
+func (g *group) relate(others []node, upstream bool, by *label) {
+	for _, other := range others {
+		other.notice(g, !upstream)
+	}
+	for _, t := range g.ends(!upstream) {
+		t.relate(others, upstream, by)
+	}
+}

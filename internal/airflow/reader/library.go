@@ -1,0 +1,184 @@
+package reader
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// This file makes a reader the eval.Host that stands in for Airflow.
+
+// A function is one of Airflow's that makes or changes DAGs.
+type function struct {
+	name string // canonical
+	call func(a eval.Args) eval.Value
+}
+
+func (*function) Type() string                                  { return "function" }
+func (f *function) Describe() string                            { return shortName(f.name) }
+func (f *function) Call(_ *eval.Thread, a eval.Args) eval.Value { return f.call(a) }
+
+// method returns a method of one of our values.
+func method(self eval.Value, name string, call func(a eval.Args) eval.Value) eval.Value {
+	return &eval.Builtin{Name: name, Self: self, Acts: true, Func: func(_ *eval.Thread, a eval.Args) eval.Value { return call(a) }}
+}
+
+// Installed reports whether a package is Airflow.
+func (*reader) Installed(name string) bool { return name == "airflow" }
+
+// Lookup returns our stand-in for a name of Airflow's, or nil.
+func (r *reader) Lookup(t *eval.Thread, name string) eval.Value {
+	if !strings.HasPrefix(name, "airflow.") {
+		return nil
+	}
+	r.era.noteName(name)
+	name = catalog.Canonical(name)
+	var call func(eval.Args) eval.Value
+	switch name {
+	case "airflow.sdk.DAG":
+		return workflowClass{r}
+	case "airflow.sdk.TaskGroup":
+		return groupClass{r}
+	case "airflow.sdk.task":
+		return &taskDecorator{r: r, name: "task"}
+	case "airflow.sdk.TriggerRule":
+		return t.NewStrEnum("airflow.sdk", "TriggerRule", triggerRuleNames())
+	case "airflow.utils.decorators.apply_defaults":
+		return &eval.Builtin{Module: "airflow.utils.decorators", Name: "apply_defaults", Func: func(t *eval.Thread, a eval.Args) eval.Value {
+			return t.Unpack(a, 1, "func")[0]
+		}}
+	case "airflow.sdk.dag":
+		call = r.decorateWorkflow
+	case "airflow.sdk.asset":
+		call = func(eval.Args) eval.Value { t.Unsupported("the decorator @asset"); return nil }
+	case "airflow.sdk.task_group":
+		call = r.decorateGroup
+	case "airflow.sdk.setup":
+		call = func(a eval.Args) eval.Value { return r.decorateRole(dag.Setup, a) }
+	case "airflow.sdk.teardown":
+		call = func(a eval.Args) eval.Value { return r.decorateRole(dag.Teardown, a) }
+	case "airflow.sdk.XComArg":
+		call = r.newOutput
+	case "airflow.sdk.Label", "airflow.sdk.EdgeModifier":
+		call = r.newLabel
+	case "airflow.sdk.chain":
+		call = r.chain
+	case "airflow.sdk.chain_linear":
+		call = r.chainLinear
+	case "airflow.sdk.cross_downstream":
+		call = r.crossDownstream
+	default:
+		if c := r.catalogued(name); c != nil {
+			return c
+		}
+		return nil
+	}
+	return &function{name, call}
+}
+
+// Call carries out the calls of unknown functions that concern us.
+func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Value {
+	name := catalog.Canonical(callee.Qualified())
+	owner, partial := strings.CutSuffix(name, ".partial")
+	switch {
+	case name == getVariable:
+		return r.variable(a)
+	case isOperator(owner, a) && partial:
+		return r.uncatalogued(owner).partial(a)
+	case isOperator(name, a):
+		return r.uncatalogued(name).Call(t, a)
+	}
+	return nil
+}
+
+// Extend lets the user's classes extend operators that the catalogue lacks.
+func (r *reader) Extend(_ *eval.Thread, base *eval.Unknown, a eval.Args) eval.Base {
+	if name := catalog.Canonical(base.Qualified()); isOperator(name, a) {
+		return r.uncatalogued(name)
+	}
+	return nil
+}
+
+// isOperator reports whether calling a name that the catalogue lacks makes a task.
+func isOperator(name string, a eval.Args) bool {
+	short := shortName(name)
+	return isClassName(short) && a.Get(-1, "task_id") != nil && !strings.HasPrefix(short, "TaskInstance") && short != "XCom"
+}
+
+func isClassName(name string) bool {
+	name = strings.TrimLeft(name, "_")
+	return name != "" && unicode.IsUpper(rune(name[0]))
+}
+
+func shortName(qualified string) string { return qualified[strings.LastIndexByte(qualified, '.')+1:] }
+
+// Suspect reports whether a node looks as if it made a task or an edge.
+func (*reader) Suspect(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.Binary:
+		_, shifts := n.Y.(*syntax.Int)
+		return (n.Op == ">>" || n.Op == "<<") && !shifts
+	case *syntax.Call:
+		var a eval.Args
+		for _, k := range n.Keywords {
+			a.Named = append(a.Named, eval.Named{Name: k.Name, Value: eval.None})
+		}
+		return isOperator(dottedName(n.Func), a)
+	}
+	return false
+}
+
+// dottedName returns the text of "a.b.c", or "" for any other expression.
+func dottedName(e syntax.Expr) string {
+	switch e := e.(type) {
+	case *syntax.Name:
+		return e.ID
+	case *syntax.Attribute:
+		if owner := dottedName(e.X); owner != "" {
+			return owner + "." + e.Name
+		}
+	}
+	return ""
+}
+
+// Assume tells the user what the reading takes for granted.
+func (r *reader) Assume(_ *eval.Thread, a eval.Assumption, detail string) {
+	switch a {
+	case eval.NoException:
+		r.report(dag.Warningf(r.here(), "assumed-success", "the DAG is read as it is when this try statement succeeds").
+			WithRemedy("The output has no handler. If one is needed, keep the try around the calls that may fail, and build the tasks after it."))
+	case eval.SameFile:
+		r.report(dag.Notef(r.here(), "assumed-file", "this path is taken to name %s", r.fileName(detail)))
+	case eval.FolderAsListed:
+		r.report(dag.Warningf(r.here(), "assumed-folder", "the DAG is read for the files that %s holds now", r.fileName(detail)).
+			WithRemedy("Convert it again whenever that folder changes."))
+	}
+}
+
+// evidence is what tells the version of Airflow that a file was written for.
+type evidence struct{ one, two, standard, three bool }
+
+func (e *evidence) noteName(name string) {
+	under := func(prefix string) bool { return strings.HasPrefix(name, "airflow."+prefix) }
+	core := under("operators.") || under("sensors.") || under("hooks.")
+	e.one = e.one || under("contrib.") || core && (strings.Contains(name, "_operator.") || strings.Contains(name, "_sensor.") || strings.Contains(name, "_hook."))
+	e.two = e.two || core
+	e.standard = e.standard || under("providers.standard.")
+	e.three = e.three || under("sdk")
+}
+
+func (e evidence) version() int {
+	switch {
+	case e.three:
+		return 3
+	case e.one:
+		return 1
+	case e.standard && !e.two:
+		return 3
+	}
+	return 2
+}

@@ -1,0 +1,167 @@
+package reader
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// reject stops at something that Airflow itself would not load.
+func (r *reader) reject(format string, args ...any) {
+	r.t.Fail(dag.Errorf(r.here(), "invalid-dag", format, args...).WithRemedy("Airflow would not load this file either. Correct it."))
+}
+
+// explain turns what stopped the evaluation into the file's error.
+func (r *reader) explain(refusal *eval.Refusal) dag.Diagnostics {
+	pos := r.position(refusal.Pos)
+	var d dag.Diagnostic
+	switch refusal.Reason {
+	case eval.Undecided:
+		d = r.explainUndecided(pos, refusal)
+	case eval.Unsupported:
+		d = dag.Errorf(pos, "unsupported-python", "%s is not understood here", refusal.Message).
+			WithRemedy("Spell this part more plainly, or move it into a task's callable. docs/python.md says what is understood.")
+	case eval.Escape:
+		d = dag.Errorf(pos, "unreadable-code", "%s, whose source is not in the DAG folder", refusal.Message).WithRemedy(bringModule)
+	case eval.Raised:
+		d = dag.Errorf(pos, "python-error", "loading the file would raise %s", refusal.Message).
+			WithRemedy("Airflow would not load this file either. Correct it.")
+	case eval.Limit:
+		d = r.pastLimit(pos, refusal.Message)
+	default:
+		return r.explainError(pos, refusal.Err)
+	}
+	return dag.Diagnostics{d}
+}
+
+const bringModule = "Put that module in the DAG folder and convert the folder, or do its work in this file."
+
+func (r *reader) explainUndecided(pos dag.Pos, refusal *eval.Refusal) dag.Diagnostic {
+	for _, in := range inputsOf(refusal.Cause) {
+		if !r.assumed[in.name] {
+			return dag.Errorf(pos, "needs-variable", "%s depends on the %s %q, and the DAG's structure on that", refusal.Message, in.kind, in.name).
+				WithRemedy("Give its value with --var %s=VALUE.", in.name)
+		}
+	}
+	d := dag.Errorf(pos, "unknown-structure", "%s depends on %s, which is known only when Airflow loads the file",
+		refusal.Message, eval.Describe(refusal.Cause))
+	if module := foreignModule(refusal.Cause); module != "" {
+		return d.WithRemedy("The module %s is not in the DAG folder. %s", module, bringModule)
+	}
+	return d.WithRemedy("Write the value in the source or in a JSON or YAML file beside it, or read it from a Variable and give that with --var.")
+}
+
+func (r *reader) explainError(pos dag.Pos, err error) dag.Diagnostics {
+	if invalid, ok := errors.AsType[*syntax.Error](err); ok {
+		pos.Line, pos.Column = invalid.Line, invalid.Col
+		if invalid.Limit {
+			return dag.Diagnostics{dag.Errorf(pos, "limit", "%s", invalid.Msg).
+				WithRemedy("Simplify the file, or raise the limit with --limit nesting=VALUE.")}
+		}
+		return dag.Diagnostics{dag.Errorf(pos, "syntax", "%s", invalid.Msg).WithRemedy("Correct the file; Python would not accept it either.")}
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return dag.Diagnostics{dag.Errorf(pos, "unreadable-file", "cannot read %s: %v", failed.Path, failed.Err).
+			WithRemedy("Check the path, and that it does not lead out of the DAG folder.")}
+	}
+	ds := dag.DiagnosticsOf(err)
+	for i := range ds {
+		if ds[i].Pos == (dag.Pos{}) {
+			ds[i].Pos = pos
+		}
+	}
+	return ds
+}
+
+func (r *reader) pastLimit(pos dag.Pos, name string) dag.Diagnostic {
+	what := map[string]string{
+		"file-size":  fmt.Sprintf("a file is larger than the limit of %d bytes", r.Limits.FileSize),
+		"nesting":    fmt.Sprintf("calls or values nest deeper than the limit of %d", r.Limits.Nesting),
+		"steps":      fmt.Sprintf("reading takes more than the limit of %d steps", r.Limits.Steps),
+		"value-size": fmt.Sprintf("a value is larger than the limit of %d bytes or items", r.Limits.ValueSize),
+		"tasks":      fmt.Sprintf("the file makes more than the limit of %d tasks", r.Limits.Tasks),
+	}[name]
+	return dag.Errorf(pos, "limit", "%s", what).WithRemedy("If that is intended, raise the limit with --limit %s=VALUE.", name)
+}
+
+// checkLibraryCalls refuses a call of unreadable code that may have made tasks or
+// DAGs: one whose result no task needs, and which stands within a DAG or speaks of one.
+func (r *reader) checkLibraryCalls(used map[eval.Value]bool) {
+	spans := r.spans
+	for _, call := range r.t.Opaque {
+		for len(spans) > 0 && spans[0][1] < call.Born() {
+			spans = spans[1:]
+		}
+		if used[call] {
+			continue
+		}
+		inside := len(spans) > 0 && spans[0][0] < call.Born()
+		if !inside && !mentionsDAG(call) {
+			continue
+		}
+		if module := foreignModule(call); module != "" {
+			r.t.Fail(dag.Errorf(r.position(call.Pos), "unreadable-code",
+				"this may make tasks or DAGs through the module %s, whose source is not in the DAG folder", module).WithRemedy(bringModule))
+		}
+	}
+}
+
+func mentionsDAG(call *eval.Unknown) bool {
+	names := []string{call.Label}
+	if call.Kind == eval.Called {
+		callee := eval.Describe(call.Operands[0])
+		names = append(names, callee[strings.LastIndexByte(callee, '.')+1:])
+	}
+	for _, argument := range call.Named {
+		names = append(names, argument.Name)
+	}
+	for _, name := range names {
+		name = strings.ToLower(name)
+		if strings.HasSuffix(name, "dag") || strings.HasSuffix(name, "dags") || name == "dag_id" && call.Label == "" {
+			return true
+		}
+	}
+	return false
+}
+
+// foreignModule returns a module that v is computed by and that could make
+// tasks, or "" if there is none.
+func foreignModule(v eval.Value) string {
+	const harmless = " airflow attr attrs azure boto3 botocore croniter dateutil docker dotenv google jinja2 kubernetes numpy pandas" +
+		" pendulum psycopg2 pydantic pyspark pytz requests sqlalchemy structlog toml yaml "
+	for u := range unknownsIn(v) {
+		top, _, _ := strings.Cut(u.Module, ".")
+		if u.Kind == eval.Symbol && top != "" && !eval.IsStandard(top) && !strings.Contains(harmless, " "+top+" ") {
+			return u.Module
+		}
+	}
+	return ""
+}
+
+// unknownsIn yields each Unknown from which v is computed, once.
+func unknownsIn(v eval.Value) func(yield func(*eval.Unknown) bool) {
+	return func(yield func(*eval.Unknown) bool) {
+		seen := map[eval.Value]bool{nil: true}
+		for pending := []eval.Value{v}; len(pending) > 0; pending = pending[1:] {
+			v := pending[0]
+			if seen[v] {
+				continue
+			}
+			seen[v] = true
+			if u, ok := v.(*eval.Unknown); ok {
+				if !yield(u) {
+					return
+				}
+				pending = append(pending, u.Cause)
+			}
+			for inner := range eval.Contents(v) {
+				pending = append(pending, inner)
+			}
+		}
+	}
+}

@@ -1,0 +1,238 @@
+package reader
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// This file decides which of the user's statements can be kept as they are.
+
+// A summary is what matters of a value and all within it.
+type summary struct {
+	changed   eval.Clock // when the last part was made or changed
+	volatile  eval.Clock // when the last part that must not be computed twice was, or 0
+	structure bool       // a part is a piece of a DAG
+	literal   bool       // all parts are JSON's
+}
+
+func (k *keeper) summary(v eval.Value) summary {
+	if isScalar(v) {
+		return summary{literal: true}
+	}
+	if s, ok := k.summaries[v]; ok {
+		return s
+	}
+	k.summaries[v] = summary{} // for a value that holds itself
+	defer k.t.Descend()()
+	var s summary
+	parts := eval.Contents(v)
+	switch v := v.(type) {
+	case *eval.List:
+		s = summary{changed: v.Changed(), literal: true}
+	case *eval.Dict:
+		s = summary{changed: v.Changed(), literal: !v.IsSet}
+	case *eval.Function:
+		s.changed = v.Born()
+	case *eval.Class:
+		s.changed = v.Changed()
+	case *eval.Unknown:
+		// What changes it is kept as an effect, and its operands are older than it is.
+		if parts = slices.Values([]eval.Value(nil)); v.Kind != eval.Symbol {
+			s.changed = v.Born()
+		}
+		if isVolatile(v) {
+			s.volatile = v.Born()
+		} else {
+			for inner := range eval.Contents(v) {
+				s.volatile = max(s.volatile, k.summary(inner).volatile)
+			}
+		}
+	case *eval.Instance:
+		s.changed, s.structure = v.Changed(), eval.Native(v) != eval.Value(v)
+		var fields []eval.Value
+		for _, field := range v.Fields() {
+			fields = append(fields, field.Value)
+		}
+		parts = slices.Values(fields)
+	case *class, workflowClass, groupClass:
+	case eval.Guarded:
+		s.structure = true
+	}
+	for part := range parts {
+		k.t.Spend(1)
+		inner := k.summary(part)
+		s = summary{max(s.changed, inner.changed), max(s.volatile, inner.volatile), s.structure || inner.structure, s.literal && inner.literal}
+	}
+	k.summaries[v] = s
+	return s
+}
+
+func (k *keeper) lastChange(v eval.Value) eval.Clock { return k.summary(v).changed }
+func (k *keeper) holdsStructure(v eval.Value) bool   { return k.summary(v).structure }
+
+func isScalar(v eval.Value) bool {
+	switch v.(type) {
+	case nil, eval.NoneType, eval.Bool, eval.Int, eval.Float, eval.Str:
+		return true
+	}
+	return false
+}
+
+// isObject reports whether v is known by a name, rather than written out wherever it is used.
+func isObject(v eval.Value) bool {
+	switch v := v.(type) {
+	case *eval.Unknown:
+		return v.Kind != eval.Symbol && v.Kind != eval.Location && !isPlainCall(v)
+	case *eval.Instance:
+		return !v.IsMember()
+	case *eval.Function, *eval.Class, *eval.Partial:
+		return true
+	}
+	return false
+}
+
+// isPlainCall reports whether u is a date, a duration or a parameter, which
+// templates want to see in full.
+func isPlainCall(u *eval.Unknown) bool {
+	callee := catalog.Canonical(u.Callee())
+	return u.Changed() == u.Born() &&
+		(u.Pure && (strings.HasPrefix(callee, "datetime.") || strings.HasPrefix(callee, "pendulum.")) || callee == "airflow.sdk.Param")
+}
+
+// isVolatile reports whether computing u twice may give two things that differ, as uuid4() does.
+func isVolatile(u *eval.Unknown) bool {
+	callee := u.Callee()
+	top, _, _ := strings.Cut(callee, ".")
+	switch {
+	case u.Kind == eval.Symbol:
+		return false
+	case u.Changed() > u.Born():
+		return true
+	case u.Pure || callee == "os.getenv" || callee == "os.environ.get" || top == "json":
+		return false
+	case top == "airflow":
+		return strings.HasSuffix(callee, "now")
+	case u.Kind == eval.Called && u.Operands[0].Type() == "type":
+		return false
+	}
+	return !isClassName(shortName(callee)) || top == "tempfile" || top == "random"
+}
+
+// repeatable reports whether the output can hold a top-level statement, which may be nil, as it is.
+func (k *keeper) repeatable(s *eval.Statement) bool {
+	if s == nil || !s.Repeatable {
+		return false
+	}
+	if k.statements[s] {
+		return true
+	}
+	binds := syntax.Uses(s.Node).Binds
+	for _, name := range binds {
+		v := k.r.main.Variable(name)
+		if v == nil || v.Value == nil {
+			continue
+		}
+		sum := k.summary(v.Value)
+		owned := k.owner(k.r.main, v.Value) != nil && isObject(v.Value)
+		if text, ok := v.Value.(*eval.Text); ok && len(text.Parts) == 1 {
+			owned = k.owner(k.r.main, text.Parts[0]) == v
+		}
+		if v.Statement != s || sum.changed > s.End || sum.structure || s.Holds(sum.volatile) && !owned || k.bound[name] != nil {
+			return false
+		}
+	}
+	seen := map[*eval.Var]bool{}
+	for _, name := range eval.EarlyReads(s.Node, true) {
+		if v := k.r.main.Variable(name); k.unsettled(v, s.Start, seen) != nil || v != nil && k.holdsStructure(v.Value) {
+			return false
+		}
+	}
+	return true
+}
+
+// unsettled returns a variable that has changed since the given time: v, or one
+// that a function in v reads. It returns nil if there is none.
+func (k *keeper) unsettled(v *eval.Var, since eval.Clock, seen map[*eval.Var]bool) *eval.Var {
+	if v == nil || seen[v] || v.Born > since {
+		return nil
+	}
+	seen[v] = true
+	if v.Changed > since || k.lastChange(v.Value) > since {
+		return v
+	}
+	return k.unsettledIn(v.Value, since, seen)
+}
+
+func (k *keeper) unsettledIn(v eval.Value, since eval.Clock, seen map[*eval.Var]bool) *eval.Var {
+	var c *eval.Closure
+	switch v := v.(type) {
+	case *eval.Function:
+		c = &v.Closure
+	case *eval.Class:
+		c = &v.Closure
+	case *eval.Instance:
+		c = &v.Class.Closure
+	case *eval.Method:
+		return k.unsettledIn(v.Func, since, seen)
+	}
+	if c == nil || c.Node == nil {
+		return nil
+	}
+	defer k.t.Descend()()
+	for _, name := range k.t.Reads(c) {
+		k.t.Spend(1)
+		if changed := k.unsettled(c.Variable(name), since, seen); changed != nil {
+			return changed
+		}
+	}
+	return nil
+}
+
+// checkSettled refuses a function that u runs, if running it in the output would
+// find other variables around it than it did.
+func (k *keeper) checkSettled(f eval.Value, u *eval.Unknown) {
+	if changed := k.unsettledIn(f, u.Born(), map[*eval.Var]bool{}); changed != nil {
+		k.t.MoveTo(u.Pos)
+		k.t.Unsupported("a call of %s, whose result is unknown and which reads %s before that changes,", eval.Describe(f), changed.Name)
+	}
+}
+
+// keepStatement adds a repeatable statement to the definitions.
+func (k *keeper) keepStatement(s *eval.Statement) {
+	if k.statements[s] {
+		return
+	}
+	k.statements[s] = true
+	main := k.r.main
+	d := model.Definition{Binds: syntax.Uses(s.Node).Binds, Pos: k.r.position(eval.Pos{Module: main, Offset: s.Node.Extent().Start})}
+	for _, name := range d.Binds {
+		v := main.Variable(name)
+		if v == nil || v.Value == nil {
+			continue
+		}
+		k.bound[name] = v.Value
+		k.use(v.Value)
+		if isObject(v.Value) && k.owner(main, v.Value) == v && k.names[v.Value] == "" {
+			k.names[v.Value] = name
+		}
+		if u, ok := v.Value.(*eval.Unknown); ok && u.Callee() != "" && len(d.Binds) == 1 && !slices.ContainsFunc(u.Operands[1:], isNotScalar) &&
+			!slices.ContainsFunc(u.Named, func(n eval.Named) bool { return !isScalar(n.Value) }) {
+			d.Value = k.unknown(u)
+		}
+	}
+	e := k.newExcerpt(main, s.Node)
+	for _, name := range e.reads {
+		if !slices.Contains(d.Binds, name) {
+			e.link(name, main.Variable(name))
+		}
+	}
+	d.Code, d.Uses = e.withComments(e.text("")), e.uses
+	k.add(d, s.End)
+}
+
+func isNotScalar(v eval.Value) bool { return !isScalar(v) }

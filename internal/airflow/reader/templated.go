@@ -1,0 +1,188 @@
+package reader
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/textfile"
+)
+
+// A rendering is a value that several tasks may share, with all that decides how it is split.
+type rendering struct {
+	value    eval.Value
+	class    *class
+	workflow *workflow
+}
+
+// templated returns an argument of a task, taken apart if Airflow renders it.
+func (b *graphBuilder) templated(t *task, arg eval.Named) dag.Value {
+	if items, ok := eval.Sequence(arg.Value); ok && arg.Name == "op_args" && arg.Value.Type() == "tuple" {
+		arg.Value = b.t.NewList(items)
+	}
+	v := b.argument(arg)
+	if !t.class.renders(arg.Name) {
+		return v
+	}
+	key := rendering{arg.Value, t.class, t.workflow}
+	_, text := v.(dag.String)
+	split := b.rendered[key]
+	switch {
+	case split != nil:
+	case t.class.IsTemplated(arg.Name):
+		split = b.split(t, v, 0)
+	default:
+		split = b.splitPulls(t, v)
+	}
+	if !text {
+		b.rendered[key] = split
+	}
+	if b.r.Verbatim {
+		return v
+	}
+	return split
+}
+
+// split takes apart the strings in v, which lies within that many collections.
+func (b *graphBuilder) split(t *task, v dag.Value, depth int) dag.Value {
+	switch v := v.(type) {
+	case dag.List:
+		items := make(dag.List, len(v))
+		for i, item := range v {
+			items[i] = b.split(t, item, depth+1)
+		}
+		return items
+	case dag.Dict:
+		entries := slices.Clone(v)
+		for i, e := range v {
+			entries[i].Value = b.split(t, e.Value, depth+2)
+		}
+		return entries
+	case dag.String, dag.Concat:
+		if file := b.templateFile(t, v, depth <= 1); file != nil {
+			return file
+		}
+		return b.splitText(t, v)
+	}
+	return b.splitPulls(t, v)
+}
+
+func (b *graphBuilder) splitText(t *task, text dag.Value) dag.Value {
+	r, w := b.r, t.workflow
+	if s, ok := text.(dag.String); ok {
+		b.t.Spend(len(s) / 16)
+		if !strings.ContainsAny(string(s), "{\r") {
+			return text
+		}
+	}
+	split, err := jinja.Split(text, jinja.Options{DAG: w.id, Era: r.era.version(), Keep: func(id string) bool { return !t.canPull(id) }})
+	if err != nil {
+		r.report(t.finding(dag.Warningf(r.here(), "template-syntax", "a template of task %q is not valid Jinja: %v", t.id, err).
+			WithRemedy("The task will fail when Airflow renders it. Correct the template.")))
+	}
+	return split
+}
+
+// canPull reports whether there is a task with the given id to pull from, and warns if not.
+func (t *task) canPull(id string) bool {
+	if t.workflow.byID[id] != nil {
+		return true
+	}
+	d := dag.Warningf(t.r.position(t.pos), "missing-task", "task %q pulls from %q, which is not a task of its DAG", t.id, id).
+		WithRemedy("The pull gives None. Correct the id.")
+	if full := t.group.childID(id); t.workflow.byID[full] != nil {
+		d = d.WithRemedy("The pull gives None. Within a group, the id is %q.", full)
+	}
+	t.r.report(t.finding(d))
+	return false
+}
+
+// splitPulls takes apart the strings in v that pull, where the writer puts text
+// back without escapes: in calls, in tuples and in what may or may not be rendered.
+// It leaves what is mapped over, which Airflow does not render.
+func (b *graphBuilder) splitPulls(t *task, v dag.Value) dag.Value {
+	has := func(v dag.Value, any ...string) bool {
+		parts, ok := v.(dag.Concat)
+		if !ok {
+			parts = dag.Concat{v}
+		}
+		return slices.ContainsFunc(parts, func(part dag.Value) bool {
+			s, _ := part.(dag.String)
+			return slices.ContainsFunc(any, func(sought string) bool { return strings.Contains(string(s), sought) })
+		})
+	}
+	return dag.Replace(v, func(v dag.Value) dag.Value {
+		switch v := v.(type) {
+		case dag.Expr:
+			if v.Lang != model.Python {
+				return v
+			}
+		case dag.String, dag.Concat:
+			if has(v, "xcom_pull") && !b.r.Verbatim {
+				if split := b.splitText(t, v); !has(split, "{{", "{%", "{#") {
+					return split
+				}
+			}
+			return v
+		}
+		return nil
+	})
+}
+
+// templateFile returns text as the name of a template, or nil if it is none. A
+// name that is not found counts as one only where names usually stand.
+func (b *graphBuilder) templateFile(t *task, text dag.Value, usual bool) dag.Value {
+	r, end := b.r, text
+	if parts, ok := text.(dag.Concat); ok {
+		end = parts[len(parts)-1]
+	}
+	name, _ := end.(dag.String)
+	if !slices.ContainsFunc(t.class.Extensions, func(ext string) bool { return strings.HasSuffix(string(name), ext) }) {
+		return nil
+	}
+	if _, whole := text.(dag.String); whole {
+		if content, found := b.loadTemplate(t.workflow, string(name)); found {
+			return dag.Expr{Lang: model.TemplateFile, Text: []string{"", "", ""}, Holes: []dag.Value{text, b.splitText(t, dag.String(content))}}
+		}
+	}
+	if !usual || strings.Contains(text.String(), "://") {
+		return nil
+	}
+	r.report(t.finding(dag.Warningf(r.here(), "template-not-found", "Airflow takes %s for the name of a template file, and the DAG folder has none", text).
+		WithRemedy("Put the file beside the DAG or in its template_searchpath. If the text is not a file's name, end it with a space.")))
+	return dag.Expr{Lang: model.TemplateFile, Text: []string{"", ""}, Holes: []dag.Value{text}}
+}
+
+func (b *graphBuilder) loadTemplate(w *workflow, name string) (content string, found bool) {
+	folders := []string{path.Dir(b.r.path)}
+	if more := w.args.get("template_searchpath"); more != nil {
+		items, several := eval.Sequence(more)
+		if !several {
+			items = []eval.Value{more}
+		}
+		for _, item := range items {
+			if folder := b.t.Locate(item); folder != "" {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	for _, folder := range folders {
+		file := path.Join(folder, name)
+		if isFile, _ := b.t.Stat(file); !isFile || slices.Contains(strings.Split(name, "/"), "..") {
+			continue
+		}
+		data, err := b.t.ReadFile(file)
+		if err == nil {
+			content, err = textfile.Decode(data)
+		}
+		if err != nil {
+			b.t.Fail(err)
+		}
+		return content, true
+	}
+	return "", false
+}

@@ -1,0 +1,300 @@
+package reader
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
+)
+
+// An export is a value as graphs hold it, with the number of values within.
+type export struct {
+	value dag.Value
+	size  int
+}
+
+// argument returns the value of an argument, whose name may serve to name its parts.
+func (k *keeper) argument(arg eval.Named) dag.Value {
+	k.hint, k.size = arg.Name, 0
+	return k.value(arg.Value)
+}
+
+// value returns v as graphs hold it, and sees to the definitions that it needs.
+func (k *keeper) value(v eval.Value) dag.Value {
+	k.grow(1)
+	switch v := eval.Plain(v).(type) {
+	case eval.NoneType:
+		return dag.Null{}
+	case eval.Bool:
+		return dag.Bool(v)
+	case eval.Int:
+		return dag.Int(v)
+	case eval.Float:
+		return dag.Float(v)
+	case eval.Str:
+		k.grow(len(v) / 16)
+		return dag.String(v)
+	}
+	if known, ok := k.exports[v]; ok {
+		k.grow(known.size)
+		return known.value
+	}
+	defer k.t.Descend()()
+	before := k.size
+	result := k.named(v)
+	if result == nil {
+		result = k.spelled(v)
+	}
+	k.exports[v] = export{result, k.size - before}
+	return result
+}
+
+// grow counts shared parts each time that they occur, as whatever walks the value will.
+func (k *keeper) grow(n int) {
+	if k.size += n; k.size > k.r.Limits.ValueSize {
+		k.t.PastLimit("value-size")
+	}
+	k.t.Spend(1 + n/4)
+}
+
+func (k *keeper) values(list []eval.Value) []dag.Value {
+	items := make([]dag.Value, len(list))
+	for i, v := range list {
+		items[i] = k.value(v)
+	}
+	return items
+}
+
+// spelled returns v written out, rather than by a name of its own.
+func (k *keeper) spelled(v eval.Value) dag.Value {
+	switch v := v.(type) {
+	case *eval.List:
+		return dag.List(k.values(v.Items))
+	case *eval.Tuple:
+		if v.Class() != nil {
+			return k.call(k.value(v.Class()), eval.Args{Pos: v.Items})
+		}
+		if len(v.Items) == 1 {
+			return python("($,)", k.value(v.Items[0]))
+		}
+		return python("("+repeated("$", len(v.Items))+")", k.values(v.Items)...)
+	case *eval.Dict:
+		return k.dict(v)
+	case *eval.Text:
+		return dag.Join(k.values(v.Parts)...)
+	case *eval.Unknown:
+		return k.unknown(v)
+	case *eval.Function:
+		return k.closure(&v.Closure, v, v.Name)
+	case *eval.Class:
+		return k.class(v)
+	case *eval.Instance:
+		if eval.Native(v) == eval.Value(v) {
+			return k.instance(v)
+		}
+	case *eval.Method:
+		return attribute(k.value(v.Self), v.Name)
+	case *eval.Partial:
+		return k.call(dag.Symbol{Module: "functools", Name: "partial"}, eval.Args{Pos: append([]eval.Value{v.Func}, v.Args.Pos...), Named: v.Args.Named})
+	case *eval.Module:
+		return dag.Symbol{Module: v.Name}
+	case *eval.Builtin:
+		if v.Self == nil {
+			return dag.Symbol{Module: v.Module, Name: v.Name}
+		}
+		return attribute(k.value(v.Self), v.Name)
+	}
+	if own := k.airflow(eval.Native(v)); own != nil {
+		return own
+	}
+	return k.value(k.t.Equivalent(v))
+}
+
+// airflow returns one of our own values, or nil for any other.
+func (k *keeper) airflow(v eval.Value) dag.Value {
+	switch v := v.(type) {
+	case *output:
+		if v.task == nil {
+			return k.call(attribute(k.value(v.source), v.method), v.args)
+		}
+		return dag.Ref{Node: v.task.id, Key: v.key}
+	case *expanded:
+		return holding(model.Expand, k.value(v.over))
+	case *parameter:
+		return holding(model.Param, dag.String(v.name))
+	case *groupArgument:
+		return holding(model.GroupArgument, dag.String(v.group.id), dag.String(v.name))
+	case *workflow:
+		if v.nested {
+			return holding(model.SubDAG, dag.String(v.id))
+		}
+		return dag.Symbol{Name: k.workflowVariable(v)}
+	case *task:
+		k.r.report(dag.Warningf(k.r.here(), "task-as-value", "task %q is used as a value, and the output keeps only its task_id there", v.id).
+			WithRemedy("Use its task_id in the source too."))
+		return dag.Call{Func: dag.Symbol{Module: "types", Name: "SimpleNamespace"}, Kwargs: dag.Dict{{Key: "task_id", Value: dag.String(v.id)}}}
+	case *class:
+		return symbolOf(v.name)
+	case workflowClass:
+		return symbolOf("airflow.sdk.DAG")
+	case groupClass:
+		return symbolOf("airflow.sdk.TaskGroup")
+	case *function:
+		if catalog.Known(v.name) {
+			return symbolOf(v.name)
+		}
+	case *taskDecorator:
+		decorator := dag.Symbol{Module: "airflow.sdk", Name: v.name}
+		if v.function == nil {
+			return decorator
+		}
+		return k.call(decorator, eval.Args{Pos: []eval.Value{v.function}})
+	}
+	return nil
+}
+
+func (k *keeper) dict(d *eval.Dict) dag.Value {
+	keys := d.Keys()
+	switch {
+	case d.IsSet && len(keys) == 0:
+		return dag.Call{Func: dag.Symbol{Name: "set"}}
+	case d.IsSet:
+		return python("{"+repeated("$", len(keys))+"}", k.values(keys)...)
+	case slices.ContainsFunc(keys, func(key eval.Value) bool { return eval.Plain(key).Type() != "str" }):
+		return python("{"+repeated("$: $", len(keys))+"}", k.values(slices.Collect(eval.Contents(d)))...)
+	}
+	entries, hint := make(dag.Dict, 0, len(keys)), k.hint
+	for key, v := range d.All() {
+		name := string(eval.Plain(key).(eval.Str))
+		k.hint = name
+		entries = append(entries, dag.Entry{Key: name, Value: k.value(v)})
+	}
+	k.hint = hint
+	return entries
+}
+
+func (k *keeper) unknown(u *eval.Unknown) dag.Value {
+	k.use(u)
+	switch u.Kind {
+	case eval.Symbol:
+		return dag.Symbol{Module: u.Module, Name: u.Name}
+	case eval.Location:
+		if u.Module == "" {
+			return dag.Symbol{Name: "__file__"}
+		}
+		return python("$.__file__", dag.Symbol{Module: u.Module})
+	case eval.Kept:
+		return k.block(u)
+	case eval.Formula:
+		if len(u.Operands) == 1 && u.Form[0] == "" && strings.HasPrefix(u.Form[1], ".") {
+			return attribute(k.value(u.Operands[0]), u.Form[1][1:])
+		}
+		return dag.Expr{Lang: model.Python, Text: u.Form, Holes: k.values(u.Operands)}
+	}
+	callee := u.Operands[0]
+	k.checkSettled(callee, u)
+	if method, ok := callee.(*eval.Unknown); ok && method.Kind == eval.Formula && method.Label == "" {
+		return k.call(k.unknown(method), u.Arguments())
+	}
+	return k.call(k.value(callee), u.Arguments())
+}
+
+func (k *keeper) call(callee dag.Value, a eval.Args) dag.Value {
+	call := dag.Call{Args: k.values(a.Pos)}
+	for _, n := range a.Named {
+		call.Kwargs = append(call.Kwargs, dag.Entry{Key: n.Name, Value: k.value(n.Value)})
+	}
+	if symbol, ok := callee.(dag.Symbol); ok {
+		call.Func = symbol
+		return call
+	}
+	forms, holes := slices.Repeat([]string{"$"}, len(call.Args)), call.Args
+	if slices.ContainsFunc(a.Named, func(n eval.Named) bool { return identifier(n.Name) != n.Name }) {
+		forms, holes = append(forms, "**$"), append(holes, call.Kwargs)
+	} else {
+		for _, e := range call.Kwargs {
+			forms, holes = append(forms, e.Key+"=$"), append(holes, e.Value)
+		}
+	}
+	return suffixed(callee, python("("+strings.Join(forms, ", ")+")", holes...))
+}
+
+func attribute(owner dag.Value, name string) dag.Value {
+	if symbol, ok := owner.(dag.Symbol); ok {
+		symbol.Name = strings.TrimPrefix(symbol.Name+"."+name, ".")
+		return symbol
+	}
+	return suffixed(owner, python("."+name))
+}
+
+// suffixed returns an operand followed by an attribute or by arguments.
+func suffixed(operand dag.Value, suffix dag.Expr) dag.Value {
+	e, ok := operand.(dag.Expr)
+	if !ok || e.Lang != model.Python || len(e.Holes) != 1 || e.Text[0] != "" || !strings.HasPrefix(e.Text[1], ".") {
+		e = python("$", operand)
+	}
+	text := slices.Concat(e.Text[:1], []string{e.Text[1] + suffix.Text[0]}, suffix.Text[1:])
+	return dag.Expr{Lang: model.Python, Text: text, Holes: slices.Concat(e.Holes, suffix.Holes)}
+}
+
+// python returns an expression that has a "$" for each hole.
+func python(form string, holes ...dag.Value) dag.Expr {
+	return dag.Expr{Lang: model.Python, Text: strings.SplitN(form, "$", len(holes)+1), Holes: holes}
+}
+
+func holding(lang string, holes ...dag.Value) dag.Expr {
+	return dag.Expr{Lang: lang, Text: make([]string, len(holes)+1), Holes: holes}
+}
+
+func repeated(form string, n int) string { return strings.Join(slices.Repeat([]string{form}, n), ", ") }
+
+func symbolOf(qualified string) dag.Symbol {
+	name := shortName(qualified)
+	return dag.Symbol{Module: strings.TrimSuffix(strings.TrimSuffix(qualified, name), "."), Name: name}
+}
+
+// symbol returns a name for v.
+func (k *keeper) symbol(v eval.Value) dag.Symbol {
+	if symbol, ok := k.value(v).(dag.Symbol); ok {
+		return symbol
+	}
+	return dag.Symbol{Name: k.bind(v, eval.Describe(v))}
+}
+
+func (k *keeper) class(c *eval.Class) dag.Value {
+	switch {
+	case c.Node != nil && c.Changed() > c.Born():
+		k.t.Unsupported("the class %s, which is changed after its definition,", c.Name)
+	case c.Node != nil:
+		return k.closure(&c.Closure, c, c.Name)
+	case c.Module != nil:
+		return dag.Symbol{Module: c.Module.Name, Name: c.Name}
+	}
+	return k.value(k.t.Equivalent(c))
+}
+
+// instance returns an object of one of the user's classes: the call that made it
+// or, if that would not give the same again, its attributes.
+func (k *keeper) instance(v *eval.Instance) dag.Value {
+	if v.IsMember() {
+		return attribute(k.value(v.Class), string(v.Field("name").(eval.Str)))
+	}
+	made := eval.NewTuple(slices.Concat(v.Made.Pos, []eval.Value{k.r.dictOf(v.Made.Named)})...)
+	if !v.Acted && k.lastChange(v) <= v.Ready && !k.holdsStructure(made) && !k.holdsStructure(v) {
+		return k.call(k.value(v.Class), v.Made)
+	}
+	var fields arguments
+	for _, field := range v.Fields() {
+		if !k.holdsStructure(field.Value) {
+			fields.set(field.Name, field.Value)
+			continue
+		}
+		k.r.report(dag.Warningf(k.r.here(), "attribute-dropped", "the attribute %s of a %s holds a part of a DAG, so the output leaves it out", field.Name, v.Class.Name).
+			WithRemedy("If the task's code reads it, take the DAG or the task from the task's context."))
+	}
+	const restore = "def restore(cls, /, **attributes):\n    instance = object.__new__(cls)\n    instance.__dict__.update(**attributes)\n    return instance"
+	return k.call(dag.Expr{Lang: model.Function, Text: []string{restore}}, eval.Args{Pos: []eval.Value{v.Class}, Named: fields})
+}

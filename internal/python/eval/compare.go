@@ -1,0 +1,180 @@
+package eval
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"slices"
+	"strings"
+)
+
+// compare returns the result of one comparison, which may be unknown.
+func (t *Thread) compare(op string, x, y Value) (result Value) {
+	t.attempt(func() { result = Bool(t.holds(op, x, y)) }, func(r *Refusal) bool {
+		if reach := t.newReach(); !reach.value(x) || !reach.value(y) {
+			return false
+		}
+		result = t.Formula("$ "+op+" $", x, y)
+		return true
+	})
+	return result
+}
+
+func (t *Thread) holds(op string, x, y Value) bool {
+	switch op {
+	case "==", "!=":
+		return t.equal(x, y) == (op == "==")
+	case "in", "not in":
+		return t.contains(y, x) == (op == "in")
+	case "is", "is not":
+		return t.identical(x, y) == (op == "is")
+	}
+	if method := t.special(x, "__"+operatorName(op)+"__"); method != nil {
+		return t.Truth(t.call1(method, y), "the comparison")
+	}
+	if a, b := Place(x), Place(y); a != "" && b != "" && path.Dir(a) == path.Dir(b) {
+		x, y = Str(a), Str(b) // the files of a folder
+	}
+	x, y = t.known(Plain(x)), t.known(Plain(y))
+	order := 0
+	a, xSequence := Sequence(x)
+	b, _ := Sequence(y)
+	f, xNumber := asFloat(x)
+	g, yNumber := asFloat(y)
+	switch {
+	case xNumber && yNumber:
+		if math.IsNaN(f) || math.IsNaN(g) {
+			return false
+		}
+		order = compareNumbers(x, y)
+	case isString(x) && isString(y):
+		t.step(len(x.(Str)) / bytesPerStep)
+		order = cmp.Compare(x.(Str), y.(Str))
+	case xSequence && x.Type() == y.Type():
+		defer t.descend()()
+		for i := range min(len(a), len(b)) {
+			if !t.equal(a[i], b[i]) {
+				return t.holds(op, a[i], b[i])
+			}
+		}
+		order = cmp.Compare(len(a), len(b))
+	case x.Type() == "set" && y.Type() == "set":
+		small, large := x.(*Dict), y.(*Dict)
+		if op[0] == '>' {
+			small, large = large, small
+		}
+		return t.subset(small, large) && (len(op) == 2 || small.Len() < large.Len())
+	default:
+		if _, guarded := Native(x).(Guarded); guarded || x.Type() == y.Type() && t.special(y, "__lt__") != nil {
+			t.Unsupported("%s on a %s", op, x.Type())
+		}
+		t.Raise("TypeError", "'%s' not supported between instances of '%s' and '%s'", op, x.Type(), y.Type())
+	}
+	return order == 0 && len(op) == 2 || order < 0 && op[0] == '<' || order > 0 && op[0] == '>'
+}
+
+func compareNumbers(x, y Value) int {
+	a, xInt := asInt(x)
+	b, yInt := asInt(y)
+	if xInt && yInt {
+		return cmp.Compare(a, b)
+	}
+	f, _ := asFloat(x)
+	g, _ := asFloat(y)
+	return cmp.Compare(f, g)
+}
+
+func (t *Thread) identical(x, y Value) bool {
+	if x == y {
+		return true
+	}
+	for _, pair := range [][2]Value{{x, y}, {y, x}} {
+		if u, ok := pair[0].(*Unknown); ok && !(u.present && pair[1] == None) {
+			t.Undecided(u, "the comparison")
+		}
+	}
+	return false
+}
+
+func (t *Thread) equal(x, y Value) bool {
+	t.step(1)
+	x, y = Plain(x), Plain(y)
+	for _, pair := range [][2]Value{{x, y}, {y, x}} {
+		if method := t.special(pair[0], "__eq__"); method != nil {
+			if v := t.call1(method, pair[1]); !isNotImplemented(v) {
+				return t.Truth(v, "the comparison")
+			}
+		}
+	}
+	if s, ok := x.(Str); ok {
+		t.step(len(s) / bytesPerStep)
+	}
+	if x == y {
+		return true
+	}
+	if x == None || y == None {
+		return t.identical(x, y)
+	}
+	t.known(x)
+	t.known(y)
+	f, xNumber := asFloat(x)
+	if g, yNumber := asFloat(y); xNumber && yNumber {
+		return f == g && compareNumbers(x, y) == 0
+	}
+	if x.Type() != y.Type() {
+		return false
+	}
+	defer t.descend()()
+	switch a := x.(type) {
+	case *List, *Tuple, span:
+		return t.length(x) == t.length(y) && slices.EqualFunc(t.Items(x), t.Items(y), t.equal)
+	case *Dict:
+		b, ok := y.(*Dict)
+		return ok && a.Len() == b.Len() && t.subset(a, b)
+	case *Instance:
+		b, ok := y.(*Instance)
+		return ok && a.Class == b.Class && a.Class.fields != nil &&
+			!slices.ContainsFunc(a.Class.fields, func(f Named) bool { return !t.equal(t.Attr(a, f.Name), t.Attr(b, f.Name)) })
+	case *Method:
+		b, ok := y.(*Method)
+		return ok && *a == *b
+	}
+	return false
+}
+
+// subset reports whether each entry of a is in b.
+func (t *Thread) subset(a, b *Dict) bool {
+	for key, value := range a.All() {
+		if other := t.get(b, key); other == nil || !t.equal(value, other) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *Thread) contains(collection, item Value) bool {
+	switch c := Plain(collection).(type) {
+	case Str:
+		t.step(len(c) / bytesPerStep)
+		return strings.Contains(string(c), t.String(item, "the comparison"))
+	case *Dict:
+		return t.get(c, item) != nil
+	case *namespace:
+		return c.get(t.String(item, "the name")) != nil
+	case *Unknown:
+		if name, ok := item.(Str); ok && c.Qualified() == "os.environ" {
+			if _, set := t.host.Getenv(t, string(name)); set {
+				return true
+			}
+		}
+	}
+	if method := t.special(collection, "__contains__"); method != nil {
+		return t.Truth(t.call1(method, item), "the comparison")
+	}
+	for other := range t.iterate(collection, "the comparison") {
+		if t.equal(other, item) {
+			return true
+		}
+	}
+	return false
+}

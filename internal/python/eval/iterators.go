@@ -1,0 +1,139 @@
+package eval
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// iteratorFunc returns a builtin or a function of itertools that makes or
+// advances an iterator, or nil.
+func iteratorFunc(name string) function {
+	over := func(items func(t *Thread, a Args) []Value) function {
+		return func(t *Thread, a Args) Value { return t.newIterator(slices.Values(items(t, a))) }
+	}
+	switch name {
+	case "iter":
+		return func(t *Thread, a Args) Value { return t.iterator(t.only(a)) }
+	case "next":
+		return func(t *Thread, a Args) Value {
+			args := t.Unpack(a, 1, "iterator", "default")
+			it, ok := args[0].(*iterator)
+			if !ok {
+				t.mismatch(args[0], "the argument of next", "an iterator")
+			}
+			item, ok := t.next(it)
+			if !ok && args[1] == nil {
+				t.Raise("StopIteration", "")
+			}
+			return cmp.Or(item, args[1])
+		}
+	case "reversed":
+		return over(func(t *Thread, a Args) []Value {
+			items := t.Items(t.only(a))
+			slices.Reverse(items)
+			return items
+		})
+	case "enumerate":
+		return func(t *Thread, a Args) Value {
+			args := t.Unpack(a, 1, "iterable", "start")
+			start := t.integer(cmp.Or(args[1], Value(Int(0))))
+			return t.zip([]Value{span{Int(start), math.MaxInt64, 1}, args[0]})
+		}
+	case "zip":
+		return func(t *Thread, a Args) Value {
+			if strict := t.Unpack(Args{Named: a.Named}, 0, "strict")[0]; strict != nil && t.Truth(strict, "strict") &&
+				slices.ContainsFunc(a.Pos, func(v Value) bool { return t.length(v) != t.length(a.Pos[0]) }) {
+				t.Raise("ValueError", "the arguments of zip() differ in length")
+			}
+			return t.zip(a.Pos)
+		}
+	case "map":
+		return func(t *Thread, a Args) Value {
+			f, rows := t.Unpack(Args{Pos: a.Pos[:min(len(a.Pos), 1)]}, 1, "function")[0], t.zip(a.Pos[1:])
+			return t.newIterator(func(yield func(Value) bool) {
+				for row := range rows.source {
+					yield(t.Call(f, Args{Pos: row.(*Tuple).Items}))
+				}
+			})
+		}
+	case "filter":
+		return func(t *Thread, a Args) Value {
+			args := t.Unpack(a, 2, "function", "iterable")
+			items := t.iterate(args[1], "the filter")
+			return t.newIterator(func(yield func(Value) bool) {
+				for item := range items {
+					if t.Truth(t.keyed([]Value{item}, args[0])[0][0], "the filter") {
+						yield(item)
+					}
+				}
+			})
+		}
+	case "itertools.count":
+		return func(t *Thread, a Args) Value {
+			return t.iterator(span{Int(t.integer(cmp.Or(t.Unpack(a, 0, "start")[0], Value(Int(0))))), math.MaxInt64, 1})
+		}
+	case "itertools.chain":
+		return over(func(t *Thread, a Args) []Value { return t.flatten(a.Pos) })
+	case "itertools.chain.from_iterable":
+		return over(func(t *Thread, a Args) []Value { return t.flatten(t.Items(t.only(a))) })
+	case "itertools.pairwise":
+		return func(t *Thread, a Args) Value {
+			items := t.Items(t.only(a))
+			return t.zip([]Value{NewTuple(items...), NewTuple(items[min(len(items), 1):]...)})
+		}
+	case "itertools.product":
+		return over(func(t *Thread, a Args) []Value {
+			t.Unpack(Args{Named: a.Named}, 0)
+			rows := []Value{NewTuple()}
+			for _, source := range a.Pos {
+				items := t.Items(source)
+				t.allocate(len(rows) * len(items))
+				t.step(len(rows) * len(items) * len(a.Pos))
+				var longer []Value
+				for _, row := range rows {
+					for _, item := range items {
+						longer = append(longer, NewTuple(append(slices.Clip(row.(*Tuple).Items), item)...))
+					}
+				}
+				rows = longer
+			}
+			return rows
+		})
+	}
+	return nil
+}
+
+func (t *Thread) flatten(sources []Value) (items []Value) {
+	for _, source := range sources {
+		items = append(items, t.Items(source)...)
+		t.checkSize(len(items))
+	}
+	return items
+}
+
+func (t *Thread) iterator(v Value) *iterator {
+	if it, ok := v.(*iterator); ok {
+		return it
+	}
+	return t.newIterator(t.iterate(v, "the loop"))
+}
+
+func (t *Thread) zip(sources []Value) *iterator {
+	iterators := make([]*iterator, len(sources))
+	for i, source := range sources {
+		iterators[i] = t.iterator(source)
+	}
+	return t.newIterator(func(yield func(Value) bool) {
+		for len(iterators) > 0 {
+			row := make([]Value, len(iterators))
+			for i, it := range iterators {
+				var ok bool
+				if row[i], ok = t.next(it); !ok {
+					return
+				}
+			}
+			yield(NewTuple(row...))
+		}
+	})
+}

@@ -1,0 +1,315 @@
+package eval
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// standard returns the part of Python's library that we carry out ourselves, or nil.
+func (t *Thread) standard(module, name, full string) Value {
+	switch full {
+	case "typing.TYPE_CHECKING":
+		return Bool(false)
+	case "os.sep", "os.path.sep":
+		return Str("/")
+	case "string.ascii_lowercase":
+		return Str("abcdefghijklmnopqrstuvwxyz")
+	case "string.ascii_uppercase":
+		return Str("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	}
+	for _, table := range []func(string) function{builtinFunc, pathFunc, dataFunc, toolFunc} {
+		if f := table(full); f != nil {
+			return &Builtin{Module: module, Name: name, Func: f, Acts: full == "setattr"}
+		}
+	}
+	return nil
+}
+
+// readsWorld reports whether the result of a builtin depends on more than its arguments.
+func readsWorld(b *Builtin) bool {
+	return slices.Contains([]string{
+		"open", "next", "json.load", "yaml.load", "yaml.safe_load", "yaml.full_load", "os.listdir", "glob.glob",
+		"os.getenv", "os.environ.get", "importlib.import_module", "copy.copy", "copy.deepcopy",
+	}, qualified(b)) || b.Self != nil && !IsKnown(b.Self)
+}
+
+func toolFunc(name string) function {
+	switch name {
+	case "os.getenv", "os.environ.get":
+		return func(t *Thread, a Args) Value {
+			key := t.String(t.Unpack(a, 1, "key", "default")[0], "the variable's name")
+			value, ok := t.host.Getenv(t, key)
+			if !ok {
+				t.Unsupported("the environment")
+			}
+			return Str(value)
+		}
+	case "importlib.import_module":
+		return func(t *Thread, a Args) Value {
+			if !IsKnown(t.only(a)) {
+				t.Act() // the module might build anything
+			}
+			return t.importModule(t.String(t.only(a), "the module to import"))
+		}
+	case "copy.copy":
+		return func(t *Thread, a Args) Value {
+			if v := t.only(a); v.Type() == "list" || v.Type() == "dict" || v.Type() == "set" {
+				return t.Call(t.Attr(v, "copy"), Args{})
+			}
+			return t.immutable(t.only(a))
+		}
+	case "copy.deepcopy":
+		return func(t *Thread, a Args) Value { return t.deepCopy(t.known(t.only(a)), map[Value]Value{}, t.immutable) }
+	case "textwrap.dedent":
+		return func(t *Thread, a Args) Value {
+			s := t.String(t.only(a), "the text")
+			t.step(len(s) / 4)
+			return Str(dedent(s))
+		}
+	case "shlex.split":
+		return func(t *Thread, a Args) Value {
+			return t.NewList(t.strings(t.shellWords(t.String(t.only(a), "the command"))))
+		}
+	case "math.ceil", "math.floor":
+		return func(t *Thread, a Args) Value {
+			f, ok := t.only(a).(Float)
+			switch {
+			case ok && name == "math.ceil":
+				a.Pos[0] = Float(math.Ceil(float64(f)))
+			case ok:
+				a.Pos[0] = Float(math.Floor(float64(f)))
+			default:
+				return Int(t.integer(t.only(a)))
+			}
+			return t.scalar("int", a)
+		}
+	case "re.sub", "re.split":
+		return func(t *Thread, a Args) Value { return t.regular(name, a) }
+	case "typing.cast":
+		return func(t *Thread, a Args) Value { return t.Unpack(a, 2, "typ", "val")[1] }
+	case "abc.abstractmethod", "contextlib.contextmanager", "typing.final", "typing.override":
+		return func(t *Thread, a Args) Value { return t.only(a) }
+	case "functools.cached_property":
+		return func(t *Thread, a Args) Value { return &descriptor{"cached_property", t.only(a)} }
+	case "functools.partial":
+		return func(t *Thread, a Args) Value {
+			return &Partial{t.Unpack(Args{Pos: a.Pos[:min(len(a.Pos), 1)]}, 1, "func")[0], Args{a.Pos[1:], a.Named}}
+		}
+	case "functools.wraps":
+		return func(t *Thread, a Args) Value {
+			return &Partial{t.symbol("functools", "update_wrapper"), Args{Named: []Named{{"wrapped", t.only(a)}}}}
+		}
+	case "functools.update_wrapper":
+		return func(t *Thread, a Args) Value {
+			args := t.Unpack(a, 2, "wrapper", "wrapped")
+			for _, attribute := range []string{"__name__", "__doc__"} {
+				t.setAttr(t.known(args[0]), attribute, cmp.Or(t.findAttr(args[1], attribute), None))
+			}
+			t.setAttr(args[0], "__wrapped__", args[1])
+			return args[0]
+		}
+	case "functools.reduce":
+		return func(t *Thread, a Args) Value {
+			args := t.Unpack(a, 2, "function", "iterable", "initial")
+			total := args[2]
+			for item := range t.iterate(args[1], "the loop") {
+				if total != nil {
+					item = t.Call(args[0], Args{Pos: []Value{total, item}})
+				}
+				total = item
+			}
+			if total == nil {
+				t.Raise("TypeError", "reduce() of an empty iterable with no initial value")
+			}
+			return total
+		}
+	case "operator.rshift", "operator.add":
+		return func(t *Thread, a Args) Value {
+			args, op := t.Unpack(a, 2, "a", "b"), "+"
+			if name == "operator.rshift" {
+				op = ">>"
+			}
+			return t.binary(op, args[0], args[1])
+		}
+	}
+	return recordFunc(name)
+}
+
+// immutable returns v as its own copy, if nothing can tell the two apart.
+func (t *Thread) immutable(v Value) Value {
+	if _, guarded := v.(Guarded); guarded || classOf(Plain(v)) != nil && v.Type() != "tuple" {
+		t.Unsupported("copying %s", Describe(v))
+	}
+	return v
+}
+
+// recordFunc returns a function of collections or dataclasses, or nil.
+func recordFunc(name string) function {
+	switch name {
+	case "collections.OrderedDict":
+		return newDict
+	case "collections.defaultdict":
+		return func(t *Thread, a Args) Value {
+			d := t.NewDict()
+			d.missing = t.only(a)
+			return d
+		}
+	case "collections.namedtuple":
+		return func(t *Thread, a Args) Value {
+			args := t.Unpack(a, 2, "typename", "field_names")
+			c := &Class{Name: t.String(args[0], "the name"), members: newMembers(), tuple: true, fields: []Named{}}
+			c.mro = []*Class{c}
+			if s, ok := args[1].(Str); ok {
+				args[1] = t.NewList(t.strings(strings.Fields(strings.ReplaceAll(string(s), ",", " "))))
+			}
+			for _, field := range t.Items(args[1]) {
+				c.fields = append(c.fields, Named{Name: t.String(field, "the field")})
+			}
+			return c
+		}
+	case "dataclasses.dataclass":
+		return func(t *Thread, a Args) Value {
+			if t.Unpack(Args{Named: a.Named}, 0, "frozen", "slots", "kw_only", "repr"); len(a.Pos) == 0 {
+				return t.symbol("dataclasses", "dataclass")
+			}
+			c, ok := a.Pos[0].(*Class)
+			if !ok {
+				t.mismatch(a.Pos[0], "a data class", "a class")
+			}
+			t.collectFields(c)
+			return c
+		}
+	case "dataclasses.field":
+		return func(t *Thread, a Args) Value {
+			args := t.Unpack(a, 0, "default", "default_factory", "repr")
+			if args[1] != nil {
+				return &descriptor{"field", args[1]}
+			}
+			if args[0] == nil {
+				t.Unsupported("this field")
+			}
+			return args[0]
+		}
+	}
+	return nil
+}
+
+// regular carries out re.sub or re.split where Go's expressions agree with
+// Python's: on one line of ASCII, with no empty match and no group in the result.
+func (t *Thread) regular(name string, a Args) Value {
+	names := []string{"pattern", "repl", "string"}
+	if name == "re.split" {
+		names = []string{"pattern", "string"}
+	}
+	var texts []string
+	for _, arg := range t.Unpack(a, len(names), names...) {
+		texts = append(texts, t.String(arg, "the argument of "+name))
+	}
+	pattern, with, s := texts[0], texts[1], texts[len(texts)-1]
+	t.step(generatorSteps + len(pattern)*(len(s)+1))
+	re, err := regexp.Compile(pattern)
+	if err != nil || strings.Contains(pattern, "[:") || strings.Contains(pattern, "{,") ||
+		strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII || r < ' ' && r != '\t' }) ||
+		slices.ContainsFunc(re.FindAllString(s, -1), func(match string) bool { return match == "" }) || re.MatchString("") ||
+		name == "re.sub" && strings.Contains(with, `\`) || name == "re.split" && re.NumSubexp() > 0 {
+		t.Unsupported("this regular expression")
+	}
+	if name == "re.split" {
+		return t.NewList(t.strings(re.Split(s, -1)))
+	}
+	return t.join(Str(with), t.strings(re.Split(s, -1)))
+}
+
+// shellWords is shlex.split, which unlike a shell gives no meaning to $, # or ;.
+func (t *Thread) shellWords(s string) (words []string) {
+	t.step(len(s) / 4)
+	var word []byte
+	var open byte // the quotation mark
+	begun := false
+	for i := 0; i < len(s); i++ {
+		switch c := s[i]; {
+		case c == open && open != 0:
+			open = 0
+		case c == '\\' && open != '\'' && i+1 < len(s) && (open == 0 || s[i+1] == '"' || s[i+1] == '\\'):
+			i++
+			word, begun = append(word, s[i]), true
+		case c == '\\' && open == 0:
+			t.Raise("ValueError", "No escaped character")
+		case open == 0 && (c == '"' || c == '\''):
+			open, begun = c, true
+		case open != 0 || !strings.Contains(" \t\r\n", s[i:i+1]):
+			word, begun = append(word, c), true
+		case begun:
+			words, word, begun = append(words, string(word)), nil, false
+		}
+	}
+	if open != 0 {
+		t.Raise("ValueError", "No closing quotation")
+	}
+	if begun {
+		words = append(words, string(word))
+	}
+	return words
+}
+
+func (t *Thread) unknownAttr(u *Unknown, name string) Value {
+	if u.Kind == Symbol {
+		return t.symbol(u.Module, strings.TrimPrefix(u.Name+"."+name, "."))
+	}
+	if u.pathlib {
+		if v := t.pathAttr(u, name); v != nil {
+			return v
+		}
+	}
+	return t.Formula("$."+name, u)
+}
+
+// indexUnknown returns u[key] if we can tell more of it than a Formula, or else nil.
+func (t *Thread) indexUnknown(u *Unknown, key Value) Value {
+	if name, ok := key.(Str); ok && u.Qualified() == "os.environ" {
+		if value, ok := t.host.Getenv(t, string(name)); ok {
+			return Str(value)
+		}
+	}
+	if n, ok := key.(Int); ok && n >= 0 && n < 16 && u.Kind == Formula && slices.Equal(u.Form, []string{"", ".parents"}) {
+		if path, ok := u.Operands[0].(*Unknown); ok && path.pathlib {
+			return t.pathJoin(t.Formula("$[$]", u, key), path, []Value{Str(strings.Repeat("../", int(n)+1))})
+		}
+	}
+	return nil
+}
+
+// callUnknown returns the result of calling what we cannot read.
+func (t *Thread) callUnknown(f *Unknown, a Args) Value {
+	name := f.Qualified()
+	constructs := slices.Contains([]string{
+		"datetime.datetime", "datetime.date", "datetime.time", "datetime.timedelta", "datetime.timezone",
+		"datetime.datetime.strptime", "datetime.datetime.fromisoformat", "datetime.datetime.combine",
+		"pendulum.datetime", "pendulum.duration", "pendulum.timezone", "pytz.timezone", "zoneinfo.ZoneInfo",
+		"dateutil.relativedelta.relativedelta", "dateutil.parser.parse", "logging.getLogger",
+	}, name)
+	method := ""
+	if f.Kind == Formula && len(f.Form) == 2 && f.Form[0] == "" {
+		method = f.Form[1]
+	}
+	computes := strings.HasPrefix(name, "os.path.") || strings.HasPrefix(name, "math.") || f.Pure && slices.Contains([]string{
+		".strip", ".lstrip", ".rstrip", ".lower", ".upper", ".replace", ".split", ".format", ".join", ".startswith", ".endswith",
+		".get", ".strftime", ".isoformat", ".total_seconds", ".date", ".subtract", ".in_timezone",
+	}, method) && !(method == ".get" && len(a.Named) > 0)
+	u := t.Defer(f, a, constructs || computes)
+	if !u.Pure {
+		t.Opaque = append(t.Opaque, u)
+	}
+	if name == "sys.path.append" || name == "sys.path.insert" {
+		t.addRoot(a.Get(len(a.Pos)-1, ""))
+	}
+	u.present = constructs && name != "datetime.timedelta" && name != "pendulum.duration"
+	if t.frame.guarded > 0 && computes {
+		t.mayRaise(u)
+	}
+	return u
+}

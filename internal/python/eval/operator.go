@@ -1,0 +1,350 @@
+package eval
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+)
+
+// operatorName returns the stem of an operator's special methods.
+func operatorName(op string) string {
+	operators := []string{"+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^", "@", "<", "<=", ">", ">="}
+	names := []string{"add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "and", "or", "xor", "matmul", "lt", "le", "gt", "ge"}
+	return names[slices.Index(operators, op)]
+}
+
+// known returns v, and stops if it is not known.
+func (t *Thread) known(v Value) Value {
+	if !IsKnown(v) {
+		t.Undecided(v, "the value")
+	}
+	return v
+}
+
+// decidable reports whether the truth of v is known.
+func decidable(v Value) bool {
+	switch v := v.(type) {
+	case *Unknown:
+		return v.present
+	case *Text:
+		return slices.ContainsFunc(v.Parts, IsKnown)
+	}
+	return true
+}
+
+// Truth returns bool(v), on which what depends.
+func (t *Thread) Truth(v Value, what string) bool {
+	if !decidable(v) {
+		t.Undecided(v, what)
+	}
+	switch v := Plain(v).(type) {
+	case NoneType:
+		return false
+	case Bool:
+		return bool(v)
+	case Int:
+		return v != 0
+	case Float:
+		return v != 0
+	case Str:
+		return v != ""
+	case *List, *Tuple, *Dict, span:
+		return t.length(v) > 0
+	case *Instance:
+		if method := cmp.Or(t.special(v, "__bool__"), t.special(v, "__len__")); method != nil {
+			return t.Truth(t.Call(method, Args{}), what)
+		}
+	}
+	return true
+}
+
+func (t *Thread) unary(op string, x Value) Value {
+	if op == "not" && decidable(x) {
+		return Bool(!t.Truth(x, "the condition"))
+	}
+	n, isInt := asInt(x)
+	f, isFloat := x.(Float)
+	switch {
+	case op == "not":
+		return t.Formula("not $", x)
+	case isInt && op == "~":
+		return ^n
+	case isInt:
+		return t.binary(op, Int(0), n)
+	case isFloat && op == "-":
+		return -f
+	case isFloat && op == "+":
+		return f
+	}
+	return t.Formula(op+"$", x)
+}
+
+func asInt(v Value) (Int, bool) {
+	switch v := Plain(v).(type) {
+	case Int:
+		return v, true
+	case Bool:
+		if v {
+			return 1, true
+		}
+		return 0, true
+	}
+	return 0, false
+}
+
+func asFloat(v Value) (float64, bool) {
+	if n, ok := asInt(v); ok {
+		return float64(n), true
+	}
+	f, ok := v.(Float)
+	return float64(f), ok
+}
+
+func isString(v Value) bool { return v.Type() == "str" }
+
+func (t *Thread) binary(op string, x, y Value) Value {
+	x, y = Plain(x), Plain(y)
+	if v := t.overloaded(op, x, y, false); v != nil {
+		return v
+	}
+	if v := t.overloaded(op, y, x, true); v != nil {
+		return v
+	}
+	_, xUnknown := x.(*Unknown)
+	_, yUnknown := y.(*Unknown)
+	switch {
+	case op == "+" && (isString(x) && (isString(y) || yUnknown) || xUnknown && isString(y)):
+		return t.concat(x, y)
+	case op == "/" && isPathlib(x):
+		return t.pathJoin(t.Formula("$ / $", x, y), x, []Value{y})
+	case op == "%" && IsKnown(x) && isString(x):
+		var v Value
+		t.attempt(func() { v = t.percent(string(x.(Str)), y) }, func(*Refusal) bool { v = t.Formula("$ % $", x, y); return true })
+		return v
+	case !IsKnown(x) || !IsKnown(y):
+		if op == ">>" || op == "<<" {
+			t.Undecided(cmp.Or(unknownOrNil(x), y), "the operand of "+op)
+		}
+		return t.Formula("$ "+op+" $", x, y)
+	}
+	if v := cmp.Or(t.arithmetic(op, x, y), t.collectionOp(op, x, y)); v != nil {
+		return v
+	}
+	if op == "|" && (isType(x) || isType(y)) {
+		return t.Formula("$ | $", x, y)
+	}
+	t.Raise("TypeError", "unsupported operand types for %s: '%s' and '%s'", op, x.Type(), y.Type())
+	return nil
+}
+
+func unknownOrNil(v Value) Value {
+	if IsKnown(v) {
+		return nil
+	}
+	return v
+}
+
+func isType(v Value) bool {
+	switch v.(type) {
+	case *Class, *Builtin:
+		return true
+	}
+	return false
+}
+
+// overloaded lets self carry out an operation, and returns nil if it does not.
+func (t *Thread) overloaded(op string, self, other Value, reflected bool) Value {
+	if _, ok := self.(*Instance); ok {
+		prefix := "__"
+		if reflected {
+			prefix = "__r"
+		}
+		if method := t.special(self, prefix+operatorName(op)+"__"); method != nil {
+			if v := t.call1(method, other); !isNotImplemented(v) {
+				return v
+			}
+			return nil
+		}
+	}
+	operand, ok := Native(self).(HasBinary)
+	if !ok {
+		return nil
+	}
+	v := operand.Binary(t, op, other, reflected)
+	if v == Native(self) {
+		return self
+	}
+	return v
+}
+
+func isNotImplemented(v Value) bool {
+	u, ok := v.(*Unknown)
+	return ok && u.Qualified() == "NotImplemented"
+}
+
+func (t *Thread) arithmetic(op string, x, y Value) Value {
+	f, xNumber := asFloat(x)
+	g, yNumber := asFloat(y)
+	if !xNumber || !yNumber {
+		return nil
+	}
+	if g == 0 && (op == "/" || op == "//" || op == "%") || op == "**" && f == 0 && g < 0 {
+		t.Raise("ZeroDivisionError", "division by zero")
+	}
+	a, xInt := asInt(x)
+	b, yInt := asInt(y)
+	if xInt && yInt && op != "/" && (op != "**" || b >= 0) {
+		v := t.integerOp(op, a, b)
+		if strings.Contains("&|^", op) && x.Type() == "bool" && y.Type() == "bool" {
+			return Bool(v != Int(0))
+		}
+		return v
+	}
+	modulo := func() float64 {
+		if m := math.Mod(f, g); m != 0 && (m < 0) != (g < 0) {
+			return m + g
+		} else if m != 0 {
+			return m
+		}
+		return math.Copysign(0, g)
+	}
+	switch op {
+	case "+":
+		return Float(f + g)
+	case "-":
+		return Float(f - g)
+	case "*":
+		return Float(f * g)
+	case "/":
+		return Float(f / g)
+	case "//":
+		return Float(math.Round((f - modulo()) / g))
+	case "%":
+		return Float(modulo())
+	case "**":
+		if p := math.Pow(f, g); !math.IsNaN(p) && !math.IsInf(p, 0) {
+			return Float(p)
+		}
+		return t.Formula("$ ** $", x, y)
+	}
+	return nil
+}
+
+// integerOp leaves a result that needs more than 64 bits unknown.
+func (t *Thread) integerOp(op string, a, b Int) Value {
+	if (op == "<<" || op == ">>") && b < 0 {
+		t.Raise("ValueError", "negative shift count")
+	}
+	small := a == Int(int32(a)) && b == Int(int32(b))
+	x, y := func() *big.Int { return big.NewInt(int64(a)) }, func() *big.Int { return big.NewInt(int64(b)) }
+	var exact *big.Int
+	switch {
+	case op == "+" && small:
+		return a + b
+	case op == "-" && small:
+		return a - b
+	case op == "*" && small:
+		return a * b
+	case op == "&":
+		return a & b
+	case op == "|":
+		return a | b
+	case op == "^":
+		return a ^ b
+	case op == ">>":
+		return a >> b
+	case op == "%" || op == "//" && (a != math.MinInt64 || b != -1):
+		quotient, remainder := a/b, a%b
+		if remainder != 0 && (remainder < 0) != (b < 0) {
+			quotient, remainder = quotient-1, remainder+b
+		}
+		if op == "%" {
+			return remainder
+		}
+		return quotient
+	case op == "+":
+		exact = new(big.Int).Add(x(), y())
+	case op == "-":
+		exact = new(big.Int).Sub(x(), y())
+	case op == "*":
+		exact = new(big.Int).Mul(x(), y())
+	case op == "<<" && b < 64:
+		exact = new(big.Int).Lsh(x(), uint(b))
+	case op == "**" && (b < 64 || -1 <= a && a <= 1):
+		exact = new(big.Int).Exp(x(), y(), nil)
+	case op == "@":
+		return nil
+	}
+	if exact != nil && exact.IsInt64() {
+		return Int(exact.Int64())
+	}
+	return t.Formula("$ "+op+" $", a, b)
+}
+
+func (t *Thread) collectionOp(op string, x, y Value) Value {
+	if _, ok := asInt(x); ok && op == "*" {
+		x, y = y, x
+	}
+	items, isSequence := Sequence(x)
+	count, repeats := asInt(y)
+	if repeats = repeats && op == "*"; repeats {
+		count = min(max(count, 0), Int(t.limits.ValueSize)+1)
+	}
+	s, isStr := x.(Str)
+	switch {
+	case isStr && repeats:
+		t.allocateText(len(s) * int(count))
+		return Str(strings.Repeat(string(s), int(count)))
+	case isSequence && repeats:
+		t.allocate(len(items) * int(count))
+		return t.sequenceLike(x, slices.Repeat(items, int(count)))
+	case isSequence && op == "+" && x.Type() == y.Type():
+		more, _ := Sequence(y)
+		t.allocate(len(items) + len(more))
+		return t.sequenceLike(x, slices.Concat(items, more))
+	}
+	a, xDict := x.(*Dict)
+	b, yDict := y.(*Dict)
+	if !xDict || !yDict || a.IsSet != b.IsSet {
+		if op == "-" || op == "&" || op == "|" { // as dict views have, which are lists here
+			if x.Type() == "list" || y.Type() == "list" {
+				t.Unsupported("%s on a list or a view of a dict", op)
+			}
+		}
+		return nil
+	}
+	if op == "|" {
+		union := t.CopyDict(a)
+		t.update(union, b)
+		return union
+	}
+	if !a.IsSet || !strings.Contains("&-^", op) {
+		return nil
+	}
+	keys := slices.DeleteFunc(a.Keys(), func(key Value) bool { return (t.get(b, key) != nil) != (op == "&") })
+	if op == "^" {
+		keys = append(keys, slices.DeleteFunc(b.Keys(), func(key Value) bool { return t.get(a, key) != nil })...)
+	}
+	t.step(a.Len() + b.Len())
+	return t.newSet(slices.Values(keys))
+}
+
+// allocate charges for a sequence of n items before it is made.
+func (t *Thread) allocate(n int) {
+	t.checkSize(n)
+	t.step(n)
+}
+
+func (t *Thread) allocateText(n int) {
+	t.checkSize(n)
+	t.step(n / bytesPerStep)
+}
+
+func (t *Thread) sequenceLike(model Value, items []Value) Value {
+	if _, ok := model.(*Tuple); ok {
+		return NewTuple(items...)
+	}
+	return t.NewList(items)
+}

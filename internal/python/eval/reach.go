@@ -1,0 +1,277 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// facts is what a piece of code may do, by the look of it.
+type facts struct {
+	reads    []string
+	mutates  []string // the names through which it changes an object
+	extends  []string // the names that it assigns with "+=" and the like
+	declared []string // the names that it declares global or nonlocal
+	binds    []string
+	fresh    map[string]bool // whether a name is only ever assigned new objects
+	imports  []syntax.Stmt
+	suspect  bool // to the host, or it uses names that it does not spell
+	jumps    bool // it may leave by return, yield, break or continue
+	acts     bool // it does more than bind names
+}
+
+// mutators holds the methods that change a list, a dict or a set.
+func isMutator(name string) bool {
+	switch name {
+	case "append", "extend", "insert", "remove", "pop", "popitem", "clear", "sort", "reverse",
+		"update", "setdefault", "add", "discard":
+		return true
+	}
+	return false
+}
+
+func (t *Thread) factsOf(n syntax.Node) *facts {
+	c := t.codeOf(n)
+	if c.facts != nil {
+		return c.facts
+	}
+	f := &facts{reads: Reads(Undecorated(n)), binds: syntax.Uses(n).Binds, fresh: map[string]bool{}, jumps: jumps(n, false)}
+	c.facts = f
+	syntax.Inspect(Undecorated(n), func(n syntax.Node) bool {
+		t.step(1)
+		f.suspect = f.suspect || t.host.Suspect(n)
+		switch n := n.(type) {
+		case *syntax.Assign:
+			for _, target := range n.Targets {
+				f.assign(target, n.Value)
+			}
+		case *syntax.AnnAssign:
+			f.assign(n.Target, n.Value)
+		case *syntax.AugAssign:
+			if name, ok := n.Target.(*syntax.Name); !ok {
+				f.assign(n.Target, nil)
+			} else if _, list := n.Value.(*syntax.List); list {
+				f.mutates = append(f.mutates, name.ID)
+			} else {
+				f.extends = append(f.extends, name.ID)
+			}
+		case *syntax.For:
+			f.assign(n.Target, nil)
+		case *syntax.Param:
+			f.fresh[n.Name] = n.Kind == syntax.VarKeyword
+		case *syntax.Delete:
+			for _, target := range n.Targets {
+				f.assign(target, nil)
+			}
+		case *syntax.Call:
+			if method, ok := n.Func.(*syntax.Attribute); ok && isMutator(method.Name) {
+				f.mutates = append(f.mutates, rootName(method.X))
+			}
+		case *syntax.Name:
+			f.suspect = f.suspect || slices.Contains([]string{"globals", "locals", "vars", "exec", "eval", "setattr", "super"}, n.ID)
+		case *syntax.Global:
+			for _, name := range n.Names {
+				f.declared = append(f.declared, name.ID)
+			}
+		case *syntax.Import:
+			f.imports = append(f.imports, n)
+		case *syntax.ImportFrom:
+			f.imports = append(f.imports, n)
+		case *syntax.ExprStmt, *syntax.Raise, *syntax.Assert:
+			f.acts = true
+		}
+		return true
+	})
+	return f
+}
+
+// Undecorated returns a function's definition without its decorators, and any other node as it is.
+func Undecorated(n syntax.Node) syntax.Node {
+	if def, ok := n.(*syntax.FuncDef); ok && len(def.Decorators) > 0 {
+		bare := *def
+		bare.Decorators = nil
+		return &bare
+	}
+	return n
+}
+
+func (f *facts) assign(target, value syntax.Expr) {
+	switch target := target.(type) {
+	case *syntax.Name:
+		fresh, seen := f.fresh[target.ID]
+		switch value.(type) {
+		case *syntax.List, *syntax.Dict, *syntax.Set, *syntax.Comprehension, *syntax.Call, *syntax.Binary:
+			f.fresh[target.ID] = fresh || !seen
+		default:
+			f.fresh[target.ID] = false
+		}
+	case *syntax.Tuple:
+		for _, part := range target.Elts {
+			f.assign(part, nil)
+		}
+	case *syntax.List:
+		for _, part := range target.Elts {
+			f.assign(part, nil)
+		}
+	case *syntax.Attribute, *syntax.Subscript:
+		f.mutates, f.acts = append(f.mutates, rootName(target)), true
+	}
+}
+
+// rootName returns the name with which "a.b[c].d()" starts, or "".
+func rootName(e syntax.Expr) string {
+	for {
+		switch x := e.(type) {
+		case *syntax.Name:
+			return x.ID
+		case *syntax.Attribute:
+			e = x.X
+		case *syntax.Subscript:
+			e = x.X
+		case *syntax.Call:
+			e = x.Func
+		default:
+			return ""
+		}
+	}
+}
+
+// jumps reports whether control may leave n other than by its end or an exception.
+func jumps(n syntax.Node, inLoop bool) (found bool) {
+	syntax.Inspect(n, func(inner syntax.Node) bool {
+		switch inner.(type) {
+		case *syntax.FuncDef, *syntax.Lambda:
+			return false
+		case *syntax.Return, *syntax.Yield, *syntax.Await:
+			found = true
+		case *syntax.Break, *syntax.Continue:
+			found = found || !inLoop
+		case *syntax.For, *syntax.While:
+			if !inLoop {
+				found = found || jumps(inner, true)
+				return false
+			}
+		}
+		return !found
+	})
+	return found
+}
+
+// assignsOuter reports whether the code, standing in fr, binds a global or a nonlocal.
+func (f *facts) assignsOuter(fr *frame) bool {
+	return fr.function != nil && slices.ContainsFunc(f.binds, func(name string) bool {
+		return slices.Contains(fr.function.code.globals, name) || slices.Contains(fr.function.code.nonlocals, name)
+	})
+}
+
+// A reach is a search through everything that some code can get at, for a
+// reason why it cannot be left unread. Its methods report false on finding one.
+type reach struct {
+	t         *Thread
+	seen      map[Value]bool
+	assigned  []*Var // the outer variables that the code may assign
+	functions bool   // it met code of the user's
+}
+
+func (t *Thread) newReach() *reach { return &reach{t: t, seen: map[Value]bool{}} }
+
+func (r *reach) value(v Value) bool {
+	r.t.step(1)
+	switch v.(type) {
+	case NoneType, Bool, Int, Float, Str, *Unknown, *Text:
+		return true
+	}
+	if r.seen[v] {
+		return true
+	}
+	r.seen[v] = true
+	defer r.t.descend()()
+	var members *scope
+	switch v := v.(type) {
+	case Guarded, *iterator, *namespace:
+		return false
+	case *Function:
+		r.functions = true
+		return r.code(v.Node, v.Module, v.scope.resolve) && !slices.ContainsFunc(v.Early, func(n Named) bool { return !r.value(n.Value) })
+	case *Module:
+		members = v.scope
+	case *Class:
+		members = v.members
+		if slices.ContainsFunc(v.Bases, func(base Value) bool { return !r.value(base) }) {
+			return false
+		}
+	case *Instance:
+		members = v.members
+		if !r.value(v.Class) {
+			return false
+		}
+	case *descriptor:
+		return r.value(v.function)
+	}
+	if members != nil {
+		return !slices.ContainsFunc(members.vars, func(m *Var) bool { return m.Value != nil && !r.value(m.Value) })
+	}
+	for inner := range Contents(v) {
+		if !r.value(inner) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *reach) code(n syntax.Node, m *Module, resolve func(string) *Var) bool {
+	f := r.t.factsOf(n)
+	if f.suspect || slices.ContainsFunc(f.imports, func(s syntax.Stmt) bool { return !r.imports(s, m) }) {
+		return false
+	}
+	outer := func(name string) Value {
+		if !slices.Contains(f.reads, name) {
+			return nil
+		}
+		if v := resolve(name); v != nil && v.Value != nil {
+			return v.Value
+		}
+		return r.t.implicit(m, name)
+	}
+	for _, name := range f.mutates {
+		fresh, assigned := f.fresh[name]
+		if v := outer(name); v != nil && IsKnown(v) || assigned && !fresh {
+			return false
+		}
+	}
+	for _, name := range f.extends {
+		switch outer(name).(type) {
+		case *List, *Dict, *Instance:
+			return false
+		}
+	}
+	for _, name := range f.declared {
+		if v := resolve(name); v != nil {
+			r.assigned = append(r.assigned, v)
+		}
+	}
+	return !slices.ContainsFunc(f.reads, func(name string) bool {
+		v := outer(name)
+		return v != nil && !r.value(v)
+	})
+}
+
+// imports searches what an import within the code would bind.
+func (r *reach) imports(s syntax.Stmt, m *Module) (safe bool) {
+	t := r.t
+	outer := t.frame
+	defer func() { t.frame = outer }()
+	t.frame = &frame{module: m, scope: &scope{parent: m.scope, index: map[string]int{}, class: true}}
+	if raised, refusal := t.catch(func() { t.importStmt(s) }); raised != nil || refusal != nil {
+		return false
+	}
+	return !slices.ContainsFunc(t.frame.scope.vars, func(v *Var) bool { return !r.value(v.Value) })
+}
+
+// lose marks the variables that the code may assign as no longer known.
+func (r *reach) lose(to *Unknown) {
+	for _, v := range r.assigned {
+		r.t.trail = append(r.t.trail, undo{v, *v})
+		v.lost = to
+	}
+}

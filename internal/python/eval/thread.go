@@ -1,0 +1,261 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"math"
+
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// A Host supplies the library whose use is being observed.
+type Host interface {
+	// Lookup returns the value of a library's qualified name, or nil to leave it
+	// to the evaluator.
+	Lookup(t *Thread, name string) Value
+	// Installed reports whether a top-level package is a library, whatever
+	// folders the user has.
+	Installed(name string) bool
+	// Call is asked first about each call of an Unknown. It returns nil to leave
+	// the result unknown.
+	Call(t *Thread, callee *Unknown, a Args) Value
+	// Extend returns the Base that stands for an Unknown base of a class being
+	// called with a, or nil to leave the instance unknown.
+	Extend(t *Thread, base *Unknown, a Args) Base
+	// Suspect reports whether code that holds the node may do something that
+	// the host must see, although it names no Guarded value.
+	Suspect(n syntax.Node) bool
+	// Getenv returns the value that an environment variable is assumed to have.
+	Getenv(t *Thread, name string) (string, bool)
+	// Assume is told what the evaluator takes for granted.
+	Assume(t *Thread, a Assumption, detail string)
+}
+
+// An Assumption is something that the source does not prove.
+type Assumption int
+
+// The assumptions.
+const (
+	NoException    Assumption = iota // a library call within a try succeeds
+	SameFile                         // a path from outside names the file in detail
+	FolderAsListed                   // the folder in detail holds what it does now
+)
+
+// Limits bounds an evaluation. No field may be zero.
+type Limits struct{ FileSize, Nesting, Steps, ValueSize int }
+
+// A Thread is one evaluation: of a main module and all that it imports.
+type Thread struct {
+	// Effects holds the Unknowns that the main module computes only for what
+	// they do, in order.
+	Effects []*Unknown
+	// Opaque holds the calls of libraries and the Blocks of all modules, in order.
+	Opaque []*Unknown
+	// Files holds the paths of the files that were read, the main one first.
+	Files []string
+
+	ctx    context.Context
+	fsys   fs.FS
+	host   Host
+	limits Limits
+
+	steps, nextPoll int
+	depth           int
+	frame           *frame
+	pos             Pos
+	now             Clock
+	impure          int // how many times something was done that may fail or differ
+	lastImpure      Value
+
+	// What [Thread.attempt] needs to undo work, and to know that it can.
+	start  Clock // when the innermost attempt began
+	oldest Clock // the birth of the oldest thing changed since then
+	trail  []undo
+
+	main     *Module
+	modules  map[string]*Module // by path
+	roots    []string           // the folders in which imports are looked for
+	read     map[string]bool    // Files, as a set
+	library  map[string]Value   // what each qualified name resolved to
+	classes  map[string]*Class  // the builtin exceptions
+	codes    map[syntax.Node]*code
+	stops    []func() // of the generators that were started
+	handling *Exception
+}
+
+// New returns a Thread that reads files only from fsys.
+func New(ctx context.Context, fsys fs.FS, host Host, limits Limits) *Thread {
+	return &Thread{
+		ctx: ctx, fsys: fsys, host: host, limits: limits, oldest: never,
+		modules: map[string]*Module{}, read: map[string]bool{}, library: map[string]Value{},
+		classes: map[string]*Class{}, codes: map[syntax.Node]*code{},
+	}
+}
+
+// Close releases the generators that were left unfinished.
+func (t *Thread) Close() {
+	for _, stop := range t.stops {
+		stop()
+	}
+}
+
+// A Pos is a place in a module. The zero Pos is nowhere.
+type Pos struct {
+	Module *Module
+	Offset int
+}
+
+// Pos returns the place being evaluated.
+func (t *Thread) Pos() Pos { return t.pos }
+
+// MoveTo makes pos the place that Refusals name.
+func (t *Thread) MoveTo(pos Pos) { t.pos = pos }
+
+func (t *Thread) at(n syntax.Node) { t.pos = Pos{t.frame.module, n.Extent().Start} }
+
+// A Reason is why an evaluation stopped.
+type Reason int
+
+// The reasons.
+const (
+	Undecided   Reason = iota // Message names what depends on the unknown Cause
+	Unsupported               // Message names what the evaluator lacks
+	Escape                    // Message says what is handed to unreadable code
+	Raised                    // Python would raise Message
+	Limit                     // Message is the name of the limit
+	Invalid                   // a file is not Python
+	Failed                    // Err comes from the host, the context or the files
+)
+
+// A Refusal says where and why an evaluation stopped.
+type Refusal struct {
+	Reason  Reason
+	Pos     Pos
+	Message string
+	Cause   Value
+	Err     error
+}
+
+func (r *Refusal) Error() string {
+	if r.Err != nil {
+		return r.Err.Error()
+	}
+	return r.Message
+}
+
+// Undecided stops because what, such as "the loop", depends on an unknown value.
+func (t *Thread) Undecided(cause Value, what string) {
+	panic(&Refusal{Reason: Undecided, Pos: t.pos, Message: what, Cause: cause})
+}
+
+// Unsupported stops at something that is valid, but not understood.
+func (t *Thread) Unsupported(format string, args ...any) {
+	panic(&Refusal{Reason: Unsupported, Pos: t.pos, Message: fmt.Sprintf(format, args...)})
+}
+
+// Fail stops with an error that Python code cannot catch.
+func (t *Thread) Fail(err error) { panic(&Refusal{Reason: Failed, Pos: t.pos, Err: err}) }
+
+// PastLimit stops at the limit with the given name.
+func (t *Thread) PastLimit(name string) { panic(&Refusal{Reason: Limit, Pos: t.pos, Message: name}) }
+
+// Do runs f, and returns what stopped it, if anything.
+func (t *Thread) Do(f func()) *Refusal {
+	raised, refusal := t.catch(f)
+	if raised != nil {
+		return &Refusal{Reason: Raised, Pos: raised.pos, Message: raised.message()}
+	}
+	return refusal
+}
+
+// catch runs f and recovers the evaluator's own panics.
+func (t *Thread) catch(f func()) (raised *Exception, refusal *Refusal) {
+	frame, depth := t.frame, t.depth
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+			return
+		case *Exception:
+			raised = r
+		case *Refusal:
+			refusal = r
+		default:
+			panic(r)
+		}
+		t.frame, t.depth = frame, depth
+	}()
+	f()
+	return nil, nil
+}
+
+const (
+	never        = Clock(math.MaxInt)
+	pollInterval = 1 << 12 // steps between looks at the context
+	bytesPerStep = 16      // text costs a step for this many bytes
+	objectSteps  = 8       // the cost of a new object, so that steps bound memory too
+)
+
+// Spend charges work to the budget of steps.
+func (t *Thread) Spend(steps int) { t.step(steps) }
+
+func (t *Thread) step(n int) {
+	if t.steps += n; t.steps >= t.nextPoll {
+		t.poll()
+	}
+}
+
+func (t *Thread) poll() {
+	if t.steps > t.limits.Steps {
+		t.PastLimit("steps")
+	}
+	if err := t.ctx.Err(); err != nil {
+		t.Fail(err)
+	}
+	t.nextPoll = t.steps + min(pollInterval, t.limits.Steps-t.steps+1)
+}
+
+func (t *Thread) checkSize(n int) {
+	if n > t.limits.ValueSize || n < 0 {
+		t.PastLimit("value-size")
+	}
+}
+
+// Descend enters one more level of a call or of a value, and returns the
+// function that leaves it.
+func (t *Thread) Descend() func() { return t.descend() }
+
+func (t *Thread) descend() func() {
+	depth := t.depth
+	if t.depth++; t.depth > t.limits.Nesting {
+		t.PastLimit("nesting")
+	}
+	return func() { t.depth = depth }
+}
+
+// Now returns a time later than all so far.
+func (t *Thread) Now() Clock {
+	t.now++
+	return t.now
+}
+
+func (t *Thread) newStamp() stamp {
+	t.step(objectSteps)
+	now := t.Now()
+	return stamp{now, now}
+}
+
+func (t *Thread) mutate(s *stamp) {
+	t.oldest, s.changed = min(t.oldest, s.born), t.Now()
+}
+
+// Act tells that the host has done something that cannot be undone or repeated.
+func (t *Thread) Act() { t.oldest = 0 }
+
+// Rely tells that the current statement used something that running it later
+// would not find the same, such as an assumed value.
+func (t *Thread) Rely() {
+	if t.main != nil && t.main.current != nil {
+		t.main.current.Repeatable = false
+	}
+}
