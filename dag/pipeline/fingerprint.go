@@ -75,6 +75,9 @@ func (h *hasher) settings(n dag.Node, p placedPart) dag.Dict {
 	operator := n.Attrs.Get("operator").(dag.Dict)
 	if t.FingerprintOverride == "" {
 		add("operator", operator)
+		if t.Operator.SQL != "" {
+			add("input_ids", n.Attrs.Get("input_ids")) // SQL tells its inputs apart by id
+		}
 	} else {
 		add("override", dag.String(t.FingerprintOverride))
 		add("transformer", operator.Get("transformer")) // connections and configuration are no code

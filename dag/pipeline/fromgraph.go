@@ -11,7 +11,9 @@ import (
 // FromGraph returns the dataflow that a graph stands for. It undoes
 // [Dataflow.Graph], also after a rewrite: the edges decide what a node's inputs
 // are, and [dag.Node.Group] decides its group. Where another node has taken an
-// input's place, the input's configuration and each {{ ref('id') }} follow.
+// input's place, the input's configuration and each {{ ref('id') }} follow. A
+// no-op with one input, which a rule leaves where it removes a node, passes that
+// input on.
 func FromGraph(g *dag.Graph) (Dataflow, error) {
 	var (
 		flow   Dataflow
@@ -21,12 +23,15 @@ func FromGraph(g *dag.Graph) (Dataflow, error) {
 	fields := header.Attrs.Without(orderAttr, partialAttr).With("id", dag.String(header.Name))
 	faults := dag.DiagnosticsOf(d.DecodeValue(fields, header.Pos, &flow))
 	flow.Origin.Pos, flow.Partial = header.Pos, header.Attrs.Get(partialAttr) == dag.Bool(true)
-	members := map[string][]string{}
+	members, passed := map[string][]string{}, passedOn(g)
 	for _, i := range listedOrder(g) {
 		n := g.Node(i)
+		if _, ok := passed[n.ID]; ok {
+			continue
+		}
 		definition, err := definitionOf(n, &d)
 		if err == nil {
-			err = setInputs(partOf(definition), inputEdges(g, i))
+			err = setInputs(partOf(definition), inputEdges(g, i, passed))
 		}
 		faults = append(faults, dag.DiagnosticsOf(err)...)
 		switch definition := definition.(type) {
@@ -68,12 +73,27 @@ func listedOrder(g *dag.Graph) []dag.Index {
 	return order
 }
 
+// passedOn returns the input of each no-op that has exactly one.
+func passedOn(g *dag.Graph) map[string]string {
+	passed := map[string]string{}
+	for i, n := range g.Nodes() {
+		if n.Role.Has(dag.Noop) && len(g.Parents(i)) == 1 {
+			if edges := inputEdges(g, i, passed); len(edges) > 0 {
+				passed[n.ID] = edges[0].From
+			}
+		}
+	}
+	return passed
+}
+
 // inputEdges returns the edges into i that stand for inputs, each from the id
 // that a definition would use.
-func inputEdges(g *dag.Graph, i dag.Index) []dag.Edge {
+func inputEdges(g *dag.Graph, i dag.Index, passed map[string]string) []dag.Edge {
 	edges := slices.DeleteFunc(g.Inputs(i), func(e dag.Edge) bool { return e.Label != "" })
 	for k, e := range edges {
-		if from, _ := g.Lookup(e.From); e.Out != "" && from.Class.Is(string(KindApplication)) {
+		if source, ok := passed[e.From]; ok {
+			edges[k].From = source
+		} else if from, _ := g.Lookup(e.From); e.Out != "" && from.Class.Is(string(KindApplication)) {
 			edges[k].From += applicationSeparator + e.Out
 		}
 	}

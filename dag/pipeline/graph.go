@@ -82,7 +82,10 @@ func ComponentOf(n dag.Node) (Component, error) {
 
 func definitionOf(n dag.Node, d *codec.Decoder) (any, error) {
 	definition, ok := newPart(Kind(n.Class.Name()))
-	if !ok {
+	if !ok && n.Role.Has(dag.Noop) {
+		return nil, dag.Errorf(n.Pos, "bad-node", "the no-op %q does not have exactly one input to pass on", n.ID).
+			At(n).WithRemedy("Attach the rule's fragment with Rewriter.Wire, which adds no no-ops.")
+	} else if !ok {
 		return nil, dag.Errorf(n.Pos, "bad-node", "%q has the class %q, which a dataflow cannot hold", n.ID, n.Class).
 			At(n).WithRemedy("Make the node with pipeline.Node.")
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/pipeline/codec"
@@ -39,7 +40,7 @@ const defaultMaxSize = 64 << 20
 func Read(ctx context.Context, paths []string, options ReadOptions) (Definitions, error) {
 	r := newReader(ctx, options)
 	for _, path := range paths {
-		r.root = cmp.Or(options.Root, defaultRoot(path))
+		r.root = realPath(cmp.Or(options.Root, defaultRoot(path)))
 		r.readPath(path, true)
 	}
 	if err := ctx.Err(); err != nil {
@@ -106,8 +107,9 @@ func realDir(path string) string {
 	return path
 }
 
+// within reports whether path, with its links followed, lies in a real folder.
 func within(root, path string) bool {
-	relative, err := filepath.Rel(realPath(root), realPath(path))
+	relative, err := filepath.Rel(root, realPath(path))
 	return err == nil && filepath.IsLocal(relative)
 }
 
@@ -115,7 +117,7 @@ func defaultRoot(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		path = filepath.Dir(path)
 	}
-	if within(".", path) {
+	if within(realPath("."), path) {
 		return "."
 	}
 	return path
@@ -230,7 +232,7 @@ func (r *reader) locate(name string, at dag.Pos) (string, error) {
 		path = filepath.Join(filepath.Dir(at.File), path)
 	}
 	if !within(r.root, path) {
-		return "", dag.Errorf(at, "outside-root", "the file %q lies outside the project's folder, %s", name, realPath(r.root)).
+		return "", dag.Errorf(at, "outside-root", "the file %q lies outside the project's folder, %s", name, r.root).
 			WithRemedy("Move it there, or name a folder that holds both with --root.")
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
@@ -250,5 +252,10 @@ func (r *reader) readCode(name string, verbatim bool, at dag.Pos) (string, error
 	if err != nil || verbatim {
 		return string(data), err
 	}
-	return textfile.Decode(data)
+	text, err := textfile.Decode(data)
+	if err != nil || !utf8.ValidString(text) {
+		return "", unreadable(at, path, errors.New("it is not UTF-8")).
+			WithRemedy("Save it as UTF-8, or add \"verbatim: true\" to take its bytes as they are.")
+	}
+	return text, nil
 }

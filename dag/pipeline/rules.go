@@ -96,9 +96,9 @@ func (s subject) checkSchedule(p *Periodical) {
 		s.fault("update_periodical.offset", dag.Errorf(nowhere, "invalid-value", "the offset needs a period that is longer than it"))
 	}
 	presets := []string{"@hourly", "@daily", "@weekly", "@monthly", "@quarterly", "@yearly"}
-	if p.Cron != "" && len(strings.Fields(p.Cron)) != 5 && !slices.Contains(presets, p.Cron) {
+	if p.Cron != "" && !isCron(p.Cron) && !slices.Contains(presets, p.Cron) {
 		s.fault("update_periodical.cron", dag.Errorf(nowhere, "invalid-value", "%q is no cron expression", p.Cron).
-			WithRemedy("Give five fields, as in \"0 6 * * *\", or one of %s.", strings.Join(presets, ", ")))
+			WithRemedy("Give the minute, hour, day, month and weekday, as in \"0 6 * * *\", or one of %s.", strings.Join(presets, ", ")))
 	}
 }
 

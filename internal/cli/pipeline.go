@@ -27,7 +27,7 @@ func newPipeline() *cobra.Command {
 			return usagef("there is no command %q. %s", args[0], suggest.Remedy(args[0], names))
 		}),
 	}
-	cmd.AddCommand(newValidate(), newPlan(), newApply(), newDelete(), newDownload())
+	cmd.AddCommand(newValidate(), newPlan(), newApply(), newDelete(), newDownload(), newSchema())
 	return cmd
 }
 

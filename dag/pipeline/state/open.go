@@ -14,7 +14,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
-	_ "modernc.org/sqlite" // registers the driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/dagmorph/dagmorph/dag"
 )
@@ -70,8 +71,9 @@ func openSQLite(path string) (Store, error) {
 	if info, err := os.Stat(absolute); err == nil && info.IsDir() {
 		return nil, badLocation("is a folder").WithRemedy("Name a file, such as %s.", filepath.Join(path, "dagmorph.db"))
 	}
-	// An immediate transaction takes the write lock at its start, and waits for it.
-	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)"}
+	// An immediate transaction takes the write lock at its start. SQLite's wait for
+	// a lock cannot be interrupted, so it is short, and transact repeats it.
+	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: "_txlock=immediate&_pragma=busy_timeout(1000)"}
 	db, err := sql.Open("sqlite", source.String())
 	if err != nil {
 		return nil, err
@@ -90,4 +92,10 @@ func openSQLite(path string) (Store, error) {
 func (s *sqlStore) lacksFile() bool {
 	_, err := os.Stat(s.file)
 	return s.file != "" && errors.Is(err, fs.ErrNotExist)
+}
+
+// isBusy reports whether another process held an SQLite file for too long.
+func isBusy(err error) bool {
+	cause, ok := errors.AsType[*sqlite.Error](err)
+	return ok && cause.Code()&0xff == sqlite3.SQLITE_BUSY
 }

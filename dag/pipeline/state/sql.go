@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dagmorph/dagmorph/dag"
 )
@@ -26,6 +27,9 @@ const (
 
 // rowsPerStatement saves round trips, and stays far below the limits on parameters.
 const rowsPerStatement = 50
+
+// maxLockWait bounds the wait for another process to let go of an SQLite file.
+const maxLockWait = time.Minute
 
 // An sqlStore is a Store in either database. Its fields hold all that differs.
 type sqlStore struct {
@@ -128,13 +132,22 @@ func (s *sqlStore) revision(ctx context.Context, tx *sql.Tx) (revision string, e
 	return revision, err
 }
 
+// transact runs body in a transaction, again while the database is busy.
 func (s *sqlStore) transact(ctx context.Context, verb string, options *sql.TxOptions, body func(*sql.Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, options)
-	if err == nil {
-		defer tx.Rollback()
-		if err = body(tx); err == nil {
-			err = tx.Commit()
+	attempt := func() error {
+		tx, err := s.db.BeginTx(ctx, options)
+		if err != nil {
+			return err
 		}
+		defer tx.Rollback()
+		if err := body(tx); err != nil {
+			return err
+		}
+		return tx.Commit()
+	}
+	err := attempt()
+	for deadline := time.Now().Add(maxLockWait); isBusy(err) && time.Now().Before(deadline); {
+		err = attempt()
 	}
 	if _, explained := errors.AsType[dag.Diagnostic](err); err == nil || explained || errors.Is(err, ErrStale) {
 		return err

@@ -166,7 +166,7 @@ func (k *checker) literal(path string, f Field, v dag.Value, depth int) {
 			seen[e.Key] = true
 			k.text(path, Field{}, e.Key)
 			k.literal(Join(path, e.Key), f, e.Value, depth+1)
-			if text, ok := e.Value.(dag.String); ok && depth == 0 {
+			if text, ok := e.Value.(dag.String); ok {
 				k.setting(path, f, e.Key, string(text))
 			}
 		}
