@@ -28,6 +28,9 @@ func Link(ctx context.Context, defs Definitions) (*System, error) {
 		}
 	}
 	l.findCycles()
+	if p := l.damaged; p != nil && !l.found.list.Has(dag.Error) {
+		l.found.add(p.prefix, p.part, "", dag.Errorf(nowhere, "read-in-part", "it was read only in part").WithRemedy("Mend the faults that reading it reported."))
+	}
 	if err := l.found.sorted().Err(); err != nil {
 		return nil, err
 	}
@@ -43,6 +46,7 @@ type linker struct {
 	nodes     int    // of all flows together
 	feeds     []wire // from feeds to their connectors, by places among all nodes
 	overrides map[string]placedPart
+	damaged   *placedPart // one with a field that could not be read
 }
 
 type linkedService struct {

@@ -24,6 +24,9 @@ func (s subject) fault(path string, d dag.Diagnostic) { s.found.add(s.prefix, s.
 // check reports the faults that one definition has, whatever its neighbours.
 func (l *linker) check(prefix string, p part) {
 	s := subject{l, placedPart{prefix, p}}
+	if p.origin.damaged {
+		l.damaged = &placedPart{prefix, p}
+	}
 	for _, fault := range l.codec.Check(p.fields) {
 		s.fault(fault.Path, fault.Diagnostic)
 	}

@@ -34,7 +34,7 @@ func readDefinitions(cmd *cobra.Command, paths []string) (pipeline.Definitions, 
 func withRemainingFaults(cmd *cobra.Command, defs pipeline.Definitions, faults dag.Diagnostics) dag.Diagnostics {
 	_, err := pipeline.Link(cmd.Context(), defs)
 	for _, d := range dag.DiagnosticsOf(err) {
-		if d.Severity == dag.Error && d.Code != "not-expanded" && d.Code != "unresolved-dataset" {
+		if d.Severity == dag.Error && d.Code != "read-in-part" && d.Code != "not-expanded" && d.Code != "unresolved-dataset" {
 			faults = append(faults, d)
 		}
 	}

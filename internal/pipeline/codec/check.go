@@ -52,6 +52,8 @@ func (k *checker) fields(path string, v reflect.Value) {
 			if f.Is(Choice) {
 				chosen++
 			}
+		case f.Is(Required) && f.Type.Kind() == reflect.Struct:
+			k.fields(Join(path, f.Name), field) // which says what it needs
 		case f.Is(Required):
 			k.report(Join(path, f.Name), dag.Errorf(nowhere, "missing-key", "%s is missing or empty", Join(path, f.Name)))
 		}
