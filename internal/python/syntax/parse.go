@@ -33,7 +33,7 @@ type parser struct {
 	file   *File
 	src    string
 
-	masked   []byte    // what tree-sitter reads in place of src; see scanner
+	masked   []byte    // what stands for src before tree-sitter; see scanner
 	literals []literal // the strings that masked hides, in order
 }
 
