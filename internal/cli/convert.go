@@ -52,6 +52,7 @@ that -o names. The source is never run and never overwritten.`,
 	flags.StringVarP(&o.Output, "output", "o", "", "write to this file or folder `PATH`")
 	flags.IntVar(&o.Airflow, "airflow", 3, "write for this major `VERSION` of Airflow: 2 or 3")
 	flags.BoolVar(&o.Strict, "strict", false, "refuse a file that has a warning or a waiver")
+	flags.StringSliceVar(&o.Allow, "allow", nil, "let --strict pass warnings with these `CODES`")
 	flags.BoolVar(&template.partial, "partial", false, "turn work that cannot be converted into a task that fails with the reason")
 	flags.BoolVar(&o.Check, "check", false, "write no output, and fail if the one at -o is stale")
 	flags.StringVar(&o.Report, "report", "", "write a report to `FILE`: JSON, or a before/after page if it ends in .html")

@@ -9,7 +9,11 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 )
 
-const amazon = "airflow.providers.amazon."
+const (
+	amazon = "airflow.providers.amazon."
+	// keySensor is converted, and remains only for objects that stay on S3.
+	keySensor = amazon + "aws.sensors.s3.S3KeySensor"
+)
 
 // advise names what a rewritten DAG holds that no template can move for the
 // user. Replaced tells which of the source's tasks have another class now, and
@@ -19,10 +23,6 @@ func (t *Template) advise(g *dag.Graph, replaced map[string]bool, renamed bool) 
 	for i, class := range g.Classes() {
 		missing[i] = !catalog.Known(class.Name()) && catalog.Covers(class.Name())
 	}
-	buckets := map[string]bool{} // each is reported once
-	if t.leavesEMR {
-		found = t.adviseOnS3(dag.Node{Attrs: dag.Dict{{Key: "params", Value: g.Header().Attrs.Get("params")}}, Pos: g.Header().Pos}, buckets)
-	}
 	for i, n := range g.Nodes() {
 		if missing[g.ClassOf(i)] {
 			found = append(found, dag.Warningf(n.Pos, "unknown-operator", "the current %s has no %s", catalog.Provider(n.Class.Name()), n.Class).
@@ -30,7 +30,7 @@ func (t *Template) advise(g *dag.Graph, replaced map[string]bool, renamed bool) 
 		}
 		found = append(found, adviseOnPulls(n, replaced, renamed)...)
 		if t.leavesEMR {
-			found = append(append(found, adviseOnAWS(n)...), t.adviseOnS3(n, buckets)...)
+			found = append(found, adviseOnAWS(n)...)
 		}
 	}
 	return found
@@ -60,7 +60,7 @@ func adviseOnPulls(n dag.Node, replaced map[string]bool, renamed bool) (found da
 }
 
 func adviseOnAWS(n dag.Node) (found dag.Diagnostics) {
-	if slices.ContainsFunc(n.Class.Lineage(), isAWS) {
+	if n.Class.Name() != keySensor && slices.ContainsFunc(n.Class.Lineage(), isAWS) {
 		found = append(found, dag.Warningf(n.Pos, "aws-operator", "task %q (%s) still works on AWS", n.ID, n.Class.ShortName()).
 			At(n).WithRemedy("Keep its AWS connection and check that its data is still there, or replace it with a rule file."))
 	}
@@ -84,69 +84,4 @@ func isAWS(name string) bool {
 	library, _, _ := strings.Cut(name, ".")
 	return slices.Contains([]string{"boto", "boto3", "botocore", "aioboto3", "aiobotocore", "awswrangler", "s3fs"}, library) ||
 		strings.HasPrefix(catalog.Canonical(name), amazon)
-}
-
-// adviseOnS3 reports the locations on S3 that the configuration does not say to
-// keep, one for each bucket that is not yet in seen.
-func (t *Template) adviseOnS3(n dag.Node, seen map[string]bool) (found dag.Diagnostics) {
-	for v := range dag.Walk(n.Attrs) {
-		texts := []string{}
-		switch v := v.(type) {
-		case dag.String:
-			texts = append(texts, string(v))
-		case dag.Expr:
-			texts = v.Text
-		}
-		for _, text := range texts {
-			for start, end := s3Scheme(text); start >= 0; start, end = s3Scheme(text) {
-				text = text[end:]
-				location := text[:strings.IndexAny(text+" ", " \t\n,;'\"`)]|&?")]
-				bucket, _, _ := strings.Cut(location[strings.LastIndexByte(location, '@')+1:], "/") // never a password
-				if !seen[bucket] && !t.keeps(location) {
-					seen[bucket] = true
-					found = append(found, unmappedS3(n, bucket))
-				}
-			}
-		}
-	}
-	return found
-}
-
-func unmappedS3(n dag.Node, bucket string) dag.Diagnostic {
-	user, place := "a parameter of the DAG", "s3://"+bucket
-	if n.ID != "" {
-		user = "task " + dag.String(n.ID).String()
-	}
-	d := dag.Warningf(n.Pos, "unmapped-s3", "%s still names %s", user, place).At(n)
-	if bucket == "" {
-		d.Message += "..."
-	}
-	return d.WithRemedy("The configuration's storage key moves the locations of Spark tasks; change any other in the source. If it is to stay, add %q: keep there.", place)
-}
-
-// keeps reports whether the longest prefix of a location that the configuration names is kept.
-func (t *Template) keeps(location string) bool {
-	for {
-		if kept, named := t.stays[location]; named || location == "" {
-			return kept
-		}
-		location = location[:max(strings.LastIndexByte(location, '/'), 0)]
-	}
-}
-
-// s3Scheme returns the range of the first "s3://", "s3a://" or "s3n://" in text, or -1.
-func s3Scheme(text string) (start, end int) {
-	for {
-		i := strings.Index(text[end:], "://")
-		if i < 0 {
-			return -1, -1
-		}
-		colon := end + i
-		end = colon + len("://")
-		for _, scheme := range [...]string{"s3", "s3a", "s3n"} {
-			if start = colon - len(scheme); start >= 0 && strings.EqualFold(text[start:colon], scheme) {
-				return start, end
-			}
-		}
-	}
 }

@@ -30,6 +30,7 @@ type Options struct {
 	Reading  airflow.ReadOptions
 
 	Strict bool // refuse a file that has a warning
+	Allow []string // the codes of the warnings that Strict lets pass
 	Check  bool // compare with the output instead of writing it
 	// Progress, if not nil, is called after each file, from any goroutine.
 	Progress func(total int)
@@ -133,11 +134,15 @@ func (c *conversion) each(ctx context.Context, do func(*File)) {
 // enforceStrict refuses, if asked to, each file that has a warning. A waiver is one.
 func (c *conversion) enforceStrict() {
 	for _, f := range c.files {
-		if c.Strict && f.Status != Refused && f.Diagnostics.Has(dag.Warning) {
+		if i := slices.IndexFunc(f.Diagnostics, c.forbids); i >= 0 && f.Status != Refused {
 			f.report(dag.Errorf(dag.Pos{}, "strict", "--strict refuses a file that has a warning").
-				WithRemedy("Follow each warning's remedy, or leave out --strict."))
+				WithRemedy("Follow each warning's remedy, or accept its code, as with --allow %s.", f.Diagnostics[i].Code))
 		}
 	}
+}
+
+func (c *conversion) forbids(d dag.Diagnostic) bool {
+	return c.Strict && d.Severity == dag.Warning && !slices.Contains(c.Allow, d.Code)
 }
 
 // Read reads one DAG file as a conversion would.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/atomicfile"
@@ -146,7 +147,7 @@ func (c *conversion) leftovers() (found dag.Diagnostics) {
 			d = dag.Warningf(d.Pos, "leftover", "this output of an earlier run stays as it was, since its source is refused").
 				WithRemedy("Mend the source before you deploy.")
 		}
-		if c.Check || c.Strict {
+		if c.Check && !slices.Contains(c.Allow, d.Code) || c.forbids(d) {
 			d.Severity = dag.Error
 		}
 		found = append(found, d)

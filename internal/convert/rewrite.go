@@ -129,5 +129,6 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 		f.Requires.addGraph(g)
 	}
 	f.report(found...)
+	f.report(c.findS3(ctx, f, file.DAGs, code)...)
 	return nil
 }

@@ -1,0 +1,11 @@
+"""Prints, for each SYNTAX=FOLDER, one line with the Python files that Airflow looks into."""
+
+import os
+import sys
+
+from airflow._shared.module_loading.file_discovery import find_path_from_directory
+
+for argument in sys.argv[1:]:
+    syntax, folder = argument.split("=", 1)
+    paths = find_path_from_directory(folder, ".airflowignore", syntax)
+    print(*sorted(os.path.relpath(path, folder) for path in paths if path.endswith(".py")))
