@@ -41,6 +41,7 @@ func (f *readingFlags) read(cmd *cobra.Command, path string, verbatim bool) ([]*
 	if err != nil {
 		return nil, err
 	}
+	options.Verbatim = verbatim
 	file, err := convert.Read(cmd.Context(), path, f.dagFolder, options)
 	if err != nil {
 		return nil, err
