@@ -215,26 +215,26 @@ func (p *printer) printAtom(c *code, depth int) {
 	p.write(")")
 }
 
-// cut divides text after spaces into pieces of about the given width. It keeps
-// a Jinja expression whole if that fits in a piece.
+// cut divides text after spaces into pieces of about the given width. It never
+// cuts within a Jinja tag.
 func cut(text string, width int) []string {
 	var pieces []string
-	for len(text) > width {
-		end := strings.LastIndexByte(text[:width], ' ') + 1
-		if tag := strings.LastIndex(text[:end], " {{"); tag > 0 && !strings.Contains(text[tag:end], "}}") {
-			end = tag + 1
+	start, fits, inTag := 0, 0, false // fits is the last place to cut that has been passed
+	for i := 1; i <= len(text); i++ {
+		switch text[max(i-2, 0):i] {
+		case "{{", "{%", "{#":
+			inTag = true
+		case "}}", "%}", "#}":
+			inTag = false
 		}
-		if end == 0 {
-			if end = strings.IndexByte(text, ' ') + 1; end == 0 {
-				break
+		if i == len(text) || text[i-1] == ' ' && !inTag {
+			if i-start > width && fits > start {
+				pieces, start = append(pieces, text[start:fits]), fits
 			}
+			fits = i
 		}
-		pieces, text = append(pieces, text[:end]), text[end:]
 	}
-	if text != "" {
-		pieces = append(pieces, text)
-	}
-	return pieces
+	return append(pieces, text[start:])
 }
 
 // A statement is a line of code, or the head of a block.

@@ -1,0 +1,60 @@
+package writer_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/writer/writertest"
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+var update = flag.Bool("update", false, "rewrite the want/ files of testdata")
+
+// TestCases compares the output for each version of Airflow, and the findings
+// after it, with the case's want/ files. internal/oracle/output loads them.
+func TestCases(t *testing.T) {
+	for _, c := range writertest.Cases(t, "testdata") {
+		t.Run(c.Name, func(t *testing.T) {
+			f, err := airflow.Read(t.Context(), c.Folder(), writertest.Source, airflow.ReadOptions{})
+			require.NoError(t, err)
+			got := &txtar.Archive{Comment: c.Comment}
+			got.Files = slices.DeleteFunc(slices.Clone(c.Files), func(f txtar.File) bool { return strings.HasPrefix(f.Name, "want/") })
+			for _, major := range []int{3, 2} {
+				out, findings, err := airflow.Write(t.Context(), f, airflow.WriteOptions{Airflow: major})
+				if err != nil {
+					findings = dag.DiagnosticsOf(err)
+				}
+				for _, d := range findings {
+					out = fmt.Appendf(out, "# %d: %s [%s]\n", d.Pos.Line, d.Message, d.Code)
+				}
+				got.Files = append(got.Files, txtar.File{Name: fmt.Sprintf("want/airflow%d", major), Data: out})
+			}
+			if *update {
+				require.NoError(t, os.WriteFile(c.Path, txtar.Format(got), 0o644))
+			} else {
+				assert.Equal(t, string(txtar.Format(c.Archive)), string(txtar.Format(got)))
+			}
+		})
+	}
+}
+
+// Write reads its output again, and fails if any text has changed.
+func TestAnyTextStaysText(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		ids := rapid.SliceOfNDistinct(writertest.ID(), 1, 4, rapid.ID).Draw(t, "ids")
+		texts := rapid.SliceOfN(writertest.Text(), len(ids), len(ids)).Draw(t, "texts")
+		g, err := writertest.TextGraph(ids, texts)
+		require.NoError(t, err)
+		_, _, err = airflow.Write(t.Context(), &airflow.File{DAGs: []*dag.Graph{g}}, airflow.WriteOptions{From: texts[0], Template: texts[0]})
+		require.NoError(t, err)
+	})
+}
