@@ -20,12 +20,12 @@ type cluster struct {
 	endsItself  bool
 	actions     [step.Terminate + 1]int // how many of its steps have each
 
-	submissions int // how many tasks submit steps
 	last        *task // the last of those that is lowered
-	lanes      []*lane
-	enders     []*task  // the tasks that terminate it
-	endWaiters []*task  // those that wait for its end
-	users      []string // the user's own tasks that are given its id
+	lanes       []*lane
+	enders      []*task  // the tasks that terminate it
+	endWaiters  []*task  // those that wait for its end
+	idleWaiters []*task  // those that wait until its queue is empty
+	users       []string // the user's own tasks that are given its id
 
 	first  dag.Index // no task before this one has touched the queue
 	queues map[dag.Index]*queue
@@ -213,4 +213,9 @@ func (p *plan) findUsers() {
 					WithRemedy("If it calls EMR, change or remove it. A template now gets the platform's name for the cluster."))
 		}
 	}
+}
+
+// jobs returns how many jobs run on c.
+func (c *cluster) jobs() int {
+	return c.actions[step.Continue] + c.actions[step.Cancel] + c.actions[step.Terminate]
 }

@@ -18,7 +18,10 @@ import (
 type fragment struct {
 	nodes []*node
 	exit  *node
-	omit  []string // the settings that no node inherits
+	// result succeeds if the task has pushed the ids that it returns. It is nil
+	// if the jobs alone tell that.
+	result *node
+	omit   []string // the settings that no node inherits
 	// tellsFailure says that a child tells a failure from being blocked by one.
 	tellsFailure bool
 }
@@ -65,16 +68,34 @@ func (n *node) follow(parents ...*node) {
 	}
 }
 
-// counts reports whether a task with that role counts for the state of the run.
-func counts(role dag.Role) bool { return !role.Has(dag.Teardown) || role.Has(dag.FailsRun) }
-
 // hold makes a task wait for more nodes than its parents, and be blocked if one
 // of them fails.
 func (p *plan) hold(t *task, suffix string, nodes ...*node) {
-	if len(nodes) > 0 && len(t.nodes) == 1 && t.Trigger != dag.AllSuccess {
+	if len(nodes) > 0 && len(t.nodes) == 1 && (t.Trigger != dag.AllSuccess || belowBranch(p.Graph, t.index)) { // a branch skips no child that follows its choice
 		p.extend(t, dag.NewNoop(t.ID+suffix))
 	}
 	t.exit.follow(nodes...)
+	p.checkSkip(t, nodes)
+}
+
+// checkSkip warns if t can be skipped when one of its new parents has failed
+// already. No trigger rule lets the skip win then.
+func (p *plan) checkSkip(t *task, parents []*node) {
+	origin := p.skipOf[t.index]
+	if origin < 0 {
+		return
+	}
+	skipper := p.Node(origin)
+	for _, n := range parents {
+		tooLate := skipsByOutcome(skipper.Trigger) || p.paths.reaches(n.owner.index, origin) && !p.failures.reaches(n.owner.index, origin)
+		if n.owner.kind == createClass && !n.background {
+			tooLate = skipper.Trigger == dag.OneDone
+		}
+		if tooLate && n.owner.index < origin && n.Trigger != dag.AllDone {
+			t.report(dag.Warningf(dag.Pos{}, "emr-failure-differs", "where task %q was skipped after a failure, by way of %q, that failure may now block it instead", t.ID, skipper.ID).
+				WithRemedy("Check the tasks below it, and whether the run should then fail."))
+		}
+	}
 }
 
 // noop adds a no-op in the background, which turns the states of its parents into
@@ -98,9 +119,6 @@ func (p *plan) watch(n *node, rule dag.TriggerRule, suffix string) *node {
 
 // ended returns a node that succeeds when n has ended in any way.
 func (p *plan) ended(n *node) *node { return p.watch(n, dag.AllDone, "_ended") }
-
-// notFailed returns a node that succeeds when n has succeeded or been skipped.
-func (p *plan) notFailed(n *node) *node { return p.watch(n, dag.NoneFailed, "_not_failed") }
 
 // newID returns base, or base with a number, as an id that no other node has.
 func (p *plan) newID(base string) string {
@@ -138,8 +156,7 @@ func (p *plan) keepRunState(t *task) {
 			p.ended(n)
 		}
 	}
-	wasLeaf := counts(t.Role) && !slices.ContainsFunc(p.Children(t.index), func(child dag.Index) bool { return counts(p.Node(child).Role) })
-	if wasLeaf && t.exit.followed {
+	if isLeaf(p.Graph, t.index) && t.exit.followed {
 		p.extend(t, dag.NewNoop(t.ID+"_result"))
 	}
 	t.tellsFailure = slices.ContainsFunc(p.Children(t.index), func(child dag.Index) bool { return p.Node(child).Trigger == dag.OneDone })

@@ -12,14 +12,19 @@ import (
 // lowerTerminate deletes the cluster, once the jobs submitted before have ended.
 func (p *plan) lowerTerminate(t *task) {
 	c, q := t.cluster, p.queueAt(t.cluster, t.index)
+	// Unless a failure stops all the work that there is, some may outlive it.
+	outlives := c.actions[step.Continue] > 0 && c.jobs() > 1 || len(p.clusters) > 1
 	var running []*node
-	if t.Trigger != dag.OneFailed && t.Trigger != dag.AllFailed { // those are meant to cut the work short
-		for _, s := range c.unfinished(q) {
-			if s.finished < len(s.jobs) {
-				t.report(dag.Warningf(dag.Pos{}, "emr-terminate-waits", "on EMR, task %q cancels the steps of %q that nothing has waited for, if they are not done by then; it now waits for them", t.ID, s.task.ID).
-					WithRemedy("Watch the last step, as with xcom_pull(task_ids=%q)[-1], or remove the steps that should not run.", s.task.ID))
+	for _, s := range c.unfinished(q, false) {
+		switch {
+		case t.Trigger == dag.OneFailed || t.Trigger == dag.AllFailed: // it is meant to cut the work short
+			if outlives && (s.open() || s.strands) {
+				t.report(cutsShort(t, s.task))
 			}
-			running = append(running, p.drained(s.lane))
+		case s.finished < len(s.jobs) || s.open() && outlives || s.unsure && s.strands:
+			t.report(dag.Warningf(dag.Pos{}, "emr-terminate-waits", "on EMR, task %q can cancel steps of %q that have not ended; it now waits for them", t.ID, s.task.ID).
+				WithRemedy("Watch the last step directly before it, as with xcom_pull(task_ids=%q)[-1], or remove the steps that should not run.", s.task.ID))
+			running = append(running, p.drained(s))
 		}
 	}
 	remove := spark.DeleteCluster{Cluster: c.Cluster}.Node(t.ID + "_delete")
@@ -29,11 +34,44 @@ func (p *plan) lowerTerminate(t *task) {
 		p.begin(t, dag.NewNoop(t.ID))
 		p.extend(t, remove).follow(running...)
 	}
+	// The delete succeeds without a cluster, which must not turn a failed run green.
+	if created := p.needs(t, c.creator); created != nil && t.Trigger != dag.OneDone && (len(p.Children(t.index)) > 0 || counts(t.Role) && !p.failsRun[c.creator.index] || p.skipOf[c.creator.index] >= 0) {
+		p.extend(t, dag.NewNoop(c.ID+"_succeeded")).follow(created...)
+	}
 	if waits, _ := flag(t.Node, "deferrable"); !waits {
 		t.dropTimeout()
 	}
 	c.enders = append(c.enders, t)
-	c.leave(t, &queue{ender: t})
+	c.leave(t, &queue{q.lanes, t})
+}
+
+func cutsShort(ender, submitter *task) dag.Diagnostic {
+	return dag.Warningf(dag.Pos{}, "emr-terminate-races", "task %q can end the cluster before the steps of %q have ended; EMR cancelled those, and jobs now fail or, on a platform without clusters, run on", ender.ID, submitter.ID).
+		WithRemedy("Put it below a task that waits for those steps, with the rule all_done.")
+}
+
+// findRaces warns of the tasks that end c, or wait until it is idle, in no set
+// order with a task that adds steps.
+func (p *plan) findRaces(c *cluster) {
+	followed := map[*task]bool{}
+	for _, l := range c.lanes {
+		for _, s := range l.after {
+			followed[s.task] = followed[s.task] || p.precedes(s.task, l.task)
+		}
+	}
+	last := slices.DeleteFunc(slices.Clone(c.lanes), func(l *lane) bool { return followed[l.task] })
+	for _, t := range slices.Concat(c.enders, c.idleWaiters) {
+		at := slices.IndexFunc(last, func(l *lane) bool {
+			return !p.precedes(l.task, t) && !p.precedes(t, l.task) && !p.exclusive(l.task.index, t.index)
+		})
+		switch {
+		case at < 0:
+		case t.kind == terminateClass:
+			t.report(cutsShort(t, last[at].task))
+		default:
+			t.sensorDiffers("it also waited for the steps of %q if those came first, and now it does not", last[at].task.ID)
+		}
+	}
 }
 
 // awaitEnd makes each task that waits for the end of c wait for all its jobs, and
@@ -43,7 +81,7 @@ func (p *plan) awaitEnd(c *cluster) {
 		ends := c.endsItself || c.Existing || c.IdleSeconds != nil ||
 			slices.ContainsFunc(c.enders, func(ender *task) bool { return !p.precedes(t, ender) })
 		switch {
-		case c.hidden != "" && len(c.lanes) == 0 && len(c.enders) == 0 && c.submissions == 0:
+		case c.hidden != "" && len(c.enders) == 0 && c.jobs() == 0:
 			t.refuse(dag.Errorf(dag.Pos{}, "emr-steps-unknown", "task %q waits for the work of a cluster whose steps can only be in %s", t.ID, c.hidden).
 				WithRemedy("Write the steps out in the DAG file, or copy the connection's extras to emr.connections in the configuration."))
 			continue
@@ -61,12 +99,11 @@ func (p *plan) awaitEnd(c *cluster) {
 			}
 			var alive []*node
 			if !slices.Contains(targets, "TERMINATED_WITH_ERRORS") {
-				sure := l.task == t
+				s, sure := standing{lane: l}, l.task == t
 				if t.before != nil {
-					s, known := t.before.find(l)
-					sure = known && !s.unsure
+					s, sure = t.before.find(l)
 				}
-				alive = p.alive(l, sure)
+				alive = p.aliveAtEnd(s, sure && !s.unsure)
 			}
 			if !slices.Contains(alive, l.tail().node) {
 				alive = append(slices.Clip(alive), p.ended(l.tail().node))
@@ -90,10 +127,11 @@ func (p *plan) cleanUp(c *cluster) {
 		return
 	}
 	remove := spark.DeleteCluster{Cluster: c.Cluster}.Node(t.ID + "_cleanup")
-	if !c.endsItself && (len(c.enders) == 0 || c.Shared) { // it is meant to outlive the run
+	ended := slices.ContainsFunc(c.enders, func(ender *task) bool { return p.skipOf[ender.index] == p.skipOf[t.index] })
+	if !c.endsItself && (!ended || c.Shared) { // it may be meant to outlive the run
 		var alive []*node
 		for _, l := range c.lanes {
-			alive = append(alive, p.alive(l, false)...)
+			alive = append(alive, p.aliveAtEnd(standing{lane: l}, len(c.lanes) == 1 && len(p.clusters) == 1 && !c.Shared)...)
 		}
 		if len(alive) > 0 {
 			p.start(t, remove, t.nodes[0], p.noop(t, t.ID+"_step_failed", dag.OneFailed, alive...))
@@ -118,7 +156,7 @@ func (p *plan) alwaysRuns(t *task) bool {
 	if t.Role.Has(dag.Teardown) {
 		return true
 	}
-	if t.Trigger != dag.AllDone || slices.ContainsFunc(p.Parents(t.index), func(i dag.Index) bool { return p.Node(i).Role.Has(dag.Branch) }) {
+	if t.Trigger != dag.AllDone || belowBranch(p.Graph, t.index) {
 		return false
 	}
 	for c, class := range p.Classes() { // a short circuit skips all below it, whatever the rule

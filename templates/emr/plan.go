@@ -22,15 +22,19 @@ type plan struct {
 
 	inMappedGroup map[string]bool
 	arms          []*arm
-	ancestry      ancestry
-	ids           map[string]int // the ids given out, with the last number tried after each
+	skipOf        []dag.Index // see findSkips
+	failsRun      []bool      // see findFailsRun
+	// The paths of any kind, and those along which a failure or a skip is passed on.
+	paths, failures, skips ancestry
+	ids                    map[string]int // the ids given out, with the last number tried after each
 }
 
 func newPlan(g *dag.Graph, config Config) *plan {
 	p := &plan{
 		Graph: g, config: config, tasks: map[string]*task{}, byName: map[string][]*cluster{}, existingByKey: map[string]*cluster{},
 		passers: map[string]bool{}, known: map[dag.Index][]*cluster{}, inMappedGroup: map[string]bool{},
-		arms: findArms(g), ancestry: newAncestry(g), ids: map[string]int{},
+		arms: findArms(g), skipOf: findSkips(g), failsRun: findFailsRun(g), ids: map[string]int{},
+		paths: newAncestry(g, anyRule), failures: newAncestry(g, needsNoFailure), skips: newAncestry(g, needsNoSkip),
 	}
 	for _, group := range g.Header().Groups {
 		p.inMappedGroup[group.ID] = p.inMappedGroup[group.Parent] || group.Attrs.Get(model.GroupArguments) != nil || group.Attrs.Get(model.ExpandKwargs) != nil
@@ -49,6 +53,7 @@ func newPlan(g *dag.Graph, config Config) *plan {
 		p.lower(t)
 	}
 	for _, c := range p.clusters {
+		p.findRaces(c)
 		p.awaitEnd(c)
 		p.cleanUp(c)
 	}
@@ -77,4 +82,22 @@ func (p *plan) lower(t *task) {
 }
 
 // precedes reports whether a is an ancestor of b.
-func (p *plan) precedes(a, b *task) bool { return p.ancestry.reaches(a.index, b.index) }
+func (p *plan) precedes(a, b *task) bool { return p.paths.reaches(a.index, b.index) }
+
+// needs returns what t must wait for, beside its parents, so as to be blocked if
+// the task whose result it pulls has not succeeded. On EMR it then fails for
+// lack of an id.
+func (p *plan) needs(t, producer *task) []*node {
+	if producer == nil {
+		return nil
+	}
+	skipped := p.skipOf[producer.index] >= 0 && !p.skips.reaches(producer.index, t.index)
+	if skipped {
+		t.report(dag.Warningf(dag.Pos{}, "emr-id-missing", "task %q may start although %q was skipped; on EMR it then fails for lack of an id, and now it is skipped", t.ID, producer.ID).
+			WithRemedy("Give it a trigger rule by which it is skipped too."))
+	}
+	if producer.result != nil && (skipped || !p.failures.reaches(producer.index, t.index)) {
+		return []*node{producer.result}
+	}
+	return nil
+}

@@ -1,61 +1,36 @@
 package emr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/templates/emr/internal/step"
 )
-
-// A job is a step of the source as a node of the result.
-type job struct {
-	*node
-	action  step.Action
-	lane    *lane
-	index   int  // in the lane
-	watched bool // whether it has got the settings of a task that waits for it
-}
-
-// stops reports whether the job's failure cancels the steps behind it.
-func (j *job) stops() bool { return j.action != step.Continue }
-
-// A lane is jobs of one task that run one after the other. A task has one lane,
-// unless its cluster runs several steps at once.
-type lane struct {
-	task *task
-	jobs []*job
-	// after holds the lanes that were submitted last before this one, and behind
-	// those of them that may be unfinished when this one is submitted.
-	after, behind []*lane
-	// lastStop is the index of the last job that stops, or -1. Unless every one of
-	// blockers succeeds, the queue has been cancelled by the end of the lane.
-	lastStop int
-	blockers []*node
-	// inherited says that a lane before this one can cancel it.
-	inherited bool
-
-	drained *node
-	alive   []*node
-	checked bool // whether alive is computed
-}
-
-func (l *lane) tail() *job { return l.jobs[len(l.jobs)-1] }
 
 // A standing is what is known of a lane when some task starts.
 type standing struct {
 	*lane
-	finished int // how many of its jobs have ended
-	// unsure says that the task may start although the lane was never submitted,
-	// and lenient that it may start although a job that was waited for has failed.
-	unsure, lenient bool
-	// early says that such a failure can end the wait before those jobs have ended.
-	early bool
+	finished int // how many of its jobs have been waited for
+	// passed says that another lane of the queue comes after this one.
+	passed bool
+
+	// How the wait went: a failure can cut it short, a skip can leave it out, or it
+	// lasts until the cluster is idle, whatever fails there.
+	early, optional, idle bool
+
+	// What the trigger rules since then allow: that the task starts although the
+	// lane was never submitted, although a job that was waited for has failed, or
+	// before the lane is submitted.
+	unsure, lenient, racing bool
+}
+
+// open reports whether jobs of the lane may yet be running.
+func (s standing) open() bool {
+	return !s.passed && (s.finished < len(s.jobs) || s.lenient && s.early && (!s.idle || s.unsure))
 }
 
 // running reports whether jobs of the lane, or before it, may yet be running.
-func (s standing) running() bool {
-	return s.finished < len(s.jobs) || s.lenient && s.early || s.unsure && len(s.behind) > 0
-}
+func (s standing) running() bool { return s.open() || !s.passed && s.unsure && len(s.behind) > 0 }
 
 // A queue is what is known of a cluster's steps when some task starts, or ends.
 // It holds only the lanes submitted last: each knows those before it. Queues are
@@ -96,122 +71,140 @@ func (p *plan) queueAfter(c *cluster, i dag.Index) *queue {
 
 // queueAt returns the queue of c when node i starts.
 func (p *plan) queueAt(c *cluster, i dag.Index) *queue {
-	rule, parents := p.Node(i).Trigger, p.Parents(i)
+	rule, parents := p.Node(i).Trigger, p.tellingParents(i)
 	if len(parents) == 1 && (rule == dag.AllSuccess || rule == dag.OneSuccess) {
 		return p.queueAfter(c, parents[0])
+	}
+	if rule == dag.OneSuccess && p.alternatives(parents) {
+		rule = dag.NoneFailedMinOneSuccess
 	}
 	var (
 		merged  queue
 		places  = map[*lane]int{}
-		parts   []int // by lane: how many parents know it
-		waitAll = !slices.Contains([]dag.TriggerRule{dag.OneSuccess, dag.OneFailed, dag.OneDone, dag.Always}, rule) || len(parents) == 1 && rule != dag.Always
+		known   []int // by lane: to how many parents
+		waitAll = needsAllEnded(rule, len(parents))
 	)
 	for _, parent := range parents {
 		q := p.queueAfter(c, parent)
-		if q.ender != nil && rule == dag.AllSuccess {
+		if q.ender != nil && waitAll && (rule == dag.AllSuccess || p.skipOf[q.ender.index] < 0) {
 			merged.ender = q.ender
 		}
 		for _, s := range q.lanes {
-			at, known := places[s.lane]
-			if !known {
-				places[s.lane], merged.lanes, parts = len(merged.lanes), append(merged.lanes, s), append(parts, 1)
-				continue
+			if s.optional && !needsNoSkip(rule, len(parents)) {
+				s.finished = 0
 			}
-			parts[at]++
-			switch old := &merged.lanes[at]; {
-			case !waitAll:
-				old.finished, old.lenient, old.early = min(old.finished, s.finished), old.lenient || s.lenient, old.early || s.early
-			case s.finished > old.finished:
-				s.unsure = s.unsure && old.unsure
-				*old = s
-			case s.finished == old.finished:
-				old.unsure, old.lenient, old.early = old.unsure && s.unsure, old.lenient && s.lenient, old.early && s.early
-			default:
-				old.unsure = old.unsure && s.unsure
+			if at, seen := places[s.lane]; seen {
+				merged.lanes[at] = merged.lanes[at].join(s, waitAll)
+				known[at]++
+			} else {
+				places[s.lane], merged.lanes, known = len(merged.lanes), append(merged.lanes, s), append(known, 1)
 			}
 		}
 	}
 	for at := range merged.lanes {
 		s := &merged.lanes[at]
-		if !waitAll && (rule == dag.Always || parts[at] < len(parents) && p.arms[s.task.index] == p.arms[i]) {
-			s.finished = 0 // another parent may start the task first
+		// Most rules decide at the first parent that fails.
+		s.early = s.early || s.finished > 0 && len(parents) > 1 && rule != dag.AllDone && rule != dag.AllDoneSetupSuccess
+		if !waitAll && (rule == dag.Always || known[at] < len(parents)) { // another parent may start the task first
+			s.finished, s.racing = 0, rule != dag.OneFailed
 		}
-		// A task that waits for all its parents to succeed is blocked by the first that fails.
-		s.early = s.early || len(parents) > 1 && rule != dag.AllDone && rule != dag.AllDoneSetupSuccess
 		s.unsure = s.unsure || rule != dag.AllSuccess
-		s.lenient = s.lenient || rule != dag.AllSuccess && rule != dag.NoneFailed && rule != dag.NoneFailedMinOneSuccess &&
-			(rule != dag.OneSuccess || p.arms[s.task.index] == p.arms[i])
+		s.lenient = s.lenient || !needsNoFailure(rule, len(parents))
 	}
-	return &merged
+	return p.pruned(&merged)
+}
+
+// join returns what a task knows from two parents, if it waits for both or for either.
+func (s standing) join(other standing, both bool) standing {
+	if !both {
+		s.finished, s.early = min(s.finished, other.finished), s.early || other.early || s.finished != other.finished
+		s.lenient, s.racing = s.lenient || other.lenient, s.racing || other.racing
+		return s
+	}
+	if other.finished > s.finished {
+		s, other = other, s
+	}
+	if other.finished == s.finished {
+		s.lenient, s.early = s.lenient && other.lenient, s.early && other.early
+	}
+	s.unsure, s.racing = s.unsure && other.unsure, s.racing && other.racing
+	return s
+}
+
+// tellingParents returns the parents of a node, less those that tell it nothing
+// more than the last does, as the task does whose result it is given.
+func (p *plan) tellingParents(i dag.Index) []dag.Index {
+	parents := p.Parents(i)
+	if rule := p.Node(i).Trigger; len(parents) < 2 || rule == dag.OneSuccess || rule == dag.OneDone {
+		return parents
+	}
+	last := parents[len(parents)-1]
+	return slices.DeleteFunc(slices.Clone(parents), func(parent dag.Index) bool {
+		return p.failures.inTree(parent, last) && p.skips.inTree(parent, last)
+	})
+}
+
+// pruned returns q without the lanes that later ones stand for. Of those that
+// have been waited for, the last stays, since its failure can be known early.
+func (p *plan) pruned(q *queue) *queue {
+	if len(q.lanes) < 2 || q.lanes[0].task.cluster.concurrency > 1 {
+		return q
+	}
+	slices.SortStableFunc(q.lanes, func(a, b standing) int { return cmp.Compare(a.task.index, b.task.index) })
+	last := q.lanes[len(q.lanes)-1].task
+	var waited *lane
+	for i, s := range q.lanes {
+		if q.lanes[i].passed = p.submitsBefore(s.task, last); q.lanes[i].passed && s.finished > 0 {
+			waited = s.lane
+		}
+	}
+	q.lanes = slices.DeleteFunc(q.lanes, func(s standing) bool { return s.passed && s.lane != waited })
+	return q
+}
+
+// submitsBefore reports whether a's steps are queued before those of a later task b.
+func (p *plan) submitsBefore(a, b *task) bool {
+	if eldest := cmp.Or(a.eldest, a); a != b && eldest.youngest != nil {
+		return b.eldest == eldest || p.precedes(a, b) || p.precedes(eldest.youngest, b)
+	}
+	return p.precedes(a, b)
 }
 
 // drained returns a node that succeeds when a lane, and all before it, has ended.
-func (p *plan) drained(l *lane) *node {
-	if len(l.behind) == 0 {
+func (p *plan) drained(s standing) *node {
+	l := s.lane
+	if !s.unsure || len(l.behind) == 0 {
 		return p.ended(l.tail().node)
 	}
 	if l.drained == nil {
 		parents := []*node{l.tail().node}
 		for _, before := range l.behind {
-			parents = append(parents, p.drained(before))
+			parents = append(parents, p.drained(standing{lane: before.lane, unsure: true}))
 		}
 		l.drained = p.noop(l.task, l.tail().ID+"_drained", dag.AllDone, parents...)
 	}
 	return l.drained
 }
 
-// alive returns nodes of which one fails if a step of the lane, or of one before
-// it, has ended the cluster. If the lane is sure to be submitted, that may be
-// the step's own job.
-func (p *plan) alive(l *lane, sure bool) []*node {
-	c := l.task.cluster
-	if c.actions[step.Terminate] == 0 {
-		return nil
-	}
-	// Where only the end of the cluster can block a job, it is enough to ask the
-	// last. Elsewhere a job that was blocked must be told from one that failed.
-	simple := len(p.clusters) == 1 && c.actions[step.Cancel] == 0 && (c.actions[step.Continue] == 0 || c.submissions == 1)
-	if simple && sure && l.lastStop >= 0 && len(l.after) == 0 {
-		return []*node{l.jobs[l.lastStop].node}
-	}
-	if l.checked {
-		return l.alive
-	}
-	for _, before := range l.after {
-		l.alive = append(l.alive, p.alive(before, false)...)
-	}
-	for _, j := range l.jobs {
-		switch {
-		case j.action != step.Terminate:
-		case !simple:
-			notRun := p.watch(p.watch(j.node, dag.OneDone, "_ran"), dag.AllSkipped, "_not")
-			l.alive = append(l.alive, p.noop(l.task, j.ID+"_survived", dag.OneSuccess, j.node, notRun))
-		case j.index == l.lastStop:
-			l.alive = append(l.alive, p.notFailed(j.node))
-		}
-	}
-	if len(l.alive) > 2 {
-		l.alive = []*node{p.noop(l.task, l.task.ID+"_cluster_alive", dag.AllSuccess, l.alive...)}
-	}
-	l.checked = true
-	return l.alive
-}
-
-// unfinished returns the lanes that may yet be running in q. Where steps run one
-// at a time, the end of a lane is also that of all before it.
-func (c *cluster) unfinished(q *queue) (lanes []standing) {
+// unfinished returns the lanes that may yet be running in q, and with blocked also
+// those that may be if the task that has q is blocked or skipped. Where steps run
+// one at a time, the end of a lane is also that of all before it.
+func (c *cluster) unfinished(q *queue, blocked bool) (lanes []standing) {
 	seen := map[*lane]bool{}
 	for _, s := range q.lanes {
 		seen[s.lane] = true
 	}
 	for open := slices.Clone(q.lanes); len(open) > 0; open = open[1:] {
-		if open[0].running() {
-			lanes = append(lanes, open[0])
+		s := open[0]
+		if s.running() || blocked && !s.passed && (s.early || s.optional || s.strands) {
+			lanes = append(lanes, s)
+		}
+		if c.concurrency == 1 || blocked && s.running() {
 			continue
 		}
-		for _, before := range open[0].behind {
-			if c.concurrency > 1 && !seen[before] {
-				seen[before], open = true, append(open, standing{lane: before})
+		for _, before := range s.behind {
+			if !seen[before.lane] {
+				seen[before.lane], open = true, append(open, before)
 			}
 		}
 	}

@@ -26,7 +26,7 @@ func (p *plan) lowerStepSensor(t *task) {
 		return
 	}
 	accepts := acceptsFailure(t)
-	cancellable := j.lane.inherited || slices.ContainsFunc(j.lane.jobs[:j.index], (*job).stops)
+	cancellable := len(j.lane.inherited) > 0 || j.lane.firstStop != nil && j.lane.firstStop.index < j.index
 	switch {
 	case !slices.Contains(targets, "COMPLETED") || slices.Contains(targets, "RUNNING") || slices.Contains(targets, "PENDING"):
 		t.sensorDiffers("its target_states are %v; it now waits until the step has ended", targets)
@@ -40,21 +40,39 @@ func (p *plan) lowerStepSensor(t *task) {
 	s, _ := q.find(j.lane)
 	direct := t.Trigger == dag.AllSuccess && p.HasEdge(t.watched.index, t.index)
 	switch {
+	case direct && !j.background, t.watched.blocking: // what the task that adds the step became waits for it
 	case accepts:
 		p.hold(t, "_seen", p.ended(j.node))
-	case direct && !j.background: // its parent is that job, or follows it
-	case j.Trigger == dag.OneDone && j.index > 0 && !direct:
-		// Such a job is skipped if it was never submitted, for whatever reason.
-		p.hold(t, "_seen", j.node, t.watched.nodes[0])
+	case j.lane.skips && !direct: // that skip could outrun the failure
+		p.hold(t, "_seen", j.node, t.watched.result)
 	default:
 		p.hold(t, "_seen", j.node)
 	}
+	p.hold(t, "_seen", p.needs(t, t.watched)...)
 	t.handOver(j.lane.jobs[:j.index+1], !accepts)
 
-	if s.finished <= j.index+1 {
-		s = standing{lane: j.lane, finished: j.index + 1, lenient: accepts, early: !direct || len(p.Parents(t.index)) > 1}
+	if t.watched.blocking {
+		return
 	}
-	t.cluster.leave(t, q.with(s))
+	// An earlier wait can block this one, and a later step can outlast this one.
+	early, late := s.early || len(p.clusters) > 1 && (!direct || len(p.Parents(t.index)) > 1), false
+	for _, other := range q.lanes {
+		early = early || other.finished > 0
+		late = late || other.lane == j.lane && other.finished > j.index+1 || other.finished > 0 && other.task.index > t.watched.index
+	}
+	if late && !j.stops() && !accepts {
+		t.sensorDiffers("it is blocked as soon as its step fails, where on EMR it first waited for later steps")
+	}
+	if s.finished <= j.index+1 {
+		s = p.waited(t, j.lane, j.index+1)
+		s.lenient, s.early = accepts, early
+	}
+	t.cluster.leave(t, p.pruned(q.with(s)))
+}
+
+// waited returns the standing of a lane when t has waited for that many of its jobs.
+func (p *plan) waited(t *task, l *lane, jobs int) standing {
+	return standing{lane: l, finished: jobs, optional: p.skipOf[t.index] > l.task.index}
 }
 
 func (t *task) sensorDiffers(format string, args ...any) {
@@ -71,26 +89,30 @@ func (p *plan) lowerClusterSensor(t *task) {
 	waitsFor := func(states ...string) bool {
 		return slices.ContainsFunc(states, func(state string) bool { return slices.Contains(targets, state) })
 	}
+	p.hold(t, "_seen", p.needs(t, c.creator)...)
 	switch {
 	case !known:
 		t.refuse(unknownSetting(t, "target_states"))
 	case waitsFor("STARTING", "BOOTSTRAPPING", "RUNNING"): // the cluster is ready when it has been created
 		for _, s := range q.lanes {
-			if s.lenient {
-				p.hold(t, "_seen", p.alive(s.lane, false)...)
-			}
+			p.hold(t, "_seen", p.aliveNow(s)...)
 		}
 	case waitsFor("WAITING"):
+		if c.idleWaiters = append(c.idleWaiters, t); c.endsItself && c.hidden == "" && !waitsFor("TERMINATED") {
+			t.sensorDiffers("it waits for the state WAITING of a cluster that ends when it is idle; it now waits for the jobs")
+		}
 		idle := &queue{ender: q.ender}
-		for _, s := range c.unfinished(q) {
-			p.hold(t, "_seen", p.drained(s.lane))
+		for _, s := range c.unfinished(q, false) {
+			p.hold(t, "_seen", p.drained(s))
 			t.handOver(s.jobs, false)
 		}
 		for _, s := range q.lanes {
 			if !waitsFor("TERMINATED_WITH_ERRORS") && (s.lenient || s.running()) {
-				p.hold(t, "_seen", p.alive(s.lane, !s.unsure)...)
+				p.hold(t, "_seen", p.aliveAtEnd(s, !s.unsure)...)
 			}
-			idle.lanes = append(idle.lanes, standing{lane: s.lane, finished: len(s.jobs), lenient: true})
+			ended := p.waited(t, s.lane, len(s.jobs))
+			ended.lenient, ended.idle, ended.early = true, true, s.early || len(p.tellingParents(t.index)) > 1
+			idle.lanes = append(idle.lanes, ended)
 		}
 		c.leave(t, idle)
 	default:

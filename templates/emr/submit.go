@@ -1,6 +1,7 @@
 package emr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -14,6 +15,7 @@ func (p *plan) lowerCreate(t *task) {
 	p.begin(t, spark.CreateCluster{Cluster: t.cluster.Cluster}.Node(t.ID))
 	p.makeJobs(t)
 	for _, l := range t.lanes {
+		p.link(l, &queue{})
 		p.chain(l, 0, []*node{t.exit})
 	}
 	q := p.enqueue(t, &queue{})
@@ -24,7 +26,7 @@ func (p *plan) lowerCreate(t *task) {
 	if waits, _ := flag(t.Node, "wait_for_completion"); !waits && argument(t.Node, "wait_policy") == nil {
 		t.dropTimeout()
 	}
-	if len(q.lanes) > 0 || q.ender != nil {
+	if t.result = t.exit; len(q.lanes) > 0 || q.ender != nil {
 		t.cluster.leave(t, q)
 	}
 }
@@ -49,6 +51,8 @@ func (p *plan) lowerAdd(t *task) {
 	if front == 0 {
 		p.hold(t, "_accepted", accepted...)
 		accepted = []*node{t.exit}
+	} else {
+		p.checkSkip(t, slices.Concat(accepted, turn))
 	}
 	for _, l := range t.lanes {
 		p.chain(l, front, slices.Concat(accepted, turn))
@@ -60,6 +64,9 @@ func (p *plan) lowerAdd(t *task) {
 				exit.follow(j.node)
 			}
 		}
+	}
+	if t.blocking || front == 0 {
+		t.result = t.exit
 	}
 	if !t.blocking {
 		t.dropTimeout()
@@ -85,13 +92,11 @@ func (p *plan) makeJobs(t *task) {
 			t.report(d)
 		}
 		if count < t.cluster.concurrency {
-			t.lanes = append(t.lanes, &lane{task: t, lastStop: -1})
+			t.lanes = append(t.lanes, &lane{task: t})
 		}
-		l := t.lanes[count%t.cluster.concurrency]
-		t.jobs[i] = &job{node: &node{Node: n}, action: s.Action, lane: l, index: len(l.jobs)}
-		if l.jobs, count = append(l.jobs, t.jobs[i]), count+1; t.jobs[i].stops() {
-			l.lastStop = t.jobs[i].index
-		}
+		t.jobs[i] = &job{node: &node{Node: n}, action: s.Action}
+		t.lanes[count%t.cluster.concurrency].add(t.jobs[i])
+		count++
 	}
 	if len(t.lanes) > 1 && count > len(t.lanes) {
 		t.report(dag.Notef(dag.Pos{}, "emr-concurrency", "task %q runs its %d steps in %d fixed lanes, where EMR gives each step the first place that is free", t.ID, count, len(t.lanes)))
@@ -133,6 +138,7 @@ func (p *plan) frontJobs(t *task) int {
 // queue has not been cancelled by then.
 func (p *plan) chain(l *lane, front int, first []*node) {
 	t, open := l.task, first // open holds the nodes that must succeed
+	l.skips = l.lastStop == nil && len(l.inherited) == 0 && len(l.jobs) > 1
 	for i, j := range l.jobs {
 		switch {
 		case t.exit == nil:
@@ -143,14 +149,14 @@ func (p *plan) chain(l *lane, front int, first []*node) {
 			j.follow(open...)
 		case i == 0 || l.jobs[i-1].stops():
 			j.node = p.start(t, j.Node, open...)
-		case l.lastStop < 0 && len(first) == 1:
+		case l.skips:
 			j.Trigger = dag.OneDone // it runs if the one before it has
 			j.node = p.start(t, j.Node, l.jobs[i-1].node)
 		default:
 			j.node = p.start(t, j.Node, slices.Concat(open, []*node{p.ended(l.jobs[i-1].node)})...)
 		}
 		if j.stops() {
-			open, l.blockers = []*node{j.node}, []*node{j.node}
+			open = []*node{j.node}
 		}
 	}
 }
@@ -163,18 +169,22 @@ func (p *plan) joinQueue(t *task, q *queue) *queue {
 	switch {
 	case last == nil:
 	case c.concurrency > 1:
-		if c.actions[step.Continue] > c.concurrency && (len(c.unfinished(q)) > 0 || !p.precedes(last, t)) {
+		if c.actions[step.Continue] > c.concurrency && (len(c.unfinished(q, false)) > 0 || !p.precedes(last, t)) {
 			t.report(overlap(t, last))
 		}
-	case p.precedes(last, t) || p.exclusive(last, t):
+	case slices.ContainsFunc(q.lanes, func(s standing) bool { return s.racing }):
+		t.report(overlap(t, last))
+	case p.precedes(last, t) || p.exclusive(last.index, t.index):
 	case last.Trigger == t.Trigger && slices.Equal(p.Parents(last.index), p.Parents(t.index)) && p.arms[last.index] == p.arms[t.index]:
 		t.report(dag.Notef(dag.Pos{}, "emr-order-chosen", "EMR runs the steps of %q and %q one at a time, in either order; those of %[1]q now run first", last.ID, t.ID).
 			WithRemedy("Add an edge between the two tasks to choose the order."))
-		return &queue{lanes: []standing{{lane: last.lanes[0]}}}
+		t.eldest = cmp.Or(last.eldest, last)
+		t.eldest.youngest = t
+		return &queue{lanes: []standing{{lane: last.lanes[0], lenient: slices.ContainsFunc(q.lanes, func(s standing) bool { return s.lenient })}}}
 	default:
 		t.report(overlap(t, last))
 	}
-	if c.endsItself && c.hidden == "" && len(q.lanes) > 0 && len(c.unfinished(q)) == 0 {
+	if c.endsItself && c.hidden == "" && len(q.lanes) > 0 && len(c.unfinished(q, false)) == 0 {
 		t.report(dag.Warningf(dag.Pos{}, "emr-cluster-may-end", "task %q adds steps when the queue is empty, by when the cluster may have ended on EMR; it now stays for them", t.ID).
 			WithRemedy("Set KeepJobFlowAliveWhenNoSteps, and terminate the cluster in a task."))
 	}
@@ -190,43 +200,50 @@ func overlap(t, other *task) dag.Diagnostic {
 // what else must for their turn to come. It links t's lanes to those before them.
 func (p *plan) conditions(t *task, q *queue) (accepted, turn []*node) {
 	c := t.cluster
-	var after, behind []*lane
 	var blockers []*node
 	for _, s := range q.lanes {
-		after = append(after, s.lane)
-	}
-	for _, s := range c.unfinished(q) {
-		behind = append(behind, s.lane)
-	}
-	for _, s := range q.lanes {
-		if s.lenient {
-			accepted = append(accepted, p.alive(s.lane, false)...)
+		accepted = append(accepted, p.aliveNow(s)...)
+		if s.passed && s.lenient && s.firstStop != nil && s.finished > s.firstStop.index {
+			t.report(cancelsOtherwise(t, s.task))
 		}
 		if c.concurrency > 1 || !s.running() || len(t.lanes) == 0 {
 			continue
 		}
-		// A failure cancels t's steps only if it comes after they were submitted.
-		cancels := len(s.blockers) > 0 && (s.finished == 0 || s.finished <= s.lastStop)
-		if cancels {
-			for _, blocker := range s.blockers {
-				if s.unsure {
-					blocker = p.notFailed(blocker)
-				}
-				blockers = append(blockers, blocker)
-			}
-		}
-		if cancels && s.lenient || s.unsure && s.inherited {
-			t.report(dag.Warningf(dag.Pos{}, "emr-failure-differs", "task %q may start after a failure or a skip, while earlier steps are still queued; if one of those fails, its steps may be cancelled otherwise than on EMR", t.ID).
-				WithRemedy("Wait for the last step of %q before this task.", s.task.ID))
-		}
-		if !cancels || s.unsure || !s.tail().stops() {
-			turn = append(turn, p.drained(s.lane))
+		own := p.blockers(t, s)
+		if blockers = append(blockers, own...); len(own) != 1 || own[0] != s.tail().node {
+			turn = append(turn, p.drained(s))
 		}
 	}
 	for _, l := range t.lanes {
-		l.after, l.behind, l.blockers, l.inherited = after, behind, blockers, len(blockers) > 0
+		p.link(l, q)
+		l.inherited = blockers
 	}
-	return accepted, append(turn, blockers...)
+	return append(accepted, p.needs(t, c.creator)...), append(turn, blockers...)
+}
+
+// blockers returns the nodes that all succeed unless a step of s, or one before
+// it, cancels t's steps. That takes a failure after t has submitted them.
+func (p *plan) blockers(t *task, s standing) []*node {
+	open := s.lastStop != nil && s.finished <= s.lastStop.index
+	inherited := s.inherited
+	if s.finished > 0 {
+		inherited = nil
+	}
+	if s.lenient && s.firstStop != nil && (s.early || open && s.finished > s.firstStop.index) || s.unsure && len(s.inherited) > 0 {
+		t.report(cancelsOtherwise(t, s.task))
+	}
+	switch {
+	case !open:
+		return inherited
+	case s.unsure:
+		return []*node{p.survived(s.firstStop, s.lastStop)}
+	}
+	return []*node{s.lastStop.node}
+}
+
+func cancelsOtherwise(t, earlier *task) dag.Diagnostic {
+	return dag.Warningf(dag.Pos{}, "emr-failure-differs", "task %q may start after a failure or a skip, while earlier steps are still queued; if one of those fails, its steps may be cancelled otherwise than on EMR", t.ID).
+		WithRemedy("Wait for the last step of %q before this task.", earlier.ID)
 }
 
 // enqueue returns the queue as it is when t has submitted its steps to q.

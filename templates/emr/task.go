@@ -28,13 +28,20 @@ type task struct {
 	fragment
 	lanes []*lane
 	jobs  []*job // by step; nil for one that is dropped
-	before *queue // for a sensor that waits for the end: the queue when it starts
+	// Tasks with the same parents submit in the order of the file. The later ones
+	// know the first, and that knows the last so far.
+	eldest, youngest *task
+	before           *queue // for a sensor that waits for the end: the queue when it starts
 
-	limit dag.Value // see timeLimit
+	limit     dag.Value // see timeLimit
 	limitRead bool
 }
 
-func (t *task) report(d dag.Diagnostic) { t.findings = append(t.findings, d.At(t.Node)) }
+func (t *task) report(d dag.Diagnostic) {
+	if d = d.At(t.Node); len(t.findings) == 0 || t.findings[len(t.findings)-1] != d {
+		t.findings = append(t.findings, d)
+	}
+}
 
 func (t *task) refuse(d dag.Diagnostic) {
 	if t.refusal == nil {
@@ -152,9 +159,6 @@ func (p *plan) readSteps(t *task, list dag.Value) {
 	var err error
 	if t.steps, err = step.List(list, text.ParamsOf(p.Graph, t.Node)); err != nil {
 		t.refuse(t.about(dag.DiagnosticsOf(err)[0]))
-	}
-	if len(t.steps) > 0 {
-		t.cluster.submissions++
 	}
 	for i := range t.steps {
 		s := &t.steps[i]

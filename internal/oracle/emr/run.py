@@ -1,0 +1,107 @@
+"""Runs DAG files in real Airflow: run.py REQUESTS.json RESULTS.json.
+
+Each request names a file and the step that fails. EMR's operators reach the
+stand-in, and SparkSubmitOperator a spark-submit that only logs its job's name.
+"""
+
+import gc
+import json
+import os
+import re
+import shutil
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from standin import Emr, Server
+
+HOME = Path(os.environ["AIRFLOW_HOME"])
+EVENTS = HOME / "events"
+
+SPARK_SUBMIT = f"""#!/bin/sh
+while [ "$1" != --name ]; do shift; done
+echo "step $2" >> '{EVENTS}'
+[ "$2" != "$FAILING" ]
+"""
+
+
+def run_step(name: str) -> bool:
+    with EVENTS.open("a") as events:
+        print("step", name, file=events)
+    return name != os.environ["FAILING"]
+
+
+def set_up(server: Server) -> None:
+    (HOME / "bin").mkdir()
+    (HOME / "bin/spark-submit").write_text(SPARK_SUBMIT)
+    (HOME / "bin/spark-submit").chmod(0o755)
+    os.environ.update(
+        PATH=f"{HOME / 'bin'}:{os.environ['PATH']}",
+        EVENTS=str(EVENTS),
+        AWS_ENDPOINT_URL=f"http://127.0.0.1:{server.server_port}",
+        AIRFLOW_CONN_AWS_DEFAULT="aws://",
+        AIRFLOW_CONN_EMR_DEFAULT="emr://",
+        AIRFLOW_CONN_SPARK_DEFAULT="spark://local",
+        AIRFLOW_VAR_LOCAL_STORAGE_ROOT=str(HOME),
+        AIRFLOW_VAR_CLUSTER="j-EXISTING",
+        AIRFLOW__LOGGING__LOGGING_LEVEL="ERROR",
+    )
+    from airflow.utils.db import initdb
+
+    initdb()
+    save_time()
+
+
+def save_time() -> None:
+    """Spares each task the work that has no bearing on its outcome."""
+    import botocore.loaders
+    from airflow.providers.amazon.aws.links.base_aws import BaseAwsLink
+
+    loader = botocore.loaders.create_loader()
+    patch("botocore.session.create_loader", lambda _: loader).start()
+    patch.object(BaseAwsLink, "persist").start()
+    gc.set_threshold(200_000)
+
+
+def run(server: Server, number: int, path: Path, failing: str) -> dict[str, Any]:
+    from airflow.dag_processing.dagbag import DagBag
+
+    # Airflow reads the whole folder for each run, so it holds one file at a time.
+    folder = HOME / "dags"
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(path.parent, folder, ignore=lambda _, names: [n for n in names if n.endswith(".py") and n != path.name])
+    sys.path[:1] = [str(folder)]
+    bag = DagBag(folder)
+    if bag.import_errors:
+        raise SystemExit(bag.import_errors)
+    (dag,) = bag.dags.values()
+
+    EVENTS.write_text("")
+    os.environ["FAILING"] = failing
+    server.emr = Emr(run_step)
+    for task in dag.tasks:
+        task.pre_execute = lambda context: server.emr.looked.clear()
+    # The scheduler does not run an EmptyOperator either.
+    empty = "|".join(re.escape(task.task_id) for task in dag.tasks if task.task_type == "EmptyOperator")
+    day = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(days=number)
+    dag_run = dag.test(logical_date=day, mark_success_pattern=empty or None)
+    server.emr.drain()
+    return {
+        "Events": EVENTS.read_text().splitlines(),
+        "States": {instance.task_id: instance.state for instance in dag_run.get_task_instances()},
+        "Failed": dag_run.state == "failed",
+    }
+
+
+def main() -> None:
+    server = Server()
+    set_up(server)
+    requests = json.loads(Path(sys.argv[1]).read_text())
+    results = [run(server, number, Path(r["Path"]), r["Failing"]) for number, r in enumerate(requests)]
+    Path(sys.argv[2]).write_text(json.dumps(results))
+
+
+if __name__ == "__main__":
+    main()
