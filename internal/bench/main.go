@@ -39,7 +39,7 @@ func main() {
 	for _, group := range []struct {
 		name string
 		run  func()
-	}{{"search", b.search}, {"build", b.build}, {"rewrite", b.rewrite}, {"file", b.file}, {"folder", b.folder}, {"scale", b.scale}} {
+	}{{"search", b.search}, {"build", b.build}, {"rewrite", b.rewrite}, {"file", b.file}, {"folder", b.folder}, {"scale", b.scale}, {"plan", b.plan}} {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), group.name) {
 			group.run()
 		}
