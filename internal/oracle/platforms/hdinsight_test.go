@@ -23,7 +23,7 @@ func hdinsightScenarios() []scenario {
 			assert.Regexp(t, `^h[0-9a-f]{10}[a-z0-9]{1,34}$`, o.runs("az")[1][3])
 			assert.Equal(t, []string{
 				"--resource-group", "data team", "--type", "spark", "--version", "5.1",
-				"--headnode-size", "Standard_E4_v3", "--workernode-size", "Standard_E8_v3", "--workernode-count", "5",
+				"--headnode-size", "Standard_E4_v3", "--workernode-size", "Standard_E8_v3", "--workernode-count=5",
 				"--storage-account=account", "--http-user=admin", "--http-password=" + password, "--ssh-user=admin", "--ssh-password=" + password,
 				"--cluster-configurations", `{"hive-site": {"hive.note": "it's \"$x\""}}`, "--tags", "Cost Center=Data Team", "--output", "none",
 			}, o.runs("az")[1][4:])
@@ -36,7 +36,7 @@ func hdinsightScenarios() []scenario {
 		}, check: func(t *testing.T, o outcome) {
 			assert.Equal(t, created(o)+".azurehdinsight.net", o.at("livy/host"))
 		}},
-		{id: "livy_words", task: pythonJob("s3://lake/job.py", hard()), check: unchangedAt("livy/args")},
+		{id: "livy_words", task: inClusterMode(pythonJob("s3://lake/job.py", hard())), check: unchangedAt("livy/args")},
 		{id: "livy_fails", task: pythonJob("s3://lake/job.py", list("FAIL")), fails: true, want: want{"livy/args": `["FAIL"]`}},
 		{id: "submit_words", task: pythonJob("/home/hadoop/job.py", hard()), check: unchangedAt("spark-submit/args")},
 		{id: "ssh_fails", task: shellJob(list("FAIL")), fails: true, want: want{"program/args": `["FAIL"]`}, check: func(t *testing.T, o outcome) {

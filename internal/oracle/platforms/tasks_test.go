@@ -52,6 +52,11 @@ func pythonJob(file string, args dag.List) spark.Job {
 	return on(cluster(), spark.Job{Spark: &spark.Application{File: dag.String(file), Language: spark.Python, Args: args}})
 }
 
+func inClusterMode(job spark.Job) spark.Job {
+	job.Spark.Conf = target.Dict(target.DeployMode, "cluster")
+	return job
+}
+
 func shellJob(args dag.List) spark.Job {
 	return on(cluster(), spark.Job{Shell: &spark.Shell{Args: append(list("program"), args...)}})
 }
