@@ -37,32 +37,15 @@ func (c Config) job(t target.Task, job spark.Job) error {
 	if err := c.checkPaths(t, job); err != nil {
 		return err
 	}
-	// Spark brings Hadoop's file system shell, though no command for it.
-	worker := target.Host{FS: "spark-class org.apache.hadoop.fs.FsShell", MakeFolder: target.Mkdir}
-	var command dag.Value
-	switch {
-	case job.Spark != nil:
+	if job.Spark != nil {
 		return c.submit(t, job)
-	case job.Hadoop != nil:
-		return t.Refuse("has no MapReduce to run a Hadoop jar", "If the jar is a Spark application, run it with spark-submit; otherwise convert to dataproc or hdinsight.")
-	case job.Hive != nil:
-		return t.Refuse("has no Hive", "Run the script from a Spark application, or convert to dataproc or hdinsight.")
-	case job.Copy != nil:
-		var err error
-		if command, err = worker.Copy(t, job.Copy); err != nil {
-			return err
-		}
-	case job.Shell != nil:
-		command = worker.Shell(job.Shell)
-	default:
-		command = worker.FileSystem(job.FS)
 	}
-	if job.Shell != nil {
-		t.Report(dag.Warningf(t.Node.Pos, "local-command", "task %q was written for a cluster's machine and now runs on Airflow's worker", t.Node.ID).
-			WithRemedy("Check that the paths it changes or deletes are safe to touch there."))
+	script, err := command(t, job)
+	if err != nil {
+		return err
 	}
 	// By default, exit status 99 would skip the task.
-	return t.Write(bashOperator, "bash_command", command, "skip_on_exit_code", dag.Null{}, "do_xcom_push", false)
+	return t.Write(bashOperator, "bash_command", script, "skip_on_exit_code", dag.Null{}, "do_xcom_push", false)
 }
 
 func (c Config) submit(t target.Task, job spark.Job) error {

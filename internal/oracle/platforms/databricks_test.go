@@ -3,7 +3,7 @@ package platforms
 import "github.com/dagmorph/dagmorph/templates/databricks"
 
 func databricksScenarios() []scenario {
-	return []scenario{{"databricks", databricks.Template(databricks.Config{}), []step{
+	return []scenario{neutral("databricks", databricks.Template(databricks.Config{}), []step{
 		{id: "jar", task: jarJob(), want: want{"run": `{"run_name": "totals", "tasks": [{
 			"task_key": "jar",
 			"spark_jar_task": {"main_class_name": "acme.Main", "parameters": ["--in", "s3://lake/in"]},
@@ -13,6 +13,6 @@ func databricksScenarios() []scenario {
 				"spark_conf": {"spark.hadoop.hive.note": "it's \"$x\"", "spark.speculation": "true", "spark.executor.memory": "4g"},
 				"spark_env_vars": {"STAGE": "test"}, "custom_tags": {"Cost Center": "Data Team"}}}]}`}},
 		{id: "words", task: pythonJob("s3://lake/job.py", hard()), check: unchangedAt("run/tasks/0/spark_python_task/parameters")},
-		{id: "fails", task: pythonJob("s3://lake/job.py", list("FAIL")), fails: true, want: want{"run/tasks/0/spark_python_task/parameters": `["FAIL"]`}},
-	}}}
+		{id: "fails", task: pythonJob("s3://lake/job.py", list("FAIL")), state: failed, want: want{"run/tasks/0/spark_python_task/parameters": `["FAIL"]`}},
+	})}
 }

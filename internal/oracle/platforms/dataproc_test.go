@@ -1,7 +1,6 @@
 package platforms
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,7 +13,7 @@ import (
 
 func dataprocScenarios() []scenario {
 	config := dataproc.Config{Config: spark.Config{Clusters: map[string]string{"j-1": "standing"}}}
-	return []scenario{{"dataproc", dataproc.Template(config), slices.Concat([]step{
+	return []scenario{neutral("dataproc", dataproc.Template(config), []step{
 		{id: "create", task: spark.CreateCluster{Cluster: cluster()}, want: want{"create/labels/cost-center": `"data-team"`, "create/config": `{
 			"master_config": {"num_instances": 1, "machine_type_uri": "n2-standard-4"},
 			"worker_config": {"num_instances": 3, "machine_type_uri": "n2-highmem-8", "disk_config": {"boot_disk_size_gb": 150}},
@@ -28,9 +27,9 @@ func dataprocScenarios() []scenario {
 				"spark.jars.packages": "a:b:1,c:d:2", "spark.submit.deployMode": "cluster"}}`}},
 		{id: "python_words", task: pythonJob("/home/hadoop/job.py", hard()), check: unchangedAt("job/pyspark_job/args"),
 			want: want{"job/pyspark_job/main_python_file_uri": `"file:///home/hadoop/job.py"`}},
-		{id: "job_fails", task: pythonJob("s3://lake/job.py", list("FAIL")), fails: true, want: want{"job/pyspark_job/args": `["FAIL"]`}},
+		{id: "job_fails", task: pythonJob("s3://lake/job.py", list("FAIL")), state: failed, want: want{"job/pyspark_job/args": `["FAIL"]`}},
 		{id: "shell_words", task: shellJob(hard()), check: unchangedAt("program/args")},
-		{id: "shell_fails", task: shellJob(list("FAIL")), fails: true, want: want{"program/args": `["FAIL"]`}},
+		{id: "shell_fails", task: shellJob(list("FAIL")), state: failed, want: want{"program/args": `["FAIL"]`}},
 		{id: "script", task: on(cluster(), spark.Job{Shell: &spark.Shell{Script: dag.String("s3://lake/set up.sh"), Args: list("a b")}}),
 			check: ran("set up.sh", []string{"a b"})},
 		{id: "copy_folder", task: copyJob(spark.Copy{From: dag.String("s3://lake/in/"), To: dag.String("/in"), Tree: true}),
@@ -43,5 +42,5 @@ func dataprocScenarios() []scenario {
 			assert.Equal(t, o.other["create"].at("create/cluster_name"), o.at("delete/cluster_name"))
 		}},
 		{id: "delete_again", task: spark.DeleteCluster{Cluster: cluster()}},
-	}, sensors())}}
+	}, sensors())}
 }

@@ -1,7 +1,6 @@
 package platforms
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,7 +16,7 @@ func hdinsightScenarios() []scenario {
 	const lake = "wasbs://lake@account.blob.core.windows.net"
 	const password = `pa$$ 'w0rd" of-the-cluster`
 	created := func(o outcome) string { return o.other["create"].runs("az")[0][3] }
-	return []scenario{{"hdinsight", hdinsight.Template(hdinsight.Config{ProxyUser: "etl"}), slices.Concat([]step{
+	return []scenario{neutral("hdinsight", hdinsight.Template(hdinsight.Config{ProxyUser: "etl"}), []step{
 		{id: "create", task: spark.CreateCluster{Cluster: cluster()}, check: func(t *testing.T, o outcome) {
 			require.Len(t, o.runs("az"), 2)
 			assert.Regexp(t, `^h[0-9a-f]{10}[a-z0-9]{1,34}$`, o.runs("az")[1][3])
@@ -37,9 +36,9 @@ func hdinsightScenarios() []scenario {
 			assert.Equal(t, created(o)+".azurehdinsight.net", o.at("livy/host"))
 		}},
 		{id: "livy_words", task: inClusterMode(pythonJob("s3://lake/job.py", hard())), check: unchangedAt("livy/args")},
-		{id: "livy_fails", task: pythonJob("s3://lake/job.py", list("FAIL")), fails: true, want: want{"livy/args": `["FAIL"]`}},
+		{id: "livy_fails", task: pythonJob("s3://lake/job.py", list("FAIL")), state: failed, want: want{"livy/args": `["FAIL"]`}},
 		{id: "submit_words", task: pythonJob("/home/hadoop/job.py", hard()), check: unchangedAt("spark-submit/args")},
-		{id: "ssh_fails", task: shellJob(list("FAIL")), fails: true, want: want{"program/args": `["FAIL"]`}, check: func(t *testing.T, o outcome) {
+		{id: "ssh_fails", task: shellJob(list("FAIL")), state: failed, want: want{"program/args": `["FAIL"]`}, check: func(t *testing.T, o outcome) {
 			assert.Equal(t, created(o)+"-ssh.azurehdinsight.net", o.at("ssh/host"))
 		}},
 		{id: "copy", task: copyJob(spark.Copy{From: dag.String("s3://lake/my data"), To: dag.String("hdfs:///in"), Tree: true}),
@@ -52,10 +51,10 @@ func hdinsightScenarios() []scenario {
 		{id: "delete", task: spark.DeleteCluster{Cluster: cluster()}, check: func(t *testing.T, o outcome) {
 			ran("az", []string{"hdinsight", "delete", "--name", created(o), "--resource-group", "data team", "--yes"})(t, o)
 		}},
-	}, sensors())},
-		{"hdinsight_lake", hdinsight.Template(hdinsight.Config{DataLake: true, ManagedIdentity: "identity", CreateFlags: []string{"FAIL"}}), append(sensors()[3:],
-			step{id: "missing_folder", task: waitFor(true, "nowhere/*.csv"), fails: true},
-			step{id: "create_fails", task: spark.CreateCluster{Cluster: cluster()}, fails: true, want: want{"az/args/1": `"create"`}},
-		)},
+	}, sensors()),
+		neutral("hdinsight_lake", hdinsight.Template(hdinsight.Config{DataLake: true, ManagedIdentity: "identity", CreateFlags: []string{"FAIL"}}), append(sensors()[3:],
+			step{id: "missing_folder", task: waitFor(true, "nowhere/*.csv"), state: failed},
+			step{id: "create_fails", task: spark.CreateCluster{Cluster: cluster()}, state: failed, want: want{"az/args/1": `"create"`}},
+		)),
 	}
 }

@@ -5,12 +5,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/templates/kubernetes"
+	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
 func kubernetesScenarios() []scenario {
 	const spec = "application/spec/"
-	return []scenario{{"kubernetes", kubernetes.Template(kubernetes.Config{}), []step{
+	return []scenario{neutral("kubernetes", kubernetes.Template(kubernetes.Config{}), []step{
 		{id: "1st_Driver_report_with_a_name_that_is_far_too_long_for_a_pod", task: jarJob(), want: want{
 			spec + "type": `"Scala"`, spec + "image": `"spark:3.5"`, spec + "mainClass": `"acme.Main"`,
 			spec + "mainApplicationFile": `"s3a://lake/app.jar"`, spec + "arguments": `["--in", "s3a://lake/in"]`,
@@ -21,6 +23,10 @@ func kubernetesScenarios() []scenario {
 			assert.Equal(t, o.at("application/metadata/name"), o.at("delete/name"))
 		}},
 		{id: "words", task: pythonJob("s3://lake/job.py", hard()), check: unchangedAt("application/received")},
-		{id: "fails", task: pythonJob("s3://lake/job.py", list("FAIL")), fails: true, want: want{spec + "arguments": `["FAIL"]`}},
-	}}}
+		{id: "fails", task: pythonJob("s3://lake/job.py", list("FAIL")), state: failed, want: want{spec + "arguments": `["FAIL"]`}},
+		{id: "two_stores", task: spark.WaitForObjects{Timing: waitFor(false).Timing, Objects: []spark.Object{
+			{Scheme: "s3", Bucket: dag.String("lake"), Key: dag.String("in/ready.json")},
+			{Scheme: "gs", Bucket: dag.String("lake"), Key: dag.String("out/done.tmp")},
+		}}},
+	})}
 }

@@ -2,7 +2,6 @@ package platforms
 
 import (
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,12 +11,12 @@ import (
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
-// The copies are made by Hadoop's real file system shell.
+// The copies are made for real, one of them by Spark's own file system shell.
 func localScenarios() []scenario {
 	copied := func(path string) func(*testing.T, outcome) {
 		return func(t *testing.T, o outcome) { assert.FileExists(t, filepath.Join(o.home, "storage", path)) }
 	}
-	return []scenario{{"local", local.Template(local.Config{}), slices.Concat([]step{
+	return []scenario{neutral("local", local.Template(local.Config{}), []step{
 		{id: "jar", task: jarJob(), check: func(t *testing.T, o outcome) {
 			lake := "file://" + o.home + "/storage/lake"
 			ran("spark-submit", []string{
@@ -27,12 +26,14 @@ func localScenarios() []scenario {
 			})(t, o)
 		}},
 		{id: "submit_words", task: pythonJob("s3://lake/job.py", hard()), check: unchangedAt("spark-submit/args")},
-		{id: "submit_fails", task: pythonJob("s3://lake/job.py", list("FAIL")), fails: true, want: want{"spark-submit/args/0": `"--master"`}},
+		{id: "submit_fails", task: pythonJob("s3://lake/job.py", list("FAIL")), state: failed, want: want{"spark-submit/args/0": `"--master"`}},
 		{id: "shell_words", task: shellJob(hard()), check: unchangedAt("program/args")},
-		{id: "shell_fails", task: shellJob(list("FAIL")), fails: true, want: want{"program/args": `["FAIL"]`}},
+		{id: "shell_fails", task: shellJob(list("FAIL")), state: failed, want: want{"program/args": `["FAIL"]`}},
 		{id: "copy_folder", task: copyJob(spark.Copy{From: dag.String("s3://lake/in"), To: dag.String("s3://other/my copy"), Tree: true}),
 			check: copied("other/my copy/2026/01/part-0.csv")},
 		{id: "copy_file_into_folder", task: copyJob(spark.Copy{From: dag.String("s3://lake/in/ready.json"), To: dag.String("s3://other/new"), Tree: true}),
 			check: copied("other/new/ready.json")},
-	}, sensors())}}
+		{id: "copy_glob", task: copyJob(spark.Copy{From: dag.String("s3://lake/in/*.json"), To: dag.String("s3://other/some/")}),
+			check: copied("other/some/ready.json")},
+	}, sensors())}
 }

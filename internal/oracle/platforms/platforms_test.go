@@ -1,6 +1,7 @@
 package platforms
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -16,23 +17,29 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/oracle"
+	"github.com/dagmorph/dagmorph/templates/hdinsight"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
-// A scenario is a DAG of neutral tasks for one platform. Its tasks run one
-// after another, however each ends.
+// A scenario is a DAG for one platform.
 type scenario struct {
-	name     string
-	template transform.Template
-	steps    []step
+	name   string
+	source func(t *testing.T, major int) []byte
+	steps  []step
 }
+
+// The ends of a task, other than success.
+const (
+	failed  = "failed"
+	blocked = "upstream_failed"
+)
 
 // A step is a task, with what must come of it.
 type step struct {
 	id    string
 	task  spark.Task
-	fails bool
+	state string // "" for success
 	// want holds JSON by the path of [outcome.at].
 	want  map[string]string
 	check func(*testing.T, outcome)
@@ -88,31 +95,40 @@ func texts(v any) (texts []string) {
 	return texts
 }
 
-func TestOperatorsAgainstStandIns(t *testing.T) {
-	scenarios := slices.Concat(hdinsightScenarios(), dataprocScenarios(), databricksScenarios(), kubernetesScenarios(), localScenarios())
-	for major, env := range map[int]oracle.Env{2: oracle.Airflow2, 3: oracle.Airflow3} {
-		t.Run(string(env), func(t *testing.T) {
-			t.Parallel()
-			outcomes, home, log := run(t, env, write(t, scenarios, major))
-			assert.NotContains(t, log, "of-the-cluster", "the cluster's password is in the log")
-			for _, s := range scenarios {
-				for _, step := range s.steps {
-					t.Run(s.name+"/"+step.id, func(t *testing.T) {
-						o := outcomes[s.name][step.id]
-						o.home, o.other = home, outcomes[s.name]
-						step.verify(t, o)
-					})
-				}
-			}
-			if t.Failed() {
-				t.Log(log)
-			}
-		})
+func TestAirflow3(t *testing.T) {
+	check(t, oracle.Airflow3, 3, slices.Concat(
+		commandScenarios(), hdinsightScenarios(), dataprocScenarios(), databricksScenarios(), kubernetesScenarios(), localScenarios()))
+}
+
+// Airflow 2 has the same providers, so what is left to show is that it renders
+// the same templates and calls the same hooks.
+func TestAirflow2(t *testing.T) {
+	check(t, oracle.Airflow2, 2, append(commandScenarios(), neutral("hdinsight", hdinsight.Template(hdinsight.Config{}), []step{
+		{id: "words", task: shellJob(hard()), check: unchangedAt("program/args")},
+		{id: "patterns", task: waitFor(true, "in/*.csv", "in/read?.json")},
+	})))
+}
+
+func check(t *testing.T, env oracle.Env, major int, scenarios []scenario) {
+	t.Parallel()
+	outcomes, home, log := run(t, env, major, scenarios)
+	assert.False(t, strings.Contains(log, "of-the-cluster"), "the cluster's password is in the log")
+	for _, s := range scenarios {
+		for _, step := range s.steps {
+			t.Run(s.name+"/"+step.id, func(t *testing.T) {
+				o := outcomes[s.name][step.id]
+				o.home, o.other = home, outcomes[s.name]
+				step.verify(t, o)
+			})
+		}
+	}
+	if t.Failed() {
+		t.Log(log)
 	}
 }
 
 func (s step) verify(t *testing.T, o outcome) {
-	require.Equal(t, map[bool]string{false: "success", true: "failed"}[s.fails], o.State)
+	require.Equal(t, cmp.Or(s.state, "success"), o.State)
 	for path, want := range s.want {
 		got, err := json.Marshal(o.at(path))
 		require.NoError(t, err)
@@ -123,12 +139,13 @@ func (s step) verify(t *testing.T, o outcome) {
 	}
 }
 
-// write converts the scenarios and returns them as one DAG file.
-func write(t *testing.T, scenarios []scenario, major int) []byte {
-	var file airflow.File
-	for _, s := range scenarios {
-		b := dag.Builder{Header: dag.Header{Name: s.name, Attrs: dag.Dict{{Key: "params", Value: wordParams()}}}}
-		for i, step := range s.steps {
+// neutral is the scenario whose neutral tasks run one after another, however
+// each ends.
+func neutral(name string, template transform.Template, steps ...[]step) scenario {
+	all := slices.Concat(steps...)
+	return scenario{name: name, steps: all, source: func(t *testing.T, major int) []byte {
+		b := dag.Builder{Header: dag.Header{Name: name, Attrs: dag.Dict{{Key: "params", Value: wordParams()}}}}
+		for i, step := range all {
 			n := step.task.Node(step.id)
 			n.Trigger = dag.AllDone
 			if this := b.Add(n); i > 0 {
@@ -137,25 +154,26 @@ func write(t *testing.T, scenarios []scenario, major int) []byte {
 		}
 		g, err := b.Build()
 		require.NoError(t, err)
-		result, err := transform.Apply(t.Context(), g, s.template)
+		result, err := transform.Apply(t.Context(), g, template)
 		require.NoError(t, err)
-		file.DAGs = append(file.DAGs, result.Graph)
-	}
-	source, _, err := airflow.Write(t.Context(), &file, airflow.WriteOptions{Airflow: major})
-	require.NoError(t, err)
-	return source
+		source, _, err := airflow.Write(t.Context(), &airflow.File{DAGs: []*dag.Graph{result.Graph}}, airflow.WriteOptions{Airflow: major})
+		require.NoError(t, err)
+		return source
+	}}
 }
 
-func run(t *testing.T, env oracle.Env, source []byte) (outcomes map[string]map[string]outcome, home, log string) {
+func run(t *testing.T, env oracle.Env, major int, scenarios []scenario) (outcomes map[string]map[string]outcome, home, log string) {
 	home = t.TempDir()
 	result := filepath.Join(home, "result.json")
-	cmd := env.Command(t, "-B", "run.py", result)
+	cmd := env.Command(t, "run.py", result)
 	cmd.Env = append(cmd.Env, "AIRFLOW_HOME="+home)
 	for i, word := range words() {
 		cmd.Env = append(cmd.Env, fmt.Sprintf("WORD%d=%s", i, word))
 	}
 	require.NoError(t, os.Mkdir(filepath.Join(home, "dags"), 0o755))
-	require.NoError(t, os.WriteFile(filepath.Join(home, "dags", "dags.py"), source, 0o644))
+	for _, s := range scenarios {
+		require.NoError(t, os.WriteFile(filepath.Join(home, "dags", s.name+".py"), s.source(t, major), 0o644))
+	}
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	data, err := os.ReadFile(result)

@@ -1,4 +1,4 @@
-"""Runs each DAG of the file $AIRFLOW_HOME/dags/dags.py against the stand-ins.
+"""Runs the DAG of each file in $AIRFLOW_HOME/dags against the stand-ins.
 
 Usage: run.py RESULT.json. The result holds each task's state and what it sent.
 """
@@ -63,7 +63,7 @@ def configure(port: int, ssh_port: int) -> None:
     }
     os.environ.update({f"AIRFLOW_CONN_{name.upper()}": json.dumps(value) for name, value in connections.items()})
     os.environ.update({f"AIRFLOW_VAR_{name.upper()}": value for name, value in variables.items()})
-    os.environ["STORAGE_EMULATOR_HOST"] = url
+    os.environ["STORAGE_EMULATOR_HOST"] = os.environ["AWS_ENDPOINT_URL"] = url
 
 
 def main() -> None:
@@ -74,7 +74,6 @@ def main() -> None:
     configure(port, hdinsight.serve_ssh())
 
     import dataproc
-    from airflow import DAG
     from airflow.utils import db
 
     dataproc.connect(port)
@@ -83,12 +82,12 @@ def main() -> None:
     time.sleep = lambda seconds: sleep(min(seconds, 0.02))  # operators wait long between polls
 
     result = {}
-    for dag in runpy.run_path(str(HOME / "dags" / "dags.py")).values():
-        if isinstance(dag, DAG):
-            result[dag.dag_id] = {
-                task.task_id: {"state": task.state, "calls": record.calls(dag.dag_id, task.task_id)}
-                for task in dag.test().get_task_instances()
-            }
+    for file in sorted((HOME / "dags").glob("*.py")):
+        dag = runpy.run_path(str(file))["dag"]
+        result[dag.dag_id] = {
+            task.task_id: {"state": task.state, "calls": record.calls(dag.dag_id, task.task_id)}
+            for task in dag.test().get_task_instances()
+        }
     Path(sys.argv[1]).write_text(json.dumps(result))
 
 

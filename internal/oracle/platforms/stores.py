@@ -1,4 +1,4 @@
-"""Blob Storage, Data Lake Gen2 and Cloud Storage, each with the same objects in the bucket "lake"."""
+"""Blob Storage, Data Lake Gen2, Cloud Storage and S3, each with the same objects in the bucket "lake"."""
 
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ def _below(prefix: str) -> list[str]:
     return [key for key in KEYS if key.startswith(prefix)]
 
 
-@route("HEAD /account/lake/(.*)")
+@route("HEAD (?:/account)?/lake/(.*)")
 @route("GET /storage/v1/b/lake/o/(.*)")
 def exists(request: Request, key: str) -> Any:
     if key not in KEYS:
@@ -29,6 +29,12 @@ def exists(request: Request, key: str) -> Any:
 @route("GET /storage/v1/b/lake/o")
 def list_objects(request: Request) -> Any:
     return {"items": [{"name": key} for key in _below(request.query.get("prefix", ""))]}
+
+
+@route("GET /lake")
+def list_s3(request: Request) -> Any:
+    keys = "".join(f"<Contents><Key>{key}</Key></Contents>" for key in _below(request.query.get("prefix", "")))
+    return f"<ListBucketResult>{keys}</ListBucketResult>"
 
 
 @route("GET /account/lake/?")

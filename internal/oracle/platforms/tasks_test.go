@@ -76,11 +76,11 @@ func waitFor(wildcard bool, keys ...string) spark.WaitForObjects {
 func sensors() []step {
 	return []step{
 		{id: "exact", task: waitFor(false, "in/ready.json")},
-		{id: "exact_is_no_prefix", task: waitFor(false, "out/done"), fails: true},
+		{id: "exact_is_no_prefix", task: waitFor(false, "out/done"), state: failed},
 		{id: "prefix", task: waitFor(true, "in/20*")},
 		{id: "star_crosses_slashes", task: waitFor(true, "in/*.csv", "in/read?.json")},
-		{id: "pattern_is_no_prefix", task: waitFor(true, "out/*.csv"), fails: true},
-		{id: "list_needs_all", task: waitFor(false, "in/ready.json", "in/2026/01"), fails: true},
+		{id: "pattern_is_no_prefix", task: waitFor(true, "out/*.csv"), state: failed},
+		{id: "list_needs_all", task: waitFor(false, "in/ready.json", "in/2026/01"), state: failed},
 	}
 }
 

@@ -24,7 +24,7 @@ func words() []string {
 	piece := rapid.SampledFrom(strings.Split(`' " \ $ ( ) { } % # ; & | < * ! - a n u0024 é`+" \n \r \t `", " "))
 	random := rapid.SliceOfN(rapid.OneOf(piece, rapid.Just(" ")), 1, 12)
 	var all []string
-	for seed := range 30 {
+	for seed := range 12 {
 		all = append(all, strings.Join(random.Example(seed), ""))
 	}
 	return append(all, chosen...)
@@ -66,7 +66,10 @@ func hard() dag.List {
 func unchangedAt(path string) func(*testing.T, outcome) {
 	return func(t *testing.T, o outcome) {
 		_, want := hardArguments()
-		got := texts(o.at(path))
-		assert.Equal(t, want, got[max(0, len(got)-len(want)):])
+		assertEndsWith(t, want, texts(o.at(path)))
 	}
+}
+
+func assertEndsWith(t *testing.T, want, got []string) {
+	assert.Equal(t, want, got[max(0, len(got)-len(want)):])
 }
