@@ -11,7 +11,7 @@ import (
 // Replace returns the text of v with each old string of the pairs replaced by
 // its new one, pair after pair. Each part of v is changed as soon as it is
 // known: now, when Airflow parses the file, or when it renders the template.
-// So an old string must be one character, and none that a date can hold.
+// So an old string must be one character, and no letter, digit or hyphen.
 func Replace(v dag.Value, oldNew ...string) dag.Value {
 	parts := slices.Clone(Parts(v))
 	for i, part := range parts {
@@ -29,14 +29,14 @@ func Parts(v dag.Value) []dag.Value {
 	return []dag.Value{v}
 }
 
-// MayHold reports whether the text of v may hold one of chars, none of which a
-// date can hold.
+// MayHold reports whether the text of v may hold one of chars, which are no
+// letters, digits or hyphens.
 func MayHold(v dag.Value, chars string) bool {
 	return slices.ContainsFunc(Parts(v), func(part dag.Value) bool {
 		if text, known := part.(dag.String); known {
 			return strings.ContainsAny(string(text), chars)
 		}
-		return !isDate(part)
+		return !isPlain(part)
 	})
 }
 
@@ -47,7 +47,7 @@ func replace(part dag.Value, oldNew []string) dag.Value {
 		}
 		return text
 	}
-	if isDate(part) {
+	if isPlain(part) {
 		return part
 	}
 	e, _ := part.(dag.Expr)
@@ -93,10 +93,11 @@ func isParsed(v dag.Value) bool {
 	return true
 }
 
-// isDate reports whether v is one of Airflow's dates that holds only digits,
-// hyphens and a T, and so needs no escaping anywhere.
-func isDate(v dag.Value) bool {
+// isPlain reports whether v holds only letters, digits and hyphens, and so needs
+// no escaping anywhere: some of Airflow's dates, and the name of an Azure storage
+// account, which is part of every URL there.
+func isPlain(v dag.Value) bool {
 	e, ok := v.(dag.Expr)
 	return ok && e.Lang == model.Jinja && len(e.Holes) == 0 &&
-		slices.Contains([]string{"ds", "ds_nodash", "ts_nodash"}, strings.TrimSpace(e.Text[0]))
+		slices.Contains([]string{"ds", "ds_nodash", "ts_nodash", "var.value.azure_storage_account"}, strings.TrimSpace(e.Text[0]))
 }

@@ -22,7 +22,7 @@ func Quote(v dag.Value) dag.Value {
 func needsQuotes(part dag.Value) bool {
 	text, ok := part.(dag.String)
 	if !ok {
-		return !isDate(part)
+		return !isPlain(part)
 	}
 	const harmless = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
 	return strings.Trim(string(text), harmless) != ""

@@ -4,12 +4,12 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/shell"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
-// A Host is a machine that runs jobs as shell commands. Each command is POSIX
-// sh, and starts with the name of a program or of a builtin.
+// A Host is a machine that runs jobs as shell commands. Each command is POSIX sh.
 type Host struct {
 	FS        string // the command of Hadoop's file system shell
 	SparkHome string
@@ -23,6 +23,14 @@ func Mkdir(path dag.Value) dag.Value { return shell.Format("mkdir -p %s", path) 
 
 // FileSystem returns the command that runs `hadoop fs` with args.
 func (h Host) FileSystem(args dag.List) dag.Value { return shell.Format(h.FS+" %s", args) }
+
+// CopiesFolder reports whether the source of a copy is taken for a folder: the
+// copy is of a tree, and the source's name has no ending such as ".csv".
+func (t Task) CopiesFolder(c *spark.Copy) bool {
+	from := text.Of(t.Usual(c.From)[0])
+	_, path, _ := from.Cut("://")
+	return c.Tree && (!strings.Contains(from.Base(), ".") || path.Known != "" && !strings.Contains(path.Known, "/"))
+}
 
 // Copy returns the command that makes a copy.
 func (h Host) Copy(t Task, c *spark.Copy) (dag.Value, error) {
@@ -38,6 +46,7 @@ func (h Host) Copy(t Task, c *spark.Copy) (dag.Value, error) {
 			"Move them to a place outside "+Describe(c.From)+".")
 	}
 	var prepare, move dag.Value
+	folder := t.CopiesFolder(c)
 	if toDisk {
 		if !c.Tree {
 			path = Trim(path, 0, len(BaseName(path)))
@@ -45,13 +54,14 @@ func (h Host) Copy(t Task, c *spark.Copy) (dag.Value, error) {
 		if c.Tree || strings.HasSuffix(Tail(path), "/") {
 			prepare = h.MakeFolder(path)
 		}
-	} else if c.Tree || strings.HasSuffix(Tail(c.To), "/") {
+	} else if !(distributed && folder) && (c.Tree || strings.HasSuffix(Tail(c.To), "/")) {
 		// Were the folder missing, a single file would take its name.
 		prepare = shell.Format(h.FS+" -mkdir -p %s", c.To)
 	}
 	if c.Move {
 		move = shell.Format(h.FS+" -rm -r %s", c.From)
 	}
+	contents := dag.Join(AsFolder(c.From), dag.String("*"))
 	switch {
 	case distributed && c.Pattern != nil:
 		// The filters of distcp say what to leave out.
@@ -61,8 +71,9 @@ func (h Host) Copy(t Task, c *spark.Copy) (dag.Value, error) {
 			dag.String("%s"), others, c.From, c.To)), nil
 	case distributed:
 		return shell.All(prepare, shell.Format("hadoop distcp -overwrite %s %s", c.From, c.To), move), nil
+	case folder:
+		return shell.All(prepare, shell.Format(h.FS+" -cp -f %s %s", contents, c.To), move), nil
 	case c.Tree:
-		contents := dag.Join(AsFolder(c.From), dag.String("*"))
 		return shell.All(prepare, shell.Format(
 			"if "+h.FS+" -test -d %s; then "+h.FS+" -cp -f %s %s; else "+h.FS+" -cp -f %s %s; fi",
 			c.From, contents, c.To, c.From, c.To), move), nil

@@ -85,7 +85,7 @@ func needsSparkSubmit(t target.Task, app *spark.Application) string {
 	case len(app.Jars) > 0 && app.Language == spark.R:
 		return "an R job takes no jars"
 	case hasNoURI(t, target.Files(app)...):
-		return "Dataproc would look for one of its files in HDFS"
+		return "a Dataproc job takes its files only from absolute paths and Hadoop's file systems"
 	case len(app.Env) > 0 && slices.ContainsFunc(t.Usual(app.Args...), target.ChangedByYARN):
 		return "YARN would have to start the driver, and it rewrites double braces in arguments"
 	}
@@ -117,12 +117,12 @@ func uri(file dag.Value) dag.Value {
 	return target.Text(file)
 }
 
-// hasNoURI reports whether one of the files lies on the disk, at a path that uri
-// cannot rewrite: a relative one, or one that a parameter holds.
+// hasNoURI reports whether one of the files lies on the web, or on the disk at a
+// path that uri cannot rewrite: a relative one, or one that a parameter holds.
 func hasNoURI(t target.Task, files ...dag.Value) bool {
 	return slices.ContainsFunc(t.Usual(uris(files)...), func(file dag.Value) bool {
 		scheme, known := target.Scheme(file)
-		return known && scheme == ""
+		return known && slices.Contains([]string{"", "http", "https", "ftp"}, scheme)
 	})
 }
 
@@ -139,12 +139,12 @@ func hiveJob(hive *spark.Hive) dag.Dict {
 		"script_variables", target.Prefixed("", hive.Variables), "properties", target.Prefixed("", hive.Properties)))
 }
 
-// copyJob is plain DistCp where the source is sure to be a folder. A single file
+// copyJob is plain DistCp where the source is a folder. A single file
 // needs its folder made first, which takes a second command.
 func copyJob(t target.Task, c *spark.Copy) (dag.Dict, error) {
 	_, fromDisk := target.DiskPath(c.From)
 	_, toDisk := target.DiskPath(c.To)
-	if c.Tree && strings.HasSuffix(target.Tail(c.From), "/") && c.Pattern == nil && !c.Move && !fromDisk && !toDisk {
+	if t.CopiesFolder(c) && c.Pattern == nil && !c.Move && !fromDisk && !toDisk {
 		return hadoopTool("org.apache.hadoop.tools.DistCp", dag.String("-overwrite"), c.From, c.To), nil
 	}
 	script, err := master().Copy(t, c)
@@ -160,12 +160,12 @@ func hadoopTool(class string, args ...dag.Value) dag.Dict {
 
 // command returns the Pig job that runs a script on the master. Pig's sh joins
 // its words and gives them to sh -c, and fails if that does. It unquotes all
-// words but the first, so the shell's do-nothing "command" leads. Pig would take
+// words but the first, so a "true" leads. Pig would take
 // a bare $ for one of its parameters. It reads \r as a line feed, so the shell
 // makes that character, which a script holds only within single quotes.
 func command(script dag.Value) dag.Dict {
 	quoted := shell.Replace(script, `\`, `\\`, `'`, `\'`, "$", `\$`, "\n", `\n`, "\r", `\'"\$(printf \'\\r\')"\'`)
-	return target.Dict("pig_job", queries(dag.Join(dag.String("sh command '"), quoted, dag.String("'"))))
+	return target.Dict("pig_job", queries(dag.Join(dag.String("sh true '&& "), quoted, dag.String("'"))))
 }
 
 func queries(query dag.Value) dag.Dict {

@@ -32,12 +32,12 @@ func (c Config) name(cluster spark.Cluster) dag.Value {
 // whichCluster are the flags of az that name the cluster. Values reach az
 // through the environment, so that the log of the command shows none of them.
 func (c Config) whichCluster(cluster spark.Cluster) (flags string, env dag.Dict) {
-	flags = `--name "$CLUSTER" --resource-group "$RESOURCE_GROUP"`
+	flags = `--name "$CLUSTER_NAME" --resource-group "$RESOURCE_GROUP"`
 	if c.Subscription != "" {
 		flags += ` --subscription "$SUBSCRIPTION"`
 	}
 	return flags, target.Dict(
-		"CLUSTER", target.Text(c.name(cluster)),
+		"CLUSTER_NAME", target.Text(c.name(cluster)),
 		"RESOURCE_GROUP", target.Text(c.resourceGroup()),
 		"SUBSCRIPTION", target.Text(target.Setting(c.Subscription)))
 }
@@ -97,7 +97,7 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 		dag.String("set -e\nif az hdinsight show "+which+" --output none 2>/dev/null; then\n"),
 		dag.String("  az hdinsight wait "+which+" --created\nelse\n  "),
 		target.Joined(lines, " \\\n    "),
-		dag.String("\nfi\n"+`echo "$CLUSTER"`))
+		dag.String("\nfi\n"+`echo $CLUSTER_NAME`))
 	return t.Write(bashOperator, "bash_command", script, "env", env, "append_env", true)
 }
 

@@ -14,7 +14,7 @@ import (
 // useCluster runs before each LivyOperator. A cluster's name differs from run
 // to run, but of that operator only the job is templated, so the name travels
 // as one of the job's properties.
-const useCluster = `def use_cluster(context):
+const useCluster = `def use_cluster(context: dict) -> None:
     """Aim a LivyOperator at its job's cluster, which livy_conn_id cannot follow."""
     task = context["task"]
     connection = task.hook.get_connection(task.hook.http_conn_id)

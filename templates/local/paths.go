@@ -24,6 +24,13 @@ func (c Config) checkPaths(t target.Task, job spark.Job) error {
 	case len(words) > 0:
 		deletes = strings.HasPrefix(target.Head(words[0]), "-rm") || target.Head(words[0]) == "-mv"
 	}
+	if job.Spark == nil && len(words) > 1 {
+		// A relative path lay in the user's home in HDFS. Only the last word is sure to be a path.
+		last := t.Usual(words...)[len(words)-1]
+		if scheme, known := target.Scheme(last); known && scheme == "" && !strings.HasPrefix(target.Head(last), "/") {
+			return t.Refuse("has no home folder in HDFS for the path "+target.Describe(last), "Write the whole path.")
+		}
+	}
 	const remedy = "Map that folder to a place of its own under storage in the configuration, or to keep if it is meant."
 	for _, word := range t.Usual(words...) {
 		path := target.Describe(word)

@@ -25,7 +25,7 @@ delete: {operator: acme.Cluster, name_argument: cluster, arguments: {action: del
 			step{id: "create", want: want{"acme/action": `"create o'clock $USER"`}},
 			step{id: "delete", check: func(t *testing.T, o outcome) {
 				assert.Equal(t, o.other["create"].at("acme/cluster"), o.at("acme/cluster"))
-				assert.Equal(t, o.at("acme/cluster").(string)+".azurehdinsight.net", o.other["add.first"].at("livy/host"))
+				assert.Equal(t, o.at("acme/cluster").(string)+".azurehdinsight.net", o.other["add"].at("livy/host"))
 			}}),
 		converted("dataproc", "dataproc", "", "job/pyspark_job/args", step{id: "delete", check: func(t *testing.T, o outcome) {
 			assert.Regexp(t, "^steps-", o.at("delete/cluster_name"))
@@ -44,9 +44,9 @@ func converted(name, platform, config, path string, more ...step) scenario {
 	}
 	steps := []step{
 		{id: "ready"},
-		{id: "add.first", check: endsWith("first", "a b", `"$HOME"`, "o'clock $USER", "a.yaml", "run.sh")},
-		{id: "add.second", state: failed, check: endsWith("second", "FAIL")},
-		{id: "add.third", state: blocked},
+		{id: "add", check: endsWith("first", "a b", `"$HOME"`, "o'clock $USER", "a.yaml", "run.sh")},
+		{id: "add_second", state: failed, check: endsWith("second", "FAIL")},
+		{id: "add_third", state: blocked},
 	}
 	return scenario{name: name, steps: append(steps, more...), source: func(t *testing.T, major int) []byte {
 		file := filepath.Join(t.TempDir(), "config.yaml")

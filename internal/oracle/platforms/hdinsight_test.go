@@ -42,7 +42,7 @@ func hdinsightScenarios() []scenario {
 			assert.Equal(t, created(o)+"-ssh.azurehdinsight.net", o.at("ssh/host"))
 		}},
 		{id: "copy", task: copyJob(spark.Copy{From: dag.String("s3://lake/my data"), To: dag.String("hdfs:///in"), Tree: true}),
-			check: ran("hadoop", []string{"fs", "-mkdir", "-p", "/in"}, []string{"distcp", "-overwrite", lake + "/my data", "/in"})},
+			check: ran("hadoop", []string{"distcp", "-overwrite", lake + "/my data", "/in"})},
 		{id: "hadoop", task: on(cluster(), spark.Job{Hadoop: &spark.Hadoop{
 			Jar: dag.String("s3://lake/count.jar"), Class: dag.String("Count"), Args: list("a b"), Properties: target.Dict("note", "c d")}}),
 			want: want{"hadoop/args": `["jar", "./count.jar", "Count", "a b"]`, "hadoop/java": `"'-Dnote=c d'"`}},
