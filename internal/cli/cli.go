@@ -55,7 +55,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newConvert(), newInspect(), newTemplates(), newPipeline())
+	root.AddCommand(newConvert(), newInspect(), newConnections(), newTemplates(), newPipeline())
 	addLimitFlag(root)
 	return root
 }

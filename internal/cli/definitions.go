@@ -9,11 +9,17 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
+	"github.com/dagmorph/dagmorph/templates/application"
 )
 
 // addDefinitionFlags adds the flags that readDefinitions reads.
 func addDefinitionFlags(cmd *cobra.Command) {
-	cmd.Flags().String("root", "", "the project's `DIR`, outside which a definition may name no file")
+	addRootFlag(cmd)
+	addTemplatesFlag(cmd)
+}
+
+func addRootFlag(cmd *cobra.Command) {
+	cmd.Flags().String("root", "", "the project's `DIR`, outside which no definition or template can read")
 	cmd.MarkFlagDirname("root")
 }
 
@@ -26,7 +32,31 @@ func readDefinitions(cmd *cobra.Command, paths []string) (pipeline.Definitions, 
 	if faults, ok := errors.AsType[dag.Diagnostics](err); ok {
 		return defs, withRemainingFaults(cmd, defs, faults)
 	}
+	if err != nil {
+		return defs, err
+	}
+	resolver, err := resolverOf(cmd)
+	if err != nil {
+		return defs, err
+	}
+	expanded, warnings, err := expanderOf(cmd).Expand(cmd.Context(), defs)
+	if err == nil {
+		defs = expanded
+	}
+	printWarnings(cmd, warnings)
+	defs, unresolved := resolver.Definitions(cmd.Context(), defs)
+	if err = errors.Join(err, unresolved); err != nil && cmd.Context().Err() == nil {
+		return defs, withRemainingFaults(cmd, defs, dag.DiagnosticsOf(err))
+	}
 	return defs, err
+}
+
+func expanderOf(cmd *cobra.Command) application.Expander {
+	l := limitsOf(cmd)
+	return application.Expander{
+		Root:   cmd.Flag("root").Value.String(),
+		Limits: application.Limits{Output: l["template-output"], Steps: l["template-steps"], Depth: l["template-depth"]},
+	}
 }
 
 // withRemainingFaults adds what validation finds in definitions that were read

@@ -14,9 +14,16 @@ import (
 func newPipeline() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pipeline",
-		Short: "Validate, plan, apply and download declarative pipelines",
-		// Without a body, cobra answers a mistyped subcommand with status 0.
-		RunE: action(func(cmd *cobra.Command, args []string) error {
+		Short: "Validate, plan, apply, download and compile declarative pipelines",
+		RunE: action(requireSubcommand),
+	}
+	cmd.AddCommand(newValidate(), newPlan(), newApply(), newDelete(), newDownload(), newSchema(), newExpand(), newCompile(), newDraw())
+	return cmd
+}
+
+// requireSubcommand is the body of a command that only holds others. Without one,
+// cobra answers a mistyped subcommand with status 0.
+func requireSubcommand(cmd *cobra.Command, args []string) error {
 			var names []string
 			for _, sub := range cmd.Commands() {
 				names = append(names, sub.Name())
@@ -25,10 +32,6 @@ func newPipeline() *cobra.Command {
 				return usagef("name a command: %s", strings.Join(names, ", "))
 			}
 			return usagef("there is no command %q. %s", args[0], suggest.Remedy(args[0], names))
-		}),
-	}
-	cmd.AddCommand(newValidate(), newPlan(), newApply(), newDelete(), newDownload(), newSchema())
-	return cmd
 }
 
 // A choice is the value of a flag that takes one of a few words.

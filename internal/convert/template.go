@@ -89,6 +89,9 @@ func LoadTemplate(to, configPath string, o TemplateOptions) (*Template, error) {
 	return t, err
 }
 
+// Transform returns the template as the engine takes it.
+func (t *Template) Transform() transform.Template { return t.template }
+
 // read returns the content of a file, which may be a pipe.
 func (t *Template) read(path string, limit int) ([]byte, error) {
 	file, err := os.Open(path)

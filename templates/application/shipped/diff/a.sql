@@ -1,0 +1,2 @@
+{%- from "_side.sql" import side -%}
+{{ side(a, where | default(none)) }}

@@ -1,0 +1,2 @@
+{%- from "_side.sql" import side -%}
+{{ side(b, where | default(none)) }}

@@ -1,0 +1,100 @@
+"""Reads a transform's inputs, calls its function, and writes the DataFrame that it returns."""
+
+import functools
+import operator
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from entry import call, load
+
+
+def argument(name: str) -> str:
+    return next(word for word in sys.argv[1:] if word.startswith(f"--{name}=")).partition("=")[2]
+
+
+def jdbc_options(place: dict[str, Any], credentials: dict[str, str]) -> dict[str, str]:
+    kind, host, port, schema, login, url = (
+        argument(place["arguments"] + field) for field in ("conn_type", "host", "port", "schema", "login", "url")
+    )
+    server = f"{host}:{port}" if port else host
+    url = url or {
+        "sqlite": f"jdbc:sqlite:{host}",
+        "postgres": f"jdbc:postgresql://{server}/{schema}",
+        "mysql": f"jdbc:mysql://{server}/{schema}",
+        "mssql": f"jdbc:sqlserver://{server};databaseName={schema}",
+    }.get(kind, "")
+    if not url:
+        raise ValueError(f"give the connection {place['connection']} the extra jdbc_url, without a password in it")
+    options = {"url": url, "dbtable": place["table"], "user": login, "password": credentials.get(place["connection"], "")}
+    if kind == "sqlite":
+        options.update(driver="org.sqlite.JDBC", numPartitions="1")  # it takes one writer at a time
+    return {name: value for name, value in options.items() if value}
+
+
+def column(name: str) -> Any:
+    from pyspark.sql import functions
+
+    return functions.col("`" + name.replace("`", "``") + "`")
+
+
+def read(session: Any, source: dict[str, Any], credentials: dict[str, str]) -> Any:
+    from pyspark.sql import functions
+
+    if files := source.get("files"):
+        options, path = files.get("options", {}), argument(files["argument"])
+        if "glob" in files:
+            path = path.rstrip("/") + "/" + files["glob"]
+        frame = session.read.format(files["format"]).options(**options).load(path)
+        if columns := files.get("columns"):
+            if options.get("header") == "false":
+                frame = frame.toDF(*(name for name, _ in columns))
+            frame = frame.select(*((column(name).cast(kind) if kind else column(name)).alias(name) for name, kind in columns))
+    else:
+        frame = session.read.format("jdbc").options(**jdbc_options(source, credentials)).load()
+    for name, value in source["metadata"]:
+        if name == "processed_at":
+            frame = frame.withColumn(name, functions.current_timestamp())
+        else:
+            frame = frame.withColumn(name, functions.lit(argument("run-id") if name == "run_id" else value))
+    return frame
+
+
+def prepare(session: Any, spec: dict[str, Any], credentials: dict[str, str]) -> Any:
+    comparisons: dict[str, Callable[[Any, Any], Any]] = {
+        "=": operator.eq,
+        "!=": operator.ne,
+        "<": operator.lt,
+        "<=": operator.le,
+        ">": operator.gt,
+        ">=": operator.ge,
+        "in": lambda left, right: left.isin(right),
+        "not in": lambda left, right: ~left.isin(right),
+    }
+    frame = functools.reduce(lambda a, b: a.union(b), (read(session, source, credentials) for source in spec["sources"]))
+    for name, comparison, value, other in spec["filters"]:
+        frame = frame.where(comparisons[comparison](column(name), column(other) if other else value))
+    return frame
+
+
+def main(spec: dict[str, Any], code: str) -> None:
+    from pyspark.sql import SparkSession
+
+    output = spec["output"]
+    if not output:
+        load(code, spec["address"], "__main__")
+        return
+    function = load(code, spec["address"])
+    session = SparkSession.builder.getOrCreate()
+    credentials = {name: os.environ[variable] for name, variable in spec["credentials"].items()}
+    inputs = [(each["alias"], prepare(session, each, credentials)) for each in spec["inputs"]]
+    frame = call(function, inputs, spec["parameters"], spark_session=session, spark=session, credentials=credentials)
+    if not hasattr(frame, "write"):
+        raise TypeError(f"{spec['address']} must return a DataFrame, and returned {frame!r}")
+    writer = frame.write.mode("overwrite")
+    if files := output.get("files"):
+        writer.format(files["format"]).options(**files.get("options", {})).save(argument(files["argument"]))
+    else:
+        writer.format("jdbc").options(**jdbc_options(output, credentials)).save()
+    session.stop()
