@@ -18,7 +18,7 @@ export NO_GCE_CHECK := true
 # Builds of copies of the checkout, which some suites make, then share one cache.
 export GOFLAGS += -trimpath
 
-.PHONY: catalog build test lint bench lock release
+.PHONY: catalog build test lint bench lock release example
 
 build:
 	go build -o build/dagmorph ./cmd/dagmorph
@@ -34,6 +34,11 @@ lint: $(AIRFLOW3)
 	go run honnef.co/go/tools/cmd/staticcheck@v0.8.2 ./...
 	$(BIN)/ruff check $$(git ls-files '*.py' | grep -v /testdata/)
 	$(BIN)/mypy $$(git ls-files 'internal/*.py' | grep -v /testdata/)
+
+# Plans, applies and compiles examples/pipeline, and runs it in Airflow on SQLite.
+example: build $(AIRFLOW3)
+	rm -rf build/example
+	PATH="$(CURDIR)/build:$(BIN):$$PATH" examples/pipeline/run.sh build/example
 
 # BENCH picks groups: make bench BENCH="search build"
 bench: build $(AIRFLOW3)

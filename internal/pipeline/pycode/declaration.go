@@ -2,6 +2,7 @@ package pycode
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
@@ -34,27 +35,31 @@ func Read(ctx context.Context, source Text) (*File, error) {
 	return f, err
 }
 
-// forgetChangedConstants keeps only the names that nothing but their assignment
-// and the declaration could change: those that stand in one statement besides.
+// forgetChangedConstants keeps the names that are sure to have the value of their
+// assignment when the decorator runs: text that is bound once, and anything else
+// that nothing mentions but its assignment and the decorator.
 func (f *File) forgetChangedConstants() {
-	bound := map[string]int{}
+	bindings, mentions := map[string]int{}, map[string]int{}
 	for _, s := range f.tree.Body {
-		if _, isFunction := s.(*syntax.FuncDef); isFunction {
-			continue // its body has not run when the decorator does
+		for _, name := range syntax.Locals(nil, []syntax.Stmt{s}) {
+			bindings[name]++
 		}
-		var scope syntax.Node = s
-		if assign, ok := s.(*syntax.Assign); ok && len(assign.Targets) == 1 {
-			scope = assign.Targets[0]
-		}
-		syntax.Inspect(scope, func(n syntax.Node) bool {
-			if name, ok := n.(*syntax.Name); ok {
-				if bound[name.ID]++; bound[name.ID] > 1 {
-					delete(f.constants, name.ID)
+		syntax.Inspect(s, func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.Global:
+				for _, name := range n.Names {
+					bindings[name.ID]++
 				}
+			case *syntax.Name:
+				mentions[n.ID]++
 			}
-			return true
+			return n.Extent() != f.declaration
 		})
 	}
+	maps.DeleteFunc(f.constants, func(name string, value syntax.Expr) bool {
+		_, isText := value.(*syntax.String)
+		return bindings[name] > 1 || !isText && mentions[name] > 1
+	})
 }
 
 // value returns what e stands for, through any constants.

@@ -59,6 +59,8 @@ func (t *tracker) visit(n syntax.Node) bool {
 		if len(n.Targets) == 1 && t.assign(n.Targets[0], n.Value) {
 			return false
 		}
+	case *syntax.Global:
+		t.all = true // other functions may read what this one stores
 	case *syntax.Name:
 		t.all = t.all || t.holders[n.ID] != nothing || slices.Contains([]string{"locals", "vars", "eval", "exec"}, n.ID)
 	case syntax.Expr:
