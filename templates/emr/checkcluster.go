@@ -1,9 +1,13 @@
 package emr
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/transform"
+	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
 // sharedAttr marks a create task that stands for a whole check for the cluster.
@@ -37,7 +41,11 @@ func checkClusterRule(ownChecks []string) transform.Rule {
 			rule := m.Node("get").Trigger
 			return rule == dag.OneSuccess || rule == dag.NoneFailed || rule == dag.NoneFailedMinOneSuccess || rule == dag.AllDone
 		}))
-	return transform.Rule{Name: "check-cluster", Pattern: pattern, Run: mergeCheck}
+	clusterRefs := &transform.Analysis[map[string][]dag.Ref]{Run: findClusterRefs}
+	return transform.Rule{Name: "check-cluster", Pattern: pattern, Run: func(rw *transform.Rewriter, m match.Match) error {
+		mergeCheck(rw, m, clusterRefs.Of(rw))
+		return nil
+	}}
 }
 
 func fetchesXCom(n dag.Node) bool {
@@ -47,12 +55,42 @@ func fetchesXCom(n dag.Node) bool {
 	return match.Calls("xcom_pull").Matches(n)
 }
 
-func mergeCheck(rw *transform.Rewriter, m match.Match) error {
+// choosesOne reports whether a branch's code returns nothing but single ids.
+func choosesOne(branch dag.Node) bool {
+	return len(branch.Code.Returns) > 0 && !slices.ContainsFunc(branch.Code.Returns, func(v dag.Value) bool {
+		_, single := v.(dag.String)
+		return !single
+	})
+}
+
+// findClusterRefs returns, by task, its outputs that are used as the id of a cluster.
+func findClusterRefs(g *dag.Graph) map[string][]dag.Ref {
+	refs := map[string][]dag.Ref{}
+	for _, n := range g.Nodes() {
+		ref, ok := dag.AsRef(n.Attrs.Get("job_flow_id"))
+		if ok && !slices.ContainsFunc(refs[ref.Node], func(old dag.Ref) bool { return dag.Equal(old, ref) }) {
+			refs[ref.Node] = append(refs[ref.Node], ref)
+		}
+	}
+	return refs
+}
+
+func mergeCheck(rw *transform.Rewriter, m match.Match, clusterRefs map[string][]dag.Ref) {
 	create, check, get := m.Node("create"), m.Node("check"), m.Node("get")
 	create.Attrs, create.Trigger = create.Attrs.With(sharedAttr, dag.Bool(true)), check.Trigger
 	rw.Add(create)
 	rw.Provide(dag.Ref{Node: get.ID}, dag.Ref{Node: create.ID, Target: true})
+	for _, n := range []dag.Node{check, get} {
+		for _, ref := range clusterRefs[n.ID] {
+			rw.Provide(ref, dag.Ref{Node: create.ID, Target: true})
+		}
+	}
+	switch {
+	case get.Trigger == dag.AllDone:
+		rw.Waive(fmt.Sprintf("%s ran whatever went before, and the tasks below it are now blocked if %s fails", get.ID, create.ID), flow.TriggerRules, flow.RunState)
+	case get.Trigger == dag.OneSuccess && !choosesOne(check):
+		rw.Waive(fmt.Sprintf("what %s returns is not known, and it is taken to choose exactly one of its two children", check.ID), flow.TriggerRules, flow.RunState)
+	}
 	rw.Report(dag.Notef(check.Pos, "emr-check-merged", "tasks %q, %q and %q only find a running cluster, and are dropped: %q now reuses its cluster if that is there",
 		check.ID, m.Node("exists").ID, get.ID, create.ID).WithRemedy("If their code does more, move that to a task of its own."))
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/suggest"
 	"github.com/dagmorph/dagmorph/templates/emr/internal/step"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -18,6 +19,7 @@ type cluster struct {
 	hidden      string // where its description is, if that is out of sight
 	concurrency int
 	endsItself  bool
+	refused     bool                    // whether one of its tasks cannot be converted
 	actions     [step.Terminate + 1]int // how many of its steps have each
 
 	last        *task // the last of those that is lowered
@@ -45,6 +47,11 @@ func (p *plan) findCluster(t *task) {
 	if id == nil {
 		id, byName = orNone(argument(t.Node, "job_flow_name")), true
 	}
+	if missing := p.missingTask(id); missing != "" {
+		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q comes from task %q, which does not exist", t.ID, missing).
+			WithRemedy("%s", p.nearest(missing, createClass)))
+		return
+	}
 	problem := ""
 	if ref, ok := dag.AsRef(id); ok {
 		t.cluster, problem = p.clusterFrom(t, p.passedOn(ref))
@@ -62,6 +69,43 @@ func (p *plan) findCluster(t *task) {
 		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q, %v, %s", t.ID, text.Only(id), problem).
 			WithRemedy("Give it the result of the task that creates the cluster, with an edge from there, or the id of an existing cluster."))
 	}
+}
+
+// missingTask returns the id of a task that v pulls from and that the graph lacks, or "".
+func (p *plan) missingTask(v dag.Value) string {
+	var ids []string
+	if ref, ok := dag.AsRef(v); ok {
+		ids = append(ids, p.passedOn(ref).Node)
+	}
+	for pull := range jinja.Pulls(v) {
+		if !pull.OtherDAG {
+			ids = append(ids, pull.Tasks...)
+		}
+	}
+	for _, id := range ids {
+		if _, exists := p.Index(id); !exists {
+			return id
+		}
+	}
+	return ""
+}
+
+// nearest returns the advice to name, in place of a missing task, one of that kind.
+func (p *plan) nearest(missing, kind string) string {
+	const most = 50
+	var ids []string
+	for c, class := range p.Classes() {
+		for _, i := range p.OfClass(c) {
+			if !class.Is(kind) || len(ids) == most {
+				break
+			}
+			ids = append(ids, p.Node(i).ID)
+		}
+	}
+	if len(ids) == 0 {
+		return "Pull from a task of this DAG; within a task group, its id starts with the group's."
+	}
+	return suggest.Remedy(missing, ids)
 }
 
 // passedOn follows a Ref through the user's tasks that only return what they pull.
@@ -96,10 +140,8 @@ func (p *plan) clusterFrom(t *task, ref dag.Ref) (_ *cluster, problem string) {
 	if c := p.clusterIn(ref); c != nil {
 		return c, ""
 	}
-	from, exists := p.Index(ref.Node)
+	from, _ := p.Index(ref.Node)
 	switch {
-	case !exists:
-		return nil, "comes from a task that does not exist"
 	case from >= t.index:
 		return nil, "comes from a task that need not run before it"
 	case p.tasks[ref.Node] != nil && p.tasks[ref.Node].cluster == nil:

@@ -159,6 +159,12 @@ func (p *plan) keepRunState(t *task) {
 	if isLeaf(p.Graph, t.index) && t.exit.followed {
 		p.extend(t, dag.NewNoop(t.ID+"_result"))
 	}
+	if failFast, _ := truth(p.Header().Attrs.Get("fail_fast")); failFast && slices.ContainsFunc(t.nodes, func(n *node) bool {
+		return n.Trigger != dag.AllSuccess && n.Trigger != dag.AllDoneSetupSuccess
+	}) {
+		t.report(dag.Errorf(dag.Pos{}, "emr-fail-fast", "the run went on after a failing step of task %q, which fail_fast does not allow a job", t.ID).
+			WithRemedy("Drop fail_fast, or give each step CANCEL_AND_WAIT and wait for the last."))
+	}
 	t.tellsFailure = slices.ContainsFunc(p.Children(t.index), func(child dag.Index) bool { return p.Node(child).Trigger == dag.OneDone })
 }
 
@@ -199,6 +205,9 @@ func (t *task) emit(rw *transform.Rewriter, config Config) error {
 				rw.Depend(dag.Edge{From: parent.ID, To: n.ID}, "the queue of the cluster "+t.cluster.ID)
 			}
 		}
+	}
+	if name := t.looksBack(); name != "" && len(t.lanes) > 0 && (!t.blocking || t.kind == createClass) {
+		rw.Waive("with " + name + ", a job that failed in the last run now holds back this run's, where on EMR only the submitting had to succeed")
 	}
 	if t.tellsFailure && (canBeBlocked || t.watched != nil) {
 		rw.Waive("a child with the rule one_done ran when a step made "+t.ID+" fail, and may now be skipped, since the job fails in its place", flow.TriggerRules)

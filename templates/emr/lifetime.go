@@ -21,6 +21,7 @@ func (p *plan) lowerTerminate(t *task) {
 			if outlives && (s.open() || s.strands) {
 				t.report(cutsShort(t, s.task))
 			}
+		case c.refused && !p.config.Partial: // that may be the task that waits
 		case s.finished < len(s.jobs) || s.open() && outlives || s.unsure && s.strands:
 			t.report(dag.Warningf(dag.Pos{}, "emr-terminate-waits", "on EMR, task %q can cancel steps of %q that have not ended; it now waits for them", t.ID, s.task.ID).
 				WithRemedy("Watch the last step directly before it, as with xcom_pull(task_ids=%q)[-1], or remove the steps that should not run.", s.task.ID))
@@ -34,9 +35,13 @@ func (p *plan) lowerTerminate(t *task) {
 		p.begin(t, dag.NewNoop(t.ID))
 		p.extend(t, remove).follow(running...)
 	}
-	// The delete succeeds without a cluster, which must not turn a failed run green.
-	if created := p.needs(t, c.creator); created != nil && t.Trigger != dag.OneDone && (len(p.Children(t.index)) > 0 || counts(t.Role) && !p.failsRun[c.creator.index] || p.skipOf[c.creator.index] >= 0) {
-		p.extend(t, dag.NewNoop(c.ID+"_succeeded")).follow(created...)
+	if !t.Role.Has(dag.Teardown) && t.Trigger != dag.OneDone {
+		// On EMR the task failed if no cluster had been created. A delete succeeds
+		// then, which must neither start its children nor turn the run green.
+		created := p.needs(t, c.creator)
+		if created != nil && (len(p.Children(t.index)) > 0 || !p.failsRun[c.creator.index] || p.skipOf[c.creator.index] >= 0) {
+			p.extend(t, dag.NewNoop(c.ID+"_succeeded")).follow(created...)
+		}
 	}
 	if waits, _ := flag(t.Node, "deferrable"); !waits {
 		t.dropTimeout()
@@ -127,6 +132,11 @@ func (p *plan) cleanUp(c *cluster) {
 		return
 	}
 	remove := spark.DeleteCluster{Cluster: c.Cluster}.Node(t.ID + "_cleanup")
+	for _, name := range pastSettings() { // no earlier run may keep a cluster alive
+		if t.Attrs.Get(name) != nil {
+			remove.Attrs = remove.Attrs.With(name, dag.Bool(false))
+		}
+	}
 	ended := slices.ContainsFunc(c.enders, func(ender *task) bool { return p.skipOf[ender.index] == p.skipOf[t.index] })
 	if !c.endsItself && (!ended || c.Shared) { // it may be meant to outlive the run
 		var alive []*node
@@ -138,6 +148,7 @@ func (p *plan) cleanUp(c *cluster) {
 		}
 		return
 	}
+	t.report(dag.Notef(dag.Pos{}, "emr-cleanup", "EMR could end the cluster of task %q by itself, so a teardown now deletes it after its jobs, however they end", t.ID))
 	remove.Role, remove.Trigger = dag.Teardown, dag.AllDoneSetupSuccess
 	teardown := p.start(t, remove, t.nodes[0])
 	for _, l := range c.lanes {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/templates/emr/internal/step"
 )
 
 // acceptsFailure reports whether a step sensor passes when its step fails.
@@ -12,9 +13,28 @@ func acceptsFailure(sensor *task) bool {
 	return slices.Contains(targets, "FAILED")
 }
 
+// beginSensor makes a sensor a no-op, which fails only by being blocked.
+func (p *plan) beginSensor(t *task) {
+	p.begin(t, dag.NewNoop(t.ID))
+	t.keepPast()
+	for _, name := range []string{"soft_fail", "never_fail", "silent_fail"} {
+		if set, known := flag(t.Node, name); set || !known {
+			t.sensorDiffers("its %s is lost: a job that fails now blocks it", name)
+		}
+	}
+	if deferred, _ := flag(t.Node, "deferrable"); deferred && !defaultTargets(t) {
+		t.sensorDiffers("once deferred it ignored its target_states, and now it follows them")
+	}
+}
+
+func defaultTargets(sensor *task) bool {
+	targets, _ := states(sensor.Node, "target_states")
+	return len(targets) == 0 || slices.Equal(targets, []string{"COMPLETED"}) || slices.Equal(targets, []string{"TERMINATED"})
+}
+
 // lowerStepSensor makes the sensor a no-op below the job that it watches.
 func (p *plan) lowerStepSensor(t *task) {
-	p.begin(t, dag.NewNoop(t.ID))
+	p.beginSensor(t)
 	if t.watched == nil || t.watched.refusal != nil || t.watched.jobs[t.position] == nil {
 		return
 	}
@@ -32,9 +52,6 @@ func (p *plan) lowerStepSensor(t *task) {
 		t.sensorDiffers("its target_states are %v; it now waits until the step has ended", targets)
 	case cancellable && accepts != slices.Contains(targets, "CANCELLED"), !accepts && !slices.Contains(failures, "FAILED"):
 		t.sensorDiffers("it tells a failed step from a cancelled one, or waits on after a failure; it now takes both as it takes its target_states %v", targets)
-	}
-	if never, _ := flag(t.Node, "never_fail"); never {
-		t.sensorDiffers("never_fail skipped it when the step failed; it is now blocked by that failure")
 	}
 
 	s, _ := q.find(j.lane)
@@ -83,13 +100,17 @@ func (t *task) sensorDiffers(format string, args ...any) {
 // lowerClusterSensor makes the sensor a no-op below whatever the cluster must
 // have done to reach the state that it waits for.
 func (p *plan) lowerClusterSensor(t *task) {
-	p.begin(t, dag.NewNoop(t.ID))
+	p.beginSensor(t)
 	c, q := t.cluster, p.queueAt(t.cluster, t.index)
 	targets, known := states(t.Node, "target_states", "TERMINATED")
 	waitsFor := func(states ...string) bool {
 		return slices.ContainsFunc(states, func(state string) bool { return slices.Contains(targets, state) })
 	}
 	p.hold(t, "_seen", p.needs(t, c.creator)...)
+	failures, knownToo := states(t.Node, "failed_states", "TERMINATED_WITH_ERRORS")
+	if c.actions[step.Terminate] > 0 && knownToo && !slices.Contains(failures, "TERMINATED_WITH_ERRORS") && !waitsFor("TERMINATED_WITH_ERRORS") {
+		t.sensorDiffers("it waited on when a failing step ended the cluster; it is now blocked by that failure")
+	}
 	switch {
 	case !known:
 		t.refuse(unknownSetting(t, "target_states"))

@@ -119,3 +119,25 @@ func (t *task) timeLimit() dag.Value {
 func timedelta(seconds dag.Value) dag.Value {
 	return dag.Call{Func: dag.Symbol{Module: "datetime", Name: "timedelta"}, Kwargs: dag.Dict{{Key: "seconds", Value: seconds}}}
 }
+
+// pastSettings returns the settings by which a task waits for earlier runs.
+func pastSettings() []string { return []string{"depends_on_past", "wait_for_downstream"} }
+
+// looksBack returns the name of a setting by which the task waits for earlier runs, or "".
+func (t *task) looksBack() string {
+	for _, name := range pastSettings() {
+		if set, known := flag(t.Node, name); set || !known {
+			return name
+		}
+	}
+	return ""
+}
+
+// keepPast gives a sensor's no-op the settings by which the sensor waited for earlier runs.
+func (t *task) keepPast() {
+	if t.looksBack() != "" {
+		for _, name := range append(pastSettings(), "ignore_first_depends_on_past") {
+			t.nodes[0].Attrs = t.nodes[0].Attrs.With(name, t.Attrs.Get(name))
+		}
+	}
+}

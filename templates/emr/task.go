@@ -48,6 +48,9 @@ func (t *task) refuse(d dag.Diagnostic) {
 		d = d.At(t.Node)
 		t.refusal = &d
 	}
+	if t.cluster != nil {
+		t.cluster.refused = true
+	}
 }
 
 // about returns a finding of package step as one about t.
@@ -60,7 +63,7 @@ func (t *task) about(d dag.Diagnostic) dag.Diagnostic {
 func (p *plan) read(t *task) {
 	if t.Class.Name() != t.kind {
 		t.report(dag.Warningf(dag.Pos{}, "emr-subclass", "task %q is a %s, and is converted as the %s that it extends; what the subclass adds is lost",
-			t.ID, t.Class.ShortName(), dag.NewClass(t.kind).ShortName()).WithRemedy("If that matters, write a rule for the class."))
+			t.ID, t.Class.Name(), dag.NewClass(t.kind).ShortName()).WithRemedy("If that matters, write a rule for the class."))
 	}
 	if mapped(t.Node) || p.inMappedGroup[t.Group] {
 		t.refuse(dag.Errorf(dag.Pos{}, "emr-steps-unknown", "task %q is mapped, so its part in the cluster's queue is known only at run time", t.ID).
@@ -193,6 +196,10 @@ func (p *plan) findStep(t *task) {
 		t.refuse(dag.Errorf(dag.Pos{}, "emr-step-id", "the step_id of task %q %s", t.ID, fmt.Sprintf(format, args...)).WithRemedy("%s", remedy))
 	}
 	const pull = "Write it as {{ ti.xcom_pull(task_ids='add_steps')[0] }}, with the task that adds the step."
+	if missing := p.missingTask(id); missing != "" {
+		fail(p.nearest(missing, addClass), "comes from task %q, which does not exist", missing)
+		return
+	}
 	if submitter == nil || submitter.kind != addClass || ref.Key != "" {
 		fail(pull, "is %v, which is not the result of a task that adds steps", text.Only(orNone(id)))
 		return
