@@ -74,9 +74,17 @@ func (r *Report) Print(w io.Writer) {
 		text     bytes.Buffer
 		statuses = map[Status]int{}
 		verdicts = map[flow.Verdict]int{}
+		notes    = map[string]*File{} // the first to have each
+		repeats  int
 	)
 	for _, f := range r.Files {
 		for _, d := range f.Diagnostics {
+			if first, told := notes[d.Message]; told && first != f && d.Severity == dag.Note {
+				repeats++
+				continue
+			} else if d.Severity == dag.Note {
+				notes[d.Message] = f
+			}
 			fmt.Fprintln(&text, d)
 		}
 		statuses[f.Status]++
@@ -86,6 +94,9 @@ func (r *Report) Print(w io.Writer) {
 		fmt.Fprintln(&text, d)
 	}
 
+	if repeats > 0 {
+		fmt.Fprintf(&text, "%s that other files repeat left out; --report lists all\n", count(repeats, "note"))
+	}
 	if r.alone {
 		fmt.Fprintf(&text, "%s: %s", r.Files[0].Path, r.Files[0].Status)
 		if verdict := r.Files[0].Verdict; verdict != "" {

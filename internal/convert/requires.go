@@ -8,6 +8,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
 // Requirements lists what the Airflow that runs an output must have.
@@ -46,8 +47,21 @@ func (r *Requirements) addVariable(name string, optional bool) {
 	}
 }
 
-// addGraph adds what a DAG's operators and templates need.
-func (r *Requirements) addGraph(g *dag.Graph) {
+// addOutput adds what a written DAG file needs.
+func (r *Requirements) addOutput(code string, graphs []*dag.Graph) {
+	generated := map[string]bool{}
+	for _, g := range graphs {
+		r.addGraph(g, generated)
+	}
+	for function := range generated { // it imports what any of its callers may need
+		code = strings.Replace(code, strings.TrimSpace(function), "", 1)
+	}
+	r.addCode(code)
+}
+
+// addGraph adds what a DAG's operators and templates need, and collects the
+// functions that a template wrote.
+func (r *Requirements) addGraph(g *dag.Graph, generated map[string]bool) {
 	for c, class := range g.Classes() {
 		operator, _ := catalog.Of(class)
 		if operator.Decorator != "" && catalog.Provider(operator.Name) != "apache-airflow-providers-standard" {
@@ -58,25 +72,34 @@ func (r *Requirements) addGraph(g *dag.Graph) {
 			attrs := g.Node(i).Attrs
 			for _, e := range defaults {
 				if attrs.Get(e.Key) == nil {
-					r.addConnections(e.Value)
+					r.Connections = append(r.Connections, string(e.Value.(dag.String)))
 				}
 			}
-			r.addArguments(attrs)
+			r.addArguments(attrs, generated)
 		}
 	}
 }
 
-func (r *Requirements) addArguments(attrs dag.Dict) {
+func (r *Requirements) addArguments(attrs dag.Dict, generated map[string]bool) {
 	for v := range dag.Walk(attrs) {
-		arguments, _ := v.(dag.Dict)
-		if call, ok := v.(dag.Call); ok && catalog.Canonical(call.Func.String()) == "airflow.sdk.Variable.get" && len(call.Args) > 0 {
-			if name, ok := call.Args[0].(dag.String); ok { // the output may spell it as a constant
-				r.addVariable(string(name), len(call.Args) > 1 || len(call.Kwargs.Without("deserialize_json")) > 0)
+		switch v := v.(type) {
+		case dag.Dict:
+			for _, e := range v {
+				if id, _ := e.Value.(dag.String); id != "" && strings.HasSuffix(e.Key, "conn_id") {
+					r.Connections = append(r.Connections, string(id))
+				} else if byScheme, ok := e.Value.(dag.Dict); ok && e.Key == "conn_ids" {
+					r.addStorage(byScheme)
+				}
 			}
-		}
-		for _, e := range arguments {
-			if strings.HasSuffix(e.Key, "conn_id") || e.Key == "conn_ids" {
-				r.addConnections(e.Value)
+		case dag.Call:
+			if len(v.Args) > 0 && strings.HasSuffix(v.Func.Name, ".get") && catalog.Canonical(v.Func.String()) == "airflow.sdk.Variable.get" {
+				if name, ok := v.Args[0].(dag.String); ok { // the output may spell it as a constant
+					r.addVariable(string(name), len(v.Args) > 1 || len(v.Kwargs.Without("deserialize_json")) > 0)
+				}
+			}
+		case dag.Expr:
+			if v.Lang == model.Function {
+				generated[v.Text[0]] = true
 			}
 		}
 	}
@@ -90,15 +113,13 @@ func (r *Requirements) addArguments(attrs dag.Dict) {
 	}
 }
 
-func (r *Requirements) addConnections(v dag.Value) {
-	switch v := v.(type) {
-	case dag.String:
-		if v != "" {
-			r.Connections = append(r.Connections, string(v))
-		}
-	case dag.Dict:
-		for _, e := range v {
-			r.addConnections(e.Value)
+// addStorage adds the connections, by URL scheme, of a sensor that a template wrote.
+func (r *Requirements) addStorage(byScheme dag.Dict) {
+	providers := map[string]string{"s3": "amazon", "gs": "google", "wasbs": "microsoft-azure", "abfss": "microsoft-azure"}
+	for _, e := range byScheme {
+		if id, ok := e.Value.(dag.String); ok && providers[e.Key] != "" {
+			r.Connections = append(r.Connections, string(id))
+			r.Providers = append(r.Providers, "apache-airflow-providers-"+providers[e.Key])
 		}
 	}
 }

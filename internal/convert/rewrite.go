@@ -124,10 +124,7 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 	}
 	code := string(output)
 	f.output, f.imports = output, importedWords(code)
-	f.Requires.addCode(code)
-	for _, g := range file.DAGs {
-		f.Requires.addGraph(g)
-	}
+	f.Requires.addOutput(code, file.DAGs)
 	f.report(found...)
 	f.report(c.findS3(ctx, f, file.DAGs, code)...)
 	return nil

@@ -91,13 +91,13 @@ func checkSupport(files []*File) {
 		byPlace[place{f.source.folder, f.source.path}] = f
 	}
 	for _, f := range files {
+		var absent []string
 		for _, needed := range f.supporting {
 			name := f.source.folder.display(needed)
 			switch other := byPlace[place{f.source.folder, needed}]; {
 			case other == f || !f.needs(needed):
 			case other == nil:
-				f.report(dag.Notef(dag.Pos{}, "needs-file", "the output needs %s, which is not copied", name).
-					WithRemedy("Deploy it too, or convert the whole DAG folder."))
+				absent = append(absent, name)
 			case other.Status == Refused:
 				f.report(dag.Errorf(dag.Pos{}, "needs-file", "the output needs %s, which is refused", name).
 					WithRemedy("Mend that file."))
@@ -105,6 +105,10 @@ func checkSupport(files []*File) {
 				f.report(dag.Warningf(dag.Pos{}, "needs-file", "the output imports the DAG file %s, whose conversion keeps only what its own DAGs use", name).
 					WithRemedy("Move what the two share into a module that makes no DAG."))
 			}
+		}
+		if absent != nil {
+			f.report(dag.Notef(dag.Pos{}, "needs-file", "the output needs files that are not copied: %s", strings.Join(absent, ", ")).
+				WithRemedy("Deploy them too, or convert the whole DAG folder."))
 		}
 	}
 }

@@ -25,7 +25,31 @@ func Canonical(name string) string {
 			return expand(canonical) + member
 		}
 	}
-	return name
+	return regrouped(name)
+}
+
+// regrouped follows an operator of Amazon's provider, which merged and split its
+// modules: operators.sagemaker_training is now in operators.sagemaker, and
+// operators.redshift in operators.redshift_cluster.
+func regrouped(name string) string {
+	isTask := strings.HasSuffix(name, "Operator") || strings.HasSuffix(name, "Sensor")
+	if !isTask || !strings.HasPrefix(name, providers+"amazon.") || Known(name) {
+		return name
+	}
+	class := split(name)
+	module := split(class.Module)
+	service, _, _ := strings.Cut(module.Name, "_")
+	start := "\n" + shorten(module.Module) + "." + service
+	for rows := operators; ; {
+		_, after, found := strings.Cut(rows, start)
+		if !found {
+			return name
+		}
+		if rest, _, _ := strings.Cut(after, "\t"); split(rest).Name == class.Name {
+			return module.Module + "." + service + rest
+		}
+		rows = after
+	}
 }
 
 // Import returns where Airflow 2.11 or 3, as major says, has a name of any era.

@@ -80,6 +80,14 @@ FORMER_NAMES = {
     ".http.operators.http.SimpleHttpOperator": ".http.operators.http.HttpOperator",
     ".amazon.aws.operators.athena.AWSAthenaOperator": ".amazon.aws.operators.athena.AthenaOperator",
     ".amazon.aws.operators.glue.AwsGlueJobOperator": ".amazon.aws.operators.glue.GlueJobOperator",
+    ".amazon.aws.operators.batch.AwsBatchOperator": ".amazon.aws.operators.batch.BatchOperator",
+    ".amazon.aws.operators.ecs.ECSOperator": ".amazon.aws.operators.ecs.EcsRunTaskOperator",
+    ".amazon.aws.operators.ecs.EcsOperator": ".amazon.aws.operators.ecs.EcsRunTaskOperator",
+    f"{EMR}_containers.EMRContainerOperator": f"{EMR}.EmrContainerOperator",
+    f"{EMR_SENSORS}_containers.EMRContainerSensor": f"{EMR_SENSORS}.EmrContainerSensor",
+    ".amazon.aws.sensors.glue.AwsGlueJobSensor": ".amazon.aws.sensors.glue.GlueJobSensor",
+    ".amazon.aws.sensors.glue_crawler.AwsGlueCrawlerSensor": ".amazon.aws.sensors.glue_crawler.GlueCrawlerSensor",
+    ".amazon.aws.sensors.sqs.SQSSensor": ".amazon.aws.sensors.sqs.SqsSensor",
     ".amazon.aws.operators.glue_crawler.AwsGlueCrawlerOperator": (
         ".amazon.aws.operators.glue_crawler.GlueCrawlerOperator"
     ),
