@@ -16,7 +16,7 @@ import (
 // dag.Diagnostics, unless it is that of ctx or wraps match.ErrStepLimit. A panic
 // in a transformer, a rule or a matcher becomes an error that names it.
 func Apply(ctx context.Context, g *dag.Graph, t Template) (*Result, error) {
-	a := &application{ctx: ctx, Result: &Result{Graph: g, Verdict: flow.Isomorphic, source: g}, warned: map[[2]string]bool{}}
+	a := &application{ctx: ctx, Result: &Result{Graph: g, Verdict: flow.Isomorphic, Source: g}, warned: map[[2]string]bool{}}
 	for _, stage := range t.stages() {
 		if err := protect("the template "+stage.Name, func() error { return a.stage(stage) }); err != nil {
 			if !a.Diagnostics.Has(dag.Error) {

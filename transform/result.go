@@ -10,12 +10,11 @@ import (
 
 // A Result is a rewritten graph, with the record of how it came about.
 type Result struct {
+	Source      *dag.Graph // what Apply was given
 	Graph       *dag.Graph
 	Verdict     flow.Verdict // the worst of any pass
 	Passes      []Pass
 	Diagnostics dag.Diagnostics
-
-	source *dag.Graph
 }
 
 // A Pass is the work of one rule, or of one template's resolvers.
@@ -48,7 +47,7 @@ func blocksByTarget(target *dag.Graph, cert flow.Certificate) []int32 {
 // and transformers that did it, in the order in which they ran. For a node that
 // was only copied, that is its own id and no rules.
 func (r *Result) Became(id string) (ids, rules []string) {
-	if _, ok := r.source.Index(id); !ok {
+	if _, ok := r.Source.Index(id); !ok {
 		return nil, nil
 	}
 	ids = []string{id}
@@ -63,7 +62,7 @@ func (r *Result) Became(id string) (ids, rules []string) {
 // Origin returns the ids of the source nodes that a node of the result came
 // from, and the rules and transformers that made it, in the order in which they ran.
 func (r *Result) Origin(id string) (ids, rules []string) {
-	last := r.source
+	last := r.Source
 	if len(r.Passes) > 0 {
 		last = r.Passes[len(r.Passes)-1].Target
 	}

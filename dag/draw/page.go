@@ -81,7 +81,7 @@ type passRow struct {
 }
 
 func entriesOf(f File) (entries []entry) {
-	results := slices.DeleteFunc(slices.Clone(f.Results), func(r *transform.Result) bool { return r == nil })
+	results := slices.DeleteFunc(slices.Clone(f.Results), func(r *transform.Result) bool { return r == nil || r.Source == nil })
 	if len(results) == 0 {
 		return []entry{{Name: f.Path, Status: f.Status, Diagnostics: f.Diagnostics}}
 	}
@@ -97,17 +97,11 @@ func entriesOf(f File) (entries []entry) {
 		for _, p := range r.Passes {
 			e.Passes = append(e.Passes, passRow{p.Name, p.Verdict, p.Source.Len(), p.Target.Len(), len(p.Certificate.Blocks), notesOn(p)})
 		}
-		source := r.Graph
-		if len(r.Passes) > 0 {
-			source = r.Passes[0].Source
+		if name := r.Source.Header().Name; name != "" {
+			e.Name, e.Path = name, f.Path
 		}
-		if source != nil {
-			if name := source.Header().Name; name != "" {
-				e.Name, e.Path = name, f.Path
-			}
-			e.Comparison = compare(source, r.Passes)
-			e.TooLarge = e.Comparison == nil
-		}
+		e.Comparison = compare(r.Source, r.Passes)
+		e.TooLarge = e.Comparison == nil
 		e.Name = cmp.Or(e.Name, "graph")
 		entries = append(entries, e)
 	}

@@ -123,6 +123,7 @@ class Pane {
     const x = (view.scrollLeft + view.clientWidth / 2) / view.scrollWidth;
     const y = (view.scrollTop + view.clientHeight / 2) / view.scrollHeight;
     this.canvas.style.zoom = this.zoom = Math.min(Math.max(zoom, this.fittingZoom()), 2);
+    this.canvas.style.setProperty("--thicken", Math.max(1, 0.4 / this.zoom)); // edges stay visible from afar
     view.scrollTo(x * view.scrollWidth - view.clientWidth / 2, y * view.scrollHeight - view.clientHeight / 2);
   }
 

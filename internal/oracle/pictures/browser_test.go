@@ -79,8 +79,12 @@ func startBrowser(t *testing.T) *browser {
 	for _, domain := range []string{"Page", "Runtime", "Log", "Network"} {
 		call[any](t, b, domain+".enable", object{})
 	}
-	call[any](t, b, "Emulation.setDeviceMetricsOverride", object{"width": 1440, "height": 900, "deviceScaleFactor": 1, "mobile": false})
+	b.resize(t, 1440, 900)
 	return b
+}
+
+func (b *browser) resize(t *testing.T, width, height int) {
+	call[any](t, b, "Emulation.setDeviceMetricsOverride", object{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false})
 }
 
 func (b *browser) receive(t *testing.T) (m message) {
@@ -185,9 +189,11 @@ func (b *browser) press(t *testing.T, keys ...string) {
 	}
 }
 
-func (b *browser) screenshot(t *testing.T, name string) {
+func (b *browser) screenshot(t *testing.T, name string) { b.screenshotWith(t, name, object{}) }
+
+func (b *browser) screenshotWith(t *testing.T, name string, options object) {
 	if folder := os.Getenv("DAGMORPH_SCREENSHOTS"); folder != "" {
-		picture := call[struct{ Data []byte }](t, b, "Page.captureScreenshot", object{})
+		picture := call[struct{ Data []byte }](t, b, "Page.captureScreenshot", options)
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name+".png"), picture.Data, 0o644))
 	}
 }

@@ -2,6 +2,7 @@ package pictures
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -9,9 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
 	"github.com/dagmorph/dagmorph/dag/draw"
 	"github.com/dagmorph/dagmorph/match"
+	"github.com/dagmorph/dagmorph/templates/emr"
+	"github.com/dagmorph/dagmorph/templates/hdinsight"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -64,7 +68,7 @@ func TestPage(t *testing.T) {
 		run  func(*testing.T, *browser)
 	}{
 		{"mouse", choosingLightsWhatATaskBecame}, {"keyboard", keyboardIsEnough}, {"files", severalFiles},
-		{"large", fiveHundredTasks}, {"text", textStaysText},
+		{"large", fiveHundredTasks}, {"text", textStaysText}, {"example", theExampleOnHDInsight},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, b) })
 	}
@@ -186,4 +190,21 @@ func textStaysText(t *testing.T, b *browser) {
 	assert.Equal(t, texts, b.texts(t, ".diagnostics p.muted"))
 	assert.Equal(t, texts, eval[[]string](t, b, all(before+".task")+`.map((task) => (task.click(), document.querySelector(".details dt:last-of-type").textContent))`))
 	assert.Empty(t, b.texts(t, "img"))
+}
+
+// Its screenshot is docs/images/before-after.png.
+func theExampleOnHDInsight(t *testing.T, b *browser) {
+	const path = "examples/dags/sales_report.py"
+	file, err := airflow.Read(t.Context(), os.DirFS("../../.."), path, airflow.ReadOptions{})
+	require.NoError(t, err)
+	result, err := transform.Apply(t.Context(), file.DAGs[0], emr.Template(emr.Config{}).Then(hdinsight.Template(hdinsight.Config{})))
+	require.NoError(t, err)
+	b.resize(t, 1100, 860)
+	defer b.resize(t, 1440, 900)
+	b.open(t, "EMR to HDInsight", draw.File{Path: path, Status: "converted", Results: []*transform.Result{result}})
+	b.click(t, before+`[title="build_report"]`)
+	became, _ := result.Became("build_report")
+	assert.Greater(t, len(became), 1)
+	assert.ElementsMatch(t, became, b.texts(t, after+".lit b"))
+	b.screenshotWith(t, "before-after", object{"clip": object{"x": 0, "y": 48, "width": 1084, "height": 702, "scale": 1.5}})
 }
