@@ -6,7 +6,6 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
 // Successor tells whether Airflow 3 removed a name from the context of tasks. If
@@ -44,6 +43,8 @@ func Removed(pos dag.Pos, name string) dag.Diagnostic {
 		instead = "airflow.configuration.conf, or dag_run.conf for the run's own"
 	case name == "triggering_dataset_events":
 		instead = "triggering_asset_events"
+	case name == "dag_run.external_trigger":
+		instead = "dag_run.run_type"
 	case instead == "":
 		instead = "data_interval_start or prev_data_interval_start_success"
 	}
@@ -93,88 +94,7 @@ func (s Setting) losesContext() bool { return s.Major >= 3 && s.Era < 3 }
 
 // mentionsContext is a quick test for code that checkContext may find fault with.
 func mentionsContext(code string) bool {
-	return slices.ContainsFunc([]string{"execution_date", "_ds", "conf", "xcom_pull", "_dataset_events"}, func(word string) bool {
+	return slices.ContainsFunc([]string{"execution_date", "_ds", "conf", "xcom_pull", "_dataset_events", "external_trigger"}, func(word string) bool {
 		return strings.Contains(code, word)
 	})
-}
-
-// checkContext looks for what Airflow 3 no longer gives to the user's functions.
-func (e *editor) checkContext(stmt syntax.Stmt) {
-	contexts := map[string]bool{"context": true, "ctx": true, "kwargs": true}
-	certain := "" // the parameter that is sure to hold the context
-	if f, ok := stmt.(*syntax.FuncDef); ok && e.Callable {
-		for _, p := range f.Params {
-			if p.Kind == syntax.VarKeyword || p.Name == "context" && len(f.Params) == 1 {
-				certain = p.Name
-			} else if _, removed := Successor(p.Name); removed && p.Name != "conf" && !e.Supplied[p.Name] {
-				e.report(Removed(e.posOf(p), p.Name))
-			}
-		}
-	}
-	lookUp := func(in, key syntax.Expr) {
-		text, ok := key.(*syntax.String)
-		if !ok || e.Supplied[text.Value] {
-			return
-		}
-		sure := lastName(in) == certain && certain != ""
-		if call, ok := in.(*syntax.Call); ok {
-			sure = lastName(call.Func) == "get_current_context"
-		}
-		if _, removed := Successor(text.Value); sure && text.Value == "execution_date" {
-			e.replace(text.Span, strings.Replace(e.file.Text(text), text.Value, "logical_date", 1))
-		} else if removed && (sure || contexts[lastName(in)]) {
-			e.report(Removed(e.posOf(text), text.Value))
-		}
-	}
-	syntax.Inspect(stmt, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Param:
-			contexts[n.Name] = contexts[n.Name] || n.Kind == syntax.VarKeyword
-		case *syntax.Subscript:
-			lookUp(n.X, n.Index)
-		case *syntax.Attribute:
-			if owner := lastName(n.X); n.Name == "execution_date" && hasLogicalDate(owner) {
-				e.report(Removed(e.posOf(n), owner+".execution_date"))
-			}
-		case *syntax.String:
-			e.diagnostics = append(e.diagnostics, LeftoversInText(e.posOf(n), n.Value)...)
-		case *syntax.Call:
-			method, ok := n.Func.(*syntax.Attribute)
-			if ok && method.Name == "get" && len(n.Args) > 0 {
-				lookUp(method.X, n.Args[0])
-			} else if ok && method.Name == "xcom_pull" && namesNoTask(n) {
-				e.report(PullWithoutTask(e.posOf(n)))
-			}
-		}
-		return true
-	})
-}
-
-// lastName returns the word that ends a name, an attribute or a look-up: "ti"
-// for ti, self.ti, context["ti"] and context.get("ti").
-func lastName(x syntax.Expr) string {
-	switch x := x.(type) {
-	case *syntax.Name:
-		return x.ID
-	case *syntax.Attribute:
-		return x.Name
-	case *syntax.Subscript:
-		if key, ok := x.Index.(*syntax.String); ok {
-			return key.Value
-		}
-	case *syntax.Call:
-		if lastName(x.Func) == "get" && len(x.Args) > 0 {
-			return lastName(&syntax.Subscript{Index: x.Args[0]})
-		}
-	}
-	return ""
-}
-
-func namesNoTask(pull *syntax.Call) bool {
-	for _, k := range pull.Keywords {
-		if _, none := k.Value.(*syntax.None); k.Name == "" || k.Name == "task_ids" && !none {
-			return false
-		}
-	}
-	return len(pull.Args) == 0
 }

@@ -15,6 +15,13 @@ import (
 // the chosen version of Airflow.
 func (w *writer) adaptTask(i dag.Index, t *task) {
 	args := slices.Clone(w.adaptArguments(catalog.BaseOperator, t.Attrs))
+	args = slices.DeleteFunc(args, func(arg dag.Entry) bool {
+		lacking := w.argumentName(t, arg.Key) == ""
+		if lacking && !dag.Equal(arg.Value, dag.Bool(false)) {
+			w.reportDropped(w.pos, arg)
+		}
+		return lacking
+	})
 	for j, arg := range args {
 		own := t.owns(arg)
 		v := w.adaptOutputs(i, t, arg)
@@ -40,17 +47,29 @@ func (w *writer) adaptArguments(callee string, args dag.Dict) dag.Dict {
 			adapted = adapted.With(name, arg.Value)
 			continue
 		}
-		cosmetic := []string{"default_view", "orientation", "full_filepath", "group_display_name", "doc_md"}
-		if _, none := arg.Value.(dag.Null); !none && !slices.Contains(cosmetic, arg.Key) {
-			pos := w.pos
-			if w.dag != nil && callee == catalog.BaseOperator && w.dag.hint().Get(arg.Key) != nil {
-				pos = w.dag.graph.Header().Pos // one finding serves all the tasks that inherit it
-			}
-			w.report(dag.Warningf(pos, "argument-dropped", "Airflow %d does not support %s, so it is left out", w.major, arg.Key).
-				WithRemedy("Remove it from the source, or choose the other version with --airflow."))
+		pos := w.pos
+		if w.dag != nil && callee == catalog.BaseOperator && w.dag.hint().Get(arg.Key) != nil {
+			pos = w.dag.graph.Header().Pos // one finding serves all the tasks that inherit it
 		}
+		w.reportDropped(pos, arg)
 	}
 	return adapted
+}
+
+func (w *writer) reportDropped(pos dag.Pos, arg dag.Entry) {
+	cosmetic := []string{"default_view", "orientation", "full_filepath", "group_display_name", "doc_md"}
+	if _, none := arg.Value.(dag.Null); !none && !slices.Contains(cosmetic, arg.Key) {
+		w.report(dag.Warningf(pos, "argument-dropped", "Airflow %d does not support %s, so it is left out", w.major, arg.Key).
+			WithRemedy("Remove it from the source, or choose the other version with --airflow."))
+	}
+}
+
+// argumentName returns what the chosen version calls an argument of t, or "" if it has none.
+func (w *writer) argumentName(t *task, name string) string {
+	if arg, known := t.operator.args[name]; known && w.major == 2 && t.operator.known {
+		return arg.In2
+	}
+	return name
 }
 
 // asDataset gives an Asset the arguments of Airflow 2's Dataset, which has a URI and no name.

@@ -274,11 +274,12 @@ func (p *printer) printStatement(s *statement, depth int) {
 			items, body = append(items, body[0].with...), body[0].body
 		}
 		p.write("with ")
-		for i, item := range items {
-			if i > 0 {
-				p.write(", ")
-			}
-			p.print(item, depth, len(":"))
+		if bare := brackets("", items, ""); len(items) == 1 {
+			p.print(items[0], depth, len(":"))
+		} else if bare.room(lineWidth-p.column-len(":")) >= 0 {
+			p.flat(bare)
+		} else {
+			p.print(brackets("(", items, ")"), depth, len(":"))
 		}
 	case s.define != "":
 		p.print(s.code, depth, 0)

@@ -122,7 +122,7 @@ func (w *writer) share(c *code, at place) *code {
 func (w *writer) repeatedValues() []section {
 	var sections []section
 	for _, c := range w.constants.repeatedOrder {
-		if c.uses >= 3 && c.key != "" {
+		if (c.uses >= 3 || c.uses == 2 && c.value.room(lineWidth) < 0) && c.key != "" {
 			c.name = w.names.fresh(strings.ToUpper(identifier(c.key, "value")))
 			sections = append(sections, sectionOf(assignment(c.name, c.value)))
 		}

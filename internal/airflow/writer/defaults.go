@@ -23,7 +23,7 @@ func (w *writer) planDefaults(p *plan) {
 		candidates = p.commonArguments()
 	}
 	for _, e := range candidates {
-		if e.Key == "trigger_rule" || e.Key == "params" || migrate.Argument(catalog.BaseOperator, e.Key, w.major) != e.Key || holdsLate(e.Value) {
+		if slices.Contains([]string{"trigger_rule", "params", "provide_context"}, e.Key) || migrate.Argument(catalog.BaseOperator, e.Key, w.major) != e.Key || holdsLate(e.Value) {
 			continue
 		}
 		if p.adopt(e) {
@@ -61,12 +61,14 @@ func (p *plan) commonArguments() (common dag.Dict) {
 // must not inherit it.
 func (p *plan) adopt(e dag.Entry) bool {
 	var (
-		lacking []*task
-		users   int
+		lacking, indifferent []*task
+		users                int
 	)
 	for i := range p.tasks {
 		t := &p.tasks[i]
 		switch v := t.Attrs.Get(e.Key); {
+		case v == nil && t.operator.args[e.Key].FromDefaults && t.operator.name == emptyOperator && onlyAffectsWork(e.Key):
+			indifferent = append(indifferent, t)
 		case v == nil && t.operator.args[e.Key].FromDefaults:
 			lacking = append(lacking, t)
 		case v != nil || !t.operator.known:
@@ -79,8 +81,8 @@ func (p *plan) adopt(e dag.Entry) bool {
 		instead = e.Value
 	case users == 0:
 		// An entry that no operator ever took is the user's own data.
-		return len(lacking) == 0 && !p.wasArgument(e.Key)
-	case len(lacking) >= users:
+		return lacking == nil && indifferent == nil && !p.wasArgument(e.Key)
+	case len(lacking) > users:
 		return false
 	default:
 		if instead = unset(e.Key); instead == nil && lacking != nil {
@@ -90,15 +92,26 @@ func (p *plan) adopt(e dag.Entry) bool {
 	for _, t := range lacking {
 		t.Attrs = t.Attrs.With(e.Key, instead)
 	}
+	for _, t := range indifferent {
+		t.Attrs = t.Attrs.With(e.Key, e.Value)
+	}
 	return true
 }
 
-// wasArgument reports whether a task of the source took the argument, or would
-// have in an older Airflow.
-func (p *plan) wasArgument(name string) bool {
-	if name == "provide_context" {
+// onlyAffectsWork reports whether an argument means nothing to a task that does
+// no work, and so cannot fail.
+func onlyAffectsWork(name string) bool {
+	switch name {
+	case "owner", "email", "email_on_failure", "email_on_retry", "retries", "retry_delay", "retry_exponential_backoff",
+		"max_retry_delay", "retry_policy", "execution_timeout", "on_failure_callback", "on_retry_callback",
+		"queue", "pool", "pool_slots", "priority_weight", "weight_rule", "executor", "executor_config", "resources", "run_as_user", "do_xcom_push":
 		return true
 	}
+	return false
+}
+
+// wasArgument reports whether a task of the source took the argument.
+func (p *plan) wasArgument(name string) bool {
 	if p.original != nil {
 		for _, n := range p.original.Nodes() {
 			if n.Attrs.Get(name) != nil {

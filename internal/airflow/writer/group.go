@@ -148,10 +148,10 @@ type block struct {
 	tasks map[*task]*statement // within a mapped group
 }
 
-// dagStatement writes a DAG.
-func (w *writer) dagStatement(p *plan) *statement {
+// dagStatement writes a DAG, which may be one of several in the file.
+func (w *writer) dagStatement(p *plan, several bool) *statement {
 	w.dag, w.node, w.pos = p, "", p.graph.Header().Pos
-	defer w.nameVariables(p)()
+	defer w.nameVariables(p, several)()
 
 	args := append(dag.Dict{{Key: "dag_id", Value: dag.String(p.graph.Header().Name)}}, p.args...)
 	head := call(w.airflow("airflow.sdk.DAG"), keywords(args, w.headerArgument)...)

@@ -1,10 +1,12 @@
 package writer
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -23,6 +25,21 @@ func (w *writer) reserveNames() {
 	w.indexConstants()
 	for _, name := range w.source.DAGVariables {
 		w.names.taken[name] = true
+	}
+}
+
+// freeUnusedNames gives back the names of the user's statements that are not kept.
+func (w *writer) freeUnusedNames(kept []*definition) {
+	live := map[string]bool{}
+	for _, d := range kept {
+		for _, name := range slices.Concat(d.Binds, d.Uses) {
+			live[name] = true
+		}
+	}
+	for name := range w.definitions.byName {
+		if !live[name] && w.imports.own[name] == nil {
+			delete(w.names.taken, name)
+		}
 	}
 }
 
@@ -46,7 +63,7 @@ func (n *names) freshAmong(base string, acceptable func(string) bool) string {
 }
 
 // identifier makes a name out of an id. noun mends one that Python would not
-// take, or that would hide something.
+// take, that would hide something, or that reads as a digit.
 func identifier(id, noun string) string {
 	name := strings.Join(strings.FieldsFunc(id, func(r rune) bool {
 		return r != '_' && !unicode.IsDigit(r) && !unicode.IsLetter(r) || r > unicode.MaxASCII && !syntax.IsIdentifier("_"+string(r))
@@ -56,7 +73,7 @@ func identifier(id, noun string) string {
 		return noun + "_1"
 	case strings.HasPrefix(name, "__") || !syntax.IsIdentifier(name) && !syntax.IsKeyword(name):
 		return noun + "_" + strings.TrimLeft(name, "_")
-	case syntax.IsKeyword(name) || syntax.IsBuiltin(name) || mayBeImported(name):
+	case syntax.IsKeyword(name) || syntax.IsBuiltin(name) || mayBeImported(name) || name == "l" || name == "I" || name == "O":
 		return name + "_" + noun
 	}
 	return name
@@ -69,4 +86,69 @@ func mayBeImported(name string) bool {
 		return true
 	}
 	return false
+}
+
+// nameVariables names the variables of a DAG, its groups and its tasks. Those
+// of an earlier DAG are free again, unless the user's code reads them.
+func (w *writer) nameVariables(p *plan, several bool) (release func()) {
+	var mine []string
+	take := func(name, noun string) string {
+		if w.definitions.byName[name] != nil || w.imports.own[name] != nil || name == p.variable {
+			name += "_" + noun
+		}
+		name = w.names.freshAmong(name, func(name string) bool {
+			return (w.names.isFree(name) || w.names.released[name]) && w.imports.own[name] == nil
+		})
+		delete(w.names.released, name)
+		mine = append(mine, name)
+		return name
+	}
+	if p.variable == "" && several {
+		p.variable = w.names.fresh(strings.TrimSuffix(identifier(p.graph.Header().Name, "dag"), "_dag") + "_dag")
+	} else if p.variable == "" {
+		if own := w.imports.own["dag"]; own != nil && w.names.isFree("dag") {
+			delete(w.imports.own, "dag")
+		}
+		p.variable = take("dag", "object")
+	}
+
+	styles := make([]model.TaskStyle, len(p.tasks))
+	holders := map[string]int{}
+	if p.original != nil {
+		for i := range p.tasks {
+			styles[i] = w.source.Tasks[[2]string{p.original.Header().Name, p.tasks[i].ID}]
+			holders[styles[i].Variable]++
+		}
+	}
+	type remark struct {
+		comment string
+		line    int
+	}
+	said := map[remark]bool{} // a loop gives its comment to each task
+	for i := range p.tasks {
+		t, name := &p.tasks[i], styles[i].Variable
+		if r := (remark{styles[i].Comment, t.Pos.Line}); !said[r] && strings.Trim(r.comment, "# \n") != "" {
+			said[r], t.comment = true, r.comment
+		}
+		switch {
+		case name == "" || name == "_" || holders[name] > 1:
+		case w.definitions.readers[name] > 0 && w.definitions.byName[name] == nil && w.imports.own[name] == nil && name != p.variable:
+			t.variable = name // the user's code knows the task by it
+		case w.definitions.byName[name] == nil:
+			t.variable = take(identifier(name, "task"), "task")
+		}
+	}
+	for i := range p.tasks {
+		if t := &p.tasks[i]; t.variable == "" {
+			t.variable = take(identifier(t.ID, "task"), "task")
+		}
+	}
+	for g := range p.groups[""].descendants {
+		g.variable = take(identifier(g.ID, "group"), "group")
+	}
+	return func() {
+		for _, name := range mine {
+			w.names.released[name] = true
+		}
+	}
 }

@@ -12,6 +12,17 @@ func text(value string) *code {
 	if strings.Count(value, "\n") < 2 || strings.TrimSpace(value) == "" {
 		return &code{text: quote(value), value: value}
 	}
+	if !strings.ContainsFunc(value, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) || r == utf8.RuneError }) && !strings.HasSuffix(value, `\`) {
+		prefix := ""
+		if strings.Contains(value, `\`) {
+			prefix = "r"
+		}
+		for _, quotes := range []string{`"""`, `'''`} {
+			if !strings.Contains(value, quotes) && !strings.HasSuffix(value, quotes[:1]) {
+				return atom(prefix + quotes + value + quotes)
+			}
+		}
+	}
 	body := []byte(`"""`)
 	for line := range strings.Lines(value) {
 		line, more := strings.CutSuffix(line, "\n")

@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -86,7 +87,14 @@ func (w *writer) mapped(t *task, callee *code, args dag.Dict, within string) *co
 		positional, _ := t.Attrs.Get("op_args").(dag.List)
 		written = w.values(positional, t.placeOf(dag.Entry{Key: "op_args", Value: positional}))
 	}
-	written = append(written, keywords(fixed, func(arg dag.Entry) *code { return w.argument(arg.Value, placeOf(arg)) })...)
+	values := map[string]*code{}
+	for i, arg := range fixed {
+		if within == "" {
+			fixed[i].Key = cmp.Or(w.argumentName(t, arg.Key), arg.Key)
+		}
+		values[fixed[i].Key] = w.argument(arg.Value, placeOf(arg))
+	}
+	written = append(written, keywords(fixed, func(arg dag.Entry) *code { return values[arg.Key] })...)
 
 	// Airflow does not render the values that it maps over.
 	over := func(arg dag.Entry) *code {
@@ -165,7 +173,9 @@ func (w *writer) decorateFunctions(plans []*plan) {
 		differs := func(t *task) bool {
 			return t.operator != first.operator || !dag.Equal(t.Attrs.Get("multiple_outputs"), multiple)
 		}
-		if len(ds) != 1 || !ds[0].isFunction() || w.definitions.readers[name] > 0 || mentions[name] > len(users[name]) ||
+		// The other decorators cannot stand without their arguments.
+		bare := slices.Contains([]string{"task", "task.bash", "task.branch", "task.short_circuit", "task.sensor", "task.virtualenv"}, first.operator.decorator)
+		if !bare || len(ds) != 1 || !ds[0].isFunction() || w.definitions.readers[name] > 0 || mentions[name] > len(users[name]) ||
 			slices.ContainsFunc(users[name], differs) || w.airflow("airflow.sdk.task") != "task" {
 			continue
 		}

@@ -148,42 +148,58 @@ func mayNameFile(last dag.Value, at place) bool {
 	return slices.ContainsFunc(at.extensions, func(ext string) bool { return strings.HasSuffix(string(known), ext) })
 }
 
-// join writes the text of Strings and Python values: as a literal, as an
-// f-string if that is easy to read, or else as a sum.
+// join writes the text of Strings and Python values as a sum. Parts that are
+// easy to read as an f-string make one term.
 func (w *writer) join(parts []dag.Value, at place) *code {
 	var (
-		terms     = make([]*code, len(parts))
-		formatted = []byte(`f"`)
-		simple    = len(parts) > 1
+		terms  []*code
+		run    []*code // the latest parts, as terms of their own
+		fields []byte  // the same, as the content of an f-string
 	)
-	for i, part := range parts {
-		if known, ok := part.(dag.String); ok {
-			if !isText(string(known)) {
-				w.unwritable("%s holds bytes that are not UTF-8 text", at.argument)
-			}
-			terms[i] = text(string(known))
-			if simple = simple && !strings.ContainsAny(string(known), "{}\n"); simple {
-				formatted = appendEscaped(formatted, string(known), '"')
-			}
-			continue
+	flush := func() {
+		if len(run) > 1 {
+			run = []*code{atom(`f"` + string(fields) + `"`)}
 		}
-		terms[i] = w.value(part, at)
-		if simple = simple && !terms[i].loose && terms[i].room(lineWidth) >= 0; simple {
-			source := terms[i].String()
-			simple = !strings.ContainsAny(source, `{}"'\#`)
-			formatted = append(formatted, "{"+source+"}"...)
+		terms, run, fields = append(terms, run...), nil, nil
+	}
+	for _, part := range parts {
+		term, field := w.term(part, at)
+		if field == "" || len(fields)+len(field) >= lineWidth {
+			flush()
 		}
-		if c, ok := part.(dag.Call); !ok || !returnsText(c.Func) {
-			terms[i] = call("str", terms[i])
+		if run, fields = append(run, term), append(fields, field...); field == "" {
+			flush()
 		}
 	}
-	switch {
-	case len(parts) == 0:
+	if flush(); len(terms) == 0 {
 		return text("")
-	case simple:
-		return atom(string(formatted) + `"`)
 	}
 	return infix("+", terms)
+}
+
+// term writes the text of a String or a Python value, and gives the same as a
+// part of an f-string, or "" if it would be hard to read there.
+func (w *writer) term(part dag.Value, at place) (term *code, field string) {
+	if known, ok := part.(dag.String); ok {
+		if !isText(string(known)) {
+			w.unwritable("%s holds bytes that are not UTF-8 text", at.argument)
+		}
+		if len(known) < lineWidth && !strings.ContainsAny(string(known), "{}\n") {
+			field = string(appendEscaped(nil, string(known), '"'))
+		}
+		return text(string(known)), field
+	}
+	term = w.value(part, at)
+	if !term.loose && term.room(lineWidth) >= 0 {
+		// Before Python 3.12, a field cannot hold the quotes of its string.
+		if source := term.String(); !strings.ContainsAny(source, `{}'\#`) {
+			field = "{" + strings.ReplaceAll(source, `"`, "'") + "}"
+		}
+	}
+	if c, ok := part.(dag.Call); !ok || !returnsText(c.Func) {
+		term = call("str", term)
+	}
+	return term, field
 }
 
 func returnsText(function dag.Symbol) bool {

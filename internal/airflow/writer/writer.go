@@ -75,7 +75,7 @@ func Write(ctx context.Context, graphs []*dag.Graph, origin *Origin, opts Option
 	var blocks []*statement
 	for _, p := range plans {
 		if ctx.Err() == nil && !w.diagnostics.Has(dag.Error) {
-			blocks = append(blocks, w.dagStatement(p))
+			blocks = append(blocks, w.dagStatement(p, len(plans) > 1))
 		}
 	}
 	w.dag, w.node = nil, ""
@@ -113,6 +113,7 @@ type section struct {
 // layOut puts the file together.
 func (w *writer) layOut(dags []*statement, opts Options) []byte {
 	kept := w.keptDefinitions()
+	w.freeUnusedNames(kept)
 	repeated := w.repeatedValues()
 	early, late := w.importBlocks(kept)
 

@@ -44,6 +44,7 @@ type DAG struct {
 	ID        string
 	Timetable string // its class, what it is set to and its zone, as in "CronTriggerTimetable 0 2 * * * UTC"
 	Catchup   bool
+	Settings  map[string]any // such as start_date and tags
 	Params    map[string]any
 	Tasks     []Task // by id
 }
@@ -54,6 +55,7 @@ type DAG struct {
 // whose text describes the value alike in each process.
 type Task struct {
 	ID, Class, TriggerRule, Group string
+	Doc                           string
 	Setup, Teardown, FailsRun     bool
 	Upstream                      []string          // sorted
 	Labels                        map[string]string // by upstream task

@@ -40,6 +40,10 @@ else:
     from airflow.serialization.serialized_objects import SerializedDAG as DagSerialization
 
 REQUEST = json.load(sys.stdin)
+SETTINGS = [
+    "description", "doc_md", "start_date", "end_date", "dagrun_timeout", "max_active_runs", "max_active_tasks",
+    "render_template_as_native_obj", "on_failure_callback", "on_success_callback", "is_paused_upon_creation",
+]  # fmt: skip
 NOT_ARGUMENTS = {"task_id", "dag", "task_group", "default_args", "params"}
 
 
@@ -64,6 +68,8 @@ def describe(value: Any, depth: int) -> str:
 
     if isinstance(value, PlainXComArg):
         return f"xcom({value.operator.task_id},{value.key})"
+    if type(value).__name__ == "DagParam":
+        return "param " + value._name
     if isinstance(value, (datetime.date, datetime.time)):
         return value.isoformat()
     if isinstance(value, (set, frozenset)):
@@ -152,6 +158,7 @@ def dump_task(task: Any) -> dict[str, Any]:
         "Class": f"{cls.__module__}.{cls.__name__}" if not cls.__module__.startswith("unusual_prefix_") else cls.__name__,
         "TriggerRule": encode(task.trigger_rule),
         "Group": task.task_group.group_id or "",
+        "Doc": task.doc_md,
         "Setup": task.is_setup,
         "Teardown": task.is_teardown,
         "FailsRun": task.on_failure_fail_dagrun,
@@ -181,6 +188,7 @@ def dump_dag(dag: Any) -> dict[str, Any]:
         "ID": dag.dag_id,
         "Timetable": " ".join(str(word) for word in words if word),
         "Catchup": dag.catchup,
+        "Settings": {name: encode(getattr(dag, name)) for name in SETTINGS} | {"tags": sorted(dag.tags or [])},
         "Params": encode(params_of(dag)),
         "Tasks": [dump_task(dag.task_dict[task_id]) for task_id in sorted(dag.task_dict)],
     }
