@@ -11,7 +11,7 @@ import (
 // Replace returns the text of v with each old string of the pairs replaced by
 // its new one, pair after pair. Each part of v is changed as soon as it is
 // known: now, when Airflow parses the file, or when it renders the template.
-// So an old string must be one character, and no letter, digit or hyphen.
+// So an old string must be one character, and no letter or digit.
 func Replace(v dag.Value, oldNew ...string) dag.Value {
 	parts := slices.Clone(Parts(v))
 	for i, part := range parts {
@@ -30,13 +30,14 @@ func Parts(v dag.Value) []dag.Value {
 }
 
 // MayHold reports whether the text of v may hold one of chars, which are no
-// letters, digits or hyphens.
+// letters or digits.
 func MayHold(v dag.Value, chars string) bool {
 	return slices.ContainsFunc(Parts(v), func(part dag.Value) bool {
 		if text, known := part.(dag.String); known {
 			return strings.ContainsAny(string(text), chars)
 		}
-		return !isPlain(part)
+		held, known := punctuation(part)
+		return !known || strings.ContainsAny(held, chars)
 	})
 }
 
@@ -47,7 +48,11 @@ func replace(part dag.Value, oldNew []string) dag.Value {
 		}
 		return text
 	}
-	if isPlain(part) {
+	var olds string
+	for pair := range slices.Chunk(oldNew, 2) {
+		olds += pair[0]
+	}
+	if !MayHold(part, olds) {
 		return part
 	}
 	e, _ := part.(dag.Expr)
@@ -93,11 +98,21 @@ func isParsed(v dag.Value) bool {
 	return true
 }
 
-// isPlain reports whether v holds only letters, digits and hyphens, and so needs
-// no escaping anywhere: some of Airflow's dates, and the name of an Azure storage
-// account, which is part of every URL there.
-func isPlain(v dag.Value) bool {
-	e, ok := v.(dag.Expr)
-	return ok && e.Lang == model.Jinja && len(e.Holes) == 0 &&
-		slices.Contains([]string{"ds", "ds_nodash", "ts_nodash", "var.value.azure_storage_account"}, strings.TrimSpace(e.Text[0]))
+// punctuation returns all that v can hold beside letters and digits, if v is one
+// of the values that need no escaping in most places: Airflow's dates, and the
+// name of an Azure storage account, which is part of every URL there.
+func punctuation(v dag.Value) (chars string, known bool) {
+	e, _ := v.(dag.Expr)
+	if e.Lang != model.Jinja || len(e.Holes) > 0 {
+		return "", false
+	}
+	switch strings.TrimSpace(e.Text[0]) {
+	case "ds_nodash", "ts_nodash", "var.value.azure_storage_account":
+		return "", true
+	case "ds":
+		return "-", true
+	case "ts":
+		return "-:+.", true
+	}
+	return "", false
 }

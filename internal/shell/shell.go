@@ -22,7 +22,8 @@ func Quote(v dag.Value) dag.Value {
 func needsQuotes(part dag.Value) bool {
 	text, ok := part.(dag.String)
 	if !ok {
-		return !isPlain(part)
+		_, harmless := punctuation(part)
+		return !harmless
 	}
 	const harmless = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
 	return strings.Trim(string(text), harmless) != ""

@@ -55,6 +55,26 @@ func (t Task) WriteOwn(own *spark.Operator, cluster dag.Value) error {
 // Provide makes value stand wherever another task uses this one's result.
 func (t Task) Provide(value dag.Value) { t.r.Provide(dag.Ref{Node: t.Node.ID}, value) }
 
+// DefineFilter gives the DAG a Jinja filter. Code is as for [airflow.Function].
+func (t Task) DefineFilter(name, code string) {
+	if !t.first("filter " + name) {
+		return
+	}
+	t.r.EditHeader(func(h dag.Header) dag.Header {
+		const key = "user_defined_filters"
+		filter := Dict(name, airflow.Function(code))
+		switch own := h.Attrs.Get(key).(type) {
+		case nil, dag.Null:
+			h.Attrs = h.Attrs.With(key, filter)
+		case dag.Dict:
+			h.Attrs = h.Attrs.With(key, Merge(own, filter))
+		default:
+			h.Attrs = h.Attrs.With(key, airflow.Python("dict($ or {}, **$)", own, filter))
+		}
+		return h
+	})
+}
+
 // HasParam reports whether the task or its DAG has the given parameter.
 func (t Task) HasParam(name string) bool {
 	params := text.ParamsOf(t.r.Source(), t.Node)

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/shell"
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -31,13 +30,13 @@ func (c Config) work(t target.Task, job spark.Job) (dag.Dict, error) {
 		return c.sparkJob(t, job)
 	case job.Hadoop != nil && (len(job.Hadoop.Properties) > 0 || hasNoURI(t, job.Hadoop.Jar)):
 		// A hadoop_job's properties configure Hadoop, not Java.
-		return command(master().Hadoop(job.Hadoop)), nil
+		return command(t, master().Hadoop(job.Hadoop)), nil
 	case job.Hadoop != nil:
 		return target.Dict("hadoop_job", target.Dict(mainJar(job.Hadoop.Jar, job.Hadoop.Class, nil), "args", target.Texts(job.Hadoop.Args))), nil
 	case job.Hive != nil:
 		return hiveJob(job.Hive), nil
 	case job.Shell != nil:
-		return command(master().Shell(job.Shell)), nil
+		return command(t, master().Shell(job.Shell)), nil
 	case job.Copy != nil:
 		return copyJob(t, job.Copy)
 	}
@@ -54,7 +53,7 @@ func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
 	conf := c.conf(job)
 	if reason := needsSparkSubmit(t, app); reason != "" {
 		t.Changed("it runs spark-submit as a command, since %s", reason)
-		return command(master().Submit(app, conf, app.Env)), nil
+		return command(t, master().Submit(app, conf, app.Env)), nil
 	}
 	if len(app.Env) > 0 {
 		// A job can set the environment only of a driver that YARN starts.
@@ -151,21 +150,11 @@ func copyJob(t target.Task, c *spark.Copy) (dag.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	return command(script), nil
+	return command(t, script), nil
 }
 
 func hadoopTool(class string, args ...dag.Value) dag.Dict {
 	return target.Dict("hadoop_job", target.Dict("main_class", class, "args", target.Texts(args)))
-}
-
-// command returns the Pig job that runs a script on the master. Pig's sh joins
-// its words and gives them to sh -c, and fails if that does. It unquotes all
-// words but the first, so a "true" leads. Pig would take
-// a bare $ for one of its parameters. It reads \r as a line feed, so the shell
-// makes that character, which a script holds only within single quotes.
-func command(script dag.Value) dag.Dict {
-	quoted := shell.Replace(script, `\`, `\\`, `'`, `\'`, "$", `\$`, "\n", `\n`, "\r", `\'"\$(printf \'\\r\')"\'`)
-	return target.Dict("pig_job", queries(dag.Join(dag.String("sh true '&& "), quoted, dag.String("'"))))
 }
 
 func queries(query dag.Value) dag.Dict {

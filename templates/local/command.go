@@ -10,8 +10,9 @@ import (
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
-// command returns the shell command for a job that is no Spark application.
-func command(t target.Task, job spark.Job) (dag.Value, error) {
+// command returns the arguments of the BashOperator for a job that is no Spark
+// application.
+func command(t target.Task, job spark.Job) (dag.Dict, error) {
 	// Spark brings Hadoop's file system shell, though neither a command for it nor
 	// the core-site.xml without which it stops. BashOperator's folder is temporary.
 	worker := target.Host{FS: "fs", MakeFolder: target.Mkdir}
@@ -30,11 +31,11 @@ fs() { spark-class org.apache.hadoop.fs.FsShell "$@"; }
 		t.Report(dag.Warningf(t.Node.Pos, "local-command", "task %q was written for a cluster's machine and now runs on Airflow's worker", t.Node.ID).
 			WithRemedy("Check that the paths it changes or deletes are safe to touch there."))
 		if job.Shell.Script == nil {
-			return worker.Shell(job.Shell), nil
+			return target.Dict("bash_command", worker.Shell(job.Shell)), nil
 		}
 		if path, ok := plainPath(job.Shell.Script); ok {
 			// An object in a bucket has no permission to run, so a copy gets it.
-			return shell.Format("install %s script && exec ./script %s", path, job.Shell.Args), nil
+			return target.Dict("bash_command", shell.Format("install %s script && exec ./script %s", path, job.Shell.Args)), nil
 		}
 		script = worker.Shell(job.Shell)
 	case job.Copy != nil:
@@ -48,28 +49,26 @@ fs() { spark-class org.apache.hadoop.fs.FsShell "$@"; }
 	default:
 		script = worker.FileSystem(job.FS)
 	}
-	return dag.Join(dag.String(defineFS), script), nil
+	return target.Dict("bash_command", dag.Join(dag.String(defineFS), script)), nil
 }
 
 // plainCopy returns a copy that needs no Hadoop, or nil if there is none.
-func plainCopy(c *spark.Copy) dag.Value {
+func plainCopy(c *spark.Copy) dag.Dict {
 	from, fromDisk := plainPath(c.From)
 	to, toDisk := plainPath(c.To)
 	if !fromDisk || !toDisk {
 		return nil
 	}
-	var remove dag.Value
-	if c.Move {
-		remove = shell.Format("rm -r %s", from)
-	}
+	script := `mkdir -p "$(dirname "$TO")" && cp "$FROM" "$TO"`
 	if c.Tree {
-		contents := dag.Join(target.AsFolder(from), dag.String("."))
-		return shell.All(target.Mkdir(to), shell.Format("if test -d %s; then cp -R %s %s; else cp %s %s; fi", from, contents, to, from, to), remove)
+		script = `mkdir -p "$TO" && if test -d "$FROM"; then cp -R "$FROM/." "$TO"; else cp "$FROM" "$TO"; fi`
+	} else if strings.HasSuffix(target.Tail(to), "/") {
+		script = `mkdir -p "$TO" && cp "$FROM" "$TO"`
 	}
-	if !strings.HasSuffix(target.Tail(to), "/") {
-		return shell.All(shell.Format(`mkdir -p "$(dirname %s)" && cp %s %s`, to, from, to), remove)
+	if c.Move {
+		script += ` && rm -r "$FROM"`
 	}
-	return shell.All(target.Mkdir(to), shell.Format("cp %s %s", from, to), remove)
+	return target.Dict("bash_command", script, "env", target.Dict("FROM", target.Text(from), "TO", target.Text(to)), "append_env", true)
 }
 
 // plainPath returns the path on the worker's disk that v names, unless v names

@@ -40,12 +40,12 @@ func (c Config) job(t target.Task, job spark.Job) error {
 	if job.Spark != nil {
 		return c.submit(t, job)
 	}
-	script, err := command(t, job)
+	bash, err := command(t, job)
 	if err != nil {
 		return err
 	}
 	// By default, exit status 99 would skip the task.
-	return t.Write(bashOperator, "bash_command", script, "skip_on_exit_code", dag.Null{}, "do_xcom_push", false)
+	return t.Write(bashOperator, bash, "skip_on_exit_code", dag.Null{}, "do_xcom_push", false)
 }
 
 func (c Config) submit(t target.Task, job spark.Job) error {

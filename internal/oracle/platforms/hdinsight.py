@@ -36,7 +36,7 @@ BATCH = {
 _batches: list[dict[str, Any]] = []
 
 
-@route("POST /livy/batches")
+@route("POST /livy/batches", status=201)
 def submit(request: Request) -> Any:
     login = base64.b64encode(f"{LOGIN}:{PASSWORD}".encode()).decode()
     require(request.headers["Authorization"] == "Basic " + login, "wrong login")

@@ -29,7 +29,7 @@ def expand(text: str, env: dict[str, str]) -> str:
     return re.sub(r"\$\$|\$\(([^)]*)\)", lambda m: "$" if m[0] == "$$" else env.get(m[1], m[0]), text)
 
 
-@route(f"POST {APPLICATIONS}")
+@route(f"POST {APPLICATIONS}", status=201)
 def create(request: Request) -> Any:
     name, spec = request.body["metadata"]["name"], request.body["spec"]
     require(re.fullmatch(r"[a-z][-a-z0-9]{0,62}", name + "-driver"), "bad name")

@@ -170,9 +170,9 @@ func run(t *testing.T, env oracle.Env, major int, scenarios []scenario) (outcome
 	for i, word := range words() {
 		cmd.Env = append(cmd.Env, fmt.Sprintf("WORD%d=%s", i, word))
 	}
-	require.NoError(t, os.Mkdir(filepath.Join(home, "dags"), 0o755))
+	require.NoError(t, os.Mkdir(filepath.Join(home, "scenarios"), 0o755))
 	for _, s := range scenarios {
-		require.NoError(t, os.WriteFile(filepath.Join(home, "dags", s.name+".py"), s.source(t, major), 0o644))
+		require.NoError(t, os.WriteFile(filepath.Join(home, "scenarios", s.name+".py"), s.source(t, major), 0o644))
 	}
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)

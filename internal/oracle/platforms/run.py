@@ -1,4 +1,4 @@
-"""Runs the DAG of each file in $AIRFLOW_HOME/dags against the stand-ins.
+"""Runs the DAG of each file in $AIRFLOW_HOME/scenarios against the stand-ins.
 
 Usage: run.py RESULT.json. The result holds each task's state and what it sent.
 """
@@ -82,12 +82,15 @@ def main() -> None:
     time.sleep = lambda seconds: sleep(min(seconds, 0.02))  # operators wait long between polls
 
     result = {}
-    for file in sorted((HOME / "dags").glob("*.py")):
+    (HOME / "dags").mkdir()
+    for source in sorted((HOME / "scenarios").glob("*.py")):
+        file = source.rename(HOME / "dags" / source.name)  # alone, since each run parses the whole folder
         dag = runpy.run_path(str(file))["dag"]
         result[dag.dag_id] = {
             task.task_id: {"state": task.state, "calls": record.calls(dag.dag_id, task.task_id)}
             for task in dag.test().get_task_instances()
         }
+        file.unlink()
     Path(sys.argv[1]).write_text(json.dumps(result))
 
 

@@ -24,17 +24,17 @@ class NotFound(Exception):
 
 
 Handler = Callable[..., Any]
-_routes: list[tuple[str, Handler]] = []
+_routes: list[tuple[str, int, Handler]] = []
 
 
-def route(pattern: str) -> Callable[[Handler], Handler]:
+def route(pattern: str, status: int = 200) -> Callable[[Handler], Handler]:
     """Serve "METHOD /path" by a function of the request and the pattern's groups.
 
     It returns JSON, or text. Any exception but NotFound refuses the request.
     """
 
     def register(handler: Handler) -> Handler:
-        _routes.append((pattern, handler))
+        _routes.append((pattern, status, handler))
         return handler
 
     return register
@@ -51,10 +51,10 @@ class _Dispatcher(BaseHTTPRequestHandler):
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         request = Request(self.headers, dict(parse_qsl(url.query)), json.loads(data) if data else None)
         status, answer = 404, {"error": {"code": 404, "message": "not found"}}
-        for pattern, handler in _routes:
+        for pattern, success, handler in _routes:
             if match := re.fullmatch(pattern, f"{self.command} {unquote(url.path)}"):
                 try:
-                    status, answer = 200, handler(request, *match.groups())
+                    status, answer = success, handler(request, *match.groups())
                 except NotFound:
                     pass
                 except Exception as error:
