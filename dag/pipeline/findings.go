@@ -14,9 +14,9 @@ import (
 // nowhere is the position of a finding that [findings.add] is yet to locate.
 var nowhere dag.Pos
 
-// maxComparisons bounds the work of all suggestions together. Without it, many
+// maxComparisons bounds the letters that all suggestions compare. Without it, many
 // unknown ids in a large dataflow would cost the product of the two numbers.
-const maxComparisons = 1_000_000
+const maxComparisons = 100_000_000
 
 // findings collects what validation finds.
 type findings struct {
@@ -49,9 +49,9 @@ func printable(text string) string {
 // advise returns d with the candidate nearest to word as its remedy, or else
 // with the fallback.
 func (f *findings) advise(d dag.Diagnostic, word string, candidates iter.Seq[string], fallback string) dag.Diagnostic {
-	if f.compared < maxComparisons {
+	if f.compared < maxComparisons && len(word) <= maxIDLength {
 		all := slices.Sorted(candidates)
-		f.compared += len(all)
+		f.compared += len(all) * max(len(word)*len(word), 100) // sorting is not free either
 		if near, ok := suggest.Closest(word, all); ok {
 			return d.WithRemedy("Did you mean %q?", near)
 		}

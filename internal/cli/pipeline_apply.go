@@ -54,22 +54,30 @@ func newDelete() *cobra.Command {
 	return cmd
 }
 
-func addStateFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("state", "", "the state: an SQLite file or a PostgreSQL URL, as `FILE|URL` (default $DAGMORPH_STATE, or dagmorph.db)")
+func addStateFlag(cmd *cobra.Command) {
+	cmd.Flags().String("state", "", "the state: an SQLite file or a PostgreSQL URL, as `FILE|URL` (default $DAGMORPH_STATE, or dagmorph.db)")
+}
+
+func openState(cmd *cobra.Command) (state.Store, error) {
+	flag := cmd.Flag("state")
+	if flag.Changed && flag.Value.String() == "" { // as an unset shell variable makes it
+		return nil, usagef("--state is empty")
+	}
+	return state.Open(flag.Value.String())
 }
 
 // A stateChange is one run of a command that makes a plan, and may commit it.
 type stateChange struct {
-	cmd      *cobra.Command
-	location *string
-	format   *choice
-	applier  state.Applier
-	yes      bool
-	shown    bool // the plan is on standard output already
+	cmd     *cobra.Command
+	format  *choice
+	applier state.Applier
+	yes     bool
+	shown   bool // the plan is on standard output already
 }
 
 func newStateChange(cmd *cobra.Command) *stateChange {
-	return &stateChange{cmd: cmd, location: addStateFlag(cmd), format: addChoiceFlag(cmd, "format", "how to print the plan", "text", "json")}
+	addStateFlag(cmd)
+	return &stateChange{cmd: cmd, format: addChoiceFlag(cmd, "format", "how to print the plan", "text", "json")}
 }
 
 func (c *stateChange) addCommitFlags() {
@@ -86,12 +94,19 @@ func (c *stateChange) takeDefinitions() {
 		if err != nil {
 			return err
 		}
-		return c.run(func() (*state.Plan, error) { return c.applier.Apply(cmd.Context(), defs) })
+		err = c.run(func() (*state.Plan, error) { return c.applier.Apply(cmd.Context(), defs) })
+		faults, _ := errors.AsType[dag.Diagnostics](err)
+		for i, d := range faults {
+			if d.Node != "" && d.Pos == (dag.Pos{}) {
+				faults[i].Remedy = strings.TrimSpace("It is kept in the state, though these files do not list it. " + d.Remedy)
+			}
+		}
+		return err
 	})
 }
 
 func (c *stateChange) run(apply func() (*state.Plan, error)) (err error) {
-	if c.applier.Store, err = state.Open(*c.location); err != nil {
+	if c.applier.Store, err = openState(c.cmd); err != nil {
 		return err
 	}
 	defer c.applier.Store.Close()

@@ -17,7 +17,7 @@ func newDownload() *cobra.Command {
 		Example: "  dagmorph pipeline download sales/orders -o pipelines/",
 		Args:    cobra.ExactArgs(1),
 	}
-	location := addStateFlag(cmd)
+	addStateFlag(cmd)
 	format := addChoiceFlag(cmd, "format", "the language to write", "yaml", "go")
 	dir := cmd.Flags().StringP("output", "o", "", "the `DIR` to write to")
 	templates := cmd.Flags().String("template-dir", "", "a `DIR` with your own yaml.tmpl or go.tmpl")
@@ -31,7 +31,7 @@ func newDownload() *cobra.Command {
 		if *templates != "" {
 			options.Templates = os.DirFS(*templates)
 		}
-		store, err := state.Open(*location)
+		store, err := openState(cmd)
 		if err != nil {
 			return err
 		}

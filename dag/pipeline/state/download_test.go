@@ -56,6 +56,18 @@ func TestDownloadsShareAFolder(t *testing.T) {
 	}
 }
 
+func TestAnotherDefinitionIsNotReplaced(t *testing.T) {
+	a, dir := holding(t, service(flow("f", step("a")), flow("g", step("a")))), t.TempDir()
+	download(t, a, dir, state.DownloadOptions{}, "s/f/a")
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte("package main\n\nvar s, g, a int\n"), 0o666))
+	before := contents(t, dir)
+	for _, options := range []state.DownloadOptions{{}, {Go: true}} {
+		_, err := state.Download(t.Context(), a.Store, "s/g/a", dir, options)
+		assert.ErrorContains(t, err, "defines something else")
+	}
+	assert.Equal(t, before, contents(t, dir))
+}
+
 func TestNothingIsWrittenOutsideTheFolder(t *testing.T) {
 	a, outer := holding(t, service(flow("f", step("a")))), t.TempDir()
 	require.NoError(t, a.Store.Commit(t.Context(), snapshot(t, a).Revision, []state.Record{ // no apply would store these

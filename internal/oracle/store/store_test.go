@@ -102,8 +102,7 @@ func (d database) failedCommit(t *testing.T) {
 	require.NoError(t, err)
 	before := load(t, a.Store)
 	d.execute(t, location, `CREATE UNIQUE INDEX fails_late ON dagmorph_records (kind) WHERE kind = 'data_service'`)
-	next := generation(2)
-	plan, err := a.Plan(t.Context(), next)
+	plan, err := a.Plan(t.Context(), generation(2))
 	require.NoError(t, err)
 	require.NotEmpty(t, plan.Changes)
 	var records []state.Record
@@ -130,7 +129,8 @@ func (d database) stalePlan(t *testing.T) {
 	}
 }
 
-// The files of version 1 are never changed: every release must pass this test.
+// sample returns a store of version 1 and its definitions. Their files are never
+// changed: every later release must read them, and find the same fingerprints.
 func (d database) sample(t *testing.T) (location string, defs pipeline.Definitions) {
 	dump, err := os.ReadFile("testdata/version1.sql")
 	require.NoError(t, err)

@@ -30,12 +30,17 @@ type slot struct {
 }
 
 func newLayout(folder fs.FS, main string) *layout {
-	l := &layout{folder: folder, earlier: map[string]bool{}, taken: map[string]int{strings.ToLower(main): 1}, paths: map[slot]string{}}
 	text, _ := fs.ReadFile(folder, main) // without it, no file there is ours
+	return &layout{folder: folder, earlier: words(text), taken: map[string]int{strings.ToLower(main): 1}, paths: map[slot]string{}}
+}
+
+// words returns the ids and paths that text may name, in any language.
+func words(text []byte) map[string]bool {
+	found := map[string]bool{}
 	for word := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r != '/' && !fitsFileName(r) }) {
-		l.earlier[word] = true
+		found[word] = true
 	}
-	return l
+	return found
 }
 
 func (l *layout) placeCode(definition any) {

@@ -7,11 +7,13 @@ import (
 	"embed"
 	"go/format"
 	"io/fs"
+	"reflect"
 	"strconv"
 	"strings"
 	"text/template"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/pipeline"
 	"github.com/dagmorph/dagmorph/internal/textfile"
 )
 
@@ -38,8 +40,8 @@ type File struct {
 
 // Files returns the files of a subject in the language "yaml" or "go", with the
 // definition's own file last. The template is LANGUAGE.tmpl in templates, or the
-// built-in one if that is nil. No code goes to a path at which folder has a file
-// that belongs to something else.
+// built-in one if that is nil. No path is that of a file in folder that belongs
+// to something else.
 func Files(s Subject, language string, templates, folder fs.FS) ([]File, error) {
 	main := "main.go" // Go gives meanings to names such as orders_test.go
 	if language != "go" {
@@ -56,6 +58,13 @@ func Files(s Subject, language string, templates, folder fs.FS) ([]File, error) 
 	if err != nil {
 		return nil, dag.Errorf(dag.Pos{}, "download-template", "cannot make %s from the template %s.tmpl: %v", main, language, err).
 			WithRemedy("Correct the template, or use the built-in one.")
+	}
+	// An earlier download of the subject names all of these that this one does.
+	for _, mark := range []string{s.ID, s.DataflowID, s.DataServiceID, reflect.TypeFor[pipeline.Site]().PkgPath()} {
+		if len(l.earlier) > 0 && !l.earlier[mark] && words(text)[mark] {
+			return nil, dag.Errorf(dag.Pos{}, "unwritable", "the folder has a %s that defines something else", main).
+				WithRemedy("Remove that file, or choose another folder.")
+		}
 	}
 	return append(l.files, File{main, string(text)}), nil
 }
