@@ -23,7 +23,7 @@ type Rewriter struct {
 	edges      []dag.Edge
 	wires      []wire
 	waivers    []flow.Waiver
-	omitted    []string
+	omitted    []omission
 	keep       bool
 	err        error
 	shape      shape
@@ -116,8 +116,12 @@ func (rw *Rewriter) EditHeader(edit func(dag.Header) dag.Header) {
 	rw.pass.builder.Header = edit(rw.pass.builder.Header)
 }
 
-// Omit keeps the fragment from inheriting these of the template's Settings.
-func (rw *Rewriter) Omit(settings ...string) { rw.omitted = append(rw.omitted, settings...) }
+// Omit keeps the new node with an id from inheriting these of the template's Settings.
+func (rw *Rewriter) Omit(id string, settings ...string) {
+	for _, setting := range settings {
+		rw.omitted = append(rw.omitted, omission{id, setting})
+	}
+}
 
 // Waive declares that the fragment behaves differently from what it replaces, and
 // excuses it from the given conditions. The verdict becomes flow.Waived, and the

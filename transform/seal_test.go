@@ -96,12 +96,12 @@ func TestSettingsHaveAPlace(t *testing.T) {
 	}})
 	template := at("a", func(rw *transform.Rewriter, _ dag.Node) error {
 		rw.Add(dag.Node{ID: "x"}, with("y", "each", own))
-		rw.Omit("omitted")
+		rw.Omit("x", "omitted")
 		return nil
 	})
 	template.Settings = map[string]transform.Place{"first": transform.Entry, "last": transform.Exit, "each": transform.Each, "omitted": transform.Each}
 	result := apply(t, source, template)
-	for id, want := range map[string]string{"a": "{first: 0}", "x": "{each: 0}", "y": "{each: 7}", "a_done": "{last: 0}"} {
+	for id, want := range map[string]string{"a": "{first: 0}", "x": "{each: 0}", "y": "{each: 7, omitted: 0}", "a_done": "{last: 0}"} {
 		n, _ := result.Graph.Lookup(id)
 		assert.Equal(t, want, n.Attrs.String(), id)
 	}

@@ -21,7 +21,7 @@ func (rw *Rewriter) inherit() {
 		for _, setting := range old.Attrs {
 			var heirs []dag.Index
 			switch place := p.settings[setting.Key]; {
-			case place == 0 || slices.Contains(rw.omitted, setting.Key):
+			case place == 0:
 				continue
 			case place == Entry:
 				heirs = m.In
@@ -39,7 +39,7 @@ func (rw *Rewriter) inherit() {
 				n := &p.nodes[heir]
 				if own := n.Attrs.Get(setting.Key); own != nil {
 					lost = lost || dag.Equal(own, first) && !dag.Equal(own, setting.Value)
-				} else if len(sh.members) == 1 || !rw.survives(n.ID) {
+				} else if (len(sh.members) == 1 || !rw.survives(n.ID)) && !rw.omits(n.ID, setting.Key) {
 					n.Attrs = n.Attrs.With(setting.Key, setting.Value)
 				}
 			}
@@ -49,6 +49,13 @@ func (rw *Rewriter) inherit() {
 			}
 		}
 	}
+}
+
+// An omission is a setting that a call of Rewriter.Omit names.
+type omission struct{ id, setting string }
+
+func (rw *Rewriter) omits(id, setting string) bool {
+	return slices.ContainsFunc(rw.omitted, func(o omission) bool { return o.setting == setting && rw.pass.currentID(o.id) == id })
 }
 
 // survives reports whether the fragment has a node with the id and the class of

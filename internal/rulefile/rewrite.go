@@ -137,7 +137,7 @@ func (c *compiler) waiver(n yamlfile.Node) *flow.Waiver {
 }
 
 func (r *rewrite) run(rw *transform.Rewriter, b binding) (err error) {
-	s := scope{binding: b, templated: true, newIDs: map[string]bool{}}
+	s := scope{binding: b, templated: true, newIDs: map[string]bool{}, report: rw.Report}
 	ids := make([]string, len(r.tasks))
 	for i, t := range r.tasks {
 		if ids[i], err = t.idFor(b); err != nil {
@@ -151,16 +151,19 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding) (err error) {
 		}
 		return list
 	}
-	nodes := make([]dag.Node, len(r.tasks))
+	nodes, first := make([]dag.Node, len(r.tasks)), r.ends(1)
 	for i, t := range r.tasks {
 		if nodes[i], err = t.node(ids[i], s, rw.Source()); err != nil {
 			return err
+		}
+		if r.wires == nil && len(r.variables) == 1 && t.trigger == nil && !nodes[i].Role.Has(dag.Teardown) && !slices.Contains(first, i) {
+			nodes[i].Trigger = dag.AllSuccess // a copy's rule was about the parents of what it replaces
 		}
 		nodes[i].Code = r.codeOf(nodes[i], b)
 		if t.copy != "" && t.class == "" && ids[i] != b(t.copy).ID && !s.newIDs[b(t.copy).ID] {
 			rw.Forward(b(t.copy).ID, ids[i]) // it is the same task under another id
 		}
-		rw.Omit(t.without...)
+		rw.Omit(ids[i], t.without...)
 	}
 	rw.Add(nodes...)
 	for _, e := range r.edges {
@@ -170,7 +173,7 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding) (err error) {
 		rw.Wire(b(w.variable).ID, idsOf(w.in), idsOf(w.out))
 	}
 	if r.wires == nil && r.resetsTrigger(b) {
-		rw.Wire(b(r.variables[0]).ID, idsOf(r.ends(1)), idsOf(r.ends(0)))
+		rw.Wire(b(r.variables[0]).ID, idsOf(first), idsOf(r.ends(0)))
 	}
 	for variable, to := range r.forwards {
 		rw.Forward(b(variable).ID, ids[to])

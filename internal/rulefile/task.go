@@ -148,9 +148,15 @@ func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 	if !known {
 		operator, _ = catalog.Of(n.Class)
 	}
+	for _, e := range n.Attrs {
+		if t.class != "" && operator.IsTemplated(e.Key) && !t.sets(e.Key) && t.copy != "" {
+			n.Attrs = n.Attrs.With(e.Key, s.asTemplate(s.binding(t.copy), e.Key, e.Value))
+		}
+	}
 	for _, arg := range t.args {
 		_, inherited := operator.Arg(arg.name)
-		s.templated = operator.IsTemplated(arg.name) || !known && !inherited
+		s.certain = operator.IsTemplated(arg.name)
+		s.templated = s.certain || !known && !inherited
 		v, err := arg.value.of(s)
 		if err != nil {
 			return n, err

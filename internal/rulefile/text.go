@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
@@ -57,6 +58,10 @@ func (t text) of(s scope) (dag.Value, error) {
 	parts := []dag.Value{dag.String(t.pieces[0])}
 	for i, r := range t.references {
 		v, err := r.of(s.binding)
+		if v != nil && s.templated && s.certain && r.field == "args" && len(r.path) > 0 {
+			name, _ := r.path[0].(dag.String)
+			v = s.asTemplate(s.binding(r.variable), string(name), v)
+		}
 		if v == nil || t.whole() {
 			return v, err
 		}
@@ -95,6 +100,23 @@ func (t text) of(s scope) (dag.Value, error) {
 		return nil
 	})
 	return split, err
+}
+
+// asTemplate returns v, from an argument of n, for a place that Airflow renders.
+// The reader leaves text whole where it cannot tell whether the user's operator
+// renders it, and there it would now be escaped and lose its meaning.
+func (s scope) asTemplate(n dag.Node, argument string, v dag.Value) dag.Value {
+	base, _ := catalog.Of(n.Class)
+	if _, known := base.Arg(argument); known || base.Name == n.Class.Name() {
+		return v
+	}
+	split, err := jinja.Split(v, jinja.Options{})
+	if err != nil || !needsRendering(split) || dag.Equal(split, v) {
+		return v
+	}
+	s.report(dag.Notef(dag.Pos{}, "rule-template-assumed", "the argument %s of %s looks like a template, and is taken for one", argument, n.ID).At(n).
+		WithRemedy("If %s does not render it, write the value in the rule, within {%% raw %%}.", n.Class.ShortName()))
+	return split
 }
 
 // isPlain reports whether v is known text that means the same anywhere in a template.

@@ -20,7 +20,9 @@ type value struct {
 // A scope is what a value may depend on.
 type scope struct {
 	binding   binding
-	templated bool            // whether Airflow renders the value, so that its text is Jinja
+	templated bool // whether Airflow renders the value, so that its text is Jinja
+	certain   bool // whether that is known, and not just likely
+	report    func(dag.Diagnostic)
 	newIDs    map[string]bool // the tasks of the replacement
 }
 

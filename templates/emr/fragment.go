@@ -188,10 +188,9 @@ func (t *task) emit(rw *transform.Rewriter, config Config) error {
 	if c := t.cluster; t.kind == addClass && c != nil && c.creator != nil {
 		rw.Provide(dag.Ref{Node: t.ID, Key: "job_flow_id"}, dag.Ref{Node: c.ID, Target: true})
 	}
-	rw.Omit(t.omit...)
 	canBeBlocked := false // whether a failure can show at the exit as upstream_failed
 	for _, n := range t.nodes {
-		if n.background {
+		if rw.Omit(n.ID, t.omit...); n.background {
 			rw.Background(n.Node)
 		} else {
 			rw.Add(n.Node)
