@@ -21,8 +21,8 @@ import (
 // "airflow.sdk.Variable.get". A name that never moved is returned as it is.
 func Canonical(name string) string {
 	for owner, member := range owners(name) {
-		if canonical, ok := find(aliases, owner); ok {
-			return expand(canonical) + member
+		if e := find(owner); e != nil && e.alias != "" {
+			return expand(e.alias) + member
 		}
 	}
 	return regrouped(name)
@@ -58,8 +58,8 @@ func regrouped(name string) string {
 func Import(name string, major int) (dag.Symbol, bool) {
 	name = Canonical(name)
 	for owner, member := range owners(name) {
-		if columns, ok := find(imports, owner); ok {
-			in2, home, _ := strings.Cut(columns, "\t")
+		if e := find(owner); e != nil && e.homes != "" {
+			in2, home, _ := strings.Cut(e.homes, "\t")
 			if major == 2 {
 				home = in2
 			}
@@ -78,10 +78,8 @@ func Import(name string, major int) (dag.Symbol, bool) {
 // is a member.
 func Known(name string) bool {
 	for owner := range owners(name) {
-		for _, table := range [...]string{aliases, imports, operators} {
-			if _, ok := find(table, owner); ok {
-				return true
-			}
+		if find(owner) != nil {
+			return true
 		}
 	}
 	return false

@@ -14,7 +14,8 @@ const (
 	BaseSensor   = "airflow.sdk.bases.sensor.BaseSensorOperator"
 )
 
-// An Operator is a class of tasks, as Airflow 3 defines it.
+// An Operator is a class of tasks, as Airflow 3 defines it. Its slices are
+// shared, and must not be changed.
 type Operator struct {
 	Name       string   // canonical
 	Ancestors  []string // canonical, nearest first, ending in BaseOperator
@@ -28,7 +29,16 @@ type Operator struct {
 	// the name looked up is that of a dropped operator with other defaults.
 	Implied dag.Dict
 
-	args []string // the last column of its row and of each ancestor's
+	columns []string // the last of its row and of each ancestor's
+	args []Arg
+	mentions map[string]mention
+	connections dag.Dict
+}
+
+// A mention is what the nearest class that names an argument says of it.
+type mention struct {
+	flags string
+	arg int // its place in Operator.args, or -1
 }
 
 // An Arg is an argument of an operator's constructor.
@@ -46,23 +56,32 @@ type Arg struct {
 }
 
 // Lookup returns the operator with a qualified name of any era. A dropped operator,
-// such as PostgresOperator, gives its successor. It takes a few microseconds.
+// such as PostgresOperator, gives its successor.
 func Lookup(name string) (Operator, bool) {
 	name = Canonical(name)
-	row, ok := find(operators, name)
-	if !ok {
+	e := find(name)
+	if e == nil || e.operator == "" {
 		return Operator{}, false
 	}
-	columns := strings.Split(row, "\t")
+	e.parse.Do(func() { e.parsed = parseOperator(name, strings.Split(e.operator, "\t")) })
+	return *e.parsed, true
+}
+
+func parseOperator(name string, columns []string) *Operator {
 	if successor, ok := strings.CutPrefix(columns[1], ">"); ok {
-		return succeeded(expand(successor), columns[4]), true
+		o, _ := Lookup(expand(successor))
+		own := Operator{columns: columns[4:]}
+		own.parseArgs()
+		o.Implied, o.columns = own.connections, slices.Concat(own.columns, o.columns)
+		o.parseArgs()
+		return &o
 	}
 	o := Operator{
 		Name:       name,
 		Ancestors:  strings.Fields(columns[0]),
-		Templated:  strings.Fields(columns[2]),
-		Extensions: strings.Fields(columns[3]),
-		args:       []string{columns[4]},
+		Templated:  slices.Clip(strings.Fields(columns[2])),
+		Extensions: slices.Clip(strings.Fields(columns[3])),
+		columns:       []string{columns[4]},
 	}
 	for trait := range strings.FieldsSeq(columns[1]) {
 		switch trait {
@@ -77,22 +96,40 @@ func Lookup(name string) (Operator, bool) {
 		}
 	}
 	if name != BaseOperator {
-		o.Ancestors = append(o.Ancestors, BaseOperator)
+		o.Ancestors = slices.Clip(append(o.Ancestors, BaseOperator))
 	}
 	for i, ancestor := range o.Ancestors {
 		o.Ancestors[i] = expand(ancestor)
-		row, _ := find(operators, o.Ancestors[i])
-		o.args = append(o.args, row[strings.LastIndexByte(row, '\t')+1:])
+		row := find(o.Ancestors[i]).operator
+		o.columns = append(o.columns, row[strings.LastIndexByte(row, '\t')+1:])
 	}
-	return o, true
+	o.parseArgs()
+	return &o
 }
 
-// succeeded returns the successor of a dropped operator that had the given arguments.
-func succeeded(successor, args string) Operator {
-	o, _ := Lookup(successor)
-	o.Implied = Operator{args: []string{args}}.DefaultConnections()
-	o.args = slices.Insert(o.args, 0, args)
-	return o
+// parseArgs works out the arguments from the columns.
+func (o *Operator) parseArgs() {
+	size := 0
+	for _, column := range o.columns {
+		size += strings.Count(column, " ") + 1
+	}
+	o.args, o.mentions, o.connections = make([]Arg, 0, size), make(map[string]mention, size), nil
+	for _, column := range o.columns {
+		for field := range strings.FieldsSeq(column) {
+			name, flags, _ := strings.Cut(field, ":")
+			if _, seen := o.mentions[name]; seen {
+				continue
+			}
+			m := mention{flags, -1}
+			if arg, ok := parseArg(name, flags); ok {
+				m.arg, o.args = len(o.args), append(o.args, arg)
+				if arg.DefaultConnection != "" {
+					o.connections = o.connections.With(name, dag.String(arg.DefaultConnection))
+				}
+			}
+			o.mentions[name] = m
+		}
+	}
 }
 
 // Of returns the nearest operator in the lineage of a class: for a user's
@@ -109,8 +146,10 @@ func Of(class dag.Class) (Operator, bool) {
 // Decorated returns the operator whose tasks a decorator such as "task" or
 // "task.branch" makes.
 func Decorated(decorator string) (Operator, bool) {
-	name, _ := find(aliases, "@"+decorator)
-	return Lookup(expand(name))
+	if e := find("@" + decorator); e != nil {
+		return Lookup(expand(e.alias))
+	}
+	return Operator{}, false
 }
 
 // Class returns the operator as the class of a node.
@@ -121,73 +160,27 @@ func (o Operator) IsTemplated(arg string) bool { return slices.Contains(o.Templa
 
 // Args yields the arguments that the operator takes, its own first and
 // BaseOperator's last, each once.
-func (o Operator) Args() iter.Seq[Arg] {
-	return func(yield func(Arg) bool) {
-		seen := map[string]bool{}
-		for _, column := range o.args {
-			for field := range strings.FieldsSeq(column) {
-				name, flags, _ := strings.Cut(field, ":")
-				if seen[name] {
-					continue
-				}
-				seen[name] = true
-				if arg, ok := parseArg(name, flags); ok && !yield(arg) {
-					return
-				}
-			}
-		}
-	}
-}
+func (o Operator) Args() iter.Seq[Arg] { return slices.Values(o.args) }
 
 // Arg returns the argument with the given name, if the operator takes it.
 func (o Operator) Arg(name string) (Arg, bool) {
-	if flags, ok := o.flags(name); ok {
-		return parseArg(name, flags)
+	if m, ok := o.mentions[name]; ok && m.arg >= 0 {
+		return o.args[m.arg], true
 	}
 	return Arg{}, false
 }
 
 // DefaultConnections returns, by argument, the connections that the operator
 // uses unless it is given others.
-func (o Operator) DefaultConnections() (ids dag.Dict) {
-	for _, column := range o.args {
-		if !strings.Contains(column, "=") {
-			continue
-		}
-		for field := range strings.FieldsSeq(column) {
-			if name, flags, _ := strings.Cut(field, ":"); strings.Contains(flags, "=") {
-				if arg, _ := o.Arg(name); arg.DefaultConnection != "" {
-					ids = ids.With(name, dag.String(arg.DefaultConnection))
-				}
-			}
-		}
-	}
-	return ids
-}
+func (o Operator) DefaultConnections() dag.Dict { return o.connections }
 
 // Renamed returns the current name of an argument that older versions had.
 func (o Operator) Renamed(old string) (string, bool) {
-	flags, _ := o.flags(old)
-	return strings.CutPrefix(flags, ">")
+	return strings.CutPrefix(o.mentions[old].flags, ">")
 }
 
 // Removed reports whether older versions had the argument, and nothing took its place.
-func (o Operator) Removed(old string) bool {
-	flags, _ := o.flags(old)
-	return flags == "-"
-}
-
-// flags returns what the nearest class that mentions the argument says of it.
-func (o Operator) flags(name string) (string, bool) {
-	for _, column := range o.args {
-		for field := range strings.SplitSeq(column, " ") {
-			if own, flags, _ := strings.Cut(field, ":"); own == name && name != "" {
-				return flags, true
-			}
-		}
-	}
-	return "", false
-}
+func (o Operator) Removed(old string) bool { return o.mentions[old].flags == "-" }
 
 // parseArg decodes an argument's flags. It reports false for an argument that
 // is renamed, removed, or fixed by a subclass.

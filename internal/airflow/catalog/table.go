@@ -3,10 +3,10 @@ package catalog
 import (
 	_ "embed"
 	"strings"
+	"sync"
 )
 
-// The tables, which generate.py writes and describes. Each is sorted by its
-// first column and searched where it lies, so that nothing is parsed at start.
+// The tables, which generate.py writes and describes.
 var (
 	//go:embed data/aliases.tsv
 	aliases string
@@ -34,24 +34,40 @@ func expand(name string) string {
 	return name
 }
 
-// find returns the other columns of the table's row for name, by binary search.
-func find(table, name string) (columns string, ok bool) {
-	if strings.HasPrefix(name, ".") {
-		return "", false // a relative import, not an abbreviation
-	}
-	want := shorten(name)
-	for table != "" {
-		start := strings.LastIndexByte(table[:len(table)/2], '\n') + 1
-		row, after, _ := strings.Cut(table[start:], "\n")
-		key, columns, _ := strings.Cut(row, "\t")
-		switch {
-		case key == want:
-			return columns, true
-		case key < want:
-			table = after
-		default:
-			table = table[:start]
+// An entry is what the tables say of one name: the other columns of its row in
+// each, or "" where it has none.
+type entry struct {
+	alias, homes, operator string
+
+	parse  sync.Once
+	parsed *Operator
+}
+
+// entries indexes the tables by their first column when they are first needed.
+// Nothing else of a row is looked at before it is asked for.
+var entries = sync.OnceValue(func() map[string]*entry {
+	all := make([]entry, 0, strings.Count(aliases, "\n")+strings.Count(imports, "\n")+strings.Count(operators, "\n"))
+	index := make(map[string]*entry, cap(all))
+	add := func(table string, field func(*entry) *string) {
+		for row := range strings.Lines(table) {
+			key, columns, _ := strings.Cut(row[:len(row)-1], "\t")
+			if index[key] == nil {
+				all = all[:len(all)+1]
+				index[key] = &all[len(all)-1]
+			}
+			*field(index[key]) = columns
 		}
 	}
-	return "", false
+	add(aliases, func(e *entry) *string { return &e.alias })
+	add(imports, func(e *entry) *string { return &e.homes })
+	add(operators, func(e *entry) *string { return &e.operator })
+	return index
+})
+
+// find returns the entry of a name, or nil.
+func find(name string) *entry {
+	if strings.HasPrefix(name, ".") {
+		return nil // a relative import, not an abbreviation
+	}
+	return entries()[shorten(name)]
 }

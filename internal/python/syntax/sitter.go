@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"bytes"
 	"strings"
 	"sync"
 
@@ -13,6 +12,7 @@ import (
 type grammar struct {
 	language *sitter.Language
 	kinds    []kind
+	shapes []shape
 }
 
 type kind struct {
@@ -24,20 +24,13 @@ var loadGrammar = sync.OnceValue(func() grammar {
 	g := grammar{language: sitter.NewLanguage(python.Language())}
 	for id := range uint16(g.language.NodeKindCount()) {
 		name := g.language.NodeKindForId(id)
-		g.kinds = append(g.kinds, kind{name, !g.language.NodeKindIsNamed(id) && name != "not in" && name != "is not"})
+		k := kind{name, !g.language.NodeKindIsNamed(id) && name != "not in" && name != "is not"}
+		g.kinds, g.shapes = append(g.kinds, k), append(g.shapes, shapeOf(k))
 	}
 	return g
 })
 
-// A step is a node of tree-sitter's tree, as a tape of them in preorder holds it.
-type step struct {
-	kind  uint16
-	kids  int32
-	width int32 // of a leaf that is not a token: its bytes other than spaces
-}
-
-// record parses an abridged source, and returns the tape of its tree. A call
-// into C costs as much as converting a node, so it asks for no more than it must.
+// record parses an abridged source, and returns the tape of its tree.
 func (p *parser) record(text []byte) []step {
 	tree, _ := p.parse(text)
 	if tree != nil {
@@ -46,39 +39,7 @@ func (p *parser) record(text []byte) []step {
 	if tree == nil || tree.RootNode().HasError() {
 		p.failInTree()
 	}
-	cursor := tree.Walk()
-	defer cursor.Close()
-	var (
-		kinds = loadGrammar().kinds
-		tape  = make([]step, 0, len(text))
-		open  []int // the steps above the cursor
-	)
-	for {
-		if len(tape)%(1<<16) == 0 {
-			p.checkContext()
-		}
-		if len(open) > 0 {
-			tape[open[len(open)-1]].kids++
-		}
-		n := cursor.Node()
-		s := step{kind: n.KindId()}
-		switch k := kinds[s.kind]; {
-		case k.token:
-		case k.name == "string" && text[n.StartByte()] == '"':
-			s.width = int32(len(`""`))
-		case k.name != "identifier" && cursor.GotoFirstChild():
-			open, tape = append(open, len(tape)), append(tape, s)
-			continue
-		default:
-			leaf := text[n.StartByte():n.EndByte()]
-			s.width = int32(len(leaf) - bytes.Count(leaf, []byte(" ")))
-		}
-		for tape = append(tape, s); !cursor.GotoNextSibling(); open = open[:len(open)-1] {
-			if !cursor.GotoParent() {
-				return tape
-			}
-		}
-	}
+	return tapeOf(tree.RootNode(), text, loadGrammar().shapes)
 }
 
 // parse runs tree-sitter. If that gives up, it returns nil and about where.
