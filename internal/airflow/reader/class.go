@@ -14,8 +14,7 @@ type class struct {
 	// Operator is the class itself or, for the user's and for one that the catalogue
 	// lacks, the nearest that it has. Templated and Extensions are always the class's own.
 	catalog.Operator
-	name    string // qualified; for the user's, that of the library's class which it extends
-	takes   map[string]catalog.Arg
+	name    string      // qualified; for the user's, that of the library's class which it extends
 	partly  bool        // it or an ancestor is not in the catalogue, so it may take and render more
 	heir    *eval.Class // if it is the user's
 	lineage dag.Class   // set when the first graph needs it
@@ -83,16 +82,7 @@ func extendsBranchMixIn(c *eval.Class) bool {
 }
 
 // arg returns the argument with the given name, if the library's class takes it.
-func (c *class) arg(name string) (catalog.Arg, bool) {
-	if c.takes == nil {
-		c.takes = map[string]catalog.Arg{}
-		for arg := range c.Args() {
-			c.takes[arg.Name] = arg
-		}
-	}
-	arg, ok := c.takes[name]
-	return arg, ok
-}
+func (c *class) arg(name string) (catalog.Arg, bool) { return c.Arg(name) }
 
 // current returns the name that an argument has today.
 func (c *class) current(name string) string {

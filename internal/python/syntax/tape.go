@@ -25,11 +25,11 @@ void ts_set_allocator(void *(*)(size_t), void *(*)(size_t, size_t), void *(*)(vo
 enum { branch, token, string, identifier };
 typedef struct { uint16_t kind; int32_t kids, width; } step;
 
-// fill writes the tape, which must be zeroed, and returns its length. While a
-// branch is open, its width holds the place of its parent.
-static int32_t fill(step *tape, TSNode root, const char *text, const uint8_t *shapes) {
+// fill writes the tape, which must be zeroed, and returns its length, or -1 if
+// it lacks room. While a branch is open, its width holds its parent's place.
+static int32_t fill(step *tape, int32_t room, TSNode root, const char *text, const uint8_t *shapes) {
 	TSTreeCursor cursor = ts_tree_cursor_new(root);
-	for (int32_t length = 0, parent = -1;;) {
+	for (int32_t length = 0, parent = -1; length < room;) {
 		TSNode node = ts_tree_cursor_current_node(&cursor);
 		step *s = &tape[length++];
 		s->kind = ts_node_symbol(node);
@@ -54,6 +54,8 @@ static int32_t fill(step *tape, TSNode root, const char *text, const uint8_t *sh
 			s->width = 0;
 		}
 	}
+	ts_tree_cursor_delete(&cursor);
+	return -1;
 }
 */
 import "C"
@@ -100,7 +102,7 @@ func shapeOf(k kind) shape {
 // tapeOf returns the tape of a tree without errors. Shapes is indexed by kind.
 func tapeOf(root *sitter.Node, text []byte, shapes []shape) []step {
 	tape := make([]step, root.DescendantCount())
-	length := C.fill((*C.step)(unsafe.Pointer(&tape[0])), *(*C.TSNode)(unsafe.Pointer(root)),
+	length := C.fill((*C.step)(unsafe.Pointer(&tape[0])), C.int32_t(len(tape)), *(*C.TSNode)(unsafe.Pointer(root)),
 		(*C.char)(unsafe.Pointer(unsafe.SliceData(text))), &shapes[0])
 	return tape[:length]
 }
