@@ -1,0 +1,131 @@
+// Package compile_test has real Airflow load and run what `pipeline compile` writes.
+package compile_test
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	_ "modernc.org/sqlite"
+
+	"github.com/dagmorph/dagmorph/internal/cli"
+	"github.com/dagmorph/dagmorph/internal/oracle"
+)
+
+const example = "../../../examples/pipeline/"
+
+// TestMain makes this program the command too, for the example's script.
+func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == "dagmorph" {
+		os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	}
+	os.Exit(m.Run())
+}
+
+func compile(t *testing.T, args ...string) {
+	t.Helper()
+	var output bytes.Buffer
+	require.Zero(t, cli.Run(t.Context(), append([]string{"pipeline", "compile"}, args...), nil, &output, &output), "%s", &output)
+}
+
+// run runs cmd, and shows the end of Airflow's log in dir if it fails.
+func run(t *testing.T, cmd *exec.Cmd, dir string) string {
+	t.Helper()
+	output, err := cmd.CombinedOutput()
+	log, _ := os.ReadFile(filepath.Join(dir, "airflow.log"))
+	require.NoError(t, err, "%s\n%s", output, log[max(0, len(log)-20_000):])
+	return string(output)
+}
+
+// rows returns the result of a query on the warehouse in dir, a line for each row.
+func rows(t *testing.T, dir, query string) (lines []string) {
+	t.Helper()
+	db, err := sql.Open("sqlite", filepath.Join(dir, "warehouse.db"))
+	require.NoError(t, err)
+	defer db.Close()
+	result, err := db.Query(query)
+	require.NoError(t, err)
+	columns, _ := result.Columns()
+	for result.Next() {
+		values, pointers := make([]any, len(columns)), make([]any, len(columns))
+		for i := range values {
+			pointers[i] = &values[i]
+		}
+		require.NoError(t, result.Scan(pointers...))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintln(values...)))
+	}
+	require.NoError(t, result.Err())
+	return lines
+}
+
+func TestExample(t *testing.T) {
+	bin, dir := t.TempDir(), filepath.Join(t.TempDir(), "work")
+	self, err := os.Executable()
+	require.NoError(t, err)
+	require.NoError(t, os.Symlink(self, filepath.Join(bin, "dagmorph")))
+	cmd := exec.CommandContext(t.Context(), example+"run.sh", dir)
+	cmd.Env = append(oracle.Airflow3.Command(t).Env, "PATH="+bin+":"+oracle.Airflow3.Bin(t)+":"+os.Getenv("PATH"))
+
+	output := run(t, cmd, dir)
+	assert.Contains(t, output, "shop__orders: success\nshop__audit: success\n", "the feed triggers its subscriber")
+	// North agrees, once its test order is left out. East is within 1%.
+	assert.Equal(t, []string{
+		"islands 1 orders <nil> 30",
+		"south 0.4 <nil> 300 200",
+		"west 1 ledger 40 <nil>",
+	}, rows(t, dir, "SELECT region, diff_score, missing_from, amount_orders, amount_ledger FROM mismatches ORDER BY 1"))
+}
+
+// TestSparkAndDiff shares one start of Airflow between two dataflows.
+func TestSparkAndDiff(t *testing.T) {
+	const driver = "/usr/share/java/sqlite-jdbc.jar"
+	if _, err := os.Stat(driver); err != nil {
+		oracle.Unavailable(t, "SQLite's JDBC driver (libxerial-sqlite-jdbc-java)")
+	}
+	dir := t.TempDir()
+	config := fmt.Sprintf("root: %s\nspark_conf: {spark.driver.extraClassPath: %s, spark.ui.enabled: 'false', spark.sql.shuffle.partitions: '1',\n"+
+		"  spark.driver.extraJavaOptions: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC'}\n", dir, driver)
+	for name, content := range map[string]string{
+		"local.yaml":            config,
+		"lake/visits/day-1.csv": "who,pages\n\"O'Neil, \"\"Jo\"\"\",3\nAnn,4\nAnn,0\n",
+		"lake/visits/other.csv": "who,pages\nAnn,100\n",
+	} {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666))
+	}
+	compile(t, "testdata/run.yaml", "-o", filepath.Join(dir, "dags"), "--to", "local", "--config", filepath.Join(dir, "local.yaml"))
+	cmd := oracle.Airflow3.Command(t, example+"run_dags.py", dir, "testdata/warehouse.sql", "s__spark", "totals")
+	cmd.Env = append(cmd.Env, `AIRFLOW_CONN_VAULT={"conn_type": "generic", "password": "open sesame"}`)
+	run(t, cmd, dir)
+
+	assert.Equal(t, []string{
+		"Ann 4 files {{ ds }} 11 1",
+		"Ann 6 archive {{ ds }} 11 1",
+		`O'Neil, "Jo" 3 files {{ ds }} 11 1`,
+	}, rows(t, dir, "SELECT who, pages, component_id, label, secret_length, run_id LIKE 'manual%' FROM totals ORDER BY 1, 2"))
+	exported, _ := filepath.Glob(filepath.Join(dir, "lake/export/part-*.csv"))
+	require.Len(t, exported, 1)
+	content, err := os.ReadFile(exported[0])
+	require.NoError(t, err)
+	assert.Equal(t, "who;pages\nAnn;6\n", string(content))
+
+	assert.Equal(t, []string{
+		"1 0 <nil>", // a number within value_threshold
+		"2 1 <nil> it's",
+		"3 1 <nil> amount", // NULL on one side
+		"4 1 <nil> amount", // twice on one side
+		"5 2 <nil> amount", // opposite signs
+		"6 0 <nil>",        // zero on both
+		"<nil> 0 <nil>",
+	}, rows(t, dir, `SELECT "order", diff_score, missing_from, diff_columns FROM dm_s__sql__check__diff ORDER BY 1 NULLS LAST`))
+	assert.Equal(t, []string{"kept <nil> <nil>", "<nil> 2 1", "<nil> 3 1", "<nil> 4 1", "<nil> 5 1"},
+		rows(t, dir, `SELECT note, "order", run_id LIKE 'manual%' FROM log ORDER BY 2`))
+}
