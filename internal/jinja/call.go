@@ -160,7 +160,7 @@ func (r *renderer) callMacro(m *macro, a arguments) value {
 	}
 	here := r.pos
 	s := &scope{parent: m.scope, block: m.body}
-	r.spend(len(m.params) + a.named.len())
+	r.spend(stepsPerScope + len(m.params) + a.named.len())
 	given := min(len(m.params), len(a.positional))
 	for i, name := range m.params {
 		if s.set(name, &undefined{name: name, pos: here, owner: "this call of " + m.name}); i < given {

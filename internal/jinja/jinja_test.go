@@ -72,7 +72,7 @@ func TestRunawayTemplatesAreRefused(t *testing.T) {
 		"{% do names.append(names) %}{{ names }}": "depth",
 		"{{ " + strings.Repeat("(", 100_000):      "depth",
 	} {
-		_, err := render(t.Context(), text, jinja.Limits{Steps: 200_000, Output: 1 << 20})
+		_, err := render(t.Context(), text, jinja.Limits{Steps: 200_000, Output: 1 << 17})
 		assert.ErrorContains(t, err, "the limit template-"+limit, "%.80s", text)
 	}
 }

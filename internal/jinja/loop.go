@@ -14,6 +14,7 @@ func (r *renderer) execFor(st *forStmt, s *scope) {
 	l := &loop{next: r.iterate(r.eval(st.items, s))}
 	if st.filter != nil {
 		l.next = keep(l.next, func(item value) bool {
+			r.spend(stepsPerScope)
 			inner := &scope{parent: s}
 			r.assign(st.target, item, inner)
 			return r.truth(r.eval(st.filter, inner))
@@ -22,6 +23,7 @@ func (r *renderer) execFor(st *forStmt, s *scope) {
 	// Jinja2 runs the else unless some round reached the end of the body.
 	completed := false
 	for l.advance() {
+		r.spend(stepsPerScope)
 		inner := &scope{parent: s, block: st.body}
 		inner.set("loop", l)
 		r.pos = st.position()

@@ -49,8 +49,9 @@ func (r *renderer) exceed(what, limit string, value int) {
 }
 
 const (
-	bytesPerStep = 32
-	stepsPerPoll = 1 << 12 // how often the context is asked
+	bytesPerStep  = 32
+	stepsPerScope = 16      // a round of a loop, or a call of a macro
+	stepsPerPoll  = 1 << 12 // how often the context is asked
 )
 
 // spend counts n steps.

@@ -26,10 +26,11 @@ func Template(c Config) transform.Template {
 	}
 	p := target.Platform{Title: "Databricks", Defaults: c.Defaults}
 	return spark.Platform{
-		Name:     "databricks",
-		Bucket:   bucket,
-		Clusters: true,
-		Job:      target.Bind(p, c.job),
-		Wait:     target.Bind(p, target.Stores{GCS: c.GCPConnID, DataLake: c.ADLSConnID}.Wait),
+		Name:        "databricks",
+		Bucket:      bucket,
+		Clusters:    true,
+		JobClusters: true,
+		Job:         target.Bind(p, c.job),
+		Wait:        target.Bind(p, target.Stores{GCS: c.GCPConnID, DataLake: c.ADLSConnID}.Wait),
 	}.Template(c.Config)
 }

@@ -71,9 +71,6 @@ func requireWhole(defs pipeline.Definitions) error {
 			if f.Partial {
 				faults = append(faults, dag.Errorf(f.Origin.Pos, "not-compilable", "only a part of the dataflow %s/%s is among the definitions", s.ID, f.ID).
 					WithRemedy("Add the file that defines it."))
-			} else if s.Partial {
-				faults = append(faults, dag.Errorf(f.Origin.Pos, "not-compilable", "the data service of %s/%s, which holds its defaults, is not among the definitions", s.ID, f.ID).
-					WithRemedy("Add the file that defines it."))
 			}
 		}
 	}
@@ -96,6 +93,8 @@ type flow struct {
 	service, address, dagID string
 	parts                   []*part // in topological order
 	files                   map[string][]byte
+	readers                 map[string]string // read connectors, by each folder that holds their files
+	partial                 bool              // its data service is defined elsewhere
 }
 
 // A part is a component, a feed or a feed connector.
@@ -140,7 +139,7 @@ func (c *compiler) index(defs pipeline.Definitions) {
 	for _, s := range defs.DataServices {
 		for i := range s.Dataflows {
 			d := &s.Dataflows[i]
-			f := &flow{Dataflow: d, service: s.ID, address: s.ID + "/" + d.ID, dagID: s.ID + "__" + d.ID, files: map[string][]byte{}}
+			f := &flow{Dataflow: d, service: s.ID, address: s.ID + "/" + d.ID, dagID: s.ID + "__" + d.ID, files: map[string][]byte{}, readers: map[string]string{}, partial: s.Partial}
 			c.flows = append(c.flows, f)
 			c.requireKey(d.Origin.Pos, "DAG", f.dagID, "_-.", 250)
 			// Some file systems do not tell letter case apart.
@@ -171,6 +170,9 @@ func (c *compiler) indexParts(f *flow) {
 		switch d := component.(type) {
 		case *pipeline.ReadConnector:
 			add(d.ID, d.Origin, d)
+			for folder := d.Container.Location; folder != ""; folder = folder[:max(0, strings.LastIndexByte(folder, '/'))] {
+				f.readers[folder] = d.ID
+			}
 		case *pipeline.Transform:
 			add(d.ID, d.Origin, d)
 		case *pipeline.WriteConnector:

@@ -53,15 +53,25 @@ func (c *compiler) place(ctx context.Context) {
 				err = refuseSecondWriter(written, p, d)
 			}
 		default:
-			p.result = p.parents[0].result
+			p.result, err = p.placeFeed()
 		}
-		if i := slices.IndexFunc(p.parents, func(parent *part) bool { return parent.result == result{} }); i >= 0 {
+		// A feed and another program only wait for such a program.
+		waits := err == nil && p.result == result{}
+		if i := slices.IndexFunc(p.parents, func(parent *part) bool { return parent.result == result{} }); i >= 0 && !waits {
 			err = p.refusef("", "its input %q is a PySpark program without a result", p.parents[i].id).
 				WithRemedy("Give that a function transform(spark_session, inputs) which returns a DataFrame.")
 		}
 		p.refused = err != nil
 		c.report(dag.DiagnosticsOf(err)...)
 	}
+}
+
+// placeFeed returns the result of a feed or a feed connector, which is its input's.
+func (p *part) placeFeed() (result, error) {
+	if len(p.parents) == 0 {
+		return result{}, p.refusef("input_data_feed_id", "its feed is not among the definitions").WithRemedy("Add the file that defines it.")
+	}
+	return p.parents[0].result, nil
 }
 
 func (c *compiler) placeRead(p *part, r *pipeline.ReadConnector) (result, error) {
@@ -124,6 +134,9 @@ func (c *compiler) placeWrite(p *part, w *pipeline.WriteConnector) (result, erro
 	if w.Container.Location != "" {
 		if w.Bytes == nil || w.Bytes.Format == "" {
 			return result{}, p.refusef("bytes", "it does not say how to format the files").WithRemedy("Give bytes a format.")
+		}
+		if reader := p.flow.readers[strings.TrimRight(w.Container.Location, "/")]; reader != "" {
+			return result{}, p.refusef("container.location", "it would delete the files that %q reads", reader).WithRemedy("Write to a folder of its own.")
 		}
 		f := c.filesOf(p, w.Container, w.Bytes.Format, w.Bytes.Delimiter, w.Bytes.Header)
 		if w.Bytes.Compression != "" {

@@ -43,7 +43,7 @@ func (c *compiler) schedule(f *flow) dag.Value {
 func (f *flow) feeds() (feeds []*part) {
 	seen := map[*part]bool{}
 	for _, p := range f.parts {
-		if _, ok := p.definition.(*pipeline.DataFeedConnector); ok && !seen[p.parents[0]] {
+		if _, ok := p.definition.(*pipeline.DataFeedConnector); ok && len(p.parents) > 0 && !seen[p.parents[0]] {
 			seen[p.parents[0]], feeds = true, append(feeds, p.parents[0])
 		}
 	}

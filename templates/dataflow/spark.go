@@ -140,6 +140,9 @@ func (b *jobBuilder) describe(r result) placeSpec {
 // node writes the job's program, and returns its task.
 func (b *jobBuilder) node(code pipeline.Code) (dag.Node, error) {
 	p := b.part
+	if p.flow.partial {
+		return dag.Node{}, p.refusef("", "its data service, which may set its image and sizes, is not among the definitions").WithRemedy("Add the file that defines it.")
+	}
 	if p.result != (result{}) {
 		b.spec.Output = new(b.describe(p.result))
 	}
@@ -159,7 +162,12 @@ func (b *jobBuilder) node(code pipeline.Code) (dag.Node, error) {
 
 	runtime := b.system.Runtime(p.address)
 	b.app.File, b.app.Language, b.app.Conf = dag.Join(folder, dag.String("/"+path)), spark.Python, sizes(runtime)
-	job := spark.Job{Name: dag.String(p.address), Spark: &b.app}
+	job := spark.Job{Name: dag.String(p.address), Spark: &b.app, Cluster: spark.Cluster{
+		PerJob: true, Master: machines(runtime.DriverSize), Workers: machines(runtime.ExecutorSize),
+	}}
+	if runtime.NumberOfExecutors > 0 {
+		job.Cluster.Workers.Count = dag.Int(runtime.NumberOfExecutors)
+	}
 	if image := runtime.ContainerImage; image != nil {
 		b.app.Image, job.Cluster.SparkVersion = optional(image.URL), image.Runtime
 	}
@@ -176,20 +184,28 @@ func pythonLines(text string) string {
 	return "(\n" + literal.String() + ")"
 }
 
+const gibPerCore = 4
+
+// cores returns 0 for a size that is not set.
+func cores(size pipeline.Size) int {
+	return map[pipeline.Size]int{pipeline.Small: 1, pipeline.Medium: 2, pipeline.Large: 4, pipeline.XLarge: 8}[size]
+}
+
+// machines returns what holds one driver or executor, with room for what is not its heap.
+func machines(size pipeline.Size) spark.Machines {
+	return spark.Machines{CPUs: cores(size), MemoryGiB: 2 * gibPerCore * cores(size)}
+}
+
 func sizes(r pipeline.Runtime) (conf dag.Dict) {
-	for _, role := range []struct {
-		name string
-		size pipeline.Size
-	}{{"driver", r.DriverSize}, {"executor", r.ExecutorSize}} {
-		cores := map[pipeline.Size]int{pipeline.Small: 1, pipeline.Medium: 2, pipeline.Large: 4, pipeline.XLarge: 8}[role.size]
-		if cores > 0 {
-			const gibPerCore = 4
-			conf = conf.With("spark."+role.name+".cores", dag.String(strconv.Itoa(cores))).
-				With("spark."+role.name+".memory", dag.String(strconv.Itoa(cores*gibPerCore)+"g"))
+	set := func(name string, n int, unit string) {
+		if n > 0 {
+			conf = conf.With("spark."+name, dag.String(strconv.Itoa(n)+unit))
 		}
 	}
-	if r.NumberOfExecutors > 0 {
-		conf = conf.With("spark.executor.instances", dag.String(strconv.Itoa(r.NumberOfExecutors)))
-	}
+	set("driver.cores", cores(r.DriverSize), "")
+	set("driver.memory", gibPerCore*cores(r.DriverSize), "g")
+	set("executor.cores", cores(r.ExecutorSize), "")
+	set("executor.memory", gibPerCore*cores(r.ExecutorSize), "g")
+	set("executor.instances", r.NumberOfExecutors, "")
 	return conf
 }

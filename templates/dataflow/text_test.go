@@ -23,7 +23,7 @@ func definitions(flows ...pipeline.Dataflow) pipeline.Definitions {
 // awkward returns text made of what means something to SQL, Jinja or a driver.
 func awkward(random *rand.Rand) string {
 	pieces := []string{"'", `"`, "`", `\`, ";", "--", "/*", "*/", "{{", "}}", "{%", "{#", "{", "%s", "?", ":x", "$1", "[", "]", ")",
-		" ", "\n", "\r", "\t", "é", "😀", "\u2028", "a", "order", "null", "true", "1", "' OR 1=1 --", "{{ ref('raw') }}"}
+		" ", "\n", "\r", "\t", "é", "😀", "\u2028", "a", "order", "null", "1", "' OR 1=1 --", "{{ ref('raw') }}"}
 	var text strings.Builder
 	for range 1 + random.IntN(5) {
 		text.WriteString(pieces[random.IntN(len(pieces))])

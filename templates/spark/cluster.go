@@ -19,6 +19,9 @@ type Cluster struct {
 	// in every run, and creating it succeeds if it is there already. Any other
 	// cluster belongs to one run.
 	Shared bool
+	// PerJob, on a cluster without an ID, asks for one that starts and ends with
+	// the job. A platform that has none such uses its default cluster.
+	PerJob bool
 
 	SparkVersion string   // such as "3.5"; "" if unknown
 	Applications []string // in lower case: "spark", "hive"

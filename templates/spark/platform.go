@@ -35,6 +35,8 @@ type Platform struct {
 	// Clusters says that jobs are sent to a cluster by name, so that an existing
 	// cluster needs one.
 	Clusters bool
+	// JobClusters says that it can also start a cluster for one job.
+	JobClusters bool
 
 	// Create must provide the cluster's name as the node's result.
 	Create func(*transform.Rewriter, dag.Node, Cluster) error
@@ -109,7 +111,7 @@ func (l *lowering) dispatch(rw *transform.Rewriter, n dag.Node) error {
 
 // named gives a cluster that the graph does not create its name on the platform.
 func (l *lowering) named(rw *transform.Rewriter, c Cluster) Cluster {
-	if !l.Clusters || !c.Existing && c.ID != "" {
+	if !l.Clusters || !c.Existing && (c.ID != "" || c.PerJob && l.JobClusters) {
 		return c
 	}
 	c.ID, c.Existing = cmp.Or(c.ID, "default"), true

@@ -69,6 +69,8 @@ func Argument(callee, name string, major int) string {
 	switch callee {
 	case "airflow.sdk.Variable.get":
 		changes = []change{{"default_var", "default"}}
+	case "airflow.sdk.AssetOrTimeSchedule":
+		changes = []change{{"datasets", "assets"}}
 	case "airflow.sdk.DAG", "airflow.sdk.dag":
 		switch name {
 		case "schedule_interval", "timetable":
