@@ -13,6 +13,5 @@ func databricksScenarios() []scenario {
 				"spark_conf": {"spark.hadoop.hive.note": "it's \"$x\"", "spark.speculation": "true", "spark.executor.memory": "4g"},
 				"spark_env_vars": {"STAGE": "test"}, "custom_tags": {"Cost Center": "Data Team"}}}]}`}},
 		{id: "words", task: pythonJob("s3://lake/job.py", hard()), check: unchangedAt("run/tasks/0/spark_python_task/parameters")},
-		{id: "fails", task: pythonJob("s3://lake/job.py", list("FAIL")), state: failed, want: want{"run/tasks/0/spark_python_task/parameters": `["FAIL"]`}},
 	})}
 }

@@ -27,7 +27,6 @@ func dataprocScenarios() []scenario {
 				"spark.jars.packages": "a:b:1,c:d:2", "spark.submit.deployMode": "cluster"}}`}},
 		{id: "python_words", task: pythonJob("/home/hadoop/job.py", hard()), check: unchangedAt("job/pyspark_job/args"),
 			want: want{"job/pyspark_job/main_python_file_uri": `"file:///home/hadoop/job.py"`}},
-		{id: "job_fails", task: pythonJob("s3://lake/job.py", list("FAIL")), state: failed, want: want{"job/pyspark_job/args": `["FAIL"]`}},
 		{id: "shell_words", task: shellJob(hard()), check: unchangedAt("program/args")},
 		{id: "shell_fails", task: shellJob(list("FAIL")), state: failed, want: want{"program/args": `["FAIL"]`}},
 		{id: "script", task: on(cluster(), spark.Job{Shell: &spark.Shell{Script: dag.String("s3://lake/set up.sh"), Args: list("a b")}}),

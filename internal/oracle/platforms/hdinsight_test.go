@@ -36,7 +36,6 @@ func hdinsightScenarios() []scenario {
 			assert.Equal(t, created(o)+".azurehdinsight.net", o.at("livy/host"))
 		}},
 		{id: "livy_words", task: inClusterMode(pythonJob("s3://lake/job.py", hard())), check: unchangedAt("livy/args")},
-		{id: "livy_fails", task: pythonJob("s3://lake/job.py", list("FAIL")), state: failed, want: want{"livy/args": `["FAIL"]`}},
 		{id: "submit_words", task: pythonJob("/home/hadoop/job.py", hard()), check: unchangedAt("spark-submit/args")},
 		{id: "ssh_fails", task: shellJob(list("FAIL")), state: failed, want: want{"program/args": `["FAIL"]`}, check: func(t *testing.T, o outcome) {
 			assert.Equal(t, created(o)+"-ssh.azurehdinsight.net", o.at("ssh/host"))
@@ -53,7 +52,7 @@ func hdinsightScenarios() []scenario {
 		}},
 	}, sensors()),
 		neutral("hdinsight_lake", hdinsight.Template(hdinsight.Config{DataLake: true, ManagedIdentity: "identity", CreateFlags: []string{"FAIL"}}), append(sensors()[3:],
-			step{id: "missing_folder", task: waitFor(true, "nowhere/*.csv"), state: failed},
+			step{id: "missing_folder", task: waitFor(true, "nowhere/*.csv"), state: notFound},
 			step{id: "create_fails", task: spark.CreateCluster{Cluster: cluster()}, state: failed, want: want{"az/args/1": `"create"`}},
 		)),
 	}

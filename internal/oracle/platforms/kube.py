@@ -2,10 +2,9 @@
 
 import json
 import re
-from importlib.util import find_spec
 from typing import Any
 
-from record import FAIL, note
+from record import AIRFLOW_3, FAIL, note
 from web import NotFound, Request, require, route
 
 APPLICATIONS = "/apis/sparkoperator.k8s.io/v1beta2/namespaces/default/sparkapplications"
@@ -33,7 +32,7 @@ def expand(text: str, env: dict[str, str]) -> str:
 def create(request: Request) -> Any:
     name, spec = request.body["metadata"]["name"], request.body["spec"]
     require(re.fullmatch(r"[a-z][-a-z0-9]{0,62}", name + "-driver"), "bad name")
-    if find_spec("kubeflow_spark_api"):  # Airflow 2 sends the same, through the same provider
+    if AIRFLOW_3:
         validate(request.body)
     received = [expand(argument, {"HOME": "/root"}) for argument in spec.get("arguments", [])]
     note("application", {**request.body, "received": received})

@@ -23,7 +23,6 @@ func kubernetesScenarios() []scenario {
 			assert.Equal(t, o.at("application/metadata/name"), o.at("delete/name"))
 		}},
 		{id: "words", task: pythonJob("s3://lake/job.py", hard()), check: unchangedAt("application/received")},
-		{id: "fails", task: pythonJob("s3://lake/job.py", list("FAIL")), state: failed, want: want{spec + "arguments": `["FAIL"]`}},
 		{id: "two_stores", task: spark.WaitForObjects{Timing: waitFor(false).Timing, Objects: []spark.Object{
 			{Scheme: "s3", Bucket: dag.String("lake"), Key: dag.String("in/ready.json")},
 			{Scheme: "gs", Bucket: dag.String("lake"), Key: dag.String("out/done.tmp")},

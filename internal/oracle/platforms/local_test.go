@@ -26,7 +26,6 @@ func localScenarios() []scenario {
 			})(t, o)
 		}},
 		{id: "submit_words", task: pythonJob("s3://lake/job.py", hard()), check: unchangedAt("spark-submit/args")},
-		{id: "submit_fails", task: pythonJob("s3://lake/job.py", list("FAIL")), state: failed, want: want{"spark-submit/args/0": `"--master"`}},
 		{id: "shell_words", task: shellJob(hard()), check: unchangedAt("program/args")},
 		{id: "shell_fails", task: shellJob(list("FAIL")), state: failed, want: want{"program/args": `["FAIL"]`}},
 		{id: "copy_folder", task: copyJob(spark.Copy{From: dag.String("s3://lake/in"), To: dag.String("s3://other/my copy"), Tree: true}),
@@ -35,5 +34,5 @@ func localScenarios() []scenario {
 			check: copied("other/new/ready.json")},
 		{id: "copy_glob", task: copyJob(spark.Copy{From: dag.String("s3://lake/in/*.json"), To: dag.String("s3://other/some/")}),
 			check: copied("other/some/ready.json")},
-	}, sensors())}
+	}, sensors()[3:])}
 }

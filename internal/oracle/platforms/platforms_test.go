@@ -31,8 +31,9 @@ type scenario struct {
 
 // The ends of a task, other than success.
 const (
-	failed  = "failed"
-	blocked = "upstream_failed"
+	failed   = "failed"
+	blocked  = "upstream_failed"
+	notFound = "skipped" // a sensor's soft_fail tells a timeout from an error
 )
 
 // A step is a task, with what must come of it.

@@ -3,7 +3,8 @@
 name=${0##*/}
 printf '%s\0' "$#" "$name" "$JAVA_TOOL_OPTIONS" "$@" >>"$RECORDS/$AIRFLOW_CTX_DAG_ID.$AIRFLOW_CTX_TASK_ID.calls"
 for word; do
-  [ "$word" = FAIL ] && exit 99
+  [ "$word $name" = "FAIL az" ] && exit 1
+  [ "$word" = FAIL ] && exit 99 # which BashOperator takes for a skip unless told otherwise
 done
 case "$name $1 $2" in
 "az hdinsight show") [ -e "$RECORDS/cluster-$4" ] ;;

@@ -4,10 +4,13 @@ import os
 import shutil
 import tempfile
 from collections import defaultdict
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 FAIL = "FAIL"
+# Only this environment has Databricks' and Kubeflow's types. The other has the same providers.
+AIRFLOW_3 = version("apache-airflow").startswith("3.")
 PROGRAMS = ["az", "beeline", "hadoop", "program", "spark-submit", "sudo"]
 
 _folder = Path(tempfile.mkdtemp(dir=os.environ["HOME"]))

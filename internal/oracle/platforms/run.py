@@ -3,6 +3,7 @@
 Usage: run.py RESULT.json. The result holds each task's state and what it sent.
 """
 
+import gc
 import json
 import os
 import runpy
@@ -67,6 +68,7 @@ def configure(port: int, ssh_port: int) -> None:
 
 
 def main() -> None:
+    gc.disable()  # it would only walk the SDKs, again and again
     confine_to_loopback()
     record.install_programs()
     stores.write_files(HOME / "storage")

@@ -6,6 +6,8 @@ from typing import Any
 from web import NotFound, Request, route
 
 KEYS = ["in/2026/01/part-0.csv", "in/ready.json", "in/ready.json.tmp", "out/done.tmp"]
+BLOB = "<Properties><BlobType>BlockBlob</BlobType></Properties>"
+MODIFIED = "<LastModified>2026-01-01T00:00:00Z</LastModified>"
 
 
 def write_files(root: Path) -> None:
@@ -33,14 +35,14 @@ def list_objects(request: Request) -> Any:
 
 @route("GET /lake")
 def list_s3(request: Request) -> Any:
-    keys = "".join(f"<Contents><Key>{key}</Key></Contents>" for key in _below(request.query.get("prefix", "")))
+    keys = "".join(f"<Contents><Key>{key}</Key>{MODIFIED}</Contents>" for key in _below(request.query.get("prefix", "")))
     return f"<ListBucketResult>{keys}</ListBucketResult>"
 
 
 @route("GET /account/lake/?")
 def list_azure(request: Request) -> Any:
     if request.query.get("resource") != "filesystem":
-        blobs = "".join(f"<Blob><Name>{key}</Name><Properties/></Blob>" for key in _below(request.query.get("prefix", "")))
+        blobs = "".join(f"<Blob><Name>{key}</Name>{BLOB}</Blob>" for key in _below(request.query.get("prefix", "")))
         return f"<EnumerationResults><Blobs>{blobs}</Blobs><NextMarker/></EnumerationResults>"
     keys = _below((request.query.get("directory", "") + "/").lstrip("/"))
     if not keys:

@@ -64,7 +64,7 @@ func shellJob(args dag.List) spark.Job {
 func copyJob(c spark.Copy) spark.Job { return on(cluster(), spark.Job{Copy: &c}) }
 
 func waitFor(wildcard bool, keys ...string) spark.WaitForObjects {
-	w := spark.WaitForObjects{Wildcard: wildcard, Timing: target.Dict("timeout", 0, "poke_interval", 0)}
+	w := spark.WaitForObjects{Wildcard: wildcard, Timing: target.Dict("timeout", 0, "poke_interval", 0, "soft_fail", true)}
 	for _, key := range keys {
 		w.Objects = append(w.Objects, spark.Object{Scheme: "s3", Bucket: dag.String("lake"), Key: dag.String(key)})
 	}
@@ -76,11 +76,11 @@ func waitFor(wildcard bool, keys ...string) spark.WaitForObjects {
 func sensors() []step {
 	return []step{
 		{id: "exact", task: waitFor(false, "in/ready.json")},
-		{id: "exact_is_no_prefix", task: waitFor(false, "out/done"), state: failed},
+		{id: "exact_is_no_prefix", task: waitFor(false, "out/done"), state: notFound},
 		{id: "prefix", task: waitFor(true, "in/20*")},
 		{id: "star_crosses_slashes", task: waitFor(true, "in/*.csv", "in/read?.json")},
-		{id: "pattern_is_no_prefix", task: waitFor(true, "out/*.csv"), state: failed},
-		{id: "list_needs_all", task: waitFor(false, "in/ready.json", "in/2026/01"), state: failed},
+		{id: "pattern_is_no_prefix", task: waitFor(true, "out/*.csv"), state: notFound},
+		{id: "list_needs_all", task: waitFor(false, "in/ready.json", "in/2026/01"), state: notFound},
 	}
 }
 

@@ -3,19 +3,25 @@
 import json
 from typing import Any
 
-from databricks.sdk.service.jobs import SubmitTask
-from record import FAIL, note
+from record import AIRFLOW_3, FAIL, note
 from web import Request, require, route
 
 _runs: list[str] = []
+
+
+def validate(task: dict[str, Any]) -> None:
+    from databricks.sdk.service.jobs import SubmitTask
+
+    # The SDK drops what it does not know.
+    require(SubmitTask.from_dict(task).as_dict() == task, "unknown field of a task")
 
 
 @route(r"POST /api/2\.\d/jobs/runs/submit")
 def submit(request: Request) -> Any:
     require(set(request.body) == {"run_name", "tasks"}, "unknown field")
     for task in request.body["tasks"]:
-        # The SDK drops what it does not know.
-        require(SubmitTask.from_dict(task).as_dict() == task, "unknown field of a task")
+        if AIRFLOW_3:
+            validate(task)
         require(("new_cluster" in task) != ("existing_cluster_id" in task), "not one cluster")
     note("run", request.body)
     _runs.append("FAILED" if f'"{FAIL}"' in json.dumps(request.body) else "SUCCESS")
