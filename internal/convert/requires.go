@@ -103,7 +103,7 @@ func (r *Requirements) addArguments(attrs dag.Dict, generated map[string]bool) {
 			}
 		}
 	}
-	for use := range jinja.Uses(attrs) {
+	for use := range jinja.Uses(attrs, "var", "conn") {
 		switch path := use.Path; {
 		case path[0] == "var" && len(path) > 2:
 			r.addVariable(path[2], use.Optional)

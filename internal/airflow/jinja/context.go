@@ -3,6 +3,7 @@ package jinja
 import (
 	"iter"
 	"slices"
+	"strings"
 	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -18,8 +19,8 @@ type Use struct {
 
 // Param returns x if v is exactly {{ params.x }}.
 func Param(v dag.Value) (string, bool) {
-	path := solePath(v)
-	if len(path) != 2 || path[0] != "params" {
+	path := solePath(v, "params")
+	if len(path) != 2 {
 		return "", false
 	}
 	return path[1], true
@@ -27,8 +28,8 @@ func Param(v dag.Value) (string, bool) {
 
 // Variable returns x if v is exactly {{ var.value.x }}.
 func Variable(v dag.Value) (string, bool) {
-	path := solePath(v)
-	if len(path) != 3 || path[0] != "var" || path[1] != "value" {
+	path := solePath(v, "var")
+	if len(path) != 3 || path[1] != "value" {
 		return "", false
 	}
 	return path[2], true
@@ -36,35 +37,39 @@ func Variable(v dag.Value) (string, bool) {
 
 // Connection returns x and f if v is exactly {{ conn.x.f }}.
 func Connection(v dag.Value) (id, field string, ok bool) {
-	path := solePath(v)
-	if len(path) != 3 || path[0] != "conn" {
+	path := solePath(v, "conn")
+	if len(path) != 3 {
 		return "", "", false
 	}
 	return path[1], path[2], true
 }
 
-// solePath returns the path that v is, if it is one look-up without a default.
-func solePath(v dag.Value) []string {
+// solePath returns the path that v is, if it is one look-up in root without a default.
+func solePath(v dag.Value, root string) []string {
 	if text, ok := v.(dag.Concat); ok && len(text) == 1 {
 		v = text[0]
 	}
 	e, ok := v.(dag.Expr)
-	if !ok || e.Lang != model.Jinja || len(e.Holes) > 0 {
+	if !ok || e.Lang != model.Jinja || len(e.Holes) > 0 || !strings.Contains(e.Text[0], root) {
 		return nil
 	}
 	for _, tokens := range tagsOf(e) {
-		if use, end := useAt(tokens, 0); end == len(tokens) && !use.Optional {
+		if use, end := useAt(tokens, 0); end == len(tokens) && use.Path[0] == root && !use.Optional {
 			return use.Path
 		}
 	}
 	return nil
 }
 
-// Uses yields each use of the template context in a split value.
-func Uses(v dag.Value) iter.Seq[Use] {
+// Uses yields each use of the template context in a split value: of any name, or
+// else of the given ones.
+func Uses(v dag.Value, names ...string) iter.Seq[Use] {
 	return func(yield func(Use) bool) {
-		for tags := range codeIn(v) {
+		for tags := range codeIn(v, names...) {
 			for tokens, i := range freeNames(tags) {
+				if names != nil && !slices.Contains(names, tokens[i].text) {
+					continue
+				}
 				if use, _ := useAt(tokens, i); !yield(use) {
 					return
 				}
@@ -98,15 +103,22 @@ func Rename(v dag.Value, with map[string]string) dag.Value {
 
 func isJinja(e dag.Expr) bool { return e.Lang == model.Jinja || e.Lang == model.JinjaTemplate }
 
-// codeIn yields the tags of each Jinja expression and template in v.
-func codeIn(v dag.Value) iter.Seq[[][]token] {
+// codeIn yields the tags of each Jinja expression and template in v. Given
+// words, it skips those in which none occurs, without the cost of scanning them.
+func codeIn(v dag.Value, words ...string) iter.Seq[[][]token] {
 	return func(yield func([][]token) bool) {
 		for v := range dag.Walk(v) {
-			if e, ok := v.(dag.Expr); ok && isJinja(e) && !yield(tagsOf(e)) {
+			if e, ok := v.(dag.Expr); ok && isJinja(e) && (words == nil || mentions(e, words)) && !yield(tagsOf(e)) {
 				return
 			}
 		}
 	}
+}
+
+func mentions(e dag.Expr, words []string) bool {
+	return slices.ContainsFunc(e.Text, func(text string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	})
 }
 
 // tagsOf returns the tokens of each tag, or nothing if Jinja cannot scan them.

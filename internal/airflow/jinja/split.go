@@ -75,7 +75,7 @@ func withUnixNewlines(parts []dag.Value) []dag.Value {
 	parts = slices.Clone(parts)
 	for i, part := range parts {
 		if text, ok := part.(dag.String); ok && strings.Contains(string(text), "\r") {
-			parts[i] = dag.String(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+			parts[i] = dag.String(strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n"))
 		}
 	}
 	return parts

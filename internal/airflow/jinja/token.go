@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -27,18 +28,19 @@ const (
 
 // tokenize reads tokens from at until the closing delimiter, if there is one,
 // or the end. It returns where it stopped, and what is wrong if anything is.
-func (s source) tokenize(at int, closer string) (tokens []token, end int, problem string) {
-	var open []int // the brackets that are not yet closed
+func (s source) tokenize(at int, closer string) (_ []token, end int, problem string) {
+	tokens := make([]token, 0, 48) // on the stack, for most tags
+	open := make([]int, 0, 8)      // the brackets that are not yet closed
 	for {
 		rest := strings.TrimLeftFunc(s.text[at:], isSpace)
 		at = len(s.text) - len(rest)
 		if rest == "" || closer != "" && len(open) == 0 && closerLength(rest, closer) > 0 {
-			return tokens, at, ""
+			return slices.Clone(tokens), at, ""
 		}
 		kind, length := measure(rest)
 		if length == 0 {
 			first, _ := utf8.DecodeRuneInString(rest)
-			return tokens, at, fmt.Sprintf("has a stray %q", first)
+			return nil, at, fmt.Sprintf("has a stray %q", first)
 		}
 		t := token{kind: kind, span: span{at, at + length}, text: rest[:length]}
 		if s.hasHole(t.span) {
@@ -50,7 +52,7 @@ func (s source) tokenize(at int, closer string) (tokens []token, end int, proble
 		case ")", "]", "}":
 			last := len(open) - 1
 			if last < 0 || !strings.Contains("() [] {}", tokens[open[last]].text+t.text) {
-				return tokens, at, "has an unmatched " + t.text
+				return nil, at, "has an unmatched " + t.text
 			}
 			tokens[open[last]].closer, open = len(tokens)-open[last], open[:last]
 		}

@@ -66,7 +66,7 @@ func (w *writer) reportDropped(pos dag.Pos, arg dag.Entry) {
 
 // argumentName returns what the chosen version calls an argument of t, or "" if it has none.
 func (w *writer) argumentName(t *task, name string) string {
-	if arg, known := t.operator.args[name]; known && w.major == 2 && t.operator.known {
+	if arg, known := t.operator.base.Arg(name); known && w.major == 2 && t.operator.known {
 		return arg.In2
 	}
 	return name

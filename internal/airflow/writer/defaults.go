@@ -67,9 +67,9 @@ func (p *plan) adopt(e dag.Entry) bool {
 	for i := range p.tasks {
 		t := &p.tasks[i]
 		switch v := t.Attrs.Get(e.Key); {
-		case v == nil && t.operator.args[e.Key].FromDefaults && t.operator.name == emptyOperator && onlyAffectsWork(e.Key):
+		case v == nil && t.operator.takesDefault(e.Key) && t.operator.name == emptyOperator && onlyAffectsWork(e.Key):
 			indifferent = append(indifferent, t)
-		case v == nil && t.operator.args[e.Key].FromDefaults:
+		case v == nil && t.operator.takesDefault(e.Key):
 			lacking = append(lacking, t)
 		case v != nil || !t.operator.known:
 			users++
@@ -136,7 +136,7 @@ func unset(name string) dag.Value {
 
 // inherits reports whether t gets an argument from default_args, so need not be given it.
 func (p *plan) inherits(t *task, arg dag.Entry) bool {
-	if !t.operator.args[arg.Key].FromDefaults || !dag.Equal(p.defaults.Get(arg.Key), arg.Value) {
+	if !t.operator.takesDefault(arg.Key) || !dag.Equal(p.defaults.Get(arg.Key), arg.Value) {
 		return false
 	}
 	// default_args is written without escapes, which only some tasks would want.

@@ -63,15 +63,20 @@ type operator struct {
 	known     bool             // the class is base itself
 	model.Templating
 	complete bool // Templating is that of the class itself
-	args     map[string]catalog.Arg
 	required []string
+}
+
+// takesDefault reports whether default_args can supply an argument.
+func (op *operator) takesDefault(name string) bool {
+	arg, _ := op.base.Arg(name)
+	return arg.FromDefaults
 }
 
 func (w *writer) operatorOf(class dag.Class) *operator {
 	if op := w.operators[class]; op != nil {
 		return op
 	}
-	op := &operator{name: catalog.Canonical(class.Name()), args: map[string]catalog.Arg{}}
+	op := &operator{name: catalog.Canonical(class.Name())}
 	if op.name == dag.NoopClass {
 		op.name = emptyOperator
 	}
@@ -86,7 +91,6 @@ func (w *writer) operatorOf(class dag.Class) *operator {
 		op.Templating, op.complete = model.Templating{Fields: op.base.Templated, Extensions: op.base.Extensions}, op.known
 	}
 	for arg := range op.base.Args() {
-		op.args[arg.Name] = arg
 		if arg.Required && arg.Name != "task_id" {
 			op.required = append(op.required, arg.Name)
 		}
@@ -196,7 +200,7 @@ func (w *writer) checkTask(t *task) {
 	}
 	// The user's own arguments are left to the providers that the user has.
 	for _, arg := range t.Attrs {
-		_, takes := op.args[arg.Key]
+		_, takes := op.base.Arg(arg.Key)
 		if !takes && op.decorator == "" && arg.Key != model.ExpandKwargs && (t.original == nil || t.original.Attrs.Get(arg.Key) == nil) {
 			w.report(dag.Errorf(w.pos, "wrong-argument", "%s has no argument %s", t.Class.ShortName(), arg.Key).
 				WithRemedy("Change the rule or the setting that gives it to task %q.", t.ID))

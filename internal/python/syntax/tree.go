@@ -41,6 +41,7 @@ type converter struct {
 func (p *parser) convert() []Stmt {
 	a := abridge(p.masked)
 	c := &converter{parser: p, kinds: loadGrammar().kinds, tape: p.record(a.text), next: 1, lines: a.lines, shapes: make([]int, a.shapes)}
+	c.stack, c.arena = make([]node, 0, 64), make([]node, 0, min(len(c.tape), 256))
 	return c.readBlock(c.tape[0])
 }
 
