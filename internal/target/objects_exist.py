@@ -1,22 +1,24 @@
 def objects_exist(urls: list[str], wildcard: bool, conn_ids: dict[str, str]) -> bool:
-    """Tell whether each URL names an object. Wildcards are fnmatch's: * crosses slashes."""
+    """Tell whether each URL names an object. As in fnmatch, * crosses slashes."""
     import os
     import re
     from fnmatch import fnmatchcase
 
     def keys(scheme: str, bucket: str, prefix: str) -> list[str]:
-        container = bucket.partition("@")[0]
+        container, folder = bucket.partition("@")[0], os.path.dirname(prefix)
         if scheme in ("wasb", "wasbs"):
             from airflow.providers.microsoft.azure.hooks.wasb import WasbHook
 
-            return WasbHook(conn_ids["wasbs"]).get_blobs_list_recursive(container, prefix)
+            blobs = WasbHook(conn_ids["wasbs"])
+            return blobs.get_blobs_list_recursive(container, prefix)
         if scheme in ("abfs", "abfss"):
-            from airflow.providers.microsoft.azure.hooks.data_lake import AzureDataLakeStorageV2Hook
+            from airflow.providers.microsoft.azure.hooks import data_lake
             from azure.core.exceptions import ResourceNotFoundError
 
-            lake = AzureDataLakeStorageV2Hook(conn_ids["abfss"]).service_client
-            paths = lake.get_file_system_client(container).get_paths(os.path.dirname(prefix) or None)
+            lake = data_lake.AzureDataLakeStorageV2Hook(conn_ids["abfss"])
+            files = lake.service_client.get_file_system_client(container)
             try:
+                paths = files.get_paths(folder or None, recursive=wildcard)
                 return [path.name for path in paths if not path.is_directory]
             except ResourceNotFoundError:
                 return []
@@ -29,8 +31,8 @@ def objects_exist(urls: list[str], wildcard: bool, conn_ids: dict[str, str]) -> 
 
             return S3Hook(conn_ids["s3"]).list_keys(bucket, prefix)
         if scheme == "file":
-            tree = os.walk(os.path.dirname("/" + prefix))
-            return [os.path.join(folder, name)[1:] for folder, _, names in tree for name in names]
+            tree = os.walk("/" + folder)
+            return [os.path.join(at, n)[1:] for at, _, names in tree for n in names]
         raise ValueError(f"cannot look for objects at {scheme}://")
 
     def exists(url: str) -> bool:

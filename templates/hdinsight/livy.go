@@ -19,7 +19,8 @@ const useCluster = `def use_cluster(context: dict) -> None:
     task = context["task"]
     connection = task.hook.get_connection(task.hook.http_conn_id)
     host = connection.host or "https://{cluster}.azurehdinsight.net"
-    connection.host = host.replace("{cluster}", task.spark_params["conf"]["spark.hdinsight.cluster"])
+    cluster = task.spark_params["conf"]["spark.hdinsight.cluster"]
+    connection.host = host.replace("{cluster}", cluster)
     task.hook.get_connection = lambda conn_id: connection
 `
 

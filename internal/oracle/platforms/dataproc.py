@@ -8,8 +8,12 @@ from typing import Any
 from airflow.providers.google.cloud.hooks.dataproc import DataprocHook
 from google.auth.credentials import AnonymousCredentials
 from google.cloud import dataproc_v1
-from google.cloud.dataproc_v1.services.cluster_controller.transports import ClusterControllerRestTransport
-from google.cloud.dataproc_v1.services.job_controller.transports import JobControllerRestTransport
+from google.cloud.dataproc_v1.services.cluster_controller.transports import (
+    ClusterControllerRestTransport,
+)
+from google.cloud.dataproc_v1.services.job_controller.transports import (
+    JobControllerRestTransport,
+)
 from record import FAIL, note
 from web import NotFound, Request, require, route
 
@@ -71,7 +75,7 @@ def pig_sh(query: str) -> bool:
         raise ValueError("not a statement of Pig")
     escapes = {"n": "\n", "t": "\t", "b": "\b", "r": "\n", "f": "\f"}
     script = re.sub(r"\\(.)", lambda m: escapes.get(m[1], m[1]), statement[2])
-    return subprocess.run(["sh", "-c", f" {statement[1]} {script}"], stdin=subprocess.DEVNULL).returncode == 0
+    return subprocess.run(["sh", "-c", f" {statement[1]} {script}"], stdin=subprocess.DEVNULL, check=False).returncode == 0
 
 
 @route(f"POST {REGION}/jobs:submit")

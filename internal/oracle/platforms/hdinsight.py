@@ -69,7 +69,7 @@ class _HeadNode(paramiko.ServerInterface):
     def check_channel_exec_request(self, channel: paramiko.Channel, command: bytes) -> bool:
         def run() -> None:
             channel.recv(1)  # the client ends its input once it has the answer to this request
-            channel.send_exit_status(subprocess.run([b"bash", b"-c", command], stdin=subprocess.DEVNULL).returncode)
+            channel.send_exit_status(subprocess.run([b"bash", b"-c", command], stdin=subprocess.DEVNULL, check=False).returncode)
             channel.close()
 
         threading.Thread(target=run, daemon=True).start()

@@ -52,6 +52,7 @@ func hdinsightScenarios() []scenario {
 		}},
 	}, sensors()),
 		neutral("hdinsight_lake", hdinsight.Template(hdinsight.Config{DataLake: true, ManagedIdentity: "identity", CreateFlags: []string{"FAIL"}}), append(sensors()[3:],
+			step{id: "exact", task: waitFor(false, "in/ready.json")},
 			step{id: "missing_folder", task: waitFor(true, "nowhere/*.csv"), state: notFound},
 			step{id: "create_fails", task: spark.CreateCluster{Cluster: cluster()}, state: failed, want: want{"az/args/1": `"create"`}},
 		)),

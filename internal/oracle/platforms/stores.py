@@ -47,5 +47,7 @@ def list_azure(request: Request) -> Any:
     keys = _below((request.query.get("directory", "") + "/").lstrip("/"))
     if not keys:
         raise NotFound
+    if request.query["recursive"] == "false":
+        keys = [key for key in keys if key.rpartition("/")[0] == request.query.get("directory", "")]
     folders = [{"name": key.rpartition("/")[0], "isDirectory": "true"} for key in keys]
     return {"paths": folders + [{"name": key} for key in keys]}

@@ -57,7 +57,7 @@ class _Dispatcher(BaseHTTPRequestHandler):
                     status, answer = success, handler(request, *match.groups())
                 except NotFound:
                     pass
-                except Exception as error:
+                except Exception as error:  # noqa: BLE001
                     traceback.print_exc()
                     status, answer = 400, {"error": {"code": 400, "message": str(error)}}
                 break
