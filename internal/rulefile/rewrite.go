@@ -164,6 +164,9 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding) (err error) {
 			rw.Forward(b(t.copy).ID, ids[i]) // it is the same task under another id
 		}
 		rw.Omit(ids[i], t.without...)
+		if r.wires == nil && (len(first) > 1 || first[0] != i) {
+			r.keepXComArgs(rw, nodes[i], b)
+		}
 	}
 	rw.Add(nodes...)
 	for _, e := range r.edges {

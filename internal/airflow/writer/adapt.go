@@ -102,7 +102,7 @@ func (w *writer) adaptOutputs(i dag.Index, t *task, arg dag.Entry) dag.Value {
 			return nil
 		}
 		producer, found := w.dag.graph.Index(ref.Node)
-		if found && len(ref.Path) == 0 && (w.dag.graph.HasEdge(producer, i) || t.owns(arg)) {
+		if found && len(ref.Path) == 0 && (w.dag.graph.HasEdge(producer, i) || t.owns(arg) && !w.dag.hadEdge(ref.Node, t.ID)) {
 			t.producers = append(t.producers, producer)
 			return v
 		}

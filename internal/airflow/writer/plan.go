@@ -46,6 +46,13 @@ func (t *task) owns(arg dag.Entry) bool {
 	return t.original != nil && dag.Equal(t.original.Attrs.Get(arg.Key), arg.Value)
 }
 
+// hadEdge reports whether the source file has an edge between two of its tasks.
+func (p *plan) hadEdge(from, to string) bool {
+	u, fromOK := p.original.Index(from)
+	v, toOK := p.original.Index(to)
+	return fromOK && toOK && p.original.HasEdge(u, v)
+}
+
 func (p *plan) lookup(id string) *task {
 	if p != nil {
 		if i, ok := p.graph.Index(id); ok {
