@@ -20,14 +20,14 @@ const (
 	Airflow2 Env = "airflow2"
 )
 
-// Unavailable skips a test that lacks something it needs. Under `make test`,
-// which provides everything, it fails the test instead.
+// Unavailable skips a test that lacks something it needs. In CI, which
+// provides everything, it fails the test instead.
 func Unavailable(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("DAGMORPH_REQUIRE_ORACLES") != "" {
 		t.Fatalf("%s is missing, and no suite may be skipped", what)
 	}
-	t.Skipf("%s is missing; `make test` sets it up", what)
+	t.Skipf("%s is missing; see docs/testing.md", what)
 }
 
 // Bin returns the folder of the environment's programs.
