@@ -34,7 +34,7 @@ lint: $(AIRFLOW3)
 	CGO_ENABLED=0 go build ./dag ./match ./transform/... ./resolve
 	go run honnef.co/go/tools/cmd/staticcheck@v0.8.2 ./...
 	$(BIN)/ruff check $$(git ls-files '*.py' | grep -v /testdata/)
-	$(BIN)/mypy $$(git ls-files 'internal/*.py' | grep -v /testdata/)
+	$(BIN)/mypy $$(git ls-files 'internal/*.py' 'templates/*.py' 'examples/pipeline/*.py' | grep -v /testdata/)
 
 # Plans, applies and compiles examples/pipeline, and runs it in Airflow on SQLite.
 example: build $(AIRFLOW3)

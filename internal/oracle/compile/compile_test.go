@@ -102,7 +102,10 @@ func TestSparkAndDiff(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666))
 	}
 	compile(t, "testdata/run.yaml", "-o", filepath.Join(dir, "dags"), "--to", "local", "--config", filepath.Join(dir, "local.yaml"))
-	cmd := oracle.Airflow3.Command(t, example+"run_dags.py", dir, "testdata/warehouse.sql", "s__spark", "totals")
+	here, err := os.Getwd()
+	require.NoError(t, err)
+	cmd := oracle.Airflow3.Command(t, filepath.Join(here, example, "run_dags.py"), dir, filepath.Join(here, "testdata/warehouse.sql"), "s__spark", "totals")
+	cmd.Dir = dir // where Spark may leave folders of its own
 	cmd.Env = append(cmd.Env, `AIRFLOW_CONN_VAULT={"conn_type": "generic", "password": "open sesame"}`)
 	run(t, cmd, dir)
 

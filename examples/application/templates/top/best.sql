@@ -1,1 +1,1 @@
-SELECT * FROM {{ ref("ranked") }} WHERE place <= {{ count | default(10) | sql_value }}
+SELECT * FROM {{ ref("ranked") }} WHERE place <= {{ count | default(10) | int }}

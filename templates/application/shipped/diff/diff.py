@@ -3,7 +3,11 @@
 from decimal import Decimal
 from typing import Any
 
-from dagmorph import application_subcomponent_name, application_subcomponent_ref, transform
+from dagmorph import (
+    application_subcomponent_name,
+    application_subcomponent_ref,
+    transform,
+)
 
 
 @transform(
@@ -36,7 +40,7 @@ def diff(a: Any, b: Any, context: Any) -> str:
     grouped = [f"c{i}" for i in range(len(keys))]
     totals = [f"SUM(CASE WHEN side = {side} THEN 1 ELSE 0 END) AS rows{side}" for side in (0, 1)]
     shown, scores, changed = [], [], []
-    threshold = text(parameters.get("value_threshold", 0))
+    threshold = text(float(parameters.get("value_threshold") or 0))
     for i, column in enumerate(values, len(keys)):
         x, y, numeric = f"v0_{i}", f"v1_{i}", is_number(samples[column])
         totals += [f"{'SUM' if numeric else 'MAX'}(CASE WHEN side = {side} THEN c{i} END) AS v{side}_{i}" for side in (0, 1)]
