@@ -1,6 +1,8 @@
 package main
 
 import (
+	"archive/zip"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"os"
@@ -9,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -30,7 +33,7 @@ func TestScripts(t *testing.T) {
 		t.Run(folder.Name(), func(t *testing.T) {
 			testscript.Run(t, testscript.Params{
 				Dir:           filepath.Join("testdata", folder.Name()),
-				Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "json": jsonValue},
+				Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "json": jsonValue, "zip": zipFile},
 				Setup:         func(env *testscript.Env) error { env.Setenv("CHECKOUT", checkout); return nil },
 				UpdateScripts: os.Getenv("DAGMORPH_UPDATE") != "",
 			})
@@ -94,4 +97,13 @@ func lookUp(ts *testscript.TestScript, v any, path []string) any {
 	}
 	ts.Fatalf("there is no %s in %v", path[0], v)
 	return nil
+}
+
+// zipFile is `zip ARCHIVE FILE`, which packs one file.
+func zipFile(ts *testscript.TestScript, _ bool, args []string) {
+	var archive bytes.Buffer
+	w := zip.NewWriter(&archive)
+	ts.Check(w.AddFS(fstest.MapFS{filepath.Base(args[1]): {Data: []byte(ts.ReadFile(args[1]))}}))
+	ts.Check(w.Close())
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), archive.Bytes(), 0o666))
 }

@@ -29,9 +29,9 @@ type Options struct {
 	Airflow  int // the major version to write for
 	Reading  airflow.ReadOptions
 
-	Strict bool // refuse a file that has a warning
-	Allow []string // the codes of the warnings that Strict lets pass
-	Check  bool // compare with the output instead of writing it
+	Strict bool     // refuse a file that has a warning
+	Allow  []string // the codes of the warnings that Strict lets pass
+	Check  bool     // compare with the output instead of writing it
 	// Progress, if not nil, is called after each file, from any goroutine.
 	Progress func(total int)
 }

@@ -44,7 +44,8 @@ type DAG struct {
 	// unless it is still one task with that id.
 	Moved map[string]Span `json:"moved_tasks,omitempty"`
 
-	pos dag.Pos
+	pos  dag.Pos // may lie in a module that file imports
+	file string
 }
 
 // report records findings. An error refuses the file.

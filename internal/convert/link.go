@@ -43,7 +43,7 @@ func indexDAGs(files []*File, t *Template) index {
 			case !taken:
 				byNewID[d.ID] = d
 			case first.SourceID == d.SourceID:
-				f.report(dag.Warningf(d.pos, "duplicate-dag", "the DAG id %q is also used at %s", d.ID, first.pos).
+				f.report(dag.Warningf(d.pos, "duplicate-dag", "%s and %s both make a DAG %q", first.file, d.file, d.ID).
 					WithRemedy("Airflow keeps only one of the two. Rename one, or list its file in .airflowignore."))
 			default:
 				f.report(dag.Errorf(d.pos, "duplicate-dag", "the DAGs %q and %q would both be named %q", first.SourceID, d.SourceID, d.ID).

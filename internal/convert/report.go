@@ -70,54 +70,65 @@ func (r *Report) Failed() bool {
 
 // Print writes the findings and a summary for people.
 func (r *Report) Print(w io.Writer) {
-	var (
-		text     bytes.Buffer
-		statuses = map[Status]int{}
-		verdicts = map[flow.Verdict]int{}
-		notes    = map[string]*File{} // the first to have each
-		repeats  int
-	)
+	var text bytes.Buffer
+	r.printFindings(&text)
+	r.printSummary(&text)
+	text.WriteTo(w)
+}
+
+// printFindings gives once what several files share: a note, or a finding in a module.
+func (r *Report) printFindings(text *bytes.Buffer) {
+	firstWith, repeats := map[dag.Diagnostic]*File{}, 0
 	for _, f := range r.Files {
 		for _, d := range f.Diagnostics {
-			if first, told := notes[d.Message]; told && first != f && d.Severity == dag.Note {
-				repeats++
-				continue
-			} else if d.Severity == dag.Note {
-				notes[d.Message] = f
+			key := d
+			if d.Severity == dag.Note {
+				key.Pos, key.Node = dag.Pos{}, ""
 			}
-			fmt.Fprintln(&text, d)
+			if firstWith[key] = cmp.Or(firstWith[key], f); firstWith[key] == f {
+				fmt.Fprintln(text, d)
+			} else {
+				repeats++
+			}
 		}
-		statuses[f.Status]++
-		verdicts[f.Verdict]++
 	}
 	for _, d := range r.Diagnostics {
-		fmt.Fprintln(&text, d)
+		fmt.Fprintln(text, d)
 	}
-
 	if repeats > 0 {
-		fmt.Fprintf(&text, "%s that other files repeat left out; --report lists all\n", count(repeats, "note"))
+		fmt.Fprintln(text, "Findings that several files share are shown once; --report lists them for each.")
+	}
+}
+
+func (r *Report) printSummary(text *bytes.Buffer) {
+	statuses, verdicts := map[Status]int{}, map[flow.Verdict]int{}
+	for _, f := range r.Files {
+		statuses[f.Status]++
+		verdicts[f.Verdict]++
+		if !r.alone && (f.Status == Refused || f.Status == Partial) {
+			fmt.Fprintf(text, "%s: %s\n", f.source.pos().File, f.Status)
+		}
 	}
 	if r.alone {
-		fmt.Fprintf(&text, "%s: %s", r.Files[0].Path, r.Files[0].Status)
+		fmt.Fprintf(text, "%s: %s", r.Files[0].Path, r.Files[0].Status)
 		if verdict := r.Files[0].Verdict; verdict != "" {
-			fmt.Fprintf(&text, "; verdict: %s", verdict)
+			fmt.Fprintf(text, "; verdict: %s", verdict)
 		}
 	} else {
-		fmt.Fprintf(&text, "%s: %s", count(len(r.Files), "file"), tally(statuses, Converted, Unchanged, Partial, Refused))
+		fmt.Fprintf(text, "%s: %s", count(len(r.Files), "file"), tally(statuses, Converted, Unchanged, Partial, Refused))
 		if r.copied > 0 {
-			fmt.Fprintf(&text, "; %s carried along", count(r.copied, "other file"))
+			fmt.Fprintf(text, "; %s carried along", count(r.copied, "other file"))
 		}
 		if all := tally(verdicts, flow.Isomorphic, flow.Waived, flow.Broken); all != "" {
-			fmt.Fprintf(&text, "\nverdicts: %s", all)
+			fmt.Fprintf(text, "\nverdicts: %s", all)
 		}
 	}
 	text.WriteByte('\n')
 	for i, list := range [][]string{r.Requires.Providers, r.Requires.Connections, r.Requires.Variables} {
 		if len(list) > 0 {
-			fmt.Fprintf(&text, "needs %s: %s\n", [...]string{"providers", "connections", "Variables"}[i], strings.Join(list, ", "))
+			fmt.Fprintf(text, "needs %s: %s\n", [...]string{"providers", "connections", "Variables"}[i], strings.Join(list, ", "))
 		}
 	}
-	text.WriteTo(w)
 }
 
 func count(n int, noun string) string {

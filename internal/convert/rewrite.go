@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -14,6 +15,10 @@ import (
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
+// glance is the steps spent on a file that Airflow by default skips, such as a
+// Spark job, in case it makes DAGs for an Airflow that is set not to.
+const glance = 500_000
+
 // rewrite takes a source as far as it can go without the others.
 func (c *conversion) rewrite(ctx context.Context, f *File) error {
 	s := f.source
@@ -21,20 +26,28 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 		f.report(inspectArchive(s)...)
 		return nil
 	}
-	file, err := s.readDAGs(ctx, c.Reading)
+	data, err := s.read(c.fileSize())
+	if err != nil {
+		return err
+	}
+	options, skipped := c.Reading, !mentionsDAGs(data)
+	if skipped && !s.named {
+		options.Limits.Steps = cmp.Or(options.Limits.Steps, glance)
+	}
+	file, err := s.readDAGs(ctx, options)
 	switch {
-	case err != nil && !s.named:
-		return c.carryUnread(ctx, f, err)
+	case err != nil && skipped && !s.named:
+		return c.carryUnread(ctx, f, data, err)
 	case err != nil:
 		return err
 	case len(file.DAGs) == 0 && c.alone:
 		return append(file.Diagnostics, noDAG(s))
 	case len(file.DAGs) == 0:
-		return c.carryModule(ctx, f)
+		return c.carryModule(ctx, f, data)
 	}
 	f.read, f.supporting, f.Verdict = file, file.Supporting, flow.Isomorphic
 	f.report(file.Diagnostics...)
-	f.report(s.warnIfHidden(c.fileSize())...)
+	f.report(s.warnIfHidden(skipped)...)
 	for i, g := range file.DAGs {
 		file.DAGs[i] = c.apply(ctx, f, g)
 	}
@@ -50,12 +63,12 @@ func (s *source) readDAGs(ctx context.Context, options airflow.ReadOptions) (*ai
 }
 
 // warnIfHidden warns of a DAG file that Airflow may never have loaded, and whose output it will.
-func (s *source) warnIfHidden(limit int) dag.Diagnostics {
+func (s *source) warnIfHidden(skipped bool) dag.Diagnostics {
 	if s.exposed {
 		return dag.Diagnostics{dag.Warningf(s.pos(), "hidden-dag", "Airflow 2 ignores this file by default, but Airflow 3 reads %s as globs and will load its output", ignoreFile).
 			WithRemedy("If it is to stay ignored, add its whole name to %s.", ignoreFile)}
 	}
-	if data, err := s.read(limit); err == nil && !mentionsDAGs(data) {
+	if skipped {
 		return dag.Diagnostics{dag.Warningf(s.pos(), "hidden-dag", `by default Airflow skips this file, which lacks the word "airflow" or "dag", but it will load its output`).
 			WithRemedy("Put both words in a comment or, if its DAGs are not to run, list it in %s.", ignoreFile)}
 	}
@@ -104,7 +117,7 @@ func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Grap
 	case len(replaced) > 0 || from.Name != to.Name || !dag.Equal(from.Attrs, to.Attrs) || c.Template.title == templates.Identity:
 		f.Status = Converted
 	}
-	f.DAGs = append(f.DAGs, DAG{ID: to.Name, SourceID: from.Name, Moved: movedTasks(result), pos: from.Pos})
+	f.DAGs = append(f.DAGs, DAG{ID: to.Name, SourceID: from.Name, Moved: movedTasks(result), pos: from.Pos, file: f.source.pos().File})
 	f.Verdict = f.Verdict.And(result.Verdict)
 	f.report(c.Template.advise(result.Graph, replaced, from.Name != to.Name)...)
 	return result.Graph

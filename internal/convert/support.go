@@ -8,23 +8,20 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/textfile"
 )
 
-// carryUnread deals with a file of a folder that the reader refused. If Airflow
-// would not take it for a DAG file and it is sound Python, it only supports others.
-func (c *conversion) carryUnread(ctx context.Context, f *File, refusal error) error {
-	data, err := f.source.read(c.fileSize())
-	if err != nil || mentionsDAGs(data) {
-		return refusal
-	}
+// carryUnread deals with a file that Airflow would not take for a DAG file, and
+// that the reader refused. If it may be sound Python, it only supports others.
+func (c *conversion) carryUnread(ctx context.Context, f *File, data []byte, refusal error) error {
 	found := dag.DiagnosticsOf(refusal)
 	i := slices.IndexFunc(found, func(d dag.Diagnostic) bool { return d.Code == "syntax" && d.Pos.File == f.source.pos().File })
-	if i < 0 {
-		return c.carryModule(ctx, f)
+	if i < 0 || !utf8.Valid(data) && bytes.Contains(data, []byte("coding")) {
+		return c.carryModule(ctx, f, data)
 	}
 	return found[i].WithRemedy("Mend it. If Airflow never imports the file, list it in %s to have it copied as it is.", ignoreFile)
 }
@@ -41,11 +38,7 @@ func mentionsDAGs(code []byte) bool {
 }
 
 // carryModule prepares a module that makes no DAG for the target's Airflow.
-func (c *conversion) carryModule(ctx context.Context, f *File) error {
-	data, err := f.source.read(c.fileSize())
-	if err != nil {
-		return err
-	}
+func (c *conversion) carryModule(ctx context.Context, f *File, data []byte) error {
 	f.imports = importedWords(string(data))
 	if !f.imports["airflow"] {
 		return nil
@@ -72,7 +65,13 @@ func (c *conversion) adoptImported(ctx context.Context) {
 	for queue := slices.Clone(c.files); len(queue) > 0 && len(ignored) > 0; queue = queue[1:] {
 		for name := range queue[0].imports {
 			for _, f := range ignored[name] {
-				f.guard(func() error { return c.carryModule(ctx, f) })
+				f.guard(func() error {
+					data, err := f.source.read(c.fileSize())
+					if err != nil {
+						return err
+					}
+					return c.carryModule(ctx, f, data)
+				})
 				queue = append(queue, f)
 			}
 			delete(ignored, name)

@@ -74,9 +74,14 @@ func syntaxError(path, text string, err error) dag.Diagnostic {
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
 		pos.Line, pos.Column, message = load.Mark.Line, load.Mark.Column, load.Message
 	}
-	if lines := strings.Split(text, "\n"); 0 < pos.Line && pos.Line <= len(lines) &&
-		strings.HasPrefix(strings.TrimLeft(lines[pos.Line-1], " "), "\t") {
-		remedy = "Indent with spaces: YAML does not allow tabs there."
+	if lines := strings.Split(text, "\n"); 0 < pos.Line && pos.Line <= len(lines) {
+		// The parser may stumble only on the line after the fault.
+		switch near := strings.Join(lines[max(pos.Line-2, 0):pos.Line], "\n"); {
+		case strings.HasPrefix(strings.TrimLeft(lines[pos.Line-1], " "), "\t"):
+			remedy = "Indent with spaces: YAML does not allow tabs there."
+		case strings.Contains(near, "\u00a0"):
+			remedy = "This line or the one before has a no-break space, which YAML takes for text. Type a plain one."
+		}
 	}
 	return dag.Errorf(pos, "yaml-syntax", "invalid YAML: %s", message).WithRemedy("%s", remedy)
 }

@@ -94,6 +94,7 @@ func TestErrors(t *testing.T) {
 		"args:\n\ta: 1":                "Indent with spaces",
 		"wait: no\n---\nwait: no":      "c.yaml:3:1: error: a second document",
 		"wait: no\nversion: caf\xe9":   "c.yaml:2:13: error: the file is not UTF-8",
+		"version:\u00a01\nwait: no":    "no-break space",
 		"raw: &a [*a]":                 "[yaml-",
 		bomb:                           "[yaml-",
 	} {
