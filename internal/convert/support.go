@@ -40,14 +40,13 @@ func mentionsDAGs(code []byte) bool {
 // carryModule prepares a module that makes no DAG for the target's Airflow.
 func (c *conversion) carryModule(ctx context.Context, f *File, data []byte) error {
 	f.imports = importedWords(string(data))
-	if !f.imports["airflow"] {
-		return nil
-	}
 	output, found, err := migrate.Module(ctx, f.source.pos().File, data, c.Airflow)
 	if !bytes.Equal(output, data) {
 		f.output, f.Status = output, Converted
 	}
-	f.Requires.addCode(string(output))
+	if f.imports["airflow"] {
+		f.Requires.addCode(string(output))
+	}
 	f.report(found...)
 	return err
 }

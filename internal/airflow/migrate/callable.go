@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
@@ -82,6 +83,15 @@ func (c contextCheck) renameParam(f *syntax.FuncDef, p *syntax.Param) bool {
 
 func (c contextCheck) visit(n syntax.Node) bool {
 	switch n := n.(type) {
+	case *syntax.ClassDef:
+		for _, s := range n.Body {
+			method := c
+			if f, ok := s.(*syntax.FuncDef); ok && len(n.Bases) > 0 && len(f.Params) > 1 && slices.Contains([]string{"execute", "poke", "pre_execute", "post_execute"}, f.Name.ID) {
+				method.certain = map[string]bool{f.Params[1].Name: f.Params[1].Name == "context"}
+			}
+			syntax.Inspect(s, method.visit)
+		}
+		return false
 	case *syntax.Param:
 		c.likely[n.Name] = c.likely[n.Name] || n.Kind == syntax.VarKeyword
 	case *syntax.Assign:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
 // Successor tells whether Airflow 3 removed a name from the context of tasks. If
@@ -77,6 +78,20 @@ func Leftovers(pos dag.Pos, v dag.Value, macros dag.Dict) dag.Diagnostics {
 	return found
 }
 
+// RenameRunDate gives the date of the run its new name in a split template.
+func RenameRunDate(v dag.Value) dag.Value {
+	const old = "dag_run.execution_date"
+	return dag.Replace(v, func(v dag.Value) dag.Value {
+		e, ok := v.(dag.Expr)
+		if !ok || e.Lang != model.Jinja || !strings.HasPrefix(e.Text[0], old) {
+			return nil
+		}
+		e.Text = slices.Clone(e.Text)
+		e.Text[0] = "dag_run.logical_date" + e.Text[0][len(old):]
+		return e
+	})
+}
+
 // LeftoversInText is Leftovers for text that may be a template.
 func LeftoversInText(pos dag.Pos, text string) dag.Diagnostics {
 	if !strings.Contains(text, "{{") && !strings.Contains(text, "{%") || !mentionsContext(text) {
@@ -94,7 +109,9 @@ func (s Setting) losesContext() bool { return s.Major >= 3 && s.Era < 3 }
 
 // mentionsContext is a quick test for code that checkContext may find fault with.
 func mentionsContext(code string) bool {
-	return slices.ContainsFunc([]string{"execution_date", "_ds", "conf", "xcom_pull", "_dataset_events", "external_trigger"}, func(word string) bool {
+	return slices.ContainsFunc([]string{
+		"execution_date", "next_ds", "prev_ds", "yesterday_ds", "tomorrow_ds", `"conf"`, "'conf'", "{ conf", "{conf", "xcom_pull", "_dataset_events", "external_trigger",
+	}, func(word string) bool {
 		return strings.Contains(code, word)
 	})
 }

@@ -61,6 +61,9 @@ func (e *editor) addImport(s *importStatement) {
 	}
 	e.imports = append(e.imports, s)
 	for _, a := range aliases {
+		if a.Name == "*" {
+			e.stars = append(e.stars, s)
+		}
 		qualified := prefix + a.Name
 		if prefix == "" && a.As == "" {
 			qualified = a.Binds()
@@ -78,6 +81,11 @@ func (e *editor) resolve(name *syntax.Name) *binding {
 	}
 	if e.top[name.ID] == nil && e.Imports[name.ID] != "" {
 		e.top[name.ID] = &binding{qualified: e.Imports[name.ID]}
+	}
+	for _, s := range e.stars {
+		if prefix, _ := s.aliases(); e.top[name.ID] == nil && !e.inner[name.ID] && catalog.Known(prefix+name.ID) {
+			e.top[name.ID] = &binding{qualified: prefix + name.ID, statement: s}
+		}
 	}
 	return e.top[name.ID]
 }
@@ -272,7 +280,10 @@ func (e *editor) replaceStatement(s *importStatement, lines, definitions []strin
 		}
 	}
 	if strings.TrimSpace(margin) == "" && !strings.HasPrefix(strings.TrimSpace(rest), ";") {
-		text := strings.Join(append(lines, definitions...), "\n")
+		text := strings.Join(lines, "\n")
+		for _, definition := range definitions {
+			text += "\n\n" + definition + "\n\n"
+		}
 		e.replace(span, strings.ReplaceAll(text, "\n", "\n"+margin))
 	} else if len(definitions) == 0 {
 		e.replace(span, strings.Join(lines, "; "))

@@ -18,11 +18,14 @@ import (
 // data itself if nothing needs to change. What it cannot mend, it warns about;
 // the error is that of ctx.
 func Module(ctx context.Context, path string, data []byte, major int) ([]byte, dag.Diagnostics, error) {
-	if !bytes.Contains(data, []byte("airflow")) && !mentionsContext(string(data)) {
+	airflow := bytes.Contains(data, []byte("airflow"))
+	if !airflow && (major < 3 || !mentionsContext(string(data))) {
 		return data, nil, ctx.Err()
 	}
 	file, err := syntax.Parse(ctx, data, syntax.Limits{})
-	if bad, ok := errors.AsType[*syntax.Error](err); ok {
+	if bad, ok := errors.AsType[*syntax.Error](err); ok && !airflow {
+		return data, nil, nil // it may well be a job's script, for another Python
+	} else if ok {
 		pos := dag.Pos{File: path, Line: bad.Line, Column: bad.Col}
 		return data, dag.Diagnostics{dag.Warningf(pos, "module-unread", "this module is copied without a check of its imports: %s", bad.Msg).
 			WithRemedy("Make sure that it loads in Airflow %d.", major)}, nil
@@ -99,10 +102,10 @@ type editor struct {
 	edits       []edit
 	diagnostics dag.Diagnostics
 
-	free        map[*syntax.Name]bool // the occurrences that refer to the top level
-	inner       map[string]bool       // every other name that occurs
-	top, nested map[string]*binding   // what is imported from Airflow
-	imports     []*importStatement
+	free           map[*syntax.Name]bool // the occurrences that refer to the top level
+	inner          map[string]bool       // every other name that occurs
+	top, nested    map[string]*binding   // what is imported from Airflow
+	imports, stars []*importStatement    // all of those; the ones of "*"
 }
 
 type edit struct {

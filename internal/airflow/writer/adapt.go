@@ -222,6 +222,7 @@ func (w *writer) renameContext(t *task, v dag.Value) dag.Value {
 	if successors != nil {
 		v = jinja.Rename(v, successors)
 	}
+	v = migrate.RenameRunDate(v)
 	w.report(migrate.Leftovers(w.pos, v, macros)...)
 	return v
 }

@@ -210,3 +210,13 @@ func (w *writer) docstring(d *definition) dag.Value {
 	}
 	return nil
 }
+
+// resolve returns what v is defined as, if it names a definition with a known value.
+func (w *writer) resolve(v dag.Value) dag.Value {
+	if s, ok := v.(dag.Symbol); ok && s.Module == "" {
+		if ds := w.definitions.byName[s.Name]; len(ds) == 1 && ds[0].Value != nil {
+			return ds[0].Value
+		}
+	}
+	return v
+}

@@ -130,7 +130,10 @@ func (w *writer) home(qualified string) (dag.Symbol, bool) {
 func (w *writer) checkDoubtful(qualified string) {
 	if migrate.Doubtful(qualified, w.major) {
 		w.report(dag.Errorf(w.pos, "not-in-airflow", "Airflow 3 has no %s, and dagmorph does not know where it went", qualified).
-			WithRemedy("Import it in the source from its provider or from your own module, or use --airflow 2."))
+			WithRemedy("Import it in the source from its provider or from your own module."))
+	} else if name := symbolOf(qualified).Name; migrate.Doubtful(qualified, 3) && name != strings.ToLower(name) {
+		w.report(dag.Warningf(w.pos, "import-missing", "dagmorph does not know %s, which Airflow 2 may lack", qualified).
+			WithRemedy("Import it in the source from its provider or from your own module."))
 	}
 }
 

@@ -194,6 +194,10 @@ func (w *writer) checkTask(t *task) {
 		w.report(dag.Errorf(w.pos, "not-an-operator", "the class %q of task %q is not an Airflow operator", op.name, t.ID).
 			WithRemedy("Apply a template that turns it into one."))
 	}
+	if sub, ok := t.Attrs.Get("subdag").(dag.Expr); ok && sub.Lang == model.SubDAG {
+		w.report(dag.Errorf(w.pos, "subdag", "task %q runs a SubDAG, which Airflow 3 dropped and dagmorph does not write", t.ID).
+			WithRemedy("Replace it with a TaskGroup in the source."))
+	}
 	if w.major == 2 && t.Trigger == dag.AllDoneMinOneSuccess {
 		w.report(dag.Errorf(w.pos, "not-in-airflow", "Airflow 2 has no trigger rule %s", t.Trigger).WithRemedy("Use --airflow 3, or another rule."))
 	}

@@ -1,10 +1,12 @@
 package writer
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
 // planHeader settles the arguments of DAG(...).
@@ -85,9 +87,9 @@ func (p *plan) startDate() dag.Value {
 // timetable returns the schedule that means in the chosen version what the given
 // one meant in the source's.
 func (w *writer) timetable(p *plan, schedule dag.Value) dag.Value {
-	kind := "Trigger"
+	kind, module := "Trigger", "trigger"
 	if w.source.Era < 3 {
-		kind = "DataInterval"
+		kind, module = "DataInterval", "interval"
 	}
 	switch known := w.resolve(schedule).(type) {
 	case dag.Null, dag.List:
@@ -113,91 +115,32 @@ func (w *writer) timetable(p *plan, schedule dag.Value) dag.Value {
 			}
 		}
 	}
-	w.report(dag.Warningf(w.pos, "schedule-changed", "if the schedule is a cron string or a period, ds and the data interval of each run differ between Airflow 2 and 3").
-		WithRemedy("Give the source a timetable such as Cron%sTimetable, or set create_cron_data_intervals in Airflow 3.", kind))
-	return schedule
+	start := p.startDate()
+	if start == nil {
+		start = dag.Null{}
+	}
+	helper := dag.Expr{Lang: model.Function, Text: []string{fmt.Sprintf(timetableFunction, max(w.source.Era, 2), kind, module)}}
+	return dag.Expr{Lang: model.Python, Text: []string{"", "(", ", ", ")"}, Holes: []dag.Value{helper, schedule, start}}
 }
 
-// resolve returns what v is defined as, if it names a definition with a known value.
-func (w *writer) resolve(v dag.Value) dag.Value {
-	if s, ok := v.(dag.Symbol); ok && s.Module == "" {
-		if ds := w.definitions.byName[s.Name]; len(ds) == 1 && ds[0].Value != nil {
-			return ds[0].Value
-		}
-	}
-	return v
-}
+// timetableFunction does the work of timetable when the file loads, for a
+// schedule or a time zone that is known only then. It takes the source's
+// version of Airflow, and the kind of timetable with its module.
+const timetableFunction = `def as_in_airflow_%[1]d(schedule, start_date):
+    """Give a cron string or a period the runs that it has in Airflow %[1]d."""
+    import pendulum
+    from airflow.settings import TIMEZONE
+    from airflow.timetables.%[3]s import (
+        Cron%[2]sTimetable,
+        Delta%[2]sTimetable,
+    )
 
-// timeZone returns the zone that Airflow takes from a start date, or nil if that
-// is not known. A date without one is in Airflow's default zone, taken to be UTC.
-func (w *writer) timeZone(start dag.Value) dag.Value {
-	utc := dag.String("UTC")
-	var zone dag.Value
-	for v := range dag.Walk(w.resolve(start)) {
-		switch v := w.resolve(v).(type) {
-		case dag.Symbol:
-			if v.Module == "" && zone == nil {
-				return nil
-			}
-		case dag.Expr:
-			if source := strings.Join(v.Text, ""); strings.Contains(source, "tz") || strings.Contains(source, "timezone") || strings.Contains(source, "localize") {
-				return nil
-			}
-		case dag.Call:
-			given, known := zoneOf(v)
-			if !known && zone == nil {
-				return nil
-			}
-			if given != nil && zone == nil {
-				if zone = w.zoneName(given); zone == nil {
-					return nil
-				}
-			}
-		}
-	}
-	if zone == nil {
-		return utc
-	}
-	return zone
-}
-
-// zoneOf returns the time zone that a call to a function of dates is given.
-func zoneOf(c dag.Call) (zone dag.Value, known bool) {
-	name := c.Func.String()
-	if !slices.Contains([]string{"datetime", "pendulum", "dateutil"}, root(name)) && !strings.HasSuffix(name, ".days_ago") && !strings.Contains(name, ".timezone.") {
-		return nil, false
-	}
-	for _, key := range []string{"tz", "tzinfo"} {
-		if zone := c.Kwargs.Get(key); zone != nil {
-			return zone, true
-		}
-	}
-	switch name[strings.LastIndexByte(name, '.')+1:] {
-	case "now", "today", "yesterday", "tomorrow":
-		if len(c.Args) > 0 {
-			return c.Args[0], true
-		}
-	case "parse", "fromisoformat", "make_aware", "instance":
-		date, _ := append(slices.Clip(c.Args), nil)[0].(dag.String)
-		return nil, date != "" && len(date) <= len("2006-01-02T15:04:05")
-	}
-	return nil, len(c.Args) < 8 // the eighth argument of datetime is its zone
-}
-
-// zoneName returns what a timetable accepts for a time zone, or nil.
-func (w *writer) zoneName(zone dag.Value) dag.Value {
-	switch known := w.resolve(zone).(type) {
-	case dag.String:
-		return known
-	case dag.Symbol:
-		if known.Module != "" && strings.EqualFold(known.Name[strings.LastIndexByte(known.Name, '.')+1:], "utc") {
-			return dag.String("UTC")
-		}
-	case dag.Call:
-		makers := []string{"pendulum.timezone", "pendulum.tz.timezone", "pytz.timezone", "zoneinfo.ZoneInfo", "dateutil.tz.gettz"}
-		if slices.Contains(makers, known.Func.String()) && len(known.Args) == 1 {
-			return known.Args[0]
-		}
-	}
-	return nil
-}
+    if hasattr(schedule, "days"):
+        return Delta%[2]sTimetable(schedule)
+    if not isinstance(schedule, str) or schedule in ("@once", "@continuous"):
+        return schedule
+    if isinstance(start_date, str):
+        start_date = pendulum.parse(start_date, tz=TIMEZONE)
+    aware = start_date and start_date.tzinfo
+    zone = pendulum.instance(start_date).timezone if aware else TIMEZONE
+    return Cron%[2]sTimetable(schedule, timezone=zone)`

@@ -257,38 +257,8 @@ func (w *writer) expr(e dag.Expr, at place) *code {
 		if name := w.groupArgument(e); name != "" {
 			return atom(name)
 		}
-	case model.SubDAG:
-		w.report(dag.Errorf(w.pos, "subdag", "a SubDAG cannot be written; Airflow 3 has none").
-			WithRemedy("Replace it with a TaskGroup in the source."))
-		return atom("None")
 	}
 	return w.unwritable("%s holds %s code where none can stand", at.argument, e.Lang)
-}
-
-func (w *writer) python(e dag.Expr, at place) *code {
-	var items []*code
-	for i, hole := range e.Holes {
-		item := w.value(hole, at)
-		if !standsAlone(e.Text[i], e.Text[i+1], hole) {
-			item = operand(item)
-		}
-		items = append(items, atom(e.Text[i]), item)
-	}
-	c := sequence(append(items, atom(e.Text[len(e.Holes)]))...)
-	c.loose = isLoose(e.Text)
-	if c.loose && slices.ContainsFunc(e.Text, func(piece string) bool { return strings.Contains(piece, "\n") }) {
-		return operand(c)
-	}
-	return c
-}
-
-// standsAlone reports whether a hole between two pieces of code needs no parentheses.
-func standsAlone(before, after string, hole dag.Value) bool {
-	if n, ok := hole.(dag.Int); ok && n >= 0 {
-		return !strings.HasPrefix(after, ".")
-	}
-	before, after = strings.TrimRight(before, " "), strings.TrimLeft(after, " ")
-	return before != "" && after != "" && strings.IndexByte("([{,", before[len(before)-1]) >= 0 && strings.IndexByte(")]},", after[0]) >= 0
 }
 
 func (w *writer) unwritable(format string, args ...any) *code {

@@ -9,7 +9,9 @@ import (
 	"testing/fstest"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 )
@@ -139,7 +141,8 @@ func (c comparison) arguments(want, got dag.Dict, derived ...string) string {
 
 // same reports whether got is how the reader sees want. What Python computes
 // when the file loads has no one form, since the reader names and inlines such
-// values as it sees fit. So it is enough that one stands where one was meant.
+// values as it sees fit. So it is enough that one stands where one was meant,
+// unless both are imported names, or calls of the same one.
 func (c comparison) same(want, got dag.Value) bool {
 	if dag.Equal(want, got) {
 		return true
@@ -154,6 +157,14 @@ func (c comparison) same(want, got dag.Value) bool {
 			ok && len(want) == len(got) && c.arguments(want, got) == ""
 	case dag.Concat:
 		return c.sameText(want, got)
+	case dag.Symbol:
+		if got, ok := got.(dag.Symbol); ok && want.Module != "" && got.Module != "" {
+			return sameName(want, got)
+		}
+	case dag.Call:
+		if got, ok := got.(dag.Call); ok && want.Func.Module != "" && got.Func.Module != "" && !migrate.IsAirflow(want.Func.Module) {
+			return sameName(want.Func, got.Func) && c.same(dag.List(want.Args), dag.List(got.Args)) && c.same(want.Kwargs, got.Kwargs)
+		}
 	case dag.Float:
 		return (math.IsNaN(float64(want)) || math.IsInf(float64(want), 0)) && isLoadTime(got)
 	case dag.Expr:
@@ -169,6 +180,11 @@ func (c comparison) same(want, got dag.Value) bool {
 		}
 	}
 	return isLoadTime(want) && isLoadTime(got)
+}
+
+// sameName compares the last parts of two names, since a module may pass a name on.
+func sameName(a, b dag.Symbol) bool {
+	return symbolOf(catalog.Canonical(a.String())).Name == symbolOf(catalog.Canonical(b.String())).Name
 }
 
 func (c comparison) sameCode(want dag.Expr, got dag.Value) bool {

@@ -142,6 +142,7 @@ def context_of(task: Any) -> dict[str, Any]:
         "conn": Namespace(lambda name, *_: Unknown(f"conn-{name}")),
     }  # fmt: skip
     if not AIRFLOW3:
+        run.execution_date = date
         context |= {"execution_date": date, "next_execution_date": end, "prev_execution_date": date.subtract(days=1)}
         for name, day in {"next": "06", "tomorrow": "06", "prev": "04", "yesterday": "04"}.items():
             context |= {f"{name}_ds": f"2024-03-{day}", f"{name}_ds_nodash": f"202403{day}"}
@@ -169,7 +170,7 @@ def dump_task(task: Any) -> dict[str, Any]:
     }
     if mapped:
         dump["Expand"] = encode(task._get_specified_expand_input().value)
-    elif REQUEST["Render"]:
+    elif REQUEST["Render"] and task.get_closest_mapped_task_group() is None:
         try:
             task.render_template_fields(context_of(task))
             dump["Rendered"] = {name: encode(getattr(task, name)) for name in task.template_fields}
