@@ -81,7 +81,7 @@ def main() -> None:
     dataproc.connect(port)
     db.initdb()
     sleep = time.sleep
-    time.sleep = lambda seconds: sleep(min(seconds, 0.02))  # operators wait long between polls
+    time.sleep = lambda seconds: sleep(min(float(seconds), 0.02))  # operators wait long between polls
 
     result = {}
     (HOME / "dags").mkdir()
