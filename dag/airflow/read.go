@@ -45,7 +45,7 @@ type ReadOptions struct {
 type ReadLimits struct {
 	FileSize  int // bytes in one file; 64 MiB
 	Nesting   int // depth of syntax, of calls and of values; 200
-	Steps     int // steps of evaluation; 100,000,000
+	Steps     int // steps of evaluation; 10,000,000, plus 10 for each byte read and 2,000 for each task
 	ValueSize int // bytes in a string, or items in a collection; 16,777,216
 	Tasks     int // tasks in a file; 1,000,000
 }

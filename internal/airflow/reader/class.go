@@ -2,6 +2,7 @@ package reader
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
@@ -56,6 +57,8 @@ func (c *class) extendedBy(heir *eval.Class) *class {
 			case nil:
 			case eval.Str:
 				*list = []string{string(v)}
+			case *eval.Unknown:
+				own.partly = true
 			default:
 				*list = nil
 				for _, item := range r.t.Items(v) {
@@ -122,7 +125,7 @@ func (c *class) Call(_ *eval.Thread, a eval.Args) eval.Value {
 }
 
 func (c *class) Attr(t *eval.Thread, name string) eval.Value {
-	strings := func(list []string) eval.Value {
+	tuple := func(list []string) eval.Value {
 		items := make([]eval.Value, len(list))
 		for i, s := range list {
 			items[i] = eval.Str(s)
@@ -133,9 +136,9 @@ func (c *class) Attr(t *eval.Thread, name string) eval.Value {
 	case name == "__name__":
 		return eval.Str(c.Describe())
 	case name == "template_fields" && !c.partly:
-		return strings(c.Templated)
+		return tuple(c.Templated)
 	case name == "template_ext" && !c.partly:
-		return strings(c.Extensions)
+		return tuple(c.Extensions)
 	case name == "partial":
 		return method(c, name, c.partial)
 	case name == "__init__":
@@ -144,7 +147,16 @@ func (c *class) Attr(t *eval.Thread, name string) eval.Value {
 			return t.Call(self.Attr(t, name), eval.Args{Named: a.Named})
 		})
 	}
-	return t.Formula("$."+name, t.Symbol(c.name))
+	return t.Symbol(symbolOf(c.name).Module, shortName(c.name)+"."+name)
+}
+
+// SetAttr changes one of Airflow's classes. Only its colours can go without a trace.
+func (c *class) SetAttr(t *eval.Thread, name string, _ eval.Value) {
+	if t.Act(); !strings.HasPrefix(name, "ui_") {
+		c.r.t.Fail(dag.Errorf(c.r.here(), "unsupported-airflow", "setting %s on %s changes that class for all DAGs, in a way that dagmorph does not follow", name, c.Describe()).
+			WithRemedy("Set it in a subclass instead."))
+	}
+	c.r.report(dag.Notef(c.r.here(), "attribute-dropped", "the %s of %s is left out", name, c.Describe()))
 }
 
 func (c *class) Inherit(t *eval.Thread, heir *eval.Class, name string) eval.Value {

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -50,7 +51,8 @@ func (k *keeper) captured(c *eval.Closure, self eval.Value, e *excerpt) (capture
 		}
 		early := arguments(c.Early).get(name)
 		switch local := c.Module.Variable(name) != variable; {
-		case early != nil && (early != variable.Value || k.lastChange(early) > c.Born() && !k.holdsStructure(early)):
+		case early != nil && (early != variable.Value || k.lastChange(early) > c.Born() && !k.holdsStructure(early) ||
+			!c.Unique() && variable.Born < variable.Changed && !local && !readsLate(e, name)):
 			if readsLate(e, name) && early != variable.Value {
 				k.t.Unsupported("a function that reads %s both before and after it changes", name)
 			}
@@ -137,27 +139,43 @@ func (k *keeper) decorates(name string, f eval.Value) bool {
 
 // expression returns an expression of the user's, among the given variables.
 func (k *keeper) expression(e *excerpt, variables arguments) dag.Value {
-	// Its top-level names become holes, so that the writer sees them.
+	// Its top-level names become holes, so that the writer sees them. So do the
+	// defaults of a lambda.
 	const mark = "\x00"
 	for _, name := range e.reads {
 		if slices.Contains(e.uses, name) && !slices.ContainsFunc(e.edits, func(change edit) bool { return change.Start == e.occurrences[name][0].Start }) {
 			e.rename(name, name)
 		}
 	}
+	var holes []dag.Value
+	hole := func(v dag.Value) string {
+		holes = append(holes, v)
+		return mark + strconv.Itoa(len(holes)-1) + mark
+	}
 	for i, change := range e.edits {
 		if root, _, _ := strings.Cut(change.text, "."); slices.Contains(e.uses, root) {
-			e.edits[i].text = mark + root + mark + change.text[len(root):]
+			e.edits[i].text = hole(dag.Symbol{Name: root}) + change.text[len(root):]
 		}
 	}
+	variables = slices.DeleteFunc(variables, func(v eval.Named) bool {
+		_, lambda := e.node.(*syntax.Lambda)
+		at := e.occurrences[v.Name]
+		isDefault := lambda && len(at) == 1 && !readsLate(e, v.Name) && !e.inFormatted(at[0].Start)
+		if isDefault {
+			e.edits = append(e.edits, edit{at[0].Span, hole(k.value(v.Value))})
+		}
+		return isDefault
+	})
 	code := dag.Expr{Lang: model.Python}
 	for i, piece := range strings.Split(e.text(""), mark) {
 		if i%2 == 0 {
 			code.Text = append(code.Text, piece)
 		} else {
-			code.Holes = append(code.Holes, dag.Symbol{Name: piece})
+			n, _ := strconv.Atoi(piece)
+			code.Holes = append(code.Holes, holes[n])
 		}
 	}
-	if variables == nil {
+	if len(variables) == 0 {
 		return code
 	}
 	var (
@@ -179,15 +197,22 @@ func (k *keeper) generated(wanted string, e *excerpt, variables arguments, resul
 		params = append(params, v.Name)
 	}
 	rest := "(" + strings.Join(params, ", ") + "):\n" + e.text(indent) + "\n\n" + indent + "return " + result
-	name := k.functions[rest]
-	if name == "" {
-		name = k.fresh(wanted)
+	return k.call(k.function(wanted, rest, e), eval.Args{Named: variables})
+}
+
+// function defines, once, the function whose code after its name is rest. That
+// holds the excerpt, unless it is nil.
+func (k *keeper) function(wanted, rest string, e *excerpt) dag.Symbol {
+	if k.functions[rest] == "" {
+		name := k.fresh(wanted)
 		k.functions[rest], k.bound[name] = name, eval.None
-		pos := k.r.position(eval.Pos{Module: e.module, Offset: e.start})
-		// Nothing in it runs before it is called, so it can come first.
-		k.add(model.Definition{Binds: []string{name}, Uses: e.uses, Code: e.withComments("def " + name + rest), Pos: pos}, 0)
+		d := model.Definition{Binds: []string{name}, Code: "def " + name + rest, Pos: k.r.here()}
+		if e != nil {
+			d.Uses, d.Code, d.Pos = e.uses, e.withComments(d.Code), k.r.position(eval.Pos{Module: e.module, Offset: e.start})
+		}
+		k.add(d, 0) // nothing in it runs before it is called, so it can come first
 	}
-	return k.call(dag.Symbol{Name: name}, eval.Args{Named: variables})
+	return dag.Symbol{Name: k.functions[rest]}
 }
 
 // block returns the result of code that the evaluator left unread.

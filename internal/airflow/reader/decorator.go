@@ -209,7 +209,9 @@ func (d *groupDecorator) run(g *group, a eval.Args) eval.Value {
 	t := d.r.t
 	g.Enter(t)
 	defer g.Exit(t)
-	if result := t.Call(d.function, a); result != eval.None {
+	result := t.Call(d.function, a)
+	d.r.linkAll(g.producers, g.ends(false))
+	if result != eval.None {
 		return result
 	}
 	return g
@@ -252,10 +254,12 @@ func (d *groupDecorator) expand(how string, a eval.Args) eval.Value {
 		g.mapping = r.keywords(how, a)
 		for _, arg := range g.mapping {
 			args.set(arg.Name, &groupArgument{g, arg.Name})
+			g.producers = r.producers(g.producers, arg.Value)
 		}
 		return d.run(g, eval.Args{Named: args})
 	}
 	g.kwargs = r.t.Unpack(a, 1, "kwargs")[0]
+	g.producers = r.producers(nil, g.kwargs)
 	f, ok := d.function.(*eval.Function)
 	if !ok {
 		r.mistyped(d.function, "what @task_group decorates", "a function")

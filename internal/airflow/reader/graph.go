@@ -123,7 +123,7 @@ func (b *graphBuilder) lineage(c *class) dag.Class {
 			b.source.Templating[names[0]] = model.Templating{Fields: c.Templated, Extensions: c.Extensions}
 		}
 	}
-	if c.partly {
+	if c.name != c.Name {
 		names = append(names, c.name)
 	}
 	names = append(append(names, c.Name), c.Ancestors...)

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -23,9 +24,12 @@ type group struct {
 	defaults *eval.Dict // its default_args over those of its parents, or nil
 	members  []node     // tasks and groups
 
-	mapping  arguments  // what expand() was given
-	kwargs   eval.Value // what expand_kwargs() was given
-	suffixes map[string]int
+	mapping   arguments  // what expand() was given
+	kwargs    eval.Value // what expand_kwargs() was given
+	producers []*task    // of the outputs among those
+
+	upstream []*task        // what was set before the group itself
+	suffixes map[string]int // of the root: like a workflow's, for the ids of groups
 }
 
 // groupClass is the class TaskGroup.
@@ -159,7 +163,7 @@ func (g *group) Enter(t *eval.Thread) eval.Value {
 	return g
 }
 
-func (g *group) Exit(*eval.Thread) { g.r.openGroups = g.r.openGroups[:len(g.r.openGroups)-1] }
+func (g *group) Exit(*eval.Thread) { g.r.openGroups = closed(g.r, g.r.openGroups, g) }
 
 func (g *group) Binary(_ *eval.Thread, op string, other eval.Value, reflected bool) eval.Value {
 	return g.r.shift(g, op, other, reflected)
@@ -213,10 +217,7 @@ func (g *group) Attr(t *eval.Thread, name string) eval.Value {
 			return child
 		})
 	}
-	if v := r.edgeMethod(g, name); v != nil {
-		return v
-	}
-	return g.args.get(name)
+	return cmp.Or(r.edgeMethod(g, name), managerMethod(g, name), g.args.get(name))
 }
 
 func (g *group) SetAttr(t *eval.Thread, name string, v eval.Value) {
@@ -283,13 +284,37 @@ func (g *group) ends(leaves bool) (ends []*task) {
 	return ends
 }
 
-func (g *group) notice(node, bool) {}
+func (g *group) notice(other node, upstream bool) {
+	if _, isGroup := other.(*group); upstream && !isGroup {
+		g.upstream = append(g.upstream, other.ends(false)...)
+	}
+}
 
 func (g *group) relate(others []node, upstream bool, by *label) {
-	for _, other := range others {
-		other.notice(g, !upstream)
+	ends := g.ends(!upstream)
+	if len(ends) == 0 && !upstream {
+		ends = g.standIns()
 	}
-	for _, t := range g.ends(!upstream) {
+	for _, other := range others {
+		g.notice(other, upstream)
+	}
+	for _, t := range ends {
 		t.relate(others, upstream, by)
 	}
+}
+
+// standIns returns the tasks from which the edges of a group without leaves start.
+// Airflow 2 has none. Airflow 3 takes what comes before the group, or else asks its parent.
+func (g *group) standIns() (tasks []*task) {
+	for in := g; in != nil && len(tasks) == 0; in = in.parent {
+		if tasks = in.ends(true); len(tasks) == 0 {
+			tasks = in.upstream
+		}
+	}
+	if r := g.r; len(tasks) > 0 && r.era.version() < 3 {
+		r.report(dag.Warningf(r.here(), "empty-group", "%s has no tasks, so as in Airflow 2 nothing comes before what follows it", g.Describe()).
+			WithRemedy("Airflow 3 would join the two sides. Put an EmptyOperator in the group to have that in both."))
+		return nil
+	}
+	return tasks
 }

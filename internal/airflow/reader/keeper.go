@@ -186,36 +186,27 @@ func (k *keeper) variableOf(v eval.Value) string {
 
 // named returns the name that stands for v, or nil if v is to be written out.
 func (k *keeper) named(v eval.Value) dag.Value {
-	var home *eval.Module
 	single := false // it must not be computed twice
 	switch v := v.(type) {
-	case *eval.Function:
-		home = v.Module
-	case *eval.Class:
-		home = v.Module
-	case *eval.Partial:
+	case *eval.Function, *eval.Class, *eval.Partial:
 	case *eval.Instance:
 		if v.IsMember() || eval.Native(v) != eval.Value(v) {
 			return nil
 		}
-		home, single = v.Class.Module, true
+		single = true
 	case *eval.Unknown:
 		if v.Kind == eval.Symbol || v.Kind == eval.Location || isPlainCall(v) {
 			return nil
 		}
-		if single = isVolatile(v); single {
-			home = v.Pos.Module
-		}
+		single = isVolatile(v)
 	default:
 		return nil
 	}
 	if name := k.names[v]; name != "" {
 		return dag.Symbol{Name: name}
 	}
-	if home != nil && home != k.r.main && home.File != nil {
-		if symbol := k.imported(home, v); symbol != nil {
-			return symbol
-		}
+	if symbol := k.imported(v); symbol != nil {
+		return symbol
 	}
 	if owner := k.owner(k.r.main, v); owner != nil && owner.Imports == nil && (owner.Value == v || k.repeatable(owner.Statement)) {
 		k.provide(owner)
@@ -225,8 +216,12 @@ func (k *keeper) named(v eval.Value) dag.Value {
 	switch {
 	case unknown && u.Label != "" && !u.Pure:
 		return dag.Symbol{Name: k.bind(v, u.Label)}
+	case unknown && u.Kind == eval.Kept && len(u.Block.Outputs) > 0:
+		return dag.Symbol{Name: k.bind(v, u.Block.Outputs[0]+"_scope")}
 	case single && unknown && u.Kind == eval.Called:
 		return dag.Symbol{Name: k.bind(v, strings.ToUpper(cmp.Or(k.hint, shortName(u.Callee()))))}
+	case single && !unknown:
+		return dag.Symbol{Name: k.bind(v, strings.ToLower(v.Type()))}
 	case single:
 		return dag.Symbol{Name: k.bind(v, strings.ToUpper(k.hint))}
 	}
@@ -234,7 +229,23 @@ func (k *keeper) named(v eval.Value) dag.Value {
 }
 
 // imported returns how to import an object from another of the user's modules, or nil.
-func (k *keeper) imported(home *eval.Module, v eval.Value) dag.Value {
+func (k *keeper) imported(v eval.Value) dag.Value {
+	var home *eval.Module
+	switch v := v.(type) {
+	case *eval.Function:
+		home = v.Module
+	case *eval.Class:
+		home = v.Module
+	case *eval.Instance:
+		home = v.Pos.Module
+	case *eval.Unknown:
+		if k.summary(v).volatile > 0 {
+			home = v.Pos.Module
+		}
+	}
+	if home == nil || home == k.r.main || home.File == nil {
+		return nil
+	}
 	if owner := k.owner(home, v); owner != nil && owner.Value == v {
 		k.use(v)
 		return dag.Symbol{Module: home.Name, Name: owner.Name}
@@ -280,7 +291,7 @@ func (k *keeper) define(name string, v eval.Value, assigned eval.Clock) {
 	case !isObject(v):
 		at = max(at, assigned)
 		value = k.value(v)
-	case k.names[v] != "" || k.exports[v].value != nil || owner != nil && owner.Name != name || k.isImportable(v):
+	case k.names[v] != "" || k.exports[v].value != nil || owner != nil && owner.Name != name || k.imported(v) != nil:
 		value, at = k.value(v), max(at, assigned)
 	default:
 		defer k.t.Descend()()
@@ -289,25 +300,14 @@ func (k *keeper) define(name string, v eval.Value, assigned eval.Clock) {
 			return // it is a function or a class, defined under that name
 		}
 	}
+	if symbol, ok := value.(dag.Symbol); ok && symbol.Module != "" && !strings.Contains(symbol.Name, ".") {
+		k.source.Imports = append(k.source.Imports, model.Import{Name: name, Symbol: symbol})
+		return
+	}
 	if u, ok := v.(*eval.Unknown); ok {
 		pos = k.r.position(u.Pos)
 	}
 	k.add(model.Definition{Binds: []string{name}, Value: value, Pos: pos}, at)
-}
-
-func (k *keeper) isImportable(v eval.Value) bool {
-	var home *eval.Module
-	switch v := v.(type) {
-	case *eval.Function:
-		home = v.Module
-	case *eval.Class:
-		home = v.Module
-	case *eval.Unknown:
-		if isVolatile(v) {
-			home = v.Pos.Module
-		}
-	}
-	return home != nil && home != k.r.main && home.File != nil && k.imported(home, v) != nil
 }
 
 // bind returns a top-level name that holds v, which is like the wanted one.

@@ -27,6 +27,23 @@ func method(self eval.Value, name string, call func(a eval.Args) eval.Value) eva
 	return &eval.Builtin{Name: name, Self: self, Acts: true, Func: func(_ *eval.Thread, a eval.Args) eval.Value { return call(a) }}
 }
 
+// managerMethod returns __enter__ or __exit__, and nil for any other name.
+func managerMethod(self interface {
+	eval.Value
+	eval.Manager
+}, name string) eval.Value {
+	switch name {
+	case "__enter__":
+		return &eval.Builtin{Name: name, Self: self, Acts: true, Func: func(t *eval.Thread, _ eval.Args) eval.Value { return self.Enter(t) }}
+	case "__exit__":
+		return &eval.Builtin{Name: name, Self: self, Acts: true, Func: func(t *eval.Thread, _ eval.Args) eval.Value {
+			self.Exit(t)
+			return eval.None
+		}}
+	}
+	return nil
+}
+
 // Installed reports whether a package is Airflow.
 func (*reader) Installed(name string) bool { return name == "airflow" }
 
@@ -54,7 +71,11 @@ func (r *reader) Lookup(t *eval.Thread, name string) eval.Value {
 	case "airflow.sdk.dag":
 		call = r.decorateWorkflow
 	case "airflow.sdk.asset":
-		call = func(eval.Args) eval.Value { t.Unsupported("the decorator @asset"); return nil }
+		call = func(eval.Args) eval.Value {
+			t.Fail(dag.Errorf(r.here(), "unsupported-airflow", "the decorator @asset makes a DAG that dagmorph cannot write").
+				WithRemedy("Move it to a file of its own, or write it as a DAG whose task has the Asset among its outlets."))
+			return nil
+		}
 	case "airflow.sdk.task_group":
 		call = r.decorateGroup
 	case "airflow.sdk.setup":
@@ -86,7 +107,10 @@ func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Va
 	owner, partial := strings.CutSuffix(name, ".partial")
 	switch {
 	case name == getVariable:
-		return r.variable(a)
+		return r.variable(callee, a)
+	case strings.HasPrefix(name, "airflow.") && shortName(name) == "is_venv_installed":
+		r.Assume(t, eval.Importable, "virtualenv")
+		return eval.Bool(true)
 	case isOperator(owner, a) && partial:
 		return r.uncatalogued(owner).partial(a)
 	case isOperator(name, a):
@@ -106,7 +130,12 @@ func (r *reader) Extend(_ *eval.Thread, base *eval.Unknown, a eval.Args) eval.Ba
 // isOperator reports whether calling a name that the catalogue lacks makes a task.
 func isOperator(name string, a eval.Args) bool {
 	short := shortName(name)
-	return isClassName(short) && a.Get(-1, "task_id") != nil && !strings.HasPrefix(short, "TaskInstance") && short != "XCom"
+	if !isClassName(short) || a.Get(-1, "task_id") == nil {
+		return false
+	}
+	// Airflow has other classes that take a task's id.
+	return !strings.HasPrefix(name, "airflow.") || strings.HasSuffix(name, "Operator") || strings.HasSuffix(name, "Sensor") ||
+		strings.Contains(name, ".operators.") || strings.Contains(name, ".sensors.")
 }
 
 func isClassName(name string) bool {
@@ -151,6 +180,9 @@ func (r *reader) Assume(_ *eval.Thread, a eval.Assumption, detail string) {
 	case eval.NoException:
 		r.report(dag.Warningf(r.here(), "assumed-success", "the DAG is read as it is when this try statement succeeds").
 			WithRemedy("The output has no handler. If one is needed, keep the try around the calls that may fail, and build the tasks after it."))
+	case eval.Importable:
+		r.report(dag.Warningf(r.here(), "assumed-success", "the file is read as it is when %s is installed", detail).
+			WithRemedy("The output does not handle its absence. Install it wherever the DAG runs."))
 	case eval.SameFile:
 		r.report(dag.Notef(r.here(), "assumed-file", "this path is taken to name %s", r.fileName(detail)))
 	case eval.FolderAsListed:

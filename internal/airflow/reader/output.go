@@ -110,3 +110,22 @@ func (o *output) SetAttr(t *eval.Thread, name string, v eval.Value) {
 	o.r.report(o.r.taskOf(o).finding(dag.Warningf(o.r.here(), "attribute-dropped", "%s is set on a task's output, where it has no effect", name).
 		WithRemedy("Set it on the output's .operator, or give it to .override().")))
 }
+
+// producers appends the tasks whose outputs v holds.
+func (r *reader) producers(tasks []*task, v eval.Value) []*task {
+	r.t.Spend(1)
+	switch v := v.(type) {
+	case *output:
+		return append(tasks, v.ends(true)...)
+	case *expanded:
+		return r.producers(tasks, v.over)
+	case *groupArgument:
+		return append(tasks, v.group.producers...)
+	case *eval.List, *eval.Tuple, *eval.Dict:
+		defer r.t.Descend()()
+		for inner := range eval.Contents(v) {
+			tasks = r.producers(tasks, inner)
+		}
+	}
+	return tasks
+}

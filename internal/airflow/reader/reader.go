@@ -25,9 +25,16 @@ type Options struct {
 // Limits is airflow.ReadLimits.
 type Limits struct{ FileSize, Nesting, Steps, ValueSize, Tasks int }
 
+// Unless a number of steps is set, the budget grows with the file and its tasks.
+// So an endless loop is refused quickly, and a large DAG is not.
+const (
+	baseSteps    = 10_000_000
+	stepsPerTask = 2_000
+)
+
 func (l Limits) orDefaults() Limits {
 	return Limits{
-		FileSize: cmp.Or(l.FileSize, 64<<20), Nesting: cmp.Or(l.Nesting, 200), Steps: cmp.Or(l.Steps, 100_000_000),
+		FileSize: cmp.Or(l.FileSize, 64<<20), Nesting: cmp.Or(l.Nesting, 200), Steps: l.Steps,
 		ValueSize: cmp.Or(l.ValueSize, 1<<24), Tasks: cmp.Or(l.Tasks, 1_000_000),
 	}
 }
@@ -48,6 +55,7 @@ type reader struct {
 	main *eval.Module // nil until it has been evaluated
 
 	assumed map[string]bool // the Vars on which the structure has proved to depend
+	secret  map[string]bool // those of them that hold secrets
 	era     evidence
 
 	classes   map[string]*class      // the library's, by canonical name
@@ -62,38 +70,42 @@ type reader struct {
 	openSetups    []*setupScope
 	spans         [][2]eval.Clock // when some DAG was open
 
+	used        map[eval.Value]bool // what the graphs are computed from
 	diagnostics dag.Diagnostics
 	reported    map[dag.Diagnostic]bool
 }
 
 // Read reads the file at path in the DAG folder fsys.
 //
-// A value of opts.Vars is used only once the evaluation has stopped for lack of
-// it, so that no Variable is fixed in the output without need.
+// A value of opts.Vars is used only once an evaluation has shown that more than
+// text depends on it, so that no Variable is fixed in the output without need.
 func Read(ctx context.Context, fsys fs.FS, path string, opts Options) (*Result, error) {
 	opts.Limits = opts.Limits.orDefaults()
 	assumed := map[string]bool{}
 	for {
 		r := &reader{
-			Options: opts, path: path, assumed: assumed,
+			Options: opts, path: path, assumed: assumed, secret: map[string]bool{},
 			classes: map[string]*class{}, heirs: map[*eval.Class]*class{},
 			commented: map[syntax.Stmt]bool{}, reported: map[dag.Diagnostic]bool{},
 		}
 		result, refusal := r.read(ctx, fsys)
 		switch {
-		case refusal == nil:
-			return result, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case !r.assumeMore(refusal):
-			return nil, r.explain(refusal)
+		case r.assumeMore(refusal):
+		case refusal != nil:
+			return nil, r.explainAll(refusal)
+		default:
+			return result, nil
 		}
 	}
 }
 
 func (r *reader) read(ctx context.Context, fsys fs.FS) (result *Result, _ *eval.Refusal) {
 	l := r.Limits
-	r.t = eval.New(ctx, fsys, r, eval.Limits{FileSize: l.FileSize, Nesting: l.Nesting, Steps: l.Steps, ValueSize: l.ValueSize})
+	r.t = eval.New(ctx, fsys, r, eval.Limits{
+		FileSize: l.FileSize, Nesting: l.Nesting, ValueSize: l.ValueSize, Steps: cmp.Or(l.Steps, baseSteps), Elastic: l.Steps == 0,
+	})
 	defer r.t.Close()
 	refusal := r.t.Do(func() {
 		r.main = r.t.Run(r.path, importRoots(r.path))
@@ -103,7 +115,8 @@ func (r *reader) read(ctx context.Context, fsys fs.FS) (result *Result, _ *eval.
 }
 
 // importRoots returns where the modules that a file imports may lie. Airflow
-// looks in the DAG folder, which may be any folder above the file.
+// looks in the DAG folder, which may be any folder above the file, and in the
+// folder of plugins beside that.
 func importRoots(file string) []string {
 	var roots []string
 	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
@@ -111,6 +124,9 @@ func importRoots(file string) []string {
 	}
 	roots = append(roots, ".")
 	slices.Reverse(roots)
+	for _, root := range roots {
+		roots = append(roots, path.Join(root, "plugins"))
+	}
 	return roots
 }
 
@@ -122,12 +138,13 @@ func (r *reader) result() *Result {
 	for _, w := range workflows {
 		result.DAGs = append(result.DAGs, b.graph(w))
 	}
-	r.checkLibraryCalls(k.used)
+	r.used = k.used
+	r.checkLibraryCalls()
 	if len(workflows) > 0 {
 		k.keepEffects()
 	}
 	result.Source = k.finish()
-	result.Diagnostics, result.Supporting = r.diagnostics, r.t.Files[1:]
+	result.Diagnostics, result.Supporting = r.findings(), r.t.Files[1:]
 	return result
 }
 
@@ -152,6 +169,18 @@ func (r *reader) fileName(name string) string {
 
 // here returns the place being evaluated.
 func (r *reader) here() dag.Pos { return r.position(r.t.Pos()) }
+
+// findings returns the warnings and notes in order of place.
+func (r *reader) findings() dag.Diagnostics {
+	for _, refusal := range r.t.Unread {
+		cause := r.explain(refusal)[0]
+		r.report(dag.Notef(cause.Pos, "module-not-read", "this module is treated as a library: %s", cause.Message))
+	}
+	slices.SortStableFunc(r.diagnostics, func(a, b dag.Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line))
+	})
+	return r.diagnostics
+}
 
 // report adds a finding, unless it has been made before about any task.
 func (r *reader) report(d dag.Diagnostic) {

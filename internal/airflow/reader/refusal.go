@@ -27,7 +27,8 @@ func (r *reader) explain(refusal *eval.Refusal) dag.Diagnostics {
 		d = dag.Errorf(pos, "unsupported-python", "%s is not understood here", refusal.Message).
 			WithRemedy("Spell this part more plainly, or move it into a task's callable. docs/python.md says what is understood.")
 	case eval.Escape:
-		d = dag.Errorf(pos, "unreadable-code", "%s, whose source is not in the DAG folder", refusal.Message).WithRemedy(bringModule)
+		d = dag.Errorf(pos, "unreadable-code", "%s, which dagmorph cannot read", refusal.Message).
+			WithRemedy("Hand it an id or a copy instead, unless that code is yours. " + bringModule)
 	case eval.Raised:
 		d = dag.Errorf(pos, "python-error", "loading the file would raise %s", refusal.Message).
 			WithRemedy("Airflow would not load this file either. Correct it.")
@@ -39,12 +40,26 @@ func (r *reader) explain(refusal *eval.Refusal) dag.Diagnostics {
 	return dag.Diagnostics{d}
 }
 
-const bringModule = "Put that module in the DAG folder and convert the folder, or do its work in this file."
+// explainAll is explain. If the file is refused for lack of a module, and some of
+// the user's could not be followed, the reasons for that come first.
+func (r *reader) explainAll(refusal *eval.Refusal) (ds dag.Diagnostics) {
+	own := r.explain(refusal)
+	if len(r.t.Unread) == 0 || !strings.HasSuffix(own[0].Remedy, bringModule) {
+		return own
+	}
+	for _, unread := range r.t.Unread {
+		ds = append(ds, r.explain(unread)...)
+	}
+	own[0].Remedy = ""
+	return append(ds, own...)
+}
+
+const bringModule = "Give --dag-folder a folder that holds that module too, directly or in plugins/, or do its work in this file."
 
 func (r *reader) explainUndecided(pos dag.Pos, refusal *eval.Refusal) dag.Diagnostic {
 	for _, in := range inputsOf(refusal.Cause) {
 		if !r.assumed[in.name] {
-			return dag.Errorf(pos, "needs-variable", "%s depends on the %s %q, and the DAG's structure on that", refusal.Message, in.kind, in.name).
+			return dag.Errorf(pos, "needs-variable", "what the file builds is not known, since %s depends on the %s %q", refusal.Message, in.kind, in.name).
 				WithRemedy("Give its value with --var %s=VALUE.", in.name)
 		}
 	}
@@ -82,7 +97,7 @@ func (r *reader) pastLimit(pos dag.Pos, name string) dag.Diagnostic {
 	what := map[string]string{
 		"file-size":  fmt.Sprintf("a file is larger than the limit of %d bytes", r.Limits.FileSize),
 		"nesting":    fmt.Sprintf("calls or values nest deeper than the limit of %d", r.Limits.Nesting),
-		"steps":      fmt.Sprintf("reading takes more than the limit of %d steps", r.Limits.Steps),
+		"steps":      fmt.Sprintf("reading takes more than the limit of %d steps", r.t.Budget()),
 		"value-size": fmt.Sprintf("a value is larger than the limit of %d bytes or items", r.Limits.ValueSize),
 		"tasks":      fmt.Sprintf("the file makes more than the limit of %d tasks", r.Limits.Tasks),
 	}[name]
@@ -91,13 +106,13 @@ func (r *reader) pastLimit(pos dag.Pos, name string) dag.Diagnostic {
 
 // checkLibraryCalls refuses a call of unreadable code that may have made tasks or
 // DAGs: one whose result no task needs, and which stands within a DAG or speaks of one.
-func (r *reader) checkLibraryCalls(used map[eval.Value]bool) {
+func (r *reader) checkLibraryCalls() {
 	spans := r.spans
 	for _, call := range r.t.Opaque {
 		for len(spans) > 0 && spans[0][1] < call.Born() {
 			spans = spans[1:]
 		}
-		if used[call] {
+		if r.used[call] {
 			continue
 		}
 		inside := len(spans) > 0 && spans[0][0] < call.Born()

@@ -21,13 +21,16 @@ type subclassed struct {
 	alters bool
 	ready  bool // the outermost __init__ has returned
 
-	effects, opaque int // the lengths of the Thread's lists at the start
+	effects, opaque, tasks int // how many there were at the start
 }
 
 func (c *class) New(thread *eval.Thread, self *eval.Instance, a *eval.Args) eval.Value {
 	t := c.r.newTask(c.extendedBy(self.Class))
 	given := c.r.keywords(self.Class.Name, *a)
-	t.sub = &subclassed{self: self, label: given.get("task_id"), defaults: given.take("default_args"), effects: len(thread.Effects), opaque: len(thread.Opaque)}
+	t.sub = &subclassed{
+		self: self, label: given.get("task_id"), defaults: given.take("default_args"),
+		effects: len(thread.Effects), opaque: len(thread.Opaque), tasks: len(c.r.tasks),
+	}
 	t.sub.given = slices.DeleteFunc(given, func(arg eval.Named) bool { return isPlacement(arg.Name) })
 	return t
 }
@@ -51,6 +54,13 @@ func (t *task) BeforeInit(_ *eval.Thread, init *eval.Function, a eval.Args) eval
 		}
 	}
 	return eval.Args{Pos: a.Pos, Named: args}
+}
+
+// Ignores reports whether an attribute is the subclass's own, and cannot come to imply an edge.
+func (t *task) Ignores(attribute string) bool {
+	_, takes := t.class.arg(attribute)
+	outputs := t.class.IsTemplated(attribute) && slices.ContainsFunc(t.sub.given, func(arg eval.Named) bool { return t.r.producers(nil, arg.Value) != nil })
+	return !takes && !outputs && !strings.HasPrefix(attribute, "template_") && !strings.HasPrefix(attribute, "is_")
 }
 
 // initBase is the library's __init__, as the user's calls it.
@@ -97,7 +107,7 @@ func (t *task) AfterInit(thread *eval.Thread) {
 	}
 	// What the constructor does, it does again in the output.
 	thread.Effects, thread.Opaque = thread.Effects[:s.effects], thread.Opaque[:s.opaque]
-	if last(t.r.tasks) != t {
+	if len(t.r.tasks) != s.tasks+1 {
 		thread.Unsupported("an operator whose __init__ makes other tasks")
 	}
 	for _, arg := range t.args[:t.own] {

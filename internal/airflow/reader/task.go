@@ -37,7 +37,7 @@ type task struct {
 
 func (r *reader) newTask(c *class) *task {
 	r.t.Act()
-	r.t.Spend(32)
+	r.t.Grant(stepsPerTask)
 	t := &task{r: r, class: c, role: c.Role, pos: r.t.Pos()}
 	if stmt, module := r.t.Statement(); stmt != nil {
 		if assign, ok := stmt.(*syntax.Assign); ok && assign.Value.Extent().Start == t.pos.Offset {
@@ -200,30 +200,11 @@ func (t *task) followOutputs() {
 			t.follow(arg.Value)
 		}
 	}
-	for g := t.group; g != nil; g = g.parent {
-		if g.kwargs != nil {
-			t.follow(g.kwargs)
-		}
-		for _, arg := range g.mapping {
-			t.follow(arg.Value)
-		}
-	}
 }
 
 func (t *task) follow(v eval.Value) {
-	t.r.t.Spend(1)
-	switch v := v.(type) {
-	case *output:
-		for _, producer := range v.ends(true) {
-			t.r.link(producer, t, nil)
-		}
-	case *expanded:
-		t.follow(v.over)
-	case *eval.List, *eval.Tuple, *eval.Dict:
-		defer t.r.t.Descend()()
-		for inner := range eval.Contents(v) {
-			t.follow(inner)
-		}
+	for _, producer := range t.r.producers(nil, v) {
+		t.r.link(producer, t, nil)
 	}
 }
 
@@ -283,7 +264,7 @@ func (t *task) Attr(thread *eval.Thread, name string) eval.Value {
 	case "__init__":
 		return method(t, name, t.initBase)
 	case "log":
-		return thread.Call(thread.Symbol("logging.getLogger"), eval.Args{})
+		return thread.Call(thread.Symbol("logging", "getLogger"), eval.Args{})
 	case "template_fields", "template_ext":
 		return t.class.Attr(thread, name)
 	}
@@ -308,9 +289,9 @@ func (t *task) Attr(thread *eval.Thread, name string) eval.Value {
 	case "downstream_list":
 		return r.listOf(t.downstream)
 	case "upstream_task_ids":
-		return thread.Call(thread.Symbol("set"), eval.Args{Pos: []eval.Value{r.idsOf(t.upstream)}})
+		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.upstream)}})
 	case "downstream_task_ids":
-		return thread.Call(thread.Symbol("set"), eval.Args{Pos: []eval.Value{r.idsOf(t.downstream)}})
+		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.downstream)}})
 	case "roots", "leaves":
 		return r.listOf([]*task{t})
 	case "dag", "dag_id", "task_group":

@@ -158,6 +158,8 @@ func (b *graphBuilder) templateFile(t *task, text dag.Value, usual bool) dag.Val
 }
 
 func (b *graphBuilder) loadTemplate(w *workflow, name string) (content string, found bool) {
+	defer b.t.MoveTo(b.t.Pos())
+	b.t.MoveTo(w.pos)
 	folders := []string{path.Dir(b.r.path)}
 	if more := w.args.get("template_searchpath"); more != nil {
 		items, several := eval.Sequence(more)

@@ -84,11 +84,13 @@ func (k *keeper) spelled(v eval.Value) dag.Value {
 	case *eval.Dict:
 		return k.dict(v)
 	case *eval.Text:
+		defer func(hint string) { k.hint = hint }(k.hint)
+		k.hint = "" // a part is not what the whole is given as
 		return dag.Join(k.values(v.Parts)...)
 	case *eval.Unknown:
 		return k.unknown(v)
 	case *eval.Function:
-		return k.closure(&v.Closure, v, v.Name)
+		return k.withFields(v, k.closure(&v.Closure, v, v.Name))
 	case *eval.Class:
 		return k.class(v)
 	case *eval.Instance:
@@ -186,6 +188,9 @@ func (k *keeper) unknown(u *eval.Unknown) dag.Value {
 			return dag.Symbol{Name: "__file__"}
 		}
 		return python("$.__file__", dag.Symbol{Module: u.Module})
+	case eval.Hidden:
+		k.t.MoveTo(u.Pos)
+		k.t.Undecided(u, "an argument of the operator")
 	case eval.Kept:
 		return k.block(u)
 	case eval.Formula:
@@ -264,6 +269,19 @@ func (k *keeper) symbol(v eval.Value) dag.Symbol {
 	return dag.Symbol{Name: k.bind(v, eval.Describe(v))}
 }
 
+// withFields returns a function as it is once its attributes are set. Airflow
+// looks through __wrapped__ for the arguments that a callable takes.
+func (k *keeper) withFields(f *eval.Function, bare dag.Value) dag.Value {
+	for _, field := range f.Fields() {
+		if field.Name == "__wrapped__" {
+			return dag.Call{Func: dag.Symbol{Module: "functools", Name: "update_wrapper"}, Args: []dag.Value{bare, k.value(field.Value)}}
+		} else if !strings.HasPrefix(field.Name, "__") {
+			k.t.Unsupported("the function %s, whose attribute %s is set,", f.Name, field.Name)
+		}
+	}
+	return bare
+}
+
 func (k *keeper) class(c *eval.Class) dag.Value {
 	switch {
 	case c.Node != nil && c.Changed() > c.Born():
@@ -295,6 +313,10 @@ func (k *keeper) instance(v *eval.Instance) dag.Value {
 		k.r.report(dag.Warningf(k.r.here(), "attribute-dropped", "the attribute %s of a %s holds a part of a DAG, so the output leaves it out", field.Name, v.Class.Name).
 			WithRemedy("If the task's code reads it, take the DAG or the task from the task's context."))
 	}
-	const restore = "def restore(cls, /, **attributes):\n    instance = object.__new__(cls)\n    instance.__dict__.update(**attributes)\n    return instance"
-	return k.call(dag.Expr{Lang: model.Function, Text: []string{restore}}, eval.Args{Pos: []eval.Value{v.Class}, Named: fields})
+	const restore = `(cls, /, **attributes):
+    """Return an instance of cls that has the attributes."""
+    instance = object.__new__(cls)
+    instance.__dict__.update(**attributes)
+    return instance`
+	return k.call(k.function("restore", restore, nil), eval.Args{Pos: []eval.Value{v.Class}, Named: fields})
 }

@@ -39,16 +39,45 @@ func inputsOf(v eval.Value) (inputs []input) {
 	return inputs
 }
 
-// assumeMore takes up the Vars for lack of which the evaluation stopped, and
-// reports whether there are any.
+// assumeMore takes up the Vars for lack of which the evaluation stopped, if it
+// did, or left the shape of a value open. It reports whether there are any.
 func (r *reader) assumeMore(refusal *eval.Refusal) bool {
+	if len(r.Vars) == len(r.assumed) {
+		return false
+	}
+	var open []eval.Value
+	if refusal != nil && refusal.Cause != nil {
+		open = append(open, refusal.Cause)
+	}
+	for _, unread := range r.t.Unread {
+		if unread.Cause != nil {
+			open = append(open, unread.Cause)
+		}
+	}
+	for v := range r.used {
+		if u, ok := v.(*eval.Unknown); ok && decidesShape(u) {
+			open = append(open, u)
+		}
+	}
 	before := len(r.assumed)
-	for _, in := range inputsOf(refusal.Cause) {
+	for _, in := range inputsOf(eval.NewTuple(open...)) {
 		if _, given := r.Vars[in.name]; given {
 			r.assumed[in.name] = true
 		}
 	}
 	return len(r.assumed) > before
+}
+
+// decidesShape reports whether u is chosen by a condition or parsed from text,
+// and so may be a list of steps, for instance, rather than a piece of text.
+func decidesShape(u *eval.Unknown) bool {
+	switch callee := catalog.Canonical(u.Callee()); callee {
+	case getVariable:
+		return u.Arguments().Get(2, "deserialize_json") != nil
+	case "json.loads", "ast.literal_eval", "yaml.safe_load":
+		return true
+	}
+	return u.Cause != nil || slices.Contains(u.Form, " if ")
 }
 
 // Getenv returns the value that an input is assumed to have.
@@ -61,21 +90,28 @@ func (r *reader) Getenv(t *eval.Thread, name string) (string, bool) {
 }
 
 // variable returns what Variable.get is assumed to return, or nil.
-func (r *reader) variable(a eval.Args) eval.Value {
+func (r *reader) variable(get eval.Value, a eval.Args) eval.Value {
 	key, _ := a.Get(0, "key").(eval.Str)
 	text, ok := r.Getenv(r.t, string(key))
 	if !ok {
 		return nil
 	}
 	if asJSON := a.Get(2, "deserialize_json"); asJSON != nil && r.t.Truth(asJSON, "deserialize_json") {
-		return r.t.ParseJSON(text)
+		return r.t.HideSecrets(r.t.ParseJSON(text), func() eval.Value {
+			r.secret[string(key)] = true
+			return r.t.Defer(get, a, true)
+		})
 	}
 	return eval.Str(text)
 }
 
 func (r *reader) assumptions() (list []string) {
 	for _, name := range slices.Sorted(maps.Keys(r.assumed)) {
-		list = append(list, name+"="+r.Vars[name])
+		if r.secret[name] {
+			list = append(list, name+"=(not shown, since it holds secrets)")
+		} else {
+			list = append(list, name+"="+r.Vars[name])
+		}
 	}
 	return list
 }

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,7 +51,7 @@ func (c workflowClass) Call(_ *eval.Thread, a eval.Args) eval.Value {
 }
 
 func (c workflowClass) New(t *eval.Thread, self *eval.Instance, _ *eval.Args) eval.Value {
-	for _, name := range []string{"add_task", "get_task", "__enter__", "__exit__"} {
+	for _, name := range []string{"add_task", "get_task"} {
 		if self.Class.Member(name) != nil {
 			t.Unsupported("a subclass of DAG that overrides %s", name)
 		}
@@ -122,7 +123,7 @@ func (w *workflow) Enter(t *eval.Thread) eval.Value {
 
 func (w *workflow) Exit(t *eval.Thread) {
 	r := w.r
-	r.openWorkflows = r.openWorkflows[:len(r.openWorkflows)-1]
+	r.openWorkflows = closed(r, r.openWorkflows, w)
 	r.spans[len(r.spans)-1][1] = t.Now()
 	w.found = w.found || w.registers
 }
@@ -153,6 +154,14 @@ func (r *reader) mistyped(v eval.Value, what, want string) {
 		r.t.Undecided(v, what)
 	}
 	r.reject("%s must be %s, not %s", what, want, eval.Describe(v))
+}
+
+// closed returns a stack of open with statements, less the one on top.
+func closed[E any](r *reader, stack []*E, top *E) []*E {
+	if r.t.Act(); last(stack) != top {
+		r.t.Unsupported("leaving a context other than the innermost")
+	}
+	return stack[:len(stack)-1]
 }
 
 func last[E any](stack []*E) *E {
@@ -209,7 +218,7 @@ func (w *workflow) Attr(t *eval.Thread, name string) eval.Value {
 	case "get_task", "has_task", "add_task", "add_tasks", "set_dependency", "param":
 		return method(w, name, func(a eval.Args) eval.Value { return w.call(name, a) })
 	}
-	return w.args.get(name)
+	return cmp.Or(managerMethod(w, name), w.args.get(name))
 }
 
 func (w *workflow) call(name string, a eval.Args) eval.Value {

@@ -39,7 +39,7 @@ func (t *Thread) findAttr(x Value, name string) Value {
 			return Str(x.Name)
 		}
 		if x.Self == nil {
-			return t.symbol(x.Module, x.Name+"."+name)
+			return t.Symbol(x.Module, x.Name+"."+name)
 		}
 	case *Method:
 		return t.findAttr(x.Func, name)
@@ -119,6 +119,14 @@ type Derivable interface {
 
 // Foreign returns the nearest ancestor of the class that is not the user's, or nil.
 func (c *Class) Foreign() Value { return c.foreign }
+
+// Fields returns the attributes that were set on the function.
+func (f *Function) Fields() []*Var {
+	if f.members == nil {
+		return nil
+	}
+	return f.members.vars
+}
 
 func (f *Function) attr(name string) Value {
 	if f.members != nil {

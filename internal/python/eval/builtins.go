@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"math/bits"
 	"slices"
@@ -26,6 +27,9 @@ func builtinFunc(name string) function {
 	case "format":
 		return func(t *Thread, a Args) Value {
 			if args := t.Unpack(a, 1, "value", "format_spec"); args[1] != nil && args[1] != Str("") {
+				if momentOf(args[0]) != nil {
+					return t.call1(t.Attr(args[0], "strftime"), args[1])
+				}
 				return t.layOut(t.known(args[0]), t.parseLayout(t.String(args[1], "the format")))
 			}
 			return t.Str(a.Get(0, "value"))
@@ -165,6 +169,8 @@ func (t *Thread) scalar(name string, a Args) Value {
 	case ordinary && name == "float":
 		if f, err := strconv.ParseFloat(digits, 64); err == nil {
 			return Float(f)
+		} else if errors.Is(err, strconv.ErrSyntax) {
+			t.Raise("ValueError", "could not convert string to float: %s", Describe(s))
 		}
 	}
 	t.Unsupported("%s() of this %s", name, x.Type())
@@ -188,7 +194,7 @@ func sorted(t *Thread, a Args) Value {
 	if args[2] != nil && t.Truth(args[2], "the order") {
 		before = ">"
 	}
-	t.step(len(items) * bits.Len(uint(len(items))))
+	t.Spend(len(items) * bits.Len(uint(len(items))))
 	pairs := t.keyed(items, args[1])
 	slices.SortStableFunc(pairs, func(x, y [2]Value) int {
 		if before == ">" {

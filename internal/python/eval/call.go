@@ -151,7 +151,7 @@ func (t *Thread) call1(f, argument Value) Value { return t.Call(f, Args{Pos: []V
 // Call calls f. If the call cannot be followed, but can be left for later, its
 // result is an Unknown.
 func (t *Thread) Call(f Value, a Args) (result Value) {
-	defer t.descend()()
+	defer t.Descend()()
 	pos := t.pos
 	switch f.(type) {
 	case *Function, *Builtin, *Method, *Class:
@@ -174,7 +174,7 @@ func (t *Thread) invoke(f Value, a Args) Value {
 	case *Builtin:
 		return f.Func(t, a)
 	case *Method:
-		defer t.descend()()
+		defer t.Descend()()
 		return t.invoke(f.Func, a.prepend(f.Self))
 	case *Partial:
 		named := slices.DeleteFunc(slices.Clone(f.Args.Named), func(n Named) bool { return a.Get(-1, n.Name) != nil })
@@ -216,7 +216,7 @@ func (t *Thread) Bind(f *Function, a Args) []Value {
 		t.Raise("TypeError", "%s() takes %d positional arguments but %d were given", f.Name, len(a.Pos)-len(rest), len(a.Pos))
 	}
 	for _, n := range a.Named {
-		t.step(1 + len(f.Params)/bytesPerStep)
+		t.Spend(1 + len(f.Params)/bytesPerStep)
 		i := slices.IndexFunc(f.Params, func(p *syntax.Param) bool {
 			return p.Name == n.Name && (p.Kind == syntax.Positional || p.Kind == syntax.KeywordOnly)
 		})
@@ -241,18 +241,9 @@ func (t *Thread) Bind(f *Function, a Args) []Value {
 	return values
 }
 
-// An Initializer is the host's part of an instance, if it has a say in the
-// arguments of each __init__ that runs on it.
-type Initializer interface {
-	BeforeInit(t *Thread, init *Function, a Args) Args
-	AfterInit(t *Thread) // once the outermost has returned
-}
-
 func (t *Thread) run(f *Function, a Args) Value {
-	if f.Owner != nil && f.Name == "__init__" && len(a.Pos) > 0 {
-		if native, ok := Native(a.Pos[0]).(Initializer); ok {
-			a = native.BeforeInit(t, f, a)
-		}
+	if native, ok := initializer(f, a.Get(0, "")); ok {
+		a = native.BeforeInit(t, f, a)
 	}
 	inner := &frame{module: f.Module, function: f, scope: t.newScope(f.scope, f.code), result: None}
 	for i, v := range t.Bind(f, a) {
@@ -318,14 +309,14 @@ func (t *Thread) next(it *iterator) (Value, bool) {
 		t.Raise("ValueError", "generator already executing")
 	}
 	if it.pull == nil {
-		t.step(generatorSteps)
+		t.Spend(generatorSteps)
 		var stop func()
 		it.pull, stop = iter.Pull(t.resumable(it.source))
 		t.stops = append(t.stops, stop)
 	}
-	t.step(1)
+	t.Spend(1)
 	t.mutate(&it.stamp)
-	outer, leave := t.frame, t.descend()
+	outer, leave := t.frame, t.Descend()
 	it.running = true
 	defer func() {
 		t.frame, it.running = outer, false

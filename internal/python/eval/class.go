@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,7 @@ type Class struct {
 type Instance struct {
 	stamp
 	Class *Class
+	Pos   Pos
 	// Made is a call that makes an equal instance, unless it changed after Ready.
 	Made  Args
 	Ready Clock
@@ -195,7 +197,7 @@ func (t *Thread) linearize(lines [][]*Class) (merged []*Class) {
 		}
 		i := slices.IndexFunc(lines, func(line []*Class) bool {
 			return !slices.ContainsFunc(lines, func(other []*Class) bool {
-				t.step(len(other))
+				t.Spend(len(other))
 				return slices.Contains(other[1:], line[0])
 			})
 		})
@@ -212,98 +214,6 @@ func (t *Thread) linearize(lines [][]*Class) (merged []*Class) {
 	}
 }
 
-func (t *Thread) enumerate(c *Class) {
-	for _, v := range c.members.vars {
-		switch v.Value.(type) {
-		case nil, *Function, *descriptor:
-			continue
-		}
-		if strings.HasPrefix(v.Name, "_") {
-			continue
-		}
-		if u, ok := v.Value.(*Unknown); ok && u.Callee() == "enum.auto" {
-			v.Value = Int(1)
-			if slices.ContainsFunc(c.Bases, func(base Value) bool { return qualified(base) == "enum.StrEnum" }) {
-				v.Value = Str(strings.ToLower(v.Name))
-			} else if n := len(c.enumerated); n > 0 {
-				v.Value = t.binary("+", c.enumerated[n-1].(*Instance).Field("value"), Int(1))
-			}
-		}
-		if alias := t.enumMember(c, v.Value); alias != nil {
-			v.Value = alias
-			continue
-		}
-		member := &Instance{stamp: t.newStamp(), Class: c, members: newMembers()}
-		t.declare(member.members, "name").Value = Str(v.Name)
-		t.declare(member.members, "value").Value = v.Value
-		v.Value, c.enumerated = member, append(c.enumerated, member)
-	}
-}
-
-func (t *Thread) enumMember(c *Class, value Value) Value {
-	for _, member := range c.enumerated {
-		if member == value || t.equal(member.(*Instance).Field("value"), value) {
-			return member
-		}
-	}
-	return nil
-}
-
-// NewStrEnum returns a class like a StrEnum, whose members are the values in upper case.
-func (t *Thread) NewStrEnum(module, name string, values []string) *Class {
-	c := &Class{Name: name, Bases: []Value{&Unknown{Module: "enum", Name: "StrEnum"}}, members: newMembers()}
-	c.Module = &Module{Name: module}
-	t.inherit(c)
-	for _, value := range values {
-		t.declare(c.members, strings.ToUpper(value)).Value = Str(value)
-	}
-	t.enumerate(c)
-	return c
-}
-
-// collectFields makes the annotated names of a class its fields.
-func (t *Thread) collectFields(c *Class) {
-	def, ok := c.Node.(*syntax.ClassDef)
-	if !ok {
-		t.Unsupported("this data class")
-	}
-	c.fields = append([]Named{}, c.fields...)
-	for _, s := range def.Body {
-		field, ok := s.(*syntax.AnnAssign)
-		if !ok || strings.Contains(c.Module.File.Text(field.Annotation), "ClassVar") {
-			continue
-		}
-		name := rootName(field.Target)
-		named := Named{name, c.lookup(name)}
-		if i := slices.IndexFunc(c.fields, func(f Named) bool { return f.Name == name }); i >= 0 {
-			c.fields[i] = named
-		} else {
-			c.fields = append(c.fields, named)
-		}
-	}
-}
-
-func (t *Thread) fieldValues(c *Class, a Args) []Value {
-	names := make([]string, len(c.fields))
-	for i, f := range c.fields {
-		names[i] = f.Name
-	}
-	values := t.Unpack(a, 0, names...)
-	for i, f := range c.fields {
-		factory, isFactory := f.Value.(*descriptor)
-		switch {
-		case values[i] != nil:
-		case isFactory:
-			values[i] = t.Call(factory.function, Args{})
-		case f.Value != nil:
-			values[i] = f.Value
-		default:
-			t.Raise("TypeError", "%s() is missing the argument '%s'", c.Name, f.Name)
-		}
-	}
-	return values
-}
-
 func (t *Thread) instantiate(c *Class, a Args) Value {
 	switch {
 	case c.enum:
@@ -315,7 +225,7 @@ func (t *Thread) instantiate(c *Class, a Args) Value {
 	case c.tuple:
 		return &Tuple{t.fieldValues(c, a), c}
 	}
-	self := &Instance{stamp: t.newStamp(), Class: c, Made: Args{slices.Clone(a.Pos), slices.Clone(a.Named)}, members: newMembers()}
+	self := &Instance{stamp: t.newStamp(), Class: c, Pos: t.pos, Made: Args{slices.Clone(a.Pos), slices.Clone(a.Named)}, members: newMembers()}
 	base, observed := c.foreign.(Base)
 	if u, ok := c.foreign.(*Unknown); ok {
 		base = t.host.Extend(t, u, a)
@@ -334,7 +244,7 @@ func (t *Thread) instantiate(c *Class, a Args) Value {
 		for i, v := range t.fieldValues(c, a) {
 			t.declare(self.members, c.fields[i].Name).Value = v
 		}
-		if after := t.special(self, "__post_init__"); after != nil {
+		if after := cmp.Or(t.special(self, "__post_init__"), t.special(self, "__attrs_post_init__")); after != nil {
 			t.invoke(after, Args{})
 		}
 	default:
@@ -379,6 +289,8 @@ func (t *Thread) bind(member, self Value, name string) Value {
 			return member.function
 		case member.kind == "classmethod":
 			return &Method{class, member.function, name}
+		case member.kind == "field":
+			return nil
 		case !isClass:
 			v := t.call1(member.function, self)
 			if member.kind == "cached_property" {
@@ -412,7 +324,7 @@ func (t *Thread) special(v Value, name string) Value {
 }
 
 func (t *Thread) isInstance(v, class Value) bool {
-	t.step(1)
+	t.Spend(1)
 	switch class := t.known(class).(type) {
 	case *Tuple:
 		return slices.ContainsFunc(class.Items, func(item Value) bool { return t.isInstance(v, item) })

@@ -29,6 +29,9 @@ func (t *Thread) holds(op string, x, y Value) bool {
 	case "is", "is not":
 		return t.identical(x, y) == (op == "is")
 	}
+	if order, ok := compareMoments(x, y); ok {
+		x, y = Int(order), Int(0)
+	}
 	if method := t.special(x, "__"+operatorName(op)+"__"); method != nil {
 		return t.Truth(t.call1(method, y), "the comparison")
 	}
@@ -48,10 +51,10 @@ func (t *Thread) holds(op string, x, y Value) bool {
 		}
 		order = compareNumbers(x, y)
 	case isString(x) && isString(y):
-		t.step(len(x.(Str)) / bytesPerStep)
+		t.Spend(len(x.(Str)) / bytesPerStep)
 		order = cmp.Compare(x.(Str), y.(Str))
 	case xSequence && x.Type() == y.Type():
-		defer t.descend()()
+		defer t.Descend()()
 		for i := range min(len(a), len(b)) {
 			if !t.equal(a[i], b[i]) {
 				return t.holds(op, a[i], b[i])
@@ -97,7 +100,7 @@ func (t *Thread) identical(x, y Value) bool {
 }
 
 func (t *Thread) equal(x, y Value) bool {
-	t.step(1)
+	t.Spend(1)
 	x, y = Plain(x), Plain(y)
 	for _, pair := range [][2]Value{{x, y}, {y, x}} {
 		if method := t.special(pair[0], "__eq__"); method != nil {
@@ -107,13 +110,16 @@ func (t *Thread) equal(x, y Value) bool {
 		}
 	}
 	if s, ok := x.(Str); ok {
-		t.step(len(s) / bytesPerStep)
+		t.Spend(len(s) / bytesPerStep)
 	}
 	if x == y {
 		return true
 	}
 	if x == None || y == None {
 		return t.identical(x, y)
+	}
+	if order, ok := compareMoments(x, y); ok {
+		return order == 0
 	}
 	t.known(x)
 	t.known(y)
@@ -124,7 +130,7 @@ func (t *Thread) equal(x, y Value) bool {
 	if x.Type() != y.Type() {
 		return false
 	}
-	defer t.descend()()
+	defer t.Descend()()
 	switch a := x.(type) {
 	case *List, *Tuple, span:
 		return t.length(x) == t.length(y) && slices.EqualFunc(t.Items(x), t.Items(y), t.equal)
@@ -155,7 +161,7 @@ func (t *Thread) subset(a, b *Dict) bool {
 func (t *Thread) contains(collection, item Value) bool {
 	switch c := Plain(collection).(type) {
 	case Str:
-		t.step(len(c) / bytesPerStep)
+		t.Spend(len(c) / bytesPerStep)
 		return strings.Contains(string(c), t.String(item, "the comparison"))
 	case *Dict:
 		return t.get(c, item) != nil

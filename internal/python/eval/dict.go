@@ -108,7 +108,7 @@ func (t *Thread) Put(d *Dict, key, value Value) {
 
 // put sets a key of a dict that is still being made.
 func (t *Thread) put(d *Dict, key, value Value) {
-	t.step(1)
+	t.Spend(1)
 	hash := t.hash(key)
 	if i := d.find(hash); i >= 0 {
 		d.entries[i].value = value
@@ -164,7 +164,7 @@ type tupleHash string
 func (t *Thread) hash(key Value) any {
 	switch k := Plain(key).(type) {
 	case Str:
-		t.step(len(k) / bytesPerStep)
+		t.Spend(len(k) / bytesPerStep)
 		return k
 	case Bool:
 		n, _ := asInt(k)
@@ -175,10 +175,10 @@ func (t *Thread) hash(key Value) any {
 		}
 		return k
 	case *Tuple:
-		defer t.descend()()
+		defer t.Descend()()
 		var b strings.Builder
 		for _, item := range k.Items {
-			t.step(1)
+			t.Spend(1)
 			switch h := t.hash(item).(type) {
 			case Str, tupleHash, Int, Float, NoneType, span:
 				text := fmt.Sprint(h)

@@ -64,7 +64,7 @@ func (t *Thread) exceptionClass(name string) *Class {
 
 // Raise raises the builtin exception with the given name.
 func (t *Thread) Raise(class, format string, args ...any) {
-	t.step(8 * objectSteps)
+	t.Spend(8 * objectSteps)
 	panic(&Exception{t.instantiate(t.exceptionClass(class), Args{Pos: []Value{Str(fmt.Sprintf(format, args...))}}).(*Instance), t.pos})
 }
 
@@ -121,7 +121,8 @@ func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
 		defer func() { f.guarded-- }()
 		return t.catchException(func() { next = t.block(s.Body) })
 	}()
-	if t.impure > impure && slices.ContainsFunc(s.Handlers, catchesMoreThanImports) {
+	if t.impure > impure && slices.ContainsFunc(s.Handlers, t.catchesMoreThanImports) {
+		t.at(s)
 		t.mayFail(s, start)
 	}
 	if raised == nil {
@@ -145,16 +146,22 @@ func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
 	panic(raised)
 }
 
-func catchesMoreThanImports(h *syntax.Handler) bool {
-	name, ok := h.Type.(*syntax.Name)
-	return !ok || name.ID != "ImportError" && name.ID != "ModuleNotFoundError"
+func (t *Thread) catchesMoreThanImports(h *syntax.Handler) bool {
+	return h.Type == nil || !t.isImportError(t.eval(h.Type))
+}
+
+func (t *Thread) isImportError(v Value) bool {
+	if several, ok := v.(*Tuple); ok {
+		return !slices.ContainsFunc(several.Items, func(item Value) bool { return !t.isImportError(item) })
+	}
+	class, ok := v.(*Class)
+	return ok && slices.Contains(class.mro, t.exceptionClass("ImportError"))
 }
 
 // mayFail deals with a try whose body did something that may raise. If it only
 // computes values, it is left to be kept. Otherwise it is taken to succeed,
 // unless a handler would build something else.
 func (t *Thread) mayFail(s *syntax.Try, start Clock) {
-	t.at(s)
 	handlers := &syntax.Try{Span: s.Span, Handlers: s.Handlers}
 	if t.oldest > start || !t.newReach().code(handlers, t.frame.module, t.variable) {
 		t.Undecided(t.lastImpure, "whether the try statement succeeds")
@@ -193,6 +200,11 @@ func (t *Thread) with(items []*syntax.WithItem, body []syntax.Stmt) (next flow) 
 	return next
 }
 
+// A suppressor is a context manager that does no more than swallow some exceptions.
+type suppressor struct{ classes *Tuple }
+
+func (*suppressor) Type() string { return "context manager" }
+
 // enter enters a context manager. Its exit reports whether it swallows the exception.
 func (t *Thread) enter(v Value) (value Value, exit func(*Exception) bool) {
 	if enter := t.special(v, "__enter__"); enter != nil {
@@ -211,6 +223,14 @@ func (t *Thread) enter(v Value) (value Value, exit func(*Exception) bool) {
 			value = v
 		}
 		return value, func(*Exception) bool { m.Exit(t); return false }
+	case *suppressor:
+		start, impure := t.Now(), t.impure
+		return None, func(e *Exception) bool {
+			if t.impure > impure && slices.ContainsFunc(m.classes.Items, func(class Value) bool { return !t.isImportError(class) }) {
+				t.mayFail(&syntax.Try{}, start)
+			}
+			return e != nil && t.catches(m.classes, e)
+		}
 	case *iterator: // a generator under @contextmanager
 		value, ok := t.next(m)
 		if !ok {

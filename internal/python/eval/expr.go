@@ -7,7 +7,7 @@ import (
 )
 
 func (t *Thread) eval(e syntax.Expr) Value {
-	t.step(1)
+	t.Spend(1)
 	switch e := e.(type) {
 	case *syntax.Name:
 		t.at(e)
@@ -166,8 +166,12 @@ func (t *Thread) arguments(e *syntax.Call) Args {
 		t.at(k)
 		spread = true
 		for key, value := range t.Mapping(v, "what ** unpacks").All() {
-			t.step(1)
-			a.Named = append(a.Named, Named{t.String(key, "a keyword"), value})
+			t.Spend(1)
+			name, ok := Plain(key).(Str)
+			if !ok {
+				t.Unsupported("a keyword that is not a string")
+			}
+			a.Named = append(a.Named, Named{string(name), value})
 		}
 	}
 	if spread {

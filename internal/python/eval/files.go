@@ -131,6 +131,7 @@ func open(t *Thread, a Args) Value {
 	if err != nil {
 		t.Fail(err)
 	}
+	t.origins[text] = args[0]
 	return &file{t.newStamp(), text}
 }
 
@@ -183,8 +184,10 @@ func pathFunc(name string) function {
 			u.pathlib = true
 			return u
 		}
-	case "os.path.abspath", "os.path.realpath":
+	case "os.path.abspath", "os.path.realpath", "os.path.normpath":
 		return func(t *Thread, a Args) Value { return text(derive(t, a)) }
+	case "os.path.relpath":
+		return func(t *Thread, a Args) Value { t.only(a); return text(derive(t, a)) }
 	case "os.path.dirname":
 		return func(t *Thread, a Args) Value {
 			s, ok := t.only(a).(Str)
@@ -236,11 +239,11 @@ func pathFunc(name string) function {
 			if !ok {
 				t.Undecided(t.only(a), "the pattern")
 			}
-			folder := t.call1(t.symbol("os", "path.dirname"), t.only(a))
+			folder := t.call1(t.Symbol("os", "path.dirname"), t.only(a))
 			var paths []Value
 			for _, name := range t.list(folder, pattern) {
 				if name[0] != '.' {
-					paths = append(paths, t.Call(t.symbol("os", "path.join"), Args{Pos: []Value{folder, Str(name)}}))
+					paths = append(paths, t.Call(t.Symbol("os", "path.join"), Args{Pos: []Value{folder, Str(name)}}))
 				}
 			}
 			return t.NewList(paths)
@@ -265,7 +268,7 @@ func (t *Thread) list(folder Value, pattern string) (names []string) {
 	if err != nil || strings.ContainsAny(pattern, `/\[`) || strings.Contains(pattern, "**") {
 		t.Unsupported("this folder")
 	}
-	t.step(len(entries) * objectSteps)
+	t.Spend(len(entries) * objectSteps)
 	t.host.Assume(t, FolderAsListed, place)
 	t.Rely()
 	for _, entry := range entries {

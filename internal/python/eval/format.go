@@ -20,6 +20,9 @@ func (t *Thread) Str(v Value) Value {
 	case Str, *Text:
 		return x
 	case *Unknown:
+		if text := t.momentText(x); text != "" {
+			return text
+		}
 		return &Text{[]Value{x}}
 	case HasText:
 		return x.Text(t)
@@ -43,7 +46,7 @@ func (t *Thread) Repr(v Value) Value {
 	if method := t.special(v, "__repr__"); method != nil {
 		return t.Str(t.Call(method, Args{}))
 	}
-	defer t.descend()()
+	defer t.Descend()()
 	join := func(open string, parts []Value, close string) Value {
 		return t.concat(Str(open), t.join(Str(", "), parts), Str(close))
 	}
@@ -70,7 +73,7 @@ func (t *Thread) Repr(v Value) Value {
 	case Float:
 		return Str(formatFloat(float64(v)))
 	case Str:
-		t.step(len(v) / 4)
+		t.Spend(len(v) / 4)
 		return Str(quote(string(v)))
 	case *List:
 		return join("[", reprs(v.Items), "]")
@@ -246,6 +249,8 @@ func (t *Thread) layOut(v Value, l layout) Str {
 		digits = strconv.FormatInt(int64(n), 10)
 	case isInt && base > 1 && (l.grouping == "" || base == 10):
 		digits = strconv.FormatInt(int64(n), base)
+	case !isInt && base > 1:
+		t.Raise("ValueError", "unknown format code '%c' for a float", l.kind)
 	case l.kind == 'f' || l.kind == 'e':
 		digits = strconv.FormatFloat(f, l.kind, precision, 64)
 	case l.kind == '%':

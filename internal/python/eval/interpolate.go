@@ -13,7 +13,7 @@ type formatter struct {
 }
 
 func (f *formatter) format(s string) Value {
-	defer f.t.descend()()
+	defer f.t.Descend()()
 	var parts []Value
 	for {
 		i := strings.IndexAny(s, "{}")

@@ -56,7 +56,7 @@ func (s span) len() int {
 func (t *Thread) length(v Value) int {
 	switch v := t.known(Plain(v)).(type) {
 	case Str:
-		t.step(len(v) / bytesPerStep)
+		t.Spend(len(v) / bytesPerStep)
 		return utf8.RuneCountInString(string(v))
 	case *List:
 		return len(v.Items)
@@ -91,18 +91,18 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 	each := func(length func() int, item func(int) Value) iter.Seq[Value] {
 		return func(yield func(Value) bool) {
 			for i := 0; i < length(); i++ {
-				if t.step(1); !yield(item(i)) {
+				if t.Spend(1); !yield(item(i)) {
 					return
 				}
 			}
 		}
 	}
 	of := func(items []Value) iter.Seq[Value] {
-		t.step(len(items))
+		t.Spend(len(items))
 		return slices.Values(items)
 	}
 	if method := t.special(v, "__iter__"); method != nil {
-		defer t.descend()()
+		defer t.Descend()()
 		if source := t.Call(method, Args{}); source != v {
 			return t.iterate(source, what)
 		}
@@ -117,7 +117,7 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 		return each(v.len, func(i int) Value { return v.start + Int(i)*v.step })
 	case Str:
 		runes := []rune(v)
-		t.step(len(runes) / bytesPerStep)
+		t.Spend(len(runes) / bytesPerStep)
 		return each(func() int { return len(runes) }, func(i int) Value { return Str(runes[i]) })
 	case *Dict:
 		return of(v.Keys())
@@ -192,7 +192,7 @@ func (t *Thread) index(x, key Value) Value {
 		return v
 	case Str:
 		runes := []rune(x)
-		t.step(len(runes) / bytesPerStep)
+		t.Spend(len(runes) / bytesPerStep)
 		if isSlice {
 			return Str(pick(runes, t.indices(bounds, len(runes))))
 		}
@@ -210,7 +210,7 @@ func (t *Thread) index(x, key Value) Value {
 	}
 	if isSlice {
 		s := t.indices(bounds, len(items))
-		t.step(s.len())
+		t.Spend(s.len())
 		return t.sequenceLike(x, pick(items, s))
 	}
 	return items[t.position(key, len(items))]
@@ -324,8 +324,8 @@ func (t *Thread) splice(list *List, key, v Value) {
 
 func (t *Thread) replace(list *List, from, to int, items ...Value) {
 	t.checkSize(len(list.Items) + len(items) - (to - from))
-	if t.step(len(items)); len(items) != to-from {
-		t.step((len(list.Items) - to) / bytesPerStep)
+	if t.Spend(len(items)); len(items) != to-from {
+		t.Spend((len(list.Items) - to) / bytesPerStep)
 	}
 	t.mutate(&list.stamp)
 	list.Items = slices.Replace(list.Items, from, to, items...)

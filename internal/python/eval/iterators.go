@@ -89,7 +89,7 @@ func iteratorFunc(name string) function {
 			for _, source := range a.Pos {
 				items := t.Items(source)
 				t.allocate(len(rows) * len(items))
-				t.step(len(rows) * len(items) * len(a.Pos))
+				t.Spend(len(rows) * len(items) * len(a.Pos))
 				var longer []Value
 				for _, row := range rows {
 					for _, item := range items {

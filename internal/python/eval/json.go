@@ -21,7 +21,7 @@ func dataFunc(name string) function {
 	}
 	switch name {
 	case "json.load", "json.loads":
-		return func(t *Thread, a Args) Value { return t.ParseJSON(source(t, t.only(a))) }
+		return func(t *Thread, a Args) Value { return t.parseText(source(t, t.only(a)), "json", "loads", t.ParseJSON) }
 	case "json.dumps":
 		return dumps
 	case "yaml.safe_load", "yaml.full_load", "yaml.load":
@@ -30,7 +30,7 @@ func dataFunc(name string) function {
 			if args[1] != nil && (strings.Contains(qualified(args[1]), "Base") || !strings.HasPrefix(qualified(args[1]), "yaml.")) {
 				t.Unsupported("this YAML loader")
 			}
-			return t.parseYAML(source(t, args[0]))
+			return t.parseText(source(t, args[0]), "yaml", "safe_load", t.parseYAML)
 		}
 	}
 	return nil
@@ -38,7 +38,7 @@ func dataFunc(name string) function {
 
 // ParseJSON is json.loads.
 func (t *Thread) ParseJSON(text string) Value {
-	t.step(len(text) / 4)
+	t.Spend(len(text) / 4)
 	d := json.NewDecoder(strings.NewReader(text))
 	d.UseNumber()
 	token := func() json.Token {
@@ -50,7 +50,7 @@ func (t *Thread) ParseJSON(text string) Value {
 	}
 	var value func() Value
 	value = func() Value {
-		defer t.descend()()
+		defer t.Descend()()
 		switch first := token().(type) {
 		case bool:
 			return Bool(first)
@@ -136,8 +136,8 @@ func dumps(t *Thread, a Args) Value {
 		b.WriteByte(brackets[1])
 	}
 	write = func(v Value, depth int) {
-		defer t.descend()()
-		t.step(1)
+		defer t.Descend()()
+		t.Spend(1)
 		t.checkSize(b.Len())
 		switch v := t.known(Plain(v)).(type) {
 		case NoneType:
@@ -148,7 +148,7 @@ func dumps(t *Thread, a Args) Value {
 			}
 			b.WriteString(strings.ToLower(string(t.Repr(v).(Str))))
 		case Str:
-			t.step(len(v) / 4)
+			t.Spend(len(v) / 4)
 			writeJSONString(&b, string(v))
 		case *List, *Tuple:
 			enclose("[]", t.Items(v), depth, func(item Value) { write(item, depth+1) })

@@ -67,7 +67,7 @@ func toolFunc(name string) function {
 	case "textwrap.dedent":
 		return func(t *Thread, a Args) Value {
 			s := t.String(t.only(a), "the text")
-			t.step(len(s) / 4)
+			t.Spend(len(s) / 4)
 			return Str(dedent(s))
 		}
 	case "shlex.split":
@@ -89,6 +89,10 @@ func toolFunc(name string) function {
 		}
 	case "re.sub", "re.split":
 		return func(t *Thread, a Args) Value { return t.regular(name, a) }
+	case "warnings.catch_warnings", "contextlib.nullcontext":
+		return func(t *Thread, a Args) Value { t.Unpack(a, 0); return &suppressor{NewTuple()} }
+	case "contextlib.suppress":
+		return func(t *Thread, a Args) Value { return &suppressor{NewTuple(a.Pos...)} }
 	case "typing.cast":
 		return func(t *Thread, a Args) Value { return t.Unpack(a, 2, "typ", "val")[1] }
 	case "abc.abstractmethod", "contextlib.contextmanager", "typing.final", "typing.override":
@@ -101,7 +105,7 @@ func toolFunc(name string) function {
 		}
 	case "functools.wraps":
 		return func(t *Thread, a Args) Value {
-			return &Partial{t.symbol("functools", "update_wrapper"), Args{Named: []Named{{"wrapped", t.only(a)}}}}
+			return &Partial{t.Symbol("functools", "update_wrapper"), Args{Named: []Named{{"wrapped", t.only(a)}}}}
 		}
 	case "functools.update_wrapper":
 		return func(t *Thread, a Args) Value {
@@ -127,13 +131,15 @@ func toolFunc(name string) function {
 			}
 			return total
 		}
-	case "operator.rshift", "operator.add":
+	case "operator.rshift", "operator.lshift", "operator.add", "operator.or_", "operator.iadd":
 		return func(t *Thread, a Args) Value {
-			args, op := t.Unpack(a, 2, "a", "b"), "+"
-			if name == "operator.rshift" {
-				op = ">>"
+			args := t.Unpack(a, 2, "a", "b")
+			if list, ok := args[0].(*List); ok && name == "operator.iadd" {
+				t.extend(list, args[1])
+				return list
 			}
-			return t.binary(op, args[0], args[1])
+			op := map[string]string{"operator.rshift": ">>", "operator.lshift": "<<", "operator.or_": "|"}[name]
+			return t.binary(cmp.Or(op, "+"), args[0], args[1])
 		}
 	}
 	return recordFunc(name)
@@ -145,57 +151,6 @@ func (t *Thread) immutable(v Value) Value {
 		t.Unsupported("copying %s", Describe(v))
 	}
 	return v
-}
-
-// recordFunc returns a function of collections or dataclasses, or nil.
-func recordFunc(name string) function {
-	switch name {
-	case "collections.OrderedDict":
-		return newDict
-	case "collections.defaultdict":
-		return func(t *Thread, a Args) Value {
-			d := t.NewDict()
-			d.missing = t.only(a)
-			return d
-		}
-	case "collections.namedtuple":
-		return func(t *Thread, a Args) Value {
-			args := t.Unpack(a, 2, "typename", "field_names")
-			c := &Class{Name: t.String(args[0], "the name"), members: newMembers(), tuple: true, fields: []Named{}}
-			c.mro = []*Class{c}
-			if s, ok := args[1].(Str); ok {
-				args[1] = t.NewList(t.strings(strings.Fields(strings.ReplaceAll(string(s), ",", " "))))
-			}
-			for _, field := range t.Items(args[1]) {
-				c.fields = append(c.fields, Named{Name: t.String(field, "the field")})
-			}
-			return c
-		}
-	case "dataclasses.dataclass":
-		return func(t *Thread, a Args) Value {
-			if t.Unpack(Args{Named: a.Named}, 0, "frozen", "slots", "kw_only", "repr"); len(a.Pos) == 0 {
-				return t.symbol("dataclasses", "dataclass")
-			}
-			c, ok := a.Pos[0].(*Class)
-			if !ok {
-				t.mismatch(a.Pos[0], "a data class", "a class")
-			}
-			t.collectFields(c)
-			return c
-		}
-	case "dataclasses.field":
-		return func(t *Thread, a Args) Value {
-			args := t.Unpack(a, 0, "default", "default_factory", "repr")
-			if args[1] != nil {
-				return &descriptor{"field", args[1]}
-			}
-			if args[0] == nil {
-				t.Unsupported("this field")
-			}
-			return args[0]
-		}
-	}
-	return nil
 }
 
 // regular carries out re.sub or re.split where Go's expressions agree with
@@ -210,7 +165,7 @@ func (t *Thread) regular(name string, a Args) Value {
 		texts = append(texts, t.String(arg, "the argument of "+name))
 	}
 	pattern, with, s := texts[0], texts[1], texts[len(texts)-1]
-	t.step(generatorSteps + len(pattern)*(len(s)+1))
+	t.Spend(generatorSteps + len(pattern)*(len(s)+1))
 	re, err := regexp.Compile(pattern)
 	if err != nil || strings.Contains(pattern, "[:") || strings.Contains(pattern, "{,") ||
 		strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII || r < ' ' && r != '\t' }) ||
@@ -226,7 +181,7 @@ func (t *Thread) regular(name string, a Args) Value {
 
 // shellWords is shlex.split, which unlike a shell gives no meaning to $, # or ;.
 func (t *Thread) shellWords(s string) (words []string) {
-	t.step(len(s) / 4)
+	t.Spend(len(s) / 4)
 	var word []byte
 	var open byte // the quotation mark
 	begun := false
@@ -254,62 +209,4 @@ func (t *Thread) shellWords(s string) (words []string) {
 		words = append(words, string(word))
 	}
 	return words
-}
-
-func (t *Thread) unknownAttr(u *Unknown, name string) Value {
-	if u.Kind == Symbol {
-		return t.symbol(u.Module, strings.TrimPrefix(u.Name+"."+name, "."))
-	}
-	if u.pathlib {
-		if v := t.pathAttr(u, name); v != nil {
-			return v
-		}
-	}
-	return t.Formula("$."+name, u)
-}
-
-// indexUnknown returns u[key] if we can tell more of it than a Formula, or else nil.
-func (t *Thread) indexUnknown(u *Unknown, key Value) Value {
-	if name, ok := key.(Str); ok && u.Qualified() == "os.environ" {
-		if value, ok := t.host.Getenv(t, string(name)); ok {
-			return Str(value)
-		}
-	}
-	if n, ok := key.(Int); ok && n >= 0 && n < 16 && u.Kind == Formula && slices.Equal(u.Form, []string{"", ".parents"}) {
-		if path, ok := u.Operands[0].(*Unknown); ok && path.pathlib {
-			return t.pathJoin(t.Formula("$[$]", u, key), path, []Value{Str(strings.Repeat("../", int(n)+1))})
-		}
-	}
-	return nil
-}
-
-// callUnknown returns the result of calling what we cannot read.
-func (t *Thread) callUnknown(f *Unknown, a Args) Value {
-	name := f.Qualified()
-	constructs := slices.Contains([]string{
-		"datetime.datetime", "datetime.date", "datetime.time", "datetime.timedelta", "datetime.timezone",
-		"datetime.datetime.strptime", "datetime.datetime.fromisoformat", "datetime.datetime.combine",
-		"pendulum.datetime", "pendulum.duration", "pendulum.timezone", "pytz.timezone", "zoneinfo.ZoneInfo",
-		"dateutil.relativedelta.relativedelta", "dateutil.parser.parse", "logging.getLogger",
-	}, name)
-	method := ""
-	if f.Kind == Formula && len(f.Form) == 2 && f.Form[0] == "" {
-		method = f.Form[1]
-	}
-	computes := strings.HasPrefix(name, "os.path.") || strings.HasPrefix(name, "math.") || f.Pure && slices.Contains([]string{
-		".strip", ".lstrip", ".rstrip", ".lower", ".upper", ".replace", ".split", ".format", ".join", ".startswith", ".endswith",
-		".get", ".strftime", ".isoformat", ".total_seconds", ".date", ".subtract", ".in_timezone",
-	}, method) && !(method == ".get" && len(a.Named) > 0)
-	u := t.Defer(f, a, constructs || computes)
-	if !u.Pure {
-		t.Opaque = append(t.Opaque, u)
-	}
-	if name == "sys.path.append" || name == "sys.path.insert" {
-		t.addRoot(a.Get(len(a.Pos)-1, ""))
-	}
-	u.present = constructs && name != "datetime.timedelta" && name != "pendulum.duration"
-	if t.frame.guarded > 0 && computes {
-		t.mayRaise(u)
-	}
-	return u
 }

@@ -133,7 +133,7 @@ func (t *Thread) update(d *Dict, source Value) {
 func dictMethod(d *Dict, name string) function {
 	view := func(items func() []Value) function {
 		return func(t *Thread, _ Args) Value {
-			t.step(d.Len())
+			t.Spend(d.Len())
 			return t.NewList(items())
 		}
 	}

@@ -18,6 +18,7 @@ type Module struct {
 
 	scope  *scope
 	folder string     // of a package: where its modules lie
+	unread bool       // it could not be followed, and counts as a library
 	stars  []*Unknown // the library modules from which it imports *
 
 	// Of the main module only.
@@ -86,15 +87,16 @@ func (t *Thread) ReadFile(name string) ([]byte, error) {
 	if len(data) > t.limits.FileSize {
 		t.PastLimit("file-size")
 	}
-	if t.step(len(data) / bytesPerStep); !t.read[name] {
+	if t.Spend(len(data) / bytesPerStep); !t.read[name] {
 		t.read[name], t.Files = true, append(t.Files, name)
+		t.Grant(stepsPerByte * len(data))
 	}
 	return data, nil
 }
 
 // Stat tells whether there is a file or a folder at a path.
 func (t *Thread) Stat(name string) (file, folder bool) {
-	t.step(generatorSteps)
+	t.Spend(generatorSteps)
 	info, err := fs.Stat(t.fsys, name)
 	return err == nil && info.Mode().IsRegular(), err == nil && info.IsDir()
 }
@@ -118,7 +120,7 @@ func (t *Thread) implicit(m *Module, name string) Value {
 		return t.builtin(name)
 	}
 	for _, star := range slices.Backward(m.stars) {
-		if v := t.symbol(star.Qualified(), name); IsKnown(v) || len(m.stars) == 1 {
+		if v := t.Symbol(star.Qualified(), name); IsKnown(v) || len(m.stars) == 1 {
 			return v
 		}
 	}
@@ -142,16 +144,10 @@ func (t *Thread) Implicit(m *Module, name string) (v Value) {
 	return v
 }
 
-// Symbol returns the builtin, or the member of a library, with a qualified name.
-func (t *Thread) Symbol(name string) Value {
-	dot := strings.LastIndexByte(name, '.')
-	return t.symbol(name[:max(dot, 0)], name[dot+1:])
-}
+func (t *Thread) builtin(name string) Value { return t.Symbol("", name) }
 
-func (t *Thread) builtin(name string) Value { return t.symbol("", name) }
-
-// symbol returns a library's module or member.
-func (t *Thread) symbol(module, name string) Value {
+// Symbol returns a builtin, or a library's module or member.
+func (t *Thread) Symbol(module, name string) Value {
 	full := strings.Trim(module+"."+name, ".")
 	v := t.library[full]
 	if v == nil {
@@ -169,205 +165,6 @@ func (t *Thread) symbol(module, name string) Value {
 		u.Module, u.Name, u.present = module, "", true
 	}
 	return v
-}
-
-func (t *Thread) importStmt(s syntax.Stmt) {
-	bind := func(name string, v Value, how Import) {
-		variable := t.target(name)
-		earlier := variable.Imports
-		if variable.Value != v {
-			earlier = nil
-		}
-		t.set(variable, v)
-		if variable.Imports = earlier; !slices.Contains(earlier, how) {
-			variable.Imports = append(slices.Clip(earlier), how)
-		}
-		// An import in a try is taken to succeed, and so to differ from a None in its place.
-		if u, ok := v.(*Unknown); ok && t.frame.guarded > 0 && strings.ToUpper(name) != name {
-			u.present = true
-		}
-	}
-	if s, ok := s.(*syntax.Import); ok {
-		for _, alias := range s.Names {
-			v := t.importModule(alias.Name)
-			if alias.As != "" {
-				bind(alias.As, v, Import{As: alias.As, Module: alias.Name})
-				continue
-			}
-			top, _, _ := strings.Cut(alias.Name, ".")
-			if _, ours := v.(*Module); ours {
-				v = t.importModule(top)
-			} else {
-				v = t.symbol(top, "")
-			}
-			bind(top, v, Import{As: alias.Name, Module: alias.Name})
-		}
-		return
-	}
-	from := s.(*syntax.ImportFrom)
-	source, name := t.importSource(from)
-	for _, alias := range from.Names {
-		m, ours := source.(*Module)
-		switch as := alias.Name; {
-		case as == "*" && ours:
-			for _, member := range t.publicNames(m) {
-				bind(member, t.Attr(m, member), Import{member, name, member})
-			}
-			t.frame.module.stars = append(t.frame.module.stars, m.stars...)
-		case as == "*":
-			t.frame.module.stars = append(t.frame.module.stars, &Unknown{Module: name})
-		default:
-			if alias.As != "" {
-				as = alias.As
-			}
-			var v Value
-			if ours {
-				v = t.moduleAttr(m, alias.Name)
-			}
-			if v == nil && ours && m.File != nil {
-				t.Raise("ImportError", "cannot import name '%s' from '%s' (%s)", alias.Name, name, m.Path)
-			} else if v == nil {
-				v = t.symbol(name, alias.Name)
-			}
-			bind(as, v, Import{as, name, alias.Name})
-		}
-	}
-}
-
-// importSource returns the module of "from module import", with its absolute name.
-func (t *Thread) importSource(s *syntax.ImportFrom) (Value, string) {
-	if s.Level == 0 {
-		return t.importModule(s.Module), s.Module
-	}
-	here := t.frame.module
-	folder, parts := path.Dir(here.Path), strings.Split(here.Name, ".")
-	if here.Name == "" {
-		parts = strings.Split(here.Path, "/")
-	}
-	if here.folder != "" {
-		parts = append(parts, "__init__")
-	}
-	for range s.Level - 1 {
-		folder = path.Join(folder, "..")
-	}
-	name := strings.Join(parts[:max(len(parts)-s.Level, 0)], ".")
-	m := t.modules[path.Join(folder, "__init__.py")]
-	if m == nil {
-		m = &Module{Name: name, folder: folder, scope: newMembers()}
-	}
-	for part := range strings.FieldsFuncSeq(s.Module, func(r rune) bool { return r == '.' }) {
-		if m = t.submodule(m, part); m == nil {
-			t.Raise("ModuleNotFoundError", "no module named '%s' lies beside %s", s.Module, here.Path)
-		}
-	}
-	return m, m.Name
-}
-
-// importModule returns the user's module with an absolute name, or else the library's.
-func (t *Thread) importModule(name string) Value {
-	parts := strings.Split(name, ".")
-	if !IsStandard(name) && !t.host.Installed(parts[0]) {
-		for _, root := range t.roots {
-			if m := t.importFrom(&Module{folder: root, scope: newMembers()}, parts); m != nil {
-				return m
-			}
-		}
-		// The folder's own name is not among the files, but a module may be imported through it.
-		if parts[0] == "dags" {
-			if m := t.importFrom(&Module{Name: "dags", folder: ".", scope: newMembers()}, parts[1:]); m != nil {
-				return m
-			}
-		}
-	}
-	for i := range parts[1:] {
-		t.symbol(strings.Join(parts[:i+1], "."), "")
-	}
-	return t.symbol(name, "")
-}
-
-func (t *Thread) importFrom(m *Module, parts []string) *Module {
-	for _, part := range parts {
-		if m = t.submodule(m, part); m == nil {
-			return nil
-		}
-	}
-	if m.File == nil { // a mere folder is a package only if it holds modules
-		if files, err := fs.Glob(t.fsys, path.Join(m.folder, "*.py")); err != nil || len(files) == 0 && len(m.scope.vars) == 0 {
-			return nil
-		}
-	}
-	return m
-}
-
-// submodule returns a module of a package, executing it if this is its first import.
-func (t *Thread) submodule(parent *Module, name string) *Module {
-	if parent.folder == "" {
-		return nil
-	}
-	base := path.Join(parent.folder, name)
-	m := &Module{Name: strings.TrimPrefix(parent.Name+"."+name, "."), Path: path.Join(base, "__init__.py"), folder: base}
-	runs, _ := t.Stat(m.Path)
-	if !runs {
-		if runs, _ = t.Stat(base + ".py"); runs {
-			m.Path, m.folder = base+".py", ""
-		} else if _, folder := t.Stat(base); !folder {
-			return nil
-		}
-	}
-	switch known := t.modules[m.Path]; {
-	case known == t.main:
-		return nil // a file that is named like a library
-	case known != nil:
-		m = known
-	case runs:
-		defer t.descend()()
-		t.main.importing++
-		defer func() { t.main.importing-- }()
-		if raised, refusal := t.catch(func() { t.execute(m) }); raised != nil || refusal != nil {
-			delete(t.modules, m.Path)
-			if raised != nil {
-				panic(raised)
-			}
-			t.Act() // what it builds is not known, so the import cannot be kept
-			panic(refusal)
-		}
-	default:
-		m.scope, t.modules[m.Path] = newMembers(), m
-	}
-	if v := t.declare(parent.scope, name); v.Value == nil {
-		v.Value = m
-	}
-	return m
-}
-
-func (t *Thread) moduleAttr(m *Module, name string) Value {
-	if v := m.scope.own(name); v != nil && v.lost != nil {
-		t.Undecided(v.lost, "the variable "+name)
-	} else if v != nil && v.Value != nil {
-		return v.Value
-	}
-	if m.File != nil && (strings.HasPrefix(name, "__") || len(m.stars) > 0) {
-		return t.implicit(m, name)
-	}
-	if sub := t.submodule(m, name); sub != nil {
-		return sub
-	}
-	return nil
-}
-
-func (t *Thread) publicNames(m *Module) (names []string) {
-	if all := m.scope.own("__all__"); all != nil && all.Value != nil {
-		for _, name := range t.Items(all.Value) {
-			names = append(names, t.String(name, "a name in __all__"))
-		}
-		return names
-	}
-	for _, v := range m.scope.vars {
-		if v.Value != nil && !strings.HasPrefix(v.Name, "_") {
-			names = append(names, v.Name)
-		}
-	}
-	return names
 }
 
 // IsStandard reports whether a qualified name lies in a commonly used module of

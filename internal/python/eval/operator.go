@@ -127,7 +127,7 @@ func (t *Thread) binary(op string, x, y Value) Value {
 		if op == ">>" || op == "<<" {
 			t.Undecided(cmp.Or(unknownOrNil(x), y), "the operand of "+op)
 		}
-		return t.Formula("$ "+op+" $", x, y)
+		return calendarOp(t.Formula("$ "+op+" $", x, y), op, x, y)
 	}
 	if v := cmp.Or(t.arithmetic(op, x, y), t.collectionOp(op, x, y)); v != nil {
 		return v
@@ -220,7 +220,7 @@ func (t *Thread) arithmetic(op string, x, y Value) Value {
 	case "/":
 		return Float(f / g)
 	case "//":
-		return Float(math.Round((f - modulo()) / g))
+		return Float(floorDivide(f, g))
 	case "%":
 		return Float(modulo())
 	case "**":
@@ -230,6 +230,23 @@ func (t *Thread) arithmetic(op string, x, y Value) Value {
 		return t.Formula("$ ** $", x, y)
 	}
 	return nil
+}
+
+// floorDivide rounds as CPython does.
+func floorDivide(f, g float64) float64 {
+	remainder := math.Mod(f, g)
+	quotient := (f - remainder) / g
+	if remainder != 0 && (remainder < 0) != (g < 0) {
+		quotient--
+	}
+	if quotient == 0 {
+		return math.Copysign(0, f/g)
+	}
+	floor := math.Floor(quotient)
+	if quotient-floor > 0.5 {
+		floor++
+	}
+	return floor
 }
 
 // integerOp leaves a result that needs more than 64 bits unknown.
@@ -327,19 +344,19 @@ func (t *Thread) collectionOp(op string, x, y Value) Value {
 	if op == "^" {
 		keys = append(keys, slices.DeleteFunc(b.Keys(), func(key Value) bool { return t.get(a, key) != nil })...)
 	}
-	t.step(a.Len() + b.Len())
+	t.Spend(a.Len() + b.Len())
 	return t.newSet(slices.Values(keys))
 }
 
 // allocate charges for a sequence of n items before it is made.
 func (t *Thread) allocate(n int) {
 	t.checkSize(n)
-	t.step(n)
+	t.Spend(n)
 }
 
 func (t *Thread) allocateText(n int) {
 	t.checkSize(n)
-	t.step(n / bytesPerStep)
+	t.Spend(n / bytesPerStep)
 }
 
 func (t *Thread) sequenceLike(model Value, items []Value) Value {

@@ -20,7 +20,7 @@ type facts struct {
 	acts     bool // it does more than bind names
 }
 
-// mutators holds the methods that change a list, a dict or a set.
+// isMutator reports whether a method changes a list, a dict or a set.
 func isMutator(name string) bool {
 	switch name {
 	case "append", "extend", "insert", "remove", "pop", "popitem", "clear", "sort", "reverse",
@@ -38,7 +38,7 @@ func (t *Thread) factsOf(n syntax.Node) *facts {
 	f := &facts{reads: Reads(Undecorated(n)), binds: syntax.Uses(n).Binds, fresh: map[string]bool{}, jumps: jumps(n, false)}
 	c.facts = f
 	syntax.Inspect(Undecorated(n), func(n syntax.Node) bool {
-		t.step(1)
+		t.Spend(1)
 		f.suspect = f.suspect || t.host.Suspect(n)
 		switch n := n.(type) {
 		case *syntax.Assign:
@@ -171,12 +171,19 @@ type reach struct {
 	seen      map[Value]bool
 	assigned  []*Var // the outer variables that the code may assign
 	functions bool   // it met code of the user's
+	lenient   bool   // it looks only for what is Guarded or suspect
 }
 
 func (t *Thread) newReach() *reach { return &reach{t: t, seen: map[Value]bool{}} }
 
+// guards reports whether something Guarded or suspect can be reached from v.
+func (r *reach) guards(v Value) bool {
+	r.lenient = true
+	return !r.value(v)
+}
+
 func (r *reach) value(v Value) bool {
-	r.t.step(1)
+	r.t.Spend(1)
 	switch v.(type) {
 	case NoneType, Bool, Int, Float, Str, *Unknown, *Text:
 		return true
@@ -185,11 +192,13 @@ func (r *reach) value(v Value) bool {
 		return true
 	}
 	r.seen[v] = true
-	defer r.t.descend()()
+	defer r.t.Descend()()
 	var members *scope
 	switch v := v.(type) {
-	case Guarded, *iterator, *namespace:
+	case Guarded:
 		return false
+	case *iterator:
+		return r.lenient
 	case *Function:
 		r.functions = true
 		return r.code(v.Node, v.Module, v.scope.resolve) && !slices.ContainsFunc(v.Early, func(n Named) bool { return !r.value(n.Value) })
@@ -206,7 +215,7 @@ func (r *reach) value(v Value) bool {
 			return false
 		}
 	case *descriptor:
-		return r.value(v.function)
+		return v.function == nil || r.value(v.function)
 	}
 	if members != nil {
 		return !slices.ContainsFunc(members.vars, func(m *Var) bool { return m.Value != nil && !r.value(m.Value) })
@@ -220,7 +229,10 @@ func (r *reach) value(v Value) bool {
 }
 
 func (r *reach) code(n syntax.Node, m *Module, resolve func(string) *Var) bool {
-	f := r.t.factsOf(n)
+	return r.facts(r.t.factsOf(n), m, resolve)
+}
+
+func (r *reach) facts(f *facts, m *Module, resolve func(string) *Var) bool {
 	if f.suspect || slices.ContainsFunc(f.imports, func(s syntax.Stmt) bool { return !r.imports(s, m) }) {
 		return false
 	}
@@ -235,14 +247,16 @@ func (r *reach) code(n syntax.Node, m *Module, resolve func(string) *Var) bool {
 	}
 	for _, name := range f.mutates {
 		fresh, assigned := f.fresh[name]
-		if v := outer(name); v != nil && IsKnown(v) || assigned && !fresh {
+		if v := outer(name); !r.lenient && (v != nil && IsKnown(v) || assigned && !fresh) {
 			return false
 		}
 	}
 	for _, name := range f.extends {
 		switch outer(name).(type) {
 		case *List, *Dict, *Instance:
-			return false
+			if !r.lenient {
+				return false
+			}
 		}
 	}
 	for _, name := range f.declared {

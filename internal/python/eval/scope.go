@@ -64,7 +64,7 @@ func (t *Thread) declare(s *scope, name string) *Var {
 }
 
 func (t *Thread) newScope(parent *scope, c *code) *scope {
-	t.step(objectSteps + len(c.locals))
+	t.Spend(objectSteps + len(c.locals))
 	s := &scope{parent: parent.forClosure(), index: c.index, vars: make([]*Var, len(c.locals))}
 	vars, now := make([]Var, len(c.locals)), t.Now()
 	for i, name := range c.locals {

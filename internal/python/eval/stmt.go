@@ -30,7 +30,7 @@ func (t *Thread) block(body []syntax.Stmt) flow {
 }
 
 func (t *Thread) exec(s syntax.Stmt) flow {
-	t.step(1)
+	t.Spend(1)
 	t.at(s)
 	f := t.frame
 	outer := f.stmt
@@ -38,6 +38,10 @@ func (t *Thread) exec(s syntax.Stmt) flow {
 	defer func() { f.stmt = outer }()
 	if f.scope == t.main.scope && (t.main.current == nil || !readsFile(t.main.current.Node)) {
 		defer t.record(s)()
+	}
+	switch s.(type) {
+	case *syntax.Pass, *syntax.Break, *syntax.Continue, *syntax.Return:
+		return t.dispatch(s) // there is nothing to keep
 	}
 	return t.attemptStmt(s, func() flow { return t.dispatch(s) })
 }
@@ -165,8 +169,11 @@ func (t *Thread) exprStmt(s *syntax.ExprStmt) {
 		return
 	}
 	if unknown {
+		// A function whose result is dropped may be there to change its argument, as
+		// random.shuffle is. Methods and the host's library change themselves instead.
+		top, _, _ := strings.Cut(callee.Module, ".")
 		for _, v := range a.values() {
-			if isOlderCollection(v, start) {
+			if callee.Kind == Symbol && !t.host.Installed(top) && top != "logging" && isOlderCollection(v, start) {
 				panic(&Refusal{Reason: Escape, Pos: t.pos, Message: "a " + v.Type() + " may be changed by " + Describe(f)})
 			}
 		}
@@ -190,12 +197,13 @@ func isOlderCollection(v Value, than Clock) bool {
 // logs reports whether calling u only writes a message.
 func (u *Unknown) logs() bool {
 	name := u.Qualified()
-	if owner := u.owner(); owner != u && strings.HasPrefix(owner.Callee(), "logging.") {
-		name = "logging" + u.Form[1]
+	if owner := u.owner(); owner != u {
+		name = owner.Callee() + u.Form[1]
 	}
-	method, ok := strings.CutPrefix(name, "logging.")
-	return ok && slices.Contains([]string{"debug", "info", "warn", "warning", "error", "exception", "critical", "log"}, method) ||
-		name == "warnings.warn" || name == "pprint.pprint"
+	dot := strings.LastIndexByte(name, '.')
+	levels := []string{"debug", "info", "warn", "warning", "error", "exception", "critical", "log"}
+	return strings.Contains(strings.ToLower(name[:dot+1]), "logg") && slices.Contains(levels, name[dot+1:]) ||
+		slices.Contains([]string{"warnings.warn", "warnings.filterwarnings", "warnings.simplefilter", "pprint.pprint"}, name)
 }
 
 func (t *Thread) forLoop(s *syntax.For) flow {

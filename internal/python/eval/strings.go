@@ -29,7 +29,7 @@ func (t *Thread) strings(parts []string) []Value {
 func stringMethod(self Str, name string) function {
 	return func(t *Thread, a Args) Value {
 		s := string(self)
-		t.step(len(s) / 4)
+		t.Spend(len(s) / 4)
 		text := func() string { return t.String(t.only(a), "the argument of "+name) }
 		switch name {
 		case "format":
@@ -150,7 +150,7 @@ func (t *Thread) strip(s string, a Args, name string) string {
 	drop := isSpace
 	if chars := t.Unpack(a, 0, "chars")[0]; chars != nil && chars != None {
 		set := t.String(chars, "the argument of "+name)
-		t.step(len(s) * len(set) / bytesPerStep / bytesPerStep)
+		t.Spend(len(s) * len(set) / bytesPerStep / bytesPerStep)
 		drop = func(r rune) bool { return strings.ContainsRune(set, r) }
 	}
 	if name != "rstrip" {
@@ -210,6 +210,8 @@ func (t *Thread) search(s, part, method string) Value {
 		i = strings.LastIndex(s, part)
 	}
 	switch partition := strings.HasSuffix(method, "partition"); {
+	case partition && part == "":
+		t.Raise("ValueError", "empty separator")
 	case partition && i >= 0:
 		return NewTuple(Str(s[:i]), Str(part), Str(s[i+len(part):]))
 	case method == "partition":

@@ -39,11 +39,16 @@ type Assumption int
 const (
 	NoException    Assumption = iota // a library call within a try succeeds
 	SameFile                         // a path from outside names the file in detail
+	Importable                       // the library in detail, imported within a try, is installed
 	FolderAsListed                   // the folder in detail holds what it does now
 )
 
-// Limits bounds an evaluation. No field may be zero.
-type Limits struct{ FileSize, Nesting, Steps, ValueSize int }
+// Limits bounds an evaluation. No number may be zero.
+type Limits struct {
+	FileSize, Nesting, Steps, ValueSize int
+	// Elastic makes Steps grow with each byte that is read, and by [Thread.Grant].
+	Elastic bool
+}
 
 // A Thread is one evaluation: of a main module and all that it imports.
 type Thread struct {
@@ -52,6 +57,8 @@ type Thread struct {
 	Effects []*Unknown
 	// Opaque holds the calls of libraries and the Blocks of all modules, in order.
 	Opaque []*Unknown
+	// Unread holds why some of the user's modules are treated as libraries.
+	Unread []*Refusal
 	// Files holds the paths of the files that were read, the main one first.
 	Files []string
 
@@ -67,6 +74,7 @@ type Thread struct {
 	now             Clock
 	impure          int // how many times something was done that may fail or differ
 	lastImpure      Value
+	acts            int // how many times something was done that cannot be undone
 
 	// What [Thread.attempt] needs to undo work, and to know that it can.
 	start  Clock // when the innermost attempt began
@@ -77,6 +85,7 @@ type Thread struct {
 	modules  map[string]*Module // by path
 	roots    []string           // the folders in which imports are looked for
 	read     map[string]bool    // Files, as a set
+	origins  map[string]Value   // for the text of each file that was opened, its path
 	library  map[string]Value   // what each qualified name resolved to
 	classes  map[string]*Class  // the builtin exceptions
 	codes    map[syntax.Node]*code
@@ -89,7 +98,7 @@ func New(ctx context.Context, fsys fs.FS, host Host, limits Limits) *Thread {
 	return &Thread{
 		ctx: ctx, fsys: fsys, host: host, limits: limits, oldest: never,
 		modules: map[string]*Module{}, read: map[string]bool{}, library: map[string]Value{},
-		classes: map[string]*Class{}, codes: map[syntax.Node]*code{},
+		origins: map[string]Value{}, classes: map[string]*Class{}, codes: map[syntax.Node]*code{},
 	}
 }
 
@@ -193,17 +202,26 @@ const (
 	never        = Clock(math.MaxInt)
 	pollInterval = 1 << 12 // steps between looks at the context
 	bytesPerStep = 16      // text costs a step for this many bytes
+	stepsPerByte = 10      // granted for each byte of a file
 	objectSteps  = 8       // the cost of a new object, so that steps bound memory too
 )
 
 // Spend charges work to the budget of steps.
-func (t *Thread) Spend(steps int) { t.step(steps) }
-
-func (t *Thread) step(n int) {
+func (t *Thread) Spend(n int) {
 	if t.steps += n; t.steps >= t.nextPoll {
 		t.poll()
 	}
 }
+
+// Grant adds to the budget of steps, if it is one that grows with the work that is done.
+func (t *Thread) Grant(n int) {
+	if t.limits.Elastic {
+		t.limits.Steps += n
+	}
+}
+
+// Budget returns how many steps the evaluation may take.
+func (t *Thread) Budget() int { return t.limits.Steps }
 
 func (t *Thread) poll() {
 	if t.steps > t.limits.Steps {
@@ -223,9 +241,7 @@ func (t *Thread) checkSize(n int) {
 
 // Descend enters one more level of a call or of a value, and returns the
 // function that leaves it.
-func (t *Thread) Descend() func() { return t.descend() }
-
-func (t *Thread) descend() func() {
+func (t *Thread) Descend() func() {
 	depth := t.depth
 	if t.depth++; t.depth > t.limits.Nesting {
 		t.PastLimit("nesting")
@@ -240,7 +256,7 @@ func (t *Thread) Now() Clock {
 }
 
 func (t *Thread) newStamp() stamp {
-	t.step(objectSteps)
+	t.Spend(objectSteps)
 	now := t.Now()
 	return stamp{now, now}
 }
@@ -250,7 +266,7 @@ func (t *Thread) mutate(s *stamp) {
 }
 
 // Act tells that the host has done something that cannot be undone or repeated.
-func (t *Thread) Act() { t.oldest = 0 }
+func (t *Thread) Act() { t.oldest, t.acts = 0, t.acts+1 }
 
 // Rely tells that the current statement used something that running it later
 // would not find the same, such as an assumed value.

@@ -21,6 +21,8 @@ const (
 	Kept
 	// A Location is the __file__ of the user's Module, which lies at Path.
 	Location
+	// A Hidden is computed by code that was passed over for lack of Cause.
+	Hidden
 )
 
 // An Unknown is a value that only running the module would tell.
@@ -46,6 +48,7 @@ type Unknown struct {
 
 	present bool // it is true, and not None
 	pathlib bool // it is a pathlib.Path
+	moment  *moment
 }
 
 // A Text is a string of which only some parts are known. A part is a Str, or
@@ -98,7 +101,7 @@ func IsKnown(v Value) bool {
 }
 
 func (t *Thread) newUnknown(kind Kind, pure bool) *Unknown {
-	t.step(4 * objectSteps)
+	t.Spend(4 * objectSteps)
 	u := &Unknown{stamp: t.newStamp(), Kind: kind, Pure: pure, Pos: t.pos}
 	if t.main != nil {
 		u.Statement = t.main.current
@@ -190,17 +193,19 @@ func (t *Thread) Copy(v Value) Value {
 // Equivalent returns an Unknown that computes v, for a value of a type that
 // this package keeps to itself.
 func (t *Thread) Equivalent(v Value) Value {
-	call := func(name string, args ...Value) Value { return t.Defer(t.Symbol(name), Args{Pos: args}, true) }
+	call := func(module, name string, args ...Value) Value {
+		return t.Defer(t.Symbol(module, name), Args{Pos: args}, true)
+	}
 	switch v := v.(type) {
 	case span:
 		if v.step == 1 {
-			return call("range", v.start, v.stop)
+			return call("", "range", v.start, v.stop)
 		}
-		return call("range", v.start, v.stop, v.step)
+		return call("", "range", v.start, v.stop, v.step)
 	case slice:
-		return call("slice", v.lower, v.upper, v.step)
+		return call("", "slice", v.lower, v.upper, v.step)
 	case *iterator:
-		return call("iter", t.NewList(t.Items(v)))
+		return call("", "iter", t.NewList(t.Items(v)))
 	case *Class:
 		if !v.tuple {
 			return &Unknown{Name: v.Name} // a builtin exception
@@ -209,7 +214,7 @@ func (t *Thread) Equivalent(v Value) Value {
 		for _, f := range v.fields {
 			fields = append(fields, Str(f.Name))
 		}
-		return call("collections.namedtuple", Str(v.Name), t.NewList(fields))
+		return call("collections", "namedtuple", Str(v.Name), t.NewList(fields))
 	}
 	t.Unsupported("%s, as a value that a task or its code needs,", Describe(v))
 	return nil
@@ -217,9 +222,9 @@ func (t *Thread) Equivalent(v Value) Value {
 
 // deepCopy copies the collections within v, and passes all else through leaf.
 func (t *Thread) deepCopy(v Value, copies map[Value]Value, leaf func(Value) Value) Value {
-	t.step(1)
+	t.Spend(1)
 	fill := func(to, from []Value) {
-		defer t.descend()()
+		defer t.Descend()()
 		for i, item := range from {
 			to[i] = t.deepCopy(item, copies, leaf)
 		}
@@ -241,7 +246,7 @@ func (t *Thread) deepCopy(v Value, copies map[Value]Value, leaf func(Value) Valu
 		}
 	case *Dict:
 		if copies[v] == nil {
-			defer t.descend()()
+			defer t.Descend()()
 			other := t.CopyDict(v)
 			copies[v] = other
 			for i, e := range other.entries {
@@ -271,7 +276,7 @@ func (t *Thread) concat(parts ...Value) Value {
 		s, known := part.(Str)
 		size += max(len(s), 1)
 		t.checkSize(size)
-		t.step(1 + len(s)/bytesPerStep)
+		t.Spend(1 + len(s)/bytesPerStep)
 		if known {
 			pending.WriteString(string(s))
 		} else {
@@ -310,6 +315,8 @@ func describe(v Value, depth int) string {
 		return quote(string(v))
 	case Int:
 		return fmt.Sprint(int64(v))
+	case NoneType:
+		return "None"
 	case *Function:
 		return v.Name
 	case *Class:
@@ -334,7 +341,7 @@ func (u *Unknown) describe(depth int) string {
 		return u.Qualified()
 	case Location:
 		return "__file__"
-	case Kept:
+	case Kept, Hidden:
 		if u.Cause == nil {
 			return "code that is not understood"
 		}
@@ -357,4 +364,13 @@ func (u *Unknown) describe(depth int) string {
 		}
 	}
 	return b.String()
+}
+
+// method returns the attribute whose call gave u, if it is one.
+func (u *Unknown) method() (*Unknown, bool) {
+	if u.Kind != Called {
+		return nil, false
+	}
+	f, ok := u.Operands[0].(*Unknown)
+	return f, ok && f.Kind == Formula && len(f.Form) == 2 && f.Form[0] == ""
 }

@@ -12,7 +12,7 @@ import (
 
 // parseYAML is PyYAML's safe_load, which follows YAML 1.1.
 func (t *Thread) parseYAML(text string) Value {
-	t.step(len(text))
+	t.Spend(len(text))
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
 		t.invalidData("YAML", err)
@@ -20,7 +20,7 @@ func (t *Thread) parseYAML(text string) Value {
 	anchored := map[*yaml.Node]Value{}
 	var value func(n *yaml.Node) Value
 	value = func(n *yaml.Node) (v Value) {
-		defer t.descend()()
+		defer t.Descend()()
 		if n.Style&yaml.TaggedStyle != 0 {
 			t.Unsupported("a YAML tag")
 		}
@@ -89,7 +89,7 @@ func (t *Thread) plainScalar(s string) Value {
 		return Bool(false)
 	}
 	if day, err := time.Parse(time.DateOnly, s); err == nil {
-		return t.Call(t.symbol("datetime", "date"), Args{Pos: []Value{Int(day.Year()), Int(day.Month()), Int(day.Day())}})
+		return t.Call(t.Symbol("datetime", "date"), Args{Pos: []Value{Int(day.Year()), Int(day.Month()), Int(day.Day())}})
 	}
 	digits := strings.ReplaceAll(s, "_", "")
 	switch form := yamlNumber().FindStringSubmatch(s); {
@@ -100,5 +100,5 @@ func (t *Thread) plainScalar(s string) Value {
 	case form[4] == "":
 		return t.number(digits, 10, form[3] != "")
 	}
-	return t.Defer(t.symbol("yaml", "safe_load"), Args{Pos: []Value{Str(s)}}, true)
+	return t.Defer(t.Symbol("yaml", "safe_load"), Args{Pos: []Value{Str(s)}}, true)
 }

@@ -1,0 +1,188 @@
+package reader
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dagmorph/dagmorph/dag"
+)
+
+var update = flag.Bool("update", false, "rewrite the sections NAME.want of testdata/*.txtar")
+
+// TestCases reads each NAME.py of an archive that has a NAME.want. The archive is
+// the DAG folder, and a line "# --var A=B" in a file gives that option.
+func TestCases(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txtar")
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		archive, folder := load(t, path)
+		for i, f := range archive.Files {
+			name, isCase := strings.CutSuffix(f.Name, ".want")
+			if !isCase {
+				continue
+			}
+			t.Run(filepath.Base(path)+"/"+name, func(t *testing.T) {
+				got := describe(Read(t.Context(), folder, name+".py", optionsOf(folder[name+".py"].Data)))
+				if archive.Files[i].Data = []byte(got); !*update {
+					require.Equal(t, string(f.Data), got)
+				}
+			})
+		}
+		if *update {
+			require.NoError(t, os.WriteFile(path, txtar.Format(archive), 0o666))
+		}
+	}
+}
+
+func load(t testing.TB, path string) (*txtar.Archive, fstest.MapFS) {
+	archive, err := txtar.ParseFile(path)
+	require.NoError(t, err)
+	folder := fstest.MapFS{}
+	for _, f := range archive.Files {
+		folder[f.Name] = &fstest.MapFile{Data: f.Data}
+	}
+	return archive, folder
+}
+
+func optionsOf(source []byte) Options {
+	opts := Options{Vars: map[string]string{}}
+	for line := range strings.Lines(string(source)) {
+		if assignment, ok := strings.CutPrefix(strings.TrimSpace(line), "# --var "); ok {
+			name, value, _ := strings.Cut(assignment, "=")
+			opts.Vars[name] = value
+		}
+	}
+	return opts
+}
+
+func describe(r *Result, err error) string {
+	if err != nil {
+		return err.Error() + "\n"
+	}
+	var b strings.Builder
+	for _, d := range r.Diagnostics {
+		d.Remedy = ""
+		fmt.Fprintln(&b, d)
+	}
+	if len(r.Supporting)+len(r.Source.Assumptions) > 0 {
+		fmt.Fprintln(&b, "reads", r.Supporting, "assumes", r.Source.Assumptions)
+	}
+	for _, g := range r.DAGs {
+		fmt.Fprintln(&b, "DAG", g.Header().Name, g.Header().Attrs, "for Airflow", r.Source.Era)
+		for i, n := range g.Nodes() {
+			fmt.Fprint(&b, "  ", n.ID, " ", n.Class.ShortName(), " ", n.Attrs)
+			if n.Trigger != dag.AllSuccess {
+				fmt.Fprint(&b, " on ", n.Trigger)
+			}
+			for _, parent := range g.Parents(i) {
+				fmt.Fprint(&b, " after ", g.Node(parent).ID)
+			}
+			if c := n.Code; c != nil && len(c.Calls)+len(c.Reads) > 0 {
+				fmt.Fprint(&b, "\n    calls ", c.Calls, " reads ", c.Reads, " returns ", c.Returns)
+			}
+			fmt.Fprintln(&b)
+		}
+	}
+	for _, d := range r.Source.Definitions {
+		if d.Code == "" {
+			d.Code = fmt.Sprint(d.Binds, " is ", d.Value)
+		}
+		fmt.Fprintln(&b, "keeps", strings.ReplaceAll(d.Code, "\n", "\n    | "))
+	}
+	return b.String()
+}
+
+const header = "from airflow import DAG\nfrom airflow.operators.bash import BashOperator as Bash\n"
+
+func readText(ctx context.Context, source string, opts Options) (*Result, error) {
+	return Read(ctx, fstest.MapFS{"dag.py": {Data: []byte(source)}}, "dag.py", opts)
+}
+
+func TestSavedOtherwise(t *testing.T) {
+	const source = header + "def say():\n    return '''déjà\nvu'''\nwith DAG('d'):\n    Bash(task_id='é', bash_command=say(), on_retry_callback=say)\n"
+	want := describe(readText(t.Context(), source, Options{}))
+	require.Contains(t, want, `é BashOperator {bash_command: "déjà\nvu"`)
+	require.Equal(t, want, describe(readText(t.Context(), "\uFEFF"+strings.ReplaceAll(source, "\n", "\r\n"), Options{})))
+	tabbed := describe(readText(t.Context(), strings.ReplaceAll(source, "    ", "\t"), Options{}))
+	require.Equal(t, want, strings.ReplaceAll(tabbed, "\t", "    "))
+}
+
+func TestLimits(t *testing.T) {
+	const task = "with DAG('d'):\n    Bash(task_id='t', bash_command='', email=x)\n"
+	for _, c := range []struct {
+		limit, source string
+		limits        Limits
+	}{
+		{"steps", "while True: pass", Limits{Steps: 10_000}},
+		{"steps", "import itertools\nsum(itertools.count())", Limits{Steps: 10_000}},
+		{"nesting", "def f(): f()\nf()", Limits{}},
+		{"nesting", "x = []\nx.append(x)\n" + task, Limits{}},
+		{"nesting", "x = " + strings.Repeat("(", 300) + strings.Repeat(")", 300), Limits{}},
+		{"value-size", "x = 'a' * 10**12", Limits{}},
+		{"value-size", "x = 'ab'\nwhile True: x += x", Limits{ValueSize: 1 << 16}},
+		{"value-size", "x = [1]\nfor _ in range(80): x = [x, x]\n" + task, Limits{ValueSize: 1 << 16}},
+		{"tasks", "with DAG('d'):\n    for i in range(99): Bash(task_id=f't{i}', bash_command='')", Limits{Tasks: 50}},
+		{"file-size", "", Limits{FileSize: 10}},
+	} {
+		_, err := readText(t.Context(), header+c.source, Options{Limits: c.limits})
+		require.ErrorContains(t, err, "--limit "+c.limit+"=", c.source)
+	}
+}
+
+func TestCancel(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	go cancel()
+	_, err := readText(ctx, "while True: pass", Options{Limits: Limits{Steps: 1 << 62}})
+	require.ErrorIs(t, err, context.Canceled)
+}
+
+// TestLinear reads large DAGs of several shapes within a fixed number of steps for each task.
+func TestLinear(t *testing.T) {
+	const tasks, stepsEach = 5_000, 400
+	for _, body := range []string{
+		"last = []\n    for i in range(N):\n        last = last >> Bash(task_id=f't{i}', bash_command=f'echo {{{{ ds }}}} {i}')",
+		"Bash(task_id='hub', bash_command='') >> [Bash(task_id=f't{i}', bash_command='') for i in range(N - 1)]",
+		"value = 0\n    for i in range(N):\n        value = task(lambda x: x + 1, task_id='same')(value)",
+		"for i in range(N):\n        with TaskGroup('g', add_suffix_on_collision=True) as g:\n            Bash(task_id='t', bash_command=str(uuid.uuid4()))",
+	} {
+		source := fmt.Sprintf("%simport uuid\nfrom airflow.sdk import TaskGroup, task\nN = %d\nwith DAG('d'):\n    %s\n", header, tasks, body)
+		r, err := readText(t.Context(), source, Options{Limits: Limits{Steps: tasks * stepsEach}})
+		require.NoError(t, err, body)
+		require.Equal(t, tasks, r.DAGs[0].Len(), body)
+	}
+}
+
+// FuzzRead requires that any file gives graphs or a located finding, and never a panic.
+func FuzzRead(f *testing.F) {
+	archives, _ := filepath.Glob("testdata/*.txtar")
+	for _, path := range archives {
+		archive, _ := load(f, path)
+		for _, file := range archive.Files {
+			if strings.HasSuffix(file.Name, ".py") {
+				f.Add(string(file.Data))
+			}
+		}
+	}
+	scripts, _ := filepath.Glob("../../oracle/reading/testdata/*/*.py")
+	for _, path := range scripts {
+		data, err := os.ReadFile(path)
+		require.NoError(f, err)
+		f.Add(strings.Replace(string(data), "from check import show", "show = print", 1))
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		_, err := readText(t.Context(), source, Options{Limits: Limits{Steps: 200_000, ValueSize: 1 << 16}})
+		for _, d := range dag.DiagnosticsOf(err) {
+			require.NotEqual(t, "failed", d.Code, d)
+			require.NotEmpty(t, d.Pos.File, d)
+		}
+	})
+}

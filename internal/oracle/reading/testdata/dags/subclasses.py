@@ -1,0 +1,58 @@
+"""The user's own operators and factories."""
+
+import os
+
+from airflow import DAG
+from airflow.models import BaseOperator
+from airflow.operators.bash import BashOperator
+
+
+class Greet(BashOperator):
+    def __init__(self, who, greeting="hello", **kwargs):
+        super().__init__(bash_command=f"echo {greeting} {who}", **kwargs)
+
+
+class Load(BaseOperator):
+    template_fields = ("source",)
+
+    def __init__(self, *, source, table="t", **kwargs):
+        BaseOperator.__init__(self, **kwargs)
+        self.source = source
+        if os.environ.get("STAGE") == "prod":
+            self.table = table
+        else:
+            self.table = "dev_" + table
+
+
+class Named(Load):
+    def __init__(self, table, **kwargs):
+        super().__init__(task_id="load_" + table, table=table, trigger_rule="all_done", **kwargs)
+
+
+class Chain:
+    def __init__(self, dag):
+        self.dag, self.tasks = dag, []
+
+    def __enter__(self):
+        return self
+
+    def add(self, name):
+        self.tasks.append(BashOperator(task_id=name, bash_command=name, dag=self.dag))
+
+    def __exit__(self, *_):
+        for before, after in zip(self.tasks, self.tasks[1:]):
+            before >> after
+
+
+with DAG("subclasses", schedule=None, default_args={"greeting": "hi", "retries": 3, "table": "shared"}):
+    greet = Greet(task_id="greet", who="you")
+    Load(task_id="load", source=greet.output) >> Named(table="orders", source="s")
+    Load.partial(task_id="mapped").expand(source=["a", "b"])
+
+for region in ("north", "south"):
+    globals()[f"dag_{region}"] = DAG(f"chain_{region}", schedule=None)
+    with Chain(globals()[f"dag_{region}"]) as steps:
+        for name in "abc":
+            steps.add(f"{region}_{name}")
+
+unseen = [DAG("in_a_list", schedule=None)]

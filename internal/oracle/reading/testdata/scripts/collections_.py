@@ -1,0 +1,38 @@
+import collections
+import copy
+import json
+import re
+
+import yaml
+from check import show
+
+items = [3, 1, 2]
+items.append(5), items.insert(0, 9), items.extend("ab"), items.remove(1)
+show(items.pop(), items.pop(0), items)
+items[1:3] = [7]
+del items[-1]
+items.sort(reverse=True)
+show(items, items.copy() == items, items.copy() is items)
+
+table = {"a": 1}
+table.setdefault("b", []).append(2)
+table.update([("c", 3)], a=0)
+table |= {"d": 4}
+show(table.pop("c"), table.pop("z", None), table, [*table], 1 in {1.0: 0, True: 1})
+
+nested = {"steps": [{"args": ["x"]}]}
+shallow, deep = copy.copy(nested), copy.deepcopy(nested)
+nested["steps"][0]["args"].append("y")
+show(shallow, deep)
+
+groups = collections.defaultdict(list)
+for word in "ant bee ape".split():
+    groups[word[0]].append(word)
+show(dict(groups), dict(collections.OrderedDict(b=1, a=2)))
+
+Pair = collections.namedtuple("Pair", "left right")
+show(Pair(1, right=2).right, tuple(Pair(1, 2)), Pair(1, 2) == (1, 2))
+show(sorted({1, 2, 3} & {2, 3, 4}), sorted({1, 2} ^ {2, 3}), {1} <= {1, 2}, len({(1, "a"), (1.0, "a")}))
+show(json.loads('{"a": [1, 2.0, null, true, "\\u00e9"], "a2": {}}'), json.dumps({"é": (1, None)}, separators=(",", ":")))
+show(yaml.safe_load("base: &b {on: yes, n: 010, v: 1.50}\nmore:\n  <<: *b\n  v: ~\n  list: [a, '1', 1_000]\n  text: |\n    x\n"))
+show(re.sub(r"[^a-z0-9]+", "_", "my table.v2"), re.split(r"[,;] *", "a, b;c"))

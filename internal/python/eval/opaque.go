@@ -1,0 +1,77 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+)
+
+// This file holds the operations on Unknowns.
+
+func (t *Thread) unknownAttr(u *Unknown, name string) Value {
+	if u.Kind == Symbol {
+		return t.Symbol(u.Module, strings.TrimPrefix(u.Name+"."+name, "."))
+	}
+	if u.moment != nil {
+		if v := t.momentAttr(u, name); v != nil {
+			return v
+		}
+	}
+	if u.pathlib {
+		if v := t.pathAttr(u, name); v != nil {
+			return v
+		}
+	}
+	return t.Formula("$."+name, u)
+}
+
+// indexUnknown returns u[key] if we can tell more of it than a Formula, or else nil.
+func (t *Thread) indexUnknown(u *Unknown, key Value) Value {
+	if name, ok := key.(Str); ok && u.Qualified() == "os.environ" {
+		if value, ok := t.host.Getenv(t, string(name)); ok {
+			return Str(value)
+		}
+	}
+	if method, ok := u.method(); ok && key == Int(-1) && method.Form[1] == ".split" && slices.Equal(u.Operands[1:], []Value{Str("/")}) && len(u.Named) == 0 {
+		if base, ok := baseName(method.Operands[0]); ok {
+			return Str(base)
+		}
+	}
+	if n, ok := key.(Int); ok && n >= 0 && n < 16 && u.Kind == Formula && slices.Equal(u.Form, []string{"", ".parents"}) {
+		if path, ok := u.Operands[0].(*Unknown); ok && path.pathlib {
+			return t.pathJoin(t.Formula("$[$]", u, key), path, []Value{Str(strings.Repeat("../", int(n)+1))})
+		}
+	}
+	return nil
+}
+
+// callUnknown returns the result of calling what we cannot read.
+func (t *Thread) callUnknown(f *Unknown, a Args) Value {
+	name := f.Qualified()
+	constructs := slices.Contains([]string{
+		"datetime.datetime", "datetime.date", "datetime.time", "datetime.timedelta", "datetime.timezone",
+		"datetime.datetime.strptime", "datetime.datetime.fromisoformat", "datetime.datetime.combine",
+		"pendulum.datetime", "pendulum.duration", "pendulum.timezone", "pytz.timezone", "zoneinfo.ZoneInfo",
+		"dateutil.relativedelta.relativedelta", "dateutil.parser.parse", "logging.getLogger",
+	}, name)
+	method := ""
+	if f.Kind == Formula && len(f.Form) == 2 && f.Form[0] == "" {
+		method = f.Form[1]
+	}
+	computes := strings.HasPrefix(name, "os.path.") || strings.HasPrefix(name, "math.") || f.Pure && slices.Contains([]string{
+		".strip", ".lstrip", ".rstrip", ".lower", ".upper", ".replace", ".split", ".format", ".join", ".startswith", ".endswith",
+		".get", ".strftime", ".isoformat", ".total_seconds", ".date", ".subtract", ".in_timezone",
+	}, method) && !(method == ".get" && len(a.Named) > 0)
+	u := t.Defer(f, a, constructs || computes)
+	if !u.Pure {
+		t.Opaque = append(t.Opaque, u)
+	}
+	if name == "sys.path.append" || name == "sys.path.insert" {
+		t.addRoot(a.Get(len(a.Pos)-1, ""))
+	}
+	u.present = constructs && name != "datetime.timedelta" && name != "pendulum.duration"
+	noteMoment(u, name, a)
+	if t.frame.guarded > 0 && computes {
+		t.mayRaise(u)
+	}
+	return u
+}

@@ -1,0 +1,62 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// HideSecrets makes an Unknown of each string in freshly parsed data whose key
+// says that it is a secret, so that whoever writes the data out has it fetched
+// instead. source computes the data.
+func (t *Thread) HideSecrets(data Value, source func() Value) Value {
+	return t.hide(data, source, false)
+}
+
+func (t *Thread) hide(v Value, source func() Value, secret bool) Value {
+	t.Spend(1)
+	defer t.Descend()()
+	item := func(key Value) func() Value { return func() Value { return t.Formula("$[$]", source(), key) } }
+	switch v := v.(type) {
+	case Str:
+		if secret && v != "" {
+			u := source().(*Unknown)
+			u.present = true
+			return u
+		}
+	case *List:
+		for i := range v.Items {
+			v.Items[i] = t.hide(v.Items[i], item(Int(i)), secret)
+		}
+	case *Dict:
+		for i, e := range v.entries {
+			if name, _ := e.key.(Str); e.key != nil {
+				v.entries[i].value = t.hide(e.value, item(e.key), secret || namesSecret(string(name)))
+			}
+		}
+	}
+	return v
+}
+
+func namesSecret(key string) bool {
+	key = strings.Map(func(c rune) rune {
+		if !unicode.IsLetter(c) {
+			return -1
+		}
+		return unicode.ToLower(c)
+	}, key)
+	endings := []string{"password", "passwd", "pwd", "passphrase", "secret", "token", "apikey", "accesskey", "accesskeyid", "secretkey", "privatekey", "credentials"}
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(key, ending) })
+}
+
+// parseText parses text with the library's function module.name, which parse
+// carries out. If the text is a file's, its secrets are hidden.
+func (t *Thread) parseText(text, module, name string, parse func(string) Value) Value {
+	data, path := parse(text), t.origins[text]
+	if path == nil {
+		return data
+	}
+	return t.HideSecrets(data, func() Value {
+		return t.Formula("$($($).read_text())", t.Symbol(module, name), t.Symbol("pathlib", "Path"), path)
+	})
+}
