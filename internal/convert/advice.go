@@ -3,10 +3,12 @@ package convert
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/textfile"
 )
 
 const (
@@ -75,13 +77,51 @@ func adviseOnAWS(n dag.Node) (found dag.Diagnostics) {
 	}
 	if i := slices.IndexFunc(calls, isAWS); i >= 0 {
 		found = append(found, dag.Warningf(n.Pos, "aws-code", "the code of task %q calls %s, and so still works on AWS", n.ID, calls[i]).
-			At(n).WithRemedy("Keep AWS credentials for it and check that its data is still there, or rewrite it for the new platform."))
+			At(n).WithRemedy(awsCodeRemedy))
 	}
 	return found
 }
 
+const awsCodeRemedy = "Keep AWS credentials for it and check that its data is still there, or rewrite it for the new platform."
+
+// adviseOnAWSImports reports AWS code that no task's callable was seen to call,
+// such as a callback or a client made at the top of the file. Code is the user's
+// part of the output.
+func (c *conversion) adviseOnAWSImports(f *File, code string) dag.Diagnostics {
+	if !c.Template.leavesEMR || slices.ContainsFunc(f.Diagnostics, func(d dag.Diagnostic) bool { return d.Code == "aws-code" }) {
+		return nil
+	}
+	for line := range strings.Lines(code) {
+		line = strings.TrimSpace(line)
+		if !strings.HasPrefix(line, "import ") && !strings.HasPrefix(line, "from ") {
+			continue
+		}
+		module := strings.TrimRight(strings.Fields(line)[1], ",")
+		if isAWSLibrary(module) || strings.HasPrefix(module, amazon+"aws.hooks") {
+			return dag.Diagnostics{dag.Warningf(c.locate(f, line), "aws-code", "the file's code uses %s, and so still works on AWS", module).
+				WithRemedy(awsCodeRemedy)}
+		}
+	}
+	return nil
+}
+
+// locate returns where a file's source first has some text, or else the file.
+func (c *conversion) locate(f *File, text string) dag.Pos {
+	pos := f.source.pos()
+	data, _ := f.source.read(c.fileSize())
+	source, _ := textfile.Decode(data)
+	if before, _, found := strings.Cut(source, text); found {
+		line := before[strings.LastIndexByte(before, '\n')+1:]
+		pos.Line, pos.Column = strings.Count(before, "\n")+1, utf8.RuneCountInString(line)+1
+	}
+	return pos
+}
+
 func isAWS(name string) bool {
+	return isAWSLibrary(name) || strings.HasPrefix(catalog.Canonical(name), amazon)
+}
+
+func isAWSLibrary(name string) bool {
 	library, _, _ := strings.Cut(name, ".")
-	return slices.Contains([]string{"boto", "boto3", "botocore", "aioboto3", "aiobotocore", "awswrangler", "s3fs"}, library) ||
-		strings.HasPrefix(catalog.Canonical(name), amazon)
+	return slices.Contains([]string{"boto", "boto3", "botocore", "aioboto3", "aiobotocore", "awswrangler", "s3fs"}, library)
 }

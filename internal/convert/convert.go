@@ -61,6 +61,9 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		return nil, err
 	}
 
+	// A file leaves little but garbage, so the collector would run every few files.
+	// Memory that is never touched costs nothing, and spaces its runs out.
+	defer runtime.KeepAlive(make([]byte, min(len(c.files)/8, 24)<<20))
 	c.each(ctx, func(f *File) {
 		f.guard(func() error { return c.rewrite(ctx, f) })
 		if o.Progress != nil {

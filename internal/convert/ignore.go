@@ -109,13 +109,14 @@ func parseIgnoreRule(dir, line string, asRegexp bool) (rule ignoreRule, err erro
 	if !asRegexp {
 		line, rule.negated = strings.CutPrefix(line, "!")
 		line, rule.foldersOnly = strings.CutSuffix(line, "/")
-		start := "(^|/)"
+		start, end := "(^|/)", "$"
 		if strings.Contains(line, "/") {
-			start, line = "^"+regexp.QuoteMeta(strings.TrimPrefix(dir+"/", "./")), strings.TrimPrefix(line, "/")
+			start, end = "^"+regexp.QuoteMeta(strings.TrimPrefix(dir+"/", "./")), "(/|$)"
+			line = strings.TrimPrefix(line, "/")
 		}
 		line = start + strings.NewReplacer(
 			`/\*\*/`, `/(.*/)?`, `\*\*/`, `(.*/)?`, `/\*\*`, `/.+`, `\*`, `[^/]*`, `\?`, `[^/]`, `\[!`, `[^`, `\[`, `[`, `\]`, `]`,
-		).Replace(regexp.QuoteMeta(line)) + "$"
+		).Replace(regexp.QuoteMeta(line)) + end
 	}
 	rule.pattern, err = regexp.Compile(line)
 	return rule, err

@@ -47,21 +47,24 @@ func (r *Requirements) addVariable(name string, optional bool) {
 	}
 }
 
-// addOutput adds what a written DAG file needs.
-func (r *Requirements) addOutput(code string, graphs []*dag.Graph) {
-	generated := map[string]bool{}
+// usersCode returns an output without the functions that a template wrote, which
+// import what any of their callers may need.
+func usersCode(output string, graphs []*dag.Graph) string {
+	removed := map[string]bool{}
 	for _, g := range graphs {
-		r.addGraph(g, generated)
+		for _, n := range g.Nodes() {
+			for _, e := range n.Attrs {
+				if f, ok := e.Value.(dag.Expr); ok && f.Lang == model.Function && !removed[f.Text[0]] {
+					output, removed[f.Text[0]] = strings.Replace(output, strings.TrimSpace(f.Text[0]), "", 1), true
+				}
+			}
+		}
 	}
-	for function := range generated { // it imports what any of its callers may need
-		code = strings.Replace(code, strings.TrimSpace(function), "", 1)
-	}
-	r.addCode(code)
+	return output
 }
 
-// addGraph adds what a DAG's operators and templates need, and collects the
-// functions that a template wrote.
-func (r *Requirements) addGraph(g *dag.Graph, generated map[string]bool) {
+// addGraph adds what a DAG's operators and templates need.
+func (r *Requirements) addGraph(g *dag.Graph) {
 	for c, class := range g.Classes() {
 		operator, _ := catalog.Of(class)
 		if operator.Decorator != "" && catalog.Provider(operator.Name) != "apache-airflow-providers-standard" {
@@ -75,12 +78,12 @@ func (r *Requirements) addGraph(g *dag.Graph, generated map[string]bool) {
 					r.Connections = append(r.Connections, string(e.Value.(dag.String)))
 				}
 			}
-			r.addArguments(attrs, generated)
+			r.addArguments(attrs)
 		}
 	}
 }
 
-func (r *Requirements) addArguments(attrs dag.Dict, generated map[string]bool) {
+func (r *Requirements) addArguments(attrs dag.Dict) {
 	for v := range dag.Walk(attrs) {
 		switch v := v.(type) {
 		case dag.Dict:
@@ -96,10 +99,6 @@ func (r *Requirements) addArguments(attrs dag.Dict, generated map[string]bool) {
 				if name, ok := v.Args[0].(dag.String); ok { // the output may spell it as a constant
 					r.addVariable(string(name), len(v.Args) > 1 || len(v.Kwargs.Without("deserialize_json")) > 0)
 				}
-			}
-		case dag.Expr:
-			if v.Lang == model.Function {
-				generated[v.Text[0]] = true
 			}
 		}
 	}

@@ -135,10 +135,15 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 	if err != nil {
 		return err
 	}
-	code := string(output)
+	whole := string(output)
+	code := usersCode(whole, file.DAGs)
 	f.output, f.imports = output, importedWords(code)
-	f.Requires.addOutput(code, file.DAGs)
+	f.Requires.addCode(code)
+	for _, g := range file.DAGs {
+		f.Requires.addGraph(g)
+	}
 	f.report(found...)
-	f.report(c.findS3(ctx, f, file.DAGs, code)...)
+	f.report(c.adviseOnAWSImports(f, code)...)
+	f.report(c.findS3(ctx, f, file.DAGs, whole)...)
 	return nil
 }

@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"iter"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
-	"github.com/dagmorph/dagmorph/internal/textfile"
 )
 
 // An s3Search finds the locations on S3 that an output still names, and that the
@@ -34,8 +32,7 @@ func (c *conversion) findS3(ctx context.Context, f *File, graphs []*dag.Graph, o
 	}
 	for bucket := range s3Locations(output) {
 		if bucket != "" && !s.inGraph[bucket] { // only now is parsing the output worth its time
-			source, _ := f.source.read(c.fileSize())
-			s.searchCode(ctx, output, f.source.pos(), source)
+			s.searchCode(ctx, output, func(location string) dag.Pos { return c.locate(f, "://"+location) })
 			break
 		}
 	}
@@ -73,12 +70,11 @@ func (s *s3Search) searchNode(n dag.Node) {
 
 // searchCode reports the buckets that only the strings of the output's functions
 // and constants name, each where the source first does.
-func (s *s3Search) searchCode(ctx context.Context, output string, file dag.Pos, source []byte) {
+func (s *s3Search) searchCode(ctx context.Context, output string, locate func(location string) dag.Pos) {
 	module, err := syntax.Parse(ctx, []byte(output), syntax.Limits{Size: len(output)})
 	if err != nil {
 		return
 	}
-	original, _ := textfile.Decode(source)
 	visit := func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.ExprStmt:
@@ -89,7 +85,7 @@ func (s *s3Search) searchCode(ctx context.Context, output string, file dag.Pos, 
 		case *syntax.String:
 			for bucket, location := range s3Locations(n.Value) {
 				if bucket != "" && !s.inGraph[bucket] && s.isNews(bucket, location) {
-					s.found = append(s.found, unmappedS3(locate(file, original, location), "the file's code", bucket))
+					s.found = append(s.found, unmappedS3(locate(location), "the file's code", bucket))
 				}
 			}
 		}
@@ -98,15 +94,6 @@ func (s *s3Search) searchCode(ctx context.Context, output string, file dag.Pos, 
 	for _, statement := range module.Body {
 		syntax.Inspect(statement, visit)
 	}
-}
-
-// locate returns the place of the first text in a file's content, or else the file.
-func locate(file dag.Pos, content, text string) dag.Pos {
-	if before, _, found := strings.Cut(content, "://"+text); found {
-		line := before[strings.LastIndexByte(before, '\n')+1:]
-		file.Line, file.Column = strings.Count(before, "\n")+1, max(utf8.RuneCountInString(line)-len("s3"), 0)+1
-	}
-	return file
 }
 
 // isProse reports whether an argument only documents a task or a DAG.
