@@ -82,7 +82,7 @@ func LoadTemplate(to, configPath string, o TemplateOptions) (*Template, error) {
 	t.leavesEMR, t.stays = builtin.Name != templates.Identity, map[string]bool{}
 	config, err := yamlfile.Parse(configPath, options.Config)
 	// On these platforms, a bucket without an entry is meant to stay.
-	t.stays[""] = builtin.Name == "kubernetes" || builtin.Name == "databricks" && cmp.Or(config.Get("cloud").Text(), "aws") == "aws"
+	t.stays[""] = builtin.Name == "kubernetes" || builtin.Name == "databricks" && strings.EqualFold(cmp.Or(config.Get("cloud").Text(), "aws"), "aws")
 	for _, e := range config.Get("storage").Entries() {
 		if start, end := s3Scheme(e.Key); start == 0 {
 			t.stays[strings.TrimSuffix(e.Key[end:], "/")] = strings.EqualFold(e.Value.Text(), spark.Keep)

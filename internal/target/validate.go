@@ -3,11 +3,14 @@ package target
 import (
 	"errors"
 	"maps"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -25,28 +28,70 @@ func invalid(key, problem string) dag.Diagnostic {
 	return d
 }
 
-// ValidateNoSecrets checks that none of the free-form settings, given by their
-// keys, spells out a credential, which would end up in the DAG's file.
-func ValidateNoSecrets(settings map[string]any) error {
+// Validate checks what holds for each field of any platform's Config, whose
+// tasks are sensors and the given operators.
+func Validate(config any, operators ...string) error {
 	var problems []error
-	for _, setting := range Configured(settings) {
-		for name := range plainSecrets(setting.Value) {
-			problems = append(problems, invalid(setting.Key, "spells out the value of "+name+", which would stand in the DAG's file").
-				WithRemedy(`Write "{{ conn.ID.password }}" or "{{ var.value.NAME }}" in its place.`))
+	for field, value := range reflect.ValueOf(config).Fields() {
+		key := field.Tag.Get("yaml")
+		if value.IsZero() {
+			continue
 		}
+		switch setting := value.Interface().(type) {
+		case spark.Config:
+			problems = append(problems, setting.Validate())
+			continue
+		case spark.Defaults:
+			problems = append(problems, validateDefaults(setting, operators))
+		case *spark.Operator:
+			problems = append(problems, validateOwn(key, setting))
+		case string:
+			problems = append(problems, validateName(key, setting))
+		}
+		problems = append(problems, validateText(key, configured(value.Interface())))
 	}
 	return errors.Join(problems...)
 }
 
-// ValidateOwn checks an operator of the user's, which may be nil.
-func ValidateOwn(key string, own *spark.Operator) error {
-	return Invalid(own != nil && !strings.Contains(strings.Trim(own.Class, "."), "."),
-		key+".operator", "must name a class with its module, as in acme.operators.CreateCluster")
+func validateName(key, name string) error {
+	isTemplate := strings.Contains(name, "{")
+	if key == "storage_account" && !isTemplate {
+		valid, _ := regexp.MatchString(`^[a-z0-9]{3,24}$`, name)
+		return Invalid(!valid, key, "must be the account's name: 3 to 24 lower-case letters and digits")
+	}
+	return Invalid(isTemplate && strings.HasSuffix(key, "conn_id"), key, "cannot hold Jinja")
 }
 
-// ValidateDefaults checks that defaults holds only arguments of the sensors and
-// of the given operators.
-func ValidateDefaults(defaults spark.Defaults, operators ...string) error {
+func validateText(key string, setting dag.Value) error {
+	var problems []error
+	for v := range dag.Walk(setting) {
+		if text, ok := v.(dag.String); ok && !isDatabricksSecret(string(text)) {
+			if _, err := jinja.Split(text, jinja.Options{Era: 3}); err != nil {
+				problems = append(problems, Invalid(true, key, "has bad Jinja: "+err.Error()))
+			}
+		}
+	}
+	for name := range plainSecrets(setting) {
+		problems = append(problems, invalid(key, "spells out the value of "+name+", which would stand in the DAG's file").
+			WithRemedy(`Write "{{ conn.ID.password }}" or "{{ var.value.NAME }}" in its place.`))
+	}
+	return errors.Join(problems...)
+}
+
+func validateOwn(key string, own *spark.Operator) error {
+	qualified, _ := regexp.MatchString(`^[\pL_][\pL\d_]*(\.[\pL_][\pL\d_]*)+$`, own.Class)
+	problems := []error{Invalid(!qualified, key+".operator", "must name a class with its module, as in acme.operators.CreateCluster")}
+	for _, argument := range slices.Sorted(maps.Keys(own.Arguments)) {
+		problems = append(problems, validateFlow(key+".arguments."+argument, argument))
+	}
+	return errors.Join(problems...)
+}
+
+func validateFlow(key, argument string) error {
+	return Invalid(slices.Contains([]string{"task_id", "dag", "task_group", "trigger_rule"}, argument), key, "would change the flow of the DAG")
+}
+
+func validateDefaults(defaults spark.Defaults, operators []string) error {
 	classes := map[string]string{}
 	for _, class := range slices.Concat(operators, []string{s3Sensor, gcsSensor, gcsPrefixSensor, blobSensor, blobPrefixSensor, pythonSensor}) {
 		classes[dag.NewClass(class).ShortName()] = class
@@ -62,10 +107,14 @@ func ValidateDefaults(defaults spark.Defaults, operators ...string) error {
 		for _, argument := range slices.Sorted(maps.Keys(defaults[name])) {
 			_, takes := operator.Arg(argument)
 			key := "defaults." + name + "." + argument
-			problems = append(problems,
-				Invalid(!takes, key, "is not an argument of that operator"),
-				Invalid(slices.Contains([]string{"task_id", "dag", "task_group", "trigger_rule"}, argument), key, "would change the flow of the DAG"))
+			problems = append(problems, Invalid(!takes, key, "is not an argument of that operator"), validateFlow(key, argument))
 		}
 	}
 	return errors.Join(problems...)
+}
+
+// MustWait is the error for a setting with which, if bad is true, a task would
+// succeed without waiting for its work.
+func MustWait(bad bool, key string) error {
+	return Invalid(bad, key, "would let the task succeed before its work is done")
 }

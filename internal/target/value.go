@@ -1,7 +1,6 @@
 package target
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -117,9 +116,9 @@ func configured(v any) dag.Value {
 	case spark.Defaults:
 		return Configured(v)
 	case *spark.Operator:
-		return Configured(cmp.Or(v, &spark.Operator{}).Arguments)
+		return Configured(v.Arguments)
 	}
-	// Text that is not valid Jinja is plain text.
+	// Text that is not valid Jinja is left for Validate to report.
 	text := dag.String(fmt.Sprint(v))
 	if split, err := jinja.Split(text, jinja.Options{Era: 3}); err == nil && !isDatabricksSecret(string(text)) {
 		return split

@@ -1,8 +1,10 @@
 package databricks
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
@@ -34,14 +36,15 @@ type Config struct {
 // Validate reports each setting that cannot work.
 func (c Config) Validate() error {
 	return errors.Join(
-		c.Config.Validate(),
-		target.Invalid(!slices.Contains([]string{"", "aws", "azure", "gcp"}, c.Cloud), "cloud", "must be aws, azure or gcp"),
-		target.Invalid(c.StorageAccount != "" && c.Cloud != "azure", "storage_account", "needs cloud: azure"),
+		target.Validate(c, submitOperator),
+		target.Invalid(!slices.Contains([]string{"aws", "azure", "gcp"}, c.cloud()), "cloud", "must be aws, azure or gcp"),
+		target.Invalid(c.StorageAccount != "" && c.cloud() != "azure", "storage_account", "needs cloud: azure"),
 		target.Invalid(c.Workers < 0, "workers", "must not be negative"),
-		target.ValidateNoSecrets(map[string]any{"new_cluster": c.NewCluster, "spark_conf": c.SparkConf, "defaults": c.Defaults}),
-		target.ValidateDefaults(c.Defaults, submitOperator),
+		target.MustWait(c.Defaults["DatabricksSubmitRunOperator"]["wait_for_termination"] == false, "defaults.DatabricksSubmitRunOperator.wait_for_termination"),
 	)
 }
+
+func (c Config) cloud() string { return cmp.Or(strings.ToLower(c.Cloud), "aws") }
 
 // Sample is a configuration file that explains Databricks' own settings.
 const Sample = `## The workspace's cloud: aws (the default), azure or gcp. It decides the machines,

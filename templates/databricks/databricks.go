@@ -4,8 +4,6 @@
 package databricks
 
 import (
-	"cmp"
-
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
@@ -16,7 +14,7 @@ const submitOperator = "airflow.providers.databricks.operators.databricks.Databr
 
 // Template returns the template that turns neutral tasks into Databricks runs.
 func Template(c Config) transform.Template {
-	c.Cloud = cmp.Or(c.Cloud, "aws")
+	c.Cloud = c.cloud()
 	var bucket func(dag.Value) dag.Value
 	switch c.Cloud {
 	case "azure":

@@ -33,14 +33,9 @@ type Config struct {
 // Validate reports each setting that cannot work.
 func (c Config) Validate() error {
 	return errors.Join(
-		c.Config.Validate(),
+		target.Validate(c, createOperator, deleteOperator, submitOperator),
 		target.Invalid(c.Workers < 0 || c.Workers == 1, "workers", "must be at least 2"),
-		target.ValidateOwn("create", c.Create),
-		target.ValidateOwn("delete", c.Delete),
-		target.ValidateNoSecrets(map[string]any{
-			"cluster_config": c.ClusterConfig, "create": c.Create, "delete": c.Delete, "spark_conf": c.SparkConf, "defaults": c.Defaults,
-		}),
-		target.ValidateDefaults(c.Defaults, createOperator, deleteOperator, submitOperator),
+		target.MustWait(c.Defaults["DataprocSubmitJobOperator"]["asynchronous"] == true, "defaults.DataprocSubmitJobOperator.asynchronous"),
 	)
 }
 

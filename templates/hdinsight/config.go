@@ -2,6 +2,7 @@ package hdinsight
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/target"
@@ -43,16 +44,16 @@ type Config struct {
 
 // Validate reports each setting that cannot work.
 func (c Config) Validate() error {
+	livy := c.Defaults["LivyOperator"]
+	interval, polls := livy["polling_interval"]
+	seconds, _ := interval.(int)
 	return errors.Join(
-		c.Config.Validate(),
+		target.Validate(c, bashOperator, livyOperator, sshOperator),
 		target.Invalid(c.Workers < 0, "workers", "must not be negative"),
 		target.Invalid(c.ManagedIdentity != "" && !c.DataLake, "managed_identity", "needs data_lake: true"),
-		target.ValidateOwn("create", c.Create),
-		target.ValidateOwn("delete", c.Delete),
-		target.ValidateNoSecrets(map[string]any{
-			"create_flags": c.CreateFlags, "create": c.Create, "delete": c.Delete, "spark_conf": c.SparkConf, "defaults": c.Defaults,
-		}),
-		target.ValidateDefaults(c.Defaults, bashOperator, livyOperator, sshOperator),
+		target.MustWait(slices.Contains(c.CreateFlags, "--no-wait"), "create_flags"),
+		target.MustWait(polls && seconds <= 0, "defaults.LivyOperator.polling_interval"),
+		target.Invalid(livy["deferrable"] == true, "defaults.LivyOperator.deferrable", "cannot work, since Livy's trigger would not find the cluster"),
 	)
 }
 

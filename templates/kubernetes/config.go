@@ -1,8 +1,6 @@
 package kubernetes
 
 import (
-	"errors"
-
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -26,11 +24,7 @@ type Config struct {
 
 // Validate reports each setting that cannot work.
 func (c Config) Validate() error {
-	return errors.Join(
-		c.Config.Validate(),
-		target.ValidateNoSecrets(map[string]any{"spec": c.Spec, "spark_conf": c.SparkConf, "defaults": c.Defaults}),
-		target.ValidateDefaults(c.Defaults, submitOperator),
-	)
+	return target.Validate(c, submitOperator)
 }
 
 // Sample is a configuration file that explains Kubernetes' own settings.

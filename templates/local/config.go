@@ -25,10 +25,8 @@ type Config struct {
 func (c Config) Validate() error {
 	absolute := c.Root == "" || strings.HasPrefix(c.Root, "/") || strings.HasPrefix(c.Root, "{{")
 	return errors.Join(
-		c.Config.Validate(),
+		target.Validate(c, bashOperator, submitOperator),
 		target.Invalid(!absolute, "root", "must be an absolute path"),
-		target.ValidateNoSecrets(map[string]any{"spark_conf": c.SparkConf, "defaults": c.Defaults}),
-		target.ValidateDefaults(c.Defaults, bashOperator, submitOperator),
 	)
 }
 
