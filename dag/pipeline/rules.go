@@ -148,7 +148,7 @@ func (s subject) checkInputs(t *Transform) {
 		}
 	}
 	for _, ref := range sqlRef().FindAllStringSubmatch(string(t.Operator.SQL), -1) {
-		if id := ref[2]; !isInput[id] && !s.origin.damaged {
+		if id := ref[2]; !isInput[id] && aliases[id] == "" && !s.origin.damaged {
 			s.fault("operator.sql", dag.Warningf(nowhere, "undeclared-ref", "the SQL reads %q, which is not in input_ids", id).
 				WithRemedy("Add it to input_ids, or a change to it will not reach this transform."))
 			isInput[id] = true // once is enough

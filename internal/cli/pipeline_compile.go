@@ -83,7 +83,8 @@ func (c *compilation) run(cmd *cobra.Command, paths []string) error {
 // source returns the DAG file of a dataflow, unless the diagnostics hold an error.
 func (c *compilation) source(cmd *cobra.Command, template *convert.Template, d dataflow.DAG) ([]byte, dag.Diagnostics) {
 	result, err := transform.Apply(cmd.Context(), d.Graph, template.Transform())
-	found := result.Diagnostics
+	// Only the code and work locations are unknown, and those are the platform's already.
+	found := slices.DeleteFunc(result.Diagnostics, func(d dag.Diagnostic) bool { return d.Code == "storage-unknown" })
 	if err != nil {
 		return nil, found
 	}

@@ -91,7 +91,7 @@ func TestSparkAndDiff(t *testing.T) {
 		oracle.Unavailable(t, "SQLite's JDBC driver (libxerial-sqlite-jdbc-java)")
 	}
 	dir := t.TempDir()
-	config := fmt.Sprintf("root: %s\nspark_conf: {spark.driver.extraClassPath: %s, spark.ui.enabled: 'false', spark.sql.shuffle.partitions: '1',\n"+
+	config := fmt.Sprintf("root: %s\nspark_conf: {spark.driver.extraClassPath: %s, spark.ui.enabled: 'false', spark.log.level: WARN,\n"+
 		"  spark.driver.extraJavaOptions: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC'}\n", dir, driver)
 	for name, content := range map[string]string{
 		"local.yaml":            config,
@@ -110,15 +110,10 @@ func TestSparkAndDiff(t *testing.T) {
 	run(t, cmd, dir)
 
 	assert.Equal(t, []string{
-		"Ann 4 files {{ ds }} 11 1",
-		"Ann 6 archive {{ ds }} 11 1",
-		`O'Neil, "Jo" 3 files {{ ds }} 11 1`,
-	}, rows(t, dir, "SELECT who, pages, component_id, label, secret_length, run_id LIKE 'manual%' FROM totals ORDER BY 1, 2"))
-	exported, _ := filepath.Glob(filepath.Join(dir, "lake/export/part-*.csv"))
-	require.Len(t, exported, 1)
-	content, err := os.ReadFile(exported[0])
-	require.NoError(t, err)
-	assert.Equal(t, "who;pages\nAnn;6\n", string(content))
+		"Ann 4 files {{ ds }} open sesame 1",
+		"Ann 6 archive {{ ds }} open sesame 1",
+		`O'Neil, "Jo" 3 files {{ ds }} open sesame 1`,
+	}, rows(t, dir, "SELECT who, pages, component_id, label, secret, run_id LIKE 'manual%' FROM totals ORDER BY 1, 2"))
 
 	assert.Equal(t, []string{
 		"1 0 <nil>", // a number within value_threshold

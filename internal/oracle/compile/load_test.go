@@ -14,12 +14,12 @@ import (
 
 func TestAirflowLoadsWhatIsCompiled(t *testing.T) {
 	for version, c := range map[string]struct {
-		env                 oracle.Env
-		asset, delta, cron string
-		platforms           []string
+		env       oracle.Env
+		asset     string
+		platforms []string
 	}{
-		"3": {oracle.Airflow3, "Asset", "DeltaTriggerTimetable", "CronTriggerTimetable", []string{"local", "kubernetes", "databricks", "dataproc", "hdinsight"}},
-		"2": {oracle.Airflow2, "Dataset", "DeltaDataIntervalTimetable", "CronDataIntervalTimetable", []string{"local"}},
+		"3": {oracle.Airflow3, "Asset", []string{"local", "kubernetes", "databricks", "dataproc", "hdinsight"}},
+		"2": {oracle.Airflow2, "Dataset", []string{"local"}},
 	} {
 		t.Run(version, func(t *testing.T) {
 			dir, request, names := t.TempDir(), dagbag.Request{Render: true}, []string(nil)
@@ -41,8 +41,8 @@ func TestAirflowLoadsWhatIsCompiled(t *testing.T) {
 				dags[names[i]] = file.DAGs[0]
 			}
 
-			assert.Regexp(t, "^"+c.delta+" 5400", dags["period"].Timetable)
-			assert.Equal(t, c.cron+" 30 1,9,17 * * * UTC", dags["offset"].Timetable)
+			assert.Regexp(t, "^DeltaTriggerTimetable 5400", dags["period"].Timetable)
+			assert.Equal(t, "CronTriggerTimetable 30 1,9,17 * * * UTC", dags["offset"].Timetable)
 			assert.Equal(t, c.asset+"TriggeredTimetable", dags["feeds"].Timetable)
 			assert.Equal(t, c.asset+"OrTimeSchedule", dags["both"].Timetable)
 

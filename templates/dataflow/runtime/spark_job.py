@@ -1,5 +1,6 @@
 """Reads a transform's inputs, calls its function, and writes the DataFrame that it returns."""
 
+import contextlib
 import functools
 import operator
 import os
@@ -8,6 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from entry import call, load
+
+SQLITE = "jdbc:sqlite:"
 
 
 def argument(name: str) -> str:
@@ -20,7 +23,7 @@ def jdbc_options(place: dict[str, Any], credentials: dict[str, str]) -> dict[str
     )
     server = f"{host}:{port}" if port else host
     url = url or {
-        "sqlite": f"jdbc:sqlite:{host}",
+        "sqlite": SQLITE + host,
         "postgres": f"jdbc:postgresql://{server}/{schema}",
         "mysql": f"jdbc:mysql://{server}/{schema}",
         "mssql": f"jdbc:sqlserver://{server};databaseName={schema}",
@@ -31,6 +34,14 @@ def jdbc_options(place: dict[str, Any], credentials: dict[str, str]) -> dict[str
     if kind == "sqlite":
         options.update(driver="org.sqlite.JDBC", numPartitions="1")  # it takes one writer at a time
     return {name: value for name, value in options.items() if value}
+
+
+def ensure_sqlite_table(path: str, table: str) -> None:
+    """Spark 4 takes SQLite's word for a missing table as a failure, so it is given one to replace."""
+    import sqlite3
+
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.execute(f"CREATE TABLE IF NOT EXISTS {table} (placeholder)")
 
 
 def column(name: str) -> Any:
@@ -96,5 +107,8 @@ def main(spec: dict[str, Any], code: str) -> None:
     if files := output.get("files"):
         writer.format(files["format"]).options(**files.get("options", {})).save(argument(files["argument"]))
     else:
-        writer.format("jdbc").options(**jdbc_options(output, credentials)).save()
+        options = jdbc_options(output, credentials)
+        if options["url"].startswith(SQLITE):
+            ensure_sqlite_table(options["url"].removeprefix(SQLITE), output["table"])
+        writer.format("jdbc").options(**options).save()
     session.stop()

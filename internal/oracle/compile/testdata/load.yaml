@@ -39,3 +39,4 @@ data_service:
           container_image: {label: etl}
           number_of_executors: 5
           operator: {pyspark: "def transform(spark_session, inputs): return inputs[0]"}
+        - {kind: write_connector, id: export, input_id: job, container: {location: "s3://lake/out"}, bytes: csv}

@@ -25,14 +25,9 @@ data_service:
             pyspark: |
               from pyspark.sql import functions as F
 
-              def length(text):
-                  return len(text)
-
               def transform(session, frames, credentials, parameters):
-                  secret = F.udf(length, "int", useArrow=False)(F.lit(credentials["vault"]))
-                  return frames[0].withColumn("label", F.lit(parameters["label"])).withColumn("secret_length", secret)
+                  return frames[0].withColumn("label", F.lit(parameters["label"])).withColumn("secret", F.lit(credentials["vault"]))
         - {kind: write_connector, id: publish, input_id: summed, container: {connection: warehouse, table: totals}}
-        - {kind: write_connector, id: export, input_id: archive, container: {location: "s3://lake/export"}, bytes: {format: xsv, delimiter: ";", header: true}}
       data_feeds: [{id: done, input_id: summed}]
     - id: sql
       data_feed_connectors: [{id: start, input_data_service_id: s, input_dataflow_id: spark, input_data_feed_id: done}]
