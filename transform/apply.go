@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -40,7 +41,11 @@ func (a *application) stage(t Template) error {
 	if err := a.ctx.Err(); err != nil {
 		return err
 	}
-	for _, rule := range t.Rules {
+	t.Name = cmp.Or(t.Name, "unnamed")
+	for i, rule := range t.Rules {
+		if rule.Name == "" {
+			rule.Name = fmt.Sprintf("rules[%d]", i)
+		}
 		if err := protect("the rule "+rule.Name, func() error { return a.rulePass(t, rule) }); err != nil {
 			return err
 		}
@@ -96,7 +101,7 @@ func (a *application) operatorPass(t Template) error {
 			return err
 		}
 		if transformer, ok := resolve(t.Resolvers, n); ok {
-			p.rewrite(transformer.Name, []dag.Index{i}, func(rw *Rewriter) error { return transformer.Run(rw, n) })
+			p.rewrite(cmp.Or(transformer.Name, t.Name), []dag.Index{i}, func(rw *Rewriter) error { return transformer.Run(rw, n) })
 		} else {
 			p.copy(i)
 		}

@@ -132,3 +132,17 @@ func BenchmarkApply(b *testing.B) {
 		require.NoError(b, err)
 	}
 }
+
+func TestWhatHasNoNameGetsOne(t *testing.T) {
+	template := transform.Template{
+		Rules: []transform.Rule{{
+			Pattern: match.MustCompile("a", match.Vars{"a": match.Any()}),
+			Run:     func(*transform.Rewriter, match.Match) error { return nil },
+		}},
+		Resolvers: []transform.Resolver{resolve.When(match.Any(), transform.Transformer{
+			Run: func(*transform.Rewriter, dag.Node) error { return nil },
+		})},
+	}
+	_, rules := apply(t, sketch("a"), template).Became("a")
+	assert.Equal(t, []string{"rules[0]", "unnamed"}, rules)
+}

@@ -10,7 +10,7 @@ import (
 
 // A Transformer replaces one node with the fragment that Run describes.
 type Transformer struct {
-	Name string
+	Name string // in messages and in the Result; by default the template's
 	Run  func(*Rewriter, dag.Node) error
 }
 
@@ -22,7 +22,7 @@ type Resolver interface {
 // A Rule replaces each selected match of Pattern with the fragment that Run
 // describes.
 type Rule struct {
-	Name    string
+	Name    string // in messages and in the Result; by default "rules[0]" and so on
 	Pattern *match.Pattern
 	Run     func(*Rewriter, match.Match) error
 }
