@@ -40,6 +40,7 @@ type Templating struct {
 type Import struct {
 	Name   string
 	Symbol dag.Symbol
+	Early  bool // it comes before every definition that is an Effect
 }
 
 // A Definition is a top-level statement of the output.

@@ -90,6 +90,13 @@ func (k *keeper) finish() *model.Source {
 	for _, d := range k.definitions {
 		k.source.Definitions = append(k.source.Definitions, d.Definition)
 	}
+	if first := slices.IndexFunc(k.definitions, func(d *definition) bool { return d.Effect }); first >= 0 {
+		for i, imp := range k.source.Imports {
+			name, _, _ := strings.Cut(imp.Name, ".")
+			v := k.r.main.Variable(name)
+			k.source.Imports[i].Early = v != nil && v.Imports != nil && v.Changed < k.definitions[first].at
+		}
+	}
 	return k.source
 }
 

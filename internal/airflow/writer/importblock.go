@@ -13,7 +13,8 @@ import (
 // importBlocks returns the imports that open the file, and those that go before
 // each kept definition, or after the last. A statement such as
 // sys.path.append(...) may be what lets a module be found, so other modules
-// than Python's and Airflow's are imported as late as their users allow.
+// than Python's and Airflow's are imported as late as their users allow, unless
+// the source does without.
 func (w *writer) importBlocks(kept []*definition) (early string, late map[int]string) {
 	afterEffects := 0
 	firstUse := map[string]int{}
@@ -43,7 +44,8 @@ func (w *writer) importBlocks(kept []*definition) (early string, late map[int]st
 		if use, ok := firstUse[line.binds()]; ok {
 			at = min(at, use)
 		}
-		if at <= firstEffect || firstEffect < 0 || w.groupOf(line) <= standardGroup || migrate.IsAirflow(line.module) || root(line.module) == "pendulum" {
+		own := w.imports.own[line.binds()]
+		if own != nil && own[0].Early || at <= firstEffect || firstEffect < 0 || w.groupOf(line) <= standardGroup || migrate.IsAirflow(line.module) || root(line.module) == "pendulum" {
 			at = -1
 		}
 		places[at] = append(places[at], line)

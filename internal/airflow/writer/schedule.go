@@ -109,6 +109,9 @@ func (w *writer) timetable(p *plan, schedule dag.Value) dag.Value {
 			return schedule
 		}
 	case dag.Expr:
+		if len(known.Holes) == 2 && (known.Text[1] == " | " || known.Text[1] == " & ") {
+			return schedule // only assets combine so
+		}
 		for v := range dag.Walk(known) {
 			if c, ok := w.resolve(v).(dag.Call); ok && strings.HasPrefix(c.Func.String(), "airflow.sdk.Asset") {
 				return schedule

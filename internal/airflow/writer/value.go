@@ -153,8 +153,10 @@ func mayNameFile(last dag.Value, at place) bool {
 func (w *writer) join(parts []dag.Value, at place) *code {
 	var (
 		terms  []*code
-		run    []*code // the latest parts, as terms of their own
-		fields []byte  // the same, as the content of an f-string
+		run    []*code          // the latest parts, as terms of their own
+		fields []byte           // the same, as the content of an f-string
+		whole  strings.Builder  // all the parts as such content, without escapes
+		fits   = len(parts) > 1 // each of them can stand there
 	)
 	flush := func() {
 		if len(run) > 1 {
@@ -164,12 +166,22 @@ func (w *writer) join(parts []dag.Value, at place) *code {
 	}
 	for _, part := range parts {
 		term, field := w.term(part, at)
+		if known, ok := part.(dag.String); ok && fits {
+			whole.WriteString(strings.ReplaceAll(strings.ReplaceAll(string(known), "{", "{{"), "}", "}}"))
+		} else if fits = fits && field != ""; fits {
+			whole.WriteString(field)
+		}
 		if field == "" || len(fields)+len(field) >= lineWidth {
 			flush()
 		}
 		if run, fields = append(run, term), append(fields, field...); field == "" {
 			flush()
 		}
+	}
+	if fits && strings.Count(whole.String(), "\n") >= 2 { // a script or a query keeps its lines
+		literal := text(whole.String()).text
+		quotes := strings.IndexAny(literal, `"'`)
+		return atom(literal[:quotes] + "f" + literal[quotes:])
 	}
 	if flush(); len(terms) == 0 {
 		return text("")
