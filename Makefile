@@ -18,7 +18,7 @@ export NO_GCE_CHECK := true
 # Builds of copies of the checkout, which some suites make, then share one cache.
 export GOFLAGS += -trimpath
 
-.PHONY: catalog build test lint bench lock release example
+.PHONY: catalog build test lint bench lock release example example-spark
 
 build:
 	go build -o build/dagmorph ./cmd/dagmorph
@@ -40,6 +40,11 @@ lint: $(AIRFLOW3)
 example: build $(AIRFLOW3)
 	rm -rf build/example
 	PATH="$(CURDIR)/build:$(BIN):$$PATH" examples/pipeline/run.sh build/example
+
+# Converts the EMR DAG in examples/spark to local Spark, and runs it in Airflow. Needs Java 17 or later.
+example-spark: build $(AIRFLOW3)
+	rm -rf build/example-spark
+	PATH="$(CURDIR)/build:$(BIN):$$PATH" examples/spark/run.sh build/example-spark
 
 # BENCH picks groups: make bench BENCH="search build"
 bench: build $(AIRFLOW3)

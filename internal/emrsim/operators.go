@@ -1,7 +1,8 @@
 package emrsim
 
 import (
-	"slices"
+	"cmp"
+"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
 )
@@ -9,11 +10,12 @@ import (
 // startEMR starts one of the Amazon provider's tasks. It returns nil for any other.
 // The arguments must be written out.
 func (r *run) startEMR(n dag.Node) func() State {
-	c := r.clusterOf(n.Attrs.Get("job_flow_id"))
+	id := cmp.Or(n.Attrs.Get("job_flow_id"), n.Attrs.Get("job_flow_name"))
+	c := r.clusterOf(id)
 	switch kind := n.Class.ShortName(); {
 	case kind == "EmrCreateJobFlowOperator":
 		return r.create(n)
-	case n.Attrs.Get("job_flow_id") == nil:
+	case id == nil:
 		return nil
 	case c == nil:
 		return now(Failed)
@@ -39,17 +41,23 @@ func (r *run) startEMR(n dag.Node) func() State {
 }
 
 // clusterOf returns the cluster with an id, or nil if no task has pushed that id.
+// A task of the user's that is pulled from passes on the first result that it reads.
 func (r *run) clusterOf(id dag.Value) *cluster {
-	if ref, ok := dag.AsRef(id); ok {
-		if i, _ := r.Index(ref.Node); r.states[i] != Success {
-			return nil
+	ref, pulled := dag.AsRef(id)
+	if !pulled {
+		name := cmp.Or(text(id), "existing")
+		if id != nil && r.clusters[name] == nil {
+			r.clusters[name] = &cluster{id: name, keepAlive: true, places: 1}
 		}
-		return r.clusters[ref.Node]
+		return r.clusters[name]
 	}
-	if name := text(id); name != "" && r.clusters[name] == nil {
-		r.clusters[name] = &cluster{id: name, keepAlive: true, places: 1}
+	switch i, _ := r.Index(ref.Node); {
+	case r.states[i] != Success:
+		return nil
+	case r.Node(i).Code != nil:
+		return r.clusterOf(r.Node(i).Code.Reads[0])
 	}
-	return r.clusters[text(id)]
+	return r.clusters[ref.Node]
 }
 
 func (r *run) create(n dag.Node) func() State {

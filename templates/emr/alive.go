@@ -61,6 +61,9 @@ func (p *plan) link(l *lane, q *queue) {
 		})
 	}
 	l.after, l.behind = q.lanes, l.task.cluster.unfinished(q, true)
+	for _, s := range q.lanes {
+		s.superseded = true
+	}
 	l.strands = len(l.behind) > 0 && slices.ContainsFunc(q.lanes, func(s standing) bool {
 		return s.finished > 0 || s.strands || p.skipOf[l.task.index] > s.task.index || len(p.clusters) > 1
 	})

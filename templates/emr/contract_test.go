@@ -45,7 +45,7 @@ func TestContract(t *testing.T) {
 				continue
 			}
 			if broken++; broken <= 6 {
-				t.Errorf("%s\n%s\nbecomes\n%s", problem, strings.Join(p.lines, "\n"), shape(result.Graph))
+				t.Errorf("%s\n%s\nbecomes\n%s", problem, strings.Join(p.lines, "\n"), shape(result.Graph, false))
 			}
 		}
 	}
@@ -109,27 +109,6 @@ func (p *pipeline) difference(want, got emrsim.Outcome, sound bool) string {
 		return fmt.Sprintf("%v have no cluster", got.Lost)
 	}
 	return ""
-}
-
-// shape describes each node of g on a line: its kind, its rule and its parents.
-func shape(g *dag.Graph) string {
-	if g == nil {
-		return "nothing"
-	}
-	var b strings.Builder
-	for i, n := range g.Nodes() {
-		fmt.Fprintf(&b, "%s: %s", n.ID, n.Class.ShortName())
-		if n.Role.Has(dag.Teardown) {
-			b.WriteString(", teardown")
-		} else if n.Trigger != dag.AllSuccess {
-			fmt.Fprintf(&b, ", %v", n.Trigger)
-		}
-		for at, parent := range g.Parents(i) {
-			fmt.Fprintf(&b, "%s %s", map[bool]string{true: ", after"}[at == 0], g.Node(parent).ID)
-		}
-		b.WriteString("\n")
-	}
-	return b.String()
 }
 
 // emrFails reports whether a task of g fails although no step does.

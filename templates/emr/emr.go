@@ -54,7 +54,7 @@ func Template(config Config) transform.Template {
 	}}
 	sensor := transform.Transformer{Name: "s3-sensor", Run: lowerS3Sensor}
 	unsupported := transform.Transformer{Name: "emr", Run: func(rw *transform.Rewriter, n dag.Node) error {
-		return config.refuse(rw, n, dag.Errorf(n.Pos, "emr-operator-unsupported", "task %q is a %s, which has no counterpart off EMR", n.ID, n.Class.ShortName()).
+		return config.refuse(rw, n, dag.Errorf(n.Pos, "emr-operator-unsupported", "task %q (%s) has no counterpart off EMR", n.ID, n.Class.ShortName()).
 			WithRemedy("Run that work as a step of a cluster, or write a rule that converts it."))
 	}}
 	return transform.Template{

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/templates/emr/internal/step"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -56,7 +55,7 @@ func cutsShort(ender, submitter *task) dag.Diagnostic {
 }
 
 // findRaces warns of the tasks that end c, or wait until it is idle, in no set
-// order with a task that adds steps.
+// order with a task that adds steps. It notes the steps that nothing waits for.
 func (p *plan) findRaces(c *cluster) {
 	followed := map[*task]bool{}
 	for _, l := range c.lanes {
@@ -65,6 +64,12 @@ func (p *plan) findRaces(c *cluster) {
 		}
 	}
 	last := slices.DeleteFunc(slices.Clone(c.lanes), func(l *lane) bool { return followed[l.task] })
+	for _, l := range last {
+		if !l.task.blocking && !l.tail().watched && len(c.enders)+len(c.endWaiters) == 0 {
+			l.task.report(dag.Notef(dag.Pos{}, "emr-unwatched", "nothing waited for the last step of task %q; the run now lasts until its job ends, and still succeeds if that fails", l.task.ID).
+				WithRemedy("To have such a failure fail the run, add the steps with wait_for_completion=True."))
+		}
+	}
 	for _, t := range slices.Concat(c.enders, c.idleWaiters) {
 		at := slices.IndexFunc(last, func(l *lane) bool {
 			return !p.precedes(l.task, t) && !p.precedes(t, l.task) && !p.exclusive(l.task.index, t.index)
@@ -164,16 +169,5 @@ func (p *plan) cleanUp(c *cluster) {
 
 // alwaysRuns reports whether nothing can block or skip a task.
 func (p *plan) alwaysRuns(t *task) bool {
-	if t.Role.Has(dag.Teardown) {
-		return true
-	}
-	if t.Trigger != dag.AllDone || belowBranch(p.Graph, t.index) {
-		return false
-	}
-	for c, class := range p.Classes() { // a short circuit skips all below it, whatever the rule
-		if operator, _ := catalog.Of(class); operator.Skips && !operator.Role.Has(dag.Branch) && p.OfClass(c)[0] < t.index {
-			return false
-		}
-	}
-	return true
+	return t.Role.Has(dag.Teardown) || t.Trigger == dag.AllDone && !belowBranch(p.Graph, t.index) && t.index < p.firstShortCircuit
 }

@@ -24,6 +24,7 @@ type plan struct {
 	arms          []*arm
 	skipOf        []dag.Index // see findSkips
 	failsRun      []bool      // see findFailsRun
+	firstShortCircuit dag.Index
 	// The paths of any kind, and those along which a failure or a skip is passed on.
 	paths, failures, skips ancestry
 	ids                    map[string]int // the ids given out, with the last number tried after each
@@ -33,7 +34,7 @@ func newPlan(g *dag.Graph, config Config) *plan {
 	p := &plan{
 		Graph: g, config: config, tasks: map[string]*task{}, byName: map[string][]*cluster{}, existingByKey: map[string]*cluster{},
 		passers: map[string]bool{}, known: map[dag.Index][]*cluster{}, inMappedGroup: map[string]bool{},
-		arms: findArms(g), skipOf: findSkips(g), failsRun: findFailsRun(g), ids: map[string]int{},
+		arms: findArms(g), skipOf: findSkips(g), failsRun: findFailsRun(g), firstShortCircuit: findShortCircuit(g), ids: map[string]int{},
 		paths: newAncestry(g, anyRule), failures: newAncestry(g, needsNoFailure), skips: newAncestry(g, needsNoSkip),
 	}
 	for _, group := range g.Header().Groups {

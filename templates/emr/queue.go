@@ -47,9 +47,17 @@ func (q *queue) find(l *lane) (standing, bool) {
 	return standing{lane: l}, false
 }
 
+// longestQueue is how many steps EMR lets wait or run on one cluster.
+const longestQueue = 256
+
 // with returns q with s as the standing of its lane.
 func (q *queue) with(s standing) *queue {
 	lanes := slices.DeleteFunc(slices.Clone(q.lanes), func(old standing) bool { return old.lane == s.lane })
+	if len(lanes) > longestQueue { // forgetting that a lane has ended only makes a task wait for it again
+		if at := slices.IndexFunc(lanes, func(old standing) bool { return old.superseded && !old.running() }); at >= 0 {
+			lanes = slices.Delete(lanes, at, at+1)
+		}
+	}
 	return &queue{append(lanes, s), q.ender}
 }
 

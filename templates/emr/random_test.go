@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
 )
 
 const userClass = "airflow.providers.standard.operators.bash.BashOperator"
@@ -68,7 +67,7 @@ func pick[T any](p *pipeline, choices ...T) T { return choices[p.IntN(len(choice
 
 // task adds a task somewhere below the task needed, if that is not "".
 func (p *pipeline) task(kind, class, needed string, attrs dag.Dict, detail string) string {
-	n := dag.Node{ID: fmt.Sprint(kind, len(p.ids)), Class: airflow.Class(class), Attrs: attrs}
+	n := dag.Node{ID: fmt.Sprint(kind, len(p.ids)), Class: dag.NewClass(class), Attrs: attrs}
 	if kind == "branch" {
 		n.Role, n.Code = dag.Branch, &dag.Code{Returns: []dag.Value{dag.String(fmt.Sprint("user", len(p.ids)+1))}}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 )
 
 // What a trigger rule promises of each parent of a task that starts, given how
@@ -87,4 +88,16 @@ func counts(role dag.Role) bool { return !role.Has(dag.Teardown) || role.Has(dag
 // belowBranch reports whether a branch can skip a node, whatever its rule.
 func belowBranch(g *dag.Graph, i dag.Index) bool {
 	return slices.ContainsFunc(g.Parents(i), func(parent dag.Index) bool { return g.Node(parent).Role.Has(dag.Branch) })
+}
+
+// findShortCircuit returns the first node that can skip all below it, whatever
+// their rules, or g.Len().
+func findShortCircuit(g *dag.Graph) dag.Index {
+	first := dag.Index(g.Len())
+	for c, class := range g.Classes() {
+		if operator, _ := catalog.Of(class); operator.Skips && !operator.Role.Has(dag.Branch) {
+			first = min(first, g.OfClass(c)[0])
+		}
+	}
+	return first
 }

@@ -166,10 +166,11 @@ func (p *plan) chain(l *lane, front int, first []*node) {
 func (p *plan) joinQueue(t *task, q *queue) *queue {
 	c, last := t.cluster, t.cluster.last
 	c.last = t
+	busy := slices.ContainsFunc(q.lanes, func(s standing) bool { return s.running() || c.concurrency > 1 && len(s.behind) > 0 })
 	switch {
 	case last == nil:
 	case c.concurrency > 1:
-		if c.actions[step.Continue] > c.concurrency && (len(c.unfinished(q, false)) > 0 || !p.precedes(last, t)) {
+		if c.actions[step.Continue] > c.concurrency && (busy || !p.precedes(last, t)) {
 			t.report(overlap(t, last))
 		}
 	case slices.ContainsFunc(q.lanes, func(s standing) bool { return s.racing }):
@@ -184,7 +185,7 @@ func (p *plan) joinQueue(t *task, q *queue) *queue {
 	default:
 		t.report(overlap(t, last))
 	}
-	if c.endsItself && c.hidden == "" && len(q.lanes) > 0 && len(c.unfinished(q, false)) == 0 {
+	if c.endsItself && c.hidden == "" && len(q.lanes) > 0 && !busy {
 		t.report(dag.Warningf(dag.Pos{}, "emr-cluster-may-end", "task %q adds steps when the queue is empty, by when the cluster may have ended on EMR; it now stays for them", t.ID).
 			WithRemedy("Set KeepJobFlowAliveWhenNoSteps, and terminate the cluster in a task."))
 	}

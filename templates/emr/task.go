@@ -62,7 +62,7 @@ func (t *task) about(d dag.Diagnostic) dag.Diagnostic {
 // read fills in what a task's own arguments say. Tasks come in topological order.
 func (p *plan) read(t *task) {
 	if t.Class.Name() != t.kind {
-		t.report(dag.Warningf(dag.Pos{}, "emr-subclass", "task %q is a %s, and is converted as the %s that it extends; what the subclass adds is lost",
+		t.report(dag.Warningf(dag.Pos{}, "emr-subclass", "task %q is converted as a plain %[3]s; what its class %[2]s adds is lost",
 			t.ID, t.Class.Name(), dag.NewClass(t.kind).ShortName()).WithRemedy("If that matters, write a rule for the class."))
 	}
 	if mapped(t.Node) || p.inMappedGroup[t.Group] {
@@ -196,6 +196,11 @@ func (p *plan) findStep(t *task) {
 		t.refuse(dag.Errorf(dag.Pos{}, "emr-step-id", "the step_id of task %q %s", t.ID, fmt.Sprintf(format, args...)).WithRemedy("%s", remedy))
 	}
 	const pull = "Write it as {{ ti.xcom_pull(task_ids='add_steps')[0] }}, with the task that adds the step."
+	for part := range dag.Walk(id) {
+		if from, ok := part.(dag.Ref); ok && p.tasks[from.Node] != nil && p.tasks[from.Node].refusal != nil && p.precedes(p.tasks[from.Node], t) {
+			return // it follows a task that fails
+		}
+	}
 	if missing := p.missingTask(id); missing != "" {
 		fail(p.nearest(missing, addClass), "comes from task %q, which does not exist", missing)
 		return
@@ -214,11 +219,11 @@ func (p *plan) findStep(t *task) {
 		fail(pull, "is not one item of the list of ids that %q returns", submitter.ID)
 	case !p.precedes(submitter, t):
 		fail("Add an edge from that task to the sensor.", "comes from %q, which need not run before it", submitter.ID)
-	case submitter.refusal != nil: // the sensor follows a task that fails
+	case submitter.refusal != nil:
 	case submitter.cluster != t.cluster:
 		fail("Give both tasks the same job_flow_id.", "comes from %q, which adds its steps to another cluster", submitter.ID)
 	case position < -count || position >= count:
-		fail("Correct the index; -1 is the last step.", "has the index %d, and %q adds %d steps", position, submitter.ID, count)
+		fail("Correct the index; -1 is the last step.", "has the index %d, and the steps of %q number %d", position, submitter.ID, count)
 	default:
 		t.watched, t.position = submitter, int((position+count)%count)
 	}

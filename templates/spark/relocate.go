@@ -212,6 +212,9 @@ func (r relocation) reportUndecided(t text.Text) {
 	}
 	path := t.From(start + s3Scheme(t.Known[start:]))
 	known, _, open := strings.Cut(path.Known, text.Hole)
+	if slices.ContainsFunc(r.rules, func(rule storageRule) bool { return rule.onS3 && !rule.from.Complete() && rule.matches(path) }) {
+		return // the configuration speaks of that very part
+	}
 	for _, rule := range r.rules {
 		switch {
 		case !rule.onS3 || !open:

@@ -5,6 +5,7 @@ stand-in, and SparkSubmitOperator a spark-submit that only logs its job's name.
 """
 
 import gc
+import importlib
 import json
 import os
 import re
@@ -34,6 +35,8 @@ def run_step(name: str) -> bool:
 
 
 def set_up(server: Server) -> None:
+    (HOME / "dags").mkdir()
+    sys.path.append(str(HOME / "dags"))
     (HOME / "bin").mkdir()
     (HOME / "bin/spark-submit").write_text(SPARK_SUBMIT)
     (HOME / "bin/spark-submit").chmod(0o755)
@@ -62,18 +65,20 @@ def save_time() -> None:
     loader = botocore.loaders.create_loader()
     patch("botocore.session.create_loader", lambda _: loader).start()
     patch.object(BaseAwsLink, "persist").start()
+    for kind in "operators", "sensors":  # the link to the logs, which also asks about the cluster
+        patch(f"airflow.providers.amazon.aws.{kind}.emr.get_log_uri").start()
+    patch("time.sleep", lambda _: None).start()
     gc.set_threshold(200_000)
 
 
 def run(server: Server, number: int, path: Path, failing: str) -> dict[str, Any]:
     from airflow.dag_processing.dagbag import DagBag
 
-    # Airflow reads the whole folder for each run, so it holds one file at a time.
+    # Airflow reads the whole folder for each run, so it holds one DAG at a time.
     folder = HOME / "dags"
-    shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(path.parent, folder, ignore=lambda _, names: [n for n in names if n.endswith(".py") and n != path.name])
-    sys.path[:1] = [str(folder)]
-    bag = DagBag(folder)
+    shutil.copytree(path.parent, folder, dirs_exist_ok=True)
+    importlib.invalidate_caches()
+    bag = DagBag(folder / path.name)
     if bag.import_errors:
         raise SystemExit(bag.import_errors)
     (dag,) = bag.dags.values()
@@ -81,8 +86,6 @@ def run(server: Server, number: int, path: Path, failing: str) -> dict[str, Any]
     EVENTS.write_text("")
     os.environ["FAILING"] = failing
     server.emr = Emr(run_step)
-    for task in dag.tasks:
-        task.pre_execute = lambda context: server.emr.looked.clear()
     # The scheduler does not run an EmptyOperator either.
     empty = "|".join(re.escape(task.task_id) for task in dag.tasks if task.task_type == "EmptyOperator")
     day = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(days=number)

@@ -52,7 +52,6 @@ class Emr:
     def __init__(self, run: Callable[[str], bool]) -> None:
         self.run = run
         self.clusters = {"j-EXISTING": Cluster("j-EXISTING", "existing")}
-        self.looked: set[str] = set()
 
     def advance(self, cluster: Cluster) -> None:
         for step in cluster.pending()[:1]:
@@ -115,11 +114,8 @@ class Emr:
         return {"Steps": self.watch(self.find(request["ClusterId"]), request["StepIds"])}
 
     def DescribeCluster(self, request: Json) -> Json:
-        # Every operator looks once, for the link to the logs. Only looking again is waiting.
         cluster = self.find(request["ClusterId"])
-        if cluster.id in self.looked:
-            self.advance(cluster)
-        self.looked.add(cluster.id)
+        self.advance(cluster)
         return {"Cluster": {"Id": cluster.id, "Name": cluster.name, "Status": {"State": cluster.state()}}}
 
     def ListClusters(self, request: Json) -> Json:

@@ -1,0 +1,25 @@
+#!/bin/sh
+# run.sh FOLDER converts orders_report.py to local Spark, runs it in Airflow and
+# prints its report. It writes only below FOLDER, and needs dagmorph, airflow,
+# spark-submit and java on the PATH.
+set -eu
+here=$(dirname "$0")
+mkdir -p "${1:?name a folder to work in}/dags" "$1/storage"
+AIRFLOW_HOME=$(cd "$1" && pwd)
+
+export AIRFLOW_HOME
+export AIRFLOW__CORE__LOAD_EXAMPLES=false
+export AIRFLOW_VAR_LOCAL_STORAGE_ROOT="$AIRFLOW_HOME/storage"
+export AIRFLOW_CONN_SPARK_DEFAULT='{"conn_type": "spark", "host": "local[2]"}'
+export SPARK_LOCAL_IP=127.0.0.1
+
+cp -R "$here/shop-lake" "$AIRFLOW_HOME/storage"
+dagmorph convert "$here/orders_report.py" --to local -o "$AIRFLOW_HOME/dags/orders_report.py"
+
+log=$AIRFLOW_HOME/run.log
+echo "Running the DAG; its log is $log" >&2
+if ! { airflow db migrate && airflow dags test orders_report 2025-01-31; } >"$log" 2>&1; then
+	tail -n 40 "$log" >&2
+	exit 1
+fi
+cat "$AIRFLOW_HOME"/storage/shop-lake/report/2025-01-31/*.csv

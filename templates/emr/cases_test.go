@@ -1,0 +1,163 @@
+package emr
+
+import (
+	flags "flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/templates/spark"
+	"github.com/dagmorph/dagmorph/transform"
+)
+
+var update = flags.Bool("update", false, "rewrite the results in testdata")
+
+// TestCases lowers each NAME.py of the archives in testdata, and compares the
+// result with the section NAME.
+func TestCases(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txtar")
+	for _, path := range paths {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wanted, updated := map[string]string{}, &txtar.Archive{Comment: archive.Comment}
+		for _, f := range archive.Files {
+			wanted[f.Name] = string(f.Data)
+		}
+		for _, f := range archive.Files {
+			name, isCase := strings.CutSuffix(f.Name, ".py")
+			if !isCase {
+				continue
+			}
+			got := lowered(t, string(f.Data), Config{})
+			updated.Files = append(updated.Files, f, txtar.File{Name: name, Data: []byte(got)})
+			if diff := cmp.Diff(wanted[name], got); diff != "" && !*update {
+				t.Errorf("%s, %s (-want +got):\n%s", path, name, diff)
+			}
+		}
+		if *update {
+			if err := os.WriteFile(path, txtar.Format(updated), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
+
+func TestConfig(t *testing.T) {
+	const undescribed = `EmrCreateJobFlowOperator(task_id="create", emr_conn_id="batch") >> sense("ended")`
+	const ownCheck = `
+from somewhere import find_cluster
+def check():
+    return "exists" if find_cluster() else "create"
+def get(ti):
+    return ti.xcom_pull(task_ids="create")
+(BranchPythonOperator(task_id="check", python_callable=check) >> [create(), EmptyOperator(task_id="exists")]
+    >> PythonOperator(task_id="get", python_callable=get, trigger_rule="none_failed"))`
+	const oneBadStep = `add("add", step("a"), step("b", CANCEL, ["aws", "glue"]), step("c"), on="j-1", wait_for_completion=True)`
+	const unknownSteps = `user("plan") >> EmrAddStepsOperator(task_id="add", job_flow_id="j-1", steps=pull("plan")) >> watch("watch", "add", on="j-1")`
+	extras := dag.Dict{{Key: "Instances", Value: dag.Dict{}}, {Key: "Steps", Value: dag.List{sparkStep("a", "CONTINUE")}}}
+	for _, c := range []struct {
+		source string
+		config Config
+		want   string // a line that only that configuration gives
+	}{
+		{undescribed, Config{Connections: map[string]dag.Dict{"batch": extras}}, "create_a: Job, after create\n"},
+		{ownCheck, Config{ClusterChecks: []string{"find_cluster"}}, "[emr-check-merged]"},
+		{oneBadStep, Config{Partial: true}, "add_b: BashOperator, after add\n"},
+		{unknownSteps, Config{Partial: true}, "add: BashOperator, after plan\n"},
+	} {
+		if got := lowered(t, c.source, c.config); !strings.Contains(got, c.want) || strings.Contains(lowered(t, c.source, Config{}), c.want) {
+			t.Errorf("%+v is not what makes %q of\n%s\nIt gives\n%s", c.config, c.want, c.source, got)
+		}
+	}
+}
+
+// lowered returns what the body of a DAG becomes, and what is said of it.
+func lowered(t *testing.T, body string, config Config) string {
+	t.Helper()
+	source := "from cases import *\nwith DAG('case') as dag:\n    " + strings.ReplaceAll(body, "\n", "\n    ")
+	folder := fstest.MapFS{"case.py": {Data: []byte(source)}}
+	for _, name := range []string{"cases.py", "steps.json"} {
+		data, err := os.ReadFile(filepath.Join("testdata", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		folder[name] = &fstest.MapFile{Data: data}
+	}
+	file, err := airflow.Read(t.Context(), folder, "case.py", airflow.ReadOptions{})
+	if err != nil {
+		return err.Error() + "\n"
+	}
+	result, err := transform.Apply(t.Context(), file.DAGs[len(file.DAGs)-1], Template(config))
+	var text string
+	if err == nil {
+		text = shape(result.Graph, true)
+	}
+	for _, d := range result.Diagnostics {
+		text += fmt.Sprintf("%s: %s [%s]\n", d.Severity, d.Message, d.Code)
+	}
+	return text
+}
+
+// shape describes each node of g on a line: its kind, its rule and its parents.
+// The details stand below it.
+func shape(g *dag.Graph, details bool) string {
+	if g == nil {
+		return "nothing"
+	}
+	var b strings.Builder
+	for i, n := range g.Nodes() {
+		fmt.Fprintf(&b, "%s: %s", n.ID, n.Class.ShortName())
+		if n.Role.Has(dag.Teardown) {
+			b.WriteString(", teardown")
+		} else if n.Trigger != dag.AllSuccess {
+			fmt.Fprintf(&b, ", %v", n.Trigger)
+		}
+		for at, parent := range g.Parents(i) {
+			fmt.Fprintf(&b, "%s %s", map[bool]string{true: ", after"}[at == 0], g.Node(parent).ID)
+		}
+		if b.WriteString("\n"); details {
+			for _, detail := range detailsOf(n) {
+				fmt.Fprintf(&b, "  %s: %v\n", detail.Key, detail.Value)
+			}
+		}
+	}
+	return b.String()
+}
+
+// detailsOf returns what a new node holds beyond what the functions of cases.py give all.
+func detailsOf(n dag.Node) dag.Dict {
+	held, _ := n.Attrs.Get("spark").(dag.Dict)
+	settings := n.Attrs.Without("spark")
+	switch task := spark.TaskOf(n).(type) {
+	case spark.Job:
+		held = held.Without("Name", "Cluster")
+		if task.Spark != nil && task.Spark.Args == nil && task.Spark.Conf == nil {
+			held = nil
+		}
+		if id := task.Cluster.ID; id != "create" && id != "j-1" && id != "j-EXISTING" {
+			held = held.With("on", dag.String(id))
+		}
+	case spark.CreateCluster:
+		held = held.Get("Cluster").(dag.Dict).Without("ID", "Name")
+		if task.Cluster.Workers.Count == dag.Int(0) {
+			held = held.Without("Workers")
+		}
+	case spark.DeleteCluster:
+		held = nil
+	case nil:
+		if !n.Role.Has(dag.Noop) && !strings.Contains(n.Attrs.String(), ".output") {
+			return nil
+		}
+	}
+	return append(held, settings...)
+}

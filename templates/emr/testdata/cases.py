@@ -1,0 +1,51 @@
+"""Short names for the tasks of the cases. Each case is the body of `with DAG("case"):`."""
+
+from airflow.providers.amazon.aws.operators.emr import (
+    EmrAddStepsOperator,
+    EmrCreateJobFlowOperator,
+    EmrModifyClusterOperator,
+    EmrTerminateJobFlowOperator,
+)
+from airflow.providers.amazon.aws.sensors.emr import EmrJobFlowSensor, EmrStepSensor
+from airflow.providers.amazon.aws.sensors.s3 import S3KeySensor
+from airflow.providers.amazon.aws.utils.waiter import WaitPolicy
+from airflow.providers.standard.operators.bash import BashOperator
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.providers.standard.operators.python import BranchPythonOperator, PythonOperator
+from airflow.sdk import DAG, Variable
+
+CONTINUE, CANCEL, TERMINATE = "CONTINUE", "CANCEL_AND_WAIT", "TERMINATE_CLUSTER"
+
+
+def pull(task_id, index=""):
+    return "{{ ti.xcom_pull(task_ids='" + task_id + "')" + index + " }}"
+
+
+def step(name, action=CANCEL, args=None):
+    args = args or ["spark-submit", f"s3://jobs/{name}.py"]
+    return {"Name": name, "ActionOnFailure": action, "HadoopJarStep": {"Jar": "command-runner.jar", "Args": args}}
+
+
+def create(task_id="create", keep=True, overrides={}, **arguments):
+    overrides = {"Name": task_id, "Instances": {"KeepJobFlowAliveWhenNoSteps": keep}, **overrides}
+    return EmrCreateJobFlowOperator(task_id=task_id, job_flow_overrides=overrides, **arguments)
+
+
+def add(task_id, *steps, on=pull("create"), **arguments):
+    return EmrAddStepsOperator(task_id=task_id, job_flow_id=on, steps=list(steps), **arguments)
+
+
+def watch(task_id, adder, index=-1, on=pull("create"), **arguments):
+    return EmrStepSensor(task_id=task_id, job_flow_id=on, step_id=pull(adder, f"[{index}]"), **arguments)
+
+
+def sense(task_id, on=pull("create"), **arguments):
+    return EmrJobFlowSensor(task_id=task_id, job_flow_id=on, **arguments)
+
+
+def terminate(task_id="terminate", on=pull("create"), **arguments):
+    return EmrTerminateJobFlowOperator(task_id=task_id, job_flow_id=on, **arguments)
+
+
+def user(task_id, **arguments):
+    return BashOperator(task_id=task_id, bash_command=f'echo task {task_id} >> "$EVENTS"', **arguments)
