@@ -20,6 +20,34 @@ func argument(n dag.Node, name string) dag.Value {
 	return v
 }
 
+// pulled returns the output that an id is, through the filters that only pick an
+// item or leave an id as it is.
+func pulled(id dag.Value) (dag.Ref, bool) {
+	code, filtered := text.Only(id).(dag.Expr)
+	if !filtered {
+		return dag.AsRef(id)
+	}
+	if code.Lang != model.Jinja || len(code.Holes) != 1 || strings.TrimSpace(code.Text[0]) != "" {
+		return dag.Ref{}, false
+	}
+	ref, ok := code.Holes[0].(dag.Ref)
+	for filter := range strings.SplitSeq(code.Text[1], "|") {
+		switch strings.TrimSpace(filter) {
+		case "", "trim", "string":
+		case "first":
+			ref.Path = append(slices.Clip(ref.Path), dag.Int(0))
+		case "last":
+			ref.Path = append(slices.Clip(ref.Path), dag.Int(-1))
+		default:
+			ok = false
+		}
+	}
+	if !ok {
+		return dag.Ref{}, false
+	}
+	return ref, true
+}
+
 // flag returns an argument that is false by default, and whether it is known.
 func flag(n dag.Node, name string) (set, known bool) { return truth(argument(n, name)) }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+"github.com/dagmorph/dagmorph/dag/dagtest"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -160,4 +161,18 @@ func detailsOf(n dag.Node) dag.Dict {
 		}
 	}
 	return append(held, settings...)
+}
+
+func TestTemplateServesTwice(t *testing.T) {
+	source, _ := randomPipeline(7, 8).Build()
+	untouched, _ := randomPipeline(7, 8).Build()
+	template := Template(Config{Partial: true})
+	first, err := transform.Apply(t.Context(), source, template)
+	if err != nil {
+		t.Fatal(err)
+	}
+	second, _ := transform.Apply(t.Context(), source, template)
+	if diff := dagtest.Diff(first.Graph, second.Graph) + dagtest.Diff(untouched, source); diff != "" {
+		t.Error(diff)
+	}
 }

@@ -63,11 +63,13 @@ func choosesOne(branch dag.Node) bool {
 	})
 }
 
+func isNone(v dag.Value) bool { return dag.Equal(v, dag.Null{}) }
+
 // findClusterRefs returns, by task, its outputs that are used as the id of a cluster.
 func findClusterRefs(g *dag.Graph) map[string][]dag.Ref {
 	refs := map[string][]dag.Ref{}
 	for _, n := range g.Nodes() {
-		ref, ok := dag.AsRef(n.Attrs.Get("job_flow_id"))
+		ref, ok := pulled(n.Attrs.Get("job_flow_id"))
 		if ok && !slices.ContainsFunc(refs[ref.Node], func(old dag.Ref) bool { return dag.Equal(old, ref) }) {
 			refs[ref.Node] = append(refs[ref.Node], ref)
 		}
@@ -88,8 +90,8 @@ func mergeCheck(rw *transform.Rewriter, m match.Match, clusterRefs map[string][]
 	switch {
 	case get.Trigger == dag.AllDone:
 		rw.Waive(fmt.Sprintf("%s ran whatever went before, and the tasks below it are now blocked if %s fails", get.ID, create.ID), flow.TriggerRules, flow.RunState)
-	case get.Trigger == dag.OneSuccess && !choosesOne(check):
-		rw.Waive(fmt.Sprintf("what %s returns is not known, and it is taken to choose exactly one of its two children", check.ID), flow.TriggerRules, flow.RunState)
+	case get.Trigger == dag.OneSuccess && !choosesOne(check), slices.ContainsFunc(check.Code.Returns, isNone):
+		rw.Waive(fmt.Sprintf("%s is taken to choose exactly one of its two children, which its code does not show", check.ID), flow.TriggerRules, flow.RunState)
 	}
 	rw.Report(dag.Notef(check.Pos, "emr-check-merged", "tasks %q, %q and %q only find a running cluster, and are dropped: %q now reuses its cluster if that is there",
 		check.ID, m.Node("exists").ID, get.ID, create.ID).WithRemedy("If their code does more, move that to a task of its own."))

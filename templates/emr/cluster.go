@@ -1,7 +1,8 @@
 package emr
 
 import (
-	"slices"
+	"cmp"
+"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -45,7 +46,7 @@ func (p *plan) newCluster(neutral spark.Cluster, creator *task) *cluster {
 func (p *plan) findCluster(t *task) {
 	id, byName := argument(t.Node, "job_flow_id"), false
 	if id == nil {
-		id, byName = orNone(argument(t.Node, "job_flow_name")), true
+		id, byName = cmp.Or(argument(t.Node, "job_flow_name"), dag.Value(dag.Null{})), true
 	}
 	if missing := p.missingTask(id); missing != "" {
 		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q comes from task %q, which does not exist", t.ID, missing).
@@ -53,7 +54,7 @@ func (p *plan) findCluster(t *task) {
 		return
 	}
 	problem := ""
-	if ref, ok := dag.AsRef(id); ok {
+	if ref, ok := pulled(id); ok {
 		t.cluster, problem = p.clusterFrom(t, p.passedOn(ref))
 	} else if named := p.byName[id.String()]; byName && len(named) > 0 {
 		if t.cluster = named[0]; len(named) > 1 {
@@ -66,7 +67,7 @@ func (p *plan) findCluster(t *task) {
 		t.cluster, problem = nil, "comes from task "+dag.String(c.ID).String()+", which need not run before it"
 	}
 	if problem != "" {
-		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q, %v, %s", t.ID, text.Only(id), problem).
+		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q, %v, %s", t.ID, text.Show(id), problem).
 			WithRemedy("Give it the result of the task that creates the cluster, with an edge from there, or the id of an existing cluster."))
 	}
 }
@@ -245,7 +246,11 @@ func (p *plan) findUsers() {
 			continue
 		}
 		for _, ref := range inputs(n) {
-			c := p.clusterIn(p.passedOn(ref))
+			ref = p.passedOn(ref)
+			if from := p.tasks[ref.Node]; from != nil && ref.Key == "" {
+				from.resultUsed = true
+			}
+			c := p.clusterIn(ref)
 			if c == nil || c.creator == nil || len(c.users) > 0 && c.users[len(c.users)-1] == n.ID {
 				continue
 			}

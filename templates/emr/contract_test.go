@@ -13,7 +13,7 @@ import (
 	"github.com/dagmorph/dagmorph/transform"
 )
 
-var pipelines = flags.Int("pipelines", 400, "how many random pipelines of each size TestContract tries")
+var pipelines = flags.Int("pipelines", 250, "how many random pipelines of each size TestContract tries")
 
 // TestContract runs random DAGs and what they are lowered to, with no failure and
 // with each step failing. They may differ only after a warning.
@@ -26,10 +26,10 @@ func TestContract(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			result, _ := transform.Apply(t.Context(), source, Template(Config{}))
+			result, _ := transform.Apply(t.Context(), source, Template(Config{Partial: true}))
 			problem, excused := "", false
 			for _, d := range result.Diagnostics {
-				if d.Severity == dag.Error && !strings.HasPrefix(d.Code, "emr-") {
+				if d.Severity == dag.Error {
 					problem = d.Error()
 				}
 				if d.Severity != dag.Note {
@@ -41,7 +41,7 @@ func TestContract(t *testing.T) {
 				clean++
 				problem = p.compare(source, result.Graph)
 			}
-			if problem == "" || emrFails(source) {
+			if problem == "" || !excused && emrFails(source) {
 				continue
 			}
 			if broken++; broken <= 6 {

@@ -169,7 +169,7 @@ func (d *description) group(group dag.Dict) {
 
 func (d *description) size(m *spark.Machines, instanceType dag.Value) {
 	if m.CPUs, m.MemoryGiB = machineSize(d.known(instanceType)); m.CPUs == 0 && instanceType != nil {
-		d.lost = append(d.lost, "the instance type "+text.Only(instanceType).String())
+		d.lost = append(d.lost, "the instance type "+text.Show(instanceType))
 	}
 }
 

@@ -21,7 +21,7 @@ type fragment struct {
 	// result succeeds if the task has pushed the ids that it returns. It is nil
 	// if the jobs alone tell that.
 	result *node
-	omit   []string // the settings that no node inherits
+	untimed bool // whether no node inherits the execution_timeout
 	// tellsFailure says that a child tells a failure from being blocked by one.
 	tellsFailure bool
 }
@@ -184,13 +184,24 @@ func (t *task) emit(rw *transform.Rewriter, config Config) error {
 		t.nodes[0].Node = failing
 	} else if t.kind == createClass {
 		rw.Forward(t.ID, t.ID)
+	} else if t.kind == addClass && !t.resultUsed { // a task that only picks a sensor's step needs a list to pick from
+		ids := slices.Repeat(dag.List{dag.String(t.ID)}, len(t.jobs))
+		for i, j := range t.jobs {
+			if j != nil {
+				ids[i] = dag.String(j.ID)
+			}
+		}
+		rw.Provide(dag.Ref{Node: t.ID}, ids)
 	}
 	if c := t.cluster; t.kind == addClass && c != nil && c.creator != nil {
 		rw.Provide(dag.Ref{Node: t.ID, Key: "job_flow_id"}, dag.Ref{Node: c.ID, Target: true})
 	}
 	canBeBlocked := false // whether a failure can show at the exit as upstream_failed
 	for _, n := range t.nodes {
-		if rw.Omit(n.ID, t.omit...); n.background {
+		if t.untimed || n.background && !t.blocking {
+			rw.Omit(n.ID, "execution_timeout")
+		}
+		if n.background {
 			rw.Background(n.Node)
 		} else {
 			rw.Add(n.Node)

@@ -39,7 +39,7 @@ func (p *plan) lowerTerminate(t *task) {
 		// then, which must neither start its children nor turn the run green.
 		created := p.needs(t, c.creator)
 		if created != nil && (len(p.Children(t.index)) > 0 || !p.failsRun[c.creator.index] || p.skipOf[c.creator.index] >= 0) {
-			p.extend(t, dag.NewNoop(c.ID+"_succeeded")).follow(created...)
+			p.extend(t, dag.NewNoop(t.ID+"_had_cluster")).follow(created...)
 		}
 	}
 	if waits, _ := flag(t.Node, "deferrable"); !waits {
@@ -65,7 +65,7 @@ func (p *plan) findRaces(c *cluster) {
 	}
 	last := slices.DeleteFunc(slices.Clone(c.lanes), func(l *lane) bool { return followed[l.task] })
 	for _, l := range last {
-		if !l.task.blocking && !l.tail().watched && len(c.enders)+len(c.endWaiters) == 0 {
+		if !l.task.blocking && !l.tail().watched && len(c.enders)+len(c.endWaiters) == 0 && !c.refused {
 			l.task.report(dag.Notef(dag.Pos{}, "emr-unwatched", "nothing waited for the last step of task %q; the run now lasts until its job ends, and still succeeds if that fails", l.task.ID).
 				WithRemedy("To have such a failure fail the run, add the steps with wait_for_completion=True."))
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/templates/emr/internal/step"
 )
 
@@ -53,7 +54,7 @@ func (t *task) placeWaiter() {
 // dropTimeout drops the execution_timeout of a task that only called EMR's API,
 // since what replaces it takes as long as the work does.
 func (t *task) dropTimeout() {
-	if t.omit = append(t.omit, "execution_timeout"); argument(t.Node, "execution_timeout") != nil {
+	if t.untimed = true; argument(t.Node, "execution_timeout") != nil {
 		t.report(dag.Notef(dag.Pos{}, "emr-timeout", "the execution_timeout of task %q bounded only its call of EMR, and is dropped", t.ID))
 	}
 }
@@ -93,6 +94,10 @@ func (t *task) timeLimit() dag.Value {
 	}
 	t.limitRead = true
 	timeout, execution := argument(t.Node, "timeout"), argument(t.Node, "execution_timeout")
+	if argument(t.Node, "mode") == dag.String("reschedule") {
+		execution = nil // it bounds each look, and not the wait
+	}
+	retries := argument(t.Node, "retries")
 	call, _ := timeout.(dag.Call)
 	_, whole := timeout.(dag.Int)
 	_, fraction := timeout.(dag.Float)
@@ -105,8 +110,10 @@ func (t *task) timeLimit() dag.Value {
 		t.limit = timedelta(timeout)
 	case call.Func.String() == "datetime.timedelta":
 		t.limit = timeout
-	case execution != nil:
+	case execution != nil && (retries == nil || retries == dag.Int(0)):
 		t.limit = execution
+	case execution != nil: // each retry waited that long again for the same step
+		t.limit = airflow.Python("$ * (1 + $)", execution, retries)
 	default:
 		t.timeoutLost("its timeout is known only later")
 	}

@@ -22,6 +22,9 @@ type task struct {
 	watched  *task       // for a step sensor: the task that submits its step
 	position int         // and that step's place there
 
+	// resultUsed says that a task of the user's does more with its result than pass it on.
+	resultUsed bool
+
 	refusal  *dag.Diagnostic // why the task as a whole cannot be converted
 	findings dag.Diagnostics
 
@@ -125,7 +128,7 @@ func (p *plan) readCreate(t *task) {
 	if t.cluster = c; !inSight && overrides != nil {
 		c.hidden = "its job_flow_overrides, which are known only later"
 	} else if !given && !d.described {
-		c.hidden = fmt.Sprintf("the connection %v", text.Only(connection))
+		c.hidden = fmt.Sprintf("the connection %v", text.Show(connection))
 	}
 	keepAlive, known := truth(d.keepAlive)
 	if c.endsItself = !keepAlive && (d.described || !d.Shared); !known {
@@ -189,7 +192,7 @@ func (p *plan) readSteps(t *task, list dag.Value) {
 // findStep finds the step that a sensor watches.
 func (p *plan) findStep(t *task) {
 	id := argument(t.Node, "step_id")
-	ref, _ := dag.AsRef(id)
+	ref, _ := pulled(id)
 	ref = p.passedOn(ref)
 	submitter := p.tasks[ref.Node]
 	fail := func(remedy, format string, args ...any) {
@@ -206,7 +209,7 @@ func (p *plan) findStep(t *task) {
 		return
 	}
 	if submitter == nil || submitter.kind != addClass || ref.Key != "" {
-		fail(pull, "is %v, which is not the result of a task that adds steps", text.Only(orNone(id)))
+		fail(pull, "is %v, which is not the result of a task that adds steps", text.Show(id))
 		return
 	}
 	position, indexed := dag.Int(0), len(ref.Path) == 1
@@ -229,10 +232,3 @@ func (p *plan) findStep(t *task) {
 	}
 }
 
-// orNone returns v, or None for a missing argument.
-func orNone(v dag.Value) dag.Value {
-	if v == nil {
-		return dag.Null{}
-	}
-	return v
-}

@@ -189,7 +189,7 @@ func (r relocation) reportUnknown(n dag.Node) {
 	}
 	for _, place := range places {
 		if t := text.Of(r.old.Resolve(place)); strings.HasPrefix(t.Known, text.Hole) && dag.Equal(r.mapValue(t.Value()), t.Value()) {
-			reportOnce(r.rw, dag.Warningf(dag.Pos{}, "storage-unknown", "the location %v is known only later, so it is not mapped", text.Only(place)).
+			reportOnce(r.rw, dag.Warningf(dag.Pos{}, "storage-unknown", "the location %v is known only later, so it is not mapped", text.Show(place)).
 				WithRemedy("Make sure that its value names the new storage wherever this DAG is deployed."))
 		}
 	}

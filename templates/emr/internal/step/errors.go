@@ -19,10 +19,10 @@ func notKnown(subject string, v dag.Value) dag.Diagnostic {
 	case nil:
 		return invalid("%s missing", subject)
 	case dag.Concat, dag.Expr, dag.Call, dag.Symbol:
-		return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "%s known only at run time, from %s", subject, brief(v)).
+		return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "%s known only at run time, from %s", subject, text.Show(v)).
 			WithRemedy("Write the steps out in the DAG file or in a file beside it, or supply the Variable with --var.")
 	}
-	return invalid("%s %s, which has the wrong type", subject, brief(v))
+	return invalid("%s %s, which has the wrong type", subject, text.Show(v))
 }
 
 // invalid returns the error for a step that fails on EMR too.
@@ -44,12 +44,3 @@ func onlyKeys(d dag.Dict, keys ...string) error {
 	return nil
 }
 
-// brief returns v for a message, cut to a line's length.
-func brief(v dag.Value) string {
-	const longest = 80
-	s := []rune(text.Only(v).String())
-	if len(s) > longest {
-		s = append(s[:longest], '…')
-	}
-	return string(s)
-}

@@ -66,7 +66,7 @@ func (r *reader) simpleCommand(script text.Text) ([]text.Text, bool) {
 		return nil, false
 	}
 	for _, v := range splitting {
-		r.report(dag.Warningf(dag.Pos{}, "emr-shell-words", "%s is now one argument, where the shell split it at blanks", brief(v)).
+		r.report(dag.Warningf(dag.Pos{}, "emr-shell-words", "%s is now one argument, where the shell split it at blanks", text.Show(v)).
 			WithRemedy("If it is one argument, put quotes around it; if not, write each argument out."))
 	}
 	return words, true
