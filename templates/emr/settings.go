@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/templates/emr/internal/step"
 )
 
@@ -113,7 +113,11 @@ func (t *task) timeLimit() dag.Value {
 	case execution != nil && (retries == nil || retries == dag.Int(0)):
 		t.limit = execution
 	case execution != nil: // each retry waited that long again for the same step
-		t.limit = airflow.Python("$ * (1 + $)", execution, retries)
+		tries := airflow.Python("1 + $", retries)
+		if count, known := retries.(dag.Int); known {
+			tries = count + 1
+		}
+		t.limit = airflow.Python("$ * $", execution, tries)
 	default:
 		t.timeoutLost("its timeout is known only later")
 	}

@@ -104,7 +104,7 @@ func (t *task) flag(name string) bool {
 
 func unknownSetting(t *task, name string) dag.Diagnostic {
 	return dag.Errorf(dag.Pos{}, "emr-setting-unknown", "the order of the steps depends on %s of task %q, which is known only later", name, t.ID).
-		WithRemedy("Write the value out, or supply its Variable with --var.")
+		WithRemedy("Write the value out in the DAG file.")
 }
 
 func (p *plan) readCreate(t *task) {
@@ -231,4 +231,3 @@ func (p *plan) findStep(t *task) {
 		t.watched, t.position = submitter, int((position+count)%count)
 	}
 }
-

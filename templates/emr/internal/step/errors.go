@@ -20,7 +20,7 @@ func notKnown(subject string, v dag.Value) dag.Diagnostic {
 		return invalid("%s missing", subject)
 	case dag.Concat, dag.Expr, dag.Call, dag.Symbol:
 		return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "%s known only at run time, from %s", subject, text.Show(v)).
-			WithRemedy("Write the steps out in the DAG file or in a file beside it, or supply the Variable with --var.")
+			WithRemedy("Write it out in the DAG file or in a file beside it. Steps that Variable.get reads as JSON can be supplied with --var.")
 	}
 	return invalid("%s %s, which has the wrong type", subject, text.Show(v))
 }
@@ -43,4 +43,3 @@ func onlyKeys(d dag.Dict, keys ...string) error {
 	}
 	return nil
 }
-
