@@ -14,10 +14,11 @@ type graphBuilder struct {
 	*keeper
 	callables *callables
 	rendered  map[rendering]dag.Value
+	mutated   eval.Clock // when the file last changed an object
 }
 
 func newGraphBuilder(k *keeper) *graphBuilder {
-	return &graphBuilder{k, newCallables(k.r), map[rendering]dag.Value{}}
+	return &graphBuilder{k, newCallables(k.r), map[rendering]dag.Value{}, k.t.Mutated()}
 }
 
 func (b *graphBuilder) graph(w *workflow) *dag.Graph {
@@ -101,7 +102,7 @@ func (b *graphBuilder) node(t *task) dag.Node {
 func (b *graphBuilder) checkUnchanged(t *task, arg eval.Named) {
 	switch arg.Value.(type) {
 	case *eval.List, *eval.Dict:
-		if b.lastChange(arg.Value) > t.made {
+		if b.mutated > t.made && b.lastChange(arg.Value) > t.made {
 			b.r.report(t.finding(dag.Warningf(b.r.here(), "argument-changed",
 				"the %s given as %s changes after the task is made; the task is read with its final content", arg.Value.Type(), arg.Name).
 				WithRemedy("Give each task a copy of its own, and complete it first.")))

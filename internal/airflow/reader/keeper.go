@@ -23,6 +23,7 @@ type keeper struct {
 	t         *eval.Thread
 	workflows []*workflow
 	source    *model.Source
+	fallbacks map[string]*syntax.Try
 
 	definitions []*definition
 	bound       map[string]eval.Value // the names that the output binds
@@ -47,7 +48,7 @@ type definition struct {
 
 func newKeeper(r *reader, workflows []*workflow) *keeper {
 	k := &keeper{
-		r: r, t: r.t, workflows: workflows,
+		r: r, t: r.t, workflows: workflows, fallbacks: fallbacks(r.main),
 		bound: map[string]eval.Value{}, names: map[eval.Value]string{}, numbers: map[string]int{},
 		owners: map[*eval.Module]map[eval.Value]*eval.Var{}, statements: map[*eval.Statement]bool{}, functions: map[string]string{}, hoisted: map[syntax.Node]string{},
 		exports: map[eval.Value]export{}, summaries: map[eval.Value]summary{}, used: map[eval.Value]bool{},
@@ -57,7 +58,7 @@ func newKeeper(r *reader, workflows []*workflow) *keeper {
 		},
 	}
 	for _, v := range r.main.Variables() {
-		if v.Imports != nil {
+		if v.Imports != nil && k.fallbacks[v.Name] == nil {
 			k.addImports(v)
 		}
 	}
@@ -74,9 +75,7 @@ func preamble(f *syntax.File) string {
 		return strings.TrimSpace(f.Source[:first.Extent().End])
 	}
 	lines := strings.Split(strings.TrimSpace(f.Source[:first.Extent().Start]), "\n")
-	switch first.(type) {
-	case *syntax.Import, *syntax.ImportFrom:
-	default:
+	if !isImport(first) {
 		lines = lines[:len(lines)-len(f.CommentsAbove(first))]
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
@@ -278,6 +277,10 @@ func (k *keeper) use(v eval.Value) {
 // provide sees to it that the output binds a top-level variable of the source.
 func (k *keeper) provide(v *eval.Var) {
 	if k.bound[v.Name] != nil {
+		return
+	}
+	if try := k.fallbacks[v.Name]; try != nil {
+		k.keepFallback(try)
 		return
 	}
 	// A statement that only passes an object on does not come before all its other uses.

@@ -111,6 +111,8 @@ func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Va
 	case strings.HasPrefix(name, "airflow.") && shortName(name) == "is_venv_installed":
 		r.Assume(t, eval.Importable, "virtualenv")
 		return eval.Bool(true)
+	case name == "__name__.startswith" && len(a.Pos) == 1 && a.Pos[0] == eval.Str("unusual_prefix"): // as Airflow names a DAG file's module
+		return eval.Bool(true)
 	case isOperator(owner, a) && partial:
 		return r.uncatalogued(owner).partial(a)
 	case isOperator(name, a):
@@ -182,7 +184,13 @@ func (r *reader) Assume(_ *eval.Thread, a eval.Assumption, detail string) {
 			WithRemedy("The output has no handler. If one is needed, keep the try around the calls that may fail, and build the tasks after it."))
 	case eval.Importable:
 		r.report(dag.Warningf(r.here(), "assumed-success", "the file is read as it is when %s is installed", detail).
-			WithRemedy("The output does not handle its absence. Install it wherever the DAG runs."))
+			WithRemedy("Install it wherever the DAG runs, if any task or argument depends on that."))
+	case eval.NearbyFile:
+		r.report(dag.Warningf(r.here(), "assumed-file", "this path depends on Airflow's working directory, and is taken to name %s", r.fileName(detail)).
+			WithRemedy("If that is the file, write its path from Path(__file__).parent."))
+	case eval.FileElsewhere:
+		r.report(dag.Notef(r.here(), "file-not-read", "%s does not name one file in the DAG folder, so what it holds is unknown", detail).
+			WithRemedy("If a conversion needs that, put the file in the DAG folder and write its path from Path(__file__).parent."))
 	case eval.SameFile:
 		r.report(dag.Notef(r.here(), "assumed-file", "this path is taken to name %s", r.fileName(detail)))
 	case eval.FolderAsListed:

@@ -113,7 +113,7 @@ func isVolatile(u *eval.Unknown) bool {
 		return false
 	case u.Changed() > u.Born():
 		return true
-	case u.Pure || callee == "os.getenv" || callee == "os.environ.get" || top == "json":
+	case u.Pure || callee == "os.getenv" || callee == "os.environ.get" || callee == "json.loads" || callee == "json.dumps":
 		return false
 	case top == "airflow":
 		return strings.HasSuffix(callee, "now")

@@ -121,6 +121,9 @@ func (t *Thread) equal(x, y Value) bool {
 	if order, ok := compareMoments(x, y); ok {
 		return order == 0
 	}
+	if qualified(x) == "__name__" && y == Str("__main__") || qualified(y) == "__name__" && x == Str("__main__") {
+		return false
+	}
 	t.known(x)
 	t.known(y)
 	f, xNumber := asFloat(x)

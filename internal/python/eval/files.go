@@ -62,7 +62,8 @@ func Place(v Value) string {
 // Locate returns the file or folder among the Thread's that v names, or "".
 //
 // A path that does not start from __file__, such as "/opt/airflow/dags/a.json",
-// is taken to name what follows its folder "dags", if that exists.
+// is taken to name what follows its folder "dags", if that exists. A relative
+// one is looked for nearby.
 func (t *Thread) Locate(v Value) string {
 	exists := func(name string) bool {
 		file, folder := t.Stat(name)
@@ -85,7 +86,28 @@ func (t *Thread) Locate(v Value) string {
 			}
 		}
 	}
-	return ""
+	relative, _ := v.(Str)
+	if isPathlib(v) && !slices.ContainsFunc(v.(*Unknown).Operands[1:], func(part Value) bool { return !IsKnown(part) }) && v.(*Unknown).Callee() != "" {
+		relative = Str(written)
+	}
+	return t.nearby(string(relative))
+}
+
+// nearby returns the only file that a relative path may name, or "". Where it
+// starts from is not known, so any folder from which modules are imported may be it.
+func (t *Thread) nearby(relative string) string {
+	var found []string
+	for _, root := range t.roots {
+		name := path.Join(root, relative)
+		if isFile, _ := t.Stat(name); isFile && !path.IsAbs(relative) && !slices.Contains(found, name) {
+			found = append(found, name)
+		}
+	}
+	if len(found) != 1 {
+		return ""
+	}
+	t.host.Assume(t, NearbyFile, found[0])
+	return found[0]
 }
 
 // knownEnd returns the text with which a path is known to end.
@@ -116,11 +138,14 @@ func knownEnd(v Value) string {
 func open(t *Thread, a Args) Value {
 	args := t.Unpack(a, 1, "file", "mode", "encoding")
 	mode, encoding := cmp.Or(args[1], Value(Str("r"))), cmp.Or(args[2], Value(Str("utf-8")))
-	name := ""
-	if (mode == Str("r") || mode == Str("rt")) && strings.HasPrefix(strings.ToLower(t.String(encoding, "the encoding")), "utf") {
+	name, reads := "", mode == Str("r") || mode == Str("rt")
+	if reads && strings.HasPrefix(strings.ToLower(t.String(encoding, "the encoding")), "utf") {
 		name = t.Locate(args[0])
 	}
 	if isFile, _ := t.Stat(name); !isFile {
+		if written := cmp.Or(Place(args[0]), knownEnd(args[0])); reads && slices.Contains([]string{".json", ".yaml", ".yml"}, path.Ext(written)) {
+			t.host.Assume(t, FileElsewhere, written)
+		}
 		t.Unsupported("this file")
 	}
 	data, err := t.ReadFile(name)

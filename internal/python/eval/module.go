@@ -3,7 +3,6 @@ package eval
 import (
 	"io"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -105,7 +104,12 @@ func (t *Thread) Stat(name string) (file, folder bool) {
 func (t *Thread) implicit(m *Module, name string) Value {
 	switch name {
 	case "__name__":
-		return Str(strings.TrimSuffix(path.Base(m.Path), ".py"))
+		if m != t.main {
+			return Str(m.Name)
+		}
+		u := t.builtin(name).(*Unknown) // whoever loads the module chooses it, but it is not "__main__"
+		u.present = true
+		return u
 	case "__doc__":
 		return Doc(m.File.Body)
 	case "__file__":

@@ -36,7 +36,7 @@ func (t *Thread) exec(s syntax.Stmt) flow {
 	outer := f.stmt
 	f.stmt = s
 	defer func() { f.stmt = outer }()
-	if f.scope == t.main.scope && (t.main.current == nil || !readsFile(t.main.current.Node)) {
+	if f.scope == t.main.scope && f.loops == 0 && (t.main.current == nil || !readsFile(t.main.current.Node)) {
 		defer t.record(s)()
 	}
 	switch s.(type) {
@@ -59,7 +59,7 @@ func (t *Thread) record(s syntax.Stmt) func() {
 	t.main.current, t.oldest = top, never
 	return func() {
 		top.End = t.Now()
-		top.Repeatable = top.Repeatable && t.oldest > top.Start && t.main.frame.loops == 0
+		top.Repeatable = top.Repeatable && t.oldest > top.Start
 		t.main.current, t.oldest = outer, min(oldest, t.oldest)
 	}
 }

@@ -39,6 +39,8 @@ type Assumption int
 const (
 	NoException    Assumption = iota // a library call within a try succeeds
 	SameFile                         // a path from outside names the file in detail
+	NearbyFile                       // a relative path names the file in detail
+	FileElsewhere                    // the data file with the path in detail is there when the module runs
 	Importable                       // the library in detail, imported within a try, is installed
 	FolderAsListed                   // the folder in detail holds what it does now
 )
@@ -71,7 +73,7 @@ type Thread struct {
 	depth           int
 	frame           *frame
 	pos             Pos
-	now             Clock
+	now, mutated    Clock
 	impure          int // how many times something was done that may fail or differ
 	lastImpure      Value
 	acts            int // how many times something was done that cannot be undone
@@ -263,7 +265,11 @@ func (t *Thread) newStamp() stamp {
 
 func (t *Thread) mutate(s *stamp) {
 	t.oldest, s.changed = min(t.oldest, s.born), t.Now()
+	t.mutated = s.changed
 }
+
+// Mutated returns when any object last changed.
+func (t *Thread) Mutated() Clock { return t.mutated }
 
 // Act tells that the host has done something that cannot be undone or repeated.
 func (t *Thread) Act() { t.oldest, t.acts = 0, t.acts+1 }

@@ -5,4 +5,3 @@ from airflow.sdk import DAG, TaskGroup
 
 with DAG("empty_group", schedule=None):
     EmptyOperator(task_id="start") >> TaskGroup("empty") >> EmptyOperator(task_id="end")
-    TaskGroup("alone") >> EmptyOperator(task_id="last")

@@ -10,6 +10,11 @@ from airflow.providers.standard.operators.python import PythonOperator
 from airflow.sdk import DAG
 from support import STAMP, lookup, make_reader
 
+try:
+    import no_such_json as fast
+except ImportError:
+    import json as fast
+
 os.environ["STAGE"] = "test"
 STAGE = os.environ.get("STAGE", "dev")
 RUN = {"id": f"run-{uuid.uuid4()}"}
@@ -56,4 +61,5 @@ with DAG("unknowns"):
     add("locals", same, sized(8), sized(4))
     add("parsed", same, parser.get("a", "b"), parser["a"]["b"].upper(), SETTINGS)
     add("imported", lambda stamp: (stamp == STAMP, lookup("k")), STAMP)
+    add("fallback", lambda: fast.dumps([1]))
     add("nested", make_reader("k"))
