@@ -21,18 +21,23 @@ const (
 // user. Replaced tells which of the source's tasks have another class now, and
 // renamed whether the DAG has a new id.
 func (t *Template) advise(g *dag.Graph, replaced map[string]bool, renamed bool) (found dag.Diagnostics) {
-	missing := make([]bool, len(g.Classes()))
-	for i, class := range g.Classes() {
-		missing[i] = !catalog.Known(class.Name()) && catalog.Covers(class.Name())
-	}
-	for i, n := range g.Nodes() {
-		if missing[g.ClassOf(i)] {
-			found = append(found, dag.Warningf(n.Pos, "unknown-operator", "the current %s has no %s", catalog.Provider(n.Class.Name()), n.Class).
-				At(n).WithRemedy("Use its successor in the source, or install a version of the provider that has it."))
-		}
-		found = append(found, adviseOnPulls(n, replaced, renamed)...)
-		if t.leavesEMR {
-			found = append(found, adviseOnAWS(n)...)
+	for c, class := range g.Classes() {
+		missing := !catalog.Known(class.Name()) && catalog.Covers(class.Name())
+		onAWS := t.leavesEMR && class.Name() != keySensor && slices.ContainsFunc(class.Lineage(), isAWS)
+		for _, i := range g.OfClass(c) {
+			n := g.Node(i)
+			if missing {
+				found = append(found, dag.Warningf(n.Pos, "unknown-operator", "the current %s has no %s", catalog.Provider(class.Name()), class).
+					At(n).WithRemedy("Use its successor in the source, or install a version of the provider that has it."))
+			}
+			if onAWS {
+				found = append(found, dag.Warningf(n.Pos, "aws-operator", "task %q (%s) still works on AWS", n.ID, class.ShortName()).
+					At(n).WithRemedy("Keep its AWS connection and check that its data is still there, or replace it with a rule file."))
+			}
+			if t.leavesEMR {
+				found = append(found, adviseOnAWSCalls(n)...)
+			}
+			found = append(found, adviseOnPulls(n, replaced, renamed)...)
 		}
 	}
 	return found
@@ -61,11 +66,8 @@ func adviseOnPulls(n dag.Node, replaced map[string]bool, renamed bool) (found da
 	return found
 }
 
-func adviseOnAWS(n dag.Node) (found dag.Diagnostics) {
-	if n.Class.Name() != keySensor && slices.ContainsFunc(n.Class.Lineage(), isAWS) {
-		found = append(found, dag.Warningf(n.Pos, "aws-operator", "task %q (%s) still works on AWS", n.ID, n.Class.ShortName()).
-			At(n).WithRemedy("Keep its AWS connection and check that its data is still there, or replace it with a rule file."))
-	}
+// adviseOnAWSCalls reports a task whose callable or arguments call on AWS.
+func adviseOnAWSCalls(n dag.Node) (found dag.Diagnostics) {
 	var calls []string
 	if n.Code != nil {
 		calls = slices.Clone(n.Code.Calls)

@@ -77,9 +77,9 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 			f.guard(func() error { return c.write(ctx, f) })
 		}
 	})
-	c.adoptImported(ctx)
+	c.adaptImported(ctx)
 	c.enforceStrict()
-	checkSupport(c.files)
+	checkNeeds(ctx, c.files)
 	c.enforceStrict()
 	if err := ctx.Err(); err != nil {
 		return nil, err

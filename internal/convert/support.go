@@ -37,8 +37,17 @@ func mentionsDAGs(code []byte) bool {
 	return has("airflow") && (has("dag") || has("asset"))
 }
 
-// carryModule prepares a module that makes no DAG for the target's Airflow.
+// carryModule deals with a module that makes no DAG. One that does not name
+// Airflow may be a job's script, so it is left alone unless something imports it.
 func (c *conversion) carryModule(ctx context.Context, f *File, data []byte) error {
+	if !bytes.Contains(data, []byte("airflow")) {
+		return nil
+	}
+	return c.adaptModule(ctx, f, data)
+}
+
+// adaptModule prepares a module for the target's Airflow.
+func (c *conversion) adaptModule(ctx context.Context, f *File, data []byte) error {
 	f.imports = importedWords(string(data))
 	output, found, err := migrate.Module(ctx, f.source.pos().File, data, c.Airflow)
 	if !bytes.Equal(output, data) {
@@ -51,72 +60,30 @@ func (c *conversion) carryModule(ctx context.Context, f *File, data []byte) erro
 	return err
 }
 
-// adoptImported prepares the ignored modules that some output imports. The other
-// ignored files are copied as they are.
-func (c *conversion) adoptImported(ctx context.Context) {
-	ignored := map[string][]*File{} // by the name of the module
+// adaptImported adapts the modules that were left alone, if an output imports them.
+func (c *conversion) adaptImported(ctx context.Context) {
+	alone := map[string][]*File{} // by the name of the module
 	for _, f := range c.files {
-		if f.source.isPython() && f.source.ignored {
+		if f.source.isPython() && f.imports == nil {
 			name := moduleName(f.source.path)
-			ignored[name] = append(ignored[name], f)
+			alone[name] = append(alone[name], f)
 		}
 	}
-	for queue := slices.Clone(c.files); len(queue) > 0 && len(ignored) > 0; queue = queue[1:] {
+	for queue := slices.Clone(c.files); len(queue) > 0 && len(alone) > 0; queue = queue[1:] {
 		for name := range queue[0].imports {
-			for _, f := range ignored[name] {
+			for _, f := range alone[name] {
 				f.guard(func() error {
 					data, err := f.source.read(c.fileSize())
 					if err != nil {
 						return err
 					}
-					return c.carryModule(ctx, f, data)
+					return c.adaptModule(ctx, f, data)
 				})
 				queue = append(queue, f)
 			}
-			delete(ignored, name)
+			delete(alone, name)
 		}
 	}
-}
-
-// checkSupport reports each file that an output needs and will not find as its source did.
-func checkSupport(files []*File) {
-	type place struct {
-		*folder
-		path string
-	}
-	byPlace := map[place]*File{}
-	for _, f := range files {
-		byPlace[place{f.source.folder, f.source.path}] = f
-	}
-	for _, f := range files {
-		var absent []string
-		for _, needed := range f.supporting {
-			name := f.source.folder.display(needed)
-			switch other := byPlace[place{f.source.folder, needed}]; {
-			case other == f || !f.needs(needed):
-			case other == nil:
-				absent = append(absent, name)
-			case other.Status == Refused:
-				f.report(dag.Errorf(dag.Pos{}, "needs-file", "the output needs %s, which is refused", name).
-					WithRemedy("Mend that file."))
-			case len(other.DAGs) > 0:
-				f.report(dag.Warningf(dag.Pos{}, "needs-file", "the output imports the DAG file %s, whose conversion keeps only what its own DAGs use", name).
-					WithRemedy("Move what the two share into a module that makes no DAG."))
-			}
-		}
-		if absent != nil {
-			f.report(dag.Notef(dag.Pos{}, "needs-file", "the output needs files that are not copied: %s", strings.Join(absent, ", ")).
-				WithRemedy("Deploy them too, or convert the whole DAG folder."))
-		}
-	}
-}
-
-// needs reports whether the output still imports or names a file that its source read.
-func (f *File) needs(file string) bool {
-	if path.Ext(file) == ".py" {
-		return f.output != nil && f.imports[moduleName(file)]
-	}
-	return bytes.Contains(f.output, []byte(path.Base(file)))
 }
 
 // moduleName returns the last word of the name by which a file is imported.

@@ -80,7 +80,7 @@ def load(name: str) -> ModuleType | None:
     """Returns a module, or None if this version lacks it or it needs an optional extra."""
     try:
         return importlib.import_module(name)
-    except Exception:  # providers raise whatever they like for a missing extra
+    except Exception:  # noqa: BLE001 - providers raise whatever they like for a missing extra
         return None
 
 
