@@ -108,7 +108,7 @@ func (k *keeper) hoist(c *eval.Closure, v eval.Value, own string, e *excerpt) da
 		if name = k.hoisted[c.Node]; name != "" && alike {
 			return dag.Symbol{Name: name}
 		}
-		if name = own; k.bound[name] != nil || !k.decorates(name, v) {
+		if name = own; k.bound[name] != nil || !k.givesWay(name, v) {
 			name = k.fresh(own)
 		}
 		k.bound[name], k.names[v], k.hoisted[c.Node] = v, name, name
@@ -127,14 +127,16 @@ func (k *keeper) hoist(c *eval.Closure, v eval.Value, own string, e *excerpt) da
 	return dag.Symbol{Name: name}
 }
 
-// decorates reports whether a top-level variable is what @task made of f, and so gives way to it.
-func (k *keeper) decorates(name string, f eval.Value) bool {
+// givesWay reports whether a top-level variable leaves its name to f: it is what
+// @task made of f, or a task, which the writer can name otherwise.
+func (k *keeper) givesWay(name string, f eval.Value) bool {
 	v := k.r.main.Variable(name)
 	if v == nil {
 		return false
 	}
+	_, isTask := eval.Native(v.Value).(*task)
 	d, ok := v.Value.(*taskDecorator)
-	return ok && d.function == f
+	return isTask || ok && d.function == f
 }
 
 // expression returns an expression of the user's, among the given variables.

@@ -134,7 +134,7 @@ func (w *writer) nameVariables(p *plan, several bool) (release func()) {
 		case name == "" || name == "_" || holders[name] > 1:
 		case w.definitions.readers[name] > 0 && w.definitions.byName[name] == nil && w.imports.own[name] == nil && name != p.variable:
 			t.variable = name // the user's code knows the task by it
-		case w.definitions.byName[name] == nil:
+		default:
 			t.variable = take(identifier(name, "task"), "task")
 		}
 	}

@@ -68,6 +68,8 @@ def describe(value: Any, depth: int) -> str:
 
     if isinstance(value, PlainXComArg):
         return f"xcom({value.operator.task_id},{value.key})"
+    if type(value).__name__ in ("ArgNotSet", "SetDuringExecution"):
+        return "not set"
     if type(value).__name__ == "DagParam":
         return "param " + value._name
     if isinstance(value, (datetime.date, datetime.time)):
