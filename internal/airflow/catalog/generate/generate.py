@@ -54,7 +54,7 @@ def take_surveys(environments: Path) -> tuple[Survey, Survey]:
 
         def start(name: str) -> subprocess.Popen[str]:
             offline = {"AIRFLOW_HOME": f"{home}/{name}", "AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
-            command = [environments / name / "bin" / "python", "-B", Path(__file__).with_name("survey.py")]
+            command = [str(environments / name / "bin" / "python"), "-B", str(Path(__file__).with_name("survey.py"))]
             pipe = subprocess.PIPE
             return subprocess.Popen(command, env=os.environ | offline, stdin=pipe, stdout=pipe, text=True)
 

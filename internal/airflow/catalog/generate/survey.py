@@ -108,7 +108,7 @@ def exported(module: ModuleType) -> Iterator[tuple[str, Any]]:
 
 
 def redirects() -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for name, module in list(sys.modules.items()):
         hook = vars(module).get("__getattr__") if name.startswith("airflow.") else None
         if isinstance(hook, functools.partial) and hook.func.__name__ == "getattr_with_deprecation":
@@ -206,7 +206,8 @@ def describe(cls: Any, base: type) -> Operator:
 
 def descendants(cls: type) -> Iterator[type]:
     yield cls
-    for child in type.__subclasses__(cls):
+    children: list[type] = type.__subclasses__(cls)
+    for child in children:
         yield from descendants(child)
 
 
