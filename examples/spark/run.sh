@@ -12,6 +12,8 @@ export AIRFLOW__CORE__LOAD_EXAMPLES=false
 export AIRFLOW_VAR_LOCAL_STORAGE_ROOT="$AIRFLOW_HOME/storage"
 export AIRFLOW_CONN_SPARK_DEFAULT='{"conn_type": "spark", "host": "local[2]"}'
 export SPARK_LOCAL_IP=127.0.0.1
+# These jobs are short, so starting Java quickly is what counts.
+export SPARK_SUBMIT_OPTS='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dspark.ui.enabled=false'
 
 cp -R "$here/shop-lake" "$AIRFLOW_HOME/storage"
 dagmorph convert "$here/orders_report.py" --to local -o "$AIRFLOW_HOME/dags/orders_report.py"

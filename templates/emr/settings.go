@@ -16,15 +16,19 @@ func (t *task) placeRetries(jobs int) {
 	if retried, known := flag(t.Node, "retries"); known && !retried || jobs == 0 {
 		return
 	}
-	reruns := t.blocking && t.kind == addClass
+	retried := 0
 	for _, j := range t.jobs {
-		if j != nil && (!reruns || j.action == step.Terminate) {
+		switch {
+		case j == nil:
+		case t.blocking && t.kind == addClass && j.action != step.Terminate:
+			retried++
+		default:
 			j.Attrs = j.Attrs.With("retries", dag.Int(0))
 		}
 	}
-	if !reruns {
+	if retried == 0 {
 		t.report(dag.Notef(dag.Pos{}, "emr-retries", "the jobs of task %q get no retries, since its retries never ran a failed step again", t.ID).
-			WithRemedy("To retry a step, add it with wait_for_completion=True."))
+			WithRemedy("To retry a step, add it with wait_for_completion=True, and with an ActionOnFailure that leaves the cluster running."))
 	} else if jobs > 1 {
 		t.report(dag.Warningf(dag.Pos{}, "emr-retries-differ", "a retry of task %q ran all its steps again; now only the job that failed is tried again", t.ID).
 			WithRemedy("Check that each step can run again by itself."))

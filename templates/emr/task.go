@@ -208,6 +208,11 @@ func (p *plan) findStep(t *task) {
 		fail(p.nearest(missing, addClass), "comes from task %q, which does not exist", missing)
 		return
 	}
+	if from, ok := p.Lookup(ref.Node); ok && submitter == nil && from.Code == nil {
+		fail("If that class extends EmrAddStepsOperator, put its module in the DAG folder; otherwise add the steps with that operator.",
+			"comes from %q, whose class %s is not known to add steps", from.ID, from.Class)
+		return
+	}
 	if submitter == nil || submitter.kind != addClass || ref.Key != "" {
 		fail(pull, "is %v, which is not the result of a task that adds steps", text.Show(id))
 		return

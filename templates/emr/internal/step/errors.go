@@ -18,7 +18,10 @@ func notKnown(subject string, v dag.Value) dag.Diagnostic {
 	switch v.(type) {
 	case nil:
 		return invalid("%s missing", subject)
-	case dag.Concat, dag.Expr, dag.Call, dag.Symbol:
+	case dag.Symbol:
+		return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "%s %v, whose value is computed only when Airflow loads the file", subject, v).
+			WithRemedy("See where %v is assigned. A file that it is read from must lie in the DAG folder, and a Variable that is read as JSON can be supplied with --var.", v)
+	case dag.Concat, dag.Expr, dag.Call:
 		return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "%s known only at run time, from %s", subject, text.Show(v)).
 			WithRemedy("Write it out in the DAG file or in a file beside it. Steps that Variable.get reads as JSON can be supplied with --var.")
 	}
