@@ -18,13 +18,14 @@ const (
 
 func TestCanonical(t *testing.T) {
 	for name, want := range map[string]string{
-		"airflow.operators.bash_operator.BashOperator":                                 bash,
-		"airflow.operators.bash.BashOperator":                                          bash,
-		"airflow.contrib.operators.emr_add_steps_operator.EmrAddStepsOperator":         addSteps,
-		"airflow.providers.amazon.aws.operators.emr_add_steps.EmrAddStepsOperator":     addSteps,
-		"airflow.operators.dummy.DummyOperator":                                        "airflow.providers.standard.operators.empty.EmptyOperator",
-		"airflow.providers.amazon.aws.operators.redshift.RedshiftPauseClusterOperator": "airflow.providers.amazon.aws.operators.redshift_cluster.RedshiftPauseClusterOperator",
-		"airflow.providers.amazon.aws.operators.glue.EmrAddStepsOperator":              "airflow.providers.amazon.aws.operators.glue.EmrAddStepsOperator",
+		"airflow.operators.bash_operator.BashOperator":                                    bash,
+		"airflow.operators.bash.BashOperator":                                             bash,
+		"airflow.contrib.operators.emr_add_steps_operator.EmrAddStepsOperator":            addSteps,
+		"airflow.providers.amazon.aws.operators.emr_add_steps.EmrAddStepsOperator":        addSteps,
+		"airflow.operators.dummy.DummyOperator":                                           "airflow.providers.standard.operators.empty.EmptyOperator",
+		"airflow.providers.amazon.aws.operators.redshift.RedshiftPauseClusterOperator":    "airflow.providers.amazon.aws.operators.redshift_cluster.RedshiftPauseClusterOperator",
+		"airflow.providers.amazon.aws.operators.glue.EmrAddStepsOperator":                 "airflow.providers.amazon.aws.operators.glue.EmrAddStepsOperator",
+		"airflow.contrib.operators.sagemaker_training_operator.SageMakerTrainingOperator": "airflow.providers.amazon.aws.operators.sagemaker.SageMakerTrainingOperator",
 		"airflow.DAG":                 "airflow.sdk.DAG",
 		"airflow.models.Variable.get": "airflow.sdk.Variable.get",
 		"acme.operators.BashOperator": "acme.operators.BashOperator",

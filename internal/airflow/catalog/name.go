@@ -28,15 +28,18 @@ func Canonical(name string) string {
 	return regrouped(name)
 }
 
-// regrouped follows an operator of Amazon's provider, which merged and split its
-// modules: operators.sagemaker_training is now in operators.sagemaker, and
-// operators.redshift in operators.redshift_cluster.
+// regrouped follows an operator of Amazon's provider, which came from contrib and
+// then merged and split its modules: operators.sagemaker_training is now in
+// operators.sagemaker, and operators.redshift in operators.redshift_cluster.
 func regrouped(name string) string {
 	isTask := strings.HasSuffix(name, "Operator") || strings.HasSuffix(name, "Sensor")
-	if !isTask || !strings.HasPrefix(name, providers+"amazon.") || Known(name) {
+	if !isTask || Known(name) {
 		return name
 	}
-	class := split(name)
+	class := split(strings.Replace(name, "airflow.contrib.", providers+"amazon.aws.", 1))
+	if !strings.HasPrefix(class.Module, providers+"amazon.") {
+		return name
+	}
 	module := split(class.Module)
 	service, _, _ := strings.Cut(module.Name, "_")
 	start := "\n" + shorten(module.Module) + "." + service
