@@ -83,7 +83,7 @@ func (e *editor) resolve(name *syntax.Name) *binding {
 		e.top[name.ID] = &binding{qualified: e.Imports[name.ID]}
 	}
 	for _, s := range e.stars {
-		if prefix, _ := s.aliases(); e.top[name.ID] == nil && !e.inner[name.ID] && catalog.Known(prefix+name.ID) {
+		if prefix, _ := s.aliases(); e.top[name.ID] == nil && !e.inner[name.ID] && Known(prefix+name.ID) {
 			e.top[name.ID] = &binding{qualified: prefix + name.ID, statement: s}
 		}
 	}
@@ -160,7 +160,7 @@ func (e *editor) adaptUse(n syntax.Node, b *binding, steps []step) {
 		e.report(dag.Warningf(e.posOf(n), "database-access", "%s uses Airflow's database, which tasks cannot reach in Airflow 3", whole).
 			WithRemedy("Use the task's context or Airflow's REST API instead."))
 	}
-	i := slices.IndexFunc(steps, func(s step) bool { return catalog.Known(s.qualified) })
+	i := slices.IndexFunc(steps, func(s step) bool { return Known(s.qualified) })
 	if i <= 0 {
 		b.read = true
 		return
@@ -228,9 +228,9 @@ func (e *editor) rewriteImport(s *importStatement) {
 		case prefix == "" && a.As == "" && IsAirflow(qualified) && Doubtful(qualified, e.Major):
 			lines, changed = append(lines, "import airflow"), true
 			continue
-		case prefix != "" && catalog.Known(qualified) && bind(qualified, a.Binds()):
+		case prefix != "" && Known(qualified) && bind(qualified, a.Binds()):
 			continue
-		case (catalog.Known(qualified) || Doubtful(qualified, e.Major)) && !s.guarded:
+		case (Known(qualified) || Doubtful(qualified, e.Major)) && !s.guarded:
 			e.reportMissing(a, qualified)
 		}
 		line := "import " + e.file.Text(a)
@@ -252,7 +252,7 @@ func (e *editor) rewriteImport(s *importStatement) {
 func (e *editor) bindStar(prefix string, bind func(qualified, local string) bool) bool {
 	used := map[string]bool{}
 	for name := range e.free {
-		if !e.inner[name.ID] && catalog.Known(prefix+name.ID) {
+		if !e.inner[name.ID] && Known(prefix+name.ID) {
 			used[name.ID] = true
 		}
 	}

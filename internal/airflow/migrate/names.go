@@ -15,6 +15,9 @@ const (
 	applyDefaults = "airflow.utils.decorators.apply_defaults"
 )
 
+// Known reports whether the catalogue knows what became of a qualified name.
+func Known(qualified string) bool { return catalog.Known(catalog.Canonical(qualified)) }
+
 // Home returns where a major version of Airflow has a qualified name, if it does.
 func Home(qualified string, major int) (dag.Symbol, bool) {
 	// Airflow 3's Connection for tasks lacks most methods of this one, which it keeps.
@@ -46,7 +49,7 @@ func Shim(qualified, name string) string {
 // Airflow 3 removed or emptied.
 func Doubtful(qualified string, major int) bool {
 	parts := strings.Split(qualified, ".")
-	return major >= 3 && len(parts) > 1 && parts[0] == "airflow" && !catalog.Known(qualified) &&
+	return major >= 3 && len(parts) > 1 && parts[0] == "airflow" && !Known(qualified) &&
 		slices.Contains([]string{"contrib", "operators", "sensors", "hooks"}, parts[1])
 }
 

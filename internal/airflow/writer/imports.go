@@ -84,7 +84,7 @@ func (w *writer) keepImport(name string) bool {
 		case !dotted && i+1 < len(own): // a later import binds the name again
 		case dotted && migrate.Doubtful(qualified, w.major):
 			w.imports.lines[importLine{module: name}] = true
-		case dotted || !catalog.Known(qualified):
+		case dotted || !migrate.Known(qualified):
 			w.checkDoubtful(qualified)
 			w.imports.lines[lineOf(imp)] = true
 		default:
@@ -161,7 +161,7 @@ func (w *writer) spell(s dag.Symbol) string {
 	if slices.ContainsFunc(strings.Split(strings.TrimLeft(qualified, "."), "."), func(part string) bool { return !syntax.IsIdentifier(part) }) {
 		return w.unwritable("%q is not a name that Python can import", qualified).text
 	}
-	if catalog.Known(qualified) {
+	if migrate.Known(qualified) {
 		return w.spellAirflow(qualified)
 	}
 	w.checkDoubtful(qualified)
