@@ -182,9 +182,9 @@ func (k *keeper) owner(m *eval.Module, v eval.Value) *eval.Var {
 	return k.owners[m][v]
 }
 
-// variableOf returns the top-level name of an object, or "".
+// variableOf returns the top-level name that is only ever that of an object, or "".
 func (k *keeper) variableOf(v eval.Value) string {
-	if owner := k.owner(k.r.main, v); owner != nil {
+	if owner := k.owner(k.r.main, v); owner != nil && owner.Born == owner.Changed {
 		return owner.Name
 	}
 	return ""

@@ -70,7 +70,9 @@ func (t *Thread) attemptStmt(s syntax.Stmt, run func() flow) (next flow) {
 	if t.frame.yield != nil { // attempts nest, and a generator's would not
 		return run()
 	}
-	t.attempt(func() { next = run() }, func(r *Refusal) bool { return t.keepStmt(s, r.Cause) || t.skipInConstructor(s, r.Cause) })
+	t.attempt(func() { next = run() }, func(r *Refusal) bool {
+		return t.keepStmt(s, r.Cause) || t.skipInConstructor(s, r.Cause)
+	})
 	return next
 }
 
@@ -96,8 +98,7 @@ func (t *Thread) keepStmt(s syntax.Stmt, cause Value) bool {
 // keepBlock returns the Unknown that running n would give, or nil if n cannot be kept.
 func (t *Thread) keepBlock(n syntax.Node, cause Value) *Unknown {
 	facts := t.factsOf(n)
-	_, statement := n.(syntax.Stmt)
-	if Undecorated(n) != n || facts.jumps || facts.assignsOuter(t.frame) || statement && t.frame.scope.class {
+	if Undecorated(n) != n || facts.jumps || facts.assignsOuter(t.frame) || facts.defines && t.frame.scope.class {
 		return nil
 	}
 	r := t.newReach()

@@ -18,6 +18,7 @@ type Class struct {
 	mro        []*Class // itself first
 	foreign    Value    // the first ancestor that is a Base or that we cannot read
 	exception  bool
+	open       bool // its instances take their keyword arguments as attributes
 	enum       bool
 	mixed      bool    // the members of the enum are strings or integers too
 	enumerated []Value // the members of the enum
@@ -161,7 +162,9 @@ func (t *Thread) inherit(c *Class) {
 			if c.tuple = c.tuple || parent.tuple; c.fields == nil {
 				c.fields = parent.fields
 			}
-			base = parent.foreign
+			if base = parent.foreign; parent.open {
+				base = parent // its instances are left unknown
+			}
 		} else if u, ok := base.(*Unknown); ok {
 			base = u.owner() // Generic[T]
 			if !strings.HasPrefix(qualified(base), "typing.") {
@@ -240,6 +243,11 @@ func (t *Thread) instantiate(c *Class, a Args) Value {
 		t.declare(self.members, "args").Value = NewTuple(a.Pos...)
 	}
 	switch own := c.members.own("__init__"); {
+	case c.open:
+		t.Unpack(Args{Pos: a.Pos}, 0)
+		for _, n := range a.Named {
+			t.declare(self.members, n.Name).Value = n.Value
+		}
 	case own == nil && c.fields != nil:
 		for i, v := range t.fieldValues(c, a) {
 			t.declare(self.members, c.fields[i].Name).Value = v

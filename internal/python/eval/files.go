@@ -87,7 +87,7 @@ func (t *Thread) Locate(v Value) string {
 		}
 	}
 	relative, _ := v.(Str)
-	if isPathlib(v) && !slices.ContainsFunc(v.(*Unknown).Operands[1:], func(part Value) bool { return !IsKnown(part) }) && v.(*Unknown).Callee() != "" {
+	if isLiteralPath(v) {
 		relative = Str(written)
 	}
 	return t.nearby(string(relative))
@@ -136,10 +136,11 @@ func knownEnd(v Value) string {
 }
 
 func open(t *Thread, a Args) Value {
-	args := t.Unpack(a, 1, "file", "mode", "encoding")
+	args := t.Unpack(a, 1, "file", "mode", "encoding", "newline")
 	mode, encoding := cmp.Or(args[1], Value(Str("r"))), cmp.Or(args[2], Value(Str("utf-8")))
 	name, reads := "", mode == Str("r") || mode == Str("rt")
-	if reads && strings.HasPrefix(strings.ToLower(t.String(encoding, "the encoding")), "utf") {
+	// Line endings are left as they are only for the sake of csv, which takes any.
+	if reads && len(a.Pos) <= 3 && strings.HasPrefix(strings.ToLower(t.String(encoding, "the encoding")), "utf") {
 		name = t.Locate(args[0])
 	}
 	if isFile, _ := t.Stat(name); !isFile {
@@ -163,6 +164,12 @@ func open(t *Thread, a Args) Value {
 func isPathlib(x Value) bool {
 	u, ok := x.(*Unknown)
 	return ok && u.pathlib
+}
+
+// isLiteralPath reports whether v is a Path made of known strings.
+func isLiteralPath(v Value) bool {
+	u, ok := v.(*Unknown)
+	return ok && u.Callee() == "pathlib.Path" && !slices.ContainsFunc(u.Operands[1:], func(part Value) bool { return !IsKnown(part) })
 }
 
 // pathJoin returns u, marked as the path that adds parts to base.
@@ -308,7 +315,7 @@ func (t *Thread) list(folder Value, pattern string) (names []string) {
 func (t *Thread) pathAttr(u *Unknown, name string) Value {
 	method := func(f function) Value { return &Builtin{Name: name, Self: u, Func: f} }
 	base, named := baseName(u)
-	if end := knownEnd(u); !named && strings.Contains(end, "/") {
+	if end := knownEnd(u); !named && end != "" && end != "." && path.Base(end) != ".." && (strings.Contains(end, "/") || isLiteralPath(u)) && end != "/" {
 		base, named = path.Base(end), true
 	}
 	stem, extension := splitExtension(base)

@@ -3,10 +3,8 @@ package eval
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // standard returns the part of Python's library that we carry out ourselves, or nil.
@@ -14,6 +12,10 @@ func (t *Thread) standard(module, name, full string) Value {
 	switch full {
 	case "typing.TYPE_CHECKING":
 		return Bool(false)
+	case "types.SimpleNamespace":
+		c := &Class{Name: "SimpleNamespace", members: newMembers(), open: true}
+		c.Module, c.mro = &Module{Name: "types"}, []*Class{c}
+		return c
 	case "os.sep", "os.path.sep":
 		return Str("/")
 	case "string.ascii_lowercase":
@@ -21,7 +23,7 @@ func (t *Thread) standard(module, name, full string) Value {
 	case "string.ascii_uppercase":
 		return Str("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 	}
-	for _, table := range []func(string) function{builtinFunc, pathFunc, dataFunc, toolFunc} {
+	for _, table := range []func(string) function{builtinFunc, pathFunc, dataFunc, csvFunc, regexpFunc, toolFunc, recordFunc} {
 		if f := table(full); f != nil {
 			return &Builtin{Module: module, Name: name, Func: f, Acts: full == "setattr"}
 		}
@@ -32,7 +34,7 @@ func (t *Thread) standard(module, name, full string) Value {
 // readsWorld reports whether the result of a builtin depends on more than its arguments.
 func readsWorld(b *Builtin) bool {
 	return slices.Contains([]string{
-		"open", "next", "json.load", "yaml.load", "yaml.safe_load", "yaml.full_load", "os.listdir", "glob.glob",
+		"open", "next", "csv.reader", "csv.DictReader", "json.load", "yaml.load", "yaml.safe_load", "yaml.full_load", "os.listdir", "glob.glob",
 		"os.getenv", "os.environ.get", "importlib.import_module", "copy.copy", "copy.deepcopy",
 	}, qualified(b)) || b.Self != nil && !IsKnown(b.Self)
 }
@@ -87,8 +89,6 @@ func toolFunc(name string) function {
 			}
 			return t.scalar("int", a)
 		}
-	case "re.sub", "re.split":
-		return func(t *Thread, a Args) Value { return t.regular(name, a) }
 	case "warnings.catch_warnings", "contextlib.nullcontext":
 		return func(t *Thread, a Args) Value { t.Unpack(a, 0); return &suppressor{NewTuple()} }
 	case "contextlib.suppress":
@@ -142,7 +142,7 @@ func toolFunc(name string) function {
 			return t.binary(cmp.Or(op, "+"), args[0], args[1])
 		}
 	}
-	return recordFunc(name)
+	return nil
 }
 
 // immutable returns v as its own copy, if nothing can tell the two apart.
@@ -151,32 +151,6 @@ func (t *Thread) immutable(v Value) Value {
 		t.Unsupported("copying %s", Describe(v))
 	}
 	return v
-}
-
-// regular carries out re.sub or re.split where Go's expressions agree with
-// Python's: on one line of ASCII, with no empty match and no group in the result.
-func (t *Thread) regular(name string, a Args) Value {
-	names := []string{"pattern", "repl", "string"}
-	if name == "re.split" {
-		names = []string{"pattern", "string"}
-	}
-	var texts []string
-	for _, arg := range t.Unpack(a, len(names), names...) {
-		texts = append(texts, t.String(arg, "the argument of "+name))
-	}
-	pattern, with, s := texts[0], texts[1], texts[len(texts)-1]
-	t.Spend(generatorSteps + len(pattern)*(len(s)+1))
-	re, err := regexp.Compile(pattern)
-	if err != nil || strings.Contains(pattern, "[:") || strings.Contains(pattern, "{,") ||
-		strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII || r < ' ' && r != '\t' }) ||
-		slices.ContainsFunc(re.FindAllString(s, -1), func(match string) bool { return match == "" }) || re.MatchString("") ||
-		name == "re.sub" && strings.Contains(with, `\`) || name == "re.split" && re.NumSubexp() > 0 {
-		t.Unsupported("this regular expression")
-	}
-	if name == "re.split" {
-		return t.NewList(t.strings(re.Split(s, -1)))
-	}
-	return t.join(Str(with), t.strings(re.Split(s, -1)))
 }
 
 // shellWords is shlex.split, which unlike a shell gives no meaning to $, # or ;.

@@ -31,6 +31,8 @@ func methodOf(x Value, name string) function {
 			return setMethod(x, name)
 		}
 		return dictMethod(x, name)
+	case *found:
+		return x.method(name)
 	case *file:
 		return x.method(name)
 	}

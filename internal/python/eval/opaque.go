@@ -11,6 +11,9 @@ func (t *Thread) unknownAttr(u *Unknown, name string) Value {
 	if u.Kind == Symbol {
 		return t.Symbol(u.Module, strings.TrimPrefix(u.Name+"."+name, "."))
 	}
+	if v := patternMethod(u, name); v != nil {
+		return v
+	}
 	if u.moment != nil {
 		if v := t.momentAttr(u, name); v != nil {
 			return v
@@ -51,7 +54,7 @@ func (t *Thread) callUnknown(f *Unknown, a Args) Value {
 		"datetime.datetime", "datetime.date", "datetime.time", "datetime.timedelta", "datetime.timezone",
 		"datetime.datetime.strptime", "datetime.datetime.fromisoformat", "datetime.datetime.combine",
 		"pendulum.datetime", "pendulum.duration", "pendulum.timezone", "pytz.timezone", "zoneinfo.ZoneInfo",
-		"dateutil.relativedelta.relativedelta", "dateutil.parser.parse", "logging.getLogger",
+		"dateutil.relativedelta.relativedelta", "dateutil.parser.parse", "logging.getLogger", "re.compile",
 	}, name)
 	method := ""
 	if f.Kind == Formula && len(f.Form) == 2 && f.Form[0] == "" {

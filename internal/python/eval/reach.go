@@ -17,6 +17,7 @@ type facts struct {
 	imports  []syntax.Stmt
 	suspect  bool // to the host, or it uses names that it does not spell
 	jumps    bool // it may leave by return, yield, break or continue
+	defines  bool // it holds a def
 	acts     bool // it does more than bind names
 }
 
@@ -73,6 +74,8 @@ func (t *Thread) factsOf(n syntax.Node) *facts {
 			for _, name := range n.Names {
 				f.declared = append(f.declared, name.ID)
 			}
+		case *syntax.FuncDef:
+			f.defines = true
 		case *syntax.Import:
 			f.imports = append(f.imports, n)
 		case *syntax.ImportFrom:

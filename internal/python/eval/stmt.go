@@ -94,7 +94,11 @@ func (t *Thread) dispatch(s syntax.Stmt) flow {
 		decorators := t.evalAll(s.Decorators)
 		t.store(s.Name.ID, t.decorate(t.newClass(s), decorators, s.Decorators))
 	case *syntax.If:
-		if t.condition(s.Cond) {
+		cond := t.eval(s.Cond)
+		if t.at(s.Cond); !decidable(cond) && t.merge(s, cond) {
+			return proceeds
+		}
+		if t.at(s.Cond); t.Truth(cond, "the condition") {
 			return t.block(s.Body)
 		}
 		return t.block(s.Else)

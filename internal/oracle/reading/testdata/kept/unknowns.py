@@ -34,6 +34,20 @@ with open(Path(__file__).parent / "settings.json") as file:
     SETTINGS = json.load(file)
 
 
+CLUSTER = {"workers": {"count": 1}, "market": "spot"}
+if STAGE == "test":
+    CLUSTER["workers"]["count"] = 2
+else:
+    CLUSTER["market"] = "fixed"
+
+
+class Config:
+    if STAGE == "prod":
+        SIZE = 3
+    else:
+        SIZE = 4
+
+
 def pick(options):
     if STAGE in options:
         return options[STAGE]
@@ -61,5 +75,7 @@ with DAG("unknowns"):
     add("locals", same, sized(8), sized(4))
     add("parsed", same, parser.get("a", "b"), parser["a"]["b"].upper(), SETTINGS)
     add("imported", lambda stamp: (stamp == STAMP, lookup("k")), STAMP)
+    add("merged", same, CLUSTER, Config.SIZE)
+    add("class", lambda: (Config.SIZE, CLUSTER))
     add("fallback", lambda: fast.dumps([1]))
     add("nested", make_reader("k"))

@@ -1,7 +1,9 @@
 import collections
 import copy
 import json
+import pathlib
 import re
+import types
 
 import yaml
 from check import show
@@ -36,3 +38,7 @@ show(sorted({1, 2, 3} & {2, 3, 4}), sorted({1, 2} ^ {2, 3}), {1} <= {1, 2}, len(
 show(json.loads('{"a": [1, 2.0, null, true, "\\u00e9"], "a2": {}}'), json.dumps({"é": (1, None)}, separators=(",", ":")))
 show(yaml.safe_load("base: &b {on: yes, n: 010, v: 1.50}\nmore:\n  <<: *b\n  v: ~\n  list: [a, '1', 1_000]\n  text: |\n    x\n"))
 show(re.sub(r"[^a-z0-9]+", "_", "my table.v2"), re.split(r"[,;] *", "a, b;c"))
+found = re.match(r"(?P<stem>\w+)(-x)?\.sql", "load.sql.j2")
+show(found.group(), found["stem"], found.groups(), re.fullmatch("a|ab", "ab")[0], re.search("b", "a") is None)
+show(re.compile(r"\W").sub("_", "a b"), re.findall(r"(\d)\w", "1a 2b"), bool(re.compile("b").match("ab")))
+show(types.SimpleNamespace(size=2).size, pathlib.Path("a.tar.gz").stem, pathlib.Path("x", "b.sql").suffix)
