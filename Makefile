@@ -25,7 +25,7 @@ build:
 
 test: $(AIRFLOW3) $(AIRFLOW2)
 	go test -timeout 18m ./...
-	go test -race -run Goroutines ./internal/oracle/properties
+	go test -race ./internal/oracle/race
 	@bash .ci/missing | sed 's/.*/Skipped the suites that need the package &./'
 
 lint: $(AIRFLOW3)

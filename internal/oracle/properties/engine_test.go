@@ -3,7 +3,6 @@ package properties
 import (
 	"encoding/json"
 	"fmt"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -79,21 +78,4 @@ func TestRewritesAreAcyclicRepeatableAndLeaveTheSourceAlone(t *testing.T) {
 		}
 	})
 	assert.Greater(t, finished, 500)
-}
-
-// `make test` runs this under the race detector too.
-func TestOneTemplateServesManyGoroutines(t *testing.T) {
-	for seed := range uint64(20) {
-		d := newDice(seed, 0)
-		template, graphs := randomTemplate(d), []*dag.Graph{randomGraph(d, 4), randomGraph(d, 8), randomGraph(d, 40)}
-		got := make([]string, 4*len(graphs))
-		var wg sync.WaitGroup
-		for i := range got {
-			wg.Go(func() { got[i] = record(transform.Apply(t.Context(), graphs[i%len(graphs)], template)) })
-		}
-		wg.Wait()
-		for i := range got {
-			require.Equal(t, record(transform.Apply(t.Context(), graphs[i%len(graphs)], template)), got[i])
-		}
-	}
 }

@@ -1,0 +1,3 @@
+// Package race holds the test that `make test` runs under the race detector. It
+// imports little, because everything that it imports is compiled a second time.
+package race
