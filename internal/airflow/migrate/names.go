@@ -16,7 +16,9 @@ const (
 )
 
 // Known reports whether the catalogue knows what became of a qualified name.
-func Known(qualified string) bool { return catalog.Known(catalog.Canonical(qualified)) }
+func Known(qualified string) bool {
+	return catalog.Known(qualified) || catalog.Canonical(qualified) != qualified
+}
 
 // Home returns where a major version of Airflow has a qualified name, if it does.
 func Home(qualified string, major int) (dag.Symbol, bool) {

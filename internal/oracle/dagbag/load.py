@@ -24,8 +24,8 @@ sys.dont_write_bytecode = True
 warnings.simplefilter("ignore")
 gc.disable()  # importing Airflow spends a third of its time here
 
-import airflow  # noqa: E402
-import pendulum  # noqa: E402
+import airflow
+import pendulum
 
 if AIRFLOW3 := airflow.__version__.startswith("3"):
     from airflow.dag_processing.dagbag import DagBag
@@ -37,7 +37,9 @@ else:
     from airflow import macros
     from airflow.models import DagBag, Variable
     from airflow.models.xcom_arg import PlainXComArg, XComArg
-    from airflow.serialization.serialized_objects import SerializedDAG as DagSerialization
+    from airflow.serialization.serialized_objects import (
+        SerializedDAG as DagSerialization,
+    )
 
 REQUEST = json.load(sys.stdin)
 SETTINGS = [
@@ -176,7 +178,7 @@ def dump_task(task: Any) -> dict[str, Any]:
         try:
             task.render_template_fields(context_of(task))
             dump["Rendered"] = {name: encode(getattr(task, name)) for name in task.template_fields}
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001
             dump["RenderError"] = repr(error)
     return dump
 
@@ -206,7 +208,7 @@ def load(folder: str, name: str) -> dict[str, Any]:
         if bag.import_errors:
             return {"Error": "\n".join(map(str, bag.import_errors.values()))}
         return {"DAGs": [dump_dag(bag.dags[dag_id]) for dag_id in sorted(bag.dags)]}
-    except Exception:
+    except Exception:  # noqa: BLE001
         return {"Error": traceback.format_exc()}
     finally:
         sys.path[:] = search_path
