@@ -4,7 +4,9 @@ from datetime import datetime
 
 from airflow import DAG
 from airflow.contrib.operators.emr_add_steps_operator import EmrAddStepsOperator
-from airflow.contrib.operators.emr_create_job_flow_operator import EmrCreateJobFlowOperator
+from airflow.contrib.operators.emr_create_job_flow_operator import (
+    EmrCreateJobFlowOperator,
+)
 from airflow.contrib.sensors.emr_step_sensor import EmrStepSensor
 from airflow.operators.python_operator import PythonOperator
 
