@@ -18,7 +18,7 @@ export NO_GCE_CHECK := true
 # Builds of copies of the checkout, which some suites make, then share one cache.
 export GOFLAGS += -trimpath
 
-.PHONY: catalog build test lint bench lock release example example-spark
+.PHONY: build test lint fuzz example example-spark bench catalog lock release
 
 build:
 	go build -o build/dagmorph ./cmd/dagmorph
@@ -35,6 +35,14 @@ lint: $(AIRFLOW3)
 	go run honnef.co/go/tools/cmd/staticcheck@v0.8.2 ./...
 	$(BIN)/ruff check $$(git ls-files '*.py' | grep -v /testdata/)
 	$(BIN)/mypy $$(git ls-files 'internal/*.py' 'templates/*.py' 'examples/pipeline/*.py' | grep -v /testdata/)
+
+FUZZTIME ?= 10m
+
+# Runs each fuzz target in turn.
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
+		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 # Plans, applies and compiles examples/pipeline, and runs it in Airflow on SQLite.
 example: build $(AIRFLOW3)

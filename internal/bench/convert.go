@@ -9,6 +9,8 @@ import (
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
 	python "github.com/tree-sitter/tree-sitter-python/bindings/go"
+
+	_ "github.com/dagmorph/dagmorph/internal/python/syntax" // for its allocator
 )
 
 // file times the conversion of one ordinary file, as a whole process. The peer
@@ -38,15 +40,24 @@ func (b *bench) folder() {
 		return leastUsage(runs, "sh", "-c", script, "sh", cores, b.dagmorph, source)
 	}
 	one, two := convert("0"), convert("0,1")
-	atMost(5, "Convert 1,000 files on two cores: CPU", two.cpu,
-		"tree-sitter parsing them", leastUsage(runs, must(os.Executable()), parseJob, source).cpu)
+	for _, allocator := range []string{stockAllocator, "malloc, as we set it"} {
+		atMost(5, "Convert 1,000 files on two cores: CPU", two.cpu,
+			"tree-sitter parsing them ("+allocator+")", leastUsage(runs, must(os.Executable()), parseJob, source, allocator).cpu)
+	}
 	atLeast(1.7, "Convert 1,000 files on two cores: time", two.wall, "one core", one.wall)
 }
 
 // parseJob is the argument with which this program only parses a folder.
 const parseJob = "parse-folder"
 
-func parseFolder(dir string) {
+// stockAllocator is the slower allocator of tree-sitter's binding, which package
+// syntax replaces.
+const stockAllocator = "its Go binding's allocator"
+
+func parseFolder(dir, allocator string) {
+	if allocator == stockAllocator {
+		sitter.SetAllocator(nil, nil, nil, nil)
+	}
 	parser := sitter.NewParser()
 	must(0, parser.SetLanguage(sitter.NewLanguage(python.Language())))
 	for _, entry := range must(os.ReadDir(dir)) {

@@ -28,7 +28,7 @@ func main() {
 		rewriteAMillion()
 		return
 	case parseJob:
-		parseFolder(flag.Arg(1))
+		parseFolder(flag.Arg(1), flag.Arg(2))
 		return
 	}
 	b.scratch = must(os.MkdirTemp("", "dagmorph-bench"))

@@ -20,7 +20,6 @@ TSNode ts_tree_cursor_current_node(const TSTreeCursor *);
 bool ts_tree_cursor_goto_first_child(TSTreeCursor *);
 bool ts_tree_cursor_goto_next_sibling(TSTreeCursor *);
 bool ts_tree_cursor_goto_parent(TSTreeCursor *);
-void ts_set_allocator(void *(*)(size_t), void *(*)(size_t, size_t), void *(*)(void *, size_t), void (*)(void *));
 
 enum { branch, token, string, identifier };
 typedef struct { uint16_t kind; int32_t kids, width; } step;
@@ -65,10 +64,6 @@ import (
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
 )
-
-// The binding sends each of tree-sitter's allocations through Go and back to
-// malloc, which costs more than parsing does.
-func init() { C.ts_set_allocator(nil, nil, nil, nil) }
 
 // A step is a node of tree-sitter's tree, as a tape of them in preorder holds it.
 // It has the layout of its namesake in C.
