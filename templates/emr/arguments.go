@@ -99,3 +99,13 @@ func mapped(n dag.Node) bool {
 		return e.Key == model.ExpandKwargs || expr.Lang == model.Expand
 	})
 }
+
+// everyStep returns the list of ids over which a step sensor is mapped, if it is
+// mapped over nothing else, and otherwise nil.
+func everyStep(t *task) dag.Value {
+	ids, _ := t.Attrs.Get("step_id").(dag.Expr)
+	if t.kind != stepSensorClass || ids.Lang != model.Expand || mapped(dag.Node{Attrs: t.Attrs.Without("step_id")}) {
+		return nil
+	}
+	return ids.Holes[0]
+}

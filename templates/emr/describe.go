@@ -95,7 +95,9 @@ func (d *description) instances(v dag.Value) {
 	if d.described = ok; !ok {
 		return
 	}
-	d.Workers.Count = dag.Int(0)
+	if instances.Get("InstanceGroups") != nil || instances.Get("InstanceFleets") != nil {
+		d.Workers.Count = dag.Int(0) // unless one of them is the core
+	}
 	for _, e := range instances {
 		switch e.Key {
 		case "KeepJobFlowAliveWhenNoSteps":

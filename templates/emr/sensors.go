@@ -54,6 +54,10 @@ func (p *plan) lowerStepSensor(t *task) {
 		t.sensorDiffers("it tells a failed step from a cancelled one, or waits on after a failure; it now takes both as it takes its target_states %v", targets)
 	}
 
+	if everyStep(t) != nil {
+		p.watchEvery(t, q)
+		return
+	}
 	s, _ := q.find(j.lane)
 	direct := t.Trigger == dag.AllSuccess && p.HasEdge(t.watched.index, t.index)
 	switch {
@@ -85,6 +89,41 @@ func (p *plan) lowerStepSensor(t *task) {
 		s.lenient, s.early = accepts, early
 	}
 	t.cluster.leave(t, p.pruned(q.with(s)))
+}
+
+// watchEvery makes one no-op of a sensor that is mapped over all the steps of a task.
+func (p *plan) watchEvery(t *task, q *queue) {
+	submitter, accepts := t.watched, acceptsFailure(t)
+	early := len(submitter.lanes) > 1 // whether a failure blocks it while other jobs run on
+	for _, l := range submitter.lanes {
+		for _, j := range l.jobs {
+			switch early = early || !j.stops() && j != l.tail(); {
+			case j.stops() && j != l.tail():
+			case accepts:
+				p.hold(t, "_seen", p.ended(j.node))
+			default:
+				p.hold(t, "_seen", j.node)
+			}
+		}
+		t.handOver(l.jobs, !accepts)
+	}
+	if submitter.result != nil {
+		p.hold(t, "_seen", submitter.result)
+	}
+	for _, child := range p.Children(t.index) {
+		n := p.Node(child)
+		several := len(submitter.jobs) > 1 && (n.Trigger == dag.OneSuccess || n.Trigger == dag.AllFailed || n.Trigger == dag.AllDoneMinOneSuccess)
+		if several || early && !accepts && !needsNoFailure(n.Trigger, 2) && !n.Class.Is(terminateClass) {
+			t.sensorDiffers("%q saw one sensor for each step, and now sees one task, which the first failure blocks", n.ID)
+		}
+	}
+	early = early || len(p.clusters) > 1 || slices.ContainsFunc(q.lanes, func(s standing) bool { return s.finished > 0 })
+	for _, l := range submitter.lanes {
+		s := p.waited(t, l, len(l.jobs))
+		s.lenient, s.early = accepts, early
+		q = q.with(s)
+	}
+	t.cluster.leave(t, p.pruned(q))
 }
 
 // waited returns the standing of a lane when t has waited for that many of its jobs.

@@ -1,7 +1,8 @@
 package emr
 
 import (
-	"fmt"
+	"cmp"
+"fmt"
 	"slices"
 	"strings"
 
@@ -68,7 +69,7 @@ func (p *plan) read(t *task) {
 		t.report(dag.Warningf(dag.Pos{}, "emr-subclass", "task %q is converted as a plain %[3]s; what its class %[2]s adds is lost",
 			t.ID, t.Class.Name(), dag.NewClass(t.kind).ShortName()).WithRemedy("If that matters, write a rule for the class."))
 	}
-	if mapped(t.Node) || p.inMappedGroup[t.Group] {
+	if mapped(t.Node) && everyStep(t) == nil || p.inMappedGroup[t.Group] {
 		t.refuse(dag.Errorf(dag.Pos{}, "emr-steps-unknown", "task %q is mapped, so its part in the cluster's queue is known only at run time", t.ID).
 			WithRemedy("Make the tasks in a loop, or give one task all the steps."))
 		return
@@ -145,6 +146,10 @@ func (p *plan) readCreate(t *task) {
 			t.ID, c.hidden, map[bool]string{true: "is deleted after its last job", false: "stays after the run"}[c.endsItself]).
 			WithRemedy("Write the description out in job_flow_overrides, or copy the connection's extras to emr.connections in the configuration."))
 	}
+	if c.hidden == "" && d.Workers.Count == nil {
+		t.report(dag.Notef(dag.Pos{}, "emr-size-default", "the source does not tell how many workers the cluster of task %q has, so it gets the platform's default", t.ID).
+			WithRemedy("Write out InstanceCount or InstanceGroups, or set the size in the configuration."))
+	}
 	if len(d.lost) > 0 {
 		t.report(dag.Warningf(dag.Pos{}, "emr-not-carried", "the cluster of task %q loses %s", t.ID, strings.Join(slices.Concat(d.lost, d.dropped), ", ")).
 			WithRemedy("Set up on the new platform what its jobs need of these."))
@@ -191,7 +196,7 @@ func (p *plan) readSteps(t *task, list dag.Value) {
 
 // findStep finds the step that a sensor watches.
 func (p *plan) findStep(t *task) {
-	id := argument(t.Node, "step_id")
+	id := cmp.Or(everyStep(t), argument(t.Node, "step_id"))
 	ref, _ := pulled(id)
 	ref = p.passedOn(ref)
 	submitter := p.tasks[ref.Node]
@@ -222,6 +227,12 @@ func (p *plan) findStep(t *task) {
 		position, indexed = ref.Path[0].(dag.Int)
 	}
 	count := dag.Int(len(submitter.steps))
+	if everyStep(t) != nil {
+		position, indexed = -1, len(ref.Path) == 0
+		for position > -count && submitter.steps[count+position].Debugging {
+			position--
+		}
+	}
 	switch {
 	case !indexed:
 		fail(pull, "is not one item of the list of ids that %q returns", submitter.ID)

@@ -27,7 +27,7 @@ def step(name, action=CANCEL, args=None):
 
 
 def create(task_id="create", keep=True, overrides={}, **arguments):
-    overrides = {"Name": task_id, "Instances": {"KeepJobFlowAliveWhenNoSteps": keep}, **overrides}
+    overrides = {"Name": task_id, "Instances": {"InstanceCount": 1, "KeepJobFlowAliveWhenNoSteps": keep}, **overrides}
     return EmrCreateJobFlowOperator(task_id=task_id, job_flow_overrides=overrides, **arguments)
 
 
