@@ -29,7 +29,8 @@ type File struct {
 // ReadOptions adjusts [Read]. The zero value is ready for use.
 type ReadOptions struct {
 	// Vars supplies the Airflow Variables and environment variables on which
-	// the structure of a DAG depends. Other uses of them stay symbolic.
+	// the structure of a DAG or a condition depends, or which are parsed or split.
+	// One that only ends up in text stays symbolic.
 	Vars map[string]string
 	// Dir is the name of the DAG folder in positions: it is joined to each path.
 	Dir string

@@ -178,6 +178,7 @@ func FuzzRead(f *testing.F) {
 		require.NoError(f, err)
 		f.Add(strings.Replace(string(data), "from check import show", "show = print", 1))
 	}
+	f.Add("import math\nmath.ceil(value=1.5)\nstr.join(**{'': 'a'})")
 	f.Fuzz(func(t *testing.T, source string) {
 		_, err := readText(t.Context(), source, Options{Limits: Limits{Steps: 200_000, ValueSize: 1 << 16}})
 		for _, d := range dag.DiagnosticsOf(err) {

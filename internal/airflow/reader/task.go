@@ -41,7 +41,7 @@ func (r *reader) newTask(c *class) *task {
 	t := &task{r: r, class: c, role: c.Role, pos: r.t.Pos()}
 	if stmt, module := r.t.Statement(); stmt != nil {
 		if assign, ok := stmt.(*syntax.Assign); ok && assign.Value.Extent().Start == t.pos.Offset {
-			if name, ok := assign.Targets[0].(*syntax.Name); ok {
+			if name, ok := assign.Targets[len(assign.Targets)-1].(*syntax.Name); ok {
 				t.style.Variable = name.ID
 			}
 		}

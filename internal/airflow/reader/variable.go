@@ -68,7 +68,7 @@ func (r *reader) assumeMore(refusal *eval.Refusal) bool {
 	return len(r.assumed) > before
 }
 
-// decidesShape reports whether u is chosen by a condition or parsed from text,
+// decidesShape reports whether u is chosen by a condition or parsed or split from text,
 // and so may be a list of steps, for instance, rather than a piece of text.
 func decidesShape(u *eval.Unknown) bool {
 	switch callee := catalog.Canonical(u.Callee()); callee {
@@ -77,7 +77,7 @@ func decidesShape(u *eval.Unknown) bool {
 	case "json.loads", "ast.literal_eval", "yaml.safe_load":
 		return true
 	}
-	return u.Cause != nil || slices.Contains(u.Form, " if ")
+	return u.Cause != nil || slices.Contains(u.Form, " if ") || slices.Contains(u.Form, ".split") || u.Callee() == "shlex.split"
 }
 
 // Getenv returns the value that an input is assumed to have.

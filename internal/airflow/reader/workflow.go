@@ -322,6 +322,8 @@ func (w *workflow) add(t *task) {
 	}
 }
 
+func (w *workflow) isIn(v *eval.Var) bool { return eval.Native(v.Value) == eval.Value(w) }
+
 // discover returns the DAGs that Airflow finds in the file.
 func (r *reader) discover() (found []*workflow) {
 	for _, v := range r.main.Variables() {
@@ -332,6 +334,8 @@ func (r *reader) discover() (found []*workflow) {
 	ids := map[string]*workflow{}
 	for _, w := range r.workflows {
 		switch pos := r.position(w.pos); {
+		case !w.found && !w.nested && w.pos.Module != r.main && slices.ContainsFunc(w.pos.Module.Variables(), w.isIn):
+			// It belongs to the DAG file that this one imports.
 		case !w.found && !w.nested:
 			r.report(dag.Warningf(pos, "dag-not-found", "Airflow does not find %s, so it is left out", w.Describe()).
 				WithRemedy("If it is meant to run, assign it to a top-level variable or use it in a with statement."))

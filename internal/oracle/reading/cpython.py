@@ -16,8 +16,8 @@ def run(script: str) -> list[str]:
     sys.modules["check"] = check
     module = sys.modules["script"] = types.ModuleType("script")
     try:
-        exec(script, module.__dict__)
-    except Exception as error:
+        exec(script, module.__dict__)  # noqa: S102
+    except Exception as error:  # noqa: BLE001
         shown.append("raises " + type(error).__name__)
     return shown
 

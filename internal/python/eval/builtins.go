@@ -90,7 +90,8 @@ func builtinFunc(name string) function {
 	}
 	if method, ok := strings.CutPrefix(name, "str."); ok {
 		return func(t *Thread, a Args) Value {
-			return stringMethod(Str(t.String(cmp.Or(a.Get(0, ""), None), "the string")), method)(t, Args{a.Pos[1:], a.Named})
+			self := t.String(t.only(Args{Pos: a.Pos[:min(len(a.Pos), 1)]}), "the string")
+			return stringMethod(Str(self), method)(t, Args{a.Pos[1:], a.Named})
 		}
 	}
 	if f := iteratorFunc(name); f != nil {

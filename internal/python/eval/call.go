@@ -59,7 +59,13 @@ func (t *Thread) Unpack(a Args, required int, names ...string) []Value {
 	return values
 }
 
-func (t *Thread) only(a Args) Value { return t.Unpack(a, 1, "value")[0] }
+// only returns the one argument, which must be positional. Any other call is refused.
+func (t *Thread) only(a Args) Value {
+	if len(a.Pos) != 1 || len(a.Named) > 0 {
+		t.Unsupported("a call with these arguments")
+	}
+	return a.Pos[0]
+}
 
 // A Closure is the definition of a function or a class, with the variables around it.
 type Closure struct {

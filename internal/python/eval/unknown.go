@@ -126,7 +126,12 @@ func (t *Thread) Formula(form string, operands ...Value) *Unknown {
 		u, ok := v.(*Unknown)
 		return ok && u.owner().changed > u.owner().born
 	})
-	operands = t.snapshots(operands, "an operation on an unknown value")
+	if _, refusal := t.catch(func() { operands = t.snapshots(operands, "an operation on an unknown value") }); refusal != nil {
+		if i := slices.IndexFunc(operands, func(v Value) bool { return !IsKnown(v) }); refusal.Reason == Escape && i >= 0 {
+			t.Undecided(operands[i], "this operation on a task or its output")
+		}
+		panic(refusal)
+	}
 	u := t.newUnknown(Formula, pure)
 	u.Form, u.Operands = strings.SplitN(form, "$", len(operands)+1), operands
 	return u
