@@ -63,6 +63,8 @@ type Transform struct {
 	// the code recomputes nothing. No two transforms may have the same.
 	FingerprintOverride string `yaml:"fingerprint_override"`
 	Runtime             `yaml:",inline"`
+	// RequiresCredentials makes it a fault to name no credentials.
+	RequiresCredentials bool `yaml:"requires_credentials"`
 	// Credentials names the secrets that the code needs. It never holds one.
 	Credentials []string `yaml:"credentials" is:"reference"`
 	Origin      Origin   `yaml:"-"`
@@ -96,7 +98,7 @@ type Application struct {
 	// ApplicationID is the kind of application, such as "simple".
 	ApplicationID string `yaml:"application_id" is:"required"`
 	// Config holds the settings that this kind takes.
-	Config dag.Dict `yaml:"config"`
+	Config dag.Dict `yaml:"config" is:"public"`
 	Origin Origin   `yaml:"-"`
 }
 

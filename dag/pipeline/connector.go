@@ -34,7 +34,7 @@ type Periodical struct {
 	// Offset delays each read from the start of its period.
 	Offset time.Duration `yaml:"offset" is:"natural"`
 	// Cron is a cron expression of five fields, or a preset such as @daily.
-	Cron string `yaml:"cron" is:"choice"`
+	Cron string `yaml:"cron" is:"choice,short"`
 }
 
 // FromBytes says how objects are parsed into rows.

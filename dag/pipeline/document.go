@@ -100,9 +100,9 @@ func (r *reader) fill(in codec.Input, definition any, others keys) {
 		others[key] = func(value codec.Input) { later = append(later, func() { read(value) }) }
 	}
 	before := len(r.Faults)
-	r.Places = map[string]dag.Pos{}
+	r.Places, r.Doubts = map[string]dag.Pos{}, nil
 	r.Decode(in, what, definition, others)
-	*p.origin = Origin{Pos: in.Pos(), fields: r.Places, damaged: len(r.Faults) > before}
+	*p.origin = Origin{Pos: in.Pos(), fields: r.Places, doubts: r.Doubts, damaged: len(r.Faults) > before}
 	for _, read := range later {
 		read()
 	}

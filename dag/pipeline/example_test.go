@@ -50,7 +50,7 @@ func ExampleFromGraph() {
 		return c.(*pipeline.Transform)
 	}
 	inline := transform.Rule{
-		Name:    "inline",
+		Name: "inline",
 		Pattern: match.MustCompile("inner >> outer", match.Vars{"inner": query, "outer": query}, match.Where("inner has one reader",
 			func(m match.Match) bool { return len(m.Graph().Children(m.Index("inner"))) == 1 })),
 		Run: func(rw *transform.Rewriter, m match.Match) error {

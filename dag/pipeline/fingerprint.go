@@ -72,6 +72,7 @@ func (h *hasher) settings(n dag.Node, p placedPart) dag.Dict {
 	if !ok {
 		return settings
 	}
+	add("parameter_order", keyOrders(t.Parameters))
 	operator := n.Attrs.Get("operator").(dag.Dict)
 	if t.FingerprintOverride == "" {
 		add("operator", operator)
@@ -86,6 +87,21 @@ func (h *hasher) settings(n dag.Node, p placedPart) dag.Dict {
 		add("input_configuration", configurations)
 	}
 	return settings
+}
+
+// keyOrders returns the JSON of each parameter whose keys sorting would move. Code
+// sees their order when it loops over a mapping.
+func keyOrders(parameters dag.Dict) dag.Value {
+	var orders dag.Dict
+	for _, e := range parameters {
+		if text := codec.AppendJSON(nil, e.Value); !bytes.Equal(text, codec.AppendSortedJSON(nil, e.Value)) {
+			orders = append(orders, dag.Entry{Key: e.Key, Value: dag.String(text)})
+		}
+	}
+	if orders == nil {
+		return nil
+	}
+	return orders
 }
 
 // configurations returns [slot, configuration] for each input that has one. Ids

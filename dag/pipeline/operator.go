@@ -9,7 +9,7 @@ type Code string
 // An Operator is what a transform runs: exactly one of its fields.
 type Operator struct {
 	// SQL is a query, which names an input as {{ ref('id') }}.
-	SQL         Code         `yaml:"sql" is:"choice" code:"sql"`
+	SQL         Code         `yaml:"sql" is:"choice" code:"sql" under:"sql_query"`
 	PySpark     Code         `yaml:"pyspark" is:"choice" code:"py"`
 	Python      Code         `yaml:"python" is:"choice" code:"py"`
 	Scala       Code         `yaml:"scala" is:"choice" code:"scala"`

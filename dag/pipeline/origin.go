@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/pipeline/codec"
 )
 
 // An Origin tells where a definition was written, for diagnostics. It is no
@@ -12,7 +13,8 @@ type Origin struct {
 	Pos dag.Pos
 
 	fields  map[string]dag.Pos
-	damaged bool // a field could not be read, so what seems missing may not be
+	doubts  []codec.Fault // warnings from reading, which [Link] reports
+	damaged bool          // a field could not be read, so what seems missing may not be
 }
 
 // Of returns the position of a field, given as YAML names and list indexes

@@ -56,10 +56,10 @@ func Read(ctx context.Context, paths []string, options ReadOptions) (Definitions
 
 // ReadApplication reads a file that holds one application, under the keys
 // "component" and "application". Its id is the file's name, less the extension.
-func ReadApplication(path string) (*Application, error) {
-	r := newReader(context.Background(), ReadOptions{})
+func ReadApplication(ctx context.Context, path string, options ReadOptions) (*Application, error) {
+	r := newReader(ctx, options)
 	app := r.applicationFile(path, dag.Pos{File: path})
-	if err := r.Faults.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), r.Faults.Err()); err != nil {
 		return nil, err
 	}
 	return app, nil

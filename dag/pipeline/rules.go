@@ -27,7 +27,7 @@ func (l *linker) check(prefix string, p part) {
 	if p.origin.damaged {
 		l.damaged = &placedPart{prefix, p}
 	}
-	for _, fault := range l.codec.Check(p.fields) {
+	for _, fault := range append(l.codec.Check(p.fields), p.origin.doubts...) {
 		s.fault(fault.Path, fault.Diagnostic)
 	}
 	if !validID(p.id) {
@@ -56,6 +56,10 @@ func (l *linker) check(prefix string, p part) {
 		s.checkImage("container_image", d.ContainerImage)
 		s.checkInputs(d)
 		s.checkOverride(d.FingerprintOverride)
+		if d.RequiresCredentials && len(d.Credentials) == 0 {
+			s.fault("requires_credentials", dag.Errorf(nowhere, "missing-key", "it requires credentials, and names none").
+				WithRemedy("List their names under credentials."))
+		}
 		if t := d.Operator.Transformer; t != nil {
 			s.checkResolved("operator.transformer.inputs.", t.Inputs)
 			s.checkResolved("operator.transformer.outputs.", t.Outputs)
@@ -138,6 +142,10 @@ func (s subject) checkInputs(t *Transform) {
 		}
 		if other, taken := aliases[c.Alias]; taken && c.Alias != "" {
 			s.fault(path+".alias", dag.Errorf(nowhere, "invalid-value", "%q and %q both have the alias %q", other, id, c.Alias))
+		}
+		if isInput[c.Alias] && c.Alias != id && t.InputConfiguration[c.Alias].Alias == "" {
+			s.fault(path+".alias", dag.Errorf(nowhere, "invalid-value", "the alias of %q is the id of another input, %q", id, c.Alias).
+				WithRemedy("Choose another alias."))
 		}
 		aliases[c.Alias] = id
 		if len(slices.Compact(slices.Sorted(slices.Values(c.Metadata)))) < len(c.Metadata) {

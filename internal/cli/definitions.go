@@ -25,10 +25,7 @@ func addRootFlag(cmd *cobra.Command) {
 
 // readDefinitions returns the definitions at paths, ready to link or to plan.
 func readDefinitions(cmd *cobra.Command, paths []string) (pipeline.Definitions, error) {
-	defs, err := pipeline.Read(cmd.Context(), paths, pipeline.ReadOptions{
-		Root:    cmd.Flag("root").Value.String(),
-		MaxSize: int64(limitsOf(cmd)["definition-size"]),
-	})
+	defs, err := pipeline.Read(cmd.Context(), paths, readOptionsOf(cmd))
 	if faults, ok := errors.AsType[dag.Diagnostics](err); ok {
 		return defs, withRemainingFaults(cmd, defs, faults)
 	}
@@ -49,6 +46,10 @@ func readDefinitions(cmd *cobra.Command, paths []string) (pipeline.Definitions, 
 		return defs, withRemainingFaults(cmd, defs, dag.DiagnosticsOf(err))
 	}
 	return defs, err
+}
+
+func readOptionsOf(cmd *cobra.Command) pipeline.ReadOptions {
+	return pipeline.ReadOptions{Root: cmd.Flag("root").Value.String(), MaxSize: int64(limitsOf(cmd)["definition-size"])}
 }
 
 func expanderOf(cmd *cobra.Command) application.Expander {

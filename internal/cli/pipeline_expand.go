@@ -22,7 +22,7 @@ func newExpand() *cobra.Command {
 		Example: "  dagmorph pipeline expand flows/recent.yaml --root .",
 		Args:    cobra.ExactArgs(1),
 		RunE: action(func(cmd *cobra.Command, args []string) error {
-			app, err := pipeline.ReadApplication(args[0])
+			app, err := pipeline.ReadApplication(cmd.Context(), args[0], readOptionsOf(cmd))
 			if err != nil {
 				return err
 			}

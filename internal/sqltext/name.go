@@ -28,6 +28,19 @@ func Table(name string) string {
 	return strings.Join(append(parts, Name(name[start:])), ".")
 }
 
+// HasDialectQuotes reports whether a table's name, or its first or last part, is
+// quoted as MySQL or SQL Server would have it.
+func HasDialectQuotes(name string) bool {
+	for _, quotes := range [][2]string{{"`", "`"}, {"[", "]"}} {
+		open, closed := quotes[0], quotes[1]
+		if strings.HasPrefix(name, open) && strings.Contains(name[1:]+".", closed+".") ||
+			strings.HasSuffix(name, closed) && strings.Contains(name, "."+open) {
+			return true
+		}
+	}
+	return false
+}
+
 // IsType reports whether text can do nothing in a CAST but name a type, as
 // "DECIMAL(10, 2)", "text[]" and "timestamp with time zone" do.
 func IsType(text string) bool {

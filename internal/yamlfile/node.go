@@ -33,6 +33,7 @@ func (k Kind) String() string {
 // A Node is a value in a file, with aliases and merge keys resolved.
 type Node struct {
 	Kind    Kind
+	bare    bool
 	pos     dag.Pos
 	text    string
 	items   []Node
@@ -51,6 +52,9 @@ func (n Node) Pos() dag.Pos { return n.pos }
 
 // Text returns a scalar as it was written, without quotes: "1.10" stays so.
 func (n Node) Text() string { return n.text }
+
+// Bare reports whether a scalar was written with no quotes, block or tag.
+func (n Node) Bare() bool { return n.bare }
 
 // Items returns the items of a list.
 func (n Node) Items() []Node { return n.items }

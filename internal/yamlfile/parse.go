@@ -120,7 +120,7 @@ func (c *converter) convert(y *yaml.Node, depth int, aliased bool) Node {
 	case y.Kind == yaml.MappingNode:
 		n.Kind, n.entries = Mapping, c.entries(y.Content, depth+1, aliased)
 	default:
-		n.Kind, n.text = scalarKind(y), y.Value
+		n.Kind, n.text, n.bare = scalarKind(y), y.Value, y.Style == 0
 	}
 	return n
 }

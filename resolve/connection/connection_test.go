@@ -86,12 +86,12 @@ const (
 func TestResolution(t *testing.T) {
 	r := resolver(t)
 	for name, c := range map[string]struct{ lines, want []string }{
-		"one topic for all ends":    {[]string{"consume <IN=DATASET:a", "produce >OUT=DATASET:a", "consume <IN=dataset:a"}, []string{saltedA, saltedA, saltedA}},
-		"one prefix":                {[]string{"store >OUT=DATASET:b/p", "fetch <IN=DATASET:s3://b/p"}, []string{"INTERNAL_MINIO:s3://b/p", "INTERNAL_MINIO:s3://b/p"}},
-		"a new end joins":           {[]string{"produce >OUT=INTERNAL_KAFKA:" + earlier, "consume <IN=DATASET:a"}, []string{"INTERNAL_KAFKA:" + earlier, "INTERNAL_KAFKA:" + earlier}},
-		"a concrete end is final":   {[]string{"produce >OUT=INTERNAL_KAFKA:a", "consume <IN=DATASET:a"}, []string{"INTERNAL_KAFKA:a", "INTERNAL_KAFKA:a"}},
-		"no second salt":            {[]string{"consume <IN=DATASET:" + earlier}, []string{"INTERNAL_KAFKA:" + earlier}},
-		"a type without a rule":     {[]string{"query <IN=DATASET:t"}, []string{"TABLE:t"}},
+		"one topic for all ends":   {[]string{"consume <IN=DATASET:a", "produce >OUT=DATASET:a", "consume <IN=dataset:a"}, []string{saltedA, saltedA, saltedA}},
+		"one prefix":               {[]string{"store >OUT=DATASET:b/p", "fetch <IN=DATASET:s3://b/p"}, []string{"INTERNAL_MINIO:s3://b/p", "INTERNAL_MINIO:s3://b/p"}},
+		"a new end joins":          {[]string{"produce >OUT=INTERNAL_KAFKA:" + earlier, "consume <IN=DATASET:a"}, []string{"INTERNAL_KAFKA:" + earlier, "INTERNAL_KAFKA:" + earlier}},
+		"a concrete end is final":  {[]string{"produce >OUT=INTERNAL_KAFKA:a", "consume <IN=DATASET:a"}, []string{"INTERNAL_KAFKA:a", "INTERNAL_KAFKA:a"}},
+		"no second salt":           {[]string{"consume <IN=DATASET:" + earlier}, []string{"INTERNAL_KAFKA:" + earlier}},
+		"a type without a rule":    {[]string{"query <IN=DATASET:t"}, []string{"TABLE:t"}},
 		"a table named as a topic": {[]string{"query <IN=TABLE:a >OUT=DATASET:a"}, []string{"TABLE:a", saltedA}},
 	} {
 		assert.Equal(t, c.want, connections(t, r, document("p", c.lines...)), name)
@@ -109,20 +109,20 @@ func TestFaults(t *testing.T) {
 	r := resolver(t)
 	for want, data := range map[string][]byte{
 		`^p.json:3:.* the input "IN" of "t1" is INTERNAL_MINIO, and the output "OUT" of "t0" \(p.json:2:\d+\) is INTERNAL_KAFKA`: document("p", "produce >OUT=DATASET:a", "fetch <IN=DATASET:a"),
-		`"t0" is INTERNAL_KAFKA, and .*"t1" .* is INTERNAL_MINIO`:      document("p", "produce >OUT=INTERNAL_KAFKA:"+earlier, "fetch <IN=DATASET:a"),
-		`has the type INTERNAL_MINIO, and .* declares INTERNAL_KAFKA`: document("p", "consume <IN=INTERNAL_MINIO:a"),
-		`^p.json:2:9: .*"nope".*unknown-transformer`:                  document("p", "nope"),
-		`(?s)"ON" .*unknown-port.*missing-input`:                      document("p", "consume <ON=DATASET:a"),
-		`^[^\n]*"RATE", which the template "Tuned"[^\n]*\n[^\n]*$`:    document("p", "7"),
-		`"RATE", which the template "listed"`:                         document("p", "listed"),
-		`starts with gs://`:                                           document("p", "fetch <IN=DATASET:gs://b"),
-		`names no dataset`:                                            document("p", "fetch <IN=DATASET:s3://"),
-		`2 different refs`:                                            document("p", "produce >OUT=DATASET:"+earlier, "produce >OUT="+saltedA, "consume <IN=DATASET:a"),
-		`^p.json:1:1: .*"latest" must be a list, and is missing`:      []byte(`{}`),
-		`^p.json:2:\d+: .*json-syntax`:                                []byte("{\n“name”: 1}"),
-		`^p.json:1:201: .*json-limit`:                                 []byte(strings.Repeat("[", 10_000_000)),
-		`^p.json:2:6: .*"é" is given twice`:                           []byte("{\"é\": 1,\n\"é\": 2}"),
-		`^p.json:1:3: .*not UTF-8`:                                    []byte("{\"\xe9\": 1}"),
+		`"t0" is INTERNAL_KAFKA, and .*"t1" .* is INTERNAL_MINIO`:                                                                document("p", "produce >OUT=INTERNAL_KAFKA:"+earlier, "fetch <IN=DATASET:a"),
+		`has the type INTERNAL_MINIO, and .* declares INTERNAL_KAFKA`:                                                            document("p", "consume <IN=INTERNAL_MINIO:a"),
+		`^p.json:2:9: .*"nope".*unknown-transformer`:                                                                             document("p", "nope"),
+		`(?s)"ON" .*unknown-port.*missing-input`:                                                                                 document("p", "consume <ON=DATASET:a"),
+		`^[^\n]*"RATE", which the template "Tuned"[^\n]*\n[^\n]*$`:                                                               document("p", "7"),
+		`"RATE", which the template "listed"`:                                                                                    document("p", "listed"),
+		`starts with gs://`:                                                                                                      document("p", "fetch <IN=DATASET:gs://b"),
+		`names no dataset`:                                                                                                       document("p", "fetch <IN=DATASET:s3://"),
+		`2 different refs`:                                                                                                       document("p", "produce >OUT=DATASET:"+earlier, "produce >OUT="+saltedA, "consume <IN=DATASET:a"),
+		`^p.json:1:1: .*"latest" must be a list, and is missing`:                                                                 []byte(`{}`),
+		`^p.json:2:\d+: .*json-syntax`:                                                                                           []byte("{\n“name”: 1}"),
+		`^p.json:1:201: .*json-limit`:                                                                                            []byte(strings.Repeat("[", 10_000_000)),
+		`^p.json:2:6: .*"é" is given twice`:                                                                                      []byte("{\"é\": 1,\n\"é\": 2}"),
+		`^p.json:1:3: .*not UTF-8`:                                                                                               []byte("{\"\xe9\": 1}"),
 	} {
 		_, err := r.JSON(t.Context(), "p.json", data)
 		assert.Regexp(t, want, fmt.Sprint(err))

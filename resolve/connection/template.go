@@ -113,7 +113,8 @@ func (r *templateReader) required(template jsonfile.Node) (names []string) {
 		settings = r.members(template, "configuration")
 	}
 	for _, s := range settings {
-		if r.flag(s.Value, "required", false) && s.Value.Get("default").Kind() == jsonfile.Null && s.Value.Get("default_value").Kind() == jsonfile.Null {
+		required := r.flag(s.Value, "required", !r.flag(s.Value, "optional", true))
+		if required && s.Value.Get("default").Kind() == jsonfile.Null && s.Value.Get("default_value").Kind() == jsonfile.Null {
 			names = append(names, s.Key)
 		}
 	}

@@ -1,6 +1,7 @@
 package connection
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -76,6 +77,9 @@ const scheme = "s3://"
 func addScheme(_, name string) (string, error) {
 	if other, _, found := strings.Cut(name, "://"); found {
 		return "", fmt.Errorf("it starts with %s://, and must be BUCKET/PREFIX", other)
+	}
+	if strings.HasPrefix(name, "/") {
+		return "", errors.New("it starts with /, and must be BUCKET/PREFIX")
 	}
 	return scheme + name, nil
 }

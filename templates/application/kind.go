@@ -10,6 +10,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
+	"github.com/dagmorph/dagmorph/internal/pipeline/codec"
 	"github.com/dagmorph/dagmorph/internal/suggest"
 )
 
@@ -76,7 +77,23 @@ func (in *Instance) members(ctx context.Context) ([]pipeline.Component, error) {
 		return nil, dag.Errorf(in.Origin.Of("application_id"), "unknown-application", "there is no kind of application %q", in.ApplicationID).
 			WithRemedy("%s", suggest.Remedy(in.ApplicationID, slices.Sorted(maps.Keys(kinds))))
 	}
+	if err := in.refuseSecrets(); err != nil {
+		return nil, err
+	}
 	return kind(ctx, in)
+}
+
+// refuseSecrets checks the config while it is still apart from the members' code,
+// in which nothing could tell a secret from other text.
+func (in *Instance) refuseSecrets() error {
+	var faults dag.Diagnostics
+	for _, fault := range new(codec.Codec).Check(&in.Application) {
+		if fault.Code == "inline-secret" {
+			fault.Pos = in.Origin.Of(fault.Path)
+			faults = append(faults, fault.Diagnostic)
+		}
+	}
+	return faults.Err()
 }
 
 func (in *Instance) misconfigured(key, format string, args ...any) dag.Diagnostic {

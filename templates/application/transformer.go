@@ -36,6 +36,9 @@ func (e Expander) transformer(service string, wired bool) transform.Transformer 
 		if err != nil {
 			return err
 		}
+		if err := refuseCycles(members, own); err != nil {
+			return err
+		}
 		in.addConnectors(rw, own)
 		in.addGroup(rw, n.Group)
 		for _, member := range members {
@@ -71,6 +74,21 @@ func (in *Instance) addMembers(rw *transform.Rewriter, members []pipeline.Compon
 			WithRemedy("Return at least one component.")
 	}
 	return own, nil
+}
+
+// refuseCycles names the members that read each other, which the engine would not.
+func refuseCycles(members []pipeline.Component, own map[string]bool) error {
+	var b dag.Builder
+	for _, member := range members {
+		b.Add(pipeline.Node(member))
+		for _, edge := range inputEdges(member) {
+			if own[edge.From] {
+				b.AddEdge(edge)
+			}
+		}
+	}
+	_, err := b.Build()
+	return err
 }
 
 // connected holds the feed connectors that a pass has added, which applications share.

@@ -93,8 +93,9 @@ type flow struct {
 	service, address, dagID string
 	parts                   []*part // in topological order
 	files                   map[string][]byte
-	readers                 map[string]string // read connectors, by each folder that holds their files
-	partial                 bool              // its data service is defined elsewhere
+	readers                 map[string]string    // read connectors, by each folder that holds their files
+	tableReaders            map[[2]string]string // read connectors, by tableKey
+	partial                 bool                 // its data service is defined elsewhere
 }
 
 // A part is a component, a feed or a feed connector.
@@ -139,7 +140,8 @@ func (c *compiler) index(defs pipeline.Definitions) {
 	for _, s := range defs.DataServices {
 		for i := range s.Dataflows {
 			d := &s.Dataflows[i]
-			f := &flow{Dataflow: d, service: s.ID, address: s.ID + "/" + d.ID, dagID: s.ID + "__" + d.ID, files: map[string][]byte{}, readers: map[string]string{}, partial: s.Partial}
+			f := &flow{Dataflow: d, service: s.ID, address: s.ID + "/" + d.ID, dagID: s.ID + "__" + d.ID, partial: s.Partial}
+			f.files, f.readers, f.tableReaders = map[string][]byte{}, map[string]string{}, map[[2]string]string{}
 			c.flows = append(c.flows, f)
 			c.requireKey(d.Origin.Pos, "DAG", f.dagID, "_-.", 250)
 			// Some file systems do not tell letter case apart.
@@ -170,6 +172,7 @@ func (c *compiler) indexParts(f *flow) {
 		switch d := component.(type) {
 		case *pipeline.ReadConnector:
 			add(d.ID, d.Origin, d)
+			f.tableReaders[tableKey(d.Container)] = d.ID
 			for folder := d.Container.Location; folder != ""; folder = folder[:max(0, strings.LastIndexByte(folder, '/'))] {
 				f.readers[folder] = d.ID
 			}

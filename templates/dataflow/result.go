@@ -121,6 +121,8 @@ func (p *part) requireDatabase(container pipeline.Container, hasBytes bool) erro
 		return p.refusef("container.python", "no task runs a connector's Python code").WithRemedy("Use a table, a query or a location.")
 	case container.Connection == "":
 		return p.refusef("container", "it names no connection").WithRemedy("Give the id of the Airflow connection to its database.")
+	case sqltext.HasDialectQuotes(container.Table):
+		return p.refusef("container.table", "backticks or brackets would become part of the table's name").WithRemedy("Leave them out, or use double quotes.")
 	case hasBytes:
 		return p.refusef("bytes", "bytes describes files, and its container is in a database").WithRemedy("Use records instead.")
 	case len(container.Options) > 0:
@@ -147,7 +149,16 @@ func (c *compiler) placeWrite(p *part, w *pipeline.WriteConnector) (result, erro
 	if err := p.requireDatabase(w.Container, w.Bytes != nil); err != nil {
 		return result{}, err
 	}
+	if reader := p.flow.tableReaders[tableKey(w.Container)]; reader != "" {
+		c.report(dag.Warningf(p.origin.Of("container.table"), "writes-own-source", "%s writes to the table that %q reads, so a run changes its own source", p.address, reader).
+			WithRemedy("Write to another table. To read these rows afterwards, use the input of %q.", p.id))
+	}
 	return result{connection: w.Container.Connection, table: sqltext.Table(w.Container.Table)}, p.requireInputsOn(w.Container.Connection)
+}
+
+// tableKey is equal for containers that may well name one table.
+func tableKey(container pipeline.Container) [2]string {
+	return [2]string{container.Connection, strings.ToLower(sqltext.Table(container.Table))}
 }
 
 // refuseSecondWriter keeps one connector from wiping out what another has written.

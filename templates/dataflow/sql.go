@@ -163,7 +163,10 @@ func (c *compiler) render(ctx context.Context, p *part, field string, sql pipeli
 		d.Pos, d.Message = p.origin.Of(field), fmt.Sprintf("%s, on line %d of the SQL of %s", d.Message, d.Pos.Line, p.address)
 		return "", d
 	}
-	return strings.TrimSpace(text), err
+	if text = strings.TrimSpace(text); text == "" && err == nil {
+		return "", p.refusef(field, "its SQL is empty once it is rendered").WithRemedy("Write a query.")
+	}
+	return text, err
 }
 
 // prepared holds the inputs of a transform that runs in a database. Each that has
@@ -202,12 +205,7 @@ func (c *compiler) viewQuery(p *part, id string, configuration pipeline.InputCon
 		if i > 0 {
 			query = append(query, sqlf("\nUNION ALL\n"))
 		}
-		source := c.input(p, member)
-		query = append(query, sqlf("SELECT t.*"))
-		for _, column := range configuration.Metadata {
-			query = append(query, sqlf(", "), c.metadataSQL(source, column), sqlf(" AS %s", column))
-		}
-		query = append(query, sqlf(" FROM %s AS t", source.result.table))
+		query = append(query, c.withMetadata(c.input(p, member), configuration.Metadata))
 	}
 	if len(configuration.PartitionFilters) == 0 {
 		return dag.Join(query...), nil
@@ -225,6 +223,23 @@ func (c *compiler) viewQuery(p *part, id string, configuration pipeline.InputCon
 		conditions[i] = fmt.Sprintf("t.%s %s %s", sqltext.Name(filter.Column), strings.ToUpper(cmp.Or(filter.Operator, "=")), operand)
 	}
 	return dag.Join(sqlf("SELECT * FROM (\n"), dag.Join(query...), sqlf("\n) AS t\nWHERE %s", strings.Join(conditions, " AND "))), nil
+}
+
+// withMetadata returns a query for the rows of a source, with those columns added.
+// They come from a join and stay unqualified, so that every database refuses a name
+// that the source has too. SQLite would otherwise rename the new column unnoticed.
+func (c *compiler) withMetadata(source *part, columns []string) dag.Value {
+	if len(columns) == 0 {
+		return sqlf("SELECT t.* FROM %s AS t", source.result.table)
+	}
+	query := []dag.Value{sqlf("SELECT t.*, %s FROM %s AS t CROSS JOIN (SELECT ", strings.Join(columns, ", "), source.result.table)}
+	for i, column := range columns {
+		if i > 0 {
+			query = append(query, sqlf(", "))
+		}
+		query = append(query, c.metadataSQL(source, column), sqlf(" AS %s", column))
+	}
+	return dag.Join(append(query, sqlf(") AS m"))...)
 }
 
 // The metadata columns whose values are known only when the task runs.

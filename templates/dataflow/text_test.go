@@ -47,7 +47,7 @@ func TestTextSurvivesIntoSQL(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
 	for range 300 {
 		table, column, value := awkward(random), awkward(random), awkward(random)
-		if table[0] == '"' || column[0] == '"' {
+		if strings.ContainsAny(table[:1], "\"`[") || column[0] == '"' {
 			table, column = "x"+table, "x"+column // a name in quotes is the user's own quoting
 		}
 		exec("CREATE TABLE " + quote(table) + " (" + quote(column) + " TEXT)")
@@ -106,4 +106,34 @@ func TestWorkingTablesNeverClash(t *testing.T) {
 		}
 	}
 	assert.Len(t, seen, 6*9)
+}
+
+func TestMetadataNeverHidesBehindAColumnOfItsName(t *testing.T) {
+	tagged := func(id, input string) *pipeline.Transform {
+		return &pipeline.Transform{
+			ID: id, InputIDs: []string{input}, Operator: pipeline.Operator{SQL: pipeline.Code("SELECT * FROM {{ ref('" + input + "') }}")},
+			InputConfiguration: map[string]pipeline.InputConfiguration{input: {Metadata: []string{"component_id", "dataflow_id"}}},
+		}
+	}
+	dags, _, err := dataflow.Compile(t.Context(), definitions(pipeline.Dataflow{ID: "f", Components: []pipeline.Component{
+		&pipeline.ReadConnector{ID: "raw", Container: pipeline.Container{Connection: "db", Query: "SELECT 7 AS n"}},
+		tagged("once", "raw"), tagged("twice", "once"),
+	}}), dataflow.Options{})
+	require.NoError(t, err)
+	db, err := sql.Open("sqlite", ":memory:")
+	require.NoError(t, err)
+	defer db.Close()
+	db.SetMaxOpenConns(1)
+	failures := map[string]error{}
+	for _, n := range dags[0].Graph.Nodes() {
+		for _, statement := range n.Attrs.Get("sql").(dag.List) {
+			if failures[n.ID] == nil {
+				_, failures[n.ID] = db.Exec(string(statement.(dag.String)))
+			}
+		}
+	}
+	var row [3]string
+	require.NoError(t, db.QueryRow("SELECT * FROM dm_s__f__once").Scan(&row[0], &row[1], &row[2]))
+	assert.Equal(t, [3]string{"7", "raw", "f"}, row)
+	assert.ErrorContains(t, failures["twice"], "ambiguous column name: component_id")
 }

@@ -99,7 +99,9 @@ func (a Applier) Delete(ctx context.Context, address string) (*Plan, error) {
 type edit func(stored pipeline.Definitions) (pipeline.Definitions, error)
 
 func (a Applier) merging(defs pipeline.Definitions) edit {
-	return func(stored pipeline.Definitions) (pipeline.Definitions, error) { return merge(stored, defs, a.NoDelete) }
+	return func(stored pipeline.Definitions) (pipeline.Definitions, error) {
+		return merge(stored, defs, a.NoDelete)
+	}
 }
 
 func (a Applier) plan(ctx context.Context, change edit) (*Plan, error) {

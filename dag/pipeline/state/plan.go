@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -120,6 +121,7 @@ func (p *planner) compare(old *Record, wanted item) error {
 			return damaged(*old, err)
 		}
 		change.Fields = diff(diff(nil, "kind", dag.String(old.Kind), dag.String(record.Kind)), "", before, fields)
+		change.Fields = append(change.Fields, reordered(before, fields)...)
 	}
 	change.Recomputes = old != nil && record.Fingerprint != "" && record.Fingerprint != old.Fingerprint
 	switch {
@@ -172,6 +174,21 @@ func diff(changes []FieldChange, path string, before, after dag.Value) []FieldCh
 		}
 	}
 	return append(changes, FieldChange{path, before, after})
+}
+
+// reordered returns the parameters that differ only in the order of their keys.
+// That is no difference to diff, and is one to code that loops over them.
+func reordered(before, after dag.Dict) (changes []FieldChange) {
+	const field = "parameters"
+	oldParameters, _ := before.Get(field).(dag.Dict)
+	olds := index(oldParameters, func(e dag.Entry) string { return e.Key })
+	parameters, _ := after.Get(field).(dag.Dict)
+	for _, e := range parameters {
+		if old := olds[e.Key].Value; dag.Equal(old, e.Value) && !bytes.Equal(codec.AppendJSON(nil, old), codec.AppendJSON(nil, e.Value)) {
+			changes = append(changes, FieldChange{codec.Join(field, e.Key), old, e.Value})
+		}
+	}
+	return changes
 }
 
 // delete adds the deletions, in the reverse of the order of creation.

@@ -73,6 +73,7 @@ data_service:
           fingerprint_override: pairs-v1
           container_image: {label: geo}
           driver_size: x-large
+          requires_credentials: true
           credentials: [maps_api]
         - {kind: transform, id: scored, input_ids: [pairs], operator: {python: "score = 1"}}
         - {kind: transform, id: ranked, input_ids: [scored], operator: {scala: "val rank = 1"}}

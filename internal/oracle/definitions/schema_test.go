@@ -52,7 +52,7 @@ func TestTheSchemaAgreesWithTheReader(t *testing.T) {
 	require.True(t, want[filepath.Join(dir, "0.yaml")] && want[filepath.Join(dir, "1.yaml")])
 	application := filepath.Join(dir, "recent.yaml")
 	require.NoError(t, os.WriteFile(application, []byte("component: {application: {application_id: simple, config: {a: 1}}}"), 0o666))
-	_, err := pipeline.ReadApplication(application)
+	_, err := pipeline.ReadApplication(t.Context(), application, pipeline.ReadOptions{})
 	require.NoError(t, err)
 	want[application], want[downloaded(t, dir)] = true, true
 

@@ -168,8 +168,11 @@ func (k *checker) literal(path string, f Field, v dag.Value, depth int) {
 			seen[e.Key] = true
 			k.text(path, Field{}, e.Key)
 			k.literal(Join(path, e.Key), f, e.Value, depth+1)
-			if text, ok := e.Value.(dag.String); ok {
-				k.setting(path, f, e.Key, string(text))
+			switch value := e.Value.(type) {
+			case dag.String:
+				k.setting(path, f, e.Key, string(value))
+			case dag.Int: // a password of digits alone
+				k.setting(path, f, e.Key, value.String())
 			}
 		}
 	default:

@@ -6,6 +6,7 @@
 //	is:"a,b"      its [Traits]
 //	enum:"a,b"    the values that it, or each of its items, may have
 //	code:"sql"    it holds source code, kept in files with this extension
+//	under:"key"   it may also stand alone in a mapping under this key
 package codec
 
 import (
@@ -23,7 +24,7 @@ type Traits uint16
 const (
 	Required  Traits = 1 << iota // may not be empty
 	Choice                       // exactly one such field of a struct is set
-	Short                        // a lone scalar in place of the struct sets this field
+	Short                        // a lone scalar in place of the struct sets this field; of two, see Decoder.short
 	Natural                      // may not be negative
 	Set                          // a list whose order means nothing
 	Data                         // affects the data, and so the fingerprint
@@ -45,6 +46,7 @@ type Field struct {
 	Traits    Traits
 	Enum      []string
 	Extension string // set for source code
+	Under     string
 }
 
 // Is reports whether the field has the trait.
@@ -71,7 +73,7 @@ func (c *Codec) Fields(t reflect.Type) []Field {
 				fields = append(fields, f)
 			}
 		default:
-			f := Field{Name: name, Index: sf.Index, Type: sf.Type, Extension: sf.Tag.Get("code")}
+			f := Field{Name: name, Index: sf.Index, Type: sf.Type, Extension: sf.Tag.Get("code"), Under: sf.Tag.Get("under")}
 			for trait := range strings.SplitSeq(sf.Tag.Get("is"), ",") {
 				f.Traits |= traitNames[trait]
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/suggest"
+	"github.com/dagmorph/dagmorph/internal/yamlfile"
 )
 
 // A Decoder fills tagged structs. It goes on after a fault, leaving that field
@@ -20,6 +21,8 @@ type Decoder struct {
 	// Places, unless nil, receives the position of each field, by its path.
 	Places map[string]dag.Pos
 	Faults dag.Diagnostics
+	// Doubts receives the warnings about values that were read, but may be misread.
+	Doubts []Fault
 }
 
 // DecodeValue fills a definition from what [Codec.Encode] returned.
@@ -52,6 +55,7 @@ func (d *Decoder) Expect(in Input, what string, form Form) bool {
 func (d *Decoder) fields(in Input, what, path string, v reflect.Value, others map[string]func(Input)) {
 	fields := d.Fields(v.Type())
 	for _, e := range in.Entries() {
+		e = unwrap(in, e, fields)
 		i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == e.Key && !f.Is(Nested) })
 		other, isOther := others[e.Key]
 		switch {
@@ -68,6 +72,19 @@ func (d *Decoder) fields(in Input, what, path string, v reflect.Value, others ma
 			}
 		}
 	}
+}
+
+// unwrap returns the field that an entry of in holds under its Under key, or else
+// the entry itself.
+func unwrap(in Input, e Entry, fields []Field) Entry {
+	for _, f := range fields {
+		if f.Under != "" && f.Under == e.Key && Get(in, f.Name) == nil {
+			if inner := e.Value.Entries(); len(inner) == 1 && inner[0].Key == f.Name {
+				return inner[0]
+			}
+		}
+	}
+	return e
 }
 
 func (d *Decoder) unknown(e Entry, what string, fields []Field, others map[string]func(Input)) {
@@ -98,14 +115,24 @@ func (d *Decoder) place(path string, pos dag.Pos) {
 	}
 }
 
-// placeAll records where the parts of a free-form value stand.
-func (d *Decoder) placeAll(in Input, path string) {
+// survey records where the parts of a free-form value stand, and its doubts.
+func (d *Decoder) survey(in Input, path string) {
 	if d.Places == nil {
 		return
 	}
+	// YAML 1.1 took these words for booleans, and here no field's type can decide.
+	if node, ok := in.(yamlInput); ok && node.Kind == yamlfile.String && node.Bare() {
+		if meant, ok := parseBool(in.Text()); ok {
+			d.Doubts = append(d.Doubts, Fault{path, dag.Warningf(nowhere, "ambiguous-value", "%s is the text %q, and no boolean", path, in.Text()).
+				WithRemedy("Write %t, or put the text in quotes.", meant)})
+		}
+	}
+	for i, item := range in.Items() {
+		d.survey(item, Join(path, strconv.Itoa(i)))
+	}
 	for _, e := range in.Entries() {
 		d.place(Join(path, e.Key), e.Pos)
-		d.placeAll(e.Value, Join(path, e.Key))
+		d.survey(e.Value, Join(path, e.Key))
 	}
 }
 
@@ -118,7 +145,7 @@ func (d *Decoder) value(in Input, f Field, path string, v reflect.Value) {
 	case t == valueType || t == dictType:
 		if t == valueType || d.Expect(in, path, Mapping) {
 			v.Set(reflect.ValueOf(in.Value()))
-			d.placeAll(in, path)
+			d.survey(in, path)
 		}
 	case t.Kind() == reflect.Pointer:
 		v.Set(reflect.New(t.Elem()))
@@ -136,16 +163,26 @@ func (d *Decoder) value(in Input, f Field, path string, v reflect.Value) {
 
 func (d *Decoder) structure(in Input, path string, v reflect.Value) {
 	if in.Form() == Scalar {
-		for _, f := range d.Fields(v.Type()) {
-			if f.Is(Short) {
-				d.scalar(in, f, path, v.FieldByIndex(f.Index))
-				return
-			}
+		if f, ok := d.short(in.Text(), v.Type()); ok {
+			d.scalar(in, f, path, v.FieldByIndex(f.Index))
+			return
 		}
 	}
 	if d.Expect(in, path, Mapping) {
 		d.fields(in, path, path, v, nil)
 	}
+}
+
+// short returns the field that a lone scalar sets. A duration leaves a cron
+// expression to a later Short field.
+func (d *Decoder) short(text string, t reflect.Type) (short Field, ok bool) {
+	isCron := strings.HasPrefix(text, "@") || len(strings.Fields(text)) >= 5
+	for _, f := range d.Fields(t) {
+		if f.Is(Short) && (!ok || short.Type == durationType && isCron) {
+			short, ok = f, true
+		}
+	}
+	return short, ok
 }
 
 func (d *Decoder) list(in Input, f Field, path string, v reflect.Value) {

@@ -114,6 +114,7 @@ func (g *generator) structure(t reflect.Type) object {
 	for _, f := range g.Fields(t) {
 		if f.Is(codec.Short) {
 			schema = object{"if": object{"type": "object"}, "then": schema, "else": g.value(f, f.Type)}
+			break
 		}
 	}
 	g.definitions[t.Name()] = schema
@@ -139,6 +140,10 @@ func (g *generator) mapping(t reflect.Type) object {
 		}
 		if f.Is(codec.Choice) {
 			choices = append(choices, requires(f.Name))
+		}
+		if f.Under != "" {
+			properties[f.Under] = closed(object{f.Name: schema}, f.Name)
+			choices = append(choices, requires(f.Under))
 		}
 	}
 	schema := closed(properties, required...)
