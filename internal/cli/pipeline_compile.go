@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -54,6 +55,7 @@ func (c *compilation) run(cmd *cobra.Command, paths []string) error {
 	if c.template.to = cmp.Or(c.template.to, "local"); c.template.to == "local" {
 		c.CodeLocation = cmp.Or(c.CodeLocation, "{{ dag.folder }}")
 	}
+	c.HadoopCredentials = strings.EqualFold(c.template.to, "dataproc") || strings.EqualFold(c.template.to, "hdinsight")
 	template, err := c.template.load(cmd)
 	if err != nil {
 		return err

@@ -20,6 +20,9 @@ type Options struct {
 	// Both may hold Airflow's Jinja. By default they come from the Airflow Variables
 	// dagmorph_code_location and dagmorph_work_location.
 	CodeLocation, WorkLocation string
+	// HadoopCredentials makes each job look its credentials up in Hadoop's credential
+	// providers, for platforms that cannot put a secret into a job's environment.
+	HadoopCredentials bool
 	// Limits bound the rendering of each component's SQL.
 	Limits application.Limits
 }

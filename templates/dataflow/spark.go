@@ -22,7 +22,7 @@ type jobSpec struct {
 	Inputs      []inputSpec       `json:"inputs"`
 	Output      *placeSpec        `json:"output"`
 	Parameters  json.RawMessage   `json:"parameters"`
-	Credentials map[string]string `json:"credentials"` // environment variables, by credential
+	Credentials map[string]string `json:"credentials"` // environment variables, by credential; "" for one that Hadoop has
 }
 
 type inputSpec struct {
@@ -57,7 +57,11 @@ func (c *compiler) newJob(p *part, parameters dag.Dict, credentials []string) *j
 		Address: p.address, Inputs: []inputSpec{}, Parameters: codec.AppendJSON(nil, parameters), Credentials: map[string]string{},
 	}}
 	for _, name := range credentials {
-		if b.spec.Credentials[name] == "" {
+		if c.options.HadoopCredentials {
+			b.spec.Credentials[name] = ""
+			c.noteOnce(dag.Notef(p.origin.Pos, "compile-needs", "the Spark jobs ask Hadoop's credential providers for %q", name).
+				WithRemedy("Store it under that name, and set hadoop.security.credential.provider.path for the jobs."))
+		} else if b.spec.Credentials[name] == "" {
 			variable := "DAGMORPH_CREDENTIAL_" + strconv.Itoa(len(b.app.Secrets))
 			b.spec.Credentials[name], b.app.Secrets = variable, b.app.Secrets.With(variable, dag.String(name))
 		}

@@ -127,3 +127,31 @@ func TestSparkAndDiff(t *testing.T) {
 	assert.Equal(t, []string{"kept <nil> <nil>", "<nil> 2 1", "<nil> 3 1", "<nil> 4 1", "<nil> 5 1"},
 		rows(t, dir, `SELECT note, "order", run_id LIKE 'manual%' FROM log ORDER BY 2`))
 }
+
+// Dataproc and HDInsight cannot hide a job's environment, so the job asks Hadoop.
+func TestCredentialFromHadoop(t *testing.T) {
+	dir := t.TempDir()
+	for _, platform := range []string{"hdinsight", "dataproc"} {
+		compile(t, "testdata/credential.yaml", "-o", dir, "--to", platform)
+	}
+	if _, err := exec.LookPath("java"); err != nil {
+		oracle.Unavailable(t, "Java")
+	}
+	const script = `
+import runpy, sys
+from pyspark.sql import SparkSession
+
+builder = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").config("spark.driver.host", "127.0.0.1")
+context = builder.config("spark.hadoop.hadoop.security.credential.provider.path", sys.argv[1]).getOrCreate().sparkContext
+store = context._jvm.org.apache.hadoop.security.alias.CredentialProviderFactory.getProviders(context._jsc.hadoopConfiguration())[0]
+secret = context._gateway.new_array(context._jvm.char, 6)
+for i, letter in enumerate("sesame"):
+    secret[i] = letter
+store.createCredentialEntry("vault", secret)
+store.flush()
+runpy.run_path("spark/dm_s__f__job.py", run_name="__main__")
+`
+	cmd := oracle.Airflow3.Command(t, "-c", script, "localjceks://file"+filepath.Join(dir, "store.jceks"))
+	cmd.Dir, cmd.Env = dir, append(cmd.Env, "SPARK_LOCAL_IP=127.0.0.1")
+	assert.Contains(t, run(t, cmd, dir), "the job sees {'vault': 'sesame'}")
+}

@@ -17,6 +17,15 @@ def argument(name: str) -> str:
     return next(word for word in sys.argv[1:] if word.startswith(f"--{name}=")).partition("=")[2]
 
 
+def credential(session: Any, name: str, variable: str) -> str:
+    if variable:
+        return os.environ[variable]
+    characters = session.sparkContext._jsc.hadoopConfiguration().getPassword(name)
+    if characters is None:
+        raise LookupError(f"no provider in hadoop.security.credential.provider.path has the credential {name}")
+    return "".join(characters)
+
+
 def jdbc_options(place: dict[str, Any], credentials: dict[str, str]) -> dict[str, str]:
     kind, host, port, schema, login, url = (
         argument(place["arguments"] + field) for field in ("conn_type", "host", "port", "schema", "login", "url")
@@ -98,7 +107,7 @@ def main(spec: dict[str, Any], code: str) -> None:
         return
     function = load(code, spec["address"])
     session = SparkSession.builder.getOrCreate()
-    credentials = {name: os.environ[variable] for name, variable in spec["credentials"].items()}
+    credentials = {name: credential(session, name, variable) for name, variable in spec["credentials"].items()}
     inputs = [(each["alias"], prepare(session, each, credentials)) for each in spec["inputs"]]
     frame = call(function, inputs, spec["parameters"], spark_session=session, spark=session, credentials=credentials)
     if not hasattr(frame, "write"):
