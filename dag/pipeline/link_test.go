@@ -2,7 +2,6 @@ package pipeline_test
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,7 +16,8 @@ import (
 	"github.com/dagmorph/dagmorph/dag/pipeline"
 )
 
-var update = flag.Bool("update", false, "rewrite the expected output in testdata")
+// update says to rewrite the expected output in testdata.
+var update = os.Getenv("DAGMORPH_UPDATE") != ""
 
 // Each archive holds definitions and, last, what reading and linking them finds.
 func TestFaults(t *testing.T) {
@@ -34,7 +34,7 @@ func TestFaults(t *testing.T) {
 		found := append(dag.DiagnosticsOf(unread), dag.DiagnosticsOf(unlinked)...)
 		got := strings.NewReplacer(dir+string(filepath.Separator), "", dir, "DIR").Replace(found.Error()) + "\n"
 		want := &archive.Files[len(archive.Files)-1].Data
-		if *update {
+		if update {
 			*want = []byte(got)
 			require.NoError(t, os.WriteFile(path, txtar.Format(archive), 0o666))
 		}

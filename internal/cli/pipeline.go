@@ -15,7 +15,7 @@ func newPipeline() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pipeline",
 		Short: "Validate, plan, apply, download and compile declarative pipelines",
-		RunE: action(requireSubcommand),
+		RunE:  action(requireSubcommand),
 	}
 	cmd.AddCommand(newValidate(), newPlan(), newApply(), newDelete(), newDownload(), newSchema(), newExpand(), newCompile(), newDraw())
 	return cmd
@@ -24,14 +24,14 @@ func newPipeline() *cobra.Command {
 // requireSubcommand is the body of a command that only holds others. Without one,
 // cobra answers a mistyped subcommand with status 0.
 func requireSubcommand(cmd *cobra.Command, args []string) error {
-			var names []string
-			for _, sub := range cmd.Commands() {
-				names = append(names, sub.Name())
-			}
-			if len(args) == 0 {
-				return usagef("name a command: %s", strings.Join(names, ", "))
-			}
-			return usagef("there is no command %q. %s", args[0], suggest.Remedy(args[0], names))
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	if len(args) == 0 {
+		return usagef("name a command: %s", strings.Join(names, ", "))
+	}
+	return usagef("there is no command %q. %s", args[0], suggest.Remedy(args[0], names))
 }
 
 // A choice is the value of a flag that takes one of a few words.

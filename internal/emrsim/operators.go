@@ -2,7 +2,7 @@ package emrsim
 
 import (
 	"cmp"
-"slices"
+	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
 )

@@ -14,7 +14,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
-"github.com/dagmorph/dagmorph/dag/dagtest"
+	"github.com/dagmorph/dagmorph/dag/dagtest"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -41,11 +41,11 @@ func TestCases(t *testing.T) {
 			}
 			got := lowered(t, string(f.Data), Config{})
 			updated.Files = append(updated.Files, f, txtar.File{Name: name, Data: []byte(got)})
-			if diff := cmp.Diff(wanted[name], got); diff != "" && !*update {
+			if diff := cmp.Diff(wanted[name], got); diff != "" && !update {
 				t.Errorf("%s, %s (-want +got):\n%s", path, name, diff)
 			}
 		}
-		if *update {
+		if update {
 			if err := os.WriteFile(path, txtar.Format(updated), 0o666); err != nil {
 				t.Fatal(err)
 			}

@@ -2,7 +2,7 @@ package emr
 
 import (
 	"cmp"
-"slices"
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"

@@ -20,7 +20,7 @@ type fragment struct {
 	exit  *node
 	// result succeeds if the task has pushed the ids that it returns. It is nil
 	// if the jobs alone tell that.
-	result *node
+	result  *node
 	untimed bool // whether no node inherits the execution_timeout
 	// tellsFailure says that a child tells a failure from being blocked by one.
 	tellsFailure bool

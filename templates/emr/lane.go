@@ -35,7 +35,7 @@ type lane struct {
 	// after is the queue to which the lane is submitted, and behind holds the
 	// lanes that may be unfinished when it is, or when a failure keeps it from that.
 	after, behind []standing
-	superseded bool // whether another lane joins a queue that holds it
+	superseded    bool // whether another lane joins a queue that holds it
 	// strands says that a failing step or a skip can keep the lane from being
 	// submitted while those run on.
 	strands bool

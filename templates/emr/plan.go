@@ -20,10 +20,10 @@ type plan struct {
 	passers       map[string]bool          // the user's tasks that only pass an id on
 	known         map[dag.Index][]*cluster // see clustersKnownTo
 
-	inMappedGroup map[string]bool
-	arms          []*arm
-	skipOf        []dag.Index // see findSkips
-	failsRun      []bool      // see findFailsRun
+	inMappedGroup     map[string]bool
+	arms              []*arm
+	skipOf            []dag.Index // see findSkips
+	failsRun          []bool      // see findFailsRun
 	firstShortCircuit dag.Index
 	// The paths of any kind, and those along which a failure or a skip is passed on.
 	paths, failures, skips ancestry

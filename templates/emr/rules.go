@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 )
 
 // What a trigger rule promises of each parent of a task that starts, given how

@@ -25,7 +25,9 @@ func (d *draft) task(class string, rule dag.TriggerRule, attrs dag.Dict, parents
 	return id
 }
 
-func on(cluster string) dag.Dict { return dag.Dict{{Key: "job_flow_id", Value: dag.Ref{Node: cluster}}} }
+func on(cluster string) dag.Dict {
+	return dag.Dict{{Key: "job_flow_id", Value: dag.Ref{Node: cluster}}}
+}
 
 func (d *draft) create(concurrency int, parents ...string) string {
 	return d.task(createClass, dag.AllSuccess, dag.Dict{{Key: "job_flow_overrides", Value: dag.Dict{

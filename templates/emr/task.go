@@ -2,7 +2,7 @@ package emr
 
 import (
 	"cmp"
-"fmt"
+	"fmt"
 	"slices"
 	"strings"
 

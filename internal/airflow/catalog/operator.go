@@ -29,16 +29,16 @@ type Operator struct {
 	// the name looked up is that of a dropped operator with other defaults.
 	Implied dag.Dict
 
-	columns []string // the last of its row and of each ancestor's
-	args []Arg
-	mentions map[string]mention
+	columns     []string // the last of its row and of each ancestor's
+	args        []Arg
+	mentions    map[string]mention
 	connections dag.Dict
 }
 
 // A mention is what the nearest class that names an argument says of it.
 type mention struct {
 	flags string
-	arg int // its place in Operator.args, or -1
+	arg   int // its place in Operator.args, or -1
 }
 
 // An Arg is an argument of an operator's constructor.
@@ -81,7 +81,7 @@ func parseOperator(name string, columns []string) *Operator {
 		Ancestors:  strings.Fields(columns[0]),
 		Templated:  slices.Clip(strings.Fields(columns[2])),
 		Extensions: slices.Clip(strings.Fields(columns[3])),
-		columns:       []string{columns[4]},
+		columns:    []string{columns[4]},
 	}
 	for trait := range strings.FieldsSeq(columns[1]) {
 		switch trait {

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,7 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var update = flag.Bool("update", false, "rewrite the want/ files of testdata")
+// update says to rewrite the want/ files of testdata.
+var update = os.Getenv("DAGMORPH_UPDATE") != ""
 
 func archives(t testing.TB) map[string]*txtar.Archive {
 	paths, err := filepath.Glob("testdata/*.txtar")
@@ -40,7 +40,7 @@ func TestModule(t *testing.T) {
 			}
 			got.Files = append(got.Files, txtar.File{Name: fmt.Sprintf("want/airflow%d", major), Data: out})
 		}
-		if *update {
+		if update {
 			require.NoError(t, os.WriteFile(path, txtar.Format(got), 0o644))
 		} else {
 			assert.Equal(t, string(txtar.Format(want)), string(txtar.Format(got)))

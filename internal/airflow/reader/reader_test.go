@@ -2,7 +2,6 @@ package reader
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,7 +15,8 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 )
 
-var update = flag.Bool("update", false, "rewrite the sections NAME.want of testdata/*.txtar")
+// update says to rewrite the sections NAME.want of testdata/*.txtar.
+var update = os.Getenv("DAGMORPH_UPDATE") != ""
 
 // TestCases reads each NAME.py of an archive that has a NAME.want. The archive is
 // the DAG folder, and a line "# --var A=B" in a file gives that option.
@@ -32,12 +32,12 @@ func TestCases(t *testing.T) {
 			}
 			t.Run(filepath.Base(path)+"/"+name, func(t *testing.T) {
 				got := describe(Read(t.Context(), folder, name+".py", optionsOf(folder[name+".py"].Data)))
-				if archive.Files[i].Data = []byte(got); !*update {
+				if archive.Files[i].Data = []byte(got); !update {
 					require.Equal(t, string(f.Data), got)
 				}
 			})
 		}
-		if *update {
+		if update {
 			require.NoError(t, os.WriteFile(path, txtar.Format(archive), 0o666))
 		}
 	}

@@ -1,7 +1,6 @@
 package writer_test
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"slices"
@@ -17,7 +16,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-var update = flag.Bool("update", false, "rewrite the want/ files of testdata")
+// update says to rewrite the want/ files of testdata.
+var update = os.Getenv("DAGMORPH_UPDATE") != ""
 
 // TestCases compares the output for each version of Airflow, and the findings
 // after it, with the case's want/ files. internal/oracle/output loads them.
@@ -38,7 +38,7 @@ func TestCases(t *testing.T) {
 				}
 				got.Files = append(got.Files, txtar.File{Name: fmt.Sprintf("want/airflow%d", major), Data: out})
 			}
-			if *update {
+			if update {
 				require.NoError(t, os.WriteFile(c.Path, txtar.Format(got), 0o644))
 			} else {
 				assert.Equal(t, string(txtar.Format(c.Archive)), string(txtar.Format(got)))

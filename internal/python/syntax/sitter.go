@@ -12,7 +12,7 @@ import (
 type grammar struct {
 	language *sitter.Language
 	kinds    []kind
-	shapes []shape
+	shapes   []shape
 }
 
 type kind struct {

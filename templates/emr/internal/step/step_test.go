@@ -1,7 +1,6 @@
 package step
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"slices"
@@ -15,7 +14,8 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 )
 
-var update = flag.Bool("update", false, "rewrite the results in testdata")
+// update says to rewrite the results in testdata.
+var update = os.Getenv("DAGMORPH_UPDATE") != ""
 
 // readLine reads the step of one line of testdata/steps.txt: its jar and its
 // arguments, parted by " | ". A line without a jar is for command-runner.jar.
@@ -35,7 +35,9 @@ func readLine(line string) (Step, bool) {
 	return read(dag.Dict{{Key: "HadoopJarStep", Value: dag.Dict{{Key: "Jar", Value: words[0]}, {Key: "Args", Value: words[1:]}}}}, 0, params), true
 }
 
-func isCase(line string) bool { return strings.TrimSpace(line) != "" && line[0] != '#' && line[0] != '\t' }
+func isCase(line string) bool {
+	return strings.TrimSpace(line) != "" && line[0] != '#' && line[0] != '\t'
+}
 
 func testdata(t testing.TB) string {
 	data, err := os.ReadFile("testdata/steps.txt")
@@ -64,7 +66,7 @@ func TestSteps(t *testing.T) {
 			got += fmt.Sprintf("\t%s: %s [%s]\n", d.Severity, strings.TrimPrefix(d.Message, "step 1: "), d.Code)
 		}
 	}
-	if *update {
+	if update {
 		if err := os.WriteFile("testdata/steps.txt", []byte(got), 0o666); err != nil {
 			t.Fatal(err)
 		}
