@@ -1,7 +1,6 @@
 package emr
 
 import (
-	flags "flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,7 +18,8 @@ import (
 	"github.com/dagmorph/dagmorph/transform"
 )
 
-var update = flags.Bool("update", false, "rewrite the results in testdata")
+// update says to rewrite the results in testdata.
+var update = os.Getenv("DAGMORPH_UPDATE") != ""
 
 // TestCases lowers each NAME.py of the archives in testdata, and compares the
 // result with the section NAME.
