@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -8,6 +9,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/textfile"
 )
 
@@ -66,8 +68,14 @@ func adviseOnPulls(n dag.Node, replaced map[string]bool, renamed bool) (found da
 	return found
 }
 
-// adviseOnAWSCalls reports a task whose callable or arguments call on AWS.
+// adviseOnAWSCalls reports a task whose callable, command or arguments call on AWS.
 func adviseOnAWSCalls(n dag.Node) (found dag.Diagnostics) {
+	for _, argument := range [...]string{"bash_command", "command"} {
+		if command := awsCommand(n.Attrs.Get(argument)); command != "" {
+			return dag.Diagnostics{dag.Warningf(n.Pos, "aws-code", "task %q runs %s, and so still works on AWS", n.ID, command).
+				At(n).WithRemedy(awsCodeRemedy)}
+		}
+	}
 	var calls []string
 	if n.Code != nil {
 		calls = slices.Clone(n.Code.Calls)
@@ -84,12 +92,31 @@ func adviseOnAWSCalls(n dag.Node) (found dag.Diagnostics) {
 	return found
 }
 
+// awsCommand returns the start of the first command in a script that runs AWS's
+// command line, as in "aws emr", or "".
+func awsCommand(script dag.Value) string {
+	if script == nil {
+		return ""
+	}
+	separates := func(c rune) bool { return strings.ContainsRune("\n;&|(`", c) }
+	for command := range strings.FieldsFuncSeq(text.Of(script).Known, separates) {
+		words := strings.Fields(command)
+		for len(words) > 0 && (strings.Contains(words[0], "=") || slices.Contains([]string{"sudo", "exec", "if", "then", "else", "do"}, words[0])) {
+			words = words[1:]
+		}
+		if len(words) > 1 && path.Base(words[0]) == "aws" {
+			return strings.TrimSpace("aws " + strings.ReplaceAll(words[1], text.Hole, ""))
+		}
+	}
+	return ""
+}
+
 const awsCodeRemedy = "Keep AWS credentials for it and check that its data is still there, or rewrite it for the new platform."
 
 // adviseOnAWSImports reports AWS code that no task's callable was seen to call,
-// such as a callback or a client made at the top of the file. Code is the user's
-// part of the output.
-func (c *conversion) adviseOnAWSImports(f *File, code string) dag.Diagnostics {
+// such as a callback that runs an operator, or a client made at the top of the
+// file. Code is the user's part of the output, and graphs are its DAGs.
+func (c *conversion) adviseOnAWSImports(f *File, code string, graphs []*dag.Graph) dag.Diagnostics {
 	if !c.Template.leavesEMR || slices.ContainsFunc(f.Diagnostics, func(d dag.Diagnostic) bool { return d.Code == "aws-code" }) {
 		return nil
 	}
@@ -99,7 +126,7 @@ func (c *conversion) adviseOnAWSImports(f *File, code string) dag.Diagnostics {
 			continue
 		}
 		module := strings.TrimRight(strings.Fields(line)[1], ",")
-		if isAWSLibrary(module) || strings.HasPrefix(module, amazon+"aws.hooks") {
+		if isAWSLibrary(module) || strings.HasPrefix(module, amazon) && !hasTaskFrom(graphs, module) {
 			return dag.Diagnostics{dag.Warningf(c.locate(f, line), "aws-code", "the file's code uses %s, and so still works on AWS", module).
 				WithRemedy(awsCodeRemedy)}
 		}
@@ -107,12 +134,24 @@ func (c *conversion) adviseOnAWSImports(f *File, code string) dag.Diagnostics {
 	return nil
 }
 
+// hasTaskFrom reports whether a task's class, or one of its bases, is from a module.
+func hasTaskFrom(graphs []*dag.Graph, module string) bool {
+	for _, g := range graphs {
+		for _, class := range g.Classes() {
+			if slices.ContainsFunc(class.Lineage(), func(name string) bool { return strings.HasPrefix(name, module+".") }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // locate returns where a file's source first has some text, or else the file.
-func (c *conversion) locate(f *File, text string) dag.Pos {
+func (c *conversion) locate(f *File, excerpt string) dag.Pos {
 	pos := f.source.pos()
 	data, _ := f.source.read(c.fileSize())
 	source, _ := textfile.Decode(data)
-	if before, _, found := strings.Cut(source, text); found {
+	if before, _, found := strings.Cut(source, excerpt); found {
 		line := before[strings.LastIndexByte(before, '\n')+1:]
 		pos.Line, pos.Column = strings.Count(before, "\n")+1, utf8.RuneCountInString(line)+1
 	}

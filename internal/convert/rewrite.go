@@ -143,7 +143,7 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 		f.Requires.addGraph(g)
 	}
 	f.report(found...)
-	f.report(c.adviseOnAWSImports(f, code)...)
+	f.report(c.adviseOnAWSImports(f, code, file.DAGs)...)
 	f.report(c.findS3(ctx, f, file.DAGs, whole)...)
 	return nil
 }

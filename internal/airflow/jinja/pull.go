@@ -106,8 +106,8 @@ func (o Options) referenceAt(tokens []token, i int) (r reference, ok bool) {
 	args, plain := pullArguments(bracketed(tokens, i+3))
 	ids, several := taskIDs(args["task_ids"])
 	key, _ := stringOf(args["key"])
-	if !plain || len(ids) == 0 || slices.Contains(ids, "") || o.Keep != nil && slices.ContainsFunc(ids, o.Keep) ||
-		args["key"] != nil && key == "" || !isOwnDAG(args["dag_id"], o.DAG) ||
+	if !plain || len(ids) == 0 || slices.Contains(ids, "") || !isOwnDAG(args["dag_id"], o.DAG) ||
+		o.Keep != nil && slices.ContainsFunc(ids, o.Keep) || args["key"] != nil && key == "" ||
 		!slices.Contains([]string{"", "False", "false"}, spelling(args["include_prior_dates"])) {
 		return r, false
 	}
