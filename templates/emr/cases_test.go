@@ -65,6 +65,7 @@ def get(ti):
     >> PythonOperator(task_id="get", python_callable=get, trigger_rule="none_failed"))`
 	const oneBadStep = `add("add", step("a"), step("b", CANCEL, ["aws", "glue"]), step("c"), on="j-1", wait_for_completion=True)`
 	const unknownSteps = `user("plan") >> EmrAddStepsOperator(task_id="add", job_flow_id="j-1", steps=pull("plan")) >> watch("watch", "add", on="j-1")`
+	const logsStepIDs = `add("add", step("a"), on="j-1") >> PythonOperator(task_id="log", python_callable=print, op_args=[pull("add")])`
 	extras := dag.Dict{{Key: "Instances", Value: dag.Dict{}}, {Key: "Steps", Value: dag.List{sparkStep("a", "CONTINUE")}}}
 	for _, c := range []struct {
 		source string
@@ -74,6 +75,7 @@ def get(ti):
 		{undescribed, Config{Connections: map[string]dag.Dict{"batch": extras}}, "create_a: Job, after create\n"},
 		{ownCheck, Config{ClusterChecks: []string{"find_cluster"}}, "[emr-check-merged]"},
 		{oneBadStep, Config{Partial: true}, "add_b: BashOperator, after add\n"},
+		{logsStepIDs, Config{Partial: true}, "log: BashOperator, after add\n"},
 		{unknownSteps, Config{Partial: true}, "add: BashOperator, after plan\n"},
 	} {
 		if got := lowered(t, c.source, c.config); !strings.Contains(got, c.want) || strings.Contains(lowered(t, c.source, Config{}), c.want) {

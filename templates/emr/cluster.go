@@ -48,6 +48,10 @@ func (p *plan) findCluster(t *task) {
 	if id == nil {
 		id, byName = cmp.Or(argument(t.Node, "job_flow_name"), dag.Value(dag.Null{})), true
 	}
+	if lostBraces(id) {
+		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q, %v, %s", t.ID, text.Show(id), neverRendered).WithRemedy(doubleBraces))
+		return
+	}
 	if missing := p.missingTask(id); missing != "" {
 		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q comes from task %q, which does not exist", t.ID, missing).
 			WithRemedy("%s", p.nearest(missing, createClass)))
@@ -70,6 +74,17 @@ func (p *plan) findCluster(t *task) {
 		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q, %v, %s", t.ID, text.Show(id), problem).
 			WithRemedy("Give it the result of the task that creates the cluster, with an edge from there, or the id of an existing cluster."))
 	}
+}
+
+const (
+	neverRendered = "has single braces, so Airflow never renders it"
+	doubleBraces  = "An f-string or .format turns {{ into {. Write {{{{ and }}}} there."
+)
+
+// lostBraces reports whether v is a pull whose braces an f-string has halved.
+func lostBraces(v dag.Value) bool {
+	s, _ := text.Only(v).(dag.String)
+	return strings.HasPrefix(strings.TrimSpace(string(s)), "{") && strings.Contains(string(s), "xcom_pull")
 }
 
 // missingTask returns the id of a task that v pulls from and that the graph lacks, or "".
@@ -197,7 +212,11 @@ func inputs(n dag.Node) []dag.Ref {
 
 // existing returns the cluster with an id or a name that comes from no task.
 func (p *plan) existing(t *task, id dag.Value) (_ *cluster, problem string) {
-	for range jinja.Pulls(id) {
+	switch pulls := slices.Collect(jinja.Pulls(id)); {
+	case len(pulls) == 1 && len(pulls[0].Tasks) == 1 && pulls[0].DAG != "" && pulls[0].DAG != p.Header().Name:
+		key := pulls[0].DAG + "." + pulls[0].Tasks[0]
+		return p.existingAs(t, key, dag.String(key), true), ""
+	case len(pulls) > 0:
 		return nil, "is pulled from a task that cannot be told"
 	}
 	for v := range dag.Walk(id) {
@@ -238,17 +257,19 @@ func (p *plan) existingAs(t *task, key string, name dag.Value, perRun bool) *clu
 	return p.existingByKey[key]
 }
 
-// findUsers warns of each of the user's tasks that is given a cluster's id for
-// more than passing it on.
+// findUsers finds the user's tasks that are given an id of EMR's for more than
+// passing it on. A cluster's id has a counterpart, and those of steps have none.
 func (p *plan) findUsers() {
 	for _, n := range p.Nodes() {
 		if p.tasks[n.ID] != nil || p.passers[n.ID] {
 			continue
 		}
-		for _, ref := range inputs(n) {
-			ref = p.passedOn(ref)
-			if from := p.tasks[ref.Node]; from != nil && ref.Key == "" {
-				from.resultUsed = true
+		for _, input := range inputs(n) {
+			ref := p.passedOn(input)
+			// The engine warns of code that pulls from a replaced task by itself.
+			inCode := ref.Node == input.Node && n.Code != nil && slices.ContainsFunc(n.Code.Reads, func(read dag.Ref) bool { return dag.Equal(read, input) })
+			if from := p.tasks[ref.Node]; from != nil && from.kind == addClass && ref.Key == "" && !inCode {
+				p.stepUsers[n.ID] = from.ID
 			}
 			c := p.clusterIn(ref)
 			if c == nil || c.creator == nil || len(c.users) > 0 && c.users[len(c.users)-1] == n.ID {

@@ -57,6 +57,15 @@ func Template(config Config) transform.Template {
 		return config.refuse(rw, n, dag.Errorf(n.Pos, "emr-operator-unsupported", "task %q (%s) has no counterpart off EMR", n.ID, n.Class.ShortName()).
 			WithRemedy("Run that work as a step of a cluster, or write a rule that converts it."))
 	}}
+	user := transform.Transformer{Name: "emr", Run: func(rw *transform.Rewriter, n dag.Node) error {
+		submitter, usesSteps := plans.Of(rw).stepUsers[n.ID]
+		if !usesSteps {
+			rw.Keep()
+			return nil
+		}
+		return config.refuse(rw, n, dag.Errorf(n.Pos, "emr-step-id-used", "task %q uses the ids of the EMR steps of %q, and jobs have no such ids", n.ID, submitter).
+			WithRemedy("Remove that use from the source. To wait for a step, use EmrStepSensor."))
+	}}
 	return transform.Template{
 		Name:  "emr",
 		Rules: []transform.Rule{checkClusterRule(config.ClusterChecks)},
@@ -67,6 +76,7 @@ func Template(config Config) transform.Template {
 			},
 			resolve.When(match.Func("waits for an S3 prefix", isPrefixSensor), sensor),
 			resolve.When(match.Func("is another EMR operator", isEMR), unsupported),
+			resolve.When(match.Func("takes an output", func(n dag.Node) bool { return len(inputs(n)) > 0 }), user),
 		},
 		Settings: airflow.Settings(),
 	}

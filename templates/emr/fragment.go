@@ -184,7 +184,7 @@ func (t *task) emit(rw *transform.Rewriter, config Config) error {
 		t.nodes[0].Node = failing
 	} else if t.kind == createClass {
 		rw.Forward(t.ID, t.ID)
-	} else if t.kind == addClass && !t.resultUsed { // a task that only picks a sensor's step needs a list to pick from
+	} else if t.kind == addClass { // a task that only picks a sensor's step needs a list to pick from
 		ids := slices.Repeat(dag.List{dag.String(t.ID)}, len(t.jobs))
 		for i, j := range t.jobs {
 			if j != nil {

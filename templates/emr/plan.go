@@ -18,6 +18,7 @@ type plan struct {
 	byName        map[string][]*cluster // the created ones
 	existingByKey map[string]*cluster
 	passers       map[string]bool          // the user's tasks that only pass an id on
+	stepUsers     map[string]string        // those that are given the ids of steps, with the task that adds them
 	known         map[dag.Index][]*cluster // see clustersKnownTo
 
 	inMappedGroup     map[string]bool
@@ -33,7 +34,7 @@ type plan struct {
 func newPlan(g *dag.Graph, config Config) *plan {
 	p := &plan{
 		Graph: g, config: config, tasks: map[string]*task{}, byName: map[string][]*cluster{}, existingByKey: map[string]*cluster{},
-		passers: map[string]bool{}, known: map[dag.Index][]*cluster{}, inMappedGroup: map[string]bool{},
+		passers: map[string]bool{}, stepUsers: map[string]string{}, known: map[dag.Index][]*cluster{}, inMappedGroup: map[string]bool{},
 		arms: findArms(g), skipOf: findSkips(g), failsRun: findFailsRun(g), firstShortCircuit: findShortCircuit(g), ids: map[string]int{},
 		paths: newAncestry(g, anyRule), failures: newAncestry(g, needsNoFailure), skips: newAncestry(g, needsNoSkip),
 	}

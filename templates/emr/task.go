@@ -23,9 +23,6 @@ type task struct {
 	watched  *task       // for a step sensor: the task that submits its step
 	position int         // and that step's place there
 
-	// resultUsed says that a task of the user's does more with its result than pass it on.
-	resultUsed bool
-
 	refusal  *dag.Diagnostic // why the task as a whole cannot be converted
 	findings dag.Diagnostics
 
@@ -208,6 +205,10 @@ func (p *plan) findStep(t *task) {
 		if from, ok := part.(dag.Ref); ok && p.tasks[from.Node] != nil && p.tasks[from.Node].refusal != nil && p.precedes(p.tasks[from.Node], t) {
 			return // it follows a task that fails
 		}
+	}
+	if lostBraces(id) {
+		fail(doubleBraces, neverRendered)
+		return
 	}
 	if missing := p.missingTask(id); missing != "" {
 		fail(p.nearest(missing, addClass), "comes from task %q, which does not exist", missing)

@@ -75,7 +75,7 @@ func (r relocation) move(v dag.Value) dag.Value {
 		if dag.Equal(dag.Join(r.new.Resolve(mapped)), dag.Join(want)) {
 			return mapped
 		}
-		reportOnce(r.rw, dag.Notef(dag.Pos{}, "storage-param-fixed", "%s is mapped by the defaults of its parameters, which a run can no longer override", text.Of(resolved)).
+		reportOnce(r.rw, dag.Warningf(dag.Pos{}, "storage-param-fixed", "%s is mapped by the defaults of its parameters, which a run can no longer override", text.Of(resolved)).
 			WithRemedy("To keep that choice, make the whole URL one parameter, and give its bucket a storage entry without Jinja."))
 		return want
 	})

@@ -150,7 +150,7 @@ func TestRename(t *testing.T) {
 
 func TestPulls(t *testing.T) {
 	v := mustSplit(t, "{{ ti.xcom_pull('a') ~ ti.xcom_pull(key='k') ~ ti.xcom_pull(['b'], dag_id='d') ~ ti.xcom_pull(x) }}")
-	assert.Equal(t, []Pull{{NoTask: true}, {Tasks: []string{"b"}, OtherDAG: true}, {}}, slices.Collect(Pulls(v)))
+	assert.Equal(t, []Pull{{NoTask: true}, {Tasks: []string{"b"}, OtherDAG: true, DAG: "d"}, {}}, slices.Collect(Pulls(v)))
 }
 
 func FuzzSplit(f *testing.F) {

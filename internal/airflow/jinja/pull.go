@@ -13,6 +13,7 @@ type Pull struct {
 	Tasks    []string // the task ids, if they are literal
 	NoTask   bool     // it has no task_ids
 	OtherDAG bool     // it has a dag_id
+	DAG      string   // that id, if it is literal
 }
 
 // Pulls yields the calls of xcom_pull that remain as code in a split value.
@@ -26,7 +27,8 @@ func Pulls(v dag.Value) iter.Seq[Pull] {
 					}
 					args, _ := pullArguments(bracketed(tokens, i+1))
 					tasks, _ := taskIDs(args["task_ids"])
-					if !yield(Pull{tasks, isAbsent(args["task_ids"]), !isOwnDAG(args["dag_id"], "")}) {
+					in, _ := stringOf(args["dag_id"])
+					if !yield(Pull{tasks, isAbsent(args["task_ids"]), !isOwnDAG(args["dag_id"], ""), in}) {
 						return
 					}
 				}

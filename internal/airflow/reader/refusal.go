@@ -78,6 +78,9 @@ func (r *reader) explainError(pos dag.Pos, err error) dag.Diagnostics {
 			return dag.Diagnostics{dag.Errorf(pos, "limit", "%s", invalid.Msg).
 				WithRemedy("Simplify the file, or raise the limit with --limit nesting=VALUE.")}
 		}
+		if invalid.Encoding {
+			return dag.Diagnostics{dag.Errorf(pos, "syntax", "%s", invalid.Msg).WithRemedy("dagmorph reads Python files as UTF-8, whatever encoding they declare.")}
+		}
 		return dag.Diagnostics{dag.Errorf(pos, "syntax", "%s", invalid.Msg).WithRemedy("Correct the file; Python would not accept it either.")}
 	}
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {

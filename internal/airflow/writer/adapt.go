@@ -107,7 +107,8 @@ func (w *writer) adaptOutputs(i dag.Index, t *task, arg dag.Entry) dag.Value {
 			return v
 		}
 		if found && !w.rendersNatively(t) {
-			w.report(dag.Notef(w.pos, "output-as-text", "%s receives the output %s as text", arg.Key, ref))
+			w.report(dag.Warningf(w.pos, "output-as-text", "%s of task %q receives the output %s as text", arg.Key, t.ID, ref).
+				WithRemedy("If it needs the object, keep the task directly below the one that makes it, or set render_template_as_native_obj."))
 		}
 		return dag.Concat{ref}
 	})

@@ -157,7 +157,7 @@ func open(t *Thread, a Args) Value {
 	if err != nil {
 		t.Fail(err)
 	}
-	t.origins[text] = args[0]
+	t.origins[text] = origin{args[0], args[2]}
 	return &file{t.newStamp(), text}
 }
 

@@ -49,14 +49,21 @@ func namesSecret(key string) bool {
 	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(key, ending) })
 }
 
+// An origin says how a file was opened. Its encoding is nil if none was named.
+type origin struct{ path, encoding Value }
+
 // parseText parses text with the library's function module.name, which parse
 // carries out. If the text is a file's, its secrets are hidden.
 func (t *Thread) parseText(text, module, name string, parse func(string) Value) Value {
-	data, path := parse(text), t.origins[text]
-	if path == nil {
+	data, from := parse(text), t.origins[text]
+	if from.path == nil {
 		return data
 	}
 	return t.HideSecrets(data, func() Value {
-		return t.Formula("$($($).read_text())", t.Symbol(module, name), t.Symbol("pathlib", "Path"), path)
+		load, path := t.Symbol(module, name), t.Symbol("pathlib", "Path")
+		if from.encoding != nil {
+			return t.Formula("$($($).read_text(encoding=$))", load, path, from.path, from.encoding)
+		}
+		return t.Formula("$($($).read_text())", load, path, from.path)
 	})
 }

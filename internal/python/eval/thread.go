@@ -87,7 +87,7 @@ type Thread struct {
 	modules  map[string]*Module // by path
 	roots    []string           // the folders in which imports are looked for
 	read     map[string]bool    // Files, as a set
-	origins  map[string]Value   // for the text of each file that was opened, its path
+	origins  map[string]origin  // by the text of each file that was opened
 	library  map[string]Value   // what each qualified name resolved to
 	classes  map[string]*Class  // the builtin exceptions
 	codes    map[syntax.Node]*code
@@ -100,7 +100,7 @@ func New(ctx context.Context, fsys fs.FS, host Host, limits Limits) *Thread {
 	return &Thread{
 		ctx: ctx, fsys: fsys, host: host, limits: limits, oldest: never,
 		modules: map[string]*Module{}, read: map[string]bool{}, library: map[string]Value{},
-		origins: map[string]Value{}, classes: map[string]*Class{}, codes: map[syntax.Node]*code{},
+		origins: map[string]origin{}, classes: map[string]*Class{}, codes: map[syntax.Node]*code{},
 	}
 }
 

@@ -22,6 +22,7 @@ type Error struct {
 	Line, Col int // from 1; Col counts characters
 	Msg       string
 	Limit     bool // the source may be valid, but is past one of the [Limits]
+	Encoding  bool // the source may be valid, but in an encoding other than UTF-8
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%d:%d: %s", e.Line, e.Col, e.Msg) }

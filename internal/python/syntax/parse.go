@@ -93,6 +93,12 @@ func (p *parser) failLimit(offset int, format string, args ...any) {
 	panic(bailout{err})
 }
 
+func (p *parser) failEncoding(offset int, format string, args ...any) {
+	err := p.errorAt(offset, format, args...)
+	err.Encoding = true
+	panic(bailout{err})
+}
+
 func (p *parser) errorAt(offset int, format string, args ...any) *Error {
 	line, col := p.file.Position(min(offset, len(p.src)))
 	return &Error{Line: line, Col: col, Msg: fmt.Sprintf(format, args...)}
@@ -111,7 +117,7 @@ func (p *parser) checkEncoding() {
 	}
 	for at, r := range p.src {
 		if r == utf8.RuneError && !strings.HasPrefix(p.src[at:], string(utf8.RuneError)) {
-			p.fail(at, "the byte 0x%02X is not UTF-8; save the file as UTF-8", p.src[at])
+			p.failEncoding(at, "the byte 0x%02X is not UTF-8; save the file as UTF-8", p.src[at])
 		}
 	}
 	head := p.src
@@ -127,7 +133,7 @@ func (p *parser) checkEncoding() {
 	}
 	name := head[declared[2]:declared[3]]
 	if !strings.HasPrefix(strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)), "utf8") {
-		p.fail(declared[2], "the file declares the encoding %s but holds UTF-8; remove the declaration", name)
+		p.failEncoding(declared[2], "the file declares the encoding %s but holds UTF-8; remove the declaration", name)
 	}
 }
 

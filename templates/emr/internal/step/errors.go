@@ -23,7 +23,7 @@ func notKnown(subject string, v dag.Value) dag.Diagnostic {
 			WithRemedy("See where %v is assigned. A file that it is read from must lie in the DAG folder, and a Variable that is read as JSON can be supplied with --var.", v)
 	case dag.Concat, dag.Expr, dag.Call:
 		return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "%s known only at run time, from %s", subject, text.Show(v)).
-			WithRemedy("Write it out in the DAG file or in a file beside it. Steps that Variable.get reads as JSON can be supplied with --var.")
+			WithRemedy("Write it out in the DAG file or in a file beside it. If it is split or parsed from a Variable or the environment, give that with --var NAME=VALUE.")
 	}
 	return invalid("%s %s, which has the wrong type", subject, text.Show(v))
 }
