@@ -1,9 +1,11 @@
 package emr
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/shell"
 	"github.com/dagmorph/dagmorph/templates/emr/internal/step"
@@ -27,12 +29,39 @@ func lowerS3Sensor(rw *transform.Rewriter, n dag.Node) error {
 			WithRemedy("If its objects move, wait for exact keys or a wildcard, and check the rest in a task of its own."))
 		return nil
 	}
+	native, _ := truth(rw.Source().Header().Attrs.Get("render_template_as_native_obj"))
+	if keys := argument(n, "bucket_key"); mayBeList(keys, native) {
+		rw.Report(dag.Warningf(n.Pos, "s3-key-assumed", "the bucket_key of task %q, %v, may be a list, and is taken to be one key", n.ID, text.Show(keys)).
+			WithRemedy("If it is a list, write its items out, or give the Variable that holds it with --var. If it is one key, write it as [key]."))
+	}
 	for _, name := range []string{"poke_interval", "timeout", "mode", "soft_fail", "silent_fail", "never_fail", "exponential_backoff", "max_wait", "deferrable"} {
 		wait.Timing = wait.Timing.With(name, n.Attrs.Get(name))
 	}
 	wait.Connection = n.Attrs.Get("aws_conn_id")
 	rw.Add(wait.Node(n.ID))
 	return nil
+}
+
+// mayBeList reports whether v is known only later, and need not be text then.
+// Native says that templates render to objects.
+func mayBeList(v dag.Value, native bool) bool {
+	if _, written := step.Items(v); written {
+		return false
+	}
+	switch v := v.(type) {
+	case nil, dag.String:
+		return false
+	case dag.Concat:
+		return native && len(v) == 1
+	case dag.Call:
+		if _, isVariable := text.Variable(v); isVariable {
+			return len(v.Args) > 2 || v.Kwargs.Get("deserialize_json") != nil
+		}
+		return !slices.Contains([]string{"str", "os.getenv", "os.environ.get", "os.path.join"}, v.Func.String())
+	case dag.Expr:
+		return native || v.Lang != model.Jinja && v.Lang != model.JinjaTemplate
+	}
+	return true
 }
 
 // waitFor returns what a sensor waits for, or why no neutral task can say that.
