@@ -98,7 +98,9 @@ func FuzzStep(f *testing.F) {
 				t.Fatalf("an unknown part is lost in %v", job)
 			}
 		}
-		if words := strings.Split(line, " | "); words[0] == "spark-submit" && !strings.Contains(line, "{") {
+		// Steps are templates, and Jinja turns every line ending into a line feed.
+		rendered := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(line)
+		if words := strings.Split(rendered, " | "); words[0] == "spark-submit" && !strings.Contains(line, "{") {
 			app := s.Job.Spark
 			for i, word := range words[len(words)-len(app.Args):] {
 				if app.Args[i] != dag.String(word) {
