@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/secret"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -159,9 +160,17 @@ func newTask(n dag.Node) task {
 		}
 	}
 	for _, e := range n.Attrs {
-		t.Facts = append(t.Facts, [2]string{e.Key, elide(fmt.Sprint(e.Value), longestValue)})
+		t.Facts = append(t.Facts, [2]string{e.Key, shown(e)})
 	}
 	return t
+}
+
+// shown returns the value of an attribute without its secrets, cut to length.
+func shown(e dag.Entry) string {
+	if _, isText := e.Value.(dag.String); isText && secret.Named(e.Key) {
+		return "***"
+	}
+	return elide(secret.Mask(fmt.Sprint(e.Value)), longestValue)
 }
 
 func newLine(g *dag.Graph, l *layout, h hop) line {

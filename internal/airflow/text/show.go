@@ -5,12 +5,13 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/secret"
 )
 
 // Show returns v for a message: much as the user wrote it, and cut to a line's length.
 func Show(v dag.Value) string {
 	const longest = 100
-	s := []rune(spell(Only(v), false))
+	s := []rune(secret.Mask(spell(Only(v), false)))
 	if len(s) > longest {
 		s = append(s[:longest], '…')
 	}

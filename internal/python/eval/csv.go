@@ -5,6 +5,8 @@ import (
 	"encoding/csv"
 	"slices"
 	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/secret"
 )
 
 // csvFunc returns csv.reader or csv.DictReader, or nil. They read an open file
@@ -25,7 +27,7 @@ func csvFunc(name string) function {
 		r.Comma = delimiter[0]
 		records, err := r.ReadAll()
 		// Go skips empty lines, as only DictReader does.
-		if err != nil || len(records) == 0 || slices.ContainsFunc(records[0], namesSecret) ||
+		if err != nil || len(records) == 0 || slices.ContainsFunc(records[0], secret.Named) ||
 			name == "csv.reader" && strings.Contains("\n"+f.unread, "\n\n") {
 			t.Unsupported("this CSV file")
 		}

@@ -1,10 +1,6 @@
 package eval
 
-import (
-	"slices"
-	"strings"
-	"unicode"
-)
+import "github.com/dagmorph/dagmorph/internal/secret"
 
 // HideSecrets makes an Unknown of each string in freshly parsed data whose key
 // says that it is a secret, so that whoever writes the data out has it fetched
@@ -13,40 +9,29 @@ func (t *Thread) HideSecrets(data Value, source func() Value) Value {
 	return t.hide(data, source, false)
 }
 
-func (t *Thread) hide(v Value, source func() Value, secret bool) Value {
+func (t *Thread) hide(v Value, source func() Value, hidden bool) Value {
 	t.Spend(1)
 	defer t.Descend()()
 	item := func(key Value) func() Value { return func() Value { return t.Formula("$[$]", source(), key) } }
 	switch v := v.(type) {
 	case Str:
-		if secret && v != "" {
+		if hidden && v != "" {
 			u := source().(*Unknown)
 			u.present = true
 			return u
 		}
 	case *List:
 		for i := range v.Items {
-			v.Items[i] = t.hide(v.Items[i], item(Int(i)), secret)
+			v.Items[i] = t.hide(v.Items[i], item(Int(i)), hidden)
 		}
 	case *Dict:
 		for i, e := range v.entries {
 			if name, _ := e.key.(Str); e.key != nil {
-				v.entries[i].value = t.hide(e.value, item(e.key), secret || namesSecret(string(name)))
+				v.entries[i].value = t.hide(e.value, item(e.key), hidden || secret.Named(string(name)))
 			}
 		}
 	}
 	return v
-}
-
-func namesSecret(key string) bool {
-	key = strings.Map(func(c rune) rune {
-		if !unicode.IsLetter(c) {
-			return -1
-		}
-		return unicode.ToLower(c)
-	}, key)
-	endings := []string{"password", "passwd", "pwd", "passphrase", "secret", "token", "apikey", "accesskey", "accesskeyid", "secretkey", "privatekey", "credentials"}
-	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(key, ending) })
 }
 
 // An origin says how a file was opened. Its encoding is nil if none was named.

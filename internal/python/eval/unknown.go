@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/secret"
 )
 
 // A Kind says how an [Unknown] is computed.
@@ -314,7 +316,7 @@ func describe(v Value, depth int) string {
 	}
 	switch v := v.(type) {
 	case Str:
-		if runes := []rune(v[:min(len(v), 200)]); len(runes) > 40 {
+		if runes := []rune(secret.Mask(string(v[:min(len(v), 200)]))); len(runes) > 40 {
 			v = Str(runes[:40]) + "..."
 		}
 		return quote(string(v))
