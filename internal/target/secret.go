@@ -26,10 +26,10 @@ func isDatabricksSecret(text string) bool {
 	return strings.HasPrefix(text, "{{secrets/") && strings.HasSuffix(text, "}}")
 }
 
-// plainSecrets yields the name of each credential that v spells out, whether in
+// plainSecrets yields the name and the value of each credential that v spells out, whether in
 // a dict or after a flag in a list.
-func plainSecrets(v dag.Value) iter.Seq[string] {
-	return func(yield func(string) bool) {
+func plainSecrets(v dag.Value) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
 		for part := range dag.Walk(v) {
 			entries, _ := part.(dag.Dict)
 			words, _ := part.(dag.List)
@@ -42,7 +42,7 @@ func plainSecrets(v dag.Value) iter.Seq[string] {
 				}
 			}
 			for _, e := range entries {
-				if text, _ := e.Value.(dag.String); text != "" && !isDatabricksSecret(string(text)) && namesSecret(e.Key) && !yield(e.Key) {
+				if text, _ := e.Value.(dag.String); text != "" && !isDatabricksSecret(string(text)) && namesSecret(e.Key) && !yield(e.Key, string(text)) {
 					return
 				}
 			}
@@ -50,11 +50,12 @@ func plainSecrets(v dag.Value) iter.Seq[string] {
 	}
 }
 
-// warnOfSecrets warns of each credential that the source's task spells out. The
-// job needs it, so it is carried over.
-func (t Task) warnOfSecrets() {
-	for name := range plainSecrets(t.Node.Attrs) {
-		if t.first("secret " + name) {
+// warnOfSecrets warns of each credential that the source's task spells out, and
+// that is carried over into the written arguments.
+func (t Task) warnOfSecrets(written dag.Dict) {
+	for name, value := range plainSecrets(t.Node.Attrs) {
+		// Quoting may have changed the value, or a platform the name.
+		if all := written.String(); (strings.Contains(all, name) || strings.Contains(all, value)) && t.first("secret " + name) {
 			t.Report(dag.Warningf(t.Node.Pos, "platform-secret", "the source spells out the value of %s in task %q, so the result does too", name, t.Node.ID).
 				WithRemedy("Write {{ conn.ID.password }} or {{ var.value.NAME }} in its place."))
 		}

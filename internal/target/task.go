@@ -25,9 +25,7 @@ type Platform struct {
 // Bind adapts convert to a field of [spark.Platform].
 func Bind[T any](p Platform, convert func(Task, T) error) func(*transform.Rewriter, dag.Node, T) error {
 	return func(r *transform.Rewriter, n dag.Node, neutral T) error {
-		t := Task{Node: n, platform: p, r: r}
-		t.warnOfSecrets()
-		return convert(t, neutral)
+		return convert(Task{Node: n, platform: p, r: r}, neutral)
 	}
 }
 
@@ -42,6 +40,7 @@ type Task struct {
 func (t Task) Write(operator string, args ...any) error {
 	class := airflow.Class(operator)
 	attrs := Merge(Dict(args...), Configured(t.platform.Defaults[class.ShortName()]))
+	t.warnOfSecrets(attrs)
 	t.r.Add(dag.Node{ID: t.Node.ID, Class: class, Attrs: attrs})
 	return nil
 }
