@@ -79,7 +79,7 @@ func Uses(v dag.Value, names ...string) iter.Seq[Use] {
 }
 
 // Rename replaces names of the template context in a split value by the Jinja
-// operands that with maps them to.
+// operands that with maps them to. A key "name.attribute" replaces both.
 func Rename(v dag.Value, with map[string]string) dag.Value {
 	return dag.Replace(v, func(v dag.Value) dag.Value {
 		e, ok := v.(dag.Expr)
@@ -90,10 +90,14 @@ func Rename(v dag.Value, with map[string]string) dag.Value {
 		s, at := sourceOfExpr(e), 0
 		hole := func(v dag.Value) { b.hole(Rename(v, with)) }
 		for tokens, i := range freeNames(tagsOf(e)) {
-			if operand, ok := with[tokens[i].text]; ok {
+			name, last := tokens[i].text, i
+			if dotted := name + textAt(tokens, i+1) + textAt(tokens, i+2); textAt(tokens, i+1) == "." && with[dotted] != "" {
+				name, last = dotted, i+2
+			}
+			if operand, ok := with[name]; ok {
 				s.each(span{at, tokens[i].start}, b.text, hole)
 				b.text(operand)
-				at = tokens[i].end
+				at = tokens[last].end
 			}
 		}
 		s.each(span{at, len(s.text)}, b.text, hole)

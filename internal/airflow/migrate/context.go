@@ -6,7 +6,6 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
-	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
 // Successor tells whether Airflow 3 removed a name from the context of tasks. If
@@ -79,17 +78,18 @@ func Leftovers(pos dag.Pos, v dag.Value, macros dag.Dict) dag.Diagnostics {
 }
 
 // RenameRunDate gives the date of the run its new name in a split template.
-func RenameRunDate(v dag.Value) dag.Value {
-	const old = "dag_run.execution_date"
-	return dag.Replace(v, func(v dag.Value) dag.Value {
-		e, ok := v.(dag.Expr)
-		if !ok || e.Lang != model.Jinja || !strings.HasPrefix(e.Text[0], old) {
-			return nil
+// macros holds the DAG's own names.
+func RenameRunDate(v dag.Value, macros dag.Dict) dag.Value {
+	successors := map[string]string{}
+	for use := range jinja.Uses(v, "ti", "task_instance", "dag_run") {
+		if len(use.Path) > 1 && use.Path[1] == "execution_date" && macros.Get(use.Path[0]) == nil {
+			successors[use.Path[0]+".execution_date"] = "dag_run.logical_date"
 		}
-		e.Text = slices.Clone(e.Text)
-		e.Text[0] = "dag_run.logical_date" + e.Text[0][len(old):]
-		return e
-	})
+	}
+	if len(successors) == 0 {
+		return v
+	}
+	return jinja.Rename(v, successors)
 }
 
 // LeftoversInText is Leftovers for text that may be a template.

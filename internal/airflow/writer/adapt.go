@@ -223,7 +223,7 @@ func (w *writer) renameContext(t *task, v dag.Value) dag.Value {
 	if successors != nil {
 		v = jinja.Rename(v, successors)
 	}
-	v = migrate.RenameRunDate(v)
+	v = migrate.RenameRunDate(v, macros)
 	w.report(migrate.Leftovers(w.pos, v, macros)...)
 	return v
 }
