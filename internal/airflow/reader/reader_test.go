@@ -138,6 +138,17 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+// TestHugeRange has a budget that would last for hours, were it spent step by step.
+func TestHugeRange(t *testing.T) {
+	options := Options{Limits: Limits{Steps: 1 << 39}}
+	for _, source := range []string{"sum(r)", "max(r)", "sum(i for i in r)", "[i for i in r if i < 0]", "sum(map(abs, filter(None, r)))"} {
+		_, err := readText(t.Context(), "r = range(10**12)\nx = "+source, options)
+		require.ErrorContains(t, err, "--limit steps=", source)
+	}
+	_, err := readText(t.Context(), "r = range(10**12)\nx = any(r), next(i for i in r), list(zip(r, 'ab'))", options)
+	require.NoError(t, err)
+}
+
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	go cancel()

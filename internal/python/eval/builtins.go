@@ -69,7 +69,7 @@ func builtinFunc(name string) function {
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 1, "iterable", "start")
 			total := cmp.Or(args[1], Value(Int(0)))
-			for item := range t.iterate(args[0], "the sum") {
+			for item := range t.drain(args[0], "the sum") {
 				total = t.binary("+", total, item)
 			}
 			return total

@@ -314,10 +314,11 @@ func (t *Thread) comprehension(e *syntax.Comprehension) Value {
 		t.frame = outer
 	}
 
-	switch e.Kind {
-	case syntax.Generator:
-		return t.newIterator(func(yield func(Value) bool) { run(func() bool { return yield(t.eval(e.Elt)) }) })
-	case syntax.ListComp:
+	if e.Kind == syntax.Generator {
+		return t.newIterator(func(yield func(Value) bool) { run(func() bool { return yield(t.eval(e.Elt)) }) }).over(source)
+	}
+	t.afford(source)
+	if e.Kind == syntax.ListComp {
 		list := t.NewList(nil)
 		run(func() bool {
 			list.Items = append(list.Items, t.eval(e.Elt))

@@ -79,11 +79,37 @@ func (t *Thread) length(v Value) int {
 // Items returns, in a new slice, what looping over v gives.
 func (t *Thread) Items(v Value) []Value {
 	var items []Value
-	for item := range t.iterate(v, "the number of items") {
+	for item := range t.drain(v, "the number of items") {
 		items = append(items, item)
 		t.checkSize(len(items))
 	}
 	return items
+}
+
+// drain is iterate for a caller that takes every item. It refuses at once what
+// is sure to outlast the budget.
+func (t *Thread) drain(v Value, what string) iter.Seq[Value] {
+	t.afford(v)
+	return t.iterate(v, what)
+}
+
+func (t *Thread) afford(items Value) {
+	if steps := leastSteps(items); steps > t.limits.Steps {
+		t.Spend(steps)
+	}
+}
+
+// leastSteps returns a lower bound on the cost of taking every item of v.
+func leastSteps(v Value) int {
+	switch v := v.(type) {
+	case span:
+		return v.len()
+	case *iterator:
+		if v.pull == nil {
+			return v.least
+		}
+	}
+	return 0
 }
 
 // iterate returns the items of v, on which what depends.

@@ -55,7 +55,7 @@ func iteratorFunc(name string) function {
 				for row := range rows.source {
 					yield(t.Call(f, Args{Pos: row.(*Tuple).Items}))
 				}
-			})
+			}).over(rows)
 		}
 	case "filter":
 		return func(t *Thread, a Args) Value {
@@ -67,7 +67,7 @@ func iteratorFunc(name string) function {
 						yield(item)
 					}
 				}
-			})
+			}).over(args[1])
 		}
 	case "itertools.count":
 		return func(t *Thread, a Args) Value {
@@ -116,7 +116,17 @@ func (t *Thread) iterator(v Value) *iterator {
 	if it, ok := v.(*iterator); ok {
 		return it
 	}
-	return t.newIterator(t.iterate(v, "the loop"))
+	return t.newIterator(t.iterate(v, "the loop")).over(v)
+}
+
+// over notes that it goes on until one of its sources ends, and returns it.
+func (it *iterator) over(sources ...Value) *iterator {
+	for i, source := range sources {
+		if steps := leastSteps(source); i == 0 || steps < it.least {
+			it.least = steps
+		}
+	}
+	return it
 }
 
 func (t *Thread) zip(sources []Value) *iterator {
@@ -135,5 +145,5 @@ func (t *Thread) zip(sources []Value) *iterator {
 			}
 			yield(NewTuple(row...))
 		}
-	})
+	}).over(sources...)
 }

@@ -120,7 +120,7 @@ func toolFunc(name string) function {
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 2, "function", "iterable", "initial")
 			total := args[2]
-			for item := range t.iterate(args[1], "the loop") {
+			for item := range t.drain(args[1], "the loop") {
 				if total != nil {
 					item = t.Call(args[0], Args{Pos: []Value{total, item}})
 				}

@@ -111,7 +111,7 @@ func (d *Dict) values() []Value {
 // update adds to d the entries of a mapping or the pairs of a sequence, or to a set its items.
 func (t *Thread) update(d *Dict, source Value) {
 	if d.IsSet {
-		source = t.newSet(t.iterate(source, "the set"))
+		source = t.newSet(t.drain(source, "the set"))
 	}
 	if names, ok := source.(*namespace); ok {
 		source = names.dict(t)
@@ -187,7 +187,7 @@ func setMethod(set *Dict, name string) function {
 		return func(t *Thread, a Args) Value {
 			result := Value(t.CopyDict(set))
 			for _, other := range a.Pos {
-				result = t.binary(op, result, t.newSet(t.iterate(other, "the set")))
+				result = t.binary(op, result, t.newSet(t.drain(other, "the set")))
 			}
 			return result
 		}
@@ -208,7 +208,7 @@ func setMethod(set *Dict, name string) function {
 	case "difference":
 		return combine("-")
 	case "issubset":
-		return func(t *Thread, a Args) Value { return Bool(t.subset(set, t.newSet(t.iterate(t.only(a), "the set")))) }
+		return func(t *Thread, a Args) Value { return Bool(t.subset(set, t.newSet(t.drain(t.only(a), "the set")))) }
 	}
 	return nil
 }

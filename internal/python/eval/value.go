@@ -53,6 +53,7 @@ type iterator struct {
 	source  iter.Seq[Value]
 	pull    func() (Value, bool) // made by the first call of next
 	running bool
+	least   int // the steps that all its items cost at least
 }
 
 // A Builtin is a function written in Go.
