@@ -22,8 +22,10 @@ func (p *plan) lowerTerminate(t *task) {
 			}
 		case c.refused && !p.config.Partial: // that may be the task that waits
 		case s.finished < len(s.jobs) || s.open() && outlives || s.unsure && s.strands:
-			t.report(dag.Warningf(dag.Pos{}, "emr-terminate-waits", "on EMR, task %q can cancel steps of %q that have not ended; it now waits for them", t.ID, s.task.ID).
-				WithRemedy("Watch the last step directly before it, as with xcom_pull(task_ids=%q)[-1], or remove the steps that should not run.", s.task.ID))
+			if s.finished < len(s.jobs) || s.open() && outlives || !q.sawEnd(s.behind) {
+				t.report(dag.Warningf(dag.Pos{}, "emr-terminate-waits", "on EMR, task %q can cancel steps of %q that have not ended; it now waits for them", t.ID, s.task.ID).
+					WithRemedy("Watch the last step directly before it, as with xcom_pull(task_ids=%q)[-1], or remove the steps that should not run.", s.task.ID))
+			}
 			running = append(running, p.drained(s))
 		}
 	}

@@ -47,6 +47,15 @@ func (q *queue) find(l *lane) (standing, bool) {
 	return standing{lane: l}, false
 }
 
+// sawEnd reports whether each of the lanes is known to have ended by a wait of its own.
+func (q *queue) sawEnd(lanes []standing) bool {
+	return !slices.ContainsFunc(lanes, func(before standing) bool {
+		s, _ := q.find(before.lane)
+		s.passed = false
+		return s.running()
+	})
+}
+
 // longestQueue is how many steps EMR lets wait or run on one cluster.
 const longestQueue = 256
 
