@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/airflow/writer"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
 // A File is the content of a DAG file. To write other graphs with the user's
@@ -63,4 +65,38 @@ func Read(ctx context.Context, fsys fs.FS, path string, opts ReadOptions) (*File
 	}
 	origin := &writer.Origin{Result: *r, Folder: fsys, Path: path, Options: options}
 	return &File{DAGs: slices.Clone(r.DAGs), Diagnostics: r.Diagnostics, Supporting: r.Supporting, origin: origin}, nil
+}
+
+// Definition returns what the file computes for a [dag.Symbol] without a module,
+// and where. The value is nil if that is not known.
+func (f *File) Definition(name string) (dag.Value, dag.Pos) {
+	if f.origin != nil {
+		for _, d := range slices.Backward(f.origin.Source.Definitions) {
+			if !slices.Contains(d.Binds, name) {
+				continue
+			}
+			if d.Value == nil {
+				return assigned(d.Code, name), d.Pos
+			}
+			return d.Value, d.Pos
+		}
+	}
+	return nil, dag.Pos{}
+}
+
+// assigned returns what code last assigns to name, or nil.
+func assigned(code, name string) (value dag.Value) {
+	module, err := syntax.Parse(context.Background(), []byte(code), syntax.Limits{Size: len(code)})
+	if err != nil {
+		return nil
+	}
+	for _, statement := range module.Body {
+		syntax.Inspect(statement, func(n syntax.Node) bool {
+			if a, ok := n.(*syntax.Assign); ok && len(a.Targets) == 1 && a.Value != nil && module.Text(a.Targets[0]) == name {
+				value = dag.Expr{Lang: model.Python, Text: []string{module.Text(a.Value)}}
+			}
+			return true
+		})
+	}
+	return value
 }

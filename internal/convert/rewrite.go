@@ -51,6 +51,7 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 	for i, g := range file.DAGs {
 		file.DAGs[i] = c.apply(ctx, f, g)
 	}
+	spellUnknowns(file, f.Diagnostics)
 	if f.Status == Refused || slices.ContainsFunc(file.DAGs, refersToOtherDAGs) {
 		return nil
 	}

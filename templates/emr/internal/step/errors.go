@@ -19,7 +19,7 @@ func notKnown(subject string, v dag.Value) dag.Diagnostic {
 	case nil:
 		return invalid("%s missing", subject)
 	case dag.Symbol:
-		return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "%s %v, whose value is computed only when Airflow loads the file", subject, v).
+		return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "%s %v%s", subject, v, text.ComputedOnLoad).
 			WithRemedy("See where %v is assigned. A file that it is read from must lie in the DAG folder, and a Variable that is read as JSON can be supplied with --var.", v)
 	case dag.Concat, dag.Expr, dag.Call:
 		return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "%s known only at run time, from %s", subject, text.Show(v)).
