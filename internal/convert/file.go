@@ -27,13 +27,14 @@ type File struct {
 	Diagnostics dag.Diagnostics
 	Requires    Requirements
 
-	source      *source
-	destination string
-	read        *airflow.File       // until it is written
-	output      []byte              // nil for a file that is copied from its source
-	supporting  []string            // the files that its reading opened
-	imports     map[string]bool     // each word of its output's import statements
-	results     []*transform.Result // only for the before/after page
+	source       *source
+	destination  string
+	read         *airflow.File       // until it is written
+	output       []byte              // nil for a file that is copied from its source
+	supporting   []string            // the files that its reading opened
+	imports      map[string]bool     // each word of its output's import statements
+	mappedParams map[[2]string]bool  // by DAG id and name; see noteMappedParams
+	results      []*transform.Result // only for the before/after page
 }
 
 // A DAG is what is remembered of a DAG once its file is written.

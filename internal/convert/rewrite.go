@@ -119,6 +119,7 @@ func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Grap
 		f.Status = Converted
 	}
 	f.DAGs = append(f.DAGs, DAG{ID: to.Name, SourceID: from.Name, Moved: movedTasks(result), pos: from.Pos, file: f.source.pos().File})
+	f.noteMappedParams(g, to.Name, replaced)
 	f.Verdict = f.Verdict.And(result.Verdict)
 	f.report(c.Template.advise(result.Graph, replaced, from.Name != to.Name)...)
 	return result.Graph

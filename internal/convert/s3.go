@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -25,7 +26,16 @@ func (c *conversion) findS3(ctx context.Context, f *File, graphs []*dag.Graph, o
 	}
 	s := s3Search{Template: c.Template, reported: map[string]bool{}, inGraph: map[string]bool{}}
 	for _, g := range graphs {
-		s.searchNode(dag.Node{Attrs: dag.Dict{{Key: "params", Value: g.Header().Attrs.Get("params")}}, Pos: g.Header().Pos})
+		params, _ := g.Header().Attrs.Get("params").(dag.Dict)
+		for _, p := range params {
+			if !f.mappedParams[[2]string{g.Header().Name, p.Key}] {
+				s.searchNode(dag.Node{Attrs: dag.Dict{{Key: "params", Value: p.Value}}, Pos: g.Header().Pos})
+				continue
+			}
+			for bucket := range s3Locations(p.Value.String()) {
+				s.inGraph[bucket] = true
+			}
+		}
 		for _, n := range g.Nodes() {
 			s.searchNode(n)
 		}
@@ -37,6 +47,23 @@ func (c *conversion) findS3(ctx context.Context, f *File, graphs []*dag.Graph, o
 		}
 	}
 	return s.found
+}
+
+// noteMappedParams records the parameters of a source DAG that only replaced tasks
+// use. Those tasks have their locations mapped, even where the default is not.
+func (f *File) noteMappedParams(source *dag.Graph, dagID string, replaced map[string]bool) {
+	if source.Header().Attrs.Get("params") == nil {
+		return
+	}
+	if f.mappedParams == nil {
+		f.mappedParams = map[[2]string]bool{}
+	}
+	for _, n := range source.Nodes() {
+		for name := range text.ParamsIn(n.Attrs) {
+			mapped, seen := f.mappedParams[[2]string{dagID, name}]
+			f.mappedParams[[2]string{dagID, name}] = replaced[n.ID] && (mapped || !seen)
+		}
+	}
 }
 
 func (s *s3Search) searchNode(n dag.Node) {

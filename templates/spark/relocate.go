@@ -1,12 +1,10 @@
 package spark
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/resolve"
@@ -44,7 +42,7 @@ func (s *storage) relocate(rw *transform.Rewriter, n dag.Node) error {
 		}
 		moved.Attrs = n.Attrs.With(taskAttr, wait.Node(n.ID).Attrs.Get(taskAttr))
 	} else {
-		moved.Attrs = n.Attrs.With(taskAttr, r.move(n.Attrs.Get(taskAttr)))
+		moved.Attrs = n.Attrs.With(taskAttr, r.move(r.deferArgs(n)))
 	}
 	if r.old.Task != nil {
 		moved.Attrs = moved.Attrs.With("params", r.new.Task)
@@ -105,7 +103,7 @@ func (s *storage) hasEntry(v dag.Value) bool {
 // header, and returns the parameters with these mapped.
 func (r relocation) mapDAGParams(n dag.Node) dag.Dict {
 	params := r.old.DAG
-	for name := range paramsIn(n.Attrs.Get(taskAttr)) {
+	for name := range text.ParamsIn(n.Attrs.Get(taskAttr)) {
 		old := params.Get(name)
 		if old == nil || r.old.Task.Get(name) != nil {
 			continue
@@ -127,31 +125,13 @@ func (r relocation) mapDAGParams(n dag.Node) dag.Dict {
 	return params
 }
 
-// paramsIn yields the name of each parameter that v uses.
-func paramsIn(v dag.Value) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for use := range jinja.Uses(v) {
-			if len(use.Path) > 1 && use.Path[0] == "params" && !yield(use.Path[1]) {
-				return
-			}
-		}
-		for part := range dag.Walk(v) {
-			if e, ok := part.(dag.Expr); ok && len(e.Holes) == 1 {
-				if name, ok := text.Param(e); ok && !yield(name) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // paramsOfOthers returns, for each parameter that a task other than the neutral
 // ones uses, the id of such a task.
 func paramsOfOthers(g *dag.Graph) map[string]string {
 	users := map[string]string{}
 	for _, n := range g.Nodes() {
 		if !n.Class.Is(taskClass) {
-			for name := range paramsIn(n.Attrs) {
+			for name := range text.ParamsIn(n.Attrs) {
 				users[name] = n.ID
 			}
 		}

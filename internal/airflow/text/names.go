@@ -1,6 +1,8 @@
 package text
 
 import (
+	"iter"
+
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
@@ -89,4 +91,22 @@ func Only(v dag.Value) dag.Value {
 		return parts[0]
 	}
 	return v
+}
+
+// ParamsIn yields the name of each parameter that v uses.
+func ParamsIn(v dag.Value) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for use := range jinja.Uses(v) {
+			if len(use.Path) > 1 && use.Path[0] == "params" && !yield(use.Path[1]) {
+				return
+			}
+		}
+		for part := range dag.Walk(v) {
+			if e, ok := part.(dag.Expr); ok && len(e.Holes) == 1 {
+				if name, ok := Param(e); ok && !yield(name) {
+					return
+				}
+			}
+		}
+	}
 }
