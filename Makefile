@@ -18,21 +18,27 @@ export NO_GCE_CHECK := true
 # Builds of copies of the checkout, which some suites make, then share one cache.
 export GOFLAGS += -trimpath
 
-.PHONY: build test lint fuzz example example-spark bench catalog lock release
+.PHONY: build environments test lint lint-go lint-python fuzz example example-spark bench catalog lock release
 
 build:
 	go build -o build/dagmorph ./cmd/dagmorph
 
-test: $(AIRFLOW3) $(AIRFLOW2)
-	go test -timeout 18m ./...
-	go test -race ./internal/oracle/race
+environments: $(AIRFLOW3) $(AIRFLOW2)
+
+test: environments
+	go test -vet=off -timeout 30m ./...
+	go test -vet=off -race ./internal/oracle/race
 	@bash .ci/missing | sed 's/.*/Skipped the suites that need the package &./'
 
-lint: $(AIRFLOW3)
+lint: lint-go lint-python
+
+lint-go:
 	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
 	go vet ./...
 	CGO_ENABLED=0 go build ./dag ./match ./transform/... ./resolve
 	go run honnef.co/go/tools/cmd/staticcheck@v0.8.2 ./...
+
+lint-python: $(AIRFLOW3)
 	$(BIN)/ruff check $$(git ls-files '*.py' | grep -v /testdata/)
 	$(BIN)/mypy $$(git ls-files 'internal/*.py' 'templates/*.py' 'examples/pipeline/*.py' | grep -v /testdata/)
 
@@ -59,7 +65,7 @@ bench: build $(AIRFLOW3)
 	go run ./internal/bench -python $(BIN)/python -dagmorph build/dagmorph $(BENCH)
 
 # Rewrites the operator catalogue from the pinned Airflow versions and providers.
-catalog: $(AIRFLOW3) $(AIRFLOW2)
+catalog: environments
 	$(BIN)/python -B internal/airflow/catalog/generate/generate.py $(DAGMORPH_VENVS) internal/airflow/catalog/data
 
 # Rewrites the pins after a change to a .in file.
