@@ -18,8 +18,12 @@ var ErrStepLimit = errors.New("step limit reached")
 // call; keep its [Match.Clone].
 func (p *Pattern) Each(ctx context.Context, g *dag.Graph, yield func(Match) bool) error {
 	s := newSearch(ctx, p, g)
+	visit := yield
+	if p.guards != nil {
+		visit = func(m Match) bool { return m.failedGuard() != nil || yield(m) }
+	}
 	s.found = func() {
-		if m := s.match(); (p.guards == nil || m.failedGuard() == nil) && !yield(m) {
+		if !visit(Match{p, g, s.nodes}) {
 			s.retreat = everything
 		}
 	}
@@ -176,18 +180,28 @@ func (s *search) fits(st *step, node dag.Index) bool {
 	if s.pattern.extraEdges {
 		careParents, careChildren = st.parents, st.children
 	}
+	if len(parents)+len(children) <= longestScan {
+		return s.scan(parents)&careParents == st.parents && s.scan(children)&careChildren == st.children
+	}
 	return s.among(parents, careParents) == st.parents && s.among(children, careChildren) == st.children
 }
 
-// among returns those of vars whose nodes are in the sorted list. It scans a
-// short list and searches a long one, so that a hub costs no more than any node.
+// longestScan is the length past which a list is searched, so that a hub costs no
+// more than any node.
+const longestScan = 16
+
+// scan returns the variables whose nodes are in the list.
+func (s *search) scan(list []dag.Index) (found varSet) {
+	for _, node := range list {
+		found |= 1 << (s.boundTo[node] & maxVars)
+	}
+	return found >> 1
+}
+
+// among returns those of vars whose nodes are in the sorted list.
 func (s *search) among(list []dag.Index, vars varSet) (found varSet) {
-	const longestScan = 16
 	if len(list) <= longestScan {
-		for _, node := range list {
-			found |= 1 << (s.boundTo[node] & maxVars)
-		}
-		return found >> 1 & vars
+		return s.scan(list) & vars
 	}
 	for ; vars != 0; vars &= vars - 1 {
 		if _, ok := slices.BinarySearch(list, s.nodes[vars.first()]); ok {
