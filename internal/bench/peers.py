@@ -1,7 +1,8 @@
 """Time one subgraph solver on one case: peers.py PEER CAP_SECONDS < case.json.
 
 Prints the seconds and the count of the peer's fastest mode as JSON. Building the
-peer's graph is not timed. If no mode ends within the cap, the count is -1.
+peer's graph is not timed. A mode is stopped once it is slower than an earlier one, so
+the likely winner goes first. If no mode ends within the cap, the count is -1.
 """
 
 import json
@@ -35,7 +36,7 @@ def rustworkx_modes(graph: Labelled, pattern: Labelled) -> dict[str, Search]:
         found = rustworkx.vf2_mapping(g, p, node_matcher=labels, subgraph=True, induced=True, id_order=id_order)
         return sum(1 for _ in found)
 
-    return {"VF2++ order": lambda: search(False), "id order": lambda: search(True)}
+    return {"id order": lambda: search(True), "VF2++ order": lambda: search(False)}
 
 
 def networkx_modes(graph: Labelled, pattern: Labelled) -> dict[str, Search]:
@@ -49,8 +50,8 @@ def networkx_modes(graph: Labelled, pattern: Labelled) -> dict[str, Search]:
     iso = networkx.isomorphism
     labels = iso.categorical_node_match("label", None)
     return {
-        "ISMAGS": lambda: sum(1 for _ in iso.ISMAGS(g, p, node_match=labels).find_isomorphisms(symmetry=False)),
         "VF2": lambda: sum(1 for _ in iso.DiGraphMatcher(g, p, node_match=labels).subgraph_isomorphisms_iter()),
+        "ISMAGS": lambda: sum(1 for _ in iso.ISMAGS(g, p, node_match=labels).find_isomorphisms(symmetry=False)),
     }
 
 
