@@ -49,6 +49,7 @@ type search struct {
 	floor   dag.Index      // the first node that a step after the first may bind
 	owner   []int32        // if not nil, by node: not 0 if it may not be bound
 	deepest func(st *step) // if not nil, told of each step that is about to be tried
+	sieve   sieve          // for the last step
 
 	// found is called for each full match. If it sets retreat, the search backs
 	// up to the latest of those variables and goes on with its next candidate.
@@ -119,13 +120,24 @@ func (s *search) from(plan []step, node dag.Index) {
 func (s *search) extend(plan []step, candidates []dag.Index) {
 	st, g := &plan[0], s.graph
 	bit, test := only(st.v), s.pattern.vars[st.v].matcher.node
+	sifting := len(plan) == 1 && len(candidates) > longestScan && st.earlier != 0
+	if sifting {
+		s.sieve.aim(s, st)
+	}
 	for _, node := range candidates {
 		if !s.spend() {
 			return
 		}
-		if s.admitted[g.ClassOf(node)]&bit == 0 || s.boundTo[node] != 0 || s.owner != nil && s.owner[node] != 0 ||
-			!s.fits(st, node) || test != nil && !test(g.Node(node)) {
+		if s.boundTo[node] != 0 || s.owner != nil && s.owner[node] != 0 {
 			continue
+		}
+		if !sifting || s.sieve.passed[node] != s.sieve.round {
+			if s.admitted[g.ClassOf(node)]&bit == 0 || !s.fits(st, node) || test != nil && !test(g.Node(node)) {
+				continue
+			}
+			if sifting {
+				s.sieve.note(g, node)
+			}
 		}
 		s.nodes[st.v], s.boundTo[node] = node, uint8(st.v+1)
 		if len(plan) > 1 {

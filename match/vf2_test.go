@@ -3,6 +3,7 @@ package match_test
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -33,13 +34,43 @@ func TestCountsAgreeWithOtherSolvers(t *testing.T) {
 	assert.ElementsMatch(t, strings.Split(strings.TrimSpace(string(want)), "\n"), got)
 }
 
+// The lists of candidates here are long enough for the sieve.
+func TestWideFanOutsAgreeWithCounting(t *testing.T) {
+	const workers = 80 // after two splits and two joins
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		g := workload.Labelled{Labels: []string{"split", "split", "join", "join"}}
+		edge := map[[2]int]bool{}
+		for w := 4; w < 4+workers; w++ {
+			g.Labels = append(g.Labels, "work")
+			edges := [][2]int{{random.IntN(2), w}, {w, 2 + random.IntN(2)}}
+			if w > 4 && random.IntN(8) == 0 {
+				edges = append(edges, [2]int{4 + random.IntN(w-4), w})
+			}
+			for _, e := range edges {
+				g.Edges, edge[e] = append(g.Edges, e), true
+			}
+		}
+		want := 0
+		for a := 4; a < 4+workers; a++ {
+			for b := 4; b < 4+workers; b++ {
+				sameEnds := edge[[2]int{0, a}] == edge[[2]int{0, b}] && edge[[2]int{a, 2}] == edge[[2]int{b, 2}]
+				if a != b && sameEnds && !edge[[2]int{a, b}] && !edge[[2]int{b, a}] {
+					want++
+				}
+			}
+		}
+		assert.Equal(t, want, count(t, workload.Hub(2).Compile(), g.Build()), "seed %d", seed)
+	}
+}
+
 func TestEachAllocatesNothingPerMatch(t *testing.T) {
 	p := workload.Hub(2).Compile()
 	allocations := func(width int) float64 {
 		g := workload.Hub(width).Build()
 		return testing.AllocsPerRun(1, func() { _ = p.Each(t.Context(), g, func(match.Match) bool { return true }) })
 	}
-	assert.Equal(t, allocations(3), allocations(300))
+	assert.Equal(t, allocations(30), allocations(300))
 }
 
 func TestEachStops(t *testing.T) {

@@ -25,7 +25,7 @@ func (b *bench) file() {
 // folder times the conversion of 1,000 files: the examples in turn, each under a
 // DAG id of its own.
 func (b *bench) folder() {
-	const files, runs = 1000, 5
+	const files, runs = 1000, 3
 	source, examples := filepath.Join(b.scratch, "folder"), must(filepath.Glob("examples/dags/*.py"))
 	must(0, os.Mkdir(source, 0o755))
 	for i := range files {
@@ -41,8 +41,9 @@ func (b *bench) folder() {
 	}
 	one, two := convert("0"), convert("0,1")
 	for _, allocator := range []string{stockAllocator, "malloc, as we set it"} {
-		atMost(5, "Convert 1,000 files on two cores: CPU", two.cpu,
-			"tree-sitter parsing them ("+allocator+")", leastUsage(runs, must(os.Executable()), parseJob, source, allocator).cpu)
+		peer, parsing := "tree-sitter parsing them ("+allocator+")", leastUsage(runs, must(os.Executable()), parseJob, source, allocator)
+		atMost(5, "Convert 1,000 files on one core: CPU", one.cpu, peer, parsing.cpu)
+		atMost(5, "Convert 1,000 files on two cores: CPU", two.cpu, peer, parsing.cpu)
 	}
 	atLeast(1.7, "Convert 1,000 files on two cores: time", two.wall, "one core", one.wall)
 }

@@ -27,6 +27,9 @@ func main() {
 	case millionJob:
 		rewriteAMillion()
 		return
+	case measureJob:
+		measure(flag.Args()[1:])
+		return
 	case parseJob:
 		parseFolder(flag.Arg(1), flag.Arg(2))
 		return
