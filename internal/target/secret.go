@@ -55,7 +55,7 @@ func plainSecrets(v dag.Value) iter.Seq2[string, string] {
 func (t Task) warnOfSecrets(written dag.Dict) {
 	for name, value := range plainSecrets(t.Node.Attrs) {
 		// Quoting may have changed the value, or a platform the name.
-		if all := written.String(); (strings.Contains(all, name) || strings.Contains(all, value)) && t.first("secret " + name) {
+		if all := written.String(); (strings.Contains(all, name) || strings.Contains(all, value)) && t.first("secret "+name) {
 			t.Report(dag.Warningf(t.Node.Pos, "platform-secret", "the source spells out the value of %s in task %q, so the result does too", name, t.Node.ID).
 				WithRemedy("Write {{ conn.ID.password }} or {{ var.value.NAME }} in its place."))
 		}
