@@ -60,6 +60,20 @@ func expanderOf(cmd *cobra.Command) application.Expander {
 	}
 }
 
+// linkDefinitions reads and validates definitions, and prints their warnings.
+func linkDefinitions(cmd *cobra.Command, paths []string) (*pipeline.System, error) {
+	defs, err := readDefinitions(cmd, paths)
+	if err != nil {
+		return nil, err
+	}
+	system, err := pipeline.Link(cmd.Context(), defs)
+	if err != nil {
+		return nil, err
+	}
+	printWarnings(cmd, system.Warnings())
+	return system, nil
+}
+
 // withRemainingFaults adds what validation finds in definitions that were read
 // only in part, so that one run shows everything.
 func withRemainingFaults(cmd *cobra.Command, defs pipeline.Definitions, faults dag.Diagnostics) dag.Diagnostics {

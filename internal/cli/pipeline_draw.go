@@ -5,7 +5,6 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/draw"
-	"github.com/dagmorph/dagmorph/dag/pipeline"
 )
 
 func newDraw() *cobra.Command {
@@ -19,15 +18,10 @@ func newDraw() *cobra.Command {
 		Example: "  dagmorph pipeline draw pipelines --format svg --open > pipelines.svg",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: action(func(cmd *cobra.Command, paths []string) error {
-			defs, err := readDefinitions(cmd, paths)
+			system, err := linkDefinitions(cmd, paths)
 			if err != nil {
 				return err
 			}
-			system, err := pipeline.Link(cmd.Context(), defs)
-			if err != nil {
-				return err
-			}
-			printWarnings(cmd, system.Warnings())
 			options := draw.Options{Closed: func(g dag.Group) bool { return !open && g.Attrs.Get("application_id") != nil }}
 			var picture []byte
 			switch format.word {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-
-	"github.com/dagmorph/dagmorph/dag/pipeline"
 )
 
 func newValidate() *cobra.Command {
@@ -15,15 +13,10 @@ func newValidate() *cobra.Command {
 		Example: "  dagmorph pipeline validate pipelines/",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: action(func(cmd *cobra.Command, paths []string) error {
-			defs, err := readDefinitions(cmd, paths)
+			_, err := linkDefinitions(cmd, paths)
 			if err != nil {
 				return err
 			}
-			system, err := pipeline.Link(cmd.Context(), defs)
-			if err != nil {
-				return err
-			}
-			printWarnings(cmd, system.Warnings())
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), "The definitions are valid.")
 			return err
 		}),
