@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/python/repr"
 )
 
 // Limits bound one rendering. A zero field takes its default.
@@ -103,4 +104,4 @@ func Quote(text string) string {
 }
 
 // Literal returns an expression whose value is text.
-func Literal(text string) string { return quoteString(text) }
+func Literal(text string) string { return repr.String(text) }

@@ -2,12 +2,12 @@ package jinja
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf16"
+
+	"github.com/dagmorph/dagmorph/internal/python/repr"
 )
 
 // str is Python's str.
@@ -36,10 +36,10 @@ func (r *renderer) repr(v value) string {
 	case int64:
 		return strconv.FormatInt(v, 10)
 	case float64:
-		return formatFloat(v)
+		return repr.Float(v)
 	case string:
 		r.spend(len(v) / 4)
-		return quoteString(v)
+		return repr.String(v)
 	case *list:
 		return "[" + r.join(v.items, ", ", r.repr) + "]"
 	case *group:
@@ -70,44 +70,6 @@ func (r *renderer) join(items []value, separator string, format func(value) stri
 		}
 		r.write(&b, format(item))
 	}
-	return b.String()
-}
-
-func formatFloat(f float64) string {
-	if size := math.Abs(f); size != 0 && (size < 1e-4 || size >= 1e16) {
-		return strconv.FormatFloat(f, 'e', -1, 64)
-	}
-	text := strconv.FormatFloat(f, 'f', -1, 64)
-	if !strings.Contains(text, ".") {
-		text += ".0"
-	}
-	return text
-}
-
-func quoteString(text string) string {
-	quote := '\''
-	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
-		quote = '"'
-	}
-	var b strings.Builder
-	b.WriteRune(quote)
-	for _, c := range text {
-		switch i := strings.IndexRune("\n\r\t", c); {
-		case c == quote || c == '\\':
-			b.WriteString(`\` + string(c))
-		case i >= 0:
-			b.WriteString(`\` + "nrt"[i:i+1])
-		case unicode.IsPrint(c):
-			b.WriteRune(c)
-		case c <= 0xff:
-			fmt.Fprintf(&b, `\x%02x`, c)
-		case c <= 0xffff:
-			fmt.Fprintf(&b, `\u%04x`, c)
-		default:
-			fmt.Fprintf(&b, `\U%08x`, c)
-		}
-	}
-	b.WriteRune(quote)
 	return b.String()
 }
 

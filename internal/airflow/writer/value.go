@@ -3,13 +3,13 @@ package writer
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/python/repr"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -81,17 +81,9 @@ func (w *writer) values(list []dag.Value, at place) []*code {
 
 func floatText(f float64) string {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
-		return `float("` + strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(f, 'g', -1, 64), "+")) + `")`
+		return `float("` + repr.Float(f) + `")`
 	}
-	format := byte('f')
-	if size := math.Abs(f); size >= 1e16 || size != 0 && size < 1e-4 {
-		format = 'e'
-	}
-	digits := strconv.FormatFloat(f, format, -1, 64)
-	if !strings.ContainsAny(digits, ".e") {
-		digits += ".0"
-	}
-	return digits
+	return repr.Float(f)
 }
 
 // keywords returns arguments, of which those whose names Python cannot spell

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dagmorph/dagmorph/internal/python/repr"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -236,7 +237,7 @@ func (t *Thread) extreme(a Args, largest bool) Value {
 // identifier returns name, which becomes part of a Formula.
 func (t *Thread) identifier(name string) string {
 	if !syntax.IsIdentifier(name) {
-		t.Unsupported("an attribute named %s", quote(name))
+		t.Unsupported("an attribute named %s", repr.String(name))
 	}
 	return name
 }

@@ -2,13 +2,13 @@ package eval
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/dagmorph/dagmorph/internal/python/repr"
 )
 
 // Str returns str(v): a Str or a *Text.
@@ -71,10 +71,10 @@ func (t *Thread) Repr(v Value) Value {
 	case Int:
 		return Str(strconv.FormatInt(int64(v), 10))
 	case Float:
-		return Str(formatFloat(float64(v)))
+		return Str(repr.Float(float64(v)))
 	case Str:
 		t.Spend(len(v) / 4)
-		return Str(quote(string(v)))
+		return Str(repr.String(string(v)))
 	case *List:
 		return join("[", reprs(v.Items), "]")
 	case *Tuple:
@@ -115,45 +115,6 @@ func (t *Thread) join(separator Value, items []Value) Value {
 		parts = append(parts, item)
 	}
 	return t.concat(parts...)
-}
-
-func quote(s string) string {
-	mark := '\''
-	if strings.Contains(s, "'") && !strings.Contains(s, `"`) {
-		mark = '"'
-	}
-	var b strings.Builder
-	b.WriteRune(mark)
-	for _, r := range s {
-		switch i := strings.IndexRune("\n\r\t", r); {
-		case r == mark || r == '\\':
-			b.WriteString(`\` + string(r))
-		case i >= 0:
-			b.WriteString(`\` + "nrt"[i:i+1])
-		case unicode.IsPrint(r):
-			b.WriteRune(r)
-		case r < 1<<8:
-			fmt.Fprintf(&b, `\x%02x`, r)
-		case r < 1<<16:
-			fmt.Fprintf(&b, `\u%04x`, r)
-		default:
-			fmt.Fprintf(&b, `\U%08x`, r)
-		}
-	}
-	b.WriteRune(mark)
-	return b.String()
-}
-
-func formatFloat(f float64) string {
-	switch size := math.Abs(f); {
-	case math.IsNaN(f) || math.IsInf(f, 0):
-		return strings.ToLower(strings.TrimPrefix(fmt.Sprint(f), "+"))
-	case size >= 1e16 || size < 1e-4 && size != 0:
-		return strconv.FormatFloat(f, 'e', -1, 64)
-	case f == math.Trunc(f):
-		return strconv.FormatFloat(f, 'f', 1, 64)
-	}
-	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
 // formatField returns the text of "{v!conversion:spec}".
@@ -256,7 +217,7 @@ func (t *Thread) layOut(v Value, l layout) Str {
 	case l.kind == '%':
 		digits = strconv.FormatFloat(100*f, 'f', precision, 64) + "%"
 	case l.kind == 0 && l.precision < 0:
-		digits = formatFloat(f)
+		digits = repr.Float(f)
 	}
 	if digits == "" {
 		t.Unsupported("this format of a %s", v.Type())

@@ -3,6 +3,8 @@ package eval
 import (
 	"strconv"
 	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/python/repr"
 )
 
 // A formatter carries out str.format.
@@ -56,7 +58,7 @@ func (f *formatter) field(field string) Value {
 	}
 	v := f.args.Get(position, first)
 	if v == nil && position < 0 {
-		t.Raise("KeyError", "%s", quote(first))
+		t.Raise("KeyError", "%s", repr.String(first))
 	} else if v == nil {
 		t.Raise("IndexError", "replacement index %d out of range", position)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dagmorph/dagmorph/internal/python/repr"
 	"github.com/dagmorph/dagmorph/internal/secret"
 )
 
@@ -319,7 +320,7 @@ func describe(v Value, depth int) string {
 		if runes := []rune(secret.Mask(string(v[:min(len(v), 200)]))); len(runes) > 40 {
 			v = Str(runes[:40]) + "..."
 		}
-		return quote(string(v))
+		return repr.String(string(v))
 	case Int:
 		return fmt.Sprint(int64(v))
 	case NoneType:
