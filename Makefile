@@ -27,7 +27,9 @@ environments: $(AIRFLOW3) $(AIRFLOW2)
 
 test: environments
 	go test -vet=off -timeout 30m ./...
-	go test -vet=off -race ./internal/oracle/race
+	if [ "$$(go env CGO_ENABLED)" = 1 ] || [ -n "$$DAGMORPH_REQUIRE_ORACLES" ]; then \
+		go test -vet=off -race ./internal/oracle/race; \
+	else echo "Skipped the race detector, which needs cgo."; fi
 	@bash .ci/missing | sed 's/.*/Skipped the suites that need the package &./'
 
 lint: lint-go lint-python
@@ -35,7 +37,7 @@ lint: lint-go lint-python
 lint-go:
 	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
 	go vet ./...
-	CGO_ENABLED=0 go build ./dag ./match ./transform/... ./resolve
+	for os in linux darwin windows; do CGO_ENABLED=0 GOOS=$$os go build ./... || exit; done
 	go run honnef.co/go/tools/cmd/staticcheck@v0.8.2 ./...
 
 lint-python: $(AIRFLOW3)
@@ -81,7 +83,7 @@ ARCHIVE  = dagmorph-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
 release:
 	rm -rf $(DIST)/$(ARCHIVE)
-	go build -ldflags '-s -w' -o $(DIST)/$(ARCHIVE)/dagmorph ./cmd/dagmorph
+	CGO_ENABLED=0 go build -ldflags '-s -w' -o $(DIST)/$(ARCHIVE)/dagmorph ./cmd/dagmorph
 	cp -R README.md LICENSE docs examples $(DIST)/$(ARCHIVE)
 	tar -C $(DIST) -czf $(DIST)/$(ARCHIVE).tar.gz $(ARCHIVE)
 	rm -rf $(DIST)/$(ARCHIVE)

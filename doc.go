@@ -2,8 +2,8 @@
 // leaves the flow unchanged. The command in cmd/dagmorph uses it to turn an
 // Airflow DAG written for Amazon EMR into the same pipeline for another platform.
 //
-// This package is only the overview. The core is four packages, which need no cgo
-// and know no platform or file format:
+// This package is only the overview. The core is four packages, which know no
+// platform or file format:
 //
 //   - [github.com/dagmorph/dagmorph/dag] builds immutable graphs.
 //   - [github.com/dagmorph/dagmorph/match] finds nodes and sub-DAGs in them.

@@ -9,6 +9,4 @@
 // A node's class is the operator's current name with its ancestors, and its
 // attributes are the operator's arguments, those from default_args included.
 // An xcom_pull in a templated argument, and a task's .output, is a [dag.Ref].
-//
-// The package needs cgo for its Python parser.
 package airflow

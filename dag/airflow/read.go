@@ -86,7 +86,7 @@ func (f *File) Definition(name string) (dag.Value, dag.Pos) {
 
 // assigned returns what code last assigns to name, or nil.
 func assigned(code, name string) (value dag.Value) {
-	module, err := syntax.Parse(context.Background(), []byte(code), syntax.Limits{Size: len(code)})
+	module, err := syntax.Parse(context.Background(), []byte(code), syntax.Limits{Size: syntax.AnySize})
 	if err != nil {
 		return nil
 	}

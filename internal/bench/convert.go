@@ -2,15 +2,10 @@ package main
 
 import (
 	"fmt"
-	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
-
-	sitter "github.com/tree-sitter/go-tree-sitter"
-	python "github.com/tree-sitter/tree-sitter-python/bindings/go"
-
-	_ "github.com/dagmorph/dagmorph/internal/python/syntax" // for its allocator
 )
 
 // file times the conversion of one ordinary file, as a whole process. The peer
@@ -40,32 +35,11 @@ func (b *bench) folder() {
 		return leastUsage(runs, "sh", "-c", script, "sh", cores, b.dagmorph, source)
 	}
 	one, two := convert("0"), convert("0,1")
-	for _, allocator := range []string{stockAllocator, "malloc, as we set it"} {
-		peer, parsing := "tree-sitter parsing them ("+allocator+")", leastUsage(runs, must(os.Executable()), parseJob, source, allocator)
-		atMost(5, "Convert 1,000 files on one core: CPU", one.cpu, peer, parsing.cpu)
-		atMost(5, "Convert 1,000 files on two cores: CPU", two.cpu, peer, parsing.cpu)
-	}
+	// Ruff parses each file, resolves its names and applies its rules for Airflow.
+	const peer = "ruff check --select AIR"
+	ruff := filepath.Join(filepath.Dir(must(exec.LookPath(b.python))), "ruff")
+	linting := leastUsage(runs, ruff, "check", "--select", "AIR", "--isolated", "--no-cache", "--exit-zero", source)
+	atMost(10, "Convert 1,000 files on one core: CPU", one.cpu, peer, linting.cpu)
+	atMost(10, "Convert 1,000 files on two cores: CPU", two.cpu, peer, linting.cpu)
 	atLeast(1.7, "Convert 1,000 files on two cores: time", two.wall, "one core", one.wall)
-}
-
-// parseJob is the argument with which this program only parses a folder.
-const parseJob = "parse-folder"
-
-// stockAllocator is the slower allocator of tree-sitter's binding, which package
-// syntax replaces.
-const stockAllocator = "its Go binding's allocator"
-
-func parseFolder(dir, allocator string) {
-	if allocator == stockAllocator {
-		sitter.SetAllocator(nil, nil, nil, nil)
-	}
-	parser := sitter.NewParser()
-	must(0, parser.SetLanguage(sitter.NewLanguage(python.Language())))
-	for _, entry := range must(os.ReadDir(dir)) {
-		tree := parser.Parse(must(os.ReadFile(filepath.Join(dir, entry.Name()))), nil)
-		if tree.RootNode().HasError() {
-			log.Fatalf("%s does not parse", entry.Name())
-		}
-		tree.Close()
-	}
 }

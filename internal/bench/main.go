@@ -30,9 +30,6 @@ func main() {
 	case measureJob:
 		measure(flag.Args()[1:])
 		return
-	case parseJob:
-		parseFolder(flag.Arg(1), flag.Arg(2))
-		return
 	}
 	b.scratch = must(os.MkdirTemp("", "dagmorph-bench"))
 	defer os.RemoveAll(b.scratch)

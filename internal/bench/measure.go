@@ -37,7 +37,11 @@ func atMost[A amount](goal float64, work string, ours A, peer string, theirs A) 
 }
 
 func row(work string, ours fmt.Stringer, peer string, theirs fmt.Stringer, ratio, goal string, met bool) {
-	fmt.Printf("| %s | %v | %s | %v | %s | %s | %s |\n", work, ours, peer, theirs, ratio, goal, map[bool]string{true: "met", false: "**missed**"}[met])
+	verdict := "met"
+	if !met {
+		verdict = "**missed**"
+	}
+	fmt.Printf("| %s | %v | %s | %v | %s | %s | %s |\n", work, ours, peer, theirs, ratio, goal, verdict)
 }
 
 // fastest returns the least time that f takes in so many runs.

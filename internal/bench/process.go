@@ -6,7 +6,6 @@ import (
 	"log"
 	"os"
 	"os/exec"
-	"syscall"
 	"time"
 )
 
@@ -46,5 +45,5 @@ func measure(command []string) {
 		log.Fatalf("%s: %v\n%.2000s", cmd, err, &stderr)
 	}
 	wall, state := time.Since(start), cmd.ProcessState
-	fmt.Printf("%d %d %d\n", wall, state.UserTime()+state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss<<10)
+	fmt.Printf("%d %d %d\n", wall, state.UserTime()+state.SystemTime(), peakMemory(state))
 }

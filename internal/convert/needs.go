@@ -48,8 +48,8 @@ func checkNeeds(ctx context.Context, files []*File) {
 // which keeps only what its own DAGs use, may have dropped it.
 func checkBorrowed(ctx context.Context, f, lender *File) (found dag.Diagnostics) {
 	const remedy = "Move what the two share into a module that makes no DAG."
-	borrower, err1 := syntax.Parse(ctx, f.output, syntax.Limits{Size: len(f.output)})
-	lent, err2 := syntax.Parse(ctx, lender.output, syntax.Limits{Size: len(lender.output)})
+	borrower, err1 := syntax.Parse(ctx, f.output, syntax.Limits{Size: syntax.AnySize})
+	lent, err2 := syntax.Parse(ctx, lender.output, syntax.Limits{Size: syntax.AnySize})
 	if err := cmp.Or(err1, err2); err != nil {
 		return dag.DiagnosticsOf(err)
 	}

@@ -98,7 +98,7 @@ func (s *s3Search) searchNode(n dag.Node) {
 // searchCode reports the buckets that only the strings of the output's functions
 // and constants name, each where the source first does.
 func (s *s3Search) searchCode(ctx context.Context, output string, locate func(location string) dag.Pos) {
-	module, err := syntax.Parse(ctx, []byte(output), syntax.Limits{Size: len(output)})
+	module, err := syntax.Parse(ctx, []byte(output), syntax.Limits{Size: syntax.AnySize})
 	if err != nil {
 		return
 	}

@@ -7,6 +7,4 @@
 // Three kinds are built in. "simple" renders a folder of SQL and Python templates
 // of the project with its parameters. "filter" and "diff" do the same with
 // templates that come with dagmorph. An [Expander] takes further kinds.
-//
-// The package needs cgo for its Python parser.
 package application

@@ -75,8 +75,11 @@ func (r *reader) explainError(pos dag.Pos, err error) dag.Diagnostics {
 	if invalid, ok := errors.AsType[*syntax.Error](err); ok {
 		pos.Line, pos.Column = invalid.Line, invalid.Col
 		if invalid.Limit {
-			return dag.Diagnostics{dag.Errorf(pos, "limit", "%s", invalid.Msg).
-				WithRemedy("Simplify the file, or raise the limit with --limit nesting=VALUE.")}
+			d := dag.Errorf(pos, "limit", "%s", invalid.Msg)
+			if invalid.Raise == "" {
+				return dag.Diagnostics{d.WithRemedy("Split it into several statements.")}
+			}
+			return dag.Diagnostics{d.WithRemedy("Simplify the file, or raise the limit with --limit %s=VALUE.", invalid.Raise)}
 		}
 		if invalid.Encoding {
 			return dag.Diagnostics{dag.Errorf(pos, "syntax", "%s", invalid.Msg).WithRemedy("dagmorph reads Python files as UTF-8, whatever encoding they declare.")}

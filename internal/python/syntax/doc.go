@@ -1,10 +1,11 @@
-// Package syntax parses Python source into a small abstract syntax tree.
+// Package syntax parses Python 3.6 to 3.14 into a small abstract syntax tree.
 //
 // The tree has the shape of CPython's ast module, with what a source-to-source
 // tool needs besides: each node knows its bytes in the source, and the comments
-// above a statement can be looked up. [Uses] resolves scopes.
+// are kept. [Uses] resolves scopes.
 //
-// tree-sitter does the parsing. Its grammar is made for editors, so it accepts
-// some invalid programs and misreads a few valid ones; this package refuses the
-// first kind and repairs the second. No value here refers to C memory.
+// The parser descends recursively with one token of lookahead, and stops at the
+// first fault. It refuses all that CPython's parser does, and the commoner of
+// the faults that CPython finds only when it compiles, such as a repeated
+// keyword argument.
 package syntax

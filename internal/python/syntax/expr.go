@@ -58,6 +58,13 @@ type (
 		Parts []Expr
 	}
 
+	// A Template is one or more adjacent t-strings. It is written as an f-string
+	// is, but its value is not text.
+	Template struct {
+		Span
+		Text *FString
+	}
+
 	// A Field is "{x!r:spec}" in an f-string. "{x=}" is a String and then a Field.
 	Field struct {
 		Span
@@ -233,6 +240,7 @@ func (*Int) expr()           {}
 func (*Float) expr()         {}
 func (*String) expr()        {}
 func (*FString) expr()       {}
+func (*Template) expr()      {}
 func (*Field) expr()         {}
 func (*List) expr()          {}
 func (*Tuple) expr()         {}

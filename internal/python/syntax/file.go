@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,16 +15,6 @@ type File struct {
 	lines     []int  // the offset at which each line starts
 	multiline []Span // the outermost strings that hold a line break, in order
 }
-
-// An Error says where and why a source was refused.
-type Error struct {
-	Line, Col int // from 1; Col counts characters
-	Msg       string
-	Limit     bool // the source may be valid, but is past one of the [Limits]
-	Encoding  bool // the source may be valid, but in an encoding other than UTF-8
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("%d:%d: %s", e.Line, e.Col, e.Msg) }
 
 // Position returns the line and the column, in characters, of a byte offset.
 // Both count from 1.

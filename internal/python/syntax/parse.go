@@ -1,70 +1,33 @@
 package syntax
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/internal/textfile"
+	"golang.org/x/text/unicode/norm"
 )
-
-// Limits bound the input of [Parse]. A zero field means its default.
-type Limits struct {
-	Size  int // bytes of source; 64 MiB by default
-	Depth int // nesting of brackets, and of blocks; 200 by default
-}
-
-const (
-	// maxSize is what tree-sitter's 32-bit offsets can address, with room to spare.
-	maxSize = 1 << 31
-	// maxChain bounds the operators of one expression and the branches of one
-	// if statement. CPython gives up at a few thousand.
-	maxChain = 1 << 17
-)
-
-// A parser holds the state of one parse. Its methods report a fault by
-// panicking with a [bailout].
-type parser struct {
-	ctx    context.Context
-	limits Limits
-	file   *File
-	src    string
-
-	masked   []byte    // what stands for src before tree-sitter; see scanner
-	literals []literal // the strings that masked hides, in order
-}
-
-type bailout struct{ err error }
 
 // Parse parses a module from the bytes of a file, which may have a byte order
 // mark and any line endings. The error is an [*Error] or that of ctx.
-func Parse(ctx context.Context, data []byte, limits Limits) (_ *File, err error) {
-	limits.Size = min(cmp.Or(limits.Size, 64<<20), maxSize)
-	limits.Depth = cmp.Or(limits.Depth, 200)
+func Parse(ctx context.Context, data []byte, limits Limits) (*File, error) {
+	limits = limits.withDefaults()
 	if len(data) > limits.Size {
-		return nil, &Error{Line: 1, Col: 1, Limit: true, Msg: fmt.Sprintf("the file is larger than the limit of %d bytes", limits.Size)}
+		return nil, &Error{Line: 1, Col: 1, Limit: true, Raise: "file-size", Msg: fmt.Sprintf("the file is larger than the limit of %d bytes", limits.Size)}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	src, err := textfile.Decode(data)
 	if err != nil {
 		return nil, &Error{Line: 1, Col: 1, Msg: err.Error()}
 	}
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case bailout:
-			err = r.err
-		default:
-			panic(r)
-		}
-	}()
-	p := &parser{ctx: ctx, limits: limits, file: newFile(src), src: src}
-	p.checkEncoding()
-	p.scan()
-	p.file.Body = p.convert()
-	p.checkPlacement(p.file.Body, placement{})
+	p := &parser{scanner: scanner{ctx: ctx, limits: limits, file: newFile(src), src: src}}
+	if failed := catch(p.module); failed != nil {
+		return nil, failed.err
+	}
 	return p.file, nil
 }
 
@@ -83,90 +46,108 @@ func ParseExpr(ctx context.Context, text string, limits Limits) (Expr, *File, er
 	return nil, nil, &Error{Line: 1, Col: 1, Msg: "expected one expression"}
 }
 
-func (p *parser) fail(offset int, format string, args ...any) {
-	panic(bailout{p.errorAt(offset, format, args...)})
+// A parser holds the state of one parse. Each of its methods starts at the first
+// token of what it parses and stops at the token after that, or panics with a [*fault].
+type parser struct {
+	scanner
+	within    placement
+	depth     int    // of the operators that nest to the right, here
+	chain     int    // the longest chain of operators that nest to the left; see beginChain
+	branches  int    // the elif clauses around this place
+	abandoned *fault // what ended the last attempt that failed
 }
 
-func (p *parser) failLimit(offset int, format string, args ...any) {
-	err := p.errorAt(offset, format, args...)
-	err.Limit = true
-	panic(bailout{err})
+func (p *parser) module() {
+	p.checkEncoding()
+	p.indents = []indent{{}}
+	p.layout(newlineToken)
+	p.next()
+	for p.tok.kind != endToken {
+		p.file.Body = p.statement(p.file.Body)
+	}
+	p.file.Comments, p.file.multiline = p.comments, p.multiline
 }
 
-func (p *parser) failEncoding(offset int, format string, args ...any) {
-	err := p.errorAt(offset, format, args...)
-	err.Encoding = true
-	panic(bailout{err})
+// attempt runs parse, which stays within the logical line, and reports whether it
+// succeeded. If not, the parser is back where it was. Only the heads of statements
+// are attempted, so no token is read more than twice.
+func (p *parser) attempt(parse func()) bool {
+	before := *p
+	before.open = slices.Clone(p.open)
+	failed := catch(parse)
+	if failed == nil {
+		return true
+	}
+	if failed.final {
+		panic(failed)
+	}
+	*p = before
+	p.abandoned = failed
+	return false
 }
 
-func (p *parser) errorAt(offset int, format string, args ...any) *Error {
-	line, col := p.file.Position(min(offset, len(p.src)))
-	return &Error{Line: line, Col: col, Msg: fmt.Sprintf(format, args...)}
+// is reports whether the token is the given keyword, operator or delimiter.
+func (p *parser) is(text string) bool { return p.tok.text == text }
+
+// accept takes the token if it is the given one.
+func (p *parser) accept(text string) bool {
+	if !p.is(text) {
+		return false
+	}
+	p.next()
+	return true
 }
 
-func (p *parser) checkContext() {
-	if err := p.ctx.Err(); err != nil {
-		panic(bailout{err})
-	}
-}
-
-// checkEncoding refuses text that Python would not read as the same UTF-8.
-func (p *parser) checkEncoding() {
-	if at := strings.IndexByte(p.src, 0); at >= 0 {
-		p.fail(at, "the file holds a NUL byte; save it as UTF-8 text")
-	}
-	for at, r := range p.src {
-		if r == utf8.RuneError && !strings.HasPrefix(p.src[at:], string(utf8.RuneError)) {
-			p.failEncoding(at, "the byte 0x%02X is not UTF-8; save the file as UTF-8", p.src[at])
-		}
-	}
-	head := p.src
-	if len(p.file.lines) > 2 {
-		head = head[:p.file.lines[2]]
-	}
-	if !strings.Contains(head, "coding") || len(p.src) == utf8.RuneCountInString(p.src) {
-		return
-	}
-	declared := regexp.MustCompile(`\A(?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)`).FindStringSubmatchIndex(head)
-	if declared == nil {
-		return
-	}
-	name := head[declared[2]:declared[3]]
-	if !strings.HasPrefix(strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)), "utf8") {
-		p.failEncoding(declared[2], "the file declares the encoding %s but holds UTF-8; remove the declaration", name)
+func (p *parser) expect(text string) {
+	if !p.accept(text) {
+		p.unexpected("'" + text + "'")
 	}
 }
 
-// A placement says what encloses a statement.
-type placement struct{ function, loop bool }
+// since returns the span from start to the end of the last token taken.
+func (p *parser) since(start int) Span { return Span{start, p.end} }
 
-// checkPlacement refuses a return outside a function, and a break or a continue
-// outside a loop.
-func (p *parser) checkPlacement(body []Stmt, in placement) {
-	for _, s := range body {
-		switch s := s.(type) {
-		case *Return:
-			if !in.function {
-				p.fail(s.Start, "'return' outside a function")
-			}
-		case *Break, *Continue:
-			if !in.loop {
-				p.fail(s.Extent().Start, "'%s' outside a loop", p.file.Text(s))
-			}
-		case *FuncDef:
-			p.checkPlacement(s.Body, placement{function: true})
-		case *ClassDef:
-			p.checkPlacement(s.Body, placement{})
-		case *For:
-			p.checkPlacement(s.Body, placement{in.function, true})
-			p.checkPlacement(s.Else, in)
-		case *While:
-			p.checkPlacement(s.Body, placement{in.function, true})
-			p.checkPlacement(s.Else, in)
-		default:
-			for _, block := range Blocks(s) {
-				p.checkPlacement(block, in)
-			}
-		}
+// items parses a list with commas, which may be empty or end in one, and the
+// bracket that closes it.
+func (p *parser) items(closer string, item func()) {
+	if !p.accept(closer) {
+		item()
+		p.moreItems(closer, item)
 	}
+}
+
+// moreItems is items after the first item.
+func (p *parser) moreItems(closer string, item func()) {
+	for p.accept(",") && !p.is(closer) {
+		item()
+	}
+	if !p.accept(closer) {
+		p.unexpected("',' or '" + closer + "'")
+	}
+}
+
+// separated parses one item or more, with commas only between them.
+func separated[T any](p *parser, item func() T) []T {
+	items := []T{item()}
+	for p.accept(",") {
+		items = append(items, item())
+	}
+	return items
+}
+
+func (p *parser) name() *Name {
+	span := p.tok.Span
+	return &Name{Span: span, ID: p.identifier()}
+}
+
+func (p *parser) identifier() string {
+	if p.tok.kind != nameToken {
+		p.unexpected("a name")
+	}
+	text := p.tok.text
+	p.next()
+	if isASCII(text) {
+		return text
+	}
+	return norm.NFKC.String(text)
 }

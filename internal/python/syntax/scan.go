@@ -1,110 +1,168 @@
 package syntax
 
 import (
+	"context"
 	"strings"
 	"unicode/utf8"
 )
 
-// A scanner does the lexical half of the parse, where tree-sitter's grammar is
-// lax or wrong, and leaves a masked copy of the source in which those faults
-// cannot arise. The copy has the source's length, so offsets hold for both:
-//
-//   - a logical line is one line, without comments, indented by a space a level;
-//   - a name is a run of x, so that none is taken for a soft keyword, or for
-//     Python 2's print and exec;
-//   - a name that may start a subscript in an annotation is a run of 1, since the
-//     grammar of types covers only some expressions;
-//   - a star that unpacks a display in a bare tuple is a ~;
-//   - adjacent strings are one string that holds only its {fields}.
+// A token is one word of the source.
+type token struct {
+	Span
+	kind tokenKind
+	text string // empty for the kinds that give the layout
+}
+
+type tokenKind uint8
+
+const (
+	nameToken   tokenKind = iota // an identifier, or a soft keyword such as match
+	numberToken                  // not yet known to be well formed
+	quoteToken                   // the prefix and the opening quote of a string; the parser reads on from there
+	symbolToken                  // a keyword, an operator or a delimiter
+
+	newlineToken // the end of a logical line
+	indentToken
+	dedentToken
+	endToken
+)
+
+// A scanner yields the tokens of a source, one at a time.
 type scanner struct {
-	*parser
-	at      int
-	open    []int    // the offsets of the open brackets
+	ctx    context.Context
+	limits Limits
+	file   *File
+	src    string
+
+	tok   token // the first token that the parser has not taken
+	end   int   // where the last token before it ends, layout aside
+	at    int   // the first byte that is not scanned
+	count int   // of the tokens so far
+
+	open    []bracket
 	indents []indent // the open blocks, the module first
-	runes   map[string]rune
+	dedents int      // blocks that have ended, and whose tokens are still to come
+
+	comments, multiline []Span // see File
+}
+
+// A bracket is one that is open.
+type bracket struct {
+	offset int
+	field  bool // it is the brace of a field in an f-string
 }
 
 // An indent is the depth of a block, measured with tabs of eight columns and of
 // one. Python accepts only indentation that both measures order alike.
-type indent struct {
-	wide, narrow int
-	cases        bool // the block is the body of a match statement
-}
+type indent struct{ wide, narrow int }
 
-func (p *parser) scan() {
-	p.masked = []byte(p.src)
-	s := &scanner{parser: p, indents: []indent{{}}}
-	var opens, isMatch bool // what the line before was
-	for lines := 0; s.nextLine(opens, isMatch); lines++ {
-		if lines%4096 == 0 {
-			p.checkContext()
+// next moves to the next token.
+func (s *scanner) next() {
+	switch s.tok.kind {
+	case newlineToken:
+		if s.enter(s.indentation()) {
+			s.layout(indentToken)
+			return
 		}
-		start := s.at
-		first := s.src[start:s.wordEnd(start)]
-		last := s.tokens(0)
-		opens = s.src[last] == ':'
-		isMatch = opens && first == "match"
-		if isMatch || first == "case" && s.indents[len(s.indents)-1].cases {
-			copy(s.masked[start:], first)
-		}
+	case nameToken, numberToken, symbolToken:
+		s.end = s.tok.End
 	}
-	if opens {
-		s.fail(len(s.src), "expected an indented block")
+	switch {
+	case s.dedents > 0:
+		s.dedents--
+		s.layout(dedentToken)
+	case s.at == len(s.src) && s.tok.kind >= newlineToken:
+		s.layout(endToken)
+	default:
+		s.scan()
 	}
 }
 
-// nextLine moves to the first token of the next logical line, if there is one,
-// and checks its indentation. opens tells that the line before opened a block.
-func (s *scanner) nextLine(opens, cases bool) bool {
+func (s *scanner) layout(kind tokenKind) { s.tok = token{Span: Span{s.at, s.at}, kind: kind} }
+
+// scan reads a token within a logical line.
+func (s *scanner) scan() {
+	s.countToken()
+	s.space()
+	start, kind := s.at, symbolToken
+	switch c := s.byteAt(start); {
+	case isDigit(c) || c == '.' && isDigit(s.byteAt(start+1)):
+		kind = numberToken
+		s.number()
+	case isWordByte(c):
+		kind = s.word()
+	case isQuote(c):
+		kind = quoteToken
+		s.quote()
+	case c == 0 && len(s.open) > 0:
+		at := s.open[len(s.open)-1].offset
+		s.fail(at, "'%c' is never closed", s.src[at])
+	case c == 0 || c == '\n':
+		s.layout(newlineToken)
+		return
+	case c == '(' || c == '[' || c == '{':
+		s.push(bracket{offset: start})
+	case c == ')' || c == ']' || c == '}':
+		s.pop()
+	default:
+		s.at += s.operatorLength()
+	}
+	s.tok = token{Span{start, s.at}, kind, s.src[start:s.at]}
+}
+
+// indentation moves to the first token of the next logical line, and measures
+// what stands before it.
+func (s *scanner) indentation() indent {
+	var here, continued indent
 	for {
-		start, here := s.at, indent{cases: cases}
-		for ; s.at < len(s.src) && strings.IndexByte(blanks, s.src[s.at]) >= 0; s.at++ {
-			s.masked[s.at] = '\n'
-			switch s.src[s.at] {
-			case ' ':
-				here.wide, here.narrow = here.wide+1, here.narrow+1
-			case '\t':
-				here.wide, here.narrow = here.wide/8*8+8, here.narrow+1
-			case '\f':
-				here.wide, here.narrow = 0, 0
-			}
-		}
-		if s.peek() == '#' {
-			s.comment()
-		}
-		switch s.peek() {
-		case 0:
-			return false
-		case '\n':
+		switch s.byteAt(s.at) {
+		case ' ':
+			here = indent{here.wide + 1, here.narrow + 1}
 			s.at++
-			continue
-		case '\\':
-			s.fail(s.at, "a statement cannot start with a backslash")
+		case '\t':
+			here = indent{here.wide/8*8 + 8, here.narrow + 1}
+			s.at++
+		case '\f':
+			here = indent{}
+			s.at++
+		case '\n':
+			here, continued = indent{}, indent{}
+			s.at++
+		case '#':
+			s.comment()
+		case '\\': // the first one that is indented settles the depth
+			if continued.wide == 0 {
+				continued = indent{here.wide, here.wide}
+			}
+			s.continuation()
+		case 0:
+			return indent{}
+		default:
+			if continued.wide > 0 {
+				return continued
+			}
+			return here
 		}
-		s.enter(here, opens)
-		s.blank(max(start, s.at-len(s.indents)+1), s.at)
-		return true
 	}
 }
 
-// enter opens or closes blocks to reach the indentation of the current line.
-func (s *scanner) enter(here indent, opens bool) {
+// enter opens a block, and reports that it did, or closes blocks to reach the
+// given indentation.
+func (s *scanner) enter(here indent) (opened bool) {
 	const mixed = "tabs and spaces are mixed in a way that makes the indentation ambiguous"
 	top := s.indents[len(s.indents)-1]
-	switch {
-	case here.wide > top.wide && here.narrow <= top.narrow:
-		s.fail(s.at, mixed)
-	case here.wide > top.wide && !opens:
-		s.fail(s.at, "unexpected indent")
-	case here.wide <= top.wide && opens:
-		s.fail(s.at, "expected an indented block")
-	case opens && len(s.indents) > s.limits.Depth:
-		s.failLimit(s.at, "blocks are nested deeper than the limit of %d", s.limits.Depth)
-	case opens:
+	if here.wide > top.wide {
+		if here.narrow <= top.narrow {
+			s.fail(s.at, mixed)
+		}
+		if len(s.indents) > s.limits.Depth {
+			s.failLimit(s.at, "nesting", "blocks are nested deeper than the limit of %d", s.limits.Depth)
+		}
 		s.indents = append(s.indents, here)
-		return
+		return true
 	}
 	for here.wide < top.wide {
+		s.dedents++
 		s.indents = s.indents[:len(s.indents)-1]
 		top = s.indents[len(s.indents)-1]
 	}
@@ -114,92 +172,57 @@ func (s *scanner) enter(here indent, opens bool) {
 	if here.narrow != top.narrow {
 		s.fail(s.at, mixed)
 	}
-}
-
-// tokens scans to the end of the logical line or, if field is not zero, of the
-// expression in an f-string's field, whose brace is open bracket number field.
-// It returns the offset of the last token.
-func (s *scanner) tokens(field int) (last int) {
-	for last = s.at; ; {
-		s.space()
-		c, start := s.peek(), s.at
-		switch {
-		case c == 0 && len(s.open) > 0:
-			at := s.open[len(s.open)-1]
-			s.fail(at, "'%c' is never closed", s.src[at])
-		case c == 0 || c == '\n':
-			return last
-		case s.quoteAfterPrefix() >= 0:
-			s.strings()
-		case isDigit(c) || c == '.' && isDigit(s.byteAt(s.at+1)):
-			s.number()
-		case isWordByte(c):
-			s.word(s.masked[last])
-		case c == '*' && len(s.open) == 0 && s.unpacksLiteral(last):
-			s.masked[s.at] = '~'
-			s.at++
-		case strings.IndexByte("=!<>", c) >= 0 && s.byteAt(s.at+1) == '=':
-			s.at += 2
-		case field > 0 && len(s.open) == field && strings.IndexByte("}!:=", c) >= 0:
-			return last
-		case c == '(' || c == '[' || c == '{':
-			s.push()
-		case c == ')' || c == ']' || c == '}':
-			s.pop()
-		case strings.IndexByte("+-*/%@&|^~<>=.,:;", c) >= 0:
-			s.at++
-		default:
-			s.fail(s.at, "invalid character %q", c)
-		}
-		last = start
-	}
+	return false
 }
 
 // space skips what may stand between two tokens of a logical line.
 func (s *scanner) space() {
 	for {
-		switch c := s.peek(); {
-		case c == ' ':
+		switch c := s.byteAt(s.at); {
+		case c == ' ' || c == '\t' || c == '\f' || c == '\n' && len(s.open) > 0:
 			s.at++
-		case c == '\t' || c == '\f' || c == '\n' && len(s.open) > 0:
-			s.skip(1)
 		case c == '#':
 			s.comment()
 		case c == '\\':
-			if s.byteAt(s.at+1) != '\n' || s.at+2 == len(s.src) {
-				s.fail(s.at, "a backslash must end its line, and another line must follow")
-			}
-			s.skip(2)
+			s.continuation()
 		default:
 			return
 		}
 	}
 }
 
+func (s *scanner) continuation() {
+	if s.byteAt(s.at+1) != '\n' || s.at+2 == len(s.src) {
+		s.fail(s.at, "a backslash must end its line, and another line must follow")
+	}
+	s.at += 2
+}
+
 func (s *scanner) comment() {
+	s.countToken()
 	n := strings.IndexByte(s.src[s.at:], '\n')
 	if n < 0 {
 		n = len(s.src) - s.at
 	}
-	s.file.Comments = append(s.file.Comments, Span{s.at, s.at + n})
-	s.skip(n)
+	s.comments = append(s.comments, Span{s.at, s.at + n})
+	s.at += n
 }
 
-func (s *scanner) push() {
+func (s *scanner) push(b bracket) {
 	if len(s.open) >= s.limits.Depth {
-		s.failLimit(s.at, "brackets are nested deeper than the limit of %d", s.limits.Depth)
+		s.failLimit(s.at, "nesting", "brackets are nested deeper than the limit of %d", s.limits.Depth)
 	}
-	s.open = append(s.open, s.at)
+	s.open = append(s.open, b)
 	s.at++
 }
 
 func (s *scanner) pop() {
-	closer := s.peek()
+	closer := s.src[s.at]
 	if len(s.open) == 0 {
 		s.fail(s.at, "'%c' closes nothing", closer)
 	}
-	at := s.open[len(s.open)-1]
-	if opener := s.src[at]; strings.IndexByte("([{", opener) != strings.IndexByte(")]}", closer) {
+	at := s.open[len(s.open)-1].offset
+	if opener := s.src[at]; closer != closerOf(opener) {
 		line, _ := s.file.Position(at)
 		s.fail(s.at, "'%c' does not match the '%c' on line %d", closer, opener, line)
 	}
@@ -207,76 +230,130 @@ func (s *scanner) pop() {
 	s.at++
 }
 
-// unpacksLiteral reports whether the star here, which follows the token at last,
-// is a prefix of something other than a name.
-func (s *scanner) unpacksLiteral(last int) bool {
-	word := s.src[last:s.wordEnd(last)]
-	prefix := last == s.at || strings.IndexByte(",=;", s.src[last]) >= 0 || word == "in" || word == "return" || word == "yield"
-	next := len(s.src) - len(strings.TrimLeft(s.src[s.at+1:], blanks))
-	return prefix && strings.IndexByte(`([{"'`, s.byteAt(next)) >= 0
+func closerOf(opener byte) byte {
+	switch opener {
+	case '(':
+		return ')'
+	case '[':
+		return ']'
+	}
+	return '}'
 }
 
-// word scans a keyword or a name. before is the first byte of the token before it.
-func (s *scanner) word(before byte) {
+// word scans a keyword, a name, or the start of a string with a prefix.
+func (s *scanner) word() tokenKind {
 	start := s.at
 	s.at = s.wordEnd(start)
 	word := s.src[start:s.at]
-	if IsKeyword(word) || word == "type" && s.nameFollows() {
-		return
+	if isQuote(s.byteAt(s.at)) && isStringPrefix(word) {
+		s.quote()
+		return quoteToken
 	}
-	for i, r := range word {
-		if r >= utf8.RuneSelf && !isNameRune(r, i == 0) {
-			s.fail(start+i, "invalid character %q (%U)", r, r)
+	if IsKeyword(word) {
+		return symbolToken
+	}
+	if !isASCII(word) {
+		for i, r := range word {
+			if !isNameRune(r, i == 0) {
+				s.fail(start+i, "invalid character %q (%U)", r, r)
+			}
 		}
 	}
-	mask := byte('x')
-	if strings.IndexByte(":>|=", before) >= 0 && strings.HasPrefix(strings.TrimLeft(s.src[s.at:], blanks), "[") {
-		mask = '1'
-	}
-	for i := start; i < s.at; i++ {
-		s.masked[i] = mask
-	}
+	return nameToken
 }
 
-// nameFollows reports whether the next token is a name, as in "type Point = ...".
-func (s *scanner) nameFollows() bool {
-	start := len(s.src) - len(strings.TrimLeft(s.src[s.at:], blanks))
-	return IsIdentifier(s.src[start:s.wordEnd(start)])
+func isStringPrefix(word string) bool {
+	switch strings.ToLower(word) {
+	case "r", "u", "b", "f", "t", "rb", "br", "rf", "fr", "rt", "tr":
+		return true
+	}
+	return false
 }
 
-// number skips a number, so that its letters are not taken for a name. The
-// converter judges the digits.
-func (s *scanner) number() {
-	digits := func(set string) {
-		for strings.IndexByte(set, s.peek()) >= 0 {
-			s.at++
-		}
-	}
-	const decimal = "0123456789_"
-	if s.peek() == '0' && strings.IndexByte("xXoObB", s.byteAt(s.at+1)) >= 0 {
+// quote scans the one or three quotation marks that open a string.
+func (s *scanner) quote() {
+	if c := s.src[s.at]; s.byteAt(s.at+1) == c && s.byteAt(s.at+2) == c {
 		s.at += 2
-		digits(decimal + "abcdefABCDEF")
-	} else {
-		digits(decimal)
-		if s.peek() == '.' {
-			s.at++
-			digits(decimal)
-		}
-		if next := s.byteAt(s.at + 1); s.peek()|0x20 == 'e' && (isDigit(next) || next == '+' || next == '-') {
-			s.at += 2
-			digits(decimal)
-		}
-		if s.peek()|0x20 == 'j' {
-			s.at++
-		}
 	}
-	if rest := s.src[s.at:s.wordEnd(s.at)]; rest == "as" || rest == "from" || rest != "" && !IsKeyword(rest) {
+	s.at++
+}
+
+// operatorLength returns the length of the operator or the delimiter here.
+func (s *scanner) operatorLength() int {
+	c, second := s.src[s.at], s.byteAt(s.at+1)
+	length := 1
+	switch c {
+	case ',', ';', '~':
+		return 1
+	case '.':
+		if second == '.' && s.byteAt(s.at+2) == '.' {
+			return 3
+		}
+		return 1
+	case '*', '/', '<', '>':
+		if c == '<' && second == '>' {
+			s.fail(s.at, "<> is Python 2; write !=")
+		}
+		if second == c {
+			length = 2
+		}
+	case '-':
+		if second == '>' {
+			return 2
+		}
+	case '+', '%', '@', '&', '|', '^', '=', '!', ':':
+	default:
+		s.fail(s.at, "invalid character %q", c)
+	}
+	if s.byteAt(s.at+length) == '=' {
+		length++
+	}
+	return length
+}
+
+// number finds the end of a number. The parser judges its digits.
+func (s *scanner) number() {
+	const decimal = "0123456789_"
+	switch base := s.src[s.at:min(s.at+2, len(s.src))]; base {
+	case "0x", "0X":
+		s.at += len(base)
+		s.skipAll(decimal + "abcdefABCDEF")
+	case "0o", "0O", "0b", "0B":
+		s.at += len(base)
+		s.skipAll(decimal)
+	default:
+		s.skipAll(decimal)
+		if s.skipOne(".") {
+			s.skipAll(decimal)
+		}
+		if !strings.HasPrefix(s.src[s.at:], "else") && s.skipOne("eE") {
+			s.skipOne("+-")
+			s.skipAll(decimal)
+		}
+		s.skipOne("jJ")
+	}
+	switch s.src[s.at:s.wordEnd(s.at)] {
+	case "", "and", "else", "for", "if", "in", "is", "not", "or":
+	default:
 		s.fail(s.at, "invalid number")
 	}
 }
 
+func (s *scanner) skipOne(set string) bool {
+	found := strings.IndexByte(set, s.byteAt(s.at)) >= 0
+	if found {
+		s.at++
+	}
+	return found
+}
+
+func (s *scanner) skipAll(set string) {
+	for s.skipOne(set) {
+	}
+}
+
 func (s *scanner) wordEnd(at int) int {
-	for isWordByte(s.byteAt(at)) {
+	for at < len(s.src) && isWordByte(s.src[at]) {
 		at++
 	}
 	return at
@@ -290,21 +367,9 @@ func (s *scanner) byteAt(at int) byte {
 	return s.src[at]
 }
 
-func (s *scanner) peek() byte { return s.byteAt(s.at) }
-
-// skip hides the next n bytes from tree-sitter.
-func (s *scanner) skip(n int) {
-	s.blank(s.at, s.at+n)
-	s.at += n
-}
-
-func (s *scanner) blank(start, end int) {
-	for i := start; i < end; i++ {
-		s.masked[i] = ' '
-	}
-}
-
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isQuote(c byte) bool { return c == '"' || c == '\'' }
 
 func isWordByte(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || isDigit(c) || c >= utf8.RuneSelf

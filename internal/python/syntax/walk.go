@@ -117,6 +117,8 @@ func Inspect(n Node, visit func(Node) bool) {
 		inspectAll(n.Body, visit)
 	case *FString:
 		inspectAll(n.Parts, visit)
+	case *Template:
+		Inspect(n.Text, visit)
 	case *Field:
 		Inspect(n.X, visit)
 		if n.Spec != nil {

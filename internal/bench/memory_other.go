@@ -1,0 +1,13 @@
+//go:build !linux
+
+package main
+
+import (
+	"log"
+	"os"
+)
+
+func peakMemory(*os.ProcessState) int64 {
+	log.Fatal("the benchmarks of whole processes need Linux")
+	return 0
+}

@@ -1,0 +1,79 @@
+package syntax
+
+import (
+	"cmp"
+	"math"
+)
+
+// Limits bound the input of [Parse]. A zero field means its default.
+type Limits struct {
+	// Size bounds the bytes of the source; 64 MiB by default. A tree takes memory
+	// by its tokens, so those are bounded too: by a sixth of Size, or of its default
+	// if that is more.
+	Size int
+	// Depth bounds the nesting of brackets, and of blocks; 200 by default. Other
+	// expressions, as in "- - x" or "a.b.c", may nest four times as deep.
+	Depth int
+}
+
+// AnySize is the Size for a source that dagmorph wrote, or has read before.
+const AnySize = math.MaxInt
+
+const (
+	defaultSize = 64 << 20
+	// maxChain bounds a chain of operators, and the branches of one if statement,
+	// so that a walk of the tree fits the stack. CPython gives up at a few thousand.
+	maxChain = 1 << 17
+)
+
+func (l Limits) withDefaults() Limits {
+	return Limits{Size: cmp.Or(l.Size, defaultSize), Depth: cmp.Or(l.Depth, 200)}
+}
+
+// countToken charges for a token or a comment, and now and then looks whether the
+// parse may go on.
+func (s *scanner) countToken() {
+	const interval = 4096
+	s.count++
+	if s.count%interval != 0 {
+		return
+	}
+	if err := s.ctx.Err(); err != nil {
+		panic(&fault{err: err, final: true})
+	}
+	if limit := max(s.limits.Size, defaultSize) / 6; s.count > limit {
+		s.failLimit(s.at, "file-size", "the file has more than the limit of %d tokens", limit)
+	}
+}
+
+// nested parses an operand that nests without brackets.
+func (p *parser) nested(operand func() Expr) Expr {
+	p.depth++
+	p.checkDepth(p.depth)
+	x := operand()
+	p.depth--
+	return x
+}
+
+func (p *parser) checkDepth(depth int) {
+	if depth > 4*p.limits.Depth {
+		p.failLimit(p.tok.Start, "nesting", "the expression is too long, or nested deeper than the limit of %d", p.limits.Depth)
+	}
+}
+
+// beginChain starts to measure an expression such as "a + b + c", which a loop
+// parses but whose tree is as deep as it is long. The chain counts on from the
+// longest one within its operands. The result is for endChain.
+func (p *parser) beginChain() (outer int) {
+	outer, p.chain = p.chain, 0
+	return outer
+}
+
+func (p *parser) extendChain() {
+	p.chain++
+	if p.chain > maxChain {
+		p.failLimit(p.tok.Start, "", "the expression has more than %d operators in a chain", maxChain)
+	}
+}
+
+func (p *parser) endChain(outer int) { p.chain = max(p.chain, outer) }

@@ -1,0 +1,344 @@
+package syntax
+
+// Each place in the grammar admits some of the loosest forms of expression, and
+// calls the method that parses just those:
+//
+//	value           yield x    x, y    *x
+//	expressions                x, y    *x
+//	element                            *x    x := y
+//	named                                    x := y
+//	expr            none of them
+
+const anExpression = "an expression"
+
+func (p *parser) value() Expr {
+	if !p.is("yield") {
+		return p.expressions()
+	}
+	start, y := p.tok.Start, new(Yield)
+	p.next()
+	y.From = p.accept("from")
+	if y.From {
+		y.Value = p.expr()
+	} else if p.startsExpr() {
+		y.Value = p.expressions()
+	}
+	y.Span = p.since(start)
+	return y
+}
+
+func (p *parser) expressions() Expr {
+	return p.bareTuple(func() Expr { return p.starredOr(p.expr) })
+}
+
+// bareTuple parses one item, or a tuple of them without parentheses.
+func (p *parser) bareTuple(item func() Expr) Expr {
+	start := p.tok.Start
+	x := item()
+	if !p.is(",") {
+		p.refuseStarred(x)
+		return x
+	}
+	elts := []Expr{x}
+	for p.accept(",") && p.startsExpr() {
+		elts = append(elts, item())
+	}
+	return &Tuple{Span: p.since(start), Elts: elts}
+}
+
+func (p *parser) startsExpr() bool {
+	switch p.tok.text {
+	case "(", "[", "{", "-", "+", "~", "*", "...", "None", "True", "False", "not", "lambda", "await":
+		return true
+	}
+	return p.tok.kind < symbolToken
+}
+
+func (p *parser) refuseStarred(x Expr) {
+	if star, ok := x.(*Starred); ok {
+		p.fail(star.Start, "a starred expression cannot stand here")
+	}
+}
+
+func (p *parser) element() Expr { return p.starredOr(p.named) }
+
+// starredOr parses "*x" as displays have it, or else calls plain.
+func (p *parser) starredOr(plain func() Expr) Expr {
+	if p.is("*") {
+		return p.starred(p.bitwise)
+	}
+	return plain()
+}
+
+func (p *parser) starred(operand func() Expr) Expr {
+	start := p.tok.Start
+	p.next()
+	x := operand()
+	return &Starred{Span: p.since(start), X: x}
+}
+
+func (p *parser) named() Expr {
+	start := p.tok.Start
+	x := p.expr()
+	if !p.is(":=") {
+		return x
+	}
+	target := p.bareName(x, start)
+	p.next()
+	value := p.expr()
+	return &Named{Span: p.since(start), Target: target, Value: value}
+}
+
+// bareName requires that x, which was parsed from start, is a name without parentheses.
+func (p *parser) bareName(x Expr, start int) *Name {
+	name, ok := x.(*Name)
+	if !ok || name.Start != start {
+		operator := p.tok.text
+		p.closeBrackets()
+		p.fail(start, "only a name can stand before '%s' here", operator)
+	}
+	return name
+}
+
+// isBareNamed reports whether x, which was parsed from start, is "a := b" without parentheses.
+func isBareNamed(x Expr, start int) bool {
+	named, ok := x.(*Named)
+	return ok && named.Start == start
+}
+
+func (p *parser) expr() Expr {
+	if p.is("lambda") {
+		return p.nested(p.lambda)
+	}
+	start := p.tok.Start
+	x := p.disjunction()
+	if !p.accept("if") {
+		return x
+	}
+	cond := p.disjunction()
+	p.expect("else")
+	otherwise := p.nested(p.expr)
+	return &IfExpr{Span: p.since(start), Cond: cond, Then: x, Else: otherwise}
+}
+
+func (p *parser) lambda() Expr {
+	start := p.tok.Start
+	if len(p.open) > 0 && p.open[len(p.open)-1].field {
+		p.fail(start, "a lambda in an f-string needs parentheses")
+	}
+	p.next()
+	params := p.params(":")
+	body := p.expr()
+	return &Lambda{Span: p.since(start), Params: params, Body: body}
+}
+
+// A precedence says how tightly an operator binds.
+type precedence uint8
+
+const (
+	noOperator precedence = iota
+	orPrecedence
+	andPrecedence
+	notPrecedence
+	comparisonPrecedence
+	bitOrPrecedence
+	bitXorPrecedence
+	bitAndPrecedence
+	shiftPrecedence
+	sumPrecedence
+	productPrecedence
+	signPrecedence
+	powerPrecedence
+)
+
+// precedenceOf returns the precedence of a token that follows an operand.
+func precedenceOf(text string) precedence {
+	switch text {
+	case "or":
+		return orPrecedence
+	case "and":
+		return andPrecedence
+	case "<", "<=", ">", ">=", "==", "!=", "in", "is", "not":
+		return comparisonPrecedence
+	case "|":
+		return bitOrPrecedence
+	case "^":
+		return bitXorPrecedence
+	case "&":
+		return bitAndPrecedence
+	case "<<", ">>":
+		return shiftPrecedence
+	case "+", "-":
+		return sumPrecedence
+	case "*", "/", "//", "%", "@":
+		return productPrecedence
+	case "**":
+		return powerPrecedence
+	}
+	return noOperator
+}
+
+func (p *parser) disjunction() Expr { return p.operation(orPrecedence) }
+
+func (p *parser) bitwise() Expr { return p.operation(bitOrPrecedence) }
+
+// operation parses an expression whose operators bind at least as tightly as loosest.
+func (p *parser) operation(loosest precedence) Expr {
+	start, outer := p.tok.Start, p.beginChain()
+	x := p.unary(loosest)
+	for level := precedenceOf(p.tok.text); level >= loosest; level = precedenceOf(p.tok.text) {
+		switch level {
+		case orPrecedence, andPrecedence:
+			x = p.boolOp(start, x, level)
+		case comparisonPrecedence:
+			x = p.comparison(start, x)
+		default:
+			x = p.binary(start, x, level)
+		}
+		p.extendChain()
+	}
+	p.endChain(outer)
+	return x
+}
+
+func (p *parser) boolOp(start int, first Expr, level precedence) Expr {
+	b := &BoolOp{Op: p.tok.text, Values: []Expr{first}}
+	for p.accept(b.Op) {
+		b.Values = append(b.Values, p.operation(level+1))
+	}
+	b.Span = p.since(start)
+	return b
+}
+
+func (p *parser) comparison(start int, first Expr) Expr {
+	c := &Compare{X: first}
+	for precedenceOf(p.tok.text) == comparisonPrecedence {
+		op := p.tok.text
+		p.next()
+		if op == "not" {
+			p.expect("in")
+			op = "not in"
+		} else if op == "is" && p.accept("not") {
+			op = "is not"
+		}
+		c.Ops = append(c.Ops, op)
+		c.Rights = append(c.Rights, p.bitwise())
+	}
+	c.Span = p.since(start)
+	return c
+}
+
+func (p *parser) binary(start int, left Expr, level precedence) Expr {
+	b := &Binary{Op: p.tok.text, X: left}
+	p.next()
+	if level == powerPrecedence { // it groups to the right, and its exponent may have a sign
+		b.Y = p.nested(func() Expr { return p.operation(signPrecedence) })
+	} else {
+		b.Y = p.operation(level + 1)
+	}
+	b.Span = p.since(start)
+	return b
+}
+
+// unary parses the first operand of an operation.
+func (p *parser) unary(loosest precedence) Expr {
+	start, op := p.tok.Start, p.tok.text
+	var level precedence
+	switch {
+	case op == "not" && loosest <= notPrecedence:
+		level = notPrecedence
+	case op == "-" || op == "+" || op == "~":
+		level = signPrecedence
+	case op == "await":
+		p.next()
+		x := p.primary()
+		return &Await{Span: p.since(start), X: x}
+	default:
+		return p.primary()
+	}
+	p.next()
+	x := p.nested(func() Expr { return p.operation(level) })
+	return &Unary{Span: p.since(start), Op: op, X: x}
+}
+
+// primary parses an atom with the attributes, calls and subscripts that follow it.
+func (p *parser) primary() Expr {
+	start := p.tok.Start
+	x := p.atom()
+	for length := 1; ; length++ {
+		switch p.tok.text {
+		case ".":
+			x = p.attribute(start, x)
+		case "(":
+			args, keywords := p.arguments(true)
+			x = &Call{Span: p.since(start), Func: x, Args: args, Keywords: keywords}
+		case "[":
+			index := p.index()
+			x = &Subscript{Span: p.since(start), X: x, Index: index}
+		default:
+			return x
+		}
+		p.checkDepth(p.depth + length)
+		p.extendChain()
+	}
+}
+
+func (p *parser) attribute(start int, x Expr) Expr {
+	p.next()
+	name := p.identifier()
+	return &Attribute{Span: p.since(start), X: x, Name: name}
+}
+
+// index parses the brackets of a subscript.
+func (p *parser) index() Expr {
+	p.next()
+	start := p.tok.Start
+	x := p.slice()
+	if _, starred := x.(*Starred); starred || p.is(",") {
+		elts := []Expr{x}
+		for p.accept(",") && !p.is("]") {
+			elts = append(elts, p.slice())
+		}
+		x = &Tuple{Span: p.since(start), Elts: elts}
+	}
+	p.expect("]")
+	return x
+}
+
+// slice parses one index of a subscript.
+func (p *parser) slice() Expr {
+	if p.is("*") {
+		return p.starred(p.expr)
+	}
+	start := p.tok.Start
+	var lower Expr
+	if !p.is(":") {
+		lower = p.named()
+		if !p.is(":") || isBareNamed(lower, start) {
+			return lower
+		}
+	}
+	p.next()
+	s := &Slice{Lower: lower, Upper: p.optional(p.expr)}
+	if p.accept(":") {
+		s.Step = p.optional(p.expr)
+	}
+	s.Span = p.since(start)
+	return s
+}
+
+// optional calls parse if an expression starts here, and otherwise returns nil.
+func (p *parser) optional(parse func() Expr) Expr {
+	if !p.startsExpr() {
+		return nil
+	}
+	return parse()
+}
+
+// after calls parse if the given token introduces it, and otherwise returns nil.
+func (p *parser) after(text string, parse func() Expr) Expr {
+	if !p.accept(text) {
+		return nil
+	}
+	return parse()
+}

@@ -1,0 +1,221 @@
+package syntax
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// A quoting is how one string literal is written.
+type quoting struct {
+	start                           int
+	quote                           string
+	raw, bytes, formatted, template bool
+}
+
+func quotingOf(t token) quoting {
+	q := quoting{start: t.Start, quote: t.text}
+	for ; !isQuote(q.quote[0]); q.quote = q.quote[1:] {
+		switch q.quote[0] {
+		case 'r', 'R':
+			q.raw = true
+		case 'b', 'B':
+			q.bytes = true
+		case 'f', 'F':
+			q.formatted = true
+		case 't', 'T':
+			q.formatted, q.template = true, true
+		}
+	}
+	return q
+}
+
+// A content collects what adjacent literals, or the format of a field, stand for.
+type content struct {
+	parts []Expr
+
+	// The text that follows the parts. Most is one piece of the source, and needs no copy.
+	span   Span
+	first  string
+	joined []byte
+}
+
+// add appends text, which is written at span.
+func (c *content) add(text string, span Span) {
+	if c.first == "" {
+		c.first, c.span = text, span
+		return
+	}
+	if c.joined == nil {
+		c.joined = append(c.joined, c.first...)
+	}
+	c.joined = append(c.joined, text...)
+	c.span.End = span.End
+}
+
+func (c *content) text() string {
+	if c.joined == nil {
+		return c.first
+	}
+	return string(c.joined)
+}
+
+// flush makes a part of the text, if there is any, and returns all the parts.
+func (c *content) flush() []Expr {
+	if c.first != "" {
+		c.parts = append(c.parts, &String{Span: c.span, Value: c.text()})
+	}
+	c.first, c.joined = "", nil
+	return c.parts
+}
+
+// strings parses a run of adjacent string literals.
+func (p *parser) strings() Expr {
+	var (
+		first     = quotingOf(p.tok)
+		c         content
+		formatted bool
+	)
+	for p.tok.kind == quoteToken {
+		q := quotingOf(p.tok)
+		if q.bytes != first.bytes {
+			p.fail(q.start, "bytes and text cannot be joined")
+		}
+		if q.template != first.template {
+			p.fail(q.start, "a t-string can be joined only to another")
+		}
+		formatted = formatted || q.formatted
+		p.literal(q, &c)
+	}
+	span := p.since(first.start)
+	switch {
+	case first.template:
+		return &Template{Span: span, Text: &FString{Span: span, Parts: c.flush()}}
+	case formatted:
+		return &FString{Span: span, Parts: c.flush()}
+	}
+	return &String{Span: span, Value: c.text(), Bytes: first.bytes}
+}
+
+// literal parses the literal whose opening quote is the token.
+func (p *parser) literal(q quoting, c *content) {
+	outer, continues := len(p.multiline), c.first != ""
+	p.content(q, c, 0)
+	p.at += len(q.quote)
+	if !q.formatted { // the quotes of a plain string belong to its text
+		c.span.End = p.at
+		if !continues {
+			c.span.Start = q.start
+		}
+	}
+	if strings.Contains(p.src[q.start:p.at], "\n") {
+		p.multiline = append(p.multiline[:outer], Span{q.start, p.at})
+	}
+	p.end = p.at
+	p.scan()
+}
+
+// content reads up to the closing quote. Within the format of a field, where
+// level counts the fields around it, it reads up to the closing brace.
+func (p *parser) content(q quoting, c *content, level int) {
+	for {
+		start := p.at
+		p.skipText(q)
+		if p.at > start {
+			c.add(p.src[start:p.at], Span{start, p.at})
+		}
+		switch next := p.byteAt(p.at); {
+		case next == q.quote[0], next == '}' && level > 0:
+			return
+		case next == 0 || next == '\n':
+			p.fail(q.start, "the string is never closed")
+		case next == '\\':
+			text, length := p.escape(q)
+			p.take(c, text, length)
+		case next >= utf8.RuneSelf:
+			p.fail(p.at, "bytes can hold only ASCII characters")
+		case level == 0 && p.byteAt(p.at+1) == next:
+			p.take(c, p.src[p.at:p.at+1], 2)
+		case next == '{':
+			p.field(q, c, level+1)
+		default:
+			p.fail(p.at, "a single '}' in an f-string must be doubled")
+		}
+	}
+}
+
+// take adds text for the next length bytes of the source.
+func (p *parser) take(c *content, text string, length int) {
+	c.add(text, Span{p.at, p.at + length})
+	p.at += length
+}
+
+// skipText skips the characters that stand for themselves.
+func (s *scanner) skipText(q quoting) {
+	for ; s.at < len(s.src); s.at++ {
+		var special bool
+		switch c := s.src[s.at]; c {
+		case '\\':
+			special = true
+		case '"', '\'':
+			special = strings.HasPrefix(s.src[s.at:], q.quote)
+		case '\n':
+			special = len(q.quote) == 1
+		case '{', '}':
+			special = q.formatted
+		default:
+			special = q.bytes && c >= utf8.RuneSelf
+		}
+		if special {
+			return
+		}
+	}
+}
+
+// field parses "{x=!r:format}".
+func (p *parser) field(q quoting, c *content, level int) {
+	const maxLevel = 3 // as in CPython
+	if level > maxLevel {
+		p.fail(p.at, "the formats of the f-string are nested too deeply")
+	}
+	f := &Field{Span: Span{Start: p.at}}
+	comments := len(p.comments)
+	p.push(bracket{offset: p.at, field: true})
+	p.scan()
+	f.X = p.value()
+	echo := p.accept("=")
+	if echo {
+		p.echo(c, Span{f.Start + 1, p.tok.Start}, p.comments[comments:])
+	}
+	if p.accept("!") {
+		if p.tok.Start != p.end || !p.is("s") && !p.is("r") && !p.is("a") {
+			p.fail(p.end-1, "expected !s, !r or !a")
+		}
+		f.Conversion = p.tok.text[0]
+		p.next()
+	}
+	if p.is(":") || p.is(":=") {
+		var format content
+		colon := p.tok.Start
+		p.at = colon + 1
+		p.content(q, &format, level)
+		f.Spec = &FString{Span: Span{colon, p.at}, Parts: format.flush()}
+		p.scan()
+	}
+	if !p.is("}") {
+		p.fail(p.tok.Start, "expected '}' in the f-string")
+	}
+	if echo && f.Conversion == 0 && f.Spec == nil {
+		f.Conversion = 'r'
+	}
+	f.End = p.at
+	c.parts = append(c.flush(), f)
+}
+
+// echo adds the source of "{x=}" as text, without the comments in it.
+func (p *parser) echo(c *content, source Span, comments []Span) {
+	for _, comment := range comments {
+		c.add(p.src[source.Start:comment.Start], Span{source.Start, comment.End})
+		source.Start = comment.End
+	}
+	c.add(p.src[source.Start:source.End], source)
+}
