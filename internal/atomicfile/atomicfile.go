@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Write makes path hold data, and creates its folder if need be.
@@ -27,9 +26,8 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 }
 
 // A Batch replaces several files, none before all are written. The zero Batch is
-// empty, and [Batch.Add] may be called from many goroutines.
+// empty.
 type Batch struct {
-	mu      sync.Mutex
 	pending []replacement
 }
 
@@ -38,18 +36,25 @@ type replacement struct{ temporary, path string }
 // Add writes the new content of path beside it. A device or a pipe cannot be
 // replaced, so it gets its content at once.
 func (b *Batch) Add(path string, content io.Reader, perm fs.FileMode) error {
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/std")) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return failure(path, errors.New("it is a folder"))
+	}
+	if IsStream(path) {
 		return failure(path, fill(path, os.O_APPEND, content, perm))
 	}
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return failure(path, err)
 	}
-	temporary := filepath.Join(dir, ".dagmorph-"+rand.Text())
-	b.mu.Lock()
+	temporary := filepath.Join(dir, temporaryPrefix+rand.Text())
 	b.pending = append(b.pending, replacement{temporary, path})
-	b.mu.Unlock()
 	return failure(path, fill(temporary, os.O_CREATE|os.O_EXCL, content, perm))
+}
+
+// Take moves the files of another batch to the end of b.
+func (b *Batch) Take(other *Batch) {
+	b.pending = append(b.pending, other.pending...)
+	other.pending = nil
 }
 
 // Commit puts each new file in its place. Every Add must have succeeded.
@@ -70,6 +75,35 @@ func (b *Batch) Discard() {
 		os.Remove(r.temporary)
 	}
 	b.pending = nil
+}
+
+// IsStream reports whether path is a device, a pipe or an open descriptor, which
+// is written to and never replaced.
+func IsStream(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || info.IsDir() {
+		return false
+	}
+	return !info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/")
+}
+
+const temporaryPrefix = ".dagmorph-"
+
+// IsTemporary reports whether name is one that [Batch.Add] gives to new content.
+func IsTemporary(name string) bool {
+	const base32, shortest = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 26 // of rand.Text
+	random, ok := strings.CutPrefix(name, temporaryPrefix)
+	return ok && len(random) >= shortest && strings.Trim(random, base32) == ""
+}
+
+// Sweep removes the temporary files in dir. No batch may be at work there.
+func Sweep(dir string) {
+	entries, _ := os.ReadDir(dir) // what stays does no harm
+	for _, e := range entries {
+		if e.Type().IsRegular() && IsTemporary(e.Name()) {
+			os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
 }
 
 func fill(path string, flag int, content io.Reader, perm fs.FileMode) error {

@@ -68,6 +68,10 @@ func version() string {
 	return "(devel)"
 }
 
+func addForceFlag(cmd *cobra.Command, force *bool) {
+	cmd.Flags().BoolVar(force, "force", false, "replace files that dagmorph did not write, or that were edited since")
+}
+
 // errReported ends a command that has already said what went wrong.
 var errReported = errors.New("reported")
 

@@ -55,6 +55,7 @@ that -o names. The source is never run and never overwritten.`,
 	flags.StringSliceVar(&o.Allow, "allow", nil, "let --strict pass warnings with these `CODES`")
 	flags.BoolVar(&template.partial, "partial", false, "turn work that cannot be converted into a task that fails with the reason")
 	flags.BoolVar(&o.Check, "check", false, "write no output, and fail if the one at -o is stale")
+	addForceFlag(cmd, &o.Force)
 	flags.StringVar(&o.Report, "report", "", "write a report to `FILE`: JSON, or a before/after page if it ends in .html")
 	flags.StringVar(&explained, "explain", "", "convert nothing, and say why each rule of the rule file does or does not match this `TASK`")
 	cmd.MarkFlagRequired("to")
@@ -78,7 +79,7 @@ func runConvert(cmd *cobra.Command, o convert.Options) error {
 	}
 	report.Print(cmd.ErrOrStderr())
 	if o.Report != "" {
-		if err := report.Save(o.Report); err != nil {
+		if err := report.Save(cmd.Context(), o.Report); err != nil {
 			return err
 		}
 	}

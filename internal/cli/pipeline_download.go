@@ -21,13 +21,15 @@ func newDownload() *cobra.Command {
 	format := addChoiceFlag(cmd, "format", "the language to write", "yaml", "go")
 	dir := cmd.Flags().StringP("output", "o", "", "the `DIR` to write to")
 	templates := cmd.Flags().String("template-dir", "", "a `DIR` with your own yaml.tmpl or go.tmpl")
+	var force bool
+	addForceFlag(cmd, &force)
 	cmd.MarkFlagDirname("output")
 	cmd.MarkFlagDirname("template-dir")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		if *dir == "" {
 			return usagef("name the folder to write to with -o DIR")
 		}
-		options := state.DownloadOptions{Go: format.word == "go"}
+		options := state.DownloadOptions{Go: format.word == "go", Force: force}
 		if *templates != "" {
 			options.Templates = os.DirFS(*templates)
 		}

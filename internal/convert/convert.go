@@ -32,6 +32,7 @@ type Options struct {
 	Strict bool     // refuse a file that has a warning
 	Allow  []string // the codes of the warnings that Strict lets pass
 	Check  bool     // compare with the output instead of writing it
+	Force  bool     // replace outputs, and a report, that dagmorph did not write
 	// Progress, if not nil, is called after each file, from any goroutine.
 	Progress func(total int)
 }

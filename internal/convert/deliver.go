@@ -1,134 +1,137 @@
 package convert
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/atomicfile"
+	"github.com/dagmorph/dagmorph/internal/outdir"
 )
 
 // deliver writes or checks every output. It returns what it finds of other files.
 func (c *conversion) deliver(ctx context.Context) (dag.Diagnostics, error) {
-	if err := c.protectUnlisted(); err != nil {
+	if err := c.protectSupporting(); err != nil {
 		return nil, err
 	}
 	if c.Output == "" {
 		if f := c.files[0]; f.Status != Refused {
 			if _, err := c.Stdout.Write(f.output); err != nil {
-				return nil, unwritable(err)
+				return nil, outdir.Unwritable(err)
 			}
 		}
 		return nil, nil
 	}
-	if err := c.replaceOutputs(ctx); err != nil || c.alone {
+
+	dir, toFile := c.Output, c.files[0].destination == c.Output
+	if toFile {
+		dir = filepath.Dir(c.Output)
+	}
+	out := outdir.Open(ctx, dir, outdir.Options{Force: c.Force, Shared: toFile})
+	defer out.Close()
+	files, updates := c.compare(ctx, out)
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return c.leftovers(), nil
+	adopted := c.adoptCopies(out, files, updates)
+	if i := slices.IndexFunc(updates, isForeign); i >= 0 && c.nested {
+		return nil, overwrites(updates[i].Path) // it would be a source, were its folder not the output
+	}
+
+	var found dag.Diagnostics
+	if c.Check {
+		for i, f := range files {
+			f.reportIfStale(updates[i])
+		}
+	} else {
+		if err := out.Write(ctx, updates); err != nil {
+			return nil, err
+		}
+		found = adopted
+	}
+	if !c.alone {
+		found = append(found, c.leftovers(out)...)
+	}
+	return found, nil
 }
 
-// replaceOutputs replaces no file until every new one is on the disk. So an
-// interrupt or a full disk leaves a folder whose files still belong together.
-func (c *conversion) replaceOutputs(ctx context.Context) error {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	var batch atomicfile.Batch
-	defer batch.Discard()
+func isForeign(u outdir.Update) bool { return u.State == outdir.Foreign }
+
+// compare returns the files that have an output, and the update for each.
+func (c *conversion) compare(ctx context.Context, out *outdir.Folder) (files []*File, updates []outdir.Update) {
+	var compared sync.Map
 	c.each(ctx, func(f *File) {
 		if f.Status == Refused {
 			return
 		}
-		switch state, err := f.compare(); {
-		case err != nil:
+		if u, err := out.Compare(f.content()); err != nil {
 			f.report(unreadable(f.source.pos().File, err))
-		case state == current: // left untouched, so that Airflow and build tools do not take it for new
-		case c.Check: // the source is sound, so the file keeps its status
-			f.Diagnostics = append(f.Diagnostics, dag.Errorf(f.source.pos(), "stale", "the output %s is %s", f.destination, state).
-				WithRemedy("Run the same command without --check."))
-		default:
-			if err := f.stage(&batch); err != nil {
-				stop(unwritable(err))
-			}
+		} else {
+			compared.Store(f, u)
 		}
 	})
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
+	for _, f := range c.files {
+		if u, ok := compared.Load(f); ok {
+			files = append(files, f)
+			updates = append(updates, u.(outdir.Update))
+		}
 	}
-	if err := batch.Commit(); err != nil {
-		return unwritable(err)
-	}
-	return nil
+	return files, updates
 }
 
-// open returns what belongs at the file's destination, and its size.
-func (f *File) open() (io.ReadCloser, int64, error) {
-	if f.output != nil {
-		return io.NopCloser(bytes.NewReader(f.output)), int64(len(f.output)), nil
+// content returns what belongs at the file's destination.
+func (f *File) content() outdir.File {
+	file := outdir.Holding(f.destination, f.output)
+	if f.output == nil {
+		file.Open = func() (io.ReadCloser, error) { return f.source.folder.root.Open(f.source.path) }
 	}
-	file, err := f.source.folder.root.Open(f.source.path)
-	return file, f.source.info.Size(), err
+	file.Perm = f.source.info.Mode().Perm() | 0o600
+	return file
 }
 
-func (f *File) stage(batch *atomicfile.Batch) error {
-	content, _, err := f.open()
-	if err != nil {
-		return err
+// adoptCopies lets a folder be updated that was written before there were records.
+// Such a folder has a generated DAG file that no record lists, and the modules and
+// data files that were copied beside it have no header. It returns a note for each.
+func (c *conversion) adoptCopies(out *outdir.Folder, files []*File, updates []outdir.Update) (notes dag.Diagnostics) {
+	if !slices.ContainsFunc(updates, isForeign) {
+		return nil
 	}
-	defer content.Close()
-	return batch.Add(f.destination, content, f.source.info.Mode().Perm()|0o600)
+	witnesses := c.files
+	if slices.ContainsFunc(files, func(f *File) bool { return out.Lists(f.destination) }) {
+		witnesses = files // the old output of a refused source stays unlisted for good
+	}
+	predatesRecords := func(f *File) bool { return !out.Lists(f.destination) && outdir.HasHeader(f.destination) }
+	if !slices.ContainsFunc(witnesses, predatesRecords) {
+		return nil
+	}
+	for i, f := range files {
+		if isForeign(updates[i]) && len(f.DAGs) == 0 {
+			updates[i].State = outdir.Outdated
+			notes = append(notes, dag.Notef(dag.Pos{File: f.destination}, "adopted",
+				"this file is taken for a copy that an earlier dagmorph made, and is replaced"))
+		}
+	}
+	return notes
 }
 
-// An outputState says how a destination compares with what belongs there.
-type outputState string
-
-const (
-	missing   outputState = "missing"
-	outOfDate outputState = "out of date"
-	current   outputState = "current"
-)
-
-// compare returns the state of the destination. Its error is the source's.
-func (f *File) compare() (outputState, error) {
-	content, size, err := f.open()
-	if err != nil {
-		return missing, err
+// reportIfStale leaves the file its status, since the source is sound.
+func (f *File) reportIfStale(u outdir.Update) {
+	if u.State == outdir.Current {
+		return
 	}
-	defer content.Close()
-	info, err := os.Stat(f.destination)
-	if err != nil || !info.Mode().IsRegular() {
-		return missing, nil
+	d := dag.Errorf(f.source.pos(), "stale", "the output %s is %s", u.Path, u.State).WithRemedy("Run the same command without --check.")
+	if u.InTheWay() {
+		d.Remedy = u.Refusal().Remedy
 	}
-	old, err := os.Open(f.destination)
-	if err != nil {
-		return outOfDate, nil
-	}
-	defer old.Close()
-	if info.Size() != size || !bytes.Equal(digest(old), digest(content)) {
-		return outOfDate, nil
-	}
-	return current, nil
-}
-
-// digest lets large files be compared without holding them. Content that cannot
-// be read to its end differs from the whole.
-func digest(r io.Reader) []byte {
-	hash := sha256.New()
-	io.Copy(hash, r)
-	return hash.Sum(nil)
-}
-
-func unwritable(err error) dag.Diagnostic {
-	return dag.Errorf(dag.Pos{}, "unwritable", "%v", err).WithRemedy("Check the path, its permissions and the free space.")
+	f.Diagnostics = append(f.Diagnostics, d)
 }
 
 // leftovers reports the DAG files in the output folder that an earlier run wrote and this one did not.
-func (c *conversion) leftovers() (found dag.Diagnostics) {
+func (c *conversion) leftovers(out *outdir.Folder) (found dag.Diagnostics) {
 	written := map[string]bool{}
 	for _, f := range c.files {
 		written[f.destination] = f.Status != Refused
@@ -138,7 +141,7 @@ func (c *conversion) leftovers() (found dag.Diagnostics) {
 			return nil
 		}
 		fresh, hasSource := written[path]
-		if fresh || !isGenerated(path) {
+		if fresh || !isDAGOutput(out, path) {
 			return nil
 		}
 		d := dag.Warningf(dag.Pos{File: path}, "leftover", "this output of an earlier run has no source among those converted").
@@ -154,4 +157,19 @@ func (c *conversion) leftovers() (found dag.Diagnostics) {
 		return nil
 	})
 	return found
+}
+
+// isDAGOutput reports whether dagmorph generated or copied a file in which Airflow looks for DAGs.
+func isDAGOutput(out *outdir.Folder, path string) bool {
+	if filepath.Ext(path) != ".py" {
+		return false
+	}
+	if outdir.HasHeader(path) {
+		return true
+	}
+	if !out.Lists(path) {
+		return false
+	}
+	code, err := os.ReadFile(path)
+	return err == nil && mentionsDAGs(code)
 }

@@ -3,6 +3,7 @@ package convert
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,7 +14,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/draw"
-	"github.com/dagmorph/dagmorph/internal/atomicfile"
+	"github.com/dagmorph/dagmorph/internal/outdir"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
@@ -157,7 +158,7 @@ func isPage(path string) bool {
 
 // Save writes the report to a file: the before/after page if its name ends in
 // .html, and otherwise JSON.
-func (r *Report) Save(path string) error {
+func (r *Report) Save(ctx context.Context, path string) error {
 	var content bytes.Buffer
 	write := r.writeJSON
 	if isPage(path) {
@@ -166,10 +167,7 @@ func (r *Report) Save(path string) error {
 	if err := write(&content); err != nil {
 		return err
 	}
-	if err := atomicfile.Write(path, content.Bytes(), 0o666); err != nil {
-		return unwritable(err)
-	}
-	return nil
+	return outdir.Replace(context.WithoutCancel(ctx), path, content.Bytes()) // the outputs are written, so it is too late to stop
 }
 
 func (r *Report) writePage(w io.Writer) error {

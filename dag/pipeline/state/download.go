@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag/pipeline"
+	"github.com/dagmorph/dagmorph/internal/outdir"
 	"github.com/dagmorph/dagmorph/internal/pipeline/render"
 )
 
@@ -19,11 +21,14 @@ type DownloadOptions struct {
 	// Templates, unless nil, holds the text/template to use instead of the
 	// built-in one: yaml.tmpl or go.tmpl.
 	Templates fs.FS
+	// Force replaces files that no download wrote, or that were edited since.
+	Force bool
 }
 
 // Download writes the stored site, data service, dataflow or component at an
 // address into a folder, and returns the paths that it wrote. Planning them
-// shows no change. It replaces an earlier download of the same definition, and
+// shows no change. It replaces an earlier download of the same definition that
+// nobody has edited, which it knows by the record .dagmorph.sum in the folder. It
 // writes nothing outside the folder.
 //
 // The definition goes into ID.yaml. Code goes into files that are named by their
@@ -34,26 +39,73 @@ func Download(ctx context.Context, store Store, address, dir string, options Dow
 	if err != nil {
 		return nil, err
 	}
-	at, err := find(defs, address)
+	d := download{address: address, dir: dir, DownloadOptions: options}
+	files, err := d.render(defs)
 	if err != nil {
 		return nil, err
 	}
-	language := "yaml"
-	if options.Go {
-		language = "go"
-	}
-	files, err := render.Files(subject(defs, at), language, options.Templates, os.DirFS(dir))
+	return d.write(ctx, files)
+}
+
+// A download is one call of Download.
+type download struct {
+	DownloadOptions
+	address, dir string
+}
+
+// render returns the files for the address, with the definition's own last.
+func (d download) render(defs pipeline.Definitions) ([]render.File, error) {
+	at, err := find(defs, d.address)
 	if err != nil {
 		return nil, err
 	}
-	if err := render.Write(ctx, dir, files); err != nil {
-		return nil, err
+	options := render.Options{Language: "yaml", Templates: d.Templates, Folder: os.DirFS(d.dir), Force: d.Force}
+	if d.Go {
+		options.Language = "go"
 	}
-	paths := make([]string, len(files))
+	return render.Files(subject(defs, at), options)
+}
+
+func (d download) write(ctx context.Context, files []render.File) (paths []string, err error) {
+	out := outdir.Open(ctx, d.dir, outdir.Options{Force: d.Force, Confined: true})
+	defer out.Close()
+	updates := make([]outdir.Update, len(files))
 	for i, f := range files {
-		paths[i] = filepath.Join(dir, f.Path)
+		paths = append(paths, filepath.Join(d.dir, f.Path))
+		if updates[i], err = out.Compare(outdir.Holding(paths[i], []byte(f.Content))); err != nil {
+			return nil, err
+		}
+	}
+	if main := paths[len(paths)-1]; !out.Lists(main) && d.isEarlierDownload(ctx, main) {
+		for i, u := range updates {
+			if u.State == outdir.Foreign { // no code file takes a path that main does not name
+				updates[i].State = outdir.Outdated
+			}
+		}
+	}
+	if err := out.Write(ctx, updates); err != nil {
+		return nil, err
 	}
 	return paths, nil
+}
+
+// isEarlierDownload knows a download that was written before there were records:
+// a program by its first line, and YAML by being just what its own definitions
+// give, and so without a comment or an application to lose.
+func (d download) isEarlierDownload(ctx context.Context, path string) bool {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return false
+	}
+	if d.Go {
+		return bytes.HasPrefix(text, []byte("// This program applies a pipeline definition. Run it with -h"))
+	}
+	defs, err := pipeline.Read(ctx, []string{path}, pipeline.ReadOptions{Root: d.dir})
+	if err != nil {
+		return false
+	}
+	files, err := d.render(defs)
+	return err == nil && files[len(files)-1].Content == string(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
 }
 
 func subject(defs pipeline.Definitions, at place) render.Subject {

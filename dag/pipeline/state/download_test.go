@@ -15,11 +15,11 @@ import (
 	"github.com/dagmorph/dagmorph/dag/pipeline/state"
 )
 
-// contents returns the text of each file below dir.
+// contents returns the text of each file below dir, but for the record.
 func contents(t *testing.T, dir string) map[string]string {
 	files := map[string]string{}
 	require.NoError(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
+		if err == nil && entry.Type().IsRegular() && entry.Name() != ".dagmorph.sum" {
 			data, _ := os.ReadFile(filepath.Join(dir, path))
 			files[path] = string(data)
 		}

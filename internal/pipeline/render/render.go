@@ -38,20 +38,27 @@ type File struct {
 	Path, Content string
 }
 
-// Files returns the files of a subject in the language "yaml" or "go", with the
-// definition's own file last. The template is LANGUAGE.tmpl in templates, or the
-// built-in one if that is nil. No path is that of a file in folder that belongs
-// to something else.
-func Files(s Subject, language string, templates, folder fs.FS) ([]File, error) {
+// Options says how a subject is rendered.
+type Options struct {
+	Language  string // "yaml" or "go"
+	Templates fs.FS  // holds LANGUAGE.tmpl; nil for the built-in one
+	Folder    fs.FS  // where the files will go
+	Force     bool   // the definition's own file may replace that of another
+}
+
+// Files returns the files of a subject, with the definition's own file last. No
+// path is that of a file in the folder that belongs to something else.
+func Files(s Subject, o Options) ([]File, error) {
+	language := o.Language
 	main := "main.go" // Go gives meanings to names such as orders_test.go
 	if language != "go" {
 		main = fileName(s.ID) + "." + language
 	}
-	l := newLayout(folder, main)
+	l := newLayout(o.Folder, main)
 	l.placeCode(s.Definition)
 	s.CodeFiles = l.files
 
-	text, err := execute(s, language+".tmpl", templates, l)
+	text, err := execute(s, language+".tmpl", o.Templates, l)
 	if err == nil && language == "go" {
 		text, err = format.Source(text)
 	}
@@ -61,9 +68,9 @@ func Files(s Subject, language string, templates, folder fs.FS) ([]File, error) 
 	}
 	// An earlier download of the subject names all of these that this one does.
 	for _, mark := range []string{s.ID, s.DataflowID, s.DataServiceID, reflect.TypeFor[pipeline.Site]().PkgPath()} {
-		if len(l.earlier) > 0 && !l.earlier[mark] && words(text)[mark] {
+		if !o.Force && len(l.earlier) > 0 && !l.earlier[mark] && words(text)[mark] {
 			return nil, dag.Errorf(dag.Pos{}, "unwritable", "the folder has a %s that defines something else", main).
-				WithRemedy("Remove that file, or choose another folder.")
+				WithRemedy("Choose another folder, or replace that file with --force.")
 		}
 	}
 	return append(l.files, File{main, string(text)}), nil
