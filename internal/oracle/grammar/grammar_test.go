@@ -2,9 +2,9 @@
 package grammar
 
 import (
-	"bytes"
-	"encoding/json"
+	"crypto/sha256"
 	"flag"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,53 +14,17 @@ import (
 	"testing"
 
 	"github.com/dagmorph/dagmorph/internal/oracle"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
 	"github.com/dagmorph/dagmorph/internal/python/syntax/syntaxtest"
+	"github.com/dagmorph/dagmorph/internal/textfile"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
-var mutants = flag.Int("mutants", 5000, "how many changed programs to compare")
-
-func cpython(t *testing.T, sources []string) (trees []string) {
-	input, err := json.Marshal(sources)
-	require.NoError(t, err)
-	cmd := oracle.Airflow3.Command(t, "tree.py")
-	cmd.Stdin = bytes.NewReader(input)
-	require.NoError(t, json.Unmarshal(oracle.Output(t, cmd), &trees))
-	return trees
-}
-
-// compare requires CPython's tree for each source that CPython runs, and an
-// error for each that it cannot parse. It returns how many were valid.
-func compare(t *testing.T, sources []string) (valid int) {
-	// Python 3.12 allows more in f-strings, and has type parameters.
-	newer := regexp.MustCompile(`[fF][rR]?["']|\b(def|class) \w+ *\[|\btype \w`)
-	// We refuse a line that starts with a backslash, and stars that could only fail.
-	pointless := regexp.MustCompile(`(?m)^\s*\\$|(^|[,={]|in|return|yield) *\* *([-+~.\d]|None|True|False|\w+["'])|with *\(.*\*`)
-	for i, want := range cpython(t, sources) {
-		file, err := syntax.Parse(t.Context(), []byte(sources[i]), syntax.Limits{})
-		switch {
-		case want[0] == '!':
-			if err == nil && !newer.MatchString(sources[i]) {
-				t.Errorf("accepted %q: %s", sources[i], want)
-			}
-		case err != nil && want[0] != '?' && !pointless.MatchString(sources[i]):
-			t.Errorf("refused %.300q: %v", sources[i], err)
-		case err == nil:
-			valid++
-			got, want := syntaxtest.Print(file.Body, true), strings.TrimPrefix(want, "?")
-			same := 0
-			for same < min(len(got), len(want)) && got[same] == want[same] {
-				same++
-			}
-			if from := max(0, same-60); got != want {
-				t.Errorf("misread %.300q:\n got %.200s\nwant %.200s", sources[i], got[from:], want[from:])
-			}
-		}
-	}
-	return valid
-}
+var (
+	newest  = flag.String("python", "", "CPython 3.14, to judge in place of the pinned 3.11")
+	mutants = flag.Int("mutants", 50_000, "how many changed programs to compare")
+	every   = flag.Int("every", 25, "compare one in so many of the installed files")
+)
 
 func sourcesOf(cases []syntaxtest.Case) (sources []string) {
 	for _, c := range cases {
@@ -69,32 +33,66 @@ func sourcesOf(cases []syntaxtest.Case) (sources []string) {
 	return sources
 }
 
-func TestCases(t *testing.T) {
-	valid, invalid := sourcesOf(syntaxtest.Valid()), sourcesOf(syntaxtest.Invalid())
-	assert.Equal(t, len(valid), compare(t, valid))
-	for i, tree := range cpython(t, invalid) {
-		assert.Contains(t, "!?", tree[:1], invalid[i])
+// validSources returns the cases that the judge knows to be valid.
+func validSources() []string {
+	if *newest == "" {
+		return sourcesOf(syntaxtest.Valid())
 	}
+	return sourcesOf(slices.Concat(syntaxtest.Valid(), syntaxtest.Recent()))
 }
 
-func TestAirflowsExamples(t *testing.T) {
-	paths, err := filepath.Glob(filepath.Join(oracle.Airflow3.Bin(t), "../lib/*/site-packages/airflow/example_dags/*.py"))
-	require.NoError(t, err)
-	require.Greater(t, len(paths), 30)
-	var sources []string
-	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		require.NoError(t, err)
-		sources = append(sources, string(data))
+func TestCases(t *testing.T) {
+	valid, invalid := validSources(), sourcesOf(syntaxtest.Invalid())
+	assert.Equal(t, tally{valid: len(valid)}, compare(t, valid))
+	assert.Equal(t, tally{invalid: len(invalid)}, compare(t, invalid))
+}
+
+// TestInstalledFiles takes the judge's standard library and, for the pinned
+// judge, the packages of both environments.
+func TestInstalledFiles(t *testing.T) {
+	library := oracle.Output(t, python(t, "-c", "import sysconfig; print(sysconfig.get_path('stdlib'), end='')"))
+	roots := []string{string(library)}
+	if *newest == "" {
+		roots = append(roots, filepath.Dir(oracle.Airflow3.Bin(t)), filepath.Dir(oracle.Airflow2.Bin(t)))
 	}
-	assert.Equal(t, len(sources), compare(t, sources))
+	var paths []string
+	found := 0
+	for _, root := range roots {
+		require.NoError(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() && filepath.Ext(path) == ".py" {
+				found++
+				if found%*every == 0 {
+					paths = append(paths, path)
+				}
+			}
+			return err
+		}))
+	}
+	var total tally
+	seen := map[[sha256.Size]byte]bool{}
+	for batch := range slices.Chunk(paths, 500) {
+		var sources []string
+		for _, path := range batch {
+			data, err := os.ReadFile(path)
+			require.NoError(t, err)
+			if sum := sha256.Sum256(data); !seen[sum] {
+				seen[sum] = true
+				source, err := textfile.Decode(data)
+				require.NoError(t, err)
+				sources = append(sources, source)
+			}
+		}
+		total.add(compare(t, sources))
+	}
+	t.Logf("%d files, %d of them different: %+v", len(paths), len(seen), total)
+	assert.Greater(t, total.valid, len(seen)*99/100)
 }
 
 // TestMutants deletes, repeats and exchanges tokens, as a slip of the hand does.
 func TestMutants(t *testing.T) {
 	token := regexp.MustCompile(`\w+|\n *|\*\*|:=|->|>>|\S| `)
 	var programs [][]string
-	for _, source := range sourcesOf(syntaxtest.Valid()) {
+	for _, source := range validSources() {
 		programs = append(programs, token.FindAllString(strings.TrimSpace(source), -1))
 	}
 	random := rand.New(rand.NewPCG(1, 2))
@@ -106,5 +104,8 @@ func TestMutants(t *testing.T) {
 		tokens = slices.Replace(tokens, at, min(len(tokens), at+random.IntN(3)), graft...)
 		sources = append(sources, strings.Join(tokens, "")+"\n")
 	}
-	assert.Greater(t, compare(t, sources), len(sources)/10)
+	total := compare(t, sources)
+	t.Logf("%+v", total)
+	assert.Greater(t, min(total.valid, total.invalid), len(sources)/10)
+	assert.Less(t, total.unjudged, len(sources)/200)
 }

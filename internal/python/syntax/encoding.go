@@ -11,7 +11,7 @@ func (s *scanner) checkEncoding() {
 	if at := strings.IndexByte(s.src, 0); at >= 0 {
 		s.fail(at, "the file holds a NUL byte; save it as UTF-8 text")
 	}
-	if isASCII(s.src) {
+	if s.file.columns == nil { // all is ASCII
 		return
 	}
 	for at, r := range s.src {

@@ -13,6 +13,7 @@ type File struct {
 	Comments []Span // each from its "#" to the end of its line, in order
 
 	lines     []int  // the offset at which each line starts
+	columns   []int  // the characters before each multiple of columnStride bytes; nil if all are ASCII
 	multiline []Span // the outermost strings that hold a line break, in order
 }
 
@@ -23,7 +24,28 @@ func (f *File) Position(offset int) (line, col int) {
 	if found {
 		line++
 	}
-	return line, 1 + utf8.RuneCountInString(f.Source[f.lines[line-1]:offset])
+	return line, 1 + f.charactersBefore(offset) - f.charactersBefore(f.lines[line-1])
+}
+
+// columnStride bounds the work of finding a column, however long its line.
+const columnStride = 128
+
+func (f *File) charactersBefore(offset int) int {
+	if f.columns == nil {
+		return offset
+	}
+	stride := offset / columnStride
+	return f.columns[stride] + countCharacters(f.Source[stride*columnStride:offset])
+}
+
+// countCharacters counts the characters that start in text.
+func countCharacters(text string) (n int) {
+	for i := range len(text) {
+		if utf8.RuneStart(text[i]) {
+			n++
+		}
+	}
+	return n
 }
 
 // Text returns the source of n as it stands.
@@ -100,6 +122,13 @@ func newFile(source string) *File {
 	for line := range strings.Lines(source) {
 		if strings.HasSuffix(line, "\n") {
 			f.lines = append(f.lines, f.lines[len(f.lines)-1]+len(line))
+		}
+	}
+	if !isASCII(source) {
+		characters := 0
+		for at := 0; at <= len(source); at += columnStride {
+			f.columns = append(f.columns, characters)
+			characters += countCharacters(source[at:min(at+columnStride, len(source))])
 		}
 	}
 	return f

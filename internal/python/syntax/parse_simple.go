@@ -103,7 +103,7 @@ func (p *parser) assignmentOrExpr(start int) Stmt {
 	case ":":
 		p.next()
 		annotation := p.expr()
-		p.checkSingleTarget(x)
+		p.checkAnnotated(x, start)
 		value := p.after("=", p.value)
 		return &AnnAssign{Span: p.since(start), Target: x, Annotation: annotation, Value: value}
 	case "+=", "-=", "*=", "/=", "//=", "%=", "@=", "**=", "<<=", ">>=", "&=", "|=", "^=":

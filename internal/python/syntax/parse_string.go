@@ -41,16 +41,22 @@ type content struct {
 
 // add appends text, which is written at span.
 func (c *content) add(text string, span Span) {
-	if c.first == "" {
-		c.first, c.span = text, span
-		return
+	if c.span == (Span{}) {
+		c.span.Start = span.Start
 	}
-	if c.joined == nil {
-		c.joined = append(c.joined, c.first...)
-	}
-	c.joined = append(c.joined, text...)
 	c.span.End = span.End
+	switch {
+	case c.first == "":
+		c.first = text
+	case text == "":
+	case c.joined == nil:
+		c.joined = append([]byte(c.first), text...)
+	default:
+		c.joined = append(c.joined, text...)
+	}
 }
+
+func (c *content) size() int { return max(len(c.first), len(c.joined)) }
 
 func (c *content) text() string {
 	if c.joined == nil {
@@ -64,7 +70,7 @@ func (c *content) flush() []Expr {
 	if c.first != "" {
 		c.parts = append(c.parts, &String{Span: c.span, Value: c.text()})
 	}
-	c.first, c.joined = "", nil
+	*c = content{parts: c.parts}
 	return c.parts
 }
 
@@ -98,14 +104,14 @@ func (p *parser) strings() Expr {
 
 // literal parses the literal whose opening quote is the token.
 func (p *parser) literal(q quoting, c *content) {
-	outer, continues := len(p.multiline), c.first != ""
+	outer := len(p.multiline)
+	if !q.formatted { // the quotes of a plain string belong to the span of its text
+		c.add("", p.tok.Span)
+	}
 	p.content(q, c, 0)
 	p.at += len(q.quote)
-	if !q.formatted { // the quotes of a plain string belong to its text
+	if !q.formatted {
 		c.span.End = p.at
-		if !continues {
-			c.span.Start = q.start
-		}
 	}
 	if strings.Contains(p.src[q.start:p.at], "\n") {
 		p.multiline = append(p.multiline[:outer], Span{q.start, p.at})
@@ -117,14 +123,29 @@ func (p *parser) literal(q quoting, c *content) {
 // content reads up to the closing quote. Within the format of a field, where
 // level counts the fields around it, it reads up to the closing brace.
 func (p *parser) content(q quoting, c *content, level int) {
+	p.text(q, c, level)
+	for p.src[p.at] == '{' {
+		p.field(q, c, level+1)
+		p.text(q, c, level)
+	}
+}
+
+// text reads up to the next field, or to the end of the content.
+func (p *parser) text(q quoting, c *content, level int) {
+	before := *c
 	for {
 		start := p.at
 		p.skipText(q)
 		if p.at > start {
 			c.add(p.src[start:p.at], Span{start, p.at})
 		}
-		switch next := p.byteAt(p.at); {
-		case next == q.quote[0], next == '}' && level > 0:
+		next := p.byteAt(p.at)
+		doubled := level == 0 && p.byteAt(p.at+1) == next
+		switch {
+		case next == q.quote[0], next == '{' && !doubled, next == '}' && level > 0:
+			if c.size() == before.size() { // escaped line breaks alone are no text
+				c.span = before.span
+			}
 			return
 		case next == 0 || next == '\n':
 			p.fail(q.start, "the string is never closed")
@@ -133,10 +154,8 @@ func (p *parser) content(q quoting, c *content, level int) {
 			p.take(c, text, length)
 		case next >= utf8.RuneSelf:
 			p.fail(p.at, "bytes can hold only ASCII characters")
-		case level == 0 && p.byteAt(p.at+1) == next:
+		case doubled:
 			p.take(c, p.src[p.at:p.at+1], 2)
-		case next == '{':
-			p.field(q, c, level+1)
 		default:
 			p.fail(p.at, "a single '}' in an f-string must be doubled")
 		}

@@ -50,3 +50,32 @@ func (p *parser) checkSingleTarget(x Expr) {
 	}
 	p.checkTarget(x, assigned)
 }
+
+// checkAnnotated checks the target of "x: type", which was parsed from start.
+// In "(a).b: type", CPython takes "(a)" for the whole target, and fails.
+func (p *parser) checkAnnotated(x Expr, start int) {
+	p.checkSingleTarget(x)
+	first := x
+	for first.Extent().Start == start && operandOf(first) != nil {
+		first = operandOf(first)
+	}
+	switch first.(type) {
+	case *Name, *Attribute, *Subscript:
+		if first != x && first.Extent().Start > start {
+			p.fail(start, "a target with an annotation cannot start with these parentheses")
+		}
+	}
+}
+
+// operandOf returns the a of "a.b", "a[b]" or "a(b)", and otherwise nil.
+func operandOf(x Expr) Expr {
+	switch x := x.(type) {
+	case *Attribute:
+		return x.X
+	case *Subscript:
+		return x.X
+	case *Call:
+		return x.Func
+	}
+	return nil
+}

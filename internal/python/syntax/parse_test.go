@@ -2,6 +2,7 @@ package syntax_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -29,10 +30,12 @@ func refusal(t *testing.T, source string, limits syntax.Limits) *syntax.Error {
 
 // internal/oracle/grammar compares the trees of all these cases with CPython's.
 func TestValid(t *testing.T) {
-	for _, c := range syntaxtest.Valid() {
+	for _, c := range slices.Concat(syntaxtest.Valid(), syntaxtest.Recent()) {
 		t.Run("", func(t *testing.T) {
-			if tree := syntaxtest.Print(parse(t, c.Source).Body, false); c.Want != "" {
-				assert.Equal(t, c.Want, tree)
+			file := parse(t, c.Source)
+			assert.NoError(t, syntaxtest.CheckSpans(file), c.Source)
+			if c.Want != "" {
+				assert.Equal(t, c.Want, syntaxtest.Print(file.Body, false))
 			}
 		})
 	}
@@ -45,17 +48,6 @@ func TestInvalid(t *testing.T) {
 				assert.EqualError(t, bad, c.Want)
 			}
 		})
-	}
-}
-
-func TestPython312(t *testing.T) {
-	for source, want := range map[string]string{
-		`f"{a["k"]}"`:            `[(ExprStmt X=(FString Parts=[(Field X=(Subscript X=a Index="k"))]))]`,
-		`type A[T: int, *U] = T`: `[(TypeAlias Name=A TypeParams=[(Param Kind=1 Name=T Annotation=int) (Param Kind=2 Name=U)] Value=T)]`,
-		`def f[T](): pass`:       `[(FuncDef Name=f TypeParams=[(Param Kind=1 Name=T)] Body=[(Pass)])]`,
-		"f'{a # why\n}{f'{b}'}'": `[(ExprStmt X=(FString Parts=[(Field X=a) (Field X=(FString Parts=[(Field X=b)]))]))]`,
-	} {
-		assert.Equal(t, want, syntaxtest.Print(parse(t, source).Body, false))
 	}
 }
 
@@ -106,6 +98,34 @@ func TestLimits(t *testing.T) {
 	assert.Len(t, syntax.Uses(parse(t, "a"+strings.Repeat(" >> a", n/10)).Body[0]).Reads, n/10+1)
 }
 
+func TestChains(t *testing.T) {
+	const n = 100_000
+	assert.Len(t, parse(t, "["+strings.Repeat("a + b, ", 2*n)+"]").Body, 1, "short chains do not add up")
+	for _, source := range []string{
+		"a" + strings.Repeat(" + a", 2*n),
+		"(a" + strings.Repeat(" + a", n) + ")" + strings.Repeat(" + a", n),
+		"if a: pass\n" + strings.Repeat("elif a: pass\n", 2*n),
+		"match a:\n case 1" + strings.Repeat(" | 1", 2*n) + ": pass",
+	} {
+		bad := refusal(t, source, syntax.Limits{})
+		assert.True(t, bad.Limit, "%.20s", source)
+		assert.Empty(t, bad.Raise, "%.20s", source)
+	}
+}
+
+func TestTooManyTokens(t *testing.T) {
+	source := strings.Repeat("(", 100) + "a" + strings.Repeat(")", 100) + "\n"
+	bad := refusal(t, strings.Repeat(source, 60_000), syntax.Limits{})
+	assert.Equal(t, "file-size", bad.Raise)
+	assert.Contains(t, bad.Msg, "tokens")
+}
+
+func TestPosition(t *testing.T) {
+	f := parse(t, "é = 1\nx = ['"+strings.Repeat("日本", 1000)+"', y]")
+	line, col := f.Position(strings.Index(f.Source, "y"))
+	assert.Equal(t, []int{2, 2010}, []int{line, col})
+}
+
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -143,7 +163,7 @@ func TestUses(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, c := range append(syntaxtest.Valid(), syntaxtest.Invalid()...) {
+	for _, c := range slices.Concat(syntaxtest.Valid(), syntaxtest.Recent(), syntaxtest.Invalid()) {
 		f.Add([]byte(c.Source))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -154,10 +174,10 @@ func FuzzParse(f *testing.F) {
 			require.Positive(t, min(bad.Line, bad.Col))
 			return
 		}
+		require.NoError(t, syntaxtest.CheckSpans(file))
 		for _, s := range file.Body {
 			syntax.Uses(s)
 			file.CommentsAbove(s)
-			syntax.Inspect(s, func(n syntax.Node) bool { return file.Text(n) != "" })
 			// A statement that is cut out of its file is the same statement.
 			require.Equal(t, syntaxtest.Print([]syntax.Stmt{s}, false), syntaxtest.Print(parse(t, file.Dedent(s)).Body, false))
 		}

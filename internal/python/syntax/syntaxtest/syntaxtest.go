@@ -16,6 +16,8 @@ var (
 	valid string
 	//go:embed invalid.txt
 	invalid string
+	//go:embed recent.txt
+	recent string
 )
 
 // A Case is a program, with its tree or its error if that is given.
@@ -23,6 +25,9 @@ type Case struct{ Source, Want string }
 
 // Valid returns programs that CPython accepts.
 func Valid() []Case { return cases(valid) }
+
+// Recent returns programs that CPython 3.14 accepts, and 3.11 refuses or reads otherwise.
+func Recent() []Case { return cases(recent) }
 
 // Invalid returns programs that CPython refuses.
 func Invalid() []Case { return cases(invalid) }
@@ -41,7 +46,7 @@ func cases(text string) []Case {
 }
 
 // Print returns a tree as nested lists of each node's type and fields, less
-// those that are empty. With spans, statements and expressions have their offsets.
+// those that are empty. With spans, "@start:end" follows each node.
 func Print(body []syntax.Stmt, spans bool) string {
 	p := printer{spans: spans}
 	p.print(reflect.ValueOf(body))
@@ -79,32 +84,29 @@ func (p *printer) node(n syntax.Node) {
 	switch n := n.(type) {
 	case *syntax.Name:
 		p.WriteString(n.ID)
-		return
 	case *syntax.Int:
 		if n.Big != nil {
 			fmt.Fprint(p, n.Big)
 		} else {
 			fmt.Fprint(p, n.Value)
 		}
-		return
 	case *syntax.Float:
 		fmt.Fprintf(p, "(Float %.17g %t)", n.Value, n.Imaginary)
-		return
 	case *syntax.String:
 		if n.Bytes {
 			p.WriteString("b")
 		}
 		p.text(n.Value)
-		return
-	case *syntax.FString: // CPython 3.11 has no true offsets within one
-		defer func(spans bool) { p.spans = spans }(p.spans)
-		p.spans = false
+	default:
+		p.fields(reflect.ValueOf(n).Elem())
 	}
-	v := reflect.ValueOf(n).Elem()
-	p.WriteString("(" + v.Type().Name())
-	if p.spans && hasSameSpan(n) {
+	if p.spans {
 		fmt.Fprintf(p, "@%d:%d", n.Extent().Start, n.Extent().End)
 	}
+}
+
+func (p *printer) fields(v reflect.Value) {
+	p.WriteString("(" + v.Type().Name())
 	for i := 1; i < v.NumField(); i++ {
 		switch field := v.Field(i); {
 		case field.IsZero() || field.Kind() == reflect.Slice && field.Len() == 0:
@@ -116,16 +118,6 @@ func (p *printer) node(n syntax.Node) {
 		}
 	}
 	p.WriteString(")")
-}
-
-// hasSameSpan reports whether CPython means the same by the node's place.
-func hasSameSpan(n syntax.Node) bool {
-	switch n.(type) {
-	case *syntax.Assign, *syntax.AugAssign, *syntax.ExprStmt, *syntax.Import, *syntax.ImportFrom, *syntax.Return,
-		*syntax.Lambda, *syntax.IfExpr, *syntax.Compare, *syntax.BoolOp, *syntax.Subscript, *syntax.Comprehension:
-		return true
-	}
-	return false
 }
 
 // text quotes bytes, with an escape for each that is not printable ASCII.
