@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -9,6 +10,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/textfile"
 )
 
 // An s3Search finds the locations on S3 that an output still names, and that the
@@ -42,11 +44,38 @@ func (c *conversion) findS3(ctx context.Context, f *File, graphs []*dag.Graph, o
 	}
 	for bucket := range s3Locations(output) {
 		if bucket != "" && !s.inGraph[bucket] { // only now is parsing the output worth its time
-			s.searchCode(ctx, output, func(location string) dag.Pos { return c.locate(f, "://"+location) })
+			s.searchCode(ctx, output, c.s3Locator(f))
 			break
 		}
 	}
 	return s.found
+}
+
+// s3Locator returns a function that tells where a file's source first names a
+// location, or else its bucket.
+func (c *conversion) s3Locator(f *File) func(bucket, location string) dag.Pos {
+	data, _ := f.source.read(c.fileSize())
+	rest, _ := textfile.Decode(data)
+	byBucket, byLocation := map[string]dag.Pos{}, map[string]dag.Pos{}
+	pos := f.source.pos()
+	pos.Line, pos.Column = 1, 1
+	for bucket, location := range s3Locations(rest) {
+		_, end := s3Scheme(rest)
+		for _, r := range rest[:end] {
+			pos.Column++
+			if r == '\n' {
+				pos.Line, pos.Column = pos.Line+1, 1
+			}
+		}
+		rest = rest[end:]
+		colon := pos
+		colon.Column -= len("://")
+		byBucket[bucket] = cmp.Or(byBucket[bucket], colon)
+		byLocation[location] = cmp.Or(byLocation[location], colon)
+	}
+	return func(bucket, location string) dag.Pos {
+		return cmp.Or(byLocation[location], byBucket[bucket], f.source.pos())
+	}
 }
 
 // noteMappedParams records the parameters of a source DAG that only replaced tasks
@@ -97,7 +126,7 @@ func (s *s3Search) searchNode(n dag.Node) {
 
 // searchCode reports the buckets that only the strings of the output's functions
 // and constants name, each where the source first does.
-func (s *s3Search) searchCode(ctx context.Context, output string, locate func(location string) dag.Pos) {
+func (s *s3Search) searchCode(ctx context.Context, output string, locate func(bucket, location string) dag.Pos) {
 	module, err := syntax.Parse(ctx, []byte(output), syntax.Limits{Size: syntax.AnySize})
 	if err != nil {
 		return
@@ -112,7 +141,7 @@ func (s *s3Search) searchCode(ctx context.Context, output string, locate func(lo
 		case *syntax.String:
 			for bucket, location := range s3Locations(n.Value) {
 				if bucket != "" && !s.inGraph[bucket] && s.isNews(bucket, location) {
-					s.found = append(s.found, unmappedS3(locate(location), "the file's code", bucket))
+					s.found = append(s.found, unmappedS3(locate(bucket, location), "the file's code", bucket))
 				}
 			}
 		}

@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	maxDepth   = 200
-	maxAliased = 1_000_000 // values that a file's aliases may stand for
+	maxDepth = 200
+	// What a file's aliases may stand for, all together.
+	maxAliased     = 1_000_000 // values
+	maxAliasedText = 16 << 20  // bytes
 )
 
 // Parse reads a file that holds one document. An empty file gives a Null node.
@@ -88,10 +90,10 @@ func syntaxError(path, text string, err error) dag.Diagnostic {
 
 // A converter turns the library's nodes into ours.
 type converter struct {
-	path     string
-	aliased  int
-	stopped  bool // by a limit
-	problems dag.Diagnostics
+	path                 string
+	aliased, aliasedText int
+	stopped              bool // by a limit
+	problems             dag.Diagnostics
 }
 
 func (c *converter) report(d dag.Diagnostic) { c.problems = append(c.problems, d) }
@@ -100,6 +102,12 @@ func (c *converter) convert(y *yaml.Node, depth int, aliased bool) Node {
 	n := Node{Kind: Null, pos: dag.Pos{File: c.path, Line: y.Line, Column: y.Column}}
 	if aliased {
 		c.aliased++
+		c.aliasedText += len(y.Value) + len(y.Tag)
+	}
+	if !c.stopped && c.aliasedText > maxAliasedText {
+		c.stopped = true
+		c.report(dag.Errorf(n.pos, "yaml-limit", "the file's aliases stand for over %d MiB of text", maxAliasedText>>20).
+			WithRemedy("Use this value less often, or shorten it."))
 	}
 	if !c.stopped && (depth > maxDepth || c.aliased > maxAliased) {
 		c.stopped = true

@@ -81,7 +81,9 @@ func TestErrors(t *testing.T) {
 	for i := range 40 {
 		bomb += fmt.Sprintf("- &a%d [*a%d, *a%[2]d]\n", i+1, i)
 	}
+	repeated := "raw:\n- &a " + strings.Repeat("x", 50_000) + "\n- [" + strings.Repeat("*a, ", 10_000) + "]"
 	for text, want := range map[string]string{
+		repeated:                       "c.yaml:2:3: error: the file's aliases stand for over 16 MiB of text [yaml-limit]",
 		"verison: 1":                   "c.yaml:1:1: error: unknown key \"verison\" [unknown-key]\n  Did you mean \"version\"?",
 		"pools: [{size: 1}]":           `c.yaml:1:9: error: "name" is missing [missing-key]`,
 		"pools: [{name: a, size: -1}]": "c.yaml:1:9: error: size is negative [invalid-value]",

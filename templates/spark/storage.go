@@ -140,13 +140,15 @@ func (s *storage) place(t text.Text) (place dag.Value, length int) {
 // mapText returns t with each location in it mapped, or nil if none moves.
 func (s *storage) mapText(t text.Text) dag.Value {
 	var parts []dag.Value
+	rest := t // from the last place where a location may start
 	for i := 0; i < len(t.Known); i++ {
 		if i > 0 && !strings.Contains(delimiters+":", t.Known[i-1:i]) || !s.mayStart(t.Known[i:]) {
 			continue
 		}
-		if place, length := s.place(t.From(i)); place != nil {
+		rest = rest.From(len(rest.Known) - len(t.Known[i:]))
+		if place, length := s.place(rest); place != nil {
 			parts = append(parts, t.Slice(0, i).Value(), place)
-			t, i = t.From(i+length), 0
+			t, i = rest.From(length), 0
 		} else if length > 0 {
 			i += length - 1
 		}

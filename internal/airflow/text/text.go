@@ -59,15 +59,20 @@ func (t Text) Complete() bool { return len(t.holes) == 0 }
 
 // Slice returns the text between two offsets of Known.
 func (t Text) Slice(from, to int) Text {
-	known, first := t.Known[from:to], 0
-	if len(t.holes) > 0 {
-		first = strings.Count(t.Known[:from], Hole)
-	}
-	return Text{known, t.holes[first : first+strings.Count(known, Hole)]}
+	rest := t.From(from)
+	return Text{t.Known[from:to], rest.holes[:rest.holesBefore(to-from)]}
 }
 
-// From returns the text from an offset of Known to its end.
-func (t Text) From(offset int) Text { return t.Slice(offset, len(t.Known)) }
+// From returns the text from an offset of Known to its end. It costs what it
+// skips, so a scan that cuts off what it has passed is linear.
+func (t Text) From(offset int) Text { return Text{t.Known[offset:], t.holes[t.holesBefore(offset):]} }
+
+func (t Text) holesBefore(offset int) int {
+	if t.Complete() {
+		return 0
+	}
+	return strings.Count(t.Known[:offset], Hole)
+}
 
 // Cut is [strings.Cut] on the known part.
 func (t Text) Cut(separator string) (before, after Text, found bool) {

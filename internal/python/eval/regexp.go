@@ -2,7 +2,10 @@ package eval
 
 import (
 	"cmp"
+	"io"
+	"iter"
 	"regexp"
+	"regexp/syntax"
 	"strings"
 	"unicode"
 )
@@ -11,44 +14,53 @@ import (
 // expressions agree with Python's: on one line of ASCII, without flags.
 func regexpFunc(name string) function {
 	switch name {
-	case "re.match", "re.fullmatch", "re.search":
-		return func(t *Thread, a Args) Value {
-			args := t.Unpack(a, 2, "pattern", "string")
-			form := map[string]string{"re.match": `^(?:@)`, "re.fullmatch": `^(?:@)$`, "re.search": `@`}[name]
-			re, s := t.compile(form, args[0], args[1])
-			if spans := re.FindStringSubmatchIndex(s); spans != nil {
-				return &found{re, s, spans}
-			}
-			return None
-		}
+	case "re.match":
+		return firstMatch(`^(?:@)`)
+	case "re.fullmatch":
+		return firstMatch(`^(?:@)$`)
+	case "re.search":
+		return firstMatch(`@`)
 	case "re.findall":
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 2, "pattern", "string")
-			re, s := t.compileSplitter(args[0], args[1])
-			t.requireRegular(re.NumSubexp() <= 1)
+			s := t.newSearch(args[0], args[1])
+			t.requireRegular(s.groups <= 1)
 			var texts []string
-			for _, groups := range re.FindAllStringSubmatch(s, -1) {
-				texts = append(texts, groups[len(groups)-1])
+			for spans := range s.all() {
+				start, end := spans[2*s.groups], spans[2*s.groups+1]
+				texts = append(texts, s.text[max(start, 0):max(end, 0)])
 			}
 			return t.NewList(t.strings(texts))
 		}
 	case "re.split":
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 2, "pattern", "string")
-			re, s := t.compileSplitter(args[0], args[1])
-			t.requireRegular(re.NumSubexp() == 0)
-			return t.NewList(t.strings(re.Split(s, -1)))
+			s := t.newSearch(args[0], args[1])
+			t.requireRegular(s.groups == 0)
+			return t.NewList(t.strings(s.split()))
 		}
 	case "re.sub":
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 3, "pattern", "repl", "string")
-			re, s := t.compileSplitter(args[0], args[2])
+			s := t.newSearch(args[0], args[2])
 			with, ok := t.known(args[1]).(Str)
 			t.requireRegular(ok && !strings.Contains(string(with), `\`))
-			return t.join(with, t.strings(re.Split(s, -1)))
+			return t.join(with, t.strings(s.split()))
 		}
 	}
 	return nil
+}
+
+func firstMatch(form string) function {
+	return func(t *Thread, a Args) Value {
+		args := t.Unpack(a, 2, "pattern", "string")
+		s := t.newSearch(args[0], args[1])
+		re := s.compile(form)
+		if spans := s.find(re, 0); spans != nil {
+			return &found{re, s.text, spans}
+		}
+		return None
+	}
 }
 
 // patternMethod returns a method of what re.compile gave, or nil.
@@ -66,26 +78,105 @@ func (t *Thread) requireRegular(ok bool) {
 	}
 }
 
-// compile returns the expression that form makes of a pattern, which stands at its "@", and the text to search.
-func (t *Thread) compile(form string, pattern, text Value) (*regexp.Regexp, string) {
-	t.requireRegular(t.known(pattern).Type() == "str")
-	source, s := t.String(pattern, "the pattern"), t.String(text, "the text to search")
-	t.Spend(generatorSteps + len(source)*(len(s)+1))
-	_, invalid := regexp.Compile(source)
-	re, err := regexp.Compile(strings.Replace(form, "@", source, 1))
-	t.requireRegular(invalid == nil && err == nil && !strings.Contains(source, "[:") && !strings.Contains(source, "{,") &&
-		!strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII || r < ' ' && r != '\t' }))
-	return re, s
+// A search is a pattern and the text to look for it in. It pays for each character
+// as the matcher reads it, since a search for all matches may read the rest of the
+// text again for each one.
+type search struct {
+	t             *Thread
+	pattern, text string
+	groups        int
+	size          int // the instructions of the pattern's program, which bound the work on one character
+	at            int // the next character to read
 }
 
-// compileSplitter is compile for a search for all matches. The two languages differ on empty ones.
-func (t *Thread) compileSplitter(pattern, text Value) (*regexp.Regexp, string) {
-	re, s := t.compile("@", pattern, text)
-	t.requireRegular(!re.MatchString(""))
-	for _, span := range re.FindAllStringIndex(s, -1) {
-		t.requireRegular(span[0] < span[1])
+func (t *Thread) newSearch(pattern, text Value) *search {
+	t.requireRegular(t.known(pattern).Type() == "str")
+	s := &search{t: t, pattern: t.String(pattern, "the pattern"), text: t.String(text, "the text to search")}
+	t.Spend(generatorSteps + compileSteps*len(s.pattern) + len(s.text)/bytesPerStep)
+	parsed, err := syntax.Parse(s.pattern, syntax.Perl)
+	sameSyntax := !strings.Contains(s.pattern, "[:") && !strings.Contains(s.pattern, "{,")
+	plainText := !strings.ContainsFunc(s.text, func(r rune) bool { return r > unicode.MaxASCII || r < ' ' && r != '\t' })
+	t.requireRegular(err == nil && sameSyntax && plainText)
+	s.groups, s.size = parsed.MaxCap(), programSize(parsed)
+	return s
+}
+
+// compileSteps is the cost of compiling a byte of a pattern, or an instruction of its program.
+const compileSteps = 16
+
+// programSize estimates how many instructions an expression compiles to.
+func programSize(re *syntax.Regexp) int {
+	size := 1
+	if re.Op == syntax.OpLiteral {
+		size = len(re.Rune)
 	}
-	return re, s
+	for _, sub := range re.Sub {
+		size += programSize(sub)
+	}
+	if re.Op == syntax.OpRepeat {
+		size *= max(re.Min, re.Max, 1)
+	}
+	return size
+}
+
+// compile returns the expression that form makes of the pattern, which stands at its "@".
+func (s *search) compile(form string) *regexp.Regexp {
+	s.t.Spend(compileSteps * s.size)
+	re, err := regexp.Compile(strings.Replace(form, "@", s.pattern, 1))
+	s.t.requireRegular(err == nil)
+	return re
+}
+
+// ReadRune gives the matcher its next character.
+func (s *search) ReadRune() (r rune, size int, err error) {
+	if s.at == len(s.text) {
+		return 0, 0, io.EOF
+	}
+	s.t.Spend(s.size * (1 + s.groups/bytesPerStep))
+	s.at++
+	return rune(s.text[s.at-1]), 1, nil
+}
+
+// find returns the offsets of the first match from start on and of its groups, or nil.
+func (s *search) find(re *regexp.Regexp, start int) []int {
+	s.at = start
+	spans := re.FindReaderSubmatchIndex(s)
+	for i := range spans {
+		if spans[i] >= 0 {
+			spans[i] += start
+		}
+	}
+	return spans
+}
+
+// all yields the matches that do not overlap. None may be empty, since the two
+// languages differ on those.
+func (s *search) all() iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		// A later search starts a character early, so that "^" and "\b" see what stands before.
+		first, later := s.compile(`@`), s.compile(`.(?:@)`)
+		s.t.requireRegular(!first.MatchString(""))
+		for spans := s.find(first, 0); spans != nil; {
+			s.t.requireRegular(spans[0] < spans[1])
+			if !yield(spans) {
+				return
+			}
+			spans = s.find(later, spans[1]-1)
+			if spans != nil {
+				spans[0]++
+			}
+		}
+	}
+}
+
+// split returns the text between the matches.
+func (s *search) split() (pieces []string) {
+	end := 0
+	for spans := range s.all() {
+		pieces = append(pieces, s.text[end:spans[0]])
+		end = spans[1]
+	}
+	return append(pieces, s.text[end:])
 }
 
 // A found is a match of a regular expression.

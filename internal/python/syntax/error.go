@@ -85,10 +85,6 @@ func (p *parser) closeBrackets() {
 		return
 	}
 	for len(p.open) > 0 {
-		if p.tok.kind == quoteToken {
-			p.strings()
-		} else {
-			p.next()
-		}
+		p.skip()
 	}
 }

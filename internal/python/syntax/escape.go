@@ -70,9 +70,18 @@ func (s *scanner) namedEscape() (code rune, length int) {
 	return code, len(`\N{}`) + len(name)
 }
 
-// runesByName lacks Unicode's aliases, and the names that it derives by rule.
+// runesByName lacks the names that Unicode derives by rule. Of its aliases, it has
+// those of the invisible characters that programs name.
 var runesByName = sync.OnceValue(func() map[string]rune {
-	runes := make(map[string]rune)
+	runes := map[string]rune{
+		"NULL": 0, "NUL": 0, "ALERT": '\a', "BEL": '\a', "BACKSPACE": '\b', "BS": '\b',
+		"CHARACTER TABULATION": '\t', "HORIZONTAL TABULATION": '\t', "TAB": '\t', "HT": '\t',
+		"LINE FEED": '\n', "NEW LINE": '\n', "END OF LINE": '\n', "LF": '\n', "NL": '\n', "EOL": '\n',
+		"LINE TABULATION": '\v', "VERTICAL TABULATION": '\v', "VT": '\v', "FORM FEED": '\f', "FF": '\f',
+		"CARRIAGE RETURN": '\r', "CR": '\r', "ESCAPE": 0x1B, "ESC": 0x1B, "SP": ' ', "DELETE": 0x7F, "DEL": 0x7F,
+		"NEXT LINE": 0x85, "NEL": 0x85, "NBSP": 0xA0, "SHY": 0xAD, "ZWSP": 0x200B, "ZWNJ": 0x200C, "ZWJ": 0x200D,
+		"LRM": 0x200E, "RLM": 0x200F, "NNBSP": 0x202F, "BYTE ORDER MARK": 0xFEFF, "BOM": 0xFEFF, "ZWNBSP": 0xFEFF,
+	}
 	for r := range unicode.MaxRune {
 		if name := runenames.Name(r); name != "" && name[0] != '<' {
 			runes[name] = r

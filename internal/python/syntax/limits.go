@@ -3,6 +3,7 @@ package syntax
 import (
 	"cmp"
 	"math"
+	"slices"
 )
 
 // Limits bound the input of [Parse]. A zero field means its default.
@@ -30,6 +31,8 @@ func (l Limits) withDefaults() Limits {
 	return Limits{Size: cmp.Or(l.Size, defaultSize), Depth: cmp.Or(l.Depth, 200)}
 }
 
+func (l Limits) tokens() int { return max(l.Size, defaultSize) / 6 }
+
 // countToken charges for a token or a comment, and now and then looks whether the
 // parse may go on.
 func (s *scanner) countToken() {
@@ -41,8 +44,26 @@ func (s *scanner) countToken() {
 	if err := s.ctx.Err(); err != nil {
 		panic(&fault{err: err, final: true})
 	}
-	if limit := max(s.limits.Size, defaultSize) / 6; s.count > limit {
-		s.failLimit(s.at, "file-size", "the file has more than the limit of %d tokens", limit)
+	if s.count > s.limits.tokens() {
+		s.failLimit(s.at, "file-size", "the file has more than the limit of %d tokens", s.limits.tokens())
+	}
+}
+
+// checkTokens refuses a source with too many tokens before its tree takes memory.
+// Its other faults are left to the parse.
+func (p *parser) checkTokens() {
+	if len(p.src) <= p.limits.tokens() {
+		return
+	}
+	ahead := *p
+	ahead.open, ahead.indents = slices.Clone(p.open), slices.Clone(p.indents)
+	failed := catch(func() {
+		for ahead.tok.kind != endToken {
+			ahead.skip()
+		}
+	})
+	if failed != nil && failed.final {
+		panic(failed)
 	}
 }
 

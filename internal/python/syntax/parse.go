@@ -62,6 +62,7 @@ func (p *parser) module() {
 	p.indents = []indent{{}}
 	p.layout(newlineToken)
 	p.next()
+	p.checkTokens()
 	for p.tok.kind != endToken {
 		p.file.Body = p.statement(p.file.Body)
 	}
@@ -101,6 +102,15 @@ func (p *parser) accept(text string) bool {
 func (p *parser) expect(text string) {
 	if !p.accept(text) {
 		p.unexpected("'" + text + "'")
+	}
+}
+
+// skip takes the token, or the strings that it opens.
+func (p *parser) skip() {
+	if p.tok.kind == quoteToken {
+		p.strings()
+	} else {
+		p.next()
 	}
 }
 

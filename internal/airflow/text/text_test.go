@@ -1,0 +1,18 @@
+package text_test
+
+import (
+	"testing"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/stretchr/testify/assert"
+)
+
+func TestSlicesKeepTheirHoles(t *testing.T) {
+	a, b := dag.Ref{Node: "a"}, dag.Ref{Node: "b"}
+	whole := text.Of(dag.Join(dag.String("x"), a, dag.String("y"), b, dag.String("z")))
+	y := len("x" + text.Hole)
+	assert.Equal(t, dag.Join(dag.String("y"), b, dag.String("z")), whole.From(y).Value())
+	assert.Equal(t, dag.Join(a, dag.String("y")), whole.Slice(1, y+1).Value())
+	assert.True(t, whole.Slice(y, y+1).Complete())
+}
