@@ -23,6 +23,7 @@ import (
 // Open returns the store at a location: a postgres:// URL, or the path of an
 // SQLite file. The empty location is $DAGMORPH_STATE, or else dagmorph.db in the
 // working directory. The file or the tables are created by the first commit.
+// A file that holds anything else is refused, and left as it was.
 // No error of Open or of the store shows a password.
 func Open(location string) (Store, error) {
 	location = strings.TrimSpace(cmp.Or(location, os.Getenv("DAGMORPH_STATE"), "dagmorph.db"))
@@ -92,6 +93,19 @@ func openSQLite(path string) (Store, error) {
 func (s *sqlStore) lacksFile() bool {
 	_, err := os.Stat(s.file)
 	return s.file != "" && errors.Is(err, fs.ErrNotExist)
+}
+
+// isOneByte reports whether the store is a file of one byte, which SQLite takes for
+// an empty database and overwrites.
+func (s *sqlStore) isOneByte() bool {
+	info, err := os.Stat(s.file)
+	return err == nil && info.Size() == 1
+}
+
+// isNoDatabase reports whether SQLite found a file of another kind.
+func isNoDatabase(err error) bool {
+	cause, ok := errors.AsType[*sqlite.Error](err)
+	return ok && cause.Code() == sqlite3.SQLITE_NOTADB
 }
 
 // isBusy reports whether another process held an SQLite file for too long.

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -47,11 +48,43 @@ func TestOnlyAnApplyCreatesTheFile(t *testing.T) {
 }
 
 func TestAnotherKindOfFileIsLeftAlone(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "notes.txt")
-	require.NoError(t, os.WriteFile(path, []byte("version: 1\n"), 0o666))
-	assert.Contains(t, outline(opened(t, path).Apply(t.Context(), service())), "not a database")
-	left, _ := os.ReadFile(path)
-	assert.Equal(t, "version: 1\n", string(left))
+	text := func(content string) func(string) error {
+		return func(path string) error { return os.WriteFile(path, []byte(content), 0o666) }
+	}
+	database := func(statements string) func(string) error {
+		return func(path string) error {
+			db, err := sql.Open("sqlite", path)
+			require.NoError(t, err)
+			defer db.Close()
+			_, err = db.Exec(statements)
+			return err
+		}
+	}
+	for name, create := range map[string]func(string) error{
+		"one byte":       text("\n"),
+		"two bytes":      text("x\n"),
+		"text":           text(strings.Repeat("version: 1\n", 1000)),
+		"a table":        database("CREATE TABLE orders (id); INSERT INTO orders VALUES (1)"),
+		"a view, in WAL": database("PRAGMA journal_mode = WAL; CREATE VIEW one AS SELECT 1"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			path := filepath.Join(dir, "wrong")
+			require.NoError(t, create(path))
+			before := contents(t, dir)
+			a := opened(t, path)
+			assert.Contains(t, outline(a.Plan(t.Context(), service())), "holds no state")
+			assert.ErrorContains(t, a.Store.Commit(t.Context(), "", []state.Record{{Address: "s"}}, nil), "holds no state")
+			require.NoError(t, a.Store.Close())
+			assert.Equal(t, before, contents(t, dir))
+		})
+	}
+}
+
+func TestAnEmptyFileBecomesAState(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "state.db")
+	require.NoError(t, os.WriteFile(path, nil, 0o666))
+	assert.Equal(t, "create s", outline(opened(t, path).Apply(t.Context(), service())))
 }
 
 func TestWaitingForALockCanBeInterrupted(t *testing.T) {

@@ -118,8 +118,11 @@ func (s *sqlStore) Commit(ctx context.Context, revision string, put []Record, re
 // revision returns the store's revision, which is empty if it has no tables.
 func (s *sqlStore) revision(ctx context.Context, tx *sql.Tx) (revision string, err error) {
 	var tables, version int
-	if err := tx.QueryRowContext(ctx, s.isCreated).Scan(&tables); err != nil || tables == 0 {
+	if err := tx.QueryRowContext(ctx, s.isCreated).Scan(&tables); err != nil {
 		return "", err
+	}
+	if tables == 0 {
+		return "", s.requireUnused(ctx, tx)
 	}
 	if err := tx.QueryRowContext(ctx, `SELECT schema_version FROM dagmorph_state`).Scan(&version); err != nil {
 		return "", err
@@ -132,33 +135,73 @@ func (s *sqlStore) revision(ctx context.Context, tx *sql.Tx) (revision string, e
 	return revision, err
 }
 
-// transact runs body in a transaction, again while the database is busy.
-func (s *sqlStore) transact(ctx context.Context, verb string, options *sql.TxOptions, body func(*sql.Tx) error) error {
-	attempt := func() error {
-		tx, err := s.db.BeginTx(ctx, options)
-		if err != nil {
-			return err
-		}
-		defer tx.Rollback()
-		if err := body(tx); err != nil {
-			return err
-		}
-		return tx.Commit()
+// requireUnused refuses a file that holds something else, before tables are added
+// to it. A server's database is often shared, and is not asked.
+func (s *sqlStore) requireUnused(ctx context.Context, tx *sql.Tx) error {
+	if s.file == "" {
+		return nil
 	}
-	err := attempt()
-	for deadline := time.Now().Add(maxLockWait); isBusy(err) && time.Now().Before(deadline); {
-		err = attempt()
-	}
-	if _, explained := errors.AsType[dag.Diagnostic](err); err == nil || explained || errors.Is(err, ErrStale) {
+	var objects int
+	if err := tx.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_master`).Scan(&objects); err != nil {
 		return err
 	}
-	if ctx.Err() != nil {
+	if objects > 0 {
+		return s.wrongFile("is the database of another program")
+	}
+	return nil
+}
+
+func (s *sqlStore) wrongFile(problem string) error {
+	return dag.Errorf(dag.Pos{}, "state-unavailable", "%s holds no state: it %s, and is left as it was", s.name, problem).
+		WithRemedy("Name the file of the state, or a new file.")
+}
+
+// transact runs body in a transaction, again while the database is busy.
+func (s *sqlStore) transact(ctx context.Context, verb string, options *sql.TxOptions, body func(*sql.Tx) error) error {
+	if s.isOneByte() {
+		return s.wrongFile("is not a database")
+	}
+	committing, err := s.attempt(ctx, options, body)
+	for deadline := time.Now().Add(maxLockWait); isBusy(err) && time.Now().Before(deadline); {
+		committing, err = s.attempt(ctx, options, body)
+	}
+	_, explained := errors.AsType[dag.Diagnostic](err)
+	switch {
+	case err == nil, explained, errors.Is(err, ErrStale):
+		return err
+	case isNoDatabase(err):
+		return s.wrongFile("is not a database")
+	case committing && !options.ReadOnly:
+		return s.failure(verb, err).WithRemedy("The commit itself failed, and may have taken effect. Run plan to see.")
+	case ctx.Err() != nil:
 		return ctx.Err()
 	}
 	return s.failure(verb, err)
 }
 
-func (s *sqlStore) failure(verb string, err error) error {
+// attempt runs body in one transaction, and reports whether it came to the commit.
+// From there on ctx cannot stop it: the database might commit all the same, and the
+// caller would be told that it had not.
+func (s *sqlStore) attempt(ctx context.Context, options *sql.TxOptions, body func(*sql.Tx) error) (committing bool, _ error) {
+	life, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer abort()
+	detach := context.AfterFunc(ctx, abort)
+	defer detach()
+	tx, err := s.db.BeginTx(life, options)
+	if err != nil {
+		return false, err
+	}
+	defer tx.Rollback()
+	if err := body(tx); err != nil {
+		return false, err
+	}
+	if !detach() {
+		return false, ctx.Err()
+	}
+	return true, tx.Commit()
+}
+
+func (s *sqlStore) failure(verb string, err error) dag.Diagnostic {
 	cause := strings.Join(strings.Fields(err.Error()), " ")
 	return dag.Errorf(dag.Pos{}, "state-unavailable", "cannot %s the state in %s: %s", verb, s.name, cause).
 		WithRemedy("Check the location of the state, and your access to it.")

@@ -5,6 +5,7 @@ package store
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -131,6 +132,32 @@ func (d database) kills(t *testing.T) {
 	}
 	t.Log(outcomes, window)
 	assert.Len(t, outcomes, 2, "the kills must fall on both sides of the commit")
+}
+
+// interrupts requires that a commit fails exactly if it has stored nothing,
+// whenever its context ends.
+func (d database) interrupts(t *testing.T) {
+	var (
+		random   = rand.New(rand.NewPCG(3, 4))
+		window   = 2 * time.Millisecond // follows the length of a commit
+		outcomes = map[bool]int{}
+		store    = open(t, d.newLocation(t)).Store
+	)
+	for n := range 200 {
+		before := load(t, store)
+		ctx, cancel := context.WithTimeout(t.Context(), window/2+time.Duration(random.Int64N(int64(window/2))))
+		err := store.Commit(ctx, before.Revision, []state.Record{{Address: "s", Definition: strconv.Itoa(n)}}, nil)
+		cancel()
+		stored := errors.Is(store.Commit(t.Context(), before.Revision, nil, nil), state.ErrStale)
+		require.Equal(t, stored, err == nil, "interrupt %d: %v", n, err)
+		outcomes[stored]++
+		if stored {
+			window = max(window-window/4, time.Microsecond)
+		} else {
+			window += window / 4
+		}
+	}
+	assert.Len(t, outcomes, 2, "the interrupts must fall on both sides of the commit")
 }
 
 const workers, shareSize = 4, 10

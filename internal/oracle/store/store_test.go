@@ -53,6 +53,7 @@ func suite(t *testing.T, d database) {
 	t.Run("version 1", d.version1)
 	t.Run("a newer version", d.newerVersion)
 	t.Run("kills", d.kills)
+	t.Run("interrupts", d.interrupts)
 	t.Run("applies at once", d.appliesAtOnce)
 }
 
