@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/dagmorph/dagmorph/internal/secret"
 )
 
 // A Pos is a place in a file. Lines and columns count from 1; 0 is unknown.
@@ -39,7 +37,7 @@ const (
 
 // A Diagnostic is a finding about an input: where, what, and what to do.
 // [Errorf], [Warningf], [Notef] and [Diagnostic.WithRemedy] put *** in place of
-// each credential that their text quotes, as in "--password ***".
+// each credential that their arguments hold, as [Redact] does: "--password ***".
 type Diagnostic struct {
 	Pos      Pos
 	Severity Severity
@@ -51,22 +49,22 @@ type Diagnostic struct {
 
 // Errorf returns a diagnostic of severity Error.
 func Errorf(pos Pos, code, format string, args ...any) Diagnostic {
-	return Diagnostic{Pos: pos, Severity: Error, Code: code, Message: secret.Mask(fmt.Sprintf(format, args...))}
+	return Diagnostic{Pos: pos, Severity: Error, Code: code, Message: sprintf(format, args...)}
 }
 
 // Warningf returns a diagnostic of severity Warning.
 func Warningf(pos Pos, code, format string, args ...any) Diagnostic {
-	return Diagnostic{Pos: pos, Severity: Warning, Code: code, Message: secret.Mask(fmt.Sprintf(format, args...))}
+	return Diagnostic{Pos: pos, Severity: Warning, Code: code, Message: sprintf(format, args...)}
 }
 
 // Notef returns a diagnostic of severity Note.
 func Notef(pos Pos, code, format string, args ...any) Diagnostic {
-	return Diagnostic{Pos: pos, Severity: Note, Code: code, Message: secret.Mask(fmt.Sprintf(format, args...))}
+	return Diagnostic{Pos: pos, Severity: Note, Code: code, Message: sprintf(format, args...)}
 }
 
 // WithRemedy returns d with advice on what to do about it.
 func (d Diagnostic) WithRemedy(format string, args ...any) Diagnostic {
-	d.Remedy = secret.Mask(fmt.Sprintf(format, args...))
+	d.Remedy = sprintf(format, args...)
 	return d
 }
 

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/secret"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -159,18 +158,10 @@ func newTask(n dag.Node) task {
 			t.Facts = append(t.Facts, fact)
 		}
 	}
-	for _, e := range n.Attrs {
-		t.Facts = append(t.Facts, [2]string{e.Key, shown(e)})
+	for _, e := range dag.Redact(n.Attrs).(dag.Dict) {
+		t.Facts = append(t.Facts, [2]string{e.Key, elide(fmt.Sprint(e.Value), longestValue)})
 	}
 	return t
-}
-
-// shown returns the value of an attribute without its secrets, cut to length.
-func shown(e dag.Entry) string {
-	if _, isText := e.Value.(dag.String); isText && secret.Named(e.Key) {
-		return "***"
-	}
-	return elide(secret.Mask(fmt.Sprint(e.Value)), longestValue)
 }
 
 func newLine(g *dag.Graph, l *layout, h hop) line {

@@ -11,6 +11,9 @@ import (
 // part of the definition's meaning, and may be left zero.
 type Origin struct {
 	Pos dag.Pos
+	// Stored tells that the definition is in a state already. A secret in it is then
+	// a warning, since an error would stop every change to that state.
+	Stored bool
 
 	fields  map[string]dag.Pos
 	doubts  []codec.Fault // warnings from reading, which [Link] reports

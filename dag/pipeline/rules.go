@@ -28,6 +28,9 @@ func (l *linker) check(prefix string, p part) {
 		l.damaged = &placedPart{prefix, p}
 	}
 	for _, fault := range append(l.codec.Check(p.fields), p.origin.doubts...) {
+		if p.origin.Stored && fault.Code == "inline-secret" {
+			fault.Severity = dag.Warning
+		}
 		s.fault(fault.Path, fault.Diagnostic)
 	}
 	if !validID(p.id) {

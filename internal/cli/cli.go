@@ -12,6 +12,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/convert"
+	"github.com/dagmorph/dagmorph/internal/secret"
 )
 
 // The exit statuses.
@@ -34,7 +35,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	failed, ok := errors.AsType[failure](err)
 	if !ok {
-		fmt.Fprintf(stderr, "dagmorph: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		fmt.Fprintf(stderr, "dagmorph: %v\nRun '%s --help' for usage.\n", secret.Mask(err.Error()), cmd.CommandPath())
 		return statusUsage
 	}
 	switch {

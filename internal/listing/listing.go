@@ -70,7 +70,7 @@ type (
 	}
 )
 
-// JSON returns the DAGs with their tasks in topological order.
+// JSON returns the DAGs with their tasks in topological order, and without their secrets.
 func JSON(graphs []*dag.Graph) ([]byte, error) {
 	all := document{Version: 1}
 	for _, g := range graphs {
@@ -96,7 +96,7 @@ func JSON(graphs []*dag.Graph) ([]byte, error) {
 
 func argumentsOf(attrs dag.Dict) arguments {
 	a := arguments{map[string]any{}, map[string]string{}}
-	for _, e := range attrs.Without(model.Constructor) {
+	for _, e := range dag.Redact(attrs.Without(model.Constructor)).(dag.Dict) {
 		if value, ok := literal(e.Value); ok {
 			a.Literal[e.Key] = value
 		} else {

@@ -1,124 +1,132 @@
-// Package secret recognises credentials by the names under which they stand.
+// Package secret decides what a credential is, for messages, reports, outputs and
+// the state alike.
+//
+// It is asked about one value at a time: a name, a setting, a list of arguments,
+// or a text such as a URL, a connection string or a command. It answers with the
+// place of each secret, so that whatever stands beside one is kept. A template or
+// a variable only stands for a secret, and is none.
 package secret
 
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
-// Named reports whether a key, a variable or a flag of this name holds a secret.
-func Named(name string) bool {
-	name = strings.Map(func(c rune) rune {
-		if !unicode.IsLetter(c) {
-			return -1
-		}
-		return unicode.ToLower(c)
-	}, name)
-	endings := []string{"password", "passwd", "pwd", "passphrase", "secret", "token", "apikey", "accesskey", "accesskeyid", "accountkey", "secretkey", "privatekey", "credentials"}
-	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+// A Level says how sure it is that something is a secret. What is done about one
+// depends on the cost of a mistake.
+type Level int
+
+// The levels.
+const (
+	None     Level = iota
+	Possible       // enough to keep a value from the command line out of a file
+	Likely         // enough to hide it
+	Certain        // enough to warn of it, or to refuse it
+)
+
+// Stars is what is shown in place of a secret.
+const Stars = "***"
+
+// Hole stands, in a text, for a part that is not known.
+const Hole = "\x00"
+
+// A Span is the place of a secret within a text. It holds no [Hole] and no template.
+type Span struct {
+	Start, End int
+	Name       string // under which it stands
+	Level      Level  // Likely or Certain
 }
 
-// Mask returns text with *** for each secret: the password of a URL, and the value
-// in NAME=value, --NAME value, "--NAME", "value" and "NAME": "value". The text may
-// be a command, code or prose that quotes them, and may be cut short.
-func Mask(text string) string {
-	var masked strings.Builder
-	copied := 0
-	for at := 0; at < len(text); {
-		end := skip(text, at, nameCharacters)
-		if end == at {
-			at++
-			continue
-		}
-		from, to := secretAfter(text, at, end)
-		if from < to && !isPlaceholder(text[from:to]) {
-			masked.WriteString(text[copied:from] + "***")
-			copied = to
-		}
-		at = max(end, to)
+// InText returns the secrets that a text announces by its own form, in order.
+func InText(text string) []Span {
+	if !strings.ContainsAny(text, "=:- ") {
+		return nil
 	}
-	if copied == 0 {
+	s := newScanner(text)
+	s.scan()
+	return s.spans()
+}
+
+// InSetting returns the secrets in the value of a key, a variable or a flag.
+func InSetting(name, value string) []Span {
+	level := OfName(name)
+	isDirectory := strings.HasSuffix(name, "PWD") && len(name) <= len("OLDPWD") && strings.HasPrefix(value, "/")
+	if level < Likely || isDirectory {
+		return InText(value)
+	}
+	s := newScanner(value)
+	s.add(Span{0, len(value), name, level})
+	return s.spans()
+}
+
+// InArgument returns the secrets in one of a program's arguments, given the one before it.
+func InArgument(previous, argument string) []Span {
+	if isFlag(previous) && OfName(previous) >= Likely && !strings.HasPrefix(argument, "--") {
+		return InSetting(previous, argument)
+	}
+	// No shell splits an argument, so its value runs to the end.
+	name, value, _ := strings.Cut(argument, "=")
+	isScript := previous == "-c" || previous == "-lc"
+	if isScript || !isName(name) || OfName(name) < Likely || continuesWithSetting(value) {
+		return InText(argument)
+	}
+	spans := InSetting(name, value)
+	for i := range spans {
+		spans[i].Start += len(name) + 1
+		spans[i].End += len(name) + 1
+	}
+	return spans
+}
+
+// AnyCertain reports whether one of the spans is certain to be a secret.
+func AnyCertain(spans []Span) bool {
+	return slices.ContainsFunc(spans, func(s Span) bool { return s.Level == Certain })
+}
+
+// Mask returns a text with [Stars] for each secret that [InText] finds.
+func Mask(text string) string { return Cover(text, InText(text)) }
+
+// Cover returns a text with [Stars] for each of its spans.
+func Cover(text string, spans []Span) string {
+	if len(spans) == 0 {
 		return text
 	}
-	return masked.String() + text[copied:]
+	var covered strings.Builder
+	copied := 0
+	for _, s := range spans {
+		covered.WriteString(text[copied:s.Start])
+		covered.WriteString(Stars)
+		copied = s.End
+	}
+	covered.WriteString(text[copied:])
+	return covered.String()
 }
 
-const (
-	nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-	quotes         = `"'`
-	wordEnds       = " \t\r\n" + quotes
-)
+// MaskArguments returns a program's arguments with [Stars] for each secret.
+func MaskArguments(arguments []string) []string {
+	masked := make([]string, len(arguments))
+	previous := ""
+	for i, argument := range arguments {
+		masked[i] = Cover(argument, InArgument(previous, argument))
+		previous = argument
+	}
+	return masked
+}
 
-// secretAfter returns the range of the secret, if any, that the name text[start:end] announces.
-func secretAfter(text string, start, end int) (from, to int) {
-	name := text[start:end]
-	if strings.HasPrefix(text[end:], "://") {
-		from = end + len("://")
-		authority := text[from:find(text, from, "/"+wordEnds)]
-		if colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@'); 0 <= colon && colon < at {
-			return from + colon + 1, from + at
-		}
-		return 0, 0
+// NameOfValue returns the name under which an entry of a mapping stands. That is
+// its key, except in {name: N, value: V}. lookUp returns the text at another key.
+func NameOfValue(key string, lookUp func(key string) string) string {
+	var others []string
+	switch key {
+	case "value":
+		others = []string{"name", "key"}
+	case "Value":
+		others = []string{"Name", "Key"}
 	}
-	// Hadoop's properties for Azure end in the name of the account.
-	if !Named(name) && !strings.Contains(name, ".account.key.") && !strings.Contains(name, ".client.secret.") {
-		return 0, 0
-	}
-	closed := skip(text, end, `\`+quotes)
-	from = skip(text, closed, " \t")
-	isFlag, isQuoted := name[0] == '-', closed > end
-	switch rest := text[from:]; {
-	case strings.HasPrefix(rest, "=") && from == end:
-		from++
-	case strings.HasPrefix(rest, "="), isQuoted && strings.HasPrefix(rest, ":"), isQuoted && isFlag && strings.HasPrefix(rest, ","):
-		if from = skip(text, from+1, " \t"); openingQuote(text[from:]) == "" {
-			return 0, 0 // code or prose, not a literal
-		}
-	case !isFlag || isQuoted || from == end || strings.HasPrefix(rest, "--"):
-		return 0, 0
-	}
-	closer := openingQuote(text[from:])
-	if from += len(closer); closer == "" {
-		if start == 0 || isFlag && text[end] != '=' || !strings.Contains(quotes, text[start-1:start]) {
-			return from, find(text, from, wordEnds)
-		}
-		closer = text[start-1 : start] // all of "NAME=value" is quoted
-	}
-	for to = from; to < len(text) && !strings.HasPrefix(text[to:], closer); to++ {
-		if text[to] == '\\' {
-			to++
+	for _, other := range others {
+		if name := lookUp(other); name != "" {
+			return name
 		}
 	}
-	return from, min(to, len(text))
-}
-
-// openingQuote returns the quote, escaped or not, with which text starts.
-func openingQuote(text string) string {
-	if at := skip(text, 0, `\`); at < len(text) && strings.Contains(quotes, text[at:at+1]) {
-		return text[:at+1]
-	}
-	return ""
-}
-
-// isPlaceholder reports whether a value only stands for one: a template, or a part of advice.
-func isPlaceholder(value string) bool {
-	bare := strings.TrimRight(value, ".,;")
-	return strings.HasPrefix(value, "{{") || bare == "" || bare == "…" || bare == "VALUE"
-}
-
-// skip returns the first offset from at on whose character is not in set.
-func skip(text string, at int, set string) int {
-	for at < len(text) && strings.IndexByte(set, text[at]) >= 0 {
-		at++
-	}
-	return at
-}
-
-// find returns the first offset from at on whose character is in set, or the text's length.
-func find(text string, at int, set string) int {
-	if i := strings.IndexAny(text[at:], set); i >= 0 {
-		return at + i
-	}
-	return len(text)
+	return key
 }

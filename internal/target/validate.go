@@ -40,6 +40,9 @@ func Validate(config any, operators ...string) error {
 		switch setting := value.Interface().(type) {
 		case spark.Config:
 			problems = append(problems, setting.Validate())
+			for _, from := range slices.Sorted(maps.Keys(setting.Storage)) {
+				problems = append(problems, validateSecrets("storage", dag.String(setting.Storage[from]))...)
+			}
 			continue
 		case spark.Defaults:
 			problems = append(problems, validateDefaults(setting, operators))
@@ -71,11 +74,7 @@ func validateText(key string, setting dag.Value) error {
 			}
 		}
 	}
-	for name := range plainSecrets(setting) {
-		problems = append(problems, invalid(key, "spells out the value of "+name+", which would stand in the DAG's file").
-			WithRemedy(`Write "{{ conn.ID.password }}" or "{{ var.value.NAME }}" in its place.`))
-	}
-	return errors.Join(problems...)
+	return errors.Join(append(problems, validateSecrets(key, setting)...)...)
 }
 
 func validateOwn(key string, own *spark.Operator) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/pipeline/codec"
+	"github.com/dagmorph/dagmorph/internal/secret/inline"
 )
 
 // String returns the plan for people to read, ending in a line of totals.
@@ -24,12 +25,26 @@ func (p *Plan) String() string {
 		}
 		b.WriteByte('\n')
 		for _, f := range c.Fields {
-			writeField(&b, f)
+			writeField(&b, f.shown())
 		}
 	}
 	fmt.Fprintf(&b, "\nPlan: %d to create, %d to update, %d to delete, %d to recompute.",
 		p.Count(Create), p.Count(Update), p.Count(Delete), p.Count(Recompute))
 	return b.String()
+}
+
+// shown returns f without a secret in its old value, which an earlier release may
+// have stored. A new value that holds one is refused. Code is shown as it is.
+func (f FieldChange) shown() FieldChange {
+	if text, ok := f.Old.(dag.String); ok && strings.Contains(string(text), "\n") {
+		return f
+	}
+	old := dag.Dict{{Key: f.Path, Value: f.Old}}
+	for range inline.Secrets(old) {
+		f.Old = dag.Redact(old).(dag.Dict)[0].Value
+		break
+	}
+	return f
 }
 
 func writeField(b *strings.Builder, f FieldChange) {
@@ -114,6 +129,7 @@ func (p *Plan) MarshalJSON() ([]byte, error) {
 		if c.Action == Update {
 			var fields dag.List
 			for _, f := range c.Fields {
+				f = f.shown()
 				fields = append(fields, dag.Dict{}.With("path", dag.String(f.Path)).With("old", f.Old).With("new", f.New))
 			}
 			change = change.With("recomputes", dag.Bool(c.Recomputes)).With("fields", fields)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -21,9 +22,14 @@ const checkEvery = 1024
 // Definitions builds the definitions that the records describe, each list in the
 // order of its ids. Applying them to the same store changes nothing.
 func (s Snapshot) Definitions(ctx context.Context) (pipeline.Definitions, error) {
+	return s.definitions(ctx, pipeline.Origin{})
+}
+
+// definitions builds the definitions, each with the given origin.
+func (s Snapshot) definitions(ctx context.Context, origin pipeline.Origin) (pipeline.Definitions, error) {
 	records := slices.Clone(s.Records)
 	slices.SortFunc(records, func(a, b Record) int { return cmp.Compare(a.Address, b.Address) }) // parents first
-	b := treeBuilder{services: map[string]int{}, flows: map[string][2]int{}}
+	b := treeBuilder{origin: origin, services: map[string]int{}, flows: map[string][2]int{}}
 	for i, r := range records {
 		if i%checkEvery == 0 && ctx.Err() != nil {
 			return pipeline.Definitions{}, ctx.Err()
@@ -40,7 +46,7 @@ func load(ctx context.Context, store Store) (Snapshot, pipeline.Definitions, err
 	if err != nil {
 		return snapshot, pipeline.Definitions{}, err
 	}
-	defs, err := snapshot.Definitions(ctx)
+	defs, err := snapshot.definitions(ctx, pipeline.Origin{Stored: true})
 	return snapshot, defs, err
 }
 
@@ -50,6 +56,7 @@ func damaged(r Record, err error) error {
 }
 
 type treeBuilder struct {
+	origin   pipeline.Origin
 	defs     pipeline.Definitions
 	services map[string]int
 	flows    map[string][2]int // places of the service and of the dataflow in it
@@ -62,7 +69,7 @@ func (b *treeBuilder) add(r Record) error {
 		return err
 	}
 	if r.Kind == pipeline.KindSite && r.Address == siteAddress {
-		b.defs.Site = &pipeline.Site{}
+		b.defs.Site = &pipeline.Site{Origin: b.origin}
 		return b.decoder.DecodeValue(fields, dag.Pos{}, b.defs.Site)
 	}
 	parent, id := split(r.Address)
@@ -73,6 +80,7 @@ func (b *treeBuilder) add(r Record) error {
 	if err != nil {
 		return err
 	}
+	reflect.ValueOf(definition).Elem().FieldByName("Origin").Set(reflect.ValueOf(b.origin))
 	return b.decoder.DecodeValue(fields, dag.Pos{}, definition)
 }
 

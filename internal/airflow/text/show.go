@@ -5,7 +5,6 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/secret"
 )
 
 // ComputedOnLoad follows, in a message, the name of a symbol whose value was needed.
@@ -14,7 +13,7 @@ const ComputedOnLoad = ", whose value is computed only when Airflow loads the fi
 // Show returns v for a message: much as the user wrote it, and cut to a line's length.
 func Show(v dag.Value) string {
 	const longest = 100
-	s := []rune(secret.Mask(spell(Only(v), false)))
+	s := []rune(spell(dag.Redact(Only(v)), false))
 	if len(s) > longest {
 		s = append(s[:longest], '…')
 	}
@@ -39,7 +38,8 @@ func spell(v dag.Value, inCode bool) string {
 		}
 	case dag.Expr:
 		for i, code := range v.Text {
-			if b.WriteString(code); i < len(v.Holes) {
+			b.WriteString(code)
+			if i < len(v.Holes) {
 				b.WriteString(spell(v.Holes[i], true))
 			}
 		}

@@ -1,15 +1,13 @@
 package writer
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/secret"
 )
 
 // header returns the comment that opens the file. Its first two lines hold no
@@ -30,10 +28,11 @@ func (w *writer) header(opts Options) string {
 		lines = append(lines, "# Template: "+inComment(opts.Template))
 	}
 	for _, assumption := range w.source.Assumptions {
-		if name, _, _ := strings.Cut(assumption, "="); looksSecret(name) {
-			assumption = name + "=(not shown)"
+		name, value, _ := strings.Cut(assumption, "=")
+		if secret.OfName(name) >= secret.Possible {
+			value = "(not shown)"
 		}
-		lines = append(lines, "# Assumes: --var "+inComment(assumption))
+		lines = append(lines, "# Assumes: --var "+inComment(name+"="+secret.Mask(value)))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -52,33 +51,4 @@ func (w *writer) preamble() string {
 		lines = lines[1:]
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
-}
-
-// looksSecret reports whether a Variable's name is among those whose values
-// Airflow hides.
-func looksSecret(name string) bool {
-	name = strings.ToLower(strings.ReplaceAll(name, "-", "_"))
-	words := []string{"password", "passwd", "passphrase", "secret", "token", "api_key", "apikey", "access_key", "private_key", "authorization", "credential", "keyfile"}
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
-}
-
-// checkSecrets refuses an output that holds a secret which came from --var.
-func (w *writer) checkSecrets(out []byte) {
-	const shortest = 6 // anything shorter turns up by chance
-	for _, assumption := range w.source.Assumptions {
-		name, value, _ := strings.Cut(assumption, "=")
-		if !looksSecret(name) || len(value) < shortest {
-			continue
-		}
-		// The longest run that no quoting or line break alters stands for the value.
-		runs := strings.FieldsFunc(value, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`\"'{}`, r) })
-		run := []byte(slices.MaxFunc(append(runs, ""), func(a, b string) int { return len(a) - len(b) }))
-		if len(run) < shortest || !bytes.Contains(out, run) {
-			continue
-		}
-		if source, err := fs.ReadFile(w.origin.Folder, w.origin.Path); err != nil || !bytes.Contains(source, run) {
-			w.report(dag.Errorf(dag.Pos{File: w.source.Path}, "secret", "the value of --var %s looks like a secret, and would be written into the file", name).
-				WithRemedy("Leave out this --var, so that Airflow looks the value up."))
-		}
-	}
 }

@@ -7,9 +7,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/secret"
 )
 
 // maxDepth bounds the nesting of a free-form value.
@@ -104,7 +106,7 @@ func (k *checker) value(path string, f Field, v reflect.Value) {
 			k.text(path, Field{}, key.String())
 			k.value(Join(path, key.String()), f, item)
 			if item.Kind() == reflect.String {
-				k.setting(path, f, key.String(), item.String())
+				k.setting(Join(path, key.String()), f, key.String(), item.String())
 			}
 		}
 	case t.Kind() == reflect.String:
@@ -124,15 +126,21 @@ func (k *checker) text(path string, f Field, text string) {
 		// The text may well be a secret, so the message leaves it out.
 		k.report(path, dag.Errorf(nowhere, "inline-secret", "%s must be a name, made of letters, digits and _ - . /", path).
 			WithRemedy("Keep the secret or URL in an Airflow connection, and give that connection's id here."))
-	case f.Is(Public) && holdsPassword(text):
+	case f.Is(Public) && secret.AnyCertain(secret.InText(text)):
 		k.secret(path)
 	}
 }
 
-// setting checks one named text of a Public field.
+func isReference(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !strings.ContainsRune("_-./", r)
+	})
+}
+
+// setting checks a text of a Public field that stands under a name.
 func (k *checker) setting(path string, f Field, name, text string) {
-	if f.Is(Public) && namesSecret(name) && text != "" && !isPlaceholder(text) {
-		k.secret(Join(path, name))
+	if f.Is(Public) && secret.Named(name) && secret.AnyCertain(secret.InSetting(name, text)) {
+		k.secret(path)
 	}
 }
 
@@ -158,6 +166,9 @@ func (k *checker) literal(path string, f Field, v dag.Value, depth int) {
 	case dag.List:
 		for i, item := range v {
 			k.literal(Join(path, strconv.Itoa(i)), f, item, depth+1)
+			if i > 0 && f.Is(Public) && secret.AnyCertain(secret.InArgument(textOf(v[i-1]), textOf(item))) {
+				k.secret(Join(path, strconv.Itoa(i)))
+			}
 		}
 	case dag.Dict:
 		seen := make(map[string]bool, len(v))
@@ -168,14 +179,21 @@ func (k *checker) literal(path string, f Field, v dag.Value, depth int) {
 			seen[e.Key] = true
 			k.text(path, Field{}, e.Key)
 			k.literal(Join(path, e.Key), f, e.Value, depth+1)
-			switch value := e.Value.(type) {
-			case dag.String:
-				k.setting(path, f, e.Key, string(value))
-			case dag.Int: // a password of digits alone
-				k.setting(path, f, e.Key, value.String())
-			}
+			name := secret.NameOfValue(e.Key, func(key string) string { return textOf(v.Get(key)) })
+			k.setting(Join(path, e.Key), f, name, textOf(e.Value))
 		}
 	default:
 		k.report(path, dag.Errorf(nowhere, "invalid-value", "%s must be a literal value, and is %v", path, v))
 	}
+}
+
+// textOf returns the text of a string or, since a password may be all digits, of a whole number.
+func textOf(v dag.Value) string {
+	switch v := v.(type) {
+	case dag.String:
+		return string(v)
+	case dag.Int:
+		return v.String()
+	}
+	return ""
 }

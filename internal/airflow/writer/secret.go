@@ -1,0 +1,65 @@
+package writer
+
+import (
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/secret"
+)
+
+// checkSecrets refuses an output that would hold a secret which the source keeps elsewhere.
+func (w *writer) checkSecrets(out []byte) {
+	if w.origin != nil {
+		w.report(w.origin.LeakedVars(string(out))...)
+		w.report(w.origin.leakedData(string(out))...)
+	}
+}
+
+// LeakedVars returns an error for each secret from --var that text shows.
+func (o *Origin) LeakedVars(text string) (found dag.Diagnostics) {
+	for _, assumption := range o.Source.Assumptions {
+		name, value, _ := strings.Cut(assumption, "=")
+		given := secret.GivenBy(name, value)
+		if len(given) > 0 && given.Shown(text, o.text(o.Path)) {
+			found = append(found, dag.Errorf(dag.Pos{File: o.Source.Path}, "secret", "the value of --var %s looks like a secret, and would be written into the file", name).
+				WithRemedy("Leave out this --var, so that Airflow looks the value up."))
+		}
+	}
+	return found
+}
+
+// leakedData returns an error for each data file from which text has a secret. Those
+// of JSON and YAML are read from there again, so these come from plain text.
+func (o *Origin) leakedData(text string) (found dag.Diagnostics) {
+	var shown []secret.Span
+	for _, name := range o.Supporting {
+		if path.Ext(name) == ".py" {
+			continue
+		}
+		if shown == nil {
+			if shown = secret.InText(text); shown == nil {
+				return nil
+			}
+		}
+		data, source := o.text(name), o.text(o.Path)
+		for _, s := range shown {
+			// With the marks around it, even a short secret is not met by chance.
+			value, announced := text[s.Start:s.End], text[max(s.Start-1, 0):s.End]
+			isCopied := strings.Contains(data, announced) || strings.TrimSpace(data) == value
+			if s.Level == secret.Certain && isCopied && !strings.Contains(source, announced) {
+				found = append(found, dag.Errorf(dag.Pos{File: o.Source.Path}, "secret", "%s holds a secret, %s, which would be written into the file", name, s.Name).
+					WithRemedy("Keep it in an Airflow connection or Variable, or in a JSON or YAML file, which the output reads again."))
+				break
+			}
+		}
+	}
+	return found
+}
+
+// text returns a file of the DAG folder, or nothing.
+func (o *Origin) text(name string) string {
+	data, _ := fs.ReadFile(o.Folder, name)
+	return string(data)
+}
