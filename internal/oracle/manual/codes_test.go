@@ -16,7 +16,7 @@ var (
 	codeShape      = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
 )
 
-func TestEveryDiagnosticCodeIsDocumented(t *testing.T) {
+func documentedCodes(t *testing.T) map[string]bool {
 	documented := map[string]bool{}
 	for _, page := range files(t, ".md") {
 		if strings.HasPrefix(page, "docs/diagnostics/") {
@@ -25,6 +25,21 @@ func TestEveryDiagnosticCodeIsDocumented(t *testing.T) {
 			}
 		}
 	}
+	return documented
+}
+
+// Scripts and --allow name codes, so none of a release may go.
+func TestTheReleasedCodesAreKept(t *testing.T) {
+	documented := documentedCodes(t)
+	for code := range strings.FieldsSeq(read(t, "internal/oracle/manual/testdata/released_codes.txt")) {
+		if !documented[code] {
+			t.Errorf("the released code %s is gone from docs/diagnostics", code)
+		}
+	}
+}
+
+func TestEveryDiagnosticCodeIsDocumented(t *testing.T) {
+	documented := documentedCodes(t)
 	src := readSource(t)
 	if len(src.codes) == 0 {
 		t.Fatal("found no code in the source")

@@ -2,6 +2,7 @@ package manual
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -30,15 +31,22 @@ func TestCommandsOfTheDocs(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, block := range blocks {
-				printed := shell(t, dir, bin, block[1])
-				if line, ok := firstMissing(block[2], printed); ok {
-					t.Errorf("%s\ndoes not print %q:\n%s", block[1], line, printed)
-				}
+				t.Run("block", func(t *testing.T) { runBlock(t, dir, bin, block[1], block[2]) })
 			}
 		})
 	}
 	if ran == 0 {
 		t.Error("the docs show no command")
+	}
+}
+
+func runBlock(t *testing.T, dir, bin, commands, shown string) {
+	if _, err := exec.LookPath("dot"); err != nil && strings.Contains(commands, "--format svg") {
+		oracle.Unavailable(t, "Graphviz")
+	}
+	printed := shell(t, dir, bin, commands)
+	if line, ok := firstMissing(shown, printed); ok {
+		t.Errorf("%s\ndoes not print %q:\n%s", commands, line, printed)
 	}
 }
 
