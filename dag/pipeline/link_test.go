@@ -3,7 +3,6 @@ package pipeline_test
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,33 +13,22 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
+	"github.com/dagmorph/dagmorph/internal/golden"
 )
 
-// update says to rewrite the expected output in testdata.
-var update = os.Getenv("DAGMORPH_UPDATE") != ""
-
-// Each archive holds definitions and, last, what reading and linking them finds.
+// Each archive holds definitions, and what reading and linking them finds.
 func TestFaults(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/faults/*.txtar")
-	require.NotEmpty(t, paths)
-	for _, path := range paths {
-		archive, err := txtar.ParseFile(path)
-		require.NoError(t, err)
+	golden.Run(t, "testdata/faults", func(t *testing.T, c golden.Case) {
 		dir, _ := filepath.EvalSymlinks(t.TempDir())
-		require.NoError(t, txtar.Write(archive, dir))
+		require.NoError(t, txtar.Write(c.Archive, dir))
 
 		defs, unread := pipeline.Read(t.Context(), []string{dir}, pipeline.ReadOptions{})
 		_, unlinked := pipeline.Link(t.Context(), defs)
 		found := append(dag.DiagnosticsOf(unread), dag.DiagnosticsOf(unlinked)...)
-		got := strings.NewReplacer(dir+string(filepath.Separator), "", dir, "DIR").Replace(found.Error()) + "\n"
-		want := &archive.Files[len(archive.Files)-1].Data
-		if update {
-			*want = []byte(got)
-			require.NoError(t, os.WriteFile(path, txtar.Format(archive), 0o666))
-		}
-		assert.Equal(t, string(*want), got, path)
+		got := strings.NewReplacer(dir+string(filepath.Separator), "", dir, "DIR").Replace(found.Error())
+		c.Expect(t, "want", got)
 		assert.NotContains(t, got, "hunter2")
-	}
+	})
 }
 
 func everything(t testing.TB) pipeline.Definitions {

@@ -9,48 +9,25 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/golden"
 )
-
-// update says to rewrite the sections NAME.want of testdata/*.txtar.
-var update = os.Getenv("DAGMORPH_UPDATE") != ""
 
 // TestCases reads each NAME.py of an archive that has a NAME.want. The archive is
 // the DAG folder, and a line "# --var A=B" in a file gives that option.
 func TestCases(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/*.txtar")
-	require.NotEmpty(t, paths)
-	for _, path := range paths {
-		archive, folder := load(t, path)
-		for i, f := range archive.Files {
-			name, isCase := strings.CutSuffix(f.Name, ".want")
-			if !isCase {
-				continue
+	golden.Run(t, "testdata", func(t *testing.T, c golden.Case) {
+		folder := c.Folder()
+		for _, f := range c.Files {
+			if name, isCase := strings.CutSuffix(f.Name, ".want"); isCase {
+				t.Run(name, func(t *testing.T) {
+					c.Expect(t, f.Name, describe(Read(t.Context(), folder, name+".py", optionsOf(c.File(name+".py")))))
+				})
 			}
-			t.Run(filepath.Base(path)+"/"+name, func(t *testing.T) {
-				got := describe(Read(t.Context(), folder, name+".py", optionsOf(folder[name+".py"].Data)))
-				if archive.Files[i].Data = []byte(got); !update {
-					require.Equal(t, string(f.Data), got)
-				}
-			})
 		}
-		if update {
-			require.NoError(t, os.WriteFile(path, txtar.Format(archive), 0o666))
-		}
-	}
-}
-
-func load(t testing.TB, path string) (*txtar.Archive, fstest.MapFS) {
-	archive, err := txtar.ParseFile(path)
-	require.NoError(t, err)
-	folder := fstest.MapFS{}
-	for _, f := range archive.Files {
-		folder[f.Name] = &fstest.MapFile{Data: f.Data}
-	}
-	return archive, folder
+	})
 }
 
 func optionsOf(source []byte) Options {
@@ -176,10 +153,8 @@ func TestLinear(t *testing.T) {
 
 // FuzzRead requires that any file gives graphs or a located finding, and never a panic.
 func FuzzRead(f *testing.F) {
-	archives, _ := filepath.Glob("testdata/*.txtar")
-	for _, path := range archives {
-		archive, _ := load(f, path)
-		for _, file := range archive.Files {
+	for _, c := range golden.Cases(f, "testdata") {
+		for _, file := range c.Files {
 			if strings.HasSuffix(file.Name, ".py") {
 				f.Add(string(file.Data))
 			}

@@ -2,49 +2,34 @@ package writer_test
 
 import (
 	"fmt"
-	"os"
-	"slices"
-	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/writer/writertest"
-	"github.com/rogpeppe/go-internal/txtar"
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
+	"github.com/dagmorph/dagmorph/internal/golden"
 )
-
-// update says to rewrite the want/ files of testdata.
-var update = os.Getenv("DAGMORPH_UPDATE") != ""
 
 // TestCases compares the output for each version of Airflow, and the findings
 // after it, with the case's want/ files. internal/oracle/output loads them.
 func TestCases(t *testing.T) {
-	for _, c := range writertest.Cases(t, "testdata") {
-		t.Run(c.Name, func(t *testing.T) {
-			f, err := airflow.Read(t.Context(), c.Folder(), writertest.Source, airflow.ReadOptions{})
-			require.NoError(t, err)
-			got := &txtar.Archive{Comment: c.Comment}
-			got.Files = slices.DeleteFunc(slices.Clone(c.Files), func(f txtar.File) bool { return strings.HasPrefix(f.Name, "want/") })
-			for _, major := range []int{3, 2} {
-				out, findings, err := airflow.Write(t.Context(), f, airflow.WriteOptions{Airflow: major})
-				if err != nil {
-					findings = dag.DiagnosticsOf(err)
-				}
-				for _, d := range findings {
-					out = fmt.Appendf(out, "# %d: %s [%s]\n", d.Pos.Line, d.Message, d.Code)
-				}
-				got.Files = append(got.Files, txtar.File{Name: fmt.Sprintf("want/airflow%d", major), Data: out})
+	golden.Run(t, "testdata", func(t *testing.T, c golden.Case) {
+		f, err := airflow.Read(t.Context(), c.Folder(), writertest.Source, airflow.ReadOptions{})
+		require.NoError(t, err)
+		for _, major := range []int{3, 2} {
+			out, findings, err := airflow.Write(t.Context(), f, airflow.WriteOptions{Airflow: major})
+			if err != nil {
+				findings = dag.DiagnosticsOf(err)
 			}
-			if update {
-				require.NoError(t, os.WriteFile(c.Path, txtar.Format(got), 0o644))
-			} else {
-				assert.Equal(t, string(txtar.Format(c.Archive)), string(txtar.Format(got)))
+			for _, d := range findings {
+				out = fmt.Appendf(out, "# %d: %s [%s]\n", d.Pos.Line, d.Message, d.Code)
 			}
-		})
-	}
+			c.Expect(t, fmt.Sprintf("want/airflow%d", major), string(out))
+		}
+	})
 }
 
 // Write reads its output again, and fails if any text has changed.

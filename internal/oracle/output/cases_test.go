@@ -8,19 +8,21 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dagmorph/dagmorph/internal/airflow/writer/writertest"
-	"github.com/dagmorph/dagmorph/internal/convert"
-	"github.com/dagmorph/dagmorph/internal/oracle/dagbag"
-	"github.com/dagmorph/dagmorph/templates"
 	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/dagmorph/dagmorph/internal/airflow/writer/writertest"
+	"github.com/dagmorph/dagmorph/internal/convert"
+	"github.com/dagmorph/dagmorph/internal/golden"
+	"github.com/dagmorph/dagmorph/internal/oracle/dagbag"
+	"github.com/dagmorph/dagmorph/templates"
 )
 
 // writersCases requires that both outputs of each case mean what its source
 // means to the Airflow that it was written for, or else what each other means.
 func writersCases(t *testing.T, b *batch, all checks) {
-	for _, c := range writertest.Cases(t, "../../airflow/writer/testdata") {
+	for _, c := range golden.Cases(t, "../../airflow/writer/testdata") {
 		if strings.HasPrefix(c.Name, "refused") {
 			continue
 		}

@@ -13,18 +13,16 @@ package targettest
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/golden"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
@@ -38,36 +36,15 @@ func Run[C any](t *testing.T, template func(C) transform.Template, sample string
 		require.NoError(t, err)
 		assert.NotZero(t, config)
 	})
-	paths, err := filepath.Glob("testdata/*.txtar")
-	require.NoError(t, err)
-	require.NotEmpty(t, paths)
-	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			archive, err := txtar.ParseFile(path)
-			require.NoError(t, err)
-			var got strings.Builder
-			if config, err := decode[C](file(archive, "config.yaml").Data); err != nil {
-				fmt.Fprintln(&got, err)
-			} else {
-				convert(t, &got, template(config), file(archive, "tasks.yaml").Data)
-			}
-			want := file(archive, "want")
-			if os.Getenv("DAGMORPH_UPDATE") != "" {
-				want.Data = []byte(got.String())
-				require.NoError(t, os.WriteFile(path, txtar.Format(archive), 0o644))
-			}
-			assert.Equal(t, string(want.Data), got.String())
-		})
-	}
-}
-
-func file(archive *txtar.Archive, name string) *txtar.File {
-	for i := range archive.Files {
-		if archive.Files[i].Name == name {
-			return &archive.Files[i]
+	golden.Run(t, "testdata", func(t *testing.T, c golden.Case) {
+		var got strings.Builder
+		if config, err := decode[C](c.File("config.yaml")); err != nil {
+			fmt.Fprintln(&got, err)
+		} else {
+			convert(t, &got, template(config), c.File("tasks.yaml"))
 		}
-	}
-	return &txtar.File{}
+		c.Expect(t, "want", got.String())
+	})
 }
 
 func decode[C any](data []byte) (config C, err error) {
