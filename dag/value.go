@@ -3,6 +3,7 @@ package dag
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 // A Value is what an attribute holds. It is one of
@@ -88,37 +89,64 @@ func (Expr) isValue()   {}
 // Join returns the text of parts, joined: a [String] if all of it is known,
 // and otherwise a flat [Concat] in which no two Strings are adjacent.
 func Join(parts ...Value) Value {
+	// Most texts are short, so they are put together on the stack and copied once.
 	var (
-		joined  Concat
-		pending []byte // known text that is not yet in joined
-		add     func(parts []Value)
+		flat   = flatten(make([]Value, 0, 32), parts)
+		joined = flat[:0]
+		known  int // the Strings that end joined, and are still to be made one
 	)
-	flush := func() {
-		if len(pending) > 0 {
-			joined, pending = append(joined, String(pending)), pending[:0]
+	for _, part := range flat {
+		if _, ok := part.(String); ok {
+			known++
+		} else {
+			joined, known = mergeLast(joined, known), 0
 		}
+		joined = append(joined, part)
 	}
-	add = func(parts []Value) {
-		for _, part := range parts {
-			switch part := part.(type) {
-			case Concat:
-				add(part)
-			case String:
-				pending = append(pending, part...)
-			case Int:
-				pending = append(pending, part.String()...)
-			default:
-				flush()
-				joined = append(joined, part)
+	joined = mergeLast(joined, known)
+	switch {
+	case len(joined) == 0:
+		return String("")
+	case known == len(flat):
+		return joined[0]
+	}
+	return append(make(Concat, 0, len(joined)), joined...)
+}
+
+// flatten appends the parts of a text, with numbers spelled and empty Strings left out.
+func flatten(flat, parts []Value) []Value {
+	for _, part := range parts {
+		switch v := part.(type) {
+		case Concat:
+			flat = flatten(flat, v)
+		case Int:
+			flat = append(flat, String(v.String()))
+		case String:
+			if v != "" {
+				flat = append(flat, part)
 			}
+		default:
+			flat = append(flat, part)
 		}
 	}
-	add(parts)
-	if len(joined) == 0 {
-		return String(pending)
+	return flat
+}
+
+// mergeLast makes one String of the last n parts, which are Strings.
+func mergeLast(parts []Value, n int) []Value {
+	if n < 2 {
+		return parts
 	}
-	flush()
-	return joined
+	first, size := len(parts)-n, 0
+	for _, part := range parts[first:] {
+		size += len(part.(String))
+	}
+	var text strings.Builder
+	text.Grow(size)
+	for _, part := range parts[first:] {
+		text.WriteString(string(part.(String)))
+	}
+	return append(parts[:first], String(text.String()))
 }
 
 // AsRef returns the Ref that v is, or is the text of.

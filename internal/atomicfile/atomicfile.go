@@ -38,8 +38,7 @@ type replacement struct{ temporary, path string }
 func (b *Batch) Add(path string, content io.Reader, perm fs.FileMode) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return failure(path, errors.New("it is a folder"))
-	}
-	if IsStream(path) {
+	} else if err == nil && IsStream(path) {
 		return failure(path, fill(path, os.O_APPEND, content, perm))
 	}
 	dir := filepath.Dir(path)

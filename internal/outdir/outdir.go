@@ -6,8 +6,10 @@
 package outdir
 
 import (
+	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -95,15 +97,17 @@ func (d *Folder) Compare(f File) (Update, error) {
 		return Update{}, err
 	}
 	defer content.Close()
-	start, err := io.ReadAll(io.LimitReader(content, headSize))
+	buffered := bufio.NewReaderSize(content, headSize)
+	start, err := buffered.Peek(headSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return Update{}, err
+	}
+	hasHeader := opensWithHeader(start)
+	digest, err := digestOf(buffered)
 	if err != nil {
 		return Update{}, err
 	}
-	digest, err := digestOf(io.MultiReader(bytes.NewReader(start), content))
-	if err != nil {
-		return Update{}, err
-	}
-	return Update{File: f, State: d.state(f.Path, digest), digest: digest, hasHeader: opensWithHeader(start)}, nil
+	return Update{File: f, State: d.state(f.Path, digest), digest: digest, hasHeader: hasHeader}, nil
 }
 
 func (d *Folder) state(path, wanted string) State {

@@ -12,6 +12,7 @@ package catalog
 import (
 	"iter"
 	"strings"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 )
@@ -90,18 +91,20 @@ func Known(name string) bool {
 
 // Covers reports whether the catalogue lists every operator of the provider
 // under which a name lies, so that one that is not [Known] does not exist.
-func Covers(name string) bool {
-	provider := strings.TrimPrefix(Provider(name), providerPackages)
-	start := "\n." + strings.ReplaceAll(provider, "-", ".") + "."
-	for rows := operators; ; {
-		_, after, found := strings.Cut(rows, start)
-		row, _, _ := strings.Cut(after, "\n")
-		if !found || !strings.Contains(row, "\t\t>") { // a dropped operator says nothing of the others
-			return found
+func Covers(name string) bool { return covered()[Provider(name)] }
+
+// covered holds the providers of which the catalogue has an operator.
+var covered = sync.OnceValue(func() map[string]bool {
+	found := map[string]bool{}
+	for row := range strings.Lines(operators) {
+		name, _, _ := strings.Cut(row, "\t")
+		dropped := strings.Contains(row, "\t\t>") // such an operator says nothing of the others
+		if provider := Provider(expand(name)); provider != "" && !dropped {
+			found[provider] = true
 		}
-		rows = after
 	}
-}
+	return found
+})
 
 const providerPackages = "apache-airflow-providers-"
 

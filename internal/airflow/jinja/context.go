@@ -129,12 +129,12 @@ func mentions(e dag.Expr, words []string) bool {
 func tagsOf(e dag.Expr) (tags [][]token) {
 	s := sourceOfExpr(e)
 	if e.Lang == model.Jinja {
-		if tokens, _, problem := s.tokenize(0, ""); problem == "" && len(tokens) > 0 {
+		if tokens, _, problem := s.tokenize(make([]token, 0, 8), 0, ""); problem == "" && len(tokens) > 0 {
 			tags = append(tags, tokens)
 		}
 		return tags
 	}
-	pieces, _ := s.scan()
+	pieces, _ := s.scan(func(pieceKind, string) bool { return true })
 	for _, p := range pieces {
 		if len(p.tokens) > 0 {
 			tags = append(tags, p.tokens)
@@ -197,7 +197,7 @@ func isVariable(tokens []token, i int) bool {
 
 // useAt returns the look-ups that start at token i, and the index after them.
 func useAt(tokens []token, i int) (use Use, end int) {
-	use.Path = []string{tokens[i].text}
+	use.Path = append(make([]string, 0, 3), tokens[i].text)
 	for end = i + 1; end+1 < len(tokens); {
 		var (
 			key  string

@@ -10,7 +10,8 @@ import (
 type piece struct {
 	kind pieceKind
 	span
-	tokens []token // of an output or a statement
+	code   span    // from the first token of an output or a statement to its last
+	tokens []token // of that code, if they were wanted
 	// A "-" at the tag's start or end removes the white space on that side.
 	trimsBefore, trimsAfter bool
 }
@@ -33,9 +34,11 @@ func (p piece) keyword() string {
 	return p.tokens[0].text
 }
 
-// scan cuts a template into pieces, as Jinja's lexer does.
-func (s source) scan() ([]piece, error) {
-	var pieces []piece
+// scan cuts a template into pieces, as Jinja's lexer does. A tag keeps its tokens
+// if wanted says so.
+func (s source) scan(wanted func(tag pieceKind, code string) bool) ([]piece, error) {
+	pieces := make([]piece, 0, 1+2*min(strings.Count(s.text, "{{"), 64))
+	buffer := make([]token, 0, 48) // on the stack, for most tags
 	addData := func(start, end int) {
 		if start < end {
 			pieces = append(pieces, piece{kind: data, span: span{start, end}})
@@ -47,9 +50,12 @@ func (s source) scan() ([]piece, error) {
 		if start == len(s.text) {
 			break
 		}
-		tag, err := s.scanTag(start)
+		tag, tokens, err := s.scanTag(buffer, start)
 		if err != nil {
 			return nil, err
+		}
+		if len(tokens) > 0 && wanted(tag.kind, s.text[tag.code.start:tag.code.end]) {
+			tag.tokens = append(make([]token, 0, len(tokens)), tokens...)
 		}
 		pieces, at = append(pieces, tag), tag.end
 		if tag.kind == rawMark {
@@ -77,34 +83,37 @@ func tagStart(text string) int {
 	}
 }
 
-func (s source) scanTag(start int) (piece, error) {
+// scanTag reads the tag at start, and its tokens into the room of buffer.
+func (s source) scanTag(buffer []token, start int) (piece, []token, error) {
 	if mark, ok := s.scanMark(start, "raw"); ok {
-		return mark, nil
+		return mark, nil, nil
 	}
 	tag, at := s.openTag(start)
 	if s.text[start+1] == '#' {
 		body, _, closed := strings.Cut(s.text[at:], "#}")
 		if !closed {
-			return tag, s.errorAt(start, "opens a comment that has no end")
+			return tag, nil, s.errorAt(start, "opens a comment that has no end")
 		}
 		tag.kind, tag.end, tag.trimsAfter = comment, at+len(body)+len("#}"), strings.HasSuffix(body, "-")
-		return tag, nil
+		return tag, nil, nil
 	}
 	closer := "%}"
-	if tag.kind = statement; s.text[start+1] == '{' {
+	tag.kind = statement
+	if s.text[start+1] == '{' {
 		tag.kind, closer = output, "}}"
 	}
-	tokens, at, problem := s.tokenize(at, closer)
+	tokens, at, problem := s.tokenize(buffer, at, closer)
 	switch {
 	case problem != "":
-		return tag, s.errorAt(start, problem)
+		return tag, nil, s.errorAt(start, problem)
 	case at == len(s.text):
-		return tag, s.errorAt(start, "has no closing "+closer)
+		return tag, nil, s.errorAt(start, "has no closing "+closer)
 	case len(tokens) == 0:
-		return tag, s.errorAt(start, "is empty")
+		return tag, nil, s.errorAt(start, "is empty")
 	}
-	tag.tokens, tag.end, tag.trimsAfter = tokens, at+closerLength(s.text[at:], closer), s.text[at] == '-'
-	return tag, nil
+	tag.code = span{tokens[0].start, tokens[len(tokens)-1].end}
+	tag.end, tag.trimsAfter = at+closerLength(s.text[at:], closer), s.text[at] == '-'
+	return tag, tokens, nil
 }
 
 // openTag reads an opening delimiter, and returns the offset after it.

@@ -104,20 +104,27 @@ func (s *splitter) endsInNewline() bool {
 	return strings.HasSuffix(string(text), "\n")
 }
 
+// mayChange reports whether a tag may be more than code to copy: a statement, a
+// printed string or a pull.
+func mayChange(tag pieceKind, code string) bool {
+	return tag == statement || code[0] == '"' || code[0] == '\'' || strings.Contains(code, "xcom_pull")
+}
+
 func (s *splitter) run() (err error) {
-	if s.pieces, err = s.scan(); err != nil {
+	if s.pieces, err = s.scan(mayChange); err != nil {
 		return err
 	}
 	if s.hinges() {
 		s.addPart(s.stretch(s.pieces))
 		return nil
 	}
+	s.parts = make([]dag.Value, 0, len(s.pieces)+1)
 	for i := 0; i < len(s.pieces); i++ {
 		switch p := s.pieces[i]; p.kind {
 		case data:
 			s.each(s.trimmed(i), s.addText, s.addPart)
 		case output:
-			s.addOutput(p.tokens)
+			s.addOutput(p)
 		case statement:
 			end, err := s.endOfStretch(i)
 			if err != nil {
@@ -162,14 +169,16 @@ func (s *splitter) hinges() bool {
 	return false
 }
 
-func (s *splitter) addOutput(tokens []token) {
-	if text, ok := stringOf(tokens); ok {
+func (s *splitter) addOutput(p piece) {
+	if p.tokens == nil && !s.hasHole(p.code) {
+		s.addPart(dag.Expr{Lang: model.Jinja, Text: []string{s.text[p.code.start:p.code.end]}})
+	} else if text, ok := stringOf(p.tokens); ok {
 		s.addText(text)
-	} else if ref, ok := s.soleRef(tokens); ok {
+	} else if ref, ok := s.soleRef(p.tokens); ok {
 		s.addPart(ref)
 	} else {
 		var b exprBuilder
-		s.copyTokens(&b, span{tokens[0].start, tokens[len(tokens)-1].end}, tokens)
+		s.copyTokens(&b, p.code, p.tokens)
 		s.addPart(b.build(model.Jinja))
 	}
 }
@@ -177,6 +186,9 @@ func (s *splitter) addOutput(tokens []token) {
 // soleRef returns the Ref that a whole expression is, parentheses aside.
 func (s *splitter) soleRef(tokens []token) (dag.Ref, bool) {
 	depth := slices.IndexFunc(tokens, func(t token) bool { return t.text != "(" })
+	if depth < 0 {
+		return dag.Ref{}, false
+	}
 	r, ok := s.referenceAt(tokens, depth)
 	for ; ok && depth > 0 && textAt(tokens, r.end) == ")"; depth-- {
 		r.end++

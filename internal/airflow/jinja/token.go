@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -27,15 +26,16 @@ const (
 )
 
 // tokenize reads tokens from at until the closing delimiter, if there is one,
-// or the end. It returns where it stopped, and what is wrong if anything is.
-func (s source) tokenize(at int, closer string) (_ []token, end int, problem string) {
-	tokens := make([]token, 0, 48) // on the stack, for most tags
-	open := make([]int, 0, 8)      // the brackets that are not yet closed
+// or the end, into the room of buffer. It returns where it stopped, and what is
+// wrong if anything is.
+func (s source) tokenize(buffer []token, at int, closer string) (_ []token, end int, problem string) {
+	tokens := buffer[:0]
+	open := make([]int, 0, 8) // the brackets that are not yet closed
 	for {
-		rest := strings.TrimLeftFunc(s.text[at:], isSpace)
+		rest := trimSpace(s.text[at:])
 		at = len(s.text) - len(rest)
 		if rest == "" || closer != "" && len(open) == 0 && closerLength(rest, closer) > 0 {
-			return slices.Clone(tokens), at, ""
+			return tokens, at, ""
 		}
 		kind, length := measure(rest)
 		if length == 0 {
@@ -63,9 +63,20 @@ func (s source) tokenize(at int, closer string) (_ []token, end int, problem str
 // measure returns the kind and the length of the token that text starts with,
 // or length 0 if it starts with none.
 func measure(text string) (tokenKind, int) {
-	if rest := strings.TrimLeftFunc(text, isWordPart); len(rest) < len(text) {
-		return word, len(text) - len(rest)
+	for i, r := range text {
+		if isWordPart(r) {
+			continue
+		}
+		if i > 0 {
+			return word, i
+		}
+		return measureOther(text)
 	}
+	return word, len(text)
+}
+
+// measureOther is measure for text that starts with no word.
+func measureOther(text string) (tokenKind, int) {
 	switch first := text[0]; {
 	case first == '"' || first == '\'':
 		for i := 1; i < len(text); i++ {
@@ -85,7 +96,18 @@ func measure(text string) (tokenKind, int) {
 }
 
 func isWordPart(r rune) bool {
-	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r)
+	if r < utf8.RuneSelf {
+		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
+	}
+	return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
+}
+
+// trimSpace returns text from its first character that is not white space.
+func trimSpace(text string) string {
+	if text != "" && ' ' < text[0] && text[0] < utf8.RuneSelf {
+		return text
+	}
+	return strings.TrimLeftFunc(text, isSpace)
 }
 
 // textAt returns the text of token i, or "" if there is none.

@@ -73,7 +73,7 @@ func (w *writer) groupOf(line importLine) int {
 		return futureGroup
 	case top == "":
 		return relativeGroup
-	case strings.Contains(standardModules, " "+top+" "):
+	case isStandard(top):
 		return standardGroup
 	case w.origin != nil && top != "airflow" && slices.ContainsFunc(w.origin.Supporting, func(path string) bool {
 		return strings.Contains("/"+path, "/"+top+"/") || strings.HasSuffix("/"+path, "/"+top+".py")
@@ -167,7 +167,13 @@ func compareNatural(a, b string) int {
 	return cmp.Or(len(x)-len(y), strings.Compare(a, b))
 }
 
-const standardModules = " " +
+func isStandard(module string) bool {
+	_, found := slices.BinarySearch(standardModules, module)
+	return found
+}
+
+// standardModules is sorted.
+var standardModules = strings.Fields("" +
 	"abc aifc antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii bisect builtins bz2 " +
 	"cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections colorsys compileall concurrent configparser " +
 	"contextlib contextvars copy copyreg crypt csv ctypes curses dataclasses datetime dbm decimal difflib dis distutils " +
@@ -182,4 +188,4 @@ const standardModules = " " +
 	"sunau symtable sys sysconfig syslog tabnanny tarfile telnetlib tempfile termios textwrap this threading time timeit " +
 	"tkinter token tokenize trace traceback tracemalloc tty turtle turtledemo types typing unicodedata unittest urllib uu " +
 	"uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib " +
-	"zoneinfo "
+	"zoneinfo ")

@@ -56,6 +56,10 @@ func quoteWith(value string, usual, other byte) string {
 // appendEscaped escapes the backslash, the delimiter and whatever is invisible.
 func appendEscaped(literal []byte, value string, delimiter byte) []byte {
 	for len(value) > 0 {
+		if plain := plainPrefix(value, delimiter); plain > 0 {
+			literal, value = append(literal, value[:plain]...), value[plain:]
+			continue
+		}
 		r, size := decodeRune(value)
 		switch {
 		case r == '\\' || r == rune(delimiter) && r != 0:
@@ -78,6 +82,16 @@ func appendEscaped(literal []byte, value string, delimiter byte) []byte {
 		value = value[size:]
 	}
 	return literal
+}
+
+// plainPrefix returns how many bytes at the start of value are ASCII that needs no escape.
+func plainPrefix(value string, delimiter byte) int {
+	for i := range len(value) {
+		if c := value[i]; c < ' ' || c > '~' || c == '\\' || c == delimiter {
+			return i
+		}
+	}
+	return len(value)
 }
 
 // decodeRune is utf8.DecodeRuneInString for Python's text, which may hold lone

@@ -39,7 +39,7 @@ type template struct {
 // templateOf returns the source of a template that renders to the parts. Unless
 // escape is set, their plain text is taken to be Jinja source already.
 func templateOf(parts []dag.Value, escape bool) dag.Value {
-	var t template
+	t := template{parts: make([]dag.Value, 0, 3*len(parts))}
 	t.addParts(parts, escape)
 	return dag.Join(t.parts...)
 }

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -48,10 +49,12 @@ func isASCII(text string) bool {
 
 // IsBuiltin reports whether a module can read the name without binding it.
 func IsBuiltin(name string) bool {
-	return name != "" && !strings.Contains(name, " ") && strings.Contains(builtins, " "+name+" ")
+	_, found := slices.BinarySearch(builtins, name)
+	return found
 }
 
-const builtins = " " +
+// builtins is sorted.
+var builtins = strings.Fields("" +
 	"ArithmeticError AssertionError AttributeError BaseException BaseExceptionGroup BlockingIOError BrokenPipeError " +
 	"BufferError BytesWarning ChildProcessError ConnectionAbortedError ConnectionError ConnectionRefusedError " +
 	"ConnectionResetError DeprecationWarning EOFError Ellipsis EncodingWarning EnvironmentError Exception " +
@@ -68,4 +71,4 @@ const builtins = " " +
 	"delattr dict dir divmod enumerate eval exec exit filter float format frozenset getattr globals hasattr hash " +
 	"help hex id input int isinstance issubclass iter len license list locals map max memoryview min next object " +
 	"oct open ord pow print property quit range repr reversed round set setattr slice sorted staticmethod str sum " +
-	"super tuple type vars zip "
+	"super tuple type vars zip")

@@ -60,7 +60,7 @@ func firstRepeat[T any](items []T, name func(T) string) (repeat T, found bool) {
 	if len(items) < 2 {
 		return repeat, false
 	}
-	seen := make(map[string]bool, 8)
+	seen := make(map[string]bool, len(items))
 	for _, item := range items {
 		if seen[name(item)] {
 			return item, true

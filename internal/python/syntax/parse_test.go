@@ -126,6 +126,13 @@ func TestPosition(t *testing.T) {
 	assert.Equal(t, []int{2, 2010}, []int{line, col})
 }
 
+func TestIsBuiltin(t *testing.T) {
+	for _, name := range []string{"ArithmeticError", "EOFError", "OSError", "__file__", "abs", "print", "zip"} {
+		assert.True(t, syntax.IsBuiltin(name), name)
+	}
+	assert.False(t, syntax.IsBuiltin("dag"))
+}
+
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
