@@ -34,6 +34,19 @@ type ReadOptions struct {
 	// the structure of a DAG or a condition depends, or which are parsed or split.
 	// One that only ends up in text stays symbolic.
 	Vars map[string]string
+	// Variables and Environment hold what a deployment has of each. Unlike one of
+	// Vars, a value is used only if the file cannot be read without it.
+	Variables, Environment map[string]string
+	// VarDefaults takes a value that is needed and not supplied to be unset,
+	// where the source has a default for it.
+	VarDefaults bool
+	// Assume gives the truth of conditions that cannot be known, by the File and
+	// the Line with which a diagnostic would name them.
+	Assume map[dag.Pos]bool
+	// Airflow is the major version, 2 or 3, for which to read a file that tests
+	// Airflow's version. Give that for which it will be written. By default it is
+	// 2, unless the file proves to need 3.
+	Airflow int
 	// Dir is the name of the DAG folder in positions: it is joined to each path.
 	Dir string
 	// Verbatim leaves templated strings as they are written, rather than splitting
@@ -58,13 +71,16 @@ type ReadLimits struct {
 //
 // If the file is refused, the error is a [dag.Diagnostics].
 func Read(ctx context.Context, fsys fs.FS, path string, opts ReadOptions) (*File, error) {
-	options := reader.Options{Vars: opts.Vars, Dir: opts.Dir, Verbatim: opts.Verbatim, Limits: reader.Limits(opts.Limits)}
+	options := reader.Options{
+		Vars: opts.Vars, Variables: opts.Variables, Environment: opts.Environment, VarDefaults: opts.VarDefaults,
+		Assume: opts.Assume, Airflow: opts.Airflow, Dir: opts.Dir, Verbatim: opts.Verbatim, Limits: reader.Limits(opts.Limits),
+	}
 	r, err := reader.Read(ctx, fsys, path, options)
 	if err != nil {
 		return nil, err
 	}
 	origin := &writer.Origin{Result: *r, Folder: fsys, Path: path, Options: options}
-	return &File{DAGs: slices.Clone(r.DAGs), Diagnostics: r.Diagnostics, Supporting: r.Supporting, origin: origin}, nil
+	return &File{DAGs: slices.Clone(r.DAGs), Diagnostics: r.Diagnostics, Supporting: slices.Clone(r.Supporting), origin: origin}, nil
 }
 
 // Definition returns what the file computes for a [dag.Symbol] without a module,

@@ -1,6 +1,10 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,19 +16,27 @@ import (
 
 // readingFlags holds the flags of the commands that read DAG files.
 type readingFlags struct {
-	vars      []string
-	dagFolder string
+	vars, varFiles, assumptions []string
+	varDefaults                 bool
+	dagFolder                   string
 }
 
 func (f *readingFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.vars, "var", nil, "supply a Variable or environment value on which a DAG's structure depends, as `NAME=VALUE`")
-	cmd.Flags().StringVar(&f.dagFolder, "dag-folder", "", "look for imports and data files within this `FOLDER` (default: the nearest named dags, or the source's own)")
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.vars, "var", nil, "supply a Variable or environment value on which a DAG's structure depends, as `NAME=VALUE`")
+	flags.StringArrayVar(&f.varFiles, "vars", nil, "take those that the structure needs from this `FILE`: Airflow's export of Variables, or a .env file")
+	flags.BoolVar(&f.varDefaults, "var-defaults", false, "take the source's default where the structure needs a value that is not supplied")
+	flags.StringArrayVar(&f.assumptions, "assume", nil, "settle a condition that cannot be known, as `FILE:LINE=true|false`")
+	flags.StringVar(&f.dagFolder, "dag-folder", "", "look for imports and data files within this `FOLDER` (default: the nearest named dags, or the source's own)")
 	cmd.MarkFlagDirname("dag-folder")
 	cmd.RegisterFlagCompletionFunc("var", cobra.NoFileCompletions)
 }
 
 func (f *readingFlags) options(cmd *cobra.Command) (airflow.ReadOptions, error) {
-	options := airflow.ReadOptions{Vars: map[string]string{}, Limits: limitsOf(cmd).reading()}
+	options := airflow.ReadOptions{
+		Vars: map[string]string{}, Variables: map[string]string{}, Environment: map[string]string{},
+		VarDefaults: f.varDefaults, Assume: map[dag.Pos]bool{}, Limits: limitsOf(cmd).reading(),
+	}
 	for _, assignment := range f.vars {
 		name, value, ok := strings.Cut(assignment, "=")
 		if !ok || name == "" {
@@ -32,7 +44,37 @@ func (f *readingFlags) options(cmd *cobra.Command) (airflow.ReadOptions, error) 
 		}
 		options.Vars[name] = value
 	}
+	for _, assumption := range f.assumptions {
+		at, truth, err := parseAssumption(assumption)
+		if err != nil {
+			return options, err
+		}
+		if earlier, again := options.Assume[at]; again && earlier != truth {
+			return options, usagef("--assume makes %s both true and false", at)
+		}
+		options.Assume[at] = truth
+	}
+	for _, path := range f.varFiles {
+		if err := loadVars(path, &options); err != nil {
+			return options, err
+		}
+	}
 	return options, nil
+}
+
+// assumptionForm allows a column, as in a place that is copied from a diagnostic.
+var assumptionForm = regexp.MustCompile(`^(.+?):([1-9][0-9]{0,8})(?::[0-9]+)?=((?i)true|false)$`)
+
+func parseAssumption(text string) (at dag.Pos, truth bool, err error) {
+	parts := assumptionForm.FindStringSubmatch(text)
+	if parts == nil {
+		return at, false, usagef("--assume needs FILE:LINE=true or FILE:LINE=false, not %q", text)
+	}
+	if info, err := os.Stat(parts[1]); err != nil || info.IsDir() {
+		return at, false, usagef("--assume names %s, which is not a file; give its path from the current folder", parts[1])
+	}
+	line, _ := strconv.Atoi(parts[2]) // the form allows nothing else
+	return dag.Pos{File: filepath.Clean(parts[1]), Line: line}, strings.EqualFold(parts[3], "true"), nil
 }
 
 // read returns the DAGs of one file, and prints what the reading found.

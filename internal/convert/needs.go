@@ -14,19 +14,15 @@ import (
 
 // checkNeeds reports each file that an output needs and will not find as its source did.
 func checkNeeds(ctx context.Context, files []*File) {
-	type place struct {
-		*folder
-		path string
-	}
-	byPlace := map[place]*File{}
+	byName := map[string]*File{}
 	for _, f := range files {
-		byPlace[place{f.source.folder, f.source.path}] = f
+		byName[f.source.pos().File] = f
 	}
 	for _, f := range files {
 		var absent []string
 		for _, needed := range f.supporting {
 			name := f.source.folder.display(needed)
-			switch other := byPlace[place{f.source.folder, needed}]; {
+			switch other := byName[name]; {
 			case other == f || !f.needs(needed):
 			case other == nil:
 				absent = append(absent, name)

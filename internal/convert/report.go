@@ -77,7 +77,7 @@ func (r *Report) Print(w io.Writer) {
 	text.WriteTo(w)
 }
 
-// printFindings gives once what several files share: a note, or a finding in a module.
+// printFindings gives once what several files share: a note, a missing Variable, or a finding in a module.
 func (r *Report) printFindings(text *bytes.Buffer) {
 	firstWith, repeats := map[dag.Diagnostic]*File{}, 0
 	for _, f := range r.Files {
@@ -85,6 +85,9 @@ func (r *Report) printFindings(text *bytes.Buffer) {
 			key := d
 			if d.Severity == dag.Note {
 				key.Pos, key.Node = dag.Pos{}, ""
+			}
+			if d.Code == "needs-variable" { // its remedy is the same wherever that Variable is needed
+				key.Pos, key.Message = dag.Pos{}, ""
 			}
 			if firstWith[key] = cmp.Or(firstWith[key], f); firstWith[key] == f {
 				fmt.Fprintln(text, d)

@@ -31,6 +31,7 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 		return err
 	}
 	options, skipped := c.Reading, !mentionsDAGs(data)
+	options.Airflow = c.Airflow
 	if skipped && !s.named {
 		options.Limits.Steps = cmp.Or(options.Limits.Steps, glance)
 	}
@@ -56,11 +57,6 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 		return nil
 	}
 	return c.write(ctx, f)
-}
-
-func (s *source) readDAGs(ctx context.Context, options airflow.ReadOptions) (*airflow.File, error) {
-	options.Dir = s.folder.name
-	return airflow.Read(ctx, s.folder.root.FS(), s.path, options)
 }
 
 // warnIfHidden warns of a DAG file that Airflow may never have loaded, and whose output it will.

@@ -92,7 +92,7 @@ func (c *conversion) protectSupporting() error {
 	read := fileSet{}
 	for _, f := range c.files {
 		for _, path := range f.supporting {
-			info, _ := f.source.folder.root.Stat(path)
+			info, _ := os.Stat(f.source.folder.display(path))
 			read.add(info)
 		}
 	}

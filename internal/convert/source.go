@@ -12,10 +12,11 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 )
 
-// A folder is a DAG folder. Nothing outside it can be read through it.
+// A folder is a DAG folder. Nothing outside it and its plugins can be read through it.
 type folder struct {
-	root *os.Root
-	name string // as the user would write it
+	root    *os.Root
+	plugins *os.Root // or nil
+	name    string   // as the user would write it
 }
 
 // A source is one file to convert or to carry along.
@@ -68,6 +69,9 @@ type finder struct {
 func (f *finder) close() {
 	for _, folder := range f.folders {
 		folder.root.Close()
+		if folder.plugins != nil {
+			folder.plugins.Close()
+		}
 	}
 }
 
@@ -136,7 +140,11 @@ func (f *finder) locate(given string, isDir bool) (*folder, string, error) {
 		if f.folders == nil {
 			f.folders = map[string]*folder{}
 		}
-		f.folders[name] = &folder{root, name}
+		in := &folder{root, openPlugins(name), name}
+		if in.plugins != nil {
+			in.name = filepath.Join(name, "..", "dags") // as the reader will spell it
+		}
+		f.folders[name] = in
 	}
 	return f.folders[name], filepath.ToSlash(within), nil
 }

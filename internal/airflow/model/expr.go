@@ -62,3 +62,13 @@ const (
 	// those too replace the node's own.
 	Constructor = "__init__"
 )
+
+// The canonical names of what has a meaning of its own in a graph.
+const (
+	// Literal is the function that keeps Airflow from rendering a value. In a templated
+	// argument the reader leaves plain text in its place, wherever that means the same.
+	Literal = "airflow.sdk.literal"
+
+	// SubDAGOperator is the class of the tasks that hold a SubDAG.
+	SubDAGOperator = "airflow.operators.subdag.SubDagOperator"
+)

@@ -20,6 +20,10 @@ type Source struct {
 	Constants dag.Dict
 	// Assumptions holds the --var values that the reading used, as "NAME=VALUE".
 	Assumptions []string
+	// Settled holds, in words, what else the reading took as given.
+	Settled []string
+	// Airflow is the major version that the file was told when it asked, or 0 if it did not.
+	Airflow int
 	// DAGVariables holds the name by which kept code refers to a DAG, in the
 	// order of the file's DAGs; "" if none does. The writer binds that name.
 	DAGVariables []string

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 )
 
 // Items returns the items of a list, or of a tuple or a set that is written out.
@@ -21,4 +22,10 @@ func Items(v dag.Value) (dag.List, bool) {
 		}
 	}
 	return nil, false
+}
+
+// IsLiteral reports whether v is a call of [Literal].
+func IsLiteral(v dag.Value) bool {
+	call, ok := v.(dag.Call)
+	return ok && len(call.Args) == 1 && catalog.Canonical(call.Func.String()) == Literal
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/python/eval"
 )
 
@@ -18,6 +19,7 @@ type class struct {
 	name    string      // qualified; for the user's, that of the library's class which it extends
 	partly  bool        // it or an ancestor is not in the catalogue, so it may take and render more
 	heir    *eval.Class // if it is the user's
+	narrows *class      // the true class, if this is one task's view of it with fewer Extensions
 	lineage dag.Class   // set when the first graph needs it
 }
 
@@ -41,7 +43,9 @@ func (r *reader) uncatalogued(name string) *class {
 		c := *r.catalogued(catalog.BaseOperator)
 		c.name, c.partly, c.lineage = name, true, dag.Class{}
 		r.classes[name] = &c
-		r.report(dag.Notef(r.here(), "unknown-operator", "dagmorph does not know %s, and takes it for an operator that neither branches nor adds tasks", name))
+		if name != model.SubDAGOperator {
+			r.report(dag.Notef(r.here(), "unknown-operator", "dagmorph does not know %s, and takes it for an operator that neither branches nor adds tasks", name))
+		}
 	}
 	return r.classes[name]
 }

@@ -41,6 +41,9 @@ func (d *taskDecorator) Call(t *eval.Thread, a eval.Args) eval.Value {
 
 func (d *taskDecorator) Attr(t *eval.Thread, name string) eval.Value {
 	r, next := d.r, *d
+	if d.function == nil && d.name == "task" && (name == "run_if" || name == "skip_if") {
+		return &function{"task." + name, func(a eval.Args) eval.Value { return r.decorateCondition(name, a) }}
+	}
 	if d.function == nil {
 		next.name += "." + name
 		if _, ok := catalog.Decorated(next.name); !ok {
@@ -71,6 +74,15 @@ func (d *taskDecorator) Attr(t *eval.Thread, name string) eval.Value {
 		return method(d, name, func(a eval.Args) eval.Value { return d.make(nil, nil, r.expansion(name, a)) })
 	}
 	return nil
+}
+
+// SetAttr sets what would be an argument on a task, and is nothing on its function.
+func (d *taskDecorator) SetAttr(t *eval.Thread, name string, _ eval.Value) {
+	if d.function == nil || !isGeneral(d.r, name) {
+		t.Unsupported("setting %s on %s", name, d.Describe())
+	}
+	d.r.report(dag.Warningf(d.r.here(), "attribute-dropped", "%s is set on %s, where it has no effect", name, d.Describe()).
+		WithRemedy("Give it to the decorator, or to .override()."))
 }
 
 // make makes a task that calls the function with the given arguments, and returns its output.

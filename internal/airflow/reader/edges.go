@@ -67,6 +67,16 @@ func (r *reader) edgeMethod(self node, name string) eval.Value {
 	})
 }
 
+// relativesMethod returns get_direct_relatives of a node with the given neighbours.
+func (r *reader) relativesMethod(self node, upstream, downstream *[]*task) eval.Value {
+	return method(self, "get_direct_relatives", func(a eval.Args) eval.Value {
+		if r.flag(r.t.Unpack(a, 0, "upstream")[0], "upstream", false) {
+			return r.listOf(*upstream)
+		}
+		return r.listOf(*downstream)
+	})
+}
+
 func (t *task) ends(bool) []*task { return []*task{t} }
 func (t *task) notice(node, bool) {}
 

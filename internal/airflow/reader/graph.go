@@ -26,7 +26,7 @@ func (b *graphBuilder) graph(w *workflow) *dag.Graph {
 	r.t.MoveTo(w.pos)
 	builder := dag.Builder{Header: dag.Header{Name: w.id, Attrs: b.attributes(w.args), Pos: r.position(w.pos)}}
 	var hint arguments
-	for key, v := range w.defaults.All() {
+	for key, v := range r.t.Mapping(w.defaults, "default_args").All() {
 		if name, ok := key.(eval.Str); ok && name != "params" && !isPlacement(string(name)) {
 			hint = append(hint, eval.Named{Name: string(name), Value: v})
 		}
@@ -78,7 +78,7 @@ func (b *graphBuilder) group(g *group) dag.Group {
 
 func (b *graphBuilder) node(t *task) dag.Node {
 	b.t.MoveTo(t.pos)
-	n := dag.Node{ID: t.id, Class: b.lineage(t.class), Trigger: t.trigger, Role: t.role, Group: t.group.id, Pos: b.r.position(t.pos)}
+	n := dag.Node{ID: t.id, Class: b.lineage(cmp.Or(t.class.narrows, t.class)), Trigger: t.trigger, Role: t.role, Group: t.group.id, Pos: b.r.position(t.pos)}
 	n.Attrs = make(dag.Dict, 0, len(t.args))
 	for _, arg := range t.args {
 		if arg.Name != "trigger_rule" {

@@ -28,8 +28,8 @@ type group struct {
 	kwargs    eval.Value // what expand_kwargs() was given
 	producers []*task    // of the outputs among those
 
-	upstream []*task        // what was set before the group itself
-	suffixes map[string]int // of the root: like a workflow's, for the ids of groups
+	upstream, downstream []*task        // what was set before and after the group itself
+	suffixes             map[string]int // of the root: like a workflow's, for the ids of groups
 }
 
 // groupClass is the class TaskGroup.
@@ -193,6 +193,8 @@ func (g *group) Attr(t *eval.Thread, name string) eval.Value {
 		return r.listOf(g.ends(true))
 	case "get_roots", "get_leaves":
 		return method(g, name, func(eval.Args) eval.Value { return r.listOf(g.ends(name == "get_leaves")) })
+	case "get_direct_relatives":
+		return r.relativesMethod(g, &g.upstream, &g.downstream)
 	case "child_id":
 		return method(g, name, func(a eval.Args) eval.Value {
 			return eval.Str(g.childID(t.String(t.Unpack(a, 1, "label")[0], "the label")))
@@ -285,8 +287,12 @@ func (g *group) ends(leaves bool) (ends []*task) {
 }
 
 func (g *group) notice(other node, upstream bool) {
-	if _, isGroup := other.(*group); upstream && !isGroup {
+	switch _, isGroup := other.(*group); {
+	case isGroup:
+	case upstream:
 		g.upstream = append(g.upstream, other.ends(false)...)
+	default:
+		g.downstream = append(g.downstream, other.ends(false)...)
 	}
 }
 

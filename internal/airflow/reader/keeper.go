@@ -35,6 +35,7 @@ type keeper struct {
 	hoisted     map[syntax.Node]string   // the names of definitions that were moved to the top level
 	exports     map[eval.Value]export
 	summaries   map[eval.Value]summary
+	remade      []*eval.Instance    // those whose constructors the output calls
 	used        map[eval.Value]bool // what the graphs are computed from
 
 	hint string // a name for what is being exported
@@ -53,9 +54,13 @@ func newKeeper(r *reader, workflows []*workflow) *keeper {
 		owners: map[*eval.Module]map[eval.Value]*eval.Var{}, statements: map[*eval.Statement]bool{}, functions: map[string]string{}, hoisted: map[syntax.Node]string{},
 		exports: map[eval.Value]export{}, summaries: map[eval.Value]summary{}, used: map[eval.Value]bool{},
 		source: &model.Source{
-			Path: r.fileName(r.path), Era: r.era.version(), Preamble: preamble(r.main.File), Assumptions: r.assumptions(),
+			Path: r.fileName(r.path), Era: r.era.version(), Preamble: preamble(r.main.File),
 			DAGVariables: make([]string, len(workflows)), Templating: map[string]model.Templating{}, Tasks: map[[2]string]model.TaskStyle{},
 		},
+	}
+	k.source.Assumptions, k.source.Settled = r.assumptions()
+	if r.taken[input{kind: versionInput}] {
+		k.source.Airflow = r.majorVersion()
 	}
 	for _, v := range r.main.Variables() {
 		if v.Imports != nil && k.fallbacks[v.Name] == nil {
@@ -143,11 +148,22 @@ func (k *keeper) keepEffects() {
 		case u.Statement != nil && k.repeatable(u.Statement):
 			k.keepStatement(u.Statement)
 			k.markEffect(func(d *definition) bool { return d.at == u.Statement.End })
+		case u.Kind == eval.Hidden:
+			k.leaveOut(u)
 		case name != "":
 			k.markEffect(func(d *definition) bool { return slices.Contains(d.Binds, name) })
 		default:
 			k.add(model.Definition{Value: k.unknown(u), Effect: true, Pos: k.r.position(u.Pos)}, u.Born())
 		}
+	}
+}
+
+// leaveOut warns of a statement that was passed over, unless a constructor runs it in the output.
+func (k *keeper) leaveOut(statement *eval.Unknown) {
+	k.t.Spend(len(k.remade))
+	if !slices.ContainsFunc(k.remade, func(v *eval.Instance) bool { return v.Born() < statement.Born() && statement.Born() < v.Ready }) {
+		k.r.report(dag.Warningf(k.r.here(), "code-left-out", "no task depends on this statement, which dagmorph cannot follow, so the output does not run it").
+			WithRemedy("If it must run whenever Airflow loads the file, move it into a module that the file imports."))
 	}
 }
 

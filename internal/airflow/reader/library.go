@@ -1,11 +1,14 @@
 package reader
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/python/eval"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
@@ -51,6 +54,9 @@ func (*reader) Installed(name string) bool { return name == "airflow" }
 func (r *reader) Lookup(t *eval.Thread, name string) eval.Value {
 	if !strings.HasPrefix(name, "airflow.") {
 		return nil
+	}
+	if v := cmp.Or(r.versionValue(name), r.pluginMember(name)); v != nil {
+		return v
 	}
 	r.era.noteName(name)
 	name = catalog.Canonical(name)
@@ -108,6 +114,19 @@ func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Va
 	switch {
 	case name == getVariable:
 		return r.variable(callee, a)
+	case name == "airflow.sdk.Variable.set" || name == "airflow.sdk.Variable.setdefault":
+		if key, ok := a.Get(0, "key").(eval.Str); ok {
+			r.stored[string(key)] = true
+		}
+	case asksForVersion(name, a):
+		return r.versionValue("airflow.__version__")
+	case name == model.Literal && len(a.Pos) == 1:
+		return t.Hold(callee, a)
+	case strings.HasPrefix(name, "airflow.providers.") && strings.Contains(name, ".notifications.") && r.holdsOutputs(a):
+		return t.Hold(callee, a)
+	case isChosen(callee) && a.Get(-1, "task_id") != nil:
+		t.Act()
+		t.Undecided(callee, "the class of this task")
 	case strings.HasPrefix(name, "airflow.") && shortName(name) == "is_venv_installed":
 		r.Assume(t, eval.Importable, "virtualenv")
 		return eval.Bool(true)
@@ -119,6 +138,20 @@ func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Va
 		return r.uncatalogued(name).Call(t, a)
 	}
 	return nil
+}
+
+// holdsOutputs reports whether a task's output is among the arguments.
+func (r *reader) holdsOutputs(a eval.Args) bool {
+	return r.producers(nil, eval.NewTuple(append(slices.Clip(a.Pos), r.dictOf(a.Named))...)) != nil
+}
+
+// isChosen reports whether u is what code that was left unread gives a variable.
+func isChosen(u *eval.Unknown) bool {
+	if u.Kind == eval.Formula && u.Stop == nil && len(u.Operands) == 2 {
+		block, ok := u.Operands[0].(*eval.Unknown)
+		return ok && block.Kind == eval.Kept
+	}
+	return u.Stop != nil
 }
 
 // Extend lets the user's classes extend operators that the catalogue lacks.
@@ -193,32 +226,16 @@ func (r *reader) Assume(_ *eval.Thread, a eval.Assumption, detail string) {
 			WithRemedy("If a conversion needs that, put the file in the DAG folder and write its path from Path(__file__).parent."))
 	case eval.SameFile:
 		r.report(dag.Notef(r.here(), "assumed-file", "this path is taken to name %s", r.fileName(detail)))
+	case eval.AsSettled:
+		r.noteSettled()
+	case eval.Python2:
+		r.report(dag.Warningf(r.here(), "python2", "only Python 2 has %s; the file is read as it was there, with dicts in the order of Python 3", detail).
+			WithRemedy("Port this code: on Python 3 it fails wherever it still runs."))
+	case eval.SetOrder:
+		r.report(dag.Warningf(r.here(), "assumed-order", "this set is looped over in an order that Python does not promise").
+			WithRemedy("If the order matters, use a list or sorted()."))
 	case eval.FolderAsListed:
 		r.report(dag.Warningf(r.here(), "assumed-folder", "the DAG is read for the files that %s holds now", r.fileName(detail)).
 			WithRemedy("Convert it again whenever that folder changes."))
 	}
-}
-
-// evidence is what tells the version of Airflow that a file was written for.
-type evidence struct{ one, two, standard, three bool }
-
-func (e *evidence) noteName(name string) {
-	under := func(prefix string) bool { return strings.HasPrefix(name, "airflow."+prefix) }
-	core := under("operators.") || under("sensors.") || under("hooks.")
-	e.one = e.one || under("contrib.") || core && (strings.Contains(name, "_operator.") || strings.Contains(name, "_sensor.") || strings.Contains(name, "_hook."))
-	e.two = e.two || core
-	e.standard = e.standard || under("providers.standard.")
-	e.three = e.three || under("sdk")
-}
-
-func (e evidence) version() int {
-	switch {
-	case e.three:
-		return 3
-	case e.one:
-		return 1
-	case e.standard && !e.two:
-		return 3
-	}
-	return 2
 }

@@ -96,6 +96,8 @@ func (o *output) Attr(_ *eval.Thread, name string) eval.Value {
 		return eval.Str(cmp.Or(o.key, "return_value"))
 	case name == "map" || name == "zip" || name == "concat":
 		return method(o, name, func(a eval.Args) eval.Value { return &output{r: o.r, source: o, method: name, args: a} })
+	case name == "__str__":
+		return method(o, name, func(eval.Args) eval.Value { return o.Text(o.r.t) })
 	case name == "roots" || name == "leaves":
 		return o.r.listOf(o.ends(true))
 	}

@@ -16,10 +16,16 @@ import (
 
 // Options is airflow.ReadOptions.
 type Options struct {
-	Vars     map[string]string
-	Dir      string
-	Verbatim bool
-	Limits   Limits
+	Vars, Variables, Environment map[string]string
+	VarDefaults                  bool
+	Assume                       map[dag.Pos]bool
+	Airflow                      int
+	Dir                          string
+	Verbatim                     bool
+	Limits                       Limits
+
+	// Like, if it is not nil, makes the reading take the inputs that an earlier one took.
+	Like *Premises
 }
 
 // Limits is airflow.ReadLimits.
@@ -45,17 +51,23 @@ type Result struct {
 	Diagnostics dag.Diagnostics
 	Supporting  []string
 	Source      *model.Source
+	Premises    *Premises
 }
 
 // A reader holds the state of one evaluation of a file.
 type reader struct {
 	Options
+	*Premises
+	fsys fs.FS
 	t    *eval.Thread
 	path string
 	main *eval.Module // nil until it has been evaluated
 
-	assumed map[string]bool // the Vars on which the structure has proved to depend
-	secret  map[string]bool // those of them that hold secrets
+	secret  map[string]bool  // the Variables taken that hold secrets
+	stored  map[string]bool  // the Variables that the file sets
+	met     map[dag.Pos]bool // the lines of Assume that hold a condition
+	settled map[string]bool  // those that were needed, in words
+	plugins []pluginFile     // nil until one is looked for
 	era     evidence
 
 	classes   map[string]*class      // the library's, by canonical name
@@ -77,36 +89,50 @@ type reader struct {
 
 // Read reads the file at path in the DAG folder fsys.
 //
-// A value of opts.Vars is used only once an evaluation has shown that more than
-// text depends on it, so that no Variable is fixed in the output without need.
+// It evaluates the file until its [Premises] suffice. An input is taken only once an
+// evaluation has stopped without it, and a statement is passed over only if no input helps.
 func Read(ctx context.Context, fsys fs.FS, path string, opts Options) (*Result, error) {
 	opts.Limits = opts.Limits.orDefaults()
-	assumed := map[string]bool{}
+	premises := newPremises(opts.Like)
+	var best *Result // it may treat some of the user's modules as libraries
 	for {
-		r := &reader{
-			Options: opts, path: path, assumed: assumed, secret: map[string]bool{},
-			classes: map[string]*class{}, heirs: map[*eval.Class]*class{},
-			commented: map[syntax.Stmt]bool{}, reported: map[dag.Diagnostic]bool{},
-		}
-		result, refusal := r.read(ctx, fsys)
-		switch {
-		case ctx.Err() != nil:
+		r := newReader(opts, path, premises)
+		result, refusal := r.read(ctx, fsys, nil)
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
-		case r.assumeMore(refusal):
-		case refusal != nil:
-			return nil, r.explainAll(refusal)
-		default:
-			return result, nil
 		}
+		stops := r.stops(refusal)
+		if r.takeInputs(stops) || r.tryAirflow3(refusal) {
+			continue
+		}
+		best = cmp.Or(result, best)
+		if premises.passOver(stops) {
+			continue
+		}
+		if best != nil {
+			return best, nil
+		}
+		return nil, r.explainAll(ctx, refusal)
 	}
 }
 
-func (r *reader) read(ctx context.Context, fsys fs.FS) (result *Result, _ *eval.Refusal) {
+func newReader(opts Options, path string, premises *Premises) *reader {
+	return &reader{
+		Options: opts, Premises: premises, path: path,
+		secret: map[string]bool{}, stored: map[string]bool{}, met: map[dag.Pos]bool{}, settled: map[string]bool{},
+		classes: map[string]*class{}, heirs: map[*eval.Class]*class{},
+		commented: map[syntax.Stmt]bool{}, reported: map[dag.Diagnostic]bool{},
+	}
+}
+
+// read evaluates the file once. Unless guess is nil, that is a survey.
+func (r *reader) read(ctx context.Context, fsys fs.FS, guess func(*eval.Refusal) bool) (result *Result, _ *eval.Refusal) {
 	l := r.Limits
 	r.t = eval.New(ctx, fsys, r, eval.Limits{
 		FileSize: l.FileSize, Nesting: l.Nesting, ValueSize: l.ValueSize, Steps: cmp.Or(l.Steps, baseSteps), Elastic: l.Steps == 0,
 	})
 	defer r.t.Close()
+	r.fsys, r.t.PassOver, r.t.Guess = fsys, r.mayPassOver, guess
 	refusal := r.t.Do(func() {
 		r.main = r.t.Run(r.path, importRoots(r.path))
 		result = r.result()
@@ -134,7 +160,7 @@ func (r *reader) result() *Result {
 	workflows := r.discover()
 	k := newKeeper(r, workflows)
 	b := newGraphBuilder(k)
-	result := &Result{}
+	result := &Result{Premises: r.Premises}
 	for _, w := range workflows {
 		result.DAGs = append(result.DAGs, b.graph(w))
 	}
@@ -176,6 +202,7 @@ func (r *reader) findings() dag.Diagnostics {
 		cause := r.explain(refusal)[0]
 		r.report(dag.Notef(cause.Pos, "module-not-read", "this module is treated as a library: %s", cause.Message))
 	}
+	r.diagnostics = append(r.diagnostics, r.strayAssumptions()...)
 	slices.SortStableFunc(r.diagnostics, func(a, b dag.Diagnostic) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line))
 	})

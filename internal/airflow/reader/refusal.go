@@ -1,14 +1,18 @@
 package reader
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/python/eval"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/secret"
 )
 
 // reject stops at something that Airflow itself would not load.
@@ -22,10 +26,9 @@ func (r *reader) explain(refusal *eval.Refusal) dag.Diagnostics {
 	var d dag.Diagnostic
 	switch refusal.Reason {
 	case eval.Undecided:
-		d = r.explainUndecided(pos, refusal)
+		d = r.explainUndecided(refusal)
 	case eval.Unsupported:
-		d = dag.Errorf(pos, "unsupported-python", "%s is not understood here", refusal.Message).
-			WithRemedy("Spell this part more plainly, or move it into a task's callable. docs/python.md says what is understood.")
+		d = r.explainUnsupported(refusal)
 	case eval.Escape:
 		d = dag.Errorf(pos, "unreadable-code", "%s, which dagmorph cannot read", refusal.Message).
 			WithRemedy("Hand it an id or a copy instead, unless that code is yours. " + bringModule)
@@ -40,35 +43,93 @@ func (r *reader) explain(refusal *eval.Refusal) dag.Diagnostics {
 	return dag.Diagnostics{d}
 }
 
-// explainAll is explain. If the file is refused for lack of a module, and some of
-// the user's could not be followed, the reasons for that come first.
-func (r *reader) explainAll(refusal *eval.Refusal) (ds dag.Diagnostics) {
-	own := r.explain(refusal)
-	if len(r.t.Unread) == 0 || !strings.HasSuffix(own[0].Remedy, bringModule) {
-		return own
+// explainAll is explain, with an error for each input that the file lacks. If it is refused for
+// lack of a module, and some of the user's could not be followed, the reasons for that come first.
+func (r *reader) explainAll(ctx context.Context, refusal *eval.Refusal) (ds dag.Diagnostics) {
+	own, stops := r.explain(refusal), []*eval.Refusal{refusal}
+	if len(r.t.Unread) > 0 && strings.HasSuffix(own[0].Remedy, bringModule) {
+		own[0].Remedy, stops = "", r.t.Unread
+		for _, unread := range stops {
+			ds = append(ds, r.explain(unread)...)
+		}
 	}
-	for _, unread := range r.t.Unread {
-		ds = append(ds, r.explain(unread)...)
+	ds = append(ds, own...)
+	if slices.ContainsFunc(stops, func(stop *eval.Refusal) bool { return len(r.lacking(stop)) > 0 }) {
+		ds = r.survey(ctx, stops)
 	}
-	own[0].Remedy = ""
-	return append(ds, own...)
+	return append(ds, r.strayAssumptions()...)
 }
 
 const bringModule = "Give --dag-folder a folder that holds that module too, directly or in plugins/, or do its work in this file."
 
-func (r *reader) explainUndecided(pos dag.Pos, refusal *eval.Refusal) dag.Diagnostic {
-	for _, in := range inputsOf(refusal.Cause) {
-		if !r.assumed[in.name] {
-			return dag.Errorf(pos, "needs-variable", "what the file builds is not known, since %s depends on the %s %q", refusal.Message, in.kind, in.name).
-				WithRemedy("Give its value with --var %s=VALUE.", in.name)
+// needs returns the error for an input on which a stop depends.
+func (r *reader) needs(stop *eval.Refusal, l lookup) dag.Diagnostic {
+	d := dag.Errorf(r.position(stop.Pos), "needs-variable", "what the file builds is not known, since %s depends on %s", stop.Message, l.input)
+	if l.optional && !r.required[l.input] {
+		return d.WithRemedy("Give its value with --var %s=VALUE or --vars FILE, or take the source's default with --var-defaults.", l.name)
+	}
+	return d.WithRemedy("Give its value with --var %s=VALUE or --vars FILE.", l.name)
+}
+
+func (r *reader) explainUndecided(refusal *eval.Refusal) dag.Diagnostic {
+	if lacking := r.lacking(refusal); len(lacking) > 0 {
+		return r.needs(refusal, lacking[0])
+	}
+	pos, c := r.position(refusal.Pos), trace(refusal)
+	elsewhere := ""
+	if origin := r.position(c.first.Pos); origin.File != pos.File || origin.Line != pos.Line {
+		elsewhere = " at " + origin.String()
+	}
+	if c.first.Reason == eval.Escape {
+		return r.explain(c.first)[0]
+	}
+	if c.first.Reason != eval.Undecided {
+		first := r.explain(c.first)[0]
+		return dag.Errorf(pos, "unknown-structure", "%s is not known, since%s %s", refusal.Message, elsewhere, first.Message).WithRemedy("%s", first.Remedy)
+	}
+	d := dag.Errorf(pos, "unknown-structure", "%s depends on %s%s, which is known only when Airflow loads the file",
+		refusal.Message, eval.Describe(c.first.Cause), elsewhere)
+	var remedies []string
+	if c.condition != nil {
+		at := r.position(c.condition.Pos)
+		remedies = append(remedies, fmt.Sprintf("If you know how that condition turns out, say so with --assume %s:%d=true or =false.", at.File, at.Line))
+	}
+	if module := foreignModule(c.first.Cause); module != "" {
+		remedies = append(remedies, "The module "+module+" is not in the DAG folder. "+bringModule)
+	} else if remedies == nil {
+		remedies = []string{"Write the value in the source or in a JSON or YAML file beside it, or read it from a Variable and give that with --var."}
+	}
+	return d.WithRemedy("%s", strings.Join(remedies, " "))
+}
+
+func (r *reader) explainUnsupported(refusal *eval.Refusal) dag.Diagnostic {
+	pos := r.position(refusal.Pos)
+	if name := refusal.File; name != "" {
+		if !path.IsAbs(name) {
+			name = r.fileName(name)
 		}
+		return dag.Errorf(pos, "unsupported-python", "the file %s is not in the DAG folder", name).
+			WithRemedy("Put it there, as your deployment does, or give --dag-folder a folder that holds it too.")
 	}
-	d := dag.Errorf(pos, "unknown-structure", "%s depends on %s, which is known only when Airflow loads the file",
-		refusal.Message, eval.Describe(refusal.Cause))
-	if module := foreignModule(refusal.Cause); module != "" {
-		return d.WithRemedy("The module %s is not in the DAG folder. %s", module, bringModule)
+	where := "here"
+	if text := excerptAt(refusal.Pos); text != "" {
+		where = "in `" + text + "`"
 	}
-	return d.WithRemedy("Write the value in the source or in a JSON or YAML file beside it, or read it from a Variable and give that with --var.")
+	return dag.Errorf(pos, "unsupported-python", "%s is not understood %s", refusal.Message, where).
+		WithRemedy("Spell this part more plainly, or move it into a task's callable. docs/python.md says what is understood.")
+}
+
+// excerptAt returns the code at a place if it fits in a message, or else "".
+func excerptAt(pos eval.Pos) string {
+	const longest = 60
+	if pos.End <= pos.Offset || pos.End-pos.Offset > longest {
+		return ""
+	}
+	text := pos.Module.File.Source[pos.Offset:pos.End]
+	if strings.Contains(text, "\n") {
+		return ""
+	}
+	return secret.Mask(text)
 }
 
 func (r *reader) explainError(pos dag.Pos, err error) dag.Diagnostics {
@@ -153,7 +214,7 @@ func mentionsDAG(call *eval.Unknown) bool {
 // foreignModule returns a module that v is computed by and that could make
 // tasks, or "" if there is none.
 func foreignModule(v eval.Value) string {
-	const harmless = " airflow attr attrs azure boto3 botocore croniter dateutil docker dotenv google jinja2 kubernetes numpy pandas" +
+	const harmless = " airflow attr attrs azure boto3 botocore croniter dateutil docker dotenv google jinja2 kubernetes numpy packaging pandas" +
 		" pendulum psycopg2 pydantic pyspark pytz requests sqlalchemy structlog toml yaml "
 	for u := range unknownsIn(v) {
 		top, _, _ := strings.Cut(u.Module, ".")
@@ -178,7 +239,9 @@ func unknownsIn(v eval.Value) func(yield func(*eval.Unknown) bool) {
 				if !yield(u) {
 					return
 				}
-				pending = append(pending, u.Cause)
+				if u.Stop != nil {
+					pending = append(pending, u.Stop.Cause)
+				}
 			}
 			for inner := range eval.Contents(v) {
 				pending = append(pending, inner)

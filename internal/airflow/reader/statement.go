@@ -101,7 +101,7 @@ func isObject(v eval.Value) bool {
 func isPlainCall(u *eval.Unknown) bool {
 	callee := catalog.Canonical(u.Callee())
 	return u.Changed() == u.Born() &&
-		(u.Pure && (strings.HasPrefix(callee, "datetime.") || strings.HasPrefix(callee, "pendulum.")) || callee == "airflow.sdk.Param")
+		(u.Pure && (strings.HasPrefix(callee, "datetime.") || strings.HasPrefix(callee, "pendulum.")) || callee == "airflow.sdk.Param" || callee == model.Literal)
 }
 
 // isVolatile reports whether computing u twice may give two things that differ, as uuid4() does.

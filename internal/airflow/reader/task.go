@@ -288,6 +288,8 @@ func (t *task) Attr(thread *eval.Thread, name string) eval.Value {
 		return r.listOf(t.upstream)
 	case "downstream_list":
 		return r.listOf(t.downstream)
+	case "get_direct_relatives":
+		return r.relativesMethod(t, &t.upstream, &t.downstream)
 	case "upstream_task_ids":
 		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.upstream)}})
 	case "downstream_task_ids":
@@ -335,8 +337,10 @@ func (t *task) SetAttr(thread *eval.Thread, name string, v eval.Value) {
 			t.follow(v)
 		}
 	case constructing:
+	case name == "template_ext" && t.narrowExtensions(v):
 	case slices.Contains([]string{"template_fields", "template_ext", "execute", "poke"}, name):
-		thread.Unsupported("setting %s on one task", name)
+		thread.Fail(dag.Errorf(r.here(), "unsupported-python", "setting %s on one task is not understood here", name).
+			WithRemedy("Set it in a subclass of %s, and make the task of that.", t.class.Describe()))
 	default:
 		severity := dag.Warningf
 		if strings.HasPrefix(name, "ui_") {
@@ -345,4 +349,21 @@ func (t *task) SetAttr(thread *eval.Thread, name string, v eval.Value) {
 		r.report(t.finding(severity(r.here(), "attribute-dropped", "%s is not an argument of %s, so setting it is left out", name, t.class.Describe()).
 			WithRemedy("If the task needs it, set it in a subclass.")))
 	}
+}
+
+// narrowExtensions sets the task's template_ext if that only takes some away, and reports
+// whether it did. Strings with those endings are then plain text, which needs no such setting.
+func (t *task) narrowExtensions(v eval.Value) bool {
+	own := *t.class
+	own.Extensions = nil
+	for _, item := range t.r.t.Items(v) {
+		extension := t.r.t.String(item, "template_ext")
+		if !slices.Contains(t.class.Extensions, extension) {
+			return false
+		}
+		own.Extensions = append(own.Extensions, extension)
+	}
+	own.narrows = cmp.Or(t.class.narrows, t.class)
+	t.class = &own
+	return true
 }

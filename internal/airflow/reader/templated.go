@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -49,6 +50,10 @@ func (b *graphBuilder) templated(t *task, arg eval.Named) dag.Value {
 
 // split takes apart the strings in v, which lies within that many collections.
 func (b *graphBuilder) split(t *task, v dag.Value, depth int) dag.Value {
+	if t.class.narrows != nil && endsUnknown(v) {
+		b.r.report(t.finding(dag.Warningf(b.r.here(), "attribute-dropped", "the template_ext of task %q is left out, and %s may end like the name of a template file", t.id, v).
+			WithRemedy("If it can, set template_ext in a subclass.")))
+	}
 	switch v := v.(type) {
 	case dag.List:
 		items := make(dag.List, len(v))
@@ -67,8 +72,48 @@ func (b *graphBuilder) split(t *task, v dag.Value, depth int) dag.Value {
 			return file
 		}
 		return b.splitText(t, v)
+	case dag.Call:
+		if model.IsLiteral(v) && t.rendersNatively() {
+			return v
+		}
+		if model.IsLiteral(v) {
+			return unwrapped(v, v.Args[0])
+		}
 	}
 	return b.splitPulls(t, v)
+}
+
+// unwrapped returns v, a part of what the call of literal holds, as plain text. What is
+// computed when the file loads cannot be escaped, so each such part stays in a call.
+func unwrapped(literal dag.Call, v dag.Value) dag.Value {
+	return dag.Replace(v, func(v dag.Value) dag.Value {
+		_, output := v.(dag.Ref)
+		if output || endsUnknown(v) {
+			return dag.Call{Func: literal.Func, Args: []dag.Value{v}}
+		}
+		if _, text := v.(dag.Concat); text {
+			return v
+		}
+		return nil
+	})
+}
+
+// endsUnknown reports whether v is, or ends with, something that is computed when the file loads.
+func endsUnknown(v dag.Value) bool {
+	switch v := v.(type) {
+	case dag.Concat:
+		return endsUnknown(v[len(v)-1])
+	case dag.Symbol, dag.Call, dag.Expr:
+		return true
+	}
+	return false
+}
+
+// rendersNatively reports whether rendering may turn the task's text into other values.
+func (t *task) rendersNatively() bool {
+	const key = "render_template_as_native_obj"
+	v := cmp.Or(t.args.get(key), t.workflow.args.get(key))
+	return v != nil && v != eval.Bool(false)
 }
 
 func (b *graphBuilder) splitText(t *task, text dag.Value) dag.Value {

@@ -25,6 +25,7 @@ func (k *keeper) argument(arg eval.Named) dag.Value {
 // value returns v as graphs hold it, and sees to the definitions that it needs.
 func (k *keeper) value(v eval.Value) dag.Value {
 	k.grow(1)
+	v = eval.Current(v)
 	switch v := eval.Plain(v).(type) {
 	case eval.NoneType:
 		return dag.Null{}
@@ -127,6 +128,8 @@ func (k *keeper) airflow(v eval.Value) dag.Value {
 		return holding(model.Expand, k.value(v.over))
 	case *parameter:
 		return holding(model.Param, dag.String(v.name))
+	case *skipRule:
+		return k.skipRule(v)
 	case *groupArgument:
 		return holding(model.GroupArgument, dag.String(v.group.id), dag.String(v.name))
 	case *workflow:
@@ -190,7 +193,7 @@ func (k *keeper) unknown(u *eval.Unknown) dag.Value {
 		return python("$.__file__", dag.Symbol{Module: u.Module})
 	case eval.Hidden:
 		k.t.MoveTo(u.Pos)
-		k.t.Undecided(u, "an argument of the operator")
+		k.t.Undecided(u, "an argument of a task or a DAG")
 	case eval.Kept:
 		return k.block(u)
 	case eval.Formula:
@@ -301,7 +304,10 @@ func (k *keeper) instance(v *eval.Instance) dag.Value {
 		return attribute(k.value(v.Class), string(v.Field("name").(eval.Str)))
 	}
 	made := eval.NewTuple(slices.Concat(v.Made.Pos, []eval.Value{k.r.dictOf(v.Made.Named)})...)
-	if !v.Acted && k.lastChange(v) <= v.Ready && !k.holdsStructure(made) && !k.holdsStructure(v) {
+	// What code that was passed over has set, only the constructor can set again.
+	remade := !v.Acted || slices.ContainsFunc(v.Fields(), isHidden)
+	if remade && k.lastChange(v) <= v.Ready && !k.holdsStructure(made) && !k.holdsStructure(v) {
+		k.remade = append(k.remade, v)
 		return k.call(k.value(v.Class), v.Made)
 	}
 	var fields arguments
@@ -319,4 +325,9 @@ func (k *keeper) instance(v *eval.Instance) dag.Value {
     instance.__dict__.update(**attributes)
     return instance`
 	return k.call(k.function("restore", restore, nil), eval.Args{Pos: []eval.Value{v.Class}, Named: fields})
+}
+
+func isHidden(field *eval.Var) bool {
+	u, ok := eval.Current(field.Value).(*eval.Unknown)
+	return ok && u.Kind == eval.Hidden
 }

@@ -34,6 +34,9 @@ func (w *writer) header(opts Options) string {
 		}
 		lines = append(lines, "# Assumes: --var "+inComment(name+"="+secret.Mask(value)))
 	}
+	for _, settled := range w.source.Settled {
+		lines = append(lines, "# Assumes: "+inComment(settled))
+	}
 	return strings.Join(lines, "\n")
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math"
 	"slices"
 	"testing/fstest"
@@ -39,6 +40,10 @@ func (w *writer) verify(out []byte, plans []*plan) {
 	// The limits are for what comes from outside, and the output may be larger.
 	limits := &origin.Options.Limits
 	limits.FileSize, limits.Tasks, limits.Steps = math.MaxInt32, math.MaxInt32, math.MaxInt
+	origin.Options.Like, origin.Options.Airflow = origin.Premises, w.major
+	// The lines of the source are not those of the output.
+	origin.Options.Assume = maps.Clone(origin.Options.Assume)
+	maps.DeleteFunc(origin.Options.Assume, func(at dag.Pos, _ bool) bool { return at.File == w.source.Path })
 	folder := overlay{fstest.MapFS{origin.Path: {Data: out}}, origin.Folder}
 	again, err := reader.Read(w.ctx, folder, origin.Path, origin.Options)
 

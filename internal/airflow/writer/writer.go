@@ -68,6 +68,9 @@ func Write(ctx context.Context, graphs []*dag.Graph, origin *Origin, opts Option
 	if origin != nil {
 		w.source = origin.Source
 	}
+	if asked := w.source.Airflow; asked != 0 && asked != w.major {
+		return nil, nil, fmt.Errorf("airflow: %s tests the version of Airflow, and was read for %d; read it with ReadOptions.Airflow set to %d", w.source.Path, asked, w.major)
+	}
 	w.reserveNames()
 
 	plans := w.planAll(graphs)

@@ -58,7 +58,7 @@ func (t *Thread) attemptExpr(e syntax.Expr, run func() Value) (v Value) {
 		if len(syntax.Uses(e).Binds) > 0 {
 			return false
 		}
-		u := t.keepBlock(e, r.Cause)
+		u := t.keepBlock(e, r)
 		v = u
 		return u != nil
 	})
@@ -71,13 +71,13 @@ func (t *Thread) attemptStmt(s syntax.Stmt, run func() flow) (next flow) {
 		return run()
 	}
 	t.attempt(func() { next = run() }, func(r *Refusal) bool {
-		return t.keepStmt(s, r.Cause) || t.skipInConstructor(s, r.Cause)
+		return t.keepStmt(s, r) || t.skipInConstructor(s, r) || t.passOver(s, r)
 	})
 	return next
 }
 
-func (t *Thread) keepStmt(s syntax.Stmt, cause Value) bool {
-	u := t.keepBlock(s, cause)
+func (t *Thread) keepStmt(s syntax.Stmt, stop *Refusal) bool {
+	u := t.keepBlock(s, stop)
 	if u == nil {
 		return false
 	}
@@ -96,7 +96,7 @@ func (t *Thread) keepStmt(s syntax.Stmt, cause Value) bool {
 }
 
 // keepBlock returns the Unknown that running n would give, or nil if n cannot be kept.
-func (t *Thread) keepBlock(n syntax.Node, cause Value) *Unknown {
+func (t *Thread) keepBlock(n syntax.Node, stop *Refusal) *Unknown {
 	facts := t.factsOf(n)
 	if Undecorated(n) != n || facts.jumps || facts.assignsOuter(t.frame) || facts.defines && t.frame.scope.class {
 		return nil
@@ -119,7 +119,8 @@ func (t *Thread) keepBlock(n syntax.Node, cause Value) *Unknown {
 	}
 	t.at(n)
 	u := t.newUnknown(Kept, false)
-	u.Block, u.Named, u.Cause = &Block{n, t.frame.module, outputs}, inputs, cause
+	u.Block, u.Named, u.Stop = &Block{n, t.frame.module, outputs}, inputs, stop
+	t.noteWrites(r.pieces, inputs)
 	t.Opaque = append(t.Opaque, u)
 	r.lose(u)
 	return u
@@ -127,7 +128,7 @@ func (t *Thread) keepBlock(n syntax.Node, cause Value) *Unknown {
 
 // keepCall returns the Unknown that calling f would give, or nil if the call
 // cannot be left for later.
-func (t *Thread) keepCall(f Value, a Args, cause Value) *Unknown {
+func (t *Thread) keepCall(f Value, a Args, stop *Refusal) *Unknown {
 	r := t.newReach()
 	if !r.value(f) || slices.ContainsFunc(a.values(), func(v Value) bool { return !r.value(v) }) {
 		return nil
@@ -137,8 +138,13 @@ func (t *Thread) keepCall(f Value, a Args, cause Value) *Unknown {
 		return nil
 	}
 	u := t.Defer(f, a, builtin && !r.functions && !readsWorld(b))
-	if !builtin {
-		u.Cause = cause
+	u.Stop = stop
+	if r.functions {
+		inputs := slices.Clone(a.Named)
+		for _, v := range slices.Concat(a.Pos, r.paths) {
+			inputs = append(inputs, Named{Value: v})
+		}
+		t.noteWrites(r.pieces, inputs)
 	}
 	r.lose(u)
 	return u

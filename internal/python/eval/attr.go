@@ -55,7 +55,7 @@ func (t *Thread) findAttr(x Value, name string) Value {
 		return x.Attr(t, name)
 	case *Tuple:
 		if x.class != nil {
-			if i := slices.IndexFunc(x.class.fields, func(f Named) bool { return f.Name == name }); i >= 0 {
+			if i := slices.IndexFunc(x.class.fields, func(f field) bool { return f.name == name }); i >= 0 {
 				return x.Items[i]
 			}
 			if member := x.class.lookup(name); member != nil {

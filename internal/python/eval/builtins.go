@@ -70,14 +70,14 @@ func builtinFunc(name string) function {
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 1, "iterable", "start")
 			total := cmp.Or(args[1], Value(Int(0)))
-			for item := range t.drain(args[0], "the sum") {
+			for item := range t.drain(unordered(args[0]), "the sum") {
 				total = t.binary("+", total, item)
 			}
 			return total
 		}
 	case "any", "all":
 		return func(t *Thread, a Args) Value {
-			for item := range t.iterate(t.only(a), "the condition") {
+			for item := range t.iterate(unordered(t.only(a)), "the condition") {
 				if t.Truth(item, "the condition") == (name == "any") {
 					return Bool(name == "any")
 				}
@@ -192,7 +192,7 @@ func (t *Thread) keyed(items []Value, key Value) [][2]Value {
 
 func sorted(t *Thread, a Args) Value {
 	args := t.Unpack(a, 1, "iterable", "key", "reverse")
-	items, before := t.Items(args[0]), "<"
+	items, before := t.Items(unordered(args[0])), "<"
 	if args[2] != nil && t.Truth(args[2], "the order") {
 		before = ">"
 	}
@@ -216,7 +216,7 @@ func sorted(t *Thread, a Args) Value {
 func (t *Thread) extreme(a Args, largest bool) Value {
 	items, options := a.Pos, t.Unpack(Args{Named: a.Named}, 0, "key", "default")
 	if len(items) == 1 {
-		items = t.Items(items[0])
+		items = t.Items(unordered(items[0]))
 	}
 	if len(items) == 0 {
 		if options[1] == nil {
@@ -318,8 +318,17 @@ func reflectionFunc(name string) function {
 			}
 			return proxy{class, args[1]}
 		}
+	case "hash":
+		return func(t *Thread, a Args) Value {
+			t.hash(t.only(a))
+			return t.Defer(t.builtin(name), a, true)
+		}
 	case "exec", "eval", "__import__":
-		return func(t *Thread, _ Args) Value {
+		return func(t *Thread, a Args) Value {
+			if module, _ := a.Get(0, "name").(Str); name == "__import__" && len(a.Pos)+len(a.Named) == 1 && IsStandard(string(module)) {
+				top, _, _ := strings.Cut(string(module), ".")
+				return t.importModule(top)
+			}
 			t.Act()
 			t.Unsupported("%s()", name)
 			return nil

@@ -162,7 +162,7 @@ func (t *Thread) Call(f Value, a Args) (result Value) {
 	switch f.(type) {
 	case *Function, *Builtin, *Method, *Class:
 		t.attempt(func() { result = t.invoke(f, a) }, func(r *Refusal) bool {
-			u := t.keepCall(f, a, r.Cause)
+			u := t.keepCall(f, a, r)
 			result = u
 			return u != nil
 		})
@@ -187,6 +187,10 @@ func (t *Thread) invoke(f Value, a Args) Value {
 		return t.Call(f.Func, Args{slices.Concat(f.Args.Pos, a.Pos), append(named, a.Named...)})
 	case *Class:
 		return t.instantiate(f, a)
+	case *descriptor:
+		if f.kind == "staticmethod" {
+			return t.Call(f.function, a)
+		}
 	case Callable:
 		return f.Call(t, a)
 	case *Unknown:

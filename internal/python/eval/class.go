@@ -23,7 +23,9 @@ type Class struct {
 	mixed      bool    // the members of the enum are strings or integers too
 	enumerated []Value // the members of the enum
 	tuple      bool    // its instances are named tuples
-	fields     []Named // of a data class or a named tuple, with their defaults
+	fields     []field // of a data class or a named tuple
+	record     bool    // it is itself decorated as a data class
+	frozen     bool
 }
 
 // An Instance is an instance of a Class.
@@ -41,8 +43,7 @@ type Instance struct {
 	native  Value // the host's part
 }
 
-// A descriptor is a static method, a class method, a property, or a field of a
-// data class that has a factory.
+// A descriptor is a static method, a class method or a property.
 type descriptor struct {
 	kind     string
 	function Value
@@ -85,6 +86,9 @@ func (i *Instance) Field(name string) Value {
 	}
 	return nil
 }
+
+// Born returns when the instance was made.
+func (i *Instance) Born() Clock { return i.born }
 
 // Fields returns the attributes that the instance itself has.
 func (i *Instance) Fields() []*Var { return i.members.vars }
@@ -134,7 +138,7 @@ func (t *Thread) newClass(s *syntax.ClassDef) *Class {
 	if c.enum {
 		t.enumerate(c)
 	} else if c.tuple && c.fields == nil {
-		t.collectFields(c)
+		t.collectFields(c, false)
 	}
 	c.changed = t.Now()
 	c.born = c.changed
@@ -250,7 +254,9 @@ func (t *Thread) instantiate(c *Class, a Args) Value {
 		}
 	case own == nil && c.fields != nil:
 		for i, v := range t.fieldValues(c, a) {
-			t.declare(self.members, c.fields[i].Name).Value = v
+			if v != nil {
+				t.declare(self.members, c.fields[i].name).Value = v
+			}
 		}
 		if after := cmp.Or(t.special(self, "__post_init__"), t.special(self, "__attrs_post_init__")); after != nil {
 			t.invoke(after, Args{})
@@ -297,8 +303,6 @@ func (t *Thread) bind(member, self Value, name string) Value {
 			return member.function
 		case member.kind == "classmethod":
 			return &Method{class, member.function, name}
-		case member.kind == "field":
-			return nil
 		case !isClass:
 			v := t.call1(member.function, self)
 			if member.kind == "cached_property" {
@@ -329,33 +333,4 @@ func (t *Thread) special(v Value, name string) Value {
 		}
 	}
 	return nil
-}
-
-func (t *Thread) isInstance(v, class Value) bool {
-	t.Spend(1)
-	switch class := t.known(class).(type) {
-	case *Tuple:
-		return slices.ContainsFunc(class.Items, func(item Value) bool { return t.isInstance(v, item) })
-	case *Builtin:
-		if _, unknown := v.(*Unknown); unknown {
-			break
-		}
-		kind := Plain(v).Type()
-		if class.Module != "" || class.Name == "frozenset" {
-			t.Unsupported("isinstance with %s", class.Name)
-		}
-		return class.Name == kind || class.Name == "object" || class.Name == "int" && kind == "bool"
-	case Base:
-		if _, unknown := v.(*Unknown); !unknown {
-			return class.Has(Native(v))
-		}
-	case *Class:
-		if _, unknown := v.(*Unknown); !unknown {
-			return classOf(v) != nil && slices.Contains(classOf(v).mro, class)
-		}
-	default:
-		t.Unsupported("isinstance with a %s", class.Type())
-	}
-	t.Undecided(v, "the type")
-	return false
 }

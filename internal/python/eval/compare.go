@@ -14,7 +14,11 @@ func (t *Thread) compare(op string, x, y Value) (result Value) {
 		if reach := t.newReach(); !reach.value(x) || !reach.value(y) {
 			return false
 		}
-		result = t.Formula("$ "+op+" $", x, y)
+		u := t.Formula("$ "+op+" $", x, y)
+		if _, keyed := y.(*Dict); keyed { // its values play no part
+			u.Stop = r
+		}
+		result = u
 		return true
 	})
 	return result
@@ -29,7 +33,7 @@ func (t *Thread) holds(op string, x, y Value) bool {
 	case "is", "is not":
 		return t.identical(x, y) == (op == "is")
 	}
-	if order, ok := compareMoments(x, y); ok {
+	if order, ok := compareOpaque(x, y); ok {
 		x, y = Int(order), Int(0)
 	}
 	if method := t.special(x, "__"+operatorName(op)+"__"); method != nil {
@@ -118,7 +122,7 @@ func (t *Thread) equal(x, y Value) bool {
 	if x == None || y == None {
 		return t.identical(x, y)
 	}
-	if order, ok := compareMoments(x, y); ok {
+	if order, ok := compareOpaque(x, y); ok {
 		return order == 0
 	}
 	if qualified(x) == "__name__" && y == Str("__main__") || qualified(y) == "__name__" && x == Str("__main__") {
@@ -142,8 +146,7 @@ func (t *Thread) equal(x, y Value) bool {
 		return ok && a.Len() == b.Len() && t.subset(a, b)
 	case *Instance:
 		b, ok := y.(*Instance)
-		return ok && a.Class == b.Class && a.Class.fields != nil &&
-			!slices.ContainsFunc(a.Class.fields, func(f Named) bool { return !t.equal(t.Attr(a, f.Name), t.Attr(b, f.Name)) })
+		return ok && a.Class == b.Class && a.Class.fields != nil && slices.EqualFunc(t.comparedFields(a), t.comparedFields(b), t.equal)
 	case *Method:
 		b, ok := y.(*Method)
 		return ok && *a == *b
@@ -172,8 +175,8 @@ func (t *Thread) contains(collection, item Value) bool {
 		return c.get(t.String(item, "the name")) != nil
 	case *Unknown:
 		if name, ok := item.(Str); ok && c.Qualified() == "os.environ" {
-			if _, set := t.host.Getenv(t, string(name)); set {
-				return true
+			if value := t.getenv(string(name)); value != nil {
+				return value != None
 			}
 		}
 	}

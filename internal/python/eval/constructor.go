@@ -25,7 +25,7 @@ func initializer(f *Function, self Value) (Initializer, bool) {
 // skipInConstructor passes over a statement of an Initializer's __init__ that
 // does no more than set variables and attributes that the host ignores. Those
 // become Hidden. It reports whether s is such a statement.
-func (t *Thread) skipInConstructor(s syntax.Stmt, cause Value) bool {
+func (t *Thread) skipInConstructor(s syntax.Stmt, stop *Refusal) bool {
 	f := t.frame.function
 	if f == nil || len(f.Params) == 0 {
 		return false
@@ -45,8 +45,7 @@ func (t *Thread) skipInConstructor(s syntax.Stmt, cause Value) bool {
 		return false
 	}
 	t.at(s)
-	hidden := t.newUnknown(Hidden, false)
-	hidden.Cause = cause
+	hidden := t.hidden(stop)
 	for _, attribute := range attributes {
 		t.setAttr(self, attribute, hidden)
 	}

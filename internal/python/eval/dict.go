@@ -16,7 +16,8 @@ type Dict struct {
 	entries []entry
 	index   map[any]int // by hash; made once there are more than smallDict entries
 	removed int
-	missing Value // the factory of a defaultdict
+	missing Value    // the factory of a defaultdict
+	lost    *Unknown // see [Current]
 }
 
 // An entry with a nil key was removed.
@@ -60,16 +61,17 @@ func (d *Dict) All() iter.Seq2[Value, Value] {
 	}
 }
 
-// Keys returns the keys. Those of a set of integers are sorted, as CPython has
-// small ones; the order of other sets differs from run to run there.
+// Keys returns the keys: those of a set of integers as CPython orders them, and
+// all others in the order of insertion.
 func (d *Dict) Keys() []Value {
-	keys, integers := make([]Value, 0, d.Len()), d.IsSet
+	keys := make([]Value, 0, d.Len())
 	for key := range d.All() {
-		_, ok := key.(Int)
-		keys, integers = append(keys, key), integers && ok
+		keys = append(keys, key)
 	}
-	if integers {
-		slices.SortFunc(keys, func(a, b Value) int { return compareNumbers(a, b) })
+	if d.IsSet {
+		if numbers, ok := integers(keys); ok {
+			return inTableOrder(numbers)
+		}
 	}
 	return keys
 }
@@ -194,9 +196,7 @@ func (t *Thread) hash(key Value) any {
 	case *Unknown, *Text:
 		t.Undecided(key, "a key")
 	case *Instance:
-		if k.Class.fields != nil || k.Class.lookup("__hash__") != nil || k.Class.lookup("__eq__") != nil {
-			t.Unsupported("an object with its own equality as a key")
-		}
+		return t.hashInstance(k)
 	}
 	return Plain(key)
 }

@@ -14,6 +14,11 @@ type Exception struct {
 	pos   Pos
 }
 
+// refusal returns the stop that e is if nothing catches it.
+func (e *Exception) refusal() *Refusal {
+	return &Refusal{Reason: Raised, Pos: e.pos, Message: e.message()}
+}
+
 func (e *Exception) message() string {
 	if args, _ := Sequence(e.value.Field("args")); len(args) > 0 {
 		if s, ok := args[0].(Str); ok {
@@ -115,15 +120,15 @@ func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
 	if len(s.Handlers) == 0 {
 		return t.block(s.Body)
 	}
-	f, start, impure := t.frame, t.Now(), t.impure
+	f, start, impure, setUp := t.frame, t.Now(), t.impure, t.setUp
 	f.guarded++
 	raised := func() *Exception {
 		defer func() { f.guarded-- }()
 		return t.catchException(func() { next = t.block(s.Body) })
 	}()
-	if t.impure > impure && slices.ContainsFunc(s.Handlers, t.catchesMoreThanImports) {
+	if t.impure > impure && slices.ContainsFunc(s.Handlers, t.recovers) {
 		t.at(s)
-		t.mayFail(s, start)
+		t.mayFail(s, start, t.impure-impure == t.setUp-setUp)
 	}
 	if raised == nil {
 		if next != proceeds {
@@ -146,7 +151,12 @@ func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
 	panic(raised)
 }
 
-func (t *Thread) catchesMoreThanImports(h *syntax.Handler) bool {
+// recovers reports whether a handler lets the code go on after a failure other than an import's.
+func (t *Thread) recovers(h *syntax.Handler) bool {
+	_, raises := h.Body[len(h.Body)-1].(*syntax.Raise)
+	if raises && !slices.ContainsFunc(h.Body, func(s syntax.Stmt) bool { return jumps(s, false) }) {
+		return false
+	}
 	return h.Type == nil || !t.isImportError(t.eval(h.Type))
 }
 
@@ -159,11 +169,11 @@ func (t *Thread) isImportError(v Value) bool {
 }
 
 // mayFail deals with a try whose body did something that may raise. If it only
-// computes values, it is left to be kept. Otherwise it is taken to succeed,
-// unless a handler would build something else.
-func (t *Thread) mayFail(s *syntax.Try, start Clock) {
+// computes values, it is left to be kept. Otherwise, as when all that may raise
+// serves its imports, it is taken to succeed, unless a handler would build something else.
+func (t *Thread) mayFail(s *syntax.Try, start Clock, imports bool) {
 	handlers := &syntax.Try{Span: s.Span, Handlers: s.Handlers}
-	if t.oldest > start || !t.newReach().code(handlers, t.frame.module, t.variable) {
+	if t.oldest > start && !imports || !t.newReach().code(handlers, t.frame.module, t.variable) {
 		t.Undecided(t.lastImpure, "whether the try statement succeeds")
 	}
 	t.host.Assume(t, NoException, "")
@@ -227,7 +237,7 @@ func (t *Thread) enter(v Value) (value Value, exit func(*Exception) bool) {
 		start, impure := t.Now(), t.impure
 		return None, func(e *Exception) bool {
 			if t.impure > impure && slices.ContainsFunc(m.classes.Items, func(class Value) bool { return !t.isImportError(class) }) {
-				t.mayFail(&syntax.Try{}, start)
+				t.mayFail(&syntax.Try{}, start, false)
 			}
 			return e != nil && t.catches(m.classes, e)
 		}

@@ -11,7 +11,7 @@ func (t *Thread) eval(e syntax.Expr) Value {
 	switch e := e.(type) {
 	case *syntax.Name:
 		t.at(e)
-		return t.load(e.ID)
+		return Current(t.load(e.ID))
 	case *syntax.None:
 		return None
 	case *syntax.Bool:
@@ -35,7 +35,7 @@ func (t *Thread) eval(e syntax.Expr) Value {
 	case *syntax.Tuple:
 		return t.display(e, e.Elts, func(items []Value) Value { return NewTuple(items...) })
 	case *syntax.Set:
-		return t.attemptExpr(e, func() Value { return t.newSet(slices.Values(t.evalAll(e.Elts))) })
+		return t.attemptExpr(e, func() Value { return t.setDisplay(e) })
 	case *syntax.Dict:
 		return t.attemptExpr(e, func() Value { return t.dict(e) })
 	case *syntax.Comprehension:
@@ -43,15 +43,15 @@ func (t *Thread) eval(e syntax.Expr) Value {
 	case *syntax.Attribute:
 		x := t.eval(e.X)
 		t.at(e)
-		return t.Attr(x, e.Name)
+		return Current(t.Attr(x, e.Name))
 	case *syntax.Subscript:
 		x, key := t.eval(e.X), t.eval(e.Index)
 		t.at(e)
-		return t.index(x, key)
+		return Current(t.index(x, key))
 	case *syntax.Slice:
 		return slice{t.evalOrNone(e.Lower), t.evalOrNone(e.Upper), t.evalOrNone(e.Step)}
 	case *syntax.Call:
-		return t.callExpr(e)
+		return Current(t.callExpr(e))
 	case *syntax.Unary:
 		x := t.eval(e.X)
 		t.at(e)
@@ -199,53 +199,6 @@ func (t *Thread) binaryChain(e *syntax.Binary) Value {
 		x = t.binary(link.Op, x, y)
 	}
 	return x
-}
-
-func (t *Thread) boolOp(op string, operands []syntax.Expr) Value {
-	for _, operand := range operands[:len(operands)-1] {
-		v := t.eval(operand)
-		t.at(operand)
-		if last := operands[len(operands)-1]; !decidable(v) && operand == operands[len(operands)-2] {
-			return t.Formula("$ "+op+" $", v, t.either(last, v))
-		}
-		if t.Truth(v, "the condition") == (op == "or") {
-			return v
-		}
-	}
-	return t.eval(operands[len(operands)-1])
-}
-
-func (t *Thread) ifExpr(e *syntax.IfExpr) Value {
-	cond := t.eval(e.Cond)
-	t.at(e.Cond)
-	switch {
-	case !decidable(cond):
-		return t.Formula("$ if $ else $", t.either(e.Then, cond), cond, t.either(e.Else, cond))
-	case t.Truth(cond, "the condition"):
-		return t.eval(e.Then)
-	}
-	return t.eval(e.Else)
-}
-
-// either evaluates an expression that is reached or not as cond decides. That
-// is harmless only if it is plain data, made without any call.
-func (t *Thread) either(e syntax.Expr, cond Value) (v Value) {
-	pos, plain := t.pos, true
-	syntax.Inspect(e, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Call, *syntax.Named, *syntax.Yield, *syntax.Comprehension:
-			plain = false
-		default:
-			plain = plain && !t.host.Suspect(n)
-		}
-		return plain
-	})
-	impure := t.impure
-	plain = plain && t.catchException(func() { v = t.eval(e) }) == nil && t.impure == impure && t.newReach().value(v)
-	if t.pos = pos; !plain {
-		t.Undecided(cond, "the condition")
-	}
-	return v
 }
 
 func (t *Thread) comparison(e *syntax.Compare) Value {

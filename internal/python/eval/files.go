@@ -143,11 +143,25 @@ func open(t *Thread, a Args) Value {
 	if reads && len(a.Pos) <= 3 && strings.HasPrefix(strings.ToLower(t.String(encoding, "the encoding")), "utf") {
 		name = t.Locate(args[0])
 	}
-	if isFile, _ := t.Stat(name); !isFile {
-		if written := cmp.Or(Place(args[0]), knownEnd(args[0])); reads && slices.Contains([]string{".json", ".yaml", ".yml"}, path.Ext(written)) {
-			t.host.Assume(t, FileElsewhere, written)
+	spelled := cmp.Or(Place(args[0]), knownEnd(args[0]))
+	if s, ok := mode.(Str); !ok || strings.ContainsAny(string(s), "wax+") {
+		t.noteWrite(args[0])
+		t.Unsupported("writing a file")
+	}
+	if last, changed := t.written[path.Base(spelled)]; changed {
+		if !reads || !last.known || last.place != spelled {
+			t.Unsupported("reading a file that was changed earlier")
 		}
-		t.Unsupported("this file")
+		return &file{t.newStamp(), last.text}
+	}
+	if !reads {
+		t.Unsupported("reading a file as bytes")
+	}
+	if isFile, _ := t.Stat(name); !isFile {
+		if slices.Contains([]string{".json", ".yaml", ".yml"}, path.Ext(spelled)) {
+			t.host.Assume(t, FileElsewhere, spelled)
+		}
+		t.missing(args[0])
 	}
 	data, err := t.ReadFile(name)
 	if err != nil {
@@ -159,6 +173,15 @@ func open(t *Thread, a Args) Value {
 	}
 	t.origins[text] = origin{args[0], args[2]}
 	return &file{t.newStamp(), text}
+}
+
+// missing stops at a path that names none of the Thread's files.
+func (t *Thread) missing(v Value) {
+	spelled := cmp.Or(Place(v), knownEnd(v))
+	if Place(v) == "" && !isLiteralPath(v) && !IsKnown(v) {
+		t.Undecided(v, "the file to read")
+	}
+	panic(&Refusal{Reason: Unsupported, Pos: t.pos, Message: "a file that is not here", File: spelled})
 }
 
 func isPathlib(x Value) bool {
@@ -287,8 +310,11 @@ func pathFunc(name string) function {
 // exists answers only for what is there: what is not may yet be deployed.
 func (t *Thread) exists(v Value, question string) Value {
 	file, folder := t.Stat(t.Locate(v))
+	if last, changed := t.written[path.Base(cmp.Or(Place(v), knownEnd(v)))]; changed && !last.known {
+		t.Unsupported("asking for a file that was changed earlier")
+	}
 	if !file && !folder {
-		t.Unsupported("a file that is not here")
+		t.missing(v)
 	}
 	return Bool(!(strings.HasSuffix(question, "file") && folder || strings.HasSuffix(question, "dir") && file))
 }
@@ -297,8 +323,11 @@ func (t *Thread) exists(v Value, question string) Value {
 func (t *Thread) list(folder Value, pattern string) (names []string) {
 	place := t.Locate(folder)
 	entries, err := fs.ReadDir(t.fsys, place)
-	if err != nil || strings.ContainsAny(pattern, `/\[`) || strings.Contains(pattern, "**") {
-		t.Unsupported("this folder")
+	if err != nil {
+		t.missing(folder)
+	}
+	if strings.ContainsAny(pattern, `/\[`) || strings.Contains(pattern, "**") {
+		t.Unsupported("this pattern of file names")
 	}
 	t.Spend(len(entries) * objectSteps)
 	t.host.Assume(t, FolderAsListed, place)
@@ -332,8 +361,12 @@ func (t *Thread) pathAttr(u *Unknown, name string) Value {
 		return t.pathJoin(t.Formula("$.parent", u), u, []Value{Str("..")})
 	case "resolve", "absolute", "joinpath", "as_posix":
 		return method(func(t *Thread, a Args) Value {
-			return t.pathJoin(t.Defer(t.Formula("$."+name, u), a, true), u, a.Pos)
+			result := t.pathJoin(t.Defer(t.Formula("$."+name, u), a, true), u, a.Pos)
+			result.pathlib = name != "as_posix"
+			return result
 		})
+	case "write_text":
+		return method(func(t *Thread, a Args) Value { return t.writeText(u, a) })
 	case "open":
 		return method(func(t *Thread, a Args) Value { return open(t, a.prepend(u)) })
 	case "read_text":

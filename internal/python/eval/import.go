@@ -67,9 +67,34 @@ func (t *Thread) importStmt(s syntax.Stmt) {
 			} else if v == nil {
 				v = t.Symbol(name, alias.Name)
 			}
-			bind(as, v, Import{as, name, alias.Name})
+			how := Import{as, name, alias.Name}
+			if home := definedIn(v); !ours && home != nil { // the host has led us to the user's code
+				how = Import{as, home.Name, Describe(v)}
+			}
+			bind(as, v, how)
 		}
 	}
+}
+
+// definedIn returns the user's module that defines a class or a function, or nil.
+func definedIn(v Value) *Module {
+	switch v := v.(type) {
+	case *Function:
+		return v.Module
+	case *Class:
+		if v.Node != nil {
+			return v.Module
+		}
+	}
+	return nil
+}
+
+// Import returns the user's module with an absolute name, or nil if there is none that can be followed.
+func (t *Thread) Import(name string) *Module {
+	if m, ok := t.importModule(name).(*Module); ok && !m.unread {
+		return m
+	}
+	return nil
 }
 
 // importSource returns the module of "from module import", with its absolute name.
@@ -177,8 +202,9 @@ func (t *Thread) runImported(m *Module) {
 	defer t.Descend()()
 	t.main.importing++
 	defer func() { t.main.importing-- }()
-	acts, pos := t.acts, t.pos
+	acts, pos, impure, setUp := t.acts, t.pos, t.impure, t.setUp
 	raised, refusal := t.catch(func() { t.execute(m) })
+	t.setUp = setUp + t.impure - impure
 	switch {
 	case raised != nil:
 		delete(t.modules, m.Path)

@@ -20,6 +20,7 @@ func (t *Thread) Mapping(v Value, what string) *Dict {
 	if names, ok := v.(*namespace); ok {
 		return names.dict(t)
 	}
+	v = Current(v)
 	d, ok := v.(*Dict)
 	if !ok || d.IsSet {
 		t.mismatch(v, what, "a dict")
@@ -134,7 +135,7 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 		}
 		t.Unsupported("a class with __next__")
 	}
-	switch v := Native(Plain(v)).(type) {
+	switch v := Native(Plain(Current(v))).(type) {
 	case *List:
 		return each(func() int { return len(v.Items) }, func(i int) Value { return v.Items[i] })
 	case *Tuple:
@@ -146,7 +147,9 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 		t.Spend(len(runes) / bytesPerStep)
 		return each(func() int { return len(runes) }, func(i int) Value { return Str(runes[i]) })
 	case *Dict:
-		return of(v.Keys())
+		keys := v.Keys()
+		t.noteOrder(v, keys)
+		return of(keys)
 	case *namespace:
 		return of(v.dict(t).Keys())
 	case *Class:
@@ -200,6 +203,9 @@ func (t *Thread) index(x, key Value) Value {
 			return t.Formula("$[$:$:$]", x, bounds.lower, bounds.upper, bounds.step)
 		}
 		u := t.Formula("$[$]", x, key)
+		if IsKnown(x) {
+			u.Stop = &Refusal{Reason: Undecided, Pos: t.pos, Message: "the choice of an item", Cause: key}
+		}
 		if t.frame.guarded > 0 {
 			t.mayRaise(u)
 		}
@@ -304,6 +310,9 @@ func (t *Thread) setItem(x, key, v Value) {
 		t.set(t.declare(x.scope, t.String(key, "the name")), v)
 		return
 	case *Unknown:
+		if x.Qualified() == "os.environ" {
+			t.noteEnvironmentWrite(key)
+		}
 		if v != nil {
 			t.change(x, "$.__setitem__($, $)", x, key, v)
 			return

@@ -16,6 +16,8 @@ func (t *Thread) standard(module, name, full string) Value {
 		c := &Class{Name: "SimpleNamespace", members: newMembers(), open: true}
 		c.Module, c.mro = &Module{Name: "types"}, []*Class{c}
 		return c
+	case "sys.version_info.major":
+		return Int(3)
 	case "os.sep", "os.path.sep":
 		return Str("/")
 	case "string.ascii_lowercase":
@@ -43,12 +45,15 @@ func toolFunc(name string) function {
 	switch name {
 	case "os.getenv", "os.environ.get":
 		return func(t *Thread, a Args) Value {
-			key := t.String(t.Unpack(a, 1, "key", "default")[0], "the variable's name")
-			value, ok := t.host.Getenv(t, key)
-			if !ok {
+			args := t.Unpack(a, 1, "key", "default")
+			value := t.getenv(t.String(args[0], "the variable's name"))
+			switch value {
+			case nil:
 				t.Unsupported("the environment")
+			case None:
+				return cmp.Or(args[1], None)
 			}
-			return Str(value)
+			return value
 		}
 	case "importlib.import_module":
 		return func(t *Thread, a Args) Value {
@@ -58,14 +63,9 @@ func toolFunc(name string) function {
 			return t.importModule(t.String(t.only(a), "the module to import"))
 		}
 	case "copy.copy":
-		return func(t *Thread, a Args) Value {
-			if v := t.only(a); v.Type() == "list" || v.Type() == "dict" || v.Type() == "set" {
-				return t.Call(t.Attr(v, "copy"), Args{})
-			}
-			return t.immutable(t.only(a))
-		}
+		return func(t *Thread, a Args) Value { return t.shallowCopy(t.only(a)) }
 	case "copy.deepcopy":
-		return func(t *Thread, a Args) Value { return t.deepCopy(t.known(t.only(a)), map[Value]Value{}, t.immutable) }
+		return func(t *Thread, a Args) Value { return t.fullCopy(t.known(t.only(a)), map[Value]Value{}) }
 	case "textwrap.dedent":
 		return func(t *Thread, a Args) Value {
 			s := t.String(t.only(a), "the text")
@@ -93,6 +93,10 @@ func toolFunc(name string) function {
 		return func(t *Thread, a Args) Value { t.Unpack(a, 0); return &suppressor{NewTuple()} }
 	case "contextlib.suppress":
 		return func(t *Thread, a Args) Value { return &suppressor{NewTuple(a.Pos...)} }
+	case "typing.NewType":
+		return func(t *Thread, a Args) Value {
+			return &Partial{t.Symbol("typing", "cast"), Args{Pos: t.Unpack(a, 2, "name", "tp")[1:]}}
+		}
 	case "typing.cast":
 		return func(t *Thread, a Args) Value { return t.Unpack(a, 2, "typ", "val")[1] }
 	case "abc.abstractmethod", "contextlib.contextmanager", "typing.final", "typing.override":

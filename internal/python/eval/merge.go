@@ -9,7 +9,7 @@ import (
 // merge carries out an if statement whose condition is unknown, provided that its
 // branches only replace entries of dicts with plain data. Each such entry becomes
 // a conditional expression. It reports whether s is such a statement.
-func (t *Thread) merge(s *syntax.If, cond Value) bool {
+func (t *Thread) merge(s *syntax.If, open *Refusal) bool {
 	type change struct {
 		dict      *Dict
 		key       Value
@@ -31,8 +31,8 @@ func (t *Thread) merge(s *syntax.If, cond Value) bool {
 			return slices.Contains(Reads(assign.Value), rootName(earlier.(*syntax.Assign).Targets[0]))
 		}
 		t.Spend(i)
-		d, ok := t.either(target.X, cond).(*Dict)
-		c := change{d, t.either(target.Index, cond), i >= len(s.Body), t.either(assign.Value, cond)}
+		d, ok := t.either(target.X, open).(*Dict)
+		c := change{d, t.either(target.Index, open), i >= len(s.Body), t.either(assign.Value, open)}
 		if !ok || d.IsSet || !IsKnown(c.key) || slices.ContainsFunc(slices.Concat(s.Body, s.Else)[:i], replaced) {
 			return false
 		}
@@ -48,7 +48,7 @@ func (t *Thread) merge(s *syntax.If, cond Value) bool {
 		if c.otherwise {
 			then, otherwise = otherwise, then
 		}
-		t.Put(c.dict, c.key, t.Formula("$ if $ else $", then, cond, otherwise))
+		t.Put(c.dict, c.key, t.choice(then, open, otherwise))
 	}
 	return true
 }

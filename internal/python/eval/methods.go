@@ -111,7 +111,7 @@ func (d *Dict) values() []Value {
 // update adds to d the entries of a mapping or the pairs of a sequence, or to a set its items.
 func (t *Thread) update(d *Dict, source Value) {
 	if d.IsSet {
-		source = t.newSet(t.drain(source, "the set"))
+		source = t.newSet(t.drain(unordered(source), "the set"))
 	}
 	if names, ok := source.(*namespace); ok {
 		source = names.dict(t)
@@ -179,7 +179,7 @@ func dictMethod(d *Dict, name string) function {
 			return None
 		}
 	}
-	return nil
+	return python2Method(d, name)
 }
 
 func setMethod(set *Dict, name string) function {
@@ -187,7 +187,7 @@ func setMethod(set *Dict, name string) function {
 		return func(t *Thread, a Args) Value {
 			result := Value(t.CopyDict(set))
 			for _, other := range a.Pos {
-				result = t.binary(op, result, t.newSet(t.drain(other, "the set")))
+				result = t.binary(op, result, t.newSet(t.drain(unordered(other), "the set")))
 			}
 			return result
 		}
@@ -208,7 +208,9 @@ func setMethod(set *Dict, name string) function {
 	case "difference":
 		return combine("-")
 	case "issubset":
-		return func(t *Thread, a Args) Value { return Bool(t.subset(set, t.newSet(t.drain(t.only(a), "the set")))) }
+		return func(t *Thread, a Args) Value {
+			return Bool(t.subset(set, t.newSet(t.drain(unordered(t.only(a)), "the set"))))
+		}
 	}
 	return nil
 }

@@ -112,6 +112,10 @@ func (t *Thread) implicit(m *Module, name string) Value {
 		return u
 	case "__doc__":
 		return Doc(m.File.Body)
+	case "__path__":
+		if m.folder != "" {
+			return t.Symbol(m.Name, name)
+		}
 	case "__file__":
 		u := t.newUnknown(Location, true)
 		u.Module, u.Path, u.present = m.Name, m.Path, true
@@ -177,7 +181,7 @@ func IsStandard(name string) bool {
 	const modules = " __future__ abc argparse ast asyncio base64 bisect builtins bz2 calendar codecs collections" +
 		" concurrent configparser contextlib copy csv dataclasses datetime decimal email enum errno fnmatch fractions" +
 		" ftplib functools getpass glob gzip hashlib heapq hmac html http importlib inspect io ipaddress itertools json" +
-		" locale logging math mimetypes multiprocessing operator os pathlib pickle platform posixpath pprint queue random" +
+		" locale logging math mimetypes multiprocessing operator os pathlib pickle pkgutil platform posixpath pprint queue random" +
 		" re secrets shlex shutil signal smtplib socket sqlite3 ssl stat statistics string struct subprocess sys tarfile" +
 		" tempfile textwrap threading time tomllib traceback types typing unicodedata urllib uuid warnings xml zipfile" +
 		" zlib zoneinfo "

@@ -19,6 +19,11 @@ func (t *Thread) unknownAttr(u *Unknown, name string) Value {
 			return v
 		}
 	}
+	if u.release != nil {
+		if v := u.release.attr(name); v != nil {
+			return v
+		}
+	}
 	if u.pathlib {
 		if v := t.pathAttr(u, name); v != nil {
 			return v
@@ -30,9 +35,12 @@ func (t *Thread) unknownAttr(u *Unknown, name string) Value {
 // indexUnknown returns u[key] if we can tell more of it than a Formula, or else nil.
 func (t *Thread) indexUnknown(u *Unknown, key Value) Value {
 	if name, ok := key.(Str); ok && u.Qualified() == "os.environ" {
-		if value, ok := t.host.Getenv(t, string(name)); ok {
-			return Str(value)
+		if value, ok := t.getenv(string(name)).(Str); ok {
+			return value
 		}
+	}
+	if u.Qualified() == "sys.version_info" && key == Int(0) {
+		return Int(3)
 	}
 	if method, ok := u.method(); ok && key == Int(-1) && method.Form[1] == ".split" && slices.Equal(u.Operands[1:], []Value{Str("/")}) && len(u.Named) == 0 {
 		if base, ok := baseName(method.Operands[0]); ok {
@@ -55,7 +63,7 @@ func (t *Thread) callUnknown(f *Unknown, a Args) Value {
 		"datetime.datetime.strptime", "datetime.datetime.fromisoformat", "datetime.datetime.combine",
 		"pendulum.datetime", "pendulum.duration", "pendulum.timezone", "pytz.timezone", "zoneinfo.ZoneInfo",
 		"dateutil.relativedelta.relativedelta", "dateutil.parser.parse", "logging.getLogger", "re.compile",
-	}, name)
+	}, name) || parsesVersion(name)
 	method := ""
 	if f.Kind == Formula && len(f.Form) == 2 && f.Form[0] == "" {
 		method = f.Form[1]
@@ -70,9 +78,12 @@ func (t *Thread) callUnknown(f *Unknown, a Args) Value {
 	}
 	if name == "sys.path.append" || name == "sys.path.insert" {
 		t.addRoot(a.Get(len(a.Pos)-1, ""))
+		t.setUp++
 	}
+	t.noteLibraryWrites(f, a)
 	u.present = constructs && name != "datetime.timedelta" && name != "pendulum.duration"
 	noteMoment(u, name, a)
+	noteRelease(u, name, a)
 	if t.frame.guarded > 0 && computes {
 		t.mayRaise(u)
 	}

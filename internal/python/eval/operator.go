@@ -17,6 +17,7 @@ func operatorName(op string) string {
 
 // known returns v, and stops if it is not known.
 func (t *Thread) known(v Value) Value {
+	v = Current(v)
 	if !IsKnown(v) {
 		t.Undecided(v, "the value")
 	}

@@ -16,7 +16,9 @@ type facts struct {
 	fresh    map[string]bool // whether a name is only ever assigned new objects
 	imports  []syntax.Stmt
 	suspect  bool // to the host, or it uses names that it does not spell
+	super    bool // it calls super(), and so must stay in its class
 	jumps    bool // it may leave by return, yield, break or continue
+	writes   bool // it may change a file or the environment
 	defines  bool // it holds a def
 	acts     bool // it does more than bind names
 }
@@ -69,7 +71,11 @@ func (t *Thread) factsOf(n syntax.Node) *facts {
 				f.mutates = append(f.mutates, rootName(method.X))
 			}
 		case *syntax.Name:
-			f.suspect = f.suspect || slices.Contains([]string{"globals", "locals", "vars", "exec", "eval", "setattr", "super"}, n.ID)
+			f.suspect = f.suspect || slices.Contains([]string{"globals", "locals", "vars", "exec", "eval", "setattr", "delattr"}, n.ID)
+			f.super = f.super || n.ID == "super"
+			f.writes = f.writes || n.ID == "environ"
+		case *syntax.Attribute:
+			f.writes = f.writes || n.Name == "environ" || writesFiles(n.Name)
 		case *syntax.Global:
 			for _, name := range n.Names {
 				f.declared = append(f.declared, name.ID)
@@ -172,9 +178,11 @@ func (f *facts) assignsOuter(fr *frame) bool {
 type reach struct {
 	t         *Thread
 	seen      map[Value]bool
-	assigned  []*Var // the outer variables that the code may assign
-	functions bool   // it met code of the user's
-	lenient   bool   // it looks only for what is Guarded or suspect
+	assigned  []*Var        // the outer variables that the code may assign
+	pieces    []syntax.Node // the code that it met
+	paths     []Value       // the values that it met which name files
+	functions bool          // it met code of the user's
+	lenient   bool          // it looks only for what is Guarded or suspect
 }
 
 func (t *Thread) newReach() *reach { return &reach{t: t, seen: map[Value]bool{}} }
@@ -188,7 +196,12 @@ func (r *reach) guards(v Value) bool {
 func (r *reach) value(v Value) bool {
 	r.t.Spend(1)
 	switch v.(type) {
-	case NoneType, Bool, Int, Float, Str, *Unknown, *Text:
+	case NoneType, Bool, Int, Float, Str:
+		return true
+	case *Unknown, *Text:
+		if Place(v) != "" {
+			r.paths = append(r.paths, v)
+		}
 		return true
 	}
 	if r.seen[v] {
@@ -209,6 +222,9 @@ func (r *reach) value(v Value) bool {
 		members = v.scope
 	case *Class:
 		members = v.members
+		if slices.ContainsFunc(v.fields, func(f field) bool { return f.factory != nil && !r.value(f.factory) }) {
+			return false
+		}
 		if slices.ContainsFunc(v.Bases, func(base Value) bool { return !r.value(base) }) {
 			return false
 		}
@@ -218,7 +234,7 @@ func (r *reach) value(v Value) bool {
 			return false
 		}
 	case *descriptor:
-		return v.function == nil || r.value(v.function)
+		return r.value(v.function)
 	}
 	if members != nil {
 		return !slices.ContainsFunc(members.vars, func(m *Var) bool { return m.Value != nil && !r.value(m.Value) })
@@ -232,11 +248,12 @@ func (r *reach) value(v Value) bool {
 }
 
 func (r *reach) code(n syntax.Node, m *Module, resolve func(string) *Var) bool {
+	r.pieces = append(r.pieces, n)
 	return r.facts(r.t.factsOf(n), m, resolve)
 }
 
 func (r *reach) facts(f *facts, m *Module, resolve func(string) *Var) bool {
-	if f.suspect || slices.ContainsFunc(f.imports, func(s syntax.Stmt) bool { return !r.imports(s, m) }) {
+	if f.suspect || f.super || slices.ContainsFunc(f.imports, func(s syntax.Stmt) bool { return !r.imports(s, m) }) {
 		return false
 	}
 	outer := func(name string) Value {
@@ -275,14 +292,22 @@ func (r *reach) facts(f *facts, m *Module, resolve func(string) *Var) bool {
 
 // imports searches what an import within the code would bind.
 func (r *reach) imports(s syntax.Stmt, m *Module) (safe bool) {
-	t := r.t
+	imported, ok := r.t.importedBy(s, m)
+	return ok && !slices.ContainsFunc(imported, func(v Value) bool { return !r.value(v) })
+}
+
+// importedBy returns what an import within a function of m would bind, and false if it would stop.
+func (t *Thread) importedBy(s syntax.Stmt, m *Module) (values []Value, ok bool) {
 	outer := t.frame
 	defer func() { t.frame = outer }()
 	t.frame = &frame{module: m, scope: &scope{parent: m.scope, index: map[string]int{}, class: true}}
 	if raised, refusal := t.catch(func() { t.importStmt(s) }); raised != nil || refusal != nil {
-		return false
+		return nil, false
 	}
-	return !slices.ContainsFunc(t.frame.scope.vars, func(v *Var) bool { return !r.value(v.Value) })
+	for _, v := range t.frame.scope.vars {
+		values = append(values, v.Value)
+	}
+	return values, true
 }
 
 // lose marks the variables that the code may assign as no longer known.

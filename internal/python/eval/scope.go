@@ -114,6 +114,7 @@ type code struct {
 	early     []string // the names read when the definition is executed
 	instances int      // how often it was executed
 	facts     *facts
+	usage     *usage
 }
 
 func (t *Thread) codeOf(n syntax.Node) *code {
@@ -233,6 +234,9 @@ func (t *Thread) load(name string) Value {
 		t.Raise("UnboundLocalError", "the variable '%s' has no value yet", name)
 	}
 	if value := t.implicit(t.frame.module, name); value != nil {
+		return value
+	}
+	if value := t.python2Builtin(name); value != nil {
 		return value
 	}
 	t.Raise("NameError", "name '%s' is not defined", name)

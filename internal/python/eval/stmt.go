@@ -43,7 +43,11 @@ func (t *Thread) exec(s syntax.Stmt) flow {
 	case *syntax.Pass, *syntax.Break, *syntax.Continue, *syntax.Return:
 		return t.dispatch(s) // there is nothing to keep
 	}
-	return t.attemptStmt(s, func() flow { return t.dispatch(s) })
+	run := func() flow { return t.attemptStmt(s, func() flow { return t.dispatch(s) }) }
+	if t.Guess != nil {
+		return t.survey(s, run)
+	}
+	return run()
 }
 
 // record makes s the current top-level statement, and returns what ends it.
@@ -94,14 +98,7 @@ func (t *Thread) dispatch(s syntax.Stmt) flow {
 		decorators := t.evalAll(s.Decorators)
 		t.store(s.Name.ID, t.decorate(t.newClass(s), decorators, s.Decorators))
 	case *syntax.If:
-		cond := t.eval(s.Cond)
-		if t.at(s.Cond); !decidable(cond) && t.merge(s, cond) {
-			return proceeds
-		}
-		if t.at(s.Cond); t.Truth(cond, "the condition") {
-			return t.block(s.Body)
-		}
-		return t.block(s.Else)
+		return t.ifStmt(s)
 	case *syntax.For:
 		return t.forLoop(s)
 	case *syntax.While:
@@ -147,12 +144,6 @@ func (t *Thread) decorate(v Value, decorators []Value, sources []syntax.Expr) Va
 	return v
 }
 
-func (t *Thread) condition(e syntax.Expr) bool {
-	v := t.eval(e)
-	t.at(e)
-	return t.Truth(v, "the condition")
-}
-
 // exprStmt keeps a library call whose result is dropped, since it is made for
 // what it does.
 func (t *Thread) exprStmt(s *syntax.ExprStmt) {
@@ -178,7 +169,7 @@ func (t *Thread) exprStmt(s *syntax.ExprStmt) {
 		top, _, _ := strings.Cut(callee.Module, ".")
 		for _, v := range a.values() {
 			if callee.Kind == Symbol && !t.host.Installed(top) && top != "logging" && isOlderCollection(v, start) {
-				panic(&Refusal{Reason: Escape, Pos: t.pos, Message: "a " + v.Type() + " may be changed by " + Describe(f)})
+				t.handOver(s, v, f)
 			}
 		}
 		if owner := callee.owner(); owner != callee {
@@ -186,6 +177,17 @@ func (t *Thread) exprStmt(s *syntax.ExprStmt) {
 		}
 	}
 	t.effect(u)
+}
+
+// handOver deals with a collection that the statement s gives to a function which may change it.
+func (t *Thread) handOver(s syntax.Stmt, collection, f Value) {
+	stop := &Refusal{Reason: Escape, Pos: t.pos, Message: "a " + collection.Type() + " may be changed by " + Describe(f)}
+	if !t.mayPassOver(s, stop) {
+		panic(stop)
+	}
+	for _, part := range t.parts(collection) {
+		t.loseIfCollection(part, stop)
+	}
 }
 
 func isOlderCollection(v Value, than Clock) bool {

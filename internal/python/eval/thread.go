@@ -26,8 +26,11 @@ type Host interface {
 	// Suspect reports whether code that holds the node may do something that
 	// the host must see, although it names no Guarded value.
 	Suspect(n syntax.Node) bool
-	// Getenv returns the value that an environment variable is assumed to have.
-	Getenv(t *Thread, name string) (string, bool)
+	// Getenv returns the Str that an environment variable is assumed to hold, None
+	// if it is assumed not to be set, and otherwise nil.
+	Getenv(t *Thread, name string) Value
+	// Settles returns the truth to assume for a condition, should it be unknown.
+	Settles(condition Pos) (truth, ok bool)
 	// Assume is told what the evaluator takes for granted.
 	Assume(t *Thread, a Assumption, detail string)
 }
@@ -42,6 +45,9 @@ const (
 	NearbyFile                       // a relative path names the file in detail
 	FileElsewhere                    // the data file with the path in detail is there when the module runs
 	Importable                       // the library in detail, imported within a try, is installed
+	AsSettled                        // the condition has the truth that Settles gave
+	Python2                          // what detail names is as it was in Python 2
+	SetOrder                         // a set is looped over in an order that Python does not promise
 	FolderAsListed                   // the folder in detail holds what it does now
 )
 
@@ -64,6 +70,13 @@ type Thread struct {
 	// Files holds the paths of the files that were read, the main one first.
 	Files []string
 
+	// PassOver, if it is set, tells whether a statement that can be neither followed nor
+	// kept may be passed over. A [Refusal] offers those for which that may help.
+	PassOver func(Site) bool
+	// Guess, if it is set, tells whether to go on past a stop by guessing. What the
+	// evaluation builds is then of no use; it only shows where else it would stop.
+	Guess func(*Refusal) bool
+
 	ctx    context.Context
 	fsys   fs.FS
 	host   Host
@@ -75,6 +88,7 @@ type Thread struct {
 	pos             Pos
 	now, mutated    Clock
 	impure          int // how many times something was done that may fail or differ
+	setUp           int // how many of those were to import the user's modules
 	lastImpure      Value
 	acts            int // how many times something was done that cannot be undone
 
@@ -93,6 +107,11 @@ type Thread struct {
 	codes    map[syntax.Node]*code
 	stops    []func() // of the generators that were started
 	handling *Exception
+
+	hashes      map[instanceHash]*instanceHash
+	keys        map[any][]*Instance // those with a __hash__ of their own that were used as keys, by that hash
+	written     map[string]write
+	environment environment
 }
 
 // New returns a Thread that reads files only from fsys.
@@ -101,6 +120,8 @@ func New(ctx context.Context, fsys fs.FS, host Host, limits Limits) *Thread {
 		ctx: ctx, fsys: fsys, host: host, limits: limits, oldest: never,
 		modules: map[string]*Module{}, read: map[string]bool{}, library: map[string]Value{},
 		origins: map[string]origin{}, classes: map[string]*Class{}, codes: map[syntax.Node]*code{},
+		hashes: map[instanceHash]*instanceHash{}, keys: map[any][]*Instance{},
+		written: map[string]write{}, environment: environment{changed: map[string]bool{}},
 	}
 }
 
@@ -115,6 +136,7 @@ func (t *Thread) Close() {
 type Pos struct {
 	Module *Module
 	Offset int
+	End    int // of the expression or statement there, or 0
 }
 
 // Pos returns the place being evaluated.
@@ -123,7 +145,12 @@ func (t *Thread) Pos() Pos { return t.pos }
 // MoveTo makes pos the place that Refusals name.
 func (t *Thread) MoveTo(pos Pos) { t.pos = pos }
 
-func (t *Thread) at(n syntax.Node) { t.pos = Pos{t.frame.module, n.Extent().Start} }
+func (t *Thread) at(n syntax.Node) { t.pos = t.placeOf(n) }
+
+func (t *Thread) placeOf(n syntax.Node) Pos {
+	span := n.Extent()
+	return Pos{t.frame.module, span.Start, span.End}
+}
 
 // A Reason is why an evaluation stopped.
 type Reason int
@@ -146,6 +173,12 @@ type Refusal struct {
 	Message string
 	Cause   Value
 	Err     error
+	// Condition says that Pos is that of a condition which the host could settle.
+	Condition bool
+	// File is the path of a file that is not among the Thread's, if that is what is unsupported.
+	File string
+	// Within holds the statements around Pos that might be passed over.
+	Within []Site
 }
 
 func (r *Refusal) Error() string {
@@ -175,7 +208,7 @@ func (t *Thread) PastLimit(name string) { panic(&Refusal{Reason: Limit, Pos: t.p
 func (t *Thread) Do(f func()) *Refusal {
 	raised, refusal := t.catch(f)
 	if raised != nil {
-		return &Refusal{Reason: Raised, Pos: raised.pos, Message: raised.message()}
+		return raised.refusal()
 	}
 	return refusal
 }
@@ -224,6 +257,9 @@ func (t *Thread) Grant(n int) {
 
 // Budget returns how many steps the evaluation may take.
 func (t *Thread) Budget() int { return t.limits.Steps }
+
+// Spent returns how many steps it has taken.
+func (t *Thread) Spent() int { return t.steps }
 
 func (t *Thread) poll() {
 	if t.steps > t.limits.Steps {

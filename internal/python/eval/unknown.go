@@ -24,7 +24,7 @@ const (
 	Kept
 	// A Location is the __file__ of the user's Module, which lies at Path.
 	Location
-	// A Hidden is computed by code that was passed over for lack of Cause.
+	// A Hidden is computed by code that was passed over at Stop.
 	Hidden
 )
 
@@ -42,8 +42,8 @@ type Unknown struct {
 	Pure bool
 	// Path is the place among the Thread's files that the value names, or "".
 	Path string
-	// Cause is the value for lack of which the user's own code was left unread.
-	Cause Value
+	// Stop is where the evaluator gave up working the value out, or nil if it did not try.
+	Stop *Refusal
 	// Label is the first variable that it was assigned to, or "".
 	Label string
 	// Statement is the top-level statement that computed it, or nil.
@@ -52,6 +52,7 @@ type Unknown struct {
 	present bool // it is true, and not None
 	pathlib bool // it is a pathlib.Path
 	moment  *moment
+	release release
 }
 
 // A Text is a string of which only some parts are known. A part is a Str, or
@@ -165,6 +166,14 @@ func (t *Thread) Defer(f Value, a Args, pure bool) *Unknown {
 	return u
 }
 
+// Hold is Defer for a function that only keeps its arguments, so that they may be
+// Guarded, and later changes to them count.
+func (t *Thread) Hold(f Value, a Args) *Unknown {
+	u := t.newUnknown(Called, true)
+	u.Operands, u.Named, u.present = append([]Value{f}, a.Pos...), a.Named, true
+	return u
+}
+
 func (t *Thread) snapshots(values []Value, receiver string) []Value {
 	copies := make([]Value, len(values))
 	for i, v := range values {
@@ -220,7 +229,7 @@ func (t *Thread) Equivalent(v Value) Value {
 		}
 		var fields []Value
 		for _, f := range v.fields {
-			fields = append(fields, Str(f.Name))
+			fields = append(fields, Str(f.name))
 		}
 		return call("collections", "namedtuple", Str(v.Name), t.NewList(fields))
 	}
@@ -237,6 +246,7 @@ func (t *Thread) deepCopy(v Value, copies map[Value]Value, leaf func(Value) Valu
 			to[i] = t.deepCopy(item, copies, leaf)
 		}
 	}
+	v = Current(v)
 	switch v := v.(type) {
 	case NoneType, Bool, Int, Float, Str:
 		return v
@@ -350,10 +360,10 @@ func (u *Unknown) describe(depth int) string {
 	case Location:
 		return "__file__"
 	case Kept, Hidden:
-		if u.Cause == nil {
+		if u.Stop.Cause == nil {
 			return "code that is not understood"
 		}
-		return describe(u.Cause, depth-1)
+		return describe(u.Stop.Cause, depth-1)
 	case Called:
 		argument := ""
 		if len(u.Operands)+len(u.Named) > 1 {

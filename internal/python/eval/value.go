@@ -33,6 +33,8 @@ func (s *stamp) Changed() Clock { return s.changed }
 type List struct {
 	stamp
 	Items []Value
+
+	lost *Unknown // see [Current]
 }
 
 // A Tuple is a tuple.
@@ -135,7 +137,7 @@ type (
 // NewList returns a list that owns items.
 func (t *Thread) NewList(items []Value) *List {
 	t.checkSize(len(items))
-	return &List{t.newStamp(), items}
+	return &List{stamp: t.newStamp(), Items: items}
 }
 
 // NewTuple returns a tuple that owns items.

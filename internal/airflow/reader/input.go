@@ -1,0 +1,214 @@
+package reader
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
+)
+
+const getVariable = "airflow.sdk.Variable.get"
+
+// An input is something that the deployment supplies, and that the user can tell us.
+type input struct {
+	kind inputKind
+	name string
+}
+
+type inputKind string
+
+const (
+	variableInput    inputKind = "Variable"
+	environmentInput inputKind = "environment variable"
+	versionInput     inputKind = "version of Airflow" // it has no name
+)
+
+func (in input) String() string { return fmt.Sprintf("the %s %q", in.kind, in.name) }
+
+// A lookup is a place where the file asks for an input.
+type lookup struct {
+	input
+	optional bool // the file goes on if the input is not set
+}
+
+// lookupOf returns the lookup of which u is the result, if it is one.
+func lookupOf(u *eval.Unknown) (lookup, bool) {
+	named := func(kind inputKind, key eval.Value, optional bool) (lookup, bool) {
+		name, ok := eval.Plain(key).(eval.Str)
+		return lookup{input{kind, string(name)}, optional}, ok
+	}
+	switch callee := catalog.Canonical(u.Callee()); {
+	case callee == getVariable:
+		return named(variableInput, u.Arguments().Get(0, "key"), variableDefault(u.Arguments()) != nil)
+	case callee == "os.getenv" || callee == "os.environ.get":
+		return named(environmentInput, u.Arguments().Get(0, "key"), true)
+	case isVersion(u):
+		return lookup{input: input{kind: versionInput}}, true
+	case u.Kind != eval.Formula || len(u.Operands) != 2:
+	case isEnvironment(u.Operands[0]):
+		return named(environmentInput, u.Operands[1], false)
+	case isEnvironment(u.Operands[1]):
+		return named(environmentInput, u.Operands[0], true)
+	}
+	return lookup{}, false
+}
+
+func isEnvironment(v eval.Value) bool {
+	u, ok := v.(*eval.Unknown)
+	return ok && u.Qualified() == "os.environ"
+}
+
+// variableDefault returns the default among the arguments of Variable.get, or nil.
+func variableDefault(a eval.Args) eval.Value {
+	return cmp.Or(a.Get(1, "default_var"), a.Get(-1, "default"))
+}
+
+// supplied returns the value that the user has given for an input.
+func (o *Options) supplied(in input) (value string, ok bool) {
+	if value, ok = o.Vars[in.name]; ok {
+		return value, true
+	}
+	if in.kind == environmentInput {
+		value, ok = o.Environment[in.name]
+		return value, ok
+	}
+	// Airflow looks in the environment before it looks in its database.
+	if value, ok = o.Environment["AIRFLOW_VAR_"+strings.ToUpper(in.name)]; ok {
+		return value, true
+	}
+	value, ok = o.Variables[in.name]
+	return value, ok
+}
+
+// canTake reports whether the options say what a lookup gives.
+func (r *reader) canTake(l lookup) bool {
+	_, supplied := r.supplied(l.input)
+	return supplied || l.kind == versionInput || r.VarDefaults && l.optional && !r.required[l.input]
+}
+
+// takeInputs takes up the inputs for lack of which the evaluation stopped. It
+// reports whether the next evaluation will have others.
+func (r *reader) takeInputs(stops []*eval.Refusal) (changed bool) {
+	for in := range r.required {
+		if r.taken[in] {
+			delete(r.taken, in)
+			return true
+		}
+	}
+	take := func(in input) {
+		changed = changed || !r.taken[in]
+		r.taken[in] = true
+	}
+	var open []eval.Value
+	for _, stop := range stops {
+		open = append(open, stop.Cause)
+		for _, l := range trace(stop).lookups {
+			if r.canTake(l) {
+				take(l.input)
+			}
+		}
+	}
+	if len(r.Vars) == 0 {
+		return changed
+	}
+	// A value that was given by name is also taken where it settles the shape of an argument.
+	for v := range r.used {
+		if u, ok := v.(*eval.Unknown); ok && decidesShape(u) {
+			open = append(open, u)
+		}
+	}
+	for u := range unknownsIn(eval.NewTuple(open...)) {
+		l, ok := lookupOf(u)
+		if _, given := r.Vars[l.name]; ok && given {
+			take(l.input)
+		}
+	}
+	return changed
+}
+
+// decidesShape reports whether u is chosen by a condition or parsed or split from text,
+// and so may be a list of steps, for instance, rather than a piece of text.
+func decidesShape(u *eval.Unknown) bool {
+	switch callee := catalog.Canonical(u.Callee()); callee {
+	case getVariable:
+		return u.Arguments().Get(2, "deserialize_json") != nil
+	case "json.loads", "ast.literal_eval", "yaml.safe_load", "shlex.split":
+		return true
+	}
+	switch u.Kind {
+	case eval.Formula:
+		return slices.Contains(u.Form, " if ") || slices.Contains(u.Form, ".split")
+	case eval.Called:
+		if _, builtin := u.Operands[0].(*eval.Builtin); builtin {
+			return false
+		}
+	}
+	return u.Stop != nil && u.Stop.Cause != nil
+}
+
+// value returns what an input is taken to hold: a Str, None if it is taken
+// not to be set, and nil if it is left open.
+func (r *reader) value(in input) eval.Value {
+	if !r.taken[in] {
+		return nil
+	}
+	r.t.Rely()
+	if text, ok := r.supplied(in); ok {
+		return eval.Str(text)
+	}
+	return eval.None
+}
+
+// Getenv returns what an environment variable is taken to hold.
+func (r *reader) Getenv(_ *eval.Thread, name string) eval.Value {
+	return r.value(input{environmentInput, name})
+}
+
+// variable returns what Variable.get is taken to return, or nil.
+func (r *reader) variable(get eval.Value, a eval.Args) eval.Value {
+	key, known := eval.Plain(a.Get(0, "key")).(eval.Str)
+	if !known || r.stored[string(key)] {
+		return nil
+	}
+	in := input{variableInput, string(key)}
+	v := r.value(in)
+	if v == eval.None {
+		if variableDefault(a) == nil {
+			r.required[in] = true
+		}
+		return variableDefault(a)
+	}
+	asJSON := a.Get(2, "deserialize_json")
+	if v == nil || asJSON == nil || !r.t.Truth(asJSON, "deserialize_json") {
+		return v
+	}
+	return r.t.HideSecrets(r.t.ParseJSON(string(v.(eval.Str))), func() eval.Value {
+		r.secret[in.name] = true
+		return r.t.Defer(get, a, true)
+	})
+}
+
+// assumptions returns the values that were taken, as "NAME=VALUE", and in words whatever else was settled.
+func (r *reader) assumptions() (values, others []string) {
+	for in := range r.taken {
+		text, supplied := r.supplied(in)
+		switch {
+		case in.kind == versionInput:
+			others = append(others, "Airflow is at version "+r.version())
+		case !supplied:
+			others = append(others, in.String()+" is not set")
+		case r.secret[in.name]:
+			values = append(values, in.name+"=(not shown, since it holds secrets)")
+		default:
+			values = append(values, in.name+"="+text)
+		}
+	}
+	others = slices.AppendSeq(others, maps.Keys(r.settled))
+	slices.Sort(values)
+	slices.Sort(others)
+	return slices.Compact(values), others
+}

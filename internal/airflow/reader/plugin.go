@@ -1,0 +1,104 @@
+package reader
+
+import (
+	"bytes"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
+)
+
+// Airflow 1.10 offered what a plugin lists under Airflow's own packages: an operator X
+// of the plugin p as airflow.operators.p.X, and earlier as airflow.operators.X.
+
+// pluginMember returns the class or the function that a plugin offers under a name, or nil.
+func (r *reader) pluginMember(name string) eval.Value {
+	parts := strings.Split(name, ".")
+	if len(parts) < 3 || len(parts) > 4 || !slices.Contains([]string{"operators", "sensors", "hooks", "macros"}, parts[1]) || catalog.Known(name) {
+		return nil
+	}
+	list, member, plugin := parts[1], parts[len(parts)-1], ""
+	if len(parts) == 4 {
+		plugin = parts[2]
+	} else if !isClassName(member) {
+		return nil
+	}
+	for _, file := range r.pluginFiles() {
+		if !bytes.Contains(file.code, []byte(member)) || !bytes.Contains(file.code, []byte(plugin)) {
+			continue
+		}
+		if v := r.offered(r.t.Import(file.module), plugin, list, member); v != nil {
+			r.era.one = true
+			r.checkPluginImport(name, v)
+			return v
+		}
+	}
+	return nil
+}
+
+// offered returns a member of a list of a plugin that m defines, or nil. The module may
+// be nil, and the plugin's name "" for any.
+func (r *reader) offered(m *eval.Module, plugin, list, member string) eval.Value {
+	if m == nil {
+		return nil
+	}
+	for _, v := range m.Variables() {
+		c, ok := v.Value.(*eval.Class)
+		if !ok || shortName(qualifiedName(c.Foreign())) != "AirflowPlugin" || plugin != "" && c.Member("name") != eval.Str(plugin) {
+			continue
+		}
+		items, _ := eval.Sequence(c.Member(list))
+		if i := slices.IndexFunc(items, func(item eval.Value) bool { return shortName(qualifiedName(item)) == member }); i >= 0 {
+			return items[i]
+		}
+	}
+	return nil
+}
+
+// checkPluginImport warns of such an import in a supporting module, which is copied with it.
+func (r *reader) checkPluginImport(name string, v eval.Value) {
+	if m := r.t.Pos().Module; m != nil && m.Path != r.path {
+		home := symbolOf(qualifiedName(v))
+		r.report(dag.Warningf(r.here(), "plugin-import", "only Airflow 1.10 offers a plugin's %s as %s", home.Name, name).
+			WithRemedy("Write: from %s import %s", home.Module, home.Name))
+	}
+}
+
+// A pluginFile is a module that may define a plugin.
+type pluginFile struct {
+	module string
+	code   []byte
+}
+
+// pluginFiles returns those in the folders of plugins, which it searches once.
+func (r *reader) pluginFiles() []pluginFile {
+	if r.plugins != nil {
+		return r.plugins
+	}
+	r.plugins = []pluginFile{}
+	for _, root := range importRoots(r.path) {
+		if path.Base(root) != "plugins" {
+			continue
+		}
+		// What cannot be read offers nothing, and the import then counts as a library's.
+		_ = fs.WalkDir(r.fsys, root, func(name string, entry fs.DirEntry, err error) error {
+			r.t.Spend(64)
+			if err != nil || path.Ext(name) != ".py" {
+				return nil
+			}
+			if info, err := entry.Info(); err != nil || info.Size() > int64(r.Limits.FileSize) {
+				return nil
+			}
+			if code, _ := fs.ReadFile(r.fsys, name); bytes.Contains(code, []byte("AirflowPlugin")) {
+				module := strings.TrimSuffix(strings.TrimSuffix(name[len(root)+1:], ".py"), "/__init__")
+				r.plugins = append(r.plugins, pluginFile{strings.ReplaceAll(module, "/", "."), code})
+			}
+			return nil
+		})
+	}
+	return r.plugins
+}

@@ -1,0 +1,105 @@
+package reader
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
+)
+
+// Premises are what one evaluation of a file takes for granted, because earlier
+// ones stopped without it. They start empty, so that nothing is fixed without need.
+type Premises struct {
+	taken    map[input]bool
+	required map[input]bool // the file fails unless they are set
+	major    int            // of the Airflow whose version is taken, unless the options name one
+
+	passable map[eval.Site]bool // the statements that may be passed over
+	rounds   int                // how often those were added to
+}
+
+// maxRounds bounds the evaluations spent on finding just the statements to pass
+// over. After that, any may be.
+const maxRounds = 8
+
+func newPremises(earlier *Premises) *Premises {
+	p := &Premises{taken: map[input]bool{}, required: map[input]bool{}, passable: map[eval.Site]bool{}, major: 2}
+	if earlier != nil {
+		maps.Copy(p.taken, earlier.taken)
+	}
+	return p
+}
+
+func (p *Premises) mayPassOver(site eval.Site) bool { return p.passable[site] || p.rounds > maxRounds }
+
+// passOver lets the next evaluation pass over the statements around some stops,
+// and reports whether any is new.
+func (p *Premises) passOver(stops []*eval.Refusal) bool {
+	before := len(p.passable)
+	for _, stop := range stops {
+		for _, site := range stop.Within {
+			p.passable[site] = true
+		}
+	}
+	p.rounds++
+	return len(p.passable) > before
+}
+
+// stops returns where the evaluation gave up: for good, if refusal is not nil, and in imported modules.
+func (r *reader) stops(refusal *eval.Refusal) []*eval.Refusal {
+	switch {
+	case refusal == nil:
+		return r.t.Unread
+	case refusal.Reason == eval.Limit:
+		return nil
+	}
+	return append([]*eval.Refusal{refusal}, r.t.Unread...)
+}
+
+// survey returns an error for each input that the file needs, starting from those of
+// some stops. It evaluates the file again and again, guessing its way past
+// each stop that those already found explain, within one budget of steps.
+func (r *reader) survey(ctx context.Context, stops []*eval.Refusal) (found dag.Diagnostics) {
+	missing, fsys := map[input]bool{}, r.fsys
+	for budget := r.t.Budget(); budget > 0; budget -= r.t.Spent() {
+		progress := r.takeInputs(stops)
+		for _, stop := range stops {
+			for _, l := range r.lacking(stop) {
+				if !missing[l.input] {
+					missing[l.input], progress = true, true
+					found = append(found, r.needs(stop, l))
+				}
+			}
+		}
+		if !progress {
+			break
+		}
+		r = newReader(r.Options, r.path, r.Premises)
+		_, refusal := r.read(ctx, fsys, guessPast(missing))
+		stops = r.stops(refusal)
+	}
+	return found
+}
+
+// guessPast returns the rule by which a survey goes on past a stop.
+func guessPast(missing map[input]bool) func(*eval.Refusal) bool {
+	guessed := false
+	return func(stop *eval.Refusal) bool {
+		lookups := trace(stop).lookups
+		switch {
+		case stop.Reason == eval.Limit || slices.ContainsFunc(lookups, func(l lookup) bool { return !missing[l.input] }):
+			return false
+		case lookups != nil:
+			guessed = true
+		}
+		// After a guess, an error may be of our own making.
+		return guessed && (lookups != nil || stop.Reason == eval.Raised || stop.Reason == eval.Failed)
+	}
+}
+
+// lacking returns the lookups on which a stop depends, and for which the options have nothing.
+func (r *reader) lacking(stop *eval.Refusal) []lookup {
+	return slices.DeleteFunc(trace(stop).lookups, r.canTake)
+}

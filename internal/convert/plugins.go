@@ -1,0 +1,77 @@
+package convert
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+)
+
+// openPlugins opens the folder "plugins" beside a DAG folder named "dags", from which
+// Airflow imports too. It returns nil if there is none.
+func openPlugins(dagFolder string) *os.Root {
+	if absolute, _ := filepath.Abs(dagFolder); filepath.Base(absolute) != "dags" {
+		return nil
+	}
+	root, _ := os.OpenRoot(filepath.Join(dagFolder, "..", "plugins"))
+	return root
+}
+
+// A project shows a DAG folder and the plugins beside it, and nothing else of the folder that holds both.
+type project struct{ *folder }
+
+func (p project) Open(name string) (fs.File, error) {
+	top, rest, _ := strings.Cut(name, "/")
+	switch {
+	case !fs.ValidPath(name):
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
+	case top == "dags":
+		return p.root.FS().Open(path.Clean(rest))
+	case top == "plugins":
+		return p.plugins.FS().Open(path.Clean(rest))
+	}
+	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+}
+
+// readDAGs reads a source. The paths of its supporting files start from the DAG
+// folder, so those of plugins lead out of it.
+func (s *source) readDAGs(ctx context.Context, options airflow.ReadOptions) (*airflow.File, error) {
+	in := s.folder
+	options.Assume = in.respelled(options.Assume)
+	if in.plugins == nil {
+		options.Dir = in.name
+		return airflow.Read(ctx, in.root.FS(), s.path, options)
+	}
+	options.Dir = filepath.Join(in.name, "..")
+	file, err := airflow.Read(ctx, project{in}, path.Join("dags", s.path), options)
+	if err != nil {
+		return nil, err
+	}
+	for i, name := range file.Supporting {
+		within, ok := strings.CutPrefix(name, "dags/")
+		if !ok {
+			within = "../" + name
+		}
+		file.Supporting[i] = within
+	}
+	return file, nil
+}
+
+// respelled returns assumptions with their files named as the folder's diagnostics name them.
+func (f *folder) respelled(assumptions map[dag.Pos]bool) map[dag.Pos]bool {
+	respelled := make(map[dag.Pos]bool, len(assumptions))
+	for at, truth := range assumptions {
+		from, _ := filepath.Abs(f.name)
+		to, _ := filepath.Abs(at.File)
+		if within, err := filepath.Rel(from, to); err == nil {
+			at.File = f.display(within)
+			respelled[at] = truth
+		}
+	}
+	return respelled
+}
