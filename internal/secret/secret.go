@@ -67,7 +67,7 @@ func InArgument(previous, argument string) []Span {
 	// No shell splits an argument, so its value runs to the end.
 	name, value, _ := strings.Cut(argument, "=")
 	isScript := previous == "-c" || previous == "-lc"
-	if isScript || !isName(name) || OfName(name) < Likely || continuesWithSetting(value) {
+	if isScript || !isName(name) || OfName(name) < Likely || isKeyword(name) && continuesWithSetting(value) {
 		return InText(argument)
 	}
 	spans := InSetting(name, value)

@@ -1,6 +1,7 @@
 package secret_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -93,6 +94,7 @@ var (
 		`SELECT 1; UPDATE u SET password=NULL`,
 		`spark.kubernetes.driver.secretKeyRef.DB_PASSWORD=db:password`,
 		`password=`,
+		`password="" user="me"`,
 	}
 	unmark = strings.NewReplacer("«", "", "»", "")
 )
@@ -114,6 +116,32 @@ func TestInText(t *testing.T) {
 			assert.Equal(t, level == secret.Certain, secret.AnyCertain(spans), want)
 			assert.Equal(t, secret.Mask(text), secret.Mask(secret.Mask(text)))
 		}
+	}
+}
+
+// A platform may wrap a command in a shell, and that in another.
+func TestInTextThroughLayersOfQuotes(t *testing.T) {
+	layers := []func(string) string{
+		func(s string) string { return "'" + strings.ReplaceAll(s, "'", `'"'"'`) + "'" },
+		func(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" },
+		func(s string) string { return "'" + strings.NewReplacer(`'`, `\'`, `\`, `\\`).Replace(s) + "'" },
+		strconv.Quote,
+	}
+	var check func(command string, depth int)
+	check = func(command string, depth int) {
+		masked := secret.Mask(command)
+		assert.NotContains(t, masked, "Z", command)
+		assert.Contains(t, masked, "--day 1", command)
+		for _, quote := range layers[:min(depth, 1)*len(layers)] {
+			check("sh -c "+quote(command), depth-1)
+		}
+	}
+	for _, quote := range layers {
+		for _, password := range []string{"Z", "Z Z", "Z'Z", `Z"Z Z`, `Z\Z`, "Z;a=Z"} {
+			check("job --password "+quote(password)+" --day 1", 2)
+			check("job --conf "+quote("spark.db.password="+password)+" --day 1", 2)
+		}
+		check("job --jaas "+quote("a.LoginModule required password='Z Z';")+" --day 1", 2)
 	}
 }
 
@@ -183,9 +211,9 @@ func FuzzInText(f *testing.F) {
 
 // BenchmarkRepeats shows whether any form costs more than its length.
 func BenchmarkRepeats(b *testing.B) {
-	for _, unit := range []string{"s3://b/k,", "a://u:p", "{{", "${", "password=", "password=,", `'password= `, "token: ", "oracle:a:b/", "--token --", ";pwd={", `\`} {
+	for _, unit := range []string{"s3://b/k,", "a://u:p", "{{", "${", "password=", "password=,", `'password= `, "token: ", "oracle:a:b/", "--token --", ";pwd={", `\`, "password=" + strings.Repeat(`'`, 1e5) + "a", "password=a" + strings.Repeat(`'`, 1e5) + "a", `'password=a `} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
-		b.Run(unit, func(b *testing.B) {
+		b.Run(unit[:min(len(unit), 12)], func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
 				secret.InText(text)

@@ -34,18 +34,22 @@ func (s *scanner) setting(start, end int) Span {
 	case isQuoted && s.isAt(sign, ":"): // "NAME": "value"
 		from, to = s.literal(next)
 	case isQuoted && s.isAt(sign, ",") && isFlag(name): // "--NAME", "value"
-		from, to, _ = s.quoted(next)
+		if !s.startsFlag(next) {
+			from, to, _ = s.quoted(next)
+		}
 	case s.isAt(end, ":"): // NAME: value
 		from, to = s.field(start, s.skip(end+1, blanks))
 		level = Likely
 	case isQuoted:
 	case isFlag(name): // --NAME value
-		from, to = s.word(s.nextWord(end))
+		if at := s.nextWord(end); !s.startsFlag(at) {
+			from, to = s.word(at)
+		}
 	case name == strings.ToUpper(name): // SQL's NAME 'value'
 		from, to, _ = s.quoted(sign)
 		level = Likely
 	}
-	if from >= to || isFlag(name) && !s.isAt(end, "=") && strings.HasPrefix(s.text[from:], "--") {
+	if from >= to {
 		return Span{}
 	}
 	return Span{from, to, name, level}
@@ -70,7 +74,7 @@ func (s *scanner) ofAssignment(start, end, valueEnd int, level Level) Level {
 func (s *scanner) assigned(start, at int) (from, to int) {
 	opener := start - 1
 	isEnclosed := s.isAt(opener, quotes)
-	if isEnclosed && s.isAt(at, s.text[opener:start]) { // "NAME=" + value
+	if isEnclosed && s.isAt(at, s.text[opener:start]) && s.endsString(at+1) { // "NAME=" + value
 		return 0, 0
 	}
 	if from, to, ok := s.quoted(at); ok {
@@ -84,12 +88,22 @@ func (s *scanner) assigned(start, at int) (from, to int) {
 		return 0, 0
 	}
 	from, to = s.word(at)
-	isScript := isEnclosed && (opener == 0 || strings.HasSuffix(s.text[:opener], "c "))
-	if isEnclosed && !isScript && s.isAt(to, blanks) && !isPlaceholder(s.text[from:to]) { // "NAME=two words"
-		_, to, _ = s.quoted(opener)
+	if !isEnclosed || isPlaceholder(s.text[from:to]) {
+		return from, to
+	}
+	// In "NAME=two words" the quotes hold one argument, unless they hold a script or more settings.
+	opener = s.openerBefore(start)
+	isScript := opener == 0 || strings.HasSuffix(s.text[:opener], "c ")
+	if !isScript && !(s.isAt(to, ";&") && isKeyword(s.text[start:at-1])) {
+		_, end, _ := s.quoted(opener)
+		to = max(to, end)
 	}
 	return from, to
 }
+
+// isKeyword reports whether a name may be that of a connection string's setting,
+// rather than a flag, a property or a variable.
+func isKeyword(name string) bool { return !strings.ContainsAny(name, ".-_") }
 
 // isCode reports whether the value at an offset is computed, as in f(password=pw)
 // and password=get("x"), or is a field of a format string.
@@ -104,6 +118,11 @@ func (s *scanner) isCode(start, at int) bool {
 	isArgument := s.isAt(s.before(start, spaces), "(,") && s.isAt(start-1, "("+spaces)
 	takesText := s.isAt(end, "([") && s.isAt(end+1, quotes+")")
 	return takesText || isArgument && s.isAt(end, ",)([\r\n")
+}
+
+// startsFlag reports whether the word at an offset is another flag, and so no value.
+func (s *scanner) startsFlag(at int) bool {
+	return strings.HasPrefix(s.text[s.skip(at, quoting):], "--")
 }
 
 // nextWord returns the offset of a command's next word, which may be on a continued line.
@@ -132,6 +151,9 @@ func (s *scanner) field(start, at int) (from, to int) {
 	if scheme := s.skip(at, identifier); isAmong(s.text[at:scheme], "Bearer Basic Token token") && s.isAt(scheme, blanks) {
 		at = scheme + 1
 	}
+	if from, to, ok := s.quoted(at); ok {
+		return from, to
+	}
 	from, to = s.word(at)
 	if after := s.skip(to, blanks); after < len(s.text) && !s.isAt(after, "\r\n#,\\"+quotes) {
 		return 0, 0
@@ -146,7 +168,7 @@ func (s *scanner) word(at int) (from, to int) {
 	}
 	to = at
 	for to < len(s.text) && !s.endsWord(to) {
-		to++
+		to = max(to+1, s.skip(to, quoting))
 	}
 	return at, at + len(strings.TrimRight(s.text[at:to], `\`))
 }
@@ -158,8 +180,9 @@ func (s *scanner) endsWord(at int) bool {
 	switch s.text[at] {
 	case ' ', '\t', '\r', '\n':
 		return true
-	case '"', '\'':
-		return isLast || s.isAt(at+1, `,;)]}\`+quotes)
+	case '"', '\'', '\\':
+		end := s.skip(at, quoting)
+		return strings.ContainsAny(s.text[at:end], quotes) && s.endsString(end)
 	case ';', '&', ',', ')', '|':
 		return isLast || s.startsSetting(at+1) || s.isAt(at+1, quotes) || strings.HasPrefix(s.text[at:], "&& ")
 	}
@@ -184,27 +207,4 @@ func continuesWithSetting(value string) bool {
 		}
 	}
 	return false
-}
-
-// quoted returns what lies within the quotes at an offset, which may themselves be
-// escaped. A text that is cut short needs no closing one.
-func (s *scanner) quoted(at int) (from, to int, ok bool) {
-	quote := s.skip(at, `\`)
-	if !s.isAt(quote, quotes) {
-		return 0, 0, false
-	}
-	// A shell puts a single quote within single quotes in one of these ways.
-	closer := s.text[at : quote+1]
-	for _, nested := range []string{`'"'"'`, `'\''`} {
-		if strings.HasPrefix(s.text[at:], nested) {
-			closer = nested
-		}
-	}
-	from = at + len(closer)
-	for to = from; to < len(s.text) && !strings.HasPrefix(s.text[to:], closer); to++ {
-		if s.text[to] == '\\' {
-			to++
-		}
-	}
-	return from, min(to, len(s.text)), true
 }
