@@ -9,11 +9,14 @@ import (
 const (
 	capitals       = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	digits         = "0123456789"
-	identifier     = "abcdefghijklmnopqrstuvwxyz" + capitals + digits + "_"
+	lowerCase      = "abcdefghijklmnopqrstuvwxyz"
+	identifier     = lowerCase + capitals + digits + "_"
 	nameCharacters = identifier + ".-"
 	quotes         = `"'`
 	blanks         = " \t"
 	spaces         = blanks + "\r\n"
+
+	httpSchemes = "Basic Bearer OAuth Token token" // which come before the secret in a header
 )
 
 // A scanner finds the secrets of one text, in time that is linear in its length.
@@ -111,15 +114,19 @@ func (s *scanner) spans() []Span {
 
 // isPlaceholder reports whether a value is filled in later, or says that there is none.
 func isPlaceholder(value string) bool {
-	value = strings.TrimPrefix(strings.TrimSpace(value), "Bearer ")
+	if scheme, rest, ok := strings.Cut(value, " "); ok && isAmong(scheme, httpSchemes) {
+		value = rest
+	}
+	value = strings.TrimSpace(value)
 	variable, hasDollar := strings.CutPrefix(value, "$")
 	isVariable := hasDollar && variable != "" && strings.Trim(variable, capitals+digits+"_") == ""
 	isCommand := strings.HasPrefix(value, "$(") || strings.HasPrefix(value, "`")
 	isTemplate := strings.HasPrefix(value, Hole) || strings.HasPrefix(value, "{{") || strings.HasPrefix(value, "${")
-	if value == "" || isVariable || isCommand || isTemplate {
+	isFormatField := strings.HasPrefix(value, "{") && strings.Trim(value[1:], lowerCase+"_.") == "}"
+	if value == "" || isVariable || isCommand || isTemplate || isFormatField {
 		return true
 	}
-	return anyOf("true false none null *** ... … %s {} VALUE", func(word string) bool { return strings.EqualFold(value, word) })
+	return anyOf("true false none null *** ... … %s VALUE", func(word string) bool { return strings.EqualFold(value, word) })
 }
 
 func isName(text string) bool { return text != "" && strings.Trim(text, nameCharacters) == "" }

@@ -94,6 +94,8 @@ var (
 		`SELECT 1; UPDATE u SET password=NULL`,
 		`spark.kubernetes.driver.secretKeyRef.DB_PASSWORD=db:password`,
 		`password=`,
+		`mysql://{user}:{password}@{host}`,
+		`{"Authorization": "Token {{ var.value.token }}"}`,
 		`password="" user="me"`,
 	}
 	unmark = strings.NewReplacer("«", "", "»", "")

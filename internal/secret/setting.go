@@ -148,7 +148,7 @@ func (s *scanner) field(start, at int) (from, to int) {
 	if first := s.before(start, blanks+"-"); first >= 0 && !s.isAt(first, "\n{,"+quotes) || !s.isAt(at-1, blanks) {
 		return 0, 0
 	}
-	if scheme := s.skip(at, identifier); isAmong(s.text[at:scheme], "Bearer Basic Token token") && s.isAt(scheme, blanks) {
+	if scheme := s.skip(at, identifier); isAmong(s.text[at:scheme], httpSchemes) && s.isAt(scheme, blanks) {
 		at = scheme + 1
 	}
 	if from, to, ok := s.quoted(at); ok {
