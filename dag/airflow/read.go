@@ -80,6 +80,9 @@ func Read(ctx context.Context, fsys fs.FS, path string, opts ReadOptions) (*File
 		return nil, err
 	}
 	origin := &writer.Origin{Result: *r, Folder: fsys, Path: path, Options: options}
+	if err := origin.CheckGraphs(); err != nil {
+		return nil, err
+	}
 	return &File{DAGs: slices.Clone(r.DAGs), Diagnostics: r.Diagnostics, Supporting: slices.Clone(r.Supporting), origin: origin}, nil
 }
 

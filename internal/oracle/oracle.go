@@ -30,6 +30,14 @@ func Unavailable(t testing.TB, what string) {
 	t.Skipf("%s is missing; see docs/testing.md", what)
 }
 
+// Program is [Unavailable] unless a program is on the PATH.
+func Program(t testing.TB, name string) {
+	t.Helper()
+	if _, err := exec.LookPath(name); err != nil {
+		Unavailable(t, "the program "+name)
+	}
+}
+
 // Bin returns the folder of the environment's programs.
 func (e Env) Bin(t testing.TB) string {
 	t.Helper()

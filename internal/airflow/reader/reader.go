@@ -110,9 +110,10 @@ func Read(ctx context.Context, fsys fs.FS, path string, opts Options) (*Result, 
 			continue
 		}
 		if best != nil {
+			best.Diagnostics = r.withoutSecrets(best.Diagnostics)
 			return best, nil
 		}
-		return nil, r.explainAll(ctx, refusal)
+		return nil, r.withoutSecrets(r.explainAll(ctx, refusal))
 	}
 }
 

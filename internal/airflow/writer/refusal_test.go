@@ -61,7 +61,9 @@ with DAG("a"):
     for word in Variable.get("api_token").split(","):
         ` + body)}}
 		f, err := airflow.Read(t.Context(), folder, "a.py", airflow.ReadOptions{Vars: map[string]string{"api_token": "hunter2hunter2"}})
-		require.NoError(t, err)
+		if err != nil {
+			return nil, err
+		}
 		out, _, err := airflow.Write(t.Context(), f, airflow.WriteOptions{})
 		return out, err
 	}

@@ -12,18 +12,34 @@ import (
 // checkSecrets refuses an output that would hold a secret which the source keeps elsewhere.
 func (w *writer) checkSecrets(out []byte) {
 	if w.origin != nil {
-		w.report(w.origin.LeakedVars(string(out))...)
+		w.report(w.origin.leakedVars(string(out))...)
 		w.report(w.origin.leakedData(string(out))...)
 	}
 }
 
-// LeakedVars returns an error for each secret from --var that text shows.
-func (o *Origin) LeakedVars(text string) (found dag.Diagnostics) {
+// CheckGraphs refuses graphs that hold a secret from --var, before a pass or a
+// report can quote it where no name tells what it is.
+func (o *Origin) CheckGraphs() error {
+	if len(o.Source.Assumptions) == 0 {
+		return nil
+	}
+	var texts []string
+	for _, g := range o.DAGs {
+		texts = append(texts, g.Header().Name, g.Header().Attrs.String())
+		for _, n := range g.Nodes() {
+			texts = append(texts, n.ID, n.Attrs.String())
+		}
+	}
+	return o.leakedVars(strings.Join(texts, "\n")).Err()
+}
+
+// leakedVars returns an error for each secret from --var that text shows.
+func (o *Origin) leakedVars(text string) (found dag.Diagnostics) {
 	for _, assumption := range o.Source.Assumptions {
 		name, value, _ := strings.Cut(assumption, "=")
 		given := secret.GivenBy(name, value)
 		if len(given) > 0 && given.Shown(text, o.text(o.Path)) {
-			found = append(found, dag.Errorf(dag.Pos{File: o.Source.Path}, "secret", "the value of --var %s looks like a secret, and would be written into the file", name).
+			found = append(found, dag.Errorf(dag.Pos{File: o.Source.Path}, "secret", "the value of --var %s looks like a secret, and would be copied into the DAG", name).
 				WithRemedy("Leave out this --var, so that Airflow looks the value up."))
 		}
 	}

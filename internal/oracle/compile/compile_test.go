@@ -86,6 +86,7 @@ func TestExample(t *testing.T) {
 
 // TestSparkAndDiff shares one start of Airflow between two dataflows.
 func TestSparkAndDiff(t *testing.T) {
+	oracle.Program(t, "java")
 	const driver = "/usr/share/java/sqlite-jdbc.jar"
 	if _, err := os.Stat(driver); err != nil {
 		oracle.Unavailable(t, "SQLite's JDBC driver (libxerial-sqlite-jdbc-java)")
@@ -134,9 +135,7 @@ func TestCredentialFromHadoop(t *testing.T) {
 	for _, platform := range []string{"hdinsight", "dataproc"} {
 		compile(t, "testdata/credential.yaml", "-o", dir, "--to", platform)
 	}
-	if _, err := exec.LookPath("java"); err != nil {
-		oracle.Unavailable(t, "Java")
-	}
+	oracle.Program(t, "java")
 	const script = `
 import runpy, sys
 from pyspark.sql import SparkSession

@@ -2,7 +2,6 @@ package manual
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -41,8 +40,8 @@ func TestCommandsOfTheDocs(t *testing.T) {
 }
 
 func runBlock(t *testing.T, dir, bin, commands, shown string) {
-	if _, err := exec.LookPath("dot"); err != nil && strings.Contains(commands, "--format svg") {
-		oracle.Unavailable(t, "Graphviz")
+	if strings.Contains(commands, "--format svg") {
+		oracle.Program(t, "dot")
 	}
 	printed := shell(t, dir, bin, commands)
 	if line, ok := firstMissing(shown, printed); ok {

@@ -6,7 +6,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -36,9 +35,7 @@ func awkwardTexts(n int) (texts []string) {
 }
 
 func needGraphviz(t *testing.T) {
-	if _, err := exec.LookPath("dot"); err != nil {
-		oracle.Unavailable(t, "Graphviz")
-	}
+	oracle.Program(t, "dot")
 }
 
 // shown returns the texts of a picture, by the class of the element around them.
