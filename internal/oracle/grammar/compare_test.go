@@ -62,7 +62,7 @@ func compare(t *testing.T, sources []string) (total tally) {
 		switch invalid := strings.HasPrefix(theirs[i], "!"); {
 		case refusal != nil && invalid:
 			total.invalid++
-		case theirs[i] == "?", refusal != nil && refusal.Encoding, invalid && mayBeTooNew(source):
+		case theirs[i] == "?", refusal != nil && refusal.Encoding, invalid && mayBeOfOtherVersion(source):
 			total.unjudged++
 		case refusal != nil:
 			t.Errorf("refused %.300q: %v", source, refusal)
@@ -78,11 +78,21 @@ func compare(t *testing.T, sources []string) (total tally) {
 	return total
 }
 
-// newer finds what has grown since Python 3.11: f-strings and t-strings, type
-// parameters, and lists of exceptions.
-var newer = regexp.MustCompile(`\b[rR]?[fFtT][rR]?["']|\b(def|class) +\w+ *\[|\btype +\w|\bexcept\b.*,`)
+var (
+	// newer finds what has grown since Python 3.11: f-strings and t-strings, type
+	// parameters, and lists of exceptions.
+	newer = regexp.MustCompile(`\b[rR]?[fFtT][rR]?["']|\b(def|class) +\w+ *\[|\btype +\w|\bexcept\b.*,`)
+	// older finds what has gone since then: a generator without parentheses in an f-string.
+	older = regexp.MustCompile(`(?s)[fFtT][rR]?["'].*\{[^}]*\bfor\b`)
+)
 
-func mayBeTooNew(source string) bool { return *newest == "" && newer.MatchString(source) }
+// mayBeOfOtherVersion reports whether a Python other than the judge may accept the source.
+func mayBeOfOtherVersion(source string) bool {
+	if *newest == "" {
+		return newer.MatchString(source)
+	}
+	return older.MatchString(source)
+}
 
 // difference returns both trees from shortly before they first differ. In theirs,
 // "¿" stands for any offset.

@@ -63,15 +63,24 @@ func (s *scanner) hexEscape(digits int) (code rune, length int) {
 func (s *scanner) namedEscape() (code rune, length int) {
 	rest, braced := strings.CutPrefix(s.src[s.at+2:], "{")
 	name, _, closed := strings.Cut(rest, "}")
-	code, known := runesByName()[strings.ToUpper(name)]
+	code, known := lookUpRune(strings.ToUpper(name))
 	if !braced || !closed || !known {
 		s.fail(s.at, `\N needs the name of a character in braces; write its number with \u, or \\ for a backslash`)
 	}
 	return code, len(`\N{}`) + len(name)
 }
 
-// runesByName lacks the names that Unicode derives by rule. Of its aliases, it has
-// those of the invisible characters that programs name.
+func lookUpRune(name string) (code rune, known bool) {
+	if digits, ok := strings.CutPrefix(name, "CJK UNIFIED IDEOGRAPH-"); ok {
+		n, err := strconv.ParseUint(digits, 16, 20)
+		return rune(n), err == nil && unicode.Is(unicode.Unified_Ideograph, rune(n))
+	}
+	code, known = runesByName()[name]
+	return code, known
+}
+
+// runesByName lacks the Hangul syllables. Of Unicode's aliases, it has those of the
+// invisible characters that programs name.
 var runesByName = sync.OnceValue(func() map[string]rune {
 	runes := map[string]rune{
 		"NULL": 0, "NUL": 0, "ALERT": '\a', "BEL": '\a', "BACKSPACE": '\b', "BS": '\b',

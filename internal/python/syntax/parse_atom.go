@@ -171,16 +171,20 @@ func (p *parser) startsClause() bool { return p.is("for") || p.is("async") }
 
 // comprehension parses the clauses of c, and its closing bracket.
 func (p *parser) comprehension(start int, c *Comprehension, closer string) Expr {
-	p.refuseStarred(c.Elt)
-	for p.startsClause() {
-		c.Clauses = append(c.Clauses, p.clause())
-	}
+	p.clauses(c)
 	if p.is(",") {
 		p.fail(p.tok.Start, "a generator among arguments, or a tuple after 'in', needs parentheses")
 	}
 	p.expect(closer)
 	c.Span = p.since(start)
 	return c
+}
+
+func (p *parser) clauses(c *Comprehension) {
+	p.refuseStarred(c.Elt)
+	for p.startsClause() {
+		c.Clauses = append(c.Clauses, p.clause())
+	}
 }
 
 func (p *parser) clause() *Clause {

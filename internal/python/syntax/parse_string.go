@@ -200,7 +200,7 @@ func (p *parser) field(q quoting, c *content, level int) {
 	comments := len(p.comments)
 	p.push(bracket{offset: p.at, field: true})
 	p.scan()
-	f.X = p.value()
+	f.X = p.fieldValue()
 	echo := p.accept("=")
 	if echo {
 		p.echo(c, Span{f.Start + 1, p.tok.Start}, p.comments[comments:])
@@ -228,6 +228,20 @@ func (p *parser) field(q quoting, c *content, level int) {
 	}
 	f.End = p.at
 	c.parts = append(c.flush(), f)
+}
+
+// fieldValue parses the expression of a field. Up to Python 3.11, a generator
+// needs no parentheses there.
+func (p *parser) fieldValue() Expr {
+	start := p.tok.Start
+	x := p.value()
+	if !p.startsClause() {
+		return x
+	}
+	generator := &Comprehension{Kind: Generator, Elt: x}
+	p.clauses(generator)
+	generator.Span = p.since(start)
+	return generator
 }
 
 // echo adds the source of "{x=}" as text, without the comments in it.

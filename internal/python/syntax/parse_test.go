@@ -51,6 +51,10 @@ func TestInvalid(t *testing.T) {
 	}
 }
 
+func TestGeneratorInField(t *testing.T) {
+	assert.Equal(t, syntaxtest.Print(parse(t, `f"{(a for a in b)}"`).Body, false), syntaxtest.Print(parse(t, `f"{a for a in b}"`).Body, false))
+}
+
 func TestAsEditorsSave(t *testing.T) {
 	const clean = "if é:\n    a = '''x\ny'''  # ü\n    b = \\\n        1\n"
 	wide := []byte{0xFF, 0xFE}
