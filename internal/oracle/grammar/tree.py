@@ -242,7 +242,9 @@ def tree(source: str, compiles: bool) -> str:
         if compiles:
             compile(module, "", "exec")
     except SyntaxError as error:
-        return "?" if error.msg.startswith("future feature") else f"!{error}"
+        # CPython takes the "(a)" of "(a).b: int" for the whole target, against its own manual.
+        misled = error.msg == "illegal target for annotation" and re.search(r"(^|[;:])\s*\(", source, re.MULTILINE)
+        return "?" if misled or error.msg.startswith("future feature") else f"!{error}"
     except ValueError:  # CPython 3.14 trips over "{a=}" deep within formats
         return "?"
     return Printer(source.encode()).show(module.body)

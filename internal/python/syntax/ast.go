@@ -9,13 +9,16 @@ type Span struct{ Start, End int }
 // Extent returns s.
 func (s Span) Extent() Span { return s }
 
+func (s *Span) place(at Span) { *s = at }
+
 // A Node is a part of the tree. It is always a pointer.
 type Node interface{ Extent() Span }
 
 // A Stmt is a statement.
 type Stmt interface {
 	Node
-	stmt()
+	place(Span)
+	stmt(inspector)
 }
 
 // Statements.
@@ -236,27 +239,3 @@ const (
 	KeywordOnly                     // after "*"
 	VarKeyword                      // **kwargs
 )
-
-func (*ExprStmt) stmt()   {}
-func (*Assign) stmt()     {}
-func (*AugAssign) stmt()  {}
-func (*AnnAssign) stmt()  {}
-func (*TypeAlias) stmt()  {}
-func (*Import) stmt()     {}
-func (*ImportFrom) stmt() {}
-func (*FuncDef) stmt()    {}
-func (*ClassDef) stmt()   {}
-func (*If) stmt()         {}
-func (*For) stmt()        {}
-func (*While) stmt()      {}
-func (*With) stmt()       {}
-func (*Try) stmt()        {}
-func (*Match) stmt()      {}
-func (*Return) stmt()     {}
-func (*Raise) stmt()      {}
-func (*Assert) stmt()     {}
-func (*Delete) stmt()     {}
-func (*Global) stmt()     {}
-func (*Pass) stmt()       {}
-func (*Break) stmt()      {}
-func (*Continue) stmt()   {}

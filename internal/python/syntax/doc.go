@@ -5,7 +5,7 @@
 // are kept. [Uses] resolves scopes.
 //
 // The parser descends recursively with one token of lookahead, and stops at the
-// first fault. It refuses all that CPython's parser does, and the commoner of
+// first fault. It refuses what CPython's grammar does, and the commoner of
 // the faults that CPython finds only when it compiles, such as a repeated
 // keyword argument.
 package syntax

@@ -66,25 +66,24 @@ func (p *parser) unexpected(wanted string) {
 	if p.abandoned != nil && p.abandoned.offset > found.Start {
 		panic(p.abandoned)
 	}
-	p.closeBrackets()
+	message := "invalid syntax: expected " + wanted
 	switch {
 	case found.kind == indentToken:
-		p.fail(found.Start, "unexpected indent")
+		message = "unexpected indent"
 	case found.kind == newlineToken && wanted == anExpression:
-		p.fail(found.Start, "the line ends before its statement does; to continue it, put it in parentheses")
+		message = "the line ends before its statement does; to continue it, put it in parentheses"
 	case found.text == "async" || found.text == "await":
-		p.fail(found.Start, "invalid syntax: expected %s; '%s' is a keyword since Python 3.7", wanted, found.text)
+		message += "; '" + found.text + "' is a keyword since Python 3.7"
 	}
-	p.fail(found.Start, "invalid syntax: expected %s", wanted)
+	p.failWithinBrackets(found.Start, "%s", message)
 }
 
-// closeBrackets skips to the end of the open brackets. It fails if one is never
-// closed, which explains any fault within it.
-func (p *parser) closeBrackets() {
-	if slices.ContainsFunc(p.open, func(b bracket) bool { return b.field }) {
-		return
-	}
-	for len(p.open) > 0 {
+// failWithinBrackets first skips to the end of the open brackets, since one that
+// is never closed explains any fault within it.
+func (p *parser) failWithinBrackets(offset int, format string, args ...any) {
+	inField := slices.ContainsFunc(p.open, func(b bracket) bool { return b.field })
+	for !inField && len(p.open) > 0 {
 		p.skip()
 	}
+	p.fail(offset, format, args...)
 }

@@ -5,7 +5,7 @@ import "math/big"
 // An Expr is an expression.
 type Expr interface {
 	Node
-	expr()
+	expr(inspector)
 }
 
 // Expressions. Operators are held as Python spells them: "+", "//", "not",
@@ -231,33 +231,3 @@ const (
 	DictComp
 	Generator
 )
-
-func (*Name) expr()          {}
-func (*None) expr()          {}
-func (*Ellipsis) expr()      {}
-func (*Bool) expr()          {}
-func (*Int) expr()           {}
-func (*Float) expr()         {}
-func (*String) expr()        {}
-func (*FString) expr()       {}
-func (*Template) expr()      {}
-func (*Field) expr()         {}
-func (*List) expr()          {}
-func (*Tuple) expr()         {}
-func (*Set) expr()           {}
-func (*Dict) expr()          {}
-func (*Comprehension) expr() {}
-func (*Starred) expr()       {}
-func (*Attribute) expr()     {}
-func (*Subscript) expr()     {}
-func (*Slice) expr()         {}
-func (*Call) expr()          {}
-func (*Unary) expr()         {}
-func (*Binary) expr()        {}
-func (*BoolOp) expr()        {}
-func (*Compare) expr()       {}
-func (*IfExpr) expr()        {}
-func (*Lambda) expr()        {}
-func (*Named) expr()         {}
-func (*Await) expr()         {}
-func (*Yield) expr()         {}

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,9 +13,8 @@ type File struct {
 	Body     []Stmt
 	Comments []Span // each from its "#" to the end of its line, in order
 
-	lines     []int  // the offset at which each line starts
-	columns   []int  // the characters before each multiple of columnStride bytes; nil if all are ASCII
-	multiline []Span // the outermost strings that hold a line break, in order
+	lines    []int // the offset at which each line starts
+	trailing []int // the offset of each byte that continues a character
 }
 
 // Position returns the line and the column, in characters, of a byte offset.
@@ -24,28 +24,10 @@ func (f *File) Position(offset int) (line, col int) {
 	if found {
 		line++
 	}
-	return line, 1 + f.charactersBefore(offset) - f.charactersBefore(f.lines[line-1])
-}
-
-// columnStride bounds the work of finding a column, however long its line.
-const columnStride = 128
-
-func (f *File) charactersBefore(offset int) int {
-	if f.columns == nil {
-		return offset
-	}
-	stride := offset / columnStride
-	return f.columns[stride] + countCharacters(f.Source[stride*columnStride:offset])
-}
-
-// countCharacters counts the characters that start in text.
-func countCharacters(text string) (n int) {
-	for i := range len(text) {
-		if utf8.RuneStart(text[i]) {
-			n++
-		}
-	}
-	return n
+	start := f.lines[line-1]
+	first, _ := slices.BinarySearch(f.trailing, start)
+	end, _ := slices.BinarySearch(f.trailing, offset)
+	return line, 1 + offset - start - (end - first)
 }
 
 // Text returns the source of n as it stands.
@@ -86,50 +68,44 @@ func (f *File) startsLine(offset int) bool {
 	return before == "" || before[len(before)-1] == '\n'
 }
 
-// Dedent returns the source of s moved to the first column. Lines that lie
-// within a string stay as they are.
-func (f *File) Dedent(s Stmt) string {
-	span := s.Extent()
-	margin := f.Source[len(strings.TrimRight(f.Source[:span.Start], blanks)):span.Start]
-	if margin == "" || !f.startsLine(span.Start) {
-		return f.Text(s)
-	}
-	var out strings.Builder
-	at := span.Start
-	for line := range strings.Lines(f.Text(s)) {
-		rest, indented := strings.CutPrefix(line, margin)
-		switch {
-		case at == span.Start || f.withinQuotes(at):
-			out.WriteString(line)
-		case indented:
-			out.WriteString(rest)
-		default:
-			out.WriteString(strings.TrimLeft(line, blanks))
-		}
-		at += len(line)
-	}
-	return out.String()
-}
-
-// withinQuotes reports whether offset lies inside a string of several lines.
-func (f *File) withinQuotes(offset int) bool {
-	i, _ := slices.BinarySearchFunc(f.multiline, offset, func(s Span, at int) int { return s.End - 1 - at })
-	return i < len(f.multiline) && f.multiline[i].Start < offset
-}
-
 func newFile(source string) *File {
 	f := &File{Source: source, lines: make([]int, 1, 1+strings.Count(source, "\n"))}
-	for line := range strings.Lines(source) {
-		if strings.HasSuffix(line, "\n") {
-			f.lines = append(f.lines, f.lines[len(f.lines)-1]+len(line))
-		}
-	}
-	if !isASCII(source) {
-		characters := 0
-		for at := 0; at <= len(source); at += columnStride {
-			f.columns = append(f.columns, characters)
-			characters += countCharacters(source[at:min(at+columnStride, len(source))])
+	for i := range len(source) {
+		if source[i] == '\n' {
+			f.lines = append(f.lines, i+1)
+		} else if !utf8.RuneStart(source[i]) {
+			f.trailing = append(f.trailing, i)
 		}
 	}
 	return f
+}
+
+// checkEncoding refuses text that Python would not read as the same UTF-8.
+func (s *scanner) checkEncoding() {
+	if at := strings.IndexByte(s.src, 0); at >= 0 {
+		s.fail(at, "the file holds a NUL byte; save it as UTF-8 text")
+	}
+	if s.file.trailing == nil && utf8.ValidString(s.src) { // all is ASCII
+		return
+	}
+	for at, r := range s.src {
+		if r == utf8.RuneError && !strings.HasPrefix(s.src[at:], string(utf8.RuneError)) {
+			s.failEncoding(at, "the byte 0x%02X is not UTF-8; save the file as UTF-8", s.src[at])
+		}
+	}
+	head := s.src
+	if len(s.file.lines) > 2 {
+		head = head[:s.file.lines[2]]
+	}
+	if !strings.Contains(head, "coding") {
+		return
+	}
+	declared := regexp.MustCompile(`\A(?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)`).FindStringSubmatchIndex(head)
+	if declared == nil {
+		return
+	}
+	name := head[declared[2]:declared[3]]
+	if !strings.HasPrefix(strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)), "utf8") {
+		s.failEncoding(declared[2], "the file declares the encoding %s but holds UTF-8; remove the declaration", name)
+	}
 }

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -27,10 +26,6 @@ const (
 	maxChain = 1 << 17
 )
 
-func (l Limits) withDefaults() Limits {
-	return Limits{Size: cmp.Or(l.Size, defaultSize), Depth: cmp.Or(l.Depth, 200)}
-}
-
 func (l Limits) tokens() int { return max(l.Size, defaultSize) / 6 }
 
 // countToken charges for a token or a comment, and now and then looks whether the
@@ -38,7 +33,7 @@ func (l Limits) tokens() int { return max(l.Size, defaultSize) / 6 }
 func (s *scanner) countToken() {
 	const interval = 4096
 	s.count++
-	if s.count%interval != 0 {
+	if s.count%interval != 1 {
 		return
 	}
 	if err := s.ctx.Err(); err != nil {

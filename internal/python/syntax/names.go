@@ -27,7 +27,7 @@ func IsIdentifier(name string) bool {
 			return false
 		}
 	}
-	return name != "" && !IsKeyword(name) && (isASCII(name) || norm.NFKC.IsNormalString(name))
+	return name != "" && !IsKeyword(name) && norm.NFKC.IsNormalString(name)
 }
 
 func isNameRune(r rune, first bool) bool {
@@ -36,15 +36,6 @@ func isNameRune(r rune, first bool) bool {
 	}
 	return unicode.In(r, unicode.L, unicode.Nl, unicode.Other_ID_Start) ||
 		!first && unicode.In(r, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc, unicode.Other_ID_Continue)
-}
-
-func isASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }
 
 // IsBuiltin reports whether a module can read the name without binding it.

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,12 +14,9 @@ import (
 // Parse parses a module from the bytes of a file, which may have a byte order
 // mark and any line endings. The error is an [*Error] or that of ctx.
 func Parse(ctx context.Context, data []byte, limits Limits) (*File, error) {
-	limits = limits.withDefaults()
+	limits = Limits{Size: cmp.Or(limits.Size, defaultSize), Depth: cmp.Or(limits.Depth, 200)}
 	if len(data) > limits.Size {
 		return nil, &Error{Line: 1, Col: 1, Limit: true, Raise: "file-size", Msg: fmt.Sprintf("the file is larger than the limit of %d bytes", limits.Size)}
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
 	}
 	src, err := textfile.Decode(data)
 	if err != nil {
@@ -48,6 +46,7 @@ func ParseExpr(ctx context.Context, text string, limits Limits) (Expr, *File, er
 
 // A parser holds the state of one parse. Each of its methods starts at the first
 // token of what it parses and stops at the token after that, or panics with a [*fault].
+// Go makes the calls in a composite literal from left to right, which is the source's order.
 type parser struct {
 	scanner
 	within    placement
@@ -66,7 +65,7 @@ func (p *parser) module() {
 	for p.tok.kind != endToken {
 		p.file.Body = p.statement(p.file.Body)
 	}
-	p.file.Comments, p.file.multiline = p.comments, p.multiline
+	p.file.Comments = p.comments
 }
 
 // attempt runs parse, which stays within the logical line, and reports whether it
@@ -117,6 +116,12 @@ func (p *parser) skip() {
 // since returns the span from start to the end of the last token taken.
 func (p *parser) since(start int) Span { return Span{start, p.end} }
 
+// finish gives n, whose last token was just taken, its span from start.
+func finish[N interface{ place(Span) }](p *parser, start int, n N) N {
+	n.place(p.since(start))
+	return n
+}
+
 // items parses a list with commas, which may be empty or end in one, and the
 // bracket that closes it.
 func (p *parser) items(closer string, item func()) {
@@ -134,6 +139,13 @@ func (p *parser) moreItems(closer string, item func()) {
 	if !p.accept(closer) {
 		p.unexpected("',' or '" + closer + "'")
 	}
+}
+
+// listFrom returns the items of such a list, of which the first is parsed.
+func listFrom[T any](p *parser, first T, item func() T, closer string) []T {
+	list := []T{first}
+	p.moreItems(closer, func() { list = append(list, item()) })
+	return list
 }
 
 // separated parses one item or more, with commas only between them.
@@ -156,7 +168,7 @@ func (p *parser) identifier() string {
 	}
 	text := p.tok.text
 	p.next()
-	if isASCII(text) {
+	if p.file.trailing == nil { // all is ASCII
 		return text
 	}
 	return norm.NFKC.String(text)

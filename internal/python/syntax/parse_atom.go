@@ -17,37 +17,31 @@ func (p *parser) atom() Expr {
 	case numberToken:
 		return p.numeral()
 	}
-	var x Expr
-	switch p.tok.text {
-	case "(":
-		return p.parenthesized()
-	case "[":
-		return p.list()
-	case "{":
-		return p.dictOrSet()
-	case "None":
-		x = &None{p.tok.Span}
-	case "...":
-		x = &Ellipsis{p.tok.Span}
-	case "True", "False":
-		x = &Bool{Span: p.tok.Span, Value: p.is("True")}
-	default:
-		p.unexpected(anExpression)
+	switch t := p.tok; {
+	case p.accept("("):
+		return p.parenthesized(t.Start)
+	case p.accept("["):
+		return p.list(t.Start)
+	case p.accept("{"):
+		return p.dictOrSet(t.Start)
+	case p.accept("None"):
+		return &None{t.Span}
+	case p.accept("..."):
+		return &Ellipsis{t.Span}
+	case p.accept("True"), p.accept("False"):
+		return &Bool{Span: t.Span, Value: t.text == "True"}
 	}
-	p.next()
-	return x
+	p.unexpected(anExpression)
+	return nil
 }
 
 func (p *parser) numeral() Expr {
 	t := p.tok
-	var x Expr
-	if hasBase := strings.ContainsAny(t.text, "xX"); !hasBase && strings.ContainsAny(t.text, ".eEjJ") {
-		x = p.float(t)
-	} else {
-		x = p.integer(t)
-	}
 	p.next()
-	return x
+	if hexadecimal := strings.ContainsAny(t.text, "xX"); !hexadecimal && strings.ContainsAny(t.text, ".eEjJ") {
+		return p.float(t)
+	}
+	return p.integer(t)
 }
 
 // Go has Python's rules for bases and underscores, but for a leading zero.
@@ -80,9 +74,7 @@ func (p *parser) integer(t token) Expr {
 }
 
 // parenthesized parses a tuple, a generator, or an expression in parentheses.
-func (p *parser) parenthesized() Expr {
-	start := p.tok.Start
-	p.next()
+func (p *parser) parenthesized(start int) Expr {
 	if p.accept(")") {
 		return &Tuple{Span: p.since(start)}
 	}
@@ -99,13 +91,10 @@ func (p *parser) parenthesized() Expr {
 		p.refuseStarred(x)
 		return x
 	}
-	elts := p.elements(x, ")")
-	return &Tuple{Span: p.since(start), Elts: elts}
+	return finish(p, start, &Tuple{Elts: listFrom(p, x, p.element, ")")})
 }
 
-func (p *parser) list() Expr {
-	start := p.tok.Start
-	p.next()
+func (p *parser) list(start int) Expr {
 	if p.accept("]") {
 		return &List{Span: p.since(start)}
 	}
@@ -113,20 +102,10 @@ func (p *parser) list() Expr {
 	if p.startsClause() {
 		return p.comprehension(start, &Comprehension{Kind: ListComp, Elt: x}, "]")
 	}
-	elts := p.elements(x, "]")
-	return &List{Span: p.since(start), Elts: elts}
+	return finish(p, start, &List{Elts: listFrom(p, x, p.element, "]")})
 }
 
-// elements parses the rest of a display.
-func (p *parser) elements(first Expr, closer string) []Expr {
-	elts := []Expr{first}
-	p.moreItems(closer, func() { elts = append(elts, p.element()) })
-	return elts
-}
-
-func (p *parser) dictOrSet() Expr {
-	start := p.tok.Start
-	p.next()
+func (p *parser) dictOrSet(start int) Expr {
 	if p.accept("}") {
 		return &Dict{Span: p.since(start)}
 	}
@@ -139,8 +118,7 @@ func (p *parser) dictOrSet() Expr {
 		return p.comprehension(start, &Comprehension{Kind: SetComp, Elt: x}, "}")
 	}
 	if isBareNamed(x, first) || !p.accept(":") {
-		elts := p.elements(x, "}")
-		return &Set{Span: p.since(start), Elts: elts}
+		return finish(p, start, &Set{Elts: listFrom(p, x, p.element, "}")})
 	}
 	p.refuseStarred(x)
 	value := p.expr()
@@ -163,8 +141,7 @@ func (p *parser) dict(start int, key, value Expr) Expr {
 		p.expect(":")
 		d.Values = append(d.Values, p.expr())
 	})
-	d.Span = p.since(start)
-	return d
+	return finish(p, start, d)
 }
 
 func (p *parser) startsClause() bool { return p.is("for") || p.is("async") }
@@ -176,25 +153,17 @@ func (p *parser) comprehension(start int, c *Comprehension, closer string) Expr 
 		p.fail(p.tok.Start, "a generator among arguments, or a tuple after 'in', needs parentheses")
 	}
 	p.expect(closer)
-	c.Span = p.since(start)
-	return c
+	return finish(p, start, c)
 }
 
 func (p *parser) clauses(c *Comprehension) {
 	p.refuseStarred(c.Elt)
 	for p.startsClause() {
-		c.Clauses = append(c.Clauses, p.clause())
+		start := p.tok.Start
+		clause := &Clause{Async: p.accept("async"), Target: p.loopTarget(), Iter: p.disjunction()}
+		for p.accept("if") {
+			clause.Ifs = append(clause.Ifs, p.disjunction())
+		}
+		c.Clauses = append(c.Clauses, finish(p, start, clause))
 	}
-}
-
-func (p *parser) clause() *Clause {
-	start := p.tok.Start
-	c := &Clause{Async: p.accept("async")}
-	c.Target = p.loopTarget()
-	c.Iter = p.disjunction()
-	for p.accept("if") {
-		c.Ifs = append(c.Ifs, p.disjunction())
-	}
-	c.Span = p.since(start)
-	return c
 }

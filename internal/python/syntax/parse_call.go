@@ -20,8 +20,7 @@ func (p *parser) arguments(call bool) (args []Expr, keywords []*Keyword) {
 			return
 		}
 		if _, starred := arg.(*Starred); unpacked || keywords != nil && !starred {
-			p.closeBrackets()
-			p.fail(start, "a positional argument follows a keyword argument")
+			p.failWithinBrackets(start, "a positional argument follows a keyword argument")
 		}
 		args = append(args, arg)
 	}
@@ -51,8 +50,7 @@ func (p *parser) argument() (Expr, *Keyword) {
 		name = p.bareName(x, start).ID
 		p.next()
 	}
-	value := p.expr()
-	return nil, &Keyword{Span: p.since(start), Name: name, Value: value}
+	return nil, finish(p, start, &Keyword{Name: name, Value: p.expr()})
 }
 
 // firstRepeat returns the first item whose name, if it has one, an earlier item has.
@@ -146,8 +144,7 @@ func (p *parser) typeParams() []*Param {
 	if !p.accept("[") {
 		return nil
 	}
-	params := []*Param{p.typeParam()}
-	p.moreItems("]", func() { params = append(params, p.typeParam()) })
+	params := listFrom(p, p.typeParam(), p.typeParam, "]")
 	p.refuseRepeats(params)
 	return params
 }
@@ -164,8 +161,7 @@ func (p *parser) typeParam() *Param {
 		param.Annotation = p.after(":", p.expr)
 	}
 	param.Default = p.after("=", func() Expr { return p.typeOf(param.Kind) })
-	param.Span = p.since(start)
-	return param
+	return finish(p, start, param)
 }
 
 func (p *parser) refuseRepeats(params []*Param) {

@@ -6,47 +6,39 @@ type placement struct{ function, loop bool }
 // statement parses a statement with blocks, or a line of those without, and
 // appends to body.
 func (p *parser) statement(body []Stmt) []Stmt {
+	start := p.tok.Start
 	if s := p.compound(); s != nil {
-		return append(body, s)
+		return append(body, finish(p, start, s))
 	}
 	return p.simpleStatements(body)
 }
 
 // compound parses a statement with blocks, or returns nil if none starts here.
 func (p *parser) compound() Stmt {
-	start := p.tok.Start
-	switch p.tok.text {
-	case "if":
-		return p.ifStmt()
-	case "while":
-		return p.whileStmt(start)
-	case "for":
-		return p.forStmt(start, false)
-	case "try":
-		return p.tryStmt(start)
-	case "with":
-		return p.withStmt(start, false)
-	case "match":
-		return p.matchStmt(start)
-	case "@", "def", "class":
-		return p.definition(start)
-	case "async":
-		return p.asyncStmt(start)
+	decorators := p.decorators()
+	async := p.accept("async")
+	switch {
+	case p.accept("def"):
+		return p.funcDef(&FuncDef{Decorators: decorators, Async: async})
+	case !async && p.accept("class"):
+		return p.classDef(&ClassDef{Decorators: decorators})
+	case decorators != nil:
+		p.unexpected("'def' or 'class'")
+	case p.is("for"):
+		return &For{Async: async, Target: p.loopTarget(), Iter: p.expressions(), Body: p.loopBody(), Else: p.blockAfter("else")}
+	case p.accept("with"):
+		return &With{Async: async, Items: p.withItems(), Body: p.block()}
+	case async:
+		p.unexpected("'def', 'for' or 'with' after 'async', which is a keyword since Python 3.7")
+	case p.accept("if"):
+		return p.ifStmt(new(If))
+	case p.accept("while"):
+		return &While{Cond: p.named(), Body: p.loopBody(), Else: p.blockAfter("else")}
+	case p.accept("try"):
+		return p.tryStmt()
+	case p.is("match"):
+		return p.matchStmt()
 	}
-	return nil
-}
-
-func (p *parser) asyncStmt(start int) Stmt {
-	p.next()
-	switch p.tok.text {
-	case "for":
-		return p.forStmt(start, true)
-	case "with":
-		return p.withStmt(start, true)
-	case "def":
-		return p.funcDef(start, &FuncDef{Async: true})
-	}
-	p.fail(start, "expected def, for or with after 'async', which is a keyword since Python 3.7")
 	return nil
 }
 
@@ -93,46 +85,25 @@ func (p *parser) blockAfter(keyword string) []Stmt {
 	return p.block()
 }
 
-// ifStmt parses from an "if" or an "elif" to the end of the statement.
-func (p *parser) ifStmt() Stmt {
-	start, s := p.tok.Start, &If{Elif: p.is("elif")}
-	p.next()
+// ifStmt parses from after an "if" or an "elif" to the end of the statement.
+func (p *parser) ifStmt(s *If) Stmt {
 	s.Cond = p.named()
 	s.Body = p.block()
-	if p.is("elif") {
-		p.branches++
-		if p.branches >= maxChain {
-			p.failLimit(p.tok.Start, "", "the statement has more than %d branches", maxChain)
-		}
-		s.Else = []Stmt{p.ifStmt()}
-		p.branches--
-	} else {
+	start := p.tok.Start
+	if !p.accept("elif") {
 		s.Else = p.blockAfter("else")
+		return s
 	}
-	s.Span = p.since(start)
+	p.branches++
+	if p.branches >= maxChain {
+		p.failLimit(start, "", "the statement has more than %d branches", maxChain)
+	}
+	s.Else = []Stmt{finish(p, start, p.ifStmt(&If{Elif: true}))}
+	p.branches--
 	return s
 }
 
-func (p *parser) whileStmt(start int) Stmt {
-	p.next()
-	s := &While{Cond: p.named()}
-	s.Body = p.loopBody()
-	s.Else = p.blockAfter("else")
-	s.Span = p.since(start)
-	return s
-}
-
-func (p *parser) forStmt(start int, async bool) Stmt {
-	s := &For{Async: async, Target: p.loopTarget()}
-	s.Iter = p.expressions()
-	s.Body = p.loopBody()
-	s.Else = p.blockAfter("else")
-	s.Span = p.since(start)
-	return s
-}
-
-func (p *parser) tryStmt(start int) Stmt {
-	p.next()
+func (p *parser) tryStmt() Stmt {
 	s := &Try{Body: p.block()}
 	for p.is("except") {
 		h, star := p.handler()
@@ -147,9 +118,8 @@ func (p *parser) tryStmt(start int) Stmt {
 	}
 	s.Finally = p.blockAfter("finally")
 	if s.Handlers == nil && s.Finally == nil {
-		p.fail(start, "the try statement has no 'except' block")
+		p.unexpected("'except' or 'finally'")
 	}
-	s.Span = p.since(start)
 	return s
 }
 
@@ -173,28 +143,22 @@ func (p *parser) handler() (h *Handler, star bool) {
 		}
 	}
 	h.Body = p.block()
-	h.Span = p.since(start)
-	return h, star
+	return finish(p, start, h), star
 }
 
-func (p *parser) withStmt(start int, async bool) Stmt {
-	p.next()
-	s := &With{Async: async}
+func (p *parser) withItems() (items []*WithItem) {
 	// A parenthesis may enclose the items, or start the first one's expression.
 	enclosed := p.is("(") && p.attempt(func() {
 		p.next()
-		s.Items = []*WithItem{p.withItem()}
-		p.moreItems(")", func() { s.Items = append(s.Items, p.withItem()) })
+		items = listFrom(p, p.withItem(), p.withItem, ")")
 		if !p.is(":") {
 			p.unexpected("':'")
 		}
 	})
-	if !enclosed {
-		s.Items = separated(p, p.withItem)
+	if enclosed {
+		return items
 	}
-	s.Body = p.block()
-	s.Span = p.since(start)
-	return s
+	return separated(p, p.withItem)
 }
 
 func (p *parser) withItem() *WithItem {
@@ -204,43 +168,33 @@ func (p *parser) withItem() *WithItem {
 		item.Target = p.target()
 		p.checkTarget(item.Target, assigned)
 	}
-	item.Span = p.since(start)
-	return item
+	return finish(p, start, item)
 }
 
-// definition parses a function or a class, with its decorators.
-func (p *parser) definition(start int) Stmt {
-	var decorators []Expr
+func (p *parser) decorators() (decorators []Expr) {
 	for p.accept("@") {
 		decorators = append(decorators, p.named())
 		p.endLine()
 	}
-	if p.is("class") {
-		return p.classDef(start, &ClassDef{Decorators: decorators})
-	}
-	return p.funcDef(start, &FuncDef{Decorators: decorators, Async: p.accept("async")})
+	return decorators
 }
 
-func (p *parser) funcDef(start int, s *FuncDef) Stmt {
-	p.expect("def")
+func (p *parser) funcDef(s *FuncDef) Stmt {
 	s.Name = p.name()
 	s.TypeParams = p.typeParams()
 	p.expect("(")
 	s.Params = p.params(")")
 	s.Returns = p.after("->", p.expr)
 	s.Body = p.blockWithin(placement{function: true})
-	s.Span = p.since(start)
 	return s
 }
 
-func (p *parser) classDef(start int, s *ClassDef) Stmt {
-	p.next()
+func (p *parser) classDef(s *ClassDef) Stmt {
 	s.Name = p.name()
 	s.TypeParams = p.typeParams()
 	if p.is("(") {
 		s.Bases, s.Keywords = p.arguments(false)
 	}
 	s.Body = p.blockWithin(placement{})
-	s.Span = p.since(start)
 	return s
 }

@@ -12,19 +12,14 @@ package syntax
 const anExpression = "an expression"
 
 func (p *parser) value() Expr {
-	if !p.is("yield") {
+	start := p.tok.Start
+	if !p.accept("yield") {
 		return p.expressions()
 	}
-	start, y := p.tok.Start, new(Yield)
-	p.next()
-	y.From = p.accept("from")
-	if y.From {
-		y.Value = p.expr()
-	} else if p.startsExpr() {
-		y.Value = p.expressions()
+	if p.accept("from") {
+		return finish(p, start, &Yield{From: true, Value: p.expr()})
 	}
-	y.Span = p.since(start)
-	return y
+	return finish(p, start, &Yield{Value: p.optional(p.expressions)})
 }
 
 func (p *parser) expressions() Expr {
@@ -39,11 +34,16 @@ func (p *parser) bareTuple(item func() Expr) Expr {
 		p.refuseStarred(x)
 		return x
 	}
-	elts := []Expr{x}
+	return finish(p, start, &Tuple{Elts: p.bareList(x, item)})
+}
+
+// bareList is listFrom for a list without brackets.
+func (p *parser) bareList(first Expr, item func() Expr) []Expr {
+	list := []Expr{first}
 	for p.accept(",") && p.startsExpr() {
-		elts = append(elts, item())
+		list = append(list, item())
 	}
-	return &Tuple{Span: p.since(start), Elts: elts}
+	return list
 }
 
 func (p *parser) startsExpr() bool {
@@ -73,8 +73,7 @@ func (p *parser) starredOr(plain func() Expr) Expr {
 func (p *parser) starred(operand func() Expr) Expr {
 	start := p.tok.Start
 	p.next()
-	x := operand()
-	return &Starred{Span: p.since(start), X: x}
+	return finish(p, start, &Starred{X: operand()})
 }
 
 func (p *parser) named() Expr {
@@ -85,17 +84,14 @@ func (p *parser) named() Expr {
 	}
 	target := p.bareName(x, start)
 	p.next()
-	value := p.expr()
-	return &Named{Span: p.since(start), Target: target, Value: value}
+	return finish(p, start, &Named{Target: target, Value: p.expr()})
 }
 
 // bareName requires that x, which was parsed from start, is a name without parentheses.
 func (p *parser) bareName(x Expr, start int) *Name {
 	name, ok := x.(*Name)
 	if !ok || name.Start != start {
-		operator := p.tok.text
-		p.closeBrackets()
-		p.fail(start, "only a name can stand before '%s' here", operator)
+		p.failWithinBrackets(start, "only a name can stand before '%s' here", p.tok.text)
 	}
 	return name
 }
@@ -117,8 +113,7 @@ func (p *parser) expr() Expr {
 	}
 	cond := p.disjunction()
 	p.expect("else")
-	otherwise := p.nested(p.expr)
-	return &IfExpr{Span: p.since(start), Cond: cond, Then: x, Else: otherwise}
+	return finish(p, start, &IfExpr{Cond: cond, Then: x, Else: p.nested(p.expr)})
 }
 
 func (p *parser) lambda() Expr {
@@ -127,9 +122,7 @@ func (p *parser) lambda() Expr {
 		p.fail(start, "a lambda in an f-string needs parentheses")
 	}
 	p.next()
-	params := p.params(":")
-	body := p.expr()
-	return &Lambda{Span: p.since(start), Params: params, Body: body}
+	return finish(p, start, &Lambda{Params: p.params(":"), Body: p.expr()})
 }
 
 // A precedence says how tightly an operator binds.
@@ -206,8 +199,7 @@ func (p *parser) boolOp(start int, first Expr, level precedence) Expr {
 	for p.accept(b.Op) {
 		b.Values = append(b.Values, p.operation(level+1))
 	}
-	b.Span = p.since(start)
-	return b
+	return finish(p, start, b)
 }
 
 func (p *parser) comparison(start int, first Expr) Expr {
@@ -224,41 +216,34 @@ func (p *parser) comparison(start int, first Expr) Expr {
 		c.Ops = append(c.Ops, op)
 		c.Rights = append(c.Rights, p.bitwise())
 	}
-	c.Span = p.since(start)
-	return c
+	return finish(p, start, c)
 }
 
 func (p *parser) binary(start int, left Expr, level precedence) Expr {
-	b := &Binary{Op: p.tok.text, X: left}
+	op := p.tok.text
 	p.next()
 	if level == powerPrecedence { // it groups to the right, and its exponent may have a sign
-		b.Y = p.nested(func() Expr { return p.operation(signPrecedence) })
-	} else {
-		b.Y = p.operation(level + 1)
+		return finish(p, start, &Binary{Op: op, X: left, Y: p.nestedOperation(signPrecedence)})
 	}
-	b.Span = p.since(start)
-	return b
+	return finish(p, start, &Binary{Op: op, X: left, Y: p.operation(level + 1)})
 }
 
 // unary parses the first operand of an operation.
 func (p *parser) unary(loosest precedence) Expr {
 	start, op := p.tok.Start, p.tok.text
-	var level precedence
 	switch {
-	case op == "not" && loosest <= notPrecedence:
-		level = notPrecedence
-	case op == "-" || op == "+" || op == "~":
-		level = signPrecedence
-	case op == "await":
-		p.next()
-		x := p.primary()
-		return &Await{Span: p.since(start), X: x}
-	default:
-		return p.primary()
+	case loosest <= notPrecedence && p.accept("not"):
+		return finish(p, start, &Unary{Op: op, X: p.nestedOperation(notPrecedence)})
+	case p.accept("-"), p.accept("+"), p.accept("~"):
+		return finish(p, start, &Unary{Op: op, X: p.nestedOperation(signPrecedence)})
+	case p.accept("await"):
+		return finish(p, start, &Await{X: p.primary()})
 	}
-	p.next()
-	x := p.nested(func() Expr { return p.operation(level) })
-	return &Unary{Span: p.since(start), Op: op, X: x}
+	return p.primary()
+}
+
+func (p *parser) nestedOperation(loosest precedence) Expr {
+	return p.nested(func() Expr { return p.operation(loosest) })
 }
 
 // primary parses an atom with the attributes, calls and subscripts that follow it.
@@ -273,8 +258,7 @@ func (p *parser) primary() Expr {
 			args, keywords := p.arguments(true)
 			x = &Call{Span: p.since(start), Func: x, Args: args, Keywords: keywords}
 		case "[":
-			index := p.index()
-			x = &Subscript{Span: p.since(start), X: x, Index: index}
+			x = finish(p, start, &Subscript{X: x, Index: p.index()})
 		default:
 			return x
 		}
@@ -285,8 +269,7 @@ func (p *parser) primary() Expr {
 
 func (p *parser) attribute(start int, x Expr) Expr {
 	p.next()
-	name := p.identifier()
-	return &Attribute{Span: p.since(start), X: x, Name: name}
+	return finish(p, start, &Attribute{X: x, Name: p.identifier()})
 }
 
 // index parses the brackets of a subscript.
@@ -323,8 +306,7 @@ func (p *parser) slice() Expr {
 	if p.accept(":") {
 		s.Step = p.optional(p.expr)
 	}
-	s.Span = p.since(start)
-	return s
+	return finish(p, start, s)
 }
 
 // optional calls parse if an expression starts here, and otherwise returns nil.

@@ -1,7 +1,7 @@
 package syntax
 
 // matchStmt parses a match statement, or returns nil if "match" is a name here.
-func (p *parser) matchStmt(start int) Stmt {
+func (p *parser) matchStmt() Stmt {
 	s := new(Match)
 	isKeyword := p.attempt(func() {
 		p.next()
@@ -15,18 +15,13 @@ func (p *parser) matchStmt(start int) Stmt {
 		return nil
 	}
 	p.indented(func() { s.Cases = append(s.Cases, p.caseClause()) })
-	s.Span = p.since(start)
 	return s
 }
 
 func (p *parser) caseClause() *Case {
 	start := p.tok.Start
 	p.expect("case")
-	c := &Case{Pattern: p.bareTuple(p.elementPattern)}
-	c.Guard = p.after("if", p.named)
-	c.Body = p.block()
-	c.Span = p.since(start)
-	return c
+	return finish(p, start, &Case{Pattern: p.bareTuple(p.elementPattern), Guard: p.after("if", p.named), Body: p.block()})
 }
 
 // elementPattern parses an element of a sequence pattern.
@@ -41,16 +36,14 @@ func (p *parser) pattern() Expr {
 	start, outer := p.tok.Start, p.beginChain()
 	x := p.closedPattern()
 	for p.accept("|") {
-		y := p.closedPattern()
-		x = &Binary{Span: p.since(start), Op: "|", X: x, Y: y}
+		x = finish(p, start, &Binary{Op: "|", X: x, Y: p.closedPattern()})
 		p.extendChain()
 	}
 	p.endChain(outer)
 	if !p.accept("as") {
 		return x
 	}
-	target := p.capture()
-	return &Named{Span: p.since(start), Target: target, Value: x}
+	return finish(p, start, &Named{Target: p.capture(), Value: x})
 }
 
 func (p *parser) capture() *Name {
@@ -133,9 +126,7 @@ func (p *parser) parenthesizedPattern(start int) Expr {
 		p.refuseStarred(x)
 		return x
 	}
-	elts := []Expr{x}
-	p.moreItems(")", func() { elts = append(elts, p.elementPattern()) })
-	return &Tuple{Span: p.since(start), Elts: elts}
+	return finish(p, start, &Tuple{Elts: listFrom(p, x, p.elementPattern, ")")})
 }
 
 func (p *parser) mappingPattern(start int) Expr {
@@ -155,8 +146,7 @@ func (p *parser) mappingPattern(start int) Expr {
 		p.expect(":")
 		d.Values = append(d.Values, p.pattern())
 	})
-	d.Span = p.since(start)
-	return d
+	return finish(p, start, d)
 }
 
 func (p *parser) keyPattern() Expr {
@@ -179,14 +169,12 @@ func (p *parser) classPattern(start int, class Expr) Expr {
 		case p.is("="):
 			name := p.bareName(x, first).ID
 			p.next()
-			value := p.pattern()
-			call.Keywords = append(call.Keywords, &Keyword{Span: p.since(first), Name: name, Value: value})
+			call.Keywords = append(call.Keywords, finish(p, first, &Keyword{Name: name, Value: p.pattern()}))
 		case call.Keywords != nil:
 			p.fail(first, "a positional pattern follows a keyword pattern")
 		default:
 			call.Args = append(call.Args, x)
 		}
 	})
-	call.Span = p.since(start)
-	return call
+	return finish(p, start, call)
 }

@@ -4,9 +4,9 @@ import "strings"
 
 // simpleStatements parses a line of statements without blocks, and appends them to body.
 func (p *parser) simpleStatements(body []Stmt) []Stmt {
-	body = append(body, p.simpleStatement())
-	for p.accept(";") && p.tok.kind != newlineToken {
-		body = append(body, p.simpleStatement())
+	for more := true; more; more = p.accept(";") && p.tok.kind != newlineToken {
+		start := p.tok.Start
+		body = append(body, finish(p, start, p.simpleStatement()))
 	}
 	p.endLine()
 	return body
@@ -20,73 +20,39 @@ func (p *parser) endLine() {
 }
 
 func (p *parser) simpleStatement() Stmt {
-	start := p.tok.Start
-	switch p.tok.text {
-	case "pass":
-		p.next()
-		return &Pass{p.since(start)}
-	case "break":
-		p.jump(p.within.loop, "a loop")
-		return &Break{p.since(start)}
-	case "continue":
-		p.jump(p.within.loop, "a loop")
-		return &Continue{p.since(start)}
-	case "return":
-		p.jump(p.within.function, "a function")
-		value := p.optional(p.expressions)
-		return &Return{Span: p.since(start), Value: value}
-	case "raise":
-		return p.raise(start)
-	case "assert":
-		p.next()
-		cond := p.expr()
-		msg := p.after(",", p.expr)
-		return &Assert{Span: p.since(start), Cond: cond, Msg: msg}
-	case "del":
-		return p.del(start)
-	case "global", "nonlocal":
-		nonlocal := p.is("nonlocal")
-		p.next()
-		names := separated(p, p.name)
-		return &Global{Span: p.since(start), Nonlocal: nonlocal, Names: names}
-	case "import":
-		p.next()
-		names := separated(p, func() *Alias { return p.alias(p.dottedName) })
-		return &Import{Span: p.since(start), Names: names}
-	case "from":
-		return p.importFrom(start)
+	first := p.tok
+	switch {
+	case (p.is("break") || p.is("continue")) && !p.within.loop:
+		p.fail(first.Start, "'%s' outside a loop", first.text)
+	case p.is("return") && !p.within.function:
+		p.fail(first.Start, "'return' outside a function")
+	case p.accept("pass"):
+		return new(Pass)
+	case p.accept("break"):
+		return new(Break)
+	case p.accept("continue"):
+		return new(Continue)
+	case p.accept("return"):
+		return &Return{Value: p.optional(p.expressions)}
+	case p.accept("raise"):
+		if !p.startsExpr() {
+			return new(Raise)
+		}
+		return &Raise{Exc: p.expr(), Cause: p.after("from", p.expr)}
+	case p.accept("assert"):
+		return &Assert{Cond: p.expr(), Msg: p.after(",", p.expr)}
+	case p.accept("del"):
+		targets := p.bareList(p.target(), p.target)
+		p.checkTarget(&Tuple{Elts: targets}, deleted)
+		return &Delete{Targets: targets}
+	case p.accept("global"), p.accept("nonlocal"):
+		return &Global{Nonlocal: first.text == "nonlocal", Names: separated(p, p.name)}
+	case p.accept("import"):
+		return &Import{Names: separated(p, func() *Alias { return p.alias(p.dottedName) })}
+	case p.accept("from"):
+		return p.importFrom()
 	}
-	return p.assignmentOrExpr(start)
-}
-
-// jump takes the keyword of a statement that is allowed only within something.
-func (p *parser) jump(allowed bool, within string) {
-	if !allowed {
-		p.fail(p.tok.Start, "'%s' outside %s", p.tok.text, within)
-	}
-	p.next()
-}
-
-func (p *parser) raise(start int) Stmt {
-	p.next()
-	s := &Raise{Exc: p.optional(p.expr)}
-	if s.Exc != nil {
-		s.Cause = p.after("from", p.expr)
-	}
-	s.Span = p.since(start)
-	return s
-}
-
-func (p *parser) del(start int) Stmt {
-	p.next()
-	targets := []Expr{p.target()}
-	for p.accept(",") && p.startsExpr() {
-		targets = append(targets, p.target())
-	}
-	for _, x := range targets {
-		p.checkTarget(x, deleted)
-	}
-	return &Delete{Span: p.since(start), Targets: targets}
+	return p.assignmentOrExpr(first.Start)
 }
 
 func (p *parser) assignmentOrExpr(start int) Stmt {
@@ -99,41 +65,30 @@ func (p *parser) assignmentOrExpr(start int) Stmt {
 			targets = append(targets, x)
 			x = p.value()
 		}
-		return &Assign{Span: p.since(start), Targets: targets, Value: x}
+		return &Assign{Targets: targets, Value: x}
 	case ":":
 		p.next()
-		annotation := p.expr()
-		p.checkAnnotated(x, start)
-		value := p.after("=", p.value)
-		return &AnnAssign{Span: p.since(start), Target: x, Annotation: annotation, Value: value}
+		p.checkSingleTarget(x)
+		return &AnnAssign{Target: x, Annotation: p.expr(), Value: p.after("=", p.value)}
 	case "+=", "-=", "*=", "/=", "//=", "%=", "@=", "**=", "<<=", ">>=", "&=", "|=", "^=":
 		p.checkSingleTarget(x)
 		op := strings.TrimSuffix(p.tok.text, "=")
 		p.next()
-		value := p.value()
-		return &AugAssign{Span: p.since(start), Target: x, Op: op, Value: value}
+		return &AugAssign{Target: x, Op: op, Value: p.value()}
 	}
 	switch word := p.src[start:p.end]; {
 	case word == "type" && p.tok.kind == nameToken:
-		return p.typeAlias(start)
+		s := &TypeAlias{Name: p.name(), TypeParams: p.typeParams()}
+		p.expect("=")
+		s.Value = p.expr()
+		return s
 	case (word == "print" || word == "exec") && p.startsExpr():
 		p.fail(start, "%s without parentheses is Python 2; write %[1]s(...)", word)
 	}
-	return &ExprStmt{Span: p.since(start), X: x}
+	return &ExprStmt{X: x}
 }
 
-// typeAlias parses what follows the word "type".
-func (p *parser) typeAlias(start int) Stmt {
-	s := &TypeAlias{Name: p.name()}
-	s.TypeParams = p.typeParams()
-	p.expect("=")
-	s.Value = p.expr()
-	s.Span = p.since(start)
-	return s
-}
-
-func (p *parser) importFrom(start int) Stmt {
-	p.next()
+func (p *parser) importFrom() Stmt {
 	s := new(ImportFrom)
 	for p.is(".") || p.is("...") {
 		s.Level += len(p.tok.text)
@@ -148,12 +103,10 @@ func (p *parser) importFrom(start int) Stmt {
 	case p.accept("*"):
 		s.Names = []*Alias{{Span: first.Span, Name: "*"}}
 	case p.accept("("):
-		s.Names = []*Alias{name()}
-		p.moreItems(")", func() { s.Names = append(s.Names, name()) })
+		s.Names = listFrom(p, name(), name, ")")
 	default:
 		s.Names = separated(p, name)
 	}
-	s.Span = p.since(start)
 	return s
 }
 
@@ -163,8 +116,7 @@ func (p *parser) alias(name func() string) *Alias {
 	if p.accept("as") {
 		a.As = p.identifier()
 	}
-	a.Span = p.since(start)
-	return a
+	return finish(p, start, a)
 }
 
 func (p *parser) dottedName() string {

@@ -13,20 +13,9 @@ type quoting struct {
 }
 
 func quotingOf(t token) quoting {
-	q := quoting{start: t.Start, quote: t.text}
-	for ; !isQuote(q.quote[0]); q.quote = q.quote[1:] {
-		switch q.quote[0] {
-		case 'r', 'R':
-			q.raw = true
-		case 'b', 'B':
-			q.bytes = true
-		case 'f', 'F':
-			q.formatted = true
-		case 't', 'T':
-			q.formatted, q.template = true, true
-		}
-	}
-	return q
+	prefix := strings.TrimRight(t.text, `"'`)
+	has := func(letters string) bool { return strings.ContainsAny(prefix, letters) }
+	return quoting{start: t.Start, quote: t.text[len(prefix):], raw: has("rR"), bytes: has("bB"), formatted: has("fFtT"), template: has("tT")}
 }
 
 // A content collects what adjacent literals, or the format of a field, stand for.
@@ -104,7 +93,6 @@ func (p *parser) strings() Expr {
 
 // literal parses the literal whose opening quote is the token.
 func (p *parser) literal(q quoting, c *content) {
-	outer := len(p.multiline)
 	if !q.formatted { // the quotes of a plain string belong to the span of its text
 		c.add("", p.tok.Span)
 	}
@@ -113,9 +101,6 @@ func (p *parser) literal(q quoting, c *content) {
 	if !q.formatted {
 		c.span.End = p.at
 	}
-	if strings.Contains(p.src[q.start:p.at], "\n") {
-		p.multiline = append(p.multiline[:outer], Span{q.start, p.at})
-	}
 	p.end = p.at
 	p.scan()
 }
@@ -123,15 +108,13 @@ func (p *parser) literal(q quoting, c *content) {
 // content reads up to the closing quote. Within the format of a field, where
 // level counts the fields around it, it reads up to the closing brace.
 func (p *parser) content(q quoting, c *content, level int) {
-	p.text(q, c, level)
-	for p.src[p.at] == '{' {
+	for p.text(q, c, level) == '{' {
 		p.field(q, c, level+1)
-		p.text(q, c, level)
 	}
 }
 
-// text reads up to the next field, or to the end of the content.
-func (p *parser) text(q quoting, c *content, level int) {
+// text reads up to the next field, or to the end of the content, and returns the byte there.
+func (p *parser) text(q quoting, c *content, level int) byte {
 	before := *c
 	for {
 		start := p.at
@@ -146,7 +129,7 @@ func (p *parser) text(q quoting, c *content, level int) {
 			if c.size() == before.size() { // escaped line breaks alone are no text
 				c.span = before.span
 			}
-			return
+			return next
 		case next == 0 || next == '\n':
 			p.fail(q.start, "the string is never closed")
 		case next == '\\':
@@ -240,8 +223,7 @@ func (p *parser) fieldValue() Expr {
 	}
 	generator := &Comprehension{Kind: Generator, Elt: x}
 	p.clauses(generator)
-	generator.Span = p.since(start)
-	return generator
+	return finish(p, start, generator)
 }
 
 // echo adds the source of "{x=}" as text, without the comments in it.

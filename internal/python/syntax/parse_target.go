@@ -1,8 +1,6 @@
 package syntax
 
-// A target is parsed as an expression, and then checked.
-
-// target parses one target, and stops before an "in".
+// target parses one target as an expression, which stops before an "in" and is then checked.
 func (p *parser) target() Expr { return p.starredOr(p.primary) }
 
 // loopTarget parses "for targets in".
@@ -49,33 +47,4 @@ func (p *parser) checkSingleTarget(x Expr) {
 		p.fail(x.Extent().Start, "only one target can stand here")
 	}
 	p.checkTarget(x, assigned)
-}
-
-// checkAnnotated checks the target of "x: type", which was parsed from start.
-// In "(a).b: type", CPython takes "(a)" for the whole target, and fails.
-func (p *parser) checkAnnotated(x Expr, start int) {
-	p.checkSingleTarget(x)
-	first := x
-	for first.Extent().Start == start && operandOf(first) != nil {
-		first = operandOf(first)
-	}
-	switch first.(type) {
-	case *Name, *Attribute, *Subscript:
-		if first != x && first.Extent().Start > start {
-			p.fail(start, "a target with an annotation cannot start with these parentheses")
-		}
-	}
-}
-
-// operandOf returns the a of "a.b", "a[b]" or "a(b)", and otherwise nil.
-func operandOf(x Expr) Expr {
-	switch x := x.(type) {
-	case *Attribute:
-		return x.X
-	case *Subscript:
-		return x.X
-	case *Call:
-		return x.Func
-	}
-	return nil
 }

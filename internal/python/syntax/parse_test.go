@@ -144,11 +144,10 @@ func TestCancel(t *testing.T) {
 	assert.ErrorIs(t, err, context.Canceled)
 }
 
-func TestCommentsAndDedent(t *testing.T) {
+func TestCommentsAbove(t *testing.T) {
 	f := parse(t, "if a:\n    # far\n\n    # one\n    # two\n    def f():\n        return '''x\n    y'''\n")
 	def := f.Body[0].(*syntax.If).Body[0]
 	assert.Equal(t, []string{"# one", "# two"}, f.CommentsAbove(def))
-	assert.Equal(t, "def f():\n    return '''x\n    y'''", f.Dedent(def))
 }
 
 func TestUses(t *testing.T) {
@@ -190,7 +189,7 @@ func FuzzParse(f *testing.F) {
 			syntax.Uses(s)
 			file.CommentsAbove(s)
 			// A statement that is cut out of its file is the same statement.
-			require.Equal(t, syntaxtest.Print([]syntax.Stmt{s}, false), syntaxtest.Print(parse(t, file.Dedent(s)).Body, false))
+			require.Equal(t, syntaxtest.Print([]syntax.Stmt{s}, false), syntaxtest.Print(parse(t, file.Text(s)).Body, false))
 		}
 	})
 }

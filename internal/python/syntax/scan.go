@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -43,7 +44,7 @@ type scanner struct {
 	indents []indent // the open blocks, the module first
 	dedents int      // blocks that have ended, and whose tokens are still to come
 
-	comments, multiline []Span // see File
+	comments []Span
 }
 
 // A bracket is one that is open.
@@ -222,22 +223,12 @@ func (s *scanner) pop() {
 		s.fail(s.at, "'%c' closes nothing", closer)
 	}
 	at := s.open[len(s.open)-1].offset
-	if opener := s.src[at]; closer != closerOf(opener) {
+	if opener := s.src[at]; strings.IndexByte("([{", opener) != strings.IndexByte(")]}", closer) {
 		line, _ := s.file.Position(at)
 		s.fail(s.at, "'%c' does not match the '%c' on line %d", closer, opener, line)
 	}
 	s.open = s.open[:len(s.open)-1]
 	s.at++
-}
-
-func closerOf(opener byte) byte {
-	switch opener {
-	case '(':
-		return ')'
-	case '[':
-		return ']'
-	}
-	return '}'
 }
 
 // word scans a keyword, a name, or the start of a string with a prefix.
@@ -252,22 +243,16 @@ func (s *scanner) word() tokenKind {
 	if IsKeyword(word) {
 		return symbolToken
 	}
-	if !isASCII(word) {
-		for i, r := range word {
-			if !isNameRune(r, i == 0) {
-				s.fail(start+i, "invalid character %q (%U)", r, r)
-			}
+	for i, r := range word {
+		if r >= utf8.RuneSelf && !isNameRune(r, i == 0) {
+			s.fail(start+i, "invalid character %q (%U)", r, r)
 		}
 	}
 	return nameToken
 }
 
 func isStringPrefix(word string) bool {
-	switch strings.ToLower(word) {
-	case "r", "u", "b", "f", "t", "rb", "br", "rf", "fr", "rt", "tr":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"r", "u", "b", "f", "t", "rb", "br", "rf", "fr", "rt", "tr"}, strings.ToLower(word))
 }
 
 // quote scans the one or three quotation marks that open a string.
@@ -317,20 +302,20 @@ func (s *scanner) number() {
 	switch base := s.src[s.at:min(s.at+2, len(s.src))]; base {
 	case "0x", "0X":
 		s.at += len(base)
-		s.skipAll(decimal + "abcdefABCDEF")
+		s.skipAny(decimal+"abcdefABCDEF", len(s.src))
 	case "0o", "0O", "0b", "0B":
 		s.at += len(base)
-		s.skipAll(decimal)
+		s.skipAny(decimal, len(s.src))
 	default:
-		s.skipAll(decimal)
-		if s.skipOne(".") {
-			s.skipAll(decimal)
+		s.skipAny(decimal, len(s.src))
+		if s.skipAny(".", 1) {
+			s.skipAny(decimal, len(s.src))
 		}
-		if !strings.HasPrefix(s.src[s.at:], "else") && s.skipOne("eE") {
-			s.skipOne("+-")
-			s.skipAll(decimal)
+		if !strings.HasPrefix(s.src[s.at:], "else") && s.skipAny("eE", 1) {
+			s.skipAny("+-", 1)
+			s.skipAny(decimal, len(s.src))
 		}
-		s.skipOne("jJ")
+		s.skipAny("jJ", 1)
 	}
 	switch s.src[s.at:s.wordEnd(s.at)] {
 	case "", "and", "else", "for", "if", "in", "is", "not", "or":
@@ -339,17 +324,13 @@ func (s *scanner) number() {
 	}
 }
 
-func (s *scanner) skipOne(set string) bool {
-	found := strings.IndexByte(set, s.byteAt(s.at)) >= 0
-	if found {
+// skipAny skips at most so many bytes of a set, and reports whether there was one.
+func (s *scanner) skipAny(set string, most int) bool {
+	start := s.at
+	for s.at-start < most && strings.IndexByte(set, s.byteAt(s.at)) >= 0 {
 		s.at++
 	}
-	return found
-}
-
-func (s *scanner) skipAll(set string) {
-	for s.skipOne(set) {
-	}
+	return s.at > start
 }
 
 func (s *scanner) wordEnd(at int) int {

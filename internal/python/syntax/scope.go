@@ -33,7 +33,7 @@ func Uses(n Node) Usage {
 func Locals(params []*Param, body []Stmt) []string {
 	s := &scope{outer: new([]string)}
 	s.bindParams(params)
-	inspectAll(body, s.visit)
+	inspectAll(s.visit, body)
 	return slices.DeleteFunc(s.binds, func(name string) bool { return s.declared[name] })
 }
 
@@ -103,7 +103,7 @@ func (s *scope) generic(params []*Param) (*scope, func()) {
 	}
 	g := s.inner()
 	g.bindParams(params)
-	inspectAll(params, g.visit)
+	inspectAll(g.visit, params)
 	return g, g.close
 }
 
@@ -115,12 +115,12 @@ func (s *scope) visit(n Node) bool {
 		Inspect(n.Value, s.visit)
 		s.assign(n.Targets...)
 	case *AugAssign:
-		inspectExprs(s.visit, n.Target, n.Value)
+		inspector(s.visit).exprs(n.Target, n.Value)
 		if name, ok := n.Target.(*Name); ok {
 			s.bind(name.ID)
 		}
 	case *AnnAssign:
-		inspectExprs(s.visit, n.Annotation, n.Value)
+		inspector(s.visit).exprs(n.Annotation, n.Value)
 		s.assign(n.Target)
 	case *Delete:
 		for _, target := range n.Targets {
@@ -132,8 +132,8 @@ func (s *scope) visit(n Node) bool {
 	case *For:
 		Inspect(n.Iter, s.visit)
 		s.assign(n.Target)
-		inspectAll(n.Body, s.visit)
-		inspectAll(n.Else, s.visit)
+		inspectAll(s.visit, n.Body)
+		inspectAll(s.visit, n.Else)
 	case *WithItem:
 		Inspect(n.Context, s.visit)
 		s.assign(n.Target)
@@ -142,11 +142,11 @@ func (s *scope) visit(n Node) bool {
 		if n.Name != nil {
 			s.bind(n.Name.ID)
 		}
-		inspectAll(n.Body, s.visit)
+		inspectAll(s.visit, n.Body)
 	case *Case:
 		Inspect(n.Pattern, s.visitPattern)
 		Inspect(n.Guard, s.visit)
-		inspectAll(n.Body, s.visit)
+		inspectAll(s.visit, n.Body)
 	case *Alias:
 		if name := n.Binds(); name != "*" {
 			s.bind(name)
@@ -171,11 +171,11 @@ func (s *scope) visit(n Node) bool {
 		done()
 		s.bind(n.Name.ID)
 	case *FuncDef:
-		inspectAll(n.Decorators, s.visit)
+		inspectAll(s.visit, n.Decorators)
 		g, done := s.generic(n.TypeParams)
 		Inspect(n.Returns, g.visit)
 		f := g.function(n.Params)
-		inspectAll(n.Body, f.visit)
+		inspectAll(f.visit, n.Body)
 		f.close()
 		done()
 		s.bind(n.Name.ID)
@@ -184,10 +184,10 @@ func (s *scope) visit(n Node) bool {
 		Inspect(n.Body, f.visit)
 		f.close()
 	case *ClassDef:
-		inspectAll(n.Decorators, s.visit)
+		inspectAll(s.visit, n.Decorators)
 		g, done := s.generic(n.TypeParams)
-		inspectAll(n.Bases, g.visit)
-		inspectAll(n.Keywords, g.visit)
+		inspectAll(g.visit, n.Bases)
+		inspectAll(g.visit, n.Keywords)
 		g.inner().closeClass(n.Body)
 		done()
 		s.bind(n.Name.ID)
@@ -201,9 +201,9 @@ func (s *scope) visit(n Node) bool {
 				Inspect(clause.Iter, c.visit)
 			}
 			c.assign(clause.Target)
-			inspectAll(clause.Ifs, c.visit)
+			inspectAll(c.visit, clause.Ifs)
 		}
-		inspectExprs(c.visit, n.Key, n.Elt)
+		inspector(c.visit).exprs(n.Key, n.Elt)
 		c.close()
 	default:
 		return true
@@ -214,7 +214,7 @@ func (s *scope) visit(n Node) bool {
 // function visits the defaults and annotations of params, which belong to s,
 // and returns the scope of the function's body.
 func (s *scope) function(params []*Param) *scope {
-	inspectAll(params, s.visit)
+	inspectAll(s.visit, params)
 	f := s.inner()
 	f.bindParams(params)
 	return f
@@ -248,8 +248,8 @@ func (s *scope) visitPattern(n Node) bool {
 		Inspect(n, s.visit)
 	case *Call:
 		Inspect(n.Func, s.visit)
-		inspectAll(n.Args, s.visitPattern)
-		inspectAll(n.Keywords, s.visitPattern)
+		inspectAll(s.visitPattern, n.Args)
+		inspectAll(s.visitPattern, n.Keywords)
 	default:
 		return true
 	}

@@ -38,149 +38,118 @@ func Inspect(n Node, visit func(Node) bool) {
 		return
 	}
 	switch n := n.(type) {
-	case *ExprStmt:
-		Inspect(n.X, visit)
-	case *Assign:
-		inspectAll(n.Targets, visit)
-		Inspect(n.Value, visit)
-	case *AugAssign:
-		inspectExprs(visit, n.Target, n.Value)
-	case *AnnAssign:
-		inspectExprs(visit, n.Target, n.Annotation, n.Value)
-	case *TypeAlias:
-		Inspect(n.Name, visit)
-		inspectAll(n.TypeParams, visit)
-		Inspect(n.Value, visit)
-	case *Import:
-		inspectAll(n.Names, visit)
-	case *ImportFrom:
-		inspectAll(n.Names, visit)
-	case *FuncDef:
-		inspectAll(n.Decorators, visit)
-		Inspect(n.Name, visit)
-		inspectAll(n.TypeParams, visit)
-		inspectAll(n.Params, visit)
-		Inspect(n.Returns, visit)
-		inspectAll(n.Body, visit)
-	case *ClassDef:
-		inspectAll(n.Decorators, visit)
-		Inspect(n.Name, visit)
-		inspectAll(n.TypeParams, visit)
-		inspectAll(n.Bases, visit)
-		inspectAll(n.Keywords, visit)
-		inspectAll(n.Body, visit)
-	case *If:
-		Inspect(n.Cond, visit)
-		inspectAll(n.Body, visit)
-		inspectAll(n.Else, visit)
-	case *For:
-		inspectExprs(visit, n.Target, n.Iter)
-		inspectAll(n.Body, visit)
-		inspectAll(n.Else, visit)
-	case *While:
-		Inspect(n.Cond, visit)
-		inspectAll(n.Body, visit)
-		inspectAll(n.Else, visit)
-	case *With:
-		inspectAll(n.Items, visit)
-		inspectAll(n.Body, visit)
-	case *Try:
-		inspectAll(n.Body, visit)
-		inspectAll(n.Handlers, visit)
-		inspectAll(n.Else, visit)
-		inspectAll(n.Finally, visit)
-	case *Match:
-		Inspect(n.Subject, visit)
-		inspectAll(n.Cases, visit)
-	case *Return:
-		Inspect(n.Value, visit)
-	case *Raise:
-		inspectExprs(visit, n.Exc, n.Cause)
-	case *Assert:
-		inspectExprs(visit, n.Cond, n.Msg)
-	case *Delete:
-		inspectAll(n.Targets, visit)
-	case *Global:
-		inspectAll(n.Names, visit)
-	case *Param:
-		inspectExprs(visit, n.Annotation, n.Default)
-	case *WithItem:
-		inspectExprs(visit, n.Context, n.Target)
-	case *Handler:
-		Inspect(n.Type, visit)
-		if n.Name != nil {
-			Inspect(n.Name, visit)
-		}
-		inspectAll(n.Body, visit)
-	case *Case:
-		inspectExprs(visit, n.Pattern, n.Guard)
-		inspectAll(n.Body, visit)
-	case *FString:
-		inspectAll(n.Parts, visit)
-	case *Template:
-		Inspect(n.Text, visit)
-	case *Field:
-		Inspect(n.X, visit)
-		if n.Spec != nil {
-			Inspect(n.Spec, visit)
-		}
-	case *List:
-		inspectAll(n.Elts, visit)
-	case *Tuple:
-		inspectAll(n.Elts, visit)
-	case *Set:
-		inspectAll(n.Elts, visit)
-	case *Dict:
-		for i, key := range n.Keys {
-			inspectExprs(visit, key, n.Values[i])
-		}
-	case *Comprehension:
-		inspectExprs(visit, n.Key, n.Elt)
-		inspectAll(n.Clauses, visit)
-	case *Clause:
-		inspectExprs(visit, n.Target, n.Iter)
-		inspectAll(n.Ifs, visit)
-	case *Starred:
-		Inspect(n.X, visit)
-	case *Attribute:
-		Inspect(n.X, visit)
-	case *Subscript:
-		inspectExprs(visit, n.X, n.Index)
-	case *Slice:
-		inspectExprs(visit, n.Lower, n.Upper, n.Step)
-	case *Call:
-		Inspect(n.Func, visit)
-		inspectAll(n.Args, visit)
-		inspectAll(n.Keywords, visit)
-	case *Keyword:
-		Inspect(n.Value, visit)
-	case *Unary:
-		Inspect(n.X, visit)
-	case *Binary:
-		inspectExprs(visit, n.X, n.Y)
-	case *BoolOp:
-		inspectAll(n.Values, visit)
-	case *Compare:
-		Inspect(n.X, visit)
-		inspectAll(n.Rights, visit)
-	case *IfExpr:
-		inspectExprs(visit, n.Then, n.Cond, n.Else)
-	case *Lambda:
-		inspectAll(n.Params, visit)
-		Inspect(n.Body, visit)
-	case *Named:
-		inspectExprs(visit, n.Target, n.Value)
-	case *Await:
-		Inspect(n.X, visit)
-	case *Yield:
-		Inspect(n.Value, visit)
+	case Expr:
+		n.expr(visit)
+	case Stmt:
+		n.stmt(visit)
+	case interface{ part(inspector) }:
+		n.part(visit)
 	}
 }
 
-func inspectAll[N Node](nodes []N, visit func(Node) bool) {
+// An inspector is the function that [Inspect] calls. The method that makes a node
+// a statement, an expression or a part of one hands it that node's children.
+type inspector func(Node) bool
+
+func inspectAll[N Node](v inspector, nodes []N) inspector {
 	for _, n := range nodes {
-		Inspect(n, visit)
+		Inspect(n, v)
+	}
+	return v
+}
+
+func (v inspector) exprs(exprs ...Expr) inspector      { return inspectAll(v, exprs) }
+func (v inspector) block(body []Stmt) inspector        { return inspectAll(v, body) }
+func (v inspector) params(params []*Param) inspector   { return inspectAll(v, params) }
+func (v inspector) keywords(list []*Keyword) inspector { return inspectAll(v, list) }
+
+func (*Pass) stmt(inspector)           {}
+func (*Break) stmt(inspector)          {}
+func (*Continue) stmt(inspector)       {}
+func (n *ExprStmt) stmt(v inspector)   { v.exprs(n.X) }
+func (n *Assign) stmt(v inspector)     { v.exprs(n.Targets...).exprs(n.Value) }
+func (n *AugAssign) stmt(v inspector)  { v.exprs(n.Target, n.Value) }
+func (n *AnnAssign) stmt(v inspector)  { v.exprs(n.Target, n.Annotation, n.Value) }
+func (n *TypeAlias) stmt(v inspector)  { v.exprs(n.Name).params(n.TypeParams).exprs(n.Value) }
+func (n *Import) stmt(v inspector)     { inspectAll(v, n.Names) }
+func (n *ImportFrom) stmt(v inspector) { inspectAll(v, n.Names) }
+func (n *Global) stmt(v inspector)     { inspectAll(v, n.Names) }
+func (n *Return) stmt(v inspector)     { v.exprs(n.Value) }
+func (n *Raise) stmt(v inspector)      { v.exprs(n.Exc, n.Cause) }
+func (n *Assert) stmt(v inspector)     { v.exprs(n.Cond, n.Msg) }
+func (n *Delete) stmt(v inspector)     { v.exprs(n.Targets...) }
+func (n *If) stmt(v inspector)         { v.exprs(n.Cond).block(n.Body).block(n.Else) }
+func (n *For) stmt(v inspector)        { v.exprs(n.Target, n.Iter).block(n.Body).block(n.Else) }
+func (n *While) stmt(v inspector)      { v.exprs(n.Cond).block(n.Body).block(n.Else) }
+func (n *With) stmt(v inspector)       { inspectAll(v, n.Items).block(n.Body) }
+func (n *Match) stmt(v inspector)      { inspectAll(v.exprs(n.Subject), n.Cases) }
+
+func (n *Try) stmt(v inspector) {
+	v.block(n.Body)
+	inspectAll(v, n.Handlers).block(n.Else).block(n.Finally)
+}
+
+func (n *FuncDef) stmt(v inspector) {
+	v.exprs(n.Decorators...).exprs(n.Name).params(n.TypeParams)
+	v.params(n.Params).exprs(n.Returns).block(n.Body)
+}
+
+func (n *ClassDef) stmt(v inspector) {
+	v.exprs(n.Decorators...).exprs(n.Name).params(n.TypeParams)
+	v.exprs(n.Bases...).keywords(n.Keywords).block(n.Body)
+}
+
+func (n *Param) part(v inspector)    { v.exprs(n.Annotation, n.Default) }
+func (n *WithItem) part(v inspector) { v.exprs(n.Context, n.Target) }
+func (n *Case) part(v inspector)     { v.exprs(n.Pattern, n.Guard).block(n.Body) }
+func (n *Keyword) part(v inspector)  { v.exprs(n.Value) }
+func (n *Clause) part(v inspector)   { v.exprs(n.Target, n.Iter).exprs(n.Ifs...) }
+
+func (n *Handler) part(v inspector) {
+	v.exprs(n.Type)
+	if n.Name != nil {
+		v.exprs(n.Name)
+	}
+	v.block(n.Body)
+}
+
+func (*Name) expr(inspector)              {}
+func (*None) expr(inspector)              {}
+func (*Ellipsis) expr(inspector)          {}
+func (*Bool) expr(inspector)              {}
+func (*Int) expr(inspector)               {}
+func (*Float) expr(inspector)             {}
+func (*String) expr(inspector)            {}
+func (n *FString) expr(v inspector)       { v.exprs(n.Parts...) }
+func (n *Template) expr(v inspector)      { v.exprs(n.Text) }
+func (n *List) expr(v inspector)          { v.exprs(n.Elts...) }
+func (n *Tuple) expr(v inspector)         { v.exprs(n.Elts...) }
+func (n *Set) expr(v inspector)           { v.exprs(n.Elts...) }
+func (n *Comprehension) expr(v inspector) { inspectAll(v.exprs(n.Key, n.Elt), n.Clauses) }
+func (n *Starred) expr(v inspector)       { v.exprs(n.X) }
+func (n *Attribute) expr(v inspector)     { v.exprs(n.X) }
+func (n *Subscript) expr(v inspector)     { v.exprs(n.X, n.Index) }
+func (n *Slice) expr(v inspector)         { v.exprs(n.Lower, n.Upper, n.Step) }
+func (n *Call) expr(v inspector)          { v.exprs(n.Func).exprs(n.Args...).keywords(n.Keywords) }
+func (n *Unary) expr(v inspector)         { v.exprs(n.X) }
+func (n *Binary) expr(v inspector)        { v.exprs(n.X, n.Y) }
+func (n *BoolOp) expr(v inspector)        { v.exprs(n.Values...) }
+func (n *Compare) expr(v inspector)       { v.exprs(n.X).exprs(n.Rights...) }
+func (n *IfExpr) expr(v inspector)        { v.exprs(n.Then, n.Cond, n.Else) }
+func (n *Lambda) expr(v inspector)        { v.params(n.Params).exprs(n.Body) }
+func (n *Named) expr(v inspector)         { v.exprs(n.Target, n.Value) }
+func (n *Await) expr(v inspector)         { v.exprs(n.X) }
+func (n *Yield) expr(v inspector)         { v.exprs(n.Value) }
+
+func (n *Field) expr(v inspector) {
+	v.exprs(n.X)
+	if n.Spec != nil {
+		v.exprs(n.Spec)
 	}
 }
 
-func inspectExprs(visit func(Node) bool, exprs ...Expr) { inspectAll(exprs, visit) }
+func (n *Dict) expr(v inspector) {
+	for i, key := range n.Keys {
+		v.exprs(key, n.Values[i])
+	}
+}
