@@ -46,8 +46,8 @@ func (o *Origin) leakedVars(text string) (found dag.Diagnostics) {
 	return found
 }
 
-// leakedData returns an error for each data file from which text has a secret. Those
-// of JSON and YAML are read from there again, so these come from plain text.
+// leakedData returns an error for each data file from which text has a secret. What the
+// source parses as JSON or YAML is read again, so this is plain text or a template.
 func (o *Origin) leakedData(text string) (found dag.Diagnostics) {
 	var shown []secret.Span
 	for _, name := range o.Supporting {
@@ -66,7 +66,7 @@ func (o *Origin) leakedData(text string) (found dag.Diagnostics) {
 			isCopied := strings.Contains(data, announced) || strings.TrimSpace(data) == value
 			if s.Level == secret.Certain && isCopied && !strings.Contains(source, announced) {
 				found = append(found, dag.Errorf(dag.Pos{File: o.Source.Path}, "secret", "%s holds a secret, %s, which would be written into the file", name, s.Name).
-					WithRemedy("Keep it in an Airflow connection or Variable, or in a JSON or YAML file, which the output reads again."))
+					WithRemedy("Keep it in an Airflow connection or Variable, and write {{ conn.ID.password }} or {{ var.value.NAME }} in its place."))
 				break
 			}
 		}
