@@ -9,6 +9,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/templates"
 	"github.com/dagmorph/dagmorph/transform"
@@ -141,6 +142,9 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 		f.Requires.addGraph(g)
 	}
 	f.report(found...)
+	if slices.ContainsFunc(found, func(d dag.Diagnostic) bool { return d.Code == migrate.SubDAGCode }) {
+		f.Verdict = f.Verdict.And(flow.Waived)
+	}
 	f.report(c.adviseOnAWSImports(f, code, file.DAGs)...)
 	f.report(c.findS3(ctx, f, file.DAGs, whole)...)
 	return nil

@@ -29,3 +29,19 @@ func IsLiteral(v dag.Value) bool {
 	call, ok := v.(dag.Call)
 	return ok && len(call.Args) == 1 && catalog.Canonical(call.Func.String()) == Literal
 }
+
+// SubDAGOf returns the id of the DAG that a task runs as its [SubDAG], if it does.
+func SubDAGOf(n dag.Node) (id string, ok bool) {
+	e, ok := n.Attrs.Get("subdag").(dag.Expr)
+	if !ok || e.Lang != SubDAG {
+		return "", false
+	}
+	name, ok := e.Holes[0].(dag.String)
+	return string(name), ok
+}
+
+// IsNotifier reports whether a qualified name is that of a provider's notifier, which
+// keeps its arguments, and renders them when it is called back.
+func IsNotifier(name string) bool {
+	return strings.HasPrefix(name, "airflow.providers.") && strings.Contains(name, ".notifications.")
+}

@@ -122,7 +122,7 @@ func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Va
 		return r.versionValue("airflow.__version__")
 	case name == model.Literal && len(a.Pos) == 1:
 		return t.Hold(callee, a)
-	case strings.HasPrefix(name, "airflow.providers.") && strings.Contains(name, ".notifications.") && r.holdsOutputs(a):
+	case model.IsNotifier(name) && r.holdsOutputs(a):
 		return t.Hold(callee, a)
 	case isChosen(callee) && a.Get(-1, "task_id") != nil:
 		t.Act()
@@ -191,7 +191,9 @@ func (*reader) Suspect(n syntax.Node) bool {
 		for _, k := range n.Keywords {
 			a.Named = append(a.Named, eval.Named{Name: k.Name, Value: eval.None})
 		}
-		return isOperator(dottedName(n.Func), a)
+		name := dottedName(n.Func)
+		spreads := a.Get(-1, "") != nil // which may hold a task_id
+		return isOperator(name, a) || spreads && (strings.HasSuffix(name, "Operator") || strings.HasSuffix(name, "Sensor"))
 	}
 	return false
 }

@@ -63,12 +63,13 @@ type reader struct {
 	path string
 	main *eval.Module // nil until it has been evaluated
 
-	secret  map[string]bool  // the Variables taken that hold secrets
-	stored  map[string]bool  // the Variables that the file sets
-	met     map[dag.Pos]bool // the lines of Assume that hold a condition
-	settled map[string]bool  // those that were needed, in words
-	plugins []pluginFile     // nil until one is looked for
-	era     evidence
+	secret      map[string]bool  // the Variables taken that hold secrets
+	stored      map[string]bool  // the Variables that the file sets
+	met         map[dag.Pos]bool // the lines of Assume that hold a condition
+	settled     map[string]bool  // those that were needed, in words
+	plugins     []pluginFile     // nil until one is looked for
+	toldVersion bool             // the file has been told the version of Airflow
+	era         evidence
 
 	classes   map[string]*class      // the library's, by canonical name
 	heirs     map[*eval.Class]*class // the user's

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -16,7 +17,7 @@ import (
 )
 
 // TestCases reads each NAME.py of an archive that has a NAME.want. The archive is
-// the DAG folder, and a line "# --var A=B" in a file gives that option.
+// the DAG folder, and a line such as "# --var A=B" in a file gives that option.
 func TestCases(t *testing.T) {
 	golden.Run(t, "testdata", func(t *testing.T, c golden.Case) {
 		folder := c.Folder()
@@ -31,11 +32,26 @@ func TestCases(t *testing.T) {
 }
 
 func optionsOf(source []byte) Options {
-	opts := Options{Vars: map[string]string{}}
+	opts := Options{Vars: map[string]string{}, Variables: map[string]string{}, Environment: map[string]string{}, Assume: map[dag.Pos]bool{}}
 	for line := range strings.Lines(string(source)) {
-		if assignment, ok := strings.CutPrefix(strings.TrimSpace(line), "# --var "); ok {
-			name, value, _ := strings.Cut(assignment, "=")
+		flag, argument, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "# "), " ")
+		name, value, _ := strings.Cut(argument, "=")
+		switch flag {
+		case "--var":
 			opts.Vars[name] = value
+		case "--exported":
+			opts.Variables[name] = value
+		case "--env":
+			opts.Environment[name] = value
+		case "--var-defaults":
+			opts.VarDefaults = true
+		case "--airflow":
+			opts.Airflow, _ = strconv.Atoi(argument)
+		case "--assume":
+			file, number, _ := strings.Cut(name, ":")
+			at := dag.Pos{File: file}
+			at.Line, _ = strconv.Atoi(number)
+			opts.Assume[at] = value == "true"
 		}
 	}
 	return opts
@@ -52,6 +68,9 @@ func describe(r *Result, err error) string {
 	}
 	if len(r.Supporting)+len(r.Source.Assumptions) > 0 {
 		fmt.Fprintln(&b, "reads", r.Supporting, "assumes", r.Source.Assumptions)
+	}
+	for _, settled := range r.Source.Settled {
+		fmt.Fprintln(&b, "assumes", settled)
 	}
 	for _, g := range r.DAGs {
 		fmt.Fprintln(&b, "DAG", g.Header().Name, g.Header().Attrs, "for Airflow", r.Source.Era)

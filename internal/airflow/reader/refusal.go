@@ -186,7 +186,12 @@ func (r *reader) checkLibraryCalls() {
 		if !inside && !mentionsDAG(call) {
 			continue
 		}
-		if module := foreignModule(call); module != "" {
+		module := foreignModule(call)
+		if module != "" && call.Kind == eval.Hidden && call.Stop.Reason == eval.Undecided {
+			r.t.MoveTo(call.Stop.Pos) // it may not run at all
+			r.t.Undecided(call, call.Stop.Message)
+		}
+		if module != "" {
 			r.t.Fail(dag.Errorf(r.position(call.Pos), "unreadable-code",
 				"this may make tasks or DAGs through the module %s, whose source is not in the DAG folder", module).WithRemedy(bringModule))
 		}

@@ -103,6 +103,8 @@ func (t *task) receive(args arguments) {
 		case arg.Name == "subdag":
 			if nested, ok := eval.Native(arg.Value).(*workflow); ok {
 				nested.nested = true
+			} else if c.name == model.SubDAGOperator {
+				r.mistyped(arg.Value, "the subdag", "a DAG")
 			}
 		case takes || c.partly || arg.Name == model.ExpandKwargs || c.heir != nil && t.sub == nil:
 		case arg.Name == "provide_context":

@@ -69,7 +69,10 @@ func (r *reader) versionValue(name string) eval.Value {
 	if !r.taken[input{kind: versionInput}] || !isFlag && !isVersionText(name) {
 		return nil
 	}
-	r.report(dag.Notef(r.here(), "assumed-version", "the file is read as it is on Airflow %s", r.version()))
+	if !r.toldVersion {
+		r.toldVersion = true
+		r.report(dag.Notef(r.here(), "assumed-version", "the file is read as it is on Airflow %s", r.version()))
+	}
 	if isFlag {
 		return eval.Bool(slices.Compare(pinnedVersion(r.majorVersion()), least) >= 0)
 	}

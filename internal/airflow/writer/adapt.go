@@ -28,6 +28,10 @@ func (w *writer) adaptTask(i dag.Index, t *task) {
 		if slices.Contains(t.operator.Fields, arg.Key) {
 			v = w.adaptTemplate(t, v, own)
 		}
+		if e, ok := v.(dag.Expr); ok && e.Lang == model.SubDAG {
+			e.Holes = []dag.Value{dag.String(subDAGID(w.dag.graph, t.ID))}
+			v = e
+		}
 		w.checkOpaque(v)
 		w.noteCallable(arg)
 		args[j].Value = v

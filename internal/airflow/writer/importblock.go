@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 )
 
@@ -21,6 +22,14 @@ func (w *writer) importBlocks(kept []*definition) (early string, late map[int]st
 	for i, d := range slices.Backward(kept) {
 		if d.Effect && afterEffects == 0 {
 			afterEffects = i + 1
+		}
+		for v := range dag.Walk(d.Value) {
+			if call, ok := v.(dag.Call); ok {
+				v = call.Func
+			}
+			if symbol, ok := v.(dag.Symbol); ok && symbol.Module != "" {
+				firstUse[root(symbol.Name)], firstUse[root(symbol.Module)] = i, i
+			}
 		}
 		if !d.startsWith("def ") || d.Effect {
 			for _, name := range d.Uses {

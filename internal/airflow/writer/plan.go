@@ -14,9 +14,7 @@ const emptyOperator = "airflow.providers.standard.operators.empty.EmptyOperator"
 
 // A plan is a DAG as it will be written.
 type plan struct {
-	graph    *dag.Graph
-	original *dag.Graph // what the source file has in its place, or nil
-	variable string
+	subject
 	args     dag.Dict // of DAG(...), with default_args
 	defaults dag.Dict
 	tasks    []task // by the graph's indexes
@@ -109,16 +107,15 @@ func (w *writer) operatorOf(class dag.Class) *operator {
 func (w *writer) planAll(graphs []*dag.Graph) []*plan {
 	var plans []*plan
 	seen := map[string]bool{}
-	for i, g := range graphs {
-		p := &plan{graph: g}
-		h := g.Header()
+	for _, s := range w.subjects(graphs) {
+		p := &plan{subject: s}
+		h := p.graph.Header()
 		w.dag, w.node, w.pos = p, "", h.Pos
 		if seen[h.Name] {
 			w.report(dag.Errorf(h.Pos, "invalid-id", "two DAGs have the id %q", h.Name).WithRemedy("Give each its own id."))
 		}
 		seen[h.Name] = true
 		w.checkID("DAG", h.Name, ".", 250)
-		w.findOriginal(p, i, len(graphs))
 		w.planTasks(p)
 		if w.ctx.Err() != nil {
 			return nil
@@ -128,24 +125,9 @@ func (w *writer) planAll(graphs []*dag.Graph) []*plan {
 		w.planHeader(p)
 		w.planGroups(p)
 		plans = append(plans, p)
+		w.plans[h.Name] = p
 	}
 	return plans
-}
-
-// findOriginal pairs the i-th of n graphs with a DAG of the source: by its place
-// if there are as many, since it may have been renamed, and otherwise by its id.
-func (w *writer) findOriginal(p *plan, i, n int) {
-	if w.origin == nil {
-		return
-	}
-	for j, g := range w.origin.DAGs {
-		if n == len(w.origin.DAGs) && j == i || n != len(w.origin.DAGs) && g.Header().Name == p.graph.Header().Name {
-			p.original = g
-			if j < len(w.source.DAGVariables) {
-				p.variable = w.source.DAGVariables[j]
-			}
-		}
-	}
 }
 
 func (w *writer) planTasks(p *plan) {
@@ -193,10 +175,6 @@ func (w *writer) checkTask(t *task) {
 	if op.name == "" || strings.HasPrefix(op.name, "dagmorph.") {
 		w.report(dag.Errorf(w.pos, "not-an-operator", "the class %q of task %q is not an Airflow operator", op.name, t.ID).
 			WithRemedy("Apply a template that turns it into one."))
-	}
-	if sub, ok := t.Attrs.Get("subdag").(dag.Expr); ok && sub.Lang == model.SubDAG {
-		w.report(dag.Errorf(w.pos, "subdag", "task %q runs a SubDAG, which Airflow 3 dropped and dagmorph does not write", t.ID).
-			WithRemedy("Replace it with a TaskGroup in the source."))
 	}
 	if w.major == 2 && t.Trigger == dag.AllDoneMinOneSuccess {
 		w.report(dag.Errorf(w.pos, "not-in-airflow", "Airflow 2 has no trigger rule %s", t.Trigger).WithRemedy("Use --airflow 3, or another rule."))

@@ -64,6 +64,11 @@ func (w *writer) value(v dag.Value, at place) *code {
 	case dag.Symbol:
 		return atom(w.symbol(v))
 	case dag.Call:
+		if model.IsLiteral(v) && !at.rendered && !at.own && w.dag != nil {
+			w.report(dag.Errorf(w.pos, "unwritable", "%s would get %s where Airflow does not unwrap it", at.argument, v).
+				WithRemedy("Write that value out in the source, or leave literal() off it."))
+		}
+		at.late = at.late || model.IsNotifier(v.Func.String())
 		return w.call(v, at.inside())
 	case dag.Expr:
 		return w.expr(v, at)
@@ -256,6 +261,10 @@ func (w *writer) expr(e dag.Expr, at place) *code {
 		if w.dag != nil {
 			w.checkLate(e, at)
 			return call(w.dag.variable+".param", w.value(e.Holes[0], place{}))
+		}
+	case model.SubDAG:
+		if id, _ := e.Holes[0].(dag.String); w.plans[string(id)] != nil {
+			return atom(w.plans[string(id)].variable)
 		}
 	case model.GroupArgument:
 		if name := w.groupArgument(e); name != "" {

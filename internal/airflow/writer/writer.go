@@ -44,6 +44,7 @@ type writer struct {
 	imports     imports
 	definitions definitions
 	constants   constants
+	plans       map[string]*plan // by the DAG's id
 	operators   map[dag.Class]*operator
 
 	// What is being written, for look-ups and messages.
@@ -60,7 +61,7 @@ type writer struct {
 func Write(ctx context.Context, graphs []*dag.Graph, origin *Origin, opts Options) ([]byte, dag.Diagnostics, error) {
 	w := &writer{
 		ctx: ctx, major: cmp.Or(opts.Airflow, 3), origin: origin, source: &model.Source{Era: 3},
-		operators: map[dag.Class]*operator{}, reported: map[dag.Diagnostic]bool{},
+		plans: map[string]*plan{}, operators: map[dag.Class]*operator{}, reported: map[dag.Diagnostic]bool{},
 	}
 	if w.major != 2 && w.major != 3 {
 		return nil, nil, fmt.Errorf("airflow: cannot write for Airflow %d, only for 2 or 3", w.major)

@@ -7,6 +7,7 @@ import datetime
 import enum
 import functools
 import gc
+import importlib
 import json
 import logging
 import math
@@ -226,6 +227,8 @@ def is_from(module: Any, folder: str) -> bool:
 def main() -> None:
     logging.disable()
     Variable.get = variable
+    if not AIRFLOW3:  # it would ask the database
+        importlib.import_module("airflow.operators.subdag").SubDagOperator._validate_pool = lambda *_, **__: None
     PlainXComArg.resolve = lambda self, *_, **__: xcom_pull(self.operator.task_id, key=self.key)
     files = [load(file["Folder"], file["Name"]) for file in REQUEST["Files"] or []]
     Path(sys.argv[1]).write_text(json.dumps(files))

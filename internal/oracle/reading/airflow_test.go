@@ -27,7 +27,7 @@ func TestAirflow(t *testing.T) {
 					continue
 				}
 				loaded++
-				if err := compare(t, path, files[i]); err != nil {
+				if err := compare(t, env, path, files[i]); err != nil {
 					t.Logf("refused: %v", err)
 				} else {
 					identical++
@@ -40,7 +40,7 @@ func TestAirflow(t *testing.T) {
 			for i, path := range cases {
 				if file := files[len(examples)+i]; file.Error != "" {
 					t.Errorf("Airflow refuses %s: %s", path.Name, file.Error)
-				} else if err := compare(t, path, file); err != nil {
+				} else if err := compare(t, env, path, file); err != nil {
 					t.Errorf("refused: %v", err)
 				}
 			}
@@ -49,9 +49,13 @@ func TestAirflow(t *testing.T) {
 }
 
 // compare fails the test if we misread a file, and returns the error if we refuse it.
-func compare(t *testing.T, path dagbag.Path, theirs dagbag.File) error {
+func compare(t *testing.T, env oracle.Env, path dagbag.Path, theirs dagbag.File) error {
 	t.Helper()
-	ours, err := airflow.Read(t.Context(), os.DirFS(path.Folder), path.Name, airflow.ReadOptions{Verbatim: true})
+	options := airflow.ReadOptions{Verbatim: true, Airflow: 3}
+	if env == oracle.Airflow2 {
+		options.Airflow = 2
+	}
+	ours, err := airflow.Read(t.Context(), os.DirFS(path.Folder), path.Name, options)
 	if err != nil {
 		return err
 	}

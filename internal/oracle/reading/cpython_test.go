@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -131,6 +132,24 @@ func TestRandomExpressions(t *testing.T) {
 	t.Logf("%d of %d expressions have a value, and the same", values, len(scripts))
 	if values < len(scripts)/3 {
 		t.Errorf("only %d expressions were evaluated", values)
+	}
+}
+
+// TestSetOrder requires a set that is given integers one by one to yield them as in CPython.
+func TestSetOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 5))
+	scripts := make([]string, 300)
+	for i := range scripts {
+		numbers := make([]string, 1+random.IntN(1+i/2))
+		for j := range numbers {
+			numbers[j] = strconv.Itoa(random.IntN(4<<(i%20)) - 3)
+		}
+		scripts[i] = "from check import show\nshow(list(set([" + strings.Join(numbers, ", ") + "])))"
+	}
+	for i, want := range runInCPython(t, scripts) {
+		if got, _ := evaluate(t, scripts[i]); !slices.Equal(got, want) {
+			t.Fatalf("%s\n\tgives %s, not %s", scripts[i], got, want)
+		}
 	}
 }
 

@@ -21,7 +21,7 @@ func TestKeptCode(t *testing.T) {
 	require.NoError(t, os.CopyFS(folder, os.DirFS("testdata/kept")))
 	resultFile := filepath.Join(folder, "results.json")
 	args, outputs := []string{"call.py", resultFile}, []string{}
-	for _, name := range []string{"closures.py", "unknowns.py"} {
+	for _, name := range []string{"closures.py", "unknowns.py", "passed_over.py"} {
 		file, err := airflow.Read(t.Context(), os.DirFS(folder), name, airflow.ReadOptions{})
 		require.NoError(t, err)
 		output, _, err := airflow.Write(t.Context(), file, airflow.WriteOptions{})

@@ -7,7 +7,8 @@
 // evaluator undoes the smallest enclosing expression, call or statement and
 // keeps it as source (a [Block]) whose results are Unknown in turn. That is
 // sound only if the code leaves existing objects alone and cannot reach a
-// [Guarded] value; otherwise the evaluator stops with a [Refusal].
+// [Guarded] value. Code that does change older objects can be passed over, which
+// makes those Unknown too. Otherwise the evaluator stops with a [Refusal].
 //
 // The package knows nothing of Airflow. A [Host] supplies the library whose
 // use is to be observed.

@@ -12,21 +12,9 @@ func (t *Thread) eval(e syntax.Expr) Value {
 	case *syntax.Name:
 		t.at(e)
 		return Current(t.load(e.ID))
-	case *syntax.None:
-		return None
-	case *syntax.Bool:
-		return Bool(e.Value)
-	case *syntax.Int:
-		if e.Big == nil {
-			return Int(e.Value)
-		}
-	case *syntax.Float:
-		if !e.Imaginary {
-			return Float(e.Value)
-		}
-	case *syntax.String:
-		if !e.Bytes {
-			return Str(e.Value)
+	case *syntax.None, *syntax.Bool, *syntax.Int, *syntax.Float, *syntax.String:
+		if v := scalarOf(e); v != nil {
+			return v
 		}
 	case *syntax.FString:
 		return t.fstring(e)

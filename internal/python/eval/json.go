@@ -11,7 +11,7 @@ import (
 	"unicode/utf16"
 )
 
-// dataFunc returns a function of json or yaml, or nil.
+// dataFunc returns a function of json, yaml or ast, or nil.
 func dataFunc(name string) function {
 	source := func(t *Thread, v Value) string {
 		if f, ok := v.(*file); ok {
@@ -22,6 +22,8 @@ func dataFunc(name string) function {
 	switch name {
 	case "json.load", "json.loads":
 		return func(t *Thread, a Args) Value { return t.parseText(source(t, t.only(a)), "json", "loads", t.ParseJSON) }
+	case "ast.literal_eval":
+		return func(t *Thread, a Args) Value { return t.parseLiteral(t.String(t.only(a), "the text to parse")) }
 	case "json.dumps":
 		return dumps
 	case "yaml.safe_load", "yaml.full_load", "yaml.load":

@@ -97,7 +97,10 @@ func (t *Thread) intern(h instanceHash) *instanceHash {
 func (t *Thread) firstEqual(k *Instance, code Value) any {
 	equal := func(other Value) (same bool) {
 		// Python would compare the two only if they met in one dict.
-		raised := t.catchException(func() { same = t.equal(k, other) })
+		raised, refusal := t.catch(func() { same = t.equal(k, other) })
+		if refusal != nil && (refusal.Reason != Unsupported || classOf(other) != nil) {
+			panic(refusal)
+		}
 		return raised == nil && same
 	}
 	if u, ok := code.(*Unknown); ok && u.Callee() == "hash" && len(u.Operands) == 2 {

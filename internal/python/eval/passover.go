@@ -45,6 +45,11 @@ func (t *Thread) passOver(s syntax.Stmt, stop *Refusal) bool {
 			skipped.Named = append(skipped.Named, Named{name, v.Value})
 		}
 	}
+	for _, v := range f.reached {
+		if u, ok := v.(*Unknown); ok && u.Kind == Symbol {
+			skipped.Operands = append(skipped.Operands, u)
+		}
+	}
 	t.Opaque = append(t.Opaque, skipped)
 	if t.main.importing == 0 {
 		t.Effects = append(t.Effects, skipped)

@@ -24,7 +24,8 @@ const (
 	Kept
 	// A Location is the __file__ of the user's Module, which lies at Path.
 	Location
-	// A Hidden is computed by code that was passed over at Stop.
+	// A Hidden is computed by code that was passed over at Stop. One that stands for that
+	// code itself has the variables that it reads in Named, and the Symbols within its reach in Operands.
 	Hidden
 )
 

@@ -1,0 +1,248 @@
+package migrate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+)
+
+// SubDAGCode is that of the findings about SubDAGs. As a warning it waives a difference.
+const SubDAGCode = "subdag"
+
+// InlineSubDAG returns parent with a task group in place of each task that runs a SubDAG,
+// which Airflow 3 lacks. It finds those by their ids, with subdag. There is a warning for each
+// group, or an error where the group would not do the SubDAG's work.
+func InlineSubDAG(parent *dag.Graph, subdag func(id string) *dag.Graph) (*dag.Graph, dag.Diagnostics) {
+	in := inliner{parent: parent, taken: map[string]bool{}, entries: map[string][]string{}, exits: map[string][]string{}}
+	in.Header = parent.Header()
+	in.Header.Groups = slices.Clone(in.Header.Groups)
+	for _, n := range parent.Nodes() {
+		in.taken[n.ID] = true
+	}
+	for i, n := range parent.Nodes() {
+		id, ok := model.SubDAGOf(n)
+		if !ok {
+			in.Add(n)
+			in.entries[n.ID], in.exits[n.ID] = []string{n.ID}, []string{n.ID}
+			continue
+		}
+		child, found := InlineSubDAG(subdag(id), subdag)
+		in.found = append(in.found, found...)
+		if !found.Has(dag.Error) {
+			in.inline(i, child)
+		}
+	}
+	if len(in.found) == 0 || in.found.Has(dag.Error) {
+		return parent, in.found
+	}
+	for e := range parent.Edges() {
+		for _, from := range in.exits[e.From] {
+			for _, to := range in.entries[e.To] {
+				in.AddEdge(dag.Edge{From: from, To: to, Label: e.Label})
+			}
+		}
+	}
+	g, err := in.Build()
+	if err != nil {
+		return parent, append(in.found, dag.Errorf(parent.Header().Pos, SubDAGCode, "the SubDAGs cannot become task groups: %v", err).WithRemedy(byHand))
+	}
+	return g, in.found
+}
+
+const byHand = "Replace it with a TaskGroup in the source, or keep it with --airflow 2."
+
+// An inliner builds one DAG.
+type inliner struct {
+	dag.Builder
+	parent *dag.Graph
+	taken  map[string]bool // the ids of tasks
+	// entries and exits hold, for each task of the parent, those at which its edges now arrive and leave.
+	entries, exits map[string][]string
+	found          dag.Diagnostics
+}
+
+// inline adds the group that stands for the parent's task i, which runs child.
+func (in *inliner) inline(i dag.Index, child *dag.Graph) {
+	operator := in.parent.Node(i)
+	report := func(d dag.Diagnostic) {
+		d.Node = operator.ID
+		in.found = append(in.found, d)
+	}
+	if obstacle := in.obstacle(operator, child); obstacle != "" {
+		report(dag.Errorf(operator.Pos, SubDAGCode, "task %q runs a SubDAG, which Airflow 3 dropped, and which cannot become a task group: %s", operator.ID, obstacle).WithRemedy(byHand))
+		return
+	}
+	group, prefix := dag.Group{ID: operator.ID, Parent: operator.Group}, operator.ID+"."
+	if namesTasks(child) != "" {
+		group.Attrs, prefix = dag.Dict{{Key: "prefix_group_id", Value: dag.Bool(false)}}, ""
+	}
+	in.Header.Groups = append(in.Header.Groups, group)
+	roots, leaves := in.addMembers(child, group.ID, prefix)
+	in.entries[operator.ID], in.exits[operator.ID] = roots, leaves
+	if in.needsGates(i, child) {
+		in.addGates(operator, prefix, roots, leaves)
+	}
+
+	lost := ""
+	if settings := ownSettings(operator, in.parent.Header()); settings != nil {
+		lost = "; " + strings.Join(settings, ", ") + " of that task no longer apply"
+	}
+	report(dag.Warningf(operator.Pos, SubDAGCode, "Airflow 3 has no SubDAGs, so task %q becomes a task group, and the DAG %q goes%s", operator.ID, child.Header().Name, lost).
+		WithRemedy("Its tasks now share the run, the limits and the skips of the DAG around them, and are not retried as a whole. " +
+			"Point whatever waits for that task or that DAG at the group."))
+}
+
+// addMembers adds the groups, tasks and edges of child within a group, with a prefix before each id.
+func (in *inliner) addMembers(child *dag.Graph, group, prefix string) (roots, leaves []string) {
+	within := func(inner string) string {
+		if inner == "" {
+			return group
+		}
+		return prefix + inner
+	}
+	for _, g := range child.Header().Groups {
+		in.Header.Groups = append(in.Header.Groups, dag.Group{ID: within(g.ID), Parent: within(g.Parent), Attrs: prefixed(g.Attrs, prefix)})
+	}
+	for i, n := range child.Nodes() {
+		n.ID, n.Group, n.Attrs = prefix+n.ID, within(n.Group), prefixed(n.Attrs, prefix)
+		if len(child.Parents(i)) == 0 {
+			n.Trigger = dag.AllSuccess // without parents, its own rule meant nothing
+			roots = append(roots, n.ID)
+		}
+		if len(child.Children(i)) == 0 {
+			leaves = append(leaves, n.ID)
+		}
+		in.taken[n.ID] = true
+		in.Add(n)
+	}
+	for e := range child.Edges() {
+		in.AddEdge(dag.Edge{From: prefix + e.From, To: prefix + e.To, Label: e.Label})
+	}
+	return roots, leaves
+}
+
+// prefixed returns attributes with a prefix before each id that they refer to.
+func prefixed(attrs dag.Dict, prefix string) dag.Dict {
+	return dag.Replace(attrs, func(v dag.Value) dag.Value {
+		switch v := v.(type) {
+		case dag.Ref:
+			v.Node = prefix + v.Node
+			return v
+		case dag.Expr:
+			if v.Lang == model.GroupArgument {
+				v.Holes = []dag.Value{dag.String(prefix) + v.Holes[0].(dag.String), v.Holes[1]}
+				return v
+			}
+		}
+		return nil
+	}).(dag.Dict)
+}
+
+// needsGates reports whether joining the ends of child straight to the neighbours
+// of the parent's task i could change which tasks run.
+func (in *inliner) needsGates(i dag.Index, child *dag.Graph) bool {
+	hasOwnRule := func(j dag.Index) bool { return in.parent.Node(j).Trigger != dag.AllSuccess }
+	branches := func(j dag.Index) bool { return in.parent.Node(j).Role.Has(dag.Branch) }
+	if child.Len() == 0 || hasOwnRule(i) || slices.ContainsFunc(in.parent.Children(i), hasOwnRule) || slices.ContainsFunc(in.parent.Parents(i), branches) {
+		return true
+	}
+	for _, n := range child.Nodes() {
+		if operator, _ := catalog.Of(n.Class); operator.Skips || n.Role.Has(dag.Branch) || n.Trigger != dag.AllSuccess {
+			return true
+		}
+	}
+	return false
+}
+
+// addGates gives a group one entry, with the rule of the task that it replaces, and one
+// exit. Like that task, the exit succeeds if the entry ran and no leaf failed.
+func (in *inliner) addGates(operator dag.Node, prefix string, roots, leaves []string) {
+	gate := func(label string, rule dag.TriggerRule) string {
+		id := cmp.Or(prefix, operator.ID+"_") + label
+		for in.taken[id] {
+			id += "_"
+		}
+		in.taken[id] = true
+		n := dag.NewNoop(id)
+		n.Group, n.Trigger, n.Pos = operator.ID, rule, operator.Pos
+		in.Add(n)
+		return id
+	}
+	entry, exit := gate("subdag_start", operator.Trigger), gate("subdag_end", dag.NoneFailedMinOneSuccess)
+	in.Chain(entry, exit)
+	for _, root := range roots {
+		in.Chain(entry, root)
+	}
+	for _, leaf := range leaves {
+		in.Chain(leaf, exit)
+	}
+	in.entries[operator.ID], in.exits[operator.ID] = []string{entry}, []string{exit}
+}
+
+// obstacle returns why the tasks of child would not work within the parent, or "".
+func (in *inliner) obstacle(operator dag.Node, child *dag.Graph) string {
+	for _, name := range []string{
+		"params", "user_defined_macros", "user_defined_filters", "template_searchpath", "template_undefined",
+		"jinja_environment_kwargs", "render_template_as_native_obj",
+	} {
+		if own := child.Header().Attrs.Get(name); own != nil && !dag.Equal(own, in.parent.Header().Attrs.Get(name)) {
+			return "its " + name + " differs from that of the DAG around it"
+		}
+	}
+	if operator.Attrs.Get("propagate_skipped_state") != nil {
+		return "it has propagate_skipped_state"
+	}
+	namer := namesTasks(child)
+	for _, n := range child.Nodes() {
+		if namer != "" && in.taken[n.ID] {
+			return fmt.Sprintf("the code of %q names tasks, so they must keep their ids, and %q is taken", namer, n.ID)
+		}
+		if mentions(n, "parent_dag") {
+			return fmt.Sprintf("%q uses parent_dag", n.ID)
+		}
+	}
+	for _, n := range in.parent.Nodes() {
+		if mentions(n, "'"+child.Header().Name+"'") || mentions(n, `"`+child.Header().Name+`"`) {
+			return fmt.Sprintf("a template of %q names it", n.ID)
+		}
+	}
+	return ""
+}
+
+// namesTasks returns a task whose code may name others of its DAG by their ids, or "".
+func namesTasks(g *dag.Graph) string {
+	for _, n := range g.Nodes() {
+		if n.Role.Has(dag.Branch) || n.Code != nil && slices.Contains(n.Code.Calls, ".xcom_pull") || mentions(n, "xcom_pull") {
+			return n.ID
+		}
+	}
+	return ""
+}
+
+// mentions reports whether the Jinja code of a task holds some text.
+func mentions(n dag.Node, text string) bool {
+	for v := range dag.Walk(n.Attrs) {
+		e, ok := v.(dag.Expr)
+		isJinja := ok && (e.Lang == model.Jinja || e.Lang == model.JinjaTemplate)
+		if isJinja && slices.ContainsFunc(e.Text, func(piece string) bool { return strings.Contains(piece, text) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// ownSettings returns the arguments that the task which runs a SubDAG has, other than from its DAG's default_args.
+func ownSettings(operator dag.Node, h dag.Header) (names []string) {
+	defaults, _ := h.Attrs.Get("default_args").(dag.Dict)
+	for _, arg := range operator.Attrs.Without("subdag") {
+		if !dag.Equal(arg.Value, defaults.Get(arg.Key)) {
+			names = append(names, arg.Key)
+		}
+	}
+	return names
+}
