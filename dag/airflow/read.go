@@ -63,7 +63,7 @@ type ReadLimits struct {
 	Nesting   int // depth of syntax, of calls and of values; 200
 	Steps     int // steps of evaluation; 10,000,000, plus 10 for each byte read and 2,000 for each task
 	ValueSize int // bytes in a string, or items in a collection; 16,777,216
-	Tasks     int // tasks in a file; 1,000,000
+	Tasks     int // tasks in a file; 240,000
 }
 
 // Read reads the DAG file at path. The DAG folder is fsys: imports, templates

@@ -32,16 +32,21 @@ type Options struct {
 type Limits struct{ FileSize, Nesting, Steps, ValueSize, Tasks int }
 
 // Unless a number of steps is set, the budget grows with the file and its tasks.
-// So an endless loop is refused quickly, and a large DAG is not.
+// So an endless loop is refused quickly, and a large DAG is not. Such a loop may
+// make tasks too, so only the first of those that the limit allows add steps.
 const (
 	baseSteps    = 10_000_000
 	stepsPerTask = 2_000
+	defaultTasks = 240_000
 )
+
+// paidTasks returns how many tasks add to the budget of steps.
+func (l Limits) paidTasks() int { return max(l.Tasks, defaultTasks) / 16 }
 
 func (l Limits) orDefaults() Limits {
 	return Limits{
 		FileSize: cmp.Or(l.FileSize, 64<<20), Nesting: cmp.Or(l.Nesting, 200), Steps: l.Steps,
-		ValueSize: cmp.Or(l.ValueSize, 1<<24), Tasks: cmp.Or(l.Tasks, 1_000_000),
+		ValueSize: cmp.Or(l.ValueSize, 1<<24), Tasks: cmp.Or(l.Tasks, defaultTasks),
 	}
 }
 
@@ -164,6 +169,7 @@ func (r *reader) result() *Result {
 	b := newGraphBuilder(k)
 	result := &Result{Premises: r.Premises}
 	for _, w := range workflows {
+		w.checkTaskDict(r.t)
 		result.DAGs = append(result.DAGs, b.graph(w))
 	}
 	r.used = k.used

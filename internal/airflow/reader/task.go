@@ -37,7 +37,6 @@ type task struct {
 
 func (r *reader) newTask(c *class) *task {
 	r.t.Act()
-	r.t.Grant(stepsPerTask)
 	t := &task{r: r, class: c, role: c.Role, pos: r.t.Pos()}
 	if stmt, module := r.t.Statement(); stmt != nil {
 		if assign, ok := stmt.(*syntax.Assign); ok && assign.Value.Extent().Start == t.pos.Offset {
@@ -60,6 +59,9 @@ func (t *task) init(args arguments) {
 	}
 	if len(r.tasks) == r.Limits.Tasks {
 		r.t.PastLimit("tasks")
+	}
+	if len(r.tasks) < r.Limits.paidTasks() {
+		r.t.Grant(stepsPerTask)
 	}
 	w, g := r.placement(args.take("dag"), args.take("task_group"))
 	ownDefaults := args.take("default_args")

@@ -21,6 +21,7 @@ type workflow struct {
 
 	tasks    []*task
 	byID     map[string]*task
+	views    taskViews
 	groups   []*group        // all but the root
 	groupIDs map[string]bool // of groups
 	suffixes map[string]int  // for each stem, the highest n among the ids "stem__n" of tasks
@@ -198,19 +199,17 @@ func (w *workflow) Attr(t *eval.Thread, name string) eval.Value {
 	case "schedule_interval":
 		return w.args.get("schedule")
 	case "tasks":
-		return r.listOf(w.tasks)
+		return t.ListOf(&w.listed().tasks)
 	case "roots":
+		t.Spend(len(w.tasks))
 		return r.listOf(slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return len(t.upstream) > 0 }))
 	case "leaves":
+		t.Spend(len(w.tasks))
 		return r.listOf(slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return len(t.downstream) > 0 }))
 	case "task_ids":
-		return r.idsOf(w.tasks)
+		return t.ListOf(&w.listed().ids)
 	case "task_dict":
-		d := t.NewDict()
-		for _, task := range w.tasks {
-			t.Put(d, eval.Str(task.id), task.value())
-		}
-		return d
+		return w.taskDict(t)
 	case "task_group":
 		return w.root
 	case "task":

@@ -183,6 +183,14 @@ func (t *Thread) contains(collection, item Value) bool {
 	if method := t.special(collection, "__contains__"); method != nil {
 		return t.Truth(t.call1(method, item), "the comparison")
 	}
+	if list, ok := Current(collection).(*List); ok {
+		found, searched := t.searchList(list, item)
+		for i := searched; !found && i < len(list.Items); i++ {
+			t.Spend(1)
+			found = t.equal(list.Items[i], item)
+		}
+		return found
+	}
 	for other := range t.iterate(collection, "the comparison") {
 		if t.equal(other, item) {
 			return true

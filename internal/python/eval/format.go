@@ -23,7 +23,7 @@ func (t *Thread) Str(v Value) Value {
 		if text := t.momentText(x); text != "" {
 			return text
 		}
-		return &Text{[]Value{x}}
+		return &Text{Parts: []Value{x}}
 	case HasText:
 		return x.Text(t)
 	case *Instance:

@@ -362,6 +362,11 @@ func (t *Thread) replace(list *List, from, to int, items ...Value) {
 	if t.Spend(len(items)); len(items) != to-from {
 		t.Spend((len(list.Items) - to) / bytesPerStep)
 	}
+	t.own(list)
+	keepsIndex := from == len(list.Items) && list.isIndexed()
 	t.mutate(&list.stamp)
 	list.Items = slices.Replace(list.Items, from, to, items...)
+	if keepsIndex {
+		list.indexed = list.changed
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
@@ -107,6 +108,7 @@ type Thread struct {
 	codes    map[syntax.Node]*code
 	stops    []func() // of the generators that were started
 	handling *Exception
+	growing  map[int]*strings.Builder // by length; see append.go
 
 	hashes      map[instanceHash]*instanceHash
 	keys        map[any][]*Instance // those with a __hash__ of their own that were used as keys, by that hash

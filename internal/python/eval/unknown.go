@@ -58,7 +58,12 @@ type Unknown struct {
 
 // A Text is a string of which only some parts are known. A part is a Str, or
 // an *Unknown that stands for its str().
-type Text struct{ Parts []Value }
+type Text struct {
+	Parts []Value
+
+	room []Value // Parts with spare capacity, until a longer Text takes that; see append.go
+	size int     // see length; 0 if not yet counted
+}
 
 // Type returns "unknown".
 func (*Unknown) Type() string { return "unknown" }
@@ -278,8 +283,8 @@ func (t *Thread) deepCopy(v Value, copies map[Value]Value, leaf func(Value) Valu
 	return copies[v]
 }
 
-// concat joins Strs, Texts and the str() of Unknowns.
-func (t *Thread) concat(parts ...Value) Value {
+// concatAll is concat that copies every part.
+func (t *Thread) concatAll(parts ...Value) Value {
 	var (
 		joined  []Value
 		pending strings.Builder
@@ -316,7 +321,7 @@ func (t *Thread) concat(parts ...Value) Value {
 		return Str(pending.String())
 	}
 	flush()
-	return &Text{joined}
+	return &Text{Parts: joined}
 }
 
 // Describe names a value in a message, much as the source spells it.

@@ -35,6 +35,10 @@ type List struct {
 	Items []Value
 
 	lost *Unknown // see [Current]
+
+	index    *itemIndex // or nil
+	indexed  Clock      // the last change that index allows for
+	borrowed bool       // Items are a Roster's
 }
 
 // A Tuple is a tuple.
