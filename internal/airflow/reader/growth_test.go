@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/stretchr/testify/require"
@@ -68,6 +69,15 @@ with DAG('d'):
 		n, _ := r.DAGs[0].Lookup(id)
 		require.Equal(t, want, strings.ReplaceAll(text.Of(n.Attrs.Get("bash_command")).Known, text.Hole, "?"))
 	}
+}
+
+func TestAliasesOfLongText(t *testing.T) {
+	folder := fstest.MapFS{
+		"dag.py":    {Data: []byte("import yaml\nyaml.safe_load(open('data.yaml'))")},
+		"data.yaml": {Data: []byte("a: &a " + strings.Repeat("x", 50_000) + "\nb: [" + strings.Repeat("*a, ", 10_000) + "]")},
+	}
+	_, err := Read(t.Context(), folder, "dag.py", Options{Limits: Limits{Steps: 1_000_000}})
+	require.ErrorContains(t, err, "--limit steps=")
 }
 
 func TestEndlessTasks(t *testing.T) {

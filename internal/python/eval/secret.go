@@ -16,6 +16,7 @@ func (t *Thread) hide(v Value, source func() Value, whole bool) Value {
 	item := func(key Value) func() Value { return func() Value { return t.Formula("$[$]", source(), key) } }
 	switch v := v.(type) {
 	case Str:
+		t.Spend(len(v) / 4) // YAML's aliases may repeat one text many times
 		if whole && v != "" || secret.AnyCertain(secret.InText(string(v))) {
 			u := source().(*Unknown)
 			u.present = true

@@ -70,6 +70,7 @@ func (f *File) startsLine(offset int) bool {
 
 func newFile(source string) *File {
 	f := &File{Source: source, lines: make([]int, 1, 1+strings.Count(source, "\n"))}
+	f.trailing = make([]int, 0, len(source)-utf8.RuneCountInString(source))
 	for i := range len(source) {
 		if source[i] == '\n' {
 			f.lines = append(f.lines, i+1)
@@ -85,7 +86,7 @@ func (s *scanner) checkEncoding() {
 	if at := strings.IndexByte(s.src, 0); at >= 0 {
 		s.fail(at, "the file holds a NUL byte; save it as UTF-8 text")
 	}
-	if s.file.trailing == nil && utf8.ValidString(s.src) { // all is ASCII
+	if len(s.file.trailing) == 0 && utf8.ValidString(s.src) { // all is ASCII
 		return
 	}
 	for at, r := range s.src {

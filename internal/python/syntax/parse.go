@@ -168,7 +168,7 @@ func (p *parser) identifier() string {
 	}
 	text := p.tok.text
 	p.next()
-	if p.file.trailing == nil { // all is ASCII
+	if len(p.file.trailing) == 0 { // all is ASCII
 		return text
 	}
 	return norm.NFKC.String(text)

@@ -181,6 +181,7 @@ func (p *parser) field(q quoting, c *content, level int) {
 	}
 	f := &Field{Span: Span{Start: p.at}}
 	comments := len(p.comments)
+	p.countToken()
 	p.push(bracket{offset: p.at, field: true})
 	p.scan()
 	f.X = p.fieldValue()
