@@ -83,7 +83,8 @@ func (t *Thread) keepStmt(s syntax.Stmt, stop *Refusal) bool {
 	}
 	t.frame.stmt = s
 	if top := t.frame.module.current; top != nil && top.Node == s {
-		top.Repeatable = true
+		// A name that it may leave alone keeps what an earlier statement gave it.
+		top.Repeatable = !slices.ContainsFunc(u.Named, func(in Named) bool { return slices.Contains(u.Block.Outputs, in.Name) })
 	}
 	for _, name := range u.Block.Outputs {
 		output := t.Formula("$[$]", u, Str(name))

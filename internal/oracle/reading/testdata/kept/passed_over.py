@@ -1,4 +1,5 @@
 import copy
+import os
 import sys
 from dataclasses import dataclass
 
@@ -20,6 +21,10 @@ class Settings:
     image: str
 
 
+project = "test"
+if os.getenv("NEVER_SET") == "prod":
+    project = "live"
+
 orders = Source("orders")
 base = Settings("base")
 newer = copy.copy(base)
@@ -33,6 +38,6 @@ with DAG("passed_over"):
 
     @task
     def images():
-        return base.image, newer.image
+        return base.image, newer.image, project
 
     registered() >> images()
