@@ -59,11 +59,11 @@ func (r *reader) stops(refusal *eval.Refusal) []*eval.Refusal {
 }
 
 // survey returns an error for each input that the file needs, starting from those of
-// some stops. It evaluates the file again and again, guessing its way past
-// each stop that those already found explain, within one budget of steps.
+// some stops. It evaluates the file again and again, guessing its way past each stop
+// that the inputs found so far explain, within one budget of steps.
 func (r *reader) survey(ctx context.Context, stops []*eval.Refusal) (found dag.Diagnostics) {
 	missing, fsys := map[input]bool{}, r.fsys
-	for budget := r.t.Budget(); budget > 0; budget -= r.t.Spent() {
+	for round, budget := 0, r.t.Budget(); budget > 0; round++ {
 		progress := r.takeInputs(stops)
 		for _, stop := range stops {
 			for _, l := range r.lacking(stop) {
@@ -77,26 +77,41 @@ func (r *reader) survey(ctx context.Context, stops []*eval.Refusal) (found dag.D
 			break
 		}
 		r = newReader(r.Options, r.path, r.Premises)
-		_, refusal := r.read(ctx, fsys, guessPast(missing))
-		stops = r.stops(refusal)
+		g := guesser{missing: missing, hasty: round >= maxSurveys}
+		_, refusal := r.read(ctx, fsys, g.allows)
+		stops = append(g.unexplained, r.stops(refusal)...)
+		budget -= r.t.Spent()
 	}
 	return found
 }
 
-// guessPast returns the rule by which a survey goes on past a stop.
-func guessPast(missing map[input]bool) func(*eval.Refusal) bool {
-	guessed := false
-	return func(stop *eval.Refusal) bool {
-		lookups := trace(stop).lookups
-		switch {
-		case stop.Reason == eval.Limit || slices.ContainsFunc(lookups, func(l lookup) bool { return !missing[l.input] }):
-			return false
-		case lookups != nil:
-			guessed = true
-		}
+// maxSurveys bounds the evaluations that each end at the next missing input, which
+// proves that it is needed. After that, the survey is hasty.
+const maxSurveys = 32
+
+// A guesser says at which stops a survey goes on.
+type guesser struct {
+	missing map[input]bool
+	// hasty says to go on at other inputs too, although the file might do without them.
+	hasty       bool
+	unexplained []*eval.Refusal // the stops at those
+	guessed     bool
+}
+
+func (g *guesser) allows(stop *eval.Refusal) bool {
+	lookups := trace(stop).lookups
+	if lookups == nil {
 		// After a guess, an error may be of our own making.
-		return guessed && (lookups != nil || stop.Reason == eval.Raised || stop.Reason == eval.Failed)
+		return g.guessed && (stop.Reason == eval.Raised || stop.Reason == eval.Failed)
 	}
+	if slices.ContainsFunc(lookups, func(l lookup) bool { return !g.missing[l.input] }) {
+		if !g.hasty {
+			return false
+		}
+		g.unexplained = append(g.unexplained, stop)
+	}
+	g.guessed = true
+	return true
 }
 
 // lacking returns the lookups on which a stop depends, and for which the options have nothing.

@@ -136,6 +136,17 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestManyMissingVariables(t *testing.T) {
+	const variables = 1000
+	var source strings.Builder
+	source.WriteString(header + "import os\nwith DAG('d'):\n")
+	for i := range variables {
+		fmt.Fprintf(&source, "    if os.getenv('V%d'): Bash(task_id='t%d')\n", i, i)
+	}
+	_, err := readText(t.Context(), source.String(), Options{})
+	require.Len(t, dag.DiagnosticsOf(err), variables)
+}
+
 // TestHugeRange has a budget that would last for hours, were it spent step by step.
 func TestHugeRange(t *testing.T) {
 	options := Options{Limits: Limits{Steps: 1 << 39}}

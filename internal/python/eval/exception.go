@@ -120,7 +120,7 @@ func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
 	if len(s.Handlers) == 0 {
 		return t.block(s.Body)
 	}
-	f, start, impure, setUp := t.frame, t.Now(), t.impure, t.setUp
+	f, start, impure, setUp, acts := t.frame, t.Now(), t.impure, t.setUp, t.acts
 	f.guarded++
 	raised := func() *Exception {
 		defer func() { f.guarded-- }()
@@ -128,7 +128,15 @@ func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
 	}()
 	if t.impure > impure && slices.ContainsFunc(s.Handlers, t.recovers) {
 		t.at(s)
-		t.mayFail(s, start, t.impure-impure == t.setUp-setUp)
+		_, stop := t.catch(func() { t.mayFail(s, start, t.impure-impure == t.setUp-setUp) })
+		// A body that has changed older objects cannot be undone, so no attempt would pass over it.
+		changedData := t.oldest <= start && t.acts == acts
+		if stop != nil && stop.Reason == Undecided && changedData && t.passOver(s, stop) {
+			return proceeds
+		}
+		if stop != nil {
+			panic(stop)
+		}
 	}
 	if raised == nil {
 		if next != proceeds {
