@@ -129,8 +129,8 @@ func mentions(e dag.Expr, words []string) bool {
 func tagsOf(e dag.Expr) (tags [][]token) {
 	s := sourceOfExpr(e)
 	if e.Lang == model.Jinja {
-		if tokens, _, problem := s.tokenize(make([]token, 0, 8), 0, ""); problem == "" && len(tokens) > 0 {
-			tags = append(tags, tokens)
+		if tokens, _, problem := s.tokenize(make([]token, 0, 48), 0, ""); problem == "" && len(tokens) > 0 {
+			tags = append(tags, append(make([]token, 0, len(tokens)), tokens...))
 		}
 		return tags
 	}

@@ -132,6 +132,7 @@ func (w *writer) layOut(dags []*statement, opts Options) []byte {
 	sections = append(sections, repeated...)
 
 	var p printer
+	p.Grow(8 << 10) // enough for most files
 	space := -1
 	for _, s := range sections {
 		if s.code == "" {

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"bytes"
 	"io"
 	"io/fs"
 	"slices"
@@ -79,10 +80,15 @@ func (t *Thread) ReadFile(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, int64(min(t.limits.FileSize, 1<<40))+1))
-	if err != nil {
+	most := int64(min(t.limits.FileSize, 1<<40)) + 1
+	var content bytes.Buffer
+	if info, err := f.Stat(); err == nil {
+		content.Grow(int(min(info.Size(), most)) + bytes.MinRead)
+	}
+	if _, err := content.ReadFrom(io.LimitReader(f, most)); err != nil {
 		return nil, err
 	}
+	data := content.Bytes()
 	if len(data) > t.limits.FileSize {
 		t.PastLimit("file-size")
 	}

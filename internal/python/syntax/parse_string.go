@@ -13,6 +13,9 @@ type quoting struct {
 }
 
 func quotingOf(t token) quoting {
+	if isQuote(t.text[0]) {
+		return quoting{start: t.Start, quote: t.text}
+	}
 	prefix := strings.TrimRight(t.text, `"'`)
 	has := func(letters string) bool { return strings.ContainsAny(prefix, letters) }
 	return quoting{start: t.Start, quote: t.text[len(prefix):], raw: has("rR"), bytes: has("bB"), formatted: has("fFtT"), template: has("tT")}
