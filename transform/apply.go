@@ -18,14 +18,26 @@ import (
 // in a transformer, a rule or a matcher becomes an error that names it.
 func Apply(ctx context.Context, g *dag.Graph, t Template) (*Result, error) {
 	a := &application{ctx: ctx, Result: &Result{Graph: g, Verdict: flow.Isomorphic, Source: g}, warned: map[[2]string]bool{}}
-	for _, stage := range t.stages() {
-		if err := protect("the template "+stage.Name, func() error { return a.stage(stage) }); err != nil {
-			if !a.Diagnostics.Has(dag.Error) {
-				a.Diagnostics = append(a.Diagnostics, dag.DiagnosticsOf(err)...)
-			}
-			a.Graph, a.Verdict = nil, flow.Broken
-			return a.Result, err
+	stages := t.stages()
+	for _, stage := range stages {
+		err := protect("the template "+stage.Name, func() error { return a.stage(stage) })
+		if err == nil {
+			continue
 		}
+		interrupted := !a.Diagnostics.Has(dag.Error)
+		if interrupted {
+			return a.fail(err)
+		}
+		a.Graph = nil
+		break
+	}
+	for _, stage := range stages {
+		if err := protect("the template "+stage.Name, func() error { return a.validate(stage) }); err != nil {
+			return a.fail(err)
+		}
+	}
+	if err := a.Diagnostics.Err(); err != nil {
+		return a.fail(err)
 	}
 	return a.Result, nil
 }
@@ -35,6 +47,33 @@ type application struct {
 	*Result
 	ctx    context.Context
 	warned map[[2]string]bool // the pairs of consumer and producer whose use is reported
+}
+
+// fail ends the application with err.
+func (a *application) fail(err error) (*Result, error) {
+	if !a.Diagnostics.Has(dag.Error) {
+		a.Diagnostics = append(a.Diagnostics, dag.DiagnosticsOf(err)...)
+	}
+	a.Graph = nil
+	a.Verdict = flow.Broken
+	return a.Result, err
+}
+
+func (a *application) validate(t Template) error {
+	if t.Validate == nil {
+		return nil
+	}
+	v := t.Validate(a.ctx, a.Result)
+	a.Validations = append(a.Validations, v)
+	a.Diagnostics = append(a.Diagnostics, v.Diagnostics...)
+	if v.Verdict == flow.Broken && !a.Diagnostics.Has(dag.Error) {
+		a.Diagnostics = append(a.Diagnostics,
+			dag.Errorf(a.Source.Header().Pos, "rewrite-failed", "the template %s finds its result broken", t.Name))
+	}
+	if v.Verdict != "" {
+		a.Verdict = a.Verdict.And(v.Verdict)
+	}
+	return a.ctx.Err()
 }
 
 func (a *application) stage(t Template) error {

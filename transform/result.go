@@ -12,9 +12,18 @@ import (
 type Result struct {
 	Source      *dag.Graph // what Apply was given
 	Graph       *dag.Graph
-	Verdict     flow.Verdict // the worst of any pass
+	Verdict     flow.Verdict // the worst of any pass and any validation
 	Passes      []Pass
+	Validations []Validation
+	Diagnostics dag.Diagnostics // those of the validations too
+}
+
+// A Validation is what a template's Validate has found.
+type Validation struct {
+	Verdict     flow.Verdict // "" if it gives none
 	Diagnostics dag.Diagnostics
+	// If it ran the graphs, it did so in that many of the possible scenarios.
+	Scenarios, Possible int
 }
 
 // A Pass is the work of one rule, or of one template's resolvers.

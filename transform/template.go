@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -43,6 +44,11 @@ type Template struct {
 	Settings map[string]Place
 	// Header, if not nil, makes the result's header from the source's.
 	Header func(dag.Header) dag.Header
+	// Validate, if not nil, judges the whole rewrite, which the check of each pass
+	// cannot: it is called when the last template of the chain has run. So that
+	// one run reports all that it can, it is called after an error too, and the
+	// result's Graph is nil then. It must not change the result.
+	Validate func(context.Context, *Result) Validation
 
 	earlier []Template // the stages that run before this one
 }
@@ -79,7 +85,7 @@ func (t Template) Extend(own Template) Template {
 
 	last := stages[len(stages)-1]
 	last.earlier = slices.Concat(own.earlier, stages[:len(stages)-1])
-	return last.Then(Template{Name: t.Name, Illegal: own.Illegal, Header: own.Header})
+	return last.Then(Template{Name: t.Name, Illegal: own.Illegal, Header: own.Header, Validate: own.Validate})
 }
 
 // stages returns the templates of the chain, in order, none with earlier ones.
