@@ -17,13 +17,14 @@ func ParseJSON[P any](name string, data []byte) (*Graph, error) {
 	if version := doc.get("version"); r.int(version) != jsonVersion {
 		r.fail(version.start, `this release reads only documents with "version": %d`, jsonVersion)
 	}
-	r.object(doc, "version", "name", "attrs", "pos", "groups", "nodes", "edges")
+	r.object(doc, "version", "name", "attrs", "pos", "groups", "uses", "nodes", "edges")
 	b := Builder{
 		Header: Header{
 			Name:   r.string(doc.get("name")),
 			Attrs:  r.dict(doc.get("attrs")),
 			Groups: readArray(r, doc.get("groups"), r.group),
 			Pos:    r.pos(doc.get("pos")),
+			Uses:   usesByKey(readArray(r, doc.get("uses"), r.use)),
 		},
 		nodes: readArray(r, doc.get("nodes"), func(t jsonTree) Node {
 			n := r.node(t)

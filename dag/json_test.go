@@ -78,12 +78,27 @@ func TestJSONVersion1(t *testing.T) {
 	}
 }
 
+func withUses(g *dag.Graph) *dag.Graph {
+	h := g.Header()
+	h.Uses = map[string][]dag.Use{"load": {{Kind: "emr", Name: "run_job_flow", Sure: true, Pos: h.Pos}, {Kind: "aws"}}, "": {{Name: "a"}}}
+	return g.WithHeader(h)
+}
+
+func TestJSONKeepsUses(t *testing.T) {
+	want := withUses(everything(t))
+	data, err := want.MarshalJSON()
+	require.NoError(t, err)
+	got, err := dag.ParseJSON[owner]("", data)
+	require.NoError(t, err)
+	assert.Equal(t, want.Header(), got.Header())
+}
+
 // A field that the sample leaves out is one that the JSON form may be losing.
 func TestJSONSampleSetsEveryField(t *testing.T) {
 	g := everything(t)
 	n := g.Node(1)
 	for _, v := range []any{
-		n, *n.Code, n.Pos, g.Header(), g.Header().Groups[0], g.Inputs(1)[0],
+		n, *n.Code, n.Pos, withUses(g).Header(), withUses(g).Header().Uses["load"][0], g.Header().Groups[0], g.Inputs(1)[0],
 		n.Attrs.Get("path").(dag.Concat)[1], n.Attrs.Get("hook"), n.Attrs.Get("delay"), n.Attrs.Get("name"),
 	} {
 		for field, value := range reflect.ValueOf(v).Fields() {

@@ -34,6 +34,7 @@ func (g *Graph) MarshalJSON() ([]byte, error) {
 		w.dict("attrs", g.header.Attrs)
 		w.pos(g.header.Pos)
 		writeArray(&w, "groups", g.header.Groups, w.group)
+		writeArray(&w, "uses", keyedUses(g.header.Uses), w.use)
 		writeArray(&w, "nodes", g.nodes, w.node)
 		writeArray(&w, "edges", slices.Collect(g.Edges()), w.edge)
 	})

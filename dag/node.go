@@ -78,4 +78,16 @@ type Header struct {
 	Attrs  Dict
 	Groups []Group // a node may also name a group that is not listed
 	Pos    Pos
+	// Uses holds what the code that the graph names needs outside it, under keys
+	// that its reader chooses. It is kept here, and not in the nodes, since a
+	// rewrite may hand that code from one node to another.
+	Uses map[string][]Use
+}
+
+// A Use is a place where code needs something outside the graph.
+type Use struct {
+	Kind string // such as a service that it calls
+	Name string // what it calls or names there
+	Sure bool   // whether that is more than a guess from names
+	Pos  Pos
 }

@@ -1,8 +1,8 @@
 // Package templates has dagmorph's built-in templates by name, configured from
 // YAML, and makes templates from rule files.
 //
-// A platform's template is two stages: package emr lowers EMR tasks to the
-// neutral tasks of package spark, and the platform's package raises those to
+// A platform's template has two halves: package emr converts EMR tasks to the
+// neutral tasks of package spark, and the platform's package lowers those to
 // its own operators. To configure one from Go rather than from YAML, chain the
 // two yourself:
 //
@@ -14,6 +14,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/internal/suggest"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/transform"
@@ -52,7 +53,7 @@ func All() []Builtin {
 				DAG dagConfig `yaml:"dag"`
 			}
 			err := config.Decode(&c)
-			return c.DAG.apply(transform.Template{Name: Identity, Settings: airflow.Settings()}), err
+			return c.DAG.apply(transform.Template{Name: Identity, Settings: airflow.Settings(), Validate: leftover.Tasks}), err
 		},
 	})
 }

@@ -1,6 +1,11 @@
 package templates
 
 import (
+	"errors"
+
+	"github.com/dagmorph/dagmorph/internal/passes"
+	"github.com/dagmorph/dagmorph/internal/source"
+	emrsource "github.com/dagmorph/dagmorph/internal/source/emr"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/templates/databricks"
 	"github.com/dagmorph/dagmorph/templates/dataproc"
@@ -11,6 +16,7 @@ import (
 	"github.com/dagmorph/dagmorph/transform"
 )
 
+// platforms is the table of the targets. Each takes the sources of [platformConfig.source].
 func platforms() []Builtin {
 	return []Builtin{
 		platform("hdinsight", "EMR to Azure HDInsight, through az, Livy and SSH", hdinsight.Sample,
@@ -43,16 +49,24 @@ func platforms() []Builtin {
 
 // A platformConfig is the whole configuration file of a platform's template.
 type platformConfig[C validator] struct {
-	Platform C          `yaml:",inline"`
-	EMR      emr.Config `yaml:"emr"`
-	DAG      dagConfig  `yaml:"dag"`
+	Platform C           `yaml:",inline"`
+	EMR      emr.Config  `yaml:"emr"`
+	Keep     source.Keep `yaml:"keep"`
+	DAG      dagConfig   `yaml:"dag"`
+}
+
+// source is the table of the sources, as far as they are configured here.
+func (c platformConfig[C]) source(partial bool) passes.Source {
+	return passes.EMR(emrsource.Config{Connections: c.EMR.Connections, ClusterChecks: c.EMR.ClusterChecks, Keep: c.Keep, Partial: partial})
 }
 
 type validator interface{ Validate() error }
 
-func (c platformConfig[C]) Validate() error { return c.Platform.Validate() }
+func (c platformConfig[C]) Validate() error {
+	return errors.Join(c.Platform.Validate(), c.Keep.Validate())
+}
 
-// platform returns the template that lowers EMR tasks and then applies target.
+// platform returns the template that converts to target.
 func platform[C validator](name, summary, sample string, target func(config C, partial bool) transform.Template) Builtin {
 	return Builtin{
 		Name:    name,
@@ -63,8 +77,8 @@ func platform[C validator](name, summary, sample string, target func(config C, p
 			if err := config.Decode(&c); err != nil {
 				return transform.Template{}, err
 			}
-			c.EMR.Partial = partial
-			return c.DAG.apply(emr.Template(c.EMR).Then(target(c.Platform, partial))), nil
+			conversion := passes.Conversion{Source: c.source(partial), Target: new(target(c.Platform, partial)), Partial: partial}
+			return c.DAG.apply(conversion.Template()), nil
 		},
 	}
 }
@@ -80,6 +94,11 @@ const sourceSample = `
 ## the id, name or Variable in the source. Default: a Variable that a note names.
 # clusters:
 #   j-2AXXXXXXGAPLF: analytics
+
+## What stays on EMR on purpose: globs for the id of a DAG, that of a task, or DAG.TASK.
+# keep:
+#   - legacy_*
+#   - sales.launch_cluster
 
 ## What the DAG files do not say of their EMR clusters.
 # emr:

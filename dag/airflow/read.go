@@ -6,10 +6,8 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/airflow/writer"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
 // A File is the content of a DAG file. To write other graphs with the user's
@@ -83,39 +81,9 @@ func Read(ctx context.Context, fsys fs.FS, path string, opts ReadOptions) (*File
 	if err := origin.CheckGraphs(); err != nil {
 		return nil, err
 	}
-	return &File{DAGs: slices.Clone(r.DAGs), Diagnostics: r.Diagnostics, Supporting: slices.Clone(r.Supporting), origin: origin}, nil
-}
-
-// Definition returns what the file computes for a [dag.Symbol] without a module,
-// and where. The value is nil if that is not known.
-func (f *File) Definition(name string) (dag.Value, dag.Pos) {
-	if f.origin != nil {
-		for _, d := range slices.Backward(f.origin.Source.Definitions) {
-			if !slices.Contains(d.Binds, name) {
-				continue
-			}
-			if d.Value == nil {
-				return assigned(d.Code, name), d.Pos
-			}
-			return d.Value, d.Pos
-		}
+	file := &File{Diagnostics: r.Diagnostics, Supporting: slices.Clone(r.Supporting), origin: origin}
+	for _, g := range r.DAGs {
+		file.DAGs = append(file.DAGs, file.withDefinitions(g))
 	}
-	return nil, dag.Pos{}
-}
-
-// assigned returns what code last assigns to name, or nil.
-func assigned(code, name string) (value dag.Value) {
-	module, err := syntax.Parse(context.Background(), []byte(code), syntax.Limits{Size: syntax.AnySize})
-	if err != nil {
-		return nil
-	}
-	for _, statement := range module.Body {
-		syntax.Inspect(statement, func(n syntax.Node) bool {
-			if a, ok := n.(*syntax.Assign); ok && len(a.Targets) == 1 && a.Value != nil && module.Text(a.Targets[0]) == name {
-				value = dag.Expr{Lang: model.Python, Text: []string{module.Text(a.Value)}}
-			}
-			return true
-		})
-	}
-	return value
+	return file, nil
 }

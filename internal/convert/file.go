@@ -27,14 +27,14 @@ type File struct {
 	Diagnostics dag.Diagnostics
 	Requires    Requirements
 
-	source       *source
-	destination  string
-	read         *airflow.File       // until it is written
-	output       []byte              // nil for a file that is copied from its source
-	supporting   []string            // the files that its reading opened
-	imports      map[string]bool     // each word of its output's import statements
-	mappedParams map[[2]string]bool  // by DAG id and name; see noteMappedParams
-	results      []*transform.Result // only for the before/after page
+	source      *source
+	isDAGFile   bool // whether it makes DAGs, or cannot be read and looks as if it did
+	destination string
+	read        *airflow.File       // until it is written
+	output      []byte              // nil for a file that is copied from its source
+	supporting  []string            // the files that its reading opened
+	imports     map[string]bool     // each word of its output's import statements
+	results     []*transform.Result // only for the before/after page
 }
 
 // A DAG is what is remembered of a DAG once its file is written.
@@ -44,9 +44,17 @@ type DAG struct {
 	// Moved holds, by the id of a source task, where its work now starts and ends,
 	// unless it is still one task with that id.
 	Moved map[string]Span `json:"moved_tasks,omitempty"`
+	// Scenarios tells in how many the source and the result were run side by side.
+	Scenarios Coverage `json:"scenarios,omitzero"`
 
 	pos  dag.Pos // may lie in a module that file imports
 	file string
+}
+
+// A Coverage is a part of a whole.
+type Coverage struct {
+	Run      int `json:"run"`
+	Possible int `json:"possible"`
 }
 
 // report records findings. An error refuses the file.

@@ -70,7 +70,7 @@ func (x index) link(ctx context.Context, f *File) error {
 		}
 		f.read.DAGs[i] = result.Graph
 		f.report(result.Diagnostics...)
-		if f.Status == Unchanged && slices.ContainsFunc(result.Passes, func(p transform.Pass) bool { return len(p.Certificate.Blocks) > 0 }) {
+		if f.Status == Unchanged && rewroteTasks(result) {
 			f.Status = Converted
 		}
 	}

@@ -106,9 +106,18 @@ func (r *Report) printFindings(text *bytes.Buffer) {
 
 func (r *Report) printSummary(text *bytes.Buffer) {
 	statuses, verdicts := map[Status]int{}, map[flow.Verdict]int{}
+	dagFiles, carried, othersRefused := 0, r.copied, 0
 	for _, f := range r.Files {
-		statuses[f.Status]++
-		verdicts[f.Verdict]++
+		switch {
+		case f.isDAGFile:
+			dagFiles++
+			statuses[f.Status]++
+			verdicts[f.Verdict]++
+		case f.Status == Refused:
+			othersRefused++
+		default:
+			carried++
+		}
 		if !r.alone && (f.Status == Refused || f.Status == Partial) {
 			fmt.Fprintf(text, "%s: %s\n", f.source.pos().File, f.Status)
 		}
@@ -119,9 +128,15 @@ func (r *Report) printSummary(text *bytes.Buffer) {
 			fmt.Fprintf(text, "; verdict: %s", verdict)
 		}
 	} else {
-		fmt.Fprintf(text, "%s: %s", count(len(r.Files), "file"), tally(statuses, Converted, Unchanged, Partial, Refused))
-		if r.copied > 0 {
-			fmt.Fprintf(text, "; %s carried along", count(r.copied, "other file"))
+		text.WriteString(count(dagFiles, "DAG file"))
+		if dagFiles > 0 {
+			fmt.Fprintf(text, ": %s", tally(statuses, Converted, Unchanged, Partial, Refused))
+		}
+		if carried > 0 {
+			fmt.Fprintf(text, "; %s carried along", count(carried, "other file"))
+		}
+		if othersRefused > 0 {
+			fmt.Fprintf(text, "; %s refused", count(othersRefused, "other file"))
 		}
 		if all := tally(verdicts, flow.Isomorphic, flow.Waived, flow.Broken); all != "" {
 			fmt.Fprintf(text, "\nverdicts: %s", all)

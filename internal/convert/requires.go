@@ -9,6 +9,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/usage"
 )
 
 // Requirements lists what the Airflow that runs an output must have.
@@ -63,12 +64,24 @@ func usersCode(output string, graphs []*dag.Graph) string {
 	return output
 }
 
-// addGraph adds what a DAG's operators and templates need.
-func (r *Requirements) addGraph(g *dag.Graph) {
+// addGraph adds what a DAG's operators and templates need on a major version of
+// Airflow, and what its target has declared.
+func (r *Requirements) addGraph(g *dag.Graph, major int) {
+	for _, use := range g.Header().Uses[usage.Whole] {
+		switch use.Kind {
+		case usage.Provider:
+			r.Providers = append(r.Providers, use.Name)
+		case usage.Connection:
+			r.Connections = append(r.Connections, use.Name)
+		}
+	}
 	for c, class := range g.Classes() {
 		operator, _ := catalog.Of(class)
-		if operator.Decorator != "" && catalog.Provider(operator.Name) != "apache-airflow-providers-standard" {
-			r.Providers = append(r.Providers, catalog.Provider(operator.Name)) // no import names it
+		home, _ := catalog.Import(operator.Name, major)
+		provider := catalog.Provider(home.Module)
+		comesWithAirflow := operator.Decorator != "" && provider == "apache-airflow-providers-standard"
+		if provider != "" && !comesWithAirflow {
+			r.Providers = append(r.Providers, provider)
 		}
 		defaults := operator.DefaultConnections()
 		for _, i := range g.OfClass(c) {
@@ -90,8 +103,6 @@ func (r *Requirements) addArguments(attrs dag.Dict) {
 			for _, e := range v {
 				if id, _ := e.Value.(dag.String); id != "" && strings.HasSuffix(e.Key, "conn_id") {
 					r.Connections = append(r.Connections, string(id))
-				} else if byScheme, ok := e.Value.(dag.Dict); ok && e.Key == "conn_ids" {
-					r.addStorage(byScheme)
 				}
 			}
 		case dag.Call:
@@ -108,17 +119,6 @@ func (r *Requirements) addArguments(attrs dag.Dict) {
 			r.addVariable(path[2], use.Optional)
 		case path[0] == "conn" && len(path) > 1:
 			r.Connections = append(r.Connections, path[1])
-		}
-	}
-}
-
-// addStorage adds the connections, by URL scheme, of a sensor that a template wrote.
-func (r *Requirements) addStorage(byScheme dag.Dict) {
-	providers := map[string]string{"s3": "amazon", "gs": "google", "wasbs": "microsoft-azure", "abfss": "microsoft-azure"}
-	for _, e := range byScheme {
-		if id, ok := e.Value.(dag.String); ok && providers[e.Key] != "" {
-			r.Connections = append(r.Connections, string(id))
-			r.Providers = append(r.Providers, "apache-airflow-providers-"+providers[e.Key])
 		}
 	}
 }

@@ -37,6 +37,11 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 		options.Limits.Steps = cmp.Or(options.Limits.Steps, glance)
 	}
 	file, err := s.readDAGs(ctx, options)
+	if err == nil {
+		f.isDAGFile = len(file.DAGs) > 0
+	} else {
+		f.isDAGFile = !skipped || s.named
+	}
 	switch {
 	case err != nil && skipped && !s.named:
 		return c.carryUnread(ctx, f, data, err)
@@ -53,7 +58,6 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 	for i, g := range file.DAGs {
 		file.DAGs[i] = c.apply(ctx, f, g)
 	}
-	spellUnknowns(file, f.Diagnostics)
 	if f.Status == Refused || slices.ContainsFunc(file.DAGs, refersToOtherDAGs) {
 		return nil
 	}
@@ -81,7 +85,7 @@ func noDAG(s *source) dag.Diagnostic {
 // apply rewrites one DAG of a file, and returns nil if the file is refused.
 func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Graph {
 	result, err := transform.Apply(ctx, g, c.Template.template)
-	if slices.ContainsFunc(result.Passes, func(p transform.Pass) bool { return p.Verdict == flow.Broken }) {
+	if isBroken(result) {
 		f.Verdict = flow.Broken
 	}
 	f.report(result.Diagnostics...)
@@ -98,28 +102,31 @@ func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Grap
 	}
 
 	from, to := g.Header(), result.Graph.Header()
-	replaced := map[string]bool{} // whether each task that was rewritten has another class now
-	for _, pass := range result.Passes {
-		for _, block := range pass.Certificate.Blocks {
-			for _, m := range block.Source {
-				if n, inSource := g.Lookup(pass.Source.Node(m.Node).ID); inSource {
-					now, _ := result.Graph.Lookup(n.ID)
-					replaced[n.ID] = now.Class != n.Class
-				}
-			}
-		}
-	}
 	switch {
 	case f.Status == Partial || slices.ContainsFunc(result.Diagnostics, isPartial):
 		f.Status = Partial
-	case len(replaced) > 0 || from.Name != to.Name || !dag.Equal(from.Attrs, to.Attrs) || c.Template.title == templates.Identity:
+	case rewroteTasks(result) || from.Name != to.Name || !dag.Equal(from.Attrs, to.Attrs) || c.Template.title == templates.Identity:
 		f.Status = Converted
 	}
-	f.DAGs = append(f.DAGs, DAG{ID: to.Name, SourceID: from.Name, Moved: movedTasks(result), pos: from.Pos, file: f.source.pos().File})
-	f.noteMappedParams(g, to.Name, replaced)
+	written := DAG{ID: to.Name, SourceID: from.Name, Moved: movedTasks(result), pos: from.Pos, file: f.source.pos().File}
+	for _, v := range result.Validations {
+		written.Scenarios.Run += v.Scenarios
+		written.Scenarios.Possible += v.Possible
+	}
+	f.DAGs = append(f.DAGs, written)
 	f.Verdict = f.Verdict.And(result.Verdict)
-	f.report(c.Template.advise(result.Graph, replaced, from.Name != to.Name)...)
 	return result.Graph
+}
+
+// isBroken reports whether a judge has found the result wrong. The result's own
+// verdict is also broken where a task is refused.
+func isBroken(result *transform.Result) bool {
+	return slices.ContainsFunc(result.Passes, func(p transform.Pass) bool { return p.Verdict == flow.Broken }) ||
+		slices.ContainsFunc(result.Validations, func(v transform.Validation) bool { return v.Verdict == flow.Broken })
+}
+
+func rewroteTasks(result *transform.Result) bool {
+	return slices.ContainsFunc(result.Passes, func(p transform.Pass) bool { return len(p.Certificate.Blocks) > 0 })
 }
 
 func isPartial(d dag.Diagnostic) bool { return d.Code == "partial" }
@@ -134,18 +141,15 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 	if err != nil {
 		return err
 	}
-	whole := string(output)
-	code := usersCode(whole, file.DAGs)
+	code := usersCode(string(output), file.DAGs)
 	f.output, f.imports = output, importedWords(code)
 	f.Requires.addCode(code)
 	for _, g := range file.DAGs {
-		f.Requires.addGraph(g)
+		f.Requires.addGraph(g, c.Airflow)
 	}
 	f.report(found...)
 	if slices.ContainsFunc(found, func(d dag.Diagnostic) bool { return d.Code == migrate.SubDAGCode }) {
 		f.Verdict = f.Verdict.And(flow.Waived)
 	}
-	f.report(c.adviseOnAWSImports(f, code, file.DAGs)...)
-	f.report(c.findS3(ctx, f, file.DAGs, whole)...)
 	return nil
 }

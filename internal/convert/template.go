@@ -8,10 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/templates"
-	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -19,11 +17,9 @@ import (
 type Template struct {
 	Rules *templates.RuleFile // nil for a built-in template
 
-	template  transform.Template
-	title     string          // a chain's own Name is that of its last stage
-	leavesEMR bool            // it ends in a platform's template
-	stays     map[string]bool // whether each S3 prefix of the configuration is kept, by its text after the scheme
-	files     []string        // those that it was read from
+	template transform.Template
+	title    string   // a chain's own Name is that of its last stage
+	files    []string // those that it was read from
 }
 
 // TemplateOptions adjusts [LoadTemplate].
@@ -73,22 +69,14 @@ func LoadTemplate(to, configPath string, o TemplateOptions) (*Template, error) {
 		}
 	}
 	build := builtin.New
-	if t.title = builtin.Name; t.Rules != nil {
+	t.title = builtin.Name
+	if t.Rules != nil {
 		t.title, build = t.Rules.Name, t.Rules.New
 	}
 	if t.template, err = build(options); err != nil {
 		return nil, err
 	}
-	t.leavesEMR, t.stays = builtin.Name != templates.Identity, map[string]bool{}
-	config, err := yamlfile.Parse(configPath, options.Config)
-	// On these platforms, a bucket without an entry is meant to stay.
-	t.stays[""] = builtin.Name == "kubernetes" || builtin.Name == "databricks" && strings.EqualFold(cmp.Or(config.Get("cloud").Text(), "aws"), "aws")
-	for _, e := range config.Get("storage").Entries() {
-		if start, end := s3Scheme(e.Key); start == 0 {
-			t.stays[strings.TrimSuffix(e.Key[end:], "/")] = strings.EqualFold(e.Value.Text(), spark.Keep)
-		}
-	}
-	return t, err
+	return t, nil
 }
 
 // Transform returns the template as the engine takes it.

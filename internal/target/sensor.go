@@ -10,6 +10,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/shell"
+	"github.com/dagmorph/dagmorph/internal/usage"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -77,7 +78,12 @@ func (s Stores) Wait(t Task, w spark.WaitForObjects) error {
 	}
 	connections := dag.Dict{}
 	for _, store := range stores {
-		connections = connections.With(store, s.connection(t, w, store))
+		connection := s.connection(t, w, store)
+		connections = connections.With(store, connection)
+		if id, known := connection.(dag.String); known {
+			t.declare(usage.Connection, string(id))
+			t.declare(usage.Provider, providerOf(store))
+		}
 	}
 	timing := w.Timing.Without("deferrable")
 	if dag.Equal(w.Timing.Get("deferrable"), dag.Bool(true)) {
@@ -88,6 +94,17 @@ func (s Stores) Wait(t Task, w spark.WaitForObjects) error {
 		"python_callable", airflow.Function(objectsExist),
 		"op_kwargs", dag.Dict{{Key: "urls", Value: urls}, {Key: "wildcard", Value: dag.Bool(w.Wildcard)}, {Key: "conn_ids", Value: connections}},
 		timing)
+}
+
+// providerOf returns the package with the hook for a store.
+func providerOf(store string) string {
+	switch store {
+	case s3:
+		return "apache-airflow-providers-amazon"
+	case gcs:
+		return "apache-airflow-providers-google"
+	}
+	return "apache-airflow-providers-microsoft-azure"
 }
 
 // storeOf returns the store that holds o, which is "" if only the run tells.

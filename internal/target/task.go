@@ -11,6 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/usage"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -72,6 +73,12 @@ func (t Task) DefineFilter(name, code string) {
 		}
 		return h
 	})
+}
+
+// declare records what a function that the platform writes needs of Airflow. What
+// an operator needs follows from its class and its arguments.
+func (t Task) declare(kind, name string) {
+	t.r.EditHeader(func(h dag.Header) dag.Header { return usage.Declare(h, kind, name) })
 }
 
 // HasParam reports whether the task or its DAG has the given parameter.

@@ -8,49 +8,25 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/rogpeppe/go-internal/txtar"
-
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
+	"github.com/dagmorph/dagmorph/internal/golden"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
+	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
-// update says to rewrite the results in testdata.
-var update = os.Getenv("DAGMORPH_UPDATE") != ""
-
-// TestCases lowers each NAME.py of the archives in testdata, and compares the
+// TestCases converts each NAME.py of the archives in testdata, and compares the
 // result with the section NAME.
 func TestCases(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/*.txtar")
-	for _, path := range paths {
-		archive, err := txtar.ParseFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		wanted, updated := map[string]string{}, &txtar.Archive{Comment: archive.Comment}
-		for _, f := range archive.Files {
-			wanted[f.Name] = string(f.Data)
-		}
-		for _, f := range archive.Files {
-			name, isCase := strings.CutSuffix(f.Name, ".py")
-			if !isCase {
-				continue
-			}
-			got := lowered(t, string(f.Data), Config{})
-			updated.Files = append(updated.Files, f, txtar.File{Name: name, Data: []byte(got)})
-			if diff := cmp.Diff(wanted[name], got); diff != "" && !update {
-				t.Errorf("%s, %s (-want +got):\n%s", path, name, diff)
+	golden.Run(t, "testdata", func(t *testing.T, c golden.Case) {
+		for _, f := range c.Files {
+			if name, isCase := strings.CutSuffix(f.Name, ".py"); isCase {
+				c.Expect(t, name, lowered(t, string(f.Data), Config{}))
 			}
 		}
-		if update {
-			if err := os.WriteFile(path, txtar.Format(updated), 0o666); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
+	})
 }
 
 func TestConfig(t *testing.T) {
@@ -84,8 +60,8 @@ def get(ti):
 	}
 }
 
-// lowered returns what the body of a DAG becomes, and what is said of it.
-func lowered(t *testing.T, body string, config Config) string {
+// readCase returns the DAG with a body.
+func readCase(t *testing.T, body string) *dag.Graph {
 	t.Helper()
 	source := "from cases import *\nwith DAG('case') as dag:\n    " + strings.ReplaceAll(body, "\n", "\n    ")
 	folder := fstest.MapFS{"case.py": {Data: []byte(source)}}
@@ -98,15 +74,24 @@ func lowered(t *testing.T, body string, config Config) string {
 	}
 	file, err := airflow.Read(t.Context(), folder, "case.py", airflow.ReadOptions{})
 	if err != nil {
-		return err.Error() + "\n"
+		t.Fatal(err)
 	}
-	result, err := transform.Apply(t.Context(), file.DAGs[len(file.DAGs)-1], Template(config))
+	return file.DAGs[len(file.DAGs)-1]
+}
+
+// lowered returns what the body of a DAG becomes, and what is said of it.
+func lowered(t *testing.T, body string, config Config) string {
+	t.Helper()
+	result, err := transform.Apply(t.Context(), readCase(t, body), Template(config))
 	var text string
 	if err == nil {
 		text = shape(result.Graph, true)
 	}
 	for _, d := range result.Diagnostics {
 		text += fmt.Sprintf("%s: %s [%s]\n", d.Severity, d.Message, d.Code)
+	}
+	if result.Verdict == flow.Waived {
+		text += "verdict: waived\n"
 	}
 	return text
 }
@@ -126,9 +111,13 @@ func shape(g *dag.Graph, details bool) string {
 			fmt.Fprintf(&b, ", %v", n.Trigger)
 		}
 		for at, parent := range g.Parents(i) {
-			fmt.Fprintf(&b, "%s %s", map[bool]string{true: ", after"}[at == 0], g.Node(parent).ID)
+			if at == 0 {
+				b.WriteString(", after")
+			}
+			b.WriteString(" " + g.Node(parent).ID)
 		}
-		if b.WriteString("\n"); details {
+		b.WriteString("\n")
+		if details {
 			for _, detail := range detailsOf(n) {
 				fmt.Fprintf(&b, "  %s: %v\n", detail.Key, detail.Value)
 			}
@@ -140,7 +129,7 @@ func shape(g *dag.Graph, details bool) string {
 // detailsOf returns what a new node holds beyond what the functions of cases.py give all.
 func detailsOf(n dag.Node) dag.Dict {
 	held, _ := n.Attrs.Get("spark").(dag.Dict)
-	settings := n.Attrs.Without("spark")
+	settings := n.Attrs.Without("spark", "origin")
 	switch task := spark.TaskOf(n).(type) {
 	case spark.Job:
 		held = held.Without("Name", "Cluster")

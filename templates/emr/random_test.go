@@ -7,9 +7,17 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
-const userClass = "airflow.providers.standard.operators.bash.BashOperator"
+const (
+	createClass        = "airflow.providers.amazon.aws.operators.emr.EmrCreateJobFlowOperator"
+	addClass           = "airflow.providers.amazon.aws.operators.emr.EmrAddStepsOperator"
+	terminateClass     = "airflow.providers.amazon.aws.operators.emr.EmrTerminateJobFlowOperator"
+	stepSensorClass    = "airflow.providers.amazon.aws.sensors.emr.EmrStepSensor"
+	clusterSensorClass = "airflow.providers.amazon.aws.sensors.emr.EmrJobFlowSensor"
+	userClass          = "airflow.providers.standard.operators.bash.BashOperator"
+)
 
 // A pipeline is a random DAG of EMR tasks in the making.
 type pipeline struct {
@@ -29,6 +37,7 @@ type randomCluster struct {
 	creator                string // "" for an existing cluster
 	id                     dag.Value
 	concurrent, endsItself bool
+	awaitedEnd             bool // whether a task has ended it, or waited for that
 }
 
 type randomAdd struct {
@@ -44,7 +53,7 @@ func randomPipeline(seed uint64, size int) *pipeline {
 	for len(p.ids) < size {
 		switch kind := p.IntN(20); {
 		case kind < 3:
-			p.task("user", userClass, "", nil, "")
+			p.user()
 		case kind == 3 && p.IntN(2) == 0 && !p.chosen:
 			p.branch()
 		case len(p.clusters) == 0 || kind == 3:
@@ -57,6 +66,7 @@ func randomPipeline(seed uint64, size int) *pipeline {
 			p.sense()
 		case len(p.ids) > size-3:
 			c := pick(p, p.clusters...)
+			c.awaitedEnd = true
 			p.task("terminate", terminateClass, c.creator, dag.Dict{{Key: "job_flow_id", Value: c.id}}, c.creator)
 		}
 	}
@@ -69,7 +79,7 @@ func pick[T any](p *pipeline, choices ...T) T { return choices[p.IntN(len(choice
 func (p *pipeline) task(kind, class, needed string, attrs dag.Dict, detail string) string {
 	n := dag.Node{ID: fmt.Sprint(kind, len(p.ids)), Class: dag.NewClass(class), Attrs: attrs}
 	if kind == "branch" {
-		n.Role, n.Code = dag.Branch, &dag.Code{Returns: []dag.Value{dag.String(fmt.Sprint("user", len(p.ids)+1))}}
+		n.Role = dag.Branch
 	}
 	if p.IntN(5) == 0 || kind == "terminate" && p.IntN(2) == 0 {
 		n.Trigger = pick(p, dag.AllDone, dag.AllDone, dag.AllDone, dag.AllDone, dag.OneFailed, dag.OneSuccess, dag.NoneFailed,
@@ -99,6 +109,17 @@ func (p *pipeline) task(kind, class, needed string, attrs dag.Dict, detail strin
 	}
 	p.lines = append(p.lines, fmt.Sprintf("%s(%s) %v after %v", n.ID, detail, n.Trigger, parents))
 	return n.ID
+}
+
+func (p *pipeline) user() {
+	switch p.IntN(12) {
+	case 0:
+		p.task("user", "airflow.providers.standard.operators.python.ShortCircuitOperator", "", nil, "short circuit")
+	case 1:
+		p.task("user", "airflow.providers.standard.sensors.bash.BashSensor", "", dag.Dict{{Key: "soft_fail", Value: dag.Bool(true)}}, "soft_fail")
+	default:
+		p.task("user", userClass, "", nil, "")
+	}
 }
 
 func (p *pipeline) branch() {
@@ -143,6 +164,7 @@ func (p *pipeline) create() {
 	}
 	attrs := dag.Dict{{Key: "job_flow_overrides", Value: request}}
 	if !keepAlive && len(steps) > 0 && p.IntN(4) == 0 {
+		c.awaitedEnd = true
 		attrs, detail = attrs.With("wait_policy", dag.String("WAIT_FOR_STEPS_COMPLETION")), detail+" waits"
 	}
 	c.creator = p.task("create", createClass, "", attrs, fmt.Sprint("keep:", keepAlive, detail))
@@ -151,6 +173,9 @@ func (p *pipeline) create() {
 
 func (p *pipeline) add() {
 	c, waits := pick(p, p.clusters...), p.IntN(4) == 0
+	if c.awaitedEnd && p.IntN(10) > 0 { // most such DAGs cannot work
+		return
+	}
 	steps, detail := p.newSteps(c, pick(p, 1, 1, 1, 2, 2, 3))
 	attrs := dag.Dict{{Key: "job_flow_id", Value: c.id}, {Key: "steps", Value: steps}, {Key: "wait_for_completion", Value: dag.Bool(waits)}}
 	p.adds = append(p.adds, randomAdd{p.task("add", addClass, c.creator, attrs, fmt.Sprint(c.id, " waits:", waits, detail)), c, len(steps)})
@@ -163,7 +188,13 @@ func (p *pipeline) watch() {
 	if p.IntN(8) == 0 {
 		attrs = attrs.With("target_states", stateList("COMPLETED FAILED CANCELLED"))
 	}
-	p.task("watch", stepSensorClass, add.id, attrs, fmt.Sprint(id, " ", attrs.Get("target_states")))
+	if p.IntN(10) == 0 {
+		attrs = attrs.With("step_id", dag.Expr{Lang: model.Expand, Text: []string{"", ""}, Holes: []dag.Value{dag.Ref{Node: add.id}}})
+	}
+	if p.IntN(20) == 0 {
+		attrs = attrs.With("soft_fail", dag.Bool(true))
+	}
+	p.task("watch", stepSensorClass, add.id, attrs, attrs.Without("job_flow_id").String())
 }
 
 func (p *pipeline) sense() {
@@ -171,6 +202,7 @@ func (p *pipeline) sense() {
 	if c.endsItself {
 		targets = pick(p, "TERMINATED", "TERMINATED", targets)
 	}
+	c.awaitedEnd = c.awaitedEnd || targets == "TERMINATED"
 	attrs := dag.Dict{{Key: "job_flow_id", Value: c.id}, {Key: "target_states", Value: stateList(targets)}}
 	p.task("sense", clusterSensorClass, c.creator, attrs, fmt.Sprint(c.id, " ", targets))
 }

@@ -2,6 +2,7 @@ package spark
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"strings"
 	"unicode"
@@ -10,6 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/partial"
+	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
@@ -56,6 +58,9 @@ func (p Platform) Template(config Config) transform.Template {
 		Resolvers: []transform.Resolver{resolve.Ancestral{taskClass: {Name: p.Name, Run: l.replace}}},
 		Illegal:   match.Subclass(taskClass),
 		Settings:  airflow.Settings(),
+		Validate: func(_ context.Context, r *transform.Result) transform.Validation {
+			return leftover.Locations(r, s.leavesOnS3)
+		},
 	})
 }
 
@@ -70,11 +75,7 @@ type lowering struct {
 func (l *lowering) replace(rw *transform.Rewriter, n dag.Node) error {
 	err := l.dispatch(rw, n)
 	if reason, refused := errors.AsType[dag.Diagnostic](err); refused && l.config.Partial {
-		failing, warning := partial.Task(n.ID, reason)
-		rw.Add(failing)
-		rw.Provide(dag.Ref{Node: n.ID}, dag.String(""))
-		rw.Report(warning)
-		return nil
+		return partial.Refuse(rw, n, reason, true)
 	}
 	return err
 }

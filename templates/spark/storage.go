@@ -224,3 +224,17 @@ func punctuation(code string) string {
 		return -1
 	}, code)
 }
+
+// leavesOnS3 reports whether a location, given without its scheme, is meant to be on S3.
+func (s *storage) leavesOnS3(location string) bool {
+	url := text.Of(dag.String("s3://" + location))
+	for _, r := range s.rules {
+		if r.onS3 && r.matches(url.From(len("s3://"))) {
+			return r.to == nil
+		}
+	}
+	if s.bucket == nil {
+		return true
+	}
+	return s3Scheme(text.Of(s.bucket(dag.String("bucket"))).Known) > 0
+}

@@ -97,7 +97,7 @@ func TestStorageInParametersOfTheDAG(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := params.With("input", dag.String("gs://lake/in"))
-	if got := result.Graph.Header().Attrs.Get("params"); !dag.Equal(got, want) || codes(result.Diagnostics) != "storage-param-shared" {
+	if got := result.Graph.Header().Attrs.Get("params"); !dag.Equal(got, want) || codes(result.Diagnostics) != "storage-param-shared unmapped-s3" {
 		t.Errorf("the parameters are %v, with %v", got, result.Diagnostics)
 	}
 }

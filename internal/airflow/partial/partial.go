@@ -8,6 +8,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/shell"
+	"github.com/dagmorph/dagmorph/transform"
 )
 
 // Task returns a task that stands for work that cannot be converted: it fails
@@ -21,4 +22,17 @@ func Task(id string, reason dag.Diagnostic) (dag.Node, dag.Diagnostic) {
 	warning := dag.Warningf(reason.Pos, "partial", "task %q fails whenever it runs, since %s [%s]", id, reason.Message, reason.Code)
 	warning.Node, warning.Remedy = reason.Node, reason.Remedy
 	return n, warning
+}
+
+// Refuse returns the reason why a task cannot be converted. In a partial
+// conversion it replaces the task with one that fails, and returns nil.
+func Refuse(rw *transform.Rewriter, n dag.Node, reason dag.Diagnostic, partial bool) error {
+	if !partial {
+		return reason
+	}
+	failing, warning := Task(n.ID, reason)
+	rw.Add(failing)
+	rw.Provide(dag.Ref{Node: n.ID}, dag.String(""))
+	rw.Report(warning)
+	return nil
 }

@@ -13,12 +13,13 @@ import (
 type graphBuilder struct {
 	*keeper
 	callables *callables
+	surveyor  *surveyor
 	rendered  map[rendering]dag.Value
 	mutated   eval.Clock // when the file last changed an object
 }
 
 func newGraphBuilder(k *keeper) *graphBuilder {
-	return &graphBuilder{k, newCallables(k.r), map[rendering]dag.Value{}, k.t.Mutated()}
+	return &graphBuilder{k, newCallables(k.r), newSurveyor(k), map[rendering]dag.Value{}, k.t.Mutated()}
 }
 
 func (b *graphBuilder) graph(w *workflow) *dag.Graph {
@@ -55,7 +56,7 @@ func (b *graphBuilder) graph(w *workflow) *dag.Graph {
 	if err != nil {
 		r.t.Fail(err)
 	}
-	return g
+	return b.surveyor.withUses(w, g)
 }
 
 func (b *graphBuilder) attributes(args arguments) (attrs dag.Dict) {

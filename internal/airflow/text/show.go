@@ -7,9 +7,6 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
-// ComputedOnLoad follows, in a message, the name of a symbol whose value was needed.
-const ComputedOnLoad = ", whose value is computed only when Airflow loads the file"
-
 // Show returns v for a message: much as the user wrote it, and cut to a line's length.
 func Show(v dag.Value) string {
 	const longest = 100

@@ -13,12 +13,13 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
-	"github.com/dagmorph/dagmorph/internal/emrsim"
 	"github.com/dagmorph/dagmorph/internal/oracle"
+	"github.com/dagmorph/dagmorph/internal/sim"
 	"github.com/dagmorph/dagmorph/templates/emr"
 	"github.com/dagmorph/dagmorph/templates/local"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
+	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
 const cases = "../../../templates/emr/testdata"
@@ -28,7 +29,7 @@ type (
 	request struct{ Path, Failing string }
 	result  struct {
 		Events []string // "step NAME" and "task ID", in order
-		States map[string]emrsim.State
+		States map[string]string
 		Failed bool
 	}
 )
@@ -38,6 +39,8 @@ type conversion struct {
 	name           string
 	source, target string // the paths of the files
 	before, after  *dag.Graph
+	models         [2]*sim.Program // of these
+	verdict        flow.Verdict
 }
 
 // TestQueue runs each case with the Amazon provider's operators against the
@@ -60,42 +63,56 @@ func TestQueue(t *testing.T) {
 	var results []result
 	call(t, "run.py", requests, &results)
 
-	failures := 0
+	failures, differs := 0, map[string]bool{}
 	for i, c := range conversions {
 		failing, was, is := requests[2*i].Failing, results[2*i], results[2*i+1]
 		if was.Failed {
 			failures++
 		}
 		t.Run(c.name+"/failing="+failing, func(t *testing.T) {
-			if failing == "" && (was.Failed || len(was.steps(c)) == 0) {
+			if failing == "" && (was.Failed && c.verdict != flow.Waived || len(was.steps(c)) == 0) {
 				t.Fatalf("the source does not work: %+v", was)
 			}
-			if diff := cmp.Diff(was.contract(c), is.contract(c)); diff != "" {
-				t.Errorf("(-EMR +converted):\n%s", diff)
-			}
-			// The model that judges random DAGs must agree with Airflow on every task.
-			for graph, real := range map[*dag.Graph]result{c.before: was, c.after: is} {
-				if c.name == "template_file" && graph == c.before {
-					continue // it reads no files
-				}
-				model := emrsim.Run(graph, emrsim.Scenario{Failing: failing})
-				if diff := cmp.Diff(result{nil, real.States, real.Failed}, result{nil, model.States, model.Failed}); diff != "" {
+			// The model that judges each conversion must agree with Airflow on every task.
+			// So where a warning excuses a difference, that is the one that Airflow shows.
+			for model, real := range map[*sim.Program]result{c.models[0]: was, c.models[1]: is} {
+				real.Events = nil
+				if diff := cmp.Diff(real, simulate(model, failing)); diff != "" {
 					t.Errorf("(-Airflow +model):\n%s", diff)
 				}
 			}
+			diff := cmp.Diff(was.contract(c), is.contract(c))
+			if diff != "" && c.verdict != flow.Waived {
+				t.Errorf("(-EMR +converted):\n%s", diff)
+			}
+			differs[c.name] = differs[c.name] || diff != ""
 		})
+	}
+	for _, c := range conversions {
+		if c.verdict == flow.Waived && !differs[c.name] {
+			t.Errorf("%s is waived, and runs the same in Airflow", c.name)
+		}
 	}
 	t.Logf("%d pairs of runs, of which %d fail on EMR", len(conversions), failures)
 }
 
+// simulate returns what the model makes of a run in which the step with that name fails.
+func simulate(p *sim.Program, failing string) result {
+	run := sim.NewRun(p)
+	run.Play(sim.Scenario{Failing: slices.IndexFunc(p.Steps, func(s sim.Step) bool { return s.Name == failing })})
+	r := result{States: map[string]string{}, Failed: run.Failed()}
+	for i, n := range p.Graph.Nodes() {
+		r.States[n.ID] = run.State(i).String()
+	}
+	return r
+}
+
 // contract returns what must be the same in both runs.
 func (r result) contract(c conversion) result {
-	kept := result{r.steps(c), map[string]emrsim.State{}, r.Failed}
+	kept := result{r.steps(c), map[string]string{}, r.Failed}
 	for _, n := range c.before.Nodes() {
-		if state := r.States[n.ID]; strings.Contains(n.Class.Name(), ".standard.") {
-			if kept.States[n.ID] = state; state.Bad() {
-				kept.States[n.ID] = emrsim.Failed
-			}
+		if strings.Contains(n.Class.Name(), ".standard.") {
+			kept.States[n.ID] = strings.TrimPrefix(r.States[n.ID], "upstream_")
 		}
 	}
 	return kept
@@ -123,19 +140,22 @@ func convert(t *testing.T, name, body string) conversion {
 	source, target := t.TempDir(), t.TempDir()
 	c := conversion{name: name, source: filepath.Join(source, "case.py"), target: filepath.Join(target, "case.py")}
 	must(t, os.CopyFS(source, os.DirFS(cases)))
-	body = "from cases import *\n# An Airflow DAG.\nwith DAG('" + name + "'):\n    " + strings.ReplaceAll(body, "\n", "\n    ")
+	body = "from cases import *\n# An Airflow DAG.\nwith DAG('" + name + "') as dag:\n    " + strings.ReplaceAll(body, "\n", "\n    ")
 	must(t, os.WriteFile(c.source, []byte(body), 0o666))
 
 	file, err := airflow.Read(t.Context(), os.DirFS(source), "case.py", airflow.ReadOptions{})
 	must(t, err)
 	lowered, err := transform.Apply(t.Context(), file.DAGs[0], emr.Template(emr.Config{}))
 	must(t, err)
-	if lowered.Diagnostics.Has(dag.Warning) {
-		t.Errorf("%s keeps the contract, so needs no warning:\n%v", name, lowered.Diagnostics)
+	c.verdict = lowered.Verdict
+	if lowered.Diagnostics.Has(dag.Warning) != strings.HasPrefix(name, "warned_") {
+		t.Errorf("the name of %s does not tell whether it has a warning:\n%v", name, lowered.Diagnostics)
 	}
 	converted, err := transform.Apply(t.Context(), lowered.Graph, local.Template(local.Config{}))
 	must(t, err)
 	c.before, c.after, file.DAGs[0] = file.DAGs[0], lowered.Graph, converted.Graph
+	c.models[0] = sim.Source(c.before, func(dag.Index) bool { return true }, sim.EMR(nil))
+	c.models[1], _ = c.models[0].Result(c.after, func(i dag.Index) (dag.Node, bool) { return c.after.Node(i), true })
 	text, _, err := airflow.Write(t.Context(), file, airflow.WriteOptions{})
 	must(t, err)
 	must(t, os.WriteFile(c.target, text, 0o666))

@@ -1,0 +1,63 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+)
+
+// Argument returns an argument of a task, or nil if it is missing or None.
+func Argument(n dag.Node, name string) dag.Value {
+	v := n.Attrs.Get(name)
+	if _, none := v.(dag.Null); none {
+		return nil
+	}
+	return v
+}
+
+// Flag returns an argument that is false by default, and whether it is known.
+func Flag(n dag.Node, name string) (set, known bool) { return Truth(n.Attrs.Get(name)) }
+
+// MayBeSet reports whether a flag is true, or known only later.
+func MayBeSet(n dag.Node, name string) bool {
+	set, known := Flag(n, name)
+	return set || !known
+}
+
+// Truth returns what Python's bool makes of a flag or a count, and whether that is known.
+func Truth(v dag.Value) (set, known bool) {
+	switch v := v.(type) {
+	case nil, dag.Null:
+		return false, true
+	case dag.Bool:
+		return bool(v), true
+	case dag.Int:
+		return v != 0, true
+	}
+	return false, false
+}
+
+// IsMapped reports whether a task with these arguments is expanded when the DAG runs.
+func IsMapped(arguments dag.Dict) bool {
+	return slices.ContainsFunc(arguments, func(e dag.Entry) bool {
+		expr, _ := e.Value.(dag.Expr)
+		return e.Key == ExpandKwargs || expr.Lang == Expand
+	})
+}
+
+// Inputs returns the outputs that a task is given or fetches.
+func Inputs(n dag.Node) []dag.Ref {
+	refs := slices.Collect(n.Refs())
+	if n.Code != nil {
+		refs = append(refs, n.Code.Reads...)
+	}
+	return refs
+}
+
+// Seconds returns a duration as Python's timedelta.
+func Seconds(seconds dag.Value) dag.Value {
+	return dag.Call{
+		Func:   dag.Symbol{Module: "datetime", Name: "timedelta"},
+		Kwargs: dag.Dict{{Key: "seconds", Value: seconds}},
+	}
+}

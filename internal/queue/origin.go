@@ -1,0 +1,27 @@
+package queue
+
+import (
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/record"
+)
+
+// An Origin names the step of the source for which a job stands. It is the
+// conversion's claim, which package validate checks.
+type Origin struct {
+	Task     string
+	Position int
+}
+
+const originAttr = "origin"
+
+// WithOrigin returns the node of a job with its origin.
+func WithOrigin(n dag.Node, o Origin) dag.Node {
+	n.Attrs = n.Attrs.With(originAttr, record.Encode(o))
+	return n
+}
+
+// OriginOf returns the origin of a job's node, if it has one.
+func OriginOf(n dag.Node) (Origin, bool) {
+	o := record.Decode[Origin](n.Attrs.Get(originAttr))
+	return o, o.Task != ""
+}

@@ -1,0 +1,88 @@
+// Package record keeps a struct in a node's attribute. As a dag.Dict, the struct
+// shows its Refs to the engine, and its fields to whoever prints the node.
+package record
+
+import (
+	"reflect"
+
+	"github.com/dagmorph/dagmorph/dag"
+)
+
+// Encode returns a struct as a dict of the fields that are set. They may be
+// strings, bools, ints, dag.Values, and structs, pointers and slices of these.
+func Encode(fields any) dag.Value { return encode(reflect.ValueOf(fields)) }
+
+// Decode undoes [Encode]. It leaves a field unset if its value has another type.
+func Decode[T any](v dag.Value) (fields T) {
+	decode(v, reflect.ValueOf(&fields).Elem())
+	return fields
+}
+
+func encode(v reflect.Value) dag.Value {
+	switch v.Kind() {
+	case reflect.String:
+		return dag.String(v.String())
+	case reflect.Bool:
+		return dag.Bool(v.Bool())
+	case reflect.Int:
+		return dag.Int(v.Int())
+	case reflect.Pointer:
+		return encode(v.Elem())
+	case reflect.Struct:
+		var fields dag.Dict
+		for i := range v.NumField() {
+			if field := v.Field(i); !field.IsZero() {
+				fields = append(fields, dag.Entry{Key: v.Type().Field(i).Name, Value: encode(field)})
+			}
+		}
+		return fields
+	}
+	if value, ok := v.Interface().(dag.Value); ok {
+		return value
+	}
+	items := make(dag.List, v.Len())
+	for i := range items {
+		items[i] = encode(v.Index(i))
+	}
+	return items
+}
+
+func decode(from dag.Value, to reflect.Value) {
+	if from == nil {
+		return
+	}
+	value := reflect.ValueOf(from)
+	if value.Type().AssignableTo(to.Type()) {
+		to.Set(value)
+		return
+	}
+	if to.Kind() == reflect.Pointer {
+		to.Set(reflect.New(to.Type().Elem()))
+		to = to.Elem()
+	}
+	switch from := from.(type) {
+	case dag.String, dag.Bool:
+		if value.Kind() == to.Kind() {
+			to.Set(value.Convert(to.Type()))
+		}
+	case dag.Int:
+		if to.CanInt() {
+			to.SetInt(int64(from))
+		}
+	case dag.Dict:
+		if to.Kind() == reflect.Struct {
+			for _, e := range from {
+				if field := to.FieldByName(e.Key); field.IsValid() {
+					decode(e.Value, field)
+				}
+			}
+		}
+	case dag.List:
+		if to.Kind() == reflect.Slice {
+			to.Set(reflect.MakeSlice(to.Type(), len(from), len(from)))
+			for i, item := range from {
+				decode(item, to.Index(i))
+			}
+		}
+	}
+}

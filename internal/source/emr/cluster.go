@@ -1,0 +1,247 @@
+package emr
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/queue"
+	"github.com/dagmorph/dagmorph/internal/suggest"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+// A cluster is an EMR cluster that tasks of the graph use.
+type cluster struct {
+	queue.Cluster
+	creator *task    // nil for an existing cluster
+	perRun  bool     // whether each run may name another existing cluster
+	users   []string // the user's own tasks that are given its id
+}
+
+// create enters the cluster that a task creates.
+func (r *reading) create(t *task, described queue.Cluster) *cluster {
+	c := &cluster{Cluster: described, creator: t}
+	r.created = append(r.created, c)
+	if name := c.Description.Name; name != nil {
+		r.byName[name.String()] = append(r.byName[name.String()], c)
+	}
+	return c
+}
+
+// findCluster finds the cluster that a task names. It never chooses between two.
+func (r *reading) findCluster(t *task) {
+	id, byName := model.Argument(t.Node, "job_flow_id"), false
+	if id == nil {
+		id, byName = cmp.Or(model.Argument(t.Node, "job_flow_name"), dag.Value(dag.Null{})), true
+	}
+	if lostBraces(id) {
+		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q, %v, %s", t.ID, text.Show(id), neverRendered).WithRemedy(doubleBraces))
+		return
+	}
+	if missing := r.missingTask(id); missing != "" {
+		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q comes from task %q, which does not exist", t.ID, missing).
+			WithRemedy("%s", r.nearest(missing, createClass)))
+		return
+	}
+	problem := ""
+	if ref, ok := pulled(id); ok {
+		t.cluster, problem = r.clusterFrom(t, r.passedOn(ref))
+	} else if named := r.byName[id.String()]; byName && len(named) > 0 {
+		t.cluster, problem = onlyOne(named)
+	} else {
+		t.cluster, problem = r.existingCluster(t, id)
+	}
+	if c := t.cluster; c != nil && c.creator != nil && !r.precedes(c.creator, t) {
+		t.cluster, problem = nil, "comes from task "+dag.String(c.creator.ID).String()+", which need not run before it"
+	}
+	if problem != "" {
+		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q, %v, %s", t.ID, text.Show(id), problem).
+			WithRemedy("Give it the result of the task that creates the cluster, with an edge from there, or the id of an existing cluster."))
+	}
+}
+
+func onlyOne(named []*cluster) (_ *cluster, problem string) {
+	if len(named) > 1 {
+		return nil, "is the name of several clusters"
+	}
+	return named[0], ""
+}
+
+const (
+	neverRendered = "has single braces, so Airflow never renders it"
+	doubleBraces  = "An f-string or .format turns {{ into {. Write {{{{ and }}}} there."
+)
+
+// lostBraces reports whether v is a pull whose braces an f-string has halved.
+func lostBraces(v dag.Value) bool {
+	s, _ := text.Only(v).(dag.String)
+	return strings.HasPrefix(strings.TrimSpace(string(s)), "{") && strings.Contains(string(s), "xcom_pull")
+}
+
+// missingTask returns the id of a task that v pulls from and that the graph lacks, or "".
+func (r *reading) missingTask(v dag.Value) string {
+	var ids []string
+	if ref, ok := dag.AsRef(v); ok {
+		ids = append(ids, r.passedOn(ref).Node)
+	}
+	for pull := range jinja.Pulls(v) {
+		if !pull.OtherDAG {
+			ids = append(ids, pull.Tasks...)
+		}
+	}
+	for _, id := range ids {
+		if _, exists := r.Index(id); !exists {
+			return id
+		}
+	}
+	return ""
+}
+
+// nearest returns the advice to name, in place of a missing task, one of that kind.
+func (r *reading) nearest(missing, kind string) string {
+	const most = 50
+	var ids []string
+	for c, class := range r.Classes() {
+		for _, i := range r.OfClass(c) {
+			if !class.Is(kind) || len(ids) == most {
+				break
+			}
+			ids = append(ids, r.Node(i).ID)
+		}
+	}
+	if len(ids) == 0 {
+		return "Pull from a task of this DAG; within a task group, its id starts with the group's."
+	}
+	return suggest.Remedy(missing, ids)
+}
+
+// passedOn follows a Ref through the user's tasks that only return what they pull.
+func (r *reading) passedOn(ref dag.Ref) dag.Ref {
+	for range r.Len() {
+		n, _ := r.Lookup(ref.Node)
+		if n.Code == nil || len(n.Code.Returns) == 0 || ref.Key != "" {
+			break
+		}
+		next, ok := dag.AsRef(n.Code.Returns[0])
+		if !ok || slices.ContainsFunc(n.Code.Returns, func(v dag.Value) bool { return !dag.Equal(v, n.Code.Returns[0]) }) {
+			break
+		}
+		r.passers[n.ID] = true
+		next.Path = slices.Concat(next.Path, ref.Path)
+		ref = next
+	}
+	return ref
+}
+
+// clusterIn returns the cluster whose id an output of an EMR task is.
+func (r *reading) clusterIn(ref dag.Ref) *cluster {
+	from := r.tasks[ref.Node]
+	if from != nil && len(ref.Path) == 0 && (from.kind == createClass && ref.Key == "" || from.kind == addClass && ref.Key == "job_flow_id") {
+		return from.cluster
+	}
+	return nil
+}
+
+// clusterFrom returns the cluster whose id t pulls from another task.
+func (r *reading) clusterFrom(t *task, ref dag.Ref) (_ *cluster, problem string) {
+	if c := r.clusterIn(ref); c != nil {
+		return c, ""
+	}
+	from, _ := r.Index(ref.Node)
+	switch {
+	case from >= t.index:
+		return nil, "comes from a task that need not run before it"
+	case r.tasks[ref.Node] != nil && r.tasks[ref.Node].cluster == nil:
+		return nil, "comes from a task that cannot be converted"
+	case isEMR(r.Node(from)):
+		return nil, "is not the id of a cluster"
+	}
+	n, sources := r.Node(from), r.clustersKnownTo(from)
+	switch {
+	case len(sources) == 1 && (sources[0].creator == nil || r.flow.SameArm(sources[0].creator.index, from)):
+		if !r.passers[n.ID] {
+			t.report(dag.Warningf(dag.Pos{}, "emr-cluster-assumed", "task %q is taken to pass on the id of the cluster %q, the only one that it is given", n.ID, sources[0].Description.ID).
+				WithRemedy("Pull the id from the task that creates the cluster, to leave no doubt."))
+		}
+		r.passers[n.ID] = true
+		return sources[0], ""
+	case len(sources) > 0 || len(r.created) > 0 && r.created[0].creator.index < from:
+		return nil, "comes from code that may choose among clusters"
+	}
+	return r.existingAs(t, n.ID, dag.String(n.ID), true), ""
+}
+
+// clustersKnownTo returns the clusters whose ids reach one of the user's tasks.
+func (r *reading) clustersKnownTo(i dag.Index) []*cluster {
+	if known, ok := r.known[i]; ok {
+		return known
+	}
+	var known []*cluster
+	for _, ref := range model.Inputs(r.Node(i)) {
+		more := []*cluster{r.clusterIn(ref)}
+		if from, ok := r.Index(ref.Node); more[0] == nil && ok && from < i && r.tasks[ref.Node] == nil {
+			more = r.clustersKnownTo(from)
+		}
+		for _, c := range more {
+			if c != nil && len(known) < 2 && !slices.Contains(known, c) {
+				known = append(known, c)
+			}
+		}
+	}
+	r.known[i] = known
+	return known
+}
+
+// existingCluster returns the cluster with an id or a name that comes from no task.
+func (r *reading) existingCluster(t *task, id dag.Value) (_ *cluster, problem string) {
+	switch pulls := slices.Collect(jinja.Pulls(id)); {
+	case len(pulls) == 1 && len(pulls[0].Tasks) == 1 && pulls[0].DAG != "" && pulls[0].DAG != r.Header().Name:
+		key := pulls[0].DAG + "." + pulls[0].Tasks[0]
+		return r.existingAs(t, key, dag.String(key), true), ""
+	case len(pulls) > 0:
+		return nil, "is pulled from a task that cannot be told"
+	}
+	for v := range dag.Walk(id) {
+		if _, ok := v.(dag.Ref); ok {
+			return nil, "is computed from the result of a task"
+		}
+	}
+	_, perRun := text.Param(id)
+	resolved := text.ParamsOf(r.Graph, t.Node).Resolve(id)
+	if variable, ok := text.Variable(resolved); ok {
+		return r.existingAs(t, variable, id, perRun), ""
+	}
+	switch v := text.Only(resolved).(type) {
+	case dag.Null:
+		return nil, "is missing"
+	case dag.String:
+		if v == "" || strings.Contains(string(v), "xcom_pull") {
+			return nil, "is neither an id nor a template"
+		}
+		return r.existingAs(t, string(v), id, perRun), ""
+	case dag.Symbol:
+		return r.existingAs(t, v.Name, id, false), ""
+	case dag.Expr:
+		return r.existingAs(t, strings.Join(v.Text, "_")+strings.Trim(dag.List(v.Holes).String(), "[]"), id, true), ""
+	}
+	return r.existingAs(t, text.Only(resolved).String(), id, true), ""
+}
+
+// existingAs returns the existing cluster that the configuration knows by key.
+func (r *reading) existingAs(t *task, key string, name dag.Value, perRun bool) *cluster {
+	if c := r.existing[key]; c != nil {
+		c.perRun = c.perRun || perRun
+		return c
+	}
+	described := queue.Cluster{Description: spark.Cluster{ID: key, Name: name, Existing: true}, Platform: Title, Slots: 1}
+	r.existing[key] = &cluster{Cluster: described, perRun: perRun}
+	if perRun {
+		t.report(dag.Warningf(t.Pos, "emr-cluster-fixed", "task %q learns its EMR cluster only later, from %s; its jobs now go to one fixed cluster", t.ID, key).
+			WithRemedy("Name that cluster under clusters in the configuration, with the key %q; the name may hold Jinja.", key))
+	}
+	return r.existing[key]
+}

@@ -1,0 +1,150 @@
+package step
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
+)
+
+// longestScript bounds what the shell's parser, which recurses, is given.
+// EMR itself takes no argument of more than 10,280 characters.
+const longestScript = 1 << 16
+
+func parseScript(script text.Text) *syntax.File {
+	if len(script.Known) > longestScript {
+		return nil
+	}
+	file, _ := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(script.Known), "")
+	return file
+}
+
+// simpleCommand returns the words of a script that is one call of a program that
+// has a neutral job, and in which the shell does nothing but remove quotes.
+func (r *reader) simpleCommand(script text.Text) ([]text.Text, bool) {
+	for _, hole := range script.Holes() {
+		if resolved := r.known(hole).Known; resolved == "" || strings.ContainsAny(resolved, " \t\n'\"\\$`;&|<>") {
+			script = r.resolved(script) // the shell reads more than one piece of a word in it
+			break
+		}
+	}
+	file := parseScript(script)
+	if file == nil || len(file.Stmts) != 1 {
+		return nil, false
+	}
+	stmt := file.Stmts[0]
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 || len(call.Assigns)+len(stmt.Redirs) > 0 || stmt.Negated || stmt.Background || stmt.Coprocess {
+		return nil, false
+	}
+	var (
+		words     []text.Text
+		splitting []dag.Value // the unknown parts that the shell would split at blanks
+		holes     = script.Filler()
+	)
+	for _, word := range call.Args {
+		if !onlyQuotes(word.Parts, false) || strings.Contains(script.Known[:call.Pos().Offset()], text.Hole) {
+			return nil, false
+		}
+		fields, err := expand.Fields(nil, word)
+		if err != nil || len(fields) != 1 {
+			return nil, false
+		}
+		value := holes.Fill(fields[0])
+		if word.Lit() == text.Hole && !oneWord(r.Params.Resolve(value)) {
+			splitting = append(splitting, value)
+		}
+		words = append(words, text.Of(value))
+	}
+	if !slices.Contains([]string{"spark-submit", "run-example", "s3-dist-cp", "aws", "hive", "hadoop", "hdfs"}, words[0].Base()) {
+		return nil, false
+	}
+	for _, v := range splitting {
+		r.report(dag.Warningf(dag.Pos{}, "emr-shell-words", "%s is now one argument, where the shell split it at blanks", text.Show(v)).
+			WithRemedy("If it is one argument, put quotes around it; if not, write each argument out."))
+	}
+	return words, true
+}
+
+// onlyQuotes reports whether the shell expands nothing in a word.
+func onlyQuotes(parts []syntax.WordPart, quoted bool) bool {
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.SglQuoted:
+			if part.Dollar {
+				return false
+			}
+		case *syntax.DblQuoted:
+			if part.Dollar || !onlyQuotes(part.Parts, true) {
+				return false
+			}
+		case *syntax.Lit:
+			// A pattern that is a URL or Spark's local[*] matches no file, and stays.
+			pattern := strings.ContainsAny(part.Value, "*?[") && !strings.Contains(part.Value, "://") && !strings.Contains(part.Value, "local[")
+			if !quoted && (pattern || strings.Contains(part.Value, "{") || strings.HasPrefix(part.Value, "~")) {
+				return false
+			}
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// oneWord reports whether v is known, or is a date that Airflow prints without blanks.
+func oneWord(v dag.Value) bool {
+	for use := range jinja.Uses(v) {
+		return slices.Contains([]string{"ds", "ds_nodash", "ts", "ts_nodash", "run_id", "macros"}, use.Path[0])
+	}
+	return text.Of(v).Complete()
+}
+
+// emrProgram returns the name of a program that a command runs, by itself or
+// through a shell, and that is of no use off EMR.
+func (r *reader) emrProgram(words []text.Text) string {
+	wrappers := []string{"sudo", "env", "nohup", "time", "timeout", "nice", "exec", "xargs", "bash", "sh", "su"}
+	program := path.Base(r.resolved(words[0]).Known)
+	if !slices.Contains(wrappers, program) {
+		words = words[:1]
+	}
+	for i, word := range words {
+		word = r.resolved(word)
+		if name := word.Base(); slices.Contains([]string{"aws", "s3-dist-cp", "emrfs", "pig-script", "hive-script"}, name) {
+			return name
+		}
+		if i == 0 || !strings.HasPrefix(words[i-1].Known, "-") || !strings.HasSuffix(words[i-1].Known, "c") {
+			continue
+		}
+		if name := r.emrProgramIn(word); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+func (r *reader) emrProgramIn(script text.Text) (name string) {
+	file := parseScript(script)
+	if file == nil {
+		return ""
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if call, ok := node.(*syntax.CallExpr); ok && name == "" && len(call.Args) > 0 {
+			words := make([]text.Text, len(call.Args))
+			for i, word := range call.Args {
+				if onlyQuotes(word.Parts, true) {
+					literal, _ := expand.Literal(nil, word) // nothing in it is expanded, so nothing fails
+					words[i].Known = strings.ReplaceAll(literal, text.Hole, "_")
+				}
+			}
+			name = r.emrProgram(words)
+		}
+		return name == ""
+	})
+	return name
+}

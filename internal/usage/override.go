@@ -1,0 +1,73 @@
+package usage
+
+import (
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// overrides returns the ways in which a class of operators replaces what its base
+// class does: by a property in place of an argument, or by an execute of its own.
+func (s *Survey) overrides(class Definition) (uses []dag.Use) {
+	definition, ok := class.Node.(*syntax.ClassDef)
+	if !ok {
+		return nil
+	}
+	for _, statement := range definition.Body {
+		method, ok := statement.(*syntax.FuncDef)
+		if !ok {
+			continue
+		}
+		use := dag.Use{Name: method.Name.ID, Sure: true, Pos: s.host.Position(class.Path, method.Start)}
+		switch {
+		case isOperatorArgument(use.Name):
+			use.Kind = Argument
+		case use.Name == "execute" && !delegates(method):
+			use.Kind = OwnExecute
+		default:
+			continue
+		}
+		uses = append(uses, use)
+	}
+	return uses
+}
+
+// delegates reports whether a method execute calls another of that name in one
+// place, and outside any loop.
+func delegates(execute *syntax.FuncDef) bool {
+	inAll, inLoops := countExecutes(execute), 0
+	syntax.Inspect(execute, func(n syntax.Node) bool {
+		switch n.(type) {
+		case *syntax.For, *syntax.While, *syntax.Comprehension:
+			inLoops += countExecutes(n)
+			return false
+		}
+		return true
+	})
+	return inAll == 1 && inLoops == 0
+}
+
+// countExecutes counts the calls of super().execute(…) and of Base.execute(self, …).
+func countExecutes(within syntax.Node) (count int) {
+	syntax.Inspect(within, func(n syntax.Node) bool {
+		call, ok := n.(*syntax.Call)
+		if !ok {
+			return true
+		}
+		method, _ := call.Func.(*syntax.Attribute)
+		if method == nil || method.Name != "execute" {
+			return true
+		}
+		owner, _ := method.X.(*syntax.Call)
+		throughSuper := owner != nil && isName(owner.Func, "super")
+		if throughSuper || len(call.Args) > 0 && isName(call.Args[0], "self") {
+			count++
+		}
+		return true
+	})
+	return count
+}
+
+func isName(e syntax.Expr, id string) bool {
+	name, ok := e.(*syntax.Name)
+	return ok && name.ID == id
+}

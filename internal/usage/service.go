@@ -1,0 +1,148 @@
+package usage
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
+)
+
+// This file knows the services by the names of their libraries, methods and commands.
+
+const amazon = "airflow.providers.amazon."
+
+// ofLibrary returns the use that a qualified name outside the DAG folder is, if any.
+func ofLibrary(name string, called bool) (dag.Use, bool) {
+	canonical := catalog.Canonical(name)
+	switch {
+	case IsEMR(canonical):
+		return dag.Use{Kind: EMR, Name: name, Sure: called}, true
+	case IsAWS(canonical), strings.HasPrefix(name, "airflow.contrib.hooks.aws_"):
+		return dag.Use{Kind: AWS, Name: name, Sure: true}, true
+	case NamesEMR(name):
+		return dag.Use{Kind: EMR, Name: name}, true
+	}
+	return dag.Use{}, false
+}
+
+// IsEMR reports whether a canonical name lies in a library's module for EMR.
+func IsEMR(name string) bool {
+	for _, module := range [...]string{
+		amazon + "aws.hooks.emr", amazon + "aws.operators.emr", amazon + "aws.sensors.emr", amazon + "aws.triggers.emr",
+		"airflow.contrib.hooks.emr", "airflow.contrib.operators.emr", "airflow.contrib.sensors.emr",
+		"awswrangler.emr", "boto.emr", "boto.connect_emr", "mrjob.emr",
+	} {
+		if strings.HasPrefix(name, module) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsAWS reports whether a canonical name lies in a library for AWS.
+func IsAWS(name string) bool {
+	library, _, _ := strings.Cut(name, ".")
+	libraries := [...]string{"boto", "boto3", "botocore", "aioboto3", "aiobotocore", "awswrangler", "s3fs"}
+	return slices.Contains(libraries[:], library) || strings.HasPrefix(name, amazon)
+}
+
+// NamesEMR reports whether "emr" is one of the words of a name, in any of the
+// usual ways to join them: emr_master, EmrSparkJob, EMRSparkJob, emr-6.15.0.
+func NamesEMR(name string) bool {
+	for at := 0; at+3 <= len(name); at++ {
+		if !strings.EqualFold(name[at:at+3], "emr") {
+			continue
+		}
+		startsWord := at == 0 || !isLetter(name[at-1]) || name[at] == 'E' && unicode.IsLower(rune(name[at-1]))
+		endsWord := at+3 == len(name) || !unicode.IsLower(rune(name[at+3]))
+		if startsWord && endsWord {
+			return true
+		}
+	}
+	return false
+}
+
+func isLetter(c byte) bool { return unicode.IsLetter(rune(c)) }
+
+// ofMethod returns the use that a call of a method of any object is, if any.
+func ofMethod(name string) (dag.Use, bool) {
+	switch name {
+	case "run_job_flow", "create_job_flow", "add_job_flow_steps", "terminate_job_flows", "terminate_job_flow", "describe_job_flows",
+		"run_jobflow", "add_jobflow_steps", "terminate_jobflow", "get_cluster_id_by_name", "set_keep_job_flow_alive_when_no_steps":
+		return dag.Use{Kind: EMR, Name: name, Sure: true}, true
+	case "describe_step", "list_steps", "cancel_steps", "set_termination_protection",
+		"modify_instance_groups", "modify_instance_fleet", "list_instance_groups", "list_instance_fleets", "list_bootstrap_actions":
+		return dag.Use{Kind: EMR, Name: name}, true
+	}
+	return dag.Use{}, false
+}
+
+// ofClient returns the use that a call with a text among its arguments is, if it
+// makes a client of EMR, as boto3.client("emr") and AwsBaseHook(client_type="emr") do.
+func ofClient(callee, keyword, argument string) (dag.Use, bool) {
+	last := strings.ToLower(callee[strings.LastIndexByte(callee, '.')+1:])
+	makesClient := strings.Contains(last, "client") || keyword == "client_type" || keyword == "service_name"
+	if !makesClient || !isEMRService(argument) {
+		return dag.Use{}, false
+	}
+	return dag.Use{Kind: EMR, Name: callee + `("` + argument + `")`, Sure: true}, true
+}
+
+func isEMRService(name string) bool {
+	return name == "emr" || name == "emr-serverless" || name == "emr-containers"
+}
+
+// InScript returns the uses of the commands of a script that run AWS's command line.
+func InScript(script string) (uses []dag.Use) {
+	if !strings.Contains(script, "aws") {
+		return nil
+	}
+	separates := func(c rune) bool { return strings.ContainsRune("\n;&|(`", c) }
+	for command := range strings.FieldsFuncSeq(strings.ReplaceAll(script, "\\\n", " "), separates) {
+		service, ok := awsService(strings.Fields(command))
+		switch {
+		case ok && isEMRService(service):
+			uses = append(uses, dag.Use{Kind: EMR, Name: "aws " + service, Sure: true})
+		case ok:
+			uses = append(uses, dag.Use{Kind: AWS, Name: strings.TrimSpace("aws " + strings.ReplaceAll(service, text.Hole, "")), Sure: true})
+		}
+	}
+	return uses
+}
+
+// awsService returns the service that a command names, if it runs aws.
+func awsService(words []string) (service string, ok bool) {
+	prefixes := [...]string{"sudo", "exec", "env", "time", "nohup", "if", "then", "else", "do", "while", "until", "!", "{", "bash", "sh", "-c"}
+	for len(words) > 0 && (strings.Contains(words[0], "=") || slices.Contains(prefixes[:], words[0])) {
+		words = words[1:]
+	}
+	if len(words) < 2 || path.Base(strings.TrimLeft(words[0], `"'`)) != "aws" {
+		return "", false
+	}
+	for words = words[1:]; len(words) > 1 && strings.HasPrefix(words[0], "--"); words = words[1:] {
+		takesValue := !strings.Contains(words[0], "=") && !strings.HasPrefix(words[0], "--no-") && words[0] != "--debug"
+		if takesValue && len(words) > 2 {
+			words = words[1:]
+		}
+	}
+	return words[0], true
+}
+
+// isOperatorArgument reports whether an attribute is one by which EMR's operators
+// know their work.
+func isOperatorArgument(name string) bool {
+	switch name {
+	case "steps", "job_flow_overrides", "job_flow_id", "job_flow_name", "step_id", "wait_for_completion", "target_states", "failed_states":
+		return true
+	}
+	return false
+}
+
+// IsProse reports whether an argument only documents a task or a DAG.
+func IsProse(argument string) bool {
+	return argument == "doc" || argument == "description" || strings.HasPrefix(argument, "doc_")
+}

@@ -1,0 +1,96 @@
+// Package usage finds what code needs outside its DAG: the services that it calls,
+// the locations that it names, and the arguments of its task that it touches.
+//
+// The reader surveys the user's Python with a [Survey], and records what it finds
+// in the graph's header. A target records there what the code that it writes needs.
+// Passes look that up with [Of] and [OfClass].
+package usage
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+)
+
+// The kinds of dag.Use.
+const (
+	// EMR is a call of any of EMR's APIs, and AWS one of any other service there.
+	EMR = "emr"
+	AWS = "aws"
+	// Location is a URL on S3, without its scheme.
+	Location = "s3"
+	// Argument is an attribute with the name of an argument of EMR's operators. It
+	// is sure if the code assigns it.
+	Argument = "argument"
+	// OwnExecute is a method execute that does not simply run that of its base class.
+	OwnExecute = "execute"
+	// Unseen is code outside the DAG folder that is given a task's context.
+	Unseen = "unseen"
+	// Computed is the expression behind a variable whose value only Airflow can tell.
+	Computed = "computed"
+	// Provider and Connection are what Airflow must have for the code to run.
+	Provider   = "provider"
+	Connection = "connection"
+)
+
+// Whole is the key of what concerns a DAG as a whole, such as the statements that
+// run whenever its file is loaded.
+const Whole = ""
+
+// Key returns the key for the code in a value, which is [Whole] if it names none.
+// A rewrite does not change it by redirecting Refs or by mapping text.
+func Key(v dag.Value) string {
+	var key strings.Builder
+	for part := range dag.Walk(v) {
+		switch part := part.(type) {
+		case dag.Symbol:
+			key.WriteString(" " + part.Module + "." + part.Name)
+		case dag.Call:
+			key.WriteString(" " + part.Func.Module + "." + part.Func.Name)
+		case dag.Expr:
+			if part.Lang == model.Python && slices.ContainsFunc(part.Text, namesCode) {
+				key.WriteString(" " + strings.Join(part.Text, "$"))
+			}
+		}
+	}
+	return key.String()
+}
+
+// namesCode reports whether a piece of an expression picks a method, or is a function.
+func namesCode(piece string) bool {
+	return strings.HasPrefix(piece, ".") || strings.HasPrefix(piece, "lambda")
+}
+
+// ClassKey returns the key for the code of a class of tasks.
+func ClassKey(class dag.Class) string { return "class " + class.Name() }
+
+// Of returns the uses of the code in a value of g.
+func Of(g *dag.Graph, v dag.Value) []dag.Use {
+	uses := g.Header().Uses
+	if len(uses) == 0 {
+		return nil
+	}
+	if key := Key(v); key != Whole {
+		return uses[key]
+	}
+	return nil
+}
+
+// OfClass returns the uses of the code of a class of g's tasks.
+func OfClass(g *dag.Graph, class dag.Class) []dag.Use { return g.Header().Uses[ClassKey(class)] }
+
+// Declare returns h with a further use of the DAG as a whole.
+func Declare(h dag.Header, kind, name string) dag.Header {
+	use := dag.Use{Kind: kind, Name: name, Sure: true}
+	if slices.Contains(h.Uses[Whole], use) {
+		return h
+	}
+	uses := map[string][]dag.Use{}
+	maps.Copy(uses, h.Uses)
+	uses[Whole] = append(slices.Clip(uses[Whole]), use)
+	h.Uses = uses
+	return h
+}
