@@ -39,11 +39,12 @@ func (w watch) sense(state string) State {
 }
 
 // failureOf returns the state of a sensor that has seen a failure, or timed out.
+// With soft_fail, only the latter skips it.
 func (r *Run) failureOf(i dag.Index) State {
 	n := r.Graph.Node(i)
 	softly, _ := model.Flag(n, "soft_fail")
 	never, _ := model.Flag(n, "never_fail")
-	if softly || never {
+	if never || softly && r.Had(i, TimedOut) {
 		return Skipped
 	}
 	return Failed

@@ -8,8 +8,9 @@ import (
 
 // The bounds on the work for one DAG, which so stays linear in its size.
 const (
-	mostScenarios = 128
-	mostPaths     = 32
+	mostScenarios  = 128
+	leastScenarios = 32   // that a DAG of any size gets
+	fullSize       = 1000 // the most tasks with which it gets all that it may
 )
 
 // A path is one way through the branches of a DAG.
@@ -24,6 +25,7 @@ type path struct {
 // failure, and with the failure of each step that runs on it. Past the bounds, it
 // keeps the paths that differ least from the usual one, and spreads the failures evenly.
 func plan(source *sim.Run) (scenarios []sim.Scenario, possible int) {
+	limit := min(max(mostScenarios*fullSize/max(source.Graph.Len(), len(source.Steps)), leastScenarios), mostScenarios)
 	var failures []sim.Scenario
 	paths := []path{{}}
 	for i := 0; i < len(paths); i++ {
@@ -36,12 +38,12 @@ func plan(source *sim.Run) (scenarios []sim.Scenario, possible int) {
 			}
 		}
 		var omitted int
-		paths, omitted = fork(paths, paths[i], source)
+		paths, omitted = fork(paths, paths[i], source, limit/4)
 		possible += omitted
 	}
 	possible += len(paths) + len(failures)
 
-	room := min(mostScenarios-len(scenarios), len(failures))
+	room := min(limit-len(scenarios), len(failures))
 	for i := range room {
 		scenarios = append(scenarios, failures[i*(len(failures)-1)/max(room-1, 1)])
 	}
@@ -50,10 +52,10 @@ func plan(source *sim.Run) (scenarios []sim.Scenario, possible int) {
 
 // fork adds the paths that differ from p, which has just been played, in one
 // decision. It returns how many it has no room for.
-func fork(paths []path, p path, played *sim.Run) (_ []path, omitted int) {
+func fork(paths []path, p path, played *sim.Run, most int) (_ []path, omitted int) {
 	for at, task := range played.Deciders() {
 		for choice := 1; at >= p.free && choice < len(played.Choices(task)); choice++ {
-			if len(paths) == mostPaths {
+			if len(paths) == most {
 				omitted++
 				continue
 			}

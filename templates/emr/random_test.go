@@ -192,7 +192,7 @@ func (p *pipeline) watch() {
 		attrs = attrs.With("step_id", dag.Expr{Lang: model.Expand, Text: []string{"", ""}, Holes: []dag.Value{dag.Ref{Node: add.id}}})
 	}
 	if p.IntN(20) == 0 {
-		attrs = attrs.With("soft_fail", dag.Bool(true))
+		attrs = attrs.With("never_fail", dag.Bool(true))
 	}
 	p.task("watch", stepSensorClass, add.id, attrs, attrs.Without("job_flow_id").String())
 }

@@ -21,7 +21,7 @@ type watch struct{ targets, failures []string }
 func (t *task) readWatch(defaults watch) watch {
 	for _, name := range []string{"soft_fail", "never_fail", "silent_fail"} {
 		if model.MayBeSet(t.Node, name) {
-			t.sensorDiffers("its %s is lost: a job that fails now blocks it", name)
+			t.sensorDiffers("its %s is lost: a job that fails or runs out of time now blocks it", name)
 		}
 	}
 	targets, targetsKnown := states(t.Node, "target_states", defaults.targets...)
