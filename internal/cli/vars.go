@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/joho/godotenv"
@@ -97,7 +98,7 @@ func parseEnvironment(path, text string, environment map[string]string) error {
 	values, err := godotenv.Unmarshal(text + "\n")
 	if _, unnamed := values[""]; err == nil && !unnamed {
 		maps.Copy(environment, values)
-		return nil
+		return checkReferences(path, text)
 	}
 	pos := dag.Pos{File: path}
 	for i, line := range strings.Split(text, "\n") {
@@ -107,4 +108,30 @@ func parseEnvironment(path, text string, environment map[string]string) error {
 		}
 	}
 	return dag.Errorf(pos, "invalid-vars", "this is not a line of the form NAME=VALUE").WithRemedy("Give --vars a .env file, or the JSON that `airflow variables export` writes.")
+}
+
+var (
+	// assignment matches a line of a .env file, up to a comment or a single quote.
+	assignment = regexp.MustCompile(`^\s*(?:export\s+)?([\w.]+)\s*[=:]([^'#]*)`)
+	reference  = regexp.MustCompile(`\\?\$\{([^}]*)\}`)
+)
+
+// checkReferences refuses a ${...} that is not the name of an earlier line. What it
+// stands for depends on the shell that reads the file.
+func checkReferences(path, text string) error {
+	defined := map[string]bool{}
+	for i, line := range strings.Split(text, "\n") {
+		parts := assignment.FindStringSubmatch(line)
+		if parts == nil {
+			continue
+		}
+		for _, found := range reference.FindAllStringSubmatch(parts[2], -1) {
+			if escaped := found[0][0] != '$'; !escaped && !defined[found[1]] {
+				return dag.Errorf(dag.Pos{File: path, Line: i + 1}, "invalid-vars", "the value of %s has a ${...} that is not just the name of an earlier line", parts[1]).
+					WithRemedy("Write the value out, put it in single quotes if it is meant as it stands, or remove the line.")
+			}
+		}
+		defined[parts[1]] = true
+	}
+	return nil
 }

@@ -49,6 +49,8 @@ type DAG struct {
 
 	pos  dag.Pos // may lie in a module that file imports
 	file string
+	// inlined says that it is a SubDAG, which the output has as a task group.
+	inlined bool
 }
 
 // A Coverage is a part of a whole.

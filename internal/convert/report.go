@@ -226,7 +226,8 @@ type (
 func (r *Report) writeJSON(w io.Writer) error {
 	document := jsonReport{Version: 1, Files: []jsonFile{}, Requires: r.Requires, Diagnostics: toJSON(r.Diagnostics)}
 	for _, f := range r.Files {
-		file := jsonFile{f.Path, f.Status, nil, append([]DAG{}, f.DAGs...), toJSON(f.Diagnostics), f.Requires}
+		dags := slices.DeleteFunc(append([]DAG{}, f.DAGs...), func(d DAG) bool { return d.inlined })
+		file := jsonFile{f.Path, f.Status, nil, dags, toJSON(f.Diagnostics), f.Requires}
 		if f.Verdict != "" {
 			file.Verdict = &f.Verdict
 		}

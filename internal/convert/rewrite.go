@@ -10,6 +10,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/templates"
 	"github.com/dagmorph/dagmorph/transform"
@@ -150,6 +151,22 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 	f.report(found...)
 	if slices.ContainsFunc(found, func(d dag.Diagnostic) bool { return d.Code == migrate.SubDAGCode }) {
 		f.Verdict = f.Verdict.And(flow.Waived)
+		markInlined(f.DAGs, file.DAGs)
 	}
 	return nil
+}
+
+// markInlined marks the DAGs that a task of the graphs runs as its SubDAG.
+func markInlined(dags []DAG, graphs []*dag.Graph) {
+	nested := map[string]bool{}
+	for _, g := range graphs {
+		for _, n := range g.Nodes() {
+			if id, ok := model.SubDAGOf(n); ok {
+				nested[id] = true
+			}
+		}
+	}
+	for i := range dags {
+		dags[i].inlined = nested[dags[i].SourceID]
+	}
 }

@@ -92,6 +92,9 @@ func (in *inliner) inline(i dag.Index, child *dag.Graph) {
 	if settings := ownSettings(operator, in.parent.Header()); settings != nil {
 		lost = "; " + strings.Join(settings, ", ") + " of that task no longer apply"
 	}
+	if id := showsOwnID(child); id != "" {
+		lost += fmt.Sprintf("; a template of %q uses the id of its DAG or its own, which change", id)
+	}
 	report(dag.Warningf(operator.Pos, SubDAGCode, "Airflow 3 has no SubDAGs, so task %q becomes a task group, and the DAG %q goes%s", operator.ID, child.Header().Name, lost).
 		WithRemedy("Its tasks now share the run, the limits and the skips of the DAG around them, and are not retried as a whole. " +
 			"Point whatever waits for that task or that DAG at the group."))
@@ -218,6 +221,16 @@ func (in *inliner) obstacle(operator dag.Node, child *dag.Graph) string {
 func namesTasks(g *dag.Graph) string {
 	for _, n := range g.Nodes() {
 		if n.Role.Has(dag.Branch) || n.Code != nil && slices.Contains(n.Code.Calls, ".xcom_pull") || mentions(n, "xcom_pull") {
+			return n.ID
+		}
+	}
+	return ""
+}
+
+// showsOwnID returns a task whose templates use the id of the DAG or of the task, or "".
+func showsOwnID(g *dag.Graph) string {
+	for _, n := range g.Nodes() {
+		if mentions(n, ".dag_id") || mentions(n, ".task_id") || mentions(n, "task_instance_key_str") {
 			return n.ID
 		}
 	}

@@ -67,6 +67,9 @@ func variableDefault(a eval.Args) eval.Value {
 	return cmp.Or(a.Get(1, "default_var"), a.Get(-1, "default"))
 }
 
+// environmentName returns the name of the environment variable that holds a Variable.
+func environmentName(variable string) string { return "AIRFLOW_VAR_" + strings.ToUpper(variable) }
+
 // supplied returns the value that the user has given for an input.
 func (o *Options) supplied(in input) (value string, ok bool) {
 	if value, ok = o.Vars[in.name]; ok {
@@ -77,7 +80,7 @@ func (o *Options) supplied(in input) (value string, ok bool) {
 		return value, ok
 	}
 	// Airflow looks in the environment before it looks in its database.
-	if value, ok = o.Environment["AIRFLOW_VAR_"+strings.ToUpper(in.name)]; ok {
+	if value, ok = o.Environment[environmentName(in.name)]; ok {
 		return value, true
 	}
 	value, ok = o.Variables[in.name]
@@ -157,6 +160,7 @@ func (r *reader) value(in input) eval.Value {
 		return nil
 	}
 	r.t.Rely()
+	r.consulted[in] = true
 	if text, ok := r.supplied(in); ok {
 		return eval.Str(text)
 	}
@@ -171,7 +175,7 @@ func (r *reader) Getenv(_ *eval.Thread, name string) eval.Value {
 // variable returns what Variable.get is taken to return, or nil.
 func (r *reader) variable(get eval.Value, a eval.Args) eval.Value {
 	key, known := eval.Plain(a.Get(0, "key")).(eval.Str)
-	if !known || r.stored[string(key)] {
+	if !known || r.stored[string(key)] || r.t.HasSet(environmentName(string(key))) {
 		return nil
 	}
 	in := input{variableInput, string(key)}
@@ -199,6 +203,7 @@ func (r *reader) assumptions() (values, others []string) {
 		switch {
 		case in.kind == versionInput:
 			others = append(others, "Airflow is at version "+r.version())
+		case !r.consulted[in]:
 		case !supplied:
 			others = append(others, in.String()+" is not set")
 		case r.secret[in.name]:

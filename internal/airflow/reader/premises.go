@@ -2,6 +2,7 @@ package reader
 
 import (
 	"context"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -88,6 +89,13 @@ func (r *reader) survey(ctx context.Context, stops []*eval.Refusal) (found dag.D
 // maxSurveys bounds the evaluations that each end at the next missing input, which
 // proves that it is needed. After that, the survey is hasty.
 const maxSurveys = 32
+
+// takeAhead takes all the inputs at which a hasty survey stops, to spare an evaluation for each.
+func (r *reader) takeAhead(ctx context.Context, fsys fs.FS) {
+	g := guesser{hasty: true}
+	r.read(ctx, fsys, g.allows)
+	r.takeInputs(g.unexplained)
+}
 
 // A guesser says at which stops a survey goes on.
 type guesser struct {

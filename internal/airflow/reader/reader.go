@@ -69,6 +69,7 @@ type reader struct {
 	main *eval.Module // nil until it has been evaluated
 
 	secret      map[string]bool  // the Variables taken that hold secrets
+	consulted   map[input]bool   // the inputs taken that the file has asked for
 	stored      map[string]bool  // the Variables that the file sets
 	met         map[dag.Pos]bool // the lines of Assume that hold a condition
 	settled     map[string]bool  // those that were needed, in words
@@ -101,7 +102,10 @@ func Read(ctx context.Context, fsys fs.FS, path string, opts Options) (*Result, 
 	opts.Limits = opts.Limits.orDefaults()
 	premises := newPremises(opts.Like)
 	var best *Result // it may treat some of the user's modules as libraries
-	for {
+	for round := 1; ; round++ {
+		if round%maxSurveys == 0 {
+			newReader(opts, path, premises).takeAhead(ctx, fsys)
+		}
 		r := newReader(opts, path, premises)
 		result, refusal := r.read(ctx, fsys, nil)
 		if ctx.Err() != nil {
@@ -126,7 +130,8 @@ func Read(ctx context.Context, fsys fs.FS, path string, opts Options) (*Result, 
 func newReader(opts Options, path string, premises *Premises) *reader {
 	return &reader{
 		Options: opts, Premises: premises, path: path,
-		secret: map[string]bool{}, stored: map[string]bool{}, met: map[dag.Pos]bool{}, settled: map[string]bool{},
+		consulted: map[input]bool{},
+		secret:    map[string]bool{}, stored: map[string]bool{}, met: map[dag.Pos]bool{}, settled: map[string]bool{},
 		classes: map[string]*class{}, heirs: map[*eval.Class]*class{},
 		commented: map[syntax.Stmt]bool{}, reported: map[dag.Diagnostic]bool{},
 	}

@@ -3,6 +3,7 @@ package reader
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -145,6 +146,37 @@ func TestManyMissingVariables(t *testing.T) {
 	}
 	_, err := readText(t.Context(), source.String(), Options{})
 	require.Len(t, dag.DiagnosticsOf(err), variables)
+}
+
+func TestManySuppliedVariables(t *testing.T) {
+	const variables = 1000
+	options := Options{Environment: map[string]string{"OFF": "", "UNREACHED": "1"}}
+	var source strings.Builder
+	source.WriteString(header + "import os\nwith DAG('d'):\n")
+	for i := range variables {
+		fmt.Fprintf(&source, "    if os.getenv('V%d'): Bash(task_id='t%d')\n", i, i)
+		options.Environment[fmt.Sprint("V", i)] = "1"
+	}
+	source.WriteString("    if os.getenv('OFF'): Bash(task_id=os.getenv('UNREACHED'))\n")
+	folder := &countingFS{FS: fstest.MapFS{"dag.py": {Data: []byte(source.String())}}}
+	result, err := Read(t.Context(), folder, "dag.py", options)
+	require.NoError(t, err)
+	require.Equal(t, variables, result.DAGs[0].Len())
+	require.NotContains(t, result.Source.Assumptions, "UNREACHED=1")
+	require.Less(t, folder.readings, 2*maxSurveys)
+}
+
+// A countingFS counts how often dag.py is opened.
+type countingFS struct {
+	fs.FS
+	readings int
+}
+
+func (c *countingFS) Open(name string) (fs.File, error) {
+	if name == "dag.py" {
+		c.readings++
+	}
+	return c.FS.Open(name)
 }
 
 // TestHugeRange has a budget that would last for hours, were it spent step by step.

@@ -79,6 +79,12 @@ func (r *reader) versionValue(name string) eval.Value {
 	return eval.Str(r.version())
 }
 
+// Lacks reports whether the Airflow that the options name is without a module. A file
+// may try to import one to tell the versions apart.
+func (r *reader) Lacks(module string) bool {
+	return r.Airflow == 2 && strings.HasPrefix(module+".", "airflow.sdk.")
+}
+
 // tryAirflow3 turns to Airflow 3 if no version was named, and the file proves not to be
 // for Airflow 2. It reports whether it did.
 func (r *reader) tryAirflow3(refusal *eval.Refusal) bool {

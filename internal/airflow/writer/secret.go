@@ -40,7 +40,8 @@ func (o *Origin) leakedVars(text string) (found dag.Diagnostics) {
 		given := secret.GivenBy(name, value)
 		if len(given) > 0 && given.Shown(text, o.text(o.Path)) {
 			found = append(found, dag.Errorf(dag.Pos{File: o.Source.Path}, "secret", "the value of --var %s looks like a secret, and would be copied into the DAG", name).
-				WithRemedy("Leave out this --var, so that Airflow looks the value up."))
+				WithRemedy("Leave that value out, so that Airflow looks it up. If the DAG's structure needs it, pass the secret to the task "+
+					"in a template such as {{ var.value.NAME }}, or read JSON with Variable.get(..., deserialize_json=True)."))
 		}
 	}
 	return found

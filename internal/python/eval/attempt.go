@@ -71,7 +71,7 @@ func (t *Thread) attemptStmt(s syntax.Stmt, run func() flow) (next flow) {
 		return run()
 	}
 	t.attempt(func() { next = run() }, func(r *Refusal) bool {
-		return t.keepStmt(s, r) || t.skipInConstructor(s, r) || t.passOver(s, r)
+		return t.keepStmt(s, r) || t.skipInConstructor(s, r) || t.skipLogging(s, r) || t.passOver(s, r)
 	})
 	return next
 }

@@ -283,6 +283,7 @@ func reflectionFunc(name string) function {
 				t.Unsupported("asking %s for the attribute %s", Describe(args[0]), attribute)
 			}
 			if name == "hasattr" {
+				t.requireBound(v, attribute)
 				return Bool(v != nil)
 			}
 			return cmp.Or(v, args[2])

@@ -172,7 +172,9 @@ func (t *Thread) contains(collection, item Value) bool {
 	case *Dict:
 		return t.get(c, item) != nil
 	case *namespace:
-		return c.get(t.String(item, "the name")) != nil
+		name := t.String(item, "the name")
+		t.requireBound(c.get(name), name)
+		return c.get(name) != nil
 	case *Unknown:
 		if name, ok := item.(Str); ok && c.Qualified() == "os.environ" {
 			if value := t.getenv(string(name)); value != nil {

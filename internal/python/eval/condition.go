@@ -3,23 +3,66 @@ package eval
 import "github.com/dagmorph/dagmorph/internal/python/syntax"
 
 // test evaluates a condition. Where its truth cannot be known, the host may settle it.
-func (t *Thread) test(e syntax.Expr) (v Value) {
+func (t *Thread) test(e syntax.Expr) Value {
 	assumed, settled := t.host.Settles(t.placeOf(e))
 	if !settled {
-		v = t.eval(e)
+		v := t.eval(e)
 		t.at(e)
 		return v
 	}
 	opaque := len(t.Opaque)
-	t.attempt(func() { v = t.eval(e) }, func(*Refusal) bool { return true })
+	truth, known := t.partialTruth(e, false)
 	t.at(e)
-	if v != nil && decidable(v) {
-		return v
+	if known {
+		return Bool(truth)
 	}
 	t.Opaque = t.Opaque[:opaque] // those calls only served the condition
 	t.host.Assume(t, AsSettled, "")
 	t.Rely()
 	return Bool(assumed)
+}
+
+// partialTruth returns the truth of a condition if its known parts decide it, as in
+// "unknown and False". If doubtful, e is reached or not as something unknown decides.
+func (t *Thread) partialTruth(e syntax.Expr, doubtful bool) (truth, known bool) {
+	switch e := e.(type) {
+	case *syntax.Unary:
+		if e.Op == "not" {
+			truth, known = t.partialTruth(e.X, doubtful)
+			return !truth, known
+		}
+	case *syntax.BoolOp:
+		decisive, allKnown := e.Op == "or", true
+		for _, operand := range e.Values {
+			truth, known = t.partialTruth(operand, doubtful || !allKnown)
+			if known && truth == decisive {
+				return decisive, true
+			}
+			allKnown = allKnown && known
+		}
+		return !decisive, allKnown
+	}
+	var v Value
+	evaluate := func() { v = t.eval(e) }
+	if doubtful {
+		evaluate = func() {
+			t.catchException(func() { v = t.eval(e) }) // the unknown part may be there to guard it
+			if t.oldest <= t.start {
+				t.at(e)
+				t.Unsupported("a change within a condition that is assumed")
+			}
+		}
+	}
+	t.attempt(evaluate, func(stop *Refusal) bool {
+		for _, name := range syntax.Uses(e).Binds {
+			t.store(name, t.hidden(stop))
+		}
+		return true
+	})
+	if v == nil || !decidable(v) {
+		return false, false
+	}
+	return t.Truth(v, "the condition"), true
 }
 
 // condition returns the truth of a condition, and stops if that is not known.

@@ -120,6 +120,13 @@ func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
 	if len(s.Handlers) == 0 {
 		return t.block(s.Body)
 	}
+	if slices.ContainsFunc(s.Handlers, func(h *syntax.Handler) bool { return lastName(h.Type) == "NameError" }) {
+		for _, name := range Reads(s.Body[0]) {
+			if v := t.variable(name); v != nil {
+				t.requireBound(v.Value, name)
+			}
+		}
+	}
 	f, start, impure, setUp, acts := t.frame, t.Now(), t.impure, t.setUp, t.acts
 	f.guarded++
 	raised := func() *Exception {

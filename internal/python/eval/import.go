@@ -145,6 +145,9 @@ func (t *Thread) importModule(name string) Value {
 	if t.frame.guarded > 0 && !IsStandard(name) && !t.host.Installed(parts[0]) {
 		t.host.Assume(t, Importable, parts[0])
 	}
+	if t.frame.guarded > 0 && t.host.Lacks(name) {
+		t.Raise("ModuleNotFoundError", "no module named '%s'", name)
+	}
 	for i := range parts[1:] {
 		t.Symbol(strings.Join(parts[:i+1], "."), "")
 	}

@@ -3,6 +3,7 @@ package eval
 import (
 	"iter"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -137,7 +138,13 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 	}
 	switch v := Native(Plain(Current(v))).(type) {
 	case *List:
-		return each(func() int { return len(v.Items) }, func(i int) Value { return v.Items[i] })
+		length := func() int {
+			if v.lost != nil { // the loop's body may have changed it
+				t.Undecided(v.lost, what)
+			}
+			return len(v.Items)
+		}
+		return each(length, func(i int) Value { return v.Items[i] })
 	case *Tuple:
 		return of(v.Items)
 	case span:
@@ -195,7 +202,12 @@ func (t *Thread) index(x, key Value) Value {
 		}
 		t.Raise("KeyError", "%s", Describe(key))
 	}
-	if _, generic := x.(*Builtin); generic || unknownKey || !IsKnown(x) {
+	_, generic := x.(*Builtin)
+	isType := generic || strings.HasPrefix(qualified(x), "typing.")
+	if isType && t.newReach().guards(key) {
+		return t.Symbol("typing", "Any") // a type such as list[DAG] only serves annotations
+	}
+	if generic || unknownKey || !IsKnown(x) {
 		if !t.newReach().value(x) {
 			t.Undecided(key, "the choice of an item")
 		}

@@ -97,6 +97,11 @@ func toolFunc(name string) function {
 		return func(t *Thread, a Args) Value {
 			return &Partial{t.Symbol("typing", "cast"), Args{Pos: t.Unpack(a, 2, "name", "tp")[1:]}}
 		}
+	case "typing.TypeVar": // its bounds mean nothing to a running program
+		return func(t *Thread, a Args) Value {
+			name := t.Unpack(Args{Pos: a.Pos[:min(len(a.Pos), 1)]}, 1, "name")
+			return t.Defer(t.Symbol("typing", "TypeVar"), Args{Pos: name}, true)
+		}
 	case "typing.cast":
 		return func(t *Thread, a Args) Value { return t.Unpack(a, 2, "typ", "val")[1] }
 	case "abc.abstractmethod", "contextlib.contextmanager", "typing.final", "typing.override":

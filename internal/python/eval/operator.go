@@ -106,7 +106,7 @@ func asFloat(v Value) (float64, bool) {
 func isString(v Value) bool { return v.Type() == "str" }
 
 func (t *Thread) binary(op string, x, y Value) Value {
-	x, y = Plain(x), Plain(y)
+	x, y = Plain(Current(x)), Plain(Current(y))
 	if v := t.overloaded(op, x, y, false); v != nil {
 		return v
 	}

@@ -35,6 +35,9 @@ func (t *Thread) passOver(s syntax.Stmt, stop *Refusal) bool {
 		return false
 	}
 	f := t.newFootprint()
+	if method := t.frame.function; facts.super && method != nil && len(method.Params) > 0 {
+		f.pending = append(f.pending, t.variable(method.Params[0].Name).Value) // super() leads to it
+	}
 	if !f.code(s, t.frame.module, t.variable) || !f.settle() {
 		return false
 	}
@@ -67,6 +70,17 @@ func (t *Thread) hidden(stop *Refusal) *Unknown {
 	u := t.newUnknown(Hidden, false)
 	u.Stop = stop
 	return u
+}
+
+// requireBound stops if v was given by code that was left unread, which may not have assigned it at all.
+func (t *Thread) requireBound(v Value, name string) {
+	u, ok := v.(*Unknown)
+	if !ok {
+		return
+	}
+	if u.Kind == Hidden || u.owner().Kind == Kept {
+		t.Undecided(u, "whether "+name+" is defined")
+	}
 }
 
 // lose makes the content of a list, a dict or a set unknown. Whoever comes upon
@@ -121,6 +135,7 @@ type change struct {
 	object    Value // nil for any that is reached
 	attribute string
 	within    bool // it is not to the object, but to something in it
+	toClass   bool // it is made through cls
 }
 
 func (t *Thread) newFootprint() *footprint {
@@ -200,7 +215,7 @@ func (f *footprint) mention(attribute string) {
 func (f *footprint) code(n syntax.Node, m *Module, resolve func(string) *Var) bool {
 	t := f.t
 	facts, uses := t.factsOf(n), t.usageOf(n)
-	if facts.suspect {
+	if facts.suspect || uses.rewrites {
 		return false
 	}
 	f.pieces = append(f.pieces, n)
@@ -243,13 +258,13 @@ func (f *footprint) code(n syntax.Node, m *Module, resolve func(string) *Var) bo
 		fresh, assigned := uses.fresh[store.root]
 		switch {
 		case object != nil && !assigned:
-			f.changes = append(f.changes, change{object, store.attribute, store.within})
+			f.changes = append(f.changes, change{object: object, attribute: store.attribute, within: store.within})
 		case fresh && !store.within:
 			if object != nil {
-				f.changes = append(f.changes, change{object, store.attribute, false})
+				f.changes = append(f.changes, change{object: object, attribute: store.attribute})
 			}
 		default:
-			f.changes = append(f.changes, change{attribute: store.attribute})
+			f.changes = append(f.changes, change{attribute: store.attribute, toClass: store.root == "cls"})
 		}
 	}
 	return true
@@ -274,7 +289,7 @@ func (f *footprint) hide(stop *Refusal) {
 		for _, object := range objects[i] {
 			if c.attribute == "" {
 				t.loseIfCollection(object, stop)
-			} else if hasPlaceFor(object, c.attribute, object == c.object) {
+			} else if hasPlaceFor(object, c.attribute, object == c.object || c.toClass) {
 				t.setAttr(object, c.attribute, t.hidden(stop))
 			}
 		}

@@ -13,7 +13,7 @@ type facts struct {
 	extends  []string // the names that it assigns with "+=" and the like
 	declared []string // the names that it declares global or nonlocal
 	binds    []string
-	fresh    map[string]bool // whether a name is only ever assigned new objects
+	sources  map[string]source
 	imports  []syntax.Stmt
 	suspect  bool // to the host, or it uses names that it does not spell
 	super    bool // it calls super(), and so must stay in its class
@@ -23,14 +23,66 @@ type facts struct {
 	acts     bool // it does more than bind names
 }
 
+// A source is where the objects that code assigns to a name come from. The later ones are the less safe.
+type source int
+
+const (
+	unassigned source = iota // or bound by an import, a pattern or the like
+	made                     // by the code itself
+	returned                 // by a call, which may give an older object
+	borrowed                 // from a variable, a parameter or a collection
+)
+
+func sourceOf(e syntax.Expr) source {
+	switch e := e.(type) {
+	case *syntax.List, *syntax.Dict, *syntax.Set, *syntax.Comprehension, *syntax.Binary,
+		*syntax.Int, *syntax.Float, *syntax.String, *syntax.FString:
+		return made
+	case *syntax.Call:
+		makers := []string{"list", "dict", "set", "sorted", "defaultdict", "OrderedDict", "copy", "deepcopy", "split", "load", "loads", "safe_load"}
+		if slices.Contains(makers, lastName(e.Func)) {
+			return made
+		}
+		return returned
+	}
+	return borrowed
+}
+
 // isMutator reports whether a method changes a list, a dict or a set.
 func isMutator(name string) bool {
 	switch name {
 	case "append", "extend", "insert", "remove", "pop", "popitem", "clear", "sort", "reverse",
-		"update", "setdefault", "add", "discard":
+		"update", "setdefault", "add", "discard", "difference_update", "intersection_update", "symmetric_difference_update",
+		"move_to_end", "__setitem__", "__delitem__", "__iadd__", "__ior__":
 		return true
 	}
 	return false
+}
+
+// changedArgument returns the collection that a call hands to a function of Python's
+// own that changes it, as in random.shuffle(x) or dict.update(x, y), or else nil.
+func changedArgument(call *syntax.Call) syntax.Expr {
+	name := lastName(call.Func)
+	inPlace := []string{"shuffle", "insort", "insort_left", "insort_right", "heapify", "heappush", "heappop", "setitem", "delitem"}
+	changes := slices.Contains(inPlace, name)
+	if method, ok := call.Func.(*syntax.Attribute); ok && isMutator(name) {
+		class, ok := method.X.(*syntax.Name)
+		changes = ok && slices.Contains([]string{"list", "dict", "set"}, class.ID)
+	}
+	if !changes || len(call.Args) == 0 {
+		return nil
+	}
+	return call.Args[0]
+}
+
+// mayBeInPlace reports whether a statement such as "x += y" may change a collection.
+// A number or a string cannot be added to a list, unless the string is meant as its letters.
+func mayBeInPlace(s *syntax.AugAssign) bool {
+	switch s.Value.(type) {
+	case *syntax.Int, *syntax.Float, *syntax.String, *syntax.FString:
+		return s.Op == "*"
+	}
+	return true
 }
 
 func (t *Thread) factsOf(n syntax.Node) *facts {
@@ -38,7 +90,7 @@ func (t *Thread) factsOf(n syntax.Node) *facts {
 	if c.facts != nil {
 		return c.facts
 	}
-	f := &facts{reads: Reads(Undecorated(n)), binds: syntax.Uses(n).Binds, fresh: map[string]bool{}, jumps: jumps(n, false)}
+	f := &facts{reads: Reads(Undecorated(n)), binds: syntax.Uses(n).Binds, sources: map[string]source{}, jumps: jumps(n, false)}
 	c.facts = f
 	syntax.Inspect(Undecorated(n), func(n syntax.Node) bool {
 		t.Spend(1)
@@ -55,20 +107,23 @@ func (t *Thread) factsOf(n syntax.Node) *facts {
 				f.assign(n.Target, nil)
 			} else if _, list := n.Value.(*syntax.List); list {
 				f.mutates = append(f.mutates, name.ID)
-			} else {
+			} else if mayBeInPlace(n) {
 				f.extends = append(f.extends, name.ID)
 			}
 		case *syntax.For:
 			f.assign(n.Target, nil)
 		case *syntax.Param:
-			f.fresh[n.Name] = n.Kind == syntax.VarKeyword
+			f.sources[n.Name] = borrowed
+			if n.Kind == syntax.VarKeyword {
+				f.sources[n.Name] = made
+			}
 		case *syntax.Delete:
 			for _, target := range n.Targets {
 				f.assign(target, nil)
 			}
 		case *syntax.Call:
-			if method, ok := n.Func.(*syntax.Attribute); ok && isMutator(method.Name) {
-				f.mutates = append(f.mutates, rootName(method.X))
+			if changed := changedArgument(n); changed != nil {
+				f.mutates = append(f.mutates, rootName(changed))
 			}
 		case *syntax.Name:
 			f.suspect = f.suspect || slices.Contains([]string{"globals", "locals", "vars", "exec", "eval", "setattr", "delattr"}, n.ID)
@@ -76,6 +131,9 @@ func (t *Thread) factsOf(n syntax.Node) *facts {
 			f.writes = f.writes || n.ID == "environ"
 		case *syntax.Attribute:
 			f.writes = f.writes || n.Name == "environ" || writesFiles(n.Name)
+			if isMutator(n.Name) {
+				f.mutates = append(f.mutates, rootName(n.X))
+			}
 		case *syntax.Global:
 			for _, name := range n.Names {
 				f.declared = append(f.declared, name.ID)
@@ -107,13 +165,7 @@ func Undecorated(n syntax.Node) syntax.Node {
 func (f *facts) assign(target, value syntax.Expr) {
 	switch target := target.(type) {
 	case *syntax.Name:
-		fresh, seen := f.fresh[target.ID]
-		switch value.(type) {
-		case *syntax.List, *syntax.Dict, *syntax.Set, *syntax.Comprehension, *syntax.Call, *syntax.Binary:
-			f.fresh[target.ID] = fresh || !seen
-		default:
-			f.fresh[target.ID] = false
-		}
+		f.sources[target.ID] = max(f.sources[target.ID], sourceOf(value))
 	case *syntax.Tuple:
 		for _, part := range target.Elts {
 			f.assign(part, nil)
@@ -143,6 +195,17 @@ func rootName(e syntax.Expr) string {
 			return ""
 		}
 	}
+}
+
+// lastName returns the name with which "a.b.c" ends, or "".
+func lastName(e syntax.Expr) string {
+	switch e := e.(type) {
+	case *syntax.Name:
+		return e.ID
+	case *syntax.Attribute:
+		return e.Name
+	}
+	return ""
 }
 
 // jumps reports whether control may leave n other than by its end or an exception.
@@ -183,7 +246,13 @@ type reach struct {
 	paths     []Value       // the values that it met which name files
 	functions bool          // it met code of the user's
 	lenient   bool          // it looks only for what is Guarded or suspect
+
+	collections bool // it met a list, a dict or a set
+	changesSome bool // it met a change to an object that may be one of those
 }
+
+// mayChangeCollection reports whether what was met so far may change an older collection.
+func (r *reach) mayChangeCollection() bool { return !r.lenient && r.collections && r.changesSome }
 
 func (t *Thread) newReach() *reach { return &reach{t: t, seen: map[Value]bool{}} }
 
@@ -215,6 +284,15 @@ func (r *reach) value(v Value) bool {
 		return false
 	case *iterator:
 		return r.lenient
+	case *Builtin:
+		if v.Acts && !r.lenient {
+			return false
+		}
+	case *List, *Dict:
+		r.collections = true
+		if r.mayChangeCollection() {
+			return false
+		}
 	case *Function:
 		r.functions = true
 		return r.code(v.Node, v.Module, v.scope.resolve) && !slices.ContainsFunc(v.Early, func(n Named) bool { return !r.value(n.Value) })
@@ -266,10 +344,11 @@ func (r *reach) facts(f *facts, m *Module, resolve func(string) *Var) bool {
 		return r.t.implicit(m, name)
 	}
 	for _, name := range f.mutates {
-		fresh, assigned := f.fresh[name]
-		if v := outer(name); !r.lenient && (v != nil && IsKnown(v) || assigned && !fresh) {
+		v, source := outer(name), f.sources[name]
+		if !r.lenient && (v != nil && IsKnown(v) || source == borrowed) {
 			return false
 		}
+		r.changesSome = r.changesSome || source == returned || source == unassigned && v == nil
 	}
 	for _, name := range f.extends {
 		switch outer(name).(type) {
@@ -278,6 +357,10 @@ func (r *reach) facts(f *facts, m *Module, resolve func(string) *Var) bool {
 				return false
 			}
 		}
+		r.changesSome = r.changesSome || f.sources[name] > made
+	}
+	if r.mayChangeCollection() {
+		return false
 	}
 	for _, name := range f.declared {
 		if v := resolve(name); v != nil {
@@ -296,12 +379,17 @@ func (r *reach) imports(s syntax.Stmt, m *Module) (safe bool) {
 	return ok && !slices.ContainsFunc(imported, func(v Value) bool { return !r.value(v) })
 }
 
-// importedBy returns what an import within a function of m would bind, and false if it would stop.
+// importedBy returns what an import within a function of m would bind, and false if it would
+// stop, or if it matters whether the import happens.
 func (t *Thread) importedBy(s syntax.Stmt, m *Module) (values []Value, ok bool) {
-	outer := t.frame
-	defer func() { t.frame = outer }()
+	outer, oldest, start := t.frame, t.oldest, t.Now()
+	defer func() { t.frame, t.oldest = outer, min(oldest, t.oldest) }()
+	t.oldest = never
 	t.frame = &frame{module: m, scope: &scope{parent: m.scope, index: map[string]int{}, class: true}}
-	if raised, refusal := t.catch(func() { t.importStmt(s) }); raised != nil || refusal != nil {
+	raised, refusal := t.catch(func() { t.importStmt(s) })
+	c := t.codeOf(s)
+	c.changesOlder = c.changesOlder || t.oldest <= start
+	if raised != nil || refusal != nil || c.changesOlder {
 		return nil, false
 	}
 	for _, v := range t.frame.scope.vars {

@@ -115,6 +115,8 @@ type code struct {
 	instances int      // how often it was executed
 	facts     *facts
 	usage     *usage
+	// changesOlder says of an import that the module it first ran changed what was there before.
+	changesOlder bool
 }
 
 func (t *Thread) codeOf(n syntax.Node) *code {

@@ -200,18 +200,6 @@ func isOlderCollection(v Value, than Clock) bool {
 	return false
 }
 
-// logs reports whether calling u only writes a message.
-func (u *Unknown) logs() bool {
-	name := u.Qualified()
-	if owner := u.owner(); owner != u {
-		name = owner.Callee() + u.Form[1]
-	}
-	dot := strings.LastIndexByte(name, '.')
-	levels := []string{"debug", "info", "warn", "warning", "error", "exception", "critical", "log"}
-	return strings.Contains(strings.ToLower(name[:dot+1]), "logg") && slices.Contains(levels, name[dot+1:]) ||
-		slices.Contains([]string{"warnings.warn", "warnings.filterwarnings", "warnings.simplefilter", "pprint.pprint"}, name)
-}
-
 func (t *Thread) forLoop(s *syntax.For) flow {
 	source := t.eval(s.Iter)
 	t.at(s.Iter)

@@ -18,6 +18,8 @@ type Host interface {
 	// Installed reports whether a top-level package is a library, whatever
 	// folders the user has.
 	Installed(name string) bool
+	// Lacks reports whether importing one of that library's modules is sure to fail.
+	Lacks(module string) bool
 	// Call is asked first about each call of an Unknown. It returns nil to leave
 	// the result unknown.
 	Call(t *Thread, callee *Unknown, a Args) Value

@@ -13,6 +13,7 @@ type usage struct {
 	// fresh holds the names that it binds, and whether each only ever holds a new object.
 	fresh    map[string]bool
 	reflects bool           // it may take attributes by names that it does not spell
+	rewrites bool           // it may assign such attributes
 	mentions map[string]int // how often each name occurs other than to give its id
 }
 
@@ -59,6 +60,10 @@ func (u *usage) note(n syntax.Node) {
 		if owner, ok := n.X.(*syntax.Name); ok && slices.Contains([]string{"dag_id", "task_id", "group_id"}, n.Name) {
 			u.mentions[owner.ID]--
 		}
+	case *syntax.Call:
+		if changed := changedArgument(n); changed != nil {
+			u.store(changed, "")
+		}
 	case *syntax.Assign:
 		for _, target := range n.Targets {
 			u.assign(target, n.Value)
@@ -66,10 +71,7 @@ func (u *usage) note(n syntax.Node) {
 	case *syntax.AnnAssign:
 		u.assign(n.Target, n.Value)
 	case *syntax.AugAssign:
-		// It changes a list in place. A number or a string cannot be added to one.
-		switch n.Value.(type) {
-		case *syntax.Int, *syntax.Float, *syntax.String, *syntax.FString:
-		default:
+		if mayBeInPlace(n) {
 			u.store(n.Target, "")
 		}
 		if _, variable := n.Target.(*syntax.Name); !variable {
@@ -102,7 +104,7 @@ func (u *usage) assign(target, value syntax.Expr) {
 	var parts []syntax.Expr
 	switch target := target.(type) {
 	case *syntax.Name:
-		u.bind(target.ID, isNew(value))
+		u.bind(target.ID, sourceOf(value) == made)
 	case *syntax.Attribute:
 		u.store(target.X, target.Name)
 		u.mentions[rootName(target)]++
@@ -120,19 +122,8 @@ func (u *usage) assign(target, value syntax.Expr) {
 	}
 }
 
-// isNew reports whether an expression gives a new collection.
-func isNew(e syntax.Expr) bool {
-	switch e := e.(type) {
-	case *syntax.List, *syntax.Dict, *syntax.Set, *syntax.Comprehension:
-		return true
-	case *syntax.Call:
-		callee, ok := e.Func.(*syntax.Name)
-		return ok && slices.Contains([]string{"list", "dict", "set", "sorted"}, callee.ID)
-	}
-	return false
-}
-
 func (u *usage) store(object syntax.Expr, attribute string) {
+	u.rewrites = u.rewrites || lastName(object) == "__dict__"
 	_, direct := object.(*syntax.Name)
 	s := store{root: rootName(object), attribute: attribute, within: !direct}
 	syntax.Inspect(object, func(n syntax.Node) bool {

@@ -143,6 +143,9 @@ func (t *Thread) noteEnvironmentTargets(targets []syntax.Expr) {
 	}
 }
 
+// HasSet reports whether the module itself may have set the environment variable with this name.
+func (t *Thread) HasSet(name string) bool { return t.environment.changed[name] }
+
 // getenv returns what an environment variable is assumed to hold: a Str, None if it is
 // not set, or nil if that is not known.
 func (t *Thread) getenv(name string) Value {
