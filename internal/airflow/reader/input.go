@@ -90,7 +90,8 @@ func (o *Options) supplied(in input) (value string, ok bool) {
 // canTake reports whether the options say what a lookup gives.
 func (r *reader) canTake(l lookup) bool {
 	_, supplied := r.supplied(l.input)
-	return supplied || l.kind == versionInput || r.VarDefaults && l.optional && !r.required[l.input]
+	defaults := r.VarDefaults && l.optional && !r.required[l.input]
+	return supplied || defaults || l.kind == versionInput
 }
 
 // takeInputs takes up the inputs for lack of which the evaluation stopped. It
@@ -168,8 +169,14 @@ func (r *reader) value(in input) eval.Value {
 }
 
 // Getenv returns what an environment variable is taken to hold.
-func (r *reader) Getenv(_ *eval.Thread, name string) eval.Value {
-	return r.value(input{environmentInput, name})
+func (r *reader) Getenv(t *eval.Thread, name string) eval.Value {
+	in := input{environmentInput, name}
+	v := r.value(in)
+	if v == eval.None && t.ExtendsEnvironment() {
+		r.required[in] = true // the source's default may not apply
+		return nil
+	}
+	return v
 }
 
 // variable returns what Variable.get is taken to return, or nil.

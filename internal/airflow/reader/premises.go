@@ -14,7 +14,7 @@ import (
 // ones stopped without it. They start empty, so that nothing is fixed without need.
 type Premises struct {
 	taken    map[input]bool
-	required map[input]bool // the file fails unless they are set
+	required map[input]bool // they cannot be taken not to be set
 	major    int            // of the Airflow whose version is taken, unless the options name one
 
 	passable map[eval.Site]bool // the statements that may be passed over

@@ -35,7 +35,9 @@ func isVersion(u *eval.Unknown) bool {
 		name = u.Callee()
 	}
 	_, isFlag := versionFlag(name)
-	return isFlag || isVersionText(name) || isVersionText(symbolOf(name).Module) || u.Kind == eval.Called && asksForVersion(name, u.Arguments())
+	isText := isVersionText(name) || isVersionText(symbolOf(name).Module)
+	isQuery := u.Kind == eval.Called && asksForVersion(name, u.Arguments())
+	return isFlag || isText || isQuery
 }
 
 func isVersionText(name string) bool {
@@ -89,7 +91,9 @@ func (r *reader) Lacks(module string) bool {
 // for Airflow 2. It reports whether it did.
 func (r *reader) tryAirflow3(refusal *eval.Refusal) bool {
 	fails := refusal != nil && refusal.Reason == eval.Raised
-	if !r.taken[input{kind: versionInput}] || r.majorVersion() == 3 || r.Airflow != 0 || !fails && r.era.version() < 3 {
+	guessedTwo := r.taken[input{kind: versionInput}] && r.Airflow == 0 && r.major == 2
+	provesWrong := fails || r.era.version() == 3
+	if !guessedTwo || !provesWrong {
 		return false
 	}
 	r.major = 3
@@ -102,7 +106,8 @@ type evidence struct{ one, two, standard, three bool }
 func (e *evidence) noteName(name string) {
 	under := func(prefix string) bool { return strings.HasPrefix(name, "airflow."+prefix) }
 	core := under("operators.") || under("sensors.") || under("hooks.")
-	e.one = e.one || under("contrib.") || core && (strings.Contains(name, "_operator.") || strings.Contains(name, "_sensor.") || strings.Contains(name, "_hook."))
+	oldSuffix := strings.Contains(name, "_operator.") || strings.Contains(name, "_sensor.") || strings.Contains(name, "_hook.")
+	e.one = e.one || under("contrib.") || core && oldSuffix
 	e.two = e.two || core
 	e.standard = e.standard || under("providers.standard.")
 	e.three = e.three || under("sdk")

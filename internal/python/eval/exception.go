@@ -138,7 +138,8 @@ func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
 		_, stop := t.catch(func() { t.mayFail(s, start, t.impure-impure == t.setUp-setUp) })
 		// A body that has changed older objects cannot be undone, so no attempt would pass over it.
 		changedData := t.oldest <= start && t.acts == acts
-		if stop != nil && stop.Reason == Undecided && changedData && t.passOver(s, stop) {
+		undecided := stop != nil && stop.Reason == Undecided
+		if undecided && changedData && t.passOver(s, stop) {
 			return proceeds
 		}
 		if stop != nil {

@@ -128,9 +128,9 @@ func (t *Thread) factsOf(n syntax.Node) *facts {
 		case *syntax.Name:
 			f.suspect = f.suspect || slices.Contains([]string{"globals", "locals", "vars", "exec", "eval", "setattr", "delattr"}, n.ID)
 			f.super = f.super || n.ID == "super"
-			f.writes = f.writes || n.ID == "environ"
+			f.writes = f.writes || n.ID == "environ" || n.ID == loadDotenv
 		case *syntax.Attribute:
-			f.writes = f.writes || n.Name == "environ" || writesFiles(n.Name)
+			f.writes = f.writes || n.Name == "environ" || n.Name == loadDotenv || writesFiles(n.Name)
 			if isMutator(n.Name) {
 				f.mutates = append(f.mutates, rootName(n.X))
 			}
@@ -345,10 +345,12 @@ func (r *reach) facts(f *facts, m *Module, resolve func(string) *Var) bool {
 	}
 	for _, name := range f.mutates {
 		v, source := outer(name), f.sources[name]
-		if !r.lenient && (v != nil && IsKnown(v) || source == borrowed) {
+		isOlder := v != nil && IsKnown(v) || source == borrowed
+		if isOlder && !r.lenient {
 			return false
 		}
-		r.changesSome = r.changesSome || source == returned || source == unassigned && v == nil
+		boundOtherwise := source == unassigned && v == nil
+		r.changesSome = r.changesSome || source == returned || boundOtherwise
 	}
 	for _, name := range f.extends {
 		switch outer(name).(type) {

@@ -73,7 +73,7 @@ func (t *Thread) noteLibraryWrites(callee *Unknown, a Args) {
 		for _, n := range a.Named {
 			t.noteEnvironmentWrite(Str(n.Name))
 		}
-	case strings.HasSuffix(name, "load_dotenv"):
+	case strings.HasSuffix(name, loadDotenv):
 		t.environment.extended = true
 	}
 }
@@ -95,6 +95,8 @@ func (t *Thread) noteWrites(pieces []syntax.Node, inputs []Named) {
 				writes = writes || writesFiles(n.Name)
 			case *syntax.Assign:
 				t.noteEnvironmentTargets(n.Targets)
+			case *syntax.Call:
+				t.noteEnvironmentCall(n)
 			}
 			return true
 		})
@@ -109,6 +111,9 @@ func (t *Thread) noteWrites(pieces []syntax.Node, inputs []Named) {
 		t.noteWrite(v)
 	}
 }
+
+// loadDotenv is the function of python-dotenv that adds a file's variables to the environment.
+const loadDotenv = "load_dotenv"
 
 // An environment holds what the module has done to os.environ.
 type environment struct {
@@ -127,21 +132,40 @@ func (t *Thread) noteEnvironmentWrite(key Value) {
 
 func (t *Thread) noteEnvironmentTargets(targets []syntax.Expr) {
 	for _, target := range targets {
-		item, ok := target.(*syntax.Subscript)
-		if !ok {
-			continue
+		if item, ok := target.(*syntax.Subscript); ok && lastName(item.X) == "environ" {
+			t.noteEnvironmentKey(item.Index)
 		}
-		owner, _ := item.X.(*syntax.Attribute)
-		if rootName(item.X) != "environ" && (owner == nil || owner.Name != "environ") {
-			continue
-		}
-		var key Value
-		if literal, ok := item.Index.(*syntax.String); ok {
-			key = Str(literal.Value)
-		}
-		t.noteEnvironmentWrite(key)
 	}
 }
+
+func (t *Thread) noteEnvironmentCall(call *syntax.Call) {
+	if lastName(call.Func) == loadDotenv {
+		t.environment.extended = true
+	}
+	method, ok := call.Func.(*syntax.Attribute)
+	if !ok || lastName(method.X) != "environ" || !isMutator(method.Name) {
+		return
+	}
+	if len(call.Args) > 0 {
+		t.noteEnvironmentKey(call.Args[0])
+	}
+	for _, keyword := range call.Keywords {
+		t.environment.changed[keyword.Name] = true
+		t.environment.unsure = t.environment.unsure || keyword.Name == ""
+	}
+}
+
+// noteEnvironmentKey notes a change to the variable that e names, which is any unless e is a literal.
+func (t *Thread) noteEnvironmentKey(e syntax.Expr) {
+	var key Value
+	if literal, ok := e.(*syntax.String); ok {
+		key = Str(literal.Value)
+	}
+	t.noteEnvironmentWrite(key)
+}
+
+// ExtendsEnvironment reports whether the module may have set variables that were not set, from a .env file.
+func (t *Thread) ExtendsEnvironment() bool { return t.environment.extended }
 
 // HasSet reports whether the module itself may have set the environment variable with this name.
 func (t *Thread) HasSet(name string) bool { return t.environment.changed[name] }
@@ -152,9 +176,5 @@ func (t *Thread) getenv(name string) Value {
 	if t.environment.unsure || t.environment.changed[name] {
 		return nil
 	}
-	v := t.host.Getenv(t, name)
-	if v == None && t.environment.extended {
-		return nil
-	}
-	return v
+	return t.host.Getenv(t, name)
 }
