@@ -4,6 +4,8 @@ package record
 
 import (
 	"reflect"
+	"slices"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 )
@@ -18,6 +20,21 @@ func Decode[T any](v dag.Value) (fields T) {
 	return fields
 }
 
+// namesByType caches fieldNames, since package reflect is slow to tell them.
+var namesByType sync.Map
+
+func fieldNames(t reflect.Type) []string {
+	if names, ok := namesByType.Load(t); ok {
+		return names.([]string)
+	}
+	var names []string
+	for field := range t.Fields() {
+		names = append(names, field.Name)
+	}
+	namesByType.Store(t, names)
+	return names
+}
+
 func encode(v reflect.Value) dag.Value {
 	switch v.Kind() {
 	case reflect.String:
@@ -30,9 +47,9 @@ func encode(v reflect.Value) dag.Value {
 		return encode(v.Elem())
 	case reflect.Struct:
 		var fields dag.Dict
-		for i := range v.NumField() {
+		for i, name := range fieldNames(v.Type()) {
 			if field := v.Field(i); !field.IsZero() {
-				fields = append(fields, dag.Entry{Key: v.Type().Field(i).Name, Value: encode(field)})
+				fields = append(fields, dag.Entry{Key: name, Value: encode(field)})
 			}
 		}
 		return fields
@@ -71,9 +88,10 @@ func decode(from dag.Value, to reflect.Value) {
 		}
 	case dag.Dict:
 		if to.Kind() == reflect.Struct {
+			names := fieldNames(to.Type())
 			for _, e := range from {
-				if field := to.FieldByName(e.Key); field.IsValid() {
-					decode(e.Value, field)
+				if i := slices.Index(names, e.Key); i >= 0 {
+					decode(e.Value, to.Field(i))
 				}
 			}
 		}

@@ -25,6 +25,9 @@ func newSurveyor(k *keeper) *surveyor {
 
 // withUses returns the graph of w with its header's Uses.
 func (s *surveyor) withUses(w *workflow, g *dag.Graph) *dag.Graph {
+	if s.r.Like != nil { // an output is read again only to compare it
+		return g
+	}
 	h := g.Header()
 	record := func(key string, search func() []dag.Use) {
 		uses, known := s.found[key]
