@@ -6,10 +6,10 @@
 package leftover
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/usage"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -30,44 +30,27 @@ func cluesOf(source *dag.Graph, n dag.Node) iter.Seq[clue] {
 			}
 		}
 		for _, e := range n.Attrs {
-			for _, use := range usesOf(source, n, e) {
+			if usage.IsProse(e.Key) || e.Key == "default_args" { // the tasks have those
+				continue
+			}
+			for _, use := range usage.Of(source, e.Value) {
 				if !yield(clue{use, e.Key}) {
 					return
 				}
 			}
 		}
-	}
-}
-
-func usesOf(source *dag.Graph, n dag.Node, argument dag.Entry) []dag.Use {
-	if usage.IsProse(argument.Key) || argument.Key == "default_args" { // the tasks have those
-		return nil
-	}
-	uses := usage.Of(source, argument.Value)
-	switch argument.Key {
-	case "bash_command", "command", "cmds", "arguments":
-		for _, use := range usage.InScript(script(argument.Value)) {
-			use.Pos = n.Pos
-			uses = append(uses[:len(uses):len(uses)], use)
+		script, argument := usage.Command(n)
+		uses := usage.InScript(script)
+		for _, path := range usage.Programs(script) {
+			uses = append(uses, source.Header().Uses[usage.ProgramKey(path)]...)
+		}
+		for _, use := range uses {
+			use.Pos = cmp.Or(use.Pos, n.Pos)
+			if !yield(clue{use, argument}) {
+				return
+			}
 		}
 	}
-	return uses
-}
-
-// script returns the text of a command, which may lie in a file or be a list of words.
-func script(v dag.Value) string {
-	if _, content, isFile := text.TemplateFile(v); isFile {
-		v = content
-	}
-	words, isList := v.(dag.List)
-	if !isList {
-		return text.Of(v).Known
-	}
-	var line string
-	for _, word := range words {
-		line += text.Of(word).Known + " "
-	}
-	return line
 }
 
 // asNode returns the arguments of a DAG as those of a task without an id.

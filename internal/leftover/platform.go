@@ -100,16 +100,20 @@ func hints(n dag.Node) (clues []clue) {
 		names := strings.HasSuffix(e.Key, "conn_id") || strings.HasSuffix(e.Key, "host")
 		switch {
 		case names && usage.NamesEMR(text.Show(e.Value)):
-			hint(text.Show(e.Value), e.Key)
+			hint(withoutLogin(text.Show(e.Value)), e.Key)
 		case isUnread && slices.Contains([]string{"job_flow_id", "job_flow_overrides", "emr_conn_id", "release_label"}, e.Key):
 			hint(text.Show(e.Value), e.Key)
-		case e.Key == "bash_command" || e.Key == "command":
-			if strings.Contains(script(e.Value), "/home/hadoop") || strings.Contains(script(e.Value), "hadoop@") {
-				hint("EMR's user hadoop", e.Key)
-			}
 		}
 	}
+	if script, argument := usage.Command(n); strings.Contains(script, "/home/hadoop") || strings.Contains(script, "hadoop@") {
+		hint("EMR's user hadoop", argument)
+	}
 	return clues
+}
+
+// withoutLogin returns a host without the user and the password before it.
+func withoutLogin(host string) string {
+	return strings.Trim(host[strings.LastIndexByte(host, '@')+1:], `"`)
 }
 
 // tell reports the most telling of the clues about a task, or about a DAG.
@@ -135,6 +139,10 @@ func (s *search) tell(n dag.Node, clues []clue) {
 	} else if c, found := first(usage.AWS, true); found {
 		s.report(dag.Warningf(n.Pos, "aws-code", "%s still works on AWS: %s uses %s%s", subject(n), c.part(n), c.Name, c.place(n)).At(n).
 			WithRemedy("Keep AWS credentials for it and check that its data is still there, or rewrite it for the new platform."))
+	} else if c, found := first(usage.Unread, false); found {
+		s.told[c.Use] = true
+		s.report(dag.Notef(n.Pos, "code-not-read", "%s runs %s, which is not in the DAG folder, so nothing shows whether it reaches EMR", subject(n), c.Name).At(n).
+			WithRemedy("If that code is yours, name a folder that holds it too with --dag-folder."))
 	}
 }
 

@@ -31,19 +31,26 @@ func (s *Survey) overrides(class Definition) (uses []dag.Use) {
 	return uses
 }
 
-// delegates reports whether a method execute calls another of that name in one
-// place, and outside any loop.
+// delegates reports whether a method execute calls another of that name once,
+// whatever happens: in one place, outside any loop or condition, and with no way to
+// return or skip before that.
 func delegates(execute *syntax.FuncDef) bool {
-	inAll, inLoops := countExecutes(execute), 0
+	inAll, unsure := countExecutes(execute), false
+	called := false
 	syntax.Inspect(execute, func(n syntax.Node) bool {
-		switch n.(type) {
-		case *syntax.For, *syntax.While, *syntax.Comprehension:
-			inLoops += countExecutes(n)
-			return false
+		switch n := n.(type) {
+		case *syntax.For, *syntax.While, *syntax.Comprehension, *syntax.If, *syntax.IfExpr, *syntax.Match:
+			unsure = unsure || countExecutes(n) > 0
+		case *syntax.Return:
+			unsure = unsure || !called && countExecutes(n) == 0
+		case *syntax.Name:
+			unsure = unsure || !called && n.ID == "AirflowSkipException"
+		case *syntax.Call:
+			called = called || countExecutes(n) > 0
 		}
 		return true
 	})
-	return inAll == 1 && inLoops == 0
+	return inAll == 1 && !unsure
 }
 
 // countExecutes counts the calls of super().execute(…) and of Base.execute(self, …).

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -11,9 +12,13 @@ import (
 
 // This file finds what a dotted name means.
 
-// A module is a file of the user's, with the statements that bind its globals.
-type module struct {
+// A scope is a file of the user's or a function in one, with the statements that
+// bind its variables.
+type scope struct {
 	path       string
+	body       []syntax.Stmt
+	outer      *scope // nil for a module
+	locals     []string
 	statements map[string][]syntax.Stmt
 	imports
 }
@@ -59,20 +64,23 @@ func (im *imports) add(s syntax.Node) {
 }
 
 // module returns the one in a file, or nil.
-func (s *Survey) module(path string) *module {
+func (s *Survey) module(path string) *scope {
 	if m, known := s.modules[path]; known {
 		return m
 	}
-	var m *module
+	var m *scope
 	if file := s.host.Source(path); file != nil {
-		m = &module{path: path, statements: map[string][]syntax.Stmt{}}
+		m = &scope{path: path, body: file.Body, statements: map[string][]syntax.Stmt{}}
 		m.addBlock(file.Body)
+		if strings.Contains(file.Source, "global ") {
+			m.addGlobals()
+		}
 	}
 	s.modules[path] = m
 	return m
 }
 
-func (m *module) addBlock(body []syntax.Stmt) {
+func (m *scope) addBlock(body []syntax.Stmt) {
 	for _, statement := range body {
 		switch s := statement.(type) {
 		case *syntax.Import, *syntax.ImportFrom:
@@ -89,6 +97,8 @@ func (m *module) addBlock(body []syntax.Stmt) {
 			m.bind(s.Target, s)
 		case *syntax.AugAssign:
 			m.bind(s.Target, s)
+		case *syntax.ExprStmt:
+			m.bind(filled(s.X), s)
 		default:
 			for _, block := range syntax.Blocks(s) {
 				m.addBlock(block)
@@ -97,8 +107,76 @@ func (m *module) addBlock(body []syntax.Stmt) {
 	}
 }
 
+// filled returns the collection to which a call adds, or nil.
+func filled(e syntax.Expr) syntax.Expr {
+	call, isCall := e.(*syntax.Call)
+	if !isCall {
+		return nil
+	}
+	method, isMethod := call.Func.(*syntax.Attribute)
+	if !isMethod || !slices.Contains([]string{"update", "setdefault", "append", "extend", "insert", "add", "register"}, method.Name) {
+		return nil
+	}
+	return method.X
+}
+
+// addGlobals adds the statements by which functions assign variables of a module.
+func (m *scope) addGlobals() {
+	for _, statement := range m.body {
+		declared := syntax.Uses(statement).Outer
+		syntax.Inspect(statement, func(n syntax.Node) bool {
+			a, assigns := n.(*syntax.Assign)
+			if assigns && n != statement && slices.ContainsFunc(declared, func(id string) bool { return isName(a.Targets[0], id) }) {
+				m.bind(a.Targets[0], a)
+			}
+			return len(declared) > 0
+		})
+	}
+}
+
+// scopeAround returns the innermost scope that holds a definition, or nil.
+func (s *Survey) scopeAround(d Definition) *scope {
+	around := s.module(d.Path)
+	if around == nil {
+		return nil
+	}
+	span := d.Node.Extent()
+	holds := func(n syntax.Node) bool {
+		return n != d.Node && n.Extent().Start <= span.Start && span.End <= n.Extent().End
+	}
+	first, _ := slices.BinarySearchFunc(around.body, span.End, func(s syntax.Stmt, end int) int { return s.Extent().End - end })
+	if first == len(around.body) {
+		return around
+	}
+	syntax.Inspect(around.body[first], func(n syntax.Node) bool {
+		f, isFunction := n.(*syntax.FuncDef)
+		if isFunction && holds(f) {
+			around = s.function(f, around)
+		}
+		return holds(n)
+	})
+	return around
+}
+
+func (s *Survey) function(f *syntax.FuncDef, outer *scope) *scope {
+	if s.functions[f] == nil {
+		inner := &scope{path: outer.path, outer: outer, locals: syntax.Locals(f.Params, f.Body), statements: map[string][]syntax.Stmt{}}
+		inner.addBlock(f.Body)
+		s.functions[f] = inner
+	}
+	return s.functions[f]
+}
+
+// of returns the scope whose variable a name is.
+func (m *scope) of(name string) *scope {
+	for m.outer != nil && !slices.Contains(m.locals, name) {
+		m = m.outer
+	}
+	return m
+}
+
 // bind notes that a statement gives a value to a target, or to an item of it.
-func (m *module) bind(target syntax.Expr, s syntax.Stmt) {
+func (m *scope) bind(target syntax.Expr, s syntax.Stmt) {
 	switch target := target.(type) {
 	case *syntax.Name:
 		m.statements[target.ID] = append(m.statements[target.ID], s)
@@ -115,31 +193,34 @@ func (m *module) bind(target syntax.Expr, s syntax.Stmt) {
 type target struct {
 	code       []Definition
 	attributes []string // the rest of the name, after that code
+	module     *scope   // if the name is that of a whole module
 	library    string   // the qualified name, if it lies outside the DAG folder
 }
 
 func (t *target) merge(other target) {
 	t.code = append(t.code, other.code...)
 	t.attributes = append(t.attributes, other.attributes...)
-	if t.library == "" {
-		t.library = other.library
-	}
+	t.module = cmp.Or(t.module, other.module)
+	t.library = cmp.Or(t.library, other.library)
 }
 
 // deepest bounds the modules through which one name is followed, which may go round.
 const deepest = 8
 
-// global returns the meaning of a dotted name that starts with a global of m.
-func (s *Survey) global(m *module, parts []string, depth int) (t target) {
+// variable returns the meaning of a dotted name in m.
+func (s *Survey) variable(m *scope, parts []string, depth int) (t target) {
 	if m == nil || depth > deepest {
 		return t
 	}
 	name, rest := parts[0], parts[1:]
-	code, isStructure := s.host.Global(m.path, name)
-	if isStructure { // a task's code takes no more from it than an id
-		return t
+	m = m.of(name)
+	if m.outer == nil {
+		code, isStructure := s.host.Global(m.path, name)
+		if isStructure { // a task's code takes no more from it than an id
+			return t
+		}
+		t.code = code
 	}
-	t.code = code
 	for _, statement := range m.statements[name] {
 		t.code = append(t.code, Definition{Path: m.path, Node: statement})
 	}
@@ -147,7 +228,7 @@ func (s *Survey) global(m *module, parts []string, depth int) (t target) {
 	for _, r := range m.names[name] {
 		t.merge(s.imported(m, r.level, slices.Concat(r.parts, rest), depth+1))
 	}
-	if len(t.code) > 0 || t.library != "" || syntax.IsBuiltin(name) {
+	if len(t.code) > 0 || t.library != "" || t.module != nil || syntax.IsBuiltin(name) {
 		return t
 	}
 	for _, r := range m.stars {
@@ -158,7 +239,7 @@ func (s *Survey) global(m *module, parts []string, depth int) (t target) {
 
 // imported returns the meaning of a dotted name that starts with a module, as an
 // import in from spells it.
-func (s *Survey) imported(from *module, level int, parts []string, depth int) target {
+func (s *Survey) imported(from *scope, level int, parts []string, depth int) target {
 	folders := s.host.Roots()
 	switch {
 	case level > 0:
@@ -181,11 +262,11 @@ func (s *Survey) imported(from *module, level int, parts []string, depth int) ta
 				m = s.module(base + ".py")
 			}
 			switch {
-			case m == nil, m == from && level == 0: // a file may be named like a library
+			case m == nil, m.path == from.path && level == 0: // a file may be named like a library
 			case length == len(within):
-				return target{}
+				return target{module: m}
 			default:
-				return s.global(m, within[length:], depth)
+				return s.variable(m, within[length:], depth)
 			}
 		}
 	}

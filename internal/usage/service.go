@@ -1,14 +1,12 @@
 package usage
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/airflow/text"
 )
 
 // This file knows the services by the names of their libraries, methods and commands.
@@ -27,6 +25,12 @@ func ofLibrary(name string, called bool) (dag.Use, bool) {
 		return dag.Use{Kind: EMR, Name: name}, true
 	}
 	return dag.Use{}, false
+}
+
+// isOperator reports whether a name is that of an operator or a sensor, which does
+// nothing until it is executed.
+func isOperator(name string) bool {
+	return strings.HasSuffix(name, "Operator") || strings.HasSuffix(name, "Sensor")
 }
 
 // IsEMR reports whether a canonical name lies in a library's module for EMR.
@@ -94,42 +98,6 @@ func ofClient(callee, keyword, argument string) (dag.Use, bool) {
 
 func isEMRService(name string) bool {
 	return name == "emr" || name == "emr-serverless" || name == "emr-containers"
-}
-
-// InScript returns the uses of the commands of a script that run AWS's command line.
-func InScript(script string) (uses []dag.Use) {
-	if !strings.Contains(script, "aws") {
-		return nil
-	}
-	separates := func(c rune) bool { return strings.ContainsRune("\n;&|(`", c) }
-	for command := range strings.FieldsFuncSeq(strings.ReplaceAll(script, "\\\n", " "), separates) {
-		service, ok := awsService(strings.Fields(command))
-		switch {
-		case ok && isEMRService(service):
-			uses = append(uses, dag.Use{Kind: EMR, Name: "aws " + service, Sure: true})
-		case ok:
-			uses = append(uses, dag.Use{Kind: AWS, Name: strings.TrimSpace("aws " + strings.ReplaceAll(service, text.Hole, "")), Sure: true})
-		}
-	}
-	return uses
-}
-
-// awsService returns the service that a command names, if it runs aws.
-func awsService(words []string) (service string, ok bool) {
-	prefixes := [...]string{"sudo", "exec", "env", "time", "nohup", "if", "then", "else", "do", "while", "until", "!", "{", "bash", "sh", "-c"}
-	for len(words) > 0 && (strings.Contains(words[0], "=") || slices.Contains(prefixes[:], words[0])) {
-		words = words[1:]
-	}
-	if len(words) < 2 || path.Base(strings.TrimLeft(words[0], `"'`)) != "aws" {
-		return "", false
-	}
-	for words = words[1:]; len(words) > 1 && strings.HasPrefix(words[0], "--"); words = words[1:] {
-		takesValue := !strings.Contains(words[0], "=") && !strings.HasPrefix(words[0], "--no-") && words[0] != "--debug"
-		if takesValue && len(words) > 2 {
-			words = words[1:]
-		}
-	}
-	return words[0], true
 }
 
 // isOperatorArgument reports whether an attribute is one by which EMR's operators

@@ -13,14 +13,33 @@ import (
 type summary struct {
 	uses       []dag.Use
 	reaches    []Definition
-	attributes []string // those that it looks up in any object
-	members    []member // of a class
+	attributes []string // those that it looks up in any object, and its deeds
+	members    []member
+
+	extendsLibrary bool     // it is a class whose methods a library may call
+	reflects       bool     // it looks up attributes by names that it computes
+	exposes        []*scope // the modules that it takes as a whole
 }
 
-// A member is a method of a class, or a statement that sets an attribute of its instances.
+// A member counts only once its name is used: a method of a class, or a statement
+// that sets an attribute of its instances. Without a Definition, it is a use that
+// counts only beside some deed.
 type member struct {
 	name string
 	Definition
+	use dag.Use
+}
+
+// The deeds, which no attribute is named like.
+const (
+	executesOperator = "<executes>"
+	startsProcess    = "<spawns>"
+	usesAWS          = "<aws>"
+)
+
+func (s *summary) noteBeside(deed string, use dag.Use, pos dag.Pos) {
+	use.Pos = pos
+	s.members = append(s.members, member{name: deed, use: use})
 }
 
 func (s *summary) note(use dag.Use, pos dag.Pos) {
@@ -31,10 +50,20 @@ func (s *summary) note(use dag.Use, pos dag.Pos) {
 func (s *summary) add(t target, called bool, pos dag.Pos) {
 	s.reaches = append(s.reaches, t.code...)
 	s.attributes = append(s.attributes, t.attributes...)
+	if t.module != nil {
+		s.exposes = append(s.exposes, t.module)
+	}
 	if len(t.code) > 0 || t.library == "" {
 		return
 	}
-	if use, ok := ofLibrary(t.library, called); ok {
+	switch use, ok := ofLibrary(t.library, called); {
+	case !ok:
+	case use.Kind == EMR && isOperator(t.library):
+		s.noteBeside(executesOperator, use, pos)
+	case use.Kind == AWS:
+		s.attributes = append(s.attributes, usesAWS)
+		fallthrough
+	default:
 		s.note(use, pos)
 	}
 }
@@ -43,7 +72,7 @@ func (s *summary) add(t target, called bool, pos dag.Pos) {
 type summarizer struct {
 	*Survey
 	summary
-	module  *module
+	around  *scope
 	imports imports                // those within the definition
 	outer   map[*syntax.Name]bool  // the names that it does not bind itself
 	texts   map[string]syntax.Expr // the value that each of its locals is last given
@@ -56,13 +85,13 @@ func (s *Survey) summarize(d Definition) *summary {
 	if known := s.summaries[d.Node]; known != nil {
 		return known
 	}
-	z := &summarizer{Survey: s, module: s.module(d.Path), outer: map[*syntax.Name]bool{}, texts: map[string]syntax.Expr{}}
+	z := &summarizer{Survey: s, around: s.scopeAround(d), outer: map[*syntax.Name]bool{}, texts: map[string]syntax.Expr{}}
 	s.summaries[d.Node] = &z.summary
-	if z.module == nil {
+	if z.around == nil {
 		return &z.summary
 	}
 	for _, name := range syntax.Uses(d.Node).Reads {
-		z.outer[name] = !slices.Contains(d.Captured, name.ID)
+		z.outer[name] = true
 	}
 	syntax.Inspect(d.Node, func(n syntax.Node) bool {
 		z.imports.add(n)
@@ -87,12 +116,16 @@ func (s *Survey) summarize(d Definition) *summary {
 }
 
 func (z *summarizer) pos(n syntax.Node) dag.Pos {
-	return z.host.Position(z.module.path, n.Extent().Start)
+	return z.host.Position(z.around.path, n.Extent().Start)
 }
 
 func (z *summarizer) class(c *syntax.ClassDef) {
 	for _, base := range slices.Concat(c.Bases, c.Decorators) {
-		z.name(base, true)
+		isLibrary := z.name(base, true).library != ""
+		z.extendsLibrary = z.extendsLibrary || isLibrary && slices.Contains(c.Bases, base)
+	}
+	if z.extendsLibrary { // as threads and triggers have it
+		z.attributes = append(z.attributes, "run")
 	}
 	for _, statement := range c.Body {
 		method, isMethod := statement.(*syntax.FuncDef)
@@ -100,10 +133,10 @@ func (z *summarizer) class(c *syntax.ClassDef) {
 			z.walk(statement)
 			continue
 		}
-		z.members = append(z.members, member{method.Name.ID, Definition{Path: z.module.path, Node: method}})
+		z.members = append(z.members, member{name: method.Name.ID, Definition: Definition{Path: z.around.path, Node: method}})
 		for _, s := range method.Body {
 			if name := fieldSetBy(s); name != "" && method.Name.ID == "__init__" {
-				z.members = append(z.members, member{name, Definition{Path: z.module.path, Node: s}})
+				z.members = append(z.members, member{name: name, Definition: Definition{Path: z.around.path, Node: s}})
 			}
 		}
 	}
@@ -112,6 +145,9 @@ func (z *summarizer) class(c *syntax.ClassDef) {
 func (z *summarizer) function(f *syntax.FuncDef) {
 	z.constructs = f.Name.ID == "__init__"
 	for _, decorator := range f.Decorators {
+		if slices.Contains(dotted(decorator), "bash") { // its result is run
+			z.attributes = append(z.attributes, startsProcess)
+		}
 		z.walk(decorator)
 	}
 	for _, p := range f.Params {
@@ -121,7 +157,7 @@ func (z *summarizer) function(f *syntax.FuncDef) {
 	}
 	for _, s := range f.Body {
 		// What a constructor only stores counts where that attribute is used.
-		if !z.constructs || fieldSetBy(s) == "" || len(z.imports.names) > 0 {
+		if !z.constructs || fieldSetBy(s) == "" {
 			z.walk(s)
 		}
 	}
@@ -146,6 +182,12 @@ func (z *summarizer) visit(n syntax.Node) bool {
 		return !isDocstring
 	case *syntax.Keyword:
 		return !IsProse(n.Name)
+	case *syntax.For:
+		z.quietly(onlyLogs(n.Body), func() { z.walk(n.Iter) })
+		for _, s := range slices.Concat(n.Body, n.Else) {
+			z.walk(s)
+		}
+		return false
 	case *syntax.Assign:
 		z.assigns(n.Targets...)
 	case *syntax.AugAssign:
@@ -208,10 +250,10 @@ func (z *summarizer) name(e syntax.Expr, called bool) (t target) {
 		z.walk(root)
 	case z.imports.names[name.ID] != nil:
 		for _, r := range z.imports.names[name.ID] {
-			t.merge(z.imported(z.module, r.level, slices.Concat(r.parts, attributes), 0))
+			t.merge(z.imported(z.around, r.level, slices.Concat(r.parts, attributes), 0))
 		}
 	case z.outer[name]:
-		t = z.global(z.module, append([]string{name.ID}, attributes...), 0)
+		t = z.variable(z.around, append([]string{name.ID}, attributes...), 0)
 	}
 	z.add(t, called, z.pos(e))
 
@@ -220,47 +262,6 @@ func (z *summarizer) name(e syntax.Expr, called bool) (t target) {
 		z.note(dag.Use{Kind: Argument, Name: attributes[i]}, z.pos(e))
 	}
 	return t
-}
-
-func (z *summarizer) call(c *syntax.Call) {
-	callee := z.name(c.Func, true)
-	spelled := strings.Join(dotted(c.Func), ".")
-	last := spelled[strings.LastIndexByte(spelled, '.')+1:]
-	if use, ok := ofMethod(last); ok && spelled != last {
-		z.note(use, z.pos(c))
-	}
-	logs := slices.Contains([]string{"print", "len", "str", "repr", "debug", "info", "warning", "error", "exception", "dumps"}, last)
-	argument := func(keyword string, value syntax.Expr) {
-		constant := z.spelled(value, 0)
-		if use, ok := ofClient(strings.TrimPrefix(spelled, "."), keyword, constant); ok {
-			z.note(use, z.pos(c))
-		}
-		if (last == "setattr" || last == "getattr") && isOperatorArgument(constant) && !z.constructs {
-			z.note(dag.Use{Kind: Argument, Name: constant, Sure: last == "setattr"}, z.pos(c))
-		}
-		if callee.library != "" && isUnseen(callee.library) && mayHoldTask(value) {
-			z.note(dag.Use{Kind: Unseen, Name: callee.library}, z.pos(c))
-		}
-		if !IsProse(keyword) {
-			z.quietly(logs, func() { z.walk(value) })
-		}
-	}
-	for _, value := range c.Args {
-		argument("", value)
-	}
-	for _, k := range c.Keywords {
-		argument(k.Name, k.Value)
-	}
-}
-
-// mayHoldTask reports whether an expression looks like a task, or like its context.
-func mayHoldTask(e syntax.Expr) bool {
-	if item, ok := e.(*syntax.Subscript); ok {
-		key, _ := item.Index.(*syntax.String)
-		return key != nil && key.Value == "task"
-	}
-	parts := dotted(e)
-	return len(parts) > 0 && slices.Contains([]string{"context", "ctx", "kwargs", "task", "operator"}, parts[len(parts)-1])
 }
 
 // dotted returns the parts of a dotted name. The first is "" if the attributes
@@ -293,7 +294,7 @@ func (z *summarizer) spelled(e syntax.Expr, depth int) string {
 		return b.String()
 	case *syntax.Name:
 		value := z.texts[e.ID]
-		if statements := z.module.statements[e.ID]; z.outer[e] && len(statements) == 1 {
+		if statements := z.around.of(e.ID).statements[e.ID]; z.outer[e] && len(statements) == 1 {
 			if a, ok := statements[0].(*syntax.Assign); ok {
 				value = a.Value
 			}
@@ -303,34 +304,4 @@ func (z *summarizer) spelled(e syntax.Expr, depth int) string {
 		}
 	}
 	return text.Hole
-}
-
-func (z *summarizer) text(at syntax.Node, s string) {
-	for location := range Locations(s) {
-		if known, _, _ := strings.Cut(location, text.Hole); known != "" {
-			z.note(dag.Use{Kind: Location, Name: known, Sure: true}, z.pos(at))
-		}
-	}
-	if !z.quiet {
-		z.script(at, s)
-	}
-}
-
-func (z *summarizer) script(at syntax.Node, script string) {
-	for _, use := range InScript(script) {
-		z.note(use, z.pos(at))
-	}
-}
-
-// command looks at a list that may be the words of a command.
-func (z *summarizer) command(list syntax.Node, words []syntax.Expr) {
-	const enough = 8
-	if len(words) < 2 || !strings.HasSuffix(z.spelled(words[0], 0), "aws") {
-		return
-	}
-	var spelled []string
-	for _, word := range words[:min(len(words), enough)] {
-		spelled = append(spelled, z.spelled(word, 0))
-	}
-	z.script(list, strings.Join(spelled, " "))
 }

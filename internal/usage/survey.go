@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ type Host interface {
 	Roots() []string
 	// Source returns the module in a file of the user's, or nil. It runs nothing.
 	Source(path string) *syntax.File
+	// Script returns the text of a file in the DAG folder, or "".
+	Script(path string) string
 	// Global tells what reading the DAG file has shown of a variable of a module:
 	// the code in it, and whether it holds a task or another part of a DAG.
 	Global(path, name string) (code []Definition, isStructure bool)
@@ -24,42 +27,53 @@ type Host interface {
 type Definition struct {
 	Path string
 	Node syntax.Node
-	// Captured holds the names that it takes from the functions around it.
-	Captured []string
 }
 
 // A Survey follows the names in the user's code to all that it can reach, through
 // modules, and also through those that only a function imports. It does not
 // evaluate, so it takes any function that is named to be called, and any method of
 // a class that is reached if its name is used anywhere.
+//
+// Code can also be called by a name that is computed, or by a library. What is found
+// only where that is possible is not sure.
 type Survey struct {
 	host      Host
-	modules   map[string]*module
+	modules   map[string]*scope
+	functions map[*syntax.FuncDef]*scope
 	summaries map[syntax.Node]*summary
 }
 
 // NewSurvey returns a survey of the files of a host.
 func NewSurvey(host Host) *Survey {
-	return &Survey{host: host, modules: map[string]*module{}, summaries: map[syntax.Node]*summary{}}
+	return &Survey{host: host, modules: map[string]*scope{}, functions: map[*syntax.FuncDef]*scope{}, summaries: map[syntax.Node]*summary{}}
 }
 
 // Roots is where a search starts.
 type Roots struct {
 	Code       []Definition
 	Attributes []string // those that Airflow looks up in the classes among the code
-	// Value is searched for names of the user's code and for calls of libraries. Its
+	// Values is searched for names of the user's code and for calls of libraries. Its
 	// Symbols without a module are globals of the file Main.
-	Value dag.Value
-	Main  string
-	Pos   dag.Pos // of Value
-	// IsHook says that the value is called with the context of a task that is yet to run.
-	IsHook bool
+	Values dag.List
+	Main   string
+	Pos    dag.Pos // of the values
+	Role   Role
 }
+
+// A Role is what Airflow does with a value.
+type Role uint8
+
+// The roles.
+const (
+	Data     Role = iota // it is handed to code, which may call any of its methods
+	Callable             // it is called
+	Hook                 // it is called with the context of a task that is yet to run
+)
 
 // Uses returns the uses of all the code that can be reached from the roots.
 func (s *Survey) Uses(roots Roots) []dag.Use {
-	start := &summary{reaches: roots.Code, attributes: append(slices.Clip(roots.Attributes), "__init__")}
-	s.addValue(start, roots)
+	start := &summary{reaches: roots.Code, attributes: append(slices.Clip(roots.Attributes), "__init__"), reflects: roots.Role == Data}
+	s.addValues(start, roots)
 	return s.search(start)
 }
 
@@ -68,7 +82,7 @@ func (s *Survey) UsesOfClass(classes []Definition) []dag.Use {
 	// The constructor runs when the file is loaded, and the reader has seen what it
 	// does to the arguments.
 	atRunTime := []string{
-		"execute", "execute_complete", "pre_execute", "post_execute", "on_kill", "poke", "choose_branch", "hook",
+		"execute", "execute_complete", "execute_callable", "pre_execute", "post_execute", "on_kill", "poke", "choose_branch", "hook",
 		"prepare_template", "render_template_fields", "render_template", "get_emr_response", "state_from_response",
 		"failure_message_from_response",
 	}
@@ -84,77 +98,60 @@ func (s *Survey) UsesOfClass(classes []Definition) []dag.Use {
 	return uses
 }
 
-// search returns the uses of start and of all that it reaches, nearest first. Of
-// those that differ only in their places it keeps the first.
-func (s *Survey) search(start *summary) (uses []dag.Use) {
-	var (
-		open     = []*summary{start}
-		seen     = map[syntax.Node]bool{}
-		found    = map[dag.Use]bool{}
-		used     = map[string]bool{}         // the attributes
-		dormant  = map[string][]Definition{} // the members of classes whose names are not yet used
-		activate = func(definitions []Definition) {
-			for _, d := range definitions {
-				if !seen[d.Node] {
-					seen[d.Node] = true
-					open = append(open, s.summarize(d))
-				}
-			}
-		}
-	)
-	for ; len(open) > 0; open = open[1:] {
-		next := open[0]
-		for _, use := range next.uses {
-			anywhere := use
-			anywhere.Pos = dag.Pos{}
-			if !found[anywhere] {
-				found[anywhere] = true
-				uses = append(uses, use)
-			}
-		}
-		activate(next.reaches)
-		for _, name := range next.attributes {
-			used[name] = true
-			activate(dormant[name])
-			delete(dormant, name)
-		}
-		for _, m := range next.members {
-			isSpecial := strings.HasPrefix(m.name, "__") && m.name != "__init__"
-			if used[m.name] || isSpecial {
-				activate([]Definition{m.Definition})
-			} else {
-				dormant[m.name] = append(dormant[m.name], m.Definition)
-			}
-		}
-	}
-	return uses
+// UsesOfProgram returns those of a script that a command names, if it lies in the
+// DAG folder. Since that is a guess from its path, none is sure.
+func (s *Survey) UsesOfProgram(named string) []dag.Use {
+	var start summary
+	s.addProgram(&start, named)
+	return s.search(&start)
 }
 
-// addValue adds what the value of the roots names.
-func (s *Survey) addValue(to *summary, roots Roots) {
-	main := s.module(roots.Main)
-	add := func(symbol dag.Symbol, called bool) {
-		name := strings.Trim(symbol.Module+"."+symbol.Name, ".")
-		var found target
-		if symbol.Module == "" {
-			found = s.global(main, strings.Split(symbol.Name, "."), 0)
-		} else {
-			found = s.imported(main, 0, strings.Split(name, "."), 0)
+func (s *Survey) addProgram(to *summary, named string) {
+	// The folder is deployed somewhere, so the path may start with anything.
+	for rest, more := path.Clean(named), true; more; _, rest, more = strings.Cut(rest, "/") {
+		if strings.HasSuffix(rest, ".py") && s.module(rest) != nil {
+			to.exposes = append(to.exposes, s.module(rest))
+			return
 		}
-		to.add(found, called, roots.Pos)
-		if roots.IsHook && found.library != "" && isUnseen(found.library) {
-			to.note(dag.Use{Kind: Unseen, Name: found.library}, roots.Pos)
+		script := s.host.Script(rest)
+		for _, use := range InScript(script) {
+			use.Sure = use.Kind != EMR
+			to.note(use, s.host.Position(rest, 0))
+		}
+		if script != "" {
+			return
 		}
 	}
-	for v := range dag.Walk(roots.Value) {
+}
+
+// addValues adds what the values of the roots name.
+func (s *Survey) addValues(to *summary, roots Roots) {
+	main := s.module(roots.Main)
+	add := func(symbol dag.Symbol) {
+		var found target
+		if symbol.Module == "" {
+			found = s.variable(main, strings.Split(symbol.Name, "."), 0)
+		} else {
+			found = s.imported(main, 0, strings.Split(strings.TrimSuffix(symbol.Module+"."+symbol.Name, "."), "."), 0)
+		}
+		to.add(found, true, roots.Pos)
+		isOutside := len(found.code) == 0 && found.library != "" && isUnseen(found.library)
+		switch {
+		case isOutside && roots.Role == Hook:
+			to.note(dag.Use{Kind: Unseen, Name: found.library}, roots.Pos)
+		case isOutside && roots.Role == Callable && dag.Equal(roots.Values[0], symbol):
+			to.note(dag.Use{Kind: Unread, Name: found.library}, roots.Pos)
+		}
+	}
+	for v := range dag.Walk(roots.Values) {
 		switch v := v.(type) {
 		case dag.Symbol:
-			add(v, true) // for all that we know
+			add(v)
 		case dag.Call:
-			add(v.Func, true)
+			add(v.Func)
 			for _, argument := range slices.Concat(v.Kwargs, positional(v.Args)) {
 				text, _ := argument.Value.(dag.String)
-				if use, ok := ofClient(v.Func.String(), argument.Key, string(text)); ok {
+				if use, ok := ofClient(strings.TrimPrefix(v.Func.String(), "."), argument.Key, string(text)); ok {
 					to.note(use, roots.Pos)
 				}
 			}

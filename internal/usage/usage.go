@@ -29,6 +29,8 @@ const (
 	OwnExecute = "execute"
 	// Unseen is code outside the DAG folder that is given a task's context.
 	Unseen = "unseen"
+	// Unread is a callable outside the DAG folder.
+	Unread = "unread"
 	// Computed is the expression behind a variable whose value only Airflow can tell.
 	Computed = "computed"
 	// Provider and Connection are what Airflow must have for the code to run.

@@ -116,6 +116,9 @@ func (p *pipeline) user() {
 	case 0:
 		p.task("user", "airflow.providers.standard.operators.python.ShortCircuitOperator", "", nil, "short circuit")
 	case 1:
+		attrs := dag.Dict{{Key: "ignore_downstream_trigger_rules", Value: dag.Bool(false)}}
+		p.task("user", "airflow.providers.standard.operators.python.ShortCircuitOperator", "", attrs, "skips its children")
+	case 2:
 		p.task("user", "airflow.providers.standard.sensors.bash.BashSensor", "", dag.Dict{{Key: "soft_fail", Value: dag.Bool(true)}}, "soft_fail")
 	default:
 		p.task("user", userClass, "", nil, "")

@@ -102,9 +102,15 @@ func (f *Flow) IsLeaf(i dag.Index) bool {
 	return decides(i) && !slices.ContainsFunc(f.g.Children(i), decides)
 }
 
-// BelowBranch reports whether a branch can skip i, whatever its rule.
+// BelowBranch reports whether a parent can skip i, whatever its rule.
 func (f *Flow) BelowBranch(i dag.Index) bool {
-	return slices.ContainsFunc(f.g.Parents(i), func(parent dag.Index) bool { return f.g.Node(parent).Role.Has(dag.Branch) })
+	return slices.ContainsFunc(f.g.Parents(i), func(parent dag.Index) bool { return skipsChildren(f.g.Node(parent)) })
+}
+
+// skipsChildren reports whether a task can skip its children, and leaves the tasks
+// below those to their rules. A short circuit does so only if it is told to.
+func skipsChildren(n dag.Node) bool {
+	return n.Role.Has(dag.Branch) || n.Attrs.Get("ignore_downstream_trigger_rules") == dag.Bool(false)
 }
 
 // AlwaysRuns reports whether nothing can block or skip i.
@@ -157,12 +163,12 @@ func (f *Flow) findShortCircuits() {
 	isShortCircuit := make([]bool, len(f.g.Classes()))
 	for c, class := range f.g.Classes() {
 		operator, _ := catalog.Of(class)
-		isShortCircuit[c] = operator.Skips && !operator.Role.Has(dag.Branch)
+		isShortCircuit[c] = operator.Skips
 	}
 	f.shortCircuits = slices.Repeat([]dag.Index{Never}, f.g.Len())
 	for i := range dag.Index(f.g.Len()) {
 		last := f.shortCircuits[i]
-		if isShortCircuit[f.g.ClassOf(i)] {
+		if isShortCircuit[f.g.ClassOf(i)] && !skipsChildren(f.g.Node(i)) {
 			last = i
 		}
 		for _, child := range f.g.Children(i) {

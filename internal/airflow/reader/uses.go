@@ -1,7 +1,9 @@
 package reader
 
 import (
+	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/python/eval"
@@ -54,6 +56,10 @@ func (s *surveyor) withUses(w *workflow, g *dag.Graph) *dag.Graph {
 	for _, t := range w.tasks {
 		n, _ := g.Lookup(t.id)
 		recordArguments(n.Attrs, t.args, n.Pos)
+		script, _ := usage.Command(n)
+		for _, path := range usage.Programs(script) {
+			record(usage.ProgramKey(path), func() []dag.Use { return s.survey.UsesOfProgram(path) })
+		}
 		if t.class.heir != nil {
 			record(usage.ClassKey(n.Class), func() []dag.Use { return s.ofClass(t.class.heir) })
 		}
@@ -62,8 +68,13 @@ func (s *surveyor) withUses(w *workflow, g *dag.Graph) *dag.Graph {
 }
 
 func (s *surveyor) ofArgument(attr dag.Entry, v eval.Value, pos dag.Pos) []dag.Use {
-	isHook := attr.Key == "pre_execute" || attr.Key == "on_execute_callback"
-	roots := usage.Roots{Attributes: []string{"notify"}, Value: attr.Value, Main: s.r.main.Path, Pos: pos, IsHook: isHook}
+	roots := usage.Roots{Attributes: []string{"notify"}, Values: dag.List{attr.Value}, Main: s.r.main.Path, Pos: pos}
+	switch {
+	case attr.Key == "pre_execute" || attr.Key == "on_execute_callback":
+		roots.Role = usage.Hook
+	case attr.Key == "python_callable" || attr.Key == "post_execute" || strings.HasSuffix(attr.Key, "_callback"):
+		roots.Role = usage.Callable
+	}
 	s.addCode(&roots, v, map[eval.Value]bool{})
 	return s.survey.Uses(roots)
 }
@@ -94,14 +105,12 @@ func (s *surveyor) addCode(to *usage.Roots, v eval.Value, seen map[eval.Value]bo
 	defer s.t.Descend()()
 	switch v := v.(type) {
 	case *eval.Function:
-		definition := usage.Definition{Path: v.Module.Path, Node: v.Node}
+		to.Code = append(to.Code, usage.Definition{Path: v.Module.Path, Node: v.Node})
 		for _, name := range s.t.Reads(&v.Closure) {
 			if captured := v.Variable(name); captured != nil && captured != v.Module.Variable(name) {
-				definition.Captured = append(definition.Captured, name)
 				s.addCode(to, captured.Value, seen)
 			}
 		}
-		to.Code = append(to.Code, definition)
 	case *eval.Class:
 		for _, c := range v.Lineage() {
 			if c.Node != nil {
@@ -118,10 +127,32 @@ func (s *surveyor) addCode(to *usage.Roots, v eval.Value, seen map[eval.Value]bo
 	case *taskDecorator:
 		s.addCode(to, v.function, seen)
 	default:
+		if u, ok := v.(*eval.Unknown); ok && u.Kind == eval.Called {
+			to.Values = append(to.Values, libraryCall(u))
+		}
 		for inner := range eval.Contents(v) {
 			s.addCode(to, inner, seen)
 		}
 	}
+}
+
+// libraryCall returns a call with those of its arguments that are plain text.
+func libraryCall(u *eval.Unknown) dag.Call {
+	call := dag.Call{Func: symbolOf(u.Callee())}
+	if method, ok := u.Operands[0].(*eval.Unknown); ok && method.Kind == eval.Formula {
+		call.Func = dag.Symbol{Name: method.Form[len(method.Form)-1]}
+	}
+	for _, argument := range u.Arguments().Pos {
+		if text, ok := argument.(eval.Str); ok {
+			call.Args = append(call.Args, dag.String(text))
+		}
+	}
+	for _, argument := range u.Arguments().Named {
+		if text, ok := argument.Value.(eval.Str); ok {
+			call.Kwargs = append(call.Kwargs, dag.Entry{Key: argument.Name, Value: dag.String(text)})
+		}
+	}
+	return call
 }
 
 // Roots implements usage.Host.
@@ -135,6 +166,16 @@ func (s *surveyor) Source(path string) *syntax.File {
 		s.sources[path] = file
 	}
 	return file
+}
+
+// Script implements usage.Host.
+func (s *surveyor) Script(path string) string {
+	info, err := fs.Stat(s.r.fsys, path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > int64(s.r.Limits.FileSize) {
+		return ""
+	}
+	script, _ := fs.ReadFile(s.r.fsys, path) // one that cannot be read shows nothing
+	return string(script)
 }
 
 // Global implements usage.Host.
@@ -161,6 +202,8 @@ func (s *surveyor) Global(path, name string) (code []usage.Definition, isStructu
 // Position implements usage.Host.
 func (s *surveyor) Position(path string, offset int) dag.Pos {
 	pos := dag.Pos{File: s.r.fileName(path)}
-	pos.Line, pos.Column = s.Source(path).Position(offset)
+	if file := s.Source(path); file != nil {
+		pos.Line, pos.Column = file.Position(offset)
+	}
 	return pos
 }
