@@ -11,7 +11,7 @@ func (t *Thread) eval(e syntax.Expr) Value {
 	switch e := e.(type) {
 	case *syntax.Name:
 		t.at(e)
-		return Current(t.load(e.ID))
+		return t.current(t.load(e.ID))
 	case *syntax.None, *syntax.Bool, *syntax.Int, *syntax.Float, *syntax.String:
 		if v := scalarOf(e); v != nil {
 			return v
@@ -31,15 +31,15 @@ func (t *Thread) eval(e syntax.Expr) Value {
 	case *syntax.Attribute:
 		x := t.eval(e.X)
 		t.at(e)
-		return Current(t.Attr(x, e.Name))
+		return t.current(t.Attr(x, e.Name))
 	case *syntax.Subscript:
 		x, key := t.eval(e.X), t.eval(e.Index)
 		t.at(e)
-		return Current(t.index(x, key))
+		return t.current(t.index(x, key))
 	case *syntax.Slice:
 		return slice{t.evalOrNone(e.Lower), t.evalOrNone(e.Upper), t.evalOrNone(e.Step)}
 	case *syntax.Call:
-		return Current(t.callExpr(e))
+		return t.current(t.callExpr(e))
 	case *syntax.Unary:
 		x := t.eval(e.X)
 		t.at(e)

@@ -100,14 +100,6 @@ func (t *Thread) extend(list *List, source Value) {
 	t.replace(list, len(list.Items), len(list.Items), items...)
 }
 
-func (d *Dict) values() []Value {
-	values := make([]Value, 0, d.Len())
-	for _, v := range d.All() {
-		values = append(values, v)
-	}
-	return values
-}
-
 // update adds to d the entries of a mapping or the pairs of a sequence, or to a set its items.
 func (t *Thread) update(d *Dict, source Value) {
 	if d.IsSet {
@@ -133,24 +125,13 @@ func (t *Thread) update(d *Dict, source Value) {
 }
 
 func dictMethod(d *Dict, name string) function {
-	view := func(items func() []Value) function {
-		return func(t *Thread, _ Args) Value {
-			t.Spend(d.Len())
-			return t.NewList(items())
-		}
-	}
 	switch name {
 	case "keys":
-		return view(d.Keys)
+		return view{d, d.Keys}.open
 	case "values":
-		return view(d.values)
+		return view{d, d.values}.open
 	case "items":
-		return view(func() (pairs []Value) {
-			for key, v := range d.All() {
-				pairs = append(pairs, NewTuple(key, v))
-			}
-			return pairs
-		})
+		return view{d, d.pairs}.open
 	case "get":
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 1, "key", "default")

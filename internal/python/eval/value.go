@@ -35,6 +35,7 @@ type List struct {
 	Items []Value
 
 	lost *Unknown // see [Current]
+	view *view    // if it stands for the keys, values or items of a dict
 
 	index    *itemIndex // or nil
 	indexed  Clock      // the last change that index allows for

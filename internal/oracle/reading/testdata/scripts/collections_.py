@@ -43,3 +43,12 @@ show(found.group(), found["stem"], found.groups(), re.fullmatch("a|ab", "ab")[0]
 show(re.compile(r"\W").sub("_", "a b"), re.findall(r"(\d)\w", "1a 2b"), bool(re.compile("b").match("ab")))
 show(re.findall(r"^a|\bb|c$", "aab bb cc"), re.findall(r"(x)?y", "xy y"), re.split(r"\b,|^a", "aa,b, ,"), re.findall("a*b|a", "aabaa"))
 show(types.SimpleNamespace(size=2).size, pathlib.Path("a.tar.gz").stem, pathlib.Path("x", "b.sql").suffix)
+
+sizes = {"a": 1}
+keys, values, pairs = sizes.keys(), sizes.values(), sizes.items()
+sizes["b"] = 2
+show("b" in keys, len(values), list(pairs))
+for key, size in pairs:
+    sizes[key] = size + 1
+del sizes["a"]
+show(list(keys), list(values), dict(pairs))
