@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -62,11 +63,28 @@ func (z *summarizer) deeds(c *syntax.Call, name, library string) {
 		z.attributes = append(z.attributes, startsProcess)
 	case name == "getattr" && len(c.Args) > 1 && strings.Contains(z.spelled(c.Args[1], 0), text.Hole):
 		z.reflects = true
+	case library == "sys.path.append" || library == "sys.path.insert":
+		z.extendPath(c)
 	case name == "globals" || name == "__subclasses__":
 		z.exposes = append(z.exposes, z.module(z.around.path))
 	case name == "import_module" || name == "__import__":
 		z.add(z.imported(z.around, 0, strings.Split(first, "."), 0), false, z.pos(c))
 	}
+}
+
+// extendPath takes the end of each text in a call for a folder of modules, beside the
+// file or at the top of the DAG folder.
+func (z *summarizer) extendPath(c *syntax.Call) {
+	syntax.Inspect(c, func(n syntax.Node) bool {
+		s, isText := n.(*syntax.String)
+		if !isText {
+			return true
+		}
+		for rest := range tails(s.Value) {
+			z.folders = append(z.folders, path.Join(path.Dir(z.around.path), rest), rest)
+		}
+		return true
+	})
 }
 
 // logs reports whether a function with that name only shows its arguments.

@@ -240,14 +240,14 @@ func (s *Survey) variable(m *scope, parts []string, depth int) (t target) {
 // imported returns the meaning of a dotted name that starts with a module, as an
 // import in from spells it.
 func (s *Survey) imported(from *scope, level int, parts []string, depth int) target {
-	folders := s.host.Roots()
+	folders := slices.Concat(s.host.Roots(), s.folders)
 	switch {
 	case level > 0:
 		folders = []string{path.Join(path.Dir(from.path), strings.Repeat("../", level-1))}
 	case !isUnseen(parts[0]) || IsAWS(parts[0]):
 		folders = nil
 	case parts[0] == "dags": // the folder's own name
-		folders = append(slices.Clip(folders), "")
+		folders = append(folders, "")
 	}
 	for _, folder := range folders {
 		within := parts

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -38,6 +39,7 @@ type Definition struct {
 // only where that is possible is not sure.
 type Survey struct {
 	host      Host
+	folders   []string // those that the code seen so far may add to sys.path
 	modules   map[string]*scope
 	functions map[*syntax.FuncDef]*scope
 	summaries map[syntax.Node]*summary
@@ -107,8 +109,7 @@ func (s *Survey) UsesOfProgram(named string) []dag.Use {
 }
 
 func (s *Survey) addProgram(to *summary, named string) {
-	// The folder is deployed somewhere, so the path may start with anything.
-	for rest, more := path.Clean(named), true; more; _, rest, more = strings.Cut(rest, "/") {
+	for rest := range tails(named) {
 		if strings.HasSuffix(rest, ".py") && s.module(rest) != nil {
 			to.exposes = append(to.exposes, s.module(rest))
 			return
@@ -120,6 +121,17 @@ func (s *Survey) addProgram(to *summary, named string) {
 		}
 		if script != "" {
 			return
+		}
+	}
+}
+
+// tails yields what a path may be within the DAG folder, which is deployed anywhere:
+// each of its ends, longest first.
+func tails(named string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		rest, more := strings.TrimPrefix(path.Clean(named), "/"), true
+		for more && yield(rest) {
+			_, rest, more = strings.Cut(rest, "/")
 		}
 	}
 }
