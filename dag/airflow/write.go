@@ -22,10 +22,37 @@ type WriteOptions struct {
 // differently on the chosen version of Airflow. The same input always gives the
 // same bytes.
 //
+// For a File from [Read], that is its source with the edits that make f's graphs,
+// and the same bytes if it needs none. If no edits do, Write makes a new file, and
+// says why in a note with the code "written-anew".
+//
 // Write reads its output again and compares it with f's graphs, so the DAG
 // folder that f came from must still be readable. If they differ, or a graph
 // cannot be expressed in Airflow, the error is a [dag.Diagnostics] that holds the
 // warnings too.
 func Write(ctx context.Context, f *File, opts WriteOptions) ([]byte, dag.Diagnostics, error) {
-	return writer.Write(ctx, f.DAGs, f.origin, writer.Options(opts))
+	source, _, found, err := Edit(ctx, f, EditOptions{WriteOptions: opts})
+	return source, found, err
+}
+
+// EditOptions adjusts [Edit]. The zero value gives what [Write] does.
+type EditOptions struct {
+	WriteOptions
+	// MayEdit reports whether a module that the file imports may change, by its path
+	// in the DAG folder. If it is nil, none may.
+	MayEdit func(path string) bool
+	// Bare leaves out the lines that say that the file is generated.
+	Bare bool
+	// Uniform promises that the rewrite treats all plain words alike: it has no rule for
+	// one task id, or for one bucket. A call in a loop then also serves words that it has not seen.
+	Uniform bool
+}
+
+// Edit is [Write] for a file whose tasks are made in other modules too. It also returns,
+// by its path, the content that each of those must have, whether or not that is new.
+func Edit(ctx context.Context, f *File, opts EditOptions) (source []byte, modules map[string][]byte, found dag.Diagnostics, err error) {
+	out, err := writer.Write(ctx, f.DAGs, f.origin, writer.Options{
+		Airflow: opts.Airflow, From: opts.From, Template: opts.Template, MayEdit: opts.MayEdit, Bare: opts.Bare, Uniform: opts.Uniform,
+	})
+	return out.Source, out.Modules, out.Diagnostics, err
 }

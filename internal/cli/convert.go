@@ -55,12 +55,16 @@ that -o names. The source is never run and never overwritten.`,
 	flags.StringSliceVar(&o.Allow, "allow", nil, "let --strict pass warnings with these `CODES`")
 	flags.BoolVar(&template.partial, "partial", false, "turn work that cannot be converted into a task that fails with the reason")
 	flags.BoolVar(&o.Check, "check", false, "write no output, and fail if the one at -o is stale")
+	flags.BoolVar(&o.Diff, "diff", false, "write nothing, and print a patch of the sources that git apply takes")
 	addForceFlag(cmd, &o.Force)
 	flags.StringVar(&o.Report, "report", "", "write a report to `FILE`: JSON, or a before/after page if it ends in .html")
 	flags.StringVar(&explained, "explain", "", "convert nothing, and say why each rule of the rule file does or does not match this `TASK`")
 	cmd.MarkFlagRequired("to")
 	for _, flag := range []string{"output", "check", "report"} {
 		cmd.MarkFlagsMutuallyExclusive("explain", flag)
+	}
+	for _, flag := range []string{"output", "check", "explain"} {
+		cmd.MarkFlagsMutuallyExclusive("diff", flag)
 	}
 	cmd.MarkFlagFilename("report", "json", "html")
 	cmd.RegisterFlagCompletionFunc("airflow", cobra.FixedCompletions([]string{"2", "3"}, cobra.ShellCompDirectiveNoFileComp))

@@ -32,6 +32,7 @@ type Options struct {
 	Strict bool     // refuse a file that has a warning
 	Allow  []string // the codes of the warnings that Strict lets pass
 	Check  bool     // compare with the output instead of writing it
+	Diff   bool     // print a patch of the sources to Stdout instead
 	Force  bool     // replace outputs, and a report, that dagmorph did not write
 	// Progress, if not nil, is called after each file, from any goroutine.
 	Progress func(total int)
@@ -45,9 +46,11 @@ func (e UsageError) Error() string { return string(e) }
 // A conversion is one call of Run.
 type conversion struct {
 	Options
-	alone  bool // the one source is a file
-	nested bool // the output lies within a folder of sources
-	files  []*File
+	alone    bool // the one source is a file
+	nested   bool // the output lies within a folder of sources
+	files    []*File
+	byName   map[string]*File // by the name in positions
+	disputed map[*File]bool   // the modules whose users need different edits
 }
 
 func (c *conversion) fileSize() int { return cmp.Or(c.Reading.Limits.FileSize, defaultFileSize) }
@@ -78,9 +81,11 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 			f.guard(func() error { return c.write(ctx, f) })
 		}
 	})
+	c.enforceStrict()
+	c.settleModules(ctx)
 	c.adaptImported(ctx)
 	c.enforceStrict()
-	checkNeeds(ctx, c.files)
+	c.checkNeeds(ctx)
 	c.enforceStrict()
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -112,6 +117,10 @@ func (c *conversion) plan(sources *finder) error {
 	}
 	if err := c.route(); err != nil {
 		return err
+	}
+	c.byName, c.disputed = map[string]*File{}, map[*File]bool{}
+	for _, f := range c.files {
+		c.byName[f.source.pos().File] = f
 	}
 	if !slices.ContainsFunc(sources.sources, func(s *source) bool { return s.isPython() || s.problems != nil }) {
 		return dag.Errorf(dag.Pos{File: c.Paths[0]}, "no-dag", "the folder holds no Python file").WithRemedy("Name the folder of your DAG files.")

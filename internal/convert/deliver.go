@@ -18,6 +18,9 @@ func (c *conversion) deliver(ctx context.Context) (dag.Diagnostics, error) {
 	if err := c.protectSupporting(); err != nil {
 		return nil, err
 	}
+	if c.Diff {
+		return nil, c.printPatch()
+	}
 	if c.Output == "" {
 		if f := c.files[0]; f.Status != Refused {
 			if _, err := c.Stdout.Write(f.output); err != nil {

@@ -31,6 +31,7 @@ type File struct {
 	isDAGFile   bool // whether it makes DAGs, or cannot be read and looks as if it did
 	destination string
 	read        *airflow.File       // until it is written
+	edit        *sharedEdit         // until the modules that it asks for are settled
 	output      []byte              // nil for a file that is copied from its source
 	supporting  []string            // the files that its reading opened
 	imports     map[string]bool     // each word of its output's import statements

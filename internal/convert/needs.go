@@ -2,8 +2,8 @@ package convert
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,24 +13,31 @@ import (
 )
 
 // checkNeeds reports each file that an output needs and will not find as its source did.
-func checkNeeds(ctx context.Context, files []*File) {
-	byName := map[string]*File{}
-	for _, f := range files {
-		byName[f.source.pos().File] = f
+func (c *conversion) checkNeeds(ctx context.Context) {
+	lenders := map[string][]*File{} // the DAG files, by their names as modules
+	for _, f := range c.files {
+		if len(f.DAGs) > 0 && f.Status != Refused {
+			lenders[moduleName(f.source.path)] = append(lenders[moduleName(f.source.path)], f)
+		}
 	}
-	for _, f := range files {
+	for _, f := range c.files {
+		for _, name := range slices.Sorted(maps.Keys(f.imports)) {
+			for _, lender := range lenders[name] {
+				if f != lender && f.Status != Refused && lender.Status != Refused {
+					f.report(c.checkBorrowed(ctx, f, lender)...)
+				}
+			}
+		}
 		var absent []string
 		for _, needed := range f.supporting {
 			name := f.source.folder.display(needed)
-			switch other := byName[name]; {
+			switch other := c.byName[name]; {
 			case other == f || !f.needs(needed):
 			case other == nil:
 				absent = append(absent, name)
 			case other.Status == Refused:
 				f.report(dag.Errorf(dag.Pos{}, "needs-file", "the output needs %s, which is refused", name).
 					WithRemedy("Mend that file."))
-			case len(other.DAGs) > 0:
-				f.report(checkBorrowed(ctx, f, other)...)
 			}
 		}
 		if absent != nil {
@@ -40,16 +47,25 @@ func checkNeeds(ctx context.Context, files []*File) {
 	}
 }
 
-// checkBorrowed reports what an output imports from a DAG file whose conversion,
-// which keeps only what its own DAGs use, may have dropped it.
-func checkBorrowed(ctx context.Context, f, lender *File) (found dag.Diagnostics) {
+// checkBorrowed reports what an output imports from a DAG file whose conversion has dropped it.
+func (c *conversion) checkBorrowed(ctx context.Context, f, lender *File) (found dag.Diagnostics) {
 	const remedy = "Move what the two share into a module that makes no DAG."
-	borrower, err1 := syntax.Parse(ctx, f.output, syntax.Limits{Size: syntax.AnySize})
-	lent, err2 := syntax.Parse(ctx, lender.output, syntax.Limits{Size: syntax.AnySize})
-	if err := cmp.Or(err1, err2); err != nil {
-		return dag.DiagnosticsOf(err)
+	parse := func(f *File, data []byte) []syntax.Stmt {
+		if data == nil {
+			data, _ = f.source.read(c.fileSize())
+		}
+		file, err := syntax.Parse(ctx, data, syntax.Limits{Size: syntax.AnySize})
+		if err != nil {
+			return nil // that has been reported
+		}
+		return file.Body
 	}
-	module, path, defined := moduleName(lender.source.path), lender.source.pos().File, syntax.Locals(nil, lent.Body)
+	kept := syntax.Locals(nil, parse(lender, lender.output))
+	dropped := slices.DeleteFunc(syntax.Locals(nil, parse(lender, nil)), func(name string) bool { return slices.Contains(kept, name) })
+	if len(dropped) == 0 {
+		return nil
+	}
+	module, path := moduleName(lender.source.path), lender.source.pos().File
 	isLender := func(name string) bool { return name == module || strings.HasSuffix(name, "."+module) }
 	visit := func(n syntax.Node) bool {
 		var names []*syntax.Alias
@@ -61,17 +77,17 @@ func checkBorrowed(ctx context.Context, f, lender *File) (found dag.Diagnostics)
 			names, fromLender = n.Names, isLender(n.Module)
 		}
 		for _, alias := range names {
-			if fromLender && alias.Name == "*" || !fromLender && isLender(alias.Name) {
-				found = append(found, dag.Warningf(dag.Pos{}, "needs-file", "the output imports the DAG file %s, whose conversion keeps only what its own DAGs use", path).
+			if takesAll := fromLender && alias.Name == "*" || !fromLender && isLender(alias.Name); takesAll && c.hasRead(f, lender) {
+				found = append(found, dag.Warningf(dag.Pos{}, "needs-file", "the output imports the DAG file %s, whose conversion drops %s", path, strings.Join(dropped, ", ")).
 					WithRemedy(remedy))
-			} else if fromLender && !slices.Contains(defined, alias.Name) {
+			} else if fromLender && slices.Contains(dropped, alias.Name) {
 				found = append(found, dag.Errorf(dag.Pos{}, "needs-file", "the output imports %s from the DAG file %s, whose conversion does not keep it", alias.Name, path).
 					WithRemedy(remedy))
 			}
 		}
 		return true
 	}
-	for _, statement := range borrower.Body {
+	for _, statement := range parse(f, f.output) {
 		syntax.Inspect(statement, visit)
 	}
 	return found

@@ -47,6 +47,7 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 	case err != nil && skipped && !s.named:
 		return c.carryUnread(ctx, f, data, err)
 	case err != nil:
+		f.imports = importedWords(string(data))
 		return err
 	case len(file.DAGs) == 0 && c.alone:
 		return append(file.Diagnostics, noDAG(s))
@@ -132,16 +133,33 @@ func rewroteTasks(result *transform.Result) bool {
 
 func isPartial(d dag.Diagnostic) bool { return d.Code == "partial" }
 
+func saysWrittenAnew(d dag.Diagnostic) bool { return d.Code == "written-anew" }
+
+// concernsNewFile reports whether a finding of the reader is about code that only a new file lacks.
+func concernsNewFile(d dag.Diagnostic) bool {
+	return d.Code == "code-left-out" || d.Code == "attribute-dropped" || d.Code == "task-as-value"
+}
+
 // write turns a file's rewritten DAGs into its output.
 func (c *conversion) write(ctx context.Context, f *File) error {
 	file := f.read
 	f.read = nil
-	output, found, err := airflow.Write(ctx, file, airflow.WriteOptions{
-		Airflow: c.Airflow, From: path.Base(f.source.path), Template: c.Template.title,
+	output, modules, found, err := airflow.Edit(ctx, file, airflow.EditOptions{
+		WriteOptions: airflow.WriteOptions{Airflow: c.Airflow, From: path.Base(f.source.path), Template: c.Template.title},
+		MayEdit:      func(path string) bool { return c.mayEdit(f, path) },
+		Bare:         c.Diff, Uniform: len(c.Template.files) == 0,
 	})
 	if err != nil {
 		return err
 	}
+	f.edit = nil
+	if len(modules) > 0 {
+		f.edit = &sharedEdit{file, modules, slices.Clone(f.Diagnostics)}
+	}
+	if !slices.ContainsFunc(found, saysWrittenAnew) {
+		f.Diagnostics = slices.DeleteFunc(f.Diagnostics, concernsNewFile)
+	}
+	f.Requires = Requirements{}
 	code := usersCode(string(output), file.DAGs)
 	f.output, f.imports = output, importedWords(code)
 	f.Requires.addCode(code)

@@ -20,7 +20,7 @@ func (c *conversion) route() error {
 	switch {
 	case c.Output == "" && c.Check:
 		return UsageError("--check needs -o, to know what to compare with")
-	case c.Output == "" && !c.alone:
+	case c.Output == "" && !c.alone && !c.Diff:
 		return UsageError("a folder or several files need -o FOLDER")
 	case toFolder && err == nil && !info.IsDir():
 		return UsageError("-o " + c.Output + " is a file, but the output is a folder")
@@ -50,6 +50,10 @@ func (c *conversion) route() error {
 	for _, f := range c.files {
 		if f.destination = c.Output; toFolder {
 			f.destination = filepath.Join(c.Output, filepath.FromSlash(f.source.target))
+		}
+		if c.Diff {
+			f.destination = ""
+			continue
 		}
 		if other := taken[f.destination]; other != nil {
 			return UsageError(other.source.pos().File + " and " + f.source.pos().File + " would both be written to " + f.destination)

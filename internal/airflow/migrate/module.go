@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/python/splice"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -37,7 +38,7 @@ func Module(ctx context.Context, path string, data []byte, major int) ([]byte, d
 	if len(e.edits) == 0 {
 		return data, e.diagnostics, nil
 	}
-	return []byte(e.apply()), e.diagnostics, nil
+	return splice.Text{Data: data}.Apply(file.Source, e.splices()).Data, e.diagnostics, nil
 }
 
 // A Setting says what surrounds a statement that is taken out of its file.

@@ -109,7 +109,7 @@ func (r *reader) link(from, to *task, by *label) {
 	case from.workflow != to.workflow:
 		r.reject("the tasks %q and %q are in different DAGs", from.id, to.id)
 	}
-	e := edge{from: from, to: to}
+	e := edge{from: from, to: to, site: r.edgeSite(from.workflow)}
 	if by != nil {
 		e.label = by.text
 	}

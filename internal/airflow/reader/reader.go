@@ -57,6 +57,9 @@ type Result struct {
 	Supporting  []string
 	Source      *model.Source
 	Premises    *Premises
+
+	thread    *eval.Thread
+	workflows map[string]*workflow // by id
 }
 
 // A reader holds the state of one evaluation of a file.
@@ -89,7 +92,9 @@ type reader struct {
 	openSetups    []*setupScope
 	spans         [][2]eval.Clock // when some DAG was open
 
-	used        map[eval.Value]bool // what the graphs are computed from
+	lastEdge    eval.Clock            // when an edge was last made
+	bound       map[string]eval.Value // what the graphs' symbols without a module stand for
+	used        map[eval.Value]bool   // what the graphs are computed from
 	diagnostics dag.Diagnostics
 	reported    map[dag.Diagnostic]bool
 }
@@ -172,12 +177,13 @@ func (r *reader) result() *Result {
 	workflows := r.discover()
 	k := newKeeper(r, workflows)
 	b := newGraphBuilder(k)
-	result := &Result{Premises: r.Premises}
+	result := &Result{Premises: r.Premises, thread: r.t, workflows: map[string]*workflow{}}
 	for _, w := range workflows {
+		result.workflows[w.id] = w
 		w.checkTaskDict(r.t)
 		result.DAGs = append(result.DAGs, b.graph(w))
 	}
-	r.used = k.used
+	r.used, r.bound = k.used, k.bound
 	r.checkLibraryCalls()
 	if len(workflows) > 0 {
 		k.keepEffects()

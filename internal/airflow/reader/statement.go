@@ -111,7 +111,7 @@ func isVolatile(u *eval.Unknown) bool {
 	switch {
 	case u.Kind == eval.Symbol:
 		return false
-	case u.Changed() > u.Born():
+	case u.Changed() > u.Born() || slices.ContainsFunc(u.Operands, changesAfter(u)):
 		return true
 	case u.Pure || callee == "os.getenv" || callee == "os.environ.get" || callee == "json.loads" || callee == "json.dumps":
 		return false
@@ -121,6 +121,14 @@ func isVolatile(u *eval.Unknown) bool {
 		return false
 	}
 	return !isClassName(shortName(callee)) || top == "tempfile" || top == "random"
+}
+
+// changesAfter returns the test for an operand that is changed after u was computed from it.
+func changesAfter(u *eval.Unknown) func(eval.Value) bool {
+	return func(v eval.Value) bool {
+		operand, ok := v.(*eval.Unknown)
+		return ok && operand.Kind != eval.Symbol && operand.Changed() > u.Born()
+	}
 }
 
 // repeatable reports whether the output can hold a top-level statement, which may be nil, as it is.

@@ -30,6 +30,7 @@ type task struct {
 	upstream, downstream []*task // with repetitions
 
 	pos   eval.Pos
+	site  *Site
 	made  eval.Clock
 	style model.TaskStyle
 	sub   *subclassed // nil unless the user's __init__ runs on it
@@ -37,7 +38,7 @@ type task struct {
 
 func (r *reader) newTask(c *class) *task {
 	r.t.Act()
-	t := &task{r: r, class: c, role: c.Role, pos: r.t.Pos()}
+	t := &task{r: r, class: c, role: c.Role, pos: r.t.Pos(), site: r.newSite()}
 	if stmt, module := r.t.Statement(); stmt != nil {
 		if assign, ok := stmt.(*syntax.Assign); ok && assign.Value.Extent().Start == t.pos.Offset {
 			if name, ok := assign.Targets[len(assign.Targets)-1].(*syntax.Name); ok {
@@ -95,6 +96,7 @@ func (t *task) init(args arguments) {
 // receive sets the arguments that the task is given, under their current names.
 func (t *task) receive(args arguments) {
 	r, c := t.r, t.class
+	t.site.Keywords, t.site.class = args.names(), c
 	t.args = args[:0]
 	for _, arg := range args {
 		arg.Name = c.current(arg.Name)
@@ -164,6 +166,7 @@ func (t *task) inherit(layers []*eval.Dict) {
 	}
 	for _, implied := range c.Implied {
 		if t.args.index(implied.Key) < 0 {
+			t.site.Implied = append(t.site.Implied, implied.Key)
 			t.args.set(implied.Key, eval.Str(implied.Value.(dag.String)))
 		}
 	}

@@ -15,6 +15,7 @@ type workflow struct {
 	r        *reader
 	id       string
 	pos      eval.Pos
+	site     *Site
 	args     arguments  // all but the id and default_args
 	defaults *eval.Dict // default_args
 	root     *group
@@ -35,6 +36,7 @@ type workflow struct {
 type edge struct {
 	from, to *task
 	label    string
+	site     *Site
 }
 
 // workflowClass is the class DAG.
@@ -75,6 +77,8 @@ func (w *workflow) init(a eval.Args) {
 	w.defaults = r.merged("default_args", args.take("default_args"))
 	w.byID, w.groupIDs, w.suffixes = map[string]*task{}, map[string]bool{}, map[string]int{}
 	w.root = &group{r: r, workflow: w}
+	w.site = r.newSite()
+	w.site.Keywords = args.names()
 	for _, n := range args {
 		w.set(n.Name, n.Value)
 	}

@@ -19,6 +19,10 @@ type code struct {
 	items []*code
 	loose bool // as an operand it needs parentheses
 
+	isTall bool     // the brackets have their items on lines, even if they would fit
+	above  []string // the comments above an item in brackets
+	beside string   // the one after it
+
 	value  string    // of a string literal, so that it can be cut into several
 	shared *constant // the name to write in its place, if that has been given one
 }
@@ -74,6 +78,9 @@ func (c *code) room(width int) int {
 	if name := c.name(); name != "" {
 		return width - len(name)
 	}
+	if c.isTall || c.above != nil || c.beside != "" {
+		return -1
+	}
 	separator := 0
 	switch c.shape {
 	case atomShape:
@@ -111,6 +118,7 @@ func (c *code) String() string {
 type printer struct {
 	strings.Builder
 	column int
+	margin string // what each line starts with
 }
 
 func (p *printer) write(text string) {
@@ -122,6 +130,7 @@ func (p *printer) write(text string) {
 }
 
 func (p *printer) indent(depth int) {
+	p.write(p.margin)
 	for range depth {
 		p.write(indentBy)
 	}
@@ -177,9 +186,16 @@ func (p *printer) print(c *code, depth, trailer int) {
 	case bracketShape:
 		p.write(c.text)
 		for _, item := range c.items {
+			for _, comment := range item.above {
+				p.newline(depth + 1)
+				p.write(comment)
+			}
 			p.newline(depth + 1)
 			p.print(item, depth+1, len(","))
 			p.write(",")
+			if item.beside != "" {
+				p.write("  " + item.beside)
+			}
 		}
 		if len(c.items) > 0 {
 			p.newline(depth)
@@ -239,20 +255,27 @@ func cut(text string, width int) []string {
 
 // A statement is a line of code, or the head of a block.
 type statement struct {
-	comment string // lines that start with "#"
-	code    *code
-	with    []*code // the items of a with statement, which has no code
-	define  string  // the head of the function that code decorates
-	body    []*statement
-	apart   bool // a blank line goes before it
+	comment   string // lines that start with "#"
+	code      *code
+	with      []*code // the items of a with statement, which has no code
+	define    string  // the head of the function that code decorates
+	opens     *code   // any other head of a block, without its colon
+	continues bool    // it is a further clause of the statement before
+	body      []*statement
+	apart     bool // a blank line goes before it
+}
+
+// isTall reports whether s takes several lines if it starts at a column.
+func (s *statement) isTall(column int) bool {
+	return s.comment != "" || s.code == nil || s.define != "" || s.code.room(lineWidth-column) < 0
 }
 
 // printBlock writes statements, with blank lines around those of several lines.
 func (p *printer) printBlock(body []*statement, depth int) {
 	wasTall := false
 	for i, s := range body {
-		tall := s.comment != "" || s.with != nil || s.define != "" || s.code.room(lineWidth-depth*len(indentBy)) < 0
-		if i > 0 && (tall || wasTall || s.apart) {
+		tall := s.isTall(len(p.margin) + depth*len(indentBy))
+		if i > 0 && !s.continues && (tall || wasTall || s.apart) {
 			p.write("\n")
 		}
 		wasTall = tall
@@ -281,6 +304,8 @@ func (p *printer) printStatement(s *statement, depth int) {
 		} else {
 			p.print(brackets("(", items, ")"), depth, len(":"))
 		}
+	case s.opens != nil:
+		p.print(s.opens, depth, len(":"))
 	case s.define != "":
 		p.print(s.code, depth, 0)
 		p.newline(depth)

@@ -101,6 +101,9 @@ func (w *writer) share(c *code, at place) *code {
 	if w.dag == nil || w.dag.mapping != nil || c.room(long) >= 0 {
 		return c
 	}
+	if w.editor != nil && c.value == "" {
+		return c // only a literal means the same at the top of the file
+	}
 	source := c.String()
 	shared := w.constants.repeated[source]
 	if shared == nil {

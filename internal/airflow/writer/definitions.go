@@ -89,6 +89,9 @@ func (w *writer) symbol(s dag.Symbol) string {
 	if s.Module != "" && s.Module != "builtins" {
 		return w.importName(s, nil)
 	}
+	if w.editor != nil {
+		return w.editor.localName(s)
+	}
 	if name := root(s.Name); !w.provide(name) && !syntax.IsBuiltin(name) {
 		w.unwritable("%s is defined neither in the source nor by Python", name)
 	}

@@ -35,7 +35,7 @@ func (w *writer) edgeStatements(p *plan) []*statement {
 	}
 	for _, b := range bundles(parents, children) {
 		for len(b.next) > 0 {
-			statements = append(statements, &statement{code: w.chainFrom(b)})
+			statements = append(statements, &statement{code: w.chainFrom(b, func(i dag.Index) string { return p.tasks[i].variable })})
 		}
 	}
 	if statements = append(statements, labelled...); statements != nil {
@@ -95,8 +95,8 @@ func bundles(parents, children [][]dag.Index) []*bundle {
 }
 
 // chainFrom writes a path of edges that starts at b, and uses them up.
-func (w *writer) chainFrom(b *bundle) *code {
-	links := []*code{w.bundleCode(b)}
+func (w *writer) chainFrom(b *bundle, name func(dag.Index) string) *code {
+	links := []*code{b.code(name)}
 	for len(b.next) > 0 && len(links) <= maxChain {
 		next := b.next[0]
 		crosses := len(b.tasks) > 1 && len(next.tasks) > 1 // Python has no list >> list
@@ -104,17 +104,17 @@ func (w *writer) chainFrom(b *bundle) *code {
 			break
 		}
 		b.next, b = b.next[1:], next
-		if links = append(links, w.bundleCode(next)); crosses {
+		if links = append(links, next.code(name)); crosses {
 			return call(w.airflow("airflow.sdk.cross_downstream"), links...)
 		}
 	}
 	return infix(">>", links)
 }
 
-func (w *writer) bundleCode(b *bundle) *code {
+func (b *bundle) code(name func(dag.Index) string) *code {
 	items := make([]*code, len(b.tasks))
 	for i, t := range b.tasks {
-		items[i] = atom(w.dag.tasks[t].variable)
+		items[i] = atom(name(t))
 	}
 	if len(items) == 1 {
 		return items[0]

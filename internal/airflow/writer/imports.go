@@ -143,6 +143,9 @@ func (w *writer) airflow(canonical string) string { return w.importName(symbolOf
 // importName returns how to write s, and imports it. If shadowed is not nil, the
 // result starts with a name for which it is false.
 func (w *writer) importName(s dag.Symbol, shadowed func(string) bool) string {
+	if w.editor != nil {
+		return w.editor.importName(s)
+	}
 	spelled, ok := w.imports.spelled[s]
 	if !ok {
 		spelled = w.spell(s)
@@ -158,7 +161,7 @@ func (w *writer) importName(s dag.Symbol, shadowed func(string) bool) string {
 
 func (w *writer) spell(s dag.Symbol) string {
 	qualified := qualifiedName(s)
-	if slices.ContainsFunc(strings.Split(strings.TrimLeft(qualified, "."), "."), func(part string) bool { return !syntax.IsIdentifier(part) }) {
+	if !isImportable(qualified) {
 		return w.unwritable("%q is not a name that Python can import", qualified).text
 	}
 	if migrate.Known(qualified) {
@@ -169,7 +172,7 @@ func (w *writer) spell(s dag.Symbol) string {
 		return spelled
 	}
 	first := root(s.Name)
-	if s.Name == "" || !strings.Contains(s.Module, ".") && s.Module != "datetime" && unicode.IsLower([]rune(first)[0]) {
+	if isUsedThroughModule(s) {
 		line := importLine{module: s.Module}
 		if !w.imports.lines[line] && !w.mayBind(root(s.Module), root(s.Module)) {
 			line.as = w.names.fresh(strings.ReplaceAll(s.Module, ".", "_") + "_module")
@@ -183,6 +186,15 @@ func (w *writer) spell(s dag.Symbol) string {
 		w.imports.lines[lineOf(model.Import{Name: name, Symbol: member})], w.imports.local[member] = true, name
 	}
 	return w.imports.local[member] + s.Name[len(first):]
+}
+
+func isImportable(qualified string) bool {
+	return !slices.ContainsFunc(strings.Split(strings.TrimLeft(qualified, "."), "."), func(part string) bool { return !syntax.IsIdentifier(part) })
+}
+
+// isUsedThroughModule reports whether the custom is to import the module of s, as for json.dumps.
+func isUsedThroughModule(s dag.Symbol) bool {
+	return s.Name == "" || !strings.Contains(s.Module, ".") && s.Module != "datetime" && unicode.IsLower([]rune(s.Name)[0])
 }
 
 func (w *writer) spellAirflow(qualified string) string {

@@ -31,6 +31,7 @@ type task struct {
 	producers []dag.Index // the tasks whose XComArgs it takes
 	function  *definition // its callable, if that has the decorator above it
 
+	label             dag.Value // what to give as task_id, unless that is plain text
 	variable, comment string
 	fetched           bool // the variable comes from get_task
 	read              bool // another task takes its XComArg
@@ -121,7 +122,11 @@ func (w *writer) planAll(graphs []*dag.Graph) []*plan {
 			return nil
 		}
 		w.node, w.pos = "", h.Pos
-		w.planDefaults(p)
+		if w.editor != nil {
+			w.editor.keepDefaults(p)
+		} else {
+			w.planDefaults(p)
+		}
 		w.planHeader(p)
 		w.planGroups(p)
 		plans = append(plans, p)

@@ -67,7 +67,7 @@ with DAG("a"):
 		out, _, err := airflow.Write(t.Context(), f, airflow.WriteOptions{})
 		return out, err
 	}
-	out, err := write(`BashOperator(task_id="a", bash_command="true")`)
+	out, err := write(`BashOperator(task_id="a", bash_command="true", provide_context=True)`)
 	require.NoError(t, err)
 	assert.Contains(t, string(out), "# Assumes: --var api_token=(not shown)\n")
 

@@ -12,6 +12,9 @@ import (
 // taskStatements writes a task. The first statement assigns it to its variable.
 func (w *writer) taskStatements(t *task) []*statement {
 	args := dag.Dict{{Key: "task_id", Value: dag.String(w.dag.groups[t.Group].label(t.ID))}}
+	if t.label != nil {
+		args[0].Value = t.label
+	}
 	given, replaced := t.Attrs.Get(model.Constructor).(dag.Dict)
 	if !replaced {
 		given = slices.DeleteFunc(slices.Clone(t.Attrs), func(arg dag.Entry) bool { return w.dag.inherits(t, arg) })
@@ -31,15 +34,7 @@ func (w *writer) taskStatements(t *task) []*statement {
 	} else {
 		made = w.mapped(t, atom(w.symbol(symbolOf(t.operator.name))), args, "")
 	}
-	switch {
-	case teardown && t.Role.Has(dag.FailsRun):
-		made = sequence(made, atom(".as_teardown(on_failure_fail_dagrun=True)"))
-	case teardown:
-		made = sequence(made, atom(".as_teardown()"))
-	case t.Role.Has(dag.Setup):
-		made = sequence(made, atom(".as_setup()"))
-	}
-	statements := []*statement{{comment: t.comment, code: assignment(t.variable, made)}}
+	statements := []*statement{{comment: t.comment, code: assignment(t.variable, withRole(made, t.Role))}}
 
 	if teardown && t.Trigger != dag.AllDoneSetupSuccess { // as_teardown has set that rule
 		target := t.variable
@@ -50,6 +45,19 @@ func (w *writer) taskStatements(t *task) []*statement {
 		statements = append(statements, &statement{code: assignment(target+".trigger_rule", atom(rule))})
 	}
 	return statements
+}
+
+// withRole makes a task a setup or a teardown, if it is one.
+func withRole(made *code, role dag.Role) *code {
+	switch {
+	case role.Has(dag.Teardown) && role.Has(dag.FailsRun):
+		return sequence(made, atom(".as_teardown(on_failure_fail_dagrun=True)"))
+	case role.Has(dag.Teardown):
+		return sequence(made, atom(".as_teardown()"))
+	case role.Has(dag.Setup):
+		return sequence(made, atom(".as_setup()"))
+	}
+	return made
 }
 
 // placeOf returns where an argument of t stands.

@@ -238,7 +238,9 @@ func (w *writer) output(r dag.Ref, at place) *code {
 	}
 	producer.read = true
 	source := producer.variable
-	if !producer.isOutput() {
+	if w.editor != nil {
+		source = w.editor.outputOf(producer)
+	} else if !producer.isOutput() {
 		source += ".output"
 	}
 	if r.Key != "" {
@@ -258,6 +260,9 @@ func (w *writer) expr(e dag.Expr, at place) *code {
 	case model.TemplateFile:
 		return w.value(e.Holes[0], at.inside())
 	case model.Param:
+		if w.editor != nil {
+			w.editor.giveUp(w.editor.run.site.Pos(), "%s takes a parameter of the DAG", at.argument)
+		}
 		if w.dag != nil {
 			w.checkLate(e, at)
 			return call(w.dag.variable+".param", w.value(e.Holes[0], place{}))

@@ -30,27 +30,45 @@ func (o overlay) Open(name string) (fs.File, error) {
 	return o.folder.Open(name)
 }
 
-// verify reads the output, and reports the first way in which each DAG differs
-// from its plan.
-func (w *writer) verify(out []byte, plans []*plan) {
-	origin := Origin{Path: "dag.py"}
-	if w.origin != nil {
-		origin = *w.origin
-	}
+// readAgain reads the source's path with some files of the DAG folder replaced.
+func (w *writer) readAgain(files map[string][]byte, assumed map[dag.Pos]bool) (*reader.Result, error) {
+	origin := w.originOrNone()
 	// The limits are for what comes from outside, and the output may be larger.
 	limits := &origin.Options.Limits
 	limits.FileSize, limits.Tasks, limits.Steps = math.MaxInt32, math.MaxInt32, math.MaxInt
-	origin.Options.Like, origin.Options.Airflow = origin.Premises, w.major
+	origin.Options.Like, origin.Options.Airflow, origin.Options.Assume = origin.Premises, w.major, assumed
+	folder := overlay{fstest.MapFS{}, origin.Folder}
+	for path, data := range files {
+		folder.output[path] = &fstest.MapFile{Data: data}
+	}
+	return reader.Read(w.ctx, folder, origin.Path, origin.Options)
+}
+
+func (w *writer) originOrNone() Origin {
+	if w.origin == nil {
+		return Origin{Path: "dag.py"}
+	}
+	return *w.origin
+}
+
+func firstError(err error) dag.Diagnostic {
+	found := dag.DiagnosticsOf(err)
+	return found[max(0, slices.IndexFunc(found, func(d dag.Diagnostic) bool { return d.Severity == dag.Error }))]
+}
+
+// verify reads a new file, and reports the first way in which each DAG differs
+// from its plan.
+func (w *writer) verify(out []byte, plans []*plan) {
+	origin := w.originOrNone()
 	// The lines of the source are not those of the output.
-	origin.Options.Assume = maps.Clone(origin.Options.Assume)
-	maps.DeleteFunc(origin.Options.Assume, func(at dag.Pos, _ bool) bool { return at.File == w.source.Path })
-	folder := overlay{fstest.MapFS{origin.Path: {Data: out}}, origin.Folder}
-	again, err := reader.Read(w.ctx, folder, origin.Path, origin.Options)
+	assumed := maps.Clone(origin.Options.Assume)
+	maps.DeleteFunc(assumed, func(at dag.Pos, _ bool) bool { return at.File == w.source.Path })
+	again, err := w.readAgain(map[string][]byte{origin.Path: out}, assumed)
 
 	w.node, w.pos = "", dag.Pos{File: w.source.Path}
 	switch {
 	case err != nil:
-		first := dag.DiagnosticsOf(err)[max(0, slices.IndexFunc(dag.DiagnosticsOf(err), func(d dag.Diagnostic) bool { return d.Severity == dag.Error }))]
+		first := firstError(err)
 		lines := bytes.Split(out, []byte("\n"))
 		w.differs("it cannot be read: %s, at %q", first.Message, bytes.TrimSpace(lines[min(max(first.Pos.Line, 1), len(lines))-1]))
 	case len(again.DAGs) != len(plans):
@@ -58,8 +76,7 @@ func (w *writer) verify(out []byte, plans []*plan) {
 	default:
 		for i, p := range plans {
 			w.dag, w.node, w.pos = p, "", p.graph.Header().Pos
-			c := comparison{jinja.Options{DAG: p.graph.Header().Name, Era: again.Source.Era, Keep: func(id string) bool { return p.lookup(id) == nil }}}
-			if difference := w.compare(c, p, again.DAGs[i]); difference != "" {
+			if difference := w.compare(newComparison(p, again), p, again.DAGs[i]); difference != "" {
 				w.differs("%s", difference)
 			}
 		}
@@ -82,6 +99,12 @@ func (w *writer) compare(c comparison, p *plan, g *dag.Graph) string {
 	if g.Len() != len(p.tasks) {
 		return fmt.Sprintf("it has %d tasks, not %d", g.Len(), len(p.tasks))
 	}
+	var ignored []string // the defaults that the chosen Airflow passes over
+	for _, e := range p.defaults {
+		if migrate.Argument(catalog.BaseOperator, e.Key, w.major) == "" {
+			ignored = append(ignored, e.Key)
+		}
+	}
 	places := make([]dag.Index, len(p.tasks))
 	for i := range p.tasks {
 		t := &p.tasks[i]
@@ -91,7 +114,7 @@ func (w *writer) compare(c comparison, p *plan, g *dag.Graph) string {
 			return fmt.Sprintf("task %q is missing", t.ID)
 		}
 		places[i] = at
-		if difference := c.task(t, g.Node(at)); difference != "" {
+		if difference := c.task(t, g.Node(at), ignored); difference != "" {
 			return fmt.Sprintf("task %q %s", t.ID, difference)
 		}
 		parents := p.graph.Parents(dag.Index(i))
@@ -108,7 +131,11 @@ func (w *writer) compare(c comparison, p *plan, g *dag.Graph) string {
 // with which the reader took the templates apart.
 type comparison struct{ jinja.Options }
 
-func (c comparison) task(want *task, got dag.Node) string {
+func newComparison(p *plan, again *reader.Result) comparison {
+	return comparison{jinja.Options{DAG: p.graph.Header().Name, Era: again.Source.Era, Keep: func(id string) bool { return p.lookup(id) == nil }}}
+}
+
+func (c comparison) task(want *task, got dag.Node, ignored []string) string {
 	const written = dag.Setup | dag.Teardown | dag.FailsRun // the other roles follow from the class
 	switch {
 	case got.Class.Name() != want.operator.name:
@@ -120,7 +147,7 @@ func (c comparison) task(want *task, got dag.Node) string {
 	case got.Group != want.Group:
 		return fmt.Sprintf("is in the group %q", got.Group)
 	}
-	derived := []string{"default_args"}
+	derived := append([]string{"default_args"}, ignored...)
 	if want.operator.decorator != "" {
 		derived = append(derived, "op_args", "op_kwargs", "multiple_outputs", "doc_md")
 	}

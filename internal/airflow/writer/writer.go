@@ -1,10 +1,10 @@
 // Package writer turns graphs into an Airflow DAG file.
 //
-// It works in four steps. It plans each DAG: adapts its arguments to the chosen
-// version of Airflow, and settles defaults, groups and names. It turns the plans
-// into code, which asks for the imports and the user's definitions that it
-// needs. It lays out the file. Last it reads the file again, and compares what
-// it finds with the plans.
+// It first plans each DAG: adapts its arguments to the chosen version of Airflow,
+// and settles defaults and groups. Graphs that were read from a file are then written
+// as edits of that file, which is the work of the edit*.go files. Other graphs, and
+// those that no edit can give, become a new file. Either way it reads the result
+// again, and compares what it finds with the plans.
 package writer
 
 import (
@@ -19,10 +19,19 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 )
 
-// Options is airflow.WriteOptions.
+// Options is airflow.EditOptions.
 type Options struct {
 	Airflow        int
 	From, Template string
+	MayEdit        func(path string) bool
+	Bare, Uniform  bool
+}
+
+// An Output is what airflow.Edit returns.
+type Output struct {
+	Source      []byte
+	Modules     map[string][]byte
+	Diagnostics dag.Diagnostics
 }
 
 // An Origin is the reading that the graphs to be written descend from.
@@ -35,10 +44,12 @@ type Origin struct {
 
 // A writer holds the state of writing one file.
 type writer struct {
-	ctx    context.Context
-	major  int
-	origin *Origin       // nil for graphs that were not read
-	source *model.Source // never nil
+	ctx     context.Context
+	options Options
+	major   int
+	editor  *editor       // nil while a new file is written
+	origin  *Origin       // nil for graphs that were not read
+	source  *model.Source // never nil
 
 	names       names
 	imports     imports
@@ -58,40 +69,67 @@ type writer struct {
 
 // Write returns the source of a file that holds the graphs. The origin is nil
 // for graphs that were not read from a file.
-func Write(ctx context.Context, graphs []*dag.Graph, origin *Origin, opts Options) ([]byte, dag.Diagnostics, error) {
+func Write(ctx context.Context, graphs []*dag.Graph, origin *Origin, opts Options) (Output, error) {
+	w, err := newWriter(ctx, origin, opts)
+	if err != nil {
+		return Output{}, err
+	}
+	var out Output
+	if origin == nil {
+		out = w.writeNew(graphs)
+	} else if edited, obstacle := w.edit(graphs); obstacle == nil {
+		out = edited
+	} else {
+		w, _ = newWriter(ctx, origin, opts)
+		w.report(*obstacle)
+		out = w.writeNew(graphs)
+	}
+	if err := cmp.Or(ctx.Err(), w.diagnostics.Err()); err != nil {
+		return Output{}, err
+	}
+	out.Diagnostics = w.diagnostics
+	return out, nil
+}
+
+func newWriter(ctx context.Context, origin *Origin, opts Options) (*writer, error) {
 	w := &writer{
 		ctx: ctx, major: cmp.Or(opts.Airflow, 3), origin: origin, source: &model.Source{Era: 3},
 		plans: map[string]*plan{}, operators: map[dag.Class]*operator{}, reported: map[dag.Diagnostic]bool{},
 	}
 	if w.major != 2 && w.major != 3 {
-		return nil, nil, fmt.Errorf("airflow: cannot write for Airflow %d, only for 2 or 3", w.major)
+		return nil, fmt.Errorf("airflow: cannot write for Airflow %d, only for 2 or 3", w.major)
 	}
 	if origin != nil {
 		w.source = origin.Source
 	}
 	if asked := w.source.Airflow; asked != 0 && asked != w.major {
-		return nil, nil, fmt.Errorf("airflow: %s tests the version of Airflow, and was read for %d; read it with ReadOptions.Airflow set to %d", w.source.Path, asked, w.major)
+		return nil, fmt.Errorf("airflow: %s tests the version of Airflow, and was read for %d; read it with ReadOptions.Airflow set to %d", w.source.Path, asked, w.major)
 	}
+	w.options = opts
 	w.reserveNames()
+	return w, nil
+}
 
+// hasStopped reports whether the work is cancelled, or has failed.
+func (w *writer) hasStopped() bool { return w.ctx.Err() != nil || w.diagnostics.Has(dag.Error) }
+
+// writeNew writes the graphs as a new file, with the user's definitions that they need.
+func (w *writer) writeNew(graphs []*dag.Graph) Output {
 	plans := w.planAll(graphs)
 	w.decorateFunctions(plans)
 	var blocks []*statement
 	for _, p := range plans {
-		if ctx.Err() == nil && !w.diagnostics.Has(dag.Error) {
+		if !w.hasStopped() {
 			blocks = append(blocks, w.dagStatement(p, len(plans) > 1))
 		}
 	}
 	w.dag, w.node = nil, ""
-	out := w.layOut(blocks, opts)
-	if ctx.Err() == nil && !w.diagnostics.Has(dag.Error) {
+	out := w.layOut(blocks)
+	if !w.hasStopped() {
 		w.checkSecrets(out)
 		w.verify(out, plans)
 	}
-	if err := cmp.Or(ctx.Err(), w.diagnostics.Err()); err != nil {
-		return nil, nil, err
-	}
-	return out, w.diagnostics, nil
+	return Output{Source: out}
 }
 
 // report adds a finding about the current task, unless it has been made before.
@@ -115,13 +153,13 @@ type section struct {
 }
 
 // layOut puts the file together.
-func (w *writer) layOut(dags []*statement, opts Options) []byte {
+func (w *writer) layOut(dags []*statement) []byte {
 	kept := w.keptDefinitions()
 	w.freeUnusedNames(kept)
 	repeated := w.repeatedValues()
 	early, late := w.importBlocks(kept)
 
-	sections := []section{{w.header(opts), 1}, {w.preamble(), 1}, {early, 1}}
+	sections := []section{{w.header(), 1}, {w.preamble(), 1}, {early, 1}}
 	sections = append(sections, w.imports.shims...)
 	sections = append(sections, w.usedConstants()...)
 	for i, d := range kept {

@@ -35,7 +35,7 @@ func writersCases(t *testing.T, b *batch, all checks) {
 		for _, major := range []int{2, 3} {
 			folder, report := b.convert(t, source, templates.Identity, major)
 			got := b.load(major, folder, writertest.Source)
-			b.linted[filepath.Join(folder, writertest.Source)] = ""
+			b.linted[filepath.Join(folder, writertest.Source)] = filepath.Join(source, writertest.Source)
 			if want == nil {
 				want = got
 			}

@@ -47,7 +47,7 @@ func ourExamples(t *testing.T, b *batch, all checks) {
 			for _, major := range []int{2, 3} {
 				folder, report := b.convert(t, filepath.Join(examples, name), platform.Name, major)
 				got := b.load(major, folder, name)
-				b.linted[filepath.Join(folder, name)] = ""
+				b.linted[filepath.Join(folder, name)] = absolute(t, filepath.Join(examples, name))
 				all[fmt.Sprintf("example/%s/%s/%d", name, platform.Name, major)] = func(t *testing.T) {
 					requireConverted(t, report)
 					assert.Equal(t, flowOf(intended.Graph), flowIn(dags(t, got())[0]))
@@ -151,3 +151,9 @@ var alike = cmp.Options{
 }
 
 var now = regexp.MustCompile(`:\d\d\.\d{6}`)
+
+func absolute(t *testing.T, path string) string {
+	path, err := filepath.Abs(path)
+	require.NoError(t, err)
+	return path
+}

@@ -77,6 +77,9 @@ func TestOutput(t *testing.T) {
 	t.Run("ruff", func(t *testing.T) {
 		inSources := lint(t, ruff, slices.DeleteFunc(slices.Collect(maps.Values(b.linted)), func(path string) bool { return path == "" }))
 		for _, f := range lint(t, ruff, slices.Collect(maps.Keys(b.linted))) {
+			if f.Code == "I001" && b.linted[f.Filename] != "" {
+				continue // how imports are grouped is the user's choice
+			}
 			// The user's own code is kept as it is.
 			if !slices.ContainsFunc(inSources, func(own finding) bool { return own.Filename == b.linted[f.Filename] && own.Code == f.Code }) {
 				t.Errorf("%s:%d: %s %s", f.Filename, f.Location.Row, f.Code, f.Message)

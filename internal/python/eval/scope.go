@@ -277,6 +277,7 @@ func (t *Thread) set(v *Var, value Value) {
 	if u, ok := value.(*Unknown); ok && u.Label == "" && u.Kind != Symbol {
 		u.Label = v.Name
 	}
+	t.history.remember(v)
 	now := t.Now()
 	*v = Var{Name: v.Name, Value: value, Born: cmp.Or(v.Born, now), Changed: now, Statement: statement}
 }

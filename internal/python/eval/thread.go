@@ -110,6 +110,7 @@ type Thread struct {
 	codes    map[syntax.Node]*code
 	stops    []func() // of the generators that were started
 	handling *Exception
+	history  history
 	growing  map[int]*strings.Builder // by length; see append.go
 
 	hashes      map[instanceHash]*instanceHash

@@ -1,0 +1,287 @@
+package reader
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/python/repr"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// This file tells an editor where the source makes each part of a DAG, and what
+// code at that place can call things.
+
+// A Site is one run of an expression that makes a DAG, a task or edges.
+type Site struct {
+	r     *reader
+	pos   eval.Pos
+	scope eval.Snapshot
+	// Keywords holds the arguments that Airflow's constructor received, as the source names them.
+	Keywords []string
+	// Implied holds those that a task has from an old class, whose successor must be given them.
+	Implied []string
+
+	class *class // of a task
+}
+
+// Current returns the name that the graph has for one of a task's Keywords.
+func (s *Site) Current(keyword string) string { return s.class.current(keyword) }
+
+func (r *reader) newSite() *Site { return &Site{r: r, pos: r.t.Pos(), scope: r.t.Snapshot()} }
+
+// edgeSite returns the site of an edge that is being made. It is that of the edge
+// before, unless the evaluation has moved on since.
+func (r *reader) edgeSite(w *workflow) *Site {
+	if n := len(w.edges); n > 0 {
+		if s := w.edges[n-1].site; s.pos == r.t.Pos() && r.t.Now() == r.lastEdge+1 {
+			r.lastEdge++
+			return s
+		}
+	}
+	s := r.newSite()
+	r.lastEdge = s.scope.Time
+	return s
+}
+
+// Path returns that of the site's module in the DAG folder.
+func (s *Site) Path() string { return s.pos.Module.Path }
+
+// File returns the syntax of that module.
+func (s *Site) File() *syntax.File { return s.pos.Module.File }
+
+// Span returns where the expression stands.
+func (s *Site) Span() syntax.Span { return syntax.Span{Start: s.pos.Offset, End: s.pos.End} }
+
+// Pos returns the same as diagnostics name it.
+func (s *Site) Pos() dag.Pos { return s.r.position(s.pos) }
+
+// Before reports whether s ran before another site of the same reading.
+func (s *Site) Before(other *Site) bool { return s.scope.Time < other.scope.Time }
+
+// Sites holds those of one DAG.
+type Sites struct{ w *workflow }
+
+// DAG returns the site of the DAG itself.
+func (s Sites) DAG() *Site { return s.w.site }
+
+// Task returns the site of a task, or nil if the DAG has none with that id.
+func (s Sites) Task(id string) *Site {
+	if t := s.w.byID[id]; t != nil {
+		return t.site
+	}
+	return nil
+}
+
+// Edges yields each edge as often as the source makes it, in that order.
+func (s Sites) Edges() iter.Seq2[dag.Edge, *Site] {
+	return func(yield func(dag.Edge, *Site) bool) {
+		for _, e := range s.w.edges {
+			if !yield(dag.Edge{From: e.from.id, To: e.to.id, Label: e.label}, e.site) {
+				return
+			}
+		}
+	}
+}
+
+// A Holder is a variable that holds a task, or its XComArg.
+type Holder struct {
+	Name     string
+	IsOutput bool
+}
+
+// Holders yields the variables that hold a task at a site, first the one that its own statement assigns.
+func (s Sites) Holders(at *Site, id string) iter.Seq[Holder] {
+	return func(yield func(Holder) bool) {
+		t := s.w.byID[id]
+		if t == nil {
+			return
+		}
+		offer := func(name string, v eval.Value) bool {
+			if o, ok := v.(*output); ok && o.task == t && o.key == "" {
+				return yield(Holder{name, true})
+			}
+			return v != t.value() || yield(Holder{name, false})
+		}
+		own := t.style.Variable
+		if !offer(own, at.scope.Value(own)) {
+			return
+		}
+		for name, v := range at.scope.All() {
+			if name != own && !offer(name, v) {
+				return
+			}
+		}
+	}
+}
+
+// maxSearch bounds the values that are looked at in the search for one.
+const maxSearch = 20_000
+
+// Spell returns code that gives, at the site, the very object for which the graphs
+// have a [dag.Symbol] without a module. It returns "" if no variable leads to it.
+func (s *Site) Spell(name string) string {
+	want := s.r.bound[name]
+	if want == nil {
+		return ""
+	}
+	if s.scope.Value(name) == want {
+		return name
+	}
+	type step struct {
+		code  string
+		value eval.Value
+	}
+	var queue []step
+	for name, v := range s.scope.All() {
+		queue = append(queue, step{name, v})
+	}
+	for i := 0; i < min(len(queue), maxSearch); i++ {
+		at := queue[i]
+		if at.value == want {
+			return at.code
+		}
+		if len(queue) > maxSearch || s.hasChanged(at.value) {
+			continue
+		}
+		if d, ok := at.value.(*eval.Dict); ok && !d.IsSet {
+			for key, v := range d.All() {
+				if key, ok := key.(eval.Str); ok && !isScalar(v) {
+					queue = append(queue, step{at.code + "[" + repr.String(string(key)) + "]", v})
+				}
+			}
+		} else if items, ok := eval.Sequence(at.value); ok {
+			for j, v := range items {
+				if !isScalar(v) {
+					queue = append(queue, step{at.code + "[" + strconv.Itoa(j) + "]", v})
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// hasChanged reports whether a list or a dict is no longer what it was at the site.
+func (s *Site) hasChanged(v eval.Value) bool {
+	changing, ok := v.(interface{ Changed() eval.Clock })
+	return ok && changing.Changed() > s.scope.Time
+}
+
+// Computes returns the call within the site's expression that computed, in this
+// run, the object that the graphs have under a name.
+func (s *Site) Computes(name string) (syntax.Span, bool) {
+	u, ok := s.r.bound[name].(*eval.Unknown)
+	if !ok || u.Kind != eval.Called || u.Pos.Module != s.pos.Module || u.Born() > s.scope.Time {
+		return syntax.Span{}, false
+	}
+	return syntax.Span{Start: u.Pos.Offset, End: u.Pos.End}, s.pos.Offset < u.Pos.Offset && u.Pos.End < s.pos.End
+}
+
+// An Input is what a variable, or a part of one, held at a site.
+type Input struct {
+	// Value is nil unless it is a literal.
+	Value dag.Value
+	// Passes says that it is a part of a DAG, a function or an unknown value. The
+	// graphs hold those by reference, so converting them makes no copy.
+	Passes bool
+}
+
+// Input evaluates a name that may have constant subscripts and attributes after it.
+// It reports false for other expressions.
+func (s *Site) Input(x syntax.Expr) (Input, bool) {
+	v := s.follow(x)
+	switch v.(type) {
+	case nil:
+		return Input{}, false
+	case eval.Guarded, *eval.Unknown, *eval.Function:
+		return Input{Passes: true}, true
+	}
+	budget := maxSearch
+	return Input{Value: s.literal(v, &budget), Passes: eval.Native(v) != v}, true
+}
+
+func (s *Site) follow(x syntax.Expr) eval.Value {
+	switch x := x.(type) {
+	case *syntax.Name:
+		return s.scope.Value(x.ID)
+	case *syntax.Attribute:
+		if owner, ok := s.follow(x.X).(*eval.Instance); ok && !s.hasChanged(owner) {
+			return owner.Field(x.Name)
+		}
+	case *syntax.Subscript:
+		owner := s.follow(x.X)
+		if s.hasChanged(owner) {
+			return nil
+		}
+		d, isDict := owner.(*eval.Dict)
+		if key, ok := x.Index.(*syntax.String); ok && isDict {
+			return d.Lookup(key.Value)
+		}
+		items, _ := eval.Sequence(owner)
+		if i, ok := x.Index.(*syntax.Int); ok && i.Big == nil && i.Value < int64(len(items)) {
+			return items[i.Value]
+		}
+	}
+	return nil
+}
+
+// literal returns v if a display of constants is equal to it, and otherwise nil.
+func (s *Site) literal(v eval.Value, budget *int) dag.Value {
+	if *budget--; *budget < 0 || s.hasChanged(v) {
+		return nil
+	}
+	switch v := v.(type) {
+	case eval.NoneType:
+		return dag.Null{}
+	case eval.Bool:
+		return dag.Bool(v)
+	case eval.Int:
+		return dag.Int(v)
+	case eval.Float:
+		return dag.Float(v)
+	case eval.Str:
+		return dag.String(v)
+	case *eval.Dict:
+		entries := dag.Dict{}
+		for key, item := range v.All() {
+			name, ok := key.(eval.Str)
+			value := s.literal(item, budget)
+			if !ok || value == nil || v.IsSet {
+				return nil
+			}
+			entries = append(entries, dag.Entry{Key: string(name), Value: value})
+		}
+		return entries
+	case *eval.List, *eval.Tuple:
+		items, _ := eval.Sequence(v)
+		list := make(dag.List, len(items))
+		for i, item := range items {
+			if list[i] = s.literal(item, budget); list[i] == nil {
+				return nil
+			}
+		}
+		if _, isTuple := v.(*eval.Tuple); isTuple && len(list) == 1 {
+			return python("($,)", list...)
+		} else if isTuple {
+			return python("("+repeated("$", len(list))+")", list...)
+		}
+		return list
+	}
+	return nil
+}
+
+// File returns the syntax of a module in the DAG folder.
+func (r *Result) File(path string) *syntax.File { return r.thread.Source(path) }
+
+// Sites returns those of the DAG with the given id, which must be one of the result's.
+func (r *Result) Sites(id string) Sites { return Sites{r.workflows[id]} }
+
+func (a arguments) names() []string {
+	names := slices.Grow([]string(nil), len(a))
+	for _, arg := range a {
+		names = append(names, arg.Name)
+	}
+	return names
+}

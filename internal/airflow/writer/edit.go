@@ -1,0 +1,307 @@
+package writer
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/python/splice"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// An editor turns the source into a program that makes the planned DAGs. Each of
+// its stages compares a reading of the text so far with the plans, and edits what differs.
+type editor struct {
+	*writer
+	plans   []*plan
+	reading *reader.Result     // of the text as it was when the stage began
+	modules map[string]*module // those that make a part of a DAG, by path
+
+	// Where code is being printed.
+	module *module
+	run    *run
+
+	// obstacle is the first reason for which the source cannot be edited.
+	obstacle *dag.Diagnostic
+}
+
+// edit writes the graphs as edits of their source, or else returns why it cannot.
+func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
+	e := &editor{writer: w, reading: &w.origin.Result, modules: map[string]*module{}}
+	w.editor = e
+	main := e.moduleAt(w.origin.Path, w.source.Path, e.reading.File(w.origin.Path))
+	e.plans = w.planAll(graphs)
+	for _, stage := range []func(){e.checkPlans, e.editTemplates, e.editCalls, e.migrateModules, e.checkModules, e.editEdges, e.checkModules, e.verify, e.sortImports} {
+		if e.obstacle == nil && !w.hasStopped() {
+			stage()
+		}
+	}
+	if err := w.diagnostics.Err(); err != nil { // a new file may not have the fault, or else reports it
+		e.giveUp(firstError(err).Pos, "%s", firstError(err).Message)
+	}
+	if e.obstacle != nil || w.hasStopped() {
+		return Output{}, e.obstacle
+	}
+	out := Output{Source: main.text.Data, Modules: map[string][]byte{}}
+	for path, m := range e.modules {
+		if m.isChanged {
+			w.checkSecrets(m.text.Data)
+		}
+		if !m.isMain {
+			out.Modules[path] = m.text.Data
+		}
+	}
+	if main.isChanged {
+		out.Source = withHeader(out.Source, w.header())
+	}
+	return out, nil
+}
+
+// checkModules gives up if a module has changed that may not.
+func (e *editor) checkModules() {
+	for _, path := range slices.Sorted(maps.Keys(e.changed())) {
+		if path != e.origin.Path && (e.options.MayEdit == nil || !e.options.MayEdit(path)) {
+			e.giveUp(dag.Pos{File: e.source.Path}, "%s would have to change too, for all the files that import it", path)
+		}
+	}
+}
+
+func (e *editor) giveUp(pos dag.Pos, format string, args ...any) {
+	if e.obstacle != nil {
+		return
+	}
+	for _, m := range e.modules {
+		if m.name == pos.File {
+			pos.Line, _ = m.text.Origin(pos.Line)
+		}
+	}
+	note := dag.Notef(pos, "written-anew", "the output is a new file, since the source cannot be edited: %s", fmt.Sprintf(format, args...)).
+		WithRemedy("It has the same tasks, but only the code that they need. Check it for statements that ran for their effect.")
+	e.obstacle = &note
+}
+
+func (e *editor) changed() map[string]splice.Text {
+	texts := map[string]splice.Text{}
+	for path, m := range e.modules {
+		if m.isChanged {
+			texts[path] = m.text
+		}
+	}
+	return texts
+}
+
+// checkPlans looks for what no edit can bring about, and for classes that the chosen Airflow lacks.
+func (e *editor) checkPlans() {
+	whole := dag.Pos{File: e.source.Path}
+	paired := map[*dag.Graph]bool{}
+	for _, p := range e.plans {
+		if !slices.Contains(e.origin.DAGs, p.original) || paired[p.original] {
+			e.giveUp(whole, "the DAG %q is new, or takes in a SubDAG", p.graph.Header().Name)
+			return
+		}
+		paired[p.original] = true
+		e.dag = p
+		checked := map[*operator]bool{}
+		for i := range p.tasks {
+			t := &p.tasks[i]
+			e.focus(t)
+			if !checked[t.operator] && t.operator.decorator == "" {
+				checked[t.operator] = true
+				e.checkClass(t.operator.name)
+			}
+			e.checkAssets(t.Attrs)
+		}
+		e.checkAssets(p.args)
+	}
+	if len(paired) != len(e.origin.DAGs) {
+		e.giveUp(whole, "one of its DAGs is left out")
+	}
+	e.node = ""
+	for _, d := range e.definitions.all {
+		e.pos = d.Pos
+		if d.Value != nil {
+			e.checkOpaque(d.Value)
+			e.checkAssets(d.Value)
+		}
+	}
+}
+
+func (e *editor) checkClass(name string) {
+	if migrate.Known(name) {
+		e.home(name)
+	} else {
+		e.checkDoubtful(name)
+	}
+}
+
+// checkAssets gives up at an Asset whose arguments a Dataset does not take.
+func (e *editor) checkAssets(v dag.Value) {
+	if e.major != 2 {
+		return
+	}
+	for v := range dag.Walk(v) {
+		if c, ok := v.(dag.Call); ok && catalog.Canonical(c.Func.String()) == "airflow.sdk.Asset" {
+			if len(c.Args) > 1 || c.Kwargs.Get("name") != nil || c.Kwargs.Get("group") != nil {
+				e.giveUp(e.pos, "Airflow 2 has no names for assets")
+			}
+		}
+	}
+}
+
+// moduleOf returns the module in which a site lies.
+func (e *editor) moduleOf(site *reader.Site) *module {
+	if m := e.modules[site.Path()]; m != nil {
+		return m
+	}
+	return e.moduleAt(site.Path(), site.Pos().File, site.File())
+}
+
+func (e *editor) moduleAt(path, name string, file *syntax.File) *module {
+	data, err := fs.ReadFile(e.origin.Folder, path)
+	if err != nil || !splice.Decodes(data, file.Source) {
+		e.report(dag.Errorf(dag.Pos{File: name}, "unreadable", "the file has changed since it was read").WithRemedy("Convert it again."))
+		data = []byte(file.Source)
+	}
+	m := &module{name: name, isMain: path == e.origin.Path, text: splice.Text{Data: data}, file: file, wasSorted: hasSortedImports(file)}
+	e.modules[path] = m
+	return m
+}
+
+func (e *editor) sortedModules() []*module {
+	var list []*module
+	for _, path := range slices.Sorted(maps.Keys(e.modules)) {
+		list = append(list, e.modules[path])
+	}
+	return list
+}
+
+// migrateModules adapts the imports and the user's functions to the chosen Airflow.
+func (e *editor) migrateModules() {
+	e.node = ""
+	for _, m := range e.sortedModules() {
+		if m.file == nil {
+			var err error
+			if m.file, err = syntax.Parse(e.ctx, m.text.Data, syntax.Limits{Size: syntax.AnySize}); err != nil {
+				e.giveUp(dag.Pos{File: m.name}, "the edit is not Python: %v", err)
+				return
+			}
+		}
+		setting := migrate.Setting{Major: e.major, Era: e.source.Era, Pos: dag.Pos{File: m.name, Line: 1}}
+		edits, found := migrate.File(m.file, setting)
+		for _, d := range found {
+			d.Pos.Line, _ = m.text.Origin(d.Pos.Line)
+			if m.isMain { // a module's findings come with its own conversion
+				e.report(d)
+			}
+		}
+		m.edits = edits
+		m.commit()
+	}
+}
+
+// refresh reads the text again if it has changed, and reports whether there is a reading of it.
+func (e *editor) refresh() bool {
+	if !slices.ContainsFunc(e.sortedModules(), func(m *module) bool { return m.isUnread }) {
+		return true
+	}
+	files := map[string][]byte{}
+	for path, text := range e.changed() {
+		files[path] = text.Data
+	}
+	assumed := map[dag.Pos]bool{}
+	for at, truth := range e.origin.Options.Assume {
+		for _, m := range e.modules {
+			if m.name == at.File {
+				at.Line = m.text.Line(at.Line)
+			}
+		}
+		assumed[at] = truth
+	}
+	again, err := e.readAgain(files, assumed)
+	if err != nil {
+		fault := firstError(err)
+		e.giveUp(fault.Pos, "after the edit, %s", fault.Message)
+		return false
+	}
+	if len(again.DAGs) != len(e.plans) {
+		e.giveUp(dag.Pos{File: e.source.Path}, "after the edit, it has %d DAGs", len(again.DAGs))
+		return false
+	}
+	e.reading = again
+	for _, m := range e.modules {
+		m.isUnread = false
+	}
+	for path, m := range e.modules {
+		m.file = again.File(path)
+	}
+	return true
+}
+
+// current returns the DAG that the reading has in the place of a plan, with its sites.
+func (e *editor) current(p *plan) (*dag.Graph, reader.Sites) {
+	g := e.reading.DAGs[slices.Index(e.origin.DAGs, p.original)]
+	return g, e.reading.Sites(g.Header().Name)
+}
+
+// verify gives up unless the text now makes the planned DAGs.
+func (e *editor) verify() {
+	if !e.refresh() {
+		return
+	}
+	for _, p := range e.plans {
+		g, sites := e.current(p)
+		e.dag, e.node, e.pos = p, "", p.graph.Header().Pos
+		difference := e.compare(newComparison(p, e.reading), p, g)
+		if difference == "" {
+			difference = e.staleKeyword(p, sites)
+		}
+		if difference != "" {
+			pos := e.pos
+			e.giveUp(pos, "after the edit, %s", difference)
+			e.obstacle.Pos = pos // it is one of the source
+			return
+		}
+	}
+}
+
+// staleKeyword describes an argument that still reaches Airflow under a name that it lacks, or returns "".
+func (e *editor) staleKeyword(p *plan, sites reader.Sites) string {
+	for _, name := range sites.DAG().Keywords {
+		if migrate.Argument("airflow.sdk.DAG", name, e.major) != name {
+			return "the DAG is still given " + name
+		}
+	}
+	for i := range p.tasks {
+		t := &p.tasks[i]
+		site := sites.Task(t.ID)
+		for _, name := range site.Keywords {
+			if e.keywordFor(t, site.Current(name)) != name {
+				e.focus(t)
+				return fmt.Sprintf("task %q is still given %s", t.ID, name)
+			}
+		}
+	}
+	return ""
+}
+
+// keywordFor returns the keyword by which the chosen Airflow takes an argument of t, or "" if t has no such argument.
+func (e *editor) keywordFor(t *task, name string) string {
+	if isPlacement(name) || name == "task_id" || name == "trigger_rule" || name == model.ExpandKwargs {
+		return name
+	}
+	if t.Attrs.Get(name) == nil {
+		return ""
+	}
+	return e.argumentName(t, name)
+}
+
+// isPlacement reports whether an argument says among what a task is made.
+func isPlacement(name string) bool {
+	return name == "dag" || name == "task_group" || name == "default_args"
+}

@@ -1,0 +1,384 @@
+package writer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/python/splice"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// keepDefaults is planDefaults for a source whose default_args stay. It shields the
+// new tasks from those that they must not inherit.
+func (e *editor) keepDefaults(p *plan) {
+	p.defaults = p.hint()
+	for _, entry := range p.defaults {
+		e.noteCallable(entry)
+		if entry.Key == "trigger_rule" || migrate.Argument(catalog.BaseOperator, entry.Key, e.major) != entry.Key {
+			continue
+		}
+		for i := range p.tasks {
+			t := &p.tasks[i]
+			if t.Attrs.Get(entry.Key) != nil || !t.operator.takesDefault(entry.Key) || t.original != nil && t.original.Attrs.Get(entry.Key) == nil && p.hadDefault(entry.Key) {
+				continue
+			}
+			instead := unset(entry.Key)
+			switch {
+			case t.operator.name == emptyOperator && onlyAffectsWork(entry.Key), isPolicy(entry.Key):
+				instead = entry.Value
+			case entry.Key == "execution_timeout":
+				instead = dag.Null{}
+			case instead == nil:
+				e.giveUp(t.Pos, "task %q must not take %s from default_args", t.ID, entry.Key)
+				continue
+			}
+			t.Attrs = t.Attrs.With(entry.Key, instead)
+		}
+	}
+}
+
+func (p *plan) hadDefault(name string) bool {
+	if p.original == nil {
+		return false
+	}
+	defaults, _ := p.original.Header().Attrs.Get("default_args").(dag.Dict)
+	return defaults.Get(name) != nil
+}
+
+// isPolicy reports whether a default is meant for any task that joins the DAG, and
+// changes neither what that does nor how often.
+func isPolicy(name string) bool {
+	switch name {
+	case "start_date", "end_date", "owner", "email_on_failure", "email_on_retry", "retry_delay", "retry_exponential_backoff", "max_retry_delay", "ignore_first_depends_on_past":
+		return true
+	}
+	return false
+}
+
+// A run is one execution of a call that makes a task or a DAG, with what it is to make.
+type run struct {
+	plan  *plan
+	site  *reader.Site
+	sites reader.Sites
+
+	have  dag.Node // the task that it makes now; of a DAG, only the ID and the Attrs
+	isDAG bool
+	// isSuperseded says that the call names a class which is gone, and was read as its successor.
+	isSuperseded bool
+	want         *task   // nil if the task goes
+	added        []*task // the new tasks that come after it
+
+	variables map[string]string // of want and added, by id
+	computed  map[string]bool   // the unknown values whose computation the new code has taken over
+}
+
+func (r *run) wasComputedHere(name string) bool {
+	_, here := r.site.Computes(name)
+	return here
+}
+
+// takeComputation reports whether new code may compute a value that the old call
+// did. A task's may do so once; a DAG only looks at the time zone of its date again.
+func (r *run) takeComputation(name string) bool {
+	first := !r.computed[name]
+	r.computed[name] = true
+	return first || r.isDAG
+}
+
+// isReplaced reports whether more than the values of arguments change.
+func (r *run) isReplaced() bool {
+	return r.want == nil || len(r.added) > 0 || r.want.Class != r.have.Class || r.want.ID != r.have.ID || r.want.Role != r.have.Role
+}
+
+func (e *editor) isChanged(r *run) bool {
+	if r.isDAG {
+		return r.have.ID != r.plan.graph.Header().Name || !sameEntries(r.have.Attrs, r.plan.args) || slices.ContainsFunc(r.site.Keywords, e.isStaleInDAG)
+	}
+	return r.isReplaced() || r.isSuperseded || len(r.site.Implied) > 0 || r.want.Trigger != r.have.Trigger || !sameEntries(r.have.Attrs, r.want.Attrs) ||
+		slices.ContainsFunc(r.site.Keywords, func(name string) bool { return e.keywordFor(r.want, r.site.Current(name)) != name })
+}
+
+func sameEntries(a, b dag.Dict) bool {
+	return len(a) == len(b) && !slices.ContainsFunc(a, func(e dag.Entry) bool { return !dag.Equal(e.Value, b.Get(e.Key)) })
+}
+
+// editCalls edits the calls that make the DAGs and their tasks, and adds the new tasks.
+func (e *editor) editCalls() {
+	if !e.refresh() {
+		return
+	}
+	calls := map[*module]map[syntax.Span][]*run{}
+	for _, p := range e.plans {
+		for _, r := range e.runsOf(p) {
+			m := e.moduleOf(r.site)
+			if calls[m] == nil {
+				calls[m] = map[syntax.Span][]*run{}
+			}
+			calls[m][r.site.Span()] = append(calls[m][r.site.Span()], r)
+		}
+	}
+	for _, m := range e.sortedModules() {
+		for _, gone := range m.goneImports(e.major) {
+			for span, runs := range calls[m] {
+				rest, found := strings.CutPrefix(m.file.Source[span.Start:span.End], gone)
+				for _, r := range runs {
+					r.isSuperseded = r.isSuperseded || found && strings.IndexAny(rest, "(.") == 0
+				}
+			}
+		}
+		spans := slices.DeleteFunc(sortedSpans(calls[m]), func(span syntax.Span) bool { return !slices.ContainsFunc(calls[m][span], e.isChanged) })
+		if len(spans) == 0 {
+			continue
+		}
+		e.enter(m, spans[0])
+		var replaced []*callSite
+		for _, span := range spans {
+			if e.obstacle != nil || e.ctx.Err() != nil {
+				return
+			}
+			runs := calls[m][span]
+			slices.SortStableFunc(runs, func(a, b *run) int { return compareSites(a.site, b.site) })
+			if c := e.newCallSite(span, runs); c != nil {
+				e.editCall(c)
+				replaced = append(replaced, c)
+			}
+		}
+		e.warnOfCallsNotRun(replaced, calls[m])
+		e.leave()
+	}
+}
+
+func compareSites(a, b *reader.Site) int {
+	switch {
+	case a.Before(b):
+		return -1
+	case b.Before(a):
+		return 1
+	}
+	return 0
+}
+
+// runsOf pairs what the reading has with what a plan wants.
+func (e *editor) runsOf(p *plan) []*run {
+	g, sites := e.current(p)
+	runs := []*run{{plan: p, site: sites.DAG(), sites: sites, isDAG: true, have: dag.Node{ID: g.Header().Name, Attrs: g.Header().Attrs}}}
+	byID, byPos := map[string]*run{}, map[dag.Pos][]*run{}
+	for _, n := range g.Nodes() {
+		r := &run{plan: p, site: sites.Task(n.ID), sites: sites, have: n, want: p.lookup(n.ID)}
+		original, _ := p.original.Lookup(n.ID)
+		runs, byID[n.ID], byPos[original.Pos] = append(runs, r), r, append(byPos[original.Pos], r)
+	}
+	for i := range p.tasks {
+		t := &p.tasks[i]
+		if byID[t.ID] != nil {
+			continue
+		}
+		host := hostOf(p, dag.Index(i), byID, byPos[t.Pos])
+		switch {
+		case host == nil:
+			e.giveUp(p.graph.Header().Pos, "the new task %q has no place beside an old one", t.ID)
+		case host.want == nil:
+			host.want = t
+		default:
+			host.added = append(host.added, t)
+		}
+	}
+	return runs
+}
+
+// hostOf returns the run after which to make a new task: that of the task from which
+// it descends, which is among those at its position, or else that of a neighbour.
+func hostOf(p *plan, i dag.Index, byID map[string]*run, atPos []*run) *run {
+	t := &p.tasks[i]
+	for end := len(t.ID) - 1; end > 0; end-- {
+		if r := byID[t.ID[:end]]; r != nil && r.have.Group == t.Group && len(atPos) > 0 && r.site.Span() == atPos[0].site.Span() {
+			return r
+		}
+	}
+	candidates := slices.Clone(atPos)
+	for _, neighbour := range slices.Concat(p.graph.Parents(i), p.graph.Children(i)) {
+		if r := byID[p.tasks[neighbour].ID]; r != nil {
+			candidates = append(candidates, r)
+		}
+	}
+	for _, r := range candidates {
+		if r.have.Group == t.Group {
+			return r
+		}
+	}
+	return nil
+}
+
+// A callSite is a call that is to change, with all its runs.
+type callSite struct {
+	runs []*run
+	call *syntax.Call
+	// extent is the call with the methods, such as as_teardown, that hand its task on.
+	extent    syntax.Expr
+	path      []syntax.Node // from the top-level statement to extent
+	statement syntax.Stmt   // the innermost
+}
+
+func (e *editor) newCallSite(span syntax.Span, runs []*run) *callSite {
+	c := &callSite{runs: runs, path: splice.Path(e.module.file, span)}
+	switch n := c.path[len(c.path)-1].(type) {
+	case *syntax.Call:
+		c.call = n
+	case syntax.Expr:
+		if runs[0].isDAG { // a bare @dag
+			c.call = &syntax.Call{Span: span, Func: n}
+		}
+	}
+	if c.call == nil || c.call.Span != span {
+		e.giveUp(runs[0].site.Pos(), "no call makes %q", runs[0].have.ID)
+		return nil
+	}
+	c.extent = c.call
+	for n := len(c.path); n > 2; n = len(c.path) {
+		method, _ := c.path[n-2].(*syntax.Attribute)
+		outer, _ := c.path[n-3].(*syntax.Call)
+		if method == nil || outer == nil || method.Name != "as_setup" && method.Name != "as_teardown" {
+			break
+		}
+		c.extent, c.path = outer, c.path[:n-2]
+	}
+	c.statement = innermostStatement(c.path)
+	return c
+}
+
+func innermostStatement(path []syntax.Node) syntax.Stmt {
+	for _, n := range slices.Backward(path) {
+		if s, ok := n.(syntax.Stmt); ok {
+			return s
+		}
+	}
+	return nil
+}
+
+// keyword returns the argument of the call, or of the partial() that it expands, that
+// has one of the names.
+func (c *callSite) keyword(names ...string) *syntax.Keyword {
+	for _, k := range c.keywords() {
+		if slices.Contains(names, k.Name) {
+			return k
+		}
+	}
+	return nil
+}
+
+func (c *callSite) keywords() []*syntax.Keyword {
+	if partial := c.partial(); partial != nil {
+		return slices.Concat(partial.Keywords, c.call.Keywords)
+	}
+	return c.call.Keywords
+}
+
+// partial returns the call of partial() that the call expands, or nil.
+func (c *callSite) partial() *syntax.Call {
+	if method, ok := c.call.Func.(*syntax.Attribute); ok && strings.HasPrefix(method.Name, "expand") {
+		partial, _ := method.X.(*syntax.Call)
+		return partial
+	}
+	return nil
+}
+
+// editCall makes the smallest edit that serves every run of a call.
+func (e *editor) editCall(c *callSite) {
+	switch {
+	case c.runs[0].isDAG:
+		e.patchDAG(c)
+	case !slices.ContainsFunc(c.runs, func(r *run) bool { return r.want != nil }):
+		e.removeTask(c)
+	case slices.ContainsFunc(c.runs, (*run).isReplaced) || !e.patchTask(c):
+		e.replaceTask(c)
+	}
+}
+
+// visit makes r the run for which code is printed.
+func (e *editor) visit(r *run) {
+	e.run, e.dag, e.node, e.pos = r, r.plan, "", r.plan.graph.Header().Pos
+	r.computed = map[string]bool{}
+	if r.want != nil {
+		e.focus(r.want)
+	}
+}
+
+// verbatim returns a value that is printed as the source has an expression.
+func (e *editor) verbatim(x syntax.Expr) dag.Value {
+	return dag.Expr{Lang: model.Python, Text: []string{e.module.file.Text(x)}}
+}
+
+// removeTask deletes the statement of a task that goes, and takes the task out of the edges.
+func (e *editor) removeTask(c *callSite) {
+	m, first := e.module, c.runs[0]
+	name, value := assignedName(c.statement)
+	if s, ok := c.statement.(*syntax.ExprStmt); ok {
+		value = s.X
+	}
+	if value != c.extent || !splice.StandsAlone(m.file, c.statement) || e.definitions.readers[name] > 0 || e.hasInputs(c) {
+		e.giveUp(first.site.Pos(), "task %q goes, and other code depends on it", first.have.ID)
+		return
+	}
+	m.replaceStatement(c.statement, nil)
+	for _, r := range c.runs {
+		for edge, site := range r.sites.Edges() {
+			if edge.From == r.have.ID || edge.To == r.have.ID {
+				e.removeEdgeStatement(site)
+			}
+		}
+	}
+}
+
+// warnOfCallsNotRun warns of each call of a replaced class that the reading did not reach.
+func (e *editor) warnOfCallsNotRun(edited []*callSite, ran map[syntax.Span][]*run) {
+	m := e.module
+	callees := map[string]int{}
+	for _, c := range edited {
+		r := c.runs[0]
+		if name, ok := c.call.Func.(*syntax.Name); ok && !r.isDAG && r.want != nil && r.want.Class != r.have.Class {
+			callees[name.ID] = c.call.Start
+		}
+	}
+	var others []int
+	for name := range callees {
+		others = append(others, m.index.occurrences[name]...)
+	}
+	slices.Sort(others)
+	for _, at := range others {
+		path := splice.Path(m.file, syntax.Span{Start: at, End: at + 1})
+		call, ok := path[max(0, len(path)-2)].(*syntax.Call)
+		if ok && call.Start == at && ran[call.Span] == nil {
+			line, column := m.file.Position(at)
+			line, _ = m.text.Origin(line)
+			e.node = ""
+			e.report(dag.Warningf(dag.Pos{File: m.name, Line: line, Column: column}, "call-not-converted",
+				"this call of %s makes no task of the DAGs as they were read, so it stays as it is", m.file.Text(call.Func)).
+				WithRemedy("If it runs under other Variables or conditions, convert the source with those too. Otherwise delete it."))
+		}
+	}
+}
+
+// outputOf returns how the code at the current site writes the XComArg of a task.
+func (e *editor) outputOf(producer *task) string {
+	r := e.run
+	if name := r.variables[producer.ID]; name != "" {
+		return outputIn(reader.Holder{Name: name, IsOutput: producer.isOutput()})
+	}
+	for h := range r.sites.Holders(r.site, producer.ID) {
+		return outputIn(h)
+	}
+	e.giveUp(r.site.Pos(), "no variable holds task %q here", producer.ID)
+	return "None"
+}
+
+func outputIn(h reader.Holder) string {
+	if h.IsOutput {
+		return h.Name
+	}
+	return h.Name + ".output"
+}

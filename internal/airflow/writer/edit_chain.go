@@ -1,0 +1,203 @@
+package writer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/python/splice"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// This file takes apart, and writes, the statements that make edges.
+
+// edgeStatement returns the statement of which a link is a part, if it can be cut: a chain
+// of >> and <<, or a call such as chain(...) that is only given tasks that exist.
+func edgeStatement(at spot) (*syntax.ExprStmt, bool) {
+	f := at.module.file
+	s, ok := innermostStatement(splice.Path(f, at.span)).(*syntax.ExprStmt)
+	if !ok || !splice.StandsAlone(f, s) {
+		return nil, false
+	}
+	if call, ok := s.X.(*syntax.Call); ok {
+		return s, call.Span == at.span && onlyNamesTasks(call.Func) && !slices.ContainsFunc(call.Args, makesTasks) && len(call.Keywords) == 0
+	}
+	operands, _ := chainOf(s.X)
+	return s, slices.ContainsFunc(operands[1:], func(x syntax.Expr) bool { return x.Extent() == at.span })
+}
+
+// chainOf returns the operands of "a >> b << c", and the operator before each but the first.
+func chainOf(x syntax.Expr) (operands []syntax.Expr, operators []string) {
+	for {
+		link, ok := x.(*syntax.Binary)
+		if !ok || link.Op != ">>" && link.Op != "<<" {
+			break
+		}
+		operands, operators, x = append(operands, link.Y), append(operators, link.Op), link.X
+	}
+	operands = append(operands, x)
+	slices.Reverse(operands)
+	slices.Reverse(operators)
+	return operands, operators
+}
+
+func isLabel(x syntax.Node) bool {
+	if call, ok := x.(*syntax.Call); ok {
+		name, ok := call.Func.(*syntax.Name)
+		return ok && name.ID == "Label"
+	}
+	return false
+}
+
+// makesTasks reports whether evaluating x may do more than name tasks.
+func makesTasks(x syntax.Expr) bool {
+	found := false
+	syntax.Inspect(x, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Call:
+			found = found || !isLabel(n)
+		case *syntax.Named:
+			found = true
+		case *syntax.Binary:
+			found = found || n.Op == ">>" || n.Op == "<<"
+		}
+		return !found
+	})
+	return found
+}
+
+func onlyNamesTasks(x syntax.Expr) bool { return !makesTasks(x) }
+
+// upstreamEnd returns the upstream tasks of a call of set_downstream or set_upstream, or nil.
+func upstreamEnd(x syntax.Expr) syntax.Expr {
+	call, ok := x.(*syntax.Call)
+	if !ok || len(call.Args) == 0 {
+		return nil
+	}
+	switch method, _ := call.Func.(*syntax.Attribute); {
+	case method == nil:
+	case method.Name == "set_downstream":
+		return method.X
+	case method.Name == "set_upstream":
+		return call.Args[0]
+	}
+	return nil
+}
+
+// cutStatement returns what is left of a statement without some links. Where the cut has
+// code, that takes the place of the link's upstream end.
+func (e *editor) cutStatement(s *syntax.ExprStmt, cuts map[syntax.Span]*code) (left []*statement) {
+	f := e.module.file
+	if call, ok := s.X.(*syntax.Call); ok {
+		end, old := cuts[call.Span], upstreamEnd(call)
+		switch {
+		case end == nil:
+			return nil
+		case end.shape == bracketShape && old.Extent().Start == call.Start: // a list has no methods
+			return []*statement{{code: infix(">>", []*code{end, atom(f.Text(call.Args[0]))})}}
+		}
+		return []*statement{{code: sequence(atom(f.Source[call.Start:old.Extent().Start]), end, atom(f.Source[old.Extent().End:call.End]))}}
+	}
+
+	operands, operators := chainOf(s.X)
+	codeOf := func(i int) *code { return operand(e.python(e.verbatim(operands[i]).(dag.Expr), place{})) }
+	var piece []*code
+	direction, acts := "", false // of the piece
+	flush := func() {
+		if len(piece) > 1 || acts {
+			left = append(left, &statement{code: infix(direction, piece)})
+		}
+		piece, acts = nil, false
+	}
+	extend := func(operator string, c *code) {
+		if len(piece) > 1 && operator != direction {
+			piece = []*code{infix(direction, piece)}
+		}
+		piece, direction = append(piece, c), operator
+	}
+	piece, acts = []*code{codeOf(0)}, makesTasks(operands[0])
+	for i, operator := range operators {
+		next := operands[i+1]
+		end, isCut := cuts[next.Extent()]
+		switch {
+		case isCut && operator == "<<":
+			if end != nil {
+				extend(operator, end)
+			}
+			flush()
+		case isCut:
+			var label []*code
+			if isLabel(operands[i]) && len(piece) > 1 {
+				piece, label = piece[:len(piece)-1:len(piece)-1], piece[len(piece)-1:]
+			}
+			flush()
+			if end != nil {
+				piece, direction = append([]*code{end}, label...), operator
+			}
+		}
+		extend(operator, codeOf(i+1))
+		acts = acts || makesTasks(next)
+	}
+	flush()
+
+	var comments []string
+	for _, comment := range splice.Comments(f, s.Span) {
+		comments = append(comments, f.Text(comment))
+	}
+	if len(left) > 0 {
+		left[0].comment = strings.Join(comments, "\n")
+	}
+	return left
+}
+
+// removeEdgeStatement deletes the statement at a site, if it only makes edges.
+// The stage of edges adds those of them that are to stay.
+func (e *editor) removeEdgeStatement(site *reader.Site) {
+	m := e.module
+	if site.File() != m.file {
+		return
+	}
+	if s, ok := edgeStatement(spot{m, site.Span()}); ok {
+		if operands, _ := chainOf(s.X); len(operands) == 1 || !slices.ContainsFunc(operands, makesTasks) {
+			m.replaceStatement(s, nil)
+		}
+	}
+}
+
+// A namedEdge is one between the tasks that two expressions give.
+type namedEdge struct{ from, to, label string }
+
+// namedEdges writes edges as chains.
+func (w *writer) namedEdges(edges []namedEdge) (statements []*statement) {
+	var names []string
+	var parents, children [][]dag.Index
+	indexes := map[string]dag.Index{}
+	index := func(name string) dag.Index {
+		if _, ok := indexes[name]; !ok {
+			indexes[name] = dag.Index(len(names))
+			names, parents, children = append(names, name), append(parents, nil), append(children, nil)
+		}
+		return indexes[name]
+	}
+	var labelled []*statement
+	for _, edge := range edges {
+		if edge.label != "" {
+			modifier := call(w.airflow("airflow.sdk.Label"), text(edge.label))
+			labelled = append(labelled, &statement{code: call(edge.from+".set_downstream", atom(edge.to), modifier)})
+			continue
+		}
+		from, to := index(edge.from), index(edge.to)
+		parents[to], children[from] = append(parents[to], from), append(children[from], to)
+	}
+	for i := range names {
+		slices.Sort(parents[i])
+		slices.Sort(children[i])
+	}
+	for _, b := range bundles(parents, children) {
+		for len(b.next) > 0 {
+			statements = append(statements, &statement{code: w.chainFrom(b, func(i dag.Index) string { return names[i] })})
+		}
+	}
+	return append(statements, labelled...)
+}

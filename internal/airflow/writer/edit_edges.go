@@ -1,0 +1,374 @@
+package writer
+
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/python/splice"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// A wiring is the edges of one DAG as the text makes them, beside those that are planned.
+type wiring struct {
+	plan  *plan
+	graph *dag.Graph
+	sites reader.Sites
+	made  map[[2]string]int // how often each edge is made, with the edits so far
+}
+
+// wants returns the planned edge between two tasks, if there is one.
+func (w *wiring) wants(from, to string) (dag.Edge, bool) {
+	g := w.plan.graph
+	u, fromOK := g.Index(from)
+	v, toOK := g.Index(to)
+	if !fromOK || !toOK || !g.HasEdge(u, v) {
+		return dag.Edge{}, false
+	}
+	return dag.Edge{From: from, To: to, Label: labelOf(g, u, v)}, true
+}
+
+// A step is one run of an expression, with the edges that it makes or is to make.
+type step struct {
+	*wiring
+	site  *reader.Site
+	edges []dag.Edge
+}
+
+func (s *step) isWrong() bool {
+	return slices.ContainsFunc(s.edges, func(e dag.Edge) bool {
+		wanted, ok := s.wants(e.From, e.To)
+		return !ok || e.Label != "" && e.Label != wanted.Label
+	})
+}
+
+// A spot is an expression in a module.
+type spot struct {
+	module *module
+	span   syntax.Span
+}
+
+// A rewiring holds the edits of the edges while they are worked out.
+type rewiring struct {
+	*editor
+	spots []spot           // in the order in which they are met
+	links map[spot][]*step // the runs of each expression that makes edges
+	tasks map[spot][]*step // the runs of each call that makes a task, with the edges to add after it
+
+	cuts  map[syntax.Stmt]map[syntax.Span]*code // the links to cut, with any new upstream end
+	after map[syntax.Stmt][]namedEdge
+}
+
+// editEdges cuts the links that make edges which are not planned, and adds the edges that are missing.
+func (e *editor) editEdges() {
+	if !e.refresh() {
+		return
+	}
+	r := &rewiring{
+		editor: e, links: map[spot][]*step{}, tasks: map[spot][]*step{},
+		cuts: map[syntax.Stmt]map[syntax.Span]*code{}, after: map[syntax.Stmt][]namedEdge{},
+	}
+	var wirings []*wiring
+	for _, p := range e.plans {
+		g, sites := e.current(p)
+		wirings = append(wirings, &wiring{p, g, sites, map[[2]string]int{}})
+	}
+	if !slices.ContainsFunc(wirings, (*wiring).differs) {
+		return
+	}
+	for _, w := range wirings {
+		r.collect(w)
+	}
+	for _, at := range r.spots {
+		if slices.ContainsFunc(r.links[at], (*step).isWrong) {
+			r.cut(at)
+		}
+	}
+	for _, w := range wirings {
+		r.placeMissing(w)
+	}
+	for _, at := range r.spots {
+		r.addAfterTask(at)
+	}
+	if e.obstacle == nil {
+		r.write()
+	}
+}
+
+// differs reports whether the text has the planned tasks, and other edges.
+func (w *wiring) differs() bool {
+	want, differs := w.plan.graph, false
+	if w.graph.Len() != want.Len() {
+		return false
+	}
+	for i, n := range want.Nodes() {
+		at, found := w.graph.Index(n.ID)
+		if !found {
+			return false
+		}
+		parents := w.graph.Parents(at)
+		differs = differs || len(parents) != len(want.Parents(i)) || slices.ContainsFunc(parents, func(from dag.Index) bool {
+			_, ok := w.wants(w.graph.Node(from).ID, n.ID)
+			return !ok
+		})
+	}
+	return differs
+}
+
+func (r *rewiring) spotOf(site *reader.Site) spot {
+	at := spot{r.moduleOf(site), site.Span()}
+	if r.links[at] == nil && r.tasks[at] == nil {
+		r.spots = append(r.spots, at)
+	}
+	return at
+}
+
+func (r *rewiring) collect(w *wiring) {
+	var last *step
+	for edge, site := range w.sites.Edges() {
+		if last == nil || last.site != site {
+			last = &step{wiring: w, site: site}
+			at := r.spotOf(site)
+			r.links[at] = append(r.links[at], last)
+		}
+		last.edges = append(last.edges, edge)
+		w.made[[2]string{edge.From, edge.To}]++
+	}
+	for _, n := range w.graph.Nodes() {
+		site := w.sites.Task(n.ID)
+		at := r.spotOf(site)
+		r.tasks[at] = append(r.tasks[at], &step{wiring: w, site: site})
+	}
+}
+
+// cut takes a link out of its statement. If the tasks below it are all to follow
+// the same others, the link stays with those at its upstream end.
+func (r *rewiring) cut(at spot) {
+	steps := r.links[at]
+	s, ok := edgeStatement(at)
+	if !ok {
+		r.giveUp(steps[0].site.Pos(), "an edge that has to go is made here, and not by a statement of its own")
+		return
+	}
+	for _, step := range steps {
+		for _, edge := range step.edges {
+			step.made[[2]string{edge.From, edge.To}]--
+		}
+	}
+	if r.cuts[s] == nil {
+		r.cuts[s] = map[syntax.Span]*code{}
+	}
+	r.cuts[s][at.span] = nil
+	if _, isChain := s.X.(*syntax.Binary); !isChain && upstreamEnd(s.X) == nil {
+		return
+	}
+	var names []string
+	wanted := make([][]dag.Edge, len(steps))
+	for i, step := range steps {
+		var sources []string
+		sources, wanted[i] = step.commonParents()
+		if len(sources) != 1 && len(sources) != len(wanted[i]) { // Python has no list >> list
+			return
+		}
+		if i > 0 && len(sources) != len(names) {
+			return
+		}
+		if i == 0 {
+			names = make([]string, len(sources))
+		}
+	}
+	var ends []*code
+	for j := range names {
+		name := commonHolder(steps, func(i int) string { return wanted[i][j].From })
+		if name == "" {
+			return
+		}
+		ends = append(ends, atom(name))
+	}
+	switch len(ends) {
+	case 0:
+		return
+	case 1:
+		r.cuts[s][at.span] = ends[0]
+	default:
+		r.cuts[s][at.span] = brackets("[", ends, "]")
+	}
+	for i, step := range steps {
+		for _, edge := range wanted[i] {
+			step.made[[2]string{edge.From, edge.To}]++
+		}
+	}
+}
+
+// commonParents returns the tasks, made by now, from which each task below a link
+// lacks an edge. It also returns those edges, first those to one task.
+func (s *step) commonParents() (sources []string, edges []dag.Edge) {
+	var targets []string
+	for _, edge := range s.edges {
+		targets = append(targets, edge.To)
+	}
+	slices.Sort(targets)
+	targets = slices.Compact(targets)
+	g := s.plan.graph
+	first, _ := g.Index(targets[0])
+	for _, parent := range g.Parents(first) {
+		from := g.Node(parent).ID
+		fits := func(to string) bool {
+			wanted, ok := s.wants(from, to)
+			return ok && s.made[[2]string{from, to}] == 0 && wanted.Label == s.edges[0].Label
+		}
+		if s.sites.Task(from).Before(s.site) && !slices.ContainsFunc(targets, func(to string) bool { return !fits(to) }) {
+			sources = append(sources, from)
+		}
+	}
+	for _, to := range targets {
+		for _, from := range sources {
+			edges = append(edges, dag.Edge{From: from, To: to})
+		}
+	}
+	return sources, edges
+}
+
+// commonHolder returns a variable that holds, in each of the steps, that step's task.
+func commonHolder(steps []*step, idAt func(i int) string) string {
+	holds := func(i int, name string) bool {
+		for h := range steps[i].sites.Holders(steps[i].site, idAt(i)) {
+			if h.Name == name {
+				return true
+			}
+		}
+		return false
+	}
+candidates:
+	for h := range steps[0].sites.Holders(steps[0].site, idAt(0)) {
+		for i := 1; i < len(steps); i++ {
+			if !holds(i, h.Name) {
+				continue candidates
+			}
+		}
+		return h.Name
+	}
+	return ""
+}
+
+// placeMissing finds a place for each edge that is still missing: after the last statement
+// of edges that runs once and names one of its ends, or else after the later of its tasks.
+func (r *rewiring) placeMissing(w *wiring) {
+	lastLink, own := map[string]*step{}, map[*reader.Site]*step{}
+	for _, at := range r.spots {
+		for _, s := range r.tasks[at] {
+			own[s.site] = s
+		}
+		if steps := r.links[at]; len(steps) == 1 && steps[0].wiring == w {
+			if _, ok := edgeStatement(at); ok {
+				for _, edge := range steps[0].edges {
+					lastLink[edge.From], lastLink[edge.To] = steps[0], steps[0]
+				}
+			}
+		}
+	}
+	g := w.plan.graph
+	for i, n := range g.Nodes() {
+		for _, parent := range g.Parents(i) {
+			edge, _ := w.wants(g.Node(parent).ID, n.ID)
+			from, to := w.sites.Task(edge.From), w.sites.Task(edge.To)
+			if w.made[[2]string{edge.From, edge.To}] > 0 || from == nil || to == nil {
+				continue
+			}
+			if r.addAfterLink(lastLink[edge.To], edge) || r.addAfterLink(lastLink[edge.From], edge) {
+				continue
+			}
+			host := own[to]
+			if to.Before(from) {
+				host = own[from]
+			}
+			host.edges = append(host.edges, edge)
+		}
+	}
+}
+
+// addAfterLink adds an edge after a link's statement if variables hold both its ends there.
+func (r *rewiring) addAfterLink(link *step, edge dag.Edge) bool {
+	if link == nil {
+		return false
+	}
+	from := commonHolder([]*step{link}, func(int) string { return edge.From })
+	to := commonHolder([]*step{link}, func(int) string { return edge.To })
+	if from == "" || to == "" {
+		return false
+	}
+	s, _ := edgeStatement(spot{r.moduleOf(link.site), link.site.Span()})
+	r.after[s] = append(r.after[s], namedEdge{from, to, edge.Label})
+	return true
+}
+
+// addAfterTask adds the edges that follow the call of a task, which must be alike in all its runs.
+func (r *rewiring) addAfterTask(at spot) {
+	steps := r.tasks[at]
+	if !slices.ContainsFunc(steps, func(s *step) bool { return len(s.edges) > 0 }) {
+		return
+	}
+	pos := steps[0].site.Pos()
+	s := innermostStatement(splice.Path(at.module.file, at.span))
+	own, _ := assignedName(s)
+	if own == "" || !splice.StandsAlone(at.module.file, s) {
+		r.giveUp(pos, "this task gets a new edge, and has no variable")
+		return
+	}
+	if slices.ContainsFunc(steps, func(s *step) bool { return len(s.edges) != len(steps[0].edges) }) {
+		r.giveUp(pos, "the tasks of this call get different new edges")
+		return
+	}
+	spell := func(idAt func(i int) string) string {
+		isOwn, isFixed := true, true
+		for i, step := range steps {
+			isOwn = isOwn && step.sites.Task(idAt(i)) == step.site
+			isFixed = isFixed && idAt(i) == idAt(0)
+		}
+		if isOwn {
+			return own
+		}
+		if name := commonHolder(steps, idAt); name != "" && name != own {
+			return name
+		}
+		if !isFixed {
+			r.giveUp(pos, "no variable holds task %q here", idAt(0))
+		}
+		return own + ".dag.get_task(" + quote(idAt(0)) + ")"
+	}
+	for j, edge := range steps[0].edges {
+		from := spell(func(i int) string { return steps[i].edges[j].From })
+		to := spell(func(i int) string { return steps[i].edges[j].To })
+		r.after[s] = append(r.after[s], namedEdge{from, to, edge.Label})
+	}
+}
+
+// write turns the cuts and the additions into edits.
+func (r *rewiring) write() {
+	for _, m := range r.sortedModules() {
+		statements := map[syntax.Span]syntax.Stmt{}
+		for _, at := range r.spots {
+			if at.module != m {
+				continue
+			}
+			if s := innermostStatement(splice.Path(m.file, at.span)); r.cuts[s] != nil || r.after[s] != nil {
+				statements[s.Extent()] = s
+			}
+		}
+		spans := sortedSpans(statements)
+		if len(spans) == 0 {
+			continue
+		}
+		r.enter(m, spans[0])
+		for _, span := range spans {
+			s := statements[span]
+			added := r.namedEdges(r.after[s])
+			if r.cuts[s] == nil {
+				m.insertAfter(s, added)
+			} else {
+				m.replaceStatement(s, append(r.cutStatement(s.(*syntax.ExprStmt), r.cuts[s]), added...))
+			}
+		}
+		r.leave()
+	}
+}

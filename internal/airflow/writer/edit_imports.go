@@ -1,0 +1,167 @@
+package writer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+	"github.com/dagmorph/dagmorph/internal/python/splice"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// afterImports returns the offset that follows the last import of a kind before the new code, or else otherwise.
+func (m *module) afterImports(isKind func(qualified string) bool, otherwise int) int {
+	for _, s := range m.file.Body {
+		if s.Extent().Start >= m.first {
+			break
+		}
+		if imports := importsOf(s); imports != nil && isKind(imports[0].qualified) && splice.StandsAlone(m.file, s) {
+			otherwise = splice.Lines(m.file, s.Extent()).End
+		}
+	}
+	return otherwise
+}
+
+// An importedName is one of those in an import statement.
+type importedName struct {
+	*syntax.Alias
+	qualified string
+	spelled   string // how code writes it
+}
+
+func importsOf(s syntax.Stmt) (list []importedName) {
+	switch s := s.(type) {
+	case *syntax.Import:
+		for _, a := range s.Names {
+			list = append(list, importedName{a, a.Name, cmp.Or(a.As, a.Name)})
+		}
+	case *syntax.ImportFrom:
+		for _, a := range s.Names {
+			list = append(list, importedName{a, strings.Repeat(".", s.Level) + s.Module + "." + a.Name, a.Binds()})
+		}
+	}
+	return list
+}
+
+// goneImports returns the names that the module imports from Airflow, and that a version of it lacks.
+func (m *module) goneImports(major int) (names []string) {
+	for _, s := range m.file.Body {
+		for _, imp := range importsOf(s) {
+			if !migrate.IsAirflow(imp.qualified) || !migrate.Known(imp.qualified) {
+				continue
+			}
+			if _, found := migrate.Home(imp.qualified, major); !found {
+				names = append(names, imp.spelled)
+			}
+		}
+	}
+	return names
+}
+
+// importName returns how new code in the module writes s, and imports it if need be.
+func (e *editor) importName(s dag.Symbol) string {
+	m, qualified := e.module, qualifiedName(s)
+	if m.imported[qualified] == "" {
+		m.imported[qualified] = m.usersName(qualified)
+	}
+	if m.imported[qualified] == "" {
+		m.imported[qualified] = e.addImport(s)
+	}
+	return m.imported[qualified]
+}
+
+// usersName writes a name through an import that the module has, or returns "".
+func (m *module) usersName(qualified string) string {
+	canonical := catalog.Canonical(qualified)
+	for _, s := range m.file.Body {
+		if s.Extent().Start >= m.first {
+			break
+		}
+		for _, imp := range importsOf(s) {
+			switch {
+			case m.index.bindings[imp.Binds()] != 1:
+			case migrate.IsAirflow(imp.qualified):
+				own := catalog.Canonical(imp.qualified)
+				if migrate.Known(imp.qualified) && strings.HasPrefix(canonical+".", own+".") {
+					return imp.spelled + canonical[len(own):]
+				}
+			case strings.HasPrefix(qualified+".", imp.qualified+"."):
+				return imp.spelled + qualified[len(imp.qualified):]
+			}
+		}
+	}
+	return ""
+}
+
+func (e *editor) addImport(s dag.Symbol) string {
+	m, qualified := e.module, qualifiedName(s)
+	if migrate.Known(qualified) {
+		s, _ = e.home(qualified) // migrateModules puts a shim in the place of one that is gone
+	} else if !isImportable(qualified) {
+		return e.unwritable("%q is not a name that Python can import", qualified).text
+	}
+	line, rest := importLine{module: s.Module, name: root(s.Name)}, s.Name[len(root(s.Name)):]
+	if isUsedThroughModule(s) {
+		line.name, rest = "", qualifiedName(s)[len(s.Module):]
+	}
+	i := slices.IndexFunc(m.imports, func(l importLine) bool { return l.module == line.module && l.name == line.name })
+	if i >= 0 {
+		line = m.imports[i]
+	} else {
+		if !e.names.isFree(line.binds()) {
+			line.as = e.names.fresh(strings.ReplaceAll(cmp.Or(line.name, line.module), ".", "_") + "_")
+		}
+		e.names.taken[line.binds()] = true
+		m.imports = append(m.imports, line)
+	}
+	return cmp.Or(line.as, line.name, line.module) + rest
+}
+
+// airflowImports returns the first run of lines that each import names from Airflow, and have no comment.
+func airflowImports(f *syntax.File) (run []*syntax.ImportFrom) {
+	for _, s := range f.Body {
+		from, ok := s.(*syntax.ImportFrom)
+		ok = ok && from.Level == 0 && migrate.IsAirflow(from.Module) && from.Names[0].Name != "*"
+		ok = ok && splice.StandsAlone(f, s) && len(splice.Comments(f, splice.Lines(f, from.Span))) == 0
+		if len(run) > 0 && (!ok || run[len(run)-1].End+len("\n") != from.Start) {
+			break
+		}
+		if ok {
+			run = append(run, from)
+		}
+	}
+	return run
+}
+
+func hasSortedImports(f *syntax.File) bool {
+	return slices.IsSortedFunc(airflowImports(f), func(a, b *syntax.ImportFrom) int { return compareNatural(a.Module, b.Module) })
+}
+
+// sortImports puts the imports from Airflow back in order, where the edits have disturbed that.
+func (e *editor) sortImports() {
+modules:
+	for _, m := range e.modules {
+		if !m.isChanged || !m.wasSorted {
+			continue
+		}
+		run := airflowImports(m.file)
+		var lines []importLine
+		bound, from := map[string]bool{}, map[string]bool{}
+		for _, s := range run {
+			from[s.Module] = true
+			for _, a := range s.Names {
+				if bound[a.Binds()] {
+					continue modules // their order matters
+				}
+				bound[a.Binds()], lines = true, append(lines, importLine{s.Module, a.Name, a.As})
+			}
+		}
+		if len(from) < len(run) || !hasSortedImports(m.file) {
+			m.replace(syntax.Span{Start: run[0].Start, End: run[len(run)-1].End}, strings.TrimSpace(e.importBlock(lines)))
+			m.commit()
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package convert
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+)
+
+// This file settles the edits of the modules in which several files may make their tasks.
+
+// A sharedEdit is what a file's output asks of other modules, with what it takes to write it again.
+type sharedEdit struct {
+	file        *airflow.File
+	modules     map[string][]byte // by their paths in the DAG folder
+	diagnostics dag.Diagnostics   // those that the file had before it was written
+}
+
+// module returns the file of the conversion at a path in f's DAG folder, or nil.
+func (c *conversion) module(f *File, path string) *File {
+	return c.byName[f.source.folder.display(path)]
+}
+
+func (c *conversion) mayEdit(f *File, path string) bool {
+	m := c.module(f, path)
+	return m != nil && !c.disputed[m]
+}
+
+// settleModules gives each module the content that all its users ask for. Where they
+// differ, the module stays, and they are written again without changing it.
+func (c *conversion) settleModules(ctx context.Context) {
+	asked := c.askedOfModules()
+	for ; c.findDisputes(asked); asked = c.askedOfModules() {
+		c.each(ctx, func(f *File) {
+			if f.edit != nil && c.changesDisputed(f) {
+				f.read, f.Diagnostics, f.edit = f.edit.file, f.edit.diagnostics, nil
+				f.guard(func() error { return c.write(ctx, f) })
+			}
+		})
+	}
+	for m, contents := range asked {
+		if !c.disputed[m] && c.differsFromSource(m, contents[0]) {
+			m.output, m.Status, m.Requires = contents[0], Converted, Requirements{}
+			m.imports = importedWords(string(m.output))
+			m.Requires.addCode(string(m.output))
+		}
+	}
+	for _, f := range c.files {
+		f.edit = nil
+	}
+}
+
+// askedOfModules returns the different contents that the outputs need of each module.
+func (c *conversion) askedOfModules() map[*File][][]byte {
+	asked := map[*File][][]byte{}
+	for _, f := range c.files {
+		if f.edit == nil || f.Status == Refused {
+			continue
+		}
+		for path, content := range f.edit.modules {
+			m := c.module(f, path)
+			if m != nil && !slices.ContainsFunc(asked[m], func(other []byte) bool { return bytes.Equal(other, content) }) {
+				asked[m] = append(asked[m], content)
+			}
+		}
+	}
+	return asked
+}
+
+// findDisputes marks the modules that cannot be edited, and reports whether any is new.
+func (c *conversion) findDisputes(asked map[*File][][]byte) (found bool) {
+	for m, contents := range asked {
+		if c.disputed[m] {
+			continue
+		}
+		isAdaptedAnyway := len(contents) == 1 && bytes.Equal(contents[0], m.output)
+		hasRefusedUser := slices.ContainsFunc(c.files, func(f *File) bool { return f.Status == Refused && c.mayUse(f, m) })
+		if len(contents) > 1 || m.isDAGFile || m.Status == Refused || hasRefusedUser && !isAdaptedAnyway {
+			c.disputed[m], found = true, true
+		}
+	}
+	return found
+}
+
+func (c *conversion) mayUse(f, m *File) bool {
+	return f.imports[moduleName(m.source.path)] || c.hasRead(f, m)
+}
+
+// hasRead reports whether the reading of f opened m.
+func (c *conversion) hasRead(f, m *File) bool {
+	return slices.ContainsFunc(f.supporting, func(path string) bool { return c.module(f, path) == m })
+}
+
+func (c *conversion) changesDisputed(f *File) bool {
+	for path, content := range f.edit.modules {
+		if m := c.module(f, path); c.disputed[m] && c.differsFromSource(m, content) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *conversion) differsFromSource(m *File, content []byte) bool {
+	source, err := m.source.read(c.fileSize())
+	return err != nil || !bytes.Equal(source, content)
+}
