@@ -2,6 +2,7 @@ package airflow
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -22,6 +23,11 @@ type File struct {
 	// Supporting holds the other files that were read, as paths in the DAG
 	// folder: modules, templates, JSON and YAML.
 	Supporting []string
+	// SourceAirflow is the major version that the file is taken to be written for: 1, 2 or 3.
+	SourceAirflow int
+	// VersionDoubt says why that is only a guess. It is "" if [ReadOptions] gave the
+	// version, or the file shows on which side of Airflow 3 it is.
+	VersionDoubt string
 
 	origin *writer.Origin // nil in a File made by hand
 }
@@ -43,8 +49,11 @@ type ReadOptions struct {
 	Assume map[dag.Pos]bool
 	// Airflow is the major version, 2 or 3, for which to read a file that tests
 	// Airflow's version. Give that for which it will be written. By default it is
-	// 2, unless the file proves to need 3.
+	// SourceAirflow, or else 2 unless the file proves to need 3.
 	Airflow int
+	// SourceAirflow is the major version, 1, 2 or 3, that the file was written for. It
+	// decides what a schedule means. By default the file and its imports tell.
+	SourceAirflow int
 	// Dir is the name of the DAG folder in positions: it is joined to each path.
 	Dir string
 	// Verbatim leaves templated strings as they are written, rather than splitting
@@ -69,9 +78,13 @@ type ReadLimits struct {
 //
 // If the file is refused, the error is a [dag.Diagnostics].
 func Read(ctx context.Context, fsys fs.FS, path string, opts ReadOptions) (*File, error) {
+	if opts.SourceAirflow < 0 || opts.SourceAirflow > 3 {
+		return nil, fmt.Errorf("airflow: there is no Airflow %d to read for, only 1, 2 and 3", opts.SourceAirflow)
+	}
 	options := reader.Options{
 		Vars: opts.Vars, Variables: opts.Variables, Environment: opts.Environment, VarDefaults: opts.VarDefaults,
 		Assume: opts.Assume, Airflow: opts.Airflow, Dir: opts.Dir, Verbatim: opts.Verbatim, Limits: reader.Limits(opts.Limits),
+		Like: reader.WrittenFor(opts.SourceAirflow),
 	}
 	r, err := reader.Read(ctx, fsys, path, options)
 	if err != nil {
@@ -82,6 +95,7 @@ func Read(ctx context.Context, fsys fs.FS, path string, opts ReadOptions) (*File
 		return nil, err
 	}
 	file := &File{Diagnostics: r.Diagnostics, Supporting: slices.Clone(r.Supporting), origin: origin}
+	file.SourceAirflow, file.VersionDoubt = r.Source.Era, r.Source.EraDoubt
 	for _, g := range r.DAGs {
 		file.DAGs = append(file.DAGs, file.withDefinitions(g))
 	}

@@ -18,7 +18,7 @@ import (
 type readingFlags struct {
 	vars, varFiles, assumptions []string
 	varDefaults                 bool
-	dagFolder                   string
+	dagFolder, sourceAirflow    string
 }
 
 func (f *readingFlags) addTo(cmd *cobra.Command) {
@@ -28,6 +28,8 @@ func (f *readingFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.varDefaults, "var-defaults", false, "take the source's default where the structure needs a value that is not supplied")
 	flags.StringArrayVar(&f.assumptions, "assume", nil, "settle a condition that cannot be known, as `FILE:LINE=true|false`")
 	flags.StringVar(&f.dagFolder, "dag-folder", "", "look for imports and data files within this `FOLDER` (default: the nearest named dags, or the source's own)")
+	flags.StringVar(&f.sourceAirflow, "source-airflow", "", "the `VERSION` of Airflow that the sources are written for: 1.10, 2 or 3 (default: what they show)")
+	cmd.RegisterFlagCompletionFunc("source-airflow", cobra.FixedCompletions([]string{"1.10", "2", "3"}, cobra.ShellCompDirectiveNoFileComp))
 	cmd.MarkFlagDirname("dag-folder")
 	cmd.RegisterFlagCompletionFunc("var", cobra.NoFileCompletions)
 }
@@ -36,6 +38,13 @@ func (f *readingFlags) options(cmd *cobra.Command) (airflow.ReadOptions, error) 
 	options := airflow.ReadOptions{
 		Vars: map[string]string{}, Variables: map[string]string{}, Environment: map[string]string{},
 		VarDefaults: f.varDefaults, Assume: map[dag.Pos]bool{}, Limits: limitsOf(cmd).reading(),
+	}
+	if cmd.Flags().Changed("source-airflow") {
+		major := releaseForm.FindStringSubmatch(f.sourceAirflow)
+		if major == nil {
+			return options, usagef("--source-airflow must be 1.10, 2 or 3, not %q", f.sourceAirflow)
+		}
+		options.SourceAirflow, _ = strconv.Atoi(major[1]) // the form allows nothing else
 	}
 	for _, assignment := range f.vars {
 		name, value, ok := strings.Cut(assignment, "=")
@@ -61,6 +70,9 @@ func (f *readingFlags) options(cmd *cobra.Command) (airflow.ReadOptions, error) 
 	}
 	return options, nil
 }
+
+// releaseForm allows a whole version, as `airflow version` prints it.
+var releaseForm = regexp.MustCompile(`^([123])(\.[0-9]+){0,2}$`)
 
 // assumptionForm allows a column, as in a place that is copied from a diagnostic.
 var assumptionForm = regexp.MustCompile(`^(.+?):([1-9][0-9]{0,8})(?::[0-9]+)?=((?i)true|false)$`)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/era"
 )
 
 // Options describes a conversion.
@@ -51,6 +52,7 @@ type conversion struct {
 	files    []*File
 	byName   map[string]*File // by the name in positions
 	disputed map[*File]bool   // the modules whose users need different edits
+	signs    era.Signs        // of all of them
 }
 
 func (c *conversion) fileSize() int { return cmp.Or(c.Reading.Limits.FileSize, defaultFileSize) }
@@ -68,6 +70,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	// A file leaves little but garbage, so the collector would run every few files.
 	// Memory that is never touched costs nothing, and spaces its runs out.
 	defer runtime.KeepAlive(make([]byte, min(len(c.files)/8, 24)<<20))
+	c.gatherSigns(ctx)
 	c.each(ctx, func(f *File) {
 		f.guard(func() error { return c.rewrite(ctx, f) })
 		if o.Progress != nil {
@@ -84,6 +87,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	c.enforceStrict()
 	c.settleModules(ctx)
 	c.adaptImported(ctx)
+	c.checkUncopied(ctx)
 	c.enforceStrict()
 	c.checkNeeds(ctx)
 	c.enforceStrict()
@@ -95,7 +99,9 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newReport(c.files, others, c.alone), nil
+	report := newReport(c.files, others, c.alone, c.Airflow)
+	report.versions = c.versionSummary()
+	return report, nil
 }
 
 // plan finds the sources and their destinations.

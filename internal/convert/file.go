@@ -3,6 +3,7 @@ package convert
 import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
@@ -36,6 +37,10 @@ type File struct {
 	supporting  []string            // the files that its reading opened
 	imports     map[string]bool     // each word of its output's import statements
 	results     []*transform.Result // only for the before/after page
+
+	signs         era.Signs
+	sourceAirflow int // the major version for which a DAG file was read, or 0
+	versionProved bool
 }
 
 // A DAG is what is remembered of a DAG once its file is written.

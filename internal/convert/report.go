@@ -14,6 +14,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/draw"
+	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/internal/outdir"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
@@ -26,11 +27,12 @@ type Report struct {
 	// Diagnostics holds the findings that concern no source.
 	Diagnostics dag.Diagnostics
 
-	copied int // the files that are not listed
-	alone  bool
+	copied   int // the files that are not listed
+	alone    bool
+	versions string // the line of the summary about the sources' Airflow
 }
 
-func newReport(files []*File, others dag.Diagnostics, alone bool) *Report {
+func newReport(files []*File, others dag.Diagnostics, alone bool, major int) *Report {
 	r := &Report{Diagnostics: others, alone: alone}
 	for _, f := range files {
 		if !f.source.mayBeDAGFile() && f.Status == Unchanged && len(f.Diagnostics) == 0 {
@@ -39,11 +41,11 @@ func newReport(files []*File, others dag.Diagnostics, alone bool) *Report {
 			continue
 		}
 		f.Diagnostics = inReadingOrder(f.Diagnostics)
-		f.Requires.settle()
+		f.Requires.settle(major)
 		r.Requires.add(f.Requires)
 		r.Files = append(r.Files, f)
 	}
-	r.Requires.settle()
+	r.Requires.settle(major)
 	return r
 }
 
@@ -83,7 +85,7 @@ func (r *Report) printFindings(text *bytes.Buffer) {
 	for _, f := range r.Files {
 		for _, d := range f.Diagnostics {
 			key := d
-			if d.Severity == dag.Note {
+			if d.Severity == dag.Note || d.Code == guessCode {
 				key.Pos, key.Node = dag.Pos{}, ""
 			}
 			if d.Code == "needs-variable" { // its remedy is the same wherever that Variable is needed
@@ -143,10 +145,17 @@ func (r *Report) printSummary(text *bytes.Buffer) {
 		}
 	}
 	text.WriteByte('\n')
-	for i, list := range [][]string{r.Requires.Providers, r.Requires.Connections, r.Requires.Variables} {
-		if len(list) > 0 {
-			fmt.Fprintf(text, "needs %s: %s\n", [...]string{"providers", "connections", "Variables"}[i], strings.Join(list, ", "))
-		}
+	if r.versions != "" {
+		fmt.Fprintln(text, r.versions)
+	}
+	printNeeds(text, "providers", r.Requires.providersWithVersions())
+	printNeeds(text, "connections", r.Requires.Connections)
+	printNeeds(text, "Variables", r.Requires.Variables)
+}
+
+func printNeeds(text *bytes.Buffer, what string, names []string) {
+	if len(names) > 0 {
+		fmt.Fprintf(text, "needs %s: %s\n", what, strings.Join(names, ", "))
 	}
 }
 
@@ -204,12 +213,13 @@ type (
 		Diagnostics []jsonDiagnostic `json:"diagnostics"`
 	}
 	jsonFile struct {
-		Path        string           `json:"path"`
-		Status      Status           `json:"status"`
-		Verdict     *flow.Verdict    `json:"verdict"`
-		DAGs        []DAG            `json:"dags"`
-		Diagnostics []jsonDiagnostic `json:"diagnostics"`
-		Requires    Requirements     `json:"requires"`
+		Path          string           `json:"path"`
+		Status        Status           `json:"status"`
+		Verdict       *flow.Verdict    `json:"verdict"`
+		DAGs          []DAG            `json:"dags"`
+		Diagnostics   []jsonDiagnostic `json:"diagnostics"`
+		Requires      Requirements     `json:"requires"`
+		SourceAirflow string           `json:"source_airflow,omitempty"`
 	}
 	jsonDiagnostic struct {
 		Severity dag.Severity `json:"severity"`
@@ -227,7 +237,10 @@ func (r *Report) writeJSON(w io.Writer) error {
 	document := jsonReport{Version: 1, Files: []jsonFile{}, Requires: r.Requires, Diagnostics: toJSON(r.Diagnostics)}
 	for _, f := range r.Files {
 		dags := slices.DeleteFunc(append([]DAG{}, f.DAGs...), func(d DAG) bool { return d.inlined })
-		file := jsonFile{f.Path, f.Status, nil, dags, toJSON(f.Diagnostics), f.Requires}
+		file := jsonFile{f.Path, f.Status, nil, dags, toJSON(f.Diagnostics), f.Requires, ""}
+		if f.sourceAirflow != 0 {
+			file.SourceAirflow = era.Name(f.sourceAirflow)
+		}
 		if f.Verdict != "" {
 			file.Verdict = &f.Verdict
 		}

@@ -19,6 +19,30 @@ type Requirements struct {
 	Variables   []string `json:"variables"`
 	// OptionalVariables holds those that are only read with a default.
 	OptionalVariables []string `json:"optional_variables"`
+	// ProviderVersions holds, for each provider of which it is known, the lowest version that is sure to serve.
+	ProviderVersions map[string]string `json:"provider_versions"`
+}
+
+// raise notes a version that a provider must reach, unless it is "".
+func (r *Requirements) raise(provider, version string) {
+	if version == "" {
+		return
+	}
+	if r.ProviderVersions == nil {
+		r.ProviderVersions = map[string]string{}
+	}
+	r.ProviderVersions[provider] = catalog.Later(r.ProviderVersions[provider], version)
+}
+
+// providersWithVersions returns the providers as pip takes them.
+func (r *Requirements) providersWithVersions() []string {
+	list := slices.Clone(r.Providers)
+	for i, name := range list {
+		if version := r.ProviderVersions[name]; version != "" {
+			list[i] += ">=" + version
+		}
+	}
+	return list
 }
 
 func (r *Requirements) add(other Requirements) {
@@ -26,10 +50,20 @@ func (r *Requirements) add(other Requirements) {
 	r.Connections = append(r.Connections, other.Connections...)
 	r.Variables = append(r.Variables, other.Variables...)
 	r.OptionalVariables = append(r.OptionalVariables, other.OptionalVariables...)
+	for provider, version := range other.ProviderVersions {
+		r.raise(provider, version)
+	}
 }
 
 // settle sorts each list and removes its repeats. An empty list is not nil.
-func (r *Requirements) settle() {
+// No provider's version stays below what a major version of Airflow asks for.
+func (r *Requirements) settle(major int) {
+	if r.ProviderVersions == nil {
+		r.ProviderVersions = map[string]string{}
+	}
+	for _, provider := range r.Providers {
+		r.raise(provider, catalog.Floor(provider, major))
+	}
 	for _, list := range []*[]string{&r.Providers, &r.Connections, &r.Variables, &r.OptionalVariables} {
 		slices.Sort(*list)
 		*list = append([]string{}, slices.Compact(*list)...)
@@ -80,7 +114,8 @@ func (r *Requirements) addGraph(g *dag.Graph, major int) {
 		home, _ := catalog.Import(operator.Name, major)
 		provider := catalog.Provider(home.Module)
 		comesWithAirflow := operator.Decorator != "" && provider == "apache-airflow-providers-standard"
-		if provider != "" && !comesWithAirflow {
+		needsProvider := provider != "" && !comesWithAirflow
+		if needsProvider {
 			r.Providers = append(r.Providers, provider)
 		}
 		defaults := operator.DefaultConnections()
@@ -92,8 +127,19 @@ func (r *Requirements) addGraph(g *dag.Graph, major int) {
 				}
 			}
 			r.addArguments(attrs)
+			if needsProvider {
+				r.raise(provider, catalog.Since(home.String(), keysOf(attrs)...))
+			}
 		}
 	}
+}
+
+func keysOf(d dag.Dict) []string {
+	keys := make([]string, len(d))
+	for i, e := range d {
+		keys[i] = e.Key
+	}
+	return keys
 }
 
 func (r *Requirements) addArguments(attrs dag.Dict) {
@@ -126,11 +172,15 @@ func (r *Requirements) addArguments(attrs dag.Dict) {
 // addCode adds what Python code imports and asks for by a literal name. It goes
 // by the text, so as to see into the user's functions too.
 func (r *Requirements) addCode(code string) {
+	offset := 0
 	for line := range strings.Lines(code) {
-		line = strings.TrimLeft(line, " \t")
-		if strings.HasPrefix(line, "from airflow.providers.") || strings.HasPrefix(line, "import airflow.providers.") {
-			r.Providers = append(r.Providers, catalog.Provider(strings.Fields(line)[1]))
+		statement := strings.TrimLeft(line, " \t")
+		if strings.HasPrefix(statement, "from airflow.providers.") || strings.HasPrefix(statement, "import airflow.providers.") {
+			module := strings.Fields(statement)[1]
+			r.Providers = append(r.Providers, catalog.Provider(module))
+			r.raise(catalog.Provider(module), latestImported(module, line, code[offset:]))
 		}
+		offset += len(line)
 	}
 	for name, rest := range literalsAfter(code, "Variable.get(") {
 		more, _ := strings.CutPrefix(strings.TrimSpace(rest), ",")
@@ -142,6 +192,18 @@ func (r *Requirements) addCode(code string) {
 			r.Connections = append(r.Connections, id)
 		}
 	}
+}
+
+// latestImported returns the release since which a module has all the classes that an
+// import names. The import starts with line, and rest is the code from there on.
+func latestImported(module, line, rest string) (since string) {
+	if strings.Contains(line, "(") {
+		line, _, _ = strings.Cut(rest, ")")
+	}
+	for name := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n,(", r) }) {
+		since = catalog.Later(since, catalog.Since(module+"."+name))
+	}
+	return since
 }
 
 // literalsAfter yields each plain string that follows opening, outside comment

@@ -33,7 +33,7 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 		return err
 	}
 	options, skipped := c.Reading, !mentionsDAGs(data)
-	options.Airflow = c.Airflow
+	options.Airflow, options.SourceAirflow = c.Airflow, c.sourceAirflow(f)
 	if skipped && !s.named {
 		options.Limits.Steps = cmp.Or(options.Limits.Steps, glance)
 	}
@@ -56,6 +56,7 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 	}
 	f.read, f.supporting, f.Verdict = file, file.Supporting, flow.Isomorphic
 	f.report(file.Diagnostics...)
+	c.noteVersion(f, file)
 	f.report(s.warnIfHidden(skipped)...)
 	for i, g := range file.DAGs {
 		file.DAGs[i] = c.apply(ctx, f, g)

@@ -49,7 +49,7 @@ func (c *conversion) carryModule(ctx context.Context, f *File, data []byte) erro
 // adaptModule prepares a module for the target's Airflow.
 func (c *conversion) adaptModule(ctx context.Context, f *File, data []byte) error {
 	f.imports = importedWords(string(data))
-	output, found, err := migrate.Module(ctx, f.source.pos().File, data, c.Airflow)
+	output, found, err := migrate.ModuleFrom(ctx, f.source.pos().File, data, c.sourceAirflow(f), c.Airflow)
 	if !bytes.Equal(output, data) {
 		f.output, f.Status = output, Converted
 	}

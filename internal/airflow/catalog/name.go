@@ -11,6 +11,7 @@ package catalog
 
 import (
 	"iter"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -23,7 +24,7 @@ import (
 func Canonical(name string) string {
 	for owner, member := range owners(name) {
 		if e := find(owner); e != nil && e.alias != "" {
-			return expand(e.alias) + member
+			return e.target() + member
 		}
 	}
 	return regrouped(name)
@@ -76,6 +77,21 @@ func Import(name string, major int) (dag.Symbol, bool) {
 		}
 	}
 	return split(name), true
+}
+
+// AsWritten returns a name as a module and its member, if a major version of Airflow
+// can import it by that very path, be it deprecated.
+func AsWritten(name string, major int) (dag.Symbol, bool) {
+	for owner, member := range owners(name) {
+		if e := find(owner); e != nil && e.alias != "" {
+			_, majors, _ := strings.Cut(e.alias, "\t")
+			symbol := split(owner)
+			symbol.Name += member
+			return symbol, strings.Contains(majors, strconv.Itoa(major))
+		}
+	}
+	home, found := Import(name, major)
+	return home, found && Known(name) && home.String() == name
 }
 
 // Known reports whether the catalogue holds the name, or the owner of which it

@@ -147,7 +147,7 @@ func Of(class dag.Class) (Operator, bool) {
 // "task.branch" makes.
 func Decorated(decorator string) (Operator, bool) {
 	if e := find("@" + decorator); e != nil {
-		return Lookup(expand(e.alias))
+		return Lookup(e.target())
 	}
 	return Operator{}, false
 }

@@ -14,6 +14,14 @@ var (
 	imports string
 	//go:embed data/operators.tsv
 	operators string
+	//go:embed data/modules.tsv
+	modules string
+	//go:embed data/removed.tsv
+	removed string
+	//go:embed data/types.tsv
+	types string
+	//go:embed data/releases.tsv
+	releases string
 )
 
 // providers opens the name of everything that a provider defines. The tables
@@ -63,6 +71,36 @@ var entries = sync.OnceValue(func() map[string]*entry {
 	add(operators, func(e *entry) *string { return &e.operator })
 	return index
 })
+
+// indexed returns a function that gives the other columns of the row with a key,
+// or nil. It indexes the table when it is first called.
+func indexed(table string) func(key string) []string {
+	index := sync.OnceValue(func() map[string][]string {
+		rows := map[string][]string{}
+		for row := range strings.Lines(table) {
+			columns := strings.Split(strings.TrimSuffix(row, "\n"), "\t")
+			rows[columns[0]] = columns[1:]
+		}
+		return rows
+	})
+	return func(key string) []string { return index()[shorten(key)] }
+}
+
+// lists reports whether a column holds a word.
+func lists(column, word string) bool {
+	for listed := range strings.FieldsSeq(column) {
+		if listed == word {
+			return true
+		}
+	}
+	return false
+}
+
+// target returns the canonical name of an alias.
+func (e *entry) target() string {
+	name, _, _ := strings.Cut(e.alias, "\t")
+	return expand(name)
+}
 
 // find returns the entry of a name, or nil.
 func find(name string) *entry {

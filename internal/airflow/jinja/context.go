@@ -14,7 +14,9 @@ import (
 // var.value.x, var.value["x"] and var.value.get("x") have the same Path.
 type Use struct {
 	Path     []string
-	Optional bool // looked up by get() with a default
+	Method   string // that is called on what the path leads to, or ""
+	Tolerant bool   // looked up by get(), or followed by the filter default or by a test
+	Optional bool   // looked up by get() with a default
 }
 
 // Param returns x if v is exactly {{ params.x }}.
@@ -214,14 +216,20 @@ func useAt(tokens []token, i int) (use Use, end int) {
 		case name.text == "get":
 			if args := items(bracketed(tokens, end+2)); len(args) > 0 {
 				key, ok = stringOf(args[0])
+				use.Tolerant = true
 				use.Optional = use.Optional || len(args) > 1
 			}
 			next = end + 3 + tokens[end+2].closer
 		}
 		if !ok {
+			if tokens[end].text == "." && textAt(tokens, end+2) == "(" {
+				use.Method = tokens[end+1].text
+			}
 			break
 		}
 		use.Path, end = append(use.Path, key), next
 	}
+	filter := textAt(tokens, end) + textAt(tokens, end+1)
+	use.Tolerant = use.Tolerant || filter == "|default" || filter == "|d" || textAt(tokens, end) == "is"
 	return use, end
 }

@@ -137,8 +137,8 @@ func TestUses(t *testing.T) {
 	v := mustSplit(t, "{% for x in var.json.list if x is odd %}{{ x.y | f(n=macros.ds_add(ds, 1)) }}{% endfor %}"+
 		"{{ var.value.get('a', 'ds') ~ var.value.b_§ }}")
 	assert.Equal(t, []Use{
-		{Path: []string{"var", "json", "list"}}, {Path: []string{"macros"}}, {Path: []string{"ds"}},
-		{Path: []string{"var", "value", "a"}, Optional: true}, {Path: []string{"var", "value"}},
+		{Path: []string{"var", "json", "list"}}, {Path: []string{"macros"}, Method: "ds_add"}, {Path: []string{"ds"}},
+		{Path: []string{"var", "value", "a"}, Optional: true, Tolerant: true}, {Path: []string{"var", "value"}},
 	}, slices.Collect(Uses(v)))
 }
 

@@ -12,6 +12,7 @@ import (
 type Pull struct {
 	Tasks    []string // the task ids, if they are literal
 	NoTask   bool     // it has no task_ids
+	AnyKey   bool     // its key is None
 	OtherDAG bool     // it has a dag_id
 	DAG      string   // that id, if it is literal
 }
@@ -28,7 +29,7 @@ func Pulls(v dag.Value) iter.Seq[Pull] {
 					args, _ := pullArguments(bracketed(tokens, i+1))
 					tasks, _ := taskIDs(args["task_ids"])
 					in, _ := stringOf(args["dag_id"])
-					if !yield(Pull{tasks, isAbsent(args["task_ids"]), !isOwnDAG(args["dag_id"], ""), in}) {
+					if !yield(Pull{tasks, isAbsent(args["task_ids"]), args["key"] != nil && isAbsent(args["key"]), !isOwnDAG(args["dag_id"], ""), in}) {
 						return
 					}
 				}

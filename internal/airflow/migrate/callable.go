@@ -1,177 +1,346 @@
 package migrate
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
-// pythonSuccessor returns the key of Airflow 3's context, and what to do to its
-// value, that give the value of a removed key. The key is "" if none does.
-func pythonSuccessor(name string) (key, suffix string) {
-	day, compact := strings.CutSuffix(name, "_nodash")
-	if suffix = ".to_date_string()"; compact {
-		suffix = ".format('YYYYMMDD')"
-	}
-	switch day {
-	case "execution_date":
-		return "logical_date", ""
-	case "next_execution_date":
-		return "data_interval_end", ""
-	case "next_ds":
-		return "data_interval_end", suffix
-	case "yesterday_ds":
-		return "logical_date", ".subtract(days=1)" + suffix
-	case "tomorrow_ds":
-		return "logical_date", ".add(days=1)" + suffix
-	}
-	return "", ""
-}
-
-// A contextCheck mends, or else warns of, what one statement takes from a
+// A contextCheck mends, or else warns of, what the code of one function takes from a
 // task's context and Airflow 3 no longer gives.
 type contextCheck struct {
 	*editor
-	certain  map[string]bool // the names that are sure to hold the context
-	likely   map[string]bool
-	assigned map[syntax.Expr]bool
+	*functions
+	in      *function
+	written map[syntax.Expr]bool // the targets of assignments and of del
+	stored  map[string]bool      // the keys under which the source stores something
+	macros  dag.Dict             // the names that the source gives its templates itself
+	fString *syntax.FString      // the outermost that is being visited, or nil
 }
 
-func (e *editor) checkContext(stmt syntax.Stmt) {
-	c := contextCheck{e, map[string]bool{}, map[string]bool{"context": true, "ctx": true, "kwargs": true}, map[syntax.Expr]bool{}}
-	if f, ok := stmt.(*syntax.FuncDef); ok && e.Callable {
-		for _, p := range f.Params {
-			if p.Kind == syntax.VarKeyword || p.Name == "context" && len(f.Params) == 1 {
-				c.certain[p.Name] = true
-			} else if _, removed := Successor(p.Name); removed && p.Name != "conf" && !e.Supplied[p.Name] && !c.renameParam(f, p) {
-				e.report(Removed(e.posOf(p), p.Name))
+func (e *editor) checkContext() {
+	fs := findFunctions(e.file.Body)
+	if e.Callable && len(fs.all) > 1 {
+		e.assumeCalled(fs.all[1])
+	}
+	fs.follow()
+	c := contextCheck{editor: e, functions: fs, in: fs.all[0], written: map[syntax.Expr]bool{}, stored: map[string]bool{}}
+	for _, stmt := range e.file.Body {
+		syntax.Inspect(stmt, c.noteTargets)
+	}
+	c.macros = c.ownMacros()
+	for _, stmt := range e.file.Body {
+		syntax.Inspect(stmt, c.visit)
+	}
+}
+
+// assumeCalled gives f the calls that the Setting tells of.
+func (e *editor) assumeCalled(f *function) {
+	if len(f.params) == 1 && f.params[0].Kind <= syntax.Positional && suggestedBy(f.params[0].Name).kind == catalog.Context {
+		f.tasks = append(f.tasks, taskCall{positional: wholeContext})
+		return
+	}
+	always := slices.DeleteFunc(sortedKeys(e.Supplied), func(key string) bool { return !e.Supplied[key] })
+	f.tasks = append(f.tasks, taskCall{keywords: always}, taskCall{keywords: sortedKeys(e.Supplied)})
+}
+
+// ownMacros returns the keys of each user_defined_macros that is a dict, or a variable that holds one.
+func (c contextCheck) ownMacros() (macros dag.Dict) {
+	for _, s := range c.sites {
+		values := []syntax.Expr{keywordOf(s.call, "user_defined_macros")}
+		if name, ok := values[0].(*syntax.Name); ok {
+			values = slices.Concat(s.in.assigned[name.ID], c.all[0].assigned[name.ID])
+		}
+		for _, value := range values {
+			keys, _ := keysOf(value)
+			for _, key := range keys {
+				macros = macros.With(key, dag.Bool(true))
 			}
 		}
 	}
-	syntax.Inspect(stmt, c.visit)
+	return macros
 }
 
-// renameParam gives a parameter the name of its successor, if that is sure to
-// change nothing else.
-func (c contextCheck) renameParam(f *syntax.FuncDef, p *syntax.Param) bool {
-	key, suffix := pythonSuccessor(p.Name)
-	source := c.file.Text(f)
-	safe := key != "" && suffix == "" && !strings.Contains(source, key) && !strings.Contains(source, "locals()") &&
-		!strings.Contains(source, "vars()") && !strings.Contains(source, "{"+p.Name+"=")
-	spans := []syntax.Span{{Start: p.Start, End: p.Start + len(p.Name)}}
-	syntax.Inspect(f, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Name:
-			if n.ID == p.Name && !c.free[n] && n != f.Name {
-				spans = append(spans, n.Span)
-			}
-		case *syntax.Param:
-			safe = safe && (n == p || n.Name != p.Name)
-		case *syntax.ClassDef:
-			safe = false
-		}
-		return safe
-	})
-	if safe {
-		for _, span := range spans {
-			c.replace(span, key)
-		}
-	}
-	return safe
-}
-
-func (c contextCheck) visit(n syntax.Node) bool {
+func (c contextCheck) noteTargets(n syntax.Node) bool {
+	var targets []syntax.Expr
 	switch n := n.(type) {
-	case *syntax.ClassDef:
-		for _, s := range n.Body {
-			method := c
-			if f, ok := s.(*syntax.FuncDef); ok && len(n.Bases) > 0 && len(f.Params) > 1 && slices.Contains([]string{"execute", "poke", "pre_execute", "post_execute"}, f.Name.ID) {
-				method.certain = map[string]bool{f.Params[1].Name: f.Params[1].Name == "context"}
-			}
-			syntax.Inspect(s, method.visit)
-		}
-		return false
-	case *syntax.Param:
-		c.likely[n.Name] = c.likely[n.Name] || n.Kind == syntax.VarKeyword
 	case *syntax.Assign:
-		for _, target := range n.Targets {
-			if c.assigned[target] = true; isCurrentContext(n.Value) {
-				c.certain[lastName(target)] = true
+		targets = n.Targets
+	case *syntax.AugAssign:
+		targets = []syntax.Expr{n.Target}
+	case *syntax.Delete:
+		targets = n.Targets
+	}
+	for _, target := range targets {
+		c.written[target] = true
+		if entry, ok := target.(*syntax.Subscript); ok {
+			if key, ok := entry.Index.(*syntax.String); ok {
+				c.stored[lastName(entry.X)+"."+key.Value] = true
 			}
-		}
-	case *syntax.Subscript:
-		c.lookUp(n, n.X, n.Index)
-	case *syntax.Attribute:
-		if owner := lastName(n.X); n.Name == "execution_date" && owner == "dag_run" {
-			c.replace(syntax.Span{Start: n.End - len(n.Name), End: n.End}, "logical_date")
-		} else if n.Name == "execution_date" && hasLogicalDate(owner) || n.Name == "external_trigger" && owner == "dag_run" {
-			c.report(Removed(c.posOf(n), owner+"."+n.Name))
-		}
-	case *syntax.String:
-		c.diagnostics = append(c.diagnostics, LeftoversInText(c.posOf(n), n.Value)...)
-	case *syntax.Call:
-		method, ok := n.Func.(*syntax.Attribute)
-		if ok && method.Name == "get" && len(n.Args) > 0 {
-			c.lookUp(n, method.X, n.Args[0])
-		} else if ok && method.Name == "xcom_pull" && namesNoTask(n) {
-			c.report(PullWithoutTask(c.posOf(n)))
 		}
 	}
 	return true
 }
 
-func isCurrentContext(x syntax.Expr) bool {
-	call, ok := x.(*syntax.Call)
-	return ok && lastName(call.Func) == "get_current_context"
-}
-
-// lookUp checks an expression that looks a key up in what may be the context.
-func (c contextCheck) lookUp(whole, in, index syntax.Expr) {
-	name, ok := index.(*syntax.String)
-	if !ok || c.Supplied[name.Value] {
-		return
-	}
-	owner, plain := in.(*syntax.Name)
-	sure := plain && c.certain[owner.ID] || isCurrentContext(in)
-	key, suffix := pythonSuccessor(name.Value)
-	switch _, removed := Successor(name.Value); {
-	case sure && key != "" && (suffix == "" || !c.assigned[whole]):
-		// The key's own quotes are safe where it stands, even in an f-string.
-		literal := c.file.Text(name)
-		c.replace(name.Span, strings.Replace(literal, name.Value, key, 1))
-		end := whole.Extent().End
-		c.replace(syntax.Span{Start: end, End: end}, strings.ReplaceAll(suffix, "'", literal[len(literal)-1:]))
-	case removed && (sure || c.likely[lastName(in)] && (name.Value != "conf" || lastName(in) == "context")):
-		c.report(Removed(c.posOf(name), name.Value))
-	}
-}
-
-// lastName returns the word that ends a name, an attribute or a look-up: "ti"
-// for ti, self.ti, context["ti"] and context.get("ti").
-func lastName(x syntax.Expr) string {
-	switch x := x.(type) {
-	case *syntax.Name:
-		return x.ID
-	case *syntax.Attribute:
-		return x.Name
-	case *syntax.Subscript:
-		if key, ok := x.Index.(*syntax.String); ok {
-			return key.Value
-		}
-	case *syntax.Call:
-		if lastName(x.Func) == "get" && len(x.Args) > 0 {
-			return lastName(&syntax.Subscript{Index: x.Args[0]})
-		}
-	}
-	return ""
-}
-
-func namesNoTask(pull *syntax.Call) bool {
-	for _, k := range pull.Keywords {
-		if _, none := k.Value.(*syntax.None); k.Name == "" || k.Name == "task_ids" && !none {
+func (c contextCheck) visit(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.FuncDef, *syntax.Lambda:
+		if f := c.byNode[n]; f != nil && f != c.in {
+			c.in = f
+			c.checkParams()
+			syntax.Inspect(n, c.visit)
 			return false
 		}
+	case *syntax.FString:
+		if c.fString == nil {
+			c.fString = n
+			syntax.Inspect(n, c.visit)
+			return false
+		}
+	case *syntax.Subscript:
+		c.checkLookUp(n, n.X, n.Index)
+	case *syntax.Attribute:
+		c.checkAttribute(n)
+	case *syntax.Binary:
+		if n.Op == "%" {
+			h := c.in.holding(n.Y)
+			c.warnOfKeys(n, h, c.fieldsOf(n.X, percentField, h))
+		}
+	case *syntax.ExprStmt:
+		_, isDocstring := n.X.(*syntax.String)
+		return !isDocstring
+	case *syntax.String:
+		c.diagnostics = append(c.diagnostics, LeftoversInText(c.posOf(n), n.Value, c.macros)...)
+	case *syntax.Call:
+		return c.checkCall(n)
 	}
-	return len(pull.Args) == 0
+	return true
+}
+
+// quoted returns code, which has single quotes, with those that are safe where the check
+// stands. It reports false if none are: before Python 3.12, an f-string cannot hold its own.
+func (c contextCheck) quoted(code string) (string, bool) {
+	if c.fString == nil {
+		return strings.ReplaceAll(code, "'", `"`), true
+	}
+	text := c.file.Text(c.fString)
+	if first := text[strings.IndexAny(text, `'"`)]; first != text[len(text)-1] {
+		return code, !strings.Contains(code, "'")
+	} else if first == '\'' {
+		return strings.ReplaceAll(code, "'", `"`), true
+	}
+	return code, true
+}
+
+func (c contextCheck) insert(at int, text string) { c.replace(syntax.Span{Start: at, End: at}, text) }
+
+// checkLookUp checks an expression that looks a key up in what may be the context.
+func (c contextCheck) checkLookUp(whole, in, index syntax.Expr) {
+	name, ok := index.(*syntax.String)
+	if !ok || !catalog.Context.Removed(name.Value) || c.written[whole] {
+		return
+	}
+	h := c.in.holding(in)
+	if h.kind == "" && c.in.param(lastName(in)) != nil && c.isUsedAsContext(lastName(in)) {
+		h.kind = catalog.Context
+	}
+	literal := c.file.Text(name)
+	switch successor := successorOfKey(name.Value); {
+	case !h.lacks(name.Value):
+	case h.canTranslate(name.Value) && !c.stored[lastName(in)+"."+name.Value] && strings.Contains(literal, name.Value):
+		// The key's own quotes are safe where it stands, even in an f-string.
+		c.replace(name.Span, strings.Replace(literal, name.Value, successor.key, 1))
+		c.insert(whole.Extent().End, strings.ReplaceAll(successor.suffix, "'", literal[len(literal)-1:]))
+	case h.sure || !isCommonWord(name.Value) || lastName(in) == "context":
+		c.report(removed(c.posOf(name), catalog.Context, name.Value))
+	}
+}
+
+// isCommonWord reports whether a key of the context is as likely to be a key of anything else.
+func isCommonWord(key string) bool { return key == "conf" || key == "test_mode" }
+
+// isUsedAsContext reports whether the function looks up, in a variable, a key that hardly anything else has.
+func (c contextCheck) isUsedAsContext(variable string) (found bool) {
+	syntax.Inspect(c.in.node, func(n syntax.Node) bool {
+		var in, index syntax.Expr
+		switch n := n.(type) {
+		case *syntax.Subscript:
+			in, index = n.X, n.Index
+		case *syntax.Call:
+			if method, ok := n.Func.(*syntax.Attribute); ok && method.Name == "get" && len(n.Args) > 0 {
+				in, index = method.X, n.Args[0]
+			}
+		}
+		if key, ok := index.(*syntax.String); ok && lastName(in) == variable {
+			found = found || isTelling(key.Value)
+		}
+		return !found
+	})
+	return found
+}
+
+// isTelling reports whether a name is hardly anything but a key of the context.
+func isTelling(name string) bool {
+	kind := kindOfKey(name)
+	return kind == catalog.TaskInstance || kind == catalog.DAGRun || catalog.Context.Removed(name) && !isCommonWord(name)
+}
+
+// checkAttribute checks the use of an attribute of what may be one of Airflow's objects.
+func (c contextCheck) checkAttribute(n *syntax.Attribute) {
+	owner := c.in.holding(n.X)
+	if owner.kind == catalog.Context || !owner.kind.Removed(n.Name) || c.written[n] || c.isOwnAttribute(owner, n.Name) {
+		return
+	}
+	s := successorOfAttribute(owner.kind, n.Name)
+	path := s.attribute
+	switch {
+	case s.owner == owner.kind:
+	case s.owner == catalog.Task:
+		path = "task." + path
+	default:
+		path = strings.TrimSuffix("get_template_context()['dag_run']."+path, ".")
+	}
+	code, canQuote := c.quoted(path + s.test)
+	// What a run is called by name is one, of the database or of the context, and both have the successors.
+	if s.owner == "" || !canQuote || !owner.sure && owner.kind != catalog.DAGRun {
+		c.report(removed(c.posOf(n), owner.kind, n.Name))
+		return
+	}
+	if s.test != "" {
+		c.insert(n.Start, "(")
+		code += ")"
+	}
+	c.replace(syntax.Span{Start: n.End - len(n.Name), End: n.End}, code)
+}
+
+// isOwnAttribute reports whether an attribute may be one that the user's class adds.
+func (c contextCheck) isOwnAttribute(owner holding, name string) bool {
+	return c.defined[name] && (owner.kind == catalog.Task || owner.kind == catalog.DAG)
+}
+
+// checkCall reports whether the parts of the call are still to be visited.
+func (c contextCheck) checkCall(call *syntax.Call) bool {
+	if helper := c.named(call.Func); helper != nil && !helper.isTask() {
+		c.supplyKeys(call, helper.unfilled(call))
+	}
+	if lastName(call.Func) == "getattr" && len(call.Args) > 1 {
+		name, _ := c.textOf(call.Args[1])
+		if kind := c.in.holding(call.Args[0]).kind; kind.Removed(name) {
+			c.report(removed(c.posOf(call), kind, name))
+		}
+	}
+	method, ok := call.Func.(*syntax.Attribute)
+	if !ok {
+		return true
+	}
+	switch method.Name {
+	case "get", "pop":
+		if len(call.Args) > 0 {
+			c.checkLookUp(call, method.X, call.Args[0])
+		}
+	case "format":
+		c.supplyKeys(call, c.fieldsOf(method.X, formatField, c.in.holding(keywordOf(call, ""))))
+	case "format_map":
+		if len(call.Args) == 1 {
+			h := c.in.holding(call.Args[0])
+			c.warnOfKeys(call, h, c.fieldsOf(method.X, formatField, h))
+		}
+	case "execute":
+		c.checkExecute(call, method)
+	case "xcom_pull", "xcom_push":
+		return c.checkXCom(call, method)
+	}
+	return true
+}
+
+// unfilled returns the names of the parameters that a call leaves to its ** argument.
+func (f *function) unfilled(call *syntax.Call) (names []string) {
+	for i, p := range f.arguments() {
+		if (p.Kind == syntax.Positional || p.Kind == syntax.KeywordOnly) && f.argumentFor(i, call) == nil {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+// The fields of format strings. Each also matches the escape of its opening sign, so as to pass over it.
+var (
+	formatField  = regexp.MustCompile(`\{\{|\{(\w+)`)
+	percentField = regexp.MustCompile(`%%|%\((\w+)\)`)
+)
+
+// fieldsOf returns the names, each once, that a format string asks of what h holds.
+// It warns if that is the context, and the string is not known.
+func (c contextCheck) fieldsOf(format syntax.Expr, field *regexp.Regexp, h holding) (names []string) {
+	if h.kind != catalog.Context {
+		return nil
+	}
+	text, known := c.textOf(format)
+	if !known && h.sure {
+		c.report(dag.Warningf(c.posOf(format), "context-unchecked", "this text is filled from the task's context, and may ask for a name that Airflow 3 removed").
+			WithRemedy("Check that it has none, such as execution_date or next_ds."))
+	}
+	for _, match := range field.FindAllStringSubmatch(text, -1) {
+		names = append(names, match[1])
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// textOf returns the text of a literal, or of the literals that a variable is given,
+// and whether the expression can be nothing else.
+func (c contextCheck) textOf(x syntax.Expr) (text string, known bool) {
+	values := []syntax.Expr{x}
+	if name, ok := x.(*syntax.Name); ok {
+		if constant, ok := c.Constants.Get(name.ID).(dag.String); ok && c.free[name] {
+			return string(constant), true
+		}
+		values = nil
+		for f := c.in; f != nil && values == nil && f.param(name.ID) == nil; f = f.parent {
+			values = f.assigned[name.ID]
+		}
+	}
+	known = values != nil
+	for _, value := range values {
+		literal, ok := value.(*syntax.String)
+		if ok {
+			text += literal.Value
+		}
+		known = known && ok
+	}
+	return text, known
+}
+
+// supplyKeys adds, to a call that spreads the context, those of some keys that the context has lost.
+func (c contextCheck) supplyKeys(call *syntax.Call, names []string) {
+	i := slices.IndexFunc(call.Keywords, func(k *syntax.Keyword) bool { return k.Name == "" && c.in.holding(k.Value).kind == catalog.Context })
+	if i < 0 {
+		return
+	}
+	spread := call.Keywords[i]
+	h := c.in.holding(spread.Value)
+	variable, isVariable := spread.Value.(*syntax.Name)
+	for _, name := range names {
+		s := successorOfKey(name)
+		lookUp, canQuote := c.quoted("['" + s.key + "']" + s.suffix)
+		switch {
+		case !h.lacks(name) || keywordOf(call, name) != nil:
+		case h.canTranslate(name) && isVariable && canQuote && !c.stored[variable.ID+"."+name]:
+			c.insert(spread.End, ", "+name+"="+variable.ID+lookUp)
+		default:
+			c.warnOfKeys(call, h, []string{name})
+		}
+	}
+}
+
+func (c contextCheck) warnOfKeys(at syntax.Node, h holding, names []string) {
+	for _, name := range names {
+		if h.lacks(name) && (h.sure || !isCommonWord(name)) {
+			c.report(removed(c.posOf(at), catalog.Context, name))
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ type importStatement struct {
 	syntax.Stmt
 	scope   map[string]*binding
 	guarded bool              // it stands in a try block, so it may be meant to fail
+	probe   bool              // it stands where the file tries for Airflow 3, and is right as it is
 	added   map[string]string // local names by qualified name
 }
 
@@ -38,12 +40,29 @@ func (e *editor) findImports(body []syntax.Stmt, scope map[string]*binding, guar
 		case *syntax.FuncDef, *syntax.ClassDef:
 			e.findImports(syntax.Blocks(stmt)[0], e.nested, guarded)
 		default:
-			_, try := stmt.(*syntax.Try)
-			for _, block := range syntax.Blocks(stmt) {
-				e.findImports(block, scope, guarded || try)
+			try, isTry := stmt.(*syntax.Try)
+			for i, block := range syntax.Blocks(stmt) {
+				found := len(e.imports)
+				e.findImports(block, scope, guarded || isTry)
+				for _, s := range e.imports[found:] {
+					// The body of a probe fails on Airflow 2, and its handlers do not run on Airflow 3.
+					s.probe = s.probe || isTry && isProbe(try) && (i == 0 || e.Major >= 3 && i <= len(try.Handlers))
+				}
 			}
 		}
 	}
+}
+
+// isProbe reports whether a try statement tells Airflow 3 from Airflow 2 by importing airflow.sdk.
+func isProbe(try *syntax.Try) bool {
+	return len(try.Handlers) > 0 && slices.ContainsFunc(try.Body, func(stmt syntax.Stmt) bool {
+		switch stmt.(type) {
+		case *syntax.Import, *syntax.ImportFrom:
+			prefix, aliases := (&importStatement{Stmt: stmt}).aliases()
+			return strings.HasPrefix(prefix+aliases[0].Name+".", "airflow.sdk.")
+		}
+		return false
+	})
 }
 
 // aliases returns the names that s imports, and what to put before each to qualify it.
@@ -202,6 +221,9 @@ func (e *editor) reportMissing(n syntax.Node, qualified string) {
 
 // rewriteImport replaces an import of which any name has moved or fallen out of use.
 func (e *editor) rewriteImport(s *importStatement) {
+	if s.probe && len(s.added) == 0 {
+		return
+	}
 	var (
 		lines, shims []string
 		changed      = len(s.added) > 0
@@ -228,9 +250,10 @@ func (e *editor) rewriteImport(s *importStatement) {
 		case prefix == "" && a.As == "" && IsAirflow(qualified) && Doubtful(qualified, e.Major):
 			lines, changed = append(lines, "import airflow"), true
 			continue
+		case e.staysStandard(qualified):
 		case prefix != "" && Known(qualified) && bind(qualified, a.Binds()):
 			continue
-		case (Known(qualified) || Doubtful(qualified, e.Major)) && !s.guarded:
+		case (Known(qualified) || Doubtful(qualified, e.Major) || LacksModule(prefix, a.Name, e.Major)) && !s.guarded:
 			e.reportMissing(a, qualified)
 		}
 		line := "import " + e.file.Text(a)
@@ -245,6 +268,17 @@ func (e *editor) rewriteImport(s *importStatement) {
 	if changed {
 		e.replaceStatement(s, lines, shims)
 	}
+}
+
+// staysStandard reports whether a name is the standard provider's, and a source for Airflow 2 shows that its user has that.
+func (e *editor) staysStandard(qualified string) bool {
+	return e.Import == nil && e.Major == 2 && e.Era < 3 && strings.HasPrefix(qualified, "airflow.providers.standard.")
+}
+
+// LacksModule reports whether a major version of Airflow is without the module of
+// "from prefix import name" or, if prefix is empty, of "import name".
+func LacksModule(prefix, name string, major int) bool {
+	return catalog.LacksModule(cmp.Or(strings.TrimSuffix(prefix, "."), name), major)
 }
 
 // bindStar imports by name what the code takes from a star import, if all of

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/internal/python/splice"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
@@ -19,8 +20,15 @@ import (
 // data itself if nothing needs to change. What it cannot mend, it warns about;
 // the error is that of ctx.
 func Module(ctx context.Context, path string, data []byte, major int) ([]byte, dag.Diagnostics, error) {
+	return ModuleFrom(ctx, path, data, 0, major)
+}
+
+// ModuleFrom is [Module] for a module that was written for a known version.
+// If that is 0, the module's own signs tell.
+func ModuleFrom(ctx context.Context, path string, data []byte, from, major int) ([]byte, dag.Diagnostics, error) {
+	setting := Setting{Major: major, Era: from, Pos: dag.Pos{File: path, Line: 1}}
 	airflow := bytes.Contains(data, []byte("airflow"))
-	if !airflow && (major < 3 || !mentionsContext(string(data))) {
+	if !airflow && !setting.losesContext() {
 		return data, nil, ctx.Err()
 	}
 	file, err := syntax.Parse(ctx, data, syntax.Limits{})
@@ -33,7 +41,10 @@ func Module(ctx context.Context, path string, data []byte, major int) ([]byte, d
 	} else if err != nil {
 		return nil, nil, err
 	}
-	e := newEditor(file, Setting{Major: major, Era: 2, Pos: dag.Pos{File: path, Line: 1}})
+	if from == 0 {
+		setting.Era = era.Of(file, path).Decide().Major
+	}
+	e := newEditor(file, setting)
 	e.run()
 	if len(e.edits) == 0 {
 		return data, e.diagnostics, nil
@@ -57,9 +68,14 @@ type Setting struct {
 	// Callable says that the statement defines a function that only Airflow
 	// calls, with the context of the task.
 	Callable bool
-	// Supplied holds the keyword arguments that tasks pass to their functions.
+	// Supplied holds the keyword arguments that tasks pass to their functions: true
+	// for one that a function gets from each of its tasks, false if only from some.
 	Supplied map[string]bool
+	// Constants holds the values of top-level names.
+	Constants dag.Dict
 }
+
+func (s Setting) losesContext() bool { return s.Major >= 3 && s.Era < 3 }
 
 // An Adapted is a statement after its changes.
 type Adapted struct {
@@ -72,7 +88,7 @@ type Adapted struct {
 // uses holds the top-level names that it reads.
 func Statement(ctx context.Context, code string, uses []string, s Setting) (Adapted, error) {
 	imported := func(name string) bool { return s.Imports[name] != "" }
-	if !slices.ContainsFunc(uses, imported) && !strings.Contains(code, "airflow") && !(s.losesContext() && mentionsContext(code)) {
+	if !slices.ContainsFunc(uses, imported) && !strings.Contains(code, "airflow") && !s.losesContext() {
 		return Adapted{Code: code}, nil
 	}
 	file, err := syntax.Parse(ctx, []byte(code), syntax.Limits{})
@@ -103,10 +119,11 @@ type editor struct {
 	edits       []edit
 	diagnostics dag.Diagnostics
 
-	free           map[*syntax.Name]bool // the occurrences that refer to the top level
-	inner          map[string]bool       // every other name that occurs
-	top, nested    map[string]*binding   // what is imported from Airflow
-	imports, stars []*importStatement    // all of those; the ones of "*"
+	free           map[*syntax.Name]bool       // the occurrences that refer to the top level
+	inner          map[string]bool             // every other name that occurs
+	top, nested    map[string]*binding         // what is imported from Airflow
+	imports, stars []*importStatement          // all of those; the ones of "*"
+	classes        map[string]*syntax.ClassDef // by name, at any depth
 }
 
 type edit struct {
@@ -118,6 +135,7 @@ func newEditor(file *syntax.File, s Setting) *editor {
 	return &editor{
 		Setting: s, file: file,
 		free: map[*syntax.Name]bool{}, inner: map[string]bool{}, top: map[string]*binding{}, nested: map[string]*binding{},
+		classes: map[string]*syntax.ClassDef{},
 	}
 }
 
@@ -133,9 +151,9 @@ func (e *editor) run() {
 	}
 	for _, stmt := range e.file.Body {
 		syntax.Inspect(stmt, e.visit)
-		if e.losesContext() {
-			e.checkContext(stmt)
-		}
+	}
+	if e.losesContext() {
+		e.checkContext()
 	}
 	for _, s := range e.imports {
 		e.rewriteImport(s)
@@ -151,6 +169,8 @@ func (e *editor) noteInnerName(n syntax.Node) bool {
 		}
 	case *syntax.Param:
 		e.inner[n.Name] = true
+	case *syntax.ClassDef:
+		e.classes[n.Name.ID] = n
 	case *syntax.Alias:
 		e.inner[n.Binds()] = true
 	}
@@ -161,7 +181,7 @@ func (e *editor) replace(span syntax.Span, text string) { e.edits = append(e.edi
 
 // apply returns the edited source. An edit within another is left out.
 func (e *editor) apply() string {
-	slices.SortStableFunc(e.edits, func(a, b edit) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	slices.SortStableFunc(e.edits, compareEdits)
 	var out strings.Builder
 	at := 0
 	for _, change := range e.edits {
@@ -172,6 +192,11 @@ func (e *editor) apply() string {
 		}
 	}
 	return out.String() + e.file.Source[at:]
+}
+
+// compareEdits orders edits by place. Of those that start together, the insertions come first, and then the widest.
+func compareEdits(a, b edit) int {
+	return cmp.Or(a.Start-b.Start, min(a.End-a.Start, 1)-min(b.End-b.Start, 1), b.End-a.End)
 }
 
 func (e *editor) posOf(n syntax.Node) dag.Pos {

@@ -21,12 +21,18 @@ func Known(qualified string) bool {
 }
 
 // Home returns where a major version of Airflow has a qualified name, if it does.
+// A name that works there as it is written stays, be it deprecated.
 func Home(qualified string, major int) (dag.Symbol, bool) {
-	// Airflow 3's Connection for tasks lacks most methods of this one, which it keeps.
-	if qualified == "airflow.models.Connection" || qualified == "airflow.models.connection.Connection" {
-		return dag.Symbol{Module: strings.TrimSuffix(qualified, ".Connection"), Name: "Connection"}, true
+	if home, works := catalog.AsWritten(qualified, major); works {
+		return home, true
 	}
 	return catalog.Import(qualified, major)
+}
+
+// IsOldVariable reports whether a name lies within the Variable of Airflow 2, which Airflow 3
+// keeps beside its own, with its arguments, its methods and its KeyError.
+func IsOldVariable(qualified string) bool {
+	return strings.HasPrefix(qualified, "airflow.models.") && strings.HasPrefix(catalog.Canonical(qualified), "airflow.sdk.Variable")
 }
 
 // Shim returns a definition, under the given name, of a function that Airflow 3
@@ -51,16 +57,20 @@ func Shim(qualified, name string) string {
 // Airflow 3 removed or emptied.
 func Doubtful(qualified string, major int) bool {
 	parts := strings.Split(qualified, ".")
-	return major >= 3 && len(parts) > 1 && parts[0] == "airflow" && !Known(qualified) &&
+	isKeptModule := len(parts) <= 3 && !catalog.LacksModule(qualified, 3)
+	return major >= 3 && len(parts) > 1 && parts[0] == "airflow" && !Known(qualified) && !isKeptModule &&
 		slices.Contains([]string{"contrib", "operators", "sensors", "hooks"}, parts[1])
 }
 
 func usesDatabase(qualified string) bool {
 	switch catalog.Canonical(qualified) {
 	case "airflow.settings.Session", "airflow.utils.session.provide_session", "airflow.utils.session.create_session",
-		"airflow.utils.db.provide_session", "airflow.utils.db.create_session",
-		"airflow.sdk.Variable.setdefault", "airflow.sdk.Variable.update":
+		"airflow.utils.db.provide_session", "airflow.utils.db.create_session":
 		return true
+	}
+	if member, ok := strings.CutPrefix(catalog.Canonical(qualified), "airflow.sdk.Variable."); ok {
+		viaTaskRunner := member == "setdefault" || member == "update" // they only call get and set
+		return catalog.Variable.Removed(member) && !(viaTaskRunner && IsOldVariable(qualified))
 	}
 	return strings.HasSuffix(qualified, ".DagRun.find")
 }
@@ -103,37 +113,55 @@ func Argument(callee, name string, major int) string {
 	return name
 }
 
-// adaptCall renames and removes the keyword arguments of a call to Airflow.
+// adaptCall renames and removes the keyword arguments of a call to Airflow, or to an operator of the user's.
 func (e *editor) adaptCall(call *syntax.Call) {
-	callee := e.canonical(call.Func)
-	if callee == "" {
+	if len(call.Keywords) == 0 {
 		return
 	}
-	op, isOperator := catalog.Lookup(callee)
+	if b, steps := e.steps(call.Func); b != nil && IsOldVariable(steps[len(steps)-1].qualified) {
+		return
+	}
+	callee := e.canonical(call.Func)
+	class, ofBase := e.constructed(call)
+	op, isOperator := e.operatorOf(class)
 	for _, k := range call.Keywords {
 		if k.Name == "" {
 			continue
 		}
 		name := Argument(callee, k.Name, e.Major)
-		if isOperator {
-			if current, renamed := op.Renamed(k.Name); renamed {
+		current, renamed := op.Renamed(k.Name)
+		// Airflow 1.10 let any operator be given provide_context.
+		dropped := op.Removed(k.Name) || k.Name == "provide_context"
+		if foreign := e.canonical(class) == "" && e.classes[lastName(class)] == nil; foreign && dropped && isOperator {
+			e.warnOfForeign(class, k)
+			continue
+		}
+		if isOperator && (renamed || dropped) && !e.keepsArgument(class, ofBase, k.Name) {
+			name = ""
+			if renamed {
 				name = current
-			} else if op.Removed(k.Name) {
-				name = ""
 			}
 		}
 		switch {
 		case name == "":
-			e.removeKeyword(k)
+			e.removeArgument(k)
 		case name != k.Name:
 			e.replace(syntax.Span{Start: k.Start, End: k.Start + len(k.Name)}, name)
 		}
 	}
 }
 
-// removeKeyword removes an argument with the comma after it, and its line if it has one.
-func (e *editor) removeKeyword(k *syntax.Keyword) {
-	source, span := e.file.Source, k.Span
+// warnOfForeign warns of a dropped argument of an operator from another module, which may take it itself.
+func (e *editor) warnOfForeign(class syntax.Expr, k *syntax.Keyword) {
+	if e.losesContext() {
+		e.report(dag.Warningf(e.posOf(k), "old-argument", "Airflow 3 rejects %s, unless %s takes it itself", k.Name, lastName(class)).
+			WithRemedy("Remove it from the source."))
+	}
+}
+
+// removeArgument removes an argument with the comma after it, and its line if it has one.
+func (e *editor) removeArgument(argument syntax.Node) {
+	source, span := e.file.Source, argument.Extent()
 	if rest := strings.TrimLeft(source[span.End:], " \t\n"); strings.HasPrefix(rest, ",") {
 		span.End = len(source) - len(strings.TrimLeft(rest[1:], " "))
 	}

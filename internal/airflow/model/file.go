@@ -8,6 +8,8 @@ type Source struct {
 	// Era is the major version of Airflow that the file was written for, as far
 	// as its imports and arguments tell: 1, 2 or 3.
 	Era int
+	// EraDoubt says why Era is only a guess, or is "" if it is not.
+	EraDoubt string
 	// Preamble is the comments and docstring that open the file, verbatim.
 	Preamble string
 	// Imports holds each name that a top-level import binds.
@@ -30,9 +32,14 @@ type Source struct {
 	// Templating holds, by class name, what the user's own operator classes
 	// render. A class that is missing renders what its nearest known ancestor does.
 	Templating map[string]Templating
+	// Included holds the template files that templates include, by dag id and by the name that they give.
+	Included map[[2]string]IncludedFile
 	// Tasks holds, by dag id and task id, how the source presents each task.
 	Tasks map[[2]string]TaskStyle
 }
+
+// An IncludedFile is a template file, with its path as diagnostics name it.
+type IncludedFile struct{ Path, Content string }
 
 // Templating is an operator's template_fields and template_ext.
 type Templating struct {

@@ -55,10 +55,10 @@ func (r *reader) Lookup(t *eval.Thread, name string) eval.Value {
 	if !strings.HasPrefix(name, "airflow.") {
 		return nil
 	}
+	r.noteModule(t.Pos().Module)
 	if v := cmp.Or(r.versionValue(name), r.pluginMember(name)); v != nil {
 		return v
 	}
-	r.era.noteName(name)
 	name = catalog.Canonical(name)
 	var call func(eval.Args) eval.Value
 	switch name {

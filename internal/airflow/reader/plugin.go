@@ -32,7 +32,6 @@ func (r *reader) pluginMember(name string) eval.Value {
 			continue
 		}
 		if v := r.offered(r.t.Import(file.module), plugin, list, member); v != nil {
-			r.era.one = true
 			r.checkPluginImport(name, v)
 			return v
 		}

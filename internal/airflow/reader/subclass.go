@@ -110,6 +110,7 @@ func (t *task) AfterInit(thread *eval.Thread) {
 	if len(t.r.tasks) != s.tasks+1 {
 		thread.Unsupported("an operator whose __init__ makes other tasks")
 	}
+	t.updateGiven()
 	for _, arg := range t.args[:t.own] {
 		s.alters = s.alters || s.given.get(arg.Name) != arg.Value
 	}
@@ -133,6 +134,22 @@ func (t *task) AfterInit(thread *eval.Thread) {
 	t.followOutputs()
 	t.made = thread.Now()
 	t.reportOverrides()
+}
+
+// updateGiven gives their current names to the arguments that the user's constructor only passes on.
+func (t *task) updateGiven() {
+	init, _ := t.class.heir.Member("__init__").(*eval.Function)
+	var updated arguments
+	for _, arg := range t.sub.given {
+		named := init != nil && slices.ContainsFunc(init.Params, func(p *syntax.Param) bool { return p.Name == arg.Name })
+		if current := t.class.current(arg.Name); !named && t.args.get(current) == arg.Value {
+			arg.Name = current
+		}
+		if named || arg.Name != "provide_context" {
+			updated = append(updated, arg)
+		}
+	}
+	t.sub.given = updated
 }
 
 // constructorArguments returns what to call the class with, to make the task again.

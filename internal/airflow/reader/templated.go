@@ -129,6 +129,7 @@ func (b *graphBuilder) splitText(t *task, text dag.Value) dag.Value {
 		r.report(t.finding(dag.Warningf(r.here(), "template-syntax", "a template of task %q is not valid Jinja: %v", t.id, err).
 			WithRemedy("The task will fail when Airflow renders it. Correct the template.")))
 	}
+	b.loadIncluded(w, split)
 	return split
 }
 
@@ -190,7 +191,7 @@ func (b *graphBuilder) templateFile(t *task, text dag.Value, usual bool) dag.Val
 		return nil
 	}
 	if _, whole := text.(dag.String); whole {
-		if content, found := b.loadTemplate(t.workflow, string(name)); found {
+		if content, file := b.loadTemplate(t.workflow, string(name)); file != "" {
 			return dag.Expr{Lang: model.TemplateFile, Text: []string{"", "", ""}, Holes: []dag.Value{text, b.splitText(t, dag.String(content))}}
 		}
 	}
@@ -202,7 +203,27 @@ func (b *graphBuilder) templateFile(t *task, text dag.Value, usual bool) dag.Val
 	return dag.Expr{Lang: model.TemplateFile, Text: []string{"", ""}, Holes: []dag.Value{text}}
 }
 
-func (b *graphBuilder) loadTemplate(w *workflow, name string) (content string, found bool) {
+// loadIncluded loads the template files that a split template includes, and those that they do.
+func (b *graphBuilder) loadIncluded(w *workflow, template dag.Value) {
+	for queue := slices.Collect(jinja.Includes(template)); len(queue) > 0; queue = queue[1:] {
+		key := [2]string{w.id, queue[0]}
+		if _, loaded := b.source.Included[key]; loaded {
+			continue
+		}
+		content, file := b.loadTemplate(w, queue[0])
+		if file == "" {
+			continue
+		}
+		if b.source.Included == nil {
+			b.source.Included = map[[2]string]model.IncludedFile{}
+		}
+		b.source.Included[key] = model.IncludedFile{Path: b.r.fileName(file), Content: content}
+		queue = slices.AppendSeq(queue, jinja.Includes(jinja.Unsplit(dag.String(content))))
+	}
+}
+
+// loadTemplate returns the content and the path of a template file, or nothing if it is not found.
+func (b *graphBuilder) loadTemplate(w *workflow, name string) (content, file string) {
 	defer b.t.MoveTo(b.t.Pos())
 	b.t.MoveTo(w.pos)
 	folders := []string{path.Dir(b.r.path)}
@@ -229,7 +250,7 @@ func (b *graphBuilder) loadTemplate(w *workflow, name string) (content string, f
 		if err != nil {
 			b.t.Fail(err)
 		}
-		return content, true
+		return content, file
 	}
-	return "", false
+	return "", ""
 }

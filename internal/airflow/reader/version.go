@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/internal/python/eval"
 )
 
-// This file answers a file that asks for the version of Airflow.
+// This file tells which version of Airflow a file was written for, and answers one that asks for it.
 
 // pinnedVersion returns the release of a major version from which the catalogue is made.
 func pinnedVersion(major int) []int {
@@ -21,7 +22,8 @@ func pinnedVersion(major int) []int {
 	return []int{3, 3, 2}
 }
 
-func (r *reader) majorVersion() int { return cmp.Or(r.Airflow, r.major) }
+// majorVersion returns the version that a file is told: that which will run it, or else that which it was written for.
+func (r *reader) majorVersion() int { return cmp.Or(r.Airflow, max(r.source, r.major)) }
 
 func (r *reader) version() string {
 	v := pinnedVersion(r.majorVersion())
@@ -84,14 +86,15 @@ func (r *reader) versionValue(name string) eval.Value {
 // Lacks reports whether the Airflow that the options name is without a module. A file
 // may try to import one to tell the versions apart.
 func (r *reader) Lacks(module string) bool {
-	return r.Airflow == 2 && strings.HasPrefix(module+".", "airflow.sdk.")
+	major := cmp.Or(r.Airflow, r.source)
+	return 0 < major && major < 3 && strings.HasPrefix(module+".", "airflow.sdk.")
 }
 
 // tryAirflow3 turns to Airflow 3 if no version was named, and the file proves not to be
 // for Airflow 2. It reports whether it did.
 func (r *reader) tryAirflow3(refusal *eval.Refusal) bool {
 	fails := refusal != nil && refusal.Reason == eval.Raised
-	guessedTwo := r.taken[input{kind: versionInput}] && r.Airflow == 0 && r.major == 2
+	guessedTwo := r.taken[input{kind: versionInput}] && r.Airflow == 0 && r.source == 0 && r.major == 2
 	provesWrong := fails || r.era.version() == 3
 	if !guessedTwo || !provesWrong {
 		return false
@@ -100,27 +103,48 @@ func (r *reader) tryAirflow3(refusal *eval.Refusal) bool {
 	return true
 }
 
-// evidence is what tells the version of Airflow that a file was written for.
-type evidence struct{ one, two, standard, three bool }
+// WrittenFor returns the premises of a first reading of a file whose major version of Airflow is known.
+func WrittenFor(major int) *Premises { return &Premises{stated: major} }
 
-func (e *evidence) noteName(name string) {
-	under := func(prefix string) bool { return strings.HasPrefix(name, "airflow."+prefix) }
-	core := under("operators.") || under("sensors.") || under("hooks.")
-	oldSuffix := strings.Contains(name, "_operator.") || strings.Contains(name, "_sensor.") || strings.Contains(name, "_hook.")
-	e.one = e.one || under("contrib.") || core && oldSuffix
-	e.two = e.two || core
-	e.standard = e.standard || under("providers.standard.")
-	e.three = e.three || under("sdk")
+// evidence is what tells the version of Airflow that a file was written for.
+type evidence struct {
+	given   int // or 0
+	signs   era.Signs
+	scanned map[*eval.Module]bool
+	two     bool // a DAG was given an argument that Airflow 3 lacks, be it through **
 }
 
-func (e evidence) version() int {
-	switch {
-	case e.three:
-		return 3
-	case e.one:
-		return 1
-	case e.standard && !e.two:
-		return 3
+// noteModule takes in the signs of a module, which may be nil.
+func (r *reader) noteModule(m *eval.Module) {
+	e := &r.era
+	if e.given = r.source; r.repeated && r.Airflow == 3 {
+		e.given = 3 // this is an output
 	}
-	return 2
+	if e.given != 0 || m == nil || m.File == nil || e.scanned[m] {
+		return
+	}
+	if e.scanned == nil {
+		e.scanned = map[*eval.Module]bool{}
+	}
+	e.scanned[m] = true
+	e.signs.Add(era.Of(m.File, r.fileName(m.Path)))
+}
+
+func (e *evidence) version() int { return cmp.Or(e.given, e.signs.Decide().Major) }
+
+// writtenFor returns the version that the file is taken to be for and, if that is a guess, why.
+func (r *reader) writtenFor() (major int, doubt string) {
+	r.noteModule(r.main)
+	signs := r.era.signs
+	if r.era.two && len(r.workflows) > 0 && !r.taken[input{kind: versionInput}] {
+		signs.AddOlder(era.Sign{Pos: r.position(r.workflows[0].pos), What: "the DAG's arguments"})
+	}
+	switch d := signs.Decide(); {
+	case r.era.given != 0:
+		return r.era.given, ""
+	case d.Proved:
+		return d.Major, ""
+	default:
+		return d.Major, d.Reason
+	}
 }

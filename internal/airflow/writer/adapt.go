@@ -6,7 +6,6 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
@@ -25,9 +24,17 @@ func (w *writer) adaptTask(i dag.Index, t *task) {
 	for j, arg := range args {
 		own := t.owns(arg)
 		v := w.adaptOutputs(i, t, arg)
-		if slices.Contains(t.operator.Fields, arg.Key) {
+		switch {
+		case slices.Contains(t.operator.Fields, arg.Key):
 			v = w.adaptTemplate(t, v, own)
+		case w.upgrades() && arg.Key == model.Constructor:
+			v = w.renameInConstructor(t, v.(dag.Dict))
+		case w.upgrades() && (arg.Key == "python_callable" || strings.HasSuffix(arg.Key, "_callback")):
+			v = w.renameInLambda(t, v)
+		case w.upgrades() && t.operator.mayRender(arg.Key):
+			v = w.renameInText(v)
 		}
+		w.checkValue(t, arg)
 		if e, ok := v.(dag.Expr); ok && e.Lang == model.SubDAG {
 			e.Holes = []dag.Value{dag.String(subDAGID(w.dag.graph, t.ID))}
 			v = e
@@ -37,13 +44,17 @@ func (w *writer) adaptTask(i dag.Index, t *task) {
 		args[j].Value = v
 	}
 	t.Attrs = args
+	w.noteSupplied(t)
 }
 
 // adaptArguments renames or drops the arguments that the chosen version lacks.
 func (w *writer) adaptArguments(callee string, args dag.Dict) dag.Dict {
-	adapted := args
+	adapted, major := args, w.major
+	if callee == "airflow.sdk.Variable.get" && w.importsOldVariable() {
+		major = 2
+	}
 	for _, arg := range args {
-		name := migrate.Argument(callee, arg.Key, w.major)
+		name := migrate.Argument(callee, arg.Key, major)
 		if name == arg.Key {
 			continue
 		}
@@ -74,6 +85,12 @@ func (w *writer) argumentName(t *task, name string) string {
 		return arg.In2
 	}
 	return name
+}
+
+// importsOldVariable reports whether the source imports the Variable of Airflow 2, which
+// Airflow 3 keeps, and which the output then uses too.
+func (w *writer) importsOldVariable() bool {
+	return slices.ContainsFunc(w.source.Imports, func(imp model.Import) bool { return migrate.IsOldVariable(qualifiedName(imp.Symbol)) })
 }
 
 // asDataset gives an Asset the arguments of Airflow 2's Dataset, which has a URI and no name.
@@ -129,8 +146,9 @@ func (w *writer) rendersNatively(t *task) bool {
 
 // adaptTemplate adapts a templated argument. own tells that the user wrote it.
 func (w *writer) adaptTemplate(t *task, v dag.Value, own bool) dag.Value {
-	if w.major == 3 && w.source.Era < 3 {
-		renamed := w.renameContext(t, v)
+	w.checkUndefined(v)
+	if w.upgrades() {
+		renamed := w.renameContext(v)
 		v, own = renamed, own && dag.Equal(renamed, v)
 	}
 	// Only a file that is unchanged, for an operator that loads it, can stay a file.
@@ -209,57 +227,26 @@ func keepAsText(v dag.Value) dag.Value {
 	return dag.Call{Func: symbolOf("airflow.sdk.literal"), Args: []dag.Value{v}}
 }
 
-// renameContext replaces the names that Airflow 3 removed from the context of
-// templates, and warns about those that have no successor.
-func (w *writer) renameContext(t *task, v dag.Value) dag.Value {
-	macros, _ := w.dag.graph.Header().Attrs.Get("user_defined_macros").(dag.Dict)
-	var successors map[string]string
-	for use := range jinja.Uses(v) {
-		name := use.Path[0]
-		if operand, _ := migrate.Successor(name); operand != "" && macros.Get(name) == nil && t.Attrs.Get(model.Constructor) == nil {
-			if successors == nil {
-				successors = map[string]string{}
-			}
-			successors[name] = operand
-			w.report(dag.Notef(w.dag.graph.Header().Pos, "context-renamed", "Airflow 3 has no %s in templates, so it is written as %s", name, operand))
-		}
-	}
-	if successors != nil {
-		v = jinja.Rename(v, successors)
-	}
-	v = migrate.RenameRunDate(v, macros)
-	w.report(migrate.Leftovers(w.pos, v, macros)...)
-	return v
-}
-
-// checkOpaque warns about templates that pass through Python before Airflow
-// sees them, and so cannot be adapted.
-func (w *writer) checkOpaque(v dag.Value) {
-	if w.major < 3 || w.source.Era >= 3 {
+// noteSupplied records the keys of a task's op_kwargs, and whether another task calls the same function without one.
+func (w *writer) noteSupplied(t *task) {
+	callable, ok := t.Attrs.Get("python_callable").(dag.Symbol)
+	if !ok {
 		return
 	}
-	dag.Replace(v, func(v dag.Value) dag.Value {
-		if !isLoadTime(v) {
-			return nil
-		}
-		for inner := range dag.Walk(v) {
-			if known, ok := inner.(dag.String); ok {
-				w.report(migrate.LeftoversInText(w.pos, string(known))...)
-			}
-		}
-		return v
-	})
+	passed, _ := t.Attrs.Get("op_kwargs").(dag.Dict)
+	first, again := w.firstKeywords[callable]
+	if !again {
+		w.firstKeywords[callable], first = passed, passed
+	}
+	for _, e := range slices.Concat(first, passed) {
+		always, seen := w.definitions.supplied[e.Key]
+		w.definitions.supplied[e.Key] = (always || !seen) && first.Get(e.Key) != nil && passed.Get(e.Key) != nil
+	}
 }
 
 // noteCallable records which of the user's functions get a task's context.
 func (w *writer) noteCallable(arg dag.Entry) {
 	switch v := arg.Value.(type) {
-	case dag.Dict:
-		if arg.Key == "op_kwargs" {
-			for _, e := range v {
-				w.definitions.supplied[e.Key] = true
-			}
-		}
 	case dag.List:
 		if strings.HasSuffix(arg.Key, "_callback") {
 			for _, item := range v {

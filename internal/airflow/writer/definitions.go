@@ -131,8 +131,9 @@ func (w *writer) writeDefinition(d *definition) {
 		Import: func(qualified string, shadowed func(string) bool) string {
 			return w.importName(symbolOf(qualified), shadowed)
 		},
-		Callable: d.callable && w.definitions.readers[d.Binds[0]] == 0,
-		Supplied: w.definitions.supplied,
+		Callable:  d.callable && w.definitions.readers[d.Binds[0]] == 0,
+		Supplied:  w.definitions.supplied,
+		Constants: w.source.Constants,
 	})
 	if err != nil {
 		w.unwritable("this statement cannot stand at the top level: %v", err)

@@ -197,7 +197,7 @@ func (e *editor) migrateModules() {
 		for _, d := range found {
 			d.Pos.Line, _ = m.text.Origin(d.Pos.Line)
 			if m.isMain { // a module's findings come with its own conversion
-				e.report(d)
+				e.reportInSource(d)
 			}
 		}
 		m.edits = edits

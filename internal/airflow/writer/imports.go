@@ -134,6 +134,9 @@ func (w *writer) checkDoubtful(qualified string) {
 	} else if name := symbolOf(qualified).Name; migrate.Doubtful(qualified, 3) && name != strings.ToLower(name) {
 		w.report(dag.Warningf(w.pos, "import-missing", "dagmorph does not know %s, which Airflow 2 may lack", qualified).
 			WithRemedy("Import it in the source from its provider or from your own module."))
+	} else if module := symbolOf(qualified).Module; catalog.LacksModule(module, w.major) {
+		w.report(dag.Warningf(w.pos, "import-missing", "Airflow %d and its current providers have no module %s", w.major, module).
+			WithRemedy("Replace it in the source with what took its place."))
 	}
 }
 

@@ -2,10 +2,13 @@ package writer
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
@@ -21,6 +24,10 @@ func (w *writer) planHeader(p *plan) {
 	}
 	for _, arg := range p.args {
 		w.noteCallable(arg)
+	}
+	w.checkParams(p.args.Get("params"))
+	if w.upgrades() && w.runsOnAssets(p.args.Get("schedule")) {
+		w.checkUndated(p)
 	}
 	if (w.source.Era >= 3) != (w.major >= 3) {
 		w.keepSchedule(p)
@@ -65,6 +72,63 @@ func (w *writer) keepSchedule(p *plan) {
 		}
 	}
 }
+
+// runsOnAssets reports whether a schedule starts runs when assets are updated.
+func (w *writer) runsOnAssets(schedule dag.Value) bool {
+	schedule = w.resolve(schedule)
+	if list, ok := schedule.(dag.List); ok {
+		return len(list) > 0
+	}
+	for v := range dag.Walk(schedule) {
+		if c, ok := w.resolve(v).(dag.Call); ok && strings.HasPrefix(c.Func.String(), "airflow.sdk.Asset") {
+			return true
+		}
+	}
+	return false
+}
+
+// checkUndated warns of the tasks that use the date of a run that assets start, which has none in Airflow 3.
+func (w *writer) checkUndated(p *plan) {
+	for i := range p.tasks {
+		t := &p.tasks[i]
+		if key := w.datedKey(t); key != "" {
+			w.focus(t)
+			w.report(dag.Warningf(w.pos, "no-logical-date", "task %q uses %s, which a run that a dataset starts has in Airflow 2, and not in Airflow 3", t.ID, key).
+				WithRemedy("Use dag_run.run_after or triggering_asset_events in the source."))
+		}
+	}
+	w.node, w.pos = "", p.graph.Header().Pos
+}
+
+// datedKey returns a key of the context that needs a logical date, and that a task's
+// templates use or the user's code for it names; or "".
+func (w *writer) datedKey(t *task) string {
+	for use := range jinja.Uses(t.Attrs) {
+		if i := slices.IndexFunc(use.Path[:min(2, len(use.Path))], migrate.IsDated); i == 0 || i > 0 && use.Path[0] == "dag_run" {
+			return use.Path[i]
+		}
+	}
+	queue := slices.AppendSeq([]string{t.Class.Name()}, localNames(t.Attrs))
+	for seen := map[string]bool{}; len(queue) > 0; queue = queue[1:] {
+		if seen[queue[0]] {
+			continue
+		}
+		seen[queue[0]] = true
+		for _, d := range w.source.Definitions {
+			if !slices.Contains(d.Binds, queue[0]) {
+				continue
+			}
+			words := pythonWord.FindAllString(d.Code, -1)
+			if i := slices.IndexFunc(words, migrate.IsDated); i >= 0 {
+				return words[i]
+			}
+			queue = append(queue, d.Uses...)
+		}
+	}
+	return ""
+}
+
+var pythonWord = regexp.MustCompile(`\w+`)
 
 // startDate returns the start date of the DAG, or nil.
 func (p *plan) startDate() dag.Value {
@@ -112,10 +176,8 @@ func (w *writer) timetable(p *plan, schedule dag.Value) dag.Value {
 		if len(known.Holes) == 2 && (known.Text[1] == " | " || known.Text[1] == " & ") {
 			return schedule // only assets combine so
 		}
-		for v := range dag.Walk(known) {
-			if c, ok := w.resolve(v).(dag.Call); ok && strings.HasPrefix(c.Func.String(), "airflow.sdk.Asset") {
-				return schedule
-			}
+		if w.runsOnAssets(known) {
+			return schedule
 		}
 	}
 	start := p.startDate()

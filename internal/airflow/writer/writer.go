@@ -58,6 +58,8 @@ type writer struct {
 	plans       map[string]*plan // by the DAG's id
 	operators   map[dag.Class]*operator
 
+	firstKeywords map[dag.Symbol]dag.Dict // the op_kwargs of the first task that calls each function
+
 	// What is being written, for look-ups and messages.
 	dag  *plan
 	node string
@@ -95,6 +97,7 @@ func newWriter(ctx context.Context, origin *Origin, opts Options) (*writer, erro
 	w := &writer{
 		ctx: ctx, major: cmp.Or(opts.Airflow, 3), origin: origin, source: &model.Source{Era: 3},
 		plans: map[string]*plan{}, operators: map[dag.Class]*operator{}, reported: map[dag.Diagnostic]bool{},
+		firstKeywords: map[dag.Symbol]dag.Dict{},
 	}
 	if w.major != 2 && w.major != 3 {
 		return nil, fmt.Errorf("airflow: cannot write for Airflow %d, only for 2 or 3", w.major)

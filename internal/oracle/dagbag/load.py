@@ -36,7 +36,7 @@ if AIRFLOW3 := airflow.__version__.startswith("3"):
     from airflow.serialization.serialized_objects import DagSerialization
 else:
     from airflow import macros
-    from airflow.models import DagBag, Variable
+    from airflow.models import DagBag
     from airflow.models.xcom_arg import PlainXComArg, XComArg
     from airflow.serialization.serialized_objects import (
         SerializedDAG as DagSerialization,
@@ -109,14 +109,14 @@ class Namespace:
         return self.get(name)
 
 
-def variable(key: str, *args: Any, deserialize_json: bool = False, **kwargs: Any) -> Any:
+def variable(key: str, *args: Any, deserialize_json: bool = False, keyword: str = "default", **kwargs: Any) -> Any:
+    """Stands in for a Variable.get that takes its default by the given keyword."""
     known = REQUEST["Variables"] or {}
     if key in known:
         return json.loads(known[key]) if deserialize_json else known[key]
-    default = "default" if AIRFLOW3 else "default_var"
-    if set(kwargs) - {default}:
+    if set(kwargs) - {keyword}:
         raise TypeError(f"Variable.get() does not take {sorted(kwargs)}")
-    return args[0] if args else kwargs.get(default, Unknown(f"var-{key}"))
+    return args[0] if args else kwargs.get(keyword, Unknown(f"var-{key}"))
 
 
 def xcom_pull(task_ids: Any = None, dag_id: Any = None, key: str = "return_value", **_: Any) -> Any:
@@ -226,8 +226,10 @@ def is_from(module: Any, folder: str) -> bool:
 
 def main() -> None:
     logging.disable()
-    Variable.get = variable
-    if not AIRFLOW3:  # it would ask the database
+    importlib.import_module("airflow.models").Variable.get = functools.partial(variable, keyword="default_var")
+    if AIRFLOW3:
+        Variable.get = variable
+    else:  # it would ask the database
         importlib.import_module("airflow.operators.subdag").SubDagOperator._validate_pool = lambda *_, **__: None
     PlainXComArg.resolve = lambda self, *_, **__: xcom_pull(self.operator.task_id, key=self.key)
     files = [load(file["Folder"], file["Name"]) for file in REQUEST["Files"] or []]

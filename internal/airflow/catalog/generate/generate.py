@@ -1,15 +1,23 @@
 """Writes the catalogue's tables.
 
-Usage: generate.py VENVS OUT, where VENVS holds the environments airflow2 and airflow3.
+Usage: generate.py VENVS OUT, where VENVS holds the environments airflow2, airflow3 and
+tools. Older wheels of providers are kept in VENVS/wheels.
 
 Each table is sorted by its first column, and writes "airflow.providers." as ".".
 
-aliases.tsv    a name, or "@" and a decorator; the canonical name
+aliases.tsv    a name, or "@" and a decorator; the canonical name; the major versions
+               in which the name itself can be imported
 imports.tsv    a canonical name; its name in Airflow 2; in Airflow 3 (empty: absent).
                A name that is the same in both has a row only if it is a provider's
                and operators.tsv lacks it.
 operators.tsv  a canonical name; ancestors but BaseOperator; traits; templated
                fields; template extensions; the arguments of its own constructor
+modules.tsv    a package; its modules in both versions; only in 2; only in 3
+removed.tsv    a kind of object that tasks are given; what it has in Airflow 2 and not in 3
+types.tsv      an argument of every operator; its types in Airflow 2; in Airflow 3
+releases.tsv   a provider's class; the release since which it is there; ARGUMENT=RELEASE for
+               those that came later. Or a provider; the lowest release that Airflow 2 asks
+               for; that Airflow 3 does
 
 A trait is noop, branch, skips, @DECORATOR or >SUCCESSOR. An argument is
 NAME[:FLAGS], with these flags:
@@ -34,6 +42,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import history
+import releases
+from runtime import Runtime
 from survey import Arg, Survey
 
 PROVIDERS = "airflow.providers."
@@ -48,20 +58,57 @@ def last(name: str) -> str:
     return name.rpartition(".")[2]
 
 
+def start(environment: Path, home: str, script: str, *args: str) -> subprocess.Popen[str]:
+    offline = {"AIRFLOW_HOME": f"{home}/{environment.name}", "AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
+    command = [str(environment / "bin" / "python"), "-B", str(Path(__file__).with_name(script)), *args]
+    return subprocess.Popen(command, env=os.environ | offline, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def run_task(environment: Path) -> Runtime:
+    with tempfile.TemporaryDirectory() as home:
+        out = Path(home, "runtime.json")
+        start(environment, home, "runtime.py", str(out)).communicate()
+        found: Runtime = json.loads(out.read_bytes())
+        return found
+
+
+def removed(two: Runtime, three: Runtime) -> Iterator[list[str]]:
+    for kind, names in two.items():
+        yield [kind, " ".join(sorted(set(names) - set(three[kind])))]
+
+
 def take_surveys(environments: Path) -> tuple[Survey, Survey]:
     """Surveys both versions at once, and has Airflow 3 look for each name of Airflow 2's core."""
-    with tempfile.TemporaryDirectory() as home:
+    with (
+        tempfile.TemporaryDirectory() as home,
+        start(environments / "airflow3", home, "survey.py") as newer,
+        start(environments / "airflow2", home, "survey.py") as older,
+    ):
+        two: Survey = json.loads(older.communicate("")[0])
+        core = [name for name in two["names"] if not name.startswith(PROVIDERS)]
+        return two, json.loads(newer.communicate("\n".join(core))[0])
 
-        def start(name: str) -> subprocess.Popen[str]:
-            offline = {"AIRFLOW_HOME": f"{home}/{name}", "AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
-            command = [str(environments / name / "bin" / "python"), "-B", str(Path(__file__).with_name("survey.py"))]
-            pipe = subprocess.PIPE
-            return subprocess.Popen(command, env=os.environ | offline, stdin=pipe, stdout=pipe, text=True)
 
-        with start("airflow3") as newer, start("airflow2") as older:
-            two: Survey = json.loads(older.communicate("")[0])
-            core = [name for name in two["names"] if not name.startswith(PROVIDERS)]
-            return two, json.loads(newer.communicate("\n".join(core))[0])
+def redirected(survey: Survey, name: str) -> str:
+    """Returns the name to which a deprecated one leads, or ""."""
+    module = survey["redirects"].get(name.rpartition(".")[0] + ".*")
+    return survey["redirects"].get(name, f"{module}.{last(name)}" if module else "")
+
+
+def can_import(survey: Survey, name: str) -> bool:
+    if name in survey["names"] or name in survey["names"].values():
+        return True
+    target = redirected(survey, name)
+    if not target or target.endswith(("Operator", "Sensor")):  # the survey has each operator by name
+        return bool(target) and can_import(survey, target)
+    return target.rpartition(".")[0] in survey["modules"]
+
+
+def importable_modules(survey: Survey) -> set[str]:
+    """Returns the modules that have a file, and those that Airflow makes up for deprecated names."""
+    found = {*survey["modules"], *(name.rpartition(".")[0] for name in [*survey["names"], *survey["redirects"]])}
+    private = ("example_dags", "migrations", "_vendor", "_shared", "api_fastapi", "bin")
+    return {name for name in found if name != "airflow" and not set(private) & set(name.split(".")[:-1])}
 
 
 class Catalog:
@@ -114,8 +161,36 @@ class Catalog:
         found["@task.python"] = found["@task"]
         return {name: target for name, target in (found | self.moved_modules()).items() if name != target}
 
+    def alias_rows(self) -> Iterator[list[str]]:
+        for name, target in self.aliases().items():
+            surveys = {"2": self.two, "3": self.three}
+            yield [name, target, "".join(major for major, survey in surveys.items() if can_import(survey, name))]
+
+    def modules(self) -> Iterator[list[str]]:
+        two, three = importable_modules(self.two), importable_modules(self.three)
+        packages: dict[str, list[list[str]]] = {}
+        for column, names in enumerate([two & three, two - three, three - two]):
+            for name in sorted(names):
+                packages.setdefault(name.rpartition(".")[0], [[], [], []])[column].append(last(name))
+        for package, columns in packages.items():
+            yield [package, *(" ".join(column) for column in columns)]
+
+    def types(self) -> Iterator[list[str]]:
+        for arg in {*self.two["types"], *self.three["types"]}:
+            yield [arg, *(" ".join(survey["types"].get(arg, [])) for survey in (self.two, self.three))]
+
     def moved_modules(self) -> dict[str, str]:
         return {old[:-2]: new for old, new in self.three["redirects"].items() if old.endswith(".*")}
+
+    def merit(self, name: str) -> tuple[bool, bool, bool, int, str]:
+        """Ranks the names of one thing.
+
+        The core is always installed. A provider's second name for a class is younger than
+        the class, so fewer releases have it. The shortest name is the documented one.
+        """
+        in_core = not name.startswith(PROVIDERS)
+        original = not in_core and self.canonical(name) == name
+        return in_core, original, name not in self.former, -name.count("."), name
 
     def homes_in_2(self) -> Iterator[tuple[str, str]]:
         """Yields canonical names with their names in Airflow 2, the better after the worse."""
@@ -123,8 +198,7 @@ class Catalog:
         yield from ((self.canonical(old), old) for old in self.three["redirects"] if not old.endswith("*"))
         yield from ((new, old) for old, new in self.moved_modules().items())
         names = [name for name in self.two["names"] if not name.startswith(PROVIDERS + "common.compat.")]
-        # The core is always installed, and the shortest name is the documented one.
-        names.sort(key=lambda n: (not n.startswith(PROVIDERS), n not in self.former, -n.count("."), n))
+        names.sort(key=self.merit)
         origins = ((self.three["names"].get(name, ""), name) for name in names)
         yield from ((origin, name) for origin, name in origins if last(origin) == last(name) and "_shared" not in origin)
         yield from ((self.canonical(name), name) for name in names)
@@ -203,12 +277,19 @@ def write(path: Path, rows: Iterable[Iterable[str]]) -> None:
     path.write_text("".join(sorted(lines)), encoding="ascii")
 
 
-def main(environments: str, out: str) -> None:
-    catalog = Catalog(*take_surveys(Path(environments)))
-    write(Path(out, "aliases.tsv"), catalog.aliases().items())
-    write(Path(out, "imports.tsv"), catalog.imports())
-    write(Path(out, "operators.tsv"), catalog.operators())
+def write_surveyed(catalog: Catalog, out: Path) -> None:
+    write(out / "aliases.tsv", catalog.alias_rows())
+    write(out / "imports.tsv", catalog.imports())
+    write(out / "operators.tsv", catalog.operators())
+    write(out / "modules.tsv", catalog.modules())
+    write(out / "types.tsv", catalog.types())
+
+
+def main(environments: Path, out: Path) -> None:
+    write_surveyed(Catalog(*take_surveys(environments)), out)
+    write(out / "removed.tsv", removed(run_task(environments / "airflow2"), run_task(environments / "airflow3")))
+    write(out / "releases.tsv", releases.rows(environments, environments / "wheels"))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*map(Path, sys.argv[1:]))

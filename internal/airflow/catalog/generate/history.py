@@ -55,7 +55,9 @@ FORMER_MODULES = {
         ".cncf.kubernetes.operators.kubernetes_pod",
     ],
     "airflow.sdk.bases.operator.BaseOperator": ["airflow.operators"],
-    "airflow.sdk.bases.sensor.BaseSensorOperator": ["airflow.operators.sensors", "airflow.sensors"],
+    ".slack.notifications.slack.SlackNotifier": [".slack.notifications.slack_notifier"],
+    ".slack.notifications.slack.send_slack_notification": [".slack.notifications.slack_notifier"],
+    "airflow.sdk.bases.sensor.BaseSensorOperator": ["airflow.operators", "airflow.operators.sensors", "airflow.sensors"],
     "airflow.sdk.chain": ["airflow.utils.helpers"],
     "airflow.sdk.cross_downstream": ["airflow.utils.helpers"],
     "airflow.sdk.get_current_context": [f"{STANDARD}.python"],
@@ -77,6 +79,9 @@ FORMER_NAMES = {
     "airflow.operators.DummyOperator": f"{STANDARD}.empty.EmptyOperator",
     "airflow.operators.dummy.DummyOperator": f"{STANDARD}.empty.EmptyOperator",
     "airflow.operators.dummy_operator.DummyOperator": f"{STANDARD}.empty.EmptyOperator",
+    "airflow.contrib.operators.s3_to_gcs_transfer_operator.S3ToGoogleCloudStorageTransferOperator": (
+        ".google.cloud.operators.cloud_storage_transfer_service.CloudDataTransferServiceS3ToGCSOperator"
+    ),
     ".http.operators.http.SimpleHttpOperator": ".http.operators.http.HttpOperator",
     ".amazon.aws.operators.athena.AWSAthenaOperator": ".amazon.aws.operators.athena.AthenaOperator",
     ".amazon.aws.operators.glue.AwsGlueJobOperator": ".amazon.aws.operators.glue.GlueJobOperator",

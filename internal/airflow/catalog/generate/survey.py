@@ -63,6 +63,8 @@ class Survey(TypedDict):
     names: dict[str, str]  # each importable name, and where its value is defined
     redirects: dict[str, str]  # deprecated names; "module.*" stands for all of a module's
     operators: dict[str, Operator]
+    modules: list[str]  # of the core and of each provider, whether or not they load
+    types: dict[str, list[str]]  # by argument, those that BaseOperator insists on
 
 
 def origin(value: object) -> str:
@@ -90,6 +92,13 @@ def operator_modules() -> Iterator[tuple[str, Path]]:
             parts = path.relative_to(root).with_suffix("").parts
             if OPERATOR_FOLDERS & set(parts) and "example_dags" not in parts:
                 yield ".".join(("airflow.providers", *parts)), path
+
+
+def installed_modules() -> Iterator[str]:
+    for root in importlib.import_module("airflow").__path__:
+        for path in Path(root).rglob("*.py"):
+            parts = path.relative_to(root).with_suffix("").parts
+            yield ".".join(("airflow", *parts)).removesuffix(".__init__")
 
 
 def exported(module: ModuleType) -> Iterator[tuple[str, Any]]:
@@ -204,6 +213,11 @@ def describe(cls: Any, base: type) -> Operator:
     )
 
 
+def argument_types(base: type) -> dict[str, list[str]]:
+    expected = sys.modules[base.__module__].BASEOPERATOR_ARGS_EXPECTED_TYPES
+    return {arg: [t.__name__ for t in (of if isinstance(of, tuple) else [of])] for arg, of in expected.items()}
+
+
 def descendants(cls: type) -> Iterator[type]:
     yield cls
     children: list[type] = type.__subclasses__(cls)
@@ -229,7 +243,8 @@ def survey() -> Survey:
         owner, _, member = name.rpartition(".")
         with contextlib.suppress(ImportError, AttributeError):
             names.setdefault(name, origin(getattr(importlib.import_module(owner), member)))
-    return Survey(names=names, redirects=redirects(), operators=operators)
+    modules = sorted(installed_modules())
+    return Survey(names=names, redirects=redirects(), operators=operators, modules=modules, types=argument_types(base))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,112 @@
+package catalog
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	modulesOf  = indexed(modules)
+	removedOf  = indexed(removed)
+	typesOf    = indexed(types)
+	releasesOf = indexed(releases)
+)
+
+// A Kind is a kind of object that Airflow hands to a task. But for Context and
+// Variable, its text is its key in the context.
+type Kind string
+
+// The kinds.
+const (
+	Context      Kind = "context"
+	TaskInstance Kind = "ti"
+	DAGRun       Kind = "dag_run"
+	DAG          Kind = "dag"
+	Task         Kind = "task"
+	Variable     Kind = "Variable"
+)
+
+// Removed reports whether such an object has an attribute in Airflow 2 and not in
+// Airflow 3. Those of the context are its keys.
+func (k Kind) Removed(name string) bool {
+	row := removedOf(string(k))
+	return row != nil && lists(row[0], name)
+}
+
+// AllRemoved yields the names for which [Kind.Removed] is true.
+func (k Kind) AllRemoved() iter.Seq[string] { return strings.FieldsSeq(removedOf(string(k))[0]) }
+
+// LacksModule reports whether a major version of Airflow, with the pinned providers,
+// is known to be without a module. Of a provider that is not pinned, nothing is known.
+func LacksModule(module string, major int) bool {
+	if !strings.HasPrefix(module, "airflow.") || Provider(module) != "" && !isPinned(module) {
+		return false
+	}
+	for owner := range owners(module) {
+		name := split(owner)
+		row := modulesOf(name.Module)
+		isFamily := strings.HasPrefix(owner+".", providers) && !isPinned(owner)
+		if row != nil && !isFamily && !lists(row[0], name.Name) && !lists(row[max(major, 2)-1], name.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+// isPinned reports whether a name lies within a provider whose modules are listed,
+// below its top package.
+func isPinned(name string) bool {
+	top := providers + strings.ReplaceAll(strings.TrimPrefix(Provider(name), providerPackages), "-", ".")
+	return strings.HasPrefix(name, top+".") && modulesOf(top) != nil
+}
+
+// Types returns the Python types that a major version of Airflow insists on for an
+// argument of every operator, or nothing if it takes any.
+func Types(argument string, major int) []string {
+	if row := typesOf(argument); row != nil {
+		return strings.Fields(row[major-2])
+	}
+	return nil
+}
+
+// Since returns a release of its provider from which on a class is there and takes the
+// given arguments, or "" if that is not known.
+func Since(class string, arguments ...string) string {
+	row := releasesOf(class)
+	if row == nil || Provider(class) == "" {
+		return ""
+	}
+	since := row[0]
+	for field := range strings.FieldsSeq(row[1]) {
+		if name, release, _ := strings.Cut(field, "="); slices.Contains(arguments, name) {
+			since = Later(since, release)
+		}
+	}
+	return since
+}
+
+// Floor returns the lowest release of a provider that a major version of Airflow asks for, or "".
+func Floor(provider string, major int) string {
+	if row := releasesOf(provider); row != nil {
+		return row[major-2]
+	}
+	return ""
+}
+
+// Later returns the later of two releases, either of which may be "".
+func Later(a, b string) string {
+	if slices.Compare(numbers(a), numbers(b)) < 0 {
+		return b
+	}
+	return a
+}
+
+func numbers(release string) (parts []int) {
+	for part := range strings.SplitSeq(release, ".") {
+		n, _ := strconv.Atoi(part) // the tables hold only numbers, and "" counts as 0
+		parts = append(parts, n)
+	}
+	return parts
+}

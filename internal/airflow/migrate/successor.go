@@ -1,0 +1,155 @@
+package migrate
+
+import (
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+)
+
+// The catalogue lists what Airflow 3 removed. This file says what took the place of some of it.
+
+// A keySuccessor gives the value of a key that the context has lost.
+type keySuccessor struct {
+	jinja       string // an operand
+	key, suffix string // in Python: the key to look up, and what to do to its value
+}
+
+// successorOfKey returns the zero value if nothing gives the same.
+func successorOfKey(name string) keySuccessor {
+	const dashed, compact = ".to_date_string()", ".format('YYYYMMDD')"
+	switch name {
+	case "execution_date":
+		return keySuccessor{"logical_date", "logical_date", ""}
+	case "next_execution_date":
+		return keySuccessor{"data_interval_end", "data_interval_end", ""}
+	case "next_ds":
+		return keySuccessor{"(data_interval_end | ds)", "data_interval_end", dashed}
+	case "next_ds_nodash":
+		return keySuccessor{"(data_interval_end | ds_nodash)", "data_interval_end", compact}
+	case "yesterday_ds":
+		return keySuccessor{"macros.ds_add(ds, -1)", "logical_date", ".subtract(days=1)" + dashed}
+	case "yesterday_ds_nodash":
+		return keySuccessor{"macros.ds_add(ds, -1).replace('-', '')", "logical_date", ".subtract(days=1)" + compact}
+	case "tomorrow_ds":
+		return keySuccessor{"macros.ds_add(ds, 1)", "logical_date", ".add(days=1)" + dashed}
+	case "tomorrow_ds_nodash":
+		return keySuccessor{"macros.ds_add(ds, 1).replace('-', '')", "logical_date", ".add(days=1)" + compact}
+	}
+	return keySuccessor{}
+}
+
+// An attributeSuccessor gives the value of an attribute that an object has lost.
+// It is spelled alike in Jinja and in Python.
+type attributeSuccessor struct {
+	owner     catalog.Kind // the object that has it now
+	attribute string       // or "" for that object itself
+	test      string       // if it is a comparison, what follows the attribute
+}
+
+// successorOfAttribute returns the zero value if nothing gives the same.
+func successorOfAttribute(kind catalog.Kind, name string) attributeSuccessor {
+	switch string(kind) + "." + name {
+	case "ti.execution_date", "ti.logical_date", "dag_run.execution_date":
+		return attributeSuccessor{owner: catalog.DAGRun, attribute: "logical_date"}
+	case "ti.dag_run":
+		return attributeSuccessor{owner: catalog.DAGRun}
+	case "ti.pool", "ti.pool_slots", "ti.executor_config", "ti.run_as_user", "ti.task_display_name", "ti.operator_name":
+		return attributeSuccessor{owner: catalog.Task, attribute: name}
+	case "ti.operator":
+		return attributeSuccessor{owner: catalog.Task, attribute: "task_type"}
+	case "dag_run.external_trigger":
+		return attributeSuccessor{catalog.DAGRun, "run_type", " in ('manual', 'operator_triggered')"}
+	case "dag_run.is_backfill":
+		return attributeSuccessor{catalog.DAGRun, "run_type", " == 'backfill'"}
+	case "dag.concurrency":
+		return attributeSuccessor{owner: catalog.DAG, attribute: "max_active_tasks"}
+	case "dag.fail_stop":
+		return attributeSuccessor{owner: catalog.DAG, attribute: "fail_fast"}
+	case "dag.full_filepath":
+		return attributeSuccessor{owner: catalog.DAG, attribute: "fileloc"}
+	}
+	return attributeSuccessor{}
+}
+
+// operand returns s as a template spells it, or "".
+func (s attributeSuccessor) operand() string {
+	path := strings.TrimSuffix(string(s.owner)+"."+s.attribute, ".")
+	if s.test != "" {
+		return "(" + path + s.test + ")"
+	}
+	return path
+}
+
+// kindOfKey returns the kind of object that the context has under a key, or "".
+func kindOfKey(key string) catalog.Kind {
+	switch kind := catalog.Kind(key); kind {
+	case "task_instance":
+		return catalog.TaskInstance
+	case catalog.TaskInstance, catalog.DAGRun, catalog.DAG, catalog.Task:
+		return kind
+	}
+	return ""
+}
+
+// kindOfAttribute returns the kind of object that an attribute of another holds, or "".
+func kindOfAttribute(owner catalog.Kind, name string) catalog.Kind {
+	switch string(owner) + "." + name {
+	case "ti.task", "ti.dag_run", "task.dag", "dag_run.dag":
+		return catalog.Kind(name)
+	}
+	return ""
+}
+
+// removed returns the warning for a use of a key or an attribute that Airflow 3 removed.
+func removed(pos dag.Pos, kind catalog.Kind, name string) dag.Diagnostic {
+	spelled := string(kind) + "." + name
+	if kind == catalog.Context {
+		spelled = name
+	}
+	return dag.Warningf(pos, "context-removed", "Airflow 3 does not give tasks %s, so this will fail or find nothing", spelled).
+		WithRemedy("Use %s in the source.", advice(kind, name))
+}
+
+// advice says what to use in the place of something removed.
+func advice(kind catalog.Kind, name string) string {
+	if operand := successorOfKey(name).jinja; operand != "" && kind == catalog.Context {
+		return operand
+	}
+	if operand := successorOfAttribute(kind, name).operand(); operand != "" {
+		return operand
+	}
+	switch name {
+	case "conf":
+		return "airflow.configuration.conf, or dag_run.conf for the run's own"
+	case "triggering_dataset_events":
+		return "triggering_asset_events"
+	case "consumed_dataset_events":
+		return "dag_run.consumed_asset_events"
+	case "prev_ds", "prev_ds_nodash", "prev_execution_date", "prev_execution_date_success":
+		return "data_interval_start or prev_data_interval_start_success"
+	case "following_schedule", "previous_schedule", "schedule_interval", "normalized_schedule_interval":
+		return "data_interval_start and data_interval_end, or dag.timetable,"
+	case "get_task_instance", "get_task_instances", "task_instances", "current_state":
+		return "ti.get_task_states"
+	case "get_dagrun":
+		return "the context's dag_run"
+	case "get_last_dagrun", "get_previous_dagrun", "get_previous_scheduled_dagrun":
+		return "ti.get_previous_dagrun"
+	case "xcom_pull", "xcom_push":
+		return "ti." + name
+	case "duration":
+		return "the time since ti.start_date"
+	}
+	return "what the task's context still has, or Airflow's REST API,"
+}
+
+func pullWithoutTask(pos dag.Pos) dag.Diagnostic {
+	return dag.Warningf(pos, "pull-without-task", "xcom_pull without task_ids searches every task in Airflow 2, but only the pulling task in Airflow 3").
+		WithRemedy("Give it task_ids in the source.")
+}
+
+func pullWithoutKey(pos dag.Pos) dag.Diagnostic {
+	return dag.Warningf(pos, "pull-without-key", "xcom_pull with key=None takes a value under any key in Airflow 2, but fails in Airflow 3").
+		WithRemedy("Name the key in the source.")
+}

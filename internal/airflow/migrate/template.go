@@ -1,0 +1,137 @@
+package migrate
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+)
+
+// In this file, macros holds the names that a DAG gives its templates itself.
+
+// Template replaces, in a split template, what Airflow 3 removed from the context and has
+// a successor for. It also returns those names, each with what is written for it.
+func Template(v dag.Value, macros dag.Dict) (dag.Value, map[string]string) {
+	var all map[string]string
+	for { // ti.dag_run.external_trigger takes two rounds
+		successors := successorsIn(v, macros)
+		for name := range all {
+			delete(successors, name) // what is left of it is spelled so that it cannot be replaced
+		}
+		if len(successors) == 0 {
+			return v, all
+		}
+		v = jinja.Rename(v, successors)
+		for name, operand := range all {
+			successors[name] = operand
+		}
+		all = successors
+	}
+}
+
+// successorsIn returns the operands that can replace names and attributes in a split template.
+func successorsIn(v dag.Value, macros dag.Dict) map[string]string {
+	var successors map[string]string
+	for use := range jinja.Uses(v) {
+		name := use.Path[0]
+		operand := successorOfKey(name).jinja
+		if kind := kindOfKey(name); kind != "" && len(use.Path) > 1 {
+			name += "." + use.Path[1]
+			operand = successorOfAttribute(kind, use.Path[1]).operand()
+		}
+		if operand == "" || macros.Get(use.Path[0]) != nil {
+			continue
+		}
+		if successors == nil {
+			successors = map[string]string{}
+		}
+		successors[name] = operand
+	}
+	return successors
+}
+
+// removedIn yields what a split template uses and Airflow 3 lacks.
+func removedIn(v dag.Value, macros dag.Dict) iter.Seq2[catalog.Kind, string] {
+	return func(yield func(catalog.Kind, string) bool) {
+		for use := range jinja.Uses(v) {
+			if macros.Get(use.Path[0]) != nil {
+				continue
+			}
+			kind := catalog.Context
+			for i, name := range append(use.Path, use.Method) {
+				if kind.Removed(name) {
+					if !yield(kind, name) {
+						return
+					}
+					break
+				}
+				if kind = kindOfAttribute(kind, name); i == 0 {
+					kind = kindOfKey(name)
+				}
+			}
+		}
+	}
+}
+
+// Leftovers returns a warning for each part of a split template that Airflow 3
+// no longer renders as Airflow 2 did.
+func Leftovers(pos dag.Pos, v dag.Value, macros dag.Dict) dag.Diagnostics {
+	var found dag.Diagnostics
+	for kind, name := range removedIn(v, macros) {
+		found = append(found, removed(pos, kind, name))
+	}
+	return append(found, changedPulls(pos, v)...)
+}
+
+func changedPulls(pos dag.Pos, v dag.Value) (found dag.Diagnostics) {
+	for pull := range jinja.Pulls(v) {
+		if pull.NoTask {
+			found = append(found, pullWithoutTask(pos))
+		}
+		if pull.AnyKey {
+			found = append(found, pullWithoutKey(pos))
+		}
+	}
+	return found
+}
+
+// LeftoversInText is Leftovers for text that may be a template.
+func LeftoversInText(pos dag.Pos, text string, macros dag.Dict) dag.Diagnostics {
+	if !jinja.HasTags(text) {
+		return nil
+	}
+	return Leftovers(pos, jinja.Unsplit(dag.String(text)), macros)
+}
+
+// Included deals with a template file that another includes, and that stays as it is. It
+// returns the keys that the file needs and the other can set for it, with their operands,
+// and a warning at the line of whatever else it needs.
+func Included(path, content string, macros dag.Dict) (keys map[string]string, found dag.Diagnostics) {
+	keys = map[string]string{}
+	lineOf := func(word string) dag.Pos {
+		before, _, _ := strings.Cut(content, word)
+		return dag.Pos{File: path, Line: 1 + strings.Count(before, "\n")}
+	}
+	v := jinja.Unsplit(dag.String(content))
+	for kind, name := range removedIn(v, macros) {
+		if operand := successorOfKey(name).jinja; operand != "" && kind == catalog.Context {
+			keys[name] = operand
+		} else {
+			found = append(found, removed(lineOf(name), kind, name))
+		}
+	}
+	return keys, append(found, changedPulls(lineOf("xcom_pull"), v)...)
+}
+
+// IsDated reports whether a key of the context has a value only in a run with a logical date.
+func IsDated(key string) bool {
+	key = cmp.Or(successorOfKey(key).key, key)
+	return slices.Contains([]string{
+		"logical_date", "ds", "ds_nodash", "ts", "ts_nodash", "ts_nodash_with_tz", "data_interval_start", "data_interval_end",
+		"prev_data_interval_start_success", "prev_data_interval_end_success",
+	}, key)
+}

@@ -1,0 +1,105 @@
+package writer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+)
+
+// This file warns of arguments that an older Airflow took, and the chosen one rejects when it loads the file.
+
+// checkValue checks an argument that every operator takes.
+func (w *writer) checkValue(t *task, arg dag.Entry) {
+	switch arg.Key {
+	case "params":
+		w.checkParams(arg.Value)
+	case "resources":
+		if _, own := t.operator.base.Arg("container_resources"); own {
+			w.checkResources(arg.Value)
+		}
+	}
+	wanted, given := catalog.Types(arg.Key, w.major), typesOf(arg.Value)
+	if len(wanted) == 0 || given == nil || !t.operator.known || slices.ContainsFunc(given, func(name string) bool { return slices.Contains(wanted, name) }) {
+		return
+	}
+	// Airflow turns these into numbers before it checks them.
+	if arg.Key != "retries" && arg.Key != "start_date" && arg.Key != "end_date" {
+		w.report(dag.Warningf(w.pos, "argument-type", "Airflow %d wants a %s for %s, and will not load a %s", w.major, wanted[0], arg.Key, given[0]).
+			WithRemedy("Change the value in the source."))
+	}
+}
+
+// typesOf returns the Python types of which a literal is an instance, its own first.
+func typesOf(v dag.Value) []string {
+	switch v.(type) {
+	case dag.Bool:
+		return []string{"bool", "int"}
+	case dag.Int:
+		return []string{"int"}
+	case dag.Float:
+		return []string{"float"}
+	case dag.String:
+		return []string{"str", "Sequence"}
+	case dag.List:
+		return []string{"list", "Sequence"}
+	case dag.Dict:
+		return []string{"dict"}
+	}
+	return nil
+}
+
+// checkResources warns of the resources of a pod, as early Kubernetes providers took them.
+func (w *writer) checkResources(v dag.Value) {
+	entries, isDict := v.(dag.Dict)
+	_, none := v.(dag.Null)
+	if !none && (!isDict || len(entries.Without("cpus", "ram", "disk", "gpus")) > 0) {
+		w.report(dag.Warningf(w.pos, "argument-type", "current Kubernetes providers do not take those of a pod as resources, so the file will not load").
+			WithRemedy("Give container_resources a V1ResourceRequirements in the source."))
+	}
+}
+
+// checkParams warns of a param that JSON cannot hold.
+func (w *writer) checkParams(params dag.Value) {
+	entries, _ := params.(dag.Dict)
+	for _, param := range entries {
+		if what := w.notJSON(param.Value); what != "" && w.upgrades() {
+			w.report(dag.Warningf(w.pos, "argument-type", "Airflow 3 wants params that JSON can hold, and will not load the %s in %q", what, param.Key).
+				WithRemedy("Make it text or a number in the source, or move it to user_defined_macros."))
+		}
+	}
+}
+
+// notJSON names a part of v that is sure not to be JSON, or returns "".
+func (w *writer) notJSON(v dag.Value) string {
+	var parts []dag.Value
+	switch v := w.resolve(v).(type) {
+	case dag.List:
+		parts = v
+	case dag.Dict:
+		for _, e := range v {
+			parts = append(parts, e.Value)
+		}
+	case dag.Expr:
+		if v.Lang == model.Python && strings.HasPrefix(v.Text[0], "lambda") {
+			return "function"
+		}
+	case dag.Call:
+		name := catalog.Canonical(v.Func.String())
+		if slices.Contains([]string{"datetime", "pendulum", "pathlib", "decimal"}, root(name)) || name == "set" || strings.HasSuffix(name, ".days_ago") {
+			return symbolOf(name).Name
+		}
+		if name == "airflow.sdk.Param" {
+			parts = append(parts, v.Args[:min(1, len(v.Args))]...)
+			parts = append(parts, v.Kwargs.Get("default"))
+		}
+	}
+	for _, part := range parts {
+		if what := w.notJSON(part); what != "" {
+			return what
+		}
+	}
+	return ""
+}

@@ -1,0 +1,1 @@
+{{ yesterday_ds_nodash }}

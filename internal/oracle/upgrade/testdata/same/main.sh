@@ -1,0 +1,1 @@
+echo {{ tomorrow_ds }} {% include "part.sh" %}

@@ -1,0 +1,1 @@
+{{ next_ds }} {% include "last.sh" %}
