@@ -18,9 +18,9 @@ type sharedEdit struct {
 	diagnostics dag.Diagnostics   // those that the file had before it was written
 }
 
-// module returns the file of the conversion at a path in f's DAG folder, or nil.
+// module returns the file of the conversion that the reading of f knows by a path, or nil.
 func (c *conversion) module(f *File, path string) *File {
-	return c.byName[f.source.folder.display(path)]
+	return c.byName[f.source.folder.display(f.source.folder.within(path))]
 }
 
 func (c *conversion) mayEdit(f *File, path string) bool {
@@ -90,7 +90,7 @@ func (c *conversion) mayUse(f, m *File) bool {
 
 // hasRead reports whether the reading of f opened m.
 func (c *conversion) hasRead(f, m *File) bool {
-	return slices.ContainsFunc(f.supporting, func(path string) bool { return c.module(f, path) == m })
+	return slices.ContainsFunc(f.supporting, func(path string) bool { return c.byName[f.source.folder.display(path)] == m })
 }
 
 func (c *conversion) changesDisputed(f *File) bool {

@@ -53,13 +53,20 @@ func (s *source) readDAGs(ctx context.Context, options airflow.ReadOptions) (*ai
 		return nil, err
 	}
 	for i, name := range file.Supporting {
-		within, ok := strings.CutPrefix(name, "dags/")
-		if !ok {
-			within = "../" + name
-		}
-		file.Supporting[i] = within
+		file.Supporting[i] = in.within(name)
 	}
 	return file, nil
+}
+
+// within returns the path from the DAG folder to a file, as a reading names it.
+func (f *folder) within(name string) string {
+	if f.plugins == nil {
+		return name
+	}
+	if inside, ok := strings.CutPrefix(name, "dags/"); ok {
+		return inside
+	}
+	return "../" + name
 }
 
 // respelled returns assumptions with their files named as the folder's diagnostics name them.

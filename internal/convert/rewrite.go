@@ -48,6 +48,9 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 		return c.carryUnread(ctx, f, data, err)
 	case err != nil:
 		f.imports = importedWords(string(data))
+		if c.copyUnread(ctx, f, data, err) {
+			return nil
+		}
 		return err
 	case len(file.DAGs) == 0 && c.alone:
 		return append(file.Diagnostics, noDAG(s))

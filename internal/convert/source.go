@@ -17,6 +17,7 @@ type folder struct {
 	root    *os.Root
 	plugins *os.Root // or nil
 	name    string   // as the user would write it
+	census  census   // taken when it is first needed
 }
 
 // A source is one file to convert or to carry along.
@@ -140,7 +141,7 @@ func (f *finder) locate(given string, isDir bool) (*folder, string, error) {
 		if f.folders == nil {
 			f.folders = map[string]*folder{}
 		}
-		in := &folder{root, openPlugins(name), name}
+		in := &folder{root: root, plugins: openPlugins(name), name: name}
 		if in.plugins != nil {
 			in.name = filepath.Join(name, "..", "dags") // as the reader will spell it
 		}

@@ -220,7 +220,7 @@ func (k *keeper) named(v eval.Value) dag.Value {
 		if v.Kind == eval.Symbol || v.Kind == eval.Location || isPlainCall(v) {
 			return nil
 		}
-		single = isVolatile(v)
+		single = k.isVolatile(v)
 	default:
 		return nil
 	}

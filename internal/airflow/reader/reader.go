@@ -92,9 +92,11 @@ type reader struct {
 	openSetups    []*setupScope
 	spans         [][2]eval.Clock // when some DAG was open
 
-	lastEdge    eval.Clock            // when an edge was last made
-	bound       map[string]eval.Value // what the graphs' symbols without a module stand for
-	used        map[eval.Value]bool   // what the graphs are computed from
+	lastEdge    eval.Clock              // when an edge was last made
+	bound       map[string]eval.Value   // what the graphs' symbols without a module stand for
+	exports     map[eval.Value]export   // how the graphs have each value
+	unknowns    map[string][]eval.Value // the unknown ones among those, by that text; nil until asked for
+	used        map[eval.Value]bool     // what the graphs are computed from
 	diagnostics dag.Diagnostics
 	reported    map[dag.Diagnostic]bool
 }
@@ -183,7 +185,7 @@ func (r *reader) result() *Result {
 		w.checkTaskDict(r.t)
 		result.DAGs = append(result.DAGs, b.graph(w))
 	}
-	r.used, r.bound = k.used, k.bound
+	r.used, r.bound, r.exports = k.used, k.bound, k.exports
 	r.checkLibraryCalls()
 	if len(workflows) > 0 {
 		k.keepEffects()

@@ -130,6 +130,41 @@ func (s *Site) Spell(name string) string {
 	if s.scope.Value(name) == want {
 		return name
 	}
+	return s.search(func(v eval.Value) bool { return v == want }, true)
+}
+
+// Holding returns code that gives, at the site, a value that the source has computed
+// by then and that the graphs have as v, or "". That is a variable or, if deep is set,
+// also an item within one. If asText is set, it may give the value's text.
+func (s *Site) Holding(v dag.Value, asText, deep bool) string {
+	r := s.r
+	if r.unknowns == nil {
+		r.unknowns = map[string][]eval.Value{}
+		for value, exported := range r.exports {
+			if isComputed(value) {
+				r.unknowns[exported.value.String()] = append(r.unknowns[exported.value.String()], value)
+			}
+		}
+	}
+	candidates := r.unknowns[v.String()]
+	if candidates == nil {
+		return ""
+	}
+	if symbol, ok := v.(dag.Symbol); ok && slices.Contains(candidates, s.scope.Value(symbol.Name)) {
+		return symbol.Name
+	}
+	return s.search(func(held eval.Value) bool {
+		if text, ok := held.(*eval.Text); ok && asText && len(text.Parts) == 1 {
+			held = text.Parts[0]
+		}
+		return isComputed(held) && dag.Equal(r.exports[held].value, v)
+	}, deep)
+}
+
+func isComputed(v eval.Value) bool { return !eval.IsKnown(v) && (isObject(v) || v.Type() == "str") }
+
+// search returns the shortest code that gives a wanted value, or "".
+func (s *Site) search(isWanted func(eval.Value) bool, deep bool) string {
 	type step struct {
 		code  string
 		value eval.Value
@@ -140,10 +175,10 @@ func (s *Site) Spell(name string) string {
 	}
 	for i := 0; i < min(len(queue), maxSearch); i++ {
 		at := queue[i]
-		if at.value == want {
+		if isWanted(at.value) {
 			return at.code
 		}
-		if len(queue) > maxSearch || s.hasChanged(at.value) {
+		if !deep || len(queue) > maxSearch || s.hasChanged(at.value) {
 			continue
 		}
 		if d, ok := at.value.(*eval.Dict); ok && !d.IsSet {

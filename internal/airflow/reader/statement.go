@@ -45,7 +45,7 @@ func (k *keeper) summary(v eval.Value) summary {
 		if parts = slices.Values([]eval.Value(nil)); v.Kind != eval.Symbol {
 			s.changed = v.Born()
 		}
-		if isVolatile(v) {
+		if k.isVolatile(v) {
 			s.volatile = v.Born()
 		} else {
 			for inner := range eval.Contents(v) {
@@ -105,13 +105,15 @@ func isPlainCall(u *eval.Unknown) bool {
 }
 
 // isVolatile reports whether computing u twice may give two things that differ, as uuid4() does.
-func isVolatile(u *eval.Unknown) bool {
+func (k *keeper) isVolatile(u *eval.Unknown) bool {
 	callee := u.Callee()
 	top, _, _ := strings.Cut(callee, ".")
 	switch {
 	case u.Kind == eval.Symbol:
 		return false
-	case u.Changed() > u.Born() || slices.ContainsFunc(u.Operands, changesAfter(u)):
+	case u.Changed() > u.Born() || slices.ContainsFunc(u.Operands, changesAfter(u)) || k.t.IsOutdated(u):
+		return true
+	case len(k.r.stored) > 0 && catalog.Canonical(callee) == "airflow.sdk.Variable.get":
 		return true
 	case u.Pure || callee == "os.getenv" || callee == "os.environ.get" || callee == "json.loads" || callee == "json.dumps":
 		return false

@@ -256,6 +256,28 @@ func (e *editor) leave() {
 	e.module, e.run = nil, nil
 }
 
+// holding returns the variable that has a value which the source computes, so that
+// new code does not compute it again. It returns "" if there is none, or no editor.
+func (e *editor) holding(v dag.Value, at place) string {
+	_, isJoined := v.(dag.Concat)
+	if e == nil || e.run == nil || !isLoadTime(v) && !isJoined {
+		return ""
+	}
+	if s, ok := v.(dag.Symbol); ok && s.Module == "" && e.run.wasComputedHere(s.Name) {
+		return ""
+	}
+	if held := e.run.site.Holding(v, at.isText, false); held != "" {
+		return held
+	}
+	// An item of a list or a dict is hard to read, so it serves only where a part of v is out of reach.
+	for name := range localNames(v) {
+		if !syntax.IsBuiltin(name) && e.run.site.Spell(name) == "" {
+			return e.run.site.Holding(v, at.isText, true)
+		}
+	}
+	return ""
+}
+
 // localName returns how code at the current site writes a name of the source, or of Python's.
 func (e *editor) localName(s dag.Symbol) string {
 	name, site := root(s.Name), e.run.site

@@ -51,7 +51,7 @@ func (e *editor) replaceTask(c *callSite) {
 		return
 	}
 	m, only := e.module, variants[0]
-	if len(variants) == 1 && check == nil && len(only.after) == 0 && (isAssigned || !slices.ContainsFunc(c.runs, takesOutputs)) {
+	if len(variants) == 1 && check == nil && len(only.after) == 0 && (isAssigned || !slices.ContainsFunc(c.runs, getsEdges)) {
 		m.replaceWith(c.call.Span, only.call)
 		return
 	}
@@ -87,13 +87,17 @@ func (e *editor) replaceTask(c *callSite) {
 	}
 }
 
-// takesOutputs reports whether a run's task has edges that its arguments imply. Once
-// those are gone, the edges need a variable by which to name the task.
-func takesOutputs(r *run) bool {
+// getsEdges reports whether a run's task may need edges that no statement makes, and so
+// a variable: new ones, or those that its old arguments implied.
+func getsEdges(r *run) bool {
 	for range r.have.Refs() {
 		return true
 	}
-	return false
+	g := r.plan.graph
+	i, _ := g.Index(r.want.ID)
+	isNewParent := func(from dag.Index) bool { return !r.plan.hadEdge(g.Node(from).ID, r.want.ID) }
+	isNewChild := func(to dag.Index) bool { return !r.plan.hadEdge(r.want.ID, g.Node(to).ID) }
+	return slices.ContainsFunc(g.Parents(i), isNewParent) || slices.ContainsFunc(g.Children(i), isNewChild)
 }
 
 func isSimple(s syntax.Stmt) bool { return len(syntax.Blocks(s)) == 0 }

@@ -23,6 +23,7 @@ type place struct {
 	// plain text. Within a call or a Python expression they hold Jinja source.
 	rendered   bool
 	extensions []string // the endings that make a rendered string the name of a file
+	isText     bool     // only the value's text is wanted
 	own        bool     // the user wrote this argument
 }
 
@@ -35,6 +36,9 @@ func (p place) under(key string) place {
 }
 
 func (w *writer) value(v dag.Value, at place) *code {
+	if held := w.editor.holding(v, at); held != "" {
+		return atom(held)
+	}
 	switch v := v.(type) {
 	case dag.Null:
 		return atom("None")
@@ -198,6 +202,7 @@ func (w *writer) term(part dag.Value, at place) (term *code, field string) {
 		}
 		return text(string(known)), field
 	}
+	at.isText = true
 	term = w.value(part, at)
 	if !term.loose && term.room(lineWidth) >= 0 {
 		// Before Python 3.12, a field cannot hold the quotes of its string.

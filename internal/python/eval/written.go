@@ -74,7 +74,7 @@ func (t *Thread) noteLibraryWrites(callee *Unknown, a Args) {
 			t.noteEnvironmentWrite(Str(n.Name))
 		}
 	case strings.HasSuffix(name, loadDotenv):
-		t.environment.extended = true
+		t.noteEnvironmentExtended()
 	}
 }
 
@@ -120,10 +120,40 @@ type environment struct {
 	changed  map[string]bool
 	unsure   bool // any variable may have changed
 	extended bool // variables that were not set may be now
+
+	times map[string]Clock // when each last changed; under "", when any may have
+}
+
+func (t *Thread) noteEnvironmentTime(name string) {
+	if t.environment.times == nil {
+		t.environment.times = map[string]Clock{}
+	}
+	t.environment.times[name] = t.Now()
+}
+
+func (t *Thread) noteEnvironmentExtended() {
+	t.environment.extended = true
+	t.noteEnvironmentTime("")
+}
+
+// IsOutdated reports whether u reads an environment variable that the module may change afterwards.
+func (t *Thread) IsOutdated(u *Unknown) bool {
+	if len(t.environment.times) == 0 || len(u.Operands) < 2 {
+		return false
+	}
+	owner, _ := u.Operands[0].(*Unknown)
+	isItem := owner != nil && owner.Qualified() == "os.environ"
+	if !isItem && u.Callee() != "os.environ.get" && u.Callee() != "os.getenv" {
+		return false
+	}
+	name, known := u.Operands[1].(Str)
+	return !known || max(t.environment.times[""], t.environment.times[string(name)]) > u.born
 }
 
 func (t *Thread) noteEnvironmentWrite(key Value) {
-	if name, ok := key.(Str); ok {
+	name, ok := key.(Str)
+	t.noteEnvironmentTime(string(name))
+	if ok {
 		t.environment.changed[string(name)] = true
 	} else {
 		t.environment.unsure = true
@@ -140,7 +170,7 @@ func (t *Thread) noteEnvironmentTargets(targets []syntax.Expr) {
 
 func (t *Thread) noteEnvironmentCall(call *syntax.Call) {
 	if lastName(call.Func) == loadDotenv {
-		t.environment.extended = true
+		t.noteEnvironmentExtended()
 	}
 	method, ok := call.Func.(*syntax.Attribute)
 	if !ok || lastName(method.X) != "environ" || !isMutator(method.Name) {
@@ -151,6 +181,7 @@ func (t *Thread) noteEnvironmentCall(call *syntax.Call) {
 	}
 	for _, keyword := range call.Keywords {
 		t.environment.changed[keyword.Name] = true
+		t.noteEnvironmentTime(keyword.Name)
 		t.environment.unsure = t.environment.unsure || keyword.Name == ""
 	}
 }
