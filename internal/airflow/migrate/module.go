@@ -16,15 +16,9 @@ import (
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
-// Module adapts a supporting module to a major version of Airflow. It returns
-// data itself if nothing needs to change. What it cannot mend, it warns about;
-// the error is that of ctx.
-func Module(ctx context.Context, path string, data []byte, major int) ([]byte, dag.Diagnostics, error) {
-	return ModuleFrom(ctx, path, data, 0, major)
-}
-
-// ModuleFrom is [Module] for a module that was written for a known version.
-// If that is 0, the module's own signs tell.
+// ModuleFrom adapts a supporting module from one major version of Airflow to another.
+// If from is 0, the module's own signs tell. It returns data itself if nothing needs
+// to change. What it cannot mend, it warns about; the error is that of ctx.
 func ModuleFrom(ctx context.Context, path string, data []byte, from, major int) ([]byte, dag.Diagnostics, error) {
 	setting := Setting{Major: major, Era: from, Pos: dag.Pos{File: path, Line: 1}}
 	airflow := bytes.Contains(data, []byte("airflow"))

@@ -14,7 +14,7 @@ import (
 func TestModule(t *testing.T) {
 	golden.Run(t, "testdata", func(t *testing.T, c golden.Case) {
 		for _, major := range []int{3, 2} {
-			out, findings, err := Module(t.Context(), "module.py", c.Files[0].Data, major)
+			out, findings, err := ModuleFrom(t.Context(), "module.py", c.Files[0].Data, 0, major)
 			require.NoError(t, err)
 			got := string(out)
 			for _, d := range findings {
@@ -27,7 +27,7 @@ func TestModule(t *testing.T) {
 
 func TestModuleThatDoesNotParse(t *testing.T) {
 	source := []byte("import airflow\nprint 'a'\n")
-	out, findings, err := Module(t.Context(), "old.py", source, 3)
+	out, findings, err := ModuleFrom(t.Context(), "old.py", source, 0, 3)
 	require.NoError(t, err)
 	assert.Equal(t, source, out)
 	require.Len(t, findings, 1)
@@ -43,7 +43,11 @@ func FuzzModule(f *testing.F) {
 		if _, err := syntax.Parse(t.Context(), source, syntax.Limits{}); err != nil {
 			return
 		}
-		out, _, err := Module(t.Context(), "module.py", source, map[bool]int{true: 3, false: 2}[for3])
+		major := 2
+		if for3 {
+			major = 3
+		}
+		out, _, err := ModuleFrom(t.Context(), "module.py", source, 0, major)
 		require.NoError(t, err)
 		_, err = syntax.Parse(t.Context(), out, syntax.Limits{})
 		require.NoError(t, err, "%s", out)

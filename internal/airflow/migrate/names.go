@@ -151,6 +151,25 @@ func (e *editor) adaptCall(call *syntax.Call) {
 	}
 }
 
+// adaptDefaults renames the keys of a default_args dict that every operator now calls
+// otherwise, unless the source has another use for the old name.
+func (e *editor) adaptDefaults(x syntax.Expr) {
+	defaults, ok := x.(*syntax.Dict)
+	if !ok || !e.losesContext() {
+		return
+	}
+	base, _ := catalog.Lookup(catalog.BaseOperator)
+	for _, key := range defaults.Keys {
+		old, ok := key.(*syntax.String)
+		if !ok {
+			continue
+		}
+		if current, renamed := base.Renamed(old.Value); renamed && strings.Count(e.file.Source, old.Value) == 1 {
+			e.replace(old.Span, strings.Replace(e.file.Text(old), old.Value, current, 1))
+		}
+	}
+}
+
 // warnOfForeign warns of a dropped argument of an operator from another module, which may take it itself.
 func (e *editor) warnOfForeign(class syntax.Expr, k *syntax.Keyword) {
 	if e.losesContext() {

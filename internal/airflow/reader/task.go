@@ -153,7 +153,11 @@ func (t *task) inherit(layers []*eval.Dict) {
 		t.r.t.Spend(defaults.Len())
 		for key, v := range defaults.All() {
 			name, _ := key.(eval.Str)
-			arg, takes := c.arg(c.current(string(name)))
+			current := string(name)
+			if t.r.era.version() < 3 { // Airflow 3 passes over a default that has an old name
+				current = c.current(current)
+			}
+			arg, takes := c.arg(current)
 			switch {
 			case takes && arg.FromDefaults && t.args.index(arg.Name) < 0 && !isPlacement(arg.Name) && !(shared && name == "params"):
 				t.args = append(t.args, eval.Named{Name: arg.Name, Value: v})

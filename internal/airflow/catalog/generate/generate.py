@@ -89,19 +89,8 @@ def take_surveys(environments: Path) -> tuple[Survey, Survey]:
         return two, json.loads(newer.communicate("\n".join(core))[0])
 
 
-def redirected(survey: Survey, name: str) -> str:
-    """Returns the name to which a deprecated one leads, or ""."""
-    module = survey["redirects"].get(name.rpartition(".")[0] + ".*")
-    return survey["redirects"].get(name, f"{module}.{last(name)}" if module else "")
-
-
-def can_import(survey: Survey, name: str) -> bool:
-    if name in survey["names"] or name in survey["names"].values():
-        return True
-    target = redirected(survey, name)
-    if not target or target.endswith(("Operator", "Sensor")):  # the survey has each operator by name
-        return bool(target) and can_import(survey, target)
-    return target.rpartition(".")[0] in survey["modules"]
+def importable_names(survey: Survey) -> set[str]:
+    return {*survey["names"], *survey["names"].values(), *survey["working"]}
 
 
 def importable_modules(survey: Survey) -> set[str]:
@@ -162,9 +151,9 @@ class Catalog:
         return {name: target for name, target in (found | self.moved_modules()).items() if name != target}
 
     def alias_rows(self) -> Iterator[list[str]]:
+        importable = {"2": importable_names(self.two), "3": importable_names(self.three)}
         for name, target in self.aliases().items():
-            surveys = {"2": self.two, "3": self.three}
-            yield [name, target, "".join(major for major, survey in surveys.items() if can_import(survey, name))]
+            yield [name, target, "".join(major for major, names in importable.items() if name in names)]
 
     def modules(self) -> Iterator[list[str]]:
         two, three = importable_modules(self.two), importable_modules(self.three)

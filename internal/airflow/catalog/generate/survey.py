@@ -62,6 +62,7 @@ class Operator(TypedDict):
 class Survey(TypedDict):
     names: dict[str, str]  # each importable name, and where its value is defined
     redirects: dict[str, str]  # deprecated names; "module.*" stands for all of a module's
+    working: list[str]  # the deprecated names that lead to something
     operators: dict[str, Operator]
     modules: list[str]  # of the core and of each provider, whether or not they load
     types: dict[str, list[str]]  # by argument, those that BaseOperator insists on
@@ -225,6 +226,15 @@ def descendants(cls: type) -> Iterator[type]:
         yield from descendants(child)
 
 
+def works(name: str) -> bool:
+    owner, _, member = name.rpartition(".")
+    try:
+        getattr(load(owner), member)
+    except Exception:  # noqa: BLE001 - as in load
+        return False
+    return True
+
+
 def survey() -> Survey:
     names: dict[str, str] = {}
     for name in [*FACADES, *(module for package in CORE for module in module_names(package))]:
@@ -243,8 +253,15 @@ def survey() -> Survey:
         owner, _, member = name.rpartition(".")
         with contextlib.suppress(ImportError, AttributeError):
             names.setdefault(name, origin(getattr(importlib.import_module(owner), member)))
-    modules = sorted(installed_modules())
-    return Survey(names=names, redirects=redirects(), operators=operators, modules=modules, types=argument_types(base))
+    deprecated = redirects()
+    return Survey(
+        names=names,
+        redirects=deprecated,
+        working=[name for name in deprecated if not name.endswith("*") and works(name)],
+        operators=operators,
+        modules=sorted(installed_modules()),
+        types=argument_types(base),
+    )
 
 
 if __name__ == "__main__":
