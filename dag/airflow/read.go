@@ -84,7 +84,7 @@ func Read(ctx context.Context, fsys fs.FS, path string, opts ReadOptions) (*File
 	options := reader.Options{
 		Vars: opts.Vars, Variables: opts.Variables, Environment: opts.Environment, VarDefaults: opts.VarDefaults,
 		Assume: opts.Assume, Airflow: opts.Airflow, Dir: opts.Dir, Verbatim: opts.Verbatim, Limits: reader.Limits(opts.Limits),
-		Like: reader.WrittenFor(opts.SourceAirflow),
+		SourceAirflow: opts.SourceAirflow,
 	}
 	r, err := reader.Read(ctx, fsys, path, options)
 	if err != nil {

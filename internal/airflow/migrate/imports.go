@@ -188,6 +188,9 @@ func (e *editor) adaptUse(n syntax.Node, b *binding, steps []step) {
 			WithRemedy("Use the task's context or Airflow's REST API instead."))
 	}
 	i := slices.IndexFunc(steps, func(s step) bool { return Known(s.qualified) })
+	if i == 0 && len(steps) > 1 && e.lostMember(steps[0].qualified, steps[1].qualified) {
+		e.reportMissing(n, steps[1].qualified)
+	}
 	if i <= 0 {
 		b.read = true
 		return
@@ -204,6 +207,13 @@ func (e *editor) adaptUse(n syntax.Node, b *binding, steps []step) {
 		b.replaced = true
 		e.replace(steps[i].Span, e.importAnew(b, qualified))
 	}
+}
+
+// lostMember reports whether the chosen Airflow has a module, but not one of its former members.
+func (e *editor) lostMember(module, member string) bool {
+	_, hasModule := Home(module, e.Major)
+	_, hasMember := Home(member, e.Major)
+	return hasModule && !hasMember
 }
 
 // importAnew returns how to write a name that was reached through b.

@@ -29,9 +29,9 @@ func Home(qualified string, major int) (dag.Symbol, bool) {
 	return catalog.Import(qualified, major)
 }
 
-// IsOldVariable reports whether a name lies within the Variable of Airflow 2, which Airflow 3
+// isOldVariable reports whether a name lies within the Variable of Airflow 2, which Airflow 3
 // keeps beside its own, with its arguments, its methods and its KeyError.
-func IsOldVariable(qualified string) bool {
+func isOldVariable(qualified string) bool {
 	return strings.HasPrefix(qualified, "airflow.models.") && strings.HasPrefix(catalog.Canonical(qualified), "airflow.sdk.Variable")
 }
 
@@ -70,7 +70,7 @@ func usesDatabase(qualified string) bool {
 	}
 	if member, ok := strings.CutPrefix(catalog.Canonical(qualified), "airflow.sdk.Variable."); ok {
 		viaTaskRunner := member == "setdefault" || member == "update" // they only call get and set
-		return catalog.Variable.Removed(member) && !(viaTaskRunner && IsOldVariable(qualified))
+		return catalog.Variable.Removed(member) && !(viaTaskRunner && isOldVariable(qualified))
 	}
 	return strings.HasSuffix(qualified, ".DagRun.find")
 }
@@ -118,7 +118,7 @@ func (e *editor) adaptCall(call *syntax.Call) {
 	if len(call.Keywords) == 0 {
 		return
 	}
-	if b, steps := e.steps(call.Func); b != nil && IsOldVariable(steps[len(steps)-1].qualified) {
+	if b, steps := e.steps(call.Func); b != nil && isOldVariable(steps[len(steps)-1].qualified) {
 		return
 	}
 	callee := e.canonical(call.Func)

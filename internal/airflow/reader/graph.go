@@ -19,7 +19,6 @@ type graphBuilder struct {
 }
 
 func newGraphBuilder(k *keeper) *graphBuilder {
-	k.source.Era, k.source.EraDoubt = k.r.writtenFor()
 	return &graphBuilder{k, newCallables(k.r), newSurveyor(k), map[rendering]dag.Value{}, k.t.Mutated()}
 }
 

@@ -54,11 +54,12 @@ func newKeeper(r *reader, workflows []*workflow) *keeper {
 		owners: map[*eval.Module]map[eval.Value]*eval.Var{}, statements: map[*eval.Statement]bool{}, functions: map[string]string{}, hoisted: map[syntax.Node]string{},
 		exports: map[eval.Value]export{}, summaries: map[eval.Value]summary{}, used: map[eval.Value]bool{},
 		source: &model.Source{
-			Path: r.fileName(r.path), Era: r.era.version(), Preamble: preamble(r.main.File),
+			Path: r.fileName(r.path), Preamble: preamble(r.main.File),
 			DAGVariables: make([]string, len(workflows)), Templating: map[string]model.Templating{}, Tasks: map[[2]string]model.TaskStyle{},
 		},
 	}
 	k.source.Assumptions, k.source.Settled = r.assumptions()
+	k.source.Era, k.source.EraDoubt = r.writtenFor()
 	if r.taken[input{kind: versionInput}] {
 		k.source.Airflow = r.majorVersion()
 	}

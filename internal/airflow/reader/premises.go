@@ -16,9 +16,6 @@ type Premises struct {
 	taken    map[input]bool
 	required map[input]bool // they cannot be taken not to be set
 	major    int            // of the Airflow whose version is taken, unless the options name one
-	source   int            // the version that the file is known to be written for, or 0
-	stated   int            // the source of a reading that is like this one; see [WrittenFor]
-	repeated bool           // an earlier reading has settled them
 
 	passable map[eval.Site]bool // the statements that may be passed over
 	rounds   int                // how often those were added to
@@ -32,7 +29,6 @@ func newPremises(earlier *Premises) *Premises {
 	p := &Premises{taken: map[input]bool{}, required: map[input]bool{}, passable: map[eval.Site]bool{}, major: 2}
 	if earlier != nil {
 		maps.Copy(p.taken, earlier.taken)
-		p.source, p.repeated = earlier.stated, earlier.taken != nil
 	}
 	return p
 }

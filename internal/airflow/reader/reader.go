@@ -19,7 +19,7 @@ type Options struct {
 	Vars, Variables, Environment map[string]string
 	VarDefaults                  bool
 	Assume                       map[dag.Pos]bool
-	Airflow                      int
+	Airflow, SourceAirflow       int
 	Dir                          string
 	Verbatim                     bool
 	Limits                       Limits
@@ -136,7 +136,7 @@ func Read(ctx context.Context, fsys fs.FS, path string, opts Options) (*Result, 
 
 func newReader(opts Options, path string, premises *Premises) *reader {
 	return &reader{
-		Options: opts, Premises: premises, path: path,
+		Options: opts, Premises: premises, path: path, era: evidence{given: opts.SourceAirflow},
 		consulted: map[input]bool{},
 		secret:    map[string]bool{}, stored: map[string]bool{}, met: map[dag.Pos]bool{}, settled: map[string]bool{},
 		classes: map[string]*class{}, heirs: map[*eval.Class]*class{},

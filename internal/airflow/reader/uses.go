@@ -27,7 +27,7 @@ func newSurveyor(k *keeper) *surveyor {
 
 // withUses returns the graph of w with its header's Uses.
 func (s *surveyor) withUses(w *workflow, g *dag.Graph) *dag.Graph {
-	if s.r.repeated { // an output is read again only to compare it
+	if s.r.Like != nil { // an output is read again only to compare it
 		return g
 	}
 	h := g.Header()

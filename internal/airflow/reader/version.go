@@ -23,7 +23,7 @@ func pinnedVersion(major int) []int {
 }
 
 // majorVersion returns the version that a file is told: that which will run it, or else that which it was written for.
-func (r *reader) majorVersion() int { return cmp.Or(r.Airflow, max(r.source, r.major)) }
+func (r *reader) majorVersion() int { return cmp.Or(r.Airflow, max(r.SourceAirflow, r.major)) }
 
 func (r *reader) version() string {
 	v := pinnedVersion(r.majorVersion())
@@ -86,7 +86,7 @@ func (r *reader) versionValue(name string) eval.Value {
 // Lacks reports whether the Airflow that the options name is without a module. A file
 // may try to import one to tell the versions apart.
 func (r *reader) Lacks(module string) bool {
-	major := cmp.Or(r.Airflow, r.source)
+	major := cmp.Or(r.Airflow, r.SourceAirflow)
 	return 0 < major && major < 3 && strings.HasPrefix(module+".", "airflow.sdk.")
 }
 
@@ -94,7 +94,7 @@ func (r *reader) Lacks(module string) bool {
 // for Airflow 2. It reports whether it did.
 func (r *reader) tryAirflow3(refusal *eval.Refusal) bool {
 	fails := refusal != nil && refusal.Reason == eval.Raised
-	guessedTwo := r.taken[input{kind: versionInput}] && r.Airflow == 0 && r.source == 0 && r.major == 2
+	guessedTwo := r.taken[input{kind: versionInput}] && r.Airflow == 0 && r.SourceAirflow == 0 && r.major == 2
 	provesWrong := fails || r.era.version() == 3
 	if !guessedTwo || !provesWrong {
 		return false
@@ -102,9 +102,6 @@ func (r *reader) tryAirflow3(refusal *eval.Refusal) bool {
 	r.major = 3
 	return true
 }
-
-// WrittenFor returns the premises of a first reading of a file whose major version of Airflow is known.
-func WrittenFor(major int) *Premises { return &Premises{stated: major} }
 
 // evidence is what tells the version of Airflow that a file was written for.
 type evidence struct {
@@ -117,9 +114,6 @@ type evidence struct {
 // noteModule takes in the signs of a module, which may be nil.
 func (r *reader) noteModule(m *eval.Module) {
 	e := &r.era
-	if e.given = r.source; r.repeated && r.Airflow == 3 {
-		e.given = 3 // this is an output
-	}
 	if e.given != 0 || m == nil || m.File == nil || e.scanned[m] {
 		return
 	}

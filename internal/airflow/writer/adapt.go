@@ -49,12 +49,9 @@ func (w *writer) adaptTask(i dag.Index, t *task) {
 
 // adaptArguments renames or drops the arguments that the chosen version lacks.
 func (w *writer) adaptArguments(callee string, args dag.Dict) dag.Dict {
-	adapted, major := args, w.major
-	if callee == "airflow.sdk.Variable.get" && w.importsOldVariable() {
-		major = 2
-	}
+	adapted := args
 	for _, arg := range args {
-		name := migrate.Argument(callee, arg.Key, major)
+		name := migrate.Argument(callee, arg.Key, w.major)
 		if name == arg.Key {
 			continue
 		}
@@ -87,10 +84,24 @@ func (w *writer) argumentName(t *task, name string) string {
 	return name
 }
 
-// importsOldVariable reports whether the source imports the Variable of Airflow 2, which
-// Airflow 3 keeps, and which the output then uses too.
-func (w *writer) importsOldVariable() bool {
-	return slices.ContainsFunc(w.source.Imports, func(imp model.Import) bool { return migrate.IsOldVariable(qualifiedName(imp.Symbol)) })
+// withPlainDefault passes the default of Variable.get by position, since Airflow 3 has
+// two such classes that name it differently, and the file may import either.
+func withPlainDefault(callee string, c dag.Call) dag.Call {
+	fallback := c.Kwargs.Get("default")
+	if fallback == nil {
+		fallback = c.Kwargs.Get("default_var")
+	}
+	if callee != "airflow.sdk.Variable.get" || fallback == nil {
+		return c
+	}
+	key := c.Kwargs.Get("key")
+	if len(c.Args) > 0 {
+		key = c.Args[0]
+	}
+	if key != nil {
+		c.Args, c.Kwargs = []dag.Value{key, fallback}, c.Kwargs.Without("key", "default", "default_var")
+	}
+	return c
 }
 
 // asDataset gives an Asset the arguments of Airflow 2's Dataset, which has a URI and no name.

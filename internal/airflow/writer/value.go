@@ -114,6 +114,7 @@ func keywords(args dag.Dict, write func(dag.Entry) *code) []*code {
 
 func (w *writer) call(c dag.Call, at place) *code {
 	if callee := catalog.Canonical(c.Func.String()); migrate.IsAirflow(callee) {
+		c = withPlainDefault(callee, c)
 		c.Kwargs = w.adaptArguments(callee, c.Kwargs)
 		if callee == "airflow.sdk.Asset" && w.major == 2 {
 			c = asDataset(c)

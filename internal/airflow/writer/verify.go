@@ -37,6 +37,11 @@ func (w *writer) readAgain(files map[string][]byte, assumed map[dag.Pos]bool) (*
 	limits := &origin.Options.Limits
 	limits.FileSize, limits.Tasks, limits.Steps = math.MaxInt32, math.MaxInt32, math.MaxInt
 	origin.Options.Like, origin.Options.Airflow, origin.Options.Assume = origin.Premises, w.major, assumed
+	// An output for Airflow 2 may still import modules for 1.10, which its signs then tell.
+	origin.Options.SourceAirflow = 0
+	if w.major == 3 {
+		origin.Options.SourceAirflow = 3
+	}
 	folder := overlay{fstest.MapFS{}, origin.Folder}
 	for path, data := range files {
 		folder.output[path] = &fstest.MapFile{Data: data}

@@ -90,7 +90,8 @@ def take_surveys(environments: Path) -> tuple[Survey, Survey]:
 
 
 def importable_names(survey: Survey) -> set[str]:
-    return {*survey["names"], *survey["names"].values(), *survey["working"]}
+    whole_modules = (name.removesuffix(".*") for name in survey["redirects"] if name.endswith(".*"))
+    return {*survey["names"], *survey["names"].values(), *survey["working"], *survey["modules"], *whole_modules}
 
 
 def importable_modules(survey: Survey) -> set[str]:
