@@ -23,6 +23,8 @@ type editor struct {
 	reading *reader.Result     // of the text as it was when the stage began
 	modules map[string]*module // those that make a part of a DAG, by path
 
+	general map[*task]bool // those of the calls that may make others like them
+
 	// Where code is being printed.
 	module *module
 	run    *run
@@ -33,7 +35,7 @@ type editor struct {
 
 // edit writes the graphs as edits of their source, or else returns why it cannot.
 func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
-	e := &editor{writer: w, reading: &w.origin.Result, modules: map[string]*module{}}
+	e := &editor{writer: w, reading: &w.origin.Result, modules: map[string]*module{}, general: map[*task]bool{}}
 	w.editor = e
 	main := e.moduleAt(w.origin.Path, w.source.Path, e.reading.File(w.origin.Path))
 	e.plans = w.planAll(graphs)

@@ -331,7 +331,8 @@ func (r *rewiring) addAfterTask(at spot) {
 		if name := commonHolder(steps, idAt); name != "" && name != own {
 			return name
 		}
-		if !isFixed {
+		// An edge to one task by its id would not serve a further task of the same call.
+		if !isFixed || r.general[steps[0].plan.lookup(idAt(0))] {
 			r.giveUp(pos, "no variable holds task %q here", idAt(0))
 		}
 		return own + ".dag.get_task(" + quote(idAt(0)) + ")"

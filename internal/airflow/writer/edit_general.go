@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/python/eval"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -27,7 +28,7 @@ func (e *editor) generalise(c *callSite, n *naming, inputs []input) (*variant, [
 		switch {
 		case !varies:
 			fixed = append(fixed, in)
-		case in.isIndirect || slices.ContainsFunc(in.values, isNoWord) || !e.isOnlyJoined(c.call, in.text) || slices.ContainsFunc(holes, in.equals):
+		case slices.ContainsFunc(in.values, isNoWord) || !e.passesThrough(c, in) || slices.ContainsFunc(holes, in.equals):
 			return nil, nil
 		default:
 			holes = append(holes, in)
@@ -44,6 +45,11 @@ func (e *editor) generalise(c *callSite, n *naming, inputs []input) (*variant, [
 		}
 		general = v
 	}
+	for _, r := range c.runs {
+		for _, t := range append(slices.Clip(r.added), r.want) {
+			e.general[t] = true
+		}
+	}
 	var checks []*statement
 	if len(fixed) > 0 {
 		checks = append(checks, rejection(sequence(atom("if "), e.among(c, fixed, c.runs, true)), fixed))
@@ -53,6 +59,11 @@ func (e *editor) generalise(c *callSite, n *naming, inputs []input) (*variant, [
 		checks = append(checks, rejection(sequence(atom("if not "), matches), []input{in}))
 	}
 	return general, checks
+}
+
+func (e *editor) passesThrough(c *callSite, in input) bool {
+	m := e.module
+	return !in.isIndirect && !m.mentions(c.call.Func, in.text) && m.areOnlyJoined(in.text, 0, argumentsOf(c.call)...)
 }
 
 func isNoWord(v dag.Value) bool {
@@ -78,35 +89,106 @@ func (in input) pattern() string {
 	return fmt.Sprintf("[a-z][a-z0-9%s]{0,%d}", signs, longest-1)
 }
 
-// isOnlyJoined reports whether a call does nothing with an input but put it in text, lists and dicts.
-func (e *editor) isOnlyJoined(call *syntax.Call, input string) bool {
-	f, only := e.module.file, true
-	mentions := func(n syntax.Node) (found bool) {
-		syntax.Inspect(n, func(n syntax.Node) bool {
-			x, ok := n.(syntax.Expr)
-			found = found || ok && rootOf(x) != "" && f.Text(x) == input
-			return !found
-		})
-		return found
+// maxHelperDepth bounds the helpers through which an input is followed.
+const maxHelperDepth = 4
+
+// areOnlyJoined reports whether some expressions do nothing with an input but put it in text, lists and dicts.
+func (m *module) areOnlyJoined(input string, depth int, expressions ...syntax.Expr) bool {
+	return !slices.ContainsFunc(expressions, func(x syntax.Expr) bool { return !m.isOnlyJoined(input, depth, x) })
+}
+
+func (m *module) isOnlyJoined(input string, depth int, x syntax.Expr) bool {
+	if !m.mentions(x, input) || m.file.Text(x) == input {
+		return true
 	}
-	syntax.Inspect(call, func(n syntax.Node) bool {
-		joins := n == syntax.Node(call)
-		switch n := n.(type) {
-		case *syntax.Keyword, *syntax.List, *syntax.Tuple, *syntax.FString:
-			joins = true
-		case *syntax.Dict:
-			joins = !slices.ContainsFunc(n.Keys, func(key syntax.Expr) bool { return key != nil && mentions(key) })
-		case *syntax.Field:
-			joins = n.Conversion == 0 && n.Spec == nil
-		case *syntax.Binary:
-			joins = n.Op == "+"
+	switch x := x.(type) {
+	case *syntax.List:
+		return m.areOnlyJoined(input, depth, x.Elts...)
+	case *syntax.Tuple:
+		return m.areOnlyJoined(input, depth, x.Elts...)
+	case *syntax.FString:
+		return m.areOnlyJoined(input, depth, x.Parts...)
+	case *syntax.Field:
+		return x.Conversion == 0 && x.Spec == nil && m.isOnlyJoined(input, depth, x.X)
+	case *syntax.Binary:
+		return x.Op == "+" && m.areOnlyJoined(input, depth, x.X, x.Y)
+	case *syntax.Dict:
+		inKey := slices.ContainsFunc(x.Keys, func(key syntax.Expr) bool { return m.mentions(key, input) })
+		return !inKey && m.areOnlyJoined(input, depth, x.Values...)
+	case *syntax.Call:
+		return m.areOnlyJoined(input, depth, argumentsOf(x)...) && m.helperOnlyJoins(x, depth+1)
+	}
+	return false
+}
+
+// helperOnlyJoins reports whether a call is of a function of the module that
+// only returns its arguments, put in text, lists and dicts.
+func (m *module) helperOnlyJoins(call *syntax.Call, depth int) bool {
+	name, ok := call.Func.(*syntax.Name)
+	if !ok || depth > maxHelperDepth || m.index.bindings[name.ID] != 1 {
+		return false
+	}
+	for _, s := range m.file.Body {
+		f, ok := s.(*syntax.FuncDef)
+		if !ok || f.Name.ID != name.ID || len(f.Decorators) > 0 {
+			continue
 		}
-		if !joins && f.Text(n) != input && mentions(n) {
-			only = false
+		body := f.Body
+		if eval.Doc(body) != eval.None {
+			body = body[1:]
 		}
-		return joins && only
+		if len(body) != 1 {
+			return false
+		}
+		result, ok := body[0].(*syntax.Return)
+		return ok && !slices.ContainsFunc(f.Params, func(p *syntax.Param) bool {
+			return !m.isOnlyJoined(p.Name, depth, withoutSpread(result.Value, p))
+		})
+	}
+	return false
+}
+
+// withoutSpread returns x without the items of its lists that spread a function's *args, which only joins those.
+func withoutSpread(x syntax.Expr, p *syntax.Param) syntax.Expr {
+	if p.Kind != syntax.VarPositional {
+		return x
+	}
+	switch x := x.(type) {
+	case *syntax.Dict:
+		plain := &syntax.Dict{Span: x.Span, Keys: x.Keys}
+		for _, value := range x.Values {
+			plain.Values = append(plain.Values, withoutSpread(value, p))
+		}
+		return plain
+	case *syntax.List:
+		return &syntax.List{Span: x.Span, Elts: slices.DeleteFunc(slices.Clone(x.Elts), func(item syntax.Expr) bool {
+			spread, ok := item.(*syntax.Starred)
+			if !ok {
+				return false
+			}
+			name, ok := spread.X.(*syntax.Name)
+			return ok && name.ID == p.Name
+		})}
+	}
+	return x
+}
+
+func argumentsOf(call *syntax.Call) []syntax.Expr {
+	arguments := slices.Clone(call.Args)
+	for _, k := range call.Keywords {
+		arguments = append(arguments, k.Value)
+	}
+	return arguments
+}
+
+// mentions reports whether an input occurs in x, which may be nil.
+func (m *module) mentions(x syntax.Expr, input string) (found bool) {
+	syntax.Inspect(x, func(n syntax.Node) bool {
+		part, ok := n.(syntax.Expr)
+		found = found || ok && rootOf(part) != "" && m.file.Text(part) == input
+		return !found
 	})
-	return only
+	return found
 }
 
 // withHoles returns v with the inputs in the place of the words that they hold in the i-th run.

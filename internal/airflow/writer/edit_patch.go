@@ -188,8 +188,8 @@ func (e *editor) taskPatch(c *callSite, r *run) *patch {
 	}
 	written := map[string]bool{}
 	for _, k := range c.keywords() {
-		if !slices.Contains(r.site.Keywords, k.Name) {
-			continue
+		if !slices.Contains(r.site.Keywords, k.Name) && r.have.Attrs.Get(k.Name) == nil {
+			continue // the user's own constructor takes it
 		}
 		if name := e.keywordFor(t, r.site.Current(k.Name)); name != k.Name {
 			p.names[k] = name

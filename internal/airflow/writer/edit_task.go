@@ -44,7 +44,11 @@ func (e *editor) replaceTask(c *callSite) {
 	n := &naming{own: name, added: map[string]string{}}
 	isAssigned := value == c.extent
 	if !isAssigned {
-		n.own = e.names.fresh(identifier(commonLabel(c.runs), "task"))
+		name = identifier(commonLabel(c.runs), "task")
+		if !e.names.isFree(name) {
+			name += "_task"
+		}
+		n.own = e.names.fresh(name)
 	}
 	variants, check := e.variantsOf(c, n)
 	if e.obstacle != nil {

@@ -77,13 +77,19 @@ func Write(ctx context.Context, graphs []*dag.Graph, origin *Origin, opts Option
 		return Output{}, err
 	}
 	var out Output
-	if origin == nil {
-		out = w.writeNew(graphs)
-	} else if edited, obstacle := w.edit(graphs); obstacle == nil {
-		out = edited
-	} else {
+	var obstacle *dag.Diagnostic
+	if origin != nil {
+		out, obstacle = w.edit(graphs)
+	}
+	if obstacle != nil && len(w.editor.general) > 0 { // calls that serve only the inputs seen may still do
+		opts.Uniform = false
+		return Write(ctx, graphs, origin, opts)
+	}
+	if obstacle != nil {
 		w, _ = newWriter(ctx, origin, opts)
 		w.report(*obstacle)
+	}
+	if origin == nil || obstacle != nil {
 		out = w.writeNew(graphs)
 	}
 	if err := cmp.Or(ctx.Err(), w.diagnostics.Err()); err != nil {
