@@ -64,6 +64,7 @@ func (t *task) init(args arguments) {
 	if len(r.tasks) < r.Limits.paidTasks() {
 		r.t.Grant(stepsPerTask)
 	}
+	t.site.Keywords, t.site.class = args.names(), t.class
 	w, g := r.placement(args.take("dag"), args.take("task_group"))
 	ownDefaults := args.take("default_args")
 	id := args.take("task_id")
@@ -96,7 +97,6 @@ func (t *task) init(args arguments) {
 // receive sets the arguments that the task is given, under their current names.
 func (t *task) receive(args arguments) {
 	r, c := t.r, t.class
-	t.site.Keywords, t.site.class = args.names(), c
 	t.args = args[:0]
 	for _, arg := range args {
 		arg.Name = c.current(arg.Name)

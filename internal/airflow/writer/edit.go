@@ -67,11 +67,15 @@ func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 
 // checkModules gives up if a module has changed that may not.
 func (e *editor) checkModules() {
-	for _, path := range slices.Sorted(maps.Keys(e.changed())) {
-		if path != e.origin.Path && (e.options.MayEdit == nil || !e.options.MayEdit(path)) {
-			e.giveUp(dag.Pos{File: e.source.Path}, "%s would have to change too, for all the files that import it", path)
+	for _, m := range e.sortedModules() {
+		if m.isChanged && !e.mayEdit(m) {
+			e.giveUp(dag.Pos{File: e.source.Path}, "%s would have to change too, for all the files that import it", m.name)
 		}
 	}
+}
+
+func (e *editor) mayEdit(m *module) bool {
+	return m.isMain || e.options.MayEdit != nil && e.options.MayEdit(m.path)
 }
 
 func (e *editor) giveUp(pos dag.Pos, format string, args ...any) {
@@ -170,7 +174,7 @@ func (e *editor) moduleAt(path, name string, file *syntax.File) *module {
 		e.report(dag.Errorf(dag.Pos{File: name}, "unreadable", "the file has changed since it was read").WithRemedy("Convert it again."))
 		data = []byte(file.Source)
 	}
-	m := &module{name: name, isMain: path == e.origin.Path, text: splice.Text{Data: data}, file: file, wasSorted: hasSortedImports(file)}
+	m := &module{path: path, name: name, isMain: path == e.origin.Path, text: splice.Text{Data: data}, file: file, wasSorted: hasSortedImports(file)}
 	e.modules[path] = m
 	return m
 }
@@ -187,6 +191,9 @@ func (e *editor) sortedModules() []*module {
 func (e *editor) migrateModules() {
 	e.node = ""
 	for _, m := range e.sortedModules() {
+		if !e.mayEdit(m) {
+			continue // it is adapted, or warned of, on its own
+		}
 		if m.file == nil {
 			var err error
 			if m.file, err = syntax.Parse(e.ctx, m.text.Data, syntax.Limits{Size: syntax.AnySize}); err != nil {
@@ -275,7 +282,7 @@ func (e *editor) verify() {
 // staleKeyword describes an argument that still reaches Airflow under a name that it lacks, or returns "".
 func (e *editor) staleKeyword(p *plan, sites reader.Sites) string {
 	for _, name := range sites.DAG().Keywords {
-		if migrate.Argument("airflow.sdk.DAG", name, e.major) != name {
+		if e.isStaleInDAG(name) {
 			return "the DAG is still given " + name
 		}
 	}
@@ -297,10 +304,18 @@ func (e *editor) keywordFor(t *task, name string) string {
 	if isPlacement(name) || name == "task_id" || name == "trigger_rule" || name == model.ExpandKwargs {
 		return name
 	}
+	if e.tolerates(name) && t.Attrs.Get("python_callable") != nil {
+		return name
+	}
 	if t.Attrs.Get(name) == nil {
 		return ""
 	}
 	return e.argumentName(t, name)
+}
+
+// tolerates reports whether the chosen Airflow still takes an old keyword, which may then stay.
+func (e *editor) tolerates(name string) bool {
+	return e.major == 2 && (name == "provide_context" || name == "schedule_interval" || name == "timetable" || name == "concurrency")
 }
 
 // isPlacement reports whether an argument says among what a task is made.

@@ -33,6 +33,7 @@ type step struct {
 	*wiring
 	site  *reader.Site
 	edges []dag.Edge
+	task  string // the id of the one that it makes, if any
 }
 
 func (s *step) isWrong() bool {
@@ -55,8 +56,9 @@ type rewiring struct {
 	links map[spot][]*step // the runs of each expression that makes edges
 	tasks map[spot][]*step // the runs of each call that makes a task, with the edges to add after it
 
-	cuts  map[syntax.Stmt]map[syntax.Span]*code // the links to cut, with any new upstream end
-	after map[syntax.Stmt][]namedEdge
+	cuts   map[syntax.Stmt]map[syntax.Span]*code // the links to cut, with any new upstream end
+	after  map[syntax.Stmt][]namedEdge
+	tested map[syntax.Stmt][]testedEdges
 }
 
 // editEdges cuts the links that make edges which are not planned, and adds the edges that are missing.
@@ -66,7 +68,7 @@ func (e *editor) editEdges() {
 	}
 	r := &rewiring{
 		editor: e, links: map[spot][]*step{}, tasks: map[spot][]*step{},
-		cuts: map[syntax.Stmt]map[syntax.Span]*code{}, after: map[syntax.Stmt][]namedEdge{},
+		cuts: map[syntax.Stmt]map[syntax.Span]*code{}, after: map[syntax.Stmt][]namedEdge{}, tested: map[syntax.Stmt][]testedEdges{},
 	}
 	var wirings []*wiring
 	for _, p := range e.plans {
@@ -137,7 +139,7 @@ func (r *rewiring) collect(w *wiring) {
 	for _, n := range w.graph.Nodes() {
 		site := w.sites.Task(n.ID)
 		at := r.spotOf(site)
-		r.tasks[at] = append(r.tasks[at], &step{wiring: w, site: site})
+		r.tasks[at] = append(r.tasks[at], &step{wiring: w, site: site, task: n.ID})
 	}
 }
 
@@ -251,99 +253,6 @@ candidates:
 	return ""
 }
 
-// placeMissing finds a place for each edge that is still missing: after the last statement
-// of edges that runs once and names one of its ends, or else after the later of its tasks.
-func (r *rewiring) placeMissing(w *wiring) {
-	lastLink, own := map[string]*step{}, map[*reader.Site]*step{}
-	for _, at := range r.spots {
-		for _, s := range r.tasks[at] {
-			own[s.site] = s
-		}
-		if steps := r.links[at]; len(steps) == 1 && steps[0].wiring == w {
-			if _, ok := edgeStatement(at); ok {
-				for _, edge := range steps[0].edges {
-					lastLink[edge.From], lastLink[edge.To] = steps[0], steps[0]
-				}
-			}
-		}
-	}
-	g := w.plan.graph
-	for i, n := range g.Nodes() {
-		for _, parent := range g.Parents(i) {
-			edge, _ := w.wants(g.Node(parent).ID, n.ID)
-			from, to := w.sites.Task(edge.From), w.sites.Task(edge.To)
-			if w.made[[2]string{edge.From, edge.To}] > 0 || from == nil || to == nil {
-				continue
-			}
-			if r.addAfterLink(lastLink[edge.To], edge) || r.addAfterLink(lastLink[edge.From], edge) {
-				continue
-			}
-			host := own[to]
-			if to.Before(from) {
-				host = own[from]
-			}
-			host.edges = append(host.edges, edge)
-		}
-	}
-}
-
-// addAfterLink adds an edge after a link's statement if variables hold both its ends there.
-func (r *rewiring) addAfterLink(link *step, edge dag.Edge) bool {
-	if link == nil {
-		return false
-	}
-	from := commonHolder([]*step{link}, func(int) string { return edge.From })
-	to := commonHolder([]*step{link}, func(int) string { return edge.To })
-	if from == "" || to == "" {
-		return false
-	}
-	s, _ := edgeStatement(spot{r.moduleOf(link.site), link.site.Span()})
-	r.after[s] = append(r.after[s], namedEdge{from, to, edge.Label})
-	return true
-}
-
-// addAfterTask adds the edges that follow the call of a task, which must be alike in all its runs.
-func (r *rewiring) addAfterTask(at spot) {
-	steps := r.tasks[at]
-	if !slices.ContainsFunc(steps, func(s *step) bool { return len(s.edges) > 0 }) {
-		return
-	}
-	pos := steps[0].site.Pos()
-	s := innermostStatement(splice.Path(at.module.file, at.span))
-	own, _ := assignedName(s)
-	if own == "" || !splice.StandsAlone(at.module.file, s) {
-		r.giveUp(pos, "this task gets a new edge, and has no variable")
-		return
-	}
-	if slices.ContainsFunc(steps, func(s *step) bool { return len(s.edges) != len(steps[0].edges) }) {
-		r.giveUp(pos, "the tasks of this call get different new edges")
-		return
-	}
-	spell := func(idAt func(i int) string) string {
-		isOwn, isFixed := true, true
-		for i, step := range steps {
-			isOwn = isOwn && step.sites.Task(idAt(i)) == step.site
-			isFixed = isFixed && idAt(i) == idAt(0)
-		}
-		if isOwn {
-			return own
-		}
-		if name := commonHolder(steps, idAt); name != "" && name != own {
-			return name
-		}
-		// An edge to one task by its id would not serve a further task of the same call.
-		if !isFixed || r.general[steps[0].plan.lookup(idAt(0))] {
-			r.giveUp(pos, "no variable holds task %q here", idAt(0))
-		}
-		return own + ".dag.get_task(" + quote(idAt(0)) + ")"
-	}
-	for j, edge := range steps[0].edges {
-		from := spell(func(i int) string { return steps[i].edges[j].From })
-		to := spell(func(i int) string { return steps[i].edges[j].To })
-		r.after[s] = append(r.after[s], namedEdge{from, to, edge.Label})
-	}
-}
-
 // write turns the cuts and the additions into edits.
 func (r *rewiring) write() {
 	for _, m := range r.sortedModules() {
@@ -352,7 +261,7 @@ func (r *rewiring) write() {
 			if at.module != m {
 				continue
 			}
-			if s := innermostStatement(splice.Path(m.file, at.span)); r.cuts[s] != nil || r.after[s] != nil {
+			if s := innermostStatement(splice.Path(m.file, at.span)); r.cuts[s] != nil || r.after[s] != nil || r.tested[s] != nil {
 				statements[s.Extent()] = s
 			}
 		}
@@ -363,7 +272,7 @@ func (r *rewiring) write() {
 		r.enter(m, spans[0])
 		for _, span := range spans {
 			s := statements[span]
-			added := r.namedEdges(r.after[s])
+			added := r.addedAfter(s)
 			if r.cuts[s] == nil {
 				m.insertAfter(s, added)
 			} else {

@@ -111,14 +111,27 @@ func (m *module) isOnlyJoined(input string, depth int, x syntax.Expr) bool {
 	case *syntax.Field:
 		return x.Conversion == 0 && x.Spec == nil && m.isOnlyJoined(input, depth, x.X)
 	case *syntax.Binary:
-		return x.Op == "+" && m.areOnlyJoined(input, depth, x.X, x.Y)
+		return (x.Op == "+" || x.Op == "%" && isFormat(x.X, percentFormat)) && m.areOnlyJoined(input, depth, x.X, x.Y)
 	case *syntax.Dict:
 		inKey := slices.ContainsFunc(x.Keys, func(key syntax.Expr) bool { return m.mentions(key, input) })
 		return !inKey && m.areOnlyJoined(input, depth, x.Values...)
 	case *syntax.Call:
-		return m.areOnlyJoined(input, depth, argumentsOf(x)...) && m.helperOnlyJoins(x, depth+1)
+		method, _ := x.Func.(*syntax.Attribute)
+		formats := method != nil && method.Name == "format" && isFormat(method.X, braceFormat)
+		return m.areOnlyJoined(input, depth, argumentsOf(x)...) && (formats || m.helperOnlyJoins(x, depth+1))
 	}
 	return false
+}
+
+// The format strings that put their values in as they are.
+var (
+	percentFormat = regexp.MustCompile(`^([^%]|%s|%%)*$`)
+	braceFormat   = regexp.MustCompile(`^([^{]|\{\{|\{\w*\})*$`)
+)
+
+func isFormat(x syntax.Expr, form *regexp.Regexp) bool {
+	literal, ok := x.(*syntax.String)
+	return ok && form.MatchString(literal.Value)
 }
 
 // helperOnlyJoins reports whether a call is of a function of the module that

@@ -14,6 +14,7 @@ import (
 
 // A module is one of the user's files while it is being edited.
 type module struct {
+	path   string // in the DAG folder
 	name   string // in positions
 	isMain bool
 	text   splice.Text

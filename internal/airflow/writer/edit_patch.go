@@ -235,7 +235,7 @@ func (c *callSite) hasOwnDefaults(r *run) bool {
 }
 
 func (e *editor) isStaleInDAG(name string) bool {
-	return migrate.Argument("airflow.sdk.DAG", name, e.major) != name
+	return !e.tolerates(name) && migrate.Argument("airflow.sdk.DAG", name, e.major) != name
 }
 
 // patchDAG changes the arguments of DAG(...) or @dag(...).

@@ -104,6 +104,11 @@ func getsEdges(r *run) bool {
 	return slices.ContainsFunc(g.Parents(i), isNewParent) || slices.ContainsFunc(g.Children(i), isNewChild)
 }
 
+func hadChildren(r *run) bool {
+	i, found := r.plan.original.Index(r.have.ID)
+	return found && len(r.plan.original.Children(i)) > 0
+}
+
 func isSimple(s syntax.Stmt) bool { return len(syntax.Blocks(s)) == 0 }
 
 // commonLabel returns the start that the ids of the runs' tasks share within their groups.
@@ -133,7 +138,7 @@ func (c *callSite) deferredParams() (params []string, deferred bool) {
 // statementsOf returns those that make the tasks of any run, and leave the call's own in its variable.
 func (e *editor) statementsOf(c *callSite, n *naming, variants []*variant, check []*statement) []*statement {
 	methods := atom(e.module.file.Source[c.call.End:c.extent.Extent().End])
-	lastsDiffer := slices.ContainsFunc(variants, func(v *variant) bool { return v.last != variants[0].last })
+	lastsDiffer := slices.ContainsFunc(variants, func(v *variant) bool { return v.last != variants[0].last }) && slices.ContainsFunc(c.runs, hadChildren)
 	last := ""
 	if lastsDiffer {
 		last = e.names.fresh(n.own + "_last")
@@ -208,14 +213,25 @@ func (e *editor) newTask(c *callSite, r *run, planned *task, variable string, sp
 		t.Attrs = t.Attrs.With("trigger_rule", dag.String(t.Trigger.String()))
 	}
 	for _, name := range []string{"dag", "task_group"} {
-		if k := c.keyword(name); k != nil {
-			t.Attrs = t.Attrs.With(name, e.verbatim(k.Value))
+		if v := e.placement(c, r, name); v != nil {
+			t.Attrs = t.Attrs.With(name, v)
 		}
 	}
 	defaults := r.plan.defaults
 	r.plan.defaults = nil // what the task inherits has been left out
 	defer func() { r.plan.defaults = defaults }()
 	return e.taskStatements(&t)
+}
+
+// placement returns the DAG or the group that a run's call names, by a keyword or through "**"; or nil.
+func (e *editor) placement(c *callSite, r *run, name string) dag.Value {
+	if k := c.keyword(name); k != nil {
+		return e.verbatim(k.Value)
+	}
+	if spread := c.keyword(""); spread != nil && rootOf(spread.Value) != "" && slices.Contains(r.site.Keywords, name) {
+		return dag.Expr{Lang: model.Python, Text: []string{e.module.file.Text(spread.Value) + "[" + quote(name) + "]"}}
+	}
+	return nil
 }
 
 func isCall(x syntax.Expr) bool {
@@ -285,6 +301,11 @@ func (e *editor) newCall(c *callSite, r *run, spell func(dag.Value) dag.Value) *
 			added = append(added, keywords(dag.Dict{{Key: e.argumentName(t, arg.Key), Value: arg.Value}}, func(dag.Entry) *code {
 				return e.argument(spell(arg.Value), t.placeOf(arg))
 			})...)
+		}
+	}
+	for _, name := range []string{"dag", "task_group"} {
+		if v := e.placement(c, r, name); v != nil && !written[name] {
+			added = append(added, keyword(name, e.value(v, place{})))
 		}
 	}
 	gainsTeardown := t.Role.Has(dag.Teardown) && !r.have.Role.Has(dag.Teardown)

@@ -79,6 +79,8 @@ var (
 		"t$N = $E\"e$N\", steps=[step(\"s$N\", $V), step(\"z$N\", $W)])\nb$N = BashOperator(task_id=\"b$N\", bash_command=\"true\")\nlast >> t$N >> b$N\nlast = b$N",
 		"for table in [\"orders\", \"stock\"]:\n    conf[\"k\"] = table\n    t = $Ef\"e$N_{table}\", steps=[step(table + \"$N\", $V, conf[\"k\"])])\n    last >> t\n    last = t",
 		"with TaskGroup(\"g$N\") as g$N:\n    $E\"e\", steps=[step(\"s$N\", $V), step(\"z$N\")])\nlast >> g$N\nlast = g$N",
+		"for table in [\"orders\", \"stock\"]:\n    t = $E\"e$N_%s\" % table, steps=[step(\"s$N\", table)])\n    last >> t\n    last = t",
+		"shared = dict(job_flow_id=\"j-2\", wait_for_completion=True)\nlast >> EmrAddStepsOperator(task_id=\"e$N\", steps=[step(\"s$N\", $V)], **shared)",
 		`last = last >> submit("h$N", $V)`,
 		`last >> [$Ename, steps=[step(name, $V)]) for name in ["x$N", "y$N"]]`,
 	}
