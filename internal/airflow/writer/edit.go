@@ -89,6 +89,9 @@ func (e *editor) giveUp(pos dag.Pos, format string, args ...any) {
 	}
 	note := dag.Notef(pos, "written-anew", "the output is a new file, since the source cannot be edited: %s", fmt.Sprintf(format, args...)).
 		WithRemedy("It has the same tasks, but only the code that they need. Check it for statements that ran for their effect.")
+	if e.options.Bare { // it is to take the place of the source
+		note.Severity = dag.Warning
+	}
 	e.obstacle = &note
 }
 

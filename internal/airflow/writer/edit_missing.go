@@ -39,7 +39,9 @@ func (r *rewiring) placeMissing(w *wiring) {
 			if to.Before(from) {
 				host = own[from]
 			}
-			if !r.runsOnce(host) || !r.addAfterLink(lastLink[edge.To], edge) && !r.addAfterLink(lastLink[edge.From], edge) {
+			name, _ := assignedName(innermostStatement(splice.Path(host.site.File(), host.site.Span())))
+			repeats := name != "" && !r.runsOnce(host) // one line there may serve all its runs
+			if repeats || !r.addAfterLink(lastLink[edge.To], edge) && !r.addAfterLink(lastLink[edge.From], edge) {
 				host.edges = append(host.edges, edge)
 			}
 		}
