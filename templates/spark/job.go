@@ -25,6 +25,9 @@ type Application struct {
 	Language Language
 	Class    dag.Value // nil for a script, or a jar whose manifest names it
 	Args     dag.List
+	// ArgList holds the arguments that follow Args, if even their number is known only
+	// when the DAG loads or runs. It gives a list, or the text of one as Python prints it.
+	ArgList dag.Value
 
 	Jars, PyFiles, Files, Archives dag.List
 

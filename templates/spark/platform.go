@@ -39,6 +39,8 @@ type Platform struct {
 	Clusters bool
 	// JobClusters says that it can also start a cluster for one job.
 	JobClusters bool
+	// ArgLists says that Job takes an [Application.ArgList]. Otherwise one is refused.
+	ArgLists bool
 
 	// Create must provide the cluster's name as the node's result.
 	Create func(*transform.Rewriter, dag.Node, Cluster) error
@@ -94,6 +96,10 @@ func (l *lowering) dispatch(rw *transform.Rewriter, n dag.Node) error {
 		}
 		return nil
 	case Job:
+		if task.Spark != nil && task.Spark.ArgList != nil && !l.ArgLists {
+			return dag.Errorf(n.Pos, "task-unsupported", "%s cannot run task %q, whose list of arguments is known only later", l.Name, n.ID).
+				WithRemedy("Write the list out, or convert to another platform.")
+		}
 		if l.Job != nil {
 			if err := l.checkFiles(rw, n, task); err != nil {
 				return err
