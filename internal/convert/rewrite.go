@@ -1,11 +1,14 @@
 package convert
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
@@ -137,6 +140,17 @@ func rewroteTasks(result *transform.Result) bool {
 
 func isPartial(d dag.Diagnostic) bool { return d.Code == "partial" }
 
+// warnIfRenamed warns of an output that gets another file name, from which a DAG may take its id.
+func (f *File) warnIfRenamed(output []byte) dag.Diagnostics {
+	name := path.Base(f.source.path)
+	isNamedAfterFile := func(d DAG) bool { return strings.Contains(d.SourceID, strings.TrimSuffix(name, ".py")) }
+	if f.destination == "" || filepath.Base(f.destination) == name || !bytes.Contains(output, []byte("__file__")) || !slices.ContainsFunc(f.DAGs, isNamedAfterFile) {
+		return nil
+	}
+	return dag.Diagnostics{dag.Warningf(f.source.pos(), "file-renamed", "a DAG may take its id from __file__, and the output has another name").
+		WithRemedy("Deploy the output as %s.", name)}
+}
+
 func saysWrittenAnew(d dag.Diagnostic) bool { return d.Code == "written-anew" }
 
 // concernsNewFile reports whether a finding of the reader is about code that only a new file lacks.
@@ -164,6 +178,7 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 		f.Diagnostics = slices.DeleteFunc(f.Diagnostics, concernsNewFile)
 	}
 	f.Requires = Requirements{}
+	f.report(f.warnIfRenamed(output)...)
 	code := usersCode(string(output), file.DAGs)
 	f.output, f.imports = output, importedWords(code)
 	f.Requires.addCode(code)
