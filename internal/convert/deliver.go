@@ -107,7 +107,7 @@ func (c *conversion) adoptCopies(out *outdir.Folder, files []*File, updates []ou
 	if slices.ContainsFunc(files, func(f *File) bool { return out.Lists(f.destination) }) {
 		witnesses = files // the old output of a refused source stays unlisted for good
 	}
-	predatesRecords := func(f *File) bool { return !out.Lists(f.destination) && outdir.HasHeader(f.destination) }
+	predatesRecords := func(f *File) bool { return !out.Lists(f.destination) && outdir.PredatesRecords(f.destination) }
 	if !slices.ContainsFunc(witnesses, predatesRecords) {
 		return nil
 	}
