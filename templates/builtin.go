@@ -30,7 +30,7 @@ type Builtin struct {
 	// Sample is a configuration in which every key is shown and commented out.
 	Sample string
 
-	build func(config yamlfile.Node, partial bool) (transform.Template, error)
+	build func(config yamlfile.Node, o Options) (transform.Template, error)
 }
 
 // Options configures a [Builtin]. The zero value is ready for use.
@@ -40,6 +40,9 @@ type Options struct {
 	// Partial turns work that cannot be converted into a task that fails with
 	// the reason, where otherwise the whole graph is refused.
 	Partial bool
+	// From names the sources whose tasks a platform's template converts, such as
+	// "emr-serverless". By default those are all kinds of EMR.
+	From []string
 }
 
 // All returns the built-in templates.
@@ -48,7 +51,11 @@ func All() []Builtin {
 		Name:    Identity,
 		Summary: "The same tasks, written for the chosen version of Airflow",
 		Sample:  sampleHead(Identity) + dagSample,
-		build: func(config yamlfile.Node, _ bool) (transform.Template, error) {
+		build: func(config yamlfile.Node, o Options) (transform.Template, error) {
+			if len(o.From) > 0 {
+				return transform.Template{}, dag.Errorf(dag.Pos{}, "unknown-source", "the template %s converts no platform's tasks, so it takes no sources", Identity).
+					WithRemedy("Leave --from out, or convert to a platform.")
+			}
 			var c struct {
 				DAG dagConfig `yaml:"dag"`
 			}
@@ -79,7 +86,7 @@ func (b Builtin) New(options Options) (transform.Template, error) {
 	if err != nil {
 		return transform.Template{}, err
 	}
-	t, err := b.build(config, options.Partial)
+	t, err := b.build(config, options)
 	if err != nil {
 		return transform.Template{}, err
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/dagmorph/dagmorph/transform"
 )
 
-// platforms is the table of the targets. Each takes the sources of [platformConfig.source].
+// platforms is the table of the targets. Each takes the sources of [passes.Sources].
 func platforms() []Builtin {
 	return []Builtin{
 		platform("hdinsight", "EMR to Azure HDInsight, through az, Livy and SSH", hdinsight.Sample,
@@ -55,9 +55,12 @@ type platformConfig[C validator] struct {
 	DAG      dagConfig   `yaml:"dag"`
 }
 
-// source is the table of the sources, as far as they are configured here.
-func (c platformConfig[C]) source(partial bool) passes.Source {
-	return passes.EMR(emrsource.Config{Connections: c.EMR.Connections, ClusterChecks: c.EMR.ClusterChecks, Keep: c.Keep, Partial: partial})
+// sources returns what the sources are told.
+func (c platformConfig[C]) sources(partial bool) passes.Config {
+	return passes.Config{
+		Options: source.Options{Keep: c.Keep, Partial: partial},
+		EMR:     emrsource.Config{Connections: c.EMR.Connections, ClusterChecks: c.EMR.ClusterChecks},
+	}
 }
 
 type validator interface{ Validate() error }
@@ -72,12 +75,18 @@ func platform[C validator](name, summary, sample string, target func(config C, p
 		Name:    name,
 		Summary: summary,
 		Sample:  sampleHead(name) + "\n" + sample + sourceSample + dagSample,
-		build: func(config yamlfile.Node, partial bool) (transform.Template, error) {
+		build: func(config yamlfile.Node, o Options) (transform.Template, error) {
 			var c platformConfig[C]
 			if err := config.Decode(&c); err != nil {
 				return transform.Template{}, err
 			}
-			conversion := passes.Conversion{Source: c.source(partial), Target: new(target(c.Platform, partial)), Partial: partial}
+			told := c.sources(o.Partial)
+			sources, err := passes.From(told, o.From, name)
+			if err != nil {
+				return transform.Template{}, err
+			}
+			conversion := passes.New(told.Options, sources)
+			conversion.Target = new(target(c.Platform, o.Partial))
 			return c.DAG.apply(conversion.Template()), nil
 		},
 	}

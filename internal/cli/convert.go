@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dagmorph/dagmorph/internal/convert"
+	"github.com/dagmorph/dagmorph/internal/passes"
 	"github.com/dagmorph/dagmorph/templates"
 )
 
@@ -93,9 +94,10 @@ func runConvert(cmd *cobra.Command, o convert.Options) error {
 	return nil
 }
 
-// templateFlags holds --to and --config.
+// templateFlags holds --to, --from and --config.
 type templateFlags struct {
 	to, config string
+	from       []string
 	partial    bool
 }
 
@@ -106,6 +108,8 @@ func (f *templateFlags) addTo(cmd *cobra.Command) {
 	}
 	cmd.Flags().StringVar(&f.to, "to", "", "the `TEMPLATE`: "+strings.Join(names, ", ")+", or the path of a rule file")
 	cmd.Flags().StringVar(&f.config, "config", "", "configure the template from this YAML `FILE`")
+	cmd.Flags().StringSliceVar(&f.from, "from", nil, "convert only the tasks of these `SOURCES`: "+strings.Join(passes.SourceNames(), ", "))
+	cmd.RegisterFlagCompletionFunc("from", cobra.FixedCompletions(passes.SourceNames(), cobra.ShellCompDirectiveNoFileComp))
 	cmd.MarkFlagFilename("config", "yaml", "yml")
 	cmd.RegisterFlagCompletionFunc("to", func(_ *cobra.Command, _ []string, start string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		for _, name := range names {
@@ -121,8 +125,11 @@ func (f *templateFlags) load(cmd *cobra.Command) (*convert.Template, error) {
 	if _, err := templates.Lookup(f.to); err != nil && !convert.IsRuleFile(f.to) {
 		return nil, asUsage(err)
 	}
+	if _, err := passes.From(passes.Config{}, f.from, f.to); err != nil {
+		return nil, asUsage(err)
+	}
 	limits := limitsOf(cmd)
 	return convert.LoadTemplate(f.to, f.config, convert.TemplateOptions{
-		Partial: f.partial, FileSize: limits["file-size"], SearchSteps: limits["search-steps"],
+		Partial: f.partial, From: f.from, FileSize: limits["file-size"], SearchSteps: limits["search-steps"],
 	})
 }

@@ -25,6 +25,7 @@ type Template struct {
 // TemplateOptions adjusts [LoadTemplate].
 type TemplateOptions struct {
 	Partial bool
+	From    []string // the sources, if not the default ones
 	// The limits, where 0 is the default.
 	FileSize    int // of the rule file and of the configuration
 	SearchSteps int // for each pattern of a rule file
@@ -62,7 +63,7 @@ func LoadTemplate(to, configPath string, o TemplateOptions) (*Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := templates.Options{ConfigPath: configPath, Partial: o.Partial}
+	options := templates.Options{ConfigPath: configPath, Partial: o.Partial, From: o.From}
 	if configPath != "" {
 		if options.Config, err = t.read(configPath, limit); err != nil {
 			return nil, err

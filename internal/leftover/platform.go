@@ -17,7 +17,9 @@ import (
 
 // OnEMR finds the tasks that still reach EMR, and those that still work on AWS.
 type OnEMR struct {
-	Keep source.Keep
+	// Sources names those that are converted. Work on any other kind of EMR stays.
+	Sources []string
+	Keep    source.Keep
 	// Partial makes a warning of what would refuse the DAG.
 	Partial bool
 }
@@ -72,8 +74,9 @@ func (s *search) task(n dag.Node) {
 	clues := slices.Collect(cluesOf(s.source, n))
 	lineage := n.Class.Lineage()
 	switch {
-	case slices.ContainsFunc(lineage, usage.IsEMR): // a resolver of the user's has kept it
-		clues = append(clues, clue{dag.Use{Kind: usage.EMR, Name: n.Class.ShortName(), Pos: n.Pos}, ""})
+	case slices.ContainsFunc(lineage, usage.IsEMR): // it is not lifted, or a resolver of the user's has kept it
+		base := dag.NewClass(lineage[slices.IndexFunc(lineage, usage.IsEMR)])
+		clues = append(clues, clue{dag.Use{Kind: usage.EMR, Name: base.ShortName(), Pos: n.Pos}, ""})
 	case slices.ContainsFunc(lineage, usage.IsAWS) && n.Class.Name() != keySensor:
 		s.report(dag.Warningf(n.Pos, "aws-operator", "task %q (%s) still works on AWS", n.ID, n.Class.ShortName()).At(n).
 			WithRemedy("Keep its AWS connection and check that its data is still there, or replace it with a rule file."))
@@ -130,6 +133,7 @@ func (s *search) tell(n dag.Node, clues []clue) {
 		}
 		return clues[i], true
 	}
+	clues = s.withoutOtherSources(n, clues)
 	if c, found := first(usage.EMR, true); found {
 		s.reaches(n, c, clues)
 	} else if c, found := first(usage.EMR, false); found {
@@ -144,6 +148,22 @@ func (s *search) tell(n dag.Node, clues []clue) {
 		s.report(dag.Notef(n.Pos, "code-not-read", "%s runs %s, which is not in the DAG folder, so nothing shows whether it reaches EMR", subject(n), c.Name).At(n).
 			WithRemedy("If that code is yours, name a folder that holds it too with --dag-folder."))
 	}
+}
+
+// withoutOtherSources returns the clues but for those of the kinds of EMR that are
+// not converted. It notes that a task which has no others of EMR stays.
+func (s *search) withoutOtherSources(n dag.Node, clues []clue) []clue {
+	isOther := func(c clue) bool { return c.Kind == usage.EMR && !slices.Contains(s.Sources, usage.EMRService(c.Name)) }
+	other := slices.IndexFunc(clues, isOther)
+	if other < 0 {
+		return clues
+	}
+	rest := slices.DeleteFunc(slices.Clone(clues), isOther)
+	if n.ID == "" || slices.ContainsFunc(rest, func(c clue) bool { return c.Kind == usage.EMR && c.Sure }) {
+		return rest
+	}
+	s.report(dag.Notef(n.Pos, Kept, "task %q stays on its platform, since --from does not name %s", n.ID, usage.EMRService(clues[other].Name)).At(n))
+	return nil
 }
 
 // reaches reports a task that is sure to reach EMR, by the clue c and maybe by others.

@@ -6,31 +6,34 @@ import (
 
 	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/internal/schedule"
-	"github.com/dagmorph/dagmorph/internal/sim"
+	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
-// A Source is a platform whose tasks can be lifted.
-type Source struct {
-	Title string // in messages
-	// Lift turns its tasks into those of package queue, in a pass of its own Name.
-	Lift transform.Template
-	// Remedies is as in [schedule.Options].
-	Remedies map[string]string
-	// Model is the platform as the validation runs it.
-	Model sim.Platform
-	// Leftovers finds the tasks of a result that still reach it.
-	Leftovers func(*transform.Result) transform.Validation
-}
-
 // A Conversion is what the passes need to know.
 type Conversion struct {
-	Source Source
+	source.Options
+	Sources []Source
+	// Lift turns their tasks into those of package queue, in a pass of its own Name.
+	Lift transform.Template
 	// Target holds the two passes of a spark.Platform. Without it, the result is the
 	// neutral tasks, and a caller may chain those passes by itself.
 	Target *transform.Template
-	// Partial turns work that cannot be converted into a task that fails with the reason.
-	Partial bool
+}
+
+// New returns the conversion of one or more sources to the neutral tasks.
+func New(o source.Options, sources []Source) Conversion {
+	var platforms []*source.Platform
+	var first transform.Template
+	for _, s := range sources {
+		platforms = append(platforms, s.Platform)
+		first.Rules = append(first.Rules, s.Rules...)
+		first.Resolvers = append(first.Resolvers, s.Sensors)
+	}
+	lift := source.Lift(o, platforms...)
+	lift.Rules = first.Rules
+	lift.Resolvers = append(first.Resolvers, lift.Resolvers...)
+	return Conversion{Options: o, Sources: sources, Lift: lift}
 }
 
 // Template returns the whole conversion. This is how a task goes through it:
@@ -42,11 +45,17 @@ type Conversion struct {
 //
 // The engine checks each pass. When the chain has ended, the judges look at it whole.
 func (c Conversion) Template() transform.Template {
+	remedies := map[string]map[string]string{}
+	left := leftover.OnEMR{Keep: c.Keep, Partial: c.Partial}
+	for _, s := range c.Sources {
+		remedies[s.Title] = s.Remedies
+		left.Sources = append(left.Sources, s.Name)
+	}
 	passes := []transform.Template{
-		c.Source.Lift,
-		schedule.Template(schedule.Options{Remedies: c.Source.Remedies, Partial: c.Partial}),
+		c.Lift,
+		schedule.Template(schedule.Options{Remedies: remedies, Partial: c.Partial}),
 		c.judge(c.translation),
-		c.judge(func(_ context.Context, r *transform.Result) transform.Validation { return c.Source.Leftovers(r) }),
+		c.judge(func(_ context.Context, r *transform.Result) transform.Validation { return left.Check(r) }),
 		c.judge(leftover.Tasks),
 	}
 	if c.Target != nil {
@@ -60,5 +69,5 @@ func (c Conversion) Template() transform.Template {
 }
 
 func (c Conversion) judge(validate func(context.Context, *transform.Result) transform.Validation) transform.Template {
-	return transform.Template{Name: c.Source.Lift.Name, Settings: c.Source.Lift.Settings, Validate: validate}
+	return transform.Template{Name: c.Lift.Name, Settings: c.Lift.Settings, Validate: validate}
 }

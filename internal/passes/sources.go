@@ -1,18 +1,72 @@
 package passes
 
 import (
-	"github.com/dagmorph/dagmorph/internal/leftover"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/sim"
+	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/internal/source/emr"
+	"github.com/dagmorph/dagmorph/internal/source/s3"
+	"github.com/dagmorph/dagmorph/internal/suggest"
+	"github.com/dagmorph/dagmorph/transform"
 )
 
-// EMR returns the source emr.
-func EMR(config emr.Config) Source {
-	return Source{
-		Title:     emr.Title,
-		Lift:      emr.Lift(config),
-		Remedies:  emr.Remedies(),
-		Model:     sim.EMR(config.Connections),
-		Leftovers: leftover.OnEMR{Keep: config.Keep, Partial: config.Partial}.Check,
+// A Source is a platform whose tasks can be lifted.
+type Source struct {
+	*source.Platform
+	// Model is the platform as the validation runs it.
+	Model sim.Platform
+	// Rules run before the lift.
+	Rules []transform.Rule
+	// Sensors lifts the tasks that wait for objects in its storage.
+	Sensors transform.Resolver
+	// ByDefault says that it is lifted if no sources are named.
+	ByDefault bool
+}
+
+// Config is what the sources are told.
+type Config struct {
+	source.Options
+	EMR emr.Config
+}
+
+// Sources is the table of the sources.
+func Sources(c Config) []Source {
+	onS3 := s3.Resolver(c.Options)
+	return []Source{
+		{
+			Platform: emr.Platform(c.EMR), Model: sim.EMR(c.EMR.Connections), Sensors: onS3, ByDefault: true,
+			Rules: []transform.Rule{emr.CheckClusterRule(c.EMR, c.Keep)},
+		},
 	}
+}
+
+// allSources stands for every source.
+const allSources = "all"
+
+// SourceNames returns what [From] takes.
+func SourceNames() (names []string) {
+	for _, s := range Sources(Config{}) {
+		names = append(names, s.Name)
+	}
+	return append(names, allSources)
+}
+
+// From returns the sources with the names, in the order of the table, or the default
+// ones if there are no names. Unless it is named, the target is none of them.
+func From(c Config, names []string, target string) ([]Source, error) {
+	named := map[string]bool{}
+	for _, name := range names {
+		canonical := strings.ToLower(strings.TrimSpace(name))
+		if !slices.Contains(SourceNames(), canonical) {
+			return nil, dag.Errorf(dag.Pos{}, "unknown-source", "there is no source %q", name).WithRemedy("%s", suggest.Remedy(name, SourceNames()))
+		}
+		named[canonical] = true
+	}
+	return slices.DeleteFunc(Sources(c), func(s Source) bool {
+		implied := named[allSources] || len(names) == 0 && s.ByDefault
+		return !named[s.Name] && (!implied || s.Name == target)
+	}), nil
 }

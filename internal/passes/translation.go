@@ -3,6 +3,7 @@ package passes
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/queue"
@@ -19,18 +20,27 @@ func (c Conversion) translation(ctx context.Context, r *transform.Result) transf
 	if r.Graph == nil {
 		return transform.Validation{}
 	}
-	first := slices.IndexFunc(r.Passes, func(p transform.Pass) bool { return p.Name == c.Source.Lift.Name })
+	first := slices.IndexFunc(r.Passes, func(p transform.Pass) bool { return p.Name == c.Lift.Name })
 	scheduled := slices.IndexFunc(r.Passes, func(p transform.Pass) bool { return p.Name == schedule.Name })
 	lift := r.Passes[first]
-	t := validate.Translation{Platform: c.Source.Title, Findings: r.Diagnostics}
+	t := validate.Translation{Findings: r.Diagnostics}
 
 	lifted := make([]bool, lift.Source.Len())
 	for _, block := range lift.Certificate.Blocks {
-		isOurs := block.Rule == c.Source.Lift.Name
+		isOurs := block.Rule == c.Lift.Name
 		lifted[block.Source[0].Node] = isOurs && lift.Target.Node(block.Target[0]).Class.Is(queue.Class)
 		t.Unknowable = t.Unknowable || !isOurs && len(block.Waivers) > 0
 	}
-	t.Source = sim.Source(lift.Source, func(i dag.Index) bool { return lifted[i] }, c.Source.Model)
+	var models []sim.Platform
+	var titles []string
+	for _, s := range c.Sources {
+		models = append(models, s.Model)
+		if s.IsUsedIn(lift.Source) {
+			titles = append(titles, s.Title)
+		}
+	}
+	t.Platform = strings.Join(titles, " and ")
+	t.Source = sim.Source(lift.Source, func(i dag.Index) bool { return lifted[i] }, models...)
 	t.Result, t.Neutral = lowered(r.Passes[scheduled:])
 	return validate.Validate(ctx, t)
 }

@@ -27,12 +27,12 @@ func newEmitter(f *facts, o Options) *emitter {
 func (e *emitter) emit(rw *transform.Rewriter, n dag.Node) error {
 	t := e.tasks[n.ID]
 	for _, d := range t.findings {
-		rw.Report(e.withRemedy(d))
+		rw.Report(e.withRemedy(t, d))
 	}
 	if t.refusal != nil {
 		e.ids[submitted(t)] = t.ID
 		e.ids[finished(t)] = t.ID
-		return partial.Refuse(rw, n, e.withRemedy(*t.refusal), e.Partial)
+		return partial.Refuse(rw, n, e.withRemedy(t, *t.refusal), e.Partial)
 	}
 	fr := &fragment{emitter: e, rw: rw, task: t, own: map[string]bool{}}
 	switch op := t.op.(type) {
@@ -52,9 +52,9 @@ func (e *emitter) emit(rw *transform.Rewriter, n dag.Node) error {
 	return nil
 }
 
-func (e *emitter) withRemedy(d dag.Diagnostic) dag.Diagnostic {
+func (e *emitter) withRemedy(t *task, d dag.Diagnostic) dag.Diagnostic {
 	if d.Remedy == "" {
-		d.Remedy = e.Remedies[d.Code]
+		d.Remedy = e.Remedies[t.cluster.Platform][d.Code]
 	}
 	return d
 }
@@ -188,7 +188,7 @@ func (fr *fragment) checkHooks() {
 func (fr *fragment) checkFailFast() {
 	failFast, _ := model.Truth(fr.graph.Header().Attrs.Get("fail_fast"))
 	if failFast && fr.toleratesFailure {
-		fr.rw.Report(fr.withRemedy(failsFast(fr.task)))
+		fr.rw.Report(fr.withRemedy(fr.task, failsFast(fr.task)))
 	}
 }
 

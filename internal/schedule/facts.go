@@ -159,6 +159,9 @@ func (f *facts) collect() (tasks []*task) {
 			f.clusters = append(f.clusters, clusters[k])
 		}
 		t := &task{Node: n, index: i, op: op, cluster: clusters[k]}
+		if t.cluster.stepCount() == 0 { // until then, a task may change the policy
+			t.cluster.Slots = op.On().Slots
+		}
 		switch op := op.(type) {
 		case queue.Create:
 			t.cluster.creator = t

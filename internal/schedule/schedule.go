@@ -25,8 +25,9 @@ const Name = "schedule"
 
 // Options adjusts the pass.
 type Options struct {
-	// Remedies holds, by diagnostic code, advice in the terms of the source's operators.
-	Remedies map[string]string
+	// Remedies holds, by platform and by diagnostic code, advice in the terms of the
+	// source's operators.
+	Remedies map[string]map[string]string
 	// Partial turns a task that is refused into one that fails with the reason.
 	Partial bool
 }

@@ -189,6 +189,18 @@ func (a *jobFlowSensor) poll(r *Run, i dag.Index) State {
 	return state
 }
 
+// modifyCluster is EmrModifyClusterOperator. The cluster has its slots from the start.
+type modifyCluster struct{ handle }
+
+func (a *modifyCluster) start(r *Run, i dag.Index) {
+	if a.resolves(r, i) && !r.clusters[a.cluster].up {
+		r.note(i, AwaitedCluster)
+		r.end(i, Failed)
+	}
+}
+
+func (*modifyCluster) poll(*Run, dag.Index) State { return Success }
+
 // terminateJobFlow is EmrTerminateJobFlowOperator.
 type terminateJobFlow struct{ handle }
 

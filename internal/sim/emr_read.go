@@ -61,6 +61,11 @@ func (r *emrReader) action(i dag.Index, n dag.Node) action {
 		}
 		r.carried[i] = &handle{cluster: a.cluster}
 		return a
+	case n.Class.Is(operators + "EmrModifyClusterOperator"):
+		a := &modifyCluster{r.clusterWithID(i, model.Argument(n, "cluster_id"))}
+		r.Clusters[a.cluster].Slots, _ = strconv.Atoi(r.text(model.Argument(n, "step_concurrency_level")))
+		r.carried[i] = &handle{cluster: a.cluster}
+		return a
 	case n.Class.Is(operators + "EmrTerminateJobFlowOperator"):
 		return &terminateJobFlow{r.cluster(i, n)}
 	case n.Class.Is(sensors + "EmrJobFlowSensor"):
@@ -155,6 +160,11 @@ func (r *emrReader) cluster(i dag.Index, n dag.Node) handle {
 			return h
 		}
 	}
+	return r.clusterWithID(i, id)
+}
+
+// clusterWithID returns the cluster whose id task i is given.
+func (r *emrReader) clusterWithID(i dag.Index, id dag.Value) handle {
 	if ref, pulled := firstRef(id); pulled {
 		from, _ := r.Graph.Index(ref.Node)
 		h := r.carriedBy(from, i)

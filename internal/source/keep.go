@@ -1,5 +1,3 @@
-// Package source holds what the packages below it share. Each of those lifts the
-// tasks of one platform to those of package queue.
 package source
 
 import (

@@ -47,6 +47,18 @@ func IsEMR(name string) bool {
 	return false
 }
 
+// EMRService returns the source to which a name of EMR's belongs, be it that of a
+// class or of a use: emr, emr-serverless or emr-eks.
+func EMRService(name string) string {
+	switch lower := strings.ToLower(name); {
+	case strings.Contains(lower, "serverless"):
+		return "emr-serverless"
+	case strings.Contains(lower, "container"), strings.Contains(lower, "emreks"):
+		return "emr-eks"
+	}
+	return "emr"
+}
+
 // IsAWS reports whether a canonical name lies in a library for AWS.
 func IsAWS(name string) bool {
 	library, _, _ := strings.Cut(name, ".")
@@ -104,7 +116,8 @@ func isEMRService(name string) bool {
 // know their work.
 func isOperatorArgument(name string) bool {
 	switch name {
-	case "steps", "job_flow_overrides", "job_flow_id", "job_flow_name", "step_id", "wait_for_completion", "target_states", "failed_states":
+	case "steps", "job_flow_overrides", "job_flow_id", "job_flow_name", "step_id", "wait_for_completion", "target_states", "failed_states",
+		"job_driver", "configuration_overrides", "virtual_cluster_id":
 		return true
 	}
 	return false

@@ -11,6 +11,7 @@ package emr
 import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/passes"
+	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/internal/source/emr"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -38,5 +39,10 @@ type Config struct {
 // Template returns the template that converts EMR tasks. It copies all others,
 // and refuses those whose code still reaches EMR at the end of the chain.
 func Template(config Config) transform.Template {
-	return passes.Conversion{Source: passes.EMR(emr.Config(config)), Partial: config.Partial}.Template()
+	told := passes.Config{
+		Options: source.Options{Keep: config.Keep, Partial: config.Partial},
+		EMR:     emr.Config{Connections: config.Connections, ClusterChecks: config.ClusterChecks},
+	}
+	sources, _ := passes.From(told, nil, "") // only a name can be wrong
+	return passes.New(told.Options, sources).Template()
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/passes"
 	"github.com/dagmorph/dagmorph/internal/queue"
 	"github.com/dagmorph/dagmorph/internal/sim"
+	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/internal/source/emr"
 	"github.com/dagmorph/dagmorph/internal/validate"
 	"github.com/dagmorph/dagmorph/resolve"
@@ -83,12 +84,12 @@ func inLift(change func(queue.Task) queue.Task) bug {
 		}
 		return nil
 	}}
-	source := passes.EMR(emr.Config{})
-	source.Lift = source.Lift.Then(transform.Template{
+	conversion := passes.New(source.Options{}, passes.Sources(passes.Config{}))
+	conversion.Lift = conversion.Lift.Then(transform.Template{
 		Name: emr.Name, Resolvers: []transform.Resolver{resolve.Ancestral{queue.Class: wrong}}, Settings: airflow.Settings(),
 	})
 	return func(t *testing.T, g *dag.Graph) (*dag.Graph, flow.Verdict, dag.Diagnostics) {
-		result, _ := transform.Apply(t.Context(), g, passes.Conversion{Source: source}.Template())
+		result, _ := transform.Apply(t.Context(), g, conversion.Template())
 		for _, pass := range result.Passes {
 			require.NotEqual(t, flow.Broken, pass.Verdict, "the checker sees this bug")
 		}

@@ -121,7 +121,7 @@ func (r result) contract(c conversion) result {
 // steps returns the steps that ran, in order unless they may run at once.
 func (r result) steps(c conversion) []string {
 	steps := slices.DeleteFunc(slices.Clone(r.Events), func(event string) bool { return !strings.HasPrefix(event, "step ") })
-	if c.name == "concurrent" {
+	if strings.Contains(c.name, "concurrent") {
 		slices.Sort(steps)
 	}
 	return steps

@@ -101,6 +101,13 @@ class Emr:
             raise Refusal("A job flow that is shutting down, terminated, or finished may not be modified.")
         return {"StepIds": self.enqueue(cluster, request["Steps"])}
 
+    def ModifyCluster(self, request: Json) -> Json:
+        cluster = self.find(request["ClusterId"])
+        if cluster.end:
+            raise Refusal("A cluster that has ended may not be modified.")
+        cluster.concurrency = request["StepConcurrencyLevel"]
+        return {"StepConcurrencyLevel": cluster.concurrency}
+
     def TerminateJobFlows(self, request: Json) -> Json:
         for cluster in map(self.find, request["JobFlowIds"]):
             cluster.cancel()

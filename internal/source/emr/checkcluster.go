@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
@@ -13,14 +14,14 @@ import (
 // sharedAttr marks a create task that stands for a whole check for the cluster.
 const sharedAttr = "reuse_cluster"
 
-// checkClusterRule returns the rule for DAGs that create their cluster only if
+// CheckClusterRule returns the rule for DAGs that create their cluster only if
 // it is not running:
 //
 //	check >> [create, exists] >> get
 //
 // Creating a shared cluster succeeds on every platform if it is there already,
 // so the four tasks become one.
-func checkClusterRule(config Config) transform.Rule {
+func CheckClusterRule(config Config, keep source.Keep) transform.Rule {
 	pattern := match.MustCompile("check >> [create, exists] >> get", match.Vars{
 		"check":  looksForCluster(config),
 		"create": match.Subclass(createClass),
@@ -36,7 +37,7 @@ func checkClusterRule(config Config) transform.Rule {
 		}))
 	clusterRefs := &transform.Analysis[map[string][]dag.Ref]{Run: findClusterRefs}
 	return transform.Rule{Name: "check-cluster", Pattern: pattern, Run: func(rw *transform.Rewriter, m match.Match) error {
-		isKept := func(i dag.Index) bool { return config.keeps(m.Graph(), m.Graph().Node(i).ID) }
+		isKept := func(i dag.Index) bool { return keep.Task(m.Graph(), m.Graph().Node(i).ID) }
 		if slices.ContainsFunc(m.Indexes(), isKept) {
 			rw.Keep()
 		} else {
@@ -62,13 +63,13 @@ func hasRole(description string, role dag.Role) match.Matcher {
 
 // checkMerged names the edge that has kept the rule from merging a task that
 // creates a cluster with the check above it.
-func (r *reading) checkMerged(create *task) {
-	for _, check := range r.Parents(create.index) {
+func (r reading) checkMerged(create *source.Task) {
+	for _, check := range r.Parents(create.Index) {
 		if !r.Node(check).Role.Has(dag.Branch) || !looksForCluster(r.config).Matches(r.Node(check)) {
 			continue
 		}
-		if from, to, get, ok := r.strayEdge(check, create.index); ok {
-			create.report(dag.Warningf(create.Pos, "emr-check-not-merged",
+		if from, to, get, ok := r.strayEdge(check, create.Index); ok {
+			create.Report(dag.Warningf(create.Pos, "emr-check-not-merged",
 				"the edge %s >> %s keeps the check %q for a running cluster from being merged into task %q",
 				r.Node(from).ID, r.Node(to).ID, r.Node(check).ID, create.ID).
 				WithRemedy("Put the tasks that go before above %q, and those that follow below %q.", r.Node(check).ID, r.Node(get).ID))
@@ -78,7 +79,7 @@ func (r *reading) checkMerged(create *task) {
 
 // strayEdge returns an edge that check >> [create, exists] >> get has beyond those
 // into check and out of get, and the task get.
-func (r *reading) strayEdge(check, create dag.Index) (from, to, get dag.Index, ok bool) {
+func (r reading) strayEdge(check, create dag.Index) (from, to, get dag.Index, ok bool) {
 	for _, exists := range r.Children(check) {
 		join := slices.IndexFunc(r.Children(exists), func(child dag.Index) bool { return r.HasEdge(create, child) })
 		if exists == create || join < 0 {
@@ -121,7 +122,7 @@ func isNone(v dag.Value) bool { return dag.Equal(v, dag.Null{}) }
 func findClusterRefs(g *dag.Graph) map[string][]dag.Ref {
 	refs := map[string][]dag.Ref{}
 	for _, n := range g.Nodes() {
-		ref, ok := pulled(n.Attrs.Get("job_flow_id"))
+		ref, ok := source.Pulled(n.Attrs.Get("job_flow_id"))
 		if ok && !slices.ContainsFunc(refs[ref.Node], func(old dag.Ref) bool { return dag.Equal(old, ref) }) {
 			refs[ref.Node] = append(refs[ref.Node], ref)
 		}

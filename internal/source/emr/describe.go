@@ -8,6 +8,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/internal/source/emr/step"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -109,7 +110,7 @@ func (d *description) instances(v dag.Value) {
 		case "SlaveInstanceType":
 			d.size(&d.Workers, e.Value)
 		case "InstanceCount": // the master is one of them
-			if n, ok := number(d.params.Resolve(e.Value)); ok {
+			if n, ok := source.Number(d.params.Resolve(e.Value)); ok {
 				d.Workers.Count = dag.Int(max(n-1, 0))
 			} else {
 				d.Workers.Count, d.lost = nil, append(d.lost, "an InstanceCount that is known only later")
@@ -139,13 +140,13 @@ func (d *description) group(group dag.Dict) {
 		if kinds := d.dicts(dag.Entry{Key: "InstanceTypeConfigs", Value: group.Get("InstanceTypeConfigs")}); len(kinds) > 0 {
 			kind = kinds[0]
 		}
-		firm, _ := number(group.Get("TargetOnDemandCapacity"))
-		spot, _ := number(group.Get("TargetSpotCapacity"))
-		weight, _ := number(kind.Get("WeightedCapacity"))
+		firm, _ := source.Number(group.Get("TargetOnDemandCapacity"))
+		spot, _ := source.Number(group.Get("TargetSpotCapacity"))
+		weight, _ := source.Number(kind.Get("WeightedCapacity"))
 		weight = max(weight, 1)
 		m.Count, m.Spot = dag.Int((firm+spot+weight-1)/weight), spot > 0 && firm == 0
 	}
-	if n, ok := number(m.Count); ok {
+	if n, ok := source.Number(m.Count); ok {
 		m.Count = dag.Int(n)
 	}
 	d.size(&m, kind.Get("InstanceType"))
@@ -182,8 +183,8 @@ func diskGiB(ebs dag.Value) (total int) {
 	for _, item := range devices {
 		device, _ := item.(dag.Dict)
 		volume, _ := device.Get("VolumeSpecification").(dag.Dict)
-		size, _ := number(volume.Get("SizeInGB"))
-		count, _ := number(device.Get("VolumesPerInstance"))
+		size, _ := source.Number(volume.Get("SizeInGB"))
+		count, _ := source.Number(device.Get("VolumesPerInstance"))
 		total += size * max(count, 1)
 	}
 	return total

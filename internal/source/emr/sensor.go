@@ -2,14 +2,14 @@ package emr
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/queue"
+	"github.com/dagmorph/dagmorph/internal/source"
+	"github.com/dagmorph/dagmorph/internal/source/emr/step"
 )
 
 // This file reads the sensors of steps and of clusters.
@@ -18,19 +18,15 @@ import (
 type watch struct{ targets, failures []string }
 
 // readWatch reads the states of a sensor whose class has those defaults.
-func (t *task) readWatch(defaults watch) watch {
-	for _, name := range []string{"soft_fail", "never_fail", "silent_fail"} {
-		if model.MayBeSet(t.Node, name) {
-			t.sensorDiffers("its %s is lost: a job that fails or runs out of time now blocks it", name)
-		}
-	}
+func readWatch(t *source.Task, defaults watch) watch {
+	t.CheckSensor()
 	targets, targetsKnown := states(t.Node, "target_states", defaults.targets...)
 	failures, failuresKnown := states(t.Node, "failed_states", defaults.failures...)
 	if !targetsKnown || !failuresKnown {
-		t.refuseUnknown("target_states or failed_states")
+		t.RefuseUnknown("target_states or failed_states")
 	}
 	if deferred, _ := model.Flag(t.Node, "deferrable"); deferred && !slices.Equal(targets, defaults.targets) {
-		t.sensorDiffers("once deferred it ignored its target_states, and now it follows them")
+		t.SensorDiffers("once deferred it ignored its target_states, and now it follows them")
 	}
 	return watch{targets, failures}
 }
@@ -50,36 +46,31 @@ func (w watch) reaction(state string) queue.Reaction {
 	return queue.WaitOn
 }
 
-func (t *task) sensorDiffers(format string, args ...any) {
-	t.report(t.about(dag.Warningf(t.Pos, "emr-sensor-differs", format, args...)).
-		WithRemedy("Check the tasks below it, and say in their trigger rules what should follow a failure."))
-}
-
-func (r *reading) readClusterSensor(t *task) {
-	w := t.readWatch(watch{[]string{"TERMINATED"}, []string{"TERMINATED_WITH_ERRORS"}})
-	op := queue.AwaitCluster{Cluster: t.cluster.Cluster, Ended: w.reaction("TERMINATED"), Failed: w.reaction("TERMINATED_WITH_ERRORS")}
+func (r reading) readClusterSensor(t *source.Task) {
+	w := readWatch(t, watch{[]string{"TERMINATED"}, []string{"TERMINATED_WITH_ERRORS"}})
+	op := queue.AwaitCluster{Cluster: t.Cluster.Cluster, Ended: w.reaction("TERMINATED"), Failed: w.reaction("TERMINATED_WITH_ERRORS")}
 	switch {
 	case w.awaits("STARTING", "BOOTSTRAPPING", "RUNNING"):
 		op.Until = queue.Ready
 	case w.awaits("WAITING"):
 		op.Until = queue.Idle
-		op.Limit = t.timeLimit()
+		op.Limit = t.TimeLimit()
 	default:
 		op.Until = queue.Ended
-		op.Limit = t.timeLimit()
+		op.Limit = t.TimeLimit()
 	}
-	t.op = op
+	t.Op = op
 }
 
-func (r *reading) readStepSensor(t *task) {
-	w := t.readWatch(watch{[]string{"COMPLETED"}, []string{"CANCELLED", "FAILED"}})
+func (r reading) readStepSensor(t *source.Task) {
+	w := readWatch(t, watch{[]string{"COMPLETED"}, []string{"CANCELLED", "FAILED"}})
 	submitter, position := r.findStep(t)
 	if submitter == nil {
 		return
 	}
-	steps := submitter.op.(queue.Submit).Steps
+	steps := submitter.Op.(queue.Submit).Steps
 	op := queue.AwaitStep{
-		Cluster: t.cluster.Cluster, Submitter: submitter.ID, Each: everyStep(t) != nil,
+		Cluster: t.Cluster.Cluster, Submitter: submitter.ID, Each: everyStep(t.Node) != nil,
 		Failed: w.reaction("FAILED"), Cancelled: w.reaction("CANCELLED"),
 	}
 	hasJob := len(steps) > 0
@@ -92,63 +83,38 @@ func (r *reading) readStepSensor(t *task) {
 		return
 	}
 	if !w.awaits("COMPLETED") || w.awaits("PENDING", "RUNNING") {
-		t.sensorDiffers("its target_states are %v; it now waits until the step has ended", w.targets)
+		t.SensorDiffers("its target_states are %v; it now waits until the step has ended", w.targets)
 	}
-	op.Limit = t.timeLimit()
-	t.op = op
+	op.Limit = t.TimeLimit()
+	t.Op = op
 }
 
 // findStep returns the task that adds the step which a sensor watches, and the
 // step's place in its list. The task is nil if either cannot be converted.
-func (r *reading) findStep(t *task) (_ *task, position int) {
-	id := cmp.Or(everyStep(t), model.Argument(t.Node, "step_id"))
-	for part := range dag.Walk(id) {
-		from, _ := part.(dag.Ref)
-		if producer := r.tasks[from.Node]; producer != nil && producer.refusal != nil && r.precedes(producer, t) {
-			return nil, 0 // it follows a task that fails
-		}
-	}
-	ref, _ := pulled(id)
-	ref = r.passedOn(ref)
-	submitter := r.tasks[ref.Node]
-	from, exists := r.Lookup(ref.Node)
-	index, indexed := stepIndex(t, ref)
-
-	fail := func(remedy, format string, args ...any) {
-		t.refuse(dag.Errorf(t.Pos, "emr-step-id", "the step_id of task %q %s", t.ID, fmt.Sprintf(format, args...)).WithRemedy("%s", remedy))
-	}
+func (r reading) findStep(t *source.Task) (_ *source.Task, position int) {
 	const pull = "Write it as {{ ti.xcom_pull(task_ids='add_steps')[0] }}, with the task that adds the step."
-	switch missing := r.missingTask(id); {
-	case lostBraces(id):
-		fail(doubleBraces, neverRendered)
-	case missing != "":
-		fail(r.nearest(missing, addClass), "comes from task %q, which does not exist", missing)
-	case exists && submitter == nil && from.Code == nil:
-		fail("If that class extends EmrAddStepsOperator, put its module in the DAG folder; otherwise add the steps with that operator.",
-			"comes from %q, whose class %s is not known to add steps", from.ID, from.Class)
-	case submitter == nil || submitter.kind != addClass || ref.Key != "":
-		fail(pull, "is %v, which is not the result of a task that adds steps", text.Show(id))
+	id := source.StepID{Argument: "step_id", Value: cmp.Or(everyStep(t.Node), model.Argument(t.Node, "step_id")), Remedy: pull}
+	submitter, ref := r.Submitter(t, id)
+	if submitter == nil {
+		return nil, 0
+	}
+	index, indexed := stepIndex(t, ref)
+	count := submitter.Op.(queue.Submit).Listed
+	switch {
 	case !indexed:
-		fail(pull, "is not one item of the list of ids that %q returns", submitter.ID)
-	case !r.precedes(submitter, t):
-		fail("Add an edge from that task to the sensor.", "comes from %q, which need not run before it", submitter.ID)
-	case submitter.refusal != nil:
-	case submitter.cluster != t.cluster:
-		fail("Give both tasks the same job_flow_id.", "comes from %q, which adds its steps to another cluster", submitter.ID)
+		t.Refuse(id.Wrong(t, pull, "is not one item of the list of ids that %q returns", submitter.ID))
+	case index < -count || index >= count:
+		t.Refuse(id.Wrong(t, "Correct the index; -1 is the last step.", "has the index %d, and the steps of %q number %d", index, submitter.ID, count))
 	default:
-		count := submitter.op.(queue.Submit).Listed
-		if -count <= index && index < count {
-			return submitter, (index + count) % count
-		}
-		fail("Correct the index; -1 is the last step.", "has the index %d, and the steps of %q number %d", index, submitter.ID, count)
+		return submitter, (index + count) % count
 	}
 	return nil, 0
 }
 
 // stepIndex returns the index by which a sensor picks from a list of ids. One that
 // is mapped over the whole list ends with the last.
-func stepIndex(sensor *task, ids dag.Ref) (index int, ok bool) {
-	if everyStep(sensor) != nil {
+func stepIndex(sensor *source.Task, ids dag.Ref) (index int, ok bool) {
+	if everyStep(sensor.Node) != nil {
 		return -1, len(ids.Path) == 0
 	}
 	if len(ids.Path) != 1 {
@@ -158,43 +124,33 @@ func stepIndex(sensor *task, ids dag.Ref) (index int, ok bool) {
 	return int(written), ok
 }
 
-// timeLimit returns the limit that a sensor sets on its wait, or nil.
-func (t *task) timeLimit() dag.Value {
-	timeout, execution := model.Argument(t.Node, "timeout"), model.Argument(t.Node, "execution_timeout")
-	if model.Argument(t.Node, "mode") == dag.String("reschedule") {
-		execution = nil // it bounds each look, and not the wait
+// states returns the states that a sensor's argument lists, or byDefault. A
+// single text lists those that it holds, as Python's "in" has it.
+func states(n dag.Node, name string, byDefault ...string) (list []string, known bool) {
+	v := model.Argument(n, name)
+	items, isList := step.Items(v)
+	if !isList {
+		items = dag.List{v}
 	}
-	if timeout == nil && execution == nil {
-		return nil
-	}
-	if model.MayBeSet(t.Node, "soft_fail") {
-		t.timeoutLost("with soft_fail it skipped the sensor, and a job that runs out of time fails")
-		return nil
-	}
-	switch v := timeout.(type) {
-	case dag.Int, dag.Float:
-		return model.Seconds(v)
-	case dag.Call:
-		if v.Func.String() == "datetime.timedelta" {
-			return v
+	for _, item := range items {
+		state, ok := item.(dag.String)
+		if !ok {
+			return nil, false
 		}
+		list = append(list, strings.FieldsFunc(string(state), func(r rune) bool { return r == ',' || r == ' ' })...)
 	}
-	if execution == nil {
-		t.timeoutLost("its timeout is known only later")
-		return nil
+	if len(list) == 0 {
+		return byDefault, true
 	}
-	// Each retry waited that long again for the same step.
-	retries := model.Argument(t.Node, "retries")
-	switch count, known := retries.(dag.Int); {
-	case !model.MayBeSet(t.Node, "retries"):
-		return execution
-	case known:
-		return airflow.Python("$ * $", execution, count+1)
-	}
-	return airflow.Python("$ * $", execution, airflow.Python("1 + $", retries))
+	return list, true
 }
 
-func (t *task) timeoutLost(why string) {
-	t.report(dag.Warningf(t.Pos, "emr-timeout-lost", "the time limit of task %q is dropped: %s", t.ID, why).
-		WithRemedy("Set dagrun_timeout, or give the sensor an execution_timeout and no soft_fail."))
+// everyStep returns the list of ids over which a step sensor is mapped, if it is
+// mapped over nothing else, and otherwise nil.
+func everyStep(n dag.Node) dag.Value {
+	ids, _ := n.Attrs.Get("step_id").(dag.Expr)
+	if ids.Lang != model.Expand || model.IsMapped(n.Attrs.Without("step_id")) {
+		return nil
+	}
+	return ids.Holes[0]
 }

@@ -10,16 +10,17 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/queue"
+	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/internal/source/emr/step"
 )
 
 // This file reads the tasks that hand steps to EMR.
 
-func (r *reading) readCreate(t *task) {
+func (r reading) readCreate(t *source.Task) {
 	params := text.ParamsOf(r.Graph, t.Node)
 	overrides, err := step.Literal(model.Argument(t.Node, "job_flow_overrides"), params)
 	if err != nil {
-		t.refuse(t.about(dag.DiagnosticsOf(err)[0]))
+		t.Refuse(t.About(dag.DiagnosticsOf(err)[0]))
 	}
 	connection := cmp.Or(t.Attrs.Get("emr_conn_id"), dag.Value(dag.String("emr_default")))
 	request, configured := r.config.Connections[text.Of(params.Resolve(connection)).Known]
@@ -31,41 +32,42 @@ func (r *reading) readCreate(t *task) {
 	d.ID = t.ID
 	d.Shared = t.Attrs.Get(sharedAttr) != nil
 
-	c := t.policy(d)
+	c := policy(t, d)
 	switch {
 	case !inSight && overrides != nil:
 		c.DescribedIn = "its job_flow_overrides, which are known only later"
 	case !configured && !d.described:
 		c.DescribedIn = fmt.Sprintf("the connection %v", text.Show(connection))
 	}
-	t.cluster = r.create(t, c)
-	t.reportLosses(d)
+	t.Cluster = r.Create(t, c)
+	reportLosses(t, d)
 	r.checkMerged(t)
 	steps, _ := r.readSteps(t, d.steps)
-	t.op = queue.Create{Cluster: c, Steps: steps, Until: t.awaitedState()}
+	r.noteSteps(t, steps)
+	t.Op = queue.Create{Cluster: c, Steps: steps, Until: awaitedState(t)}
 }
 
 // policy returns a cluster with the policy of its queue.
-func (t *task) policy(d description) queue.Cluster {
+func policy(t *source.Task, d description) queue.Cluster {
 	c := queue.Cluster{Description: d.Cluster, Platform: Title, Slots: 1}
 	keepAlive, known := model.Truth(d.keepAlive)
 	if !known {
-		t.refuseUnknown("KeepJobFlowAliveWhenNoSteps")
+		t.RefuseUnknown("KeepJobFlowAliveWhenNoSteps")
 	}
 	c.EndsWhenIdle = !keepAlive && (d.described || !d.Shared)
 	if d.concurrency == nil {
 		return c
 	}
-	if slots, known := number(d.concurrency); known && slots >= 1 {
+	if slots, known := source.Number(d.concurrency); known && slots >= 1 {
 		c.Slots = slots
 	} else {
-		t.refuseUnknown("StepConcurrencyLevel")
+		t.RefuseUnknown("StepConcurrencyLevel")
 	}
 	return c
 }
 
 // awaitedState returns the state for which a task that creates a cluster waits, if any.
-func (t *task) awaitedState() queue.State {
+func awaitedState(t *source.Task) queue.State {
 	policy := model.Argument(t.Node, "wait_policy")
 	if policy == nil {
 		if waits, _ := model.Flag(t.Node, "wait_for_completion"); waits {
@@ -77,87 +79,73 @@ func (t *task) awaitedState() queue.State {
 	case strings.Contains(name, "WAIT_FOR_STEPS_COMPLETION"):
 		return queue.Ended
 	case !strings.Contains(name, "WAIT_FOR_COMPLETION"):
-		t.refuseUnknown("wait_policy")
+		t.RefuseUnknown("wait_policy")
 	}
 	return queue.Ready
 }
 
 // reportLosses tells what the new cluster lacks of the description.
-func (t *task) reportLosses(d description) {
-	switch c := t.cluster; {
+func reportLosses(t *source.Task, d description) {
+	switch c := t.Cluster; {
 	case c.DescribedIn != "":
 		end := "stays after the run"
 		if c.EndsWhenIdle {
 			end = "is deleted after its last job"
 		}
-		t.report(dag.Warningf(t.Pos, "emr-cluster-undescribed",
+		t.Report(dag.Warningf(t.Pos, "emr-cluster-undescribed",
 			"the cluster of task %q is described in %s: it gets the platform's default size, no steps of its own, and %s", t.ID, c.DescribedIn, end).
 			WithRemedy("Write the description out in job_flow_overrides, or copy the connection's extras to emr.connections in the configuration."))
 	case d.Workers.Count == nil:
-		t.report(dag.Notef(t.Pos, "emr-size-default", "the source does not tell how many workers the cluster of task %q has, so it gets the platform's default", t.ID).
+		t.Report(dag.Notef(t.Pos, "emr-size-default", "the source does not tell how many workers the cluster of task %q has, so it gets the platform's default", t.ID).
 			WithRemedy("Write out InstanceCount or InstanceGroups, or set the size in the configuration."))
 	}
 	switch {
 	case len(d.lost) > 0:
-		t.report(dag.Warningf(t.Pos, "emr-not-carried", "the cluster of task %q loses %s", t.ID, strings.Join(slices.Concat(d.lost, d.dropped), ", ")).
+		t.Report(dag.Warningf(t.Pos, "emr-not-carried", "the cluster of task %q loses %s", t.ID, strings.Join(slices.Concat(d.lost, d.dropped), ", ")).
 			WithRemedy("Set up on the new platform what its jobs need of these."))
 	case len(d.dropped) > 0:
-		t.report(dag.Notef(t.Pos, "emr-aws-settings", "the cluster of task %q loses settings that mean something only on AWS: %s", t.ID, strings.Join(d.dropped, ", ")).
+		t.Report(dag.Notef(t.Pos, "emr-aws-settings", "the cluster of task %q loses settings that mean something only on AWS: %s", t.ID, strings.Join(d.dropped, ", ")).
 			WithRemedy("Give the new cluster's identity and network access to the data."))
 	}
 }
 
-func (r *reading) readAdd(t *task) {
-	op := queue.Submit{Cluster: t.cluster.Cluster, Waits: t.flag("wait_for_completion") || t.flag("deferrable")}
+func (r reading) readAdd(t *source.Task) {
+	op := queue.Submit{Cluster: t.Cluster.Cluster, Waits: t.Flag("wait_for_completion") || t.Flag("deferrable")}
 	op.Steps, op.Listed = r.readSteps(t, model.Argument(t.Node, "steps"))
-	if op.Listed == 0 && t.refusal == nil {
-		t.report(dag.Notef(t.Pos, "emr-no-steps", "task %q has no steps when Airflow has loaded the file, so it becomes an empty task", t.ID).
+	if op.Listed == 0 && !t.Refused() {
+		t.Report(dag.Notef(t.Pos, "emr-no-steps", "task %q has no steps when Airflow has loaded the file, so it becomes an empty task", t.ID).
 			WithRemedy("If other code is meant to fill the list, write the steps out in the task."))
 	}
 	if op.Waits {
-		op.Limit = t.waiterLimit()
+		const defaultDelay = 30
+		op.Limit = t.PollingLimit("waiter_max_attempts", "waiter_delay", defaultDelay)
 	}
 	if model.Argument(t.Node, "execution_role_arn") != nil {
-		t.report(dag.Warningf(t.Pos, "emr-not-carried", "task %q loses its execution_role_arn", t.ID).
+		t.Report(dag.Warningf(t.Pos, "emr-not-carried", "task %q loses its execution_role_arn", t.ID).
 			WithRemedy("Give the new cluster's identity the same rights."))
 	}
-	t.op = op
-}
-
-// waiterLimit returns the time for which a task waits for each step, if it sets one.
-func (t *task) waiterLimit() dag.Value {
-	const defaultDelay = 30
-	attempts, delay := model.Argument(t.Node, "waiter_max_attempts"), model.Argument(t.Node, "waiter_delay")
-	if attempts == nil || model.Argument(t.Node, "execution_timeout") != nil {
-		return nil
-	}
-	count, countKnown := number(attempts)
-	seconds, delayKnown := number(cmp.Or(delay, dag.Value(dag.Int(defaultDelay))))
-	if !countKnown || !delayKnown {
-		t.timeoutLost("waiter_max_attempts is known only later")
-		return nil
-	}
-	return model.Seconds(dag.Int(count * seconds))
+	r.noteSteps(t, op.Steps)
+	t.Op = op
 }
 
 // readSteps returns those steps of a list that do work, and the length of the list.
-func (r *reading) readSteps(t *task, list dag.Value) (steps []queue.Step, listed int) {
-	all, err := step.List(list, step.Scope{Params: text.ParamsOf(r.Graph, t.Node), Definition: r.definition})
+func (r reading) readSteps(t *source.Task, list dag.Value) (steps []queue.Step, listed int) {
+	all, err := step.List(list, step.Scope{Params: text.ParamsOf(r.Graph, t.Node), Definition: r.Definition})
 	if err != nil {
-		t.refuse(t.about(dag.DiagnosticsOf(err)[0]))
+		t.Refuse(t.About(dag.DiagnosticsOf(err)[0]))
 	}
 	for position, s := range all {
 		if s.Debugging {
-			t.report(dag.Notef(t.Pos, "emr-debugging-dropped", "task %q: %s only turns on EMR's console, and is dropped", t.ID, s.Name))
+			t.Report(dag.Notef(t.Pos, "emr-debugging-dropped", "task %q: %s only turns on EMR's console, and is dropped", t.ID, s.Name))
 			continue
 		}
-		lifted := queue.Step{Job: s.Job, OnFailure: t.action(s), Position: position}
+		lifted := queue.Step{Job: s.Job, OnFailure: action(t, s), Position: position}
 		for _, d := range s.Findings {
-			d = t.about(d)
-			if d.Severity == dag.Error && r.config.Partial {
+			d = t.About(d)
+			if d.Severity == dag.Error && r.Partial {
 				lifted.Refusal = &queue.Refusal{Code: d.Code, Message: d.Message, Remedy: d.Remedy}
 			} else {
-				t.report(d)
+				t.Report(d)
 			}
 		}
 		steps = append(steps, lifted)
@@ -166,11 +154,11 @@ func (r *reading) readSteps(t *task, list dag.Value) (steps []queue.Step, listed
 }
 
 // action returns what the cluster does when a step of t fails.
-func (t *task) action(s step.Step) queue.Action {
+func action(t *source.Task, s step.Step) queue.Action {
 	switch {
-	case t.cluster.Slots > 1: // no failure stops such a cluster
-		if s.Action != "" && s.Action != queue.Continue && t.kind == addClass {
-			t.refuse(dag.Errorf(t.Pos, "emr-step-invalid", "task %q: %s: EMR adds only CONTINUE steps to a cluster that runs several at once", t.ID, s.Name).
+	case t.Cluster.Slots > 1: // no failure stops such a cluster
+		if s.Action != "" && s.Action != queue.Continue && t.Class.Is(addClass) {
+			t.Refuse(dag.Errorf(t.Pos, "emr-step-invalid", "task %q: %s: EMR adds only CONTINUE steps to a cluster that runs several at once", t.ID, s.Name).
 				WithRemedy("Set its ActionOnFailure to CONTINUE, or the StepConcurrencyLevel to 1."))
 		}
 		return queue.Continue
@@ -179,7 +167,7 @@ func (t *task) action(s step.Step) queue.Action {
 	case s.Findings.Has(dag.Error):
 		return queue.Cancel
 	}
-	t.report(dag.Warningf(t.Pos, "emr-action-assumed", "task %q: %s has no ActionOnFailure, and is taken to have TERMINATE_CLUSTER", t.ID, s.Name).
+	t.Report(dag.Warningf(t.Pos, "emr-action-assumed", "task %q: %s has no ActionOnFailure, and is taken to have TERMINATE_CLUSTER", t.ID, s.Name).
 		WithRemedy("Set it: EMR's API does not document a default."))
 	return queue.Terminate
 }

@@ -4,6 +4,7 @@ from airflow.providers.amazon.aws.operators.emr import (
     EmrAddStepsOperator,
     EmrCreateJobFlowOperator,
     EmrModifyClusterOperator,
+    EmrStopNotebookExecutionOperator,
     EmrTerminateJobFlowOperator,
 )
 from airflow.providers.amazon.aws.sensors.emr import EmrJobFlowSensor, EmrStepSensor
@@ -41,6 +42,10 @@ def watch(task_id, adder, index=-1, on=pull("create"), **arguments):
 
 def sense(task_id, on=pull("create"), **arguments):
     return EmrJobFlowSensor(task_id=task_id, job_flow_id=on, **arguments)
+
+
+def modify(level, task_id="modify", on=pull("create")):
+    return EmrModifyClusterOperator(task_id=task_id, cluster_id=on, step_concurrency_level=level)
 
 
 def terminate(task_id="terminate", on=pull("create"), **arguments):

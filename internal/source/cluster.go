@@ -1,4 +1,4 @@
-package emr
+package source
 
 import (
 	"cmp"
@@ -11,20 +11,25 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/queue"
 	"github.com/dagmorph/dagmorph/internal/suggest"
-	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
-// A cluster is an EMR cluster that tasks of the graph use.
-type cluster struct {
+// A Cluster is one that tasks of the graph use.
+type Cluster struct {
 	queue.Cluster
-	creator *task    // nil for an existing cluster
-	perRun  bool     // whether each run may name another existing cluster
-	users   []string // the user's own tasks that are given its id
+	// Submitters holds the tasks so far that give it steps, and Changer the last that
+	// has changed its policy. A platform that needs them keeps them.
+	Submitters []*Task
+	Changer    *Task
+
+	platform *Platform
+	creator  *Task    // nil for an existing cluster
+	perRun   bool     // whether each run may name another existing cluster
+	users    []string // the user's own tasks that are given its id
 }
 
-// create enters the cluster that a task creates.
-func (r *reading) create(t *task, described queue.Cluster) *cluster {
-	c := &cluster{Cluster: described, creator: t}
+// Create enters the cluster that a task creates.
+func (r *Reading) Create(t *Task, described queue.Cluster) *Cluster {
+	c := &Cluster{Cluster: described, platform: t.Platform, creator: t}
 	r.created = append(r.created, c)
 	if name := c.Description.Name; name != nil {
 		r.byName[name.String()] = append(r.byName[name.String()], c)
@@ -33,38 +38,42 @@ func (r *reading) create(t *task, described queue.Cluster) *cluster {
 }
 
 // findCluster finds the cluster that a task names. It never chooses between two.
-func (r *reading) findCluster(t *task) {
-	id, byName := model.Argument(t.Node, "job_flow_id"), false
+func (r *Reading) findCluster(t *Task) {
+	id, byName := model.Argument(t.Node, t.operator.ID), false
 	if id == nil {
-		id, byName = cmp.Or(model.Argument(t.Node, "job_flow_name"), dag.Value(dag.Null{})), true
+		id, byName = cmp.Or(model.Argument(t.Node, t.operator.Name), dag.Value(dag.Null{})), true
 	}
+	place := t.Platform.Place
 	if lostBraces(id) {
-		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q, %v, %s", t.ID, text.Show(id), neverRendered).WithRemedy(doubleBraces))
+		t.Refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the %s of task %q, %v, %s", place, t.ID, text.Show(id), neverRendered).WithRemedy(doubleBraces))
 		return
 	}
 	if missing := r.missingTask(id); missing != "" {
-		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q comes from task %q, which does not exist", t.ID, missing).
-			WithRemedy("%s", r.nearest(missing, createClass)))
+		t.Refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the %s of task %q comes from task %q, which does not exist", place, t.ID, missing).
+			WithRemedy("%s", r.nearest(missing, t.Platform.class(Creates))))
 		return
 	}
 	problem := ""
-	if ref, ok := pulled(id); ok {
-		t.cluster, problem = r.clusterFrom(t, r.passedOn(ref))
+	if ref, ok := Pulled(id); ok {
+		t.Cluster, problem = r.clusterFrom(t, r.passedOn(ref))
 	} else if named := r.byName[id.String()]; byName && len(named) > 0 {
-		t.cluster, problem = onlyOne(named)
+		t.Cluster, problem = onlyOne(named)
 	} else {
-		t.cluster, problem = r.existingCluster(t, id)
+		t.Cluster, problem = r.existingCluster(t, id)
 	}
-	if c := t.cluster; c != nil && c.creator != nil && !r.precedes(c.creator, t) {
-		t.cluster, problem = nil, "comes from task "+dag.String(c.creator.ID).String()+", which need not run before it"
+	if c := t.Cluster; c != nil && c.creator != nil && !r.precedes(c.creator, t) {
+		t.Cluster, problem = nil, "comes from task "+dag.String(c.creator.ID).String()+", which need not run before it"
+	}
+	if c := t.Cluster; c != nil && c.platform != t.Platform {
+		t.Cluster, problem = nil, "is an id of "+c.platform.Title
 	}
 	if problem != "" {
-		t.refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the cluster of task %q, %v, %s", t.ID, text.Show(id), problem).
-			WithRemedy("Give it the result of the task that creates the cluster, with an edge from there, or the id of an existing cluster."))
+		t.Refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the %s of task %q, %v, %s", place, t.ID, text.Show(id), problem).
+			WithRemedy("Give it the result of the task that creates the %s, with an edge from there, or the id of an existing %[1]s.", place))
 	}
 }
 
-func onlyOne(named []*cluster) (_ *cluster, problem string) {
+func onlyOne(named []*Cluster) (_ *Cluster, problem string) {
 	if len(named) > 1 {
 		return nil, "is the name of several clusters"
 	}
@@ -83,7 +92,7 @@ func lostBraces(v dag.Value) bool {
 }
 
 // missingTask returns the id of a task that v pulls from and that the graph lacks, or "".
-func (r *reading) missingTask(v dag.Value) string {
+func (r *Reading) missingTask(v dag.Value) string {
 	var ids []string
 	if ref, ok := dag.AsRef(v); ok {
 		ids = append(ids, r.passedOn(ref).Node)
@@ -101,13 +110,13 @@ func (r *reading) missingTask(v dag.Value) string {
 	return ""
 }
 
-// nearest returns the advice to name, in place of a missing task, one of that kind.
-func (r *reading) nearest(missing, kind string) string {
+// nearest returns the advice to name, in place of a missing task, one of that class.
+func (r *Reading) nearest(missing string, kind dag.Class) string {
 	const most = 50
 	var ids []string
 	for c, class := range r.Classes() {
 		for _, i := range r.OfClass(c) {
-			if !class.Is(kind) || len(ids) == most {
+			if !class.Is(kind.Name()) || len(ids) == most {
 				break
 			}
 			ids = append(ids, r.Node(i).ID)
@@ -120,7 +129,7 @@ func (r *reading) nearest(missing, kind string) string {
 }
 
 // passedOn follows a Ref through the user's tasks that only return what they pull.
-func (r *reading) passedOn(ref dag.Ref) dag.Ref {
+func (r *Reading) passedOn(ref dag.Ref) dag.Ref {
 	for range r.Len() {
 		n, _ := r.Lookup(ref.Node)
 		if n.Code == nil || len(n.Code.Returns) == 0 || ref.Key != "" {
@@ -137,52 +146,63 @@ func (r *reading) passedOn(ref dag.Ref) dag.Ref {
 	return ref
 }
 
-// clusterIn returns the cluster whose id an output of an EMR task is.
-func (r *reading) clusterIn(ref dag.Ref) *cluster {
+// clusterIn returns the cluster whose id an output of a platform's task is.
+func (r *Reading) clusterIn(ref dag.Ref) *Cluster {
 	from := r.tasks[ref.Node]
-	if from != nil && len(ref.Path) == 0 && (from.kind == createClass && ref.Key == "" || from.kind == addClass && ref.Key == "job_flow_id") {
-		return from.cluster
+	if from != nil && len(ref.Path) == 0 && (from.is(Creates) && ref.Key == "" || ref.Key != "" && ref.Key == from.operator.Pushes) {
+		return from.Cluster
 	}
 	return nil
 }
 
 // clusterFrom returns the cluster whose id t pulls from another task.
-func (r *reading) clusterFrom(t *task, ref dag.Ref) (_ *cluster, problem string) {
+func (r *Reading) clusterFrom(t *Task, ref dag.Ref) (_ *Cluster, problem string) {
 	if c := r.clusterIn(ref); c != nil {
 		return c, ""
 	}
 	from, _ := r.Index(ref.Node)
 	switch {
-	case from >= t.index:
+	case from >= t.Index:
 		return nil, "comes from a task that need not run before it"
-	case r.tasks[ref.Node] != nil && r.tasks[ref.Node].cluster == nil:
+	case r.tasks[ref.Node] != nil && r.tasks[ref.Node].Cluster == nil:
 		return nil, "comes from a task that cannot be converted"
-	case isEMR(r.Node(from)):
+	case r.isOwned(r.Node(from)):
 		return nil, "is not the id of a cluster"
 	}
 	n, sources := r.Node(from), r.clustersKnownTo(from)
 	switch {
-	case len(sources) == 1 && (sources[0].creator == nil || r.flow.SameArm(sources[0].creator.index, from)):
+	case len(sources) == 1 && (sources[0].creator == nil || r.Flow.SameArm(sources[0].creator.Index, from)):
 		if !r.passers[n.ID] {
-			t.report(dag.Warningf(dag.Pos{}, "emr-cluster-assumed", "task %q is taken to pass on the id of the cluster %q, the only one that it is given", n.ID, sources[0].Description.ID).
+			t.Report(dag.Warningf(dag.Pos{}, "emr-cluster-assumed", "task %q is taken to pass on the id of the cluster %q, the only one that it is given", n.ID, sources[0].Description.ID).
 				WithRemedy("Pull the id from the task that creates the cluster, to leave no doubt."))
 		}
 		r.passers[n.ID] = true
 		return sources[0], ""
-	case len(sources) > 0 || len(r.created) > 0 && r.created[0].creator.index < from:
+	case len(sources) > 0 || r.createsBefore(t.Platform, from):
 		return nil, "comes from code that may choose among clusters"
 	}
+	r.givers[n.ID] = t.Platform
 	return r.existingAs(t, n.ID, dag.String(n.ID), true), ""
 }
 
+func (r *Reading) isOwned(n dag.Node) bool {
+	return slices.ContainsFunc(r.platforms, func(p *Platform) bool { return p.ownsTask(n) })
+}
+
+// createsBefore reports whether a task before i creates a cluster on p.
+func (r *Reading) createsBefore(p *Platform, i dag.Index) bool {
+	first := slices.IndexFunc(r.created, func(c *Cluster) bool { return c.platform == p })
+	return first >= 0 && r.created[first].creator.Index < i
+}
+
 // clustersKnownTo returns the clusters whose ids reach one of the user's tasks.
-func (r *reading) clustersKnownTo(i dag.Index) []*cluster {
+func (r *Reading) clustersKnownTo(i dag.Index) []*Cluster {
 	if known, ok := r.known[i]; ok {
 		return known
 	}
-	var known []*cluster
+	var known []*Cluster
 	for _, ref := range model.Inputs(r.Node(i)) {
-		more := []*cluster{r.clusterIn(ref)}
+		more := []*Cluster{r.clusterIn(ref)}
 		if from, ok := r.Index(ref.Node); more[0] == nil && ok && from < i && r.tasks[ref.Node] == nil {
 			more = r.clustersKnownTo(from)
 		}
@@ -197,7 +217,7 @@ func (r *reading) clustersKnownTo(i dag.Index) []*cluster {
 }
 
 // existingCluster returns the cluster with an id or a name that comes from no task.
-func (r *reading) existingCluster(t *task, id dag.Value) (_ *cluster, problem string) {
+func (r *Reading) existingCluster(t *Task, id dag.Value) (_ *Cluster, problem string) {
 	switch pulls := slices.Collect(jinja.Pulls(id)); {
 	case len(pulls) == 1 && len(pulls[0].Tasks) == 1 && pulls[0].DAG != "" && pulls[0].DAG != r.Header().Name:
 		key := pulls[0].DAG + "." + pulls[0].Tasks[0]
@@ -232,15 +252,22 @@ func (r *reading) existingCluster(t *task, id dag.Value) (_ *cluster, problem st
 }
 
 // existingAs returns the existing cluster that the configuration knows by key.
-func (r *reading) existingAs(t *task, key string, name dag.Value, perRun bool) *cluster {
+func (r *Reading) existingAs(t *Task, key string, name dag.Value, perRun bool) *Cluster {
+	p := t.Platform
+	if c := r.existing[key]; c != nil && c.platform != p {
+		key += "@" + p.Name
+	}
 	if c := r.existing[key]; c != nil {
 		c.perRun = c.perRun || perRun
 		return c
 	}
-	described := queue.Cluster{Description: spark.Cluster{ID: key, Name: name, Existing: true}, Platform: Title, Slots: 1}
-	r.existing[key] = &cluster{Cluster: described, perRun: perRun}
+	described := p.Existing
+	described.Description.ID = key
+	described.Description.Name = name
+	described.Description.Existing = true
+	r.existing[key] = &Cluster{Cluster: described, platform: p, perRun: perRun}
 	if perRun {
-		t.report(dag.Warningf(t.Pos, "emr-cluster-fixed", "task %q learns its EMR cluster only later, from %s; its jobs now go to one fixed cluster", t.ID, key).
+		t.Report(dag.Warningf(t.Pos, "emr-cluster-fixed", "task %q learns its %s %s only later, from %s; its jobs now go to one fixed cluster", t.ID, p.Title, p.Place, key).
 			WithRemedy("Name that cluster under clusters in the configuration, with the key %q; the name may hold Jinja.", key))
 	}
 	return r.existing[key]

@@ -1,4 +1,5 @@
-package emr
+// Package s3 lifts the sensors that wait for objects on S3 to those of package spark.
+package s3
 
 import (
 	"slices"
@@ -8,12 +9,21 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/shell"
+	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/internal/source/emr/step"
+	"github.com/dagmorph/dagmorph/match"
+	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
-const keySensorClass = amazon + "sensors.s3.S3KeySensor"
+const keySensorClass = "airflow.providers.amazon.aws.sensors.s3.S3KeySensor"
+
+// Resolver returns what lifts the sensors.
+func Resolver(o source.Options) transform.Resolver {
+	isSensor := func(n dag.Node) bool { return n.Class.Is(keySensorClass) || isPrefixSensor(n) }
+	return resolve.When(match.Func("waits for objects on S3", isSensor), o.UnlessKept(liftS3Sensor))
+}
 
 // isPrefixSensor reports whether n is an S3PrefixSensor, which the provider had
 // in several modules before it dropped it.

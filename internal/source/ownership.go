@@ -1,4 +1,4 @@
-package emr
+package source
 
 import (
 	"slices"
@@ -10,9 +10,9 @@ import (
 
 // This file checks who else has a hand on a cluster.
 
-// findUsers finds the user's tasks that are given an id of EMR's for more than
+// findUsers finds the user's tasks that are given an id of a platform's for more than
 // passing it on. A cluster's id has a counterpart, and those of steps have none.
-func (r *reading) findUsers() {
+func (r *Reading) findUsers() {
 	for _, n := range r.Nodes() {
 		if r.tasks[n.ID] != nil || r.passers[n.ID] {
 			continue
@@ -22,13 +22,13 @@ func (r *reading) findUsers() {
 		}
 	}
 	for _, c := range r.created {
-		op := c.creator.op.(queue.Create)
+		op, _ := c.creator.Op.(queue.Create)
 		op.Users = c.users
-		c.creator.op = op
+		c.creator.Op = op
 	}
 }
 
-func (r *reading) noteUse(user dag.Node, input dag.Ref) {
+func (r *Reading) noteUse(user dag.Node, input dag.Ref) {
 	ref := r.passedOn(input)
 	from := r.tasks[ref.Node]
 	if from == nil || from.kept {
@@ -37,31 +37,32 @@ func (r *reading) noteUse(user dag.Node, input dag.Ref) {
 	// The engine warns of code that pulls from a replaced task by itself.
 	pulledInCode := ref.Node == input.Node && user.Code != nil &&
 		slices.ContainsFunc(user.Code.Reads, func(read dag.Ref) bool { return dag.Equal(read, input) })
-	if from.kind == addClass && ref.Key == "" && !pulledInCode {
-		r.stepUsers[user.ID] = from.ID
+	if from.is(Submits) && ref.Key == "" && !pulledInCode {
+		r.stepUsers[user.ID] = from
 	}
 	c := r.clusterIn(ref)
 	if c == nil || c.creator == nil || len(c.users) > 0 && c.users[len(c.users)-1] == user.ID {
 		return
 	}
+	place := c.platform.Title + " " + c.platform.Place
 	c.users = append(c.users, user.ID)
 	c.creator.findings = append(c.creator.findings,
-		dag.Warningf(user.Pos, "emr-cluster-id-used", "task %q uses the id of the EMR cluster of %q, and there is no EMR cluster any more", user.ID, c.creator.ID).
+		dag.Warningf(user.Pos, "emr-cluster-id-used", "task %q uses the id of the %s of %q, and there is no %[2]s any more", user.ID, place, c.creator.ID).
 			At(user).WithRemedy("If it calls EMR, change or remove it. A template now gets the platform's name for the cluster."))
 }
 
 // checkKept refuses each task that would leave a cluster on which another is kept.
 // The two share a queue, and the ids of the cluster and its steps.
-func (r *reading) checkKept(tasks []*task) {
-	keptOn := map[*cluster]*task{}
+func (r *Reading) checkKept(tasks []*Task) {
+	keptOn := map[*Cluster]*Task{}
 	for _, t := range slices.Backward(tasks) {
-		if t.kept && t.cluster != nil {
-			keptOn[t.cluster] = t
+		if t.kept && t.Cluster != nil {
+			keptOn[t.Cluster] = t
 		}
 	}
 	for _, t := range tasks {
-		if kept := keptOn[t.cluster]; kept != nil && !t.kept {
-			t.refuse(dag.Errorf(t.Pos, "emr-keep-splits", "task %q would leave the cluster on which task %q is kept", t.ID, kept.ID).
+		if kept := keptOn[t.Cluster]; kept != nil && !t.kept {
+			t.Refuse(dag.Errorf(t.Pos, "emr-keep-splits", "task %q would leave the cluster on which task %q is kept", t.ID, kept.ID).
 				WithRemedy("List all the tasks of that cluster under keep, or none."))
 		}
 	}
@@ -69,20 +70,20 @@ func (r *reading) checkKept(tasks []*task) {
 
 // checkDeletions refuses each task that may end a cluster which was made for the
 // run, where the result would delete one that stands for it in the configuration.
-func (r *reading) checkDeletions(tasks []*task) {
+func (r *Reading) checkDeletions(tasks []*Task) {
 	// A task that is given a new cluster's id may store it, as in a Variable.
-	shared := slices.IndexFunc(r.created, func(c *cluster) bool { return len(c.users) > 0 })
+	shared := slices.IndexFunc(r.created, func(c *Cluster) bool { return len(c.users) > 0 })
 	for _, t := range tasks {
-		c := t.cluster
-		if t.kind != terminateClass || c == nil || c.creator != nil {
+		c := t.Cluster
+		if !t.is(Deletes) || c == nil || c.creator != nil {
 			continue
 		}
 		_, literal := c.Description.Name.(dag.String)
 		if c.perRun || !literal && shared >= 0 {
-			t.refuse(dag.Errorf(t.Pos, "emr-cluster-foreign",
+			t.Refuse(dag.Errorf(t.Pos, "emr-cluster-foreign",
 				"task %q ends a cluster that it learns from %s, and that may be made for the run; it would now delete a fixed cluster, which nothing creates",
 				t.ID, c.Description.ID).
-				WithRemedy("Create the cluster with EmrCreateJobFlowOperator in this DAG and pull its id from there, or remove this task."))
+				WithRemedy("Create the %s with %s in this DAG and pull its id from there, or remove this task.", t.Platform.Place, t.Platform.class(Creates).ShortName()))
 		}
 	}
 }

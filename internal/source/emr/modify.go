@@ -1,0 +1,50 @@
+package emr
+
+import (
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/queue"
+	"github.com/dagmorph/dagmorph/internal/source"
+)
+
+// This file reads the task that changes how many steps a cluster runs at once. The
+// edges can spell out one such number for each cluster, so the change must come
+// before all the steps. What is left of the task only needs its cluster to be there.
+
+func readModify(_ *source.Reading, t *source.Task) {
+	c := t.Cluster
+	switch slots, known := source.Number(model.Argument(t.Node, "step_concurrency_level")); {
+	case !known || slots < 1:
+		t.RefuseUnknown("step_concurrency_level")
+	case slots == c.Slots:
+	case len(c.Submitters) > 0:
+		t.Refuse(changesLate(t, c.Submitters[0]))
+	case c.Changer != nil:
+		t.Refuse(changesLate(t, c.Changer))
+	default:
+		c.Slots = slots
+		c.Changer = t
+		t.Report(dag.Notef(t.Pos, "emr-concurrency", "task %q becomes an empty task, and the edges between the jobs of its cluster let %d run at once", t.ID, slots))
+	}
+	t.Op = queue.AwaitCluster{Cluster: c.Cluster, Until: queue.Ready, Ended: queue.Fail, Failed: queue.Fail}
+}
+
+// noteSteps enters a task that gives its cluster steps.
+func (r reading) noteSteps(t *source.Task, steps []queue.Step) {
+	if len(steps) == 0 {
+		return
+	}
+	c := t.Cluster
+	c.Submitters = append(c.Submitters, t)
+	if c.Changer == nil {
+		return
+	}
+	if follows := r.Flow.FailureBlocks(c.Changer.Index, t.Index) && r.Flow.SkipReaches(c.Changer.Index, t.Index); !follows {
+		c.Changer.Refuse(changesLate(c.Changer, t))
+	}
+}
+
+func changesLate(t, other *source.Task) dag.Diagnostic {
+	return dag.Errorf(t.Pos, "emr-concurrency-changes", "task %q changes how many steps its cluster runs at once, and task %q need not wait for that", t.ID, other.ID).
+		WithRemedy("Set StepConcurrencyLevel where the cluster is created, or change it once, above all the tasks that add steps.")
+}

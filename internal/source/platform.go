@@ -1,0 +1,90 @@
+// Package source lifts the tasks of Spark platforms to those of package queue. Each
+// package below it describes one [Platform]: its operators, and how to read the
+// arguments of each. This one does what they share. It follows the ids of clusters
+// and steps from task to task, and checks who else has a hand on them.
+package source
+
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/queue"
+)
+
+// A Platform is one whose tasks can be lifted.
+type Platform struct {
+	Name  string // as in --from
+	Title string // in messages
+	// Place and Work are its words for a cluster and for a step.
+	Place, Work string
+
+	Operators []Operator
+	// Owns reports whether the name of a class is one of its own.
+	// A task of such a class that is none of Operators is refused.
+	Owns func(name string) bool
+	// Existing is the policy of a cluster that the DAG does not create.
+	Existing queue.Cluster
+	// Lookups names the calls by which a task of the user's only finds the id of
+	// such a cluster.
+	Lookups []string
+	// Remedies holds, by code, advice for the findings of package schedule that only
+	// the arguments of its operators can mend.
+	Remedies map[string]string
+}
+
+// An Operator is a class of tasks, with its subclasses.
+type Operator struct {
+	Class string
+	Role  Role
+	// ID is the argument that holds the id of its cluster, and Name one that may name
+	// the cluster instead.
+	ID, Name string
+	// Pushes is the key of an XCom in which it passes that id on.
+	Pushes string
+	// Expands, if not nil, reports whether Read can take a task that is mapped.
+	Expands func(dag.Node) bool
+	// Read sets the task's Op, or refuses it. The task has its cluster by then, unless
+	// it creates one. Tasks come in topological order.
+	Read func(*Reading, *Task)
+}
+
+// A Role is what an [Operator] does with its cluster.
+type Role uint8
+
+// The roles.
+const (
+	Creates Role = iota + 1 // and returns its id
+	Submits                 // steps, and returns their ids
+	Senses
+	Changes
+	Deletes
+)
+
+// operatorOf returns the first of the operators that a class is or extends, or nil.
+func (p *Platform) operatorOf(class dag.Class) *Operator {
+	i := slices.IndexFunc(p.Operators, func(o Operator) bool { return class.Is(o.Class) })
+	if i < 0 {
+		return nil
+	}
+	return &p.Operators[i]
+}
+
+// class returns that of the first operator with a role.
+func (p *Platform) class(role Role) dag.Class {
+	i := slices.IndexFunc(p.Operators, func(o Operator) bool { return o.Role == role })
+	return dag.NewClass(p.Operators[i].Class)
+}
+
+func (p *Platform) ownsTask(n dag.Node) bool {
+	return slices.ContainsFunc(n.Class.Lineage(), p.Owns)
+}
+
+// IsUsedIn reports whether g has a task of one of the platform's classes.
+func (p *Platform) IsUsedIn(g *dag.Graph) bool {
+	for _, class := range g.Classes() {
+		if slices.ContainsFunc(class.Lineage(), p.Owns) {
+			return true
+		}
+	}
+	return false
+}
