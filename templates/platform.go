@@ -3,6 +3,7 @@ package templates
 import (
 	"errors"
 
+	"github.com/dagmorph/dagmorph/internal/keep"
 	"github.com/dagmorph/dagmorph/internal/passes"
 	"github.com/dagmorph/dagmorph/internal/source"
 	emrsource "github.com/dagmorph/dagmorph/internal/source/emr"
@@ -49,10 +50,10 @@ func platforms() []Builtin {
 
 // A platformConfig is the whole configuration file of a platform's template.
 type platformConfig[C validator] struct {
-	Platform C           `yaml:",inline"`
-	EMR      emr.Config  `yaml:"emr"`
-	Keep     source.Keep `yaml:"keep"`
-	DAG      dagConfig   `yaml:"dag"`
+	Platform C          `yaml:",inline"`
+	EMR      emr.Config `yaml:"emr"`
+	Keep     keep.List  `yaml:"keep"`
+	DAG      dagConfig  `yaml:"dag"`
 }
 
 // sources returns what the sources are told.
@@ -101,8 +102,10 @@ const sourceSample = `
 
 ## The platform's name for each cluster that a DAG uses but does not create, by
 ## the id, name or Variable in the source. Default: a Variable that a note names.
+## The key default is for each Serverless application and virtual cluster without its own.
 # clusters:
 #   j-2AXXXXXXGAPLF: analytics
+#   default: analytics
 
 ## What stays on EMR on purpose: globs for the id of a DAG, that of a task, or DAG.TASK.
 # keep:

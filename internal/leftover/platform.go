@@ -9,7 +9,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
-	"github.com/dagmorph/dagmorph/internal/source"
+	"github.com/dagmorph/dagmorph/internal/keep"
 	"github.com/dagmorph/dagmorph/internal/usage"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
@@ -19,7 +19,7 @@ import (
 type OnEMR struct {
 	// Sources names those that are converted. Work on any other kind of EMR stays.
 	Sources []string
-	Keep    source.Keep
+	Keep    keep.List
 	// Partial makes a warning of what would refuse the DAG.
 	Partial bool
 }

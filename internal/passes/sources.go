@@ -7,8 +7,10 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/sim"
 	"github.com/dagmorph/dagmorph/internal/source"
+	"github.com/dagmorph/dagmorph/internal/source/eks"
 	"github.com/dagmorph/dagmorph/internal/source/emr"
 	"github.com/dagmorph/dagmorph/internal/source/s3"
+	"github.com/dagmorph/dagmorph/internal/source/serverless"
 	"github.com/dagmorph/dagmorph/internal/suggest"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -40,6 +42,8 @@ func Sources(c Config) []Source {
 			Platform: emr.Platform(c.EMR), Model: sim.EMR(c.EMR.Connections), Sensors: onS3, ByDefault: true,
 			Rules: []transform.Rule{emr.CheckClusterRule(c.EMR, c.Keep)},
 		},
+		{Platform: serverless.Platform(), Model: sim.Serverless(), Sensors: onS3, ByDefault: true},
+		{Platform: eks.Platform(), Model: sim.EKS(), Sensors: onS3, ByDefault: true},
 	}
 }
 

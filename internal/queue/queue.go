@@ -5,6 +5,8 @@
 package queue
 
 import (
+	"math"
+
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/record"
 	"github.com/dagmorph/dagmorph/templates/spark"
@@ -25,10 +27,16 @@ type Cluster struct {
 	Slots int
 	// EndsWhenIdle says that the cluster ends by itself once its queue is empty.
 	EndsWhenIdle bool
+	// FreeWhenIdle says that it costs nothing without work, so that the source may
+	// leave it behind. What is created in its place must go.
+	FreeWhenIdle bool
 	// DescribedIn says where the description is, if that is out of sight. It may
 	// hold further steps.
 	DescribedIn string
 }
+
+// Unlimited is the Slots of a cluster that starts each step at once.
+const Unlimited = math.MaxInt
 
 // A Step is a job in a queue.
 type Step struct {
@@ -98,6 +106,10 @@ type AwaitCluster struct {
 type Delete struct {
 	Cluster Cluster
 	Waits   bool // until the cluster is gone
+	// FailsIfBusy makes it fail where it would cancel a step.
+	FailsIfBusy bool
+	// Resumes says that it only stops the cluster, which the next step starts again.
+	Resumes bool
 }
 
 // A State is one of a cluster.

@@ -41,7 +41,7 @@ func (e *emitter) emit(rw *transform.Rewriter, n dag.Node) error {
 	case queue.Submit:
 		fr.submit(op)
 	case queue.Delete:
-		fr.delete()
+		fr.delete(op)
 	default:
 		fr.wait()
 	}
@@ -110,9 +110,12 @@ func (fr *fragment) wait() {
 	fr.hold("_seen")
 }
 
-func (fr *fragment) delete() {
+func (fr *fragment) delete(op queue.Delete) {
 	t := fr.task
 	deletion := spark.DeleteCluster{Cluster: t.cluster.Description}.Node(t.ID + "_delete")
+	if op.Resumes {
+		deletion = dag.NewNoop(t.ID + "_idle")
+	}
 	// These rules mean the same with further parents that always succeed.
 	takesParents := t.Trigger == dag.AllSuccess || t.Trigger == dag.AllDone || t.Trigger == dag.AllDoneSetupSuccess
 	if len(t.awaits) == 0 || takesParents {
@@ -126,7 +129,7 @@ func (fr *fragment) delete() {
 		fr.extend(dag.NewNoop(t.ID + "_had_cluster"))
 		fr.follow(fr.exit, t.checks...)
 	}
-	if teardown, ok := fr.cleanups[t.cluster]; ok {
+	if teardown, ok := fr.cleanups[t.cluster]; ok && !op.Resumes {
 		fr.link(fr.exit, teardown)
 	}
 }

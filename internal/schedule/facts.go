@@ -79,6 +79,7 @@ type cluster struct {
 	submitter   *task    // the last so far
 	overlapped  *task    // the last with which another's steps are in no set order
 	deleters    []*task  // the tasks that end it
+	stoppers    []*task  // those that stop it until the next step
 	endWaiters  []*task  // those that wait for its end
 	idleWaiters []*task  // those that wait until its queue is empty
 	liveWaiters []*task  // those that wait for a state which it has only before its end
@@ -113,7 +114,7 @@ func analyze(g *dag.Graph) *facts {
 		case queue.AwaitCluster:
 			f.awaitCluster(t, op)
 		case queue.Delete:
-			f.delete(t)
+			f.delete(t, op)
 		}
 		if t.timeIsUnbounded() && model.Argument(t.Node, "execution_timeout") != nil {
 			t.report(timeoutDropped(t))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/queue"
 )
 
 // This file words the findings. Their codes are released, and so start with "emr"
@@ -59,6 +60,12 @@ func blockedInsteadOfSkipped(t *task, skipper dag.Node) dag.Diagnostic {
 		WithRemedy("Check the tasks below it, and whether the run should then fail.")
 }
 
+func skippedInsteadOfBlocked(t, creator *task) dag.Diagnostic {
+	return dag.Warningf(t.Pos, "emr-failure-differs",
+		"where %q is skipped and a failure elsewhere blocks task %q, that failure may no longer reach the tasks below it, or fail the run", creator.ID, t.ID).
+		WithRemedy("Give it a trigger rule by which it is skipped too.")
+}
+
 func cancelsOtherwise(t, earlier *task) dag.Diagnostic {
 	return dag.Warningf(t.Pos, "emr-failure-differs",
 		"task %q may start after a failure or a skip, while earlier steps are still queued; if one of those fails, its steps may be cancelled otherwise than on %s",
@@ -93,9 +100,17 @@ func cleanupSkipped(t *task, skipper dag.Node) dag.Diagnostic {
 }
 
 func deleteWaits(t, submitter *task) dag.Diagnostic {
+	does := "can cancel"
+	if t.op.(queue.Delete).FailsIfBusy {
+		does = "fails if it finds"
+	}
 	return dag.Warningf(t.Pos, "emr-terminate-waits",
-		"on %s, task %q can cancel steps of %q that have not ended; it now waits for them", t.cluster.Platform, t.ID, submitter.ID).
-		WithRemedy("Watch the last step directly before it, as with xcom_pull(task_ids=%q)[-1], or remove the steps that should not run.", submitter.ID)
+		"on %s, task %q %s steps of %q that have not ended; it now waits for them", t.cluster.Platform, t.ID, does, submitter.ID)
+}
+
+func deletedAlready(t, deleter *task) dag.Diagnostic {
+	return dag.Warningf(t.Pos, "emr-cluster-may-end", "on %s, task %q fails if %q has run before it, and now it succeeds", t.cluster.Platform, t.ID, deleter.ID).
+		WithRemedy("Remove one of the two tasks.")
 }
 
 func deleteRaces(t, submitter *task) dag.Diagnostic {
@@ -160,6 +175,16 @@ func unwatched(t *task) dag.Diagnostic {
 func cleanedUp(t *task) dag.Diagnostic {
 	return dag.Notef(t.Pos, "emr-cleanup",
 		"%s could end the cluster of task %q by itself, so a teardown now deletes it after its jobs, however they end", t.cluster.Platform, t.ID)
+}
+
+func notLeftBehind(t *task) dag.Diagnostic {
+	d := dag.Notef(t.Pos, "emr-cleanup",
+		"what task %q creates on %s costs nothing if it is left behind; a cluster does, so a teardown now deletes it after its jobs", t.ID, t.cluster.Platform)
+	if t.cluster.stepCount() == 0 && len(t.cluster.deleters) == 0 {
+		d.Severity = dag.Warning
+		d = d.WithRemedy("It has no jobs here. If other DAGs use it, create a lasting cluster for them, and name that under clusters in the configuration.")
+	}
+	return d
 }
 
 func noRetries(t *task) dag.Diagnostic {

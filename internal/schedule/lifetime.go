@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/control"
 	"github.com/dagmorph/dagmorph/internal/queue"
 )
 
 // This file analyzes how clusters end.
 
 // delete makes the deletion wait for the jobs that are submitted before it.
-func (f *facts) delete(t *task) {
+func (f *facts) delete(t *task, op queue.Delete) {
 	c := t.cluster
 	b := f.backlogAt(c, t.index)
 	// Unless a failure stops all the work that there is, some may outlive it.
@@ -34,6 +35,10 @@ func (f *facts) delete(t *task) {
 	if !t.Role.Has(dag.Teardown) && t.Trigger != dag.OneDone {
 		f.requireCluster(t)
 	}
+	if op.Resumes {
+		c.stoppers = append(c.stoppers, t)
+		return
+	}
 	c.deleters = append(c.deleters, t)
 	t.leave(&backlog{b.lanes, endedBy(t)})
 }
@@ -51,6 +56,10 @@ func (f *facts) requireCluster(t *task) {
 	if len(f.graph.Children(t.index)) > 0 || !runFailsAnyway {
 		t.checks = created
 		f.checkSkip(t, created)
+		outrunsSkip := f.flow.MayBeSkipped(creator.index) && !f.flow.SkipReaches(creator.index, t.index)
+		if outrunsSkip && f.severalClusters() && control.NeedsNoFailure(t.Trigger, len(f.graph.Parents(t.index))) {
+			t.report(skippedInsteadOfBlocked(t, creator))
+		}
 	}
 }
 
@@ -64,8 +73,9 @@ func (f *facts) findRaces(c *cluster) {
 		}
 	}
 	endIsAwaited := len(c.deleters)+len(c.endWaiters) > 0
-	var last []*task
+	var all, last []*task
 	for _, l := range c.lanes {
+		all = append(all, l.task)
 		if followed[l.task] {
 			continue
 		}
@@ -74,12 +84,22 @@ func (f *facts) findRaces(c *cluster) {
 			l.task.report(unwatched(l.task))
 		}
 	}
-	for _, t := range c.deleters {
-		if rival := f.unorderedWith(t, last); rival != nil {
+	for _, t := range slices.Concat(c.deleters, c.stoppers) {
+		rivals := last
+		if t.op.(queue.Delete).Resumes { // steps may follow it
+			rivals = all
+		}
+		if rival := f.unorderedWith(t, rivals); rival != nil {
 			t.report(deleteRaces(t, rival))
+		}
+		if deleter := f.mayPrecede(c.deleters, t); deleter != nil && c.FreeWhenIdle {
+			t.report(deletedAlready(t, deleter))
 		}
 	}
 	for _, t := range c.liveWaiters {
+		if stopper := f.mayPrecede(c.stoppers, t); stopper != nil {
+			t.report(waitDiffers(t, "it failed if %q had stopped the cluster, and now it goes on", stopper.ID))
+		}
 		if f.unorderedWith(t, c.deleters) != nil {
 			t.report(mayTimeOut(t))
 		}
@@ -102,6 +122,16 @@ func (f *facts) unorderedWith(t *task, others []*task) *task {
 	return nil
 }
 
+// mayPrecede returns one of the others that may run before t, or nil.
+func (f *facts) mayPrecede(others []*task, t *task) *task {
+	for _, other := range others {
+		if other != t && !f.precedes(t, other) && !f.flow.Exclusive(other.index, t.index) {
+			return other
+		}
+	}
+	return nil
+}
+
 // A cleanup deletes a cluster that ended in the source without a task.
 type cleanup struct {
 	// If onFailure is set, it runs only when one of these fails. Otherwise it is a
@@ -118,7 +148,15 @@ func (f *facts) planCleanup(c *cluster) {
 		return
 	}
 	alwaysDeleted := slices.ContainsFunc(c.deleters, func(deleter *task) bool { return f.flow.AlwaysRuns(deleter.index) })
-	if t.refusal != nil || alwaysDeleted || !c.EndsWhenIdle && !c.mayFail() {
+	if t.refusal != nil || alwaysDeleted {
+		return
+	}
+	if c.FreeWhenIdle {
+		t.report(notLeftBehind(t))
+		c.cleanup = &cleanup{}
+		return
+	}
+	if !c.EndsWhenIdle && !c.mayFail() {
 		return
 	}
 	deletedOnSuccess := slices.ContainsFunc(c.deleters, func(deleter *task) bool {

@@ -5,7 +5,8 @@ import "github.com/dagmorph/dagmorph/dag"
 // This file is the model of a cluster and its queue.
 
 type clusterState struct {
-	up bool
+	up      bool
+	stopped bool // until the next step is submitted
 	// Once it has ended, ender is the task that ended it, or one of the causes below.
 	ended bool
 	ender dag.Index

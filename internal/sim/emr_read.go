@@ -17,13 +17,22 @@ import (
 // conversion has accepted, and so checks nothing.
 
 // EMR returns the platform EMR. Connections holds the extras of each emr_conn_id.
-func EMR(connections map[string]dag.Dict) Platform {
+func EMR(connections map[string]dag.Dict) Platform { return readWith(connections, (*emrReader).action) }
+
+// The modules of the operators of every kind of EMR.
+const (
+	operators = "airflow.providers.amazon.aws.operators.emr."
+	sensors   = "airflow.providers.amazon.aws.sensors.emr."
+)
+
+// readWith returns the platform whose tasks are those to which read gives an action.
+func readWith(connections map[string]dag.Dict, read func(*emrReader, dag.Index, dag.Node) action) Platform {
 	return func(p *Program, converted func(dag.Index) bool) {
 		r := &emrReader{Program: p, connections: connections, named: map[string]handle{}, carried: map[dag.Index]*handle{}, lists: map[dag.Index][]int{}}
 		for i, n := range p.Graph.Nodes() {
 			if converted(i) && p.actions[i] == nil {
 				r.params = text.ParamsOf(p.Graph, n)
-				p.actions[i] = r.action(i, n)
+				p.actions[i] = read(r, i, n)
 			}
 		}
 	}
@@ -40,10 +49,6 @@ type emrReader struct {
 }
 
 func (r *emrReader) action(i dag.Index, n dag.Node) action {
-	const (
-		operators = "airflow.providers.amazon.aws.operators.emr."
-		sensors   = "airflow.providers.amazon.aws.sensors.emr."
-	)
 	stepEnds := watch{[]string{"COMPLETED"}, []string{"CANCELLED", "FAILED"}}
 	clusterEnds := watch{[]string{"TERMINATED"}, []string{"TERMINATED_WITH_ERRORS"}}
 	switch {

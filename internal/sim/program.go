@@ -52,6 +52,7 @@ type Cluster struct {
 	Slots   int    // how many steps run at once
 
 	endsWhenIdle bool
+	endsAfterRun bool // it may be left behind, and is then as good as ended
 }
 
 // An action is what a task does on a platform.

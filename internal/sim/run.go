@@ -77,7 +77,18 @@ func (r *Run) Play(s Scenario) {
 		case s.Failing != None && r.steps[s.Failing].phase == stepRunning:
 			r.endStep(s.Failing)
 		case !r.timeOut():
+			r.endLeftBehind()
 			return
+		}
+	}
+}
+
+func (r *Run) endLeftBehind() {
+	for c, cluster := range r.Clusters {
+		if state := &r.clusters[c]; cluster.endsAfterRun && state.up {
+			state.up = false
+			state.ended = true
+			state.ender = byIdleness
 		}
 	}
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -167,7 +168,7 @@ func (r *Reading) clusterFrom(t *Task, ref dag.Ref) (_ *Cluster, problem string)
 	case r.tasks[ref.Node] != nil && r.tasks[ref.Node].Cluster == nil:
 		return nil, "comes from a task that cannot be converted"
 	case r.isOwned(r.Node(from)):
-		return nil, "is not the id of a cluster"
+		return nil, "is another result of that task"
 	}
 	n, sources := r.Node(from), r.clustersKnownTo(from)
 	switch {
@@ -267,8 +268,12 @@ func (r *Reading) existingAs(t *Task, key string, name dag.Value, perRun bool) *
 	described.Description.Existing = true
 	r.existing[key] = &Cluster{Cluster: described, platform: p, perRun: perRun}
 	if perRun {
+		keys := strconv.Quote(key)
+		if described.Description.PerJob {
+			keys += ` or "default"`
+		}
 		t.Report(dag.Warningf(t.Pos, "emr-cluster-fixed", "task %q learns its %s %s only later, from %s; its jobs now go to one fixed cluster", t.ID, p.Title, p.Place, key).
-			WithRemedy("Name that cluster under clusters in the configuration, with the key %q; the name may hold Jinja.", key))
+			WithRemedy("Name that cluster under clusters in the configuration, with the key %s; the name may hold Jinja.", keys))
 	}
 	return r.existing[key]
 }

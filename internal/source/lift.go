@@ -5,6 +5,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/partial"
+	"github.com/dagmorph/dagmorph/internal/keep"
 	"github.com/dagmorph/dagmorph/internal/queue"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
@@ -13,7 +14,7 @@ import (
 
 // Options adjusts the lift of any platform.
 type Options struct {
-	Keep Keep
+	Keep keep.List
 	// Partial turns work that cannot be converted into a task that fails with the reason.
 	Partial bool
 }

@@ -18,6 +18,8 @@ type Platform struct {
 	// Place and Work are its words for a cluster and for a step.
 	Place, Work string
 
+	// Operators has at least one that creates, one that submits and one that senses.
+	// Messages name the first of each.
 	Operators []Operator
 	// Owns reports whether the name of a class is one of its own.
 	// A task of such a class that is none of Operators is refused.

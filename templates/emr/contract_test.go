@@ -13,10 +13,10 @@ import (
 var pipelines = flag.Int("pipelines", 250, "how many random pipelines of each size the tests try")
 
 // eachPipeline visits that many random DAGs of each size from 2 to 10 tasks.
-func eachPipeline(t *testing.T, count int, visit func(*pipeline, *dag.Graph)) {
+func eachPipeline(t *testing.T, generate func(uint64, int) *pipeline, count int, visit func(*pipeline, *dag.Graph)) {
 	for size := 2; size <= 10; size++ {
 		for seed := range uint64(count) {
-			p := randomPipeline(seed, size)
+			p := generate(seed, size)
 			source, err := p.Build()
 			if err != nil {
 				t.Fatal(err)
@@ -29,8 +29,13 @@ func eachPipeline(t *testing.T, count int, visit func(*pipeline, *dag.Graph)) {
 // TestContract converts random DAGs. Each is validated, with or without warnings,
 // and none may differ in a way that its warnings do not excuse.
 func TestContract(t *testing.T) {
+	t.Run("steps", func(t *testing.T) { checkContract(t, randomPipeline) })
+	t.Run("job runs", func(t *testing.T) { checkContract(t, randomJobRuns) })
+}
+
+func checkContract(t *testing.T, generate func(uint64, int) *pipeline) {
 	tried, refused, broken, verdicts := 0, 0, 0, map[flow.Verdict]int{}
-	eachPipeline(t, *pipelines, func(p *pipeline, source *dag.Graph) {
+	eachPipeline(t, generate, *pipelines, func(p *pipeline, source *dag.Graph) {
 		tried++
 		result, err := transform.Apply(t.Context(), source, Template(Config{}))
 		verdicts[result.Verdict]++

@@ -54,7 +54,7 @@ func TestPlantedBugs(t *testing.T) {
 			assert.Contains(t, found.Error(), "error: "+c.story+" [run-differs]")
 
 			changed, caught := 0, 0
-			eachPipeline(t, *pipelines/5, func(_ *pipeline, source *dag.Graph) {
+			eachPipeline(t, randomPipeline, *pipelines/5, func(_ *pipeline, source *dag.Graph) {
 				right, err := transform.Apply(t.Context(), source, Template(Config{}))
 				if err != nil {
 					return

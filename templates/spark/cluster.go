@@ -20,7 +20,8 @@ type Cluster struct {
 	// cluster belongs to one run.
 	Shared bool
 	// PerJob, on a cluster without an ID, asks for one that starts and ends with
-	// the job. A platform that has none such uses its default cluster.
+	// the job. A platform that has none such uses its default cluster. On an
+	// existing cluster it does the same, unless [Config.Clusters] names that.
 	PerJob bool
 
 	SparkVersion string   // such as "3.5"; "" if unknown

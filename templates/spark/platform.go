@@ -118,6 +118,9 @@ func (l *lowering) dispatch(rw *transform.Rewriter, n dag.Node) error {
 
 // named gives a cluster that the graph does not create its name on the platform.
 func (l *lowering) named(rw *transform.Rewriter, c Cluster) Cluster {
+	if _, isNamed := l.config.Clusters[c.ID]; l.Clusters && c.Existing && c.PerJob && !isNamed {
+		c.ID, c.Existing = "", false
+	}
 	if !l.Clusters || !c.Existing && (c.ID != "" || c.PerJob && l.JobClusters) {
 		return c
 	}

@@ -45,10 +45,15 @@ type conversion struct {
 
 // TestQueue runs each case with the Amazon provider's operators against the
 // stand-in, and its conversion to local Spark, with each step failing in turn.
-func TestQueue(t *testing.T) {
+func TestQueue(t *testing.T) { compare(t, "queue.txtar") }
+
+// TestJobRuns does the same for EMR Serverless and EMR on EKS.
+func TestJobRuns(t *testing.T) { compare(t, "jobruns.txtar") }
+
+func compare(t *testing.T, archiveName string) {
 	t.Parallel()
 	oracle.Airflow3.Bin(t)
-	archive, err := txtar.ParseFile(filepath.Join(cases, "queue.txtar"))
+	archive, err := txtar.ParseFile(filepath.Join(cases, archiveName))
 	must(t, err)
 	var requests []request
 	var conversions []conversion // one for each two requests
@@ -154,7 +159,7 @@ func convert(t *testing.T, name, body string) conversion {
 	converted, err := transform.Apply(t.Context(), lowered.Graph, local.Template(local.Config{}))
 	must(t, err)
 	c.before, c.after, file.DAGs[0] = file.DAGs[0], lowered.Graph, converted.Graph
-	c.models[0] = sim.Source(c.before, func(dag.Index) bool { return true }, sim.EMR(nil))
+	c.models[0] = sim.Source(c.before, func(dag.Index) bool { return true }, sim.EMR(nil), sim.Serverless(), sim.EKS())
 	c.models[1], _ = c.models[0].Result(c.after, func(i dag.Index) (dag.Node, bool) { return c.after.Node(i), true })
 	text, _, err := airflow.Write(t.Context(), file, airflow.WriteOptions{})
 	must(t, err)

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from jobruns import JobRuns
 from standin import Emr, Server
 
 HOME = Path(os.environ["AIRFLOW_HOME"])
@@ -86,11 +87,13 @@ def run(server: Server, number: int, path: Path, failing: str) -> dict[str, Any]
     EVENTS.write_text("")
     os.environ["FAILING"] = failing
     server.emr = Emr(run_step)
+    server.job_runs = JobRuns(run_step)
     # The scheduler does not run an EmptyOperator either.
     empty = "|".join(re.escape(task.task_id) for task in dag.tasks if task.task_type == "EmptyOperator")
     day = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(days=number)
     dag_run = dag.test(logical_date=day, mark_success_pattern=empty or None)
     server.emr.drain()
+    server.job_runs.drain()
     return {
         "Events": EVENTS.read_text().splitlines(),
         "States": {instance.task_id: instance.state for instance in dag_run.get_task_instances()},

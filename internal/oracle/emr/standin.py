@@ -10,12 +10,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
+from urllib.parse import urlsplit
 
-Json = dict[str, Any]
-
-
-class Refusal(Exception):
-    """A request that EMR answers with a ValidationException."""
+from jobruns import JobRuns, Json, Refusal
 
 
 @dataclass
@@ -132,6 +129,7 @@ class Emr:
 
 class Server(ThreadingHTTPServer):
     emr: Emr
+    job_runs: JobRuns
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
@@ -141,11 +139,16 @@ class Server(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     server: Server
 
+    def answer(self) -> Json:
+        request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        if target := self.headers["X-Amz-Target"]:
+            operation: Callable[[Json], Json] = getattr(self.server.emr, target.removeprefix("ElasticMapReduce."))
+            return operation(request)
+        return self.server.job_runs.answer(self.command, urlsplit(self.path).path.strip("/").split("/"), request)
+
     def do_POST(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        operation = getattr(self.server.emr, self.headers["X-Amz-Target"].removeprefix("ElasticMapReduce."))
         try:
-            status, answer = 200, operation(request)
+            status, answer = 200, self.answer()
         except Refusal as refusal:
             status, answer = 400, {"__type": "ValidationException", "message": str(refusal)}
         body = json.dumps(answer).encode()
@@ -153,6 +156,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
+
+    do_GET = do_DELETE = do_POST
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

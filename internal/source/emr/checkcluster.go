@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/keep"
 	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/transform"
@@ -21,7 +22,7 @@ const sharedAttr = "reuse_cluster"
 //
 // Creating a shared cluster succeeds on every platform if it is there already,
 // so the four tasks become one.
-func CheckClusterRule(config Config, keep source.Keep) transform.Rule {
+func CheckClusterRule(config Config, kept keep.List) transform.Rule {
 	pattern := match.MustCompile("check >> [create, exists] >> get", match.Vars{
 		"check":  looksForCluster(config),
 		"create": match.Subclass(createClass),
@@ -37,7 +38,7 @@ func CheckClusterRule(config Config, keep source.Keep) transform.Rule {
 		}))
 	clusterRefs := &transform.Analysis[map[string][]dag.Ref]{Run: findClusterRefs}
 	return transform.Rule{Name: "check-cluster", Pattern: pattern, Run: func(rw *transform.Rewriter, m match.Match) error {
-		isKept := func(i dag.Index) bool { return keep.Task(m.Graph(), m.Graph().Node(i).ID) }
+		isKept := func(i dag.Index) bool { return kept.Task(m.Graph(), m.Graph().Node(i).ID) }
 		if slices.ContainsFunc(m.Indexes(), isKept) {
 			rw.Keep()
 		} else {

@@ -2,7 +2,6 @@ package emr
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -15,26 +14,21 @@ import (
 
 // A description is what the arguments of RunJobFlow say of a cluster.
 type description struct {
-	spark.Cluster
+	Settings
 	steps       dag.Value
 	concurrency dag.Value
 	keepAlive   dag.Value
 	described   bool // whether its Instances are in sight
-
-	params text.Params
-	// What is not carried over: that which jobs may depend on, and that which
-	// only places or names the cluster on AWS.
-	lost, dropped []string
 }
 
 func describe(request dag.Dict, params text.Params) description {
-	d := description{params: params}
+	d := description{Settings: Settings{Params: params}}
 	for _, e := range request {
 		switch e.Key {
 		case "Name":
 			d.Name = e.Value
 		case "ReleaseLabel":
-			d.SparkVersion = sparkVersion(d.known(e.Value))
+			d.SparkVersion = SparkVersion(d.known(e.Value))
 		case "Applications":
 			for _, application := range d.dicts(e) {
 				if name := text.Of(application.Get("Name")); name.Complete() && name.Known != "" {
@@ -44,11 +38,11 @@ func describe(request dag.Dict, params text.Params) description {
 		case "Instances":
 			d.instances(e.Value)
 		case "Configurations":
-			d.configurations(e)
+			d.Configurations(e)
 		case "Tags":
 			var known bool
 			if d.Labels, known = step.Pairs(e.Value); !known {
-				d.dropped = append(d.dropped, "Tags that are known only later")
+				d.Dropped = append(d.Dropped, "Tags that are known only later")
 			}
 		case "AutoTerminationPolicy":
 			policy, _ := e.Value.(dag.Dict)
@@ -60,36 +54,15 @@ func describe(request dag.Dict, params text.Params) description {
 		case "BootstrapActions":
 			for _, action := range d.dicts(e) {
 				script, _ := action.Get("ScriptBootstrapAction").(dag.Dict)
-				d.lost = append(d.lost, "the bootstrap action "+text.Of(script.Get("Path")).String())
+				d.Lost = append(d.Lost, "the bootstrap action "+text.Of(script.Get("Path")).String())
 			}
 		case "JobFlowRole", "ServiceRole", "AutoScalingRole", "LogUri", "VisibleToAllUsers", "EbsRootVolumeSize", "ScaleDownBehavior":
-			d.dropped = append(d.dropped, e.Key)
+			d.Dropped = append(d.Dropped, e.Key)
 		default:
-			d.lost = append(d.lost, e.Key)
+			d.Lost = append(d.Lost, e.Key)
 		}
 	}
 	return d
-}
-
-func (d *description) known(v dag.Value) string {
-	if v == nil {
-		return ""
-	}
-	return text.Of(d.params.Resolve(v)).Known
-}
-
-// dicts returns the dicts of a list, and counts whatever else it holds as lost.
-func (d *description) dicts(e dag.Entry) (dicts []dag.Dict) {
-	items, known := step.Items(e.Value)
-	for _, item := range items {
-		if dict, ok := item.(dag.Dict); ok {
-			dicts = append(dicts, dict)
-		}
-	}
-	if !known || len(dicts) < len(items) {
-		d.lost = append(d.lost, e.Key+" that are known only later")
-	}
-	return dicts
 }
 
 func (d *description) instances(v dag.Value) {
@@ -110,10 +83,10 @@ func (d *description) instances(v dag.Value) {
 		case "SlaveInstanceType":
 			d.size(&d.Workers, e.Value)
 		case "InstanceCount": // the master is one of them
-			if n, ok := source.Number(d.params.Resolve(e.Value)); ok {
+			if n, ok := source.Number(d.Params.Resolve(e.Value)); ok {
 				d.Workers.Count = dag.Int(max(n-1, 0))
 			} else {
-				d.Workers.Count, d.lost = nil, append(d.lost, "an InstanceCount that is known only later")
+				d.Workers.Count, d.Lost = nil, append(d.Lost, "an InstanceCount that is known only later")
 			}
 		case "InstanceGroups", "InstanceFleets":
 			groups := d.dicts(e)
@@ -125,7 +98,7 @@ func (d *description) instances(v dag.Value) {
 			}
 		default:
 			if set, known := model.Truth(e.Value); set || !known {
-				d.dropped = append(d.dropped, e.Key)
+				d.Dropped = append(d.Dropped, e.Key)
 			}
 		}
 	}
@@ -153,7 +126,7 @@ func (d *description) group(group dag.Dict) {
 	m.DiskGiB = diskGiB(kind.Get("EbsConfiguration"))
 	for _, key := range []string{"Configurations", "AutoScalingPolicy", "CustomAmiId"} {
 		if kind.Get(key) != nil {
-			d.lost = append(d.lost, fmt.Sprintf("%s of the %s group", key, role))
+			d.Lost = append(d.Lost, fmt.Sprintf("%s of the %s group", key, role))
 		}
 	}
 	switch before, several := d.Extra.Count.(dag.Int); {
@@ -167,13 +140,13 @@ func (d *description) group(group dag.Dict) {
 		more, _ := m.Count.(dag.Int)
 		d.Extra.Count = before + more
 	default:
-		d.lost = append(d.lost, "an instance group whose role or size is known only later")
+		d.Lost = append(d.Lost, "an instance group whose role or size is known only later")
 	}
 }
 
 func (d *description) size(m *spark.Machines, instanceType dag.Value) {
 	if m.CPUs, m.MemoryGiB = machineSize(d.known(instanceType)); m.CPUs == 0 && instanceType != nil {
-		d.lost = append(d.lost, "the instance type "+text.Show(instanceType))
+		d.Lost = append(d.Lost, "the instance type "+text.Show(instanceType))
 	}
 }
 
@@ -188,48 +161,4 @@ func diskGiB(ebs dag.Value) (total int) {
 		total += size * max(count, 1)
 	}
 	return total
-}
-
-func (d *description) configurations(e dag.Entry) {
-	for _, configuration := range d.dicts(e) {
-		file := d.known(configuration.Get("Classification"))
-		if file == "spark-hive-site" {
-			file = "hive-site"
-		}
-		switch {
-		case file == "spark-env":
-			for _, export := range d.dicts(dag.Entry{Key: "exports of spark-env", Value: configuration.Get("Configurations")}) {
-				d.Env = d.portable(file, d.Env, export.Get("Properties"))
-			}
-		case file == "spark-defaults", file == "capacity-scheduler",
-			slices.Contains([]string{"core", "hdfs", "yarn", "mapred", "hive", "tez"}, strings.TrimSuffix(file, "-site")) && strings.HasSuffix(file, "-site"):
-			earlier, _ := d.Properties.Get(file).(dag.Dict)
-			if properties := d.portable(file, earlier, configuration.Get("Properties")); len(properties) > 0 {
-				d.Properties = d.Properties.With(file, properties)
-			}
-		default:
-			d.lost = append(d.lost, "the configuration "+file)
-		}
-	}
-}
-
-// portable adds to into those of the properties that mean something off EMR.
-func (d *description) portable(file string, into dag.Dict, properties dag.Value) dag.Dict {
-	dict, ok := properties.(dag.Dict)
-	if !ok && properties != nil {
-		d.lost = append(d.lost, "properties of "+file+" that are known only later")
-	}
-	for _, p := range dict {
-		switch value := text.Of(p.Value).Known; {
-		case strings.Contains(value, "AWSGlueDataCatalog"):
-			d.lost = append(d.lost, "the Glue Data Catalog as the metastore")
-		case strings.HasPrefix(value, "com.amazon"):
-			d.lost = append(d.lost, p.Key+" of "+file)
-		case p.Key == "JAVA_HOME", strings.HasPrefix(p.Key, "PYSPARK_") && value == "/usr/bin/python3":
-			d.dropped = append(d.dropped, p.Key) // a path on EMR's image; every platform has its own Java and Python 3
-		default:
-			into = into.With(p.Key, p.Value)
-		}
-	}
-	return into
 }

@@ -58,18 +58,24 @@ func Platform(config Config) *source.Platform {
 			{Class: Operators + "EmrModifyClusterOperator", Role: source.Changes, ID: "cluster_id", Pushes: "cluster_id", Read: readModify},
 			{Class: Operators + "EmrTerminateJobFlowOperator", Role: source.Deletes, ID: id, Read: readTerminate},
 		},
-		Owns:     func(name string) bool { return usage.IsEMR(name) && usage.EMRService(name) == "emr" },
+		Owns:     Owns(Name),
 		Existing: queue.Cluster{Platform: Title, Slots: 1},
 		Remedies: map[string]string{
 			"emr-cluster-gone":       `Add the steps earlier. A sensor that should only wait until the cluster is ready needs target_states=["RUNNING", "WAITING"].`,
 			"emr-cluster-never-ends": `Set KeepJobFlowAliveWhenNoSteps to False, or wait for target_states=["WAITING"].`,
 			"emr-cluster-may-end":    "Set KeepJobFlowAliveWhenNoSteps, and terminate the cluster in a task below this one.",
 			"emr-steps-unknown":      "Write the steps out in the DAG file, or copy the connection's extras to emr.connections in the configuration.",
+			"emr-terminate-waits":    "Watch the last step directly before it, as with xcom_pull(task_ids=...)[-1], or remove the steps that should not run.",
 			"emr-fail-fast":          "Drop fail_fast, or give each step CANCEL_AND_WAIT and wait for the last.",
 			"emr-unwatched":          "To have such a failure fail the run, add the steps with wait_for_completion=True.",
 			"emr-retries":            "To retry a step, add it with wait_for_completion=True, and with an ActionOnFailure that leaves the cluster running.",
 		},
 	}
+}
+
+// Owns returns the test for the classes of the source with a name.
+func Owns(service string) func(class string) bool {
+	return func(class string) bool { return usage.IsEMR(class) && usage.EMRService(class) == service }
 }
 
 func readTerminate(_ *source.Reading, t *source.Task) {

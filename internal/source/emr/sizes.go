@@ -36,8 +36,8 @@ func machineSize(instanceType string) (cpus, memoryGiB int) {
 	return 0, 0 // such as one with GPUs, which CPUs and memory do not describe
 }
 
-// sparkVersion returns the Spark of an EMR release such as "emr-6.11.0", or "".
-func sparkVersion(releaseLabel string) string {
+// SparkVersion returns the Spark of an EMR release such as "emr-6.11.0", or "".
+func SparkVersion(releaseLabel string) string {
 	var major, minor int
 	if _, err := fmt.Sscanf(releaseLabel, "emr-%d.%d", &major, &minor); err != nil {
 		return ""

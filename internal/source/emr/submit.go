@@ -3,7 +3,6 @@ package emr
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -99,14 +98,7 @@ func reportLosses(t *source.Task, d description) {
 		t.Report(dag.Notef(t.Pos, "emr-size-default", "the source does not tell how many workers the cluster of task %q has, so it gets the platform's default", t.ID).
 			WithRemedy("Write out InstanceCount or InstanceGroups, or set the size in the configuration."))
 	}
-	switch {
-	case len(d.lost) > 0:
-		t.Report(dag.Warningf(t.Pos, "emr-not-carried", "the cluster of task %q loses %s", t.ID, strings.Join(slices.Concat(d.lost, d.dropped), ", ")).
-			WithRemedy("Set up on the new platform what its jobs need of these."))
-	case len(d.dropped) > 0:
-		t.Report(dag.Notef(t.Pos, "emr-aws-settings", "the cluster of task %q loses settings that mean something only on AWS: %s", t.ID, strings.Join(d.dropped, ", ")).
-			WithRemedy("Give the new cluster's identity and network access to the data."))
-	}
+	d.Report(t, "the cluster of task")
 }
 
 func (r reading) readAdd(t *source.Task) {

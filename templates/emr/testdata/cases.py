@@ -2,12 +2,24 @@
 
 from airflow.providers.amazon.aws.operators.emr import (
     EmrAddStepsOperator,
+    EmrContainerOperator,
     EmrCreateJobFlowOperator,
+    EmrEksCreateClusterOperator,
     EmrModifyClusterOperator,
+    EmrServerlessCreateApplicationOperator,
+    EmrServerlessDeleteApplicationOperator,
+    EmrServerlessStartJobOperator,
+    EmrServerlessStopApplicationOperator,
     EmrStopNotebookExecutionOperator,
     EmrTerminateJobFlowOperator,
 )
-from airflow.providers.amazon.aws.sensors.emr import EmrJobFlowSensor, EmrStepSensor
+from airflow.providers.amazon.aws.sensors.emr import (
+    EmrContainerSensor,
+    EmrJobFlowSensor,
+    EmrServerlessApplicationSensor,
+    EmrServerlessJobSensor,
+    EmrStepSensor,
+)
 from airflow.providers.amazon.aws.sensors.s3 import S3KeySensor
 from airflow.providers.amazon.aws.utils.waiter import WaitPolicy
 from airflow.providers.standard.operators.bash import BashOperator
@@ -50,6 +62,49 @@ def modify(level, task_id="modify", on=pull("create")):
 
 def terminate(task_id="terminate", on=pull("create"), **arguments):
     return EmrTerminateJobFlowOperator(task_id=task_id, job_flow_id=on, **arguments)
+
+
+ROLE = "arn:aws:iam::000000000000:role/jobs"
+
+
+def application(task_id="create", **arguments):
+    return EmrServerlessCreateApplicationOperator(task_id=task_id, release_label="emr-7.2.0", job_type="SPARK", **arguments)
+
+
+def job(task_id, on=pull("create"), driver={}, **arguments):
+    arguments = {"job_driver": {"sparkSubmit": {"entryPoint": f"s3://jobs/{task_id}.py", **driver}}, **arguments}
+    return EmrServerlessStartJobOperator(task_id=task_id, name=task_id, application_id=on, execution_role_arn=ROLE, **arguments)
+
+
+def watch_job(task_id, starter, on=pull("create"), **arguments):
+    return EmrServerlessJobSensor(task_id=task_id, application_id=on, job_run_id=pull(starter), **arguments)
+
+
+def started(task_id="started", on=pull("create"), **arguments):
+    return EmrServerlessApplicationSensor(task_id=task_id, application_id=on, **arguments)
+
+
+def stop(task_id="stop", on=pull("create"), **arguments):
+    return EmrServerlessStopApplicationOperator(task_id=task_id, application_id=on, **arguments)
+
+
+def delete(task_id="delete", on=pull("create"), **arguments):
+    return EmrServerlessDeleteApplicationOperator(task_id=task_id, application_id=on, **arguments)
+
+
+def virtual_cluster(task_id="create"):
+    return EmrEksCreateClusterOperator(task_id=task_id, virtual_cluster_name=task_id, eks_cluster_name="eks", eks_namespace="spark")
+
+
+def pod(task_id, on=pull("create"), driver={}, **arguments):
+    arguments = {"job_driver": {"sparkSubmitJobDriver": {"entryPoint": f"s3://jobs/{task_id}.py", **driver}}, **arguments}
+    return EmrContainerOperator(
+        task_id=task_id, name=task_id, virtual_cluster_id=on, execution_role_arn=ROLE, release_label="emr-6.15.0-latest", **arguments
+    )
+
+
+def watch_pod(task_id, starter, on=pull("create"), **arguments):
+    return EmrContainerSensor(task_id=task_id, virtual_cluster_id=on, job_id=pull(starter), **arguments)
 
 
 def user(task_id, **arguments):

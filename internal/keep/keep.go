@@ -1,4 +1,5 @@
-package source
+// Package keep tells which DAGs and tasks stay on their platform on purpose.
+package keep
 
 import (
 	"path"
@@ -7,11 +8,11 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 )
 
-// Keep holds the globs of the DAGs and tasks that stay on their platform on purpose.
-type Keep []string
+// A List holds the globs of the DAGs and tasks that stay on their platform on purpose.
+type List []string
 
 // DAG reports whether the DAG with an id stays as a whole.
-func (k Keep) DAG(id string) bool {
+func (k List) DAG(id string) bool {
 	return slices.ContainsFunc(k, func(glob string) bool {
 		matches, _ := path.Match(glob, id)
 		return matches
@@ -19,7 +20,7 @@ func (k Keep) DAG(id string) bool {
 }
 
 // Task reports whether a task of g stays: with its DAG, by its id, or as DAG.TASK.
-func (k Keep) Task(g *dag.Graph, id string) bool {
+func (k List) Task(g *dag.Graph, id string) bool {
 	if len(k) == 0 {
 		return false
 	}
@@ -28,7 +29,7 @@ func (k Keep) Task(g *dag.Graph, id string) bool {
 }
 
 // Validate returns an error for the first glob that is none.
-func (k Keep) Validate() error {
+func (k List) Validate() error {
 	for _, glob := range k {
 		if _, err := path.Match(glob, ""); err != nil || glob == "" {
 			return dag.Errorf(dag.Pos{}, "invalid-value", "keep lists %q, which is no glob", glob).

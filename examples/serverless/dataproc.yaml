@@ -1,0 +1,4 @@
+region: europe-west1
+clusters:
+  default: analytics
+  virtual_cluster: scoring

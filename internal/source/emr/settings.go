@@ -1,0 +1,114 @@
+package emr
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/source"
+	"github.com/dagmorph/dagmorph/internal/source/emr/step"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+// Settings holds what a request to any kind of EMR says of where its work runs.
+type Settings struct {
+	spark.Cluster
+	Params text.Params
+	// What is not carried over: that which jobs may depend on, and that which only
+	// places or names them on AWS.
+	Lost, Dropped []string
+}
+
+// Report tells what is not carried over. The subject is followed by the task's id.
+func (s *Settings) Report(t *source.Task, subject string) {
+	switch {
+	case len(s.Lost) > 0:
+		t.Report(dag.Warningf(t.Pos, "emr-not-carried", "%s %q loses %s", subject, t.ID, strings.Join(slices.Concat(s.Lost, s.Dropped), ", ")).
+			WithRemedy("Set up on the new platform what its jobs need of these."))
+	case len(s.Dropped) > 0:
+		t.Report(dag.Notef(t.Pos, "emr-aws-settings", "%s %q loses settings that mean something only on AWS: %s", subject, t.ID, strings.Join(s.Dropped, ", ")).
+			WithRemedy("Give the new cluster's identity and network access to the data."))
+	}
+}
+
+// Entries returns those of a dict, and counts anything else as lost.
+func (s *Settings) Entries(name string, v dag.Value) dag.Dict {
+	dict, isDict := v.(dag.Dict)
+	if !isDict && v != nil {
+		s.Lost = append(s.Lost, "its "+name+", which is known only later")
+	}
+	return dict
+}
+
+// field returns one of a configuration, which only EC2's API spells with a capital.
+func field(configuration dag.Dict, name string) dag.Value {
+	return cmp.Or(configuration.Get(name), configuration.Get(strings.ToLower(name)))
+}
+
+func (s *Settings) known(v dag.Value) string {
+	if v == nil {
+		return ""
+	}
+	return text.Of(s.Params.Resolve(v)).Known
+}
+
+// dicts returns the dicts of a list, and counts whatever else it holds as lost.
+func (s *Settings) dicts(e dag.Entry) (dicts []dag.Dict) {
+	items, known := step.Items(e.Value)
+	for _, item := range items {
+		if dict, ok := item.(dag.Dict); ok {
+			dicts = append(dicts, dict)
+		}
+	}
+	if !known || len(dicts) < len(items) {
+		s.Lost = append(s.Lost, e.Key+" that are known only later")
+	}
+	return dicts
+}
+
+// Configurations reads a list of configurations, each with its classification.
+func (s *Settings) Configurations(e dag.Entry) {
+	for _, configuration := range s.dicts(e) {
+		file := s.known(field(configuration, "Classification"))
+		if file == "spark-hive-site" {
+			file = "hive-site"
+		}
+		switch {
+		case file == "spark-env":
+			for _, export := range s.dicts(dag.Entry{Key: "exports of spark-env", Value: field(configuration, "Configurations")}) {
+				s.Env = s.Portable(file, s.Env, field(export, "Properties"))
+			}
+		case file == "spark-defaults", file == "capacity-scheduler",
+			slices.Contains([]string{"core", "hdfs", "yarn", "mapred", "hive", "tez"}, strings.TrimSuffix(file, "-site")) && strings.HasSuffix(file, "-site"):
+			earlier, _ := s.Properties.Get(file).(dag.Dict)
+			if properties := s.Portable(file, earlier, field(configuration, "Properties")); len(properties) > 0 {
+				s.Properties = s.Properties.With(file, properties)
+			}
+		default:
+			s.Lost = append(s.Lost, "the configuration "+file)
+		}
+	}
+}
+
+// Portable adds to into those of the properties that mean something off EMR.
+func (s *Settings) Portable(file string, into dag.Dict, properties dag.Value) dag.Dict {
+	dict, ok := properties.(dag.Dict)
+	if !ok && properties != nil {
+		s.Lost = append(s.Lost, "properties of "+file+" that are known only later")
+	}
+	for _, p := range dict {
+		switch value := text.Of(p.Value).Known; {
+		case strings.Contains(value, "AWSGlueDataCatalog"):
+			s.Lost = append(s.Lost, "the Glue Data Catalog as the metastore")
+		case strings.HasPrefix(value, "com.amazon"):
+			s.Lost = append(s.Lost, p.Key+" of "+file)
+		case p.Key == "JAVA_HOME", strings.HasPrefix(p.Key, "PYSPARK_") && value == "/usr/bin/python3":
+			s.Dropped = append(s.Dropped, p.Key) // a path on EMR's image; every platform has its own Java and Python 3
+		default:
+			into = into.With(p.Key, p.Value)
+		}
+	}
+	return into
+}
