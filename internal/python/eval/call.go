@@ -114,6 +114,9 @@ type Function struct {
 	members  *scope
 }
 
+// Default returns that of the parameter at i, or nil if it has none.
+func (f *Function) Default(i int) Value { return f.defaults[i] }
+
 // A Method is a function bound to an object, of which it is the attribute Name.
 type Method struct {
 	Self, Func Value

@@ -74,7 +74,13 @@ func toolFunc(name string) function {
 		}
 	case "shlex.split":
 		return func(t *Thread, a Args) Value {
-			return t.NewList(t.strings(t.shellWords(t.String(t.only(a), "the command"))))
+			command := t.String(t.only(a), "the command")
+			t.Spend(len(command) / 4)
+			words, problem := ShellWords(command)
+			if problem != "" {
+				t.Raise("ValueError", "%s", problem)
+			}
+			return t.NewList(t.strings(words))
 		}
 	case "math.ceil", "math.floor":
 		return func(t *Thread, a Args) Value {
@@ -162,9 +168,9 @@ func (t *Thread) immutable(v Value) Value {
 	return v
 }
 
-// shellWords is shlex.split, which unlike a shell gives no meaning to $, # or ;.
-func (t *Thread) shellWords(s string) (words []string) {
-	t.Spend(len(s) / 4)
+// ShellWords is shlex.split, which unlike a shell gives no meaning to $, # or ;.
+// The problem is the message of the ValueError that Python raises, or "".
+func ShellWords(s string) (words []string, problem string) {
 	var word []byte
 	var open byte // the quotation mark
 	begun := false
@@ -176,7 +182,7 @@ func (t *Thread) shellWords(s string) (words []string) {
 			i++
 			word, begun = append(word, s[i]), true
 		case c == '\\' && open == 0:
-			t.Raise("ValueError", "No escaped character")
+			return nil, "No escaped character"
 		case open == 0 && (c == '"' || c == '\''):
 			open, begun = c, true
 		case open != 0 || !strings.Contains(" \t\r\n", s[i:i+1]):
@@ -186,10 +192,10 @@ func (t *Thread) shellWords(s string) (words []string) {
 		}
 	}
 	if open != 0 {
-		t.Raise("ValueError", "No closing quotation")
+		return nil, "No closing quotation"
 	}
 	if begun {
 		words = append(words, string(word))
 	}
-	return words
+	return words, ""
 }

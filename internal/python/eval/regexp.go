@@ -43,6 +43,9 @@ func regexpFunc(name string) function {
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 3, "pattern", "repl", "string")
 			s := t.newSearch(args[0], args[2])
+			if f, ok := args[1].(*Function); ok {
+				return s.replaceBy(f)
+			}
 			with, ok := t.known(args[1]).(Str)
 			t.requireRegular(ok && !strings.Contains(string(with), `\`))
 			return t.join(with, t.strings(s.split()))
@@ -177,6 +180,19 @@ func (s *search) split() (pieces []string) {
 		end = spans[1]
 	}
 	return append(pieces, s.text[end:])
+}
+
+// replaceBy returns the text with what f makes of each match in its place.
+func (s *search) replaceBy(f *Function) Value {
+	var pieces []Value
+	re, end := s.compile(`@`), 0
+	for spans := range s.all() {
+		with := s.t.call1(f, &found{re, s.text, spans})
+		s.t.requireRegular(with.Type() == "str")
+		pieces = append(pieces, Str(s.text[end:spans[0]]), with)
+		end = spans[1]
+	}
+	return s.t.join(Str(""), append(pieces, Str(s.text[end:])))
 }
 
 // A found is a match of a regular expression.

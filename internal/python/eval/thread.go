@@ -312,6 +312,15 @@ func (t *Thread) mutate(s *stamp) {
 // Mutated returns when any object last changed.
 func (t *Thread) Mutated() Clock { return t.mutated }
 
+// ChangesOlder runs f, and reports whether it changed anything that it did not make.
+func (t *Thread) ChangesOlder(f func()) bool {
+	outer, start := t.oldest, t.Now()
+	defer func() { t.oldest = min(outer, t.oldest) }()
+	t.oldest = never
+	f()
+	return t.oldest <= start
+}
+
 // Act tells that the host has done something that cannot be undone or repeated.
 func (t *Thread) Act() { t.oldest, t.acts = 0, t.acts+1 }
 

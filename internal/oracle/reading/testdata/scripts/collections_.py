@@ -38,6 +38,7 @@ show(sorted({1, 2, 3} & {2, 3, 4}), sorted({1, 2} ^ {2, 3}), {1} <= {1, 2}, len(
 show(json.loads('{"a": [1, 2.0, null, true, "\\u00e9"], "a2": {}}'), json.dumps({"é": (1, None)}, separators=(",", ":")))
 show(yaml.safe_load("base: &b {on: yes, n: 010, v: 1.50}\nmore:\n  <<: *b\n  v: ~\n  list: [a, '1', 1_000]\n  text: |\n    x\n"))
 show(re.sub(r"[^a-z0-9]+", "_", "my table.v2"), re.split(r"[,;] *", "a, b;c"))
+show(re.sub(r"[-_]{2,}", lambda m: m.group(0)[0], "a--b__-c_d"), re.sub(r"(\d)(x)?", lambda m: f"<{m[2]}{m[1]}>", "1x 2"))
 found = re.match(r"(?P<stem>\w+)(-x)?\.sql", "load.sql.j2")
 show(found.group(), found["stem"], found.groups(), re.fullmatch("a|ab", "ab")[0], re.search("b", "a") is None)
 show(re.compile(r"\W").sub("_", "a b"), re.findall(r"(\d)\w", "1a 2b"), bool(re.compile("b").match("ab")))
