@@ -102,7 +102,7 @@ func TestJSONSampleSetsEveryField(t *testing.T) {
 		n.Attrs.Get("path").(dag.Concat)[1], n.Attrs.Get("hook"), n.Attrs.Get("delay"), n.Attrs.Get("name"),
 	} {
 		for field, value := range reflect.ValueOf(v).Fields() {
-			assert.False(t, value.IsZero(), "%T.%s", v, field.Name)
+			assert.Equal(t, field.Name == "Origin", value.IsZero(), "%T.%s", v, field.Name)
 		}
 	}
 }

@@ -49,6 +49,9 @@ type Code struct {
 	// Returns holds each value that the code may return; an [Expr] stands for
 	// one that is not known.
 	Returns []Value
+	// Origin lets the reader that made it find the code again, to answer what a
+	// rule asks of it. It is no part of the JSON form.
+	Origin any
 }
 
 // An Edge makes To wait for From. Two nodes may be joined by several edges

@@ -67,6 +67,17 @@ func Lookup(name string) (Operator, bool) {
 	return *e.parsed, true
 }
 
+// Named returns the canonical names of the operators that have a last name, in order.
+func Named(class string) (names []string) {
+	for key, e := range entries() {
+		if e.operator != "" && strings.HasSuffix(key, "."+class) {
+			names = append(names, expand(key))
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 func parseOperator(name string, columns []string) *Operator {
 	if successor, ok := strings.CutPrefix(columns[1], ">"); ok {
 		o, _ := Lookup(expand(successor))

@@ -14,12 +14,13 @@ type graphBuilder struct {
 	*keeper
 	callables *callables
 	surveyor  *surveyor
+	inquiry   *inquiry
 	rendered  map[rendering]dag.Value
 	mutated   eval.Clock // when the file last changed an object
 }
 
 func newGraphBuilder(k *keeper) *graphBuilder {
-	return &graphBuilder{k, newCallables(k.r), newSurveyor(k), map[rendering]dag.Value{}, k.t.Mutated()}
+	return &graphBuilder{k, newCallables(k.r), newSurveyor(k), newInquiry(k), map[rendering]dag.Value{}, k.t.Mutated()}
 }
 
 func (b *graphBuilder) graph(w *workflow) *dag.Graph {
@@ -92,6 +93,9 @@ func (b *graphBuilder) node(t *task) dag.Node {
 		n.Attrs = n.Attrs.With(model.Constructor, b.splitPulls(t, append(dag.Dict{}, given...)))
 	}
 	n.Code = b.callables.describe(t)
+	if n.Code != nil {
+		n.Code.Origin = &Wrapper{inquiry: b.inquiry, dag: t.workflow.id, task: t.id, Attrs: n.Attrs}
+	}
 	if style := (model.TaskStyle{Variable: cmp.Or(t.style.Variable, b.variableOf(t.value())), Comment: t.style.Comment}); style != (model.TaskStyle{}) {
 		b.source.Tasks[[2]string{t.workflow.id, t.id}] = style
 	}

@@ -145,13 +145,27 @@ func decidesShape(u *eval.Unknown) bool {
 	}
 	switch u.Kind {
 	case eval.Formula:
-		return slices.Contains(u.Form, " if ") || slices.Contains(u.Form, ".split")
+		return conditionOf(u) != nil || slices.Contains(u.Form, ".split")
 	case eval.Called:
 		if _, builtin := u.Operands[0].(*eval.Builtin); builtin {
 			return false
 		}
 	}
 	return u.Stop != nil && u.Stop.Cause != nil
+}
+
+// conditionOf returns the value whose truth decides u, or nil if u is no choice or comparison.
+func conditionOf(u *eval.Unknown) eval.Value {
+	if u.Kind != eval.Formula || len(u.Operands) < 2 {
+		return nil
+	}
+	switch strings.TrimSpace(u.Form[1]) {
+	case "if":
+		return u.Operands[1]
+	case "==", "!=", "<", "<=", ">", ">=", "in", "not in", "is", "is not":
+		return u
+	}
+	return nil
 }
 
 // value returns what an input is taken to hold: a Str, None if it is taken

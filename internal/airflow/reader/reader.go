@@ -60,6 +60,7 @@ type Result struct {
 
 	thread    *eval.Thread
 	workflows map[string]*workflow // by id
+	builder   *graphBuilder
 }
 
 // A reader holds the state of one evaluation of a file.
@@ -107,7 +108,11 @@ type reader struct {
 // evaluation has stopped without it, and a statement is passed over only if no input helps.
 func Read(ctx context.Context, fsys fs.FS, path string, opts Options) (*Result, error) {
 	opts.Limits = opts.Limits.orDefaults()
-	premises := newPremises(opts.Like)
+	return settle(ctx, fsys, path, opts, newPremises(opts.Like))
+}
+
+// settle is Read, starting from premises that it adds to.
+func settle(ctx context.Context, fsys fs.FS, path string, opts Options, premises *Premises) (*Result, error) {
 	var best *Result // it may treat some of the user's modules as libraries
 	for round := 1; ; round++ {
 		if round%maxSurveys == 0 {
@@ -179,7 +184,7 @@ func (r *reader) result() *Result {
 	workflows := r.discover()
 	k := newKeeper(r, workflows)
 	b := newGraphBuilder(k)
-	result := &Result{Premises: r.Premises, thread: r.t, workflows: map[string]*workflow{}}
+	result := &Result{Premises: r.Premises, thread: r.t, workflows: map[string]*workflow{}, builder: b}
 	for _, w := range workflows {
 		result.workflows[w.id] = w
 		w.checkTaskDict(r.t)

@@ -20,6 +20,8 @@ type subclassed struct {
 	// alters says that the library's operator does not receive just what is given.
 	alters bool
 	ready  bool // the outermost __init__ has returned
+	// inits holds the calls of the user's __init__ methods, the outermost first.
+	inits []eval.Partial
 
 	effects, opaque, tasks int // how many there were at the start
 }
@@ -53,6 +55,7 @@ func (t *task) BeforeInit(_ *eval.Thread, init *eval.Function, a eval.Args) eval
 			}
 		}
 	}
+	t.sub.inits = append(t.sub.inits, eval.Partial{Func: init, Args: eval.Args{Pos: slices.Clone(a.Pos), Named: slices.Clone(args)}})
 	return eval.Args{Pos: a.Pos, Named: args}
 }
 
