@@ -5,7 +5,9 @@ import (
 	"context"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/keep"
 	"github.com/dagmorph/dagmorph/internal/rulefile"
+	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -31,7 +33,7 @@ func ParseRules(path string, data []byte, patterns ...match.Option) (*RuleFile, 
 	if err != nil {
 		return nil, err
 	}
-	return &RuleFile{Name: f.Template.Name, Extends: cmp.Or(f.Extends, Identity), file: f}, nil
+	return &RuleFile{Name: f.Name, Extends: cmp.Or(f.Extends, Identity), file: f}, nil
 }
 
 // New returns the file's rules followed by the template that it extends, which
@@ -45,8 +47,20 @@ func (f *RuleFile) New(options Options) (transform.Template, error) {
 	if err != nil {
 		return transform.Template{}, err
 	}
-	return f.file.Template.Then(base), nil
+	config, err := yamlfile.Parse(options.ConfigPath, options.Config)
+	if err != nil {
+		return transform.Template{}, err
+	}
+	var kept keep.List
+	if err := config.Get("keep").Decode(&kept); err != nil {
+		return transform.Template{}, err
+	}
+	return f.file.Template(kept).Then(base), nil
 }
+
+// Unused returns a note for each rule that has matched no task so far, in any graph
+// to which a template from [RuleFile.New] was applied.
+func (f *RuleFile) Unused() dag.Diagnostics { return f.file.Unused() }
 
 // Explain says, for a person, why each rule does or does not match the task with
 // the given id. If a rule cannot be applied, it returns what it has so far with

@@ -99,6 +99,9 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if rules := o.Template.Rules; rules != nil {
+		others = append(others, rules.Unused()...)
+	}
 	report := newReport(c.files, others, c.alone, c.Airflow)
 	report.versions = c.versionSummary()
 	return report, nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/match"
 )
@@ -19,6 +20,8 @@ type conditionSpec struct {
 	ID          yamlfile.Node `yaml:"id"`
 	TriggerRule yamlfile.Node `yaml:"trigger_rule"`
 	Args        yamlfile.Node `yaml:"args"`
+	Input       yamlfile.Node `yaml:"input"`
+	Self        yamlfile.Node `yaml:"self"`
 	Like        yamlfile.Node `yaml:"like"`
 	Not         yamlfile.Node `yaml:"not"`
 }
@@ -64,6 +67,7 @@ func (c *compiler) condition(variable string, spec conditionSpec) (match.Matcher
 	var guards []guard
 	for _, e := range c.entries(spec.Args) {
 		want := c.value(e.Value)
+		c.noteTest(reference{variable: variable, field: argsField, path: []dag.Value{dag.String(e.Key)}}, e.Value)
 		g := guard{fmt.Sprintf("has %s = %v", e.Key, e.Value.Value()), func(b binding) bool {
 			return want.describes(argumentsOf(b(variable)).Get(e.Key), b)
 		}}
@@ -77,7 +81,9 @@ func (c *compiler) condition(variable string, spec conditionSpec) (match.Matcher
 	for _, n := range several(spec.Not) {
 		var inner conditionSpec
 		c.decode(n, &inner)
+		c.negated = !c.negated
 		excluded, innerGuards := c.condition(variable, inner)
+		c.negated = !c.negated
 		if len(innerGuards) == 0 {
 			all = append(all, match.Not(excluded))
 			continue
@@ -86,10 +92,106 @@ func (c *compiler) condition(variable string, spec conditionSpec) (match.Matcher
 			return !excluded.Matches(b(variable)) || slices.ContainsFunc(innerGuards, func(g guard) bool { return !g.holds(b) })
 		}})
 	}
+	// These come last, since they evaluate the user's code.
+	for _, t := range slices.Concat(c.tests(variable, inputField, spec.Input), c.tests(variable, selfField, spec.Self)) {
+		all = append(all, t.matcher())
+	}
 	if len(all) == 0 {
 		return match.Any(), guards
 	}
 	return match.And(all...), guards
+}
+
+// A test is a condition on an input or an attribute of a wrapper.
+type test struct {
+	subject reference
+	want    value
+	written dag.Value
+	negated bool // it stands within "not"
+}
+
+func (c *compiler) tests(variable, field string, n yamlfile.Node) (tests []test) {
+	for _, e := range c.entries(n) {
+		subject := reference{source: field + "." + e.Key, pos: e.Pos, variable: variable, field: field, path: []dag.Value{dag.String(e.Key)}, optional: true}
+		t := test{subject, c.value(e.Value), e.Value.Value(), c.negated}
+		if !t.want.constant {
+			c.report(dag.Errorf(e.Value.Pos(), "rule-invalid", "a condition under %q cannot refer to a task", field).WithRemedy(`Write the value out, or compare under "args".`))
+			continue
+		}
+		c.noteTest(subject, e.Value)
+		tests = append(tests, t)
+	}
+	c.tested = append(c.tested, tests...)
+	return tests
+}
+
+// noteTest records that a condition settles a value, or the keys of it that it names.
+func (c *compiler) noteTest(subject reference, want yamlfile.Node) {
+	switch {
+	case c.negated:
+	case want.Kind != yamlfile.Mapping || want.Get("$import").Kind != yamlfile.Absent || want.Get("$call").Kind != yamlfile.Absent:
+		c.read = append(c.read, subject)
+	default:
+		for _, e := range want.Entries() {
+			part := subject
+			part.path = append(slices.Clip(subject.path), dag.String(e.Key))
+			c.noteTest(part, e.Value)
+		}
+	}
+}
+
+// matcher lets a task through if the test cannot be decided, so that the rule
+// refuses it. Otherwise it would go, in silence, to a rule that is meant for others.
+func (t test) matcher() match.Matcher {
+	return match.Func(fmt.Sprintf("has %s = %v", t.subject.source, t.written), func(n dag.Node) bool {
+		holds, err := t.on(n)
+		if err != nil {
+			return !t.negated
+		}
+		return holds
+	})
+}
+
+// on reports whether the test holds of n. Its error says why that cannot be told.
+func (t test) on(n dag.Node) (bool, error) {
+	s := scope{binding: only(n), report: func(dag.Diagnostic) {}}
+	got, err := t.subject.of(s)
+	if err != nil {
+		return false, err
+	}
+	if t.want.describes(got, s.binding) {
+		return true, nil
+	}
+	want, _ := t.want.of(s)
+	if mayHold(got, want) {
+		return false, failure(t.subject.pos, "whether %s is %v cannot be told, since it is %.80v", t.subject.source, t.written, got.String()).At(n).
+			WithRemedy("If a Variable gives it, supply that with --var. Otherwise tell such tasks apart by another condition.")
+	}
+	return false, nil
+}
+
+// mayHold reports whether got may come to be want when the DAG loads or runs.
+func mayHold(got, want dag.Value) bool {
+	if items, ok := model.Items(got); ok {
+		got = items
+	}
+	switch got := got.(type) {
+	case dag.Concat:
+		_, isText := want.(dag.String)
+		return isText
+	case dag.Symbol:
+		_, isSymbol := want.(dag.Symbol)
+		return !isSymbol || got.Module == ""
+	case dag.Ref, dag.Call, dag.Expr:
+		return true
+	case dag.Dict:
+		entries, ok := want.(dag.Dict)
+		return ok && !slices.ContainsFunc(entries, func(e dag.Entry) bool { return !mayHold(got.Get(e.Key), e.Value) })
+	case dag.List:
+		items, ok := want.(dag.List)
+		return ok && slices.EqualFunc(got, items, mayHold)
+	}
+	return holds(got, want)
 }
 
 // className returns the name that the reader gives to a class of any era.
@@ -139,7 +241,7 @@ func knownText(v dag.Value) string {
 // or for the template that it is.
 func (v value) describes(argument dag.Value, b binding) bool {
 	for _, templated := range []bool{false, true} {
-		if want, err := v.of(scope{binding: b, templated: templated}); err == nil && holds(argument, want) {
+		if want, err := v.of(scope{binding: b, templated: templated, report: func(dag.Diagnostic) {}}); err == nil && holds(argument, want) {
 			return true
 		}
 	}
@@ -160,7 +262,7 @@ func holds(got, want dag.Value) bool {
 		got, ok := got.(dag.Dict)
 		return ok && !slices.ContainsFunc(want, func(e dag.Entry) bool { return !holds(got.Get(e.Key), e.Value) })
 	case dag.List:
-		got, ok := got.(dag.List)
+		got, ok := model.Items(got)
 		return ok && slices.EqualFunc(got, want, holds)
 	}
 	return dag.Equal(got, want)

@@ -14,17 +14,18 @@ import (
 // graph as the rules before it leave it.
 func (f *File) Explain(ctx context.Context, g *dag.Graph, id string) (string, error) {
 	var out strings.Builder
-	for i, rule := range slices.Concat(f.Template.Rules, f.operators) {
+	t := f.Template(nil)
+	for i, rule := range slices.Concat(f.rules, f.operators) {
 		why := "there is no task " + id + " at this point"
 		if _, ok := g.Index(id); ok {
 			var err error
-			if why, err = rule.Pattern.Explain(ctx, g, id); err != nil {
+			if why, err = rule.pattern.Explain(ctx, g, id); err != nil {
 				return out.String(), err
 			}
 		}
-		fmt.Fprintf(&out, "%s\n  %s\n", rule.Name, strings.ReplaceAll(why, "\n", "\n  "))
-		if i < len(f.Template.Rules) {
-			result, err := transform.Apply(ctx, g, transform.Template{Rules: []transform.Rule{rule}, Settings: f.Template.Settings})
+		fmt.Fprintf(&out, "%s\n  %s\n", rule.name, strings.ReplaceAll(why, "\n", "\n  "))
+		if i < len(t.Rules) {
+			result, err := transform.Apply(ctx, g, transform.Template{Rules: t.Rules[i : i+1], Settings: t.Settings})
 			if err != nil {
 				return out.String(), err
 			}

@@ -41,7 +41,7 @@ func FuzzRules(f *testing.F) {
 			return
 		}
 		_, _ = rules.Explain(t.Context(), file.DAGs[0], "alarm")
-		result, err := transform.Apply(t.Context(), file.DAGs[0], rules.Template)
+		result, err := transform.Apply(t.Context(), file.DAGs[0], rules.Template(nil))
 		if err == nil {
 			rewritten := *file
 			rewritten.DAGs = []*dag.Graph{result.Graph}

@@ -17,6 +17,10 @@ func parse(text string) (*rulefile.File, error) {
 
 const bash = "airflow.operators.bash.BashOperator"
 
+func withValue(value string) string {
+	return "operators: [{match: {}, replace: [{copy: task, args: {a: " + value + "}}]}]"
+}
+
 // mistakes pairs a file, in which » marks the place, with what is said of it.
 var mistakes = [][2]string{
 	{"»name: empty", "the file has no rules"},
@@ -40,7 +44,8 @@ var mistakes = [][2]string{
 	{"rules: [{match: »{a: {after: b}, b: {after: a}}, replace: []}]", "cycle: a -> b -> a"},
 
 	{"operators: [{match: {}, replace: [»{id: a}]}]", `needs an "id" and a "class"`},
-	{"operators: [{match: {}, replace: [{id: a, class: »BashOperator}]}]", "the class with its module"},
+	{"operators: [{match: {}, replace: [{id: a, class: »CopyOperator}]}]", "the class with its module"},
+	{"operators: [{match: {}, replace: [»{id: a, class: BashOperator}]}]", `BashOperator needs the argument "bash_command"`},
 	{"operators: [{match: {}, replace: [»{id: a, class: " + bash + "}]}]", `BashOperator needs the argument "bash_command"`},
 	{"operators: [{match: {}, replace: [{id: a, class: " + bash + ", args: {»bash_comand: x}}]}]", `Did you mean "bash_command"?`},
 	{"operators: [{match: {}, replace: [{copy: task, args: {»task_id: x}}]}]", `"task_id" cannot stand in "args"`},
@@ -64,6 +69,28 @@ var mistakes = [][2]string{
 	{"operators: [{match: {}, replace: [{id: a, copy: task}], outputs: {task: »b}}]", `no new task with the id "b"`},
 	{"operators: [{match: {}, replace: [], waive: »{conditions: [paths]}}]", `"reason" is missing`},
 	{"operators: [{match: {}, replace: [], waive: {reason: r, conditions: [»cover]}}]", `no condition to waive called "cover"`},
+
+	{"operators: [{match: {self: »[a]}, replace: []}]", "expected a mapping"},
+	{"operators: [{match: {input: {a: »'${task.id}'}}, replace: []}]", "cannot refer to a task"},
+	{"operators: [{match: {}, todo: »[]}]", "expected some text"},
+	{"operators: [{match: {}, ignore: [»{a: b}], replace: []}]", "expected some text"},
+	{withValue(`»"${task.self}"`), "a name must follow self"},
+	{withValue(`»"${task.input[0]}"`), "a name must follow input"},
+	{withValue(`»"${task.inputs.a}"`), `Did you mean "input"?`},
+	{withValue(`»"${item}"`), "is not a reference"},
+	{withValue(`»"${task.id | spilt}"`), `Did you mean "split"?`},
+	{withValue(`»"${task.id | split(,)}"`), "the filter split has the wrong arguments"},
+	{withValue(`»"${task.id | split('')}"`), "the filter split has the wrong arguments"},
+	{withValue(`»"${task.id | split(',' }"`), "the filter split has the wrong arguments"},
+	{withValue(`»"${task.id | join}"`), "the filter join has the wrong arguments"},
+	{withValue(`»"${task.id | default(True)}"`), "neither a constant nor a reference"},
+	{withValue(`»"${task.id | default(tusk.id)}"`), `there is no matched task "tusk"`},
+	{withValue(`»"${task.id | capture('(')}"`), "missing closing )"},
+	{withValue(`»"${task.id | capture('a')}"`), "has 0 groups"},
+	{withValue(`»{$if: a, items: [b]}`), "only among the items of a list"},
+	{withValue(`[»{$if: a}]`), `"items" is missing`},
+	{withValue(`[{$each: [a], »item: [b]}]`), `unknown key "item"`},
+	{withValue(`{$evaluate: »"a b"}`), "a name with its module"},
 }
 
 func TestEachMistakeIsReportedOnceAndWhereItIs(t *testing.T) {

@@ -20,7 +20,6 @@ type variableSpec struct {
 func (c *compiler) pattern(n yamlfile.Node, extraEdges bool) *match.Pattern {
 	before := len(c.problems)
 	entries := c.entries(n)
-	c.variables = nil
 	for _, e := range entries {
 		if c.variables = append(c.variables, e.Key); !isIdentifier(e.Key) {
 			c.report(dag.Errorf(e.Pos, "rule-invalid", "%q cannot name a matched task", e.Key).

@@ -10,33 +10,98 @@ import (
 	"github.com/dagmorph/dagmorph/internal/suggest"
 )
 
-// A reference is one "${variable.field.path}".
+// A reference is one "${variable.field.path | filters}". Within the items of
+// "$each", the variable may be that of the loop, which has no field.
 type reference struct {
 	source   string // as written, with its braces
 	pos      dag.Pos
 	variable string
 	field    string
 	path     []dag.Value // each a String or an Int
-	optional bool        // it ends in "?"
+	filters  []filter
+	optional bool // it ends in "?"
 }
+
+// The fields that lead to a task's values, and the variables of a loop.
+const (
+	argsField  = "args"
+	inputField = "input"
+	selfField  = "self"
+
+	itemVariable = "item"
+	keyVariable  = "key"
+)
 
 // reference compiles what stands between "${" and "}".
 func (c *compiler) reference(pos dag.Pos, inner string) reference {
 	r := reference{source: "${" + inner + "}", pos: pos}
 	inner, r.optional = strings.CutSuffix(strings.TrimSpace(inner), "?")
-	names, ok := steps("." + inner)
-	if !ok || len(names) < 2 || !isName(names[0]) || !isName(names[1]) {
-		c.report(dag.Errorf(pos, "rule-invalid", "%s is not a reference to a matched task", r.source).
-			WithRemedy("Write one such as ${task.id} or ${task.args.url}. For the text itself, as a shell needs it, write $%s.", r.source))
-		return r
-	}
-	r.variable, r.field, r.path = string(names[0].(dag.String)), string(names[1].(dag.String)), names[2:]
-	c.known(pos, r.variable, "matched task", c.variables)
-	if c.known(pos, r.field, "part of a task called", []string{"id", "name", "args", "output"}) && len(r.path) > 0 && (r.field == "id" || r.field == "name") {
-		c.report(dag.Errorf(pos, "rule-invalid", "in %s, the %s is text and has no parts", r.source, r.field).
-			WithRemedy("Write further text after the closing brace."))
+	parts := splitOutsideQuotes(inner, '|')
+	path, optional := strings.CutSuffix(strings.TrimSpace(parts[0]), "?")
+	r.optional = r.optional || optional
+	c.path(&r, path)
+	for _, part := range parts[1:] {
+		r.filters = append(r.filters, c.filter(r, strings.TrimSpace(part)))
 	}
 	return r
+}
+
+// path compiles the part of r before its filters.
+func (c *compiler) path(r *reference, path string) {
+	names, ok := steps("." + path)
+	if ok && c.loops > 0 && (names[0] == dag.String(itemVariable) || names[0] == dag.String(keyVariable)) {
+		r.variable, r.path = string(names[0].(dag.String)), names[1:]
+		return
+	}
+	if !ok || len(names) < 2 || !isName(names[1]) {
+		c.report(dag.Errorf(r.pos, "rule-invalid", "%s is not a reference to a matched task", r.source).
+			WithRemedy("Write one such as ${task.id} or ${task.args.url}. For the text itself, as a shell needs it, write $%s.", r.source))
+		return
+	}
+	r.variable, r.field, r.path = string(names[0].(dag.String)), string(names[1].(dag.String)), names[2:]
+	c.known(r.pos, r.variable, "matched task", c.variables)
+	c.known(r.pos, r.field, "part of a task called", []string{"id", "name", argsField, inputField, selfField, "output"})
+	switch {
+	case len(r.path) > 0 && (r.field == "id" || r.field == "name"):
+		c.report(dag.Errorf(r.pos, "rule-invalid", "in %s, the %s is text and has no parts", r.source, r.field).
+			WithRemedy("Write further text after the closing brace."))
+	case (r.field == inputField || r.field == selfField) && (len(r.path) == 0 || !isName(r.path[0])):
+		c.report(dag.Errorf(r.pos, "rule-invalid", "in %s, a name must follow %s", r.source, r.field).
+			WithRemedy("Write one such as ${%s.%s.cluster}.", r.variable, r.field))
+	default:
+		c.read = append(c.read, *r)
+	}
+}
+
+// indexOutsideQuotes returns the place of the first c in s that is not within quotes, or -1.
+func indexOutsideQuotes(s string, c byte) int {
+	for i := 0; i < len(s); i++ {
+		closer := ""
+		switch {
+		case s[i] == c:
+			return i
+		case s[i] != '"' && s[i] != '\'':
+			continue
+		case i > 0 && s[i-1] == '[':
+			closer = s[i:i+1] + "]"
+		default:
+			closer = s[i : i+1]
+		}
+		if length := strings.Index(s[i+1:], closer); length >= 0 {
+			i += length + 1
+		}
+	}
+	return -1
+}
+
+func splitOutsideQuotes(s string, separator byte) (parts []string) {
+	for {
+		i := indexOutsideQuotes(s, separator)
+		if i < 0 {
+			return append(parts, s)
+		}
+		parts, s = append(parts, s[:i]), s[i+1:]
+	}
 }
 
 func isName(step dag.Value) bool {
@@ -76,9 +141,32 @@ func steps(path string) (parsed []dag.Value, ok bool) {
 	return parsed, true
 }
 
+// An absence is the error for a value that is not there, which a rule may allow for.
+type absence struct{ dag.Diagnostic }
+
 // of returns what r stands for, or nil if it is optional and there is no such thing.
-func (r reference) of(b binding) (dag.Value, error) {
-	n := b(r.variable)
+func (r reference) of(s scope) (dag.Value, error) {
+	v, err := r.lookUp(s)
+	for _, f := range r.filters {
+		v, err = f.apply(r, s, v, err)
+	}
+	absent, isAbsent := err.(absence)
+	_, isNone := v.(dag.Null)
+	switch {
+	case r.optional && (isAbsent || isNone && r.field != argsField):
+		return nil, nil
+	case isAbsent:
+		return nil, absent.Diagnostic
+	}
+	return v, err
+}
+
+// lookUp returns what the path of r leads to. Its error may be an absence.
+func (r reference) lookUp(s scope) (dag.Value, error) {
+	if r.field == "" {
+		return r.follow(s.loop.Get(r.variable), r.path, s.first)
+	}
+	n := s.binding(r.variable)
 	switch r.field {
 	case "id":
 		return dag.String(n.ID), nil
@@ -87,26 +175,65 @@ func (r reference) of(b binding) (dag.Value, error) {
 	case "output":
 		return dag.Ref{Node: n.ID, Path: slices.Clip(r.path)}, nil
 	}
-	var v dag.Value = argumentsOf(n)
-	for _, step := range r.path {
+	var (
+		v    dag.Value = argumentsOf(n)
+		path           = r.path
+		err  error
+	)
+	switch r.field {
+	case selfField:
+		v, err = r.attribute(n)
+		path = path[1:]
+	case inputField:
+		v, err = r.input(n)
+		path = path[1:]
+	}
+	if err == nil {
+		v, err = r.follow(v, path, n)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// A filter must not cut through a tag, so it sees a template as one.
+	if mayBeUnsplit := r.field == argsField && len(r.path) > 0 || r.field == inputField && !runsCallable(n); mayBeUnsplit &&
+		(s.templated && s.certain || slices.ContainsFunc(r.filters, filter.cuts)) {
+		name, _ := r.path[0].(dag.String)
+		v = s.asTemplate(n, string(name), v)
+	}
+	return withOwnAttributes(r.pos, n, v)
+}
+
+// follow returns the part of v, a value of the task n, that a path leads to.
+func (r reference) follow(v dag.Value, path []dag.Value, n dag.Node) (dag.Value, error) {
+	for _, step := range path {
 		part, known := partOf(v, step)
 		switch {
 		case !known:
 			return nil, failure(r.pos, "%s needs the part %v of %.80v, which is not known before the DAG runs", r.source, step, v.String()).
 				At(n).WithRemedy("Refer to the whole argument.")
-		case part == nil && r.optional:
-			return nil, nil
 		case part == nil:
-			return nil, failure(r.pos, "%s needs %v, which %s lacks", r.source, step, n.ID).At(n).
-				WithRemedy(`%sIf some tasks have none, end the reference in "?", or narrow the match.`, nearMiss(v, step))
+			return nil, r.lacking(n, step, keysOf(v))
 		}
 		v = part
 	}
 	return v, nil
 }
 
+// lacking returns the absence of a step, where n has those names instead.
+func (r reference) lacking(n dag.Node, step dag.Value, names []string) absence {
+	remedy := `If some tasks have none, end the reference in "?", give it a default, or narrow the match.`
+	key, _ := step.(dag.String)
+	if meant, ok := suggest.Closest(string(key), names); ok {
+		remedy = "Did you mean " + strconv.Quote(meant) + "? " + remedy
+	}
+	return absence{failure(r.pos, "%s needs %v, which %s lacks", r.source, step, n.ID).At(n).WithRemedy("%s", remedy)}
+}
+
 // partOf returns nil if v has no such part, and false if that cannot be told.
 func partOf(v, step dag.Value) (part dag.Value, known bool) {
+	if items, ok := model.Items(v); ok {
+		v = items
+	}
 	switch v := v.(type) {
 	case dag.Dict:
 		if key, ok := step.(dag.String); ok {
@@ -126,17 +253,12 @@ func partOf(v, step dag.Value) (part dag.Value, known bool) {
 	return part, true
 }
 
-func nearMiss(v, step dag.Value) string {
+func keysOf(v dag.Value) (keys []string) {
 	entries, _ := v.(dag.Dict)
-	key, _ := step.(dag.String)
-	var keys []string
 	for _, e := range entries {
 		keys = append(keys, e.Key)
 	}
-	if meant, ok := suggest.Closest(string(key), keys); ok {
-		return "Did you mean " + strconv.Quote(meant) + "? "
-	}
-	return ""
+	return keys
 }
 
 // argumentsOf returns a task's arguments. Where the user's class passes on others

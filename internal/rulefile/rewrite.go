@@ -2,9 +2,12 @@ package rulefile
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/keep"
+	"github.com/dagmorph/dagmorph/internal/usage"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
@@ -12,7 +15,9 @@ import (
 
 // rewriteSpec holds the keys that both kinds of rule have for what they do.
 type rewriteSpec struct {
-	Replace yamlfile.Node `yaml:"replace,required"`
+	Replace yamlfile.Node `yaml:"replace"`
+	Ignore  yamlfile.Node `yaml:"ignore"`
+	Todo    yamlfile.Node `yaml:"todo"`
 	Wire    yamlfile.Node `yaml:"wire"`
 	Outputs yamlfile.Node `yaml:"outputs"`
 	Waive   yamlfile.Node `yaml:"waive"`
@@ -20,8 +25,15 @@ type rewriteSpec struct {
 
 // A rewrite is what a rule does with a match. Tasks are known by their places.
 type rewrite struct {
-	pos       dag.Pos
+	name      string
+	start     dag.Pos // of the rule
+	pos       dag.Pos // of its replacement
+	matched   atomic.Bool
+	todo      string // why the rule refuses what it matches, or ""
 	variables []string
+	tested    []test
+	read      []reference
+	ignored   []string
 	tasks     []task
 	edges     [][2]int
 	wires     []wire
@@ -40,8 +52,19 @@ type output struct {
 	value         value
 }
 
-func (c *compiler) rewrite(spec rewriteSpec) *rewrite {
-	r := &rewrite{pos: spec.Replace.Pos(), variables: c.variables, forwards: map[string]int{}}
+func (c *compiler) rewrite(name string, start dag.Pos, spec rewriteSpec) *rewrite {
+	r := &rewrite{name: name, start: start, pos: spec.Replace.Pos(), variables: c.variables, tested: c.tested, forwards: map[string]int{}}
+	if spec.Todo.Kind != yamlfile.Absent {
+		r.pos, r.todo = spec.Todo.Pos(), c.text(spec.Todo)
+		return r
+	}
+	if spec.Replace.Kind <= yamlfile.Null {
+		c.report(dag.Errorf(start, "missing-key", `"replace" is missing`).WithRemedy("Add it."))
+		return r
+	}
+	for _, argument := range several(spec.Ignore) {
+		r.ignored = append(r.ignored, c.text(argument))
+	}
 	var specs []taskSpec
 	if !c.decode(spec.Replace, &specs) {
 		return r
@@ -103,6 +126,7 @@ func (c *compiler) rewrite(spec rewriteSpec) *rewrite {
 		}
 	}
 	r.waiver = c.waiver(spec.Waive)
+	r.read = c.read
 	return r
 }
 
@@ -136,11 +160,20 @@ func (c *compiler) waiver(n yamlfile.Node) *flow.Waiver {
 	return w
 }
 
-func (r *rewrite) run(rw *transform.Rewriter, b binding) (err error) {
-	s := scope{binding: b, templated: true, newIDs: map[string]bool{}, report: rw.Report}
+func (r *rewrite) run(rw *transform.Rewriter, b binding, kept keep.List) (err error) {
+	r.matched.Store(true)
+	isKept := func(variable string) bool { return kept.Task(rw.Source(), b(variable).ID) }
+	if slices.ContainsFunc(r.variables, isKept) && r.describesWrapper() {
+		rw.Keep()
+		return nil
+	}
+	if err := r.checkMatch(b); err != nil {
+		return err
+	}
+	s := scope{binding: b, first: b(r.variables[0]), templated: true, newIDs: map[string]bool{}, report: rw.Report}
 	ids := make([]string, len(r.tasks))
 	for i, t := range r.tasks {
-		if ids[i], err = t.idFor(b); err != nil {
+		if ids[i], err = t.idFor(s); err != nil {
 			return err
 		}
 		s.newIDs[ids[i]] = true
@@ -190,11 +223,36 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding) (err error) {
 			rw.Provide(dag.Ref{Node: b(o.variable).ID, Key: o.key}, v)
 		}
 	}
+	for _, variable := range r.variables {
+		if err := r.reportLost(rw, variable, b(variable)); err != nil {
+			return err
+		}
+	}
 	if r.waiver != nil {
 		rw.Waive(r.waiver.Reason, r.waiver.Conditions...)
 		return nil
 	}
 	return r.checkMapping(nodes, b)
+}
+
+// describesWrapper reports whether the rule makes EMR's operators, or is yet to.
+// It need say only what the new platform takes over, which is too little for EMR.
+func (r *rewrite) describesWrapper() bool {
+	return r.todo != "" || slices.ContainsFunc(r.tasks, func(t task) bool { return usage.IsEMR(className(t.class)) })
+}
+
+// checkMatch returns an error if the rule is unfinished, or may not be meant for the match.
+func (r *rewrite) checkMatch(b binding) error {
+	if r.todo != "" {
+		return dag.Errorf(dag.Pos{}, "rule-todo", "the rule for task %q is not finished: %s", b(r.variables[0]).ID, r.todo).
+			WithRemedy(`Write its "replace", and remove "todo" at %v.`, r.pos)
+	}
+	for _, t := range r.tested {
+		if _, err := t.on(b(t.subject.variable)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ends returns the tasks that are on the given side of no edge.

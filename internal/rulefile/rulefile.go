@@ -12,6 +12,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/keep"
 	"github.com/dagmorph/dagmorph/internal/suggest"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/match"
@@ -21,10 +22,17 @@ import (
 
 // A File is a rule file that has been read.
 type File struct {
-	Template transform.Template // the file's own rules
-	Extends  string             // the built-in template that runs after them, or ""
+	Name    string
+	Extends string // the built-in template that runs after its rules, or ""
 
-	operators []transform.Rule // each operator rule as a pattern of one task, for Explain
+	rules, operators []*rule
+}
+
+// A rule is an entry of "rules" or of "operators".
+type rule struct {
+	*rewrite
+	pattern *match.Pattern
+	matcher match.Matcher // of an operator rule, whose pattern is that one task
 }
 
 type fileSpec struct {
@@ -54,9 +62,18 @@ const operatorVariable = "task"
 // A compiler collects the mistakes of one file. What it returns is of use only
 // if it found none.
 type compiler struct {
-	patterns  []match.Option // for every pattern
-	problems  dag.Diagnostics
-	variables []string // of the rule in hand
+	patterns []match.Option // for every pattern
+	problems dag.Diagnostics
+	ruleState
+}
+
+// ruleState is what the compiler knows of the rule in hand.
+type ruleState struct {
+	variables []string
+	read      []reference // what it takes from the matched tasks, or tests of them
+	tested    []test
+	negated   bool // within "not"
+	loops     int  // how many "$each" are open
 }
 
 // Parse reads a rule file that may extend one of the given templates. Its error
@@ -71,10 +88,7 @@ func Parse(path string, data []byte, builtIn []string, patterns ...match.Option)
 		return nil, err
 	}
 	c := compiler{patterns: patterns}
-	f := &File{Template: transform.Template{
-		Name:     cmp.Or(spec.Name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))),
-		Settings: airflow.Settings(),
-	}}
+	f := &File{Name: cmp.Or(spec.Name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))}
 	if spec.Extends.Kind > yamlfile.Null {
 		f.Extends = c.oneOf(spec.Extends, "built-in template", builtIn)
 	} else if len(spec.Rules)+len(spec.Operators) == 0 {
@@ -82,7 +96,7 @@ func Parse(path string, data []byte, builtIn []string, patterns ...match.Option)
 	}
 	named := map[string]bool{}
 	name := func(given, kind string, i int, pos dag.Pos) string {
-		name := cmp.Or(given, fmt.Sprintf("%s.%s[%d]", f.Template.Name, kind, i+1))
+		name := cmp.Or(given, fmt.Sprintf("%s.%s[%d]", f.Name, kind, i+1))
 		if named[name] {
 			c.report(dag.Errorf(pos, "rule-invalid", "two rules are called %q", name).WithRemedy("Rename one of them."))
 		}
@@ -90,10 +104,10 @@ func Parse(path string, data []byte, builtIn []string, patterns ...match.Option)
 		return name
 	}
 	for i, r := range spec.Rules {
-		f.Template.Rules = append(f.Template.Rules, c.rule(name(r.Name, "rules", i, r.Pos), r))
+		f.rules = append(f.rules, c.rule(name(r.Name, "rules", i, r.Pos), r))
 	}
 	for i, o := range spec.Operators {
-		c.operator(f, name(o.Name, "operators", i, o.Pos), o)
+		f.operators = append(f.operators, c.operator(name(o.Name, "operators", i, o.Pos), o))
 	}
 	if len(c.problems) > 0 {
 		slices.SortStableFunc(c.problems, func(a, b dag.Diagnostic) int {
@@ -104,28 +118,50 @@ func Parse(path string, data []byte, builtIn []string, patterns ...match.Option)
 	return f, nil
 }
 
-func (c *compiler) rule(name string, spec ruleSpec) transform.Rule {
-	pattern := c.pattern(spec.Match, spec.ExtraEdges)
-	r := c.rewrite(spec.rewriteSpec)
-	return transform.Rule{Name: name, Pattern: pattern, Run: func(rw *transform.Rewriter, m match.Match) error {
-		return r.run(rw, m.Node)
-	}}
+// Template returns the file's own rules. Those that describe a wrapper for a
+// platform leave it as it is if it is to stay on EMR.
+func (f *File) Template(kept keep.List) transform.Template {
+	t := transform.Template{Name: f.Name, Settings: airflow.Settings()}
+	for _, r := range f.rules {
+		t.Rules = append(t.Rules, transform.Rule{Name: r.name, Pattern: r.pattern, Run: func(rw *transform.Rewriter, m match.Match) error {
+			return r.run(rw, m.Node, kept)
+		}})
+	}
+	for _, r := range f.operators {
+		t.Resolvers = append(t.Resolvers, resolve.When(r.matcher, transform.Transformer{Name: r.name, Run: func(rw *transform.Rewriter, n dag.Node) error {
+			return r.run(rw, only(n), kept)
+		}}))
+	}
+	return t
 }
 
-func (c *compiler) operator(f *File, name string, spec operatorSpec) {
-	c.variables = []string{operatorVariable}
+// Unused returns a note for each rule that has matched no task of any graph so far.
+func (f *File) Unused() (notes dag.Diagnostics) {
+	for _, r := range slices.Concat(f.rules, f.operators) {
+		if !r.matched.Load() {
+			notes = append(notes, dag.Notef(r.start, "rule-unused", "the rule %q matched no task", r.name).
+				WithRemedy("Check its conditions. To see why a task does not match, convert its file with --explain TASK."))
+		}
+	}
+	return notes
+}
+
+func (c *compiler) rule(name string, spec ruleSpec) *rule {
+	c.ruleState = ruleState{}
+	pattern := c.pattern(spec.Match, spec.ExtraEdges)
+	return &rule{rewrite: c.rewrite(name, spec.Pos, spec.rewriteSpec), pattern: pattern}
+}
+
+func (c *compiler) operator(name string, spec operatorSpec) *rule {
+	c.ruleState = ruleState{variables: []string{operatorVariable}}
 	var condition conditionSpec
 	c.decode(spec.Match, &condition)
 	matcher, guards := c.condition(operatorVariable, condition)
 	for _, g := range guards {
 		matcher = match.And(matcher, match.Func(g.description, func(n dag.Node) bool { return g.holds(only(n)) }))
 	}
-	r := c.rewrite(spec.rewriteSpec)
-	f.Template.Resolvers = append(f.Template.Resolvers, resolve.When(matcher, transform.Transformer{
-		Name: name,
-		Run:  func(rw *transform.Rewriter, n dag.Node) error { return r.run(rw, only(n)) },
-	}))
-	f.operators = append(f.operators, transform.Rule{Name: name, Pattern: match.MustCompile(operatorVariable, match.Vars{operatorVariable: matcher})})
+	pattern := match.MustCompile(operatorVariable, match.Vars{operatorVariable: matcher})
+	return &rule{c.rewrite(name, spec.Pos, spec.rewriteSpec), pattern, matcher}
 }
 
 // A binding gives the task that a variable matched.

@@ -58,9 +58,7 @@ func (c *compiler) task(spec taskSpec) task {
 		t.id = text{spec.Pos, []string{"", ""}, []reference{{variable: t.copy, field: "id"}}}
 	}
 	if spec.Class.Kind != yamlfile.Absent {
-		if t.class = c.text(spec.Class); t.class != "" && !isImportPath(t.class) {
-			c.report(spec.Class.Mismatch("the class with its module, such as airflow.providers.standard.operators.bash.BashOperator"))
-		}
+		t.class = c.class(spec.Class)
 	}
 	if spec.TriggerRule.Kind != yamlfile.Absent {
 		t.trigger = new(c.triggerRule(spec.TriggerRule))
@@ -70,6 +68,23 @@ func (c *compiler) task(spec taskSpec) task {
 	}
 	c.arguments(&t, spec)
 	return t
+}
+
+// class compiles the class of a new task. One of Airflow's needs no module.
+func (c *compiler) class(n yamlfile.Node) string {
+	name := c.text(n)
+	if name == "" || isImportPath(name) {
+		return name
+	}
+	switch known := catalog.Named(name); len(known) {
+	case 0:
+		c.report(n.Mismatch("the class with its module, such as airflow.providers.standard.operators.bash.BashOperator"))
+	case 1:
+		return known[0]
+	default:
+		c.report(n.Mismatch("the class with its module").WithRemedy("Use one of: %s.", strings.Join(known, ", ")))
+	}
+	return name
 }
 
 // arguments compiles a task's arguments, and checks them if its class is known.
@@ -111,9 +126,9 @@ func argumentNames(operator catalog.Operator) (names []string) {
 	return names
 }
 
-func (t task) idFor(b binding) (string, error) {
+func (t task) idFor(s scope) (string, error) {
 	const longestID = 250 // Airflow's limit
-	v, err := t.id.of(scope{binding: b})
+	v, err := t.id.of(scope{binding: s.binding, report: s.report, first: s.first})
 	if err != nil {
 		return "", err
 	}
@@ -136,9 +151,8 @@ func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 	n.ID = id
 	if t.class != "" {
 		n = withClass(n, t.class, source)
-	} else if n.Attrs.Get(model.Constructor) != nil && len(t.args)+len(t.without) > 0 {
-		return n, failure(t.pos, "the __init__ of %s changes its arguments, so the effect of others is not known", n.Class).
-			WithRemedy(`Give the new task a "class".`)
+	} else if err := t.checkConstructor(n); err != nil {
+		return n, err
 	}
 	if t.trigger != nil {
 		n.Trigger = *t.trigger
@@ -150,7 +164,12 @@ func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 	}
 	for _, e := range n.Attrs {
 		if t.class != "" && operator.IsTemplated(e.Key) && !t.sets(e.Key) && t.copy != "" {
-			n.Attrs = n.Attrs.With(e.Key, s.asTemplate(s.binding(t.copy), e.Key, e.Value))
+			old := s.binding(t.copy)
+			v, err := withOwnAttributes(t.pos, old, s.asTemplate(old, e.Key, e.Value))
+			if err != nil {
+				return n, err
+			}
+			n.Attrs = n.Attrs.With(e.Key, v)
 		}
 	}
 	for _, arg := range t.args {
@@ -168,7 +187,35 @@ func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 	if known {
 		return n, t.check(n, operator)
 	}
+	if given, ok := n.Attrs.Get(model.Constructor).(dag.Dict); ok {
+		given = given.Without(t.without...)
+		for _, e := range n.Attrs {
+			if t.sets(e.Key) {
+				given = given.With(e.Key, e.Value)
+			}
+		}
+		n.Attrs = n.Attrs.With(model.Constructor, given)
+	}
 	return n, nil
+}
+
+// checkConstructor returns an error if the rule changes an argument of n whose way
+// through the user's __init__ is not known. That of a common argument mostly is.
+func (t task) checkConstructor(n dag.Node) error {
+	if n.Attrs.Get(model.Constructor) == nil {
+		return nil
+	}
+	changed := slices.Clone(t.without)
+	for _, arg := range t.args {
+		changed = append(changed, arg.name)
+	}
+	for _, name := range changed {
+		if !passes(n, name) {
+			return failure(t.pos, "the __init__ of %s changes its arguments, so the effect of %q is not known", n.Class, name).
+				WithRemedy(`Give the new task a "class".`)
+		}
+	}
+	return nil
 }
 
 // withClass returns n as a task of the named class.

@@ -31,14 +31,14 @@ func (c *compiler) interpolated(pos dag.Pos, source string) text {
 			source = rest
 			continue
 		}
-		inner, after, closed := strings.Cut(rest, "}")
-		if !closed {
+		end := indexOutsideQuotes(rest, '}')
+		if end < 0 {
 			c.report(dag.Errorf(pos, "rule-invalid", `a "${" has no closing brace`).WithRemedy(`Close it, or write "$${" for the text itself.`))
 			return text{pos: pos, pieces: []string{piece.String()}}
 		}
-		t.pieces, t.references = append(t.pieces, piece.String()), append(t.references, c.reference(pos, inner))
+		t.pieces, t.references = append(t.pieces, piece.String()), append(t.references, c.reference(pos, rest[:end]))
 		piece.Reset()
-		source = after
+		source = rest[end+1:]
 	}
 }
 
@@ -57,11 +57,7 @@ func (t text) of(s scope) (dag.Value, error) {
 	values := make([]dag.Value, len(t.references))
 	parts := []dag.Value{dag.String(t.pieces[0])}
 	for i, r := range t.references {
-		v, err := r.of(s.binding)
-		if v != nil && s.templated && s.certain && r.field == "args" && len(r.path) > 0 {
-			name, _ := r.path[0].(dag.String)
-			v = s.asTemplate(s.binding(r.variable), string(name), v)
-		}
+		v, err := r.of(s)
 		if v == nil || t.whole() {
 			return v, err
 		}
@@ -107,7 +103,10 @@ func (t text) of(s scope) (dag.Value, error) {
 // renders it, and there it would now be escaped and lose its meaning.
 func (s scope) asTemplate(n dag.Node, argument string, v dag.Value) dag.Value {
 	base, _ := catalog.Of(n.Class)
-	if _, known := base.Arg(argument); known || base.Name == n.Class.Name() {
+	given, _ := n.Attrs.Get(model.Constructor).(dag.Dict)
+	_, known := base.Arg(argument)
+	leftWhole := !known || base.IsTemplated(argument) && given.Get(argument) != nil
+	if !leftWhole || base.Name == n.Class.Name() {
 		return v
 	}
 	split, err := jinja.Split(v, jinja.Options{})

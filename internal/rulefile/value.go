@@ -24,6 +24,8 @@ type scope struct {
 	certain   bool // whether that is known, and not just likely
 	report    func(dag.Diagnostic)
 	newIDs    map[string]bool // the tasks of the replacement
+	loop      dag.Dict        // the variables of the innermost "$each"
+	first     dag.Node        // of the matched tasks
 }
 
 func constant(v dag.Value) value {
@@ -36,7 +38,7 @@ func (c *compiler) value(n yamlfile.Node) value {
 		t := c.interpolated(n.Pos(), n.Text())
 		return value{len(t.references) == 0, t.of}
 	case n.Kind == yamlfile.List:
-		return c.collection(n.Items(), func(items []dag.Value) dag.Value { return dag.List(present(items)) })
+		return c.list(n.Items())
 	case n.Get("$import").Kind != yamlfile.Absent:
 		var spec struct {
 			Name yamlfile.Node `yaml:"$import"`
@@ -44,67 +46,59 @@ func (c *compiler) value(n yamlfile.Node) value {
 		c.decode(n, &spec)
 		return constant(c.symbol(spec.Name))
 	case n.Get("$call").Kind != yamlfile.Absent:
-		return c.call(n)
+		var spec struct {
+			Name yamlfile.Node `yaml:"$call"`
+			callSpec
+		}
+		c.decode(n, &spec)
+		return c.call(c.symbol(spec.Name), spec.callSpec).unrendered()
+	case n.Get("$evaluate").Kind != yamlfile.Absent:
+		return c.evaluation(n)
+	case n.Get("$if").Kind != yamlfile.Absent || n.Get("$each").Kind != yamlfile.Absent && n.Get("items").Kind != yamlfile.Absent:
+		c.report(dag.Errorf(n.Pos(), "rule-invalid", `"$if" and "$each" stand only among the items of a list`).WithRemedy("Put this within a list."))
+		return constant(dag.Null{})
 	case n.Kind == yamlfile.Mapping:
 		return c.mapping(n.Entries())
 	}
 	return constant(n.Value())
 }
 
-// collection compiles nodes, whose values assemble puts together.
-func (c *compiler) collection(nodes []yamlfile.Node, assemble func([]dag.Value) dag.Value) value {
-	items := make([]value, len(nodes))
-	for i, n := range nodes {
-		items[i] = c.value(n)
-	}
-	return value{
-		constant: !slices.ContainsFunc(items, func(v value) bool { return !v.constant }),
-		of: func(s scope) (_ dag.Value, err error) {
-			values := make([]dag.Value, len(items))
-			for i, item := range items {
-				if values[i], err = item.of(s); err != nil {
-					return nil, err
-				}
-			}
-			return assemble(values), nil
-		},
-	}
-}
-
-func present(values []dag.Value) []dag.Value {
-	return slices.DeleteFunc(values, func(v dag.Value) bool { return v == nil })
-}
-
 func (c *compiler) mapping(entries []yamlfile.Entry) value {
-	nodes := make([]yamlfile.Node, len(entries))
+	values := make([]value, len(entries))
 	for i, e := range entries {
-		if nodes[i] = e.Value; strings.Contains(e.Key, "${") {
+		if strings.Contains(e.Key, "${") {
 			c.report(dag.Errorf(e.Pos, "rule-invalid", "the key %q holds a reference, which only a value may", e.Key).WithRemedy("Write the key out."))
 		}
+		values[i] = c.value(e.Value)
 	}
-	return c.collection(nodes, func(values []dag.Value) dag.Value {
+	return value{allConstant(values), func(s scope) (dag.Value, error) {
 		var d dag.Dict
-		for i, v := range values {
+		for i, value := range values {
+			v, err := value.of(s)
+			if err != nil {
+				return nil, err
+			}
 			if v != nil {
 				d = append(d, dag.Entry{Key: entries[i].Key, Value: v})
 			}
 		}
-		return d
-	})
+		return d, nil
+	}}
 }
 
-func (c *compiler) call(n yamlfile.Node) value {
-	var spec struct {
-		Name   yamlfile.Node   `yaml:"$call"`
-		Args   []yamlfile.Node `yaml:"args"`
-		Kwargs yamlfile.Node   `yaml:"kwargs"`
-	}
-	c.decode(n, &spec)
-	function := c.symbol(spec.Name)
-	args := c.collection(spec.Args, func(items []dag.Value) dag.Value { return dag.List(present(items)) })
-	kwargs := c.mapping(c.entries(spec.Kwargs))
+func allConstant(values []value) bool {
+	return !slices.ContainsFunc(values, func(v value) bool { return !v.constant })
+}
+
+type callSpec struct {
+	Args   []yamlfile.Node `yaml:"args"`
+	Kwargs yamlfile.Node   `yaml:"kwargs"`
+}
+
+// call compiles a value that is a dag.Call.
+func (c *compiler) call(function dag.Symbol, spec callSpec) value {
+	args, kwargs := c.list(spec.Args), c.mapping(c.entries(spec.Kwargs))
 	return value{args.constant && kwargs.constant, func(s scope) (dag.Value, error) {
-		s.templated = false // the call is made when Airflow parses the file
 		positional, err := args.of(s)
 		if err != nil {
 			return nil, err
@@ -113,7 +107,19 @@ func (c *compiler) call(n yamlfile.Node) value {
 		if err != nil {
 			return nil, err
 		}
-		return dag.Call{Func: function, Args: positional.(dag.List), Kwargs: named.(dag.Dict)}, nil
+		items, known := positional.(dag.List)
+		if !known {
+			return nil, failure(spec.Args[0].Pos(), "the number of arguments for %v is not known before the DAG runs", function).WithRemedy("Pass the list as one argument.")
+		}
+		return dag.Call{Func: function, Args: items, Kwargs: named.(dag.Dict)}, nil
+	}}
+}
+
+// unrendered returns v as it is where Airflow computes it when it loads the file.
+func (v value) unrendered() value {
+	return value{v.constant, func(s scope) (dag.Value, error) {
+		s.templated = false
+		return v.of(s)
 	}}
 }
 

@@ -1,0 +1,1 @@
+"""What the DAGs of one team share."""

@@ -1,0 +1,170 @@
+package rulefile
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/transform"
+)
+
+// reportLost warns of the arguments of a matched task that the rule neither uses,
+// tests, sets anew nor ignores, and that the new tasks do not inherit.
+func (r *rewrite) reportLost(rw *transform.Rewriter, variable string, n dag.Node) error {
+	if len(r.tasks) == 0 || slices.ContainsFunc(r.tasks, func(t task) bool { return t.copy == variable }) {
+		return nil
+	}
+	used, err := r.usedOf(variable, n)
+	if err != nil {
+		return err
+	}
+	var lost []string
+	for _, e := range givenTo(n) {
+		if !r.settles(n, e) {
+			lost = append(lost, used.within(dag.String(e.Key)).left(e.Key, e.Value)...)
+		}
+	}
+	if lost != nil {
+		rw.Report(dag.Warningf(dag.Pos{}, "rule-argument-lost", "the rule %q leaves behind these arguments of task %q: %s", r.name, n.ID, strings.Join(lost, ", ")).At(n).
+			WithRemedy(`Use them in the rule at %v, or list them there under "ignore".`, r.start))
+	}
+	return nil
+}
+
+// givenTo returns the arguments that the source gives to a task, with those of its
+// function in place of op_args and op_kwargs.
+func givenTo(n dag.Node) dag.Dict {
+	given, ok := n.Attrs.Get(model.Constructor).(dag.Dict)
+	if !ok {
+		given = n.Attrs
+	}
+	given = given.Without("task_id", "trigger_rule", "python_callable", model.ExpandKwargs)
+	inputs, err := inputsOf(n)
+	if err != nil || !runsCallable(n) {
+		return given
+	}
+	return slices.Concat(given.Without("op_args", "op_kwargs"), inputs)
+}
+
+// settles reports whether nothing is lost with an argument, although the rule may not read it.
+func (r *rewrite) settles(n dag.Node, argument dag.Entry) bool {
+	name := argument.Key
+	isSet, known := truth(argument.Value)
+	switch argument.Value.(type) {
+	case dag.Bool, dag.Int, dag.Float:
+		if name == "do_xcom_push" && isSet {
+			return true
+		}
+	default:
+		if known && !isSet {
+			return true
+		}
+	}
+	isInherited := isCommon(name) && dag.Equal(n.Attrs.Get(name), argument.Value) && airflow.Settings()[name] != 0
+	return isInherited || slices.Contains(r.ignored, name) ||
+		slices.ContainsFunc(r.tasks, func(t task) bool { return t.sets(name) || slices.Contains(t.without, name) })
+}
+
+// paths lead from a value to the parts of it that a rule uses.
+type paths [][]dag.Value
+
+// usedOf returns what the rule uses of what givenTo returns.
+func (r *rewrite) usedOf(variable string, n dag.Node) (used paths, _ error) {
+	w := reader.WrapperOf(n)
+	for _, ref := range r.read {
+		if ref.variable != variable || !slices.Contains([]string{argsField, inputField, selfField}, ref.field) {
+			continue
+		}
+		used = append(used, ref.path)
+		if len(ref.path) == 0 {
+			continue
+		}
+		name, _ := ref.path[0].(dag.String)
+		switch {
+		case runsCallable(n) && ref.field != inputField:
+			used = append(used, asInputs(n, ref.path)...)
+		case w != nil && !runsCallable(n):
+			variable := string(name)
+			if ref.field == selfField {
+				variable = "self." + variable
+			}
+			sources, err := w.Sources(variable)
+			if err != nil {
+				return nil, err
+			}
+			for _, source := range sources {
+				if source != string(name) {
+					used = append(used, []dag.Value{dag.String(source)})
+				}
+			}
+		}
+	}
+	return used, nil
+}
+
+// asInputs returns a path into op_args or op_kwargs as paths from the function's parameters.
+func asInputs(n dag.Node, path []dag.Value) (used paths) {
+	whole := func(names ...string) {
+		for _, name := range names {
+			used = append(used, []dag.Value{dag.String(name)})
+		}
+	}
+	switch path[0] {
+	case dag.String("op_kwargs"):
+		if len(path) > 1 {
+			return paths{path[1:]}
+		}
+		whole(keysOf(n.Attrs.Get("op_kwargs"))...)
+	case dag.String("op_args"):
+		o := outlineOf(n)
+		items, _ := itemsOf(n.Attrs.Get("op_args"))
+		for i := range items {
+			if len(path) > 1 && path[1] != dag.Int(i) && path[1] != dag.Int(i-len(items)) {
+				continue
+			}
+			if i < len(o.Positional) {
+				whole(o.Positional[i])
+			} else {
+				whole(o.Rest)
+			}
+		}
+	}
+	return used
+}
+
+// within returns the paths that go on from one of the steps. A value that is used
+// whole has an empty path.
+func (ps paths) within(steps ...dag.Value) (inner paths) {
+	for _, p := range ps {
+		if len(p) == 0 {
+			return paths{nil}
+		}
+		if slices.Contains(steps, p[0]) {
+			inner = append(inner, p[1:])
+		}
+	}
+	return inner
+}
+
+// left returns the names of the parts of v to which no path leads.
+func (ps paths) left(name string, v dag.Value) (lost []string) {
+	if ps == nil {
+		return []string{name}
+	}
+	if slices.ContainsFunc(ps, func(p []dag.Value) bool { return len(p) == 0 }) {
+		return nil
+	}
+	entries, _ := v.(dag.Dict)
+	for _, e := range entries {
+		lost = append(lost, ps.within(dag.String(e.Key)).left(name+"."+e.Key, e.Value)...)
+	}
+	items, _ := itemsOf(v)
+	for i, item := range items {
+		lost = append(lost, ps.within(dag.Int(i), dag.Int(i-len(items))).left(name+"["+strconv.Itoa(i)+"]", item)...)
+	}
+	return lost
+}

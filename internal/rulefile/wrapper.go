@@ -1,0 +1,238 @@
+package rulefile
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	airflowtext "github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/yamlfile"
+)
+
+// This file holds what rules ask of the user's own operators and functions.
+
+// attribute returns the attribute of n that r names.
+func (r reference) attribute(n dag.Node) (dag.Value, error) {
+	name := string(r.path[0].(dag.String))
+	v, err := attributeOf(n, name)
+	if err != nil {
+		return nil, unknown(r.pos, r.source, n, err)
+	}
+	if v == nil {
+		return nil, r.lacking(n, r.path[0], slices.Concat(outlineOf(n).Attributes, keysOf(n.Attrs)))
+	}
+	return v, nil
+}
+
+// attributeOf returns nil if n has no such attribute. Airflow's own operators keep
+// each argument under its name.
+func attributeOf(n dag.Node, name string) (dag.Value, error) {
+	w := reader.WrapperOf(n)
+	switch {
+	case name == "task_id":
+		return dag.String(n.ID), nil
+	case catalog.Known(n.Class.Name()) || isCommon(name) && n.Attrs.Get(name) != nil:
+		return n.Attrs.Get(name), nil
+	case w == nil:
+		return nil, dag.Errorf(dag.Pos{}, "rule-failed", "dagmorph has not read the class %s", n.Class).
+			WithRemedy(`Give --dag-folder a folder that holds its module, or refer to the task's "args".`)
+	case !sameArguments(n, w):
+		return nil, errChanged
+	}
+	return w.Attribute(name)
+}
+
+var errChanged = errors.New("an earlier rule has changed the task's arguments")
+
+// sameArguments reports whether n has the arguments that its __init__ was read with, common ones aside.
+func sameArguments(n dag.Node, w *reader.Wrapper) bool {
+	own := func(attrs dag.Dict) dag.Dict {
+		return slices.DeleteFunc(slices.Clone(argumentsOf(dag.Node{Attrs: attrs})), func(e dag.Entry) bool { return isCommon(e.Key) })
+	}
+	return dag.Equal(own(n.Attrs), own(w.Attrs))
+}
+
+// isCommon reports whether every operator takes the argument.
+func isCommon(argument string) bool {
+	base, _ := catalog.Lookup(catalog.BaseOperator)
+	_, ok := base.Arg(argument)
+	return ok
+}
+
+// passes reports whether an argument is a common one that the class of n only passes on.
+func passes(n dag.Node, argument string) bool {
+	w := reader.WrapperOf(n)
+	if w == nil || !isCommon(argument) {
+		return false
+	}
+	ok, _ := w.Passes(argument)
+	return ok
+}
+
+// outlineOf returns the names in the code of n, which are none if that cannot be read.
+func outlineOf(n dag.Node) (o reader.Outline) {
+	if w := reader.WrapperOf(n); w != nil {
+		o, _ = w.Outline()
+	}
+	return o
+}
+
+func runsCallable(n dag.Node) bool { return n.Attrs.Get("python_callable") != nil }
+
+// inputsOf returns the arguments that n gives to its function, or else to its
+// class, by the names of their parameters. Its error says why they are not known.
+func inputsOf(n dag.Node) (dag.Dict, error) {
+	if !runsCallable(n) {
+		return argumentsOf(n), nil
+	}
+	opArgs, opKwargs := model.Argument(n, "op_args"), model.Argument(n, "op_kwargs")
+	positional, isList := itemsOf(opArgs)
+	inputs, isDict := opKwargs.(dag.Dict)
+	switch {
+	case opArgs != nil && !isList:
+		return nil, errors.New("its op_args are " + airflowtext.Show(opArgs))
+	case opKwargs != nil && !isDict:
+		return nil, errors.New("its op_kwargs are " + airflowtext.Show(opKwargs))
+	case len(positional) == 0:
+		return inputs, nil
+	}
+	o := outlineOf(n)
+	for i, name := range o.Positional[:min(len(positional), len(o.Positional))] {
+		inputs = inputs.With(name, positional[i])
+	}
+	if len(positional) <= len(o.Positional) {
+		return inputs, nil
+	}
+	if o.Rest == "" {
+		return nil, errors.New("the parameters to which its op_args go cannot be told")
+	}
+	return inputs.With(o.Rest, positional[len(o.Positional):]), nil
+}
+
+// input returns the value that the parameter which r names has in n.
+func (r reference) input(n dag.Node) (dag.Value, error) {
+	name := string(r.path[0].(dag.String))
+	inputs, err := inputsOf(n)
+	v, w := inputs.Get(name), reader.WrapperOf(n)
+	switch {
+	case err != nil || v != nil:
+	case n.Attrs.Get(model.ExpandKwargs) != nil:
+		err = errors.New("the task is mapped with expand_kwargs")
+	case runsCallable(n) && isContextKey(name):
+		err = dag.Errorf(dag.Pos{}, "rule-failed", "Airflow passes it from the task's context").WithRemedy("Write {{ %s }}.", name)
+	case w != nil && !runsCallable(n) && !sameArguments(n, w):
+		err = errChanged
+	case w != nil:
+		v, err = w.Default(name)
+	}
+	if err != nil {
+		return nil, unknown(r.pos, r.source, n, err)
+	}
+	if v == nil {
+		return nil, r.lacking(n, r.path[0], slices.Concat(keysOf(inputs), outlineOf(n).Parameters))
+	}
+	return v, nil
+}
+
+// isContextKey reports whether Airflow gives a function's parameter of that name a value.
+func isContextKey(name string) bool {
+	const keys = "conn dag dag_run data_interval_end data_interval_start ds ds_nodash inlets logical_date macros outlets params " +
+		"prev_data_interval_end_success prev_data_interval_start_success prev_end_date_success prev_start_date_success run_id " +
+		"task task_instance task_instance_key_str templates_dict test_mode ti ts ts_nodash ts_nodash_with_tz var"
+	return slices.Contains(strings.Fields(keys), name) || catalog.Context.Removed(name)
+}
+
+// unknown returns the failure for a value of n that the reader cannot tell.
+func unknown(pos dag.Pos, what string, n dag.Node, cause error) dag.Diagnostic {
+	why := dag.DiagnosticsOf(cause)[0]
+	if why.Pos.Line > 0 && why.Pos != n.Pos {
+		why.Message += " (" + why.Pos.String() + ")"
+	}
+	return failure(pos, "%s is not known for %s: %s", what, n.ID, why.Message).At(n).
+		WithRemedy("%s", cmp.Or(why.Remedy, "Write the value in the rule, or narrow the match."))
+}
+
+// withOwnAttributes returns v, a value of n, with what its templates read of the
+// user's operator, as in {{ task.bucket }}. The task that renders them next lacks that.
+func withOwnAttributes(pos dag.Pos, n dag.Node, v dag.Value) (_ dag.Value, err error) {
+	if reader.WrapperOf(n) == nil || catalog.Known(n.Class.Name()) {
+		return v, nil
+	}
+	v = jinja.ReplaceAttributes(v, func(name string, ofClass bool) dag.Value {
+		if !ofClass && (isCommon(name) || name == "dag_id") {
+			return nil
+		}
+		attribute, cause := templateAttribute(n, name, ofClass)
+		if cause != nil {
+			err = cmp.Or(err, error(unknown(pos, "the attribute "+name+", which a template reads,", n, cause)))
+		}
+		return attribute
+	})
+	return v, err
+}
+
+// templateAttribute returns what a template reads as an attribute of n or of its
+// class. It is nil if the attribute is none of the user's.
+func templateAttribute(n dag.Node, name string, ofClass bool) (dag.Value, error) {
+	if ofClass {
+		return reader.WrapperOf(n).ClassAttribute(name)
+	}
+	v, err := attributeOf(n, name)
+	if needsRendering(v) {
+		return nil, errors.New("it is a template itself")
+	}
+	return v, err
+}
+
+// evaluation compiles {$evaluate: NAME, args: [...], kwargs: {...}}.
+func (c *compiler) evaluation(n yamlfile.Node) value {
+	var spec struct {
+		Name yamlfile.Node `yaml:"$evaluate"`
+		callSpec
+	}
+	c.decode(n, &spec)
+	function := dag.Symbol{Name: spec.Name.Text()} // of the DAG file itself
+	if !isIdentifier(function.Name) {
+		function = c.symbol(spec.Name)
+	}
+	call := c.call(function, spec.callSpec)
+	return value{false, func(s scope) (dag.Value, error) {
+		w := reader.WrapperOf(s.first)
+		if w == nil {
+			return nil, failure(n.Pos(), `"$evaluate" needs a task that runs code of yours, and the first that the rule matches does not`).
+				WithRemedy(`Use "$call", which Airflow runs when it loads the file.`)
+		}
+		asked, err := call.of(s)
+		if err != nil {
+			return nil, err
+		}
+		v, err := w.Evaluate(asked.(dag.Call))
+		if err == nil {
+			err = checkUnrendered(v)
+		}
+		if err != nil {
+			return nil, unknown(n.Pos(), "the value of "+spec.Name.Text(), s.first, err)
+		}
+		return v, nil
+	}}
+}
+
+// checkUnrendered returns an error if v has Python, which runs when the file loads,
+// that works on what only the task's run tells.
+func checkUnrendered(v dag.Value) error {
+	for part := range dag.Walk(v) {
+		e, isExpr := part.(dag.Expr)
+		_, isCall := part.(dag.Call)
+		if (isCall || isExpr && e.Lang == model.Python && isLater(e)) && needsRendering(part) {
+			return dag.Errorf(dag.Pos{}, "rule-failed", "it computes %s from what is known only when the task runs", airflowtext.Show(part)).
+				WithRemedy("Pass a constant for that argument, or write the value in the rule.")
+		}
+	}
+	return nil
+}
