@@ -5,6 +5,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/internal/usage"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -23,7 +24,7 @@ func Locations(r *transform.Result, stays func(location string) bool) transform.
 		s.value(p.Value, header, "a parameter of the DAG")
 	}
 	for _, n := range r.Graph.Nodes() {
-		for _, e := range n.Attrs {
+		for _, e := range runner.WithoutLate(n.Attrs) { // the task maps those by itself
 			if !usage.IsProse(e.Key) && !isKept(n.ID) {
 				s.value(e.Value, n, "")
 			}

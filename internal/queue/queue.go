@@ -48,6 +48,15 @@ type Step struct {
 	Refusal *Refusal
 }
 
+// Batch returns the list for which the only one of the steps stands, if only the run
+// tells that list, and otherwise nil. Such a step has no action of its own.
+func Batch(steps []Step) *spark.Steps {
+	if len(steps) != 1 {
+		return nil
+	}
+	return steps[0].Job.Steps
+}
+
 // A Refusal is a diagnostic, as far as a node can hold one.
 type Refusal struct{ Code, Message, Remedy string }
 
@@ -86,6 +95,8 @@ type AwaitStep struct {
 	Cluster   Cluster
 	Submitter string // the id of the task that submits the step
 	Step      int    // an index of its Steps
+	// Index is the step's place within that one's Job.Steps, if it has those; -1 is the last.
+	Index int
 	// Each makes it one task for each step of the submitter.
 	Each              bool
 	Failed, Cancelled Reaction

@@ -16,7 +16,7 @@ func (f *facts) awaitStep(t *task, op queue.AwaitStep) {
 	if submitter == nil || submitter.refusal != nil {
 		return
 	}
-	j := submitter.jobs[op.Step]
+	j := submitter.awaitedJob(op)
 	cancellable := len(j.lane.blockers) > 0 || j.lane.firstStop != nil && j.lane.firstStop.index < j.index
 	tellsCancelled := (op.Failed == queue.Succeed) != (op.Cancelled == queue.Succeed)
 	if cancellable && tellsCancelled {
@@ -99,7 +99,8 @@ func (f *facts) awaitEach(t *task, op queue.AwaitStep, submitter *task) {
 		_, deletes := queue.TaskOf(child).(queue.Delete) // and so waits for the jobs by itself
 		countsParents := slices.Contains([]dag.TriggerRule{dag.OneSuccess, dag.AllFailed, dag.AllDoneMinOneSuccess}, child.Trigger)
 		startsSooner := runsOnAfterFailure && !tolerant && !control.NeedsNoFailure(child.Trigger, 2) && !deletes
-		if len(submitter.jobs) > 1 && countsParents || startsSooner {
+		several := len(submitter.jobs) > 1 || submitter.runsBatch()
+		if several && countsParents || startsSooner {
 			t.report(waitDiffers(t, "%q saw one sensor for each step, and now sees one task, which the first failure blocks", child.ID))
 		}
 	}

@@ -92,7 +92,9 @@ func (fr *fragment) submit(op queue.Submit) {
 	// A task that only picks the id of a step for a sensor needs a list to pick from.
 	ids := slices.Repeat(dag.List{dag.String(t.ID)}, op.Listed)
 	for _, j := range t.jobs {
-		ids[j.Position] = dag.String(fr.idOfJob(j))
+		if !j.isGate {
+			ids[j.Position] = dag.String(fr.idOfJob(j))
+		}
 	}
 	fr.rw.Provide(dag.Ref{Node: t.ID}, ids)
 }
@@ -100,6 +102,12 @@ func (fr *fragment) submit(op queue.Submit) {
 // wait writes a task that only waits.
 func (fr *fragment) wait() {
 	t := fr.task
+	if op, ok := t.op.(queue.AwaitStep); ok {
+		if submitter := fr.tasks[op.Submitter]; submitter != nil && submitter.refusal == nil && submitter.runsBatch() {
+			fr.checkBatch(op, submitter.jobs[0])
+			return
+		}
+	}
 	noop := dag.NewNoop(t.ID)
 	if t.pastSetting() != "" { // which no-ops do not inherit
 		for _, name := range append(pastSettings(), "ignore_first_depends_on_past") {

@@ -74,6 +74,7 @@ type cluster struct {
 	queue.Cluster
 	creator *task                // nil if no task creates it
 	steps   map[queue.Action]int // how many of its steps have each
+	users   users
 
 	lanes       []*lane
 	submitter   *task    // the last so far
@@ -160,18 +161,22 @@ func (f *facts) collect() (tasks []*task) {
 			f.clusters = append(f.clusters, clusters[k])
 		}
 		t := &task{Node: n, index: i, op: op, cluster: clusters[k]}
-		if t.cluster.stepCount() == 0 { // until then, a task may change the policy
+		if t.cluster.users.submitters == 0 { // until then, a task may change the policy
 			t.cluster.Slots = op.On().Slots
 		}
-		switch op := op.(type) {
-		case queue.Create:
+		if t.creates() {
 			t.cluster.creator = t
-			t.deal(op.Steps)
-		case queue.Submit:
-			t.deal(op.Steps)
 		}
+		f.countUser(t)
 		f.tasks[n.ID] = t
 		tasks = append(tasks, t)
+	}
+	for _, t := range tasks {
+		if steps := stepsOf(t.op); queue.Batch(steps) != nil {
+			f.dealBatch(t, steps[0])
+		} else {
+			t.deal(steps)
+		}
 	}
 	return tasks
 }

@@ -37,6 +37,11 @@ func (fr *fragment) addJobs() {
 }
 
 func (fr *fragment) nodeOfJob(j *job) dag.Node {
+	if j.isGate {
+		n := fr.nodeOfGate(j)
+		n.Trigger = j.trigger
+		return n
+	}
 	t, id := fr.task, fr.idOfJob(j)
 	work := fr.pinTask(j.Job, id)
 	work.Cluster = t.op.On().Description
@@ -61,7 +66,11 @@ func (fr *fragment) idOfJob(j *job) string {
 		return t.ID
 	}
 	if fr.ids[succeeded(j)] == "" {
-		fr.ids[succeeded(j)] = fr.newID(t.ID + slug(text.Of(j.Job.Name).Known, j.Position))
+		suffix := slug(text.Of(j.Job.Name).Known, j.Position)
+		if j.isGate {
+			suffix = gateSuffix(j)
+		}
+		fr.ids[succeeded(j)] = fr.newID(t.ID + suffix)
 	}
 	return fr.ids[succeeded(j)]
 }

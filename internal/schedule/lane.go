@@ -10,8 +10,9 @@ import (
 // A job is a step, with what it must wait for once nothing queues it.
 type job struct {
 	queue.Step
-	lane  *lane
-	index int // in the lane
+	lane   *lane
+	index  int  // in the lane
+	isGate bool // see batch.go
 
 	awaits   []condition
 	trigger  dag.TriggerRule

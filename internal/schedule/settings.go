@@ -19,7 +19,7 @@ func (t *task) placeRetries() {
 	}
 	retried := false
 	for _, j := range t.jobs {
-		if t.blocks() && !t.creates() && j.OnFailure != queue.Terminate {
+		if t.blocks() && !t.creates() && j.OnFailure != queue.Terminate && !j.isGate {
 			retried = true
 		} else {
 			j.settings = j.settings.With("retries", dag.Int(0))
@@ -28,7 +28,7 @@ func (t *task) placeRetries() {
 	switch {
 	case !retried:
 		t.report(noRetries(t))
-	case len(t.jobs) > 1:
+	case len(t.jobs) > 1 && !t.runsBatch():
 		t.report(retriesDiffer(t))
 	}
 }

@@ -80,7 +80,11 @@ func (f *facts) inlineJobs(t *task) int {
 		return 0
 	}
 	count := len(t.jobs)
-	if !t.blocks() {
+	switch {
+	case t.blocks():
+	case t.runsBatch() && t.jobs[0].Job.Steps.Mapped: // without a list it is skipped, and so must they be
+		count = 1
+	default:
 		count = f.watchedByAllChildren(t)
 	}
 	followed := t.jobs[:min(count, len(t.jobs)-1)]

@@ -132,7 +132,7 @@ func (r *Run) endStep(s int) {
 		return
 	}
 	r.setPhase(s, stepFailed)
-	switch r.Steps[s].onFailure {
+	switch r.reactionTo(r.Steps[s]) {
 	case cancelRest:
 		r.cancelSteps(c)
 	case shutDown:

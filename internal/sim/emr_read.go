@@ -28,7 +28,7 @@ const (
 // readWith returns the platform whose tasks are those to which read gives an action.
 func readWith(connections map[string]dag.Dict, read func(*emrReader, dag.Index, dag.Node) action) Platform {
 	return func(p *Program, converted func(dag.Index) bool) {
-		r := &emrReader{Program: p, connections: connections, named: map[string]handle{}, carried: map[dag.Index]*handle{}, lists: map[dag.Index][]int{}}
+		r := &emrReader{Program: p, connections: connections, named: map[string]handle{}, carried: map[dag.Index]*handle{}}
 		for i, n := range p.Graph.Nodes() {
 			if converted(i) && p.actions[i] == nil {
 				r.params = text.ParamsOf(p.Graph, n)
@@ -45,7 +45,6 @@ type emrReader struct {
 
 	named   map[string]handle     // the clusters, by the name or id that tasks give
 	carried map[dag.Index]*handle // by task: the cluster whose id it may return
-	lists   map[dag.Index][]int   // by task: its steps as it lists them, with None for those without work
 }
 
 func (r *emrReader) action(i dag.Index, n dag.Node) action {
@@ -126,26 +125,34 @@ func (r *emrReader) create(i dag.Index, n dag.Node) *createJobFlow {
 }
 
 func (r *emrReader) readSteps(task dag.Index, cluster int, list dag.Value) (steps []int) {
-	items, _ := model.Items(list)
+	items, written := model.Items(list)
+	listed := stepList{written: list, open: !written && list != nil && list != dag.Value(dag.Null{})}
+	if listed.open {
+		items = slices.Repeat(dag.List{list}, len(standIns))
+	}
 	for position, item := range items {
-		fields, _ := item.(dag.Dict)
+		fields, isDict := item.(dag.Dict)
 		if r.onlyDebugs(fields) {
-			r.lists[task] = append(r.lists[task], None)
+			listed.steps = append(listed.steps, None)
 			continue
 		}
 		s := Step{Task: task, Position: position, Cluster: cluster, written: dag.List{item, r.params.Resolve(item)}}
 		s.Name = cmp.Or(r.text(fields.Get("Name")), fmt.Sprint(position+1))
-		switch action := r.text(fields.Get("ActionOnFailure")); {
-		case action == "CONTINUE" || r.Clusters[cluster].Slots > 1:
-		case action == "CANCEL_AND_WAIT":
-			s.onFailure = cancelRest
+		if listed.open {
+			s.Name, s.StandsIn = standIns[position], true
+		}
+		switch action := text.Of(r.params.Resolve(fields.Get("ActionOnFailure"))); {
+		case r.Clusters[cluster].Slots > 1:
+		case !isDict || !action.Complete():
+			s.onFailure = byScenario
 		default:
-			s.onFailure = shutDown
+			s.onFailure = reactionOf(action.Known)
 		}
 		steps = append(steps, len(r.Steps))
-		r.lists[task] = append(r.lists[task], len(r.Steps))
+		listed.steps = append(listed.steps, len(r.Steps))
 		r.Steps = append(r.Steps, s)
 	}
+	r.lists[task] = listed
 	return steps
 }
 
@@ -254,7 +261,8 @@ func (r *emrReader) findSteps(a *stepSensor, id dag.Value) {
 	ref := r.origin(pulled)
 	direct, _ := r.Graph.Index(pulled.Node)
 	submitter, exists := r.Graph.Index(ref.Node)
-	list := r.lists[submitter]
+	listed := r.lists[submitter]
+	list := listed.steps
 	if !exists || len(list) == 0 {
 		return
 	}
@@ -263,7 +271,7 @@ func (r *emrReader) findSteps(a *stepSensor, id dag.Value) {
 	switch filters := strings.Join(code.Text, ""); {
 	case len(ref.Path) > 0:
 		index, _ := ref.Path[0].(dag.Int)
-		list = list[(int(index)%len(list)+len(list))%len(list):][:1]
+		list = listed.at(int(index))
 	case strings.Contains(filters, "first"):
 		list = list[:1]
 	case strings.Contains(filters, "last"):

@@ -76,7 +76,7 @@ func (r *emrReader) jobRun(i dag.Index, n dag.Node, h handle, waits bool) *addSt
 		name = n.ID
 	}
 	a := &addSteps{handle: h, steps: []int{len(r.Steps)}}
-	r.lists[i] = a.steps
+	r.lists[i] = stepList{steps: a.steps}
 	r.Steps = append(r.Steps, Step{Task: i, Name: name, Cluster: h.cluster, written: append(request, r.params.Resolve(request))})
 	if waits {
 		a.each = new(jobWatch(nil))

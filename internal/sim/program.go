@@ -18,9 +18,10 @@ type Program struct {
 	Steps    []Step
 	Clusters []Cluster
 
-	actions []action   // by task; nil for one that only succeeds
-	choices [][]Choice // by task; nil for one that has none
-	parents []int32    // by task: how many instances its parents have
+	lists   map[dag.Index]stepList // by task of a source
+	actions []action               // by task; nil for one that only succeeds
+	choices [][]Choice             // by task; nil for one that has none
+	parents []int32                // by task: how many instances its parents have
 	// The tasks that each choice skips and each setup holds back, as far as runs have asked.
 	skipped map[decision][]dag.Index
 	held    map[dag.Index][]dag.Index
@@ -32,6 +33,7 @@ type Step struct {
 	Position int       // in that task's list
 	Name     string    // for people
 	Cluster  int
+	StandsIn bool // for steps of a list whose length only the run tells
 
 	written   dag.Value // all that the source says of it, with parameters and with their defaults
 	onFailure reaction
@@ -44,7 +46,19 @@ const (
 	goOn reaction = iota
 	cancelRest
 	shutDown
+	byScenario // only the run tells
 )
+
+// reactionOf returns the reaction for an ActionOnFailure.
+func reactionOf(action string) reaction {
+	switch action {
+	case "CONTINUE":
+		return goOn
+	case "CANCEL_AND_WAIT":
+		return cancelRest
+	}
+	return shutDown
+}
 
 // A Cluster is a place where steps run.
 type Cluster struct {
@@ -87,7 +101,7 @@ func Source(g *dag.Graph, converted func(dag.Index) bool, platforms ...Platform)
 func newProgram(g *dag.Graph) *Program {
 	return &Program{
 		Graph: g, actions: make([]action, g.Len()), choices: make([][]Choice, g.Len()),
-		skipped: map[decision][]dag.Index{}, held: map[dag.Index][]dag.Index{},
+		lists: map[dag.Index]stepList{}, skipped: map[decision][]dag.Index{}, held: map[dag.Index][]dag.Index{},
 	}
 }
 

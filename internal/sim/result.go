@@ -8,6 +8,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/queue"
+	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -27,7 +28,7 @@ type Mismatch struct {
 func (p *Program) Result(g *dag.Graph, neutral func(dag.Index) (dag.Node, bool)) (*Program, []Mismatch) {
 	r := &resultReader{
 		Program: newProgram(g), source: p, claimed: make([]bool, len(p.Steps)),
-		steps: map[queue.Origin]int{}, created: map[string]int{}, existing: map[string]int{},
+		steps: map[queue.Origin]int{}, created: map[string]int{}, existing: map[string]int{}, runners: map[string]*runSteps{},
 	}
 	r.Steps = slices.Clone(p.Steps)
 	for s, step := range p.Steps {
@@ -62,8 +63,9 @@ type resultReader struct {
 	source     *Program
 	steps      map[queue.Origin]int
 	claimed    []bool
-	created    map[string]int // the clusters, by their ids in package spark
-	existing   map[string]int // as far as jobs have shown
+	created    map[string]int       // the clusters, by their ids in package spark
+	existing   map[string]int       // as far as jobs have shown
+	runners    map[string]*runSteps // by the ids of their jobs
 	mismatches []Mismatch
 }
 
@@ -90,7 +92,15 @@ func (r *resultReader) action(n, neutral dag.Node) action {
 			return &deleteCluster{c}
 		}
 	}
+	if check, ok := runner.CheckOf(neutral); ok && r.runners[check.Runner] != nil {
+		return &checkSteps{check, r.runners[check.Runner]}
+	}
 	origin, claims := queue.OriginOf(neutral)
+	if job, _ := task.(spark.Job); job.Steps != nil && !n.Role.Has(dag.Noop) {
+		if submitter, ok := r.source.Graph.Index(origin.Task); ok {
+			return r.claimAll(submitter, neutral.ID, job)
+		}
+	}
 	s, known := r.steps[origin]
 	if !claims || !known || n.Role.Has(dag.Noop) {
 		return nil
@@ -121,7 +131,7 @@ func (r *resultReader) deleteExisting(cluster spark.Cluster, inSource action) ac
 
 func (r *resultReader) checkJob(s int, id string, job spark.Job) {
 	step := r.Steps[s]
-	if !mayRun(job, step.written) {
+	if job.Steps == nil && !mayRun(job, step.written) {
 		r.mismatch(s, "%s stands for step %s here, and runs something else", id, step.Name)
 	}
 	clusters := r.created

@@ -11,6 +11,8 @@ type Scenario struct {
 	// Failing is the number of the step that fails, or None. It ends only when
 	// nothing else can happen, which shows all that does not wait for it.
 	Failing int
+	// Action is the ActionOnFailure of that step, if only the run tells it.
+	Action string
 	// Choices holds, by the id of a task, the number of its choice if that is not 0.
 	Choices map[string]int
 	// SkipsFirst makes a skip reach a task before a failure that races with it.

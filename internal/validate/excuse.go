@@ -23,6 +23,8 @@ func excuseOf(code string) (excuse, bool) {
 		return excuse{outcomes, inSource(sim.CutWorkShort)}, true
 	case "emr-terminate-races":
 		return excuse{outcomes | orphanedJob, onEitherSide(sim.CutWorkShort)}, true
+	case "emr-steps-at-run-time":
+		return excuse{outcomes, workIsCutShort}, true
 	case "emr-steps-overlap":
 		return excuse{outcomes | order | orphanedJob, inSource(sim.Queued)}, true
 	case "emr-cluster-may-end":
@@ -58,6 +60,17 @@ func onEitherSide(incidents sim.Incident) func(*comparison, dag.Index) bool {
 		twin, ok := c.result.Graph.Index(c.source.Graph.Node(task).ID)
 		return c.source.Had(task, incidents) || ok && c.result.Had(twin, incidents)
 	}
+}
+
+// workIsCutShort reports whether, in the source, a task after this one has ended a
+// cluster before the steps there had ended.
+func workIsCutShort(c *comparison, task dag.Index) bool {
+	for later := task + 1; int(later) < c.source.Graph.Len(); later++ {
+		if c.source.Had(later, sim.CutWorkShort) {
+			return true
+		}
+	}
+	return false
 }
 
 func aStepFails(c *comparison, _ dag.Index) bool { return c.scenario.Failing != sim.None }

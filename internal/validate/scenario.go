@@ -33,8 +33,11 @@ func plan(source *sim.Run) (scenarios []sim.Scenario, possible int) {
 		scenarios = append(scenarios, s)
 		source.Play(s)
 		for step := range source.Steps {
-			if source.StepEnded(step) != 0 {
-				failures = append(failures, sim.Scenario{Failing: step, Choices: s.Choices})
+			if source.StepEnded(step) == 0 {
+				continue
+			}
+			for _, action := range source.Actions(step) {
+				failures = append(failures, sim.Scenario{Failing: step, Action: action, Choices: s.Choices})
 			}
 		}
 		var omitted int

@@ -29,12 +29,18 @@ func (c *comparison) premise() string {
 	} else {
 		parts = append(parts, c.stepName(c.scenario.Failing)+" fails")
 	}
+	if c.scenario.Action != "" {
+		parts = append(parts, "has "+c.scenario.Action)
+	}
 	return "if " + strings.Join(parts, " and ")
 }
 
 // stepName names a step, with its task if another has the same name.
 func (c *comparison) stepName(s int) string {
 	step := c.source.Steps[s]
+	if step.StandsIn {
+		return fmt.Sprintf("the %s step of %s", step.Name, c.source.Graph.Node(step.Task).ID)
+	}
 	for other, namesake := range c.source.Steps {
 		if other != s && namesake.Name == step.Name {
 			return fmt.Sprintf("step %d of %s", step.Position+1, c.source.Graph.Node(step.Task).ID)

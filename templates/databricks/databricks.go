@@ -28,6 +28,7 @@ func Template(c Config) transform.Template {
 		Bucket:      bucket,
 		Clusters:    true,
 		JobClusters: true,
+		ArgLists:    true,
 		Job:         target.Bind(p, c.job),
 		Wait:        target.Bind(p, target.Stores{GCS: c.GCPConnID, DataLake: c.ADLSConnID}.Wait),
 	}.Template(c.Config)

@@ -23,12 +23,13 @@ func (c Config) job(t target.Task, job spark.Job) error {
 	}
 	conf := t.ConfWithoutYARN(c.SparkConf, job)
 
+	args := target.WithArgList(target.Texts(app.Args), job, nil)
 	var program dag.Dict
 	var libraries dag.List
 	if app.Language == spark.Python {
-		program = target.Dict("spark_python_task", target.Dict("python_file", target.Text(app.File), "parameters", target.Texts(app.Args)))
+		program = target.Dict("spark_python_task", target.Dict("python_file", target.Text(app.File), "parameters", args))
 	} else {
-		program = target.Dict("spark_jar_task", target.Dict("main_class_name", target.Text(app.Class), "parameters", target.Texts(app.Args)))
+		program = target.Dict("spark_jar_task", target.Dict("main_class_name", target.Text(app.Class), "parameters", args))
 		libraries = library("jar", dag.List{cmp.Or(app.File, target.SettingOrVariable(c.ExamplesJar, "spark_examples_jar"))})
 		t.Needs("a jar on Databricks must take its session from getOrCreate, and neither stop it nor call System.exit")
 	}
@@ -40,6 +41,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		"run_name", runName,
 		"tasks", dag.List{target.Dict("task_key", target.Slug(t.Node.ID, "_", 100), program, "libraries", libraries, c.cluster(t, job, conf))},
 		"databricks_conn_id", c.ConnID,
+		"pre_execute", t.PreExecute(job),
 	)
 }
 

@@ -28,6 +28,8 @@ func Template(c Config) transform.Template {
 		HDFS:     true,
 		Disk:     true,
 		Clusters: true,
+		ArgLists: true,
+		Steps:    target.Bind(p, c.steps),
 		Create:   target.Bind(p, c.create),
 		Delete:   target.Bind(p, c.delete),
 		Job:      target.Bind(p, c.job),

@@ -20,7 +20,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		return err
 	}
 	placement := target.Dict("cluster_name", name(job.Cluster))
-	return t.Write(submitOperator, "job", target.Dict("placement", placement, work), c.place(t))
+	return t.Write(submitOperator, "job", target.Dict("placement", placement, work), c.place(t), "pre_execute", t.PreExecute(job))
 }
 
 // work returns the field of a Job that says what it runs.
@@ -53,13 +53,14 @@ func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
 	conf := c.conf(job)
 	if reason := needsSparkSubmit(t, app); reason != "" {
 		t.Changed("it runs spark-submit as a command, since %s", reason)
-		return command(t, master().Submit(app, conf, app.Env)), nil
+		return command(t, master().Submit(app, conf, app.Env)), t.RefuseArgList(app, reason)
 	}
 	if len(app.Env) > 0 {
 		// A job can set the environment only of a driver that YARN starts.
 		conf = target.Merge(target.EnvOnYARN(app.Env), conf).With(target.DeployMode, dag.String("cluster"))
 	}
-	rest := target.Dict("args", target.Texts(app.Args), "file_uris", uris(app.Files), "archive_uris", uris(app.Archives), "properties", conf)
+	args := target.WithArgList(target.Texts(app.Args), job, nil)
+	rest := target.Dict("args", args, "file_uris", uris(app.Files), "archive_uris", uris(app.Archives), "properties", conf)
 	switch {
 	case app.File == nil:
 		examples := dag.String("/usr/lib/spark/examples/jars/spark-examples.jar")
@@ -70,7 +71,7 @@ func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
 	case app.Language == spark.R:
 		return target.Dict("spark_r_job", target.Dict("main_r_file_uri", uri(app.File), rest)), nil
 	}
-	rest = target.Dict(rest, "properties", target.Dict("spark.submit.pyFiles", target.Joined(uris(app.PyFiles), ",")))
+	rest = target.Merge(rest, target.Dict("properties", target.Dict("spark.submit.pyFiles", target.Joined(uris(app.PyFiles), ","))))
 	return target.Dict("spark_job", target.Dict(mainJar(app.File, app.Class, app.Jars), rest)), nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
 	"github.com/dagmorph/dagmorph/internal/golden"
+	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
@@ -40,7 +41,7 @@ def get(ti):
 (BranchPythonOperator(task_id="check", python_callable=check) >> [create(), EmptyOperator(task_id="exists")]
     >> PythonOperator(task_id="get", python_callable=get, trigger_rule="none_failed"))`
 	const oneBadStep = `add("add", step("a"), step("b", CANCEL, ["aws", "glue"]), step("c"), on="j-1", wait_for_completion=True)`
-	const unknownSteps = `user("plan") >> EmrAddStepsOperator(task_id="add", job_flow_id="j-1", steps=pull("plan")) >> watch("watch", "add", on="j-1")`
+	const unknownSteps = `user("plan") >> add("add", pull("plan"), step("b", CANCEL, ["aws", "glue"]), on="j-1") >> watch("watch", "add", on="j-1")`
 	const logsStepIDs = `add("add", step("a"), on="j-1") >> PythonOperator(task_id="log", python_callable=print, op_args=[pull("add")])`
 	extras := dag.Dict{{Key: "Instances", Value: dag.Dict{}}, {Key: "Steps", Value: dag.List{sparkStep("a", "CONTINUE")}}}
 	for _, c := range []struct {
@@ -96,6 +97,14 @@ func lowered(t *testing.T, body string, config Config) string {
 	return text
 }
 
+// ownFunction returns the argument in which a node holds code of ours, if it does.
+func ownFunction(n dag.Node) []string {
+	if _, isCheck := runner.CheckOf(n); isCheck {
+		return []string{"python_callable"}
+	}
+	return nil
+}
+
 // shape describes each node of g on a line: its kind, its rule and its parents.
 // The details stand below it.
 func shape(g *dag.Graph, details bool) string {
@@ -118,7 +127,7 @@ func shape(g *dag.Graph, details bool) string {
 		}
 		b.WriteString("\n")
 		if details {
-			for _, detail := range detailsOf(n) {
+			for _, detail := range detailsOf(n).Without(ownFunction(n)...) {
 				fmt.Fprintf(&b, "  %s: %v\n", detail.Key, detail.Value)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
@@ -56,6 +57,61 @@ func checkContract(t *testing.T, generate func(uint64, int) *pipeline) {
 	if refused > tried/40 || verdicts[flow.Isomorphic] < tried/3 {
 		t.Error("that leaves too little to compare")
 	}
+}
+
+// TestContractAtRunTime is TestContract with lists of steps that only the run tells.
+func TestContractAtRunTime(t *testing.T) {
+	converted, broken := 0, 0
+	eachPipeline(t, randomPipeline, *pipelines/2, func(p *pipeline, _ *dag.Graph) {
+		source, hidden := hideSteps(t, p)
+		if len(hidden) == 0 {
+			return
+		}
+		result, err := transform.Apply(t.Context(), source, Template(Config{}))
+		switch {
+		case err == nil:
+			converted++
+		case !cannotWork(result.Diagnostics):
+			if broken++; broken <= 6 {
+				last := result.Passes[len(result.Passes)-1].Target
+				t.Errorf("%s%s\nwith the steps of %v hidden becomes\n%s", warningsOf(result), strings.Join(p.lines, "\n"), hidden, shape(last, false))
+			}
+		}
+	})
+	t.Logf("%d pipelines are converted, and %d wrong", converted, broken)
+	if converted < *pipelines {
+		t.Error("that leaves too little to compare")
+	}
+}
+
+// hideSteps returns the DAG with most of its lists of steps taken from a Variable,
+// and the ids of the tasks that have those.
+func hideSteps(t *testing.T, p *pipeline) (_ *dag.Graph, hidden []string) {
+	source, err := p.Build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var b dag.Builder
+	variable := dag.Join(airflow.Jinja("var.value.steps"))
+	for i, n := range source.Nodes() {
+		request, _ := n.Attrs.Get("job_flow_overrides").(dag.Dict)
+		own, _ := request.Get("Steps").(dag.List)
+		switch {
+		case p.IntN(4) == 0:
+		case n.Class.Is(addClass):
+			n.Attrs, hidden = n.Attrs.With("steps", variable), append(hidden, n.ID)
+		case len(own) > 0:
+			n.Attrs, hidden = n.Attrs.With("job_flow_overrides", request.With("Steps", variable)), append(hidden, n.ID)
+		}
+		b.Add(n)
+		for _, parent := range source.Parents(i) {
+			b.Chain(source.Node(parent).ID, n.ID)
+		}
+	}
+	if source, err = b.Build(); err != nil {
+		t.Fatal(err)
+	}
+	return source, hidden
 }
 
 // cannotWork reports whether a DAG is refused for adding steps to a cluster that has ended.

@@ -12,10 +12,6 @@ import (
 // default file system, that is the same place as "/path". Here the default is
 // the cluster's container, and an hdfs URL without a host is an error.
 func (c Config) withoutHDFS(t target.Task, job spark.Job) spark.Job {
-	container := "wasbs:///"
-	if c.DataLake {
-		container = "abfs:///"
-	}
 	found := false
 	toPath := func(root string) func(dag.Value) dag.Value {
 		// The second pair keeps a URL with a host from matching the third.
@@ -33,7 +29,7 @@ func (c Config) withoutHDFS(t target.Task, job spark.Job) spark.Job {
 	}
 
 	// For a program's own files a mere path would mean the disk.
-	toURL := toPath(container)
+	toURL := toPath(c.container())
 	switch {
 	case job.Spark != nil:
 		app := job.Spark
@@ -48,6 +44,8 @@ func (c Config) withoutHDFS(t target.Task, job spark.Job) spark.Job {
 	case job.Shell != nil:
 		job.Shell.Script = toURL(job.Shell.Script)
 	}
+	storage := job.Storage // whose entries name the places as the source does
+	job.Storage = nil
 	node := job.Node(t.Node.ID)
 	node.Attrs = toPath("/")(node.Attrs).(dag.Dict)
 	if found {
@@ -55,5 +53,15 @@ func (c Config) withoutHDFS(t target.Task, job spark.Job) spark.Job {
 			"task %q uses hdfs:/// paths, which now lead into the cluster's container, HDInsight's default file system", t.Node.ID).
 			WithRemedy("Where a job's own code says hdfs:///path, change it to /path."))
 	}
-	return spark.TaskOf(node).(spark.Job)
+	job = spark.TaskOf(node).(spark.Job)
+	job.Storage = storage
+	return job
+}
+
+// container returns the URL of the root of a cluster's default file system.
+func (c Config) container() string {
+	if c.DataLake {
+		return "abfs:///"
+	}
+	return "wasbs:///"
 }

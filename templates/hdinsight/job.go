@@ -57,11 +57,15 @@ func withHDP(job spark.Job) spark.Job {
 }
 
 func (c Config) overSSH(t target.Task, job spark.Job, command dag.Value) error {
+	return t.Write(sshOperator, "command", command, c.ssh(t, job.Cluster))
+}
+
+// ssh returns the arguments that each SSHOperator for a cluster takes.
+func (c Config) ssh(t target.Task, cluster spark.Cluster) dag.Dict {
 	t.Needs(`the connection %s (type ssh) needs the login and the password or key of the clusters' SSH user, `+
 		`and, since a new cluster has a new host key, the extra {"no_host_key_check": true}`, c.SSHConnID)
-	return t.Write(sshOperator,
-		"command", command,
-		"remote_host", dag.Join(c.name(job.Cluster), target.Setting(cmp.Or(c.SSHSuffix, "-ssh.azurehdinsight.net"))),
+	return target.Dict(
+		"remote_host", dag.Join(c.name(cluster), target.Setting(cmp.Or(c.SSHSuffix, "-ssh.azurehdinsight.net"))),
 		"ssh_conn_id", c.SSHConnID,
 		"cmd_timeout", dag.Null{}, // the default gives up after ten silent seconds
 		"get_pty", true, // so that stopping the task stops the command

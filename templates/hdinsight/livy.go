@@ -34,13 +34,15 @@ func (c Config) spark(t target.Task, job spark.Job) error {
 	app.ProxyUser = cmp.Or(app.ProxyUser, target.Setting(c.ProxyUser))
 	conf, env := target.Conf(c.SparkConf, job), target.Merge(t.ClusterEnv(job.Cluster), app.Env)
 	if reason := notForLivy(t, app, conf); reason != "" {
+		if err := t.RefuseArgList(app, reason); err != nil {
+			return err
+		}
 		t.Changed("it runs spark-submit over SSH, since %s", reason)
 		return c.overSSH(t, job, headNode().Submit(app, conf, env))
 	}
 	if dag.Equal(conf.Get(target.DeployMode), dag.String("client")) {
 		t.Changed("Livy runs the driver on a worker, where it cannot read the head node's disk")
 	}
-	t.Needs("the connection %s (type livy) needs the login and password of the clusters' HTTP user; leave its host empty", c.LivyConnID)
 
 	sizing, conf := target.LiftSubmitFlags(target.Merge(target.EnvOnYARN(env), conf.Without(target.DeployMode)))
 	// Livy refuses a name that another of its batches has had, as on a retry.
@@ -48,7 +50,7 @@ func (c Config) spark(t target.Task, job spark.Job) error {
 	return t.Write(livyOperator,
 		"file", target.Text(app.File),
 		"class_name", target.Text(app.Class),
-		"args", target.Texts(app.Args),
+		"args", target.WithArgList(target.Texts(app.Args), job, target.Dict("hdfs:///", "/")),
 		"jars", target.Texts(app.Jars),
 		"py_files", target.Texts(app.PyFiles),
 		"files", target.Texts(app.Files),
@@ -56,12 +58,20 @@ func (c Config) spark(t target.Task, job spark.Job) error {
 		sizing,
 		"proxy_user", target.Text(app.ProxyUser),
 		"conf", conf.With("spark.hdinsight.cluster", target.Text(c.name(job.Cluster))),
+		c.livy(t),
+		"pre_execute", t.PreExecute(job, airflow.Function(useCluster)),
+	)
+}
+
+// livy returns the arguments that each LivyOperator takes.
+func (c Config) livy(t target.Task) dag.Dict {
+	t.Needs("the connection %s (type livy) needs the login and password of the clusters' HTTP user; leave its host empty", c.LivyConnID)
+	return target.Dict(
 		"livy_conn_id", c.LivyConnID,
 		"livy_endpoint_prefix", "livy",
 		"extra_headers", target.Dict("X-Requested-By", "airflow"),
 		"polling_interval", 30, // with 0, the task would not wait for its job
 		"deferrable", false, // the trigger knows neither the cluster nor the prefix
-		"pre_execute", airflow.Function(useCluster),
 	)
 }
 
@@ -70,7 +80,7 @@ func notForLivy(t target.Task, app *spark.Application, conf dag.Dict) string {
 	if t.Node.Attrs.Get("queue") != nil {
 		return "LivyOperator would take the task's Airflow queue for a queue of YARN"
 	}
-	if t.Node.Attrs.Get("pre_execute") != nil {
+	if t.Node.Attrs.Get("pre_execute") != nil && app.ArgList == nil {
 		return "a LivyOperator needs pre_execute to find its cluster, and the task has its own"
 	}
 	if app.File == nil {

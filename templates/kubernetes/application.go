@@ -47,6 +47,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		conf = target.Dict("spark.dynamicAllocation.shuffleTracking.enabled", "true", conf)
 	}
 
+	args := target.Each(app.Args, func(arg dag.Value) dag.Value { return unexpanded(arg, env) })
 	spec := target.Dict(
 		"type", kind(app),
 		"mode", "cluster",
@@ -54,7 +55,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		"sparkVersion", target.Setting(cmp.Or(c.SparkVersion, job.Cluster.SparkVersion, "3.5")),
 		"mainApplicationFile", uri(cmp.Or(app.File, dag.Value(dag.String("/opt/spark/examples/jars/spark-examples.jar")))),
 		"mainClass", target.Text(app.Class),
-		"arguments", target.Each(app.Args, func(arg dag.Value) dag.Value { return unexpanded(arg, env) }),
+		"arguments", target.WithArgList(args, job, target.Dict("$", "$$")),
 		"proxyUser", target.Text(app.ProxyUser),
 		"deps", deps,
 		"sparkConf", target.Merge(environment(env, app.Secrets), conf),
@@ -71,6 +72,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 			"spec", spec),
 		"namespace", target.Setting(cmp.Or(c.Namespace, "default")),
 		"kubernetes_conn_id", c.ConnID,
+		"pre_execute", t.PreExecute(job),
 		"do_xcom_push", false, // or the task would wait for a sidecar that the driver lacks
 	)
 }

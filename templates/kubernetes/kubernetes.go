@@ -18,8 +18,9 @@ func Template(c Config) transform.Template {
 	return spark.Platform{
 		Name: "kubernetes",
 		// The data stays on S3, which Apache's Hadoop reaches only as s3a.
-		Bucket: func(bucket dag.Value) dag.Value { return dag.Join(dag.String("s3a://"), bucket) },
-		Job:    target.Bind(p, c.job),
-		Wait:   target.Bind(p, target.Stores{}.Wait),
+		Bucket:   func(bucket dag.Value) dag.Value { return dag.Join(dag.String("s3a://"), bucket) },
+		ArgLists: true,
+		Job:      target.Bind(p, c.job),
+		Wait:     target.Bind(p, target.Stores{}.Wait),
 	}.Template(c.Config)
 }

@@ -27,9 +27,11 @@ func Template(c Config) transform.Template {
 		Bucket: func(bucket dag.Value) dag.Value {
 			return dag.Join(dag.String("file://"), target.AsFolder(root), bucket)
 		},
-		Disk: true,
-		Job:  target.Bind(p, c.job),
-		Wait: target.Bind(p, target.Stores{}.Wait),
+		Disk:     true,
+		ArgLists: true,
+		Steps:    target.Bind(p, c.steps),
+		Job:      target.Bind(p, c.job),
+		Wait:     target.Bind(p, target.Stores{}.Wait),
 	}.Template(c.Config)
 }
 
@@ -48,13 +50,17 @@ func (c Config) job(t target.Task, job spark.Job) error {
 	return t.Write(bashOperator, bash, "skip_on_exit_code", dag.Null{}, "do_xcom_push", false)
 }
 
+func (c Config) needSpark(t target.Task) {
+	t.Needs("the connection %s (type spark) needs the host local[*], and Airflow's workers need spark-submit", c.ConnID)
+}
+
 func (c Config) submit(t target.Task, job spark.Job) error {
 	app := job.Spark
 	if target.Rendered(app.Class) {
 		return t.Refuse("needs the main class before the run, since SparkSubmitOperator does not render it", "Write the class's name out.")
 	}
 	t.DropImage(app)
-	t.Needs("the connection %s (type spark) needs the host local[*], and Airflow's workers need spark-submit", c.ConnID)
+	c.needSpark(t)
 	conf, env := t.ConfWithoutYARN(c.SparkConf, job), t.DriverEnv(job)
 	for _, secret := range app.Secrets {
 		env = env.With(secret.Key, airflow.Jinja("conn[$].password", secret.Value))
@@ -63,7 +69,7 @@ func (c Config) submit(t target.Task, job spark.Job) error {
 	return t.Write(submitOperator,
 		"application", target.Text(cmp.Or(app.File, target.SettingOrVariable(c.ExamplesJar, "spark_examples_jar"))),
 		"java_class", app.Class,
-		"application_args", target.Texts(app.Args),
+		"application_args", target.WithArgList(target.Texts(app.Args), job, nil),
 		"name", target.Text(cmp.Or(conf.Get("spark.app.name"), job.Name, dag.Value(dag.String(t.Node.ID)))),
 		"jars", target.Joined(app.Jars, ","),
 		"py_files", target.Joined(app.PyFiles, ","),
@@ -75,5 +81,6 @@ func (c Config) submit(t target.Task, job spark.Job) error {
 		"proxy_user", target.Text(app.ProxyUser),
 		"env_vars", env,
 		"conn_id", c.ConnID,
+		"pre_execute", t.PreExecute(job),
 	)
 }

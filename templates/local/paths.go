@@ -51,12 +51,19 @@ func (c Config) checkPaths(t target.Task, job spark.Job) error {
 
 // names reports whether an entry under storage keeps path or leads to it.
 func (c Config) names(path string) bool {
-	var folders []string
+	return slices.ContainsFunc(c.folders(), func(folder string) bool { return strings.HasPrefix(path+"/", folder) })
+}
+
+// folders returns those on the disk or in HDFS that entries under storage keep or lead to.
+func (c Config) folders() (folders []string) {
 	for from, to := range c.Storage {
 		if strings.EqualFold(to, spark.Keep) {
 			to = from
 		}
-		folders = append(folders, strings.TrimSuffix(to, "/")+"/")
+		if !strings.Contains(to, "://") || strings.HasPrefix(to, "hdfs:") {
+			folders = append(folders, strings.TrimSuffix(to, "/")+"/")
+		}
 	}
-	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path+"/", folder) })
+	slices.Sort(folders)
+	return folders
 }

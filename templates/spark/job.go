@@ -3,7 +3,7 @@ package spark
 import "github.com/dagmorph/dagmorph/dag"
 
 // A Job runs one program to its end. Exactly one of Spark, Hadoop, Copy, FS,
-// Hive and Shell is set. A job has no result.
+// Hive, Shell and Steps is set. A job has no result.
 type Job struct {
 	Name    dag.Value // for people; any text
 	Cluster Cluster
@@ -14,6 +14,11 @@ type Job struct {
 	FS     dag.List // the arguments of `hadoop fs`, such as -rm -r PATH
 	Hive   *Hive
 	Shell  *Shell
+	Steps  *Steps
+
+	// Storage is the mapping that the task must apply to Steps or to an ArgList, since
+	// no pass can. Only a [Platform]'s functions are given it.
+	Storage dag.Value
 }
 
 // An Application is what spark-submit runs.

@@ -12,6 +12,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/partial"
 	"github.com/dagmorph/dagmorph/internal/leftover"
+	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
@@ -47,6 +48,8 @@ type Platform struct {
 	Delete func(*transform.Rewriter, dag.Node, Cluster) error
 	Job    func(*transform.Rewriter, dag.Node, Job) error
 	Wait   func(*transform.Rewriter, dag.Node, WaitForObjects) error
+	// Steps gets the jobs that have [Job.Steps], and Job all others.
+	Steps func(*transform.Rewriter, dag.Node, Job) error
 }
 
 // Template returns the template that maps the storage of the neutral tasks, and
@@ -77,6 +80,9 @@ type lowering struct {
 func (l *lowering) replace(rw *transform.Rewriter, n dag.Node) error {
 	err := l.dispatch(rw, n)
 	if reason, refused := errors.AsType[dag.Diagnostic](err); refused && l.config.Partial {
+		if job, _ := TaskOf(n).(Job); job.Steps != nil {
+			rw.Provide(dag.Ref{Node: n.ID, Key: runner.Outcomes}, dag.String("None"))
+		}
 		return partial.Refuse(rw, n, reason, true)
 	}
 	return err
@@ -96,16 +102,8 @@ func (l *lowering) dispatch(rw *transform.Rewriter, n dag.Node) error {
 		}
 		return nil
 	case Job:
-		if task.Spark != nil && task.Spark.ArgList != nil && !l.ArgLists {
-			return dag.Errorf(n.Pos, "task-unsupported", "%s cannot run task %q, whose list of arguments is known only later", l.Name, n.ID).
-				WithRemedy("Write the list out, or convert to another platform.")
-		}
 		if l.Job != nil {
-			if err := l.checkFiles(rw, n, task); err != nil {
-				return err
-			}
-			task.Cluster = l.named(rw, task.Cluster)
-			return l.Job(rw, n, task)
+			return l.job(rw, n, task)
 		}
 	case WaitForObjects:
 		if l.Wait != nil {
@@ -114,6 +112,27 @@ func (l *lowering) dispatch(rw *transform.Rewriter, n dag.Node) error {
 	}
 	return dag.Errorf(n.Pos, "task-unsupported", "%s has nothing in place of task %q, a %s", l.Name, n.ID, n.Class.ShortName()).
 		WithRemedy("Convert to another platform.")
+}
+
+func (l *lowering) job(rw *transform.Rewriter, n dag.Node, job Job) error {
+	switch {
+	case job.Steps != nil && l.Steps == nil:
+		return dag.Errorf(n.Pos, "emr-steps-unknown", "the steps of task %q are known only when the DAG loads or runs, and %s must know each job before", n.ID, l.Name).
+			WithRemedy("Write the steps out, give what they depend on with --var, or convert to dataproc, hdinsight or local.")
+	case job.Spark != nil && job.Spark.ArgList != nil && !l.ArgLists:
+		return dag.Errorf(n.Pos, "task-unsupported", "%s cannot run task %q, whose list of arguments is known only later", l.Name, n.ID).
+			WithRemedy("Write the list out, or convert to another platform.")
+	case job.isLate():
+		job.Storage = l.storage.table()
+	}
+	if err := l.checkFiles(rw, n, job); err != nil {
+		return err
+	}
+	job.Cluster = l.named(rw, job.Cluster)
+	if job.Steps != nil {
+		return l.Steps(rw, n, job)
+	}
+	return l.Job(rw, n, job)
 }
 
 // named gives a cluster that the graph does not create its name on the platform.

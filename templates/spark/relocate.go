@@ -7,6 +7,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/record"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -30,6 +31,11 @@ func (s *storage) relocate(rw *transform.Rewriter, n dag.Node) error {
 	if s.err != nil {
 		return s.err
 	}
+	whole := n
+	job, _ := TaskOf(n).(Job)
+	if job.isLate() {
+		n.Attrs = n.Attrs.With(taskAttr, record.Encode(job.withoutLate()))
+	}
 	r := relocation{storage: s, rw: rw, old: text.ParamsOf(rw.Source(), n)}
 	r.new = text.Params{Task: slices.Clone(r.old.Task), DAG: r.mapDAGParams(n)}
 	for i, param := range r.new.Task {
@@ -44,11 +50,14 @@ func (s *storage) relocate(rw *transform.Rewriter, n dag.Node) error {
 	} else {
 		moved.Attrs = n.Attrs.With(taskAttr, r.move(r.deferArgs(n)))
 	}
+	if job.isLate() {
+		moved.Attrs = moved.Attrs.With(taskAttr, record.Encode(TaskOf(moved).(Job).withLateOf(job)))
+	}
 	if r.old.Task != nil {
 		moved.Attrs = moved.Attrs.With("params", r.new.Task)
 	}
 	r.reportUnknown(n)
-	if dag.Equal(moved.Attrs, n.Attrs) {
+	if dag.Equal(moved.Attrs, whole.Attrs) {
 		rw.Keep()
 	} else {
 		rw.Add(moved)

@@ -98,13 +98,15 @@ func texts(v any) (texts []string) {
 
 func TestAirflow3(t *testing.T) {
 	check(t, oracle.Airflow3, 3, slices.Concat(
-		commandScenarios(), hdinsightScenarios(), dataprocScenarios(), databricksScenarios(), kubernetesScenarios(), localScenarios()))
+		commandScenarios(), hdinsightScenarios(), dataprocScenarios(), databricksScenarios(), kubernetesScenarios(), localScenarios(),
+		lateScenarios(false), lateScenarios(true)[:1]))
 }
 
 // Airflow 2 has the same providers, so what is left to show is that it renders
 // the same templates and calls the same hooks.
 func TestAirflow2(t *testing.T) {
-	check(t, oracle.Airflow2, 2, append(commandScenarios(), neutral("hdinsight", hdinsight.Template(hdinsight.Config{}), []step{
+	late := slices.Concat(lateScenarios(false)[1:2], lateScenarios(true)[2:3])
+	check(t, oracle.Airflow2, 2, append(slices.Concat(commandScenarios(), late), neutral("hdinsight", hdinsight.Template(hdinsight.Config{}), []step{
 		{id: "words", task: shellJob(hard()), check: unchangedAt("program/args")},
 		{id: "patterns", task: waitFor(true, "in/*.csv", "in/read?.json")},
 	})))
@@ -143,9 +145,13 @@ func (s step) verify(t *testing.T, o outcome) {
 // neutral is the scenario whose neutral tasks run one after another, however
 // each ends.
 func neutral(name string, template transform.Template, steps ...[]step) scenario {
-	all := slices.Concat(steps...)
+	return neutralWith(name, nil, template, slices.Concat(steps...)...)
+}
+
+// neutralWith is neutral for a DAG with further arguments.
+func neutralWith(name string, arguments dag.Dict, template transform.Template, all ...step) scenario {
 	return scenario{name: name, steps: all, source: func(t *testing.T, major int) []byte {
-		b := dag.Builder{Header: dag.Header{Name: name, Attrs: dag.Dict{{Key: "params", Value: wordParams()}}}}
+		b := dag.Builder{Header: dag.Header{Name: name, Attrs: arguments.With("params", wordParams())}}
 		for i, step := range all {
 			n := step.task.Node(step.id)
 			n.Trigger = dag.AllDone

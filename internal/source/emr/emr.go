@@ -49,7 +49,10 @@ func Platform(config Config) *source.Platform {
 		Name: Name, Title: Title, Place: "cluster", Work: "step",
 		Operators: []source.Operator{
 			{Class: createClass, Role: source.Creates, Read: configured(reading.readCreate)},
-			{Class: addClass, Role: source.Submits, ID: id, Name: "job_flow_name", Pushes: id, Read: configured(reading.readAdd)},
+			{
+				Class: addClass, Role: source.Submits, ID: id, Name: "job_flow_name", Pushes: id, Read: configured(reading.readAdd),
+				Expands: func(n dag.Node) bool { return !model.IsMapped(n.Attrs.Without("steps")) },
+			},
 			{
 				Class: Sensors + "EmrStepSensor", Role: source.Senses, ID: id, Read: configured(reading.readStepSensor),
 				Expands: func(n dag.Node) bool { return everyStep(n) != nil },

@@ -74,9 +74,12 @@ func (r reading) readStepSensor(t *source.Task) {
 		Failed: w.reaction("FAILED"), Cancelled: w.reaction("CANCELLED"),
 	}
 	hasJob := len(steps) > 0
-	if op.Each {
+	switch {
+	case queue.Batch(steps) != nil:
+		op.Index = position
+	case op.Each:
 		op.Step = len(steps) - 1
-	} else {
+	default:
 		op.Step, hasJob = slices.BinarySearchFunc(steps, position, func(s queue.Step, position int) int { return s.Position - position })
 	}
 	if !hasJob {
@@ -86,11 +89,16 @@ func (r reading) readStepSensor(t *source.Task) {
 		t.SensorDiffers("its target_states are %v; it now waits until the step has ended", w.targets)
 	}
 	op.Limit = t.TimeLimit()
+	if queue.Batch(steps) != nil && op.Index != -1 && op.Limit != nil {
+		t.TimeoutLost("it bounded the wait for one step, and one task now runs them all")
+		op.Limit = nil
+	}
 	t.Op = op
 }
 
 // findStep returns the task that adds the step which a sensor watches, and the
-// step's place in its list. The task is nil if either cannot be converted.
+// step's place in its list, which may count from the end if only the run tells that list.
+// The task is nil if either cannot be converted.
 func (r reading) findStep(t *source.Task) (_ *source.Task, position int) {
 	const pull = "Write it as {{ ti.xcom_pull(task_ids='add_steps')[0] }}, with the task that adds the step."
 	id := source.StepID{Argument: "step_id", Value: cmp.Or(everyStep(t.Node), model.Argument(t.Node, "step_id")), Remedy: pull}
@@ -99,10 +107,15 @@ func (r reading) findStep(t *source.Task) (_ *source.Task, position int) {
 		return nil, 0
 	}
 	index, indexed := stepIndex(t, ref)
-	count := submitter.Op.(queue.Submit).Listed
+	op := submitter.Op.(queue.Submit)
+	count, batch := op.Listed, queue.Batch(op.Steps)
 	switch {
+	case batch != nil && batch.Mapped:
+		t.Refuse(id.Wrong(t, "Give that task wait_for_completion=True in place of the sensor.", "comes from %q, which is mapped and returns a list of ids for each of its lists", submitter.ID))
 	case !indexed:
 		t.Refuse(id.Wrong(t, pull, "is not one item of the list of ids that %q returns", submitter.ID))
+	case batch != nil:
+		return submitter, index
 	case index < -count || index >= count:
 		t.Refuse(id.Wrong(t, "Correct the index; -1 is the last step.", "has the index %d, and the steps of %q number %d", index, submitter.ID, count))
 	default:

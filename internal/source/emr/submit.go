@@ -112,6 +112,13 @@ func (r reading) readAdd(t *source.Task) {
 		const defaultDelay = 30
 		op.Limit = t.PollingLimit("waiter_max_attempts", "waiter_delay", defaultDelay)
 	}
+	if batch := queue.Batch(op.Steps); batch != nil {
+		batch.Waits = op.Waits
+		if op.Limit != nil {
+			t.TimeoutLost("waiter_max_attempts bounded each step, and one task now runs an unknown number")
+			op.Limit = nil
+		}
+	}
 	if model.Argument(t.Node, "execution_role_arn") != nil {
 		t.Report(dag.Warningf(t.Pos, "emr-not-carried", "task %q loses its execution_role_arn", t.ID).
 			WithRemedy("Give the new cluster's identity the same rights."))
@@ -131,6 +138,9 @@ func (r reading) readSteps(t *source.Task, list dag.Value) (steps []queue.Step, 
 			t.Report(dag.Notef(t.Pos, "emr-debugging-dropped", "task %q: %s only turns on EMR's console, and is dropped", t.ID, s.Name))
 			continue
 		}
+		if s.Job.Steps != nil {
+			return []queue.Step{batch(t, s)}, 1
+		}
 		lifted := queue.Step{Job: s.Job, OnFailure: action(t, s), Position: position}
 		for _, d := range s.Findings {
 			d = t.About(d)
@@ -143,6 +153,19 @@ func (r reading) readSteps(t *source.Task, list dag.Value) (steps []queue.Step, 
 		steps = append(steps, lifted)
 	}
 	return steps, len(all)
+}
+
+// batch returns the step that stands for a list which only the run tells.
+func batch(t *source.Task, s step.Step) queue.Step {
+	for _, d := range s.Findings {
+		if d.Severity == dag.Error {
+			t.Refuse(t.About(d))
+		} else {
+			t.Report(t.About(d))
+		}
+	}
+	s.Job.Steps.Concurrent = t.Cluster.Slots > 1
+	return queue.Step{Job: s.Job}
 }
 
 // action returns what the cluster does when a step of t fails.

@@ -48,6 +48,18 @@ def add(task_id, *steps, on=pull("create"), **arguments):
     return EmrAddStepsOperator(task_id=task_id, job_flow_id=on, steps=list(steps), **arguments)
 
 
+def three_steps():
+    return [step("first", CONTINUE), step("middle", TERMINATE), step("last", CANCEL)]
+
+
+def plan():
+    return PythonOperator(task_id="plan", python_callable=three_steps)
+
+
+def add_planned(task_id, on=pull("create"), **arguments):
+    return EmrAddStepsOperator(task_id=task_id, job_flow_id=on, steps=pull("plan"), **arguments)
+
+
 def watch(task_id, adder, index=-1, on=pull("create"), **arguments):
     return EmrStepSensor(task_id=task_id, job_flow_id=on, step_id=pull(adder, f"[{index}]"), **arguments)
 

@@ -49,6 +49,7 @@ func (r *reader) command(words []text.Text) error {
 		words = slices.Concat([]text.Text{{Known: "mapred"}, {Known: "streaming"}}, args)
 	case (name == "bash" || name == "sh") && len(args) == 2 && (verb == "-c" || verb == "-ec"):
 		if inner, simple := r.simpleCommand(args[1]); simple {
+			r.fromScript = true
 			return r.command(inner)
 		}
 	}

@@ -22,21 +22,21 @@ func (s Scope) notKnown(subject string, v dag.Value) dag.Diagnostic {
 			expression, place = definition.Name, definition.Pos.String()
 		}
 	}
-	return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "%s %s, whose value is computed only when Airflow loads the file", subject, expression).
+	return dag.Errorf(dag.Pos{}, unknownCode, "%s %s, whose value is computed only when Airflow loads the file", subject, expression).
 		WithRemedy("See %s. A file that it is read from must lie in the DAG folder, and a Variable that is read as JSON can be supplied with --var.", place)
 }
 
 // knownLater is notKnown for a value that is no variable of the file.
 func knownLater(subject string, v dag.Value) dag.Diagnostic {
 	if ref, ok := dag.AsRef(v); ok {
-		return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "%s known only at run time, as the XCom of task %q", subject, ref.Node).
+		return dag.Errorf(dag.Pos{}, unknownCode, "%s known only at run time, as the XCom of task %q", subject, ref.Node).
 			WithRemedy("Write the steps out in the DAG file, and pull only single arguments from XCom.")
 	}
 	switch v.(type) {
 	case nil:
 		return invalid("%s missing", subject)
 	case dag.Concat, dag.Expr, dag.Call, dag.Symbol:
-		return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "%s known only at run time, from %s", subject, text.Show(v)).
+		return dag.Errorf(dag.Pos{}, unknownCode, "%s known only at run time, from %s", subject, text.Show(v)).
 			WithRemedy("Write it out in the DAG file or in a file beside it. If it is split or parsed from a Variable or the environment, give that with --var NAME=VALUE.")
 	}
 	return invalid("%s %s, which has the wrong type", subject, text.Show(v))

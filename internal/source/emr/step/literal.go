@@ -21,7 +21,7 @@ func Literal(v dag.Value, params text.Params) (dag.Value, error) {
 		v = content
 	}
 	if name, ok := text.Param(v); ok && params.Declared(name) != nil {
-		return nil, dag.Errorf(dag.Pos{}, "emr-steps-unknown", "the parameter %s stands for a whole list or dict, which each run may replace", name).
+		return nil, dag.Errorf(dag.Pos{}, unknownCode, "the parameter %s stands for a whole list or dict, which each run may replace", name).
 			WithRemedy("Write it out in the task, and use parameters only for single values.")
 	}
 	v, err := text.Literal(v)
@@ -42,7 +42,7 @@ func Items(v dag.Value) ([]dag.Value, bool) {
 
 // unfile returns the text of an argument that has the ending of a template file:
 // the file's if there is one, as on EMR, and otherwise its own.
-func (r *reader) unfile(v dag.Value) dag.Value {
+func unfile(v dag.Value) dag.Value {
 	name, content, ok := text.TemplateFile(v)
 	switch {
 	case !ok:

@@ -40,7 +40,7 @@ func (r *reader) simpleCommand(script text.Text) ([]text.Text, bool) {
 	}
 	stmt := file.Stmts[0]
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 || len(call.Assigns)+len(stmt.Redirs) > 0 || stmt.Negated || stmt.Background || stmt.Coprocess {
+	if !ok || len(call.Args) == 0 || len(call.Assigns) > 0 || slices.ContainsFunc(stmt.Redirs, leavesLog) || stmt.Negated || stmt.Background || stmt.Coprocess {
 		return nil, false
 	}
 	var (
@@ -62,7 +62,15 @@ func (r *reader) simpleCommand(script text.Text) ([]text.Text, bool) {
 		}
 		words = append(words, text.Of(value))
 	}
-	if !slices.Contains([]string{"spark-submit", "run-example", "s3-dist-cp", "aws", "hive", "hadoop", "hdfs"}, words[0].Base()) {
+	// Steps run as hadoop, and both their streams go to a log. So neither sudo nor 1>&2 is
+	// a reason to refuse a program that no shell off EMR has.
+	programs := []string{"s3-dist-cp", "aws"}
+	if len(words) > 3 && words[0].Known == "sudo" && words[1].Known == "-u" && words[2].Known == "hadoop" {
+		words = words[3:]
+	} else if len(stmt.Redirs) == 0 {
+		programs = append(programs, "spark-submit", "run-example", "hive", "hadoop", "hdfs")
+	}
+	if !slices.Contains(programs, words[0].Base()) {
 		return nil, false
 	}
 	for _, v := range splitting {
@@ -70,6 +78,12 @@ func (r *reader) simpleCommand(script text.Text) ([]text.Text, bool) {
 			WithRemedy("If it is one argument, put quotes around it; if not, write each argument out."))
 	}
 	return words, true
+}
+
+// leavesLog reports whether a redirection does more than join standard output and standard error.
+func leavesLog(r *syntax.Redirect) bool {
+	isStream := func(number string) bool { return number == "1" || number == "2" }
+	return r.Op != syntax.DplOut || r.N != nil && !isStream(r.N.Value) || !isStream(r.Word.Lit())
 }
 
 // onlyQuotes reports whether the shell expands nothing in a word.

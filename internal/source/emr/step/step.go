@@ -4,9 +4,11 @@ package step
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/queue"
 	"github.com/dagmorph/dagmorph/templates/spark"
@@ -31,9 +33,26 @@ type Scope struct {
 	Definition func(dag.Symbol) (dag.Use, bool)
 }
 
-// List reads the steps of an operator or of a cluster's description. Its error
-// is for a list whose very steps are unknown; a step has findings of its own.
+// List reads the steps of an operator or of a cluster's description. If only the
+// run tells what one of them is, it returns a single step whose job runs them all.
+// Its error is for a list that is none; a step has findings of its own.
 func List(v dag.Value, scope Scope) ([]Step, error) {
+	steps, err := written(v, scope)
+	findings := dag.DiagnosticsOf(err)
+	for _, s := range steps {
+		findings = append(findings, s.Findings...)
+	}
+	if slices.ContainsFunc(findings, isUnknown) {
+		return []Step{late(v, findings)}, nil
+	}
+	return steps, err
+}
+
+// written reads a list of which each step is written out.
+func written(v dag.Value, scope Scope) ([]Step, error) {
+	if e, _ := v.(dag.Expr); e.Lang == model.Expand {
+		return nil, dag.Errorf(dag.Pos{}, unknownCode, "it is mapped over lists of steps").WithRemedy("Make the tasks in a loop.")
+	}
 	v, err := Literal(v, scope.Params)
 	if err != nil {
 		return nil, err
@@ -54,6 +73,7 @@ type reader struct {
 	Step
 	Scope
 	properties dag.Dict
+	fromScript bool // whether the job is the one command of a shell's script
 }
 
 func read(entry dag.Value, index int, scope Scope) Step {
@@ -86,17 +106,14 @@ func (r *reader) step(entry dag.Value) error {
 		onlyKeys(jarStep, "Jar", "MainClass", "Args", "Properties")); err != nil {
 		return dag.DiagnosticsOf(err)[0]
 	}
-	items, ok := Items(jarStep.Get("Args"))
-	if !ok {
-		return r.notKnown("its Args are", jarStep.Get("Args"))
-	}
+	items, later := splitArgs(jarStep.Get("Args"))
 	args := make([]text.Text, len(items))
 	for i, item := range items {
 		switch item.(type) {
 		case dag.List, dag.Dict, dag.Null, dag.Bool:
 			return invalid("argument %d is %v, and not text", i+1, item)
 		}
-		args[i] = text.Of(r.unfile(item))
+		args[i] = text.Of(unfile(item))
 	}
 	if r.properties, ok = Pairs(jarStep.Get("Properties")); !ok {
 		return r.notKnown("its Properties are", jarStep.Get("Properties"))
@@ -104,7 +121,17 @@ func (r *reader) step(entry dag.Value) error {
 	if jarStep.Get("Jar") == nil {
 		return invalid("it has no Jar")
 	}
-	if err := r.jar(jarStep.Get("Jar"), jarStep.Get("MainClass"), args); err != nil {
+	err := r.jar(jarStep.Get("Jar"), jarStep.Get("MainClass"), args)
+	if later != nil {
+		// Only an application's own arguments have no bearing on what the step is.
+		endsInApplication := err == nil && r.Job.Spark != nil && !r.fromScript
+		if unknown := r.notKnown("its Args are", firstList(later)); !endsInApplication || !isUnknown(unknown) {
+			r.Findings = nil // they are of a command that is not whole
+			return unknown
+		}
+		r.Job.Spark.ArgList = later
+	}
+	if err != nil {
 		return err
 	}
 	if len(r.properties) > 0 && !r.Debugging {

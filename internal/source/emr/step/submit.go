@@ -66,7 +66,7 @@ func (r *reader) submit(words []text.Text, example bool) error {
 		next := r.resolved(rest[1])
 		flag, _, _ := next.Cut("=")
 		if _, option := property(flag.Known); option && flag.Known != "-c" && flag.Known != "--name" || languageOf(next) != "" {
-			return dag.Errorf(dag.Pos{}, "emr-steps-unknown", "only the run tells whether %s is an option of spark-submit or its application", text.Show(main.Value())).
+			return dag.Errorf(dag.Pos{}, unknownCode, "only the run tells whether %s is an option of spark-submit or its application", text.Show(main.Value())).
 				WithRemedy("Write out the option's name, or the ending of the application's file.")
 		}
 	}

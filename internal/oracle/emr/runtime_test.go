@@ -1,0 +1,196 @@
+package emr
+
+import (
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/dag/dagtest"
+	"github.com/dagmorph/dagmorph/internal/oracle"
+	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/templates/dataproc"
+	"github.com/dagmorph/dagmorph/templates/emr"
+	"github.com/dagmorph/dagmorph/templates/hdinsight"
+	"github.com/dagmorph/dagmorph/templates/local"
+	"github.com/dagmorph/dagmorph/templates/spark"
+	"github.com/dagmorph/dagmorph/transform"
+)
+
+// A lowering is what a step becomes on a platform.
+type lowering struct {
+	Class     string
+	Arguments map[string]any
+	Warnings  []string // those of reading the step
+	Refusal   string
+}
+
+// TestStepsAtRunTime holds the two implementations of steps to one set of cases: a
+// step that only the run tells must get the operator, to the last argument, that it
+// gets when it is written out, or be refused as well.
+func TestStepsAtRunTime(t *testing.T) {
+	t.Parallel()
+	oracle.Airflow3.Bin(t)
+	shared := spark.Config{
+		Clusters: map[string]string{"j-1": "standing"},
+		Storage:  map[string]string{"s3://b/in": "gs://new/in", "s3://b/old": spark.Keep, "/mnt/out": "/data/out", "hdfs:///work": "gs://new/work"},
+	}
+	conf := map[string]string{"spark.a": "of all jobs", "spark.executor.cores": "2"}
+	defaults := func(class string) spark.Defaults { return spark.Defaults{class: {"doc": "configured"}} }
+	steps := stepCases(t)
+	for name, platform := range map[string]transform.Template{
+		"dataproc":  dataproc.Template(dataproc.Config{Config: shared, Region: "west", SparkConf: conf, Defaults: defaults("DataprocSubmitJobOperator")}),
+		"hdinsight": hdinsight.Template(hdinsight.Config{Config: shared, StorageAccount: "acme", SparkConf: conf, Defaults: defaults("SSHOperator")}),
+		"local":     local.Template(local.Config{Config: shared, Root: "/srv", ExamplesJar: "/examples.jar", SparkConf: conf, Defaults: defaults("BashOperator")}),
+	} {
+		t.Run(name, func(t *testing.T) {
+			template := emr.Template(emr.Config{}).Then(platform)
+			runner, err := addSteps(t, dag.Join(airflow.Jinja("var.value.steps")), template)
+			must(t, err)
+			task := runner.Graph.Node(0).Attrs
+			var got []lowering
+			call(t, "runtime.py", map[string]any{
+				"Function":  task.Get("python_callable").(dag.Expr).Text[0],
+				"Arguments": plain(task.Get("op_kwargs").(dag.Dict).Without("steps")),
+				"Steps":     plain(steps),
+			}, &got)
+
+			refused := 0
+			for i, step := range steps {
+				want := lower(t, step, template)
+				if want.Refusal == byPlatform && got[i].Refusal != "" {
+					got[i].Refusal = byPlatform
+				}
+				if diff := cmp.Diff(want, got[i], cmpopts.EquateEmpty()); diff != "" {
+					t.Errorf("%q (-Go +Python):\n%s", plain(step), diff)
+				}
+				if want.Refusal != "" {
+					refused++
+				}
+			}
+			t.Logf("%d steps, of which %d are refused", len(steps), refused)
+			if refused == 0 || refused > len(steps)*2/3 {
+				t.Error("that tests too little")
+			}
+		})
+	}
+}
+
+// byPlatform stands for the reason why a platform refuses a job, which each side words in its own way.
+const byPlatform = "the platform cannot run it"
+
+func addSteps(t *testing.T, steps dag.Value, template transform.Template) (*transform.Result, error) {
+	add := dag.Node{ID: "add", Class: airflow.Class("airflow.providers.amazon.aws.operators.emr.EmrAddStepsOperator"),
+		Attrs: target.Dict("job_flow_id", "j-1", "steps", steps, "wait_for_completion", true)}
+	return transform.Apply(t.Context(), dagtest.Sketch("", add), template)
+}
+
+// lower returns what the conversion makes of a step that is written out.
+func lower(t *testing.T, step dag.Value, template transform.Template) (l lowering) {
+	result, _ := addSteps(t, dag.List{step}, template)
+	for _, d := range result.Diagnostics {
+		_, message, ofStep := strings.Cut(d.Message, "step 1 (a step): ")
+		switch {
+		case d.Severity == dag.Error && ofStep:
+			return lowering{Refusal: message}
+		case d.Severity == dag.Error:
+			return lowering{Refusal: byPlatform}
+		case ofStep: // the run does not print properties, which may be credentials
+			l.Warnings = append(l.Warnings, regexp.MustCompile(`Properties \{.*\} `).ReplaceAllString(message, "Properties "))
+		}
+	}
+	if n := result.Graph.Node(0); !n.Role.Has(dag.Noop) {
+		l.Class = n.Class.ShortName()
+		l.Arguments = plain(n.Attrs.Without("pre_execute")).(map[string]any)
+	}
+	return l
+}
+
+// plain returns a value as package json reads it.
+func plain(v dag.Value) any {
+	switch v := v.(type) {
+	case dag.String:
+		return string(v)
+	case dag.Int:
+		return float64(v)
+	case dag.Bool:
+		return bool(v)
+	case dag.Null:
+		return nil
+	case dag.List:
+		items := []any{}
+		for _, item := range v {
+			items = append(items, plain(item))
+		}
+		return items
+	case dag.Dict:
+		fields := map[string]any{}
+		for _, e := range v {
+			fields[e.Key] = plain(e.Value)
+		}
+		return fields
+	}
+	return v.String()
+}
+
+// stepCases returns the cases of package step, with a word in place of each template,
+// and seeded variations of them.
+func stepCases(t *testing.T) (steps dag.List) {
+	data, err := os.ReadFile("../../source/emr/step/testdata/steps.txt")
+	must(t, err)
+	var lines [][]string
+	for line := range strings.SplitSeq(regexp.MustCompile(`\{\{.*?\}\}`).ReplaceAllString(string(data), "rendered"), "\n") {
+		if line != "" && line[0] != '#' && line[0] != '\t' {
+			lines = append(lines, strings.Split(line, " | "))
+		}
+	}
+	random := rand.New(rand.NewPCG(3, 4))
+	others := slices.Concat(lines...)
+	places := []string{
+		"s3://b/in/a.csv", "S3A://my.bucket", "s3://b/inner/", "s3://b/old/x.py", "hdfs:///work/a", "hdfs:///a.jar", "file:///mnt/out/", "/mnt/out", "/tmp/a.py",
+		"--in=s3://b/in,s3n://c/d", "it's $x\\", "two\nlines\r", "relative", "https://host/a.jar",
+	}
+	written := len(lines)
+	for i := range 12 * written {
+		words := slices.Clone(lines[i%written])
+		at, place := random.IntN(len(words)), places[random.IntN(len(places))]
+		switch random.IntN(5) {
+		case 0:
+			words = slices.Insert(words, at+1, others[random.IntN(len(others))])
+		case 1:
+			words = append(words, place)
+		case 2:
+			if words[0] != "bash" {
+				words = []string{"bash", "-c", strings.Join(words, " ")}
+			}
+		default:
+			words[at] = regexp.MustCompile(`(s3:/|hdfs:)?/[^ ]*|\w+\.py`).ReplaceAllLiteralString(words[at], place)
+		}
+		lines = append(lines, words)
+	}
+	for range 100 {
+		lines = append(lines, append([]string{"spark-submit"}, randomCommandLine(random)...))
+	}
+	for i, words := range lines {
+		if !strings.HasSuffix(words[0], ".jar") {
+			words = slices.Insert(words, 0, "command-runner.jar")
+		}
+		var args dag.List
+		for _, word := range words[1:] {
+			args = append(args, dag.String(word))
+		}
+		work := target.Dict("Jar", words[0], "Args", args)
+		if i >= written && i%7 == 0 {
+			work = target.Dict(work, "MainClass", []string{"a.Main", "org.apache.spark.Main"}[i%2], "Properties", dag.List{target.Dict("Key", "spark.b", "Value", "c d")})
+		}
+		steps = append(steps, target.Dict("Name", "a step", "ActionOnFailure", "CONTINUE", "HadoopJarStep", work))
+	}
+	return steps
+}
