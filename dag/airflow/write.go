@@ -24,7 +24,7 @@ type WriteOptions struct {
 //
 // For a File from [Read], that is its source with the edits that make f's graphs,
 // and the same bytes if it needs none. If no edits do, Write makes a new file, and
-// says why in a note with the code "written-anew".
+// says why in a warning with the code "written-anew".
 //
 // Write reads its output again and compares it with f's graphs, so the DAG
 // folder that f came from must still be readable. If they differ, or a graph
@@ -43,16 +43,18 @@ type EditOptions struct {
 	MayEdit func(path string) bool
 	// Bare leaves out the lines that say that the file is generated.
 	Bare bool
-	// Uniform promises that the rewrite treats all plain words alike: it has no rule for
-	// one task id, or for one bucket. A call in a loop then also serves words that it has not seen.
-	Uniform bool
+	// Uniform promises that the rewrite treats all plain words alike, but for those that
+	// occur in Particular. A call in a loop then also serves words that it has not seen.
+	Uniform    bool
+	Particular string
 }
 
 // Edit is [Write] for a file whose tasks are made in other modules too. It also returns,
 // by its path, the content that each of those must have, whether or not that is new.
 func Edit(ctx context.Context, f *File, opts EditOptions) (source []byte, modules map[string][]byte, found dag.Diagnostics, err error) {
 	out, err := writer.Write(ctx, f.DAGs, f.origin, writer.Options{
-		Airflow: opts.Airflow, From: opts.From, Template: opts.Template, MayEdit: opts.MayEdit, Bare: opts.Bare, Uniform: opts.Uniform,
+		Airflow: opts.Airflow, From: opts.From, Template: opts.Template,
+		MayEdit: opts.MayEdit, Bare: opts.Bare, Uniform: opts.Uniform, Particular: opts.Particular,
 	})
 	return out.Source, out.Modules, out.Diagnostics, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 )
 
 // This file settles the edits of the modules in which several files may make their tasks.
@@ -42,14 +43,30 @@ func (c *conversion) settleModules(ctx context.Context) {
 	}
 	for m, contents := range asked {
 		if !c.disputed[m] && c.differsFromSource(m, contents[0]) {
-			m.output, m.Status, m.Requires = contents[0], Converted, Requirements{}
-			m.imports = importedWords(string(m.output))
-			m.Requires.addCode(string(m.output))
+			m.guard(func() error { return c.adoptEdit(ctx, m, contents[0]) })
 		}
 	}
 	for _, f := range c.files {
 		f.edit = nil
 	}
+}
+
+// adoptEdit makes content a module's output, and takes back the warnings about names that it no longer has.
+func (c *conversion) adoptEdit(ctx context.Context, m *File, content []byte) error {
+	if m.imports == nil { // it has been left alone so far
+		if err := c.adaptSource(ctx, m); err != nil {
+			return err
+		}
+	}
+	m.output, m.Status, m.Requires = content, Converted, Requirements{}
+	m.imports = importedWords(string(content))
+	m.Requires.addCode(string(content))
+	_, left, err := migrate.ModuleFrom(ctx, m.source.pos().File, content, c.sourceAirflow(m), c.Airflow)
+	m.Diagnostics = slices.DeleteFunc(m.Diagnostics, func(d dag.Diagnostic) bool {
+		isLeft := slices.ContainsFunc(left, func(other dag.Diagnostic) bool { return other.Message == d.Message })
+		return d.Code == "context-removed" && !isLeft
+	})
+	return err
 }
 
 // askedOfModules returns the different contents that the outputs need of each module.

@@ -165,7 +165,9 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 	output, modules, found, err := airflow.Edit(ctx, file, airflow.EditOptions{
 		WriteOptions: airflow.WriteOptions{Airflow: c.Airflow, From: path.Base(f.source.path), Template: c.Template.title},
 		MayEdit:      func(path string) bool { return c.mayEdit(f, path) },
-		Bare:         c.Diff, Uniform: len(c.Template.files) == 0,
+		Bare:         c.Diff,
+		Uniform:      c.Template.isUniform,
+		Particular:   c.Template.particular,
 	})
 	if err != nil {
 		return err

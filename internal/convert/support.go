@@ -60,6 +60,14 @@ func (c *conversion) adaptModule(ctx context.Context, f *File, data []byte) erro
 	return err
 }
 
+func (c *conversion) adaptSource(ctx context.Context, f *File) error {
+	data, err := f.source.read(c.fileSize())
+	if err != nil {
+		return err
+	}
+	return c.adaptModule(ctx, f, data)
+}
+
 // adaptImported adapts the modules that were left alone, if an output imports them.
 func (c *conversion) adaptImported(ctx context.Context) {
 	alone := map[string][]*File{} // by the name of the module
@@ -72,13 +80,7 @@ func (c *conversion) adaptImported(ctx context.Context) {
 	for queue := slices.Clone(c.files); len(queue) > 0 && len(alone) > 0; queue = queue[1:] {
 		for name := range queue[0].imports {
 			for _, f := range alone[name] {
-				f.guard(func() error {
-					data, err := f.source.read(c.fileSize())
-					if err != nil {
-						return err
-					}
-					return c.adaptModule(ctx, f, data)
-				})
+				f.guard(func() error { return c.adaptSource(ctx, f) })
 				queue = append(queue, f)
 			}
 			delete(alone, name)

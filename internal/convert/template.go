@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/templates"
 	"github.com/dagmorph/dagmorph/transform"
@@ -20,6 +21,10 @@ type Template struct {
 	template transform.Template
 	title    string   // a chain's own Name is that of its last stage
 	files    []string // those that it was read from
+
+	// As in airflow.EditOptions.
+	isUniform  bool
+	particular string
 }
 
 // TemplateOptions adjusts [LoadTemplate].
@@ -77,7 +82,22 @@ func LoadTemplate(to, configPath string, o TemplateOptions) (*Template, error) {
 	if t.template, err = build(options); err != nil {
 		return nil, err
 	}
-	return t, nil
+	return t, t.noteParticular(options)
+}
+
+// noteParticular finds what the template may treat otherwise than its like. A rule or
+// a glob may single out anything; a setting only what its key names.
+func (t *Template) noteParticular(options templates.Options) error {
+	config, err := yamlfile.Parse(options.ConfigPath, options.Config)
+	t.isUniform = t.Rules == nil && len(config.Get("keep").Items()) == 0
+	var keys []string
+	for _, setting := range []yamlfile.Node{config.Get("storage"), config.Get("clusters"), config.Get("emr").Get("connections")} {
+		for _, entry := range setting.Entries() {
+			keys = append(keys, entry.Key)
+		}
+	}
+	t.particular = strings.Join(keys, " ")
+	return err
 }
 
 // Transform returns the template as the engine takes it.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/python/splice"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -172,7 +173,7 @@ func (e *editor) dropApplyDefaults(f *syntax.FuncDef) bool {
 	b, _ := e.steps(f.Decorators[i])
 	b.replaced = true
 	span := f.Decorators[i].Extent()
-	e.replace(syntax.Span{Start: e.lineStart(span.Start), End: span.End + 1 + strings.IndexByte(e.file.Source[span.End:], '\n')}, "")
+	e.replace(syntax.Span{Start: splice.LineStart(e.file, span.Start), End: span.End + 1 + strings.IndexByte(e.file.Source[span.End:], '\n')}, "")
 	rest := *f
 	rest.Decorators = slices.Delete(slices.Clone(f.Decorators), i, i+1)
 	syntax.Inspect(&rest, e.visit)
@@ -322,7 +323,7 @@ func (e *editor) bindStar(prefix string, bind func(qualified, local string) bool
 // replaceStatement puts simple statements and then definitions in the place of s.
 func (e *editor) replaceStatement(s *importStatement, lines, definitions []string) {
 	span := s.Extent()
-	margin := e.file.Source[e.lineStart(span.Start):span.Start]
+	margin := e.file.Source[splice.LineStart(e.file, span.Start):span.Start]
 	rest, _, _ := strings.Cut(e.file.Source[span.End:], "\n")
 	if len(lines)+len(definitions) == 0 {
 		lines = []string{"pass"}

@@ -4,7 +4,6 @@ package migrate
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -38,12 +37,15 @@ func ModuleFrom(ctx context.Context, path string, data []byte, from, major int) 
 	if from == 0 {
 		setting.Era = era.Of(file, path).Decide().Major
 	}
-	e := newEditor(file, setting)
+	edits, found := File(file, setting)
+	return splice.Text{Data: data}.Apply(file.Source, edits).Data, found, nil
+}
+
+// File returns the edits that adapt a whole file, and warns about what they cannot mend.
+func File(file *syntax.File, s Setting) ([]splice.Edit, dag.Diagnostics) {
+	e := newEditor(file, s)
 	e.run()
-	if len(e.edits) == 0 {
-		return data, e.diagnostics, nil
-	}
-	return splice.Text{Data: data}.Apply(file.Source, e.splices()).Data, e.diagnostics, nil
+	return e.edits, e.diagnostics
 }
 
 // A Setting says what surrounds a statement that is taken out of its file.
@@ -95,7 +97,8 @@ func Statement(ctx context.Context, code string, uses []string, s Setting) (Adap
 	}
 	e := newEditor(file, s)
 	e.run()
-	adapted := Adapted{Code: e.apply(), Diagnostics: e.diagnostics}
+	edited := splice.Text{Data: []byte(file.Source)}.Apply(file.Source, e.edits)
+	adapted := Adapted{Code: string(edited.Data), Diagnostics: e.diagnostics}
 	for name, b := range e.top {
 		if b.statement == nil && b.replaced && !b.read {
 			adapted.Unused = append(adapted.Unused, name)
@@ -110,7 +113,7 @@ func Statement(ctx context.Context, code string, uses []string, s Setting) (Adap
 type editor struct {
 	Setting
 	file        *syntax.File
-	edits       []edit
+	edits       []splice.Edit
 	diagnostics dag.Diagnostics
 
 	free           map[*syntax.Name]bool       // the occurrences that refer to the top level
@@ -118,11 +121,6 @@ type editor struct {
 	top, nested    map[string]*binding         // what is imported from Airflow
 	imports, stars []*importStatement          // all of those; the ones of "*"
 	classes        map[string]*syntax.ClassDef // by name, at any depth
-}
-
-type edit struct {
-	syntax.Span
-	text string
 }
 
 func newEditor(file *syntax.File, s Setting) *editor {
@@ -171,26 +169,8 @@ func (e *editor) noteInnerName(n syntax.Node) bool {
 	return true
 }
 
-func (e *editor) replace(span syntax.Span, text string) { e.edits = append(e.edits, edit{span, text}) }
-
-// apply returns the edited source. An edit within another is left out.
-func (e *editor) apply() string {
-	slices.SortStableFunc(e.edits, compareEdits)
-	var out strings.Builder
-	at := 0
-	for _, change := range e.edits {
-		if change.Start >= at {
-			out.WriteString(e.file.Source[at:change.Start])
-			out.WriteString(change.text)
-			at = change.End
-		}
-	}
-	return out.String() + e.file.Source[at:]
-}
-
-// compareEdits orders edits by place. Of those that start together, the insertions come first, and then the widest.
-func compareEdits(a, b edit) int {
-	return cmp.Or(a.Start-b.Start, min(a.End-a.Start, 1)-min(b.End-b.Start, 1), b.End-a.End)
+func (e *editor) replace(span syntax.Span, text string) {
+	e.edits = append(e.edits, splice.Edit{Span: span, Text: text})
 }
 
 func (e *editor) posOf(n syntax.Node) dag.Pos {
@@ -199,8 +179,3 @@ func (e *editor) posOf(n syntax.Node) dag.Pos {
 }
 
 func (e *editor) report(d dag.Diagnostic) { e.diagnostics = append(e.diagnostics, d) }
-
-// lineStart returns the offset of the line that holds offset.
-func (e *editor) lineStart(offset int) int {
-	return strings.LastIndexByte(e.file.Source[:offset], '\n') + 1
-}

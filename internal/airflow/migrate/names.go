@@ -7,6 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/python/splice"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -178,16 +179,8 @@ func (e *editor) warnOfForeign(class syntax.Expr, k *syntax.Keyword) {
 	}
 }
 
-// removeArgument removes an argument with the comma after it, and its line if it has one.
 func (e *editor) removeArgument(argument syntax.Node) {
-	source, span := e.file.Source, argument.Extent()
-	if rest := strings.TrimLeft(source[span.End:], " \t\n"); strings.HasPrefix(rest, ",") {
-		span.End = len(source) - len(strings.TrimLeft(rest[1:], " "))
-	}
-	if start := e.lineStart(span.Start); strings.TrimSpace(source[start:span.Start]) == "" && source[span.End] == '\n' {
-		span = syntax.Span{Start: start, End: span.End + 1}
-	}
-	e.replace(span, "")
+	e.edits = append(e.edits, splice.RemoveItem(e.file, argument.Extent()))
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

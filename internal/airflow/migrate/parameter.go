@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/python/splice"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -96,7 +97,7 @@ func (c contextCheck) prepend(statement string) bool {
 			first = def.Body[1]
 		}
 	}
-	line := c.lineStart(first.Extent().Start)
+	line := splice.LineStart(c.file, first.Extent().Start)
 	margin := c.file.Source[line:first.Extent().Start]
 	if strings.TrimSpace(margin) != "" {
 		return false

@@ -33,16 +33,20 @@ func Template(v dag.Value, macros dag.Dict) (dag.Value, map[string]string) {
 	}
 }
 
+// Successor returns the start of a template's name with its attributes, and the operand
+// that takes its place in Airflow 3. That is "" if the name stays, or has no successor.
+func Successor(path []string) (name, operand string) {
+	if kind := kindOfKey(path[0]); kind != "" && len(path) > 1 {
+		return path[0] + "." + path[1], successorOfAttribute(kind, path[1]).operand()
+	}
+	return path[0], successorOfKey(path[0]).jinja
+}
+
 // successorsIn returns the operands that can replace names and attributes in a split template.
 func successorsIn(v dag.Value, macros dag.Dict) map[string]string {
 	var successors map[string]string
 	for use := range jinja.Uses(v) {
-		name := use.Path[0]
-		operand := successorOfKey(name).jinja
-		if kind := kindOfKey(name); kind != "" && len(use.Path) > 1 {
-			name += "." + use.Path[1]
-			operand = successorOfAttribute(kind, use.Path[1]).operand()
-		}
+		name, operand := Successor(use.Path)
 		if operand == "" || macros.Get(use.Path[0]) != nil {
 			continue
 		}

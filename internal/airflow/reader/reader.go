@@ -61,6 +61,7 @@ type Result struct {
 	thread    *eval.Thread
 	workflows map[string]*workflow // by id
 	builder   *graphBuilder
+	fileName  func(path string) string
 }
 
 // A reader holds the state of one evaluation of a file.
@@ -196,6 +197,7 @@ func (r *reader) result() *Result {
 		k.keepEffects()
 	}
 	result.Source = k.finish()
+	result.fileName = r.fileName
 	result.Diagnostics, result.Supporting = r.findings(), r.t.Files[1:]
 	return result
 }

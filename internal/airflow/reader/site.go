@@ -49,6 +49,15 @@ func (r *reader) edgeSite(w *workflow) *Site {
 // Path returns that of the site's module in the DAG folder.
 func (s *Site) Path() string { return s.pos.Module.Path }
 
+// Module returns the name by which that is imported.
+func (s *Site) Module() string { return s.pos.Module.Name }
+
+// Global reports whether that module has a variable, and whether it was ever given another value.
+func (s *Site) Global(name string) (exists, isRebound bool) {
+	v := s.pos.Module.Variable(name)
+	return v != nil, v != nil && v.Born != v.Changed
+}
+
 // File returns the syntax of that module.
 func (s *Site) File() *syntax.File { return s.pos.Module.File }
 
@@ -57,6 +66,20 @@ func (s *Site) Span() syntax.Span { return syntax.Span{Start: s.pos.Offset, End:
 
 // Pos returns the same as diagnostics name it.
 func (s *Site) Pos() dag.Pos { return s.r.position(s.pos) }
+
+// Function returns the definition of the function whose call the site is a part of, or nil.
+func (s *Site) Function() *syntax.FuncDef { return s.scope.Function() }
+
+// Caller returns the site of that call, with the same arguments for Airflow, or nil.
+func (s *Site) Caller() *Site {
+	scope, pos, found := s.scope.Caller()
+	if !found || pos.Module == nil {
+		return nil
+	}
+	caller := *s
+	caller.pos, caller.scope = pos, scope
+	return &caller
+}
 
 // Before reports whether s ran before another site of the same reading.
 func (s *Site) Before(other *Site) bool { return s.scope.Time < other.scope.Time }
@@ -309,6 +332,9 @@ func (s *Site) literal(v eval.Value, budget *int) dag.Value {
 
 // File returns the syntax of a module in the DAG folder.
 func (r *Result) File(path string) *syntax.File { return r.thread.Source(path) }
+
+// Name returns how positions name a file in the DAG folder.
+func (r *Result) Name(path string) string { return r.fileName(path) }
 
 // Sites returns those of the DAG with the given id, which must be one of the result's.
 func (r *Result) Sites(id string) Sites { return Sites{r.workflows[id]} }

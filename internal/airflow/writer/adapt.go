@@ -28,10 +28,10 @@ func (w *writer) adaptTask(i dag.Index, t *task) {
 		case slices.Contains(t.operator.Fields, arg.Key):
 			v = w.adaptTemplate(t, v, own)
 		case w.upgrades() && arg.Key == model.Constructor:
-			v = w.renameInConstructor(t, v.(dag.Dict))
+			v = w.renameInConstructor(t, withoutDropped(v.(dag.Dict), t.Attrs, args))
 		case w.upgrades() && (arg.Key == "python_callable" || strings.HasSuffix(arg.Key, "_callback")):
 			v = w.renameInLambda(t, v)
-		case w.upgrades() && t.operator.mayRender(arg.Key):
+		case w.upgrades() && t.mayRender(arg.Key):
 			v = w.renameInText(v)
 		}
 		w.checkValue(t, arg)
@@ -45,6 +45,13 @@ func (w *writer) adaptTask(i dag.Index, t *task) {
 	}
 	t.Attrs = args
 	w.noteSupplied(t)
+}
+
+// withoutDropped returns the arguments of the user's constructor, less those that its base is no longer to get.
+func withoutDropped(given, before, after dag.Dict) dag.Dict {
+	return slices.DeleteFunc(slices.Clone(given), func(arg dag.Entry) bool {
+		return before.Get(arg.Key) != nil && after.Get(arg.Key) == nil
+	})
 }
 
 // adaptArguments renames or drops the arguments that the chosen version lacks.

@@ -36,6 +36,7 @@ func (w *writer) renameContext(v dag.Value) dag.Value {
 }
 
 func (w *writer) noteRenamed(successors map[string]string) {
+	maps.Copy(w.successors, successors)
 	for _, name := range slices.Sorted(maps.Keys(successors)) {
 		w.report(dag.Notef(w.dag.graph.Header().Pos, "context-renamed", "Airflow 3 has no %s in templates, so it is written as %s", name, successors[name]))
 	}
@@ -72,11 +73,13 @@ func (p *plan) sourceID() string {
 }
 
 // mayRender reports whether an operator that the catalogue lacks may render an argument
-// that is not known as a templated field: it may keep it under another name.
-func (op *operator) mayRender(argument string) bool {
+// that is not known as a templated field: it may keep it under another name, or put it in one.
+func (t *task) mayRender(argument string) bool {
+	op := t.operator
 	_, ofBase := op.base.Arg(argument)
 	hasOwnFields := !op.complete || !slices.Equal(op.Fields, op.base.Templated)
-	return !op.known && !ofBase && hasOwnFields && argument != "default_args"
+	makesFields := t.Attrs.Get(model.Constructor) != nil
+	return !op.known && !ofBase && (hasOwnFields || makesFields) && argument != "default_args"
 }
 
 // renameInText is renameContext for the strings that the reader has left whole.
@@ -101,7 +104,7 @@ func holdsTags(v dag.Value) bool {
 func (w *writer) renameInConstructor(t *task, given dag.Dict) dag.Dict {
 	given = slices.Clone(given)
 	for i, arg := range given {
-		if slices.Contains(t.operator.Fields, arg.Key) || t.operator.mayRender(arg.Key) {
+		if slices.Contains(t.operator.Fields, arg.Key) || t.mayRender(arg.Key) {
 			given[i].Value = w.renameInText(arg.Value)
 		}
 	}

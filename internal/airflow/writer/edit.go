@@ -23,7 +23,11 @@ type editor struct {
 	reading *reader.Result     // of the text as it was when the stage began
 	modules map[string]*module // those that make a part of a DAG, by path
 
-	general map[*task]bool // those of the calls that may make others like them
+	isBlocked bool // a module would have to change that may not
+
+	general map[*task]bool                // those of the calls that may make others like them
+	loops   map[syntax.Node]loopState     // by the outermost loop or function
+	parts   map[syntax.Node][]syntax.Expr // what partsOfVariables has found
 
 	// Where code is being printed.
 	module *module
@@ -35,11 +39,14 @@ type editor struct {
 
 // edit writes the graphs as edits of their source, or else returns why it cannot.
 func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
-	e := &editor{writer: w, reading: &w.origin.Result, modules: map[string]*module{}, general: map[*task]bool{}}
+	e := &editor{
+		writer: w, reading: &w.origin.Result, modules: map[string]*module{},
+		general: map[*task]bool{}, loops: map[syntax.Node]loopState{}, parts: map[syntax.Node][]syntax.Expr{},
+	}
 	w.editor = e
 	main := e.moduleAt(w.origin.Path, w.source.Path, e.reading.File(w.origin.Path))
 	e.plans = w.planAll(graphs)
-	for _, stage := range []func(){e.checkPlans, e.editTemplates, e.editCalls, e.migrateModules, e.checkModules, e.editEdges, e.checkModules, e.verify, e.sortImports} {
+	for _, stage := range []func(){e.checkPlans, e.copyHelpers, e.editTemplates, e.editCalls, e.checkLoops, e.migrateModules, e.checkModules, e.editEdges, e.checkModules, e.verify, e.sortImports} {
 		if e.obstacle == nil && !w.hasStopped() {
 			stage()
 		}
@@ -68,14 +75,15 @@ func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 // checkModules gives up if a module has changed that may not.
 func (e *editor) checkModules() {
 	for _, m := range e.sortedModules() {
-		if m.isChanged && !e.mayEdit(m) {
+		if m.isChanged && !e.mayEdit(m.path) {
+			e.isBlocked = true
 			e.giveUp(dag.Pos{File: e.source.Path}, "%s would have to change too, for all the files that import it", m.name)
 		}
 	}
 }
 
-func (e *editor) mayEdit(m *module) bool {
-	return m.isMain || e.options.MayEdit != nil && e.options.MayEdit(m.path)
+func (e *editor) mayEdit(path string) bool {
+	return path == e.origin.Path || e.options.MayEdit != nil && e.options.MayEdit(path)
 }
 
 func (e *editor) giveUp(pos dag.Pos, format string, args ...any) {
@@ -87,12 +95,9 @@ func (e *editor) giveUp(pos dag.Pos, format string, args ...any) {
 			pos.Line, _ = m.text.Origin(pos.Line)
 		}
 	}
-	note := dag.Notef(pos, "written-anew", "the output is a new file, since the source cannot be edited: %s", fmt.Sprintf(format, args...)).
+	warning := dag.Warningf(pos, "written-anew", "the output is a new file, since the source cannot be edited: %s", fmt.Sprintf(format, args...)).
 		WithRemedy("It has the same tasks, but only the code that they need. Check it for statements that ran for their effect.")
-	if e.options.Bare { // it is to take the place of the source
-		note.Severity = dag.Warning
-	}
-	e.obstacle = &note
+	e.obstacle = &warning
 }
 
 func (e *editor) changed() map[string]splice.Text {
@@ -177,7 +182,7 @@ func (e *editor) moduleAt(path, name string, file *syntax.File) *module {
 		e.report(dag.Errorf(dag.Pos{File: name}, "unreadable", "the file has changed since it was read").WithRemedy("Convert it again."))
 		data = []byte(file.Source)
 	}
-	m := &module{path: path, name: name, isMain: path == e.origin.Path, text: splice.Text{Data: data}, file: file, wasSorted: hasSortedImports(file)}
+	m := &module{path: path, name: name, isMain: path == e.origin.Path, text: splice.Text{Data: data}, file: file, wasSorted: hasSortedImports(file), borrows: map[string]bool{}}
 	e.modules[path] = m
 	return m
 }
@@ -194,7 +199,7 @@ func (e *editor) sortedModules() []*module {
 func (e *editor) migrateModules() {
 	e.node = ""
 	for _, m := range e.sortedModules() {
-		if !e.mayEdit(m) {
+		if !e.mayEdit(m.path) {
 			continue // it is adapted, or warned of, on its own
 		}
 		if m.file == nil {

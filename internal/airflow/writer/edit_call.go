@@ -7,7 +7,6 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
-	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/python/splice"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
@@ -115,6 +114,9 @@ func (e *editor) editCalls() {
 	calls := map[*module]map[syntax.Span][]*run{}
 	for _, p := range e.plans {
 		for _, r := range e.runsOf(p) {
+			for e.isForwarded(r) {
+				r.site = r.site.Caller()
+			}
 			m := e.moduleOf(r.site)
 			if calls[m] == nil {
 				calls[m] = map[syntax.Span][]*run{}
@@ -151,6 +153,38 @@ func (e *editor) editCalls() {
 		e.warnOfCallsNotRun(replaced, calls[m])
 		e.leave()
 	}
+}
+
+// isForwarded reports whether a run's call only hands on, as its function's **kwargs, the
+// arguments that change. They are then edited where that function is called.
+func (e *editor) isForwarded(r *run) bool {
+	def := r.site.Function()
+	if def == nil || len(def.Params) == 0 || r.site.Caller() == nil || !r.isDAG && r.isReplaced() {
+		return false
+	}
+	rest, call := def.Params[len(def.Params)-1], callAt(r.site)
+	if rest.Kind != syntax.VarKeyword || call == nil || callAt(r.site.Caller()) == nil || !e.isChanged(r) {
+		return false
+	}
+	forwards := false
+	for _, k := range call.Keywords {
+		if k.Name == "" {
+			forwards = forwards || r.site.File().Text(k.Value) == rest.Name
+		} else if e.changesValue(r, k.Name) {
+			return false
+		}
+	}
+	return forwards
+}
+
+// changesValue reports whether a run's task or DAG is to have another value for a keyword, or none.
+func (e *editor) changesValue(r *run, keyword string) bool {
+	if r.isDAG {
+		name := migrate.Argument("airflow.sdk.DAG", keyword, e.major)
+		return !dag.Equal(r.have.Attrs.Get(name), r.plan.args.Get(name))
+	}
+	name := r.site.Current(keyword)
+	return !dag.Equal(r.have.Attrs.Get(name), r.want.Attrs.Get(name))
 }
 
 func compareSites(a, b *reader.Site) int {
@@ -310,7 +344,7 @@ func (e *editor) visit(r *run) {
 
 // verbatim returns a value that is printed as the source has an expression.
 func (e *editor) verbatim(x syntax.Expr) dag.Value {
-	return dag.Expr{Lang: model.Python, Text: []string{e.module.file.Text(x)}}
+	return pythonCode(e.module.file.Text(x))
 }
 
 // removeTask deletes the statement of a task that goes, and takes the task out of the edges.

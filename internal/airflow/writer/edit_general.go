@@ -1,237 +1,253 @@
 package writer
 
 import (
-	"fmt"
-	"regexp"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
-// This file writes a call in terms of its own variables, where those only hold plain
-// words that the conversion passes on as they are.
+// This file writes a call in terms of its variables, so that it serves runs that it has not had.
+//
+// Runs whose new code and whose inputs differ only in what some holes hold form a family.
+// The code of a family stands under a test that the inputs have the family's form. A hole
+// is left free only where two runs with different values of it give the same code.
 
-var plainWord = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
+// A generalisation is one attempt at that, with the holes of the levels up to reach.
+type generalisation struct {
+	*editor
+	call   *callSite
+	naming *naming
+	inputs []input // those that the call names
+	near   []hole
+	far    []hole // those of the further levels
+}
 
-// usualLength is that of the longest word which is taken unseen. Platforms cut longer names.
-const usualLength = 24
+// A family is some runs of a call, by their indexes.
+type family struct {
+	runs  []int
+	free  []hole
+	keys  []input         // the other inputs on which its code may depend
+	sums  map[int]sum     // by their places among the numbers of that code
+	words map[string]bool // of that code
+}
 
-// generalise returns one variant that serves all the runs of a call, and any other
-// that passes the checks. It returns nil if there is none.
-func (e *editor) generalise(c *callSite, n *naming, inputs []input) (*variant, []*statement) {
-	var holes, fixed []input
-	for _, in := range inputs {
-		varies := slices.ContainsFunc(in.values, func(v dag.Value) bool { return !dag.Equal(v, in.values[0]) })
-		switch {
-		case !varies:
-			fixed = append(fixed, in)
-		case slices.ContainsFunc(in.values, isNoWord) || !e.passesThrough(c, in) || slices.ContainsFunc(holes, in.equals):
-			return nil, nil
-		default:
-			holes = append(holes, in)
+// generalise returns the variants that serve all the runs of a call, and any other that
+// passes their tests. It returns nil if there are none.
+func (e *editor) generalise(c *callSite, n *naming, inputs []input) []*variant {
+	isIndirect := slices.ContainsFunc(inputs, func(in input) bool { return in.isIndirect })
+	if !e.options.Uniform || len(c.runs) < 2 || isIndirect {
+		return nil
+	}
+	levels := levelsOf(c)
+	holes := e.holesOf(levels, inputs)
+	for reach := range levels {
+		if reach > 0 && !e.canPassDown(levels[reach-1], levels[reach]) {
+			break
+		}
+		end := slices.IndexFunc(append(holes, hole{level: reach + 1}), func(h hole) bool { return h.level > reach })
+		g := generalisation{e, c, n, inputs, holes[:end], holes[end:]}
+		if families := g.families(); families != nil {
+			return g.variants(families, levels)
 		}
 	}
-	if !e.options.Uniform || len(holes) == 0 {
-		return nil, nil
+	return nil
+}
+
+// families sorts the runs, and returns nil unless each family has a free hole and a test of its own.
+func (g generalisation) families() []*family {
+	all := g.newFamily(indexes(len(g.call.runs)))
+	if all.free == nil {
+		return nil
 	}
-	var general *variant
-	for i, r := range c.runs {
-		v := e.variantOf(c, r, n, func(v dag.Value) dag.Value { return e.withHoles(v, holes, i) })
-		if general != nil && v.String() != general.String() {
-			return nil, nil
+	var drafts []string
+	runs := map[string][]int{}
+	for _, run := range all.runs {
+		draft, _ := g.draft(all, run)
+		if runs[draft] == nil {
+			drafts = append(drafts, draft)
 		}
-		general = v
+		runs[draft] = append(runs[draft], run)
 	}
-	for _, r := range c.runs {
-		for _, t := range append(slices.Clip(r.added), r.want) {
-			e.general[t] = true
+	var families []*family
+	tests := map[string]bool{}
+	for _, draft := range drafts {
+		f := g.newFamily(runs[draft])
+		if f.free == nil || g.mayDependOnFar(f) || !g.fit(f) {
+			return nil
+		}
+		v := g.scratch(f, f.runs[0], f.spellNumbers())
+		test := v.test(" == ").String()
+		f.words = wordsOf(test + "\n" + v.String())
+		isAmbiguous := tests[test] || f.keys == nil && len(drafts) > 1
+		if isAmbiguous || !slices.ContainsFunc(f.free, func(h hole) bool { return g.matters(h, f) }) {
+			return nil
+		}
+		tests[test] = true
+		families = append(families, f)
+	}
+	if len(families) > maxCases {
+		return nil
+	}
+	return families
+}
+
+func indexes(n int) []int {
+	list := make([]int, n)
+	for i := range list {
+		list[i] = i
+	}
+	return list
+}
+
+func (g generalisation) newFamily(runs []int) *family {
+	f := &family{runs: runs}
+	isFree := map[string]bool{}
+	var bound []input
+	for _, h := range g.near {
+		if h.varies(runs) && !f.explains(h) {
+			f.free, isFree[h.text] = append(f.free, h), true
+		} else if !g.isNamed(h) {
+			bound = append(bound, h.input)
 		}
 	}
-	var checks []*statement
-	if len(fixed) > 0 {
-		checks = append(checks, rejection(sequence(atom("if "), e.among(c, fixed, c.runs, true)), fixed))
-	}
-	for _, in := range holes {
-		matches := call(e.symbol(dag.Symbol{Module: "re", Name: "fullmatch"}), text(in.pattern()), atom(in.text))
-		checks = append(checks, rejection(sequence(atom("if not "), matches), []input{in}))
-	}
-	return general, checks
-}
-
-func (e *editor) passesThrough(c *callSite, in input) bool {
-	m := e.module
-	return !in.isIndirect && !m.mentions(c.call.Func, in.text) && m.areOnlyJoined(in.text, 0, argumentsOf(c.call)...)
-}
-
-func isNoWord(v dag.Value) bool {
-	word, _ := v.(dag.String)
-	return !plainWord.MatchString(string(word))
-}
-
-// equals reports whether no run shows which of two inputs a word came from.
-func (in input) equals(other input) bool { return slices.EqualFunc(in.values, other.values, dag.Equal) }
-
-// pattern matches the words that are like those which the input has had.
-func (in input) pattern() string {
-	longest, signs := usualLength, ""
-	for _, sign := range []string{"_", "-"} {
-		for _, v := range in.values {
-			word := string(v.(dag.String))
-			longest = max(longest, len(word))
-			if strings.Contains(word, sign) && !strings.Contains(signs, sign) {
-				signs += sign
-			}
+	for _, in := range g.inputs {
+		if !isFree[in.text] {
+			f.keys = append(f.keys, in)
 		}
 	}
-	return fmt.Sprintf("[a-z][a-z0-9%s]{0,%d}", signs, longest-1)
+	f.keys = append(f.keys, bound...)
+	return f
 }
 
-// maxHelperDepth bounds the helpers through which an input is followed.
-const maxHelperDepth = 4
-
-// areOnlyJoined reports whether some expressions do nothing with an input but put it in text, lists and dicts.
-func (m *module) areOnlyJoined(input string, depth int, expressions ...syntax.Expr) bool {
-	return !slices.ContainsFunc(expressions, func(x syntax.Expr) bool { return !m.isOnlyJoined(input, depth, x) })
+func (g generalisation) isNamed(h hole) bool {
+	return slices.ContainsFunc(g.inputs, func(in input) bool { return in.text == h.text })
 }
 
-func (m *module) isOnlyJoined(input string, depth int, x syntax.Expr) bool {
-	if !m.mentions(x, input) || m.file.Text(x) == input {
-		return true
-	}
-	switch x := x.(type) {
-	case *syntax.List:
-		return m.areOnlyJoined(input, depth, x.Elts...)
-	case *syntax.Tuple:
-		return m.areOnlyJoined(input, depth, x.Elts...)
-	case *syntax.FString:
-		return m.areOnlyJoined(input, depth, x.Parts...)
-	case *syntax.Field:
-		return x.Conversion == 0 && x.Spec == nil && m.isOnlyJoined(input, depth, x.X)
-	case *syntax.Binary:
-		return (x.Op == "+" || x.Op == "%" && isFormat(x.X, percentFormat)) && m.areOnlyJoined(input, depth, x.X, x.Y)
-	case *syntax.Dict:
-		inKey := slices.ContainsFunc(x.Keys, func(key syntax.Expr) bool { return m.mentions(key, input) })
-		return !inKey && m.areOnlyJoined(input, depth, x.Values...)
-	case *syntax.Call:
-		method, _ := x.Func.(*syntax.Attribute)
-		formats := method != nil && method.Name == "format" && isFormat(method.X, braceFormat)
-		return m.areOnlyJoined(input, depth, argumentsOf(x)...) && (formats || m.helperOnlyJoins(x, depth+1))
-	}
-	return false
+// matters reports whether the old call or a family's code names a hole.
+func (g generalisation) matters(h hole, f *family) bool { return g.isNamed(h) || f.words[h.variable] }
+
+// explains reports whether a hole follows one of the free ones.
+func (f *family) explains(h hole) bool {
+	return slices.ContainsFunc(f.free, func(free hole) bool { return h.follows(free, f.runs) })
 }
 
-// The format strings that put their values in as they are.
-var (
-	percentFormat = regexp.MustCompile(`^([^%]|%s|%%)*$`)
-	braceFormat   = regexp.MustCompile(`^([^{]|\{\{|\{\w*\})*$`)
-)
-
-func isFormat(x syntax.Expr, form *regexp.Regexp) bool {
-	literal, ok := x.(*syntax.String)
-	return ok && form.MatchString(literal.Value)
+// mayDependOnFar reports whether a hole that is out of reach may be what a family's code comes from.
+func (g generalisation) mayDependOnFar(f *family) bool {
+	return slices.ContainsFunc(g.far, func(h hole) bool { return !h.varies(f.runs) || f.explains(h) })
 }
 
-// helperOnlyJoins reports whether a call is of a function of the module that
-// only returns its arguments, put in text, lists and dicts.
-func (m *module) helperOnlyJoins(call *syntax.Call, depth int) bool {
-	name, ok := call.Func.(*syntax.Name)
-	if !ok || depth > maxHelperDepth || m.index.bindings[name.ID] != 1 {
-		return false
-	}
-	for _, s := range m.file.Body {
-		f, ok := s.(*syntax.FuncDef)
-		if !ok || f.Name.ID != name.ID || len(f.Decorators) > 0 {
-			continue
+// fit finds the sums of a family, and reports whether its runs then have the same code.
+func (g generalisation) fit(f *family) bool {
+	var common string
+	var columns [][]int64
+	for i, run := range f.runs {
+		draft, numbers := g.draft(f, run)
+		if i == 0 {
+			common, columns = draft, make([][]int64, len(numbers))
 		}
-		body := f.Body
-		if eval.Doc(body) != eval.None {
-			body = body[1:]
-		}
-		if len(body) != 1 {
+		if draft != common || len(numbers) != len(columns) {
 			return false
 		}
-		result, ok := body[0].(*syntax.Return)
-		return ok && !slices.ContainsFunc(f.Params, func(p *syntax.Param) bool {
-			return !m.isOnlyJoined(p.Name, depth, withoutSpread(result.Value, p))
-		})
-	}
-	return false
-}
-
-// withoutSpread returns x without the items of its lists that spread a function's *args, which only joins those.
-func withoutSpread(x syntax.Expr, p *syntax.Param) syntax.Expr {
-	if p.Kind != syntax.VarPositional {
-		return x
-	}
-	switch x := x.(type) {
-	case *syntax.Dict:
-		plain := &syntax.Dict{Span: x.Span, Keys: x.Keys}
-		for _, value := range x.Values {
-			plain.Values = append(plain.Values, withoutSpread(value, p))
+		for place, n := range numbers {
+			columns[place] = append(columns[place], n)
 		}
-		return plain
-	case *syntax.List:
-		return &syntax.List{Span: x.Span, Elts: slices.DeleteFunc(slices.Clone(x.Elts), func(item syntax.Expr) bool {
-			spread, ok := item.(*syntax.Starred)
-			if !ok {
-				return false
-			}
-			name, ok := spread.X.(*syntax.Name)
-			return ok && name.ID == p.Name
-		})}
 	}
-	return x
+	f.sums = map[int]sum{}
+	for place, numbers := range columns {
+		if slices.Min(numbers) == slices.Max(numbers) {
+			continue
+		}
+		s, found := sumFor(numbers, f.runs, f.free)
+		if !found {
+			return false
+		}
+		f.sums[place] = s
+	}
+	return true
 }
 
-func argumentsOf(call *syntax.Call) []syntax.Expr {
-	arguments := slices.Clone(call.Args)
-	for _, k := range call.Keywords {
-		arguments = append(arguments, k.Value)
+// spellNumbers returns the function that gives the code for each of a family's numbers in turn.
+func (f *family) spellNumbers() func(int64) string {
+	place := -1
+	return func(int64) string {
+		place++
+		if s, found := f.sums[place]; found {
+			return s.String()
+		}
+		return ""
 	}
-	return arguments
 }
 
-// mentions reports whether an input occurs in x, which may be nil.
-func (m *module) mentions(x syntax.Expr, input string) (found bool) {
-	syntax.Inspect(x, func(n syntax.Node) bool {
-		part, ok := n.(syntax.Expr)
-		found = found || ok && rootOf(part) != "" && m.file.Text(part) == input
-		return !found
+// draft returns the code and the test of a run without their numbers, and those numbers.
+func (g generalisation) draft(f *family, run int) (text string, numbers []int64) {
+	v := g.scratch(f, run, func(n int64) string {
+		numbers = append(numbers, n)
+		return "0"
 	})
-	return found
+	return v.test(" == ").String() + "\n" + v.String(), numbers
 }
 
-// withHoles returns v with the inputs in the place of the words that they hold in the i-th run.
-func (e *editor) withHoles(v dag.Value, holes []input, i int) dag.Value {
-	holes = slices.Clone(holes)
-	word := func(in input) string { return string(in.values[i].(dag.String)) }
-	slices.SortStableFunc(holes, func(a, b input) int { return len(word(b)) - len(word(a)) })
-	return replaceText(v, func(v dag.Value) dag.Value {
-		parts := partsOf(v)
-		for _, in := range holes {
-			var split []dag.Value
-			for _, part := range parts {
-				known, ok := part.(dag.String)
-				if !ok {
-					split = append(split, part)
-					continue
-				}
-				for j, piece := range strings.Split(string(known), word(in)) {
-					if j > 0 {
-						split = append(split, e.verbatim(in.Expr))
-					}
-					split = append(split, dag.String(piece))
-				}
+// scratch is variant for code that is only compared, and so is no use of any constant.
+func (g generalisation) scratch(f *family, run int, number func(int64) string) *variant {
+	defer func(kept constants) { g.constants = kept }(g.constants)
+	g.constants = constants{repeated: map[string]*constant{}}
+	return g.variant(f, run, number)
+}
+
+// variant writes a run in terms of its family's free holes.
+func (g generalisation) variant(f *family, run int, number func(int64) string) *variant {
+	spell := func(v dag.Value) dag.Value { return withWords(replaceNumbers(v, number), f.free, run) }
+	v := g.variantOf(g.call, g.call.runs[run], g.naming, spell)
+	g.dag = nil // a test names no constant
+	for _, in := range f.keys {
+		value := in.values[run]
+		if g.passesThrough(g.call, in) {
+			value = spell(value)
+		}
+		v.keys = append(v.keys, in)
+		v.form = append(v.form, g.value(value, place{argument: in.text}))
+	}
+	return v
+}
+
+// variants writes the families, and has the holes that they use passed down to them.
+func (g generalisation) variants(families []*family, levels []*callSite) (variants []*variant) {
+	for _, f := range families {
+		v := g.variant(f, f.runs[0], f.spellNumbers())
+		for _, h := range g.near {
+			if f.words[h.variable] {
+				g.passDown(h, levels)
 			}
-			parts = split
 		}
-		joined := dag.Join(parts...)
-		if only := partsOf(joined); len(only) == 1 && isLoadTime(only[0]) && len(partsOf(v)) == 1 && !isLoadTime(partsOf(v)[0]) {
-			return only[0] // it is text already
+		for _, h := range f.free {
+			if g.matters(h, f) {
+				v.checks = append(v.checks, g.check(h, f.runs, f.sums))
+			}
 		}
-		return joined
-	})
+		variants = append(variants, v)
+	}
+	for _, r := range g.call.runs {
+		for _, t := range append(slices.Clip(r.added), r.want) {
+			g.general[t] = true
+		}
+	}
+	g.loops[loopOf(levels)] |= hasFreeHoles
+	return variants
+}
+
+// A loopState says how the calls within one loop, or one helper, have been written.
+type loopState int
+
+const (
+	hasFreeHoles loopState = 1 << iota
+	hasCases
+)
+
+// checkLoops gives up where one call takes values unseen and another is written out for
+// each case. The cases may come from those values, as a job's size does from its cluster's.
+func (e *editor) checkLoops() {
+	if slices.Contains(slices.Collect(maps.Values(e.loops)), hasFreeHoles|hasCases) {
+		e.giveUp(dag.Pos{File: e.source.Path}, "only some calls of a loop serve values that they have not seen")
+	}
 }

@@ -32,6 +32,11 @@ type importedName struct {
 	spelled   string // how code writes it
 }
 
+// isHarmless reports whether an import is one of Python's or Airflow's, which does nothing that a DAG relies on.
+func isHarmless(imp importedName) bool {
+	return migrate.IsAirflow(imp.qualified) || isStandard(root(imp.qualified))
+}
+
 func importsOf(s syntax.Stmt) (list []importedName) {
 	switch s := s.(type) {
 	case *syntax.Import:
@@ -107,17 +112,22 @@ func (e *editor) addImport(s dag.Symbol) string {
 	if isUsedThroughModule(s) {
 		line.name, rest = "", qualifiedName(s)[len(s.Module):]
 	}
+	return m.addImport(line, &e.names) + rest
+}
+
+// addImport adds an import, under another name if its own is taken, and returns how code writes what it imports.
+func (m *module) addImport(line importLine, names *names) string {
 	i := slices.IndexFunc(m.imports, func(l importLine) bool { return l.module == line.module && l.name == line.name })
 	if i >= 0 {
 		line = m.imports[i]
 	} else {
-		if !e.names.isFree(line.binds()) {
-			line.as = e.names.fresh(strings.ReplaceAll(cmp.Or(line.name, line.module), ".", "_") + "_")
+		if !names.isFree(line.binds()) {
+			line.as = names.fresh(strings.ReplaceAll(cmp.Or(line.name, line.module), ".", "_") + "_")
 		}
-		e.names.taken[line.binds()] = true
+		names.taken[line.binds()] = true
 		m.imports = append(m.imports, line)
 	}
-	return cmp.Or(line.as, line.name, line.module) + rest
+	return cmp.Or(line.as, line.name, line.module)
 }
 
 // airflowImports returns the first run of lines that each import names from Airflow, and have no comment.

@@ -38,6 +38,7 @@ func variablesOf(n syntax.Node) (names []string) {
 
 // A region is the outermost loop or function around a call.
 type region struct {
+	node    syntax.Node
 	given   []string // the variables that its loops and functions are given
 	derived []string // the others that it binds
 }
@@ -50,6 +51,9 @@ func (c *callSite) region() (r region) {
 			continue // the call is a decorator
 		}
 		r.given = append(r.given, variablesOf(n)...)
+		if r.node == nil && r.given != nil {
+			r.node = n
+		}
 		switch n := n.(type) {
 		case *syntax.FuncDef:
 			r.derived = append(r.derived, syntax.Locals(nil, n.Body)...)
@@ -158,9 +162,17 @@ func (e *editor) variantsOf(c *callSite, n *naming) (variants []*variant, check 
 			WithRemedy("After a change to them, convert the source again."))
 	}
 	if len(unwritten) == 0 {
-		if v, check := e.generalise(c, n, inputs); v != nil {
-			return []*variant{v}, check
+		variants = e.generalise(c, n, inputs)
+	}
+	if len(variants) == 1 {
+		only := variants[0]
+		if only.keys != nil {
+			check = append(check, rejection(sequence(atom("if "), only.test(" != ")), only.keys))
 		}
+		return variants, append(check, only.checks...)
+	}
+	if variants != nil {
+		return variants, nil
 	}
 	byText := map[string]*variant{}
 	for _, r := range c.runs {
@@ -183,6 +195,10 @@ func (e *editor) variantsOf(c *callSite, n *naming) (variants []*variant, check 
 
 // cases returns the if statement that chooses among several variants.
 func (e *editor) cases(c *callSite, variants []*variant, bodyOf func(*variant) []*statement) []*statement {
+	if keys := variants[0].keys; keys != nil {
+		return branches(variants, keys, func(v *variant) *code { return v.test(" == ") }, bodyOf)
+	}
+	e.loops[loopOf(levelsOf(c))] |= hasCases
 	inputs, _ := e.inputsOf(c, []syntax.Expr{c.call}, false)
 	if !e.tellApart(c, inputs, variants) {
 		inputs, _ = e.inputsOf(c, []syntax.Expr{c.call}, true)
@@ -194,15 +210,20 @@ func (e *editor) cases(c *callSite, variants []*variant, bodyOf func(*variant) [
 	}
 	e.report(dag.Notef(e.pos, "unrolled", "this call converts in %d ways, so each is written out, and other values of %s are rejected when the DAG loads", len(variants), describe(inputs)).
 		WithRemedy("After a change to those values, convert the source again."))
-	var branches []*statement
+	return branches(variants, inputs, func(v *variant) *code { return e.among(c, inputs, v.runs, false) }, bodyOf)
+}
+
+// branches returns an if statement with a branch for each variant, and one that rejects all other inputs.
+func branches(variants []*variant, inputs []input, testOf func(*variant) *code, bodyOf func(*variant) []*statement) (clauses []*statement) {
 	word := "if "
 	for _, v := range variants {
-		branches = append(branches, &statement{opens: sequence(atom(word), e.among(c, inputs, v.runs, false)), body: bodyOf(v), continues: word != "if "})
+		body := slices.Concat(v.checks, bodyOf(v))
+		clauses = append(clauses, &statement{opens: sequence(atom(word), testOf(v)), body: body, continues: word != "if "})
 		word = "elif "
 	}
 	otherwise := rejection(atom("else"), inputs)
 	otherwise.continues = true
-	return append(branches, otherwise)
+	return append(clauses, otherwise)
 }
 
 // tellApart reports whether no two variants have a run with the same inputs.
@@ -244,21 +265,25 @@ func tuple(parts []*code) *code {
 	return brackets("(", parts, ")")
 }
 
-// among returns the condition that the inputs are those of one of the runs, or its negation.
-func (e *editor) among(c *callSite, inputs []input, runs []*run, negated bool) *code {
+func tupleOf(inputs []input) *code {
 	var parts []*code
 	for _, in := range inputs {
 		parts = append(parts, atom(in.text))
 	}
+	return tuple(parts)
+}
+
+// among returns the condition that the inputs are those of one of the runs, or its negation.
+func (e *editor) among(c *callSite, inputs []input, runs []*run, negated bool) *code {
 	equals, in := " == ", " in "
 	if negated {
 		equals, in = " != ", " not in "
 	}
 	keys := e.keysOf(c, inputs, runs)
 	if len(keys) == 1 {
-		return sequence(tuple(parts), atom(equals), keys[0])
+		return sequence(tupleOf(inputs), atom(equals), keys[0])
 	}
-	return sequence(tuple(parts), atom(in), brackets("[", keys, "]"))
+	return sequence(tupleOf(inputs), atom(in), brackets("[", keys, "]"))
 }
 
 func rejection(head *code, inputs []input) *statement {

@@ -23,15 +23,19 @@ type module struct {
 	wasSorted bool // its imports from Airflow were in order
 	isChanged bool
 	isUnread  bool // it has changed since the last reading
+	// borrows holds the modules of which it has copied functions. It imports each for its effect, if it may have one.
+	borrows map[string]bool
 
 	// What the current stage does to it.
-	edits    []splice.Edit
-	pending  []func() // add edits, once the constants of the new code have their names
-	deleted  map[syntax.Stmt]bool
-	index    *nameIndex
-	imported map[string]string // how new code spells what it imports, by qualified name
-	imports  []importLine      // those that it adds
-	first    int               // the offset of the top-level statement that holds the first new code
+	edits      []splice.Edit
+	pending    []func() // add edits, once the constants of the new code have their names
+	deleted    map[syntax.Stmt]bool
+	superseded map[string]bool // the imported names that it now defines
+	handover   handover
+	index      *nameIndex
+	imported   map[string]string // how new code spells what it imports, by qualified name
+	imports    []importLine      // those that it adds
+	first      int               // the offset of the top-level statement that holds the first new code
 }
 
 // commit applies the edits of a stage.
@@ -206,7 +210,8 @@ func targetNames(targets ...syntax.Expr) (names []string) {
 // enter prepares to print code for a module, of which the first will stand at an offset.
 func (e *editor) enter(m *module, first syntax.Span) {
 	e.module, m.index, m.imported = m, indexNames(m.file), map[string]string{}
-	m.deleted = map[syntax.Stmt]bool{}
+	m.deleted, m.superseded = map[syntax.Stmt]bool{}, map[string]bool{}
+	m.handover = handover{map[*syntax.FuncDef][]string{}, map[*syntax.Call]dag.Dict{}}
 	m.first = splice.Path(m.file, first)[0].Extent().Start
 	e.names = names{taken: map[string]bool{}, suffixes: map[string]int{}}
 	for name := range m.index.occurrences {
@@ -226,6 +231,7 @@ func (e *editor) leave() {
 	for _, add := range m.pending {
 		add()
 	}
+	m.handOver()
 	afterAll := m.afterImports(func(string) bool { return true }, splice.LineStart(m.file, m.first))
 	afterAirflow := m.afterImports(migrate.IsAirflow, afterAll)
 	afterStandard := m.afterImports(func(name string) bool { return isStandard(root(name)) }, afterAirflow)

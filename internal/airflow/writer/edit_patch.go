@@ -186,6 +186,9 @@ func (e *editor) taskPatch(c *callSite, r *run) *patch {
 		}
 		p.values[callee] = atom(e.symbol(symbolOf(t.operator.name)))
 	}
+	if given, isOwn := r.have.Attrs.Get(model.Constructor).(dag.Dict); isOwn {
+		return e.constructorPatch(p, c, r, given)
+	}
 	written := map[string]bool{}
 	for _, k := range c.keywords() {
 		if !slices.Contains(r.site.Keywords, k.Name) && r.have.Attrs.Get(k.Name) == nil {
@@ -208,13 +211,38 @@ func (e *editor) taskPatch(c *callSite, r *run) *patch {
 		if written[arg.Key] || r.keeps(arg) || r.plan.inherits(t, arg) && !c.hasOwnDefaults(r) {
 			continue
 		}
-		if slices.Contains(r.site.Keywords, arg.Key) || arg.Key == model.Constructor {
+		if slices.Contains(r.site.Keywords, arg.Key) {
 			return nil
 		}
 		p.added = append(p.added, keyword(e.argumentName(t, arg.Key), e.argument(arg.Value, t.placeOf(arg))))
 	}
 	if t.Trigger != r.have.Trigger && !written["trigger_rule"] {
 		p.added = append(p.added, keyword("trigger_rule", text(t.Trigger.String())))
+	}
+	return p
+}
+
+// constructorPatch is taskPatch for a class of the user's that changes the arguments which it is given.
+func (e *editor) constructorPatch(p *patch, c *callSite, r *run, given dag.Dict) *patch {
+	t := r.want
+	wanted, _ := t.Attrs.Get(model.Constructor).(dag.Dict)
+	for _, k := range c.keywords() {
+		if name := e.keywordFor(t, r.site.Current(k.Name)); name != k.Name && slices.Contains(r.site.Keywords, k.Name) {
+			p.names[k] = name
+		}
+	}
+	for _, arg := range wanted {
+		have, k := given.Get(arg.Key), c.keyword(arg.Key)
+		switch {
+		case dag.Equal(have, arg.Value):
+		case k == nil:
+			return nil
+		default:
+			e.change(p, k.Value, have, arg.Value, t.placeOf(arg).under(arg.Key))
+		}
+	}
+	if t.Trigger != r.have.Trigger {
+		return nil
 	}
 	return p
 }

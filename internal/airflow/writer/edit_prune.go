@@ -1,11 +1,12 @@
 package writer
 
 import (
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/python/splice"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
@@ -22,9 +23,7 @@ func (m *module) prune() {
 	p := pruner{m, make([]bool, len(m.file.Source)), map[string]bool{}}
 	for _, e := range m.edits {
 		p.mark(e.Span)
-		for word := range strings.FieldsFuncSeq(e.Text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-			p.written[word] = true
-		}
+		maps.Copy(p.written, wordsOf(e.Text))
 	}
 	for before := -1; before != len(m.edits); { // a function may use what stands below it
 		before = len(m.edits)
@@ -33,6 +32,24 @@ func (m *module) prune() {
 	for _, s := range m.file.Body {
 		p.pruneImport(s)
 	}
+}
+
+// quotedText finds strings and comments.
+var quotedText = regexp.MustCompile(`(?s)#[^\n]*|\w*(""".*?"""|'''.*?'''|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*')`)
+
+// wordsOf returns whatever could be a name in some code.
+func wordsOf(code string) map[string]bool {
+	code = quotedText.ReplaceAllStringFunc(code, func(literal string) string {
+		if prefix := literal[:strings.IndexAny(literal, `#"'`)]; strings.ContainsAny(prefix, "fFtT") {
+			return literal
+		}
+		return " "
+	})
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		words[word] = true
+	}
+	return words
 }
 
 func (p pruner) mark(span syntax.Span) {
@@ -143,8 +160,8 @@ func hasNoEffect(x syntax.Expr) bool {
 func (p pruner) pruneImport(s syntax.Stmt) {
 	imports := importsOf(s)
 	kept := slices.DeleteFunc(slices.Clone(imports), func(imp importedName) bool {
-		harmless := migrate.IsAirflow(imp.qualified) || isStandard(root(imp.qualified))
-		return harmless && p.fellOutOfUse(imp.Binds(), 0)
+		isBorrowed := p.borrows[imp.qualified] || p.borrows[strings.TrimSuffix(imp.qualified, "."+imp.Name)]
+		return p.superseded[imp.Binds()] || (isHarmless(imp) || isBorrowed) && p.fellOutOfUse(imp.Binds(), 0)
 	})
 	switch {
 	case len(kept) == len(imports) || !splice.StandsAlone(p.file, s):

@@ -16,6 +16,16 @@ type variant struct {
 	call  *code        // what the call becomes
 	after []*statement // the new tasks, and the edges among them
 	last  string       // the variable of the task on which the call's children now wait
+
+	// Of one that also serves other runs:
+	keys   []input
+	form   []*code      // what each key must equal
+	checks []*statement // reject the values of holes that it does not serve
+}
+
+// test compares the keys with their form.
+func (v *variant) test(operator string) *code {
+	return sequence(tupleOf(v.keys), atom(operator), tuple(v.form))
 }
 
 func (v *variant) String() string {
@@ -214,13 +224,21 @@ func (e *editor) newTask(c *callSite, r *run, planned *task, variable string, sp
 	}
 	for _, name := range []string{"dag", "task_group"} {
 		if v := e.placement(c, r, name); v != nil {
-			t.Attrs = t.Attrs.With(name, v)
+			t.Attrs = withArgument(t.Attrs, name, v)
 		}
 	}
 	defaults := r.plan.defaults
 	r.plan.defaults = nil // what the task inherits has been left out
 	defer func() { r.plan.defaults = defaults }()
 	return e.taskStatements(&t)
+}
+
+// withArgument adds an argument to those with which a task's class is called.
+func withArgument(attrs dag.Dict, name string, v dag.Value) dag.Dict {
+	if given, isOwn := attrs.Get(model.Constructor).(dag.Dict); isOwn {
+		return attrs.With(model.Constructor, given.With(name, v))
+	}
+	return attrs.With(name, v)
 }
 
 // placement returns the DAG or the group that a run's call names, by a keyword or through "**"; or nil.

@@ -5,106 +5,131 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+	"github.com/dagmorph/dagmorph/internal/python/splice"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
-// jinjaTag finds the code of a tag, also where a format string doubles the braces.
-var jinjaTag = regexp.MustCompile(`\{[{%]+-?\s*([^{}]*?)\s*-?[%}]+\}`)
+var (
+	// jinjaTag finds a tag, or the start of one that another string ends. A format string doubles the braces.
+	jinjaTag = regexp.MustCompile(`(?s)\{[{%].*?([%}]\}|$)`)
+	// jinjaPath finds a name with its attributes. It also matches a string, an attribute of
+	// something else and the name of an argument, so as to pass over those.
+	jinjaPath = regexp.MustCompile(`\\?'[^']*'|\\?"[^"]*"|[.\\]\w+|\w+\s*=[^=]|\w+(\.\w+)?`)
+)
 
-// editTemplates edits the Jinja tags that the upgrade changes, in the strings where they
-// stand: those may be constants, or parts that the source puts together. What it
-// misses, editCalls finds.
+// editTemplates edits the names that the upgrade changes in Jinja tags, in the strings where
+// they stand: those may be constants, or parts that the source puts together. What it
+// misses, or edits without need, editCalls finds.
+//
+// In another module it edits all such names, so that each of its users asks for the same edit.
 func (e *editor) editTemplates() {
-	if e.major < 3 || e.source.Era >= 3 {
+	if !e.upgrades() || !e.refresh() {
 		return
 	}
-	successors := map[string]string{}
-	modules := []*module{e.modules[e.origin.Path]}
-	for _, p := range e.plans {
-		_, sites := e.current(p)
-		for i := range p.tasks {
-			t := &p.tasks[i]
-			if t.original != nil && noteChangedTags(successors, t) {
-				if m := e.moduleOf(sites.Task(t.ID)); !slices.Contains(modules, m) {
-					modules = append(modules, m)
-				}
-			}
+	for site := range e.allSites() {
+		e.moduleOf(site)
+	}
+	isUsed := func(name string) bool { return e.successors[name] != "" }
+	for _, path := range e.reading.Supporting {
+		if e.modules[path] != nil || !strings.HasSuffix(path, ".py") || len(e.successors) == 0 || !e.mayEdit(path) {
+			continue
+		}
+		if file := e.reading.File(path); file != nil && renames(file, isUsed) != nil {
+			e.moduleAt(path, e.reading.Name(path), file)
 		}
 	}
-	if len(successors) == 0 {
-		return
-	}
-	for _, m := range modules {
-		for _, s := range m.file.Body {
-			syntax.Inspect(s, func(n syntax.Node) bool { return m.replaceTags(n, successors) })
+	for _, m := range e.modules {
+		m.edits = renames(m.file, isUsed)
+		if !m.isMain && e.mayEdit(m.path) {
+			m.edits = renames(m.file, func(string) bool { return true })
 		}
 		m.commit()
 	}
 }
 
-// noteChangedTags records what becomes of the tags of a task, and reports whether any changes.
-func noteChangedTags(successors map[string]string, t *task) (changes bool) {
-	for _, arg := range t.Attrs {
-		old := t.original.Attrs.Get(arg.Key)
-		if old == nil || dag.Equal(old, arg.Value) {
-			continue
+// renames returns the edits that put successors in the place of some names.
+func renames(file *syntax.File, isWanted func(name string) bool) (edits []splice.Edit) {
+	if !strings.Contains(file.Source, "{{") && !strings.Contains(file.Source, "{%") {
+		return nil
+	}
+	own := ownTemplates(file)
+	visit := func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.FuncDef:
+			return !rendersByItself(n)
+		case *syntax.ExprStmt:
+			_, isDoc := n.X.(*syntax.String)
+			return !isDoc
+		case *syntax.String:
+			edits = append(edits, renamesInTags(file, n.Span, nil, isWanted)...)
+		case *syntax.FString:
+			edits = append(edits, renamesInTags(file, n.Span, n.Parts, isWanted)...)
+			return false
 		}
-		before, after := tagsIn(old), tagsIn(arg.Value)
-		if len(before) != len(after) {
-			continue
-		}
-		for i, tag := range before {
-			if tag != after[i] {
-				successors[tag], changes = after[i], true
-			}
+		return true
+	}
+	for _, s := range file.Body {
+		if name, _ := assignedName(s); !own[name] {
+			syntax.Inspect(s, visit)
 		}
 	}
-	return changes
+	return edits
 }
 
-// tagsIn returns the code of each Jinja tag that a value is written with.
-func tagsIn(v dag.Value) (tags []string) {
-	dag.Replace(v, func(v dag.Value) dag.Value {
-		if file, ok := v.(dag.Expr); ok && file.Lang == model.TemplateFile {
-			return v
+// rendersByItself reports whether a function fills a template in, which it may do with names of its own.
+func rendersByItself(def *syntax.FuncDef) (renders bool) {
+	syntax.Inspect(def, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.FuncDef:
+			return n == def
+		case *syntax.Attribute:
+			renders = renders || n.Name == "render"
 		}
-		if _, isText := v.(dag.String); !isText && !isRunTime(v) {
-			return nil
-		}
-		for _, part := range partsOf(templateOf(partsOf(v), false)) {
-			text, _ := part.(dag.String)
-			for _, match := range jinjaTag.FindAllStringSubmatch(string(text), -1) {
-				tags = append(tags, match[1])
-			}
-		}
-		return v
+		return !renders
 	})
-	return tags
+	return renders
 }
 
-// replaceTags edits a string, and reports whether the parts of n are still to be visited.
-func (m *module) replaceTags(n syntax.Node, successors map[string]string) bool {
-	switch n := n.(type) {
-	case *syntax.ExprStmt:
-		_, isDoc := n.X.(*syntax.String)
-		return !isDoc
-	case *syntax.String, *syntax.FString:
-		literal := m.file.Text(n)
-		for _, match := range jinjaTag.FindAllStringSubmatchIndex(literal, -1) {
-			code, changes := successors[literal[match[2]:match[3]]]
-			if changes && !strings.HasSuffix(literal, `"""`) && !strings.HasSuffix(literal, "'''") {
-				own := literal[len(literal)-1:]
-				other := strings.Trim(`"'`, own)
-				changes = !strings.Contains(code, own) || !strings.Contains(code, other)
-				code = strings.ReplaceAll(code, own, other)
-			}
-			if start := n.Extent().Start; changes {
-				m.replace(syntax.Span{Start: start + match[2], End: start + match[3]}, code)
+// ownTemplates returns the names that such functions read.
+func ownTemplates(file *syntax.File) map[string]bool {
+	names := map[string]bool{}
+	visit := func(n syntax.Node) bool {
+		if def, ok := n.(*syntax.FuncDef); ok && rendersByItself(def) {
+			for _, name := range syntax.Uses(def).Reads {
+				names[name.ID] = true
 			}
 		}
-		return false
+		return true
 	}
-	return true
+	for _, s := range file.Body {
+		syntax.Inspect(s, visit)
+	}
+	return names
+}
+
+// renamesInTags returns the edits of a string literal, outside the fields among its parts.
+func renamesInTags(file *syntax.File, span syntax.Span, parts []syntax.Expr, isWanted func(name string) bool) (edits []splice.Edit) {
+	literal := file.Text(span)
+	isInField := func(at int) bool {
+		return slices.ContainsFunc(parts, func(part syntax.Expr) bool {
+			field, ok := part.(*syntax.Field)
+			return ok && field.Start <= at && at < field.End
+		})
+	}
+	for _, tag := range jinjaTag.FindAllStringIndex(literal, -1) {
+		code := literal[tag[0]:tag[1]]
+		for _, found := range jinjaPath.FindAllStringIndex(code, -1) {
+			name, successor := migrate.Successor(strings.Split(code[found[0]:found[1]], "."))
+			start := span.Start + tag[0] + found[0]
+			if successor == "" || !isWanted(name) || isInField(start) {
+				continue
+			}
+			if strings.HasSuffix(literal, "'") {
+				successor = strings.ReplaceAll(successor, "'", `"`)
+			}
+			edits = append(edits, splice.Edit{Span: syntax.Span{Start: start, End: start + len(name)}, Text: successor})
+		}
+	}
+	return edits
 }

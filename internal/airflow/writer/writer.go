@@ -25,6 +25,7 @@ type Options struct {
 	From, Template string
 	MayEdit        func(path string) bool
 	Bare, Uniform  bool
+	Particular     string
 }
 
 // An Output is what airflow.Edit returns.
@@ -48,6 +49,7 @@ type writer struct {
 	options Options
 	major   int
 	editor  *editor       // nil while a new file is written
+	copies  bool          // the editor copies the helpers that may not change
 	origin  *Origin       // nil for graphs that were not read
 	source  *model.Source // never nil
 
@@ -59,6 +61,8 @@ type writer struct {
 	operators   map[dag.Class]*operator
 
 	firstKeywords map[dag.Symbol]dag.Dict // the op_kwargs of the first task that calls each function
+
+	successors map[string]string // of the names that templates use and the chosen Airflow lacks
 
 	// What is being written, for look-ups and messages.
 	dag  *plan
@@ -77,20 +81,16 @@ func Write(ctx context.Context, graphs []*dag.Graph, origin *Origin, opts Option
 		return Output{}, err
 	}
 	var out Output
-	var obstacle *dag.Diagnostic
-	if origin != nil {
-		out, obstacle = w.edit(graphs)
-	}
-	if obstacle != nil && len(w.editor.general) > 0 { // calls that serve only the inputs seen may still do
-		opts.Uniform = false
-		return Write(ctx, graphs, origin, opts)
-	}
-	if obstacle != nil {
-		w, _ = newWriter(ctx, origin, opts)
-		w.report(*obstacle)
-	}
-	if origin == nil || obstacle != nil {
-		out = w.writeNew(graphs)
+	for canEdit := origin != nil; ; {
+		if !canEdit {
+			out = w.writeNew(graphs)
+			break
+		}
+		var obstacle *dag.Diagnostic
+		if out, obstacle = w.edit(graphs); obstacle == nil {
+			break
+		}
+		w, canEdit = w.retreat(*obstacle)
 	}
 	if err := cmp.Or(ctx.Err(), w.diagnostics.Err()); err != nil {
 		return Output{}, err
@@ -99,11 +99,27 @@ func Write(ctx context.Context, graphs []*dag.Graph, origin *Origin, opts Option
 	return out, nil
 }
 
+// retreat returns the writer for the next attempt after an edit has failed, and whether that is to edit too.
+func (w *writer) retreat(obstacle dag.Diagnostic) (next *writer, edits bool) {
+	next, _ = newWriter(w.ctx, w.origin, w.options)
+	next.copies = w.copies
+	switch {
+	case w.editor.isBlocked && !w.copies:
+		next.copies = true
+	case len(w.editor.general) > 0: // calls that serve only the inputs seen may still do
+		next.options.Uniform = false
+	default:
+		next.report(obstacle)
+		return next, false
+	}
+	return next, true
+}
+
 func newWriter(ctx context.Context, origin *Origin, opts Options) (*writer, error) {
 	w := &writer{
 		ctx: ctx, major: cmp.Or(opts.Airflow, 3), origin: origin, source: &model.Source{Era: 3},
 		plans: map[string]*plan{}, operators: map[dag.Class]*operator{}, reported: map[dag.Diagnostic]bool{},
-		firstKeywords: map[dag.Symbol]dag.Dict{},
+		firstKeywords: map[dag.Symbol]dag.Dict{}, successors: map[string]string{},
 	}
 	if w.major != 2 && w.major != 3 {
 		return nil, fmt.Errorf("airflow: cannot write for Airflow %d, only for 2 or 3", w.major)

@@ -65,7 +65,7 @@ func TestOutput(t *testing.T) {
 	ruff := filepath.Join(oracle.Airflow3.Bin(t), "ruff")
 	b := &batch{root: t.TempDir(), paths: map[int][]dagbag.Path{}, loaded: map[int][]dagbag.File{}, linted: map[string]string{}}
 	all := checks{}
-	for _, prepare := range []func(*testing.T, *batch, checks){writersCases, ourExamples, airflowsExamples, anyText, largeDAG, randomPrograms} {
+	for _, prepare := range []func(*testing.T, *batch, checks){writersCases, ourExamples, airflowsExamples, anyText, largeDAG, randomPrograms, factoryWithNewRow} {
 		prepare(t, b, all)
 	}
 	for major, env := range map[int]oracle.Env{3: oracle.Airflow3, 2: oracle.Airflow2} {

@@ -265,6 +265,9 @@ func (t *Thread) run(f *Function, a Args) Value {
 	if t.frame != nil {
 		inner.guarded = t.frame.guarded
 	}
+	if !f.code.generator {
+		inner.caller, inner.called = t.frame, t.Pos()
+	}
 	body := func() {
 		outer := t.frame
 		t.frame = inner

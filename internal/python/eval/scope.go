@@ -96,6 +96,8 @@ type frame struct {
 	module   *Module
 	scope    *scope
 	function *Function // nil outside a call
+	caller   *frame    // of the function, unless that is a generator
+	called   Pos       // where the caller stands
 	class    *Class    // in a class body
 	result   Value
 	yield    func(Value) bool // in a generator

@@ -3,13 +3,15 @@ package eval
 import (
 	"iter"
 	"slices"
+
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
 // A Snapshot is the variables that the running code saw at one moment. It can be
 // asked after the evaluation has ended.
 type Snapshot struct {
 	Time    Clock
-	scope   *scope
+	frame   *frame
 	history *history
 }
 
@@ -27,7 +29,21 @@ type binding struct {
 // Snapshot returns the variables as they are now, in constant time.
 func (t *Thread) Snapshot() Snapshot {
 	t.history.latest = t.Now()
-	return Snapshot{t.history.latest, t.frame.scope, &t.history}
+	return Snapshot{t.history.latest, t.frame, &t.history}
+}
+
+// Function returns the definition of the function that was running, or nil.
+func (s Snapshot) Function() *syntax.FuncDef {
+	if s.frame.function == nil {
+		return nil
+	}
+	def, _ := s.frame.function.Node.(*syntax.FuncDef)
+	return def
+}
+
+// Caller returns the variables of the code that had called that function, and where it stood.
+func (s Snapshot) Caller() (_ Snapshot, at Pos, found bool) {
+	return Snapshot{s.Time, s.frame.caller, s.history}, s.frame.called, s.frame.caller != nil
 }
 
 // remember keeps the value of a variable that is about to change, if a Snapshot saw it.
@@ -43,7 +59,7 @@ func (h *history) remember(v *Var) {
 
 // Value returns what a name held, or nil.
 func (s Snapshot) Value(name string) Value {
-	v := s.scope.resolve(name)
+	v := s.frame.scope.resolve(name)
 	if v == nil {
 		return nil
 	}
@@ -61,9 +77,9 @@ func (s Snapshot) Value(name string) Value {
 // All yields each name that had a value, the innermost first.
 func (s Snapshot) All() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
-		for scope := s.scope; scope != nil; scope = scope.parent {
+		for scope := s.frame.scope; scope != nil; scope = scope.parent {
 			for _, v := range scope.vars {
-				if s.scope.resolve(v.Name) != v {
+				if s.frame.scope.resolve(v.Name) != v {
 					continue
 				}
 				if value := s.Value(v.Name); value != nil && !yield(v.Name, value) {

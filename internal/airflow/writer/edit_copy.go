@@ -1,0 +1,278 @@
+package writer
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/python/splice"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+)
+
+// This file gives a DAG file its own copy of the functions that make its tasks, where their
+// module may not change. The copies take all else from that module, so no statement is lost.
+
+// A helper is a top-level function of another module, with the edits of its copy.
+type helper struct {
+	site  *reader.Site // any within it
+	def   *syntax.FuncDef
+	name  string // of the copy
+	edits []splice.Edit
+}
+
+// A copier works out the copies.
+type copier struct {
+	*editor
+	main    *module
+	helpers []*helper
+	byDef   map[*syntax.FuncDef]*helper
+	called  map[*syntax.Call]bool
+	first   syntax.Span       // the main file's first call of a helper
+	spelled map[string]string // how the copies write each name of their modules, by its qualified name
+}
+
+// copyHelpers copies the functions through which a module that may not change makes a part of a DAG.
+func (e *editor) copyHelpers() {
+	if !e.copies {
+		return
+	}
+	main := e.modules[e.origin.Path]
+	c := &copier{editor: e, main: main, byDef: map[*syntax.FuncDef]*helper{}, called: map[*syntax.Call]bool{}, spelled: map[string]string{}}
+	var stacks [][]*reader.Site
+	for site := range e.allSites() {
+		if stack := stackOf(site); slices.ContainsFunc(stack, c.isFixed) {
+			stacks = append(stacks, stack)
+			c.note(stack)
+		}
+	}
+	if e.obstacle != nil || stacks == nil {
+		return
+	}
+	e.enter(main, c.first)
+	for _, h := range c.helpers {
+		c.name(h)
+	}
+	for _, stack := range stacks {
+		c.redirect(stack)
+	}
+	var modules []string
+	for _, h := range c.helpers {
+		e.definitions.functions = append(e.definitions.functions, section{c.copyOf(h), 2})
+		modules = append(modules, h.site.Module())
+	}
+	slices.Sort(modules)
+	e.node = ""
+	e.report(dag.Notef(dag.Pos{File: main.name}, "helper-copied", "the output has its own, converted copy of the functions of %s that make its tasks", strings.Join(slices.Compact(modules), ", ")).
+		WithRemedy("A module is edited in place only if it is converted too, and all the files that use it need the same edit."))
+	e.leave()
+}
+
+// allSites yields the site of each DAG, task and edge.
+func (e *editor) allSites() iter.Seq[*reader.Site] {
+	return func(yield func(*reader.Site) bool) {
+		for _, p := range e.plans {
+			g, sites := e.current(p)
+			list := []*reader.Site{sites.DAG()}
+			for _, n := range g.Nodes() {
+				list = append(list, sites.Task(n.ID))
+			}
+			for _, site := range sites.Edges() {
+				list = append(list, site)
+			}
+			for _, site := range list {
+				if !yield(site) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// stackOf returns a site, and those of the calls that led to it.
+func stackOf(site *reader.Site) (stack []*reader.Site) {
+	for ; site != nil; site = site.Caller() {
+		stack = append(stack, site)
+	}
+	return stack
+}
+
+func (c *copier) isFixed(site *reader.Site) bool { return !c.mayEdit(site.Path()) }
+
+// note records the helpers on a stack.
+func (c *copier) note(stack []*reader.Site) {
+	for _, site := range stack {
+		if site.Path() == c.main.path {
+			if c.first.End == 0 || site.Span().Start < c.first.Start {
+				c.first = site.Span()
+			}
+			continue
+		}
+		def := outermostFunction(site)
+		if def == nil || site.Caller() == nil {
+			c.giveUp(site.Pos(), "this module would have to change, and the code here is in no function that can be copied")
+			return
+		}
+		c.add(site, def)
+	}
+}
+
+// add records a helper, and the functions of one expression that it calls to build its arguments.
+func (c *copier) add(site *reader.Site, def *syntax.FuncDef) {
+	if c.byDef[def] != nil {
+		return
+	}
+	c.byDef[def] = &helper{site: site, def: def}
+	syntax.Inspect(def, func(n syntax.Node) bool {
+		if call, ok := n.(*syntax.Call); ok {
+			name, _ := call.Func.(*syntax.Name)
+			if builder, _ := formulaNamed(site.File(), name); builder != nil && !isRebound(site, name.ID) {
+				c.add(site, builder)
+			}
+		}
+		return true
+	})
+	c.helpers = append(c.helpers, c.byDef[def])
+}
+
+// isRebound reports whether a variable of a site's module may have more than one value.
+func isRebound(site *reader.Site, name string) bool {
+	_, rebound := site.Global(name)
+	setsIt := func(s syntax.Stmt) bool { return slices.Contains(syntax.Uses(s).Outer, name) }
+	return rebound || slices.ContainsFunc(site.File().Body, setsIt)
+}
+
+// outermostFunction returns the top-level statement that holds a site, if it defines a function.
+func outermostFunction(site *reader.Site) *syntax.FuncDef {
+	def, _ := splice.Path(site.File(), site.Span())[0].(*syntax.FuncDef)
+	return def
+}
+
+// name names a copy. It takes the place of the main file's import of the function, if there is one.
+func (c *copier) name(h *helper) {
+	own, file := h.def.Name.ID, c.main.file
+	for _, s := range file.Body {
+		for _, imp := range importsOf(s) {
+			isIt := imp.qualified == h.site.Module()+"."+own && imp.Binds() == own
+			if isIt && c.main.index.bindings[own] == 1 && splice.StandsAlone(file, s) {
+				h.name, c.main.superseded[own] = own, true
+			}
+		}
+	}
+	if h.name == "" {
+		h.name = c.names.fresh(own)
+	}
+	c.spelled[h.site.Module()+"."+own] = h.name
+	if !onlyDefines(h.site.File()) {
+		c.main.addImport(importLine{module: h.site.Module()}, &c.names)
+	}
+	c.main.borrows[h.site.Module()] = true
+}
+
+// onlyDefines reports whether importing a module is sure to do nothing but bind its names.
+func onlyDefines(f *syntax.File) bool {
+	return !slices.ContainsFunc(f.Body, func(s syntax.Stmt) bool {
+		if imports := importsOf(s); imports != nil {
+			return slices.ContainsFunc(imports, func(imp importedName) bool { return !isHarmless(imp) })
+		}
+		if doc, ok := s.(*syntax.ExprStmt); ok {
+			return !hasNoEffect(doc.X)
+		}
+		_, isInert := inertDefinition(s)
+		return !isInert
+	})
+}
+
+// redirect makes the calls on a stack call the copies.
+func (c *copier) redirect(stack []*reader.Site) {
+	for i, caller := range stack[1:] {
+		callee, call := c.byDef[stack[i].Function()], callAt(caller)
+		if callee == nil || call == nil || c.called[call] {
+			continue
+		}
+		c.called[call] = true
+		file := caller.File()
+		if !namesFunction(file, call.Func, callee.def) {
+			continue // the next reading shows whether it is the copy
+		}
+		edit := splice.Edit{Span: call.Func.Extent(), Text: callee.name}
+		if caller.Path() == c.main.path {
+			c.main.edits = append(c.main.edits, edit)
+		} else {
+			h := c.byDef[outermostFunction(caller)]
+			h.edits = append(h.edits, edit)
+		}
+	}
+}
+
+// namesFunction reports whether x is a function's name, its module's attribute, or what it is imported as.
+func namesFunction(file *syntax.File, x syntax.Expr, def *syntax.FuncDef) bool {
+	text, suffix := file.Text(x), "."+def.Name.ID
+	isAlias := func(imp importedName) bool { return imp.spelled == text && strings.HasSuffix(imp.qualified, suffix) }
+	importsIt := func(s syntax.Stmt) bool { return slices.ContainsFunc(importsOf(s), isAlias) }
+	return rootOf(x) != "" && (strings.HasSuffix("."+text, suffix) || slices.ContainsFunc(file.Body, importsIt))
+}
+
+// copyOf returns the text of a copy, and imports what that needs.
+func (c *copier) copyOf(h *helper) string {
+	uses, file := syntax.Uses(h.def), h.site.File()
+	if len(uses.Outer) > 0 {
+		c.giveUp(h.site.Pos(), "this module would have to change, and %s cannot be copied, since it sets variables outside itself", h.def.Name.ID)
+	}
+	redirected := slices.Clone(h.edits)
+	for _, name := range uses.Reads {
+		if !slices.ContainsFunc(redirected, func(e splice.Edit) bool { return splice.Holds(e.Span, name.Span) }) {
+			h.edits = append(h.edits, splice.Edit{Span: name.Span, Text: c.global(h, name.ID)})
+		}
+	}
+	lines := splice.Lines(file, h.def.Span)
+	h.edits = append(h.edits,
+		splice.Edit{Span: h.def.Name.Span, Text: h.name},
+		splice.Edit{Span: syntax.Span{End: lines.Start}},
+		splice.Edit{Span: syntax.Span{Start: lines.End, End: len(file.Source)}})
+	return string(splice.Text{Data: []byte(file.Source)}.Apply(file.Source, h.edits).Data)
+}
+
+// global returns how a copy writes a name that its function takes from its module.
+func (c *copier) global(h *helper, name string) string {
+	qualified := h.site.Module() + "." + name
+	if c.spelled[qualified] == "" {
+		c.spelled[qualified] = c.borrow(h, name)
+	}
+	return c.spelled[qualified]
+}
+
+func (c *copier) borrow(h *helper, name string) string {
+	module, file := h.site.Module(), h.site.File()
+	exists, _ := h.site.Global(name)
+	switch isBuiltin := syntax.IsBuiltin(name) && !exists; {
+	case isBuiltin && (name == "globals" || c.main.index.bindings[name] > 0):
+		c.giveUp(h.site.Pos(), "this module would have to change, and %s would mean something else in a copy of %s", name, h.def.Name.ID)
+		return name
+	case strings.HasPrefix(name, "__") || isRebound(h.site, name):
+		return c.main.addImport(importLine{module: module}, &c.names) + "." + name
+	case isBuiltin:
+		return name
+	}
+	line := importLine{module: module, name: name}
+	for _, s := range file.Body {
+		for _, imp := range importsOf(s) {
+			if imp.spelled != name || strings.HasPrefix(imp.qualified, ".") {
+				continue
+			}
+			if own := c.main.usersName(imp.qualified); own != "" && !c.main.superseded[own] {
+				return own
+			}
+			if !isHarmless(imp) {
+				continue
+			}
+			if from, ok := s.(*syntax.ImportFrom); ok {
+				line = importLine{module: from.Module, name: imp.Name}
+			} else {
+				line = importLine{module: imp.Name}
+			}
+		}
+	}
+	return c.main.addImport(line, &c.names)
+}
