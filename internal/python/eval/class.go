@@ -241,7 +241,9 @@ func (t *Thread) instantiate(c *Class, a Args) Value {
 	if observed {
 		self.native = base.New(t, self, &a)
 	} else if c.foreign != nil {
-		return t.Defer(c, a, false)
+		u := t.Defer(c, a, false)
+		u.fields = plainFields(c, a)
+		return u
 	}
 	if c.exception {
 		t.declare(self.members, "args").Value = NewTuple(a.Pos...)

@@ -11,6 +11,9 @@ func (t *Thread) unknownAttr(u *Unknown, name string) Value {
 	if u.Kind == Symbol {
 		return t.Symbol(u.Module, strings.TrimPrefix(u.Name+"."+name, "."))
 	}
+	if v := u.fields[name]; v != nil {
+		return v
+	}
 	if v := patternMethod(u, name); v != nil {
 		return v
 	}

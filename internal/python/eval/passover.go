@@ -163,6 +163,7 @@ func (f *footprint) settle() bool {
 func (f *footprint) follow(v Value) bool {
 	switch v := v.(type) {
 	case *Unknown, *Text:
+		forgetFields(v)
 	case Guarded, *iterator, *file:
 		return false
 	case *Function:

@@ -268,6 +268,7 @@ func (r *reach) value(v Value) bool {
 	case NoneType, Bool, Int, Float, Str:
 		return true
 	case *Unknown, *Text:
+		forgetFields(v)
 		if Place(v) != "" {
 			r.paths = append(r.paths, v)
 		}

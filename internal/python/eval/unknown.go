@@ -54,6 +54,7 @@ type Unknown struct {
 	pathlib bool // it is a pathlib.Path
 	moment  *moment
 	release release
+	fields  map[string]Value // those that are known, of a model of pydantic
 }
 
 // A Text is a string of which only some parts are known. A part is a Str, or
@@ -191,6 +192,7 @@ func (t *Thread) snapshots(values []Value, receiver string) []Value {
 // snapshot returns v as it is now, to be handed to code that we cannot read.
 func (t *Thread) snapshot(v Value, receiver string) Value {
 	return t.deepCopy(v, map[Value]Value{}, func(v Value) Value {
+		forgetFields(v)
 		switch v := v.(type) {
 		case *Builtin:
 			if v.Self != nil {
