@@ -16,15 +16,16 @@ def find_application():
 
 
 with DAG("sessions", schedule="@daily", start_date=datetime(2025, 1, 1)):
+    application_id = find_application()
     build = EmrServerlessStartJobOperator(
         task_id="build",
-        application_id=find_application(),
+        application_id=application_id,
         execution_role_arn="{{ var.value.job_role }}",
         job_driver={
             "sparkSubmit": {
                 "entryPoint": "s3://shop-lake/jobs/sessions.py",
                 "entryPointArguments": ["--day", "{{ ds }}", "s3://shop-lake/sessions"],
-                "sparkSubmitParameters": "--py-files s3://shop-lake/jobs/shop.zip --conf spark.executor.memory=4g",
+                "sparkSubmitParameters": "--py-files s3://shop-lake/jobs/shop-1.0-py3-none-any.whl --conf spark.executor.memory=4g",
             }
         },
     )

@@ -40,11 +40,16 @@ func (o OnEMR) Check(r *transform.Result) transform.Validation {
 			dag.Notef(header.Pos, Kept, "the DAG %q stays on its platform, as the configuration says", header.Name),
 		}}
 	}
+	dropped := map[string]bool{} // by a pass that has failed elsewhere
+	for _, d := range r.Diagnostics {
+		dropped[d.Node] = dropped[d.Node] || d.Code == "emr-lookup-dropped"
+	}
 	s := &search{OnEMR: o, source: r.Source, told: map[dag.Use]bool{}}
 	for _, n := range g.Nodes() {
 		switch {
 		case o.Keep.Task(r.Source, n.ID):
 			s.report(dag.Notef(n.Pos, Kept, "task %q stays on its platform, as the configuration says", n.ID).At(n))
+		case dropped[n.ID]:
 		case r.Graph == nil && slices.ContainsFunc(n.Class.Lineage(), usage.IsEMR): // it is refused, or yet to be lifted
 		default:
 			s.task(n)

@@ -21,8 +21,13 @@ func (r *Reading) findUsers() {
 			r.noteUse(n, input)
 		}
 	}
+}
+
+// completeCreations tells each creation what later tasks have shown of its cluster.
+func (r *Reading) completeCreations() {
 	for _, c := range r.created {
 		op, _ := c.creator.Op.(queue.Create)
+		op.Cluster.Description = c.Description
 		op.Users = c.users
 		c.creator.Op = op
 	}

@@ -72,6 +72,7 @@ func read(g *dag.Graph, o Options, platforms []*Platform) *Reading {
 		r.readTask(t)
 	}
 	r.findUsers()
+	r.completeCreations()
 	r.findLookups()
 	r.checkKept(tasks)
 	r.checkDeletions(tasks)

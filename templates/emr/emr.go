@@ -1,5 +1,6 @@
 // Package emr converts Airflow's EMR tasks, and its S3 sensors, to the neutral
-// tasks of package spark.
+// tasks of package spark. It takes those of clusters on EC2, of EMR Serverless and
+// of EMR on EKS.
 //
 // On EMR a task only submits steps. They wait in the cluster's queue, and a
 // failure shows only to a task that watches for it. Neutral jobs block, so the

@@ -22,11 +22,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const examples = "../../../examples/dags"
-
 // ourExamples converts each example for each platform. Airflow must see the
 // graph that the template made.
 func ourExamples(t *testing.T, b *batch, all checks) {
+	for _, folder := range []string{"dags", "serverless"} {
+		examplesIn(t, b, all, filepath.Join("../../../examples", folder))
+	}
+}
+
+func examplesIn(t *testing.T, b *batch, all checks, examples string) {
 	names, err := fs.Glob(os.DirFS(examples), "*.py")
 	require.NoError(t, err)
 	require.NotEmpty(t, names)

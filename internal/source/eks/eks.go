@@ -2,6 +2,8 @@
 package eks
 
 import (
+	"cmp"
+
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
@@ -50,9 +52,15 @@ func readJob(r *source.Reading, t *source.Task) {
 	const defaultInterval = 30
 	run := jobrun.Read(r, t)
 	run.SparkVersion = emr.SparkVersion(text.Of(run.Params.Resolve(model.Argument(t.Node, "release_label"))).Known)
+	if place := &t.Cluster.Description; !place.Existing { // a cluster has one Spark for all its jobs
+		place.SparkVersion = cmp.Or(place.SparkVersion, run.SparkVersion)
+	}
 	run.Waits = run.Waits || t.Flag("deferrable")
 	if run.Waits {
-		run.Limit = t.PollingLimit("max_polling_attempts", "poll_interval", defaultInterval)
+		run.Limit = cmp.Or(
+			t.PollingLimit("max_polling_attempts", "poll_interval", defaultInterval),
+			t.PollingLimit("max_tries", "poll_interval", defaultInterval), // as early providers call it
+		)
 	}
 	if model.MayBeSet(t.Node, "job_retry_max_attempts") {
 		run.Lost = append(run.Lost, "job_retry_max_attempts")

@@ -45,6 +45,6 @@ func (r reading) noteSteps(t *source.Task, steps []queue.Step) {
 }
 
 func changesLate(t, other *source.Task) dag.Diagnostic {
-	return dag.Errorf(t.Pos, "emr-concurrency-changes", "task %q changes how many steps its cluster runs at once, where the queue is also used by task %q, before or beside it", t.ID, other.ID).
+	return dag.Errorf(t.Pos, "emr-concurrency-changes", "task %q changes how many steps its cluster runs at once, after or beside task %q; edges can spell out only one such number", t.ID, other.ID).
 		WithRemedy("Set StepConcurrencyLevel where the cluster is created, or change it once, above all the tasks that add steps.")
 }

@@ -18,6 +18,10 @@ func readJob(r *source.Reading, t *source.Task) {
 	run := jobrun.Read(r, t)
 	if run.Waits {
 		run.Limit = t.PollingLimit("waiter_max_attempts", "waiter_delay", defaultDelay)
+		limitTo(run, t, "waiter_countdown", model.Argument(t.Node, "waiter_countdown"), 1) // of early providers
+	}
+	if model.MayBeSet(t.Node, "enable_application_ui_links") {
+		run.Dropped = append(run.Dropped, "enable_application_ui_links")
 	}
 	// The operator lays config over the rest of its request.
 	for _, e := range run.Entries("config", model.Argument(t.Node, "config")) {
@@ -25,7 +29,7 @@ func readJob(r *source.Reading, t *source.Task) {
 		case "name":
 			run.Name = e.Value
 		case "executionTimeoutMinutes":
-			limitTo(run, t, e.Value)
+			limitTo(run, t, e.Key, e.Value, 60)
 		case "tags", "executionRoleArn", "executionIamPolicy":
 			run.Dropped = append(run.Dropped, e.Key)
 		case "mode":
@@ -41,21 +45,21 @@ func readJob(r *source.Reading, t *source.Task) {
 	run.Submit(map[string]jobrun.Driver{"sparkSubmit": jobrun.SparkSubmit, "hive": jobrun.Hive})
 }
 
-// limitTo gives a job the minutes after which the service cancelled it, unless its
-// task gives up sooner.
-func limitTo(run *jobrun.Run, t *source.Task, v dag.Value) {
-	minutes, known := source.Number(v)
-	if !known {
-		t.TimeoutLost("its executionTimeoutMinutes is known only later")
+// limitTo gives a job the limit of a setting, which counts units of so many seconds,
+// unless it has one that ends sooner.
+func limitTo(run *jobrun.Run, t *source.Task, name string, v dag.Value, unit int) {
+	count, known := source.Number(v)
+	if v != nil && !known {
+		t.TimeoutLost("its " + name + " is known only later")
 	}
-	if minutes == 0 { // which is no limit
+	if count == 0 { // which is no limit
 		return
 	}
 	soFar := run.Limit
 	if run.Waits {
 		soFar = cmp.Or(soFar, model.Argument(t.Node, "execution_timeout"))
 	}
-	run.Limit = cmp.Or(source.Sooner(soFar, minutes*60), run.Limit)
+	run.Limit = cmp.Or(source.Sooner(soFar, count*unit), run.Limit)
 }
 
 // readJobSensor reads a sensor that fails with its job, whatever its target_states.
