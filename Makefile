@@ -18,7 +18,7 @@ export NO_GCE_CHECK := true
 # Builds of copies of the checkout, which some suites make, then share one cache.
 export GOFLAGS += -trimpath
 
-.PHONY: build environments test lint lint-go lint-python fuzz example example-spark bench catalog lock release
+.PHONY: build environments test lint lint-go lint-python fuzz example example-spark example-planned bench catalog lock release
 
 build:
 	go build -o build/dagmorph ./cmd/dagmorph
@@ -61,6 +61,11 @@ example: build $(AIRFLOW3)
 example-spark: build $(AIRFLOW3)
 	rm -rf build/example-spark
 	PATH="$(CURDIR)/build:$(BIN):$$PATH" examples/spark/run.sh build/example-spark
+
+# The same for examples/planned, whose steps are made when it runs.
+example-planned: build $(AIRFLOW3)
+	rm -rf build/example-planned
+	PATH="$(CURDIR)/build:$(BIN):$$PATH" examples/spark/run.sh build/example-planned planned_totals examples/planned/dags --to examples/planned/rules.yaml
 
 # BENCH picks groups: make bench BENCH="search build"
 bench: build $(AIRFLOW3)

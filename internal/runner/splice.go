@@ -21,11 +21,11 @@ func Spliced(item dag.Value) dag.Value {
 }
 
 // WithoutLate returns the arguments of a task, less the steps and the lists of
-// arguments that it reads when it runs.
+// arguments that it reads when it runs, and less the code that reads those steps.
 func WithoutLate(arguments dag.Dict) dag.Dict {
 	function, _ := arguments.Get("python_callable").(dag.Expr)
 	if function.Lang == model.Function && strings.HasPrefix(function.Text[0], "def run_steps(") {
-		return arguments.Without("op_kwargs")
+		return arguments.Without("python_callable", "op_kwargs")
 	}
 	if arguments.Get("pre_execute") == nil {
 		return arguments

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,15 +30,33 @@ func needJava(t *testing.T) {
 // TestExample runs what `make example-spark` does.
 func TestExample(t *testing.T) {
 	t.Parallel()
+	const want = "customer,The shop's best in $\nAda,150\nCleo,110\n"
+	if got := runExample(t); got != want {
+		t.Errorf("the report is\n%s\nand not\n%s", got, want)
+	}
+}
+
+// TestPlannedExample runs what `make example-planned` does. Each step reads what the last wrote.
+func TestPlannedExample(t *testing.T) {
+	t.Parallel()
+	const folder = "../../../examples/planned/"
+	got := strings.Fields(runExample(t, "planned_totals", folder+"dags", "--to", folder+"rules.yaml"))
+	slices.Sort(got)
+	want := []string{`{"customer":"Ada","dollars":150}`, `{"customer":"Ben","dollars":90}`, `{"customer":"Cleo","dollars":110}`}
+	if !slices.Equal(got, want) {
+		t.Errorf("the totals are\n%s\nand not\n%s", got, want)
+	}
+}
+
+// runExample returns what examples/spark/run.sh prints for the arguments after its folder.
+func runExample(t *testing.T, arguments ...string) string {
 	needJava(t)
 	bin := t.TempDir()
 	oracle.Output(t, exec.CommandContext(t.Context(), "go", "build", "-o", bin, "../../../cmd/dagmorph"))
-	cmd := exec.CommandContext(t.Context(), "sh", "-c", `PATH="$1:$PATH" ../../../examples/spark/run.sh "$2"`, "sh", bin, filepath.Join(t.TempDir(), "run"))
+	cmd := exec.CommandContext(t.Context(), "sh", "-c", `PATH="$0:$PATH" ../../../examples/spark/run.sh "$@"`, bin, filepath.Join(t.TempDir(), "run"))
+	cmd.Args = append(cmd.Args, arguments...)
 	cmd.Env = oracle.Airflow3.Command(t).Env
-	const want = "customer,The shop's best in $\nAda,150\nCleo,110\n"
-	if got := string(oracle.Output(t, cmd)); got != want {
-		t.Errorf("the report is\n%s\nand not\n%s", got, want)
-	}
+	return string(oracle.Output(t, cmd))
 }
 
 // A submission is what spark-submit makes of its arguments.
