@@ -8,7 +8,6 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/match"
 )
@@ -159,6 +158,7 @@ func (t test) on(n dag.Node) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	got = withLists(got)
 	if t.want.describes(got, s.binding) {
 		return true, nil
 	}
@@ -172,8 +172,8 @@ func (t test) on(n dag.Node) (bool, error) {
 
 // mayHold reports whether got may come to be want when the DAG loads or runs.
 func mayHold(got, want dag.Value) bool {
-	if items, ok := model.Items(got); ok {
-		got = items
+	if holds(got, want) {
+		return true
 	}
 	switch got := got.(type) {
 	case dag.Concat:
@@ -191,7 +191,18 @@ func mayHold(got, want dag.Value) bool {
 		items, ok := want.(dag.List)
 		return ok && slices.EqualFunc(got, items, mayHold)
 	}
-	return holds(got, want)
+	return false
+}
+
+// withLists returns v with a list for each tuple, which YAML cannot spell.
+func withLists(v dag.Value) dag.Value {
+	return dag.Replace(v, func(v dag.Value) dag.Value {
+		_, isExpr := v.(dag.Expr)
+		if items, ok := itemsOf(v); ok && isExpr {
+			return withLists(items)
+		}
+		return nil
+	})
 }
 
 // className returns the name that the reader gives to a class of any era.
@@ -262,7 +273,7 @@ func holds(got, want dag.Value) bool {
 		got, ok := got.(dag.Dict)
 		return ok && !slices.ContainsFunc(want, func(e dag.Entry) bool { return !holds(got.Get(e.Key), e.Value) })
 	case dag.List:
-		got, ok := model.Items(got)
+		got, ok := got.(dag.List)
 		return ok && slices.EqualFunc(got, want, holds)
 	}
 	return dag.Equal(got, want)

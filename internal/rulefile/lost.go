@@ -7,6 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/transform"
@@ -38,11 +39,7 @@ func (r *rewrite) reportLost(rw *transform.Rewriter, variable string, n dag.Node
 // givenTo returns the arguments that the source gives to a task, with those of its
 // function in place of op_args and op_kwargs.
 func givenTo(n dag.Node) dag.Dict {
-	given, ok := n.Attrs.Get(model.Constructor).(dag.Dict)
-	if !ok {
-		given = n.Attrs
-	}
-	given = given.Without("task_id", "trigger_rule", "python_callable", model.ExpandKwargs)
+	given := givenToClass(n).Without("task_id", "trigger_rule", "python_callable", model.ExpandKwargs)
 	inputs, err := inputsOf(n)
 	if err != nil || !runsCallable(n) {
 		return given
@@ -84,22 +81,24 @@ func (r *rewrite) usedOf(variable string, n dag.Node) (used paths, _ error) {
 			continue
 		}
 		name, _ := ref.path[0].(dag.String)
-		switch {
-		case runsCallable(n) && ref.field != inputField:
+		if runsCallable(n) && ref.field != inputField {
 			used = append(used, asInputs(n, ref.path)...)
-		case w != nil && !runsCallable(n):
-			variable := string(name)
-			if ref.field == selfField {
-				variable = "self." + variable
-			}
-			sources, err := w.Sources(variable)
-			if err != nil {
-				return nil, err
-			}
-			for _, source := range sources {
-				if source != string(name) {
-					used = append(used, []dag.Value{dag.String(source)})
-				}
+		}
+		isComputed := ref.field == selfField || givenToClass(n).Get(string(name)) == nil
+		if w == nil || !isComputed || catalog.Known(n.Class.Name()) {
+			continue
+		}
+		inCode := string(name)
+		if ref.field == selfField {
+			inCode = "self." + inCode
+		}
+		sources, err := w.Sources(inCode)
+		if err != nil {
+			return nil, err
+		}
+		for _, source := range sources {
+			if source != string(name) {
+				used = append(used, []dag.Value{dag.String(source)})
 			}
 		}
 	}

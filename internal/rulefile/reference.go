@@ -182,7 +182,7 @@ func (r reference) lookUp(s scope) (dag.Value, error) {
 	)
 	switch r.field {
 	case selfField:
-		v, err = r.attribute(n)
+		v, err = r.attribute(s, n)
 		path = path[1:]
 	case inputField:
 		v, err = r.input(n)

@@ -18,7 +18,7 @@ import (
 // This file holds what rules ask of the user's own operators and functions.
 
 // attribute returns the attribute of n that r names.
-func (r reference) attribute(n dag.Node) (dag.Value, error) {
+func (r reference) attribute(s scope, n dag.Node) (dag.Value, error) {
 	name := string(r.path[0].(dag.String))
 	v, err := attributeOf(n, name)
 	if err != nil {
@@ -27,7 +27,21 @@ func (r reference) attribute(n dag.Node) (dag.Value, error) {
 	if v == nil {
 		return nil, r.lacking(n, r.path[0], slices.Concat(outlineOf(n).Attributes, keysOf(n.Attrs)))
 	}
+	if showsTags(v) {
+		s.report(dag.Notef(dag.Pos{}, "rule-template-assumed", "the attribute %s of %s looks like a template, and is taken for plain text", name, n.ID).At(n).
+			WithRemedy("If %s renders it by itself, list it in template_fields.", n.Class.ShortName()))
+	}
 	return v, nil
+}
+
+// showsTags reports whether some plain text within v has a tag of Jinja's.
+func showsTags(v dag.Value) bool {
+	for part := range dag.Walk(v) {
+		if text, ok := part.(dag.String); ok && jinja.HasTags(string(text)) {
+			return true
+		}
+	}
+	return false
 }
 
 // attributeOf returns nil if n has no such attribute. Airflow's own operators keep
@@ -83,13 +97,23 @@ func outlineOf(n dag.Node) (o reader.Outline) {
 	return o
 }
 
-func runsCallable(n dag.Node) bool { return n.Attrs.Get("python_callable") != nil }
+// runsCallable reports whether the source gives n a function. A class that supplies
+// its own is the wrapper itself.
+func runsCallable(n dag.Node) bool { return givenToClass(n).Get("python_callable") != nil }
+
+// givenToClass returns the arguments with which the source calls the class of n.
+func givenToClass(n dag.Node) dag.Dict {
+	if given, ok := n.Attrs.Get(model.Constructor).(dag.Dict); ok {
+		return given
+	}
+	return n.Attrs
+}
 
 // inputsOf returns the arguments that n gives to its function, or else to its
 // class, by the names of their parameters. Its error says why they are not known.
 func inputsOf(n dag.Node) (dag.Dict, error) {
 	if !runsCallable(n) {
-		return argumentsOf(n), nil
+		return givenToClass(n), nil
 	}
 	opArgs, opKwargs := model.Argument(n, "op_args"), model.Argument(n, "op_kwargs")
 	positional, isList := itemsOf(opArgs)

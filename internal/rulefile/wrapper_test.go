@@ -67,6 +67,7 @@ func TestValues(t *testing.T) {
 		{"named", `["${task.input.name}", "${task.input.size}", "${task.input.region}", "${task.input.extra}"]`, `["n-" + jinja(ds), acme.emr.Size.LARGE, "north", 1]`},
 		{"positional", `["${task.input.name}", "${task.input.more}"]`, `["p", [7, 8]]`},
 		{"partial", `["${task.input.name}", "${task.input.size}", "${task.input.region}"]`, `["q", acme.emr.Size.LARGE, "south"]`},
+		{"own", `["${task.input.cluster}", "${task.input.workers}"]`, `["o", 6]`},
 		{"launch", `["${task.input.name}", "${task.input.workers}"]`, `["t", 3]`},
 
 		// Filters.
@@ -145,6 +146,7 @@ func TestConditionsOnWrappers(t *testing.T) {
 		{`{id: [named, partial], input: {size: {$import: "acme.emr:Size.SMALL"}}}`, ""},
 		{`{id: later, self: {note: a}}`, "cannot be told"},
 		{`{id: later, not: {self: {note: a}}}`, "cannot be told"},
+		{`{id: mixed, self: {conf: {a: {$import: "acme.emr:Size.LARGE"}, b: x}}}`, "cannot be told"},
 		{`{id: named, input: {name: n-2024}}`, "cannot be told"},
 	} {
 		result, err := apply(t, deployment("prod"), "operators: [{match: "+c.match+", replace: []}]")
@@ -167,7 +169,8 @@ func TestConditionsOnWrappers(t *testing.T) {
 func found(result *transform.Result, code string) (ends []string) {
 	for _, d := range result.Diagnostics {
 		if d.Code == code {
-			ends = append(ends, d.Message[strings.LastIndex(d.Message, ": ")+2:])
+			parts := strings.Split(d.Message, ": ")
+			ends = append(ends, parts[len(parts)-1])
 		}
 	}
 	return ends
@@ -180,6 +183,8 @@ func TestArgumentsLeftBehind(t *testing.T) {
 		{"big", `["${task.self.command}"]`, ""},
 		{"step", `"${task.args.steps}"`, ""},
 		{"step", `[]`, "script"},
+		{"own", `[]`, "cluster"},
+		{"own", `"${task.args.op_kwargs.name}"`, ""},
 		{"bash", `["${task.args.bash_command}", "${task.args.env.A}"]`, "env.B, cwd"},
 		{"bash", `"${task.args}"`, ""},
 		{"named", `["${task.input.name}", "${task.args.op_kwargs.size}"]`, "extra"},
@@ -208,6 +213,14 @@ func TestCuttingTextThatIsKnownInPart(t *testing.T) {
 	result, err = apply(t, deployment("prod"), probe("named", `"${task.input.name | split}"`))
 	require.NoError(t, err)
 	assert.Empty(t, found(result, "rule-text-assumed"), "a date has no blanks")
+}
+
+func TestTagsInAnAttributeThatIsNotRendered(t *testing.T) {
+	for value, notes := range map[string]int{`"${task.self.note}"`: 1, `"${task.self.command}"`: 0} {
+		result, err := apply(t, deployment("prod"), probe("full", value))
+		require.NoError(t, err)
+		assert.Len(t, found(result, "rule-template-assumed"), notes, value)
+	}
 }
 
 func TestAttributesAfterAnotherRule(t *testing.T) {

@@ -156,10 +156,10 @@ func (o *Outline) add(call eval.Partial) {
 }
 
 // calls returns the functions that take the task's arguments, each with those that
-// it is known to get: the task's callable, or else each __init__ of its class.
+// it is known to get: the callable that the source gives it, or else each __init__ of its class.
 func (t *task) calls() []eval.Partial {
 	callable := t.args.get("python_callable")
-	if callable == nil && t.sub != nil {
+	if t.sub != nil && t.sub.given.get("python_callable") == nil {
 		return t.sub.inits
 	}
 	var bound eval.Args
@@ -241,18 +241,16 @@ func (w *Wrapper) Passes(argument string) (passes bool, err error) {
 // Evaluate returns what the user's function returns for the call, or what their
 // constant holds if the call has no arguments and names no function.
 func (w *Wrapper) Evaluate(call dag.Call) (dag.Value, error) {
-	var later standIns
-	return w.inquiry.answer(question{
+	later := standIns{}
+	v, err := w.inquiry.answer(question{
 		compute: func(r *Result) eval.Value {
 			k := r.builder.keeper
 			k.t.MoveTo(w.in(r).pos)
-			later = standIns{}
 			return k.evaluate(call, later)
 		},
-		export: func(r *Result, v eval.Value) dag.Value {
-			return later.restore(r.builder.argument(eval.Named{Value: v}))
-		},
+		export: asArgument(""),
 	})
+	return later.restore(v), err
 }
 
 func (k *keeper) evaluate(call dag.Call, later standIns) eval.Value {

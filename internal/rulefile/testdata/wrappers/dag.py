@@ -1,7 +1,7 @@
 import functools
 
 from acme import emr
-from acme.operators import BigJob, Job, Step
+from acme.operators import BigJob, Job, Start, Step
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.providers.standard.operators.python import PythonOperator
 from airflow.sdk import DAG, Variable, task
@@ -27,6 +27,8 @@ with DAG("d", schedule=None, default_args={"retries": 2}):
         public=True,
     )
     Job(task_id="later", script="c.py", options="-n {{ params.n }}", files=Variable.get("files").split(","), note=Variable.get("note"))
+    Job(task_id="mixed", script="m.py", conf={"a": emr.Size.LARGE, "b": Variable.get("b")})
+    Start(task_id="own", cluster="o")
     BigJob(task_id="big", script="d.py")
     Job.partial(task_id="mapped").expand(script=["e.py"])
     Step(task_id="step", script="f.jar")

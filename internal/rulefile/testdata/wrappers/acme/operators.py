@@ -1,7 +1,9 @@
 import os
 import uuid
 
+from acme import emr
 from airflow.providers.amazon.aws.operators.emr import EmrAddStepsOperator
+from airflow.providers.standard.operators.python import PythonOperator
 from airflow.sdk import BaseOperator
 
 
@@ -48,3 +50,8 @@ class Step(EmrAddStepsOperator):
     def __init__(self, script, **kwargs):
         step = {"Name": script, "HadoopJarStep": {"Jar": script}}
         super().__init__(job_flow_id="j-1", steps=[step], pool="emr", **kwargs)
+
+
+class Start(PythonOperator):
+    def __init__(self, cluster, workers=6, **kwargs):
+        super().__init__(python_callable=emr.start, op_kwargs={"name": cluster}, **kwargs)
