@@ -12,14 +12,18 @@ import (
 
 // placeRetries lets a job be tried again only if the source would have run its
 // step again. That takes a task that waits for the step, and a cluster that is
-// still there; any other retry only repeats a call of the API.
+// still there or that the task creates anew; any other retry only repeats a call
+// of the API.
 func (t *task) placeRetries() {
 	if !model.MayBeSet(t.Node, "retries") || len(t.jobs) == 0 {
 		return
 	}
 	retried := false
 	for _, j := range t.jobs {
-		if t.blocks() && !t.creates() && j.OnFailure != queue.Terminate && !j.isGate {
+		endsCluster := j.OnFailure == queue.Terminate
+		onSameCluster := !t.creates() && !endsCluster
+		onNewCluster := t.creates() && endsCluster // no other failure fails a creation
+		if t.blocks() && !j.isGate && (onSameCluster || onNewCluster) {
 			retried = true
 		} else {
 			j.settings = j.settings.With("retries", dag.Int(0))
