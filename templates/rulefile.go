@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/keep"
+	"github.com/dagmorph/dagmorph/internal/passes"
 	"github.com/dagmorph/dagmorph/internal/rulefile"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/match"
@@ -47,15 +47,31 @@ func (f *RuleFile) New(options Options) (transform.Template, error) {
 	if err != nil {
 		return transform.Template{}, err
 	}
-	config, err := yamlfile.Parse(options.ConfigPath, options.Config)
+	next, err := f.platform(options)
 	if err != nil {
 		return transform.Template{}, err
 	}
-	var kept keep.List
-	if err := config.Get("keep").Decode(&kept); err != nil {
-		return transform.Template{}, err
+	return f.file.Template(next).Then(base), nil
+}
+
+// platform returns what the rules must know of the template that they extend.
+func (f *RuleFile) platform(options Options) (p rulefile.Platform, _ error) {
+	if f.Extends == Identity {
+		return p, nil
 	}
-	return f.file.Template(kept).Then(base), nil
+	sources, err := passes.From(passes.Config{}, options.From, f.Extends)
+	if err != nil {
+		return p, err
+	}
+	for _, s := range sources {
+		p.Sources = append(p.Sources, s.Name)
+	}
+	config, err := yamlfile.Parse(options.ConfigPath, options.Config)
+	if err != nil {
+		return p, err
+	}
+	err = config.Get("keep").Decode(&p.Keep)
+	return p, err
 }
 
 // Unused returns a note for each rule that has matched no task so far, in any graph

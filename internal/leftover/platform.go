@@ -44,6 +44,9 @@ func (o OnEMR) Check(r *transform.Result) transform.Validation {
 	for _, d := range r.Diagnostics {
 		dropped[d.Node] = dropped[d.Node] || d.Code == "emr-lookup-dropped"
 	}
+	if slices.ContainsFunc(r.Diagnostics, func(d dag.Diagnostic) bool { return d.Code == "rule-failed" }) {
+		return transform.Validation{} // which of the wrappers the rules would have replaced is not known
+	}
 	s := &search{OnEMR: o, source: r.Source, told: map[dag.Use]bool{}}
 	for _, n := range g.Nodes() {
 		switch {

@@ -14,7 +14,7 @@ import (
 // graph as the rules before it leave it.
 func (f *File) Explain(ctx context.Context, g *dag.Graph, id string) (string, error) {
 	var out strings.Builder
-	t := f.Template(nil)
+	t := f.Template(Platform{})
 	for i, rule := range slices.Concat(f.rules, f.operators) {
 		why := "there is no task " + id + " at this point"
 		if _, ok := g.Index(id); ok {

@@ -144,7 +144,7 @@ func (f filter) join(v dag.Value) (dag.Value, error) {
 	rounds, known := roundsOver(v)
 	_, isMapping := v.(dag.Dict)
 	switch {
-	case isLater(v) && len(f.texts) == 1 && !needsRendering(v) && !model.IsMapped(dag.Dict{{Value: v}}):
+	case isLater(v) && len(f.texts) == 1 && !needsRendering(v) && !isMapped(v):
 		return airflow.Python("$.join(map(str, $))", dag.String(f.texts[0]), v), nil
 	case isMapping && len(f.texts) == 1:
 		return nil, errors.New(`gets a mapping, and needs the text between key and value too, as in join(" ", "=")`)
@@ -172,7 +172,7 @@ func (f filter) cut(r reference, s scope, v dag.Value) (dag.Value, error) {
 		if _, content, isFile := airflowtext.TemplateFile(v); isFile && content != nil {
 			return f.cut(r, s, content)
 		}
-		if !isLater(v) || needsRendering(v) || model.IsMapped(dag.Dict{{Value: v}}) || f.name == "capture" {
+		if !isLater(v) || needsRendering(v) || isMapped(v) || f.name == "capture" {
 			return nil, fmt.Errorf("needs text that is known at least in part, and gets %s", airflowtext.Show(v))
 		}
 		return f.cutOnLoading(v), nil

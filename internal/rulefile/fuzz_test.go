@@ -10,6 +10,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/rulefile"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -41,7 +42,7 @@ func FuzzRules(f *testing.F) {
 			return
 		}
 		_, _ = rules.Explain(t.Context(), file.DAGs[0], "alarm")
-		result, err := transform.Apply(t.Context(), file.DAGs[0], rules.Template(nil))
+		result, err := transform.Apply(t.Context(), file.DAGs[0], rules.Template(rulefile.Platform{}))
 		if err == nil {
 			rewritten := *file
 			rewritten.DAGs = []*dag.Graph{result.Graph}

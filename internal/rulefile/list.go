@@ -7,6 +7,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	airflowtext "github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 )
 
@@ -34,7 +35,7 @@ func (c *compiler) list(nodes []yamlfile.Node) value {
 		if len(nodes) == 0 {
 			return dag.List{}, nil
 		}
-		return concatenate(nodes[0].Pos(), lists)
+		return s.concatenate(nodes[0].Pos(), lists)
 	}}
 }
 
@@ -50,7 +51,7 @@ func (v value) listed() value {
 }
 
 // concatenate returns the items of all the lists, of which some may be known only later.
-func concatenate(pos dag.Pos, lists []dag.Value) (dag.Value, error) {
+func (s scope) concatenate(pos dag.Pos, lists []dag.Value) (dag.Value, error) {
 	var (
 		terms []dag.Value
 		known = dag.List{} // since the last list that is not
@@ -58,6 +59,10 @@ func concatenate(pos dag.Pos, lists []dag.Value) (dag.Value, error) {
 	for _, list := range lists {
 		if items, ok := list.(dag.List); ok {
 			known = append(known, items...)
+			continue
+		}
+		if s.isStepArgs() {
+			known = append(known, runner.Splice(list))
 			continue
 		}
 		if len(known) > 0 {
@@ -71,13 +76,22 @@ func concatenate(pos dag.Pos, lists []dag.Value) (dag.Value, error) {
 	if len(terms) == 1 {
 		return terms[0], nil
 	}
-	var sum dag.Value
+	return s.sum(pos, terms)
+}
+
+// sum returns the Python that adds lists when Airflow loads the file.
+func (s scope) sum(pos dag.Pos, terms []dag.Value) (sum dag.Value, _ error) {
 	for _, term := range terms {
-		if _, isKnown := term.(dag.List); !isKnown {
-			if needsRendering(term) {
-				return nil, failure(pos, "the list takes in %s, whose items are known only when the task runs", airflowtext.Show(term)).
-					WithRemedy("Let that be the whole list.")
-			}
+		_, isKnown := term.(dag.List)
+		switch {
+		case isKnown && s.templated && showsTags(term):
+			return nil, failure(pos, "the plain text in %s would be rendered, since the list takes in one that is known only later", airflowtext.Show(term)).
+				WithRemedy("Write that other list out.")
+		case isKnown:
+		case needsRendering(term):
+			return nil, failure(pos, "the list takes in %s, whose items are known only when the task runs", airflowtext.Show(term)).
+				WithRemedy("Let that be the whole list. Only the Args of a step can have other items beside it.")
+		default:
 			term = dag.Call{Func: dag.Symbol{Name: "list"}, Args: []dag.Value{term}}
 		}
 		if sum != nil {
@@ -128,7 +142,7 @@ func (c *compiler) each(n yamlfile.Node) value {
 				return nil, err
 			}
 		}
-		return concatenate(n.Pos(), lists)
+		return s.concatenate(n.Pos(), lists)
 	}}
 }
 

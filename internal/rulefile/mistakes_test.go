@@ -17,6 +17,7 @@ func parse(text string) (*rulefile.File, error) {
 
 const bash = "airflow.operators.bash.BashOperator"
 
+// withValue returns a file in which a new task has the value.
 func withValue(value string) string {
 	return "operators: [{match: {}, replace: [{copy: task, args: {a: " + value + "}}]}]"
 }

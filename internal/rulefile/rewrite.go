@@ -6,7 +6,6 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/keep"
 	"github.com/dagmorph/dagmorph/internal/usage"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/transform"
@@ -160,10 +159,9 @@ func (c *compiler) waiver(n yamlfile.Node) *flow.Waiver {
 	return w
 }
 
-func (r *rewrite) run(rw *transform.Rewriter, b binding, kept keep.List) (err error) {
+func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err error) {
 	r.matched.Store(true)
-	isKept := func(variable string) bool { return kept.Task(rw.Source(), b(variable).ID) }
-	if slices.ContainsFunc(r.variables, isKept) && r.describesWrapper() {
+	if r.staysOnEMR(rw.Source(), b, next) {
 		rw.Keep()
 		return nil
 	}
@@ -186,6 +184,8 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, kept keep.List) (err er
 	}
 	nodes, first := make([]dag.Node, len(r.tasks)), r.ends(1)
 	for i, t := range r.tasks {
+		s := s
+		s.lifted = next.Sources != nil && usage.IsEMR(className(t.class))
 		if nodes[i], err = t.node(ids[i], s, rw.Source()); err != nil {
 			return err
 		}
@@ -235,10 +235,18 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, kept keep.List) (err er
 	return r.checkMapping(nodes, b)
 }
 
-// describesWrapper reports whether the rule makes EMR's operators, or is yet to.
-// It need say only what the new platform takes over, which is too little for EMR.
-func (r *rewrite) describesWrapper() bool {
-	return r.todo != "" || slices.ContainsFunc(r.tasks, func(t task) bool { return usage.IsEMR(className(t.class)) })
+// staysOnEMR reports whether the rule makes EMR's operators, or is yet to, of a match
+// that the platform will not convert. A rule need say only what the new platform takes
+// over, which is too little for EMR.
+func (r *rewrite) staysOnEMR(g *dag.Graph, b binding, next Platform) bool {
+	isKept := slices.ContainsFunc(r.variables, func(variable string) bool { return next.Keep.Task(g, b(variable).ID) })
+	if r.todo != "" {
+		return isKept
+	}
+	return next.Sources != nil && slices.ContainsFunc(r.tasks, func(t task) bool {
+		class := className(t.class)
+		return usage.IsEMR(class) && (isKept || !slices.Contains(next.Sources, usage.EMRService(class)))
+	})
 }
 
 // checkMatch returns an error if the rule is unfinished, or may not be meant for the match.

@@ -118,18 +118,24 @@ func Parse(path string, data []byte, builtIn []string, patterns ...match.Option)
 	return f, nil
 }
 
+// A Platform tells of the conversion that follows the rules. The zero Platform is none.
+type Platform struct {
+	Sources []string // those whose tasks it converts
+	Keep    keep.List
+}
+
 // Template returns the file's own rules. Those that describe a wrapper for a
 // platform leave it as it is if it is to stay on EMR.
-func (f *File) Template(kept keep.List) transform.Template {
+func (f *File) Template(next Platform) transform.Template {
 	t := transform.Template{Name: f.Name, Settings: airflow.Settings()}
 	for _, r := range f.rules {
 		t.Rules = append(t.Rules, transform.Rule{Name: r.name, Pattern: r.pattern, Run: func(rw *transform.Rewriter, m match.Match) error {
-			return r.run(rw, m.Node, kept)
+			return r.run(rw, m.Node, next)
 		}})
 	}
 	for _, r := range f.operators {
 		t.Resolvers = append(t.Resolvers, resolve.When(r.matcher, transform.Transformer{Name: r.name, Run: func(rw *transform.Rewriter, n dag.Node) error {
-			return r.run(rw, only(n), kept)
+			return r.run(rw, only(n), next)
 		}}))
 	}
 	return t

@@ -180,6 +180,10 @@ func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 		if err != nil {
 			return n, err
 		}
+		if over := mappedWithin(arg.name, v); over != nil {
+			return n, failure(t.pos, "the task is mapped over %.80v, which would be only a part of the argument %q", over.String(), arg.name).
+				WithRemedy("Airflow maps whole arguments. Make these tasks in a loop, or leave them out of the match.")
+		}
 		if v != nil {
 			n.Attrs = n.Attrs.With(arg.name, v)
 		}
@@ -197,6 +201,28 @@ func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 		n.Attrs = n.Attrs.With(model.Constructor, given)
 	}
 	return n, nil
+}
+
+// mappedWithin returns what some part of an argument is mapped over, or nil. The
+// entries of op_kwargs are no such parts, since a @task maps those.
+func mappedWithin(name string, v dag.Value) dag.Value {
+	if entries, ok := v.(dag.Dict); ok && name == "op_kwargs" {
+		for _, e := range entries {
+			if over := mappedWithin("", e.Value); over != nil {
+				return over
+			}
+		}
+		return nil
+	}
+	if over := mappedOver(dag.Node{Attrs: dag.Dict{{Value: v}}}); over != nil && !isMapped(v) {
+		return over[0]
+	}
+	return nil
+}
+
+func isMapped(v dag.Value) bool {
+	e, ok := v.(dag.Expr)
+	return ok && e.Lang == model.Expand
 }
 
 // checkConstructor returns an error if the rule changes an argument of n whose way
@@ -268,7 +294,7 @@ func (t task) check(n dag.Node, operator catalog.Operator) error {
 }
 
 func needsRendering(v dag.Value) bool {
-	if e, ok := v.(dag.Expr); ok && e.Lang == model.Expand {
+	if isMapped(v) {
 		return false
 	}
 	for inner := range dag.Walk(v) {

@@ -25,8 +25,13 @@ type scope struct {
 	report    func(dag.Diagnostic)
 	newIDs    map[string]bool // the tasks of the replacement
 	loop      dag.Dict        // the variables of the innermost "$each"
+	lifted    bool            // whether the value is for an operator of EMR's that a platform converts
+	keys      [2]string       // the innermost two under which the value stands
 	first     dag.Node        // of the matched tasks
 }
+
+// isStepArgs reports whether the value is the arguments of a step that a platform converts.
+func (s scope) isStepArgs() bool { return s.lifted && s.keys == [2]string{"HadoopJarStep", "Args"} }
 
 func constant(v dag.Value) value {
 	return value{true, func(scope) (dag.Value, error) { return v, nil }}
@@ -74,7 +79,9 @@ func (c *compiler) mapping(entries []yamlfile.Entry) value {
 	return value{allConstant(values), func(s scope) (dag.Value, error) {
 		var d dag.Dict
 		for i, value := range values {
-			v, err := value.of(s)
+			inner := s
+			inner.keys = [2]string{s.keys[1], entries[i].Key}
+			v, err := value.of(inner)
 			if err != nil {
 				return nil, err
 			}
@@ -118,7 +125,7 @@ func (c *compiler) call(function dag.Symbol, spec callSpec) value {
 // unrendered returns v as it is where Airflow computes it when it loads the file.
 func (v value) unrendered() value {
 	return value{v.constant, func(s scope) (dag.Value, error) {
-		s.templated = false
+		s.templated, s.lifted = false, false
 		return v.of(s)
 	}}
 }

@@ -232,6 +232,7 @@ func (c *compiler) evaluation(n yamlfile.Node) value {
 			return nil, failure(n.Pos(), `"$evaluate" needs a task that runs code of yours, and the first that the rule matches does not`).
 				WithRemedy(`Use "$call", which Airflow runs when it loads the file.`)
 		}
+		s.lifted = false // the function gets plain lists
 		asked, err := call.of(s)
 		if err != nil {
 			return nil, err

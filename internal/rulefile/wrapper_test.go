@@ -11,6 +11,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/rulefile"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -30,7 +31,7 @@ func apply(t *testing.T, options airflow.ReadOptions, rules string) (*transform.
 	require.NoError(t, err)
 	f, err := parse(rules)
 	require.NoError(t, err)
-	return transform.Apply(t.Context(), file.DAGs[0], f.Template(nil))
+	return transform.Apply(t.Context(), file.DAGs[0], f.Template(rulefile.Platform{}))
 }
 
 // probe is a rule that puts a value, for one task, where Airflow renders it.
@@ -104,6 +105,9 @@ func TestValuesThatCannotBeTold(t *testing.T) {
 		{"full", `"${task.self.loud}"`, "it is computed from command once Airflow has rendered that"},
 		{"mapped", `"${task.self.size}"`, "the task is mapped"},
 		{"mapped", `"${task.input.size?}"`, "the task is mapped"},
+		{"mapped", `[{Name: "${task.input.script}"}]`, "would be only a part of the argument"},
+		{"later", `["{% raw %}{{ a }}{% endraw %}", {$each: "${task.self.files}"}]`, "would be rendered"},
+		{"later", `[a, {$each: "${task.output}"}]`, "known only when the task runs"},
 		{"named", `"${task.input.regoin}"`, `Did you mean "region"?`},
 		{"named", `"${task.input.ds}"`, "Write {{ ds }}."},
 		{"opaque", `"${task.input.region?}"`, "its op_kwargs are"},

@@ -133,7 +133,7 @@ func (t *Task) Flag(name string) bool {
 // RefuseUnknown refuses the task for a setting that is not written out.
 func (t *Task) RefuseUnknown(setting string) {
 	t.Refuse(dag.Errorf(t.Pos, "emr-setting-unknown", "the order of the %ss depends on %s of task %q, which is known only later", t.Platform.Work, setting, t.ID).
-		WithRemedy("Write the value out in the DAG file."))
+		WithRemedy("Write the value out in the DAG file or, if a condition on a Variable gives it, supply that with --var."))
 }
 
 func (r *Reading) precedes(a, b *Task) bool { return r.Flow.Precedes(a.Index, b.Index) }
