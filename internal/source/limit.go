@@ -20,7 +20,8 @@ func (t *Task) PollingLimit(attempts, delay string, defaultDelay int) dag.Value 
 	seconds, delayKnown := Number(cmp.Or(model.Argument(t.Node, delay), dag.Value(dag.Int(defaultDelay))))
 	timeout := model.Argument(t.Node, "execution_timeout")
 	if countKnown && delayKnown {
-		return Sooner(timeout, count*seconds)
+		limit, _ := Sooner(timeout, count*seconds)
+		return limit
 	}
 	if timeout == nil {
 		t.TimeoutLost(attempts + " is known only later")
@@ -28,13 +29,13 @@ func (t *Task) PollingLimit(attempts, delay string, defaultDelay int) dag.Value 
 	return nil
 }
 
-// Sooner returns so many seconds as a timedelta if there is no limit, or if they are
-// known to end before it. Otherwise it returns nil.
-func Sooner(limit dag.Value, seconds int) dag.Value {
+// Sooner returns so many seconds as a timedelta if there is no limit, or if they end
+// before it. Otherwise it returns nil, and whether the two could be compared.
+func Sooner(limit dag.Value, seconds int) (_ dag.Value, compared bool) {
 	if before, known := secondsOf(limit); limit != nil && (!known || before <= seconds) {
-		return nil
+		return nil, known
 	}
-	return model.Seconds(dag.Int(seconds))
+	return model.Seconds(dag.Int(seconds)), true
 }
 
 // secondsOf returns the length of a timedelta whose arguments are named whole numbers.

@@ -52,6 +52,8 @@ def get(ti):
 		{undescribed, Config{Connections: map[string]dag.Dict{"batch": extras}}, "create_a: Job, after create\n"},
 		{ownCheck, Config{ClusterChecks: []string{"find_cluster"}}, "[emr-check-merged]"},
 		{oneBadStep, Config{Partial: true}, "add_b: BashOperator, after add\n"},
+		{`application() >> job("a", config={"mode": "STREAMING"}) >> watch_job("watch", "a") >> delete()`, Config{Partial: true}, "a: BashOperator, after create\n"},
+		{`job("a", "00app") >> job("b", "00other")`, Config{Keep: []string{"a"}}, "a: EmrServerlessStartJobOperator\nb: Job, after a\n"},
 		{logsStepIDs, Config{Partial: true}, "log: BashOperator, after add\n"},
 		{unknownSteps, Config{Partial: true}, "add: BashOperator, after plan\n"},
 	} {

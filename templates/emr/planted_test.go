@@ -75,6 +75,31 @@ func TestPlantedBugs(t *testing.T) {
 	}
 }
 
+// TestPlantedInJobRuns shows that the models of Serverless and EKS judge the lift.
+func TestPlantedInJobRuns(t *testing.T) {
+	for _, c := range []struct {
+		bug           bug
+		source, story string
+	}{
+		{inLift(sensorsPass), `pod("a", "virtual", wait_for_completion=False) >> watch_pod("watch", "a", "virtual") >> user("publish")`,
+			"if step a fails, publish does not run on EMR on EKS, and would here"},
+		{inLift(jobsReturn), `job("a", "00app") >> user("publish")`, "if step a fails, publish does not run on EMR Serverless, and would here"},
+		{inResult(withoutCleanup), `application() >> job("a")`, "if nothing fails, the cluster of create ends on EMR, and would be left running here"},
+	} {
+		_, verdict, found := c.bug(t, readCase(t, c.source))
+		assert.Equal(t, flow.Broken, verdict, c.source)
+		assert.Contains(t, found.Error(), "error: "+c.story+" [run-differs]")
+	}
+}
+
+func jobsReturn(task queue.Task) queue.Task {
+	if submit, ok := task.(queue.Submit); ok {
+		submit.Waits = false
+		return submit
+	}
+	return task
+}
+
 // inLift returns a bug that changes the tasks between the lift and the schedule. A
 // nil task is a no-op.
 func inLift(change func(queue.Task) queue.Task) bug {
@@ -134,7 +159,7 @@ func inResult(change func(*transform.Result) *dag.Builder) bug {
 		wrong, err := change(result).Build()
 		require.NoError(t, err)
 		v := validate.Validate(t.Context(), validate.Translation{
-			Platform: "EMR", Source: sim.Source(g, func(dag.Index) bool { return true }, sim.EMR(nil)),
+			Platform: "EMR", Source: sim.Source(g, func(dag.Index) bool { return true }, sim.EMR(nil), sim.Serverless()),
 			Result: wrong, Neutral: func(i dag.Index) (dag.Node, bool) { return wrong.Node(i), true }, Findings: result.Diagnostics,
 		})
 		return wrong, v.Verdict, v.Diagnostics

@@ -48,7 +48,17 @@ func (run *Run) split(name string, v dag.Value) ([]text.Text, error) {
 	if quote != 0 {
 		return nil, invalid("a quote in its %s is not closed", name)
 	}
+	for i, word := range words {
+		if word.Known == text.Hole && (i == 0 || !awaitsValue(words[i-1])) {
+			return nil, run.scope.NotKnown("some of its "+name+" are", text.Only(word.Value()))
+		}
+	}
 	return words, nil
+}
+
+// awaitsValue reports whether a word is an option whose value is the next word.
+func awaitsValue(word text.Text) bool {
+	return strings.HasPrefix(word.Known, "-") && !strings.Contains(word.Known, "=")
 }
 
 // mayBeSeveral reports whether the code of a part spells an option, or its default

@@ -59,7 +59,11 @@ func limitTo(run *jobrun.Run, t *source.Task, name string, v dag.Value, unit int
 	if run.Waits {
 		soFar = cmp.Or(soFar, model.Argument(t.Node, "execution_timeout"))
 	}
-	run.Limit = cmp.Or(source.Sooner(soFar, count*unit), run.Limit)
+	sooner, compared := source.Sooner(soFar, count*unit)
+	if !compared {
+		t.TimeoutLost("its execution_timeout takes the place of its " + name)
+	}
+	run.Limit = cmp.Or(sooner, run.Limit)
 }
 
 // readJobSensor reads a sensor that fails with its job, whatever its target_states.
