@@ -3,7 +3,10 @@
 from datetime import datetime
 
 import boto3
-from airflow.providers.amazon.aws.operators.emr import EmrContainerOperator, EmrServerlessStartJobOperator
+from airflow.providers.amazon.aws.operators.emr import (
+    EmrContainerOperator,
+    EmrServerlessStartJobOperator,
+)
 from airflow.sdk import DAG, task
 
 
