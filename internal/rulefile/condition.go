@@ -8,6 +8,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	airflowtext "github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/match"
 )
@@ -164,8 +165,8 @@ func (t test) on(n dag.Node) (bool, error) {
 	}
 	want, _ := t.want.of(s)
 	if mayHold(got, want) {
-		return false, failure(t.subject.pos, "whether %s is %v cannot be told, since it is %.80v", t.subject.source, t.written, got.String()).At(n).
-			WithRemedy("If a Variable gives it, supply that with --var. Otherwise tell such tasks apart by another condition.")
+		return false, failure(t.subject.pos, "whether %s is %v cannot be told, since it is %s", t.subject.source, t.written, airflowtext.Show(got)).At(n).
+			WithRemedy("If a Variable gives it, supply that with --vars. Otherwise tell such tasks apart by another condition.")
 	}
 	return false, nil
 }

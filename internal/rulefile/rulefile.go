@@ -1,6 +1,7 @@
 // Package rulefile turns a rule file, a template written in YAML, into a
 // transform.Template. Whatever can be checked without a graph is checked when
-// the file is read. docs/rule-files.md describes the format.
+// the file is read. What a rule needs of the user's code, it asks of a
+// reader.Wrapper as it runs. docs/rule-files.md describes the format.
 package rulefile
 
 import (

@@ -29,10 +29,14 @@ func (fr *fragment) addJobs() {
 			}
 		}
 	}
-	onlySubmitted := t.creates() || !t.blocks()
-	if name := t.pastSetting(); name != "" && len(t.jobs) > 0 && onlySubmitted {
+	switch name := t.pastSetting(); {
+	case name == "" || len(t.jobs) == 0:
+	case !t.blocks():
 		fr.rw.Waive("with " + name + ", a job that failed in the last run now holds back this run's, where on " +
 			t.cluster.Platform + " only the submitting had to succeed")
+	case t.creates():
+		fr.rw.Waive("with " + name + ", a job that failed in the last run holds back this run's job but no longer the creation " +
+			"of its cluster, which then stands idle")
 	}
 }
 
