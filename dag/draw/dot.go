@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/caption"
 )
 
 // DOT returns g in Graphviz's language. An open group is a cluster. A node is
@@ -21,7 +22,7 @@ func DOT(g *dag.Graph, options Options) string {
   graph [rankdir=%s, fontname="Helvetica", fontsize=11, style=rounded, color="#94a3b8"];
   node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=11, color="#64748b", fillcolor="#f1f5f9"];
   edge [fontname="Helvetica", fontsize=9, color="#64748b", arrowsize=0.7];
-`, dotString(visible(g.Header().Name)), direction)
+`, dotString(caption.Visible(g.Header().Name)), direction)
 	s.root.writeDOT(&b, "  ")
 	for _, a := range s.arrows {
 		fmt.Fprintf(&b, "  %s -> %s", a.from.dotName(), a.to.dotName())
@@ -47,7 +48,7 @@ func (f *frame) writeDOT(b *strings.Builder, indent string) {
 
 func (b *box) dotName() string {
 	unusual := func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("_-.", r) }
-	if b.id == "" || len(b.id) > longestText || strings.ContainsFunc(b.id, unusual) {
+	if b.id == "" || len(b.id) > caption.Longest || strings.ContainsFunc(b.id, unusual) {
 		return fmt.Sprintf(`"#%d"`, b.number)
 	}
 	return `"` + b.id + `"`

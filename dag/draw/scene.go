@@ -2,12 +2,10 @@ package draw
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/caption"
 )
 
 // Options adjusts a picture. The zero value shows every node, left to right.
@@ -72,13 +70,13 @@ func newScene(g *dag.Graph, options Options) *scene {
 	for i, n := range g.Nodes() {
 		at := b.placeOf(n.Group)
 		if boxOf[i] = at.closed; at.closed == nil {
-			boxOf[i] = b.add(at.frame, &box{id: n.ID, lines: caption(n), role: n.Role})
+			boxOf[i] = b.add(at.frame, &box{id: n.ID, lines: linesOf(n), role: n.Role})
 		} else {
 			at.closed.nodes++
 		}
 		for _, parent := range g.Parents(i) {
 			for e := range g.EdgesBetween(parent, i) {
-				if a := (arrow{boxOf[parent], boxOf[i], edgeLabel(e)}); a.from != a.to && !seen[a] {
+				if a := (arrow{boxOf[parent], boxOf[i], caption.Edge(e)}); a.from != a.to && !seen[a] {
 					seen[a] = true
 					b.arrows = append(b.arrows, a)
 				}
@@ -111,9 +109,9 @@ func (b *sceneBuilder) placeOf(id string) place {
 	switch {
 	case at.closed != nil:
 	case b.options.Closed != nil && b.options.Closed(group):
-		at.closed = b.add(at.frame, &box{lines: []string{visible(id)}})
+		at.closed = b.add(at.frame, &box{lines: []string{caption.Visible(id)}})
 	default:
-		inner := &frame{number: number, label: visible(id)}
+		inner := &frame{number: number, label: caption.Visible(id)}
 		at.frame.frames = append(at.frame.frames, inner)
 		at.frame = inner
 	}
@@ -121,58 +119,15 @@ func (b *sceneBuilder) placeOf(id string) place {
 	return at
 }
 
-// caption returns a node's id, then its class and trigger rule unless they are
+// linesOf returns a node's id, then its class and trigger rule unless they are
 // the zero ones.
-func caption(n dag.Node) []string {
-	lines := []string{visible(n.ID)}
+func linesOf(n dag.Node) []string {
+	lines := []string{caption.Visible(n.ID)}
 	if class := cmp.Or(n.Class.ShortName(), n.Class.Name()); class != "" {
-		lines = append(lines, visible(class))
+		lines = append(lines, caption.Visible(class))
 	}
 	if n.Trigger != dag.AllSuccess {
 		lines = append(lines, n.Trigger.String())
 	}
 	return lines
-}
-
-// edgeLabel returns "label: out → in[slot]", less the empty parts.
-func edgeLabel(e dag.Edge) string {
-	ports := e.In
-	if e.Slot != 0 {
-		ports += fmt.Sprintf("[%d]", e.Slot)
-	}
-	if e.Out != "" {
-		ports = strings.TrimSuffix(e.Out+" → "+ports, " ")
-	}
-	if e.Label != "" && ports != "" {
-		ports = ": " + ports
-	}
-	return visible(e.Label + ports)
-}
-
-// longestText is how many characters of one text a picture shows.
-const longestText = 200
-
-// visible returns s as one line that every format can hold.
-func visible(s string) string {
-	return elide(strings.Map(func(r rune) rune {
-		switch {
-		case r < ' ':
-			return '␀' + r
-		case unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control, unicode.Noncharacter_Code_Point):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, s), longestText)
-}
-
-// elide cuts the middle out of s if it has more than limit characters.
-func elide(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	runes := []rune(s)
-	if len(runes) <= limit {
-		return s
-	}
-	return string(runes[:limit/2]) + "…" + string(runes[len(runes)-(limit-1)/2:])
 }

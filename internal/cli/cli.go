@@ -56,7 +56,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newConvert(), newInspect(), newConnections(), newTemplates(), newPipeline())
+	root.AddCommand(newAssess(), newConvert(), newInspect(), newConnections(), newTemplates(), newPipeline())
 	addLimitFlag(root)
 	return root
 }
@@ -71,6 +71,18 @@ func version() string {
 
 func addForceFlag(cmd *cobra.Command, force *bool) {
 	cmd.Flags().BoolVar(force, "force", false, "replace files that dagmorph did not write, or that were edited since")
+}
+
+func addAirflowFlag(cmd *cobra.Command, major *int) {
+	cmd.Flags().IntVar(major, "airflow", 3, "write for this major `VERSION` of Airflow: 2 or 3")
+	cmd.RegisterFlagCompletionFunc("airflow", cobra.FixedCompletions([]string{"2", "3"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func checkAirflowFlag(major int) error {
+	if major != 2 && major != 3 {
+		return usagef("--airflow must be 2 or 3")
+	}
+	return nil
 }
 
 // errReported ends a command that has already said what went wrong.

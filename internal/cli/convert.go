@@ -28,8 +28,8 @@ that -o names. The source is never run and never overwritten.`,
   dagmorph convert dags --to hdinsight --config azure.yaml -o build/dags --report build/report.html`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
-			if o.Airflow != 2 && o.Airflow != 3 {
-				return usagef("--airflow must be 2 or 3")
+			if err := checkAirflowFlag(o.Airflow); err != nil {
+				return err
 			}
 			if o.Reading, err = reading.options(cmd); err != nil {
 				return err
@@ -51,14 +51,14 @@ that -o names. The source is never run and never overwritten.`,
 	reading.addTo(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&o.Output, "output", "o", "", "write to this file or folder `PATH`")
-	flags.IntVar(&o.Airflow, "airflow", 3, "write for this major `VERSION` of Airflow: 2 or 3")
+	addAirflowFlag(cmd, &o.Airflow)
 	flags.BoolVar(&o.Strict, "strict", false, "refuse a file that has a warning or a waiver")
 	flags.StringSliceVar(&o.Allow, "allow", nil, "let --strict pass warnings with these `CODES`")
 	flags.BoolVar(&template.partial, "partial", false, "turn work that cannot be converted into a task that fails with the reason")
 	flags.BoolVar(&o.Check, "check", false, "write no output, and fail if the one at -o is stale")
 	flags.BoolVar(&o.Diff, "diff", false, "write nothing, and print a patch of the sources that git apply takes")
 	addForceFlag(cmd, &o.Force)
-	flags.StringVar(&o.Report, "report", "", "write a report to `FILE`: JSON, or a before/after page if it ends in .html")
+	flags.StringVar(&o.Report, "report", "", "write a report to `FILE`: JSON, or a page if it ends in .html")
 	flags.StringVar(&explained, "explain", "", "convert nothing, and say why each rule of the rule file does or does not match this `TASK`")
 	cmd.MarkFlagRequired("to")
 	for _, flag := range []string{"output", "check", "report"} {
@@ -68,12 +68,11 @@ that -o names. The source is never run and never overwritten.`,
 		cmd.MarkFlagsMutuallyExclusive("diff", flag)
 	}
 	cmd.MarkFlagFilename("report", "json", "html")
-	cmd.RegisterFlagCompletionFunc("airflow", cobra.FixedCompletions([]string{"2", "3"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
 func runConvert(cmd *cobra.Command, o convert.Options) error {
-	bar := progress{w: cmd.ErrOrStderr()}
+	bar := progress{w: cmd.ErrOrStderr(), activity: "converting"}
 	if bar.onTerminal() {
 		o.Progress = bar.step
 	}

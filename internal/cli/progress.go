@@ -12,9 +12,10 @@ import (
 
 // A progress is a bar that appears once there are several files to count.
 type progress struct {
-	w    io.Writer
-	once sync.Once
-	bar  *progressbar.ProgressBar
+	w        io.Writer
+	activity string
+	once     sync.Once
+	bar      *progressbar.ProgressBar
 }
 
 func (p *progress) onTerminal() bool {
@@ -27,7 +28,7 @@ func (p *progress) step(total int) {
 		return
 	}
 	p.once.Do(func() {
-		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(p.w), progressbar.OptionSetDescription("converting"),
+		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(p.w), progressbar.OptionSetDescription(p.activity),
 			progressbar.OptionShowCount(), progressbar.OptionThrottle(50*time.Millisecond))
 	})
 	p.bar.Add(1)

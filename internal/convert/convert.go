@@ -48,6 +48,8 @@ func (e UsageError) Error() string { return string(e) }
 type conversion struct {
 	Options
 	alone    bool // the one source is a file
+	isTrial  bool // nothing is delivered
+	hasPage  bool
 	nested   bool // the output lies within a folder of sources
 	files    []*File
 	byName   map[string]*File // by the name in positions
@@ -60,23 +62,65 @@ func (c *conversion) fileSize() int { return cmp.Or(c.Reading.Limits.FileSize, d
 // Run converts the files. What goes wrong with one of them is in the report; the
 // error is for what stops the whole, and then nothing has been written.
 func Run(ctx context.Context, o Options) (*Report, error) {
-	c := conversion{Options: o}
+	c := &conversion{Options: o, hasPage: IsPage(o.Report)}
 	sources := finder{dagFolder: o.DAGFolder, airflow: o.Airflow}
 	defer sources.close()
+	if info, err := os.Stat(c.Output); err == nil && info.IsDir() {
+		sources.output = info
+	}
+	if err := sources.addAll(c.Paths); err != nil {
+		return nil, err
+	}
 	if err := c.plan(&sources); err != nil {
 		return nil, err
 	}
+	convertAll(ctx, []*conversion{c})
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	others, err := c.deliver(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if rules := o.Template.Rules; rules != nil {
+		others = append(others, rules.Unused()...)
+	}
+	// The outputs are written, so it is too late to stop.
+	return c.newReport(context.WithoutCancel(ctx), others, newShownFiles()), nil
+}
 
+// convertAll carries out conversions of the same sources, up to their delivery. They
+// take each source in turn, and share its reading.
+func convertAll(ctx context.Context, conversions []*conversion) {
+	first := conversions[0]
 	// A file leaves little but garbage, so the collector would run every few files.
 	// Memory that is never touched costs nothing, and spaces its runs out.
-	defer runtime.KeepAlive(make([]byte, min(len(c.files)/8, 24)<<20))
-	c.gatherSigns(ctx)
-	c.each(ctx, func(f *File) {
-		f.guard(func() error { return c.rewrite(ctx, f) })
-		if o.Progress != nil {
-			o.Progress(len(c.files))
+	defer runtime.KeepAlive(make([]byte, min(len(first.files)/8, 24)<<20))
+	first.gatherSigns(ctx)
+	twins := map[*source][]*File{}
+	for _, c := range conversions {
+		c.signs = first.signs
+		for i, f := range c.files {
+			f.signs = first.files[i].signs
+			twins[f.source] = append(twins[f.source], f)
+		}
+	}
+	first.each(ctx, func(f *File) {
+		for i, twin := range twins[f.source] {
+			twin.guard(func() error { return conversions[i].rewrite(ctx, twin) })
+		}
+		f.source.reading = nil
+		if first.Progress != nil {
+			first.Progress(len(first.files))
 		}
 	})
+	for _, c := range conversions {
+		c.finish(ctx)
+	}
+}
+
+// finish does what needs all the files to have been rewritten.
+func (c *conversion) finish(ctx context.Context) {
 	dags := indexDAGs(c.files, c.Template)
 	c.each(ctx, func(f *File) {
 		if f.read != nil {
@@ -91,32 +135,10 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	c.enforceStrict()
 	c.checkNeeds(ctx)
 	c.enforceStrict()
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-
-	others, err := c.deliver(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if rules := o.Template.Rules; rules != nil {
-		others = append(others, rules.Unused()...)
-	}
-	report := newReport(c.files, others, c.alone, c.Airflow)
-	report.versions = c.versionSummary()
-	return report, nil
 }
 
-// plan finds the sources and their destinations.
+// plan makes a file of each source, and gives it its destination.
 func (c *conversion) plan(sources *finder) error {
-	if info, err := os.Stat(c.Output); err == nil && info.IsDir() {
-		sources.output = info
-	}
-	for _, path := range c.Paths {
-		if err := sources.add(path, len(c.Paths) == 1); err != nil {
-			return err
-		}
-	}
 	c.alone = len(c.Paths) == 1 && len(sources.sources) == 1 && sources.sources[0].named
 	c.nested = sources.nested
 	for _, s := range sources.sources {

@@ -4,7 +4,6 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
-	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
@@ -31,12 +30,12 @@ type File struct {
 	source      *source
 	isDAGFile   bool // whether it makes DAGs, or cannot be read and looks as if it did
 	destination string
-	read        *airflow.File       // until it is written
-	edit        *sharedEdit         // until the modules that it asks for are settled
-	output      []byte              // nil for a file that is copied from its source
-	supporting  []string            // the files that its reading opened
-	imports     map[string]bool     // each word of its output's import statements
-	results     []*transform.Result // only for the before/after page
+	read        *airflow.File   // until it is written
+	edit        *sharedEdit     // until the modules that it asks for are settled
+	output      []byte          // nil for a file that is copied from its source
+	supporting  []string        // the files that its reading opened
+	imports     map[string]bool // each word of its output's import statements
+	rewrites    []rewrite       // of each DAG, for a page or a trial
 
 	signs         era.Signs
 	sourceAirflow int // the major version for which a DAG file was read, or 0

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -22,10 +23,10 @@ func openPlugins(dagFolder string) *os.Root {
 	return root
 }
 
-// A project shows a DAG folder and the plugins beside it, and nothing else of the folder that holds both.
-type project struct{ *folder }
+// withPlugins shows a DAG folder and the plugins beside it, and nothing else of the folder that holds both.
+type withPlugins struct{ *folder }
 
-func (p project) Open(name string) (fs.File, error) {
+func (p withPlugins) Open(name string) (fs.File, error) {
 	top, rest, _ := strings.Cut(name, "/")
 	switch {
 	case !fs.ValidPath(name):
@@ -38,24 +39,33 @@ func (p project) Open(name string) (fs.File, error) {
 	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 }
 
-// readDAGs reads a source. The paths of its supporting files start from the DAG
-// folder, so those of plugins lead out of it.
+// A reading is the DAGs of a source, or why it is refused.
+type reading struct {
+	file    *airflow.File
+	refusal dag.Diagnostics
+}
+
+// readDAGs reads a source, or returns a copy of the reading that it has. The paths of
+// its supporting files start from the DAG folder, so those of plugins lead out of it.
 func (s *source) readDAGs(ctx context.Context, options airflow.ReadOptions) (*airflow.File, error) {
-	in := s.folder
-	options.Assume = in.respelled(options.Assume)
-	if in.plugins == nil {
-		options.Dir = in.name
-		return airflow.Read(ctx, in.root.FS(), s.path, options)
+	if s.reading == nil {
+		project, name := s.project()
+		options.Dir, options.Assume = project.Dir, s.folder.respelled(options.Assume)
+		file, err := airflow.Read(ctx, project.FS, name, options)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		s.reading = &reading{file, dag.DiagnosticsOf(err)}
 	}
-	options.Dir = filepath.Join(in.name, "..")
-	file, err := airflow.Read(ctx, project{in}, path.Join("dags", s.path), options)
-	if err != nil {
-		return nil, err
+	if s.reading.file == nil {
+		return nil, slices.Clone(s.reading.refusal)
 	}
+	file := *s.reading.file
+	file.DAGs, file.Diagnostics, file.Supporting = slices.Clone(file.DAGs), slices.Clone(file.Diagnostics), slices.Clone(file.Supporting)
 	for i, name := range file.Supporting {
-		file.Supporting[i] = in.within(name)
+		file.Supporting[i] = s.folder.within(name)
 	}
-	return file, nil
+	return &file, nil
 }
 
 // within returns the path from the DAG folder to a file, as a reading names it.

@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/draw"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/internal/outdir"
+	"github.com/dagmorph/dagmorph/internal/page"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
@@ -26,26 +26,36 @@ type Report struct {
 	Requires Requirements
 	// Diagnostics holds the findings that concern no source.
 	Diagnostics dag.Diagnostics
+	// Versions is the line of the summary about the sources' Airflow.
+	Versions string
+	// Outcomes goes DAG by DAG. Only a trial has it, and a conversion with a page, which also has a View.
+	Outcomes []Outcome
+	View     page.View
 
-	copied   int // the files that are not listed
-	alone    bool
-	versions string // the line of the summary about the sources' Airflow
+	copied int // the files that are not listed
+	alone  bool
 }
 
-func newReport(files []*File, others dag.Diagnostics, alone bool, major int) *Report {
-	r := &Report{Diagnostics: others, alone: alone}
-	for _, f := range files {
+func (c *conversion) newReport(ctx context.Context, others dag.Diagnostics, shown *shownFiles) *Report {
+	r := &Report{Diagnostics: others, Versions: c.versionSummary(), alone: c.alone}
+	for _, f := range c.files {
 		if !f.source.mayBeDAGFile() && f.Status == Unchanged && len(f.Diagnostics) == 0 {
 			r.Requires.add(f.Requires)
 			r.copied++
 			continue
 		}
 		f.Diagnostics = inReadingOrder(f.Diagnostics)
-		f.Requires.settle(major)
+		f.Requires.settle(c.Airflow)
 		r.Requires.add(f.Requires)
 		r.Files = append(r.Files, f)
 	}
-	r.Requires.settle(major)
+	r.Requires.settle(c.Airflow)
+	if c.isTrial || c.hasPage {
+		r.Outcomes = outcomesOf(r.Files)
+	}
+	if c.hasPage {
+		r.View = c.view(ctx, r, shown)
+	}
 	return r
 }
 
@@ -145,8 +155,8 @@ func (r *Report) printSummary(text *bytes.Buffer) {
 		}
 	}
 	text.WriteByte('\n')
-	if r.versions != "" {
-		fmt.Fprintln(text, r.versions)
+	if r.Versions != "" {
+		fmt.Fprintln(text, r.Versions)
 	}
 	printNeeds(text, "providers", r.Requires.providersWithVersions())
 	printNeeds(text, "connections", r.Requires.Connections)
@@ -177,18 +187,20 @@ func tally[K ~string](counts map[K]int, order ...K) string {
 	return strings.Join(parts, ", ")
 }
 
-const pageTitle = "dagmorph convert"
+// titlePrefix opens the title of each page, by which a later run knows it.
+const titlePrefix = "dagmorph "
 
-func isPage(path string) bool {
+// IsPage reports whether a report of this name is a page.
+func IsPage(path string) bool {
 	return slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(path)))
 }
 
-// Save writes the report to a file: the before/after page if its name ends in
+// Save writes the report to a file: the page if its name ends in
 // .html, and otherwise JSON.
 func (r *Report) Save(ctx context.Context, path string) error {
 	var content bytes.Buffer
 	write := r.writeJSON
-	if isPage(path) {
+	if IsPage(path) {
 		write = r.writePage
 	}
 	if err := write(&content); err != nil {
@@ -198,11 +210,7 @@ func (r *Report) Save(ctx context.Context, path string) error {
 }
 
 func (r *Report) writePage(w io.Writer) error {
-	var files []draw.File
-	for _, f := range r.Files {
-		files = append(files, draw.File{Path: f.Path, Status: string(f.Status), Results: f.results, Diagnostics: f.Diagnostics})
-	}
-	return draw.Page(w, pageTitle, files...)
+	return page.Write(w, page.Page{Title: titlePrefix + "convert", Views: []page.View{r.View}})
 }
 
 type (
@@ -210,18 +218,19 @@ type (
 		Version     int              `json:"version"`
 		Files       []jsonFile       `json:"files"`
 		Requires    Requirements     `json:"requires"`
-		Diagnostics []jsonDiagnostic `json:"diagnostics"`
+		Diagnostics []JSONDiagnostic `json:"diagnostics"`
 	}
 	jsonFile struct {
 		Path          string           `json:"path"`
 		Status        Status           `json:"status"`
 		Verdict       *flow.Verdict    `json:"verdict"`
 		DAGs          []DAG            `json:"dags"`
-		Diagnostics   []jsonDiagnostic `json:"diagnostics"`
+		Diagnostics   []JSONDiagnostic `json:"diagnostics"`
 		Requires      Requirements     `json:"requires"`
 		SourceAirflow string           `json:"source_airflow,omitempty"`
 	}
-	jsonDiagnostic struct {
+	// A JSONDiagnostic is a finding as the JSON documents have it.
+	JSONDiagnostic struct {
 		Severity dag.Severity `json:"severity"`
 		Code     string       `json:"code"`
 		File     string       `json:"file"`
@@ -234,10 +243,10 @@ type (
 )
 
 func (r *Report) writeJSON(w io.Writer) error {
-	document := jsonReport{Version: 1, Files: []jsonFile{}, Requires: r.Requires, Diagnostics: toJSON(r.Diagnostics)}
+	document := jsonReport{Version: 1, Files: []jsonFile{}, Requires: r.Requires, Diagnostics: ToJSON(r.Diagnostics)}
 	for _, f := range r.Files {
 		dags := slices.DeleteFunc(append([]DAG{}, f.DAGs...), func(d DAG) bool { return d.inlined })
-		file := jsonFile{f.Path, f.Status, nil, dags, toJSON(f.Diagnostics), f.Requires, ""}
+		file := jsonFile{f.Path, f.Status, nil, dags, ToJSON(f.Diagnostics), f.Requires, ""}
 		if f.sourceAirflow != 0 {
 			file.SourceAirflow = era.Name(f.sourceAirflow)
 		}
@@ -252,10 +261,11 @@ func (r *Report) writeJSON(w io.Writer) error {
 	return encoder.Encode(document)
 }
 
-func toJSON(found dag.Diagnostics) []jsonDiagnostic {
-	list := make([]jsonDiagnostic, len(found))
+// ToJSON returns findings for encoding/json.
+func ToJSON(found dag.Diagnostics) []JSONDiagnostic {
+	list := make([]JSONDiagnostic, len(found))
 	for i, d := range found {
-		list[i] = jsonDiagnostic{d.Severity, d.Code, filepath.ToSlash(d.Pos.File), d.Pos.Line, d.Pos.Column, d.Node, d.Message, d.Remedy}
+		list[i] = JSONDiagnostic{d.Severity, d.Code, filepath.ToSlash(d.Pos.File), d.Pos.Line, d.Pos.Column, d.Node, d.Message, d.Remedy}
 	}
 	return list
 }

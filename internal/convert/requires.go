@@ -82,6 +82,18 @@ func (r *Requirements) addVariable(name string, optional bool) {
 	}
 }
 
+// Named returns the connections and Variables that the tasks of some sources name, and some code.
+func Named(graphs []*dag.Graph, code string, major int) Requirements {
+	var r Requirements
+	for _, g := range graphs {
+		r.addGraph(g, major)
+		r.addArguments(g.Header().Attrs)
+	}
+	r.addCode(code)
+	r.settle(major)
+	return r
+}
+
 // usersCode returns an output without the functions that a template wrote, which
 // import what any of their callers may need.
 func usersCode(output string, graphs []*dag.Graph) string {

@@ -103,9 +103,7 @@ func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Grap
 	} else if err != nil && f.Status != Refused {
 		f.report(dag.DiagnosticsOf(err)...)
 	}
-	if isPage(c.Report) {
-		f.results = append(f.results, result)
-	}
+	c.record(f, result)
 	if f.Status == Refused {
 		return nil
 	}
@@ -114,7 +112,7 @@ func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Grap
 	switch {
 	case f.Status == Partial || slices.ContainsFunc(result.Diagnostics, isPartial):
 		f.Status = Partial
-	case rewroteTasks(result) || from.Name != to.Name || !dag.Equal(from.Attrs, to.Attrs) || c.Template.title == templates.Identity:
+	case c.changes(result):
 		f.Status = Converted
 	}
 	written := DAG{ID: to.Name, SourceID: from.Name, Moved: movedTasks(result), pos: from.Pos, file: f.source.pos().File}
@@ -125,6 +123,15 @@ func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Grap
 	f.DAGs = append(f.DAGs, written)
 	f.Verdict = f.Verdict.And(result.Verdict)
 	return result.Graph
+}
+
+// changes reports whether the template has finished, and had something to change.
+func (c *conversion) changes(result *transform.Result) bool {
+	if result.Graph == nil {
+		return false
+	}
+	from, to := result.Source.Header(), result.Graph.Header()
+	return rewroteTasks(result) || from.Name != to.Name || !dag.Equal(from.Attrs, to.Attrs) || c.Template.title == templates.Identity
 }
 
 // isBroken reports whether a judge has found the result wrong. The result's own
@@ -188,12 +195,14 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 		f.Requires.addGraph(g, c.Airflow)
 	}
 	f.report(found...)
-	if slices.ContainsFunc(found, func(d dag.Diagnostic) bool { return d.Code == migrate.SubDAGCode }) {
+	if slices.ContainsFunc(found, inlinesSubDAG) {
 		f.Verdict = f.Verdict.And(flow.Waived)
 		markInlined(f.DAGs, file.DAGs)
 	}
 	return nil
 }
+
+func inlinesSubDAG(d dag.Diagnostic) bool { return d.Code == migrate.SubDAGCode }
 
 // markInlined marks the DAGs that a task of the graphs runs as its SubDAG.
 func markInlined(dags []DAG, graphs []*dag.Graph) {

@@ -20,7 +20,7 @@ func (c *conversion) route() error {
 	switch {
 	case c.Output == "" && c.Check:
 		return UsageError("--check needs -o, to know what to compare with")
-	case c.Output == "" && !c.alone && !c.Diff:
+	case c.Output == "" && !c.alone && !c.Diff && !c.isTrial:
 		return UsageError("a folder or several files need -o FOLDER")
 	case toFolder && err == nil && !info.IsDir():
 		return UsageError("-o " + c.Output + " is a file, but the output is a folder")
@@ -51,7 +51,7 @@ func (c *conversion) route() error {
 		if f.destination = c.Output; toFolder {
 			f.destination = filepath.Join(c.Output, filepath.FromSlash(f.source.target))
 		}
-		if c.Diff {
+		if c.Diff || c.isTrial {
 			f.destination = ""
 			continue
 		}
@@ -93,13 +93,7 @@ func overwrites(path string) error {
 // protectSupporting refuses to overwrite the sources that route cannot know of:
 // what the DAGs were found to read.
 func (c *conversion) protectSupporting() error {
-	read := fileSet{}
-	for _, f := range c.files {
-		for _, path := range f.supporting {
-			info, _ := os.Stat(f.source.folder.display(path))
-			read.add(info)
-		}
-	}
+	read := c.supportingFiles()
 	if read.has(c.Report) {
 		return overwrites(c.Report)
 	}
@@ -109,6 +103,17 @@ func (c *conversion) protectSupporting() error {
 		}
 	}
 	return nil
+}
+
+func (c *conversion) supportingFiles() fileSet {
+	read := fileSet{}
+	for _, f := range c.files {
+		for _, path := range f.supporting {
+			info, _ := os.Stat(f.source.folder.display(path))
+			read.add(info)
+		}
+	}
+	return read
 }
 
 // A fileSet knows a file under any of its names.
@@ -133,5 +138,5 @@ func (s fileSet) has(path string) bool {
 func isReport(path string) bool {
 	start := bytes.ReplaceAll(outdir.Head(path), []byte("\r"), nil)
 	return bytes.HasPrefix(start, []byte("{\n  \"version\": 1,\n  \"files\":")) ||
-		isPage(path) && bytes.Contains(start, []byte("<title>"+pageTitle))
+		IsPage(path) && bytes.Contains(start, []byte("<title>"+titlePrefix))
 }

@@ -33,6 +33,7 @@ type source struct {
 	exposed bool // ignored by Airflow 2, and not by Airflow 3
 
 	problems dag.Diagnostics // met while finding it
+	reading  *reading        // while it is being rewritten
 }
 
 func (s *source) isPython() bool { return s.named || path.Ext(s.path) == ".py" }
@@ -74,6 +75,15 @@ func (f *finder) close() {
 			folder.plugins.Close()
 		}
 	}
+}
+
+func (f *finder) addAll(paths []string) error {
+	for _, path := range paths {
+		if err := f.add(path, len(paths) == 1); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // add finds the sources at a path. With others beside it, a folder keeps its

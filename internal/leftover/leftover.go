@@ -6,7 +6,6 @@
 package leftover
 
 import (
-	"cmp"
 	"iter"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -24,29 +23,8 @@ type clue struct {
 // The source, whose header holds them, may be an earlier graph.
 func cluesOf(source *dag.Graph, n dag.Node) iter.Seq[clue] {
 	return func(yield func(clue) bool) {
-		for _, use := range usage.OfClass(source, n.Class) {
-			if !yield(clue{use, ""}) {
-				return
-			}
-		}
-		for _, e := range n.Attrs {
-			if usage.IsProse(e.Key) || e.Key == "default_args" { // the tasks have those
-				continue
-			}
-			for _, use := range usage.Of(source, e.Value) {
-				if !yield(clue{use, e.Key}) {
-					return
-				}
-			}
-		}
-		script, argument := usage.Command(n)
-		uses := usage.InScript(script)
-		for _, path := range usage.Programs(script) {
-			uses = append(uses, source.Header().Uses[usage.ProgramKey(path)]...)
-		}
-		for _, use := range uses {
-			use.Pos = cmp.Or(use.Pos, n.Pos)
-			if !yield(clue{use, argument}) {
+		for use, in := range usage.OfTask(source, n) {
+			if !yield(clue{use, in}) {
 				return
 			}
 		}

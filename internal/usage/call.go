@@ -166,7 +166,7 @@ func (z *summarizer) command(list syntax.Node, words []syntax.Expr) {
 	for _, word := range words[:min(len(words), enough)] {
 		spelled = append(spelled, z.spelled(word, 0))
 	}
-	if slices.ContainsFunc(spelled, func(word string) bool { return strings.HasSuffix(word, "aws") }) {
+	if slices.ContainsFunc(spelled, func(word string) bool { return strings.HasSuffix(word, "aws") || mayRunSpark(word) }) {
 		z.script(list, strings.Join(spelled, " "))
 	}
 }

@@ -23,13 +23,16 @@ type search struct {
 	exposed  []*scope
 	guessing bool
 
-	uses  []dag.Use
-	found map[dag.Use]bool // without their places
+	reached []Definition // other than by a guess
+	uses    []dag.Use
+	found   map[dag.Use]bool // without their places
 }
 
 // search returns the uses of start and of all that it reaches, nearest first. Of
 // those that differ only in their places it keeps the first.
-func (s *Survey) search(start *summary) []dag.Use {
+func (s *Survey) search(start *summary) []dag.Use { return s.explore(start).uses }
+
+func (s *Survey) explore(start *summary) *search {
 	x := &search{
 		Survey: s, open: []*summary{start},
 		seen: map[syntax.Node]bool{}, used: map[string]bool{}, dormant: map[string][]member{}, found: map[dag.Use]bool{},
@@ -39,7 +42,7 @@ func (s *Survey) search(start *summary) []dag.Use {
 	for x.guess() {
 		x.run()
 	}
-	return x.uses
+	return x
 }
 
 func (x *search) run() {
@@ -95,6 +98,9 @@ func (x *search) guess() bool {
 func (x *search) reach(d Definition) {
 	if !x.seen[d.Node] {
 		x.seen[d.Node] = true
+		if !x.guessing {
+			x.reached = append(x.reached, d)
+		}
 		x.open = append(x.open, x.summarize(d))
 	}
 }

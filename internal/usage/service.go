@@ -21,6 +21,8 @@ func ofLibrary(name string, called bool) (dag.Use, bool) {
 		return dag.Use{Kind: EMR, Name: name, Sure: called}, true
 	case IsAWS(canonical), strings.HasPrefix(name, "airflow.contrib.hooks.aws_"):
 		return dag.Use{Kind: AWS, Name: name, Sure: true}, true
+	case ofName(canonical) != "":
+		return dag.Use{Kind: Spark, Name: name, Sure: called}, true
 	case NamesEMR(name):
 		return dag.Use{Kind: EMR, Name: name}, true
 	}

@@ -58,7 +58,7 @@ func (s *summary) add(t target, called bool, pos dag.Pos) {
 	}
 	switch use, ok := ofLibrary(t.library, called); {
 	case !ok:
-	case use.Kind == EMR && isOperator(t.library):
+	case use.Kind != AWS && isOperator(t.library):
 		s.noteBeside(executesOperator, use, pos)
 	case use.Kind == AWS:
 		s.attributes = append(s.attributes, usesAWS)

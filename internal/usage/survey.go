@@ -79,15 +79,20 @@ func (s *Survey) Uses(roots Roots) []dag.Use {
 	return s.search(start)
 }
 
-// UsesOfClass returns those of an operator that is defined by the classes.
-func (s *Survey) UsesOfClass(classes []Definition) []dag.Use {
-	// The constructor runs when the file is loaded, and the reader has seen what it
-	// does to the arguments.
-	atRunTime := []string{
+// runTimeMethods returns those of an operator that Airflow calls when its task runs.
+func runTimeMethods() []string {
+	return []string{
 		"execute", "execute_complete", "execute_callable", "pre_execute", "post_execute", "on_kill", "poke", "choose_branch", "hook",
 		"prepare_template", "render_template_fields", "render_template", "get_emr_response", "state_from_response",
 		"failure_message_from_response",
 	}
+}
+
+// UsesOfClass returns those of an operator that is defined by the classes.
+func (s *Survey) UsesOfClass(classes []Definition) []dag.Use {
+	// The constructor runs when the file is loaded, and the reader has seen what it
+	// does to the arguments.
+	atRunTime := runTimeMethods()
 	uses := s.search(&summary{reaches: classes, attributes: atRunTime})
 	for _, class := range classes {
 		uses = append(uses, s.overrides(class)...)

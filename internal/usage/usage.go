@@ -7,6 +7,8 @@
 package usage
 
 import (
+	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -20,6 +22,8 @@ const (
 	// EMR is a call of any of EMR's APIs, and AWS one of any other service there.
 	EMR = "emr"
 	AWS = "aws"
+	// Spark is a call of the library, or a run of the command, of one of the other [Platforms].
+	Spark = "spark"
 	// Location is a URL on S3, without its scheme.
 	Location = "s3"
 	// Argument is an attribute with the name of an argument of EMR's operators. It
@@ -83,6 +87,39 @@ func Of(g *dag.Graph, v dag.Value) []dag.Use {
 
 // OfClass returns the uses of the code of a class of g's tasks.
 func OfClass(g *dag.Graph, class dag.Class) []dag.Use { return g.Header().Uses[ClassKey(class)] }
+
+// OfTask yields the uses of the code in a task, each with the argument that holds it,
+// or "" for the class. The source, whose header has them, may be an earlier graph.
+func OfTask(source *dag.Graph, n dag.Node) iter.Seq2[dag.Use, string] {
+	return func(yield func(dag.Use, string) bool) {
+		for _, use := range OfClass(source, n.Class) {
+			if !yield(use, "") {
+				return
+			}
+		}
+		for _, e := range n.Attrs {
+			if IsProse(e.Key) || e.Key == "default_args" { // the tasks have those
+				continue
+			}
+			for _, use := range Of(source, e.Value) {
+				if !yield(use, e.Key) {
+					return
+				}
+			}
+		}
+		script, argument := Command(n)
+		uses := InScript(script)
+		for _, path := range Programs(script) {
+			uses = append(uses, source.Header().Uses[ProgramKey(path)]...)
+		}
+		for _, use := range uses {
+			use.Pos = cmp.Or(use.Pos, n.Pos)
+			if !yield(use, argument) {
+				return
+			}
+		}
+	}
+}
 
 // Declare returns h with a further use of the DAG as a whole.
 func Declare(h dag.Header, kind, name string) dag.Header {

@@ -169,12 +169,14 @@ func (s *surveyor) Source(path string) *syntax.File {
 }
 
 // Script implements usage.Host.
-func (s *surveyor) Script(path string) string {
-	info, err := fs.Stat(s.r.fsys, path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > int64(s.r.Limits.FileSize) {
+func (s *surveyor) Script(path string) string { return readScript(s.r.fsys, path, s.r.Limits.FileSize) }
+
+func readScript(fsys fs.FS, path string, limit int) string {
+	info, err := fs.Stat(fsys, path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > int64(limit) {
 		return ""
 	}
-	script, _ := fs.ReadFile(s.r.fsys, path) // one that cannot be read shows nothing
+	script, _ := fs.ReadFile(fsys, path) // one that cannot be read shows nothing
 	return string(script)
 }
 

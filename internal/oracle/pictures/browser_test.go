@@ -79,7 +79,7 @@ func startBrowser(t *testing.T) *browser {
 	for _, domain := range []string{"Page", "Runtime", "Log", "Network"} {
 		call[any](t, b, domain+".enable", object{})
 	}
-	b.resize(t, 1440, 900)
+	b.resize(t, 1366, 680)
 	return b
 }
 
@@ -119,13 +119,21 @@ func call[R any](t *testing.T, b *browser, method string, params object) (result
 	}
 }
 
-// open shows the page of files. When the test ends, the page must have raised no
-// error and asked for nothing but itself.
+// open shows the page of files.
 func (b *browser) open(t *testing.T, title string, files ...draw.File) {
 	var page bytes.Buffer
 	require.NoError(t, draw.Page(&page, title, files...))
-	address := url.URL{Scheme: "file", Path: filepath.Join(t.TempDir(), "report.html")}
-	require.NoError(t, os.WriteFile(address.Path, page.Bytes(), 0o644))
+	path := filepath.Join(t.TempDir(), "report.html")
+	require.NoError(t, os.WriteFile(path, page.Bytes(), 0o644))
+	b.visit(t, path)
+}
+
+// visit shows the page in a file. When the test ends, the page must have raised no
+// error and asked for nothing but itself.
+func (b *browser) visit(t *testing.T, path string) {
+	path, err := filepath.Abs(path)
+	require.NoError(t, err)
+	address := url.URL{Scheme: "file", Path: path}
 	b.events = nil
 	call[any](t, b, "Page.navigate", object{"url": address.String()})
 	eval[any](t, b, `document.readyState === "complete" || new Promise((done) => addEventListener("load", () => done()))`)
@@ -173,6 +181,34 @@ func (b *browser) click(t *testing.T, selector string) {
 	for _, kind := range []string{"mousePressed", "mouseReleased"} {
 		call[any](t, b, "Input.dispatchMouseEvent", object{"type": kind, "x": at[0], "y": at[1], "button": "left", "clickCount": 1})
 	}
+}
+
+// follow clicks a link within the page, and waits for its screen.
+func (b *browser) follow(t *testing.T, selector string) {
+	t.Helper()
+	b.navigating(t, func() { b.click(t, selector) })
+}
+
+func (b *browser) navigating(t *testing.T, act func()) {
+	t.Helper()
+	eval[any](t, b, `window.opened = new Promise((done) => addEventListener("hashchange", () => done())); 0`)
+	act()
+	eval[any](t, b, `opened`)
+}
+
+// enter replaces the text of a field.
+func (b *browser) enter(t *testing.T, selector, text string) {
+	t.Helper()
+	b.click(t, selector)
+	eval[any](t, b, `document.activeElement.select()`)
+	call[any](t, b, "Input.insertText", object{"text": text})
+}
+
+// isInView reports whether the first element that matches a selector is seen without scrolling.
+func (b *browser) isInView(t *testing.T, selector string) bool {
+	t.Helper()
+	return eval[bool](t, b, `{ const e = `+all(selector)+`[0]; const box = e.getClientRects()[0];
+		box.bottom <= innerHeight && e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) }`)
 }
 
 func (b *browser) press(t *testing.T, keys ...string) {

@@ -2,7 +2,6 @@ package pictures
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -10,12 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
 	"github.com/dagmorph/dagmorph/dag/draw"
 	"github.com/dagmorph/dagmorph/match"
-	"github.com/dagmorph/dagmorph/templates/emr"
-	"github.com/dagmorph/dagmorph/templates/hdinsight"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -69,6 +65,8 @@ func TestPage(t *testing.T) {
 	}{
 		{"mouse", choosingLightsWhatATaskBecame}, {"keyboard", keyboardIsEnough}, {"files", severalFiles},
 		{"large", fiveHundredTasks}, {"text", textStaysText}, {"example", theExampleOnHDInsight},
+		{"overview", overviewAgreesWithTheReport}, {"written", afterIsWhatWasWritten}, {"refused", refusedOpensOnItsCause},
+		{"whole", nothingIsCutButSecrets}, {"markup", codeStaysText}, {"assess", assessmentAgreesWithItsJSON},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, b) })
 	}
@@ -132,12 +130,10 @@ func severalFiles(t *testing.T, b *browser) {
 	call[any](t, b, "Emulation.setEmulatedMedia", object{})
 
 	for i, name := range []string{"empty", "old.py"} {
-		eval[any](t, b, `window.opened = new Promise((done) => addEventListener("hashchange", () => done())); 0`)
-		b.click(t, fmt.Sprintf("nav a:nth-child(%d)", i+2))
-		eval[any](t, b, `opened`)
+		b.follow(t, fmt.Sprintf("nav a:nth-child(%d)", i+2))
 		assert.Equal(t, []string{name}, b.texts(t, "h2"))
 	}
-	assert.Contains(t, b.texts(t, ".diagnostics code"), "old.py:3:1")
+	assert.Contains(t, b.texts(t, ".cause code"), "old.py:3:1")
 	b.screenshot(t, "refused")
 }
 
@@ -169,6 +165,11 @@ func fiveHundredTasks(t *testing.T, b *browser) {
 	b.click(t, after+".fit")
 	assert.True(t, eval[bool](t, b, `{ const v = `+all(after+".viewport")+`[0]; v.scrollHeight <= v.clientHeight && v.scrollWidth <= v.clientWidth }`))
 	b.screenshot(t, "fitted")
+
+	// Many ids start with this one.
+	b.enter(t, ".find", "n4")
+	assert.Equal(t, []string{"n4"}, b.texts(t, `.task[aria-pressed="true"] b`))
+	assert.Greater(t, eval[float64](t, b, all(after+".lit.task")+`[0].getBoundingClientRect().height`), 30.0, "a search undoes Fit")
 }
 
 func textStaysText(t *testing.T, b *browser) {
@@ -190,21 +191,4 @@ func textStaysText(t *testing.T, b *browser) {
 	assert.Equal(t, texts, b.texts(t, ".diagnostics p.muted"))
 	assert.Equal(t, texts, eval[[]string](t, b, all(before+".task")+`.map((task) => (task.click(), document.querySelector(".details dt:last-of-type").textContent))`))
 	assert.Empty(t, b.texts(t, "img"))
-}
-
-// Its screenshot is docs/images/before-after.png.
-func theExampleOnHDInsight(t *testing.T, b *browser) {
-	const path = "examples/dags/sales_report.py"
-	file, err := airflow.Read(t.Context(), os.DirFS("../../.."), path, airflow.ReadOptions{})
-	require.NoError(t, err)
-	result, err := transform.Apply(t.Context(), file.DAGs[0], emr.Template(emr.Config{}).Then(hdinsight.Template(hdinsight.Config{})))
-	require.NoError(t, err)
-	b.resize(t, 1100, 860)
-	defer b.resize(t, 1440, 900)
-	b.open(t, "EMR to HDInsight", draw.File{Path: path, Status: "converted", Results: []*transform.Result{result}})
-	b.click(t, before+`[title="build_report"]`)
-	became, _ := result.Became("build_report")
-	assert.Greater(t, len(became), 1)
-	assert.ElementsMatch(t, became, b.texts(t, after+".lit b"))
-	b.screenshotWith(t, "before-after", object{"clip": object{"x": 0, "y": 48, "width": 1084, "height": 702, "scale": 1.5}})
 }

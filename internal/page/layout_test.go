@@ -1,4 +1,4 @@
-package draw
+package page
 
 import (
 	"strconv"
@@ -20,9 +20,9 @@ func TestTasksNeverOverlapAndEdgesPointDown(t *testing.T) {
 			Reach:   rapid.IntRange(0, 6).Draw(t, "reach"),
 			Classes: []dag.Class{{}, dag.NewClass("AClassWithARatherLongName")},
 		})
-		p := newPicture(g)
+		p := newBuilder().newPicture(g, Side{})
 		for i, a := range p.Tasks {
-			require.True(t, a.X >= 0 && a.X+a.Width <= p.Width && a.Y+taskHeight <= p.Height, "%+v is outside", a)
+			require.True(t, a.X >= 0 && a.X+a.Width <= p.Width && a.Y+a.Height <= p.Height, "%+v is outside", a)
 			for _, b := range p.Tasks[:i] {
 				require.True(t, a.Y != b.Y || a.X+a.Width < b.X || b.X+b.Width < a.X, "%+v overlaps %+v", a, b)
 			}
@@ -35,7 +35,7 @@ func TestTasksNeverOverlapAndEdgesPointDown(t *testing.T) {
 
 func TestLayoutUncrossesEdges(t *testing.T) {
 	g := dagtest.Sketch("a; b; c; x; y; z; a >> z; b >> y; c >> x")
-	p := newPicture(g)
+	p := newBuilder().newPicture(g, Side{})
 	for _, e := range p.Edges {
 		assert.Equal(t, p.Tasks[e.From].X, p.Tasks[e.To].X)
 	}

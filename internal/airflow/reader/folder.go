@@ -1,0 +1,71 @@
+package reader
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"path/filepath"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/usage"
+)
+
+// A Folder surveys the files of a DAG folder without evaluating them, and so serves
+// also for those that cannot be read. It parses each file once.
+type Folder struct {
+	ctx     context.Context
+	fsys    fs.FS
+	dir     string
+	limits  Limits
+	sources map[string]*syntax.File
+	surveys map[string]*usage.Survey // by the folder of the DAG files, which decides where imports are found
+}
+
+// NewFolder returns the folder fsys, whose name in positions is dir.
+func NewFolder(ctx context.Context, fsys fs.FS, dir string, limits Limits) *Folder {
+	return &Folder{ctx, fsys, dir, limits.orDefaults(), map[string]*syntax.File{}, map[string]*usage.Survey{}}
+}
+
+// Survey returns the one that finds imports as a DAG file does.
+func (f *Folder) Survey(file string) *usage.Survey {
+	dir := path.Dir(file)
+	if f.surveys[dir] == nil {
+		f.surveys[dir] = usage.NewSurvey(unevaluated{f, importRoots(file)})
+	}
+	return f.surveys[dir]
+}
+
+// Source returns the module in a file, or nil.
+func (f *Folder) Source(path string) *syntax.File {
+	file, known := f.sources[path]
+	if known {
+		return file
+	}
+	if code := f.Script(path); code != "" {
+		file, _ = syntax.Parse(f.ctx, []byte(code), syntax.Limits{Size: f.limits.FileSize, Depth: f.limits.Nesting})
+	}
+	f.sources[path] = file
+	return file
+}
+
+// Script returns the text of a file, or "".
+func (f *Folder) Script(path string) string { return readScript(f.fsys, path, f.limits.FileSize) }
+
+// unevaluated is a usage.Host that knows no variable's value.
+type unevaluated struct {
+	*Folder
+	roots []string
+}
+
+func (u unevaluated) Roots() []string { return u.roots }
+
+func (unevaluated) Global(_, _ string) ([]usage.Definition, bool) { return nil, false }
+
+func (u unevaluated) Position(path string, offset int) dag.Pos {
+	pos := dag.Pos{File: filepath.Join(u.dir, filepath.FromSlash(path))}
+	if file := u.Source(path); file != nil {
+		pos.Line, pos.Column = file.Position(offset)
+	}
+	return pos
+}

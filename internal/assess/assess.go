@@ -1,0 +1,150 @@
+// Package assess is the work behind `dagmorph assess`: it tells what a repository runs
+// on which platform, and what stands in the way of each target.
+//
+// All that it says of a target comes from a trial of the conversion itself.
+package assess
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/convert"
+	"github.com/dagmorph/dagmorph/templates"
+)
+
+// Options describes an assessment.
+type Options struct {
+	// Options says what to read and how, as for [convert.Try]. Its Report is the page, if any.
+	convert.Options
+	Rules string // the path of the rule file to write, or ""
+}
+
+// A Result is what a conversion to one target makes of a DAG.
+type Result string
+
+// The results.
+const (
+	Converts Result = "converts"
+	Warns    Result = "warns"
+	Refused  Result = "refused"
+)
+
+// An Assessment is what is known of a repository.
+type Assessment struct {
+	options   Options
+	targets   []string
+	reports   []*convert.Report // by target
+	subjects  []*subject
+	causes    []*cause
+	wrappers  []*wrapper
+	inventory inventory
+}
+
+// A subject is a DAG, or a file that cannot be read.
+type subject struct {
+	convert.Outcome // for the first target
+	tasks           []task
+	// ways holds how it reaches each of its platforms.
+	ways    map[string][]way
+	results map[string]Result // by target
+	blocks  []string          // the codes of the errors that it has for some target
+}
+
+func (s *subject) name() string {
+	if s.Source == nil {
+		return s.File.Path
+	}
+	return s.Source.Header().Name
+}
+
+// A subjectKey is the same for a subject's outcome in each report.
+type subjectKey struct {
+	dir, path string
+	graph     *dag.Graph
+}
+
+func keyOf(o convert.Outcome) subjectKey {
+	project, path := o.File.Project()
+	return subjectKey{project.Dir, path, o.Source}
+}
+
+// Run assesses the files, and writes nothing.
+func Run(ctx context.Context, o Options) (*Assessment, error) {
+	a := &Assessment{options: o, inventory: inventory{}}
+	var tried []*convert.Template
+	for _, builtin := range templates.All() {
+		if builtin.Name == templates.Identity {
+			continue
+		}
+		template, err := convert.LoadTemplate(builtin.Name, "", convert.TemplateOptions{})
+		if err != nil {
+			return nil, err
+		}
+		a.targets = append(a.targets, builtin.Name)
+		tried = append(tried, template)
+	}
+	trial, err := convert.Try(ctx, o.Options, tried)
+	if err != nil {
+		return nil, err
+	}
+	defer trial.Close()
+	if err := trial.Protect(o.Rules); err != nil {
+		return nil, err
+	}
+	a.reports = trial.Reports
+	subjects := a.gatherSubjects()
+	a.gatherCauses(subjects)
+	a.survey(ctx)
+	return a, ctx.Err()
+}
+
+// gatherSubjects lists the DAGs, the DAG files that are not read, and any other file that is refused.
+func (a *Assessment) gatherSubjects() map[subjectKey]*subject {
+	subjects := map[subjectKey]*subject{}
+	for i, report := range a.reports {
+		for _, o := range report.Outcomes {
+			key := keyOf(o)
+			if subjects[key] == nil {
+				if o.IsSupport() && o.Status != convert.Refused {
+					continue
+				}
+				subjects[key] = a.newSubject(o)
+			}
+			subjects[key].note(a.targets[i], o)
+		}
+	}
+	return subjects
+}
+
+func (a *Assessment) newSubject(o convert.Outcome) *subject {
+	s := &subject{Outcome: o, ways: map[string][]way{}, results: map[string]Result{}, blocks: []string{}}
+	for _, target := range a.targets {
+		s.results[target] = Refused // a conversion lists no DAG that comes after a fault of ours in its file
+	}
+	a.subjects = append(a.subjects, s)
+	return s
+}
+
+func (s *subject) note(target string, o convert.Outcome) {
+	switch {
+	case o.Status == convert.Refused:
+		s.results[target] = Refused
+	case o.Warns():
+		s.results[target] = Warns
+	default:
+		s.results[target] = Converts
+	}
+	for _, d := range slices.Concat(o.Diagnostics, o.Inherited) {
+		if d.Severity == dag.Error && !slices.Contains(s.blocks, d.Code) {
+			s.blocks = append(s.blocks, d.Code)
+		}
+	}
+}
+
+// dags returns the subjects that are DAGs or DAG files, and pass a test.
+func (a *Assessment) dags(test func(*subject) bool) []*subject {
+	return slices.DeleteFunc(slices.Clone(a.subjects), func(s *subject) bool { return s.IsSupport() || !test(s) })
+}
+
+func isUnread(s *subject) bool { return s.Source == nil }

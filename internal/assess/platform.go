@@ -1,0 +1,166 @@
+package assess
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/passes"
+	"github.com/dagmorph/dagmorph/internal/usage"
+)
+
+// This file finds the platforms that a DAG reaches.
+
+// A way is how a DAG reaches a platform.
+type way string
+
+const (
+	byOperator way = "operator"
+	byCode     way = "code"
+	byImport   way = "import" // in a file that cannot be read
+)
+
+// A task is one that reaches a platform.
+type task struct {
+	ID       string `json:"id"`
+	Platform string `json:"platform"`
+	By       way    `json:"by"`
+	// Probable says that only a name shows it.
+	Probable bool `json:"probable,omitempty"`
+	// Wrapper is the user's operator or callable through which it goes.
+	Wrapper string `json:"wrapper,omitempty"`
+
+	calls []string // by which its code reaches the platform
+}
+
+func (s *subject) reach(platform string, by way) {
+	if platform != "" && !slices.Contains(s.ways[platform], by) {
+		s.ways[platform] = append(s.ways[platform], by)
+	}
+}
+
+// platforms returns the names of those that it reaches, in the order of the table.
+func (s *subject) platforms() []string {
+	names := []string{}
+	for _, p := range usage.Platforms() {
+		if s.ways[p.Name] != nil {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+// isSource reports whether a conversion takes tasks off a platform without being told to.
+func isSource(platform string) bool {
+	return slices.ContainsFunc(passes.Sources(passes.Config{}), func(s passes.Source) bool { return s.ByDefault && s.Name == platform })
+}
+
+func isOnSource(s *subject) bool { return slices.ContainsFunc(s.platforms(), isSource) }
+
+func titleOf(platform string) string {
+	all := usage.Platforms()
+	return all[slices.IndexFunc(all, func(p usage.Platform) bool { return p.Name == platform })].Title
+}
+
+// findTasks goes through a DAG that has been read.
+func (s *subject) findTasks() {
+	g := s.Source
+	suspected := map[string]bool{}
+	for _, d := range s.Diagnostics {
+		suspected[d.Node] = suspected[d.Node] || d.Code == "emr-probable"
+	}
+	s.tasks = []task{}
+	for _, n := range g.Nodes() {
+		t := taskOf(g, n)
+		if t.Platform == "" && suspected[n.ID] {
+			t = task{ID: n.ID, Platform: "emr", By: byOperator, Probable: true}
+		}
+		if t.Platform != "" {
+			s.tasks = append(s.tasks, t)
+			s.reach(t.Platform, t.By)
+		}
+		s.reachByCallbacks(n)
+	}
+	s.reachByCallbacks(dag.Node{Attrs: g.Header().Attrs})
+	for _, use := range g.Header().Uses[usage.Whole] {
+		if use.Sure && use.Kind == usage.EMR { // the others' libraries also serve to describe a cluster
+			s.reach(usage.PlatformOf(use), byCode)
+		}
+	}
+}
+
+// isCallback reports whether an argument holds code that is not the task's own work.
+func isCallback(argument string) bool { return strings.HasSuffix(argument, "_callback") }
+
+func (s *subject) reachByCallbacks(n dag.Node) {
+	for use, in := range usage.OfTask(s.Source, n) {
+		if use.Sure && isCallback(in) {
+			s.reach(usage.PlatformOf(use), byCode)
+		}
+	}
+}
+
+// taskOf returns a task without a Platform if n reaches none.
+func taskOf(g *dag.Graph, n dag.Node) task {
+	if platform := usage.PlatformOfClass(n.Class); platform != "" {
+		t := task{ID: n.ID, Platform: platform, By: byOperator}
+		if isInHouse(n.Class) {
+			t.Wrapper = n.Class.Name()
+		}
+		return t
+	}
+	if t := throughCode(g, n, true); t.Platform != "" {
+		return t
+	}
+	if t := throughCode(g, n, false); t.Platform != "" {
+		return t
+	}
+	platform := usage.GuessPlatform(n.Class.Name())
+	if runsSparkInPod(n) {
+		platform = "kubernetes"
+	}
+	if !isInHouse(n.Class) {
+		return task{ID: n.ID, Platform: platform, By: byOperator, Probable: true}
+	}
+	return task{ID: n.ID, Platform: platform, By: byCode, Probable: true, Wrapper: n.Class.Name()}
+}
+
+// isInHouse reports whether a class is neither Airflow's nor a provider's. Airflow 1.10
+// offers the classes of plugins under its own name.
+func isInHouse(class dag.Class) bool {
+	name := class.Name()
+	return !catalog.Known(name) && !strings.HasPrefix(name, "airflow.providers.") && !strings.HasPrefix(name, "airflow.contrib.")
+}
+
+// throughCode looks at the uses of a task's code that are sure, or at those that are not.
+func throughCode(g *dag.Graph, n dag.Node, sure bool) task {
+	t := task{ID: n.ID, By: byCode, Probable: !sure}
+	_, commandArgument := usage.Command(n)
+	for use, in := range usage.OfTask(g, n) {
+		platform := usage.PlatformOf(use)
+		if platform == "" || use.Sure != sure || isCallback(in) {
+			continue
+		}
+		t.calls = append(t.calls, use.Name)
+		if t.Platform != "" {
+			continue
+		}
+		t.Platform = platform
+		switch {
+		case in == "python_callable" && n.Code != nil:
+			t.Wrapper = n.Code.Name
+		case isInHouse(n.Class):
+			t.Wrapper = n.Class.Name()
+		case in == commandArgument && platform == "spark-submit":
+			t.By = byOperator
+		}
+	}
+	return t
+}
+
+func runsSparkInPod(n dag.Node) bool {
+	isPod := slices.ContainsFunc(n.Class.Lineage(), func(name string) bool { return strings.HasSuffix(name, ".KubernetesPodOperator") })
+	return isPod && strings.Contains(strings.ToLower(n.Class.ShortName()+text.Show(n.Attrs.Get("image"))), "spark")
+}

@@ -1,0 +1,153 @@
+package assess
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/caption"
+)
+
+// This file writes the rule file to start from. It holds names from the user's code and
+// no value. What a wrapper does cannot be told from its calls, so each rule that is in
+// force has a todo, which refuses its tasks.
+
+const rulesHead = `# A start for your rules, from dagmorph assess. Use it with: dagmorph convert PATH --to THIS_FILE
+# A rule turns a task of yours into EMR's own operators, and the target takes it from there.
+# While a rule has todo, its tasks are refused. The replace in its comment is only a sketch,
+# from what the code calls: check it against that code. See docs/rule-files.md.
+`
+
+// needsRule reports whether a conversion leaves its tasks on a source without one.
+func (w *wrapper) needsRule() bool { return isSource(w.platform) && !w.extends }
+
+func (a *Assessment) ruleFile() []byte {
+	var p printer
+	p.WriteString(rulesHead)
+	p.line("extends: %s # or another of: %s", a.bestTarget(), strings.Join(a.targets, ", "))
+	if slices.ContainsFunc(a.wrappers, (*wrapper).needsRule) {
+		p.section("operators:")
+	} else {
+		p.section("# No operator or callable of yours was found to need a rule.\noperators: []")
+	}
+	names := map[string]int{}
+	for _, w := range a.wrappers {
+		name := w.name[strings.LastIndexByte(w.name, '.')+1:]
+		if names[name]++; names[name] > 1 {
+			name += "-" + strconv.Itoa(names[name])
+		}
+		w.printRule(&p, name)
+	}
+	if unread := a.dags(func(s *subject) bool { return isUnread(s) && isOnSource(s) }); len(unread) > 0 {
+		p.section("# These files cannot be read, and may need further rules:")
+		p.wrap("#   ", strings.Join(namesOf(unread), ", "), len(unread))
+	}
+	return p.Bytes()
+}
+
+// bestTarget returns the one that refuses the fewest DAGs, or Dataproc if that is as good.
+func (a *Assessment) bestTarget() string {
+	best, moving := "dataproc", a.dags(isOnSource)
+	for _, target := range a.targets {
+		if tally(moving, target)[Refused] < tally(moving, best)[Refused] && !isSource(target) {
+			best = target
+		}
+	}
+	return best
+}
+
+func (w *wrapper) printRule(p *printer, name string) {
+	const comment = "  # "
+	about := fmt.Sprintf("%s, in %s of %s, reaches %s", w.name, count(w.tasks, "task"), count(len(w.subjects), "DAG"), titleOf(w.platform))
+	if w.calls != nil {
+		about += " by " + some(w.calls, width)
+	}
+	p.WriteByte('\n')
+	p.wrap(comment, about+".", 4)
+	if w.Pos.File != "" {
+		p.line("%sIt is defined at %s.", comment, caption.Visible(w.Pos.String()))
+	}
+	if w.Parameters != nil {
+		p.wrap(comment, "${task.input.NAME}: "+strings.Join(w.Parameters, ", "), len(w.Parameters)+1)
+	}
+	if w.Fields != nil {
+		p.wrap(comment, "${task.self.NAME}: "+strings.Join(w.Fields, ", "), len(w.Fields)+1)
+	}
+
+	margin := "  "
+	switch {
+	case !isSource(w.platform):
+		p.line("%sA conversion leaves the tasks on %s as they are, so this rule is off.", comment, titleOf(w.platform))
+		margin = comment
+	case w.extends:
+		p.line("%sIt converts as the operator that it extends, so this rule is off. Use it if the class does more.", comment)
+		margin = comment
+	}
+	condition := "class"
+	if w.isCallable {
+		condition = "callable"
+	}
+	p.line("%s- name: %q", margin, name)
+	p.line("%s  match: {%s: %q}", margin, condition, w.name)
+	p.line("%s  todo: Say under replace what it does, and remove this line.", margin)
+	if w.needsRule() {
+		for line := range strings.Lines(w.sketch()) {
+			p.WriteString("    # " + line)
+		}
+	}
+}
+
+// sketch returns a replacement by the operator that does what the wrapper's code seems to.
+func (w *wrapper) sketch() string {
+	calls := func(words ...string) bool {
+		all := strings.Join(w.calls, " ")
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(all, word) })
+	}
+	class, arguments := "EmrAddStepsOperator", submitSketch
+	switch {
+	case w.platform == "emr-serverless":
+		class, arguments = "EmrServerlessStartJobOperator", serverlessSketch
+	case w.platform == "emr-eks":
+		class, arguments = "EmrContainerOperator", eksSketch
+	case calls("run_job_flow", "create_job_flow", "run_jobflow", "EmrCreateJobFlowOperator"):
+		class, arguments = "EmrCreateJobFlowOperator", createSketch
+	case calls("add_job", "EmrAddStepsOperator"):
+	case calls("terminate_job", "EmrTerminateJobFlowOperator"):
+		class, arguments = "EmrTerminateJobFlowOperator", "job_flow_id: ...\n"
+	case calls("describe_step", "EmrStepSensor"):
+		class, arguments = "EmrStepSensor", "job_flow_id: ...\nstep_id: ...\n"
+	}
+	sketch := "replace:\n  - id: ${task.id}\n    class: " + class + "\n    args:\n"
+	for line := range strings.Lines(arguments) {
+		sketch += "      " + line
+	}
+	return sketch + `outputs: {task: "${task.id}"} # if it returns what that operator does` + "\n"
+}
+
+const (
+	submitSketch = `job_flow_id: ...
+wait_for_completion: ... # true if it waits for the steps
+steps:
+  - Name: ${task.name}
+    ActionOnFailure: ...
+    HadoopJarStep: {Jar: command-runner.jar, Args: [spark-submit, ...]}
+`
+	createSketch = `wait_for_completion: ... # true if it waits for the cluster
+job_flow_overrides:
+  Name: ...
+  ReleaseLabel: ...
+  Instances: {MasterInstanceType: ..., SlaveInstanceType: ..., InstanceCount: ..., KeepJobFlowAliveWhenNoSteps: ...}
+  Steps: [...] # if it runs any
+`
+	serverlessSketch = `application_id: ...
+execution_role_arn: ...
+job_driver: {sparkSubmit: {entryPoint: ..., entryPointArguments: [...], sparkSubmitParameters: ...}}
+`
+	eksSketch = `name: ${task.name}
+virtual_cluster_id: ...
+execution_role_arn: ...
+release_label: ...
+job_driver: {sparkSubmitJobDriver: {entryPoint: ..., entryPointArguments: [...], sparkSubmitParameters: ...}}
+`
+)

@@ -1,0 +1,124 @@
+package convert
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/transform"
+	"github.com/dagmorph/dagmorph/transform/flow"
+)
+
+// This file tells the outcome of a conversion DAG by DAG, where the rest goes by files.
+
+// A rewrite is what is kept of one DAG's way through the template, for a page or a trial.
+type rewrite struct {
+	source, target *dag.Graph // the target is nil if the template has failed
+	diagnostics    dag.Diagnostics
+	verdict        flow.Verdict
+	isChanged      bool
+	result         *transform.Result // only for a page, since it holds every pass
+}
+
+func (c *conversion) record(f *File, result *transform.Result) {
+	if !c.isTrial && !c.hasPage {
+		return
+	}
+	r := rewrite{source: result.Source, target: result.Graph, diagnostics: result.Diagnostics, verdict: result.Verdict, isChanged: c.changes(result)}
+	if r.target == nil && !isBroken(result) {
+		r.verdict = ""
+	}
+	if c.hasPage {
+		r.result = result
+	}
+	f.rewrites = append(f.rewrites, r)
+}
+
+// An Outcome is what became of one DAG, or of a file in which none was read.
+type Outcome struct {
+	File   *File
+	Source *dag.Graph // or nil
+	Status Status
+	// Diagnostics holds its own findings, and those about its file as a whole.
+	Diagnostics dag.Diagnostics
+	// Inherited holds errors of the file's other DAGs, if it is refused only for those.
+	Inherited dag.Diagnostics
+
+	culprit string // the id of the first of those
+	rewrite rewrite
+}
+
+// IsSupport reports whether the file neither makes a DAG nor looks as if it did.
+func (o Outcome) IsSupport() bool { return !o.File.isDAGFile }
+
+// Warns reports whether there is an output, and a warning about it.
+func (o Outcome) Warns() bool { return o.Status != Refused && o.Diagnostics.Has(dag.Warning) }
+
+// outcomesOf lists the DAGs and the unread DAG files, and then each other file
+// about which there is something to say.
+func outcomesOf(files []*File) []Outcome {
+	var dags, support []Outcome
+	for _, f := range files {
+		whole := Outcome{File: f, Status: f.Status, Diagnostics: f.Diagnostics}
+		switch {
+		case len(f.rewrites) > 0:
+			dags = append(dags, f.outcomes()...)
+		case f.isDAGFile:
+			dags = append(dags, whole)
+		case f.Status != Unchanged || len(f.Diagnostics) > 0:
+			support = append(support, whole)
+		}
+	}
+	return append(dags, support...)
+}
+
+// outcomes deals a file's findings to its DAGs.
+func (f *File) outcomes() []Outcome {
+	outcomes := make([]Outcome, len(f.rewrites))
+	everyone := make([]int, len(f.rewrites))
+	byFinding, byTask := map[dag.Diagnostic][]int{}, map[string][]int{}
+	for i, r := range f.rewrites {
+		outcomes[i] = Outcome{File: f, Source: r.source, Status: f.Status, rewrite: r}
+		everyone[i] = i
+		for _, d := range r.diagnostics {
+			d.Pos.File = cmp.Or(d.Pos.File, f.source.pos().File)
+			byFinding[d] = append(byFinding[d], i)
+		}
+		for _, g := range []*dag.Graph{r.source, cmp.Or(r.target, r.source)} {
+			for _, n := range g.Nodes() {
+				byTask[n.ID] = append(byTask[n.ID], i)
+			}
+		}
+	}
+	var errors dag.Diagnostics
+	for _, d := range f.Diagnostics {
+		owners := byFinding[d]
+		if owners == nil {
+			owners = byTask[d.Node]
+		}
+		if owners == nil {
+			owners = everyone
+		}
+		for _, i := range slices.Compact(slices.Clone(owners)) {
+			outcomes[i].Diagnostics = append(outcomes[i].Diagnostics, d)
+		}
+		if d.Severity == dag.Error {
+			errors = append(errors, d)
+		}
+	}
+	const mostInherited = 5 // or a factory's DAGs would each repeat the errors of all
+	hasOwnChange := slices.ContainsFunc(f.rewrites, func(r rewrite) bool { return r.isChanged })
+	culprit := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Diagnostics.Has(dag.Error) })
+	for i := range outcomes {
+		switch o := &outcomes[i]; {
+		case f.Status == Refused && !o.Diagnostics.Has(dag.Error):
+			o.Inherited = errors[:min(len(errors), mostInherited)]
+			o.culprit = outcomes[culprit].Source.Header().Name
+		case f.Status == Partial && !slices.ContainsFunc(o.Diagnostics, isPartial):
+			o.Status = Converted
+		case f.Status == Converted && hasOwnChange && !o.rewrite.isChanged && !refersToOtherDAGs(o.Source):
+			o.Status = Unchanged
+		}
+	}
+	return outcomes
+}

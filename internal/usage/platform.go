@@ -1,0 +1,132 @@
+package usage
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+)
+
+// A Platform is a place where Spark runs.
+type Platform struct {
+	Name  string // as --from has it
+	Title string
+
+	// libraries holds the starts of the canonical names of its operators, hooks and clients.
+	libraries []string
+	// command is the program that submits to it, with any word that must follow.
+	command string
+	// word is one that the name of a class is likely to have only if it is for this platform.
+	word string
+}
+
+const provider = "airflow.providers."
+
+// platforms is the table of the platforms. Those of EMR are known by [IsEMR] and [EMRService].
+var platforms = [...]Platform{
+	{Name: "emr", Title: "EMR"},
+	{Name: "emr-serverless", Title: "EMR Serverless"},
+	{Name: "emr-eks", Title: "EMR on EKS"},
+	{Name: "dataproc", Title: "Dataproc", command: "gcloud dataproc", word: "dataproc", libraries: []string{
+		provider + "google.cloud.operators.dataproc.", provider + "google.cloud.sensors.dataproc.", provider + "google.cloud.hooks.dataproc.",
+		provider + "google.cloud.operators.managed_spark.", "airflow.contrib.operators.dataproc_operator.", "airflow.contrib.hooks.gcp_dataproc_hook.",
+		"google.cloud.dataproc.", "google.cloud.dataproc_v1.",
+	}},
+	{Name: "databricks", Title: "Databricks", command: "databricks jobs", word: "databricks", libraries: []string{
+		provider + "databricks.", "airflow.contrib.operators.databricks_", "airflow.contrib.hooks.databricks_", "databricks.sdk.", "databricks_cli.",
+	}},
+	{Name: "livy", Title: "Livy", word: "livy", libraries: []string{provider + "apache.livy.", "livy."}},
+	{Name: "kubernetes", Title: "Spark on Kubernetes", word: "sparkkubernetes", libraries: []string{
+		provider + "cncf.kubernetes.operators.spark_kubernetes.", provider + "cncf.kubernetes.sensors.spark_kubernetes.",
+	}},
+	{Name: "spark-submit", Title: "spark-submit", command: "spark-submit", word: "sparksubmit", libraries: []string{
+		provider + "apache.spark.", "airflow.contrib.operators.spark_", "airflow.contrib.hooks.spark_",
+	}},
+}
+
+// Platforms returns all that are known, whether or not dagmorph converts from them.
+func Platforms() []Platform { return slices.Clone(platforms[:]) }
+
+// ofName returns the platform to which a canonical name or a command belongs, or "".
+func ofName(name string) string {
+	if IsEMR(name) {
+		return EMRService(name)
+	}
+	for _, p := range platforms {
+		isInLibrary := slices.ContainsFunc(p.libraries, func(start string) bool { return strings.HasPrefix(name, start) })
+		if isInLibrary || name == p.command && name != "" {
+			return p.Name
+		}
+	}
+	return ""
+}
+
+// PlatformOf returns the platform that a use reaches, or "".
+func PlatformOf(use dag.Use) string {
+	switch use.Kind {
+	case EMR:
+		return EMRService(use.Name)
+	case Spark:
+		return ofName(catalog.Canonical(use.Name))
+	}
+	return ""
+}
+
+// PlatformOfClass returns the platform whose operator a class is or extends, or "".
+func PlatformOfClass(class dag.Class) string {
+	for _, name := range class.Lineage() {
+		if platform := ofName(name); platform != "" {
+			return platform
+		}
+	}
+	return ""
+}
+
+// GuessPlatform returns the platform after which a class that is not Airflow's is named, or "".
+func GuessPlatform(class string) string {
+	if catalog.Known(catalog.Canonical(class)) {
+		return ""
+	}
+	short := class[strings.LastIndexByte(class, '.')+1:]
+	if NamesEMR(short) {
+		return EMRService(short)
+	}
+	for _, p := range platforms {
+		if p.word != "" && strings.Contains(strings.ToLower(short), p.word) {
+			return p.Name
+		}
+	}
+	return ""
+}
+
+func mayRunSpark(script string) bool {
+	for _, p := range platforms {
+		if program, _, _ := strings.Cut(p.command, " "); program != "" && strings.Contains(script, program) {
+			return true
+		}
+	}
+	return false
+}
+
+// sparkCommands returns the uses of the commands of a script that submit to a platform.
+func sparkCommands(script string) (uses []dag.Use) {
+	if !mayRunSpark(script) {
+		return nil
+	}
+	for _, words := range commands(script) {
+		for _, p := range platforms {
+			program, next, _ := strings.Cut(p.command, " ")
+			at := slices.IndexFunc(words, func(word string) bool { return path.Base(word) == program })
+			isRun := at >= 0 && at < len(words)-1 && !slices.ContainsFunc(words[:at], onlyPrints)
+			if isRun && (next == "" || slices.Contains(words[at:], next)) {
+				uses = append(uses, dag.Use{Kind: Spark, Name: p.command, Sure: true})
+			}
+		}
+	}
+	return uses
+}
+
+// PlatformOfImport returns the platform to whose library a name of any era belongs, or "".
+func PlatformOfImport(name string) string { return ofName(catalog.Canonical(name)) }
