@@ -7,6 +7,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/convert"
 	"github.com/dagmorph/dagmorph/internal/passes"
 	"github.com/dagmorph/dagmorph/internal/usage"
 )
@@ -32,7 +33,8 @@ type task struct {
 	// Wrapper is the user's operator or callable through which it goes.
 	Wrapper string `json:"wrapper,omitempty"`
 
-	calls []string // by which its code reaches the platform
+	calls         []string // by which its code reaches the platform
+	staysOnSource bool
 }
 
 func (s *subject) reach(platform string, by way) {
@@ -67,21 +69,23 @@ func titleOf(platform string) string {
 // findTasks goes through a DAG that has been read.
 func (s *subject) findTasks() {
 	g := s.Source
-	suspected := map[string]bool{}
+	isLeft, isRefused := map[string]bool{}, map[string]bool{}
 	for _, d := range s.Diagnostics {
-		suspected[d.Node] = suspected[d.Node] || d.Code == "emr-probable"
+		isLeft[d.Node] = isLeft[d.Node] || convert.IsLeftover(d)
+		isRefused[d.Node] = isRefused[d.Node] || d.Severity == dag.Error
 	}
 	s.tasks = []task{}
 	for _, n := range g.Nodes() {
 		t := taskOf(g, n)
-		if t.Platform == "" && suspected[n.ID] {
+		byCallback := s.reachByCallbacks(n)
+		if t.Platform == "" && isLeft[n.ID] && !byCallback {
 			t = task{ID: n.ID, Platform: "emr", By: byOperator, Probable: true}
 		}
 		if t.Platform != "" {
+			t.staysOnSource = (isLeft[n.ID] || isRefused[n.ID]) && isSource(t.Platform)
 			s.tasks = append(s.tasks, t)
 			s.reach(t.Platform, t.By)
 		}
-		s.reachByCallbacks(n)
 	}
 	s.reachByCallbacks(dag.Node{Attrs: g.Header().Attrs})
 	for _, use := range g.Header().Uses[usage.Whole] {
@@ -94,12 +98,19 @@ func (s *subject) findTasks() {
 // isCallback reports whether an argument holds code that is not the task's own work.
 func isCallback(argument string) bool { return strings.HasSuffix(argument, "_callback") }
 
-func (s *subject) reachByCallbacks(n dag.Node) {
+// reachByCallbacks reports whether a callback of n names a platform.
+func (s *subject) reachByCallbacks(n dag.Node) (found bool) {
 	for use, in := range usage.OfTask(s.Source, n) {
-		if use.Sure && isCallback(in) {
-			s.reach(usage.PlatformOf(use), byCode)
+		platform := usage.PlatformOf(use)
+		if platform == "" || !isCallback(in) {
+			continue
+		}
+		found = true
+		if use.Sure {
+			s.reach(platform, byCode)
 		}
 	}
+	return found
 }
 
 // taskOf returns a task without a Platform if n reaches none.

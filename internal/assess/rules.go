@@ -16,17 +16,18 @@ import (
 const rulesHead = `# A start for your rules, from dagmorph assess. Use it with: dagmorph convert PATH --to THIS_FILE
 # A rule turns a task of yours into EMR's own operators, and the target takes it from there.
 # While a rule has todo, its tasks are refused. The replace in its comment is only a sketch,
-# from what the code calls: check it against that code. See docs/rule-files.md.
+# from what the code calls: check it against that code. See docs/wrappers.md.
 `
 
-// needsRule reports whether a conversion leaves its tasks on a source without one.
-func (w *wrapper) needsRule() bool { return isSource(w.platform) && !w.extends }
+func (a *Assessment) needsRules() bool {
+	return slices.ContainsFunc(a.wrappers, func(w *wrapper) bool { return w.needsRule })
+}
 
 func (a *Assessment) ruleFile() []byte {
 	var p printer
 	p.WriteString(rulesHead)
-	p.line("extends: %s # or another of: %s", a.bestTarget(), strings.Join(a.targets, ", "))
-	if slices.ContainsFunc(a.wrappers, (*wrapper).needsRule) {
+	p.line("extends: %s # one of: %s", a.bestTarget(), strings.Join(a.targets, ", "))
+	if a.needsRules() {
 		p.section("operators:")
 	} else {
 		p.section("# No operator or callable of yours was found to need a rule.\noperators: []")
@@ -80,8 +81,8 @@ func (w *wrapper) printRule(p *printer, name string) {
 	case !isSource(w.platform):
 		p.line("%sA conversion leaves the tasks on %s as they are, so this rule is off.", comment, titleOf(w.platform))
 		margin = comment
-	case w.extends:
-		p.line("%sIt converts as the operator that it extends, so this rule is off. Use it if the class does more.", comment)
+	case !w.needsRule:
+		p.line("%sIt converts without a rule, so this one is off. Use it if a warning says that something is lost.", comment)
 		margin = comment
 	}
 	condition := "class"
@@ -91,7 +92,7 @@ func (w *wrapper) printRule(p *printer, name string) {
 	p.line("%s- name: %q", margin, name)
 	p.line("%s  match: {%s: %q}", margin, condition, w.name)
 	p.line("%s  todo: Say under replace what it does, and remove this line.", margin)
-	if w.needsRule() {
+	if w.needsRule {
 		for line := range strings.Lines(w.sketch()) {
 			p.WriteString("    # " + line)
 		}
@@ -106,6 +107,8 @@ func (w *wrapper) sketch() string {
 	}
 	class, arguments := "EmrAddStepsOperator", submitSketch
 	switch {
+	case w.isCallable && w.platform != "emr": // it may as well look for an application
+		class, arguments = otherClass, "...\n"
 	case w.platform == "emr-serverless":
 		class, arguments = "EmrServerlessStartJobOperator", serverlessSketch
 	case w.platform == "emr-eks":
@@ -117,6 +120,8 @@ func (w *wrapper) sketch() string {
 		class, arguments = "EmrTerminateJobFlowOperator", "job_flow_id: ...\n"
 	case calls("describe_step", "EmrStepSensor"):
 		class, arguments = "EmrStepSensor", "job_flow_id: ...\nstep_id: ...\n"
+	case w.isCallable:
+		class, arguments = otherClass, "...\n"
 	}
 	sketch := "replace:\n  - id: ${task.id}\n    class: " + class + "\n    args:\n"
 	for line := range strings.Lines(arguments) {
@@ -126,6 +131,8 @@ func (w *wrapper) sketch() string {
 }
 
 const (
+	otherClass = "... # the operator that does what it does"
+
 	submitSketch = `job_flow_id: ...
 wait_for_completion: ... # true if it waits for the steps
 steps:

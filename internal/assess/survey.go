@@ -19,8 +19,7 @@ import (
 type wrapper struct {
 	name, platform string
 	isCallable     bool
-	// extends says that it is a subclass of one of the platform's own operators.
-	extends bool
+	needsRule      bool // without one, a conversion does not take some task of it off a source
 	usage.Signature
 	calls    []string
 	tasks    int
@@ -176,12 +175,13 @@ func (a *Assessment) addWrapper(s *subject, t task, signature func() usage.Signa
 		n, _ := s.Source.Lookup(t.ID)
 		i = len(a.wrappers)
 		a.wrappers = append(a.wrappers, &wrapper{
-			name: t.Wrapper, platform: t.Platform, isCallable: t.Wrapper != n.Class.Name(), extends: t.By == byOperator,
+			name: t.Wrapper, platform: t.Platform, isCallable: t.Wrapper != n.Class.Name(),
 			Signature: signature(), calls: t.calls,
 		})
 	}
 	w := a.wrappers[i]
 	w.tasks++
+	w.needsRule = w.needsRule || t.staysOnSource
 	if len(w.subjects) == 0 || w.subjects[len(w.subjects)-1] != s {
 		w.subjects = append(w.subjects, s)
 	}

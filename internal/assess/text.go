@@ -221,7 +221,7 @@ func (a *Assessment) printNext(p *printer) {
 	if slices.ContainsFunc(a.causes, func(c *cause) bool { return c.Code == "needs-variable" }) {
 		steps = append(steps, "Give the values that the files need with --vars FILE or --var-defaults, and assess again.")
 	}
-	switch needing := slices.ContainsFunc(a.wrappers, (*wrapper).needsRule); {
+	switch needing := a.needsRules(); {
 	case needing && a.options.Rules == "":
 		steps = append(steps, "--rules rules.yaml writes a rule file to start from, for your own operators and callables.")
 	case needing:

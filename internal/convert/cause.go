@@ -25,6 +25,9 @@ type CauseKey struct {
 	remedy  string
 }
 
+// IsLeftover reports whether a finding says that something still reaches a source, or may.
+func IsLeftover(d dag.Diagnostic) bool { return d.Code == "emr-left" || d.Code == "emr-probable" }
+
 // keyOf parts the findings of one code by what has to change: a wrapper needs its own
 // rule, and what keeps a file from being read has a remedy that names it.
 func keyOf(o Outcome, d dag.Diagnostic) CauseKey {
@@ -32,7 +35,7 @@ func keyOf(o Outcome, d dag.Diagnostic) CauseKey {
 	if o.Source == nil && d.Severity == dag.Error {
 		key.remedy = d.Remedy
 	}
-	if d.Code != "emr-left" && d.Code != "emr-probable" {
+	if !IsLeftover(d) {
 		return key
 	}
 	for _, r := range append([]rewrite{o.rewrite}, o.File.rewrites...) {

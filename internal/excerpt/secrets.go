@@ -228,7 +228,7 @@ func (s *Secrets) Lines(f *File) []string {
 			add(literal.Start, s.inLiteral(f.tree.Text(literal), literal.Value))
 		}
 	})
-	return linesOf(cover(source, spans))
+	return strings.Split(cover(source, spans), "\n")[:len(f.lines)]
 }
 
 // inLiteral returns the places of the secrets in the code for a string. If an escape

@@ -30,7 +30,7 @@ function listed(names) {
 
 // trace follows tasks through passes, forwards or backwards. It returns the tasks
 // at the other end, the rules met on the way in the order in which they ran, and
-// whether a rule or the writing of the file has changed anything.
+// whether a rule or an edit has changed anything.
 function trace(passes, tasks, forwards) {
   const [near, far] = forwards ? ["from", "to"] : ["to", "from"];
   const rules = [];
