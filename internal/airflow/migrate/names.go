@@ -140,7 +140,7 @@ func (e *editor) adaptCall(call *syntax.Call) {
 		if isOperator && (renamed || dropped) && !e.keepsArgument(class, ofBase, k.Name) {
 			name = ""
 			if renamed {
-				name = current
+				name = e.nameOf(op, current)
 			}
 		}
 		switch {
@@ -150,6 +150,14 @@ func (e *editor) adaptCall(call *syntax.Call) {
 			e.replace(syntax.Span{Start: k.Start, End: k.Start + len(k.Name)}, name)
 		}
 	}
+}
+
+// nameOf returns what the chosen Airflow calls an argument of an operator, given its current name.
+func (e *editor) nameOf(op catalog.Operator, current string) string {
+	if arg, _ := op.Arg(current); e.Major == 2 && arg.In2 != "" {
+		return arg.In2
+	}
+	return current
 }
 
 // adaptDefaults renames the keys of a default_args dict that every operator now calls

@@ -125,10 +125,15 @@ func (p *plan) wasArgument(name string) bool {
 // unset returns the value that means the same as leaving an argument out, or
 // nil if that depends on Airflow's configuration.
 func unset(name string) dag.Value {
-	switch {
-	case name == "depends_on_past" || name == "wait_for_downstream":
+	switch name {
+	case "depends_on_past", "wait_for_downstream", "multiple_outputs", "deferrable":
 		return dag.Bool(false)
-	case strings.HasSuffix(name, "_callback") || slices.Contains([]string{"email", "sla", "outlets", "inlets", "pre_execute", "post_execute"}, name):
+	case "do_xcom_push":
+		return dag.Bool(true)
+	case "email", "sla", "outlets", "inlets", "pre_execute", "post_execute", "doc", "doc_md", "doc_json", "doc_yaml", "doc_rst":
+		return dag.Null{}
+	}
+	if strings.HasSuffix(name, "_callback") {
 		return dag.Null{}
 	}
 	return nil

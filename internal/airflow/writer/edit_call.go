@@ -27,7 +27,9 @@ func (e *editor) keepDefaults(p *plan) {
 				continue
 			}
 			instead := unset(entry.Key)
-			switch {
+			switch arg, _ := t.operator.base.Arg(entry.Key); {
+			case arg.DefaultConnection != "":
+				instead = dag.String(arg.DefaultConnection)
 			case t.operator.name == emptyOperator && onlyAffectsWork(entry.Key), isPolicy(entry.Key):
 				instead = entry.Value
 			case entry.Key == "execution_timeout":
