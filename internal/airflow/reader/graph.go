@@ -81,6 +81,8 @@ func (b *graphBuilder) group(g *group) dag.Group {
 func (b *graphBuilder) node(t *task) dag.Node {
 	b.t.MoveTo(t.pos)
 	n := dag.Node{ID: t.id, Class: b.lineage(cmp.Or(t.class.narrows, t.class)), Trigger: t.trigger, Role: t.role, Group: t.group.id, Pos: b.r.position(t.pos)}
+	b.mayShare = t.passesDataOn()
+	defer func() { b.mayShare = false }()
 	n.Attrs = make(dag.Dict, 0, len(t.args))
 	for _, arg := range t.args {
 		if arg.Name != "trigger_rule" {

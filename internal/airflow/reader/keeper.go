@@ -38,6 +38,9 @@ type keeper struct {
 	remade      []*eval.Instance    // those whose constructors the output calls
 	used        map[eval.Value]bool // what the graphs are computed from
 
+	shared   map[eval.Value]*sharing
+	mayShare bool // what is being exported is an argument of a task that passes its data on
+
 	hint string // a name for what is being exported
 	size int    // of the argument being exported
 }
@@ -52,7 +55,7 @@ func newKeeper(r *reader, workflows []*workflow) *keeper {
 		r: r, t: r.t, workflows: workflows, fallbacks: fallbacks(r.main),
 		bound: map[string]eval.Value{}, names: map[eval.Value]string{}, numbers: map[string]int{},
 		owners: map[*eval.Module]map[eval.Value]*eval.Var{}, statements: map[*eval.Statement]bool{}, functions: map[string]string{}, hoisted: map[syntax.Node]string{},
-		exports: map[eval.Value]export{}, summaries: map[eval.Value]summary{}, used: map[eval.Value]bool{},
+		exports: map[eval.Value]export{}, summaries: map[eval.Value]summary{}, used: map[eval.Value]bool{}, shared: map[eval.Value]*sharing{},
 		source: &model.Source{
 			Path: r.fileName(r.path), Preamble: preamble(r.main.File),
 			DAGVariables: make([]string, len(workflows)), Templating: map[string]model.Templating{}, Tasks: map[[2]string]model.TaskStyle{},

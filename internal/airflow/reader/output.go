@@ -124,6 +124,9 @@ func (r *reader) producers(tasks []*task, v eval.Value) []*task {
 	case *groupArgument:
 		return append(tasks, v.group.producers...)
 	case *eval.List, *eval.Tuple, *eval.Dict:
+		if r.t.IsLargeData(v) {
+			break
+		}
 		defer r.t.Descend()()
 		for inner := range eval.Contents(v) {
 			tasks = r.producers(tasks, inner)

@@ -103,7 +103,7 @@ func (t *task) receive(args arguments) {
 		_, takes := c.arg(arg.Name)
 		switch {
 		case arg.Name == "params":
-			arg.Value = r.t.Copy(arg.Value)
+			arg.Value = r.t.CopyShared(arg.Value)
 		case arg.Name == "subdag":
 			if nested, ok := eval.Native(arg.Value).(*workflow); ok {
 				nested.nested = true

@@ -98,7 +98,7 @@ func (s *surveyor) ofEffects() []dag.Use {
 
 // addCode adds the functions and classes within v, and those that they have captured.
 func (s *surveyor) addCode(to *usage.Roots, v eval.Value, seen map[eval.Value]bool) {
-	if isScalar(v) || seen[v] {
+	if isScalar(v) || seen[v] || s.t.IsLargeData(v) {
 		return
 	}
 	seen[v] = true

@@ -40,6 +40,9 @@ func (k *keeper) value(v eval.Value) dag.Value {
 		return dag.String(v)
 	}
 	if known, ok := k.exports[v]; ok {
+		if name := k.nameIfShared(v, known); name != "" {
+			return dag.Symbol{Name: name}
+		}
 		k.grow(known.size)
 		return known.value
 	}

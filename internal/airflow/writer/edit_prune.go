@@ -2,10 +2,8 @@ package writer
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/dagmorph/dagmorph/internal/python/splice"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
@@ -32,24 +30,6 @@ func (m *module) prune() {
 	for _, s := range m.file.Body {
 		p.pruneImport(s)
 	}
-}
-
-// quotedText finds strings and comments.
-var quotedText = regexp.MustCompile(`(?s)#[^\n]*|\w*(""".*?"""|'''.*?'''|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*')`)
-
-// wordsOf returns whatever could be a name in some code.
-func wordsOf(code string) map[string]bool {
-	code = quotedText.ReplaceAllStringFunc(code, func(literal string) string {
-		if prefix := literal[:strings.IndexAny(literal, `#"'`)]; strings.ContainsAny(prefix, "fFtT") {
-			return literal
-		}
-		return " "
-	})
-	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		words[word] = true
-	}
-	return words
 }
 
 func (p pruner) mark(span syntax.Span) {

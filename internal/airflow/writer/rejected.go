@@ -74,6 +74,13 @@ func (w *writer) checkParams(params dag.Value) {
 
 // notJSON names a part of v that is sure not to be JSON, or returns "".
 func (w *writer) notJSON(v dag.Value) string {
+	name, isNamed := v.(dag.Symbol)
+	if isNamed && w.checkedJSON[name] {
+		return "" // one finding serves all its uses
+	}
+	if isNamed {
+		w.checkedJSON[name] = true
+	}
 	var parts []dag.Value
 	switch v := w.resolve(v).(type) {
 	case dag.List:

@@ -62,7 +62,8 @@ type writer struct {
 
 	firstKeywords map[dag.Symbol]dag.Dict // the op_kwargs of the first task that calls each function
 
-	successors map[string]string // of the names that templates use and the chosen Airflow lacks
+	checkedJSON map[dag.Symbol]bool
+	successors  map[string]string // of the names that templates use and the chosen Airflow lacks
 
 	// What is being written, for look-ups and messages.
 	dag  *plan
@@ -119,7 +120,7 @@ func newWriter(ctx context.Context, origin *Origin, opts Options) (*writer, erro
 	w := &writer{
 		ctx: ctx, major: cmp.Or(opts.Airflow, 3), origin: origin, source: &model.Source{Era: 3},
 		plans: map[string]*plan{}, operators: map[dag.Class]*operator{}, reported: map[dag.Diagnostic]bool{},
-		firstKeywords: map[dag.Symbol]dag.Dict{}, successors: map[string]string{},
+		firstKeywords: map[dag.Symbol]dag.Dict{}, successors: map[string]string{}, checkedJSON: map[dag.Symbol]bool{},
 	}
 	if w.major != 2 && w.major != 3 {
 		return nil, fmt.Errorf("airflow: cannot write for Airflow %d, only for 2 or 3", w.major)

@@ -110,6 +110,7 @@ type Thread struct {
 	codes    map[syntax.Node]*code
 	stops    []func() // of the generators that were started
 	handling *Exception
+	large    largeData
 	history  history
 	growing  map[int]*strings.Builder // by length; see append.go
 
@@ -305,6 +306,7 @@ func (t *Thread) newStamp() stamp {
 }
 
 func (t *Thread) mutate(s *stamp) {
+	t.noteChange(s)
 	t.oldest, s.changed = min(t.oldest, s.born), t.Now()
 	t.mutated = s.changed
 }
