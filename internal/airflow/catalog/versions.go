@@ -55,6 +55,20 @@ func LacksModule(module string, major int) bool {
 	return false
 }
 
+// LacksClass reports whether a name is that of a hook, an operator or a sensor, in a provider's
+// module whose classes are listed, and no listed module has a class that is called so.
+func LacksClass(qualified string) bool {
+	name := split(qualified)
+	module, isProviders := strings.CutPrefix(name.Module, providers)
+	isOurs := func(kind string) bool {
+		return strings.HasSuffix(name.Name, kind) && !strings.HasPrefix(name.Name, "Base")
+	}
+	if !isProviders || !slices.ContainsFunc([]string{"Hook", "Operator", "Sensor"}, isOurs) || Known(qualified) {
+		return false
+	}
+	return strings.Contains(releases, "\n."+module+".") && !strings.Contains(releases, "."+name.Name+"\t")
+}
+
 // isPinned reports whether a name lies within a provider whose modules are listed,
 // below its top package.
 func isPinned(name string) bool {

@@ -272,7 +272,7 @@ func (e *editor) rewriteImport(s *importStatement) {
 		case e.staysStandard(qualified):
 		case prefix != "" && Known(qualified) && bind(qualified, a.Binds()):
 			continue
-		case (Known(qualified) || Doubtful(qualified, e.Major) || LacksModule(prefix, a.Name, e.Major)) && !s.guarded:
+		case (Known(qualified) || Doubtful(qualified, e.Major) || LacksModule(prefix, a.Name, e.Major) || catalog.LacksClass(qualified)) && !s.guarded:
 			e.reportMissing(a, qualified)
 		}
 		line := "import " + e.file.Text(a)

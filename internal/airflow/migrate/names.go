@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -114,6 +115,20 @@ func Argument(callee, name string, major int) string {
 	return name
 }
 
+// Tolerates reports whether a major version of Airflow still takes an old keyword for one of its
+// classes or functions, so that it may stay. The callee is canonical.
+func Tolerates(callee, keyword string, major int) bool {
+	const python = "airflow.providers.standard.operators.python.PythonOperator"
+	if major != 2 {
+		return false
+	}
+	if callee == "airflow.sdk.DAG" || callee == "airflow.sdk.dag" {
+		return keyword == "schedule_interval" || keyword == "timetable" || keyword == "concurrency"
+	}
+	op, _ := catalog.Lookup(callee)
+	return keyword == "provide_context" && (op.Name == python || slices.Contains(op.Ancestors, python))
+}
+
 // adaptCall renames and removes the keyword arguments of a call to Airflow, or to an operator of the user's.
 func (e *editor) adaptCall(call *syntax.Call) {
 	if len(call.Keywords) == 0 {
@@ -126,7 +141,7 @@ func (e *editor) adaptCall(call *syntax.Call) {
 	class, ofBase := e.constructed(call)
 	op, isOperator := e.operatorOf(class)
 	for _, k := range call.Keywords {
-		if k.Name == "" {
+		if k.Name == "" || Tolerates(cmp.Or(op.Name, callee), k.Name, e.Major) {
 			continue
 		}
 		name := Argument(callee, k.Name, e.Major)

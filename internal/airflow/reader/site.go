@@ -193,6 +193,7 @@ func (s *Site) search(isWanted func(eval.Value) bool, deep bool) string {
 		value eval.Value
 	}
 	var queue []step
+	seen := map[eval.Value]bool{}
 	for name, v := range s.scope.All() {
 		queue = append(queue, step{name, v})
 	}
@@ -201,10 +202,17 @@ func (s *Site) search(isWanted func(eval.Value) bool, deep bool) string {
 		if isWanted(at.value) {
 			return at.code
 		}
-		if !deep || len(queue) > maxSearch || s.hasChanged(at.value) {
+		if !deep || len(queue) > maxSearch || s.hasChanged(at.value) || seen[at.value] {
 			continue
 		}
-		if d, ok := at.value.(*eval.Dict); ok && !d.IsSet {
+		seen[at.value] = true
+		if module, ok := at.value.(*eval.Module); ok && module.File != nil {
+			for _, v := range module.Variables() {
+				if v.Value != nil && v.Changed < s.scope.Time && !isScalar(v.Value) {
+					queue = append(queue, step{at.code + "." + v.Name, v.Value})
+				}
+			}
+		} else if d, ok := at.value.(*eval.Dict); ok && !d.IsSet {
 			for key, v := range d.All() {
 				if key, ok := key.(eval.Str); ok && !isScalar(v) {
 					queue = append(queue, step{at.code + "[" + repr.String(string(key)) + "]", v})

@@ -25,6 +25,9 @@ type editor struct {
 
 	isBlocked bool // a module would have to change that may not
 
+	borrowed map[string]bool // the modules of which the DAG file has copied functions
+	inert    map[string]bool // what onlyDefines has found
+
 	general map[*task]bool                // those of the calls that may make others like them
 	loops   map[syntax.Node]loopState     // by the outermost loop or function
 	parts   map[syntax.Node][]syntax.Expr // what partsOfVariables has found
@@ -41,12 +44,13 @@ type editor struct {
 func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 	e := &editor{
 		writer: w, reading: &w.origin.Result, modules: map[string]*module{},
+		borrowed: map[string]bool{}, inert: map[string]bool{},
 		general: map[*task]bool{}, loops: map[syntax.Node]loopState{}, parts: map[syntax.Node][]syntax.Expr{},
 	}
 	w.editor = e
 	main := e.moduleAt(w.origin.Path, w.source.Path, e.reading.File(w.origin.Path))
 	e.plans = w.planAll(graphs)
-	for _, stage := range []func(){e.checkPlans, e.copyHelpers, e.editTemplates, e.editCalls, e.checkLoops, e.migrateModules, e.checkModules, e.editEdges, e.checkModules, e.verify, e.sortImports} {
+	for _, stage := range []func(){e.checkPlans, e.copyHelpers, e.hoistTasks, e.editTemplates, e.editCalls, e.checkLoops, e.migrateModules, e.checkModules, e.editEdges, e.checkModules, e.verify, e.sortImports} {
 		if e.obstacle == nil && !w.hasStopped() {
 			stage()
 		}
@@ -83,7 +87,7 @@ func (e *editor) checkModules() {
 }
 
 func (e *editor) mayEdit(path string) bool {
-	return path == e.origin.Path || e.options.MayEdit != nil && e.options.MayEdit(path)
+	return path == e.origin.Path || !slices.Contains(e.unfit, path) && e.options.MayEdit != nil && e.options.MayEdit(path)
 }
 
 func (e *editor) giveUp(pos dag.Pos, format string, args ...any) {
@@ -182,7 +186,7 @@ func (e *editor) moduleAt(path, name string, file *syntax.File) *module {
 		e.report(dag.Errorf(dag.Pos{File: name}, "unreadable", "the file has changed since it was read").WithRemedy("Convert it again."))
 		data = []byte(file.Source)
 	}
-	m := &module{path: path, name: name, isMain: path == e.origin.Path, text: splice.Text{Data: data}, file: file, wasSorted: hasSortedImports(file), borrows: map[string]bool{}}
+	m := &module{path: path, name: name, isMain: path == e.origin.Path, text: splice.Text{Data: data}, file: file, wasSorted: hasSortedImports(file)}
 	e.modules[path] = m
 	return m
 }
@@ -312,18 +316,13 @@ func (e *editor) keywordFor(t *task, name string) string {
 	if isPlacement(name) || name == "task_id" || name == "trigger_rule" || name == model.ExpandKwargs {
 		return name
 	}
-	if e.tolerates(name) && t.Attrs.Get("python_callable") != nil {
+	if migrate.Tolerates(t.operator.base.Name, name, e.major) {
 		return name
 	}
 	if t.Attrs.Get(name) == nil {
 		return ""
 	}
 	return e.argumentName(t, name)
-}
-
-// tolerates reports whether the chosen Airflow still takes an old keyword, which may then stay.
-func (e *editor) tolerates(name string) bool {
-	return e.major == 2 && (name == "provide_context" || name == "schedule_interval" || name == "timetable" || name == "concurrency")
 }
 
 // isPlacement reports whether an argument says among what a task is made.

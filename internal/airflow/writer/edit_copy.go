@@ -69,6 +69,13 @@ func (e *editor) copyHelpers() {
 	e.leave()
 }
 
+// preferCopy has the next attempt copy the functions of the current module, in place of editing them.
+func (e *editor) preferCopy() {
+	if !e.module.isMain {
+		e.isBlocked, e.unfit = true, append(e.unfit, e.module.path)
+	}
+}
+
 // allSites yields the site of each DAG, task and edge.
 func (e *editor) allSites() iter.Seq[*reader.Site] {
 	return func(yield func(*reader.Site) bool) {
@@ -164,24 +171,10 @@ func (c *copier) name(h *helper) {
 		h.name = c.names.fresh(own)
 	}
 	c.spelled[h.site.Module()+"."+own] = h.name
-	if !onlyDefines(h.site.File()) {
+	if !c.onlyDefines(h.site.Module()) {
 		c.main.addImport(importLine{module: h.site.Module()}, &c.names)
 	}
-	c.main.borrows[h.site.Module()] = true
-}
-
-// onlyDefines reports whether importing a module is sure to do nothing but bind its names.
-func onlyDefines(f *syntax.File) bool {
-	return !slices.ContainsFunc(f.Body, func(s syntax.Stmt) bool {
-		if imports := importsOf(s); imports != nil {
-			return slices.ContainsFunc(imports, func(imp importedName) bool { return !isHarmless(imp) })
-		}
-		if doc, ok := s.(*syntax.ExprStmt); ok {
-			return !hasNoEffect(doc.X)
-		}
-		_, isInert := inertDefinition(s)
-		return !isInert
-	})
+	c.borrowed[h.site.Module()] = true
 }
 
 // redirect makes the calls on a stack call the copies.

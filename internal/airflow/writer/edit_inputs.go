@@ -158,8 +158,7 @@ func (e *editor) variantsOf(c *callSite, n *naming) (variants []*variant, check 
 	inputs, unwritten := e.inputsOf(c, []syntax.Expr{c.call}, false)
 	if len(unwritten) > 0 {
 		e.visit(c.runs[0])
-		e.report(dag.Notef(e.pos, "input-fixed", "the new code has the values that %s had when it was converted", strings.Join(unwritten, ", ")).
-			WithRemedy("After a change to them, convert the source again."))
+		e.noteUnchecked(unwritten)
 	}
 	if len(unwritten) == 0 {
 		variants = e.generalise(c, n, inputs)
@@ -191,6 +190,21 @@ func (e *editor) variantsOf(c *callSite, n *naming) (variants []*variant, check 
 		check = append(check, rejection(sequence(atom("if "), e.among(c, inputs, c.runs, true)), inputs))
 	}
 	return variants, check
+}
+
+// noteUnchecked deals with inputs that the new code cannot check. Another module must then
+// stay as it is, since any file may come to call it.
+func (e *editor) noteUnchecked(inputs []string) {
+	if !e.module.isMain {
+		e.preferCopy()
+		e.giveUp(e.pos, "%s would serve only the values of %s that it has now", e.module.name, strings.Join(inputs, ", "))
+	}
+	d := dag.Notef(e.pos, "input-fixed", "the new code has the values that %s had when it was converted", strings.Join(inputs, ", ")).
+		WithRemedy("After a change to them, convert the source again.")
+	if e.options.Bare { // it is to take the place of the source
+		d.Severity, d.Remedy = dag.Warning, "It no longer follows them. Rewrite the call in their terms before you change them."
+	}
+	e.report(d)
 }
 
 // cases returns the if statement that chooses among several variants.

@@ -23,8 +23,6 @@ type module struct {
 	wasSorted bool // its imports from Airflow were in order
 	isChanged bool
 	isUnread  bool // it has changed since the last reading
-	// borrows holds the modules of which it has copied functions. It imports each for its effect, if it may have one.
-	borrows map[string]bool
 
 	// What the current stage does to it.
 	edits      []splice.Edit
@@ -258,7 +256,7 @@ func (e *editor) leave() {
 		blank := len(m.file.Source[afterAll:]) - len(strings.TrimLeft(m.file.Source[afterAll:], "\n"))
 		m.edits = append(m.edits, splice.Insert(afterAll, text.String()+strings.Repeat("\n", max(0, space-blank))))
 	}
-	m.prune()
+	m.prune(e.mayDrop)
 	m.commit()
 	e.module, e.run = nil, nil
 }
@@ -297,6 +295,7 @@ func (e *editor) localName(s dag.Symbol) string {
 	}
 	isOwn := strings.HasPrefix(name, "__") // such as __file__, which each module has for itself
 	if !syntax.IsBuiltin(name) || e.module.index.bindings[name] > 0 || isOwn && !e.module.isMain {
+		e.preferCopy() // which sees the DAG file's variables
 		e.giveUp(site.Pos(), "no variable holds %s here", name)
 	}
 	return s.Name

@@ -263,7 +263,7 @@ func (c *callSite) hasOwnDefaults(r *run) bool {
 }
 
 func (e *editor) isStaleInDAG(name string) bool {
-	return !e.tolerates(name) && migrate.Argument("airflow.sdk.DAG", name, e.major) != name
+	return !migrate.Tolerates("airflow.sdk.DAG", name, e.major) && migrate.Argument("airflow.sdk.DAG", name, e.major) != name
 }
 
 // patchDAG changes the arguments of DAG(...) or @dag(...).

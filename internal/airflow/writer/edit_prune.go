@@ -17,7 +17,7 @@ type pruner struct {
 }
 
 // prune adds the edits that remove those, where that has no effect.
-func (m *module) prune() {
+func (m *module) prune(mayDrop func(importedName) bool) {
 	p := pruner{m, make([]bool, len(m.file.Source)), map[string]bool{}}
 	for _, e := range m.edits {
 		p.mark(e.Span)
@@ -28,7 +28,7 @@ func (m *module) prune() {
 		p.pruneBlock(m.file.Body, m.isMain) // other files may import a helper's names
 	}
 	for _, s := range m.file.Body {
-		p.pruneImport(s)
+		p.pruneImport(s, mayDrop)
 	}
 }
 
@@ -136,12 +136,10 @@ func hasNoEffect(x syntax.Expr) bool {
 	return plain
 }
 
-// pruneImport leaves alone the user's modules and other libraries, whose import may do something.
-func (p pruner) pruneImport(s syntax.Stmt) {
+func (p pruner) pruneImport(s syntax.Stmt, mayDrop func(importedName) bool) {
 	imports := importsOf(s)
 	kept := slices.DeleteFunc(slices.Clone(imports), func(imp importedName) bool {
-		isBorrowed := p.borrows[imp.qualified] || p.borrows[strings.TrimSuffix(imp.qualified, "."+imp.Name)]
-		return p.superseded[imp.Binds()] || (isHarmless(imp) || isBorrowed) && p.fellOutOfUse(imp.Binds(), 0)
+		return p.superseded[imp.Binds()] || p.fellOutOfUse(imp.Binds(), 0) && mayDrop(imp)
 	})
 	switch {
 	case len(kept) == len(imports) || !splice.StandsAlone(p.file, s):

@@ -42,11 +42,11 @@ func typesOf(v dag.Value) []string {
 	case dag.Float:
 		return []string{"float"}
 	case dag.String:
-		return []string{"str", "Sequence"}
+		return []string{"str", "Sequence", "Iterable"}
 	case dag.List:
-		return []string{"list", "Sequence"}
+		return []string{"list", "Sequence", "Iterable"}
 	case dag.Dict:
-		return []string{"dict"}
+		return []string{"dict", "Iterable"}
 	}
 	return nil
 }

@@ -50,6 +50,7 @@ type writer struct {
 	major   int
 	editor  *editor       // nil while a new file is written
 	copies  bool          // the editor copies the helpers that may not change
+	unfit   []string      // the modules that may change, and in which no edit is right
 	origin  *Origin       // nil for graphs that were not read
 	source  *model.Source // never nil
 
@@ -103,7 +104,7 @@ func Write(ctx context.Context, graphs []*dag.Graph, origin *Origin, opts Option
 // retreat returns the writer for the next attempt after an edit has failed, and whether that is to edit too.
 func (w *writer) retreat(obstacle dag.Diagnostic) (next *writer, edits bool) {
 	next, _ = newWriter(w.ctx, w.origin, w.options)
-	next.copies = w.copies
+	next.copies, next.unfit = w.copies, w.unfit
 	switch {
 	case w.editor.isBlocked && !w.copies:
 		next.copies = true
