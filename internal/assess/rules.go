@@ -69,6 +69,9 @@ func (w *wrapper) printRule(p *printer, name string) {
 	if w.Pos.File != "" {
 		p.line("%sIt is defined at %s.", comment, caption.Visible(w.Pos.String()))
 	}
+	for _, at := range w.namesakes {
+		p.line("%sThe rule also matches another of this name, at %s.", comment, caption.Visible(at.String()))
+	}
 	if w.Parameters != nil {
 		p.wrap(comment, "${task.input.NAME}: "+strings.Join(w.Parameters, ", "), len(w.Parameters)+1)
 	}

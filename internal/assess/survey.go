@@ -21,9 +21,10 @@ type wrapper struct {
 	isCallable     bool
 	needsRule      bool // without one, a conversion does not take some task of it off a source
 	usage.Signature
-	calls    []string
-	tasks    int
-	subjects []*subject
+	namesakes []dag.Pos // of the others that the DAGs know by the same name
+	calls     []string
+	tasks     int
+	subjects  []*subject
 }
 
 func (w *wrapper) kind() string {
@@ -69,6 +70,7 @@ func (a *Assessment) surveyFile(folder *reader.Folder, path string, subjects []*
 	survey := folder.Survey(path)
 	reached, uses := survey.File(path)
 	var graphs []*dag.Graph
+	signatures := map[string]usage.Signature{}
 	for _, s := range subjects {
 		if s.Source == nil {
 			s.reachByImports(uses, importsOf(folder.Script(path)))
@@ -80,9 +82,13 @@ func (a *Assessment) surveyFile(folder *reader.Folder, path string, subjects []*
 		graphs = append(graphs, s.Source)
 		s.findTasks()
 		for _, t := range s.tasks {
-			if t.Wrapper != "" {
-				a.addWrapper(s, t, func() usage.Signature { return survey.Signature(path, t.Wrapper) })
+			if t.Wrapper == "" {
+				continue
 			}
+			if _, known := signatures[t.Wrapper]; !known {
+				signatures[t.Wrapper] = survey.Signature(path, t.Wrapper)
+			}
+			a.addWrapper(s, t, signatures[t.Wrapper])
 		}
 	}
 
@@ -169,17 +175,20 @@ func (a *Assessment) platformOfWrapperAt(pos dag.Pos) string {
 	return ""
 }
 
-func (a *Assessment) addWrapper(s *subject, t task, signature func() usage.Signature) {
+func (a *Assessment) addWrapper(s *subject, t task, signature usage.Signature) {
 	i := slices.IndexFunc(a.wrappers, func(w *wrapper) bool { return w.name == t.Wrapper })
 	if i < 0 {
 		n, _ := s.Source.Lookup(t.ID)
 		i = len(a.wrappers)
 		a.wrappers = append(a.wrappers, &wrapper{
 			name: t.Wrapper, platform: t.Platform, isCallable: t.Wrapper != n.Class.Name(),
-			Signature: signature(), calls: t.calls,
+			Signature: signature, calls: t.calls,
 		})
 	}
 	w := a.wrappers[i]
+	if signature.Pos != w.Pos && !slices.Contains(w.namesakes, signature.Pos) {
+		w.namesakes = append(w.namesakes, signature.Pos)
+	}
 	w.tasks++
 	w.needsRule = w.needsRule || t.staysOnSource
 	if len(w.subjects) == 0 || w.subjects[len(w.subjects)-1] != s {

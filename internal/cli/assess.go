@@ -65,11 +65,11 @@ func runAssess(cmd *cobra.Command, o assess.Options, format string) error {
 	if err := assessment.Save(cmd.Context()); err != nil {
 		return err
 	}
-	output := assessment.Text()
-	if format == "json" {
-		if output, err = assessment.JSON(); err != nil {
-			return err
-		}
+	var output []byte
+	if format == "text" {
+		output = assessment.Text()
+	} else if output, err = assessment.JSON(); err != nil {
+		return err
 	}
 	_, err = cmd.OutOrStdout().Write(output)
 	return err

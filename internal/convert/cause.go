@@ -38,13 +38,12 @@ func keyOf(o Outcome, d dag.Diagnostic) CauseKey {
 	if !IsLeftover(d) {
 		return key
 	}
-	for _, r := range append([]rewrite{o.rewrite}, o.File.rewrites...) {
-		if n, ok := r.source.Lookup(d.Node); ok {
-			if n.Code != nil {
-				key.Wrapper = n.Code.Name
-			}
-			break
-		}
+	owner := cmp.Or(o.culprit, o.Source)
+	if owner == nil {
+		return key
+	}
+	if n, _ := owner.Lookup(d.Node); n.Code != nil {
+		key.Wrapper = n.Code.Name
 	}
 	return key
 }

@@ -41,10 +41,10 @@ type Outcome struct {
 	Status Status
 	// Diagnostics holds its own findings, and those about its file as a whole.
 	Diagnostics dag.Diagnostics
-	// Inherited holds errors of the file's other DAGs, if it is refused only for those.
+	// Inherited holds the errors of the first other DAG of its file that has any, if it is refused only for such.
 	Inherited dag.Diagnostics
 
-	culprit string // the id of the first of those
+	culprit *dag.Graph // that other DAG
 	rewrite rewrite
 }
 
@@ -90,7 +90,6 @@ func (f *File) outcomes() []Outcome {
 			}
 		}
 	}
-	var errors dag.Diagnostics
 	for _, d := range f.Diagnostics {
 		owners := byFinding[d]
 		if owners == nil {
@@ -102,18 +101,17 @@ func (f *File) outcomes() []Outcome {
 		for _, i := range slices.Compact(slices.Clone(owners)) {
 			outcomes[i].Diagnostics = append(outcomes[i].Diagnostics, d)
 		}
-		if d.Severity == dag.Error {
-			errors = append(errors, d)
-		}
 	}
-	const mostInherited = 5 // or a factory's DAGs would each repeat the errors of all
 	hasOwnChange := slices.ContainsFunc(f.rewrites, func(r rewrite) bool { return r.isChanged })
 	culprit := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Diagnostics.Has(dag.Error) })
+	var errors dag.Diagnostics
+	if culprit >= 0 {
+		errors = slices.DeleteFunc(slices.Clone(outcomes[culprit].Diagnostics), func(d dag.Diagnostic) bool { return d.Severity != dag.Error })
+	}
 	for i := range outcomes {
 		switch o := &outcomes[i]; {
 		case f.Status == Refused && !o.Diagnostics.Has(dag.Error):
-			o.Inherited = errors[:min(len(errors), mostInherited)]
-			o.culprit = outcomes[culprit].Source.Header().Name
+			o.culprit, o.Inherited = outcomes[culprit].Source, errors
 		case f.Status == Partial && !slices.ContainsFunc(o.Diagnostics, isPartial):
 			o.Status = Converted
 		case f.Status == Converted && hasOwnChange && !o.rewrite.isChanged && !refersToOtherDAGs(o.Source):

@@ -39,6 +39,37 @@ func (p withPlugins) Open(name string) (fs.File, error) {
 	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 }
 
+// A Project is a DAG folder, with the plugins beside it if it has any.
+type Project struct {
+	fs.FS
+	Dir string // its name in positions
+}
+
+// read returns the content of a file, by its name in positions, if that is within a limit.
+func (p Project) read(name string, limit int) ([]byte, bool) {
+	within, err := filepath.Rel(p.Dir, name)
+	if err != nil {
+		return nil, false
+	}
+	within = filepath.ToSlash(within)
+	if info, err := fs.Stat(p, within); err != nil || !info.Mode().IsRegular() || info.Size() > int64(limit) {
+		return nil, false
+	}
+	content, err := fs.ReadFile(p, within)
+	return content, err == nil
+}
+
+// Project returns the project that holds a file, and the file's path there.
+func (f *File) Project() (Project, string) { return f.source.project() }
+
+func (s *source) project() (Project, string) {
+	in := s.folder
+	if in.plugins == nil {
+		return Project{in.root.FS(), in.name}, s.path
+	}
+	return Project{withPlugins{in}, filepath.Join(in.name, "..")}, path.Join("dags", s.path)
+}
+
 // A reading is the DAGs of a source, or why it is refused.
 type reading struct {
 	file    *airflow.File

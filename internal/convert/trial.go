@@ -1,11 +1,6 @@
 package convert
 
-import (
-	"context"
-	"io/fs"
-	"path"
-	"path/filepath"
-)
+import "context"
 
 // A Trial is a conversion to each of several templates, of which nothing is written.
 // The sources can be read until it is closed.
@@ -67,20 +62,3 @@ func (t *Trial) Protect(path string) error {
 
 // Close lets go of the sources.
 func (t *Trial) Close() { t.sources.close() }
-
-// A Project is a DAG folder, with the plugins beside it if it has any.
-type Project struct {
-	fs.FS
-	Dir string // its name in positions
-}
-
-// Project returns the project that holds a file, and the file's path there.
-func (f *File) Project() (Project, string) { return f.source.project() }
-
-func (s *source) project() (Project, string) {
-	in := s.folder
-	if in.plugins == nil {
-		return Project{in.root.FS(), in.name}, s.path
-	}
-	return Project{withPlugins{in}, filepath.Join(in.name, "..")}, path.Join("dags", s.path)
-}

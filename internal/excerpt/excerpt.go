@@ -22,6 +22,7 @@ type File struct {
 	tree      *syntax.File // without a body if the file cannot be parsed
 	calls     map[dag.Pos]Range
 	functions map[string][]Range
+	names     map[string]bool
 }
 
 // A Range is the lines from First to Last, which count from 1. It is empty if Last is less than First.
@@ -34,7 +35,7 @@ func Parse(ctx context.Context, path string, data []byte) *File {
 		text, _ := textfile.Decode(data) // what it cannot decode is left out
 		tree = &syntax.File{Source: text}
 	}
-	f := &File{Path: path, lines: linesOf(tree.Source), tree: tree, calls: map[dag.Pos]Range{}, functions: map[string][]Range{}}
+	f := &File{Path: path, lines: linesOf(tree.Source), tree: tree, calls: map[dag.Pos]Range{}, functions: map[string][]Range{}, names: map[string]bool{}}
 	f.inspect(func(n syntax.Node) {
 		switch n := n.(type) {
 		case *syntax.Call:
@@ -43,6 +44,8 @@ func Parse(ctx context.Context, path string, data []byte) *File {
 			if _, hasOuter := f.calls[at]; !hasOuter {
 				f.calls[at] = f.rangeOf(n)
 			}
+		case *syntax.Name:
+			f.names[n.ID] = true
 		case *syntax.FuncDef:
 			f.functions[n.Name.ID] = append(f.functions[n.Name.ID], f.rangeOf(n))
 		}
@@ -83,6 +86,9 @@ func (f *File) Function(name string) (Range, bool) {
 	}
 	return Range{}, false
 }
+
+// HasName reports whether the code binds or reads a variable.
+func (f *File) HasName(name string) bool { return f.names[name] }
 
 // Around returns a line and so many on each side, as far as the file has them.
 func (f *File) Around(line, margin int) Range {

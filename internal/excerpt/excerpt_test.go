@@ -55,6 +55,7 @@ func TestSecretsAreHiddenInCode(t *testing.T) {
 		`WORD = "IN_GRAPH"  # was IN_GRAPH`:               `WORD = "***"  # was ***`,
 		`not python ( "IN_GRAPH" --password FAKE`:         `not python ( "***" --password ***`,
 		"key = '''-----BEGIN PRIVATE KEY-----\nFAKE\n'''": "",
+		`a = ["--password", f"FAKE{year}", "--to", "x"]`:  `a = ["--password", f"***{year}", "--to", "x"]`,
 
 		// Code, and words that only look like a secret, stay.
 		"import airflow\npassword = 'airflow'":        "import airflow\npassword = '***'",

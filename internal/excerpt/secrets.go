@@ -126,8 +126,8 @@ func (s *Secrets) AddFile(f *File) {
 func outcomes(e syntax.Expr) (texts []string) {
 	var choices []syntax.Expr
 	switch e := e.(type) {
-	case *syntax.String:
-		return []string{e.Value}
+	case *syntax.String, *syntax.FString:
+		return []string{plain(e)}
 	case *syntax.IfExpr:
 		choices = []syntax.Expr{e.Then, e.Else}
 	case *syntax.BoolOp:
@@ -163,10 +163,19 @@ func nameOf(e syntax.Expr) string {
 	return ""
 }
 
-// plain returns the value of a string, and "" for any other expression.
+// plain returns the text of a string, with a secret.Hole for each field. It returns "" for any other expression.
 func plain(e syntax.Expr) string {
-	if s, ok := e.(*syntax.String); ok {
-		return s.Value
+	switch e := e.(type) {
+	case *syntax.String:
+		return e.Value
+	case *syntax.Field:
+		return secret.Hole
+	case *syntax.FString:
+		var whole strings.Builder
+		for _, part := range e.Parts {
+			whole.WriteString(plain(part))
+		}
+		return whole.String()
 	}
 	return ""
 }

@@ -83,6 +83,9 @@ func (b *builder) view(place int, v View) shownView {
 	shown := shownView{Target: v.Target, Overview: v.Overview, IsSingle: len(v.Entries) == 1 && !b.trial}
 	for i, e := range v.Entries {
 		entry := b.entry(e)
+		if !shown.IsSingle {
+			entry.Needs = abridged(e.Needs)
+		}
 		entry.Address = fmt.Sprintf("#%d/dag-%d", place, i)
 		shown.Entries = append(shown.Entries, entry)
 	}
@@ -101,6 +104,18 @@ func (b *builder) view(place int, v View) shownView {
 		shown.Causes = append(shown.Causes, cause)
 	}
 	return shown
+}
+
+// abridged keeps a factory's DAGs from each repeating what all of them need.
+func abridged(needs []Needs) []Needs {
+	const most = 20
+	needs = slices.Clone(needs)
+	for i, n := range needs {
+		if len(n.Names) > most {
+			needs[i] = Needs{fmt.Sprintf("%s: %d of %d; the overview has all", n.Kind, most, len(n.Names)), n.Names[:most]}
+		}
+	}
+	return needs
 }
 
 func partition(entries []*shownEntry) (listed, support []*shownEntry) {

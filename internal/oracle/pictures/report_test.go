@@ -223,6 +223,8 @@ func afterIsWhatWasWritten(t *testing.T, b *browser) {
 
 	b.openDAG(t, "by_constant")
 	assert.Equal(t, []string{"report"}, b.texts(t, after+".changed b"), "only its function is edited")
+	b.click(t, after+`[title="report"]`)
+	assert.Contains(t, strings.Join(b.texts(t, ".details dd"), " "), "getuser()", "a shared value has no made-up name")
 }
 
 func refusedOpensOnItsCause(t *testing.T, b *browser) {
