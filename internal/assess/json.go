@@ -71,6 +71,7 @@ type (
 		Line     int      `json:"line"`
 		Tasks    int      `json:"tasks"`
 		DAGs     []string `json:"dags"`
+		Files    []string `json:"files"`
 	}
 )
 
@@ -98,7 +99,8 @@ func (a *Assessment) JSON() ([]byte, error) {
 		d.Targets[target] = map[Result]int{Converts: counts[Converts], Warns: counts[Warns], Refused: counts[Refused]}
 	}
 	for _, w := range a.wrappers {
-		d.Wrappers = append(d.Wrappers, jsonWrapper{w.name, w.kind(), w.platform, filepath.ToSlash(w.Pos.File), w.Pos.Line, w.tasks, namesOf(w.subjects)})
+		dags, files := idsAndPaths(w.subjects)
+		d.Wrappers = append(d.Wrappers, jsonWrapper{w.name, w.kind(), w.platform, filepath.ToSlash(w.Pos.File), w.Pos.Line, w.tasks, dags, files})
 	}
 	d.addInventory(a.inventory)
 
@@ -113,17 +115,24 @@ func (a *Assessment) JSON() ([]byte, error) {
 func jsonCauses(causes []*cause) []jsonCause {
 	list := []jsonCause{}
 	for _, c := range causes {
-		next := jsonCause{c.Code, c.Wrapper, len(c.subjects), []string{}, append([]string{}, c.others...), c.targets, convert.ToJSON(dag.Diagnostics{c.example})[0]}
-		for _, s := range c.subjects {
-			if isUnread(s) {
-				next.Files = append(next.Files, s.name())
-			} else {
-				next.DAGs = append(next.DAGs, s.name())
-			}
-		}
-		list = append(list, next)
+		dags, files := idsAndPaths(c.subjects)
+		example := convert.ToJSON(dag.Diagnostics{c.example})[0]
+		list = append(list, jsonCause{c.Code, c.Wrapper, len(c.subjects), dags, append(files, c.others...), c.targets, example})
 	}
 	return list
+}
+
+// idsAndPaths parts the DAGs from the files that cannot be read.
+func idsAndPaths(subjects []*subject) (ids, paths []string) {
+	ids, paths = []string{}, []string{}
+	for _, s := range subjects {
+		if isUnread(s) {
+			paths = append(paths, s.name())
+		} else {
+			ids = append(ids, s.name())
+		}
+	}
+	return ids, paths
 }
 
 func (d *document) addInventory(inv inventory) {

@@ -60,7 +60,7 @@ func (a *Assessment) bestTarget() string {
 
 func (w *wrapper) printRule(p *printer, name string) {
 	const comment = "  # "
-	about := fmt.Sprintf("%s, in %s of %s, reaches %s", w.name, count(w.tasks, "task"), count(len(w.subjects), "DAG"), titleOf(w.platform))
+	about := fmt.Sprintf("%s, in %s, reaches %s", w.name, count(len(w.subjects), "DAG"), titleOf(w.platform))
 	if w.calls != nil {
 		about += " by " + some(w.calls, width)
 	}
@@ -87,6 +87,8 @@ func (w *wrapper) printRule(p *printer, name string) {
 	case !w.needsRule:
 		p.line("%sIt converts without a rule, so this one is off. Use it if a warning says that something is lost.", comment)
 		margin = comment
+	case w.tasks == 0:
+		p.line("%sOnly files that cannot be read use it. Once they can, assess tells whether it needs a rule.", comment)
 	}
 	condition := "class"
 	if w.isCallable {

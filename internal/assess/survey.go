@@ -15,25 +15,6 @@ import (
 
 // This file goes through each DAG file: its graphs if it has any, and all the code that it reaches.
 
-// A wrapper is an operator or a callable of the user's that reaches a platform.
-type wrapper struct {
-	name, platform string
-	isCallable     bool
-	needsRule      bool // without one, a conversion does not take some task of it off a source
-	usage.Signature
-	namesakes []dag.Pos // of the others that the DAGs know by the same name
-	calls     []string
-	tasks     int
-	subjects  []*subject
-}
-
-func (w *wrapper) kind() string {
-	if w.isCallable {
-		return "callable"
-	}
-	return "operator"
-}
-
 func (a *Assessment) survey(ctx context.Context) {
 	var files []*convert.File
 	subjectsOf := map[*convert.File][]*subject{}
@@ -74,9 +55,7 @@ func (a *Assessment) surveyFile(folder *reader.Folder, path string, subjects []*
 	for _, s := range subjects {
 		if s.Source == nil {
 			s.reachByImports(uses, importsOf(folder.Script(path)))
-			for _, d := range reached {
-				s.reach(a.platformOfWrapperAt(survey.Position(d)), byImport)
-			}
+			a.addUnreadWrappers(s, survey, reached)
 			continue
 		}
 		graphs = append(graphs, s.Source)
@@ -166,32 +145,4 @@ func runningCode(folder *reader.Folder, reached []usage.Definition) string {
 		}
 	}
 	return code.String()
-}
-
-func (a *Assessment) platformOfWrapperAt(pos dag.Pos) string {
-	if i := slices.IndexFunc(a.wrappers, func(w *wrapper) bool { return w.Pos == pos }); i >= 0 {
-		return a.wrappers[i].platform
-	}
-	return ""
-}
-
-func (a *Assessment) addWrapper(s *subject, t task, signature usage.Signature) {
-	i := slices.IndexFunc(a.wrappers, func(w *wrapper) bool { return w.name == t.Wrapper })
-	if i < 0 {
-		n, _ := s.Source.Lookup(t.ID)
-		i = len(a.wrappers)
-		a.wrappers = append(a.wrappers, &wrapper{
-			name: t.Wrapper, platform: t.Platform, isCallable: t.Wrapper != n.Class.Name(),
-			Signature: signature, calls: t.calls,
-		})
-	}
-	w := a.wrappers[i]
-	if signature.Pos != w.Pos && !slices.Contains(w.namesakes, signature.Pos) {
-		w.namesakes = append(w.namesakes, signature.Pos)
-	}
-	w.tasks++
-	w.needsRule = w.needsRule || t.staysOnSource
-	if len(w.subjects) == 0 || w.subjects[len(w.subjects)-1] != s {
-		w.subjects = append(w.subjects, s)
-	}
 }

@@ -41,6 +41,77 @@ func onlyDefines(statement syntax.Node) bool {
 	return false
 }
 
+// A Work is a function or a class of the user's that a task may run.
+type Work struct {
+	Name       string // without its module
+	IsCallable bool
+	Signature
+	Uses []dag.Use
+}
+
+// Works returns those among some code: each python_callable and @task, and each class
+// with a method execute or poke that does not extend one of a platform's own.
+func (s *Survey) Works(reached []Definition) (works []Work) {
+	seen := map[syntax.Node]bool{}
+	add := func(d Definition) {
+		if seen[d.Node] {
+			return
+		}
+		seen[d.Node] = true
+		switch n := d.Node.(type) {
+		case *syntax.FuncDef:
+			works = append(works, Work{n.Name.ID, true, s.signatureOf(d), s.Uses(Roots{Code: []Definition{d}})})
+		case *syntax.ClassDef:
+			works = append(works, Work{n.Name.ID, false, s.signatureOf(d), s.UsesOfClass([]Definition{d})})
+		}
+	}
+	for _, d := range reached {
+		syntax.Inspect(d.Node, func(n syntax.Node) bool {
+			here := Definition{d.Path, n}
+			switch n := n.(type) {
+			case *syntax.Keyword:
+				if n.Name == "python_callable" {
+					for _, function := range s.meaning(here, n.Value).code {
+						add(function)
+					}
+				}
+			case *syntax.FuncDef:
+				if slices.ContainsFunc(n.Decorators, isTaskDecorator) {
+					add(here)
+				}
+			case *syntax.ClassDef:
+				isOfPlatform := func(base syntax.Expr) bool { return PlatformOfImport(s.meaning(here, base).library) != "" }
+				if slices.ContainsFunc(n.Body, isExecute) && !slices.ContainsFunc(n.Bases, isOfPlatform) {
+					add(here)
+				}
+			}
+			return true
+		})
+	}
+	return works
+}
+
+// meaning returns that of an expression within a definition, if it is a dotted name.
+func (s *Survey) meaning(within Definition, e syntax.Expr) target {
+	parts := dotted(e)
+	if len(parts) == 0 || parts[0] == "" {
+		return target{}
+	}
+	return s.variable(s.scopeAround(within), parts, 0)
+}
+
+func isTaskDecorator(decorator syntax.Expr) bool {
+	if call, ok := decorator.(*syntax.Call); ok {
+		decorator = call.Func
+	}
+	return slices.Contains(dotted(decorator), "task")
+}
+
+func isExecute(statement syntax.Stmt) bool {
+	method, ok := statement.(*syntax.FuncDef)
+	return ok && (method.Name.ID == "execute" || method.Name.ID == "poke")
+}
+
 // A Signature tells what a function or a class of the user's is given, and keeps.
 type Signature struct {
 	Pos        dag.Pos
@@ -59,16 +130,20 @@ func (s *Survey) Signature(file, name string) (signature Signature) {
 		found = s.imported(main, 0, parts, 0)
 	}
 	for _, d := range found.code {
-		if !onlyDefines(d.Node) {
-			continue
+		if onlyDefines(d.Node) {
+			signature = s.signatureOf(d)
 		}
-		signature = Signature{Pos: s.Position(d)}
-		switch n := d.Node.(type) {
-		case *syntax.FuncDef:
-			signature.addParameters(n.Params)
-		case *syntax.ClassDef:
-			signature.addConstructor(n)
-		}
+	}
+	return signature
+}
+
+func (s *Survey) signatureOf(d Definition) Signature {
+	signature := Signature{Pos: s.Position(d)}
+	switch n := d.Node.(type) {
+	case *syntax.FuncDef:
+		signature.addParameters(n.Params)
+	case *syntax.ClassDef:
+		signature.addConstructor(n)
 	}
 	return signature
 }
