@@ -33,7 +33,7 @@ func Parse(ctx context.Context, path string, data []byte) *File {
 	tree, err := syntax.Parse(ctx, data, syntax.Limits{Size: syntax.AnySize})
 	if err != nil {
 		text, _ := textfile.Decode(data) // what it cannot decode is left out
-		tree = &syntax.File{Source: text}
+		tree = &syntax.File{Source: strings.ToValidUTF8(text, "\uFFFD")}
 	}
 	f := &File{Path: path, lines: linesOf(tree.Source), tree: tree, calls: map[dag.Pos]Range{}, functions: map[string][]Range{}, names: map[string]bool{}}
 	f.inspect(func(n syntax.Node) {

@@ -56,6 +56,7 @@ func TestSecretsAreHiddenInCode(t *testing.T) {
 		`not python ( "IN_GRAPH" --password FAKE`:         `not python ( "***" --password ***`,
 		"key = '''-----BEGIN PRIVATE KEY-----\nFAKE\n'''": "",
 		`a = ["--password", f"FAKE{year}", "--to", "x"]`:  `a = ["--password", f"***{year}", "--to", "x"]`,
+		"x = \xff --password FAKE":                        "x = \uFFFD --password ***",
 
 		// Code, and words that only look like a secret, stay.
 		"import airflow\npassword = 'airflow'":        "import airflow\npassword = '***'",
