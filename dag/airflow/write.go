@@ -41,6 +41,9 @@ type EditOptions struct {
 	// MayEdit reports whether a module that the file imports may change, by its path
 	// in the DAG folder. If it is nil, none may.
 	MayEdit func(path string) bool
+	// Replaces, if not nil, reports whether the rewrite replaces the tasks of a class. A call
+	// of one that made no task gets a warning.
+	Replaces func(class string) bool
 	// Bare leaves out the lines that say that the file is generated.
 	Bare bool
 	// Uniform promises that the rewrite treats all plain words alike, but for those that
@@ -54,7 +57,7 @@ type EditOptions struct {
 func Edit(ctx context.Context, f *File, opts EditOptions) (source []byte, modules map[string][]byte, found dag.Diagnostics, err error) {
 	out, err := writer.Write(ctx, f.DAGs, f.origin, writer.Options{
 		Airflow: opts.Airflow, From: opts.From, Template: opts.Template,
-		MayEdit: opts.MayEdit, Bare: opts.Bare, Uniform: opts.Uniform, Particular: opts.Particular,
+		MayEdit: opts.MayEdit, Replaces: opts.Replaces, Bare: opts.Bare, Uniform: opts.Uniform, Particular: opts.Particular,
 	})
 	return out.Source, out.Modules, out.Diagnostics, err
 }

@@ -172,6 +172,7 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 	output, modules, found, err := airflow.Edit(ctx, file, airflow.EditOptions{
 		WriteOptions: airflow.WriteOptions{Airflow: c.Airflow, From: path.Base(f.source.path), Template: c.Template.title},
 		MayEdit:      func(path string) bool { return c.mayEdit(f, path) },
+		Replaces:     c.Template.replaces,
 		Bare:         c.Diff,
 		Uniform:      c.Template.isUniform,
 		Particular:   c.Template.particular,

@@ -6,8 +6,10 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/dagmorph/dagmorph/internal/passes"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/templates"
@@ -23,6 +25,7 @@ type Template struct {
 	files    []string // those that it was read from
 
 	// As in airflow.EditOptions.
+	replaces   func(class string) bool
 	isUniform  bool
 	particular string
 }
@@ -81,6 +84,12 @@ func LoadTemplate(to, configPath string, o TemplateOptions) (*Template, error) {
 	}
 	if t.template, err = build(options); err != nil {
 		return nil, err
+	}
+	if builtin.Name != templates.Identity {
+		sources, _ := passes.From(passes.Config{}, o.From, builtin.Name) // building the template has checked them
+		t.replaces = func(class string) bool {
+			return slices.ContainsFunc(sources, func(s passes.Source) bool { return s.Owns(class) })
+		}
 	}
 	return t, t.noteParticular(options)
 }

@@ -141,7 +141,8 @@ func (e *editor) adaptCall(call *syntax.Call) {
 	class, ofBase := e.constructed(call)
 	op, isOperator := e.operatorOf(class)
 	for _, k := range call.Keywords {
-		if k.Name == "" || Tolerates(cmp.Or(op.Name, callee), k.Name, e.Major) {
+		isRejected := k.Name == "provide_context" && e.file.Text(k.Value) != "True" // Airflow 2 takes no other value
+		if k.Name == "" || Tolerates(cmp.Or(op.Name, callee), k.Name, e.Major) && !isRejected {
 			continue
 		}
 		name := Argument(callee, k.Name, e.Major)

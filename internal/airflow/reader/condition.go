@@ -41,6 +41,7 @@ func (r *reader) Settles(condition eval.Pos) (truth, ok bool) {
 func (r *reader) noteSettled() {
 	at, _ := r.assumedAt(r.t.Pos())
 	truth := r.Options.Assume[at]
+	r.t.Consult()
 	r.settled[fmt.Sprintf("--assume %s:%d=%t", r.t.Pos().Module.Path, at.Line, truth)] = true
 }
 

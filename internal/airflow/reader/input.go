@@ -176,6 +176,7 @@ func (r *reader) value(in input) eval.Value {
 	}
 	r.t.Rely()
 	r.consulted[in] = true
+	r.t.Consult()
 	if text, ok := r.supplied(in); ok {
 		return eval.Str(text)
 	}

@@ -251,18 +251,21 @@ type Input struct {
 	Value dag.Value
 	// Passes says that it is a part of a DAG, a function or an unknown value. The
 	// graphs hold those by reference, so converting them makes no copy.
-	Passes bool
+	Passes     bool
+	IsFunction bool
 }
 
-// Input evaluates a name that may have constant subscripts and attributes after it.
+// Input evaluates a name that may have attributes after it, and subscripts by constants or by such expressions.
 // It reports false for other expressions.
 func (s *Site) Input(x syntax.Expr) (Input, bool) {
 	v := s.follow(x)
 	switch v.(type) {
 	case nil:
 		return Input{}, false
-	case eval.Guarded, *eval.Unknown, *eval.Function:
+	case eval.Guarded, *eval.Unknown:
 		return Input{Passes: true}, true
+	case *eval.Function:
+		return Input{Passes: true, IsFunction: true}, true
 	}
 	budget := maxSearch
 	return Input{Value: s.literal(v, &budget), Passes: eval.Native(v) != v}, true
@@ -273,8 +276,21 @@ func (s *Site) follow(x syntax.Expr) eval.Value {
 	case *syntax.Name:
 		return s.scope.Value(x.ID)
 	case *syntax.Attribute:
-		if owner, ok := s.follow(x.X).(*eval.Instance); ok && !s.hasChanged(owner) {
-			return owner.Field(x.Name)
+		switch owner := s.follow(x.X).(type) {
+		case *eval.Instance:
+			if !s.hasChanged(owner) {
+				return owner.Field(x.Name)
+			}
+		case *eval.Module:
+			if v := owner.Variable(x.Name); v != nil && v.Changed < s.scope.Time {
+				return v.Value
+			}
+		}
+	case *syntax.String:
+		return eval.Str(x.Value)
+	case *syntax.Int:
+		if x.Big == nil {
+			return eval.Int(x.Value)
 		}
 	case *syntax.Subscript:
 		owner := s.follow(x.X)
@@ -282,12 +298,13 @@ func (s *Site) follow(x syntax.Expr) eval.Value {
 			return nil
 		}
 		d, isDict := owner.(*eval.Dict)
-		if key, ok := x.Index.(*syntax.String); ok && isDict {
-			return d.Lookup(key.Value)
+		index := s.follow(x.Index)
+		if key, ok := index.(eval.Str); ok && isDict {
+			return d.Lookup(string(key))
 		}
 		items, _ := eval.Sequence(owner)
-		if i, ok := x.Index.(*syntax.Int); ok && i.Big == nil && i.Value < int64(len(items)) {
-			return items[i.Value]
+		if i, ok := index.(eval.Int); ok && 0 <= i && int(i) < len(items) {
+			return items[i]
 		}
 	}
 	return nil
@@ -340,6 +357,21 @@ func (s *Site) literal(v eval.Value, budget *int) dag.Value {
 
 // File returns the syntax of a module in the DAG folder.
 func (r *Result) File(path string) *syntax.File { return r.thread.Source(path) }
+
+// Consulted returns, in order, the offsets at which a module takes a value from a data
+// file, or from a Variable or a condition that was given or assumed.
+func (r *Result) Consulted(file *syntax.File) (offsets []int) {
+	for pos := range r.thread.Consulted {
+		if pos.Module != nil && pos.Module.File == file {
+			offsets = append(offsets, pos.Offset)
+		}
+	}
+	slices.Sort(offsets)
+	return offsets
+}
+
+// ConsultsAny reports whether some module does.
+func (r *Result) ConsultsAny() bool { return len(r.thread.Consulted) > 0 }
 
 // Name returns how positions name a file in the DAG folder.
 func (r *Result) Name(path string) string { return r.fileName(path) }

@@ -23,10 +23,13 @@ type editor struct {
 	reading *reader.Result     // of the text as it was when the stage began
 	modules map[string]*module // those that make a part of a DAG, by path
 
-	isBlocked bool // a module would have to change that may not
+	hasUnchecked bool // warnOfOutside has warned
+	isBlocked    bool // a module would have to change that may not
 
-	borrowed map[string]bool // the modules of which the DAG file has copied functions
-	inert    map[string]bool // what onlyDefines has found
+	forwarded map[*syntax.Call]bool // those that ran, and are edited at their callers
+	flows     map[*syntax.File]*flow
+	borrowed  map[string]bool // the modules of which the DAG file has copied functions
+	inert     map[string]bool // what onlyDefines has found
 
 	general map[*task]bool                // those of the calls that may make others like them
 	loops   map[syntax.Node]loopState     // by the outermost loop or function
@@ -44,13 +47,13 @@ type editor struct {
 func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 	e := &editor{
 		writer: w, reading: &w.origin.Result, modules: map[string]*module{},
-		borrowed: map[string]bool{}, inert: map[string]bool{},
+		forwarded: map[*syntax.Call]bool{}, flows: map[*syntax.File]*flow{}, borrowed: map[string]bool{}, inert: map[string]bool{},
 		general: map[*task]bool{}, loops: map[syntax.Node]loopState{}, parts: map[syntax.Node][]syntax.Expr{},
 	}
 	w.editor = e
 	main := e.moduleAt(w.origin.Path, w.source.Path, e.reading.File(w.origin.Path))
 	e.plans = w.planAll(graphs)
-	for _, stage := range []func(){e.checkPlans, e.copyHelpers, e.hoistTasks, e.editTemplates, e.editCalls, e.checkLoops, e.migrateModules, e.checkModules, e.editEdges, e.checkModules, e.verify, e.sortImports} {
+	for _, stage := range []func(){e.checkPlans, e.copyHelpers, e.hoistTasks, e.editTemplates, e.guardRows, e.editCalls, e.checkLoops, e.migrateModules, e.checkModules, e.editEdges, e.checkModules, e.verify, e.sortImports} {
 		if e.obstacle == nil && !w.hasStopped() {
 			stage()
 		}

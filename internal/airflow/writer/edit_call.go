@@ -69,6 +69,8 @@ type run struct {
 
 	have  dag.Node // the task that it makes now; of a DAG, only the ID and the Attrs
 	isDAG bool
+	// isForwarded says that the site is a call of a function that hands its keywords on.
+	isForwarded bool
 	// isSuperseded says that the call names a class which is gone, and was read as its successor.
 	isSuperseded bool
 	want         *task   // nil if the task goes
@@ -98,7 +100,8 @@ func (r *run) isReplaced() bool {
 
 func (e *editor) isChanged(r *run) bool {
 	if r.isDAG {
-		return r.have.ID != r.plan.graph.Header().Name || !sameEntries(r.have.Attrs, r.plan.args) || slices.ContainsFunc(r.site.Keywords, e.isStaleInDAG)
+		isStale := slices.ContainsFunc(r.site.Keywords, e.isStaleInDAG) || e.positionalNames(r) != nil
+		return isStale || r.have.ID != r.plan.graph.Header().Name || !sameEntries(r.have.Attrs, r.plan.args)
 	}
 	return r.isReplaced() || r.isSuperseded || len(r.site.Implied) > 0 || r.want.Trigger != r.have.Trigger || !sameEntries(r.have.Attrs, r.want.Attrs) ||
 		slices.ContainsFunc(r.site.Keywords, func(name string) bool { return e.keywordFor(r.want, r.site.Current(name)) != name })
@@ -117,7 +120,8 @@ func (e *editor) editCalls() {
 	for _, p := range e.plans {
 		for _, r := range e.runsOf(p) {
 			for e.isForwarded(r) {
-				r.site = r.site.Caller()
+				e.forwarded[callAt(r.site)] = true
+				r.site, r.isForwarded = r.site.Caller(), true
 			}
 			m := e.moduleOf(r.site)
 			if calls[m] == nil {
@@ -135,12 +139,12 @@ func (e *editor) editCalls() {
 				}
 			}
 		}
-		spans := slices.DeleteFunc(sortedSpans(calls[m]), func(span syntax.Span) bool { return !slices.ContainsFunc(calls[m][span], e.isChanged) })
+		e.warnOfCallsNotRun(m, calls[m])
+		spans := slices.DeleteFunc(sortedSpans(calls[m]), func(span syntax.Span) bool { return !e.needsEdit(m, span, calls[m][span]) })
 		if len(spans) == 0 {
 			continue
 		}
 		e.enter(m, spans[0])
-		var replaced []*callSite
 		for _, span := range spans {
 			if e.obstacle != nil || e.ctx.Err() != nil {
 				return
@@ -149,12 +153,21 @@ func (e *editor) editCalls() {
 			slices.SortStableFunc(runs, func(a, b *run) int { return compareSites(a.site, b.site) })
 			if c := e.newCallSite(span, runs); c != nil {
 				e.editCall(c)
-				replaced = append(replaced, c)
 			}
 		}
-		e.warnOfCallsNotRun(replaced, calls[m])
 		e.leave()
 	}
+}
+
+func (e *editor) needsEdit(m *module, span syntax.Span, runs []*run) bool {
+	if slices.ContainsFunc(runs, e.isChanged) {
+		return true
+	}
+	if !runs[0].isDAG || !e.changesEra() {
+		return false
+	}
+	call := callAt(runs[0].site)
+	return call != nil && e.mayScheduleOtherwise(&callSite{runs: runs, call: call, path: splice.Path(m.file, span)})
 }
 
 // isForwarded reports whether a run's call only hands on, as its function's **kwargs, the
@@ -165,7 +178,7 @@ func (e *editor) isForwarded(r *run) bool {
 		return false
 	}
 	rest, call := def.Params[len(def.Params)-1], callAt(r.site)
-	if rest.Kind != syntax.VarKeyword || call == nil || callAt(r.site.Caller()) == nil || !e.isChanged(r) {
+	if rest.Kind != syntax.VarKeyword || call == nil || callAt(r.site.Caller()) == nil || !r.isDAG && !e.isChanged(r) {
 		return false
 	}
 	forwards := false
@@ -179,11 +192,12 @@ func (e *editor) isForwarded(r *run) bool {
 	return forwards
 }
 
-// changesValue reports whether a run's task or DAG is to have another value for a keyword, or none.
+// changesValue reports whether a run's task or DAG may have to get another value for a keyword, or none.
 func (e *editor) changesValue(r *run, keyword string) bool {
 	if r.isDAG {
 		name := migrate.Argument("airflow.sdk.DAG", keyword, e.major)
-		return !dag.Equal(r.have.Attrs.Get(name), r.plan.args.Get(name))
+		decidesRuns := e.changesEra() && (name == "schedule" || name == "start_date")
+		return decidesRuns || !dag.Equal(r.have.Attrs.Get(name), r.plan.args.Get(name))
 	}
 	name := r.site.Current(keyword)
 	return !dag.Equal(r.have.Attrs.Get(name), r.want.Attrs.Get(name))
@@ -366,35 +380,6 @@ func (e *editor) removeTask(c *callSite) {
 			if edge.From == r.have.ID || edge.To == r.have.ID {
 				e.removeEdgeStatement(site)
 			}
-		}
-	}
-}
-
-// warnOfCallsNotRun warns of each call of a replaced class that the reading did not reach.
-func (e *editor) warnOfCallsNotRun(edited []*callSite, ran map[syntax.Span][]*run) {
-	m := e.module
-	callees := map[string]int{}
-	for _, c := range edited {
-		r := c.runs[0]
-		if name, ok := c.call.Func.(*syntax.Name); ok && !r.isDAG && r.want != nil && r.want.Class != r.have.Class {
-			callees[name.ID] = c.call.Start
-		}
-	}
-	var others []int
-	for name := range callees {
-		others = append(others, m.index.occurrences[name]...)
-	}
-	slices.Sort(others)
-	for _, at := range others {
-		path := splice.Path(m.file, syntax.Span{Start: at, End: at + 1})
-		call, ok := path[max(0, len(path)-2)].(*syntax.Call)
-		if ok && call.Start == at && ran[call.Span] == nil {
-			line, column := m.file.Position(at)
-			line, _ = m.text.Origin(line)
-			e.node = ""
-			e.report(dag.Warningf(dag.Pos{File: m.name, Line: line, Column: column}, "call-not-converted",
-				"this call of %s makes no task of the DAGs as they were read, so it stays as it is", m.file.Text(call.Func)).
-				WithRemedy("If it runs under other Variables or conditions, convert the source with those too. Otherwise delete it."))
 		}
 	}
 }

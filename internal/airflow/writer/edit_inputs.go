@@ -111,12 +111,19 @@ func (e *editor) inputsOf(c *callSite, expressions []syntax.Expr, all bool) (inp
 			return !ok || !free[rootOf(x)] || !consider(x, e.module.file.Text(x))
 		})
 	}
-	if all {
+	from := e.originOf(c, expressions)
+	if all || from.isIndirect {
 		for _, name := range r.given {
 			consider(&syntax.Name{ID: name}, name)
 		}
 		for i := range inputs {
 			inputs[i].isIndirect = true
+		}
+	}
+	outside, _ := e.outsideInputs(c, from)
+	for _, in := range outside {
+		if !slices.ContainsFunc(inputs, func(other input) bool { return other.text == in.text }) {
+			inputs = append(inputs, in)
 		}
 	}
 	slices.Sort(unwritten)
@@ -160,6 +167,7 @@ func (e *editor) variantsOf(c *callSite, n *naming) (variants []*variant, check 
 		e.visit(c.runs[0])
 		e.noteUnchecked(unwritten)
 	}
+	e.warnOfOutside(c)
 	if len(unwritten) == 0 {
 		variants = e.generalise(c, n, inputs)
 	}

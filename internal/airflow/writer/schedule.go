@@ -1,7 +1,6 @@
 package writer
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
-	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
 // planHeader settles the arguments of DAG(...).
@@ -29,7 +27,7 @@ func (w *writer) planHeader(p *plan) {
 	if w.upgrades() && w.runsOnAssets(p.args.Get("schedule")) {
 		w.checkUndated(p)
 	}
-	if (w.source.Era >= 3) != (w.major >= 3) {
+	if w.changesEra() {
 		w.keepSchedule(p)
 	}
 	if p.defaults != nil {
@@ -43,6 +41,9 @@ func (w *writer) planHeader(p *plan) {
 		}
 	}
 }
+
+// changesEra reports whether only one of the source and the output is for Airflow 3.
+func (w *writer) changesEra() bool { return (w.source.Era >= 3) != (w.major >= 3) }
 
 // keepSchedule spells out what the source's version of Airflow took for granted,
 // and the chosen one takes otherwise:
@@ -147,65 +148,3 @@ func (p *plan) startDate() dag.Value {
 	}
 	return nil
 }
-
-// timetable returns the schedule that means in the chosen version what the given
-// one meant in the source's.
-func (w *writer) timetable(p *plan, schedule dag.Value) dag.Value {
-	kind, module := "Trigger", "trigger"
-	if w.source.Era < 3 {
-		kind, module = "DataInterval", "interval"
-	}
-	switch known := w.resolve(schedule).(type) {
-	case dag.Null, dag.List:
-		return schedule
-	case dag.String:
-		if known == "@once" || known == "@continuous" {
-			return schedule
-		}
-		if zone := w.timeZone(p.startDate()); zone != nil {
-			return dag.Call{Func: symbolOf("airflow.sdk.Cron" + kind + "Timetable"), Args: []dag.Value{schedule}, Kwargs: dag.Dict{{Key: "timezone", Value: zone}}}
-		}
-	case dag.Call:
-		switch name := known.Func.String(); {
-		case slices.Contains([]string{"datetime.timedelta", "pendulum.duration", "dateutil.relativedelta.relativedelta"}, name):
-			return dag.Call{Func: symbolOf("airflow.sdk.Delta" + kind + "Timetable"), Args: []dag.Value{schedule}}
-		case strings.HasSuffix(name, "Timetable") || strings.HasPrefix(name, "airflow.sdk.Asset"):
-			return schedule
-		}
-	case dag.Expr:
-		if len(known.Holes) == 2 && (known.Text[1] == " | " || known.Text[1] == " & ") {
-			return schedule // only assets combine so
-		}
-		if w.runsOnAssets(known) {
-			return schedule
-		}
-	}
-	start := p.startDate()
-	if start == nil {
-		start = dag.Null{}
-	}
-	helper := dag.Expr{Lang: model.Function, Text: []string{fmt.Sprintf(timetableFunction, max(w.source.Era, 2), kind, module)}}
-	return dag.Expr{Lang: model.Python, Text: []string{"", "(", ", ", ")"}, Holes: []dag.Value{helper, schedule, start}}
-}
-
-// timetableFunction does the work of timetable when the file loads, for a
-// schedule or a time zone that is known only then. It takes the source's
-// version of Airflow, and the kind of timetable with its module.
-const timetableFunction = `def as_in_airflow_%[1]d(schedule, start_date):
-    """Give a cron string or a period the runs that it has in Airflow %[1]d."""
-    import pendulum
-    from airflow.settings import TIMEZONE
-    from airflow.timetables.%[3]s import (
-        Cron%[2]sTimetable,
-        Delta%[2]sTimetable,
-    )
-
-    if hasattr(schedule, "days"):
-        return Delta%[2]sTimetable(schedule)
-    if not isinstance(schedule, str) or schedule in ("@once", "@continuous"):
-        return schedule
-    if isinstance(start_date, str):
-        start_date = pendulum.parse(start_date, tz=TIMEZONE)
-    aware = start_date and start_date.tzinfo
-    zone = pendulum.instance(start_date).timezone if aware else TIMEZONE
-    return Cron%[2]sTimetable(schedule, timezone=zone)`

@@ -165,7 +165,7 @@ func (c comparison) arguments(want, got dag.Dict, derived ...string) string {
 		if v := got.Get(arg.Key); v == nil {
 			return "lacks " + arg.Key
 		} else if !c.same(arg.Value, v) {
-			return fmt.Sprintf("has %s=%s, not %s", arg.Key, v, arg.Value)
+			return fmt.Sprintf("has %s=%.200s, not %.200s", arg.Key, v, arg.Value)
 		}
 	}
 	for _, arg := range got {

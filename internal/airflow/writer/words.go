@@ -1,17 +1,21 @@
 package writer
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 )
+
+func wordsIn(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
 
 // wordsOf returns whatever could be a name in a piece of code, which need not be whole.
 // It passes over comments, and over the strings that have no fields.
 func wordsOf(code string) map[string]bool {
 	words := map[string]bool{}
-	isSign := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	add := func(text string) {
-		for word := range strings.FieldsFuncSeq(text, isSign) {
+		for word := range wordsIn(text) {
 			words[word] = true
 		}
 	}

@@ -24,6 +24,7 @@ type Options struct {
 	Airflow        int
 	From, Template string
 	MayEdit        func(path string) bool
+	Replaces       func(class string) bool
 	Bare, Uniform  bool
 	Particular     string
 }

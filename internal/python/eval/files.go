@@ -163,6 +163,7 @@ func open(t *Thread, a Args) Value {
 		}
 		t.missing(args[0])
 	}
+	t.Consult()
 	data, err := t.ReadFile(name)
 	if err != nil {
 		t.Fail(err)
@@ -319,9 +320,18 @@ func (t *Thread) exists(v Value, question string) Value {
 	return Bool(!(strings.HasSuffix(question, "file") && folder || strings.HasSuffix(question, "dir") && file))
 }
 
+// Consult notes that the running code takes a value from outside the source, such as from a data file.
+func (t *Thread) Consult() {
+	if t.Consulted == nil {
+		t.Consulted = map[Pos]bool{}
+	}
+	t.Consulted[t.Pos()] = true
+}
+
 // list returns the names in a folder that match a pattern, in order.
 func (t *Thread) list(folder Value, pattern string) (names []string) {
 	place := t.Locate(folder)
+	t.Consult()
 	entries, err := fs.ReadDir(t.fsys, place)
 	if err != nil {
 		t.missing(folder)

@@ -110,9 +110,12 @@ type Thread struct {
 	codes    map[syntax.Node]*code
 	stops    []func() // of the generators that were started
 	handling *Exception
-	large    largeData
-	history  history
-	growing  map[int]*strings.Builder // by length; see append.go
+	// Consulted holds the places of the calls of [Thread.Consult].
+	Consulted map[Pos]bool
+
+	large   largeData
+	history history
+	growing map[int]*strings.Builder // by length; see append.go
 
 	hashes      map[instanceHash]*instanceHash
 	keys        map[any][]*Instance // those with a __hash__ of their own that were used as keys, by that hash
