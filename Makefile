@@ -3,6 +3,7 @@
 
 PYTHON         ?= python3
 DAGMORPH_VENVS ?= $(CURDIR)/.cache/venvs
+SERVERS        ?= $(dir $(DAGMORPH_VENVS))servers
 export DAGMORPH_VENVS
 
 REQUIREMENTS := internal/oracle/requirements
@@ -18,7 +19,7 @@ export NO_GCE_CHECK := true
 # Builds of copies of the checkout, which some suites make, then share one cache.
 export GOFLAGS += -trimpath
 
-.PHONY: build environments test lint lint-go lint-python fuzz example example-spark example-planned bench catalog lock release
+.PHONY: build environments test servers test-servers lint lint-go lint-python fuzz example example-spark example-planned bench catalog lock release
 
 build:
 	go build -o build/dagmorph ./cmd/dagmorph
@@ -31,6 +32,11 @@ test: environments
 		go test -vet=off -race ./internal/oracle/race; \
 	else echo "Skipped the race detector, which needs cgo."; fi
 	@bash .ci/missing | sed 's/.*/Skipped the suites that need the package &./'
+
+servers: $(AIRFLOW3)
+
+test-servers: servers
+	DAGMORPH_SERVERS=$(SERVERS) go test -vet=off -count=1 ./internal/oracle/servers
 
 lint: lint-go lint-python
 
