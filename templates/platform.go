@@ -11,9 +11,11 @@ import (
 	"github.com/dagmorph/dagmorph/templates/databricks"
 	"github.com/dagmorph/dagmorph/templates/dataproc"
 	"github.com/dagmorph/dagmorph/templates/emr"
+	"github.com/dagmorph/dagmorph/templates/emrserverless"
 	"github.com/dagmorph/dagmorph/templates/hdinsight"
 	"github.com/dagmorph/dagmorph/templates/kubernetes"
 	"github.com/dagmorph/dagmorph/templates/local"
+	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -45,11 +47,16 @@ func platforms() []Builtin {
 				c.Partial = partial
 				return local.Template(c)
 			}),
+		platform("emr-serverless", "EMR's clusters to EMR Serverless", emrserverless.Sample,
+			func(c emrserverless.Config, partial bool) transform.Template {
+				c.Partial = partial
+				return emrserverless.Template(c)
+			}),
 	}
 }
 
 // A platformConfig is the whole configuration file of a platform's template.
-type platformConfig[C validator] struct {
+type platformConfig[C targetConfig] struct {
 	Platform C          `yaml:",inline"`
 	EMR      emr.Config `yaml:"emr"`
 	Keep     keep.List  `yaml:"keep"`
@@ -59,19 +66,23 @@ type platformConfig[C validator] struct {
 // sources returns what the sources are told.
 func (c platformConfig[C]) sources(partial bool) passes.Config {
 	return passes.Config{
-		Options: source.Options{Keep: c.Keep, Partial: partial},
+		Options: source.Options{Keep: c.Keep, Partial: partial, Target: c.Platform.Traits()},
 		EMR:     emrsource.Config{Connections: c.EMR.Connections, ClusterChecks: c.EMR.ClusterChecks},
 	}
 }
 
-type validator interface{ Validate() error }
+// A targetConfig is the Config of a platform's package.
+type targetConfig interface {
+	Validate() error
+	Traits() spark.Traits
+}
 
 func (c platformConfig[C]) Validate() error {
 	return errors.Join(c.Platform.Validate(), c.Keep.Validate())
 }
 
 // platform returns the template that converts to target.
-func platform[C validator](name, summary, sample string, target func(config C, partial bool) transform.Template) Builtin {
+func platform[C targetConfig](name, summary, sample string, target func(config C, partial bool) transform.Template) Builtin {
 	return Builtin{
 		Name:    name,
 		Summary: summary,

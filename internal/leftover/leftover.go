@@ -65,3 +65,20 @@ func replacedTasks(r *transform.Result) map[string]bool {
 	}
 	return replaced
 }
+
+// loweredTasks returns the tasks that a platform has written in place of neutral ones.
+func loweredTasks(r *transform.Result) map[string]bool {
+	const neutral = "spark.Task"
+	lowered := map[string]bool{}
+	for _, pass := range r.Passes {
+		for _, block := range pass.Certificate.Blocks {
+			if !pass.Source.Node(block.Source[0].Node).Class.Is(neutral) {
+				continue
+			}
+			for _, i := range block.Target {
+				lowered[pass.Target.Node(i).ID] = true
+			}
+		}
+	}
+	return lowered
+}

@@ -22,6 +22,8 @@ type OnEMR struct {
 	Keep    keep.List
 	// Partial makes a warning of what would refuse the DAG.
 	Partial bool
+	// StaysOnAWS says that the target is on AWS too, so that work there is no leftover.
+	StaysOnAWS bool
 }
 
 // Check returns the findings on the result of a conversion. If that has failed, it
@@ -47,7 +49,7 @@ func (o OnEMR) Check(r *transform.Result) transform.Validation {
 	if slices.ContainsFunc(r.Diagnostics, func(d dag.Diagnostic) bool { return d.Code == "rule-failed" }) {
 		return transform.Validation{} // which of the wrappers the rules would have replaced is not known
 	}
-	s := &search{OnEMR: o, source: r.Source, told: map[dag.Use]bool{}}
+	s := &search{OnEMR: o, source: r.Source, lowered: loweredTasks(r), told: map[dag.Use]bool{}}
 	for _, n := range g.Nodes() {
 		switch {
 		case o.Keep.Task(r.Source, n.ID):
@@ -70,8 +72,9 @@ func (o OnEMR) Check(r *transform.Result) transform.Validation {
 type search struct {
 	OnEMR
 	transform.Validation
-	source *dag.Graph
-	told   map[dag.Use]bool // those of callbacks, which many tasks may share
+	source  *dag.Graph
+	lowered map[string]bool  // the tasks whose operators the target has chosen
+	told    map[dag.Use]bool // those of callbacks, which many tasks may share
 }
 
 func (s *search) report(d dag.Diagnostic) { s.Diagnostics = append(s.Diagnostics, d) }
@@ -82,10 +85,11 @@ func (s *search) task(n dag.Node) {
 	clues := slices.Collect(cluesOf(s.source, n))
 	lineage := n.Class.Lineage()
 	switch {
+	case s.lowered[n.ID]:
 	case slices.ContainsFunc(lineage, usage.IsEMR): // it is not lifted, or a resolver of the user's has kept it
 		base := dag.NewClass(lineage[slices.IndexFunc(lineage, usage.IsEMR)])
 		clues = append(clues, clue{dag.Use{Kind: usage.EMR, Name: base.ShortName(), Pos: n.Pos}, ""})
-	case slices.ContainsFunc(lineage, usage.IsAWS) && n.Class.Name() != keySensor:
+	case slices.ContainsFunc(lineage, usage.IsAWS) && n.Class.Name() != keySensor && !s.StaysOnAWS:
 		s.report(dag.Warningf(n.Pos, "aws-operator", "task %q (%s) still works on AWS", n.ID, n.Class.ShortName()).At(n).
 			WithRemedy("Keep its AWS connection and check that its data is still there, or replace it with a rule file."))
 	}
@@ -148,7 +152,7 @@ func (s *search) tell(n dag.Node, clues []clue) {
 		s.Verdict = flow.Waived
 		s.report(dag.Warningf(n.Pos, "emr-probable", "%s probably still runs on EMR: %s names %s%s", subject(n), c.part(n), c.Name, c.place(n)).At(n).
 			WithRemedy("If it does, convert it with a rule file, or list it under keep in the configuration. If not, accept this with --allow emr-probable."))
-	} else if c, found := first(usage.AWS, true); found {
+	} else if c, found := first(usage.AWS, true); found && !s.StaysOnAWS {
 		s.report(dag.Warningf(n.Pos, "aws-code", "%s still works on AWS: %s uses %s%s", subject(n), c.part(n), c.Name, c.place(n)).At(n).
 			WithRemedy("Keep AWS credentials for it and check that its data is still there, or rewrite it for the new platform."))
 	} else if c, found := first(usage.Unread, false); found {

@@ -46,7 +46,7 @@ func New(o source.Options, sources []Source) Conversion {
 // The engine checks each pass. When the chain has ended, the judges look at it whole.
 func (c Conversion) Template() transform.Template {
 	remedies := map[string]map[string]string{}
-	left := leftover.OnEMR{Keep: c.Keep, Partial: c.Partial}
+	left := leftover.OnEMR{Keep: c.Keep, Partial: c.Partial, StaysOnAWS: c.Options.Target.OnAWS}
 	for _, s := range c.Sources {
 		remedies[s.Title] = s.Remedies
 		left.Sources = append(left.Sources, s.Name)

@@ -30,12 +30,26 @@ type Cluster struct {
 
 // Create enters the cluster that a task creates.
 func (r *Reading) Create(t *Task, described queue.Cluster) *Cluster {
+	described.Description.Access = r.access(t)
 	c := &Cluster{Cluster: described, platform: t.Platform, creator: t}
 	r.created = append(r.created, c)
 	if name := c.Description.Name; name != nil {
 		r.byName[name.String()] = append(r.byName[name.String()], c)
 	}
 	return c
+}
+
+// access returns the arguments by which a task reaches AWS, if the target is there too.
+func (r *Reading) access(t *Task) (arguments dag.Dict) {
+	if !r.Target.OnAWS {
+		return nil
+	}
+	for _, name := range []string{"aws_conn_id", "region_name", "verify", "botocore_config"} {
+		if v := t.Attrs.Get(name); v != nil { // a connection that is None means the worker's own credentials
+			arguments = arguments.With(name, v)
+		}
+	}
+	return arguments
 }
 
 // findCluster finds the cluster that a task names. It never chooses between two.
@@ -266,6 +280,7 @@ func (r *Reading) existingAs(t *Task, key string, name dag.Value, perRun bool) *
 	described.Description.ID = key
 	described.Description.Name = name
 	described.Description.Existing = true
+	described.Description.Access = r.access(t)
 	r.existing[key] = &Cluster{Cluster: described, platform: p, perRun: perRun}
 	if perRun {
 		keys := strconv.Quote(key)

@@ -9,6 +9,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/queue"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
+	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -17,6 +18,7 @@ type Options struct {
 	Keep keep.List
 	// Partial turns work that cannot be converted into a task that fails with the reason.
 	Partial bool
+	Target  spark.Traits
 }
 
 // UnlessKept returns a transformer that copies the tasks which are to stay, and

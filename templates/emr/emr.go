@@ -14,6 +14,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/passes"
 	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/internal/source/emr"
+	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -35,13 +36,16 @@ type Config struct {
 	// Keep lists what stays on EMR on purpose. Each is a glob for the id of a DAG,
 	// for that of a task, or for DAG.TASK.
 	Keep []string `yaml:"-"`
+
+	// Target holds the traits of the platform whose template follows this one.
+	Target spark.Traits `yaml:"-"`
 }
 
 // Template returns the template that converts EMR tasks. It copies all others,
 // and refuses those whose code still reaches EMR at the end of the chain.
 func Template(config Config) transform.Template {
 	told := passes.Config{
-		Options: source.Options{Keep: config.Keep, Partial: config.Partial},
+		Options: source.Options{Keep: config.Keep, Partial: config.Partial, Target: config.Target},
 		EMR:     emr.Config{Connections: config.Connections, ClusterChecks: config.ClusterChecks},
 	}
 	sources, _ := passes.From(told, nil, "") // only a name can be wrong

@@ -27,6 +27,11 @@ type Cluster struct {
 	SparkVersion string   // such as "3.5"; "" if unknown
 	Applications []string // in lower case: "spark", "hive"
 
+	// Release is the source's release label, and Access holds the arguments by which
+	// its operators reach AWS, such as aws_conn_id. See [Traits].
+	Release dag.Value
+	Access  dag.Dict
+
 	Master  Machines
 	Workers Machines // those that hold HDFS; Count is 0 on a single-node cluster
 	Extra   Machines // workers that only compute

@@ -30,6 +30,10 @@ type Config struct {
 // Keep, as a place in [Config.Storage], leaves locations as they are.
 const Keep = "keep"
 
+// Traits returns the zero Traits. A platform that has others declares them by a
+// method of its own Config, which embeds this one.
+func (Config) Traits() Traits { return Traits{} }
+
 // Validate returns an error for each entry that cannot be followed.
 func (c Config) Validate() error {
 	_, err := storageRules(c.Storage)

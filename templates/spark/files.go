@@ -87,7 +87,7 @@ func (l *lowering) checkFiles(rw *transform.Rewriter, n dag.Node, job Job) error
 	const remedy = "Keep the files in object storage, or name the folder under storage in the configuration."
 	for i, t := range all {
 		inHDFS := strings.HasPrefix(strings.ToLower(t.Known), "hdfs:")
-		if !(inHDFS && !l.HDFS || onDisk(t) && !l.Disk) || l.storage.configured(t) {
+		if !(inHDFS && !l.HDFS || onDisk(t) && !l.Disk) || l.storage.configured(t) || l.isInRuntime(t) {
 			continue
 		}
 		if inHDFS || i >= len(arguments) || job.FS != nil || len(l.paths.Of(rw)[pathKey(job, t)]) > 1 {
@@ -98,6 +98,13 @@ func (l *lowering) checkFiles(rw *transform.Rewriter, n dag.Node, job Job) error
 			WithRemedy(remedy))
 	}
 	return nil
+}
+
+// isInRuntime reports whether a path is that of a file which comes with the platform's Spark.
+func (l *lowering) isInRuntime(t text.Text) bool {
+	path := strings.TrimPrefix(t.Known, "file://")
+	isBelow := func(folder string) bool { return strings.HasPrefix(path, folder) }
+	return l.Traits.EMRRuntime && slices.ContainsFunc([]string{"/usr/lib/spark/", "/usr/lib/hudi/", "/usr/share/aws/"}, isBelow)
 }
 
 // configured reports whether an entry keeps the location t, or leads to it.

@@ -28,6 +28,9 @@ import (
 type Platform struct {
 	Name string // in lower case, as it starts the names of Airflow Variables
 
+	// Traits must be given to the passes before it too, as by emr.Config.Target.
+	Traits Traits
+
 	// Bucket returns the default place of an S3 bucket, without a final slash.
 	// If it is nil, data stays on S3.
 	Bucket func(bucket dag.Value) dag.Value

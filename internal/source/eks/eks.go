@@ -37,7 +37,7 @@ func Platform() *source.Platform {
 }
 
 func readCreate(r *source.Reading, t *source.Task) {
-	s := emr.Settings{Dropped: []string{"eks_cluster_name", "eks_namespace"}}
+	s := emr.Settings{Target: r.Target, Dropped: []string{"eks_cluster_name", "eks_namespace"}}
 	s.ID = t.ID
 	s.Name = model.Argument(t.Node, "virtual_cluster_name")
 	s.Labels = s.Entries("tags", model.Argument(t.Node, "tags"))

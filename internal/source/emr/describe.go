@@ -21,14 +21,14 @@ type description struct {
 	described   bool // whether its Instances are in sight
 }
 
-func describe(request dag.Dict, params text.Params) description {
-	d := description{Settings: Settings{Params: params}}
+func describe(request dag.Dict, params text.Params, target spark.Traits) description {
+	d := description{Settings: Settings{Params: params, Target: target}}
 	for _, e := range request {
 		switch e.Key {
 		case "Name":
 			d.Name = e.Value
 		case "ReleaseLabel":
-			d.SparkVersion = SparkVersion(d.known(e.Value))
+			d.SetRelease(e.Value)
 		case "Applications":
 			for _, application := range d.dicts(e) {
 				if name := text.Of(application.Get("Name")); name.Complete() && name.Known != "" {

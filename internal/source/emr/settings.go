@@ -16,6 +16,7 @@ import (
 type Settings struct {
 	spark.Cluster
 	Params text.Params
+	Target spark.Traits
 	// What is not carried over: that which jobs may depend on, and that which only
 	// places or names them on AWS.
 	Lost, Dropped []string
@@ -27,9 +28,20 @@ func (s *Settings) Report(t *source.Task, subject string) {
 	case len(s.Lost) > 0:
 		t.Report(dag.Warningf(t.Pos, "emr-not-carried", "%s %q loses %s", subject, t.ID, strings.Join(slices.Concat(s.Lost, s.Dropped), ", ")).
 			WithRemedy("Set up on the new platform what its jobs need of these."))
+	case len(s.Dropped) > 0 && s.Target.OnAWS:
+		t.Report(dag.Notef(t.Pos, "emr-aws-settings", "%s %q loses settings that the new platform takes in another form: %s", subject, t.ID, strings.Join(s.Dropped, ", ")).
+			WithRemedy("Set the role, the network and the place of the logs in the configuration."))
 	case len(s.Dropped) > 0:
 		t.Report(dag.Notef(t.Pos, "emr-aws-settings", "%s %q loses settings that mean something only on AWS: %s", subject, t.ID, strings.Join(s.Dropped, ", ")).
 			WithRemedy("Give the new cluster's identity and network access to the data."))
+	}
+}
+
+// SetRelease reads a release label.
+func (s *Settings) SetRelease(label dag.Value) {
+	s.SparkVersion = SparkVersion(s.known(label))
+	if s.Target.EMRRuntime {
+		s.Release = label
 	}
 }
 
@@ -100,6 +112,8 @@ func (s *Settings) Portable(file string, into dag.Dict, properties dag.Value) da
 	}
 	for _, p := range dict {
 		switch value := text.Of(p.Value).Known; {
+		case strings.HasPrefix(value, "com.amazon") && s.Target.EMRRuntime:
+			into = into.With(p.Key, p.Value)
 		case strings.Contains(value, "AWSGlueDataCatalog"):
 			s.Lost = append(s.Lost, "the Glue Data Catalog as the metastore")
 		case strings.HasPrefix(value, "com.amazon"):

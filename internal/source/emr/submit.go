@@ -27,7 +27,7 @@ func (r reading) readCreate(t *source.Task) {
 	for _, e := range own {
 		request = request.With(e.Key, e.Value)
 	}
-	d := describe(request, params)
+	d := describe(request, params, r.Target)
 	d.ID = t.ID
 	d.Shared = t.Attrs.Get(sharedAttr) != nil
 
@@ -43,7 +43,7 @@ func (r reading) readCreate(t *source.Task) {
 	r.checkMerged(t)
 	steps, _ := r.readSteps(t, d.steps)
 	r.noteSteps(t, steps)
-	t.Op = queue.Create{Cluster: c, Steps: steps, Until: awaitedState(t)}
+	t.Op = queue.Create{Cluster: t.Cluster.Cluster, Steps: steps, Until: awaitedState(t)}
 }
 
 // policy returns a cluster with the policy of its queue.

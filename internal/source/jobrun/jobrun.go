@@ -46,7 +46,7 @@ type Run struct {
 // Read reads the arguments that the operators of both platforms have, but for the driver.
 func Read(r *source.Reading, t *source.Task) *Run {
 	params := text.ParamsOf(r.Graph, t.Node)
-	run := &Run{Settings: emr.Settings{Params: params}, task: t, scope: step.Scope{Params: params, Definition: r.Definition}}
+	run := &Run{Settings: emr.Settings{Params: params, Target: r.Target}, task: t, scope: step.Scope{Params: params, Definition: r.Definition}}
 	run.Name = model.Argument(t.Node, "name")
 	run.Waits = t.Attrs.Get("wait_for_completion") == nil || t.Flag("wait_for_completion")
 	const native = "render_template_as_native_obj"

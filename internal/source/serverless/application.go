@@ -18,9 +18,9 @@ import (
 // This file reads the tasks that concern an application as a whole.
 
 func readCreate(r *source.Reading, t *source.Task) {
-	s := &emr.Settings{}
+	s := &emr.Settings{Target: r.Target}
 	s.ID = t.ID
-	s.SparkVersion = emr.SparkVersion(text.Of(model.Argument(t.Node, "release_label")).Known)
+	s.SetRelease(model.Argument(t.Node, "release_label"))
 	if kind := text.Of(model.Argument(t.Node, "job_type")); kind.Complete() {
 		s.Applications = []string{strings.ToLower(kind.Known)}
 	}

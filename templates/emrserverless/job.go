@@ -1,0 +1,162 @@
+package emrserverless
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/templates/spark"
+)
+
+// A step on a cluster has no time limit. By default the service cancels a job after
+// twelve hours, and the operator after 25 minutes; a week is the most that may be asked for.
+const (
+	weekInMinutes = 7 * 24 * 60
+	pollSeconds   = 30
+)
+
+// The limits of a request.
+const (
+	mostArguments   = 1024
+	mostProperties  = 100
+	longestProperty = 1024
+	longestName     = 256
+)
+
+func (c Config) job(t target.Task, job spark.Job) error {
+	if err := refusal(t, job); err != nil {
+		return err
+	}
+	app := job.Spark
+	conf, err := sized(t, job.Cluster, c.properties(t, job))
+	if err != nil {
+		return err
+	}
+	options, conf, err := submitOptions(t, app, conf)
+	if err != nil {
+		return err
+	}
+	t.DropImage(app)
+	t.Needs("the jobs' execution role must trust emr-serverless.amazonaws.com, and have the access that the cluster's instance profile had")
+	if conf.Get("spark.jars.packages") != nil && c.Application["networkConfiguration"] == nil && c.ApplicationID == "" && !job.Cluster.Existing {
+		t.Report(dag.Warningf(t.Node.Pos, "platform-dropped", "task %q loses its route to Maven on EMR Serverless, and needs that for its packages", t.Node.ID).
+			WithRemedy("Put the jars on S3 and name them with --jars, or set networkConfiguration under application in the configuration."))
+	}
+
+	var classifications dag.List
+	if len(conf) > 0 {
+		classifications = dag.List{target.Dict("classification", target.SparkDefaults, "properties", conf)}
+	}
+	return t.Write(jobOperator,
+		"name", jobName(job),
+		"application_id", c.applicationID(job.Cluster),
+		"execution_role_arn", target.SettingOrVariable(c.ExecutionRole, "emr_serverless_execution_role_arn"),
+		"job_driver", target.Dict("sparkSubmit", target.Dict(
+			"entryPoint", target.Text(cmp.Or(app.File, dag.Value(dag.String("/usr/lib/spark/examples/jars/spark-examples.jar")))),
+			"entryPointArguments", target.WithArgList(target.Texts(app.Args), job, nil),
+			"sparkSubmitParameters", target.Joined(options, " "))),
+		"configuration_overrides", target.Dict(
+			"applicationConfiguration", classifications,
+			"monitoringConfiguration", target.Dict("s3MonitoringConfiguration", target.Dict("logUri", target.Setting(c.LogURI)))),
+		"config", target.Dict("executionTimeoutMinutes", weekInMinutes),
+		"wait_for_completion", true,
+		"waiter_delay", pollSeconds,
+		"waiter_max_attempts", weekInMinutes*60/pollSeconds,
+		c.access(job.Cluster),
+		"pre_execute", t.PreExecute(job),
+	)
+}
+
+// refusal returns why no job run can do a job's work, or nil.
+func refusal(t target.Task, job spark.Job) error {
+	switch app := job.Spark; {
+	case job.Hive != nil:
+		return t.Refuse("runs a Hive script only in an application of the type HIVE, and those that stand for clusters are for Spark",
+			"Run it with Spark SQL, or give it an EmrServerlessStartJobOperator of its own.")
+	case app == nil:
+		return t.RefuseAllButSpark(job)
+	case app.Language == spark.R:
+		return t.Refuse("has no R", "Port the script to Python, or keep the task on EMR.")
+	case app.ProxyUser != nil:
+		return t.Refuse("has no proxy user", "Remove --proxy-user: a job acts as its execution role.")
+	case len(app.Args) > mostArguments:
+		return t.Refuse("takes at most 1,024 arguments", "Hand them over in a file.")
+	}
+	return t.RefuseSecrets(job.Spark)
+}
+
+func jobName(job spark.Job) dag.Value {
+	name, isKnown := target.Text(job.Name).(dag.String)
+	if !isKnown {
+		return target.Text(job.Name)
+	}
+	letters := []rune(strings.Join(strings.Fields(string(name)), " "))
+	if len(letters) == 0 {
+		return nil
+	}
+	return dag.String(letters[:min(len(letters), longestName)])
+}
+
+// properties returns a job's Spark properties, with those that set its environment.
+func (c Config) properties(t target.Task, job spark.Job) dag.Dict {
+	job, python := withoutShippedPython(job)
+	env := target.Merge(t.DriverEnv(job), python)
+	t.WarnOfPasswords(env)
+	return target.Dict(
+		target.Prefixed("spark.emr-serverless.driverEnv.", env),
+		target.Prefixed("spark.executorEnv.", env),
+		t.ConfWithoutYARN(c.SparkConf, job).Without("spark.master"))
+}
+
+// withoutShippedPython takes out of a job the variables that name a Python within
+// one of its archives. Unlike one on the cluster's disk, that comes along.
+func withoutShippedPython(job spark.Job) (_ spark.Job, env dag.Dict) {
+	job.Spark = new(*job.Spark)
+	for _, name := range []string{"PYSPARK_PYTHON", "PYSPARK_DRIVER_PYTHON"} {
+		property := "spark.yarn.appMasterEnv." + name
+		python := cmp.Or(job.Spark.Env.Get(name), job.Spark.Conf.Get(property))
+		if path := text.Of(python).Known; strings.Contains(path, "/") && !strings.HasPrefix(path, "/") {
+			env = env.With(name, python)
+			job.Spark.Env = job.Spark.Env.Without(name)
+			job.Spark.Conf = job.Spark.Conf.Without(property)
+		}
+	}
+	return job, env
+}
+
+// submitOptions returns the words of sparkSubmitParameters, and the properties that
+// are left for the configuration. Those go there if they can: the service splits the
+// parameters at spaces, by rules for quotes that it does not state.
+func submitOptions(t target.Task, app *spark.Application, conf dag.Dict) (words dag.List, rest dag.Dict, err error) {
+	onLine := target.Dict(
+		"spark.jars", target.Joined(app.Jars, ","),
+		"spark.submit.pyFiles", target.Joined(app.PyFiles, ","),
+		"spark.files", target.Joined(app.Files, ","),
+		"spark.archives", target.Joined(app.Archives, ","))
+	for _, e := range conf {
+		known := text.Of(e.Value).Known
+		fits := strings.TrimSpace(known) != "" && len(known) <= longestProperty && len(rest) < mostProperties
+		switch {
+		case onLine.Get(e.Key) != nil: // the job's own files replace the cluster's
+		case fits:
+			rest = append(rest, e)
+		default:
+			onLine = append(onLine, e)
+		}
+	}
+	if i := slices.IndexFunc(onLine, needsQuotes); i >= 0 {
+		return nil, nil, t.Refuse("takes "+onLine[i].Key+" only on a command line, where its spaces, quotes or backslashes may not arrive",
+			"Spell its value without them.")
+	}
+	if app.Class != nil {
+		words = dag.List{dag.String("--class"), target.Text(app.Class)}
+	}
+	return append(words, target.Assignments("--conf", onLine)...), rest, nil
+}
+
+func needsQuotes(e dag.Entry) bool {
+	return strings.ContainsAny(e.Key+text.Of(e.Value).Known, " \t\r\n'\"\\")
+}
