@@ -7,7 +7,6 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
-	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 )
 
 // This file settles the edits of the modules in which several files may make their tasks.
@@ -58,15 +57,19 @@ func (c *conversion) adoptEdit(ctx context.Context, m *File, content []byte) err
 			return err
 		}
 	}
+	// The edit is made without a view of the folder, which may show more of the functions' callers.
+	content, left, err := c.migrateModule(ctx, m, content)
+	if err != nil {
+		return err
+	}
 	m.output, m.Status, m.Requires = content, Converted, Requirements{}
 	m.imports = importedWords(string(content))
 	m.Requires.addCode(string(content))
-	_, left, err := migrate.ModuleFrom(ctx, m.source.pos().File, content, c.sourceAirflow(m), c.Airflow)
 	m.Diagnostics = slices.DeleteFunc(m.Diagnostics, func(d dag.Diagnostic) bool {
 		isLeft := slices.ContainsFunc(left, func(other dag.Diagnostic) bool { return other.Message == d.Message })
 		return d.Code == "context-removed" && !isLeft
 	})
-	return err
+	return nil
 }
 
 // askedOfModules returns the different contents that the outputs need of each module.

@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 )
 
 // A folder is a DAG folder. Nothing outside it and its plugins can be read through it.
@@ -18,6 +20,9 @@ type folder struct {
 	plugins *os.Root // or nil
 	name    string   // as the user would write it
 	census  census   // taken when it is first needed
+
+	programOnce sync.Once
+	program     *migrate.Program
 }
 
 // A source is one file to convert or to carry along.

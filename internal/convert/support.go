@@ -49,7 +49,7 @@ func (c *conversion) carryModule(ctx context.Context, f *File, data []byte) erro
 // adaptModule prepares a module for the target's Airflow.
 func (c *conversion) adaptModule(ctx context.Context, f *File, data []byte) error {
 	f.imports = importedWords(string(data))
-	output, found, err := migrate.ModuleFrom(ctx, f.source.pos().File, data, c.sourceAirflow(f), c.Airflow)
+	output, found, err := c.migrateModule(ctx, f, data)
 	if !bytes.Equal(output, data) {
 		f.output, f.Status = output, Converted
 	}
@@ -58,6 +58,17 @@ func (c *conversion) adaptModule(ctx context.Context, f *File, data []byte) erro
 	}
 	f.report(found...)
 	return err
+}
+
+// migrateModule adapts the content of a module, in the light of what the folder's other files do with its functions.
+func (c *conversion) migrateModule(ctx context.Context, f *File, data []byte) ([]byte, dag.Diagnostics, error) {
+	var program *migrate.Program
+	from, folder := c.sourceAirflow(f), f.source.folder
+	if c.Airflow >= 3 && from < 3 {
+		folder.programOnce.Do(func() { folder.program = migrate.NewProgram(ctx, folder.takeCensus(c.fileSize()).modules) })
+		program = folder.program
+	}
+	return migrate.ModuleOf(ctx, program, moduleName(f.source.path), f.source.pos().File, data, from, c.Airflow)
 }
 
 func (c *conversion) adaptSource(ctx context.Context, f *File) error {

@@ -160,3 +160,14 @@ func split(name string) dag.Symbol {
 	dot := strings.LastIndexByte(name, '.')
 	return dag.Symbol{Module: name[:max(dot, 0)], Name: name[dot+1:]}
 }
+
+// CurrentRule returns today's name of a trigger rule. Airflow 3 takes no other.
+func CurrentRule(name string) string {
+	switch name {
+	case "dummy":
+		return "always"
+	case "none_failed_or_skipped":
+		return "none_failed_min_one_success"
+	}
+	return name
+}

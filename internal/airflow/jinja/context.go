@@ -80,6 +80,29 @@ func Uses(v dag.Value, names ...string) iter.Seq[Use] {
 	}
 }
 
+// LooseAttributes yields the attributes that a split value reads and that are in the Path of
+// no [Use]: those of the template's own variables, and of what calls and filters give.
+func LooseAttributes(v dag.Value) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for tags := range codeIn(v, ".") {
+			inPath := map[int]bool{} // by the token's offset
+			for tokens, i := range freeNames(tags) {
+				_, end := useAt(tokens, i)
+				for _, t := range tokens[i:end] {
+					inPath[t.start] = true
+				}
+			}
+			for _, tokens := range tags {
+				for i, t := range tokens {
+					if textAt(tokens, i-1) == "." && !inPath[t.start] && !yield(t.text) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
 // Rename replaces names of the template context in a split value by the Jinja
 // operands that with maps them to. A key "name.attribute" replaces both.
 func Rename(v dag.Value, with map[string]string) dag.Value {

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,11 +14,12 @@ import (
 type contextCheck struct {
 	*editor
 	*functions
-	in      *function
-	written map[syntax.Expr]bool // the targets of assignments and of del
-	stored  map[string]bool      // the keys under which the source stores something
-	macros  dag.Dict             // the names that the source gives its templates itself
-	fString *syntax.FString      // the outermost that is being visited, or nil
+	in       *function
+	written  map[syntax.Expr]bool // the targets of assignments and of del
+	stored   map[string]bool      // the keys under which the source stores something
+	compared map[syntax.Expr]bool // the operands of comparisons, and their items
+	macros   dag.Dict             // the names that the source gives its templates itself
+	fString  *syntax.FString      // the outermost that is being visited, or nil
 }
 
 func (e *editor) checkContext() {
@@ -27,8 +27,11 @@ func (e *editor) checkContext() {
 	if e.Callable && len(fs.all) > 1 {
 		e.assumeCalled(fs.all[1])
 	}
-	fs.follow()
-	c := contextCheck{editor: e, functions: fs, in: fs.all[0], written: map[syntax.Expr]bool{}, stored: map[string]bool{}}
+	if e.program != nil {
+		e.program.link(e.module, fs)
+	}
+	follow(fs)
+	c := contextCheck{editor: e, functions: fs, in: fs.all[0], written: map[syntax.Expr]bool{}, stored: map[string]bool{}, compared: map[syntax.Expr]bool{}}
 	for _, stmt := range e.file.Body {
 		syntax.Inspect(stmt, c.noteTargets)
 	}
@@ -113,8 +116,17 @@ func (c contextCheck) visit(n syntax.Node) bool {
 	case *syntax.ExprStmt:
 		_, isDocstring := n.X.(*syntax.String)
 		return !isDocstring
+	case *syntax.Compare:
+		for _, operand := range append([]syntax.Expr{n.X}, n.Rights...) {
+			items, _ := itemsOf(operand)
+			for _, x := range append([]syntax.Expr{operand}, items...) {
+				c.compared[x] = true
+			}
+		}
 	case *syntax.String:
-		c.diagnostics = append(c.diagnostics, LeftoversInText(c.posOf(n), n.Value, c.macros)...)
+		if !c.compared[n] { // nothing renders that
+			c.diagnostics = append(c.diagnostics, LeftoversInText(c.posOf(n), n.Value, c.macros)...)
+		}
 	case *syntax.Call:
 		return c.checkCall(n)
 	}
@@ -156,7 +168,7 @@ func (c contextCheck) checkLookUp(whole, in, index syntax.Expr) {
 		c.replace(name.Span, strings.Replace(literal, name.Value, successor.key, 1))
 		c.insert(whole.Extent().End, strings.ReplaceAll(successor.suffix, "'", literal[len(literal)-1:]))
 	case h.sure || !isCommonWord(name.Value) || lastName(in) == "context":
-		c.report(removed(c.posOf(name), catalog.Context, name.Value))
+		c.report(removedInCode(c.posOf(name), catalog.Context, name.Value))
 	}
 }
 
@@ -192,6 +204,9 @@ func isTelling(name string) bool {
 // checkAttribute checks the use of an attribute of what may be one of Airflow's objects.
 func (c contextCheck) checkAttribute(n *syntax.Attribute) {
 	owner := c.in.holding(n.X)
+	if owner.kind == "" && !c.written[n] && c.mayBeOfRun(n.X, n.Name) {
+		c.report(perhapsRemoved(c.posOf(n), n.Name))
+	}
 	if owner.kind == catalog.Context || !owner.kind.Removed(n.Name) || c.written[n] || c.isOwnAttribute(owner, n.Name) {
 		return
 	}
@@ -206,8 +221,8 @@ func (c contextCheck) checkAttribute(n *syntax.Attribute) {
 	}
 	code, canQuote := c.quoted(path + s.test)
 	// What a run is called by name is one, of the database or of the context, and both have the successors.
-	if s.owner == "" || !canQuote || !owner.sure && owner.kind != catalog.DAGRun {
-		c.report(removed(c.posOf(n), owner.kind, n.Name))
+	if s.owner == "" || !canQuote || !owner.sure && (owner.kind != catalog.DAGRun || owner.mixed) {
+		c.report(removedInCode(c.posOf(n), owner.kind, n.Name))
 		return
 	}
 	if s.test != "" {
@@ -215,6 +230,12 @@ func (c contextCheck) checkAttribute(n *syntax.Attribute) {
 		code += ")"
 	}
 	c.replace(syntax.Span{Start: n.End - len(n.Name), End: n.End}, code)
+}
+
+// mayBeOfRun reports whether an attribute of something unknown is likely one that runs have lost.
+func (c contextCheck) mayBeOfRun(owner syntax.Expr, attribute string) bool {
+	isOwn := c.defined[attribute] || slices.Contains([]string{"self", "cls", "args", "options"}, lastName(owner))
+	return isTellingAttribute(attribute) && !isOwn
 }
 
 // isOwnAttribute reports whether an attribute may be one that the user's class adds.
@@ -230,7 +251,9 @@ func (c contextCheck) checkCall(call *syntax.Call) bool {
 	if lastName(call.Func) == "getattr" && len(call.Args) > 1 {
 		name, _ := c.textOf(call.Args[1])
 		if kind := c.in.holding(call.Args[0]).kind; kind.Removed(name) {
-			c.report(removed(c.posOf(call), kind, name))
+			c.report(removedInCode(c.posOf(call), kind, name))
+		} else if kind == "" && c.mayBeOfRun(call.Args[0], name) {
+			c.report(perhapsRemoved(c.posOf(call), name))
 		}
 	}
 	method, ok := call.Func.(*syntax.Attribute)
@@ -244,10 +267,21 @@ func (c contextCheck) checkCall(call *syntax.Call) bool {
 		}
 	case "format":
 		c.supplyKeys(call, c.fieldsOf(method.X, formatField, c.in.holding(keywordOf(call, ""))))
+		c.checkFieldAttributes(call, method.X)
 	case "format_map":
 		if len(call.Args) == 1 {
 			h := c.in.holding(call.Args[0])
 			c.warnOfKeys(call, h, c.fieldsOf(method.X, formatField, h))
+		}
+		c.checkFieldAttributes(call, method.X)
+	case "substitute", "safe_substitute":
+		h := c.contextAmong(call)
+		c.warnOfKeys(call, h, c.fieldsOf(c.templateOf(method.X), dollarField, h))
+	case "render":
+		c.checkKnown(c.templateOf(method.X), c.contextAmong(call))
+	case "render_template":
+		if len(call.Args) > 0 {
+			c.checkKnown(call.Args[0], c.contextAmong(call))
 		}
 	case "execute":
 		c.checkExecute(call, method)
@@ -265,54 +299,6 @@ func (f *function) unfilled(call *syntax.Call) (names []string) {
 		}
 	}
 	return names
-}
-
-// The fields of format strings. Each also matches the escape of its opening sign, so as to pass over it.
-var (
-	formatField  = regexp.MustCompile(`\{\{|\{(\w+)`)
-	percentField = regexp.MustCompile(`%%|%\((\w+)\)`)
-)
-
-// fieldsOf returns the names, each once, that a format string asks of what h holds.
-// It warns if that is the context, and the string is not known.
-func (c contextCheck) fieldsOf(format syntax.Expr, field *regexp.Regexp, h holding) (names []string) {
-	if h.kind != catalog.Context {
-		return nil
-	}
-	text, known := c.textOf(format)
-	if !known && h.sure {
-		c.report(dag.Warningf(c.posOf(format), "context-unchecked", "this text is filled from the task's context, and may ask for a name that Airflow 3 removed").
-			WithRemedy("Check that it has none, such as execution_date or next_ds."))
-	}
-	for _, match := range field.FindAllStringSubmatch(text, -1) {
-		names = append(names, match[1])
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// textOf returns the text of a literal, or of the literals that a variable is given,
-// and whether the expression can be nothing else.
-func (c contextCheck) textOf(x syntax.Expr) (text string, known bool) {
-	values := []syntax.Expr{x}
-	if name, ok := x.(*syntax.Name); ok {
-		if constant, ok := c.Constants.Get(name.ID).(dag.String); ok && c.free[name] {
-			return string(constant), true
-		}
-		values = nil
-		for f := c.in; f != nil && values == nil && f.param(name.ID) == nil; f = f.parent {
-			values = f.assigned[name.ID]
-		}
-	}
-	known = values != nil
-	for _, value := range values {
-		literal, ok := value.(*syntax.String)
-		if ok {
-			text += literal.Value
-		}
-		known = known && ok
-	}
-	return text, known
 }
 
 // supplyKeys adds, to a call that spreads the context, those of some keys that the context has lost.
@@ -340,7 +326,7 @@ func (c contextCheck) supplyKeys(call *syntax.Call, names []string) {
 func (c contextCheck) warnOfKeys(at syntax.Node, h holding, names []string) {
 	for _, name := range names {
 		if h.lacks(name) && (h.sure || !isCommonWord(name)) {
-			c.report(removed(c.posOf(at), catalog.Context, name))
+			c.report(removedInCode(c.posOf(at), catalog.Context, name))
 		}
 	}
 }

@@ -20,8 +20,12 @@ type function struct {
 	assigned map[string][]syntax.Expr // the values of its variables; nil for one that is not told
 	holds    map[string]holding       // what its parameters and variables are found to hold
 
-	tasks []taskCall // the ways in which Airflow calls it
-	calls []site     // the ways in which the user's code does
+	stored map[string][]string // the keys that it stores in what its variables hold
+
+	tasks   []taskCall           // the ways in which Airflow calls it
+	calls   []site               // the ways in which the code of its source does
+	told    map[syntax.Expr]bool // the expressions of its source that name it for one of those
+	foreign foreignUses
 }
 
 // A taskCall is what a task passes to its function besides the context.
@@ -46,37 +50,103 @@ type functions struct {
 	defined map[string]bool        // the attributes that the source sets or defines itself
 	sites   []site
 	handed  []handing
+
+	targets           map[string]int // how many of the reads of a name bind it
+	hasUntoldCallable bool           // some python_callable is not known as a function of the source
 }
 
 // A handing is a place where a function is given to Airflow.
 type handing struct {
 	function syntax.Expr
+	in       *function
 	taskCall
 }
 
 func findFunctions(body []syntax.Stmt) *functions {
-	fs := &functions{byNode: map[syntax.Node]*function{}, byName: map[string][]*function{}, reads: map[string]int{}, defined: map[string]bool{}}
+	fs := &functions{byNode: map[syntax.Node]*function{}, byName: map[string][]*function{}, reads: map[string]int{}, defined: map[string]bool{}, targets: map[string]int{}}
 	top := fs.add(&function{})
 	for _, stmt := range body {
 		fs.scan(stmt, top, nil)
 	}
 	for _, s := range fs.sites {
-		if f := fs.named(s.call.Func); f != nil && f.isTask() {
+		f := fs.named(s.call.Func)
+		switch {
+		case f == nil:
+			continue
+		case f.isTask():
 			f.tasks = append(f.tasks, callOfTask(s.call))
-		} else if f != nil {
+		default:
 			f.calls = append(f.calls, s)
 		}
+		f.told[s.call.Func] = true
 	}
+	fs.resolveHandings()
 	for _, h := range fs.handed {
 		if f := fs.named(h.function); f != nil {
 			f.tasks = append(f.tasks, h.taskCall)
+			f.told[h.function] = true
+		} else if h.positional != wholeContext {
+			fs.hasUntoldCallable = true
 		}
 	}
 	return fs
 }
 
+// resolveHandings replaces each choice by its branches, and each variable that
+// serves only to hand functions to Airflow by its values.
+func (fs *functions) resolveHandings() {
+	times := map[string]int{}
+	for _, h := range fs.handed {
+		if name, ok := h.function.(*syntax.Name); ok {
+			times[name.ID]++
+		}
+	}
+	var resolved []handing
+	for _, h := range fs.handed {
+		values := []syntax.Expr{h.function}
+		if name, ok := h.function.(*syntax.Name); ok && fs.byName[name.ID] == nil && h.in.param(name.ID) == nil {
+			isOnlyHanded := fs.reads[name.ID] <= times[name.ID]+fs.targets[name.ID]
+			if own := h.in.assigned[name.ID]; isOnlyHanded && own != nil {
+				values = slices.Clone(own)
+			}
+		}
+		for ; len(values) > 0; values = values[1:] {
+			if choices := choicesOf(values[0]); choices != nil {
+				values = append(values, choices...)
+			} else {
+				resolved = append(resolved, handing{values[0], h.in, h.taskCall})
+			}
+		}
+	}
+	fs.handed = resolved
+}
+
+// choicesOf returns the expressions of which x gives one, or nil if it is no choice.
+func choicesOf(x syntax.Expr) []syntax.Expr {
+	switch x := x.(type) {
+	case *syntax.IfExpr:
+		return []syntax.Expr{x.Then, x.Else}
+	case *syntax.BoolOp:
+		if x.Op == "or" {
+			return x.Values
+		}
+		return x.Values[len(x.Values)-1:] // the others give only what is false
+	case *syntax.Named:
+		return []syntax.Expr{x.Value}
+	}
+	return nil
+}
+
+// describesFunction reports whether an attribute is one that leads to no call of its function.
+func describesFunction(n *syntax.Attribute) bool { return n.Name == "__name__" || n.Name == "__doc__" }
+
+func (f *function) isTopLevel() bool {
+	return f.class == nil && f.parent != nil && f.parent.node == nil
+}
+
 func (fs *functions) add(f *function) *function {
 	f.assigned, f.holds = map[string][]syntax.Expr{}, map[string]holding{}
+	f.stored, f.told = map[string][]string{}, map[syntax.Expr]bool{}
 	fs.all = append(fs.all, f)
 	fs.byNode[f.node] = f
 	return f
@@ -138,25 +208,31 @@ func (fs *functions) scan(root syntax.Node, in *function, class *syntax.ClassDef
 			if name, ok := n.Target.(*syntax.Name); ok {
 				in.assigned[name.ID] = append(in.assigned[name.ID], n.Value, nil)
 			}
+		case *syntax.Named:
+			fs.bind(in, n.Target, n.Value)
 		case *syntax.For:
-			in.bindUntold(n.Target)
+			fs.bind(in, n.Target, elementsOf(n.Iter)...)
 		case *syntax.Clause:
-			in.bindUntold(n.Target)
+			fs.bind(in, n.Target, elementsOf(n.Iter)...)
 		case *syntax.WithItem:
-			in.bindUntold(n.Target)
+			fs.bind(in, n.Target, nil)
 		case *syntax.Name:
 			fs.reads[n.ID]++
 		case *syntax.Attribute:
 			fs.reads["."+n.Name]++
+			if name, ok := n.X.(*syntax.Name); ok && describesFunction(n) {
+				fs.reads[name.ID]--
+			}
 		case *syntax.Call:
 			fs.sites = append(fs.sites, site{n, in})
 			for _, k := range n.Keywords {
-				fs.noteHanding(k.Name, k.Value, n)
+				fs.noteHanding(k.Name, k.Value, in, n)
 			}
+			in.noteUpdate(n)
 		case *syntax.Dict:
 			for i, key := range n.Keys {
 				if name, ok := key.(*syntax.String); ok && name.Value != "python_callable" {
-					fs.noteHanding(name.Value, n.Values[i], nil)
+					fs.noteHanding(name.Value, n.Values[i], in, nil)
 				}
 			}
 		}
@@ -185,41 +261,81 @@ func (fs *functions) scanAssignment(targets []syntax.Expr, value syntax.Expr, in
 			if class != nil {
 				continue
 			}
-			in.assigned[target.ID] = append(in.assigned[target.ID], value)
+			fs.bind(in, target, value)
 			if lambda, ok := value.(*syntax.Lambda); ok {
 				fs.name(fs.byNode[lambda], target.ID)
 			}
 		case *syntax.Attribute:
 			fs.defined[target.Name] = true
 		case *syntax.Tuple, *syntax.List:
-			in.bindUntold(target)
+			fs.bind(in, target, value)
+		case *syntax.Subscript:
+			in.store(target.X, labelOf(target.Index))
 		}
 	}
 }
 
-// bindUntold notes that the names in a target get values that no expression gives.
-func (f *function) bindUntold(target syntax.Expr) {
-	syntax.Inspect(target, func(n syntax.Node) bool {
-		if name, ok := n.(*syntax.Name); ok {
-			f.assigned[name.ID] = append(f.assigned[name.ID], nil)
+// bind notes that a target gets each of some values. One is nil if no expression gives it.
+func (fs *functions) bind(in *function, target syntax.Expr, values ...syntax.Expr) {
+	switch target := target.(type) {
+	case *syntax.Name:
+		in.assigned[target.ID] = append(in.assigned[target.ID], values...)
+		fs.targets[target.ID]++
+	case *syntax.Starred:
+		fs.bind(in, target.X, nil)
+	}
+	parts, plain := itemsOf(target)
+	for i, part := range parts {
+		column := make([]syntax.Expr, len(values))
+		for j, value := range values {
+			if items, known := itemsOf(value); known && plain && len(items) == len(parts) {
+				column[j] = items[i]
+			}
 		}
-		return true
-	})
+		fs.bind(in, part, column...)
+	}
+}
+
+// elementsOf returns what a loop over x takes in turn, or one nil if x does not show that.
+func elementsOf(x syntax.Expr) []syntax.Expr {
+	if items, known := itemsOf(x); known && len(items) > 0 {
+		return items
+	}
+	return []syntax.Expr{nil}
+}
+
+func (f *function) store(in syntax.Expr, keys ...string) {
+	if name, ok := in.(*syntax.Name); ok {
+		f.stored[name.ID] = append(f.stored[name.ID], keys...)
+	}
+}
+
+// noteUpdate notes the keys that a call stores, if it is one of a dict's update.
+func (f *function) noteUpdate(call *syntax.Call) {
+	method, ok := call.Func.(*syntax.Attribute)
+	if !ok || method.Name != "update" {
+		return
+	}
+	f.store(method.X, callOfTask(call).keywords...)
+	for _, arg := range call.Args {
+		keys, _ := keysOf(arg)
+		f.store(method.X, keys...)
+	}
 }
 
 // noteHanding notes an argument, if Airflow calls it with the context. The call
 // in which it stands is nil for an entry of a dict, such as default_args.
-func (fs *functions) noteHanding(argument string, value syntax.Expr, call *syntax.Call) {
+func (fs *functions) noteHanding(argument string, value syntax.Expr, in *function, call *syntax.Call) {
 	switch {
 	case argument == "python_callable":
-		fs.handed = append(fs.handed, handing{value, callOfOperator(call)})
+		fs.handed = append(fs.handed, handing{value, in, callOfOperator(call)})
 	case takesContext(argument):
 		callbacks := []syntax.Expr{value}
 		if list, ok := value.(*syntax.List); ok {
 			callbacks = list.Elts
 		}
 		for _, callback := range callbacks {
-			fs.handed = append(fs.handed, handing{callback, taskCall{positional: wholeContext}})
+			fs.handed = append(fs.handed, handing{callback, in, taskCall{positional: wholeContext}})
 		}
 	}
 }
@@ -234,6 +350,7 @@ func takesContext(argument string) bool {
 
 // callOfOperator returns what an operator passes to its python_callable.
 func callOfOperator(call *syntax.Call) (c taskCall) {
+	c.open = isFactory(lastName(call.Func)) // which may add op_kwargs
 	for _, k := range call.Keywords {
 		switch k.Name {
 		case "":
@@ -247,6 +364,11 @@ func callOfOperator(call *syntax.Call) (c taskCall) {
 		}
 	}
 	return c
+}
+
+// isFactory reports whether a name is that of a function, rather than of a class or one of its constructors.
+func isFactory(name string) bool {
+	return name == strings.ToLower(name) && name != "partial" && name != "__init__"
 }
 
 // callOfTask returns what the call of a @task function passes to it.

@@ -12,8 +12,9 @@ import (
 
 // A holding is what an expression holds. The zero value is nothing of Airflow's.
 type holding struct {
-	kind catalog.Kind
-	sure bool // otherwise its name or its use suggests it, which is enough only for a warning
+	kind  catalog.Kind
+	sure  bool // otherwise its name or its use suggests it, which is enough only for a warning
+	mixed bool // it may hold something else too
 
 	// Of a context:
 	given    []string // the keys that the user's code is sure to have put in it
@@ -40,6 +41,7 @@ func either(all []holding) holding {
 	result := holding{kind: all[i].kind, sure: true, given: slices.Clone(all[i].given)}
 	for _, h := range all {
 		result.sure = result.sure && h.sure && h.kind == result.kind
+		result.mixed = result.mixed || h.mixed || h.kind != result.kind
 		result.given = slices.DeleteFunc(result.given, func(key string) bool { return !slices.Contains(h.given, key) })
 		result.doubtful = append(result.doubtful, h.doubtful...)
 	}
@@ -58,26 +60,12 @@ func (h holding) with(keys []string) holding {
 // still known by its name and its use.
 const maxHelperDepth = 16
 
-// follow works out what the parameters and variables of each function hold.
-func (fs *functions) follow() {
+// follow works out what the parameters and variables of the functions of some sources hold.
+func follow(sources ...*functions) {
 	for range maxHelperDepth {
 		changed := false
-		settle := func(f *function, name string, h holding) {
-			old := f.holds[name]
-			changed = changed || old.kind != h.kind || old.sure != h.sure || len(old.doubtful) != len(h.doubtful)
-			f.holds[name] = h
-		}
-		for _, f := range fs.all {
-			for i, p := range f.arguments() {
-				h := fs.passed(f, i)
-				h.sure = h.sure && f.assigned[p.Name] == nil
-				settle(f, p.Name, h)
-			}
-			for _, name := range sortedKeys(f.assigned) {
-				if f.param(name) == nil {
-					settle(f, name, f.assignedTo(name))
-				}
-			}
+		for _, fs := range sources {
+			changed = fs.settle() || changed
 		}
 		if !changed {
 			return
@@ -85,10 +73,37 @@ func (fs *functions) follow() {
 	}
 }
 
-func (f *function) assignedTo(name string) holding {
+// settle is one round of follow. It reports whether anything changed.
+func (fs *functions) settle() (changed bool) {
+	set := func(f *function, name string, h holding) {
+		h.doubtful = slices.Concat(h.doubtful, f.stored[name])
+		old := f.holds[name]
+		changed = changed || old.kind != h.kind || old.sure != h.sure || old.mixed != h.mixed || len(old.doubtful) != len(h.doubtful)
+		f.holds[name] = h
+	}
+	for _, f := range fs.all {
+		for i, p := range f.arguments() {
+			h := fs.passed(f, i)
+			h.sure = h.sure && f.assigned[p.Name] == nil
+			set(f, p.Name, h)
+		}
+		for _, name := range sortedKeys(f.assigned) {
+			if f.param(name) == nil {
+				set(f, name, f.oneOf(f.assigned[name]))
+			}
+		}
+	}
+	return changed
+}
+
+// oneOf returns what holds the value of one of some expressions. None does not
+// count, since a look-up in it fails whatever the name.
+func (f *function) oneOf(choices []syntax.Expr) holding {
 	var values []holding
-	for _, value := range f.assigned[name] {
-		values = append(values, f.holding(value))
+	for _, x := range choices {
+		if _, none := x.(*syntax.None); !none {
+			values = append(values, f.holding(x))
+		}
 	}
 	return either(values)
 }
@@ -103,7 +118,7 @@ func (fs *functions) passed(f *function, i int) holding {
 	for _, t := range f.tasks {
 		received = append(received, t.passes(i, p))
 	}
-	for _, s := range f.calls {
+	for _, s := range slices.Concat(f.calls, f.foreign.calls) {
 		h := s.in.holding(f.argumentFor(i, s.call))
 		if p.Kind == syntax.VarKeyword && h.kind != "" {
 			h = h.with(callOfTask(s.call).keywords)
@@ -128,7 +143,7 @@ func (f *function) isHook() bool {
 
 // allUsesKnown reports whether f is used only in the calls that were found.
 func (fs *functions) allUsesKnown(f *function) bool {
-	return f.name == "" || fs.reads[f.name] <= len(f.tasks)+len(f.calls)
+	return f.name == "" || fs.reads[f.name] <= len(f.told) && !f.foreign.untold
 }
 
 // passes returns what a task passes for a parameter.
@@ -164,8 +179,50 @@ func (f *function) holding(x syntax.Expr) holding {
 		return f.entry(x.X, x.Index)
 	case *syntax.Call:
 		return f.result(x)
+	case *syntax.Dict:
+		return f.display(x)
+	case *syntax.Binary:
+		if x.Op == "|" {
+			return f.merged([]syntax.Expr{x.X, x.Y})
+		}
 	}
-	return holding{}
+	return f.oneOf(choicesOf(x))
+}
+
+// display returns what a dict display holds: a context, if it spreads one.
+func (f *function) display(d *syntax.Dict) holding {
+	if !slices.Contains(d.Keys, nil) {
+		return holding{}
+	}
+	parts := slices.Clone(d.Values)
+	for i, key := range d.Keys {
+		if key != nil {
+			parts[i] = &syntax.Dict{Keys: d.Keys[i : i+1], Values: d.Values[i : i+1]}
+		}
+	}
+	return f.merged(parts)
+}
+
+// merged returns what a dict holds that has the entries of others, of which the last wins.
+func (f *function) merged(parts []syntax.Expr) (h holding) {
+	var keys []string
+	open := false
+	for _, part := range parts {
+		if next := f.holding(part); next.kind == catalog.Context && h.kind == "" {
+			h = next
+			continue
+		}
+		own, known := keysOf(part)
+		open = open || !known
+		if h.kind == "" {
+			keys = append(keys, own...)
+		} else {
+			h = h.with(own)
+		}
+	}
+	h.sure = h.sure && !open
+	h.doubtful = slices.Concat(h.doubtful, keys)
+	return h
 }
 
 func (f *function) variable(name string) holding {
@@ -226,7 +283,13 @@ func (f *function) result(call *syntax.Call) holding {
 	case isMethod && name == "get_dagrun":
 		return holding{kind: catalog.DAGRun}
 	case name == "dict" && len(call.Args) == 1:
-		return f.holding(call.Args[0]).with(callOfTask(call).keywords)
+		h := f.holding(call.Args[0])
+		if spread := keywordOf(call, ""); spread != nil {
+			h = f.merged([]syntax.Expr{call.Args[0], spread})
+		}
+		return h.with(callOfTask(call).keywords)
+	case name == "dict" && len(call.Args) == 0:
+		return f.holding(keywordOf(call, "")).with(callOfTask(call).keywords)
 	}
 	return holding{}
 }

@@ -146,14 +146,6 @@ func (e *editor) visit(n syntax.Node) bool {
 		return e.dropApplyDefaults(n)
 	case *syntax.Call:
 		e.adaptCall(n)
-	case *syntax.Keyword:
-		if n.Name == "default_args" {
-			e.adaptDefaults(n.Value)
-		}
-	case *syntax.Assign:
-		if strings.Contains(strings.ToLower(lastName(n.Targets[0])), "default_args") {
-			e.adaptDefaults(n.Value)
-		}
 	case *syntax.Name, *syntax.Attribute:
 		if b, steps := e.steps(n.(syntax.Expr)); b != nil {
 			e.adaptUse(n, b, steps)

@@ -19,7 +19,13 @@ import (
 // If from is 0, the module's own signs tell. It returns data itself if nothing needs
 // to change. What it cannot mend, it warns about; the error is that of ctx.
 func ModuleFrom(ctx context.Context, path string, data []byte, from, major int) ([]byte, dag.Diagnostics, error) {
-	setting := Setting{Major: major, Era: from, Pos: dag.Pos{File: path, Line: 1}}
+	return ModuleOf(ctx, nil, "", path, data, from, major)
+}
+
+// ModuleOf is [ModuleFrom] for a module of a program, by the last word of its name.
+// The program, which may be nil, shows who calls the module's functions.
+func ModuleOf(ctx context.Context, p *Program, name, path string, data []byte, from, major int) ([]byte, dag.Diagnostics, error) {
+	setting := Setting{Major: major, Era: from, Pos: dag.Pos{File: path, Line: 1}, program: p, module: name}
 	airflow := bytes.Contains(data, []byte("airflow"))
 	if !airflow && !setting.losesContext() {
 		return data, nil, ctx.Err()
@@ -69,6 +75,9 @@ type Setting struct {
 	Supplied map[string]bool
 	// Constants holds the values of top-level names.
 	Constants dag.Dict
+
+	program *Program // or nil
+	module  string   // the source's name in it
 }
 
 func (s Setting) losesContext() bool { return s.Major >= 3 && s.Era < 3 }
@@ -121,28 +130,43 @@ type editor struct {
 	top, nested    map[string]*binding         // what is imported from Airflow
 	imports, stars []*importStatement          // all of those; the ones of "*"
 	classes        map[string]*syntax.ClassDef // by name, at any depth
+
+	assigned  map[string][]syntax.Expr // the values of the variables with a name, in any scope
+	mentioned map[string]bool          // the parameters, and the strings that are not keys of a display
+	respelled map[int]bool             // the offsets of the words that are replaced
 }
 
 func newEditor(file *syntax.File, s Setting) *editor {
 	return &editor{
 		Setting: s, file: file,
 		free: map[*syntax.Name]bool{}, inner: map[string]bool{}, top: map[string]*binding{}, nested: map[string]*binding{},
-		classes: map[string]*syntax.ClassDef{},
+		classes:  map[string]*syntax.ClassDef{},
+		assigned: map[string][]syntax.Expr{}, mentioned: map[string]bool{}, respelled: map[int]bool{},
 	}
 }
 
-func (e *editor) run() {
+func (e *editor) index() {
 	for _, stmt := range e.file.Body {
 		for _, name := range syntax.Uses(stmt).Reads {
 			e.free[name] = true
 		}
 	}
 	e.findImports(e.file.Body, e.top, false)
-	for _, stmt := range e.file.Body {
-		syntax.Inspect(stmt, e.noteInnerName)
+	inspectAll(e.file.Body, e.noteInnerName)
+	inspectAll(e.file.Body, e.noteMentions)
+}
+
+func inspectAll(body []syntax.Stmt, visit func(syntax.Node) bool) {
+	for _, stmt := range body {
+		syntax.Inspect(stmt, visit)
 	}
-	for _, stmt := range e.file.Body {
-		syntax.Inspect(stmt, e.visit)
+}
+
+func (e *editor) run() {
+	e.index()
+	inspectAll(e.file.Body, e.visit)
+	if e.Major >= 3 {
+		inspectAll(e.file.Body, e.adaptSettings)
 	}
 	if e.losesContext() {
 		e.checkContext()

@@ -141,6 +141,9 @@ func (e *editor) adaptCall(call *syntax.Call) {
 	class, ofBase := e.constructed(call)
 	op, isOperator := e.operatorOf(class)
 	for _, k := range call.Keywords {
+		if k.Name == "" && isOperator && e.losesContext() && e.canonical(class) != "" {
+			e.adaptSpread(op, k.Value)
+		}
 		isRejected := k.Name == "provide_context" && e.file.Text(k.Value) != "True" // Airflow 2 takes no other value
 		if k.Name == "" || Tolerates(cmp.Or(op.Name, callee), k.Name, e.Major) && !isRejected {
 			continue
@@ -174,25 +177,6 @@ func (e *editor) nameOf(op catalog.Operator, current string) string {
 		return arg.In2
 	}
 	return current
-}
-
-// adaptDefaults renames the keys of a default_args dict that every operator now calls
-// otherwise, unless the source has another use for the old name.
-func (e *editor) adaptDefaults(x syntax.Expr) {
-	defaults, ok := x.(*syntax.Dict)
-	if !ok || !e.losesContext() {
-		return
-	}
-	base, _ := catalog.Lookup(catalog.BaseOperator)
-	for _, key := range defaults.Keys {
-		old, ok := key.(*syntax.String)
-		if !ok {
-			continue
-		}
-		if current, renamed := base.Renamed(old.Value); renamed && strings.Count(e.file.Source, old.Value) == 1 {
-			e.replace(old.Span, strings.Replace(e.file.Text(old), old.Value, current, 1))
-		}
-	}
 }
 
 // warnOfForeign warns of a dropped argument of an operator from another module, which may take it itself.

@@ -22,11 +22,11 @@ func (c contextCheck) checkParams() {
 		if len(fromContext) == 0 && !c.mayBeCalledElsewhere(p) || isCommonWord(p.Name) && (mayBeOwn || c.Callable) {
 			continue
 		}
-		sure := len(fromContext) > 0 && len(fromContext) == len(f.tasks) && !mayBeOwn && f.calls == nil && c.allUsesKnown(f)
+		sure := len(fromContext) > 0 && len(fromContext) == len(f.tasks) && !mayBeOwn && f.calls == nil && f.foreign.calls == nil && c.allUsesKnown(f)
 		if key := successorOfKey(p.Name).key; sure && !slices.Contains(taken, key) && c.renameParam(p) {
 			taken = append(taken, key)
 		} else {
-			c.report(removed(c.posOf(p), catalog.Context, p.Name))
+			c.report(removedInCode(c.posOf(p), catalog.Context, p.Name))
 		}
 	}
 }
@@ -35,7 +35,17 @@ func (c contextCheck) checkParams() {
 // seen to call, looks as if one took the parameter from the context.
 func (c contextCheck) mayBeCalledElsewhere(p *syntax.Param) bool {
 	f := c.in
-	if f.tasks != nil || f.calls != nil || f.class != nil || isCommonWord(p.Name) {
+	if f.class != nil || isCommonWord(p.Name) {
+		return false
+	}
+	leavesToContext := func(s site) bool {
+		return s.in.holding(keywordOf(s.call, "")).lacks(p.Name) && slices.Contains(f.unfilled(s.call), p.Name)
+	}
+	mayBeHanded := f.foreign.mayBeTask || c.hasUntoldCallable && c.reads[f.name] > len(f.told)
+	if mayBeHanded || slices.ContainsFunc(f.foreign.calls, leavesToContext) {
+		return true
+	}
+	if f.tasks != nil || f.calls != nil || f.foreign.calls != nil && !f.foreign.untold {
 		return false
 	}
 	return f.isTask() || f.rest() != nil || slices.ContainsFunc(f.params, func(other *syntax.Param) bool {

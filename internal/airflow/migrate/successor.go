@@ -111,6 +111,41 @@ func removed(pos dag.Pos, kind catalog.Kind, name string) dag.Diagnostic {
 		WithRemedy("Use %s in the source.", advice(kind, name))
 }
 
+// removedInCode is removed for a use in Python.
+func removedInCode(pos dag.Pos, kind catalog.Kind, name string) dag.Diagnostic {
+	d := removed(pos, kind, name)
+	if s := successorOfKey(name); s.key != "" && kind == catalog.Context {
+		return d.WithRemedy("Use context['%s']%s in the source.", s.key, s.suffix)
+	}
+	return d
+}
+
+// isTellingAttribute reports whether a name is hardly anything but an attribute that runs have lost.
+func isTellingAttribute(name string) bool {
+	return name == "execution_date" || name == "external_trigger"
+}
+
+// perhapsRemoved returns the warning for such an attribute of an object that is not known.
+func perhapsRemoved(pos dag.Pos, name string) dag.Diagnostic {
+	return dag.Warningf(pos, "context-removed", "if this reads the %s of a run or a task instance, it will fail in Airflow 3", name).
+		WithRemedy("If so, use %s in the source.", advice(catalog.DAGRun, name))
+}
+
+// removedOnPath returns the first of a chain of attributes that Airflow 3 removed, with its owner; or "".
+func removedOnPath(kind catalog.Kind, path []string) (catalog.Kind, string) {
+	for _, name := range path {
+		switch {
+		case kind.Removed(name):
+			return kind, name
+		case kind == catalog.Context:
+			kind = kindOfKey(name)
+		default:
+			kind = kindOfAttribute(kind, name)
+		}
+	}
+	return "", ""
+}
+
 // advice says what to use in the place of something removed.
 func advice(kind catalog.Kind, name string) string {
 	if operand := successorOfKey(name).jinja; operand != "" && kind == catalog.Context {

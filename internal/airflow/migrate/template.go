@@ -65,17 +65,8 @@ func removedIn(v dag.Value, macros dag.Dict) iter.Seq2[catalog.Kind, string] {
 			if macros.Get(use.Path[0]) != nil {
 				continue
 			}
-			kind := catalog.Context
-			for i, name := range append(use.Path, use.Method) {
-				if kind.Removed(name) {
-					if !yield(kind, name) {
-						return
-					}
-					break
-				}
-				if kind = kindOfAttribute(kind, name); i == 0 {
-					kind = kindOfKey(name)
-				}
+			if kind, name := removedOnPath(catalog.Context, append(use.Path, use.Method)); name != "" && !yield(kind, name) {
+				return
 			}
 		}
 	}
@@ -87,6 +78,11 @@ func Leftovers(pos dag.Pos, v dag.Value, macros dag.Dict) dag.Diagnostics {
 	var found dag.Diagnostics
 	for kind, name := range removedIn(v, macros) {
 		found = append(found, removed(pos, kind, name))
+	}
+	for name := range jinja.LooseAttributes(v) {
+		if isTellingAttribute(name) {
+			found = append(found, perhapsRemoved(pos, name))
+		}
 	}
 	return append(found, changedPulls(pos, v)...)
 }
@@ -126,6 +122,11 @@ func Included(path, content string, macros dag.Dict) (keys map[string]string, fo
 			keys[name] = operand
 		} else {
 			found = append(found, removed(lineOf(name), kind, name))
+		}
+	}
+	for name := range jinja.LooseAttributes(v) {
+		if isTellingAttribute(name) {
+			found = append(found, perhapsRemoved(lineOf("."+name), name))
 		}
 	}
 	return keys, append(found, changedPulls(lineOf("xcom_pull"), v)...)

@@ -21,8 +21,10 @@ type Site struct {
 	scope eval.Snapshot
 	// Keywords holds the arguments that Airflow's constructor received, as the source names them.
 	Keywords []string
-	// Implied holds those that a task has from an old class, whose successor must be given them.
+	// Implied holds those that a task has from an old class or an old key of default_args, and must now be given.
 	Implied []string
+	// HasOldRule says that the task has its trigger rule by a name that Airflow 3 rejects.
+	HasOldRule bool
 
 	class *class // of a task
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/python/eval"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
@@ -161,6 +162,10 @@ func (t *task) inherit(layers []*eval.Dict) {
 			switch {
 			case takes && arg.FromDefaults && t.args.index(arg.Name) < 0 && !isPlacement(arg.Name) && !(shared && name == "params"):
 				t.args = append(t.args, eval.Named{Name: arg.Name, Value: v})
+				// The key cannot be renamed where it stands, since other operators may take it.
+				if t.r.Airflow >= 3 && current != string(name) && !isGeneral(t.r, current) {
+					t.site.Implied = append(t.site.Implied, arg.Name)
+				}
 			case !takes && !shared && (c.partly || c.heir != nil && t.sub == nil):
 				// Only the operator knows whether it takes this, and the DAG will not offer it.
 				own := t.r.merged("default_args", t.r.dictOf(arguments{{Name: string(name), Value: v}}), t.args.take("default_args"))
@@ -191,13 +196,9 @@ func triggerRuleNames() []string {
 
 func (t *task) setTrigger(v eval.Value) {
 	name := t.r.t.String(v, "the trigger rule")
-	switch name {
-	case "dummy":
-		name = "always"
-	case "none_failed_or_skipped":
-		name = "none_failed_min_one_success"
-	}
-	rule, err := dag.ParseTriggerRule(name)
+	current := catalog.CurrentRule(name)
+	t.site.HasOldRule = current != name
+	rule, err := dag.ParseTriggerRule(current)
 	if err != nil {
 		t.r.reject("%v", err)
 	}

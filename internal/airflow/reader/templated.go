@@ -179,6 +179,25 @@ func (b *graphBuilder) splitPulls(t *task, v dag.Value) dag.Value {
 	})
 }
 
+// extensions returns the endings by which the task knows the name of a template file.
+func (t *task) extensions() []string {
+	given := t.args.get("templates_exts")
+	if given == nil {
+		return t.class.Extensions
+	}
+	items, _ := eval.Sequence(given)
+	var endings []string
+	for _, item := range items {
+		if ending, ok := item.(eval.Str); ok {
+			endings = append(endings, string(ending))
+		}
+	}
+	if endings == nil {
+		return t.class.Extensions
+	}
+	return endings
+}
+
 // templateFile returns text as the name of a template, or nil if it is none. A
 // name that is not found counts as one only where names usually stand.
 func (b *graphBuilder) templateFile(t *task, text dag.Value, usual bool) dag.Value {
@@ -187,7 +206,7 @@ func (b *graphBuilder) templateFile(t *task, text dag.Value, usual bool) dag.Val
 		end = parts[len(parts)-1]
 	}
 	name, _ := end.(dag.String)
-	if !slices.ContainsFunc(t.class.Extensions, func(ext string) bool { return strings.HasSuffix(string(name), ext) }) {
+	if !slices.ContainsFunc(t.extensions(), func(ext string) bool { return strings.HasSuffix(string(name), ext) }) {
 		return nil
 	}
 	if _, whole := text.(dag.String); whole {

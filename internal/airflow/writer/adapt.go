@@ -178,7 +178,7 @@ func (w *writer) adaptTemplate(t *task, v dag.Value, own bool) dag.Value {
 		if len(file.Holes) > 1 && !own && !holdsFile(t, file) {
 			return file.Holes[1]
 		}
-		if name, ok := file.Holes[0].(dag.String); ok && !mayNameFile(name, place{extensions: t.operator.Extensions}) {
+		if name, ok := file.Holes[0].(dag.String); ok && !mayNameFile(name, place{extensions: t.extensions()}) {
 			w.report(dag.Errorf(w.pos, "template-file", "%s is a template file that was not found, and %s will not load it", name, t.Class.ShortName()).
 				WithRemedy("Put the file in the DAG folder, so that its content can be written in its place."))
 		}
@@ -276,6 +276,37 @@ func (w *writer) noteCallable(arg dag.Entry) {
 			for _, d := range w.definitions.byName[v.Name] {
 				d.callable = true
 			}
+		}
+	}
+}
+
+// extensions returns the endings by which t knows the name of a template file.
+func (t *task) extensions() []string {
+	given, _ := t.Attrs.Get("templates_exts").(dag.List)
+	var endings []string
+	for _, item := range given {
+		if ending, ok := item.(dag.String); ok {
+			endings = append(endings, string(ending))
+		}
+	}
+	if endings == nil {
+		return t.operator.Extensions
+	}
+	return endings
+}
+
+// addModulesWithOldSettings takes in the modules that make no task, but give tasks
+// settings that the upgrade changes. The edited text is then read with their new ones.
+func (e *editor) addModulesWithOldSettings() {
+	if !e.upgrades() {
+		return
+	}
+	for _, path := range e.reading.Supporting {
+		if e.modules[path] != nil || !strings.HasSuffix(path, ".py") || !e.mayEdit(path) {
+			continue
+		}
+		if file := e.reading.File(path); file != nil && migrate.HasOldSettings(file) {
+			e.moduleAt(path, e.reading.Name(path), file)
 		}
 	}
 }

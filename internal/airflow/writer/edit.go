@@ -205,6 +205,7 @@ func (e *editor) sortedModules() []*module {
 // migrateModules adapts the imports and the user's functions to the chosen Airflow.
 func (e *editor) migrateModules() {
 	e.node = ""
+	e.addModulesWithOldSettings()
 	for _, m := range e.sortedModules() {
 		if !e.mayEdit(m.path) {
 			continue // it is adapted, or warned of, on its own
@@ -304,6 +305,10 @@ func (e *editor) staleKeyword(p *plan, sites reader.Sites) string {
 	for i := range p.tasks {
 		t := &p.tasks[i]
 		site := sites.Task(t.ID)
+		if site.HasOldRule && e.major >= 3 {
+			e.focus(t)
+			return fmt.Sprintf("task %q still has the old name of its trigger rule", t.ID)
+		}
 		for _, name := range site.Keywords {
 			if e.keywordFor(t, site.Current(name)) != name {
 				e.focus(t)

@@ -173,7 +173,7 @@ func (e *editor) patchTask(c *callSite) bool {
 func (e *editor) taskPatch(c *callSite, r *run) *patch {
 	p, t := newPatch(), r.want
 	if t.operator.decorator != "" {
-		return nil
+		return e.inputsPatch(c, r)
 	}
 	if r.isSuperseded {
 		callee := c.call.Func

@@ -62,7 +62,7 @@ func withRole(made *code, role dag.Role) *code {
 
 // placeOf returns where an argument of t stands.
 func (t *task) placeOf(arg dag.Entry) place {
-	at := place{argument: arg.Key, own: t.owns(arg), extensions: t.operator.Extensions}
+	at := place{argument: arg.Key, own: t.owns(arg), extensions: t.extensions()}
 	templated := slices.Contains(t.operator.Fields, arg.Key)
 	// What the user's own constructor does with its arguments is up to it.
 	opaque := t.Attrs.Get(model.Constructor) != nil

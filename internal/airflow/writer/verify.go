@@ -110,6 +110,9 @@ func (w *writer) compare(c comparison, p *plan, g *dag.Graph) string {
 			ignored = append(ignored, e.Key)
 		}
 	}
+	if w.editor != nil && w.major >= 3 {
+		ignored = append(ignored, "sla") // as an attribute it does nothing; staleKeyword looks for the argument
+	}
 	places := make([]dag.Index, len(p.tasks))
 	for i := range p.tasks {
 		t := &p.tasks[i]
