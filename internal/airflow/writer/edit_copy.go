@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -14,11 +15,12 @@ import (
 // This file gives a DAG file its own copy of the functions that make its tasks, where their
 // module may not change. The copies take all else from that module, so no statement is lost.
 
-// A helper is a top-level function of another module, with the edits of its copy.
+// A helper is a top-level function or class of another module, with the edits of its copy.
 type helper struct {
 	site  *reader.Site // any within it
-	def   *syntax.FuncDef
-	name  string // of the copy
+	def   syntax.Stmt
+	own   *syntax.Name // in def
+	name  string       // of the copy
 	edits []splice.Edit
 }
 
@@ -27,7 +29,7 @@ type copier struct {
 	*editor
 	main    *module
 	helpers []*helper
-	byDef   map[*syntax.FuncDef]*helper
+	byDef   map[syntax.Stmt]*helper
 	called  map[*syntax.Call]bool
 	first   syntax.Span       // the main file's first call of a helper
 	spelled map[string]string // how the copies write each name of their modules, by its qualified name
@@ -39,7 +41,7 @@ func (e *editor) copyHelpers() {
 		return
 	}
 	main := e.modules[e.origin.Path]
-	c := &copier{editor: e, main: main, byDef: map[*syntax.FuncDef]*helper{}, called: map[*syntax.Call]bool{}, spelled: map[string]string{}}
+	c := &copier{editor: e, main: main, byDef: map[syntax.Stmt]*helper{}, called: map[*syntax.Call]bool{}, spelled: map[string]string{}}
 	var stacks [][]*reader.Site
 	for site := range e.allSites() {
 		if stack := stackOf(site); slices.ContainsFunc(stack, c.isFixed) {
@@ -50,6 +52,10 @@ func (e *editor) copyHelpers() {
 	if e.obstacle != nil || stacks == nil {
 		return
 	}
+	// A class must follow its base.
+	slices.SortStableFunc(c.helpers, func(a, b *helper) int {
+		return cmp.Or(cmp.Compare(a.site.Path(), b.site.Path()), a.own.Start-b.own.Start)
+	})
 	e.enter(main, c.first)
 	for _, h := range c.helpers {
 		c.name(h)
@@ -64,7 +70,7 @@ func (e *editor) copyHelpers() {
 	}
 	slices.Sort(modules)
 	e.node = ""
-	e.report(dag.Notef(dag.Pos{File: main.name}, "helper-copied", "the output has its own, converted copy of the functions of %s that make its tasks", strings.Join(slices.Compact(modules), ", ")).
+	e.report(dag.Notef(dag.Pos{File: main.name}, "helper-copied", "the output has its own, converted copy of the code of %s that makes its tasks", strings.Join(slices.Compact(modules), ", ")).
 		WithRemedy("A module is edited in place only if it is converted too, and all the files that use it need the same edit."))
 	e.leave()
 }
@@ -116,9 +122,9 @@ func (c *copier) note(stack []*reader.Site) {
 			}
 			continue
 		}
-		def := outermostFunction(site)
-		if def == nil || site.Caller() == nil {
-			c.giveUp(site.Pos(), "this module would have to change, and the code here is in no function that can be copied")
+		def := definitionAround(site)
+		if nameOf(def) == nil || site.Caller() == nil {
+			c.giveUp(site.Pos(), "this module would have to change, and the code here is in no function or class that can be copied")
 			return
 		}
 		c.add(site, def)
@@ -126,11 +132,11 @@ func (c *copier) note(stack []*reader.Site) {
 }
 
 // add records a helper, and the functions of one expression that it calls to build its arguments.
-func (c *copier) add(site *reader.Site, def *syntax.FuncDef) {
+func (c *copier) add(site *reader.Site, def syntax.Stmt) {
 	if c.byDef[def] != nil {
 		return
 	}
-	c.byDef[def] = &helper{site: site, def: def}
+	c.byDef[def] = &helper{site: site, def: def, own: nameOf(def)}
 	syntax.Inspect(def, func(n syntax.Node) bool {
 		if call, ok := n.(*syntax.Call); ok {
 			name, _ := call.Func.(*syntax.Name)
@@ -150,15 +156,25 @@ func isRebound(site *reader.Site, name string) bool {
 	return rebound || slices.ContainsFunc(site.File().Body, setsIt)
 }
 
-// outermostFunction returns the top-level statement that holds a site, if it defines a function.
-func outermostFunction(site *reader.Site) *syntax.FuncDef {
-	def, _ := splice.Path(site.File(), site.Span())[0].(*syntax.FuncDef)
-	return def
+// definitionAround returns the top-level statement that holds a site.
+func definitionAround(site *reader.Site) syntax.Stmt {
+	return splice.Path(site.File(), site.Span())[0].(syntax.Stmt)
+}
+
+// nameOf returns that of the function or the class that a statement defines, or nil.
+func nameOf(def syntax.Stmt) *syntax.Name {
+	switch def := def.(type) {
+	case *syntax.FuncDef:
+		return def.Name
+	case *syntax.ClassDef:
+		return def.Name
+	}
+	return nil
 }
 
 // name names a copy. It takes the place of the main file's import of the function, if there is one.
 func (c *copier) name(h *helper) {
-	own, file := h.def.Name.ID, c.main.file
+	own, file := h.own.ID, c.main.file
 	for _, s := range file.Body {
 		for _, imp := range importsOf(s) {
 			isIt := imp.qualified == h.site.Module()+"."+own && imp.Binds() == own
@@ -186,22 +202,22 @@ func (c *copier) redirect(stack []*reader.Site) {
 		}
 		c.called[call] = true
 		file := caller.File()
-		if !namesFunction(file, call.Func, callee.def) {
+		if !namesFunction(file, call.Func, callee.own.ID) {
 			continue // the next reading shows whether it is the copy
 		}
 		edit := splice.Edit{Span: call.Func.Extent(), Text: callee.name}
 		if caller.Path() == c.main.path {
 			c.main.edits = append(c.main.edits, edit)
 		} else {
-			h := c.byDef[outermostFunction(caller)]
+			h := c.byDef[definitionAround(caller)]
 			h.edits = append(h.edits, edit)
 		}
 	}
 }
 
 // namesFunction reports whether x is a function's name, its module's attribute, or what it is imported as.
-func namesFunction(file *syntax.File, x syntax.Expr, def *syntax.FuncDef) bool {
-	text, suffix := file.Text(x), "."+def.Name.ID
+func namesFunction(file *syntax.File, x syntax.Expr, name string) bool {
+	text, suffix := file.Text(x), "."+name
 	isAlias := func(imp importedName) bool { return imp.spelled == text && strings.HasSuffix(imp.qualified, suffix) }
 	importsIt := func(s syntax.Stmt) bool { return slices.ContainsFunc(importsOf(s), isAlias) }
 	return rootOf(x) != "" && (strings.HasSuffix("."+text, suffix) || slices.ContainsFunc(file.Body, importsIt))
@@ -211,7 +227,7 @@ func namesFunction(file *syntax.File, x syntax.Expr, def *syntax.FuncDef) bool {
 func (c *copier) copyOf(h *helper) string {
 	uses, file := syntax.Uses(h.def), h.site.File()
 	if len(uses.Outer) > 0 {
-		c.giveUp(h.site.Pos(), "this module would have to change, and %s cannot be copied, since it sets variables outside itself", h.def.Name.ID)
+		c.giveUp(h.site.Pos(), "this module would have to change, and %s cannot be copied, since it sets variables outside itself", h.own.ID)
 	}
 	redirected := slices.Clone(h.edits)
 	for _, name := range uses.Reads {
@@ -219,9 +235,9 @@ func (c *copier) copyOf(h *helper) string {
 			h.edits = append(h.edits, splice.Edit{Span: name.Span, Text: c.global(h, name.ID)})
 		}
 	}
-	lines := splice.Lines(file, h.def.Span)
+	lines := splice.Lines(file, h.def.Extent())
 	h.edits = append(h.edits,
-		splice.Edit{Span: h.def.Name.Span, Text: h.name},
+		splice.Edit{Span: h.own.Span, Text: h.name},
 		splice.Edit{Span: syntax.Span{End: lines.Start}},
 		splice.Edit{Span: syntax.Span{Start: lines.End, End: len(file.Source)}})
 	return string(splice.Text{Data: []byte(file.Source)}.Apply(file.Source, h.edits).Data)
@@ -241,7 +257,7 @@ func (c *copier) borrow(h *helper, name string) string {
 	exists, _ := h.site.Global(name)
 	switch isBuiltin := syntax.IsBuiltin(name) && !exists; {
 	case isBuiltin && (name == "globals" || c.main.index.bindings[name] > 0):
-		c.giveUp(h.site.Pos(), "this module would have to change, and %s would mean something else in a copy of %s", name, h.def.Name.ID)
+		c.giveUp(h.site.Pos(), "this module would have to change, and %s would mean something else in a copy of %s", name, h.own.ID)
 		return name
 	case strings.HasPrefix(name, "__") || isRebound(h.site, name):
 		return c.main.addImport(importLine{module: module}, &c.names) + "." + name
