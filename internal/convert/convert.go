@@ -128,6 +128,7 @@ func (c *conversion) finish(ctx context.Context) {
 			f.guard(func() error { return c.write(ctx, f) })
 		}
 	})
+	c.checkJobs(ctx)
 	c.enforceStrict()
 	c.settleModules(ctx)
 	c.adaptImported(ctx)

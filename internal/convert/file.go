@@ -4,6 +4,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
+	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
@@ -52,8 +53,9 @@ type DAG struct {
 	// Scenarios tells in how many the source and the result were run side by side.
 	Scenarios Coverage `json:"scenarios,omitzero"`
 
-	pos  dag.Pos // may lie in a module that file imports
-	file string
+	pos     dag.Pos // may lie in a module that file imports
+	file    string
+	cutover *leftover.Cutover // or nil
 	// inlined says that it is a SubDAG, which the output has as a task group.
 	inlined bool
 }

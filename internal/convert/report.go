@@ -14,6 +14,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
+	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/internal/outdir"
 	"github.com/dagmorph/dagmorph/internal/page"
 	"github.com/dagmorph/dagmorph/transform/flow"
@@ -24,6 +25,7 @@ type Report struct {
 	// Files holds each Python file, and each other file about which there is something to say.
 	Files    []*File
 	Requires Requirements
+	Copies   []leftover.Copy
 	// Diagnostics holds the findings that concern no source.
 	Diagnostics dag.Diagnostics
 	// Versions is the line of the summary about the sources' Airflow.
@@ -50,6 +52,7 @@ func (c *conversion) newReport(ctx context.Context, others dag.Diagnostics, show
 		r.Files = append(r.Files, f)
 	}
 	r.Requires.settle(c.Airflow)
+	r.Copies = copiesOf(r.Files)
 	if c.isTrial || c.hasPage {
 		r.Outcomes = outcomesOf(r.Files)
 	}
@@ -218,6 +221,7 @@ type (
 		Version     int              `json:"version"`
 		Files       []jsonFile       `json:"files"`
 		Requires    Requirements     `json:"requires"`
+		Locations   []leftover.Copy  `json:"locations"`
 		Diagnostics []JSONDiagnostic `json:"diagnostics"`
 	}
 	jsonFile struct {
@@ -243,7 +247,7 @@ type (
 )
 
 func (r *Report) writeJSON(w io.Writer) error {
-	document := jsonReport{Version: 1, Files: []jsonFile{}, Requires: r.Requires, Diagnostics: ToJSON(r.Diagnostics)}
+	document := jsonReport{Version: 1, Files: []jsonFile{}, Requires: r.Requires, Locations: r.Copies, Diagnostics: ToJSON(r.Diagnostics)}
 	for _, f := range r.Files {
 		dags := slices.DeleteFunc(append([]DAG{}, f.DAGs...), func(d DAG) bool { return d.inlined })
 		file := jsonFile{f.Path, f.Status, nil, dags, ToJSON(f.Diagnostics), f.Requires, ""}

@@ -14,6 +14,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/templates"
 	"github.com/dagmorph/dagmorph/transform"
@@ -97,6 +98,9 @@ func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Grap
 	if isBroken(result) {
 		f.Verdict = flow.Broken
 	}
+	if result.Graph != nil {
+		result.Diagnostics = append(result.Diagnostics, leftover.Renamed(g, result.Graph, f.sourceAirflow)...)
+	}
 	f.report(result.Diagnostics...)
 	if errors.Is(err, match.ErrStepLimit) {
 		f.report(dag.Errorf(g.Header().Pos, "limit", "%v", err).WithRemedy("Narrow the rule's pattern, or raise the limit with --limit search-steps=N."))
@@ -116,6 +120,7 @@ func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Grap
 		f.Status = Converted
 	}
 	written := DAG{ID: to.Name, SourceID: from.Name, Moved: movedTasks(result), pos: from.Pos, file: f.source.pos().File}
+	written.cutover = leftover.CutoverOf(result)
 	for _, v := range result.Validations {
 		written.Scenarios.Run += v.Scenarios
 		written.Scenarios.Possible += v.Possible

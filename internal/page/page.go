@@ -48,6 +48,7 @@ type Overview struct {
 	Summary     []string
 	Causes      []Cause // the worst first
 	Needs       []Needs
+	Copies      *Table          // the data to copy, or nil
 	Diagnostics dag.Diagnostics // those that concern no entry
 }
 

@@ -61,7 +61,7 @@ func (p Platform) Template(config Config) transform.Template {
 	s := newStorage(config.Storage, p.Bucket)
 	l := &lowering{Platform: p, config: config, storage: s}
 	l.paths.Run = pathUsers
-	return s.template().Then(transform.Template{
+	return s.template(p.Traits).Then(transform.Template{
 		Name:      p.Name,
 		Resolvers: []transform.Resolver{resolve.Ancestral{taskClass: {Name: p.Name, Run: l.replace}}},
 		Illegal:   match.Subclass(taskClass),

@@ -1,6 +1,7 @@
 package spark
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -12,11 +13,14 @@ import (
 	"github.com/dagmorph/dagmorph/transform"
 )
 
+const storagePass = "storage"
+
 // template returns the stage that maps the storage of every neutral task.
-func (s *storage) template() transform.Template {
+func (s *storage) template(traits Traits) transform.Template {
 	return transform.Template{
-		Name:      "storage",
-		Resolvers: []transform.Resolver{resolve.Ancestral{taskClass: {Name: "storage", Run: s.relocate}}},
+		Name:      storagePass,
+		Resolvers: []transform.Resolver{resolve.Ancestral{taskClass: {Name: storagePass, Run: s.relocate}}},
+		Validate:  func(_ context.Context, r *transform.Result) transform.Validation { return s.cutover(r, traits) },
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -19,7 +20,8 @@ import (
 type storage struct {
 	rules  []storageRule // longest first
 	bucket func(dag.Value) dag.Value
-	err    error // what is wrong with the configuration
+	err    error           // what is wrong with the configuration
+	moves  []leftover.Move // those of the rules, for a bucket or a folder on S3
 	params transform.Analysis[map[string]string]
 }
 
@@ -34,6 +36,7 @@ func newStorage(entries map[string]string, bucket func(dag.Value) dag.Value) *st
 	s := &storage{bucket: bucket}
 	s.rules, s.err = storageRules(entries)
 	s.params.Run = paramsOfOthers
+	s.moves = s.configuredMoves()
 	return s
 }
 

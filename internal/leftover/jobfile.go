@@ -1,0 +1,150 @@
+package leftover
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/textfile"
+)
+
+// This file looks into the code of jobs, which a conversion never changes.
+
+// A JobFile holds the places where a job's code counts on AWS.
+type JobFile struct {
+	locations []mention
+	library   *mention // the first
+	glue      *mention // the first
+}
+
+type mention struct {
+	text string
+	pos  dag.Pos
+}
+
+var (
+	// A URL ends before any part that the job fills in, and that is its second group.
+	s3URL = regexp.MustCompile(`(?i)\b(s3[an]?://(?:[^\s/'"@]*@)?[\w.=/+-]*)([{$%*?]?)`)
+	// These are libraries where a file imports them, and the command.
+	awsLibrary = regexp.MustCompile(`(?m)^[ \t]*(?:from|import)\b[^\n]*?\b(boto3|botocore|boto|awswrangler|s3fs|com\.amazonaws|software\.amazon)\b|\b(aws s3(?:api)?) `)
+	glueUse    = regexp.MustCompile(`AWSGlueDataCatalog\w*|\bGlueCatalog\b|\bglue_catalog\b|\bawsglue\b|\bwr\.catalog\b|client\(\s*(?:service_name\s*=\s*)?["']glue["']`)
+	// Outside Python, only a comment that has its line to itself is known for one.
+	commentLine = regexp.MustCompile(`(?m)^[ \t]*(?:#|//|/?\*|-- ).*`)
+)
+
+// ReadJobFile searches the content of a file, but for its comments.
+func ReadJobFile(ctx context.Context, name string, data []byte) *JobFile {
+	code := withoutProse(ctx, name, data)
+	f := &JobFile{}
+	urls := cursor{code: code, pos: dag.Pos{File: name, Line: 1, Column: 1}}
+	start := urls
+	for _, at := range s3URL.FindAllStringSubmatchIndex(code, -1) {
+		url := code[at[2]:at[3]]
+		if isOpen := at[5] > at[4]; isOpen {
+			url = url[:strings.LastIndexByte(url, '/')+1]
+		}
+		f.locations = append(f.locations, mention{url, urls.advance(at[0])})
+	}
+	if at := awsLibrary.FindStringSubmatchIndex(code); at != nil {
+		from, to := max(at[2], at[4]), max(at[3], at[5])
+		f.library = &mention{code[from:to], new(start).advance(from)}
+	}
+	if at := glueUse.FindStringIndex(code); at != nil {
+		f.glue = &mention{pos: new(start).advance(at[0])}
+	}
+	return f
+}
+
+// A cursor finds the positions of ascending offsets in linear time.
+type cursor struct {
+	code   string
+	offset int
+	pos    dag.Pos
+}
+
+func (c *cursor) advance(offset int) dag.Pos {
+	passed := c.code[c.offset:offset]
+	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
+		c.pos.Line += strings.Count(passed, "\n")
+		c.pos.Column = 1
+		passed = passed[last+1:]
+	}
+	c.pos.Column += utf8.RuneCountInString(passed)
+	c.offset = offset
+	return c.pos
+}
+
+// withoutProse returns code with spaces in place of its comments and docstrings.
+func withoutProse(ctx context.Context, name string, data []byte) string {
+	if strings.EqualFold(path.Ext(name), ".py") {
+		if file, err := syntax.Parse(ctx, data, syntax.Limits{Size: syntax.AnySize}); err == nil {
+			return withoutPythonProse(file)
+		}
+	}
+	code, _ := textfile.Decode(data) // what it could decode is searched
+	return commentLine.ReplaceAllString(code, "")
+}
+
+func withoutPythonProse(file *syntax.File) string {
+	code := []byte(file.Source)
+	blank := func(span syntax.Span) {
+		for i := span.Start; i < span.End; i++ {
+			if code[i] != '\n' {
+				code[i] = ' '
+			}
+		}
+	}
+	for _, comment := range file.Comments {
+		blank(comment)
+	}
+	for _, statement := range file.Body {
+		syntax.Inspect(statement, func(n syntax.Node) bool {
+			if alone, ok := n.(*syntax.ExprStmt); ok {
+				if _, isText := alone.X.(*syntax.String); isText {
+					blank(alone.Extent())
+				}
+			}
+			return true
+		})
+	}
+	return string(code)
+}
+
+// Check returns what the file still needs of AWS after a cutover, as warnings about
+// the subject, and the locations in it that have a new place.
+func (f *JobFile) Check(c *Cutover, subject string) (found dag.Diagnostics, moves []Move) {
+	told := map[string]bool{} // by bucket
+	for _, m := range f.locations {
+		scheme, location, _ := strings.Cut(m.text, "://")
+		location = location[strings.LastIndexByte(location, '@')+1:]
+		bucket, _, _ := strings.Cut(location, "/")
+		if bucket == "" {
+			location = "BUCKET"
+		}
+		move, isMoved := c.NewPlace(dag.String(scheme + "://" + location))
+		if !isMoved {
+			continue
+		}
+		if bucket != "" {
+			moves = append(moves, move)
+		}
+		if !told[bucket] {
+			told[bucket] = true
+			found = append(found, dag.Warningf(m.pos, "job-s3", "%s names %s in its own code, while the DAG's tasks have that at %s", subject, move.From, move.To).
+				WithRemedy("Let the job take the whole URL as an argument, or change it here. If the data is to stay, mark it keep under storage in the configuration."))
+		}
+	}
+	if f.library != nil && !c.OnAWS {
+		found = append(found, dag.Warningf(f.library.pos, "job-aws", "%s uses %s, and no longer has the cluster's AWS credentials", subject, f.library.text).
+			WithRemedy("Rewrite that part for the new platform, or give the job the library and credentials, and check that its data is still there."))
+	}
+	if f.glue != nil && !c.HasGlue {
+		found = append(found, dag.Warningf(f.glue.pos, "job-glue", "%s uses the Glue Data Catalog, which the new platform's Spark does not have", subject).
+			WithRemedy("Move the tables to the new platform's metastore, and point the job there."))
+	}
+	return found, moves
+}
