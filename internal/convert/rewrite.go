@@ -12,6 +12,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/match"
@@ -64,13 +65,34 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 	f.report(file.Diagnostics...)
 	c.noteVersion(f, file)
 	f.report(s.warnIfHidden(skipped)...)
-	for i, g := range file.DAGs {
+	sources := slices.Clone(file.DAGs)
+	for i, g := range sources {
 		file.DAGs[i] = c.apply(ctx, f, g)
 	}
+	f.Diagnostics = slices.DeleteFunc(f.Diagnostics, func(d dag.Diagnostic) bool {
+		// What replaces an operator of the user's has seen its attributes, and tells what it loses.
+		return d.Code == "attribute-dropped" && replacesOwnClass(sources, file.DAGs, d.Node)
+	})
 	if f.Status == Refused || slices.ContainsFunc(file.DAGs, refersToOtherDAGs) {
 		return nil
 	}
 	return c.write(ctx, f)
+}
+
+// replacesOwnClass reports whether there is a task with an id, and each such was of a
+// class of the user's that it no longer has.
+func replacesOwnClass(sources, results []*dag.Graph, id string) (replaces bool) {
+	for i, g := range sources {
+		was, found := g.Lookup(id)
+		if !found {
+			continue
+		}
+		if results[i] == nil || catalog.Known(was.Class.Name()) || slices.Contains(results[i].Classes(), was.Class) {
+			return false
+		}
+		replaces = true
+	}
+	return replaces
 }
 
 // warnIfHidden warns of a DAG file that Airflow may never have loaded, and whose output it will.

@@ -44,7 +44,7 @@ func (o OnEMR) Check(r *transform.Result) transform.Validation {
 	for _, d := range r.Diagnostics {
 		dropped[d.Node] = dropped[d.Node] || d.Code == "emr-lookup-dropped"
 	}
-	if slices.ContainsFunc(r.Diagnostics, func(d dag.Diagnostic) bool { return d.Code == "rule-failed" }) {
+	if slices.ContainsFunc(r.Diagnostics, stopsRules) {
 		return transform.Validation{} // which of the wrappers the rules would have replaced is not known
 	}
 	s := &search{OnEMR: o, source: r.Source, told: map[dag.Use]bool{}}
@@ -64,6 +64,11 @@ func (o OnEMR) Check(r *transform.Result) transform.Validation {
 	}
 	s.tell(asNode(g), clues)
 	return s.Validation
+}
+
+// stopsRules reports whether a finding may have ended the pass of a rule file.
+func stopsRules(d dag.Diagnostic) bool {
+	return d.Severity == dag.Error && (strings.HasPrefix(d.Code, "rule-") || d.Code == "missing-output")
 }
 
 // A search goes through one DAG.

@@ -34,6 +34,7 @@ type guard struct {
 
 // condition compiles what is asked of the task that variable matches.
 func (c *compiler) condition(variable string, spec conditionSpec) (match.Matcher, []guard) {
+	c.noteSubject(variable, spec)
 	var all []match.Matcher
 	anyOf := func(n yamlfile.Node, one func(yamlfile.Node) match.Matcher) {
 		if n.Kind == yamlfile.Absent {
@@ -118,6 +119,7 @@ func (c *compiler) tests(variable, field string, n yamlfile.Node) (tests []test)
 			c.report(dag.Errorf(e.Value.Pos(), "rule-invalid", "a condition under %q cannot refer to a task", field).WithRemedy(`Write the value out, or compare under "args".`))
 			continue
 		}
+		c.refuseFlagWord(e.Value)
 		c.noteTest(subject, e.Value)
 		tests = append(tests, t)
 	}

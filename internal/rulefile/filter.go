@@ -159,7 +159,7 @@ func (f filter) join(v dag.Value) (dag.Value, error) {
 		if isMapping {
 			parts = append(parts, round.Get(keyVariable), dag.String(f.texts[1]))
 		}
-		parts = append(parts, round.Get(itemVariable))
+		parts = append(parts, spelled(round.Get(itemVariable)))
 	}
 	return dag.Join(parts...), nil
 }

@@ -29,6 +29,17 @@ func (r *rewrite) reportLost(rw *transform.Rewriter, variable string, n dag.Node
 			lost = append(lost, used.within(dag.String(e.Key)).left(e.Key, e.Value)...)
 		}
 	}
+	if !catalog.Known(n.Class.Name()) {
+		for _, attribute := range outlineOf(n).Assigned {
+			isRead, err := r.reads(variable, n, attribute)
+			if err != nil {
+				return err
+			}
+			if !isRead && !slices.Contains(r.ignored, attribute) && !strings.HasPrefix(attribute, "ui_") {
+				lost = append(lost, attribute)
+			}
+		}
+	}
 	if lost != nil {
 		rw.Report(dag.Warningf(dag.Pos{}, "rule-argument-lost", "the rule %q leaves behind these arguments of task %q: %s", r.name, n.ID, strings.Join(lost, ", ")).At(n).
 			WithRemedy(`Use them in the rule at %v, or list them there under "ignore".`, r.start))

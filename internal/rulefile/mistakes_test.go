@@ -50,6 +50,8 @@ var mistakes = [][2]string{
 	{"operators: [{match: {}, replace: [»{id: a, class: " + bash + "}]}]", `BashOperator needs the argument "bash_command"`},
 	{"operators: [{match: {}, replace: [{id: a, class: " + bash + ", args: {»bash_comand: x}}]}]", `Did you mean "bash_command"?`},
 	{"operators: [{match: {}, replace: [{copy: task, args: {»task_id: x}}]}]", `"task_id" cannot stand in "args"`},
+	{"operators: [{match: {}, replace: [{id: a, class: EmrAddStepsOperator, args: {wait_for_completion: »yes}}]}]", "yes is text here"},
+	{"operators: [{match: {self: {dry_run: »Off}}, replace: []}]", "Write false"},
 	{"operators: [{match: {}, replace: [{copy: »tusk}]}]", `there is no matched task "tusk"`},
 	{"operators: [{match: {}, replace: [{copy: task}, »{copy: task}]}]", `the id "${task.id}" is used twice`},
 	{"operators: [{match: {}, replace: [{copy: task, after: »log}]}]", `there is no new task with the id "log"`},

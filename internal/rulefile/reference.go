@@ -185,7 +185,7 @@ func (r reference) lookUp(s scope) (dag.Value, error) {
 		v, err = r.attribute(s, n)
 		path = path[1:]
 	case inputField:
-		v, err = r.input(n)
+		v, err = r.input(s, n)
 		path = path[1:]
 	}
 	if err == nil {

@@ -31,6 +31,7 @@ type rewrite struct {
 	todo      string // why the rule refuses what it matches, or ""
 	variables []string
 	tested    []test
+	subjects  map[string]subject
 	read      []reference
 	ignored   []string
 	tasks     []task
@@ -52,7 +53,7 @@ type output struct {
 }
 
 func (c *compiler) rewrite(name string, start dag.Pos, spec rewriteSpec) *rewrite {
-	r := &rewrite{name: name, start: start, pos: spec.Replace.Pos(), variables: c.variables, tested: c.tested, forwards: map[string]int{}}
+	r := &rewrite{name: name, start: start, pos: spec.Replace.Pos(), variables: c.variables, tested: c.tested, subjects: c.subjects, forwards: map[string]int{}}
 	if spec.Todo.Kind != yamlfile.Absent {
 		r.pos, r.todo = spec.Todo.Pos(), c.text(spec.Todo)
 		return r
@@ -224,6 +225,9 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 		}
 	}
 	for _, variable := range r.variables {
+		if err := r.checkCode(rw, variable, b(variable), nodes, next); err != nil {
+			return err
+		}
 		if err := r.reportLost(rw, variable, b(variable)); err != nil {
 			return err
 		}

@@ -73,8 +73,9 @@ type ruleState struct {
 	variables []string
 	read      []reference // what it takes from the matched tasks, or tests of them
 	tested    []test
-	negated   bool // within "not"
-	loops     int  // how many "$each" are open
+	subjects  map[string]subject // by variable
+	negated   bool               // within "not"
+	loops     int                // how many "$each" are open
 }
 
 // Parse reads a rule file that may extend one of the given templates. Its error

@@ -102,7 +102,10 @@ func (c *compiler) arguments(t *task, spec taskSpec) {
 		} else if known {
 			c.known(e.Pos, name, operator.Class().ShortName()+" argument", argumentNames(operator))
 		}
-		t.args = append(t.args, argument{name, c.value(e.Value)})
+		if known && !operator.IsTemplated(name) {
+			c.refuseFlagWord(e.Value)
+		}
+		t.args = append(t.args, argument{name, c.entryValue(e.Value)})
 	}
 	if known && t.copy == "" && len(c.problems) == before {
 		for arg := range operator.Args() {

@@ -8,6 +8,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/python/repr"
 )
 
 // A text is a string of a rule file: len(references)+1 pieces around references.
@@ -64,6 +65,7 @@ func (t text) of(s scope) (dag.Value, error) {
 		if e, ok := v.(dag.Expr); ok && (e.Lang == model.Expand || e.Lang == model.TemplateFile) {
 			return nil, failure(t.pos, "%s is %.80v, which cannot be part of a longer text", r.source, e.String()).WithRemedy("Let it be the whole value.")
 		}
+		v = spelled(v)
 		if values[i] = v; s.templated && !isPlain(v) {
 			v = dag.Symbol{Module: standInModule, Name: strconv.Itoa(i)}
 		}
@@ -116,6 +118,65 @@ func (s scope) asTemplate(n dag.Node, argument string, v dag.Value) dag.Value {
 	s.report(dag.Notef(dag.Pos{}, "rule-template-assumed", "the argument %s of %s looks like a template, and is taken for one", argument, n.ID).At(n).
 		WithRemedy("If %s does not render it, write the value in the rule, within {%% raw %%}.", n.Class.ShortName()))
 	return split
+}
+
+// spelled returns a constant as the text that Python's str makes of it, and any other value as it is.
+func spelled(v dag.Value) dag.Value {
+	if _, isText := v.(dag.String); isText {
+		return v
+	}
+	if text, ok := literal(v); ok {
+		return dag.String(text)
+	}
+	return v
+}
+
+// literal returns Python's repr of v, if that is a constant.
+func literal(v dag.Value) (text string, ok bool) {
+	var parts []string
+	switch v := v.(type) {
+	case dag.Null:
+		return "None", true
+	case dag.Bool:
+		if v {
+			return "True", true
+		}
+		return "False", true
+	case dag.Int:
+		return v.String(), true
+	case dag.Float:
+		return repr.Float(float64(v)), true
+	case dag.String:
+		return repr.String(string(v)), true
+	case dag.Dict:
+		for _, e := range v {
+			if text, ok = literal(e.Value); !ok {
+				return "", false
+			}
+			parts = append(parts, repr.String(e.Key)+": "+text)
+		}
+		return "{" + strings.Join(parts, ", ") + "}", true
+	}
+	items, ok := model.Items(v)
+	if !ok {
+		return "", false
+	}
+	for _, item := range items {
+		if text, ok = literal(item); !ok {
+			return "", false
+		}
+		parts = append(parts, text)
+	}
+	text = strings.Join(parts, ", ")
+	switch e, isExpr := v.(dag.Expr); {
+	case !isExpr:
+		return "[" + text + "]", true
+	case !strings.HasPrefix(e.Text[0], "("):
+		return "", false
+	case len(items) == 1:
+		return "(" + text + ",)", true
+	}
+	return "(" + text + ")", true
 }
 
 // isPlain reports whether v is known text that means the same anywhere in a template.

@@ -74,7 +74,7 @@ func (c *compiler) mapping(entries []yamlfile.Entry) value {
 		if strings.Contains(e.Key, "${") {
 			c.report(dag.Errorf(e.Pos, "rule-invalid", "the key %q holds a reference, which only a value may", e.Key).WithRemedy("Write the key out."))
 		}
-		values[i] = c.value(e.Value)
+		values[i] = c.entryValue(e.Value)
 	}
 	return value{allConstant(values), func(s scope) (dag.Value, error) {
 		var d dag.Dict

@@ -12,6 +12,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	airflowtext "github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/suggest"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 )
 
@@ -25,13 +26,42 @@ func (r reference) attribute(s scope, n dag.Node) (dag.Value, error) {
 		return nil, unknown(r.pos, r.source, n, err)
 	}
 	if v == nil {
-		return nil, r.lacking(n, r.path[0], slices.Concat(outlineOf(n).Attributes, keysOf(n.Attrs)))
+		names := slices.Concat(outlineOf(n).Attributes, keysOf(n.Attrs))
+		if r.allowsAbsence() && !mayHave(n, name) {
+			s.report(r.neverThere(n, "the class "+n.Class.ShortName()+" has no attribute", names))
+		}
+		return nil, r.lacking(n, r.path[0], names)
 	}
 	if showsTags(v) {
 		s.report(dag.Notef(dag.Pos{}, "rule-template-assumed", "the attribute %s of %s looks like a template, and is taken for plain text", name, n.ID).At(n).
 			WithRemedy("If %s renders it by itself, list it in template_fields.", n.Class.ShortName()))
 	}
 	return v, nil
+}
+
+// mayHave reports whether some task of the class of n may have an attribute.
+func mayHave(n dag.Node, attribute string) bool {
+	if takes(n, attribute) {
+		return true
+	}
+	w := reader.WrapperOf(n)
+	if w == nil {
+		return false
+	}
+	mentions, err := w.Mentions(attribute)
+	return mentions || err != nil
+}
+
+// allowsAbsence reports whether r has a value even for a task that lacks what it names.
+func (r reference) allowsAbsence() bool {
+	return r.optional || slices.ContainsFunc(r.filters, func(f filter) bool { return f.name == "default" })
+}
+
+// neverThere returns the note for a name that is probably misspelt, where that gives no error.
+func (r reference) neverThere(n dag.Node, lack string, names []string) dag.Diagnostic {
+	name := string(r.path[0].(dag.String))
+	return dag.Notef(r.pos, "rule-name-absent", "%s finds nothing, since %s %s", r.source, lack, name).At(n).
+		WithRemedy("%s", suggest.Remedy(name, slices.Compact(slices.Sorted(slices.Values(names)))))
 }
 
 // showsTags reports whether some plain text within v has a tag of Jinja's.
@@ -140,7 +170,7 @@ func inputsOf(n dag.Node) (dag.Dict, error) {
 }
 
 // input returns the value that the parameter which r names has in n.
-func (r reference) input(n dag.Node) (dag.Value, error) {
+func (r reference) input(s scope, n dag.Node) (dag.Value, error) {
 	name := string(r.path[0].(dag.String))
 	inputs, err := inputsOf(n)
 	v, w := inputs.Get(name), reader.WrapperOf(n)
@@ -159,7 +189,12 @@ func (r reference) input(n dag.Node) (dag.Value, error) {
 		return nil, unknown(r.pos, r.source, n, err)
 	}
 	if v == nil {
-		return nil, r.lacking(n, r.path[0], slices.Concat(keysOf(inputs), outlineOf(n).Parameters))
+		names := slices.Concat(keysOf(inputs), outlineOf(n).Parameters)
+		// Code with **kwargs takes any name, so only a near miss tells of a mistake.
+		if meant, isNear := suggest.Closest(name, names); isNear && meant != name && r.allowsAbsence() && !takes(n, name) {
+			s.report(r.neverThere(n, "the code of "+n.ID+" has no parameter", names))
+		}
+		return nil, r.lacking(n, r.path[0], names)
 	}
 	return v, nil
 }

@@ -89,6 +89,11 @@ func TestValues(t *testing.T) {
 		{"plain", `[{$each: "${task.self.files}"}, {$if: "${task.self.note}", items: [a]}, {$if: "${task.self.size}", items: [b, c]}]`, `["b", "c"]`},
 		{"later", `[a, {$each: "${task.self.files}"}, b]`, `python(python(["a"] + list(python(Variable.get("files").split(",")))) + ["b"])`},
 
+		// Constants within text, as Python's str spells them.
+		{"plain", `[{$each: {a: true, b: 0.8, c: 2.0, d: null, e: [x, {k: false}]}, items: ["${key}=${item}"]}]`, `["a=True", "b=0.8", "c=2.0", "d=None", "e=['x', {'k': False}]"]`},
+		{"full", `"-f=${task.self.files}"`, `"-f=('f', 'g')"`},
+		{"plain", `["-p=${task.input.public}", "${task.self.x | default([true]) | join(',')}"]`, `["-p=False", "True"]`},
+
 		// The user's own functions and constants.
 		{"named", `{$evaluate: acme.emr.describe, args: ["${task.input.name}"], kwargs: {size: "${task.input.size}"}}`, `{Name: "acme-n-" + jinja(ds), Count: 8, Keep: false}`},
 		{"named", `[{$evaluate: acme.emr.tagged, args: [a]}, {$evaluate: acme.emr.tagged, args: [b]}]`, `[{Tags: ["a"]}, {Tags: ["b"]}]`},

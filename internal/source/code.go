@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/usage"
 )
 
@@ -14,11 +15,12 @@ import (
 
 func (r *Reading) checkCode(t *Task) {
 	for _, e := range t.Attrs {
-		switch {
-		case e.Key == "pre_execute" || e.Key == "on_execute_callback":
+		if usage.RunsBefore(e.Key) {
 			r.checkHook(t, e)
-			fallthrough
-		case e.Key == "post_execute" || strings.HasSuffix(e.Key, "_callback"):
+		}
+	}
+	for _, e := range t.Attrs {
+		if usage.IsHook(e.Key) {
 			r.checkCallback(t, e)
 		}
 	}
@@ -57,16 +59,38 @@ func (r *Reading) checkHook(t *Task, hook dag.Entry) {
 			t.refuseCode(use, "its %s hands the task to %s, which is not in the DAG folder and may set its steps", hook.Key, use.Name)
 		}
 	}
+	for _, use := range usage.OfHook(r.Graph, hook.Value) {
+		if use.Sure && (use.Name == usage.AnyAttribute || t.takes(use.Name) && !onlyReachesAWS(use.Name)) {
+			t.refuseCode(use, "its %s may set %s", hook.Key, use.Name)
+		}
+	}
 }
 
-// checkCallback warns of code that asks a job's operator for an argument of EMR's.
+// checkCallback warns of code that asks a job's operator for what only the old one had.
 func (r *Reading) checkCallback(t *Task, callback dag.Entry) {
-	uses := usage.Of(r.Graph, callback.Value)
-	i := slices.IndexFunc(uses, func(use dag.Use) bool { return use.Kind == usage.Argument })
+	uses := slices.Concat(usage.Of(r.Graph, callback.Value), usage.OfHook(r.Graph, callback.Value))
+	i := slices.IndexFunc(uses, func(use dag.Use) bool {
+		if use.Kind != usage.Touch {
+			return use.Kind == usage.Argument
+		}
+		return t.takes(use.Name) || !use.Sure && !usage.IsHookState(r.Graph, t.Node, use.Name)
+	})
 	if i >= 0 && !t.Refused() {
 		t.Report(dag.Warningf(t.Pos, "emr-callback-lost", "the %s of task %q uses %s at %v, which the new task does not have", callback.Key, t.ID, uses[i].Name, uses[i].Pos).
 			WithRemedy("If it takes that from the task, change it or remove it."))
 	}
+}
+
+// takes reports whether the task's operator has an argument of its own by that name.
+func (t *Task) takes(name string) bool {
+	operator, _ := catalog.Lookup(t.operator.Class)
+	_, ok := operator.Arg(name)
+	return ok && !usage.EveryOperatorHas(name)
+}
+
+// onlyReachesAWS reports whether an argument says how to reach AWS, and nothing of the work.
+func onlyReachesAWS(argument string) bool {
+	return slices.Contains([]string{"aws_conn_id", "region_name", "verify", "botocore_config", "execution_role_arn"}, argument)
 }
 
 // changesWork reports whether a use may change an argument that says what a task

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
@@ -33,6 +34,10 @@ func (r *Reading) findLookups() {
 // those only what has no effect outside the task.
 func onlyLooksUp(n dag.Node, p *Platform) bool {
 	if n.Code == nil || n.Role != 0 || model.IsMapped(n.Attrs) || n.Attrs.Get("python_callable") == nil {
+		return false
+	}
+	// A short circuit decides what runs, and a class of the user's may do anything.
+	if operator, known := catalog.Lookup(n.Class.Name()); !known || operator.Skips {
 		return false
 	}
 	if slices.ContainsFunc(n.Attrs, func(e dag.Entry) bool { return followsWork(e.Key) && model.Argument(n, e.Key) != nil }) {

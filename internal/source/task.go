@@ -124,6 +124,10 @@ func (t *Task) About(d dag.Diagnostic) dag.Diagnostic {
 // Flag returns an argument on which the shape of the result depends.
 func (t *Task) Flag(name string) bool {
 	set, known := model.Flag(t.Node, name)
+	if text, isText := t.Attrs.Get(name).(dag.String); isText && !known {
+		t.Refuse(dag.Errorf(t.Pos, "emr-setting-unknown", "the %s of task %q is the text %v, and not true or false", name, t.ID, text).
+			WithRemedy("Write True or False. Python takes any text but the empty one for true."))
+	}
 	if !known {
 		t.RefuseUnknown(name)
 	}

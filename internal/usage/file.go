@@ -17,7 +17,7 @@ func (s *Survey) File(path string) ([]Definition, []dag.Use) {
 	if m == nil {
 		return nil, nil
 	}
-	start := &summary{attributes: slices.Concat(runTimeMethods(), []string{"__init__", executesOperator})}
+	start := &summary{attributes: slices.Concat(RunTimeMethods(), []string{"__init__", executesOperator})}
 	for _, statement := range m.body {
 		if !onlyDefines(statement) {
 			start.reaches = append(start.reaches, Definition{path, statement})

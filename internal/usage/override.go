@@ -1,6 +1,8 @@
 package usage
 
 import (
+	"slices"
+
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
@@ -77,4 +79,68 @@ func countExecutes(within syntax.Node) (count int) {
 func isName(e syntax.Expr, id string) bool {
 	name, ok := e.(*syntax.Name)
 	return ok && name.ID == id
+}
+
+// LogsAndDelegates reports whether a method does nothing but log and hand its
+// parameters to the method that it overrides, and how often it does the latter.
+func LogsAndDelegates(method *syntax.FuncDef) (calls int, ok bool) {
+	for i, statement := range method.Body {
+		var value syntax.Expr
+		switch s := statement.(type) {
+		case *syntax.Pass:
+			continue
+		case *syntax.ExprStmt:
+			value = s.X
+		case *syntax.Assign:
+			if _, isLocal := s.Targets[0].(*syntax.Name); !isLocal || len(s.Targets) > 1 || !callsSuper(s.Value, method) {
+				return 0, false
+			}
+			value = s.Value
+		case *syntax.Return:
+			if i < len(method.Body)-1 {
+				return 0, false
+			}
+			value = s.Value
+		default:
+			return 0, false
+		}
+		switch {
+		case callsSuper(value, method):
+			calls++
+		case value != nil && !onlyShows(value):
+			return 0, false
+		}
+	}
+	return calls, true
+}
+
+// callsSuper reports whether e is super().method(…) with plain names for arguments.
+func callsSuper(e syntax.Expr, method *syntax.FuncDef) bool {
+	call, isCall := e.(*syntax.Call)
+	if !isCall {
+		return false
+	}
+	callee, isMethod := call.Func.(*syntax.Attribute)
+	if !isMethod || callee.Name != method.Name.ID {
+		return false
+	}
+	owner, isCall := callee.X.(*syntax.Call)
+	if !isCall || !isName(owner.Func, "super") || len(owner.Args) > 0 {
+		return false
+	}
+	isComputed := func(argument syntax.Expr) bool { return len(dotted(argument)) != 1 }
+	return !slices.ContainsFunc(call.Args, isComputed) &&
+		!slices.ContainsFunc(call.Keywords, func(k *syntax.Keyword) bool { return isComputed(k.Value) })
+}
+
+// onlyShows reports whether all the calls within e are for a log.
+func onlyShows(e syntax.Expr) bool {
+	shows := true
+	syntax.Inspect(e, func(n syntax.Node) bool {
+		if call, ok := n.(*syntax.Call); ok && !logs(calleeName(call)) {
+			shows = false
+		}
+		return shows
+	})
+	return shows
 }

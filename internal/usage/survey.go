@@ -73,14 +73,16 @@ const (
 )
 
 // Uses returns the uses of all the code that can be reached from the roots.
-func (s *Survey) Uses(roots Roots) []dag.Use {
+func (s *Survey) Uses(roots Roots) []dag.Use { return s.search(s.startOf(roots)) }
+
+func (s *Survey) startOf(roots Roots) *summary {
 	start := &summary{reaches: roots.Code, attributes: append(slices.Clip(roots.Attributes), "__init__"), reflects: roots.Role == Data}
 	s.addValues(start, roots)
-	return s.search(start)
+	return start
 }
 
-// runTimeMethods returns those of an operator that Airflow calls when its task runs.
-func runTimeMethods() []string {
+// RunTimeMethods returns those of an operator that Airflow calls when its task runs.
+func RunTimeMethods() []string {
 	return []string{
 		"execute", "execute_complete", "execute_callable", "pre_execute", "post_execute", "on_kill", "poke", "choose_branch", "hook",
 		"prepare_template", "render_template_fields", "render_template", "get_emr_response", "state_from_response",
@@ -92,7 +94,7 @@ func runTimeMethods() []string {
 func (s *Survey) UsesOfClass(classes []Definition) []dag.Use {
 	// The constructor runs when the file is loaded, and the reader has seen what it
 	// does to the arguments.
-	atRunTime := runTimeMethods()
+	atRunTime := RunTimeMethods()
 	uses := s.search(&summary{reaches: classes, attributes: atRunTime})
 	for _, class := range classes {
 		uses = append(uses, s.overrides(class)...)

@@ -29,6 +29,9 @@ const (
 	// Argument is an attribute with the name of an argument of EMR's operators. It
 	// is sure if the code assigns it.
 	Argument = "argument"
+	// Touch is an attribute that a hook or a callback uses of the operator in its
+	// context. It is sure if the code changes it.
+	Touch = "touch"
 	// OwnExecute is a method execute that does not simply run that of its base class.
 	OwnExecute = "execute"
 	// Unseen is code outside the DAG folder that is given a task's context.

@@ -37,8 +37,13 @@ func (cs *callables) outline(f *eval.Function) *outline {
 	}
 	for _, s := range body {
 		syntax.Inspect(s, func(n syntax.Node) bool {
-			if call, ok := n.(*syntax.Call); ok {
-				o.calls = append(o.calls, call)
+			switch n := n.(type) {
+			case *syntax.Call:
+				o.calls = append(o.calls, n)
+			case *syntax.Raise:
+				if dottedName(n.Exc) != "" { // Python calls a class that is raised
+					o.calls = append(o.calls, &syntax.Call{Span: n.Span, Func: n.Exc})
+				}
 			}
 			return true
 		})

@@ -22,6 +22,8 @@ type subclassed struct {
 	ready  bool // the outermost __init__ has returned
 	// inits holds the calls of the user's __init__ methods, the outermost first.
 	inits []eval.Partial
+	// constructed holds the attributes as the outermost __init__ left them.
+	constructed arguments
 
 	effects, opaque, tasks int // how many there were at the start
 }
@@ -136,6 +138,9 @@ func (t *task) AfterInit(thread *eval.Thread) {
 	}
 	t.followOutputs()
 	t.made = thread.Now()
+	for _, field := range s.self.Fields() {
+		s.constructed = append(s.constructed, eval.Named{Name: field.Name, Value: field.Value})
+	}
 	t.reportOverrides()
 }
 

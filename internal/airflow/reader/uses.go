@@ -3,7 +3,6 @@ package reader
 import (
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/python/eval"
@@ -47,7 +46,10 @@ func (s *surveyor) withUses(w *workflow, g *dag.Graph) *dag.Graph {
 	recordArguments := func(attrs dag.Dict, args arguments, pos dag.Pos) {
 		for _, e := range attrs {
 			if key := usage.Key(e.Value); key != usage.Whole {
-				record(key, func() []dag.Use { return s.ofArgument(e, args.get(e.Key), pos) })
+				record(key, func() []dag.Use { return s.survey.Uses(s.rootsOf(e, args.get(e.Key), pos)) })
+				if usage.IsHook(e.Key) {
+					record(usage.HookKey(e.Value), func() []dag.Use { return s.survey.Touches(s.rootsOf(e, args.get(e.Key), pos)) })
+				}
 			}
 		}
 	}
@@ -67,16 +69,16 @@ func (s *surveyor) withUses(w *workflow, g *dag.Graph) *dag.Graph {
 	return g.WithHeader(h)
 }
 
-func (s *surveyor) ofArgument(attr dag.Entry, v eval.Value, pos dag.Pos) []dag.Use {
+func (s *surveyor) rootsOf(attr dag.Entry, v eval.Value, pos dag.Pos) usage.Roots {
 	roots := usage.Roots{Attributes: []string{"notify"}, Values: dag.List{attr.Value}, Main: s.r.main.Path, Pos: pos}
 	switch {
-	case attr.Key == "pre_execute" || attr.Key == "on_execute_callback":
+	case usage.RunsBefore(attr.Key):
 		roots.Role = usage.Hook
-	case attr.Key == "python_callable" || attr.Key == "post_execute" || strings.HasSuffix(attr.Key, "_callback"):
+	case attr.Key == "python_callable" || usage.IsHook(attr.Key):
 		roots.Role = usage.Callable
 	}
 	s.addCode(&roots, v, map[eval.Value]bool{})
-	return s.survey.Uses(roots)
+	return roots
 }
 
 func (s *surveyor) ofClass(class *eval.Class) []dag.Use {

@@ -120,6 +120,7 @@ func holdsTags(v eval.Value, seen map[eval.Value]bool) bool {
 // An Outline names what a wrapper has.
 type Outline struct {
 	Attributes []string
+	Assigned   []string // the attributes, other than arguments, that the DAG file sets on the finished task
 	Parameters []string // of the function, or of each __init__
 	Positional []string // those to which op_args go, in order
 	Rest       string   // the one that takes the other op_args, or ""
@@ -131,6 +132,9 @@ func (w *Wrapper) Outline() (o Outline, err error) {
 		if t.sub != nil {
 			for _, field := range t.sub.self.Fields() {
 				o.Attributes = append(o.Attributes, field.Name)
+				if field.Value != t.sub.constructed.get(field.Name) && t.args.get(field.Name) == nil {
+					o.Assigned = append(o.Assigned, field.Name)
+				}
 			}
 		}
 		for _, call := range t.calls() {
@@ -225,6 +229,16 @@ func (w *Wrapper) Sources(name string) (names []string, err error) {
 		}
 	})
 	return names, err
+}
+
+// Mentions reports whether any code of the user's class names an attribute.
+func (w *Wrapper) Mentions(attribute string) (mentions bool, err error) {
+	err = w.inspect(func(t *task) {
+		mentions = t.class.heir != nil && slices.ContainsFunc(t.class.heir.Lineage(), func(c *eval.Class) bool {
+			return c.Node != nil && slices.Contains(variablesIn(c.Node), "self."+attribute)
+		})
+	})
+	return mentions, err
 }
 
 // Passes reports whether the class hands an argument to the operator that it

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/python/repr"
 )
 
 // Hole stands in [Text.Known] for each part that is not known.
@@ -35,6 +36,9 @@ func Of(v dag.Value) Text {
 		holes []dag.Value
 	)
 	for _, part := range parts {
+		if number, ok := part.(dag.Float); ok {
+			part = dag.String(repr.Float(float64(number)))
+		}
 		s, ok := part.(dag.String)
 		if !ok {
 			s, holes = Hole, append(holes, part)

@@ -24,7 +24,7 @@ func readModify(_ *source.Reading, t *source.Task) {
 	default:
 		c.Slots = slots
 		c.Changer = t
-		t.Report(dag.Notef(t.Pos, "emr-concurrency", "task %q becomes an empty task, and the edges between the jobs of its cluster let %d run at once", t.ID, slots))
+		t.Report(dag.Notef(t.Pos, "emr-concurrency", "task %q becomes an empty task; its limit of %d at once now holds only for any jobs that this DAG gives its cluster", t.ID, slots))
 	}
 	t.Op = queue.AwaitCluster{Cluster: c.Cluster, Until: queue.Ready, Ended: queue.Fail, Failed: queue.Fail}
 }
@@ -39,9 +39,19 @@ func (r reading) noteSteps(t *source.Task, steps []queue.Step) {
 	if c.Changer == nil {
 		return
 	}
-	if follows := r.Flow.FailureBlocks(c.Changer.Index, t.Index) && r.Flow.SkipReaches(c.Changer.Index, t.Index); !follows {
-		c.Changer.Refuse(changesLate(c.Changer, t))
+	switch changer := c.Changer; {
+	case !r.Flow.Precedes(changer.Index, t.Index):
+		changer.Refuse(changesLate(changer, t))
+	case !r.Flow.SkipReaches(changer.Index, t.Index):
+		changer.Refuse(mayNotChange(changer, t, "is skipped"))
+	case !r.Flow.FailureBlocks(changer.Index, t.Index):
+		changer.Refuse(mayNotChange(changer, t, "fails"))
 	}
+}
+
+func mayNotChange(t, other *source.Task, outcome string) dag.Diagnostic {
+	return dag.Errorf(t.Pos, "emr-concurrency-changes", "task %q changes how many steps its cluster runs at once, and task %q may run even if it %s; edges can spell out only one such number", t.ID, other.ID, outcome).
+		WithRemedy("Set StepConcurrencyLevel where the cluster is created, or let the tasks that add steps run only after this one has succeeded.")
 }
 
 func changesLate(t, other *source.Task) dag.Diagnostic {

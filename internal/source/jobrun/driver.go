@@ -36,7 +36,8 @@ func SparkSubmit(run *Run, v dag.Value) (spark.Job, error) {
 		if !text.Of(run.Params.Resolve(app.File)).Complete() {
 			return spark.Job{}, run.scope.NotKnown("an option in its sparkSubmitParameters is", app.File)
 		}
-		return spark.Job{}, invalid("its sparkSubmitParameters hold %s, which is no option", text.Show(app.File))
+		return spark.Job{}, unclear("its sparkSubmitParameters hold %s, which is no option", text.Show(app.File)).
+			WithRemedy("Put a value that has blanks within quotes, and the application's arguments in entryPointArguments.")
 	}
 	app.File = onImage(app.File)
 	for _, files := range []dag.List{app.Jars, app.PyFiles, app.Files, app.Archives} {

@@ -3,6 +3,7 @@ package jobrun
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
@@ -21,6 +22,9 @@ func (run *Run) split(name string, v dag.Value) ([]text.Text, error) {
 		inWord  bool
 		quote   rune
 	)
+	if err := run.checkBackslashes(name, line.Known); err != nil {
+		return nil, err
+	}
 	for _, c := range line.Known + " " {
 		switch {
 		case c == quote && quote != 0:
@@ -46,7 +50,7 @@ func (run *Run) split(name string, v dag.Value) ([]text.Text, error) {
 		}
 	}
 	if quote != 0 {
-		return nil, invalid("a quote in its %s is not closed", name)
+		return nil, unclear("a quote in its %s is not closed", name).WithRemedy("Close it.")
 	}
 	for i, word := range words {
 		if word.Known == text.Hole && (i == 0 || !awaitsValue(words[i-1])) {
@@ -54,6 +58,32 @@ func (run *Run) split(name string, v dag.Value) ([]text.Text, error) {
 		}
 	}
 	return words, nil
+}
+
+// checkBackslashes refuses a backslash that would change the words if it were an
+// escape, and warns of any other. Whether EMR takes it for one is not known.
+func (run *Run) checkBackslashes(name, line string) error {
+	pieces := strings.Split(line, `\`)[1:]
+	for _, after := range pieces {
+		switch next, _ := utf8.DecodeRuneInString(after); {
+		case next == '"' || next == '\'':
+			return unclear("its %s have a backslash before a quote", name).
+				WithRemedy("Put the value within quotes of the other kind, or set the property under spark-defaults in configuration_overrides.")
+		case unicode.IsSpace(next):
+			return unclear("its %s have a backslash before a blank or a line break", name).
+				WithRemedy("Remove the backslash. Put a value that has blanks within quotes.")
+		}
+	}
+	if len(pieces) > 0 {
+		run.task.Report(run.task.About(dag.Warningf(dag.Pos{}, "emr-shell-words", "each backslash in its %s is kept; dagmorph does not know whether EMR takes it for an escape", name).
+			WithRemedy("Check the value in the output. To leave no doubt, set the property in configuration_overrides.")))
+	}
+	return nil
+}
+
+// unclear returns the error for parameters of which the words are in doubt.
+func unclear(format string, args ...any) dag.Diagnostic {
+	return dag.Errorf(dag.Pos{}, "emr-step-unsupported", format+", and dagmorph does not know how EMR reads that", args...)
 }
 
 // awaitsValue reports whether a word is an option whose value is the next word.
