@@ -237,14 +237,32 @@ func (s *Site) hasChanged(v eval.Value) bool {
 	return ok && changing.Changed() > s.scope.Time
 }
 
-// Computes returns the call within the site's expression that computed, in this
-// run, the object that the graphs have under a name.
-func (s *Site) Computes(name string) (syntax.Span, bool) {
+// Origin returns the expression in the site's module that has computed, by the time
+// of the site, the unknown object that the graphs have under a name.
+func (s *Site) Origin(name string) (syntax.Span, bool) {
 	u, ok := s.r.bound[name].(*eval.Unknown)
-	if !ok || u.Kind != eval.Called || u.Pos.Module != s.pos.Module || u.Born() > s.scope.Time {
+	if !ok || u.Pos.Module != s.pos.Module || u.Born() > s.scope.Time {
 		return syntax.Span{}, false
 	}
-	return syntax.Span{Start: u.Pos.Offset, End: u.Pos.End}, s.pos.Offset < u.Pos.Offset && u.Pos.End < s.pos.End
+	if u.Kind == eval.Kept && u.Block != nil {
+		_, isExpression := u.Block.Node.(syntax.Expr)
+		return u.Block.Node.Extent(), isExpression && u.Block.Module == s.pos.Module
+	}
+	return syntax.Span{Start: u.Pos.Offset, End: u.Pos.End}, u.Kind == eval.Called
+}
+
+// Computes returns the Origin of a name, if that is a call or a list within the site's expression.
+func (s *Site) Computes(name string) (syntax.Span, bool) {
+	span, found := s.Origin(name)
+	if !found || span.Start <= s.pos.Offset || s.pos.End <= span.End {
+		return syntax.Span{}, false
+	}
+	u := s.r.bound[name].(*eval.Unknown)
+	if u.Kind == eval.Kept {
+		_, isList := u.Block.Node.(*syntax.List)
+		return span, isList
+	}
+	return span, true
 }
 
 // An Input is what a variable, or a part of one, held at a site.

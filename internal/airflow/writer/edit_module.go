@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -296,6 +297,10 @@ func (e *editor) localName(s dag.Symbol) string {
 	isOwn := strings.HasPrefix(name, "__") // such as __file__, which each module has for itself
 	if !syntax.IsBuiltin(name) || e.module.index.bindings[name] > 0 || isOwn && !e.module.isMain {
 		e.preferCopy() // which sees the DAG file's variables
+		if span, found := site.Origin(name); found {
+			line, _ := e.module.text.Origin(1 + strings.Count(site.File().Source[:span.Start], "\n"))
+			name = "the value that is computed in line " + strconv.Itoa(line)
+		}
 		e.giveUp(site.Pos(), "no variable holds %s here", name)
 	}
 	return s.Name
