@@ -37,6 +37,11 @@ func (j Job) arguments(params text.Params) []text.Text {
 	case j.Hadoop != nil:
 		words = j.Hadoop.Args
 	}
+	return valuesOf(words, params)
+}
+
+// valuesOf returns the words of a command line, less any "--name=" before them.
+func valuesOf(words []dag.Value, params text.Params) []text.Text {
 	values := make([]text.Text, len(words))
 	for i, word := range words {
 		values[i] = text.Of(params.Resolve(word))

@@ -171,6 +171,7 @@ func (r relocation) reportUnknown(n dag.Node) {
 	switch task := TaskOf(n).(type) {
 	case Job:
 		places = task.files()
+		r.reportUnknownArguments(task)
 	case WaitForObjects:
 		for _, o := range task.Objects {
 			places = append(places, o.URL())
