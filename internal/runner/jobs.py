@@ -8,6 +8,7 @@ import re
 from posixpath import basename
 
 from internal.runner.script import program_of_emr, simple_command
+from internal.runner.shown import shown_name, shown_option, shown_path, shown_property
 from internal.runner.values import CannotRun, as_list, as_words
 
 EXAMPLES = "org.apache.spark.examples."
@@ -80,7 +81,7 @@ def items_of(value: object, subject: str) -> list:
 def assignment(word: str) -> dict[str, str]:
     name, found, value = word.partition("=")
     if not found:
-        raise CannotRun(f"the property {quoted(name)} has no =")
+        raise CannotRun(f"the property {quoted(shown_property(name))} has no =")
     return {name: value}
 
 
@@ -93,7 +94,7 @@ def take_value(word: str, rest: list[str], program: str) -> str:
     if word != flag_of(word):
         return word.partition("=")[2]
     if not rest:
-        raise CannotRun(f"the option {word} of {program} lacks its value")
+        raise CannotRun(f"the option {shown_option(word)} of {program} lacks its value")
     return rest.pop(0)
 
 
@@ -104,7 +105,8 @@ def aws_path(path: str) -> str:
     if path.startswith("s3://"):
         return path
     raise CannotRun(
-        f"the path {quoted(path)} of aws s3 lies in the step's own folder, which no other step sees"
+        f"the path {quoted(shown_path(path))} of aws s3 lies in the step's own folder,"
+        " which no other step sees"
     )
 
 
@@ -145,7 +147,7 @@ class Step:
         return properties
 
     def drop(self, flag: str) -> None:
-        self.warnings.append(f"the option {flag} is not carried over")
+        self.warnings.append(f"the option {shown_option(flag)} is not carried over")
 
     def jar(self, jar: str, main: object, args: list[str]) -> dict:
         """Read what a jar runs. A few of EMR's own only start other programs."""
@@ -170,7 +172,8 @@ class Step:
         name, verb = basename(program), args[0] if args else ""
         if re.search(r"[ \t\n]", program) and not program.startswith("/"):
             raise CannotRun(
-                f"its program is {quoted(program)}, as command-runner.jar does not split words"
+                f"its program is {quoted(shown_name(program))},"
+                " as command-runner.jar does not split words"
             )
         if name == "state-pusher-script":
             return {}
@@ -209,7 +212,7 @@ class Step:
     def shell(self, program: str, work: dict) -> dict:
         if program not in ("hadoop", "hdfs", "yarn", "mapred", "spark-sql"):
             self.warnings.append(
-                f"it runs {program} as it is, on a machine that lacks"
+                f"it runs {shown_name(program)} as it is, on a machine that lacks"
                 " EMR's programs, users and AWS role"
             )
         return {"Shell": work}
@@ -223,11 +226,11 @@ class Step:
             if flag in ("--verbose", "-v", "--supervise", "--load-spark-defaults"):
                 continue
             if flag not in SUBMIT_FLAGS or word == flag + "=":
-                raise CannotRun(f"spark-submit has no option {quoted(flag)}")
+                raise CannotRun(f"spark-submit has no option {quoted(shown_option(flag))}")
             key, value = SUBMIT_FLAGS[flag], take_value(word, words, "spark-submit")
             if key == "--properties-file":
                 raise CannotRun(
-                    f"spark-submit reads {value} from the master's disk,"
+                    f"spark-submit reads {shown_path(value)} from the master's disk,"
                     " so its properties are not known"
                 )
             if key == "--remote":
@@ -277,11 +280,11 @@ class Step:
             elif flag in switches or flag.startswith("-D") and flag != "-D":
                 self.drop(flag)
             elif not flag.startswith("-") or " " in flag:
-                raise CannotRun(f"s3-dist-cp has no option {quoted(flag)}")
+                raise CannotRun(f"s3-dist-cp has no option {quoted(shown_option(flag))}")
             elif flag in fields:
                 copy[fields[flag]] = take_value(word, words, "s3-dist-cp")
             elif flag not in others.split():
-                raise no_counterpart(f"the option {flag} of s3-dist-cp")
+                raise no_counterpart(f"the option {shown_option(flag)} of s3-dist-cp")
             else:
                 value = take_value(word, words, "s3-dist-cp")
                 if flag == "--outputCodec" and value != "keep":
@@ -311,7 +314,7 @@ class Step:
                 if word == flag and has_value:
                     del words[:1]
             elif flag not in ("--quiet", "--only-show-errors", "--no-progress"):
-                raise no_counterpart(f"the option {flag} of aws s3")
+                raise no_counterpart(f"the option {shown_option(flag)} of aws s3")
         return operands, recursive
 
     def aws_s3(self, words: list[str]) -> dict:
@@ -320,10 +323,11 @@ class Step:
         for path in paths:
             if re.search(r"[*?\[{\\]", path):
                 raise CannotRun(
-                    f"aws s3 takes {path} as it stands, and Hadoop would take it as a pattern"
+                    f"aws s3 takes {shown_path(path)} as it stands,"
+                    " and Hadoop would take it as a pattern"
                 )
         if verb not in ("cp", "mv", "sync", "rm"):
-            raise no_counterpart(f"aws s3 {verb}")
+            raise no_counterpart(f"aws s3 {shown_name(verb)}")
         if len(paths) != (1 if verb == "rm" else 2):
             raise CannotRun(f"aws s3 {verb} is given {len(paths)} paths")
         if verb == "rm":
@@ -349,7 +353,7 @@ class Step:
             elif flag in ("-hiveconf", "--hiveconf"):
                 hive["Properties"].update(assignment(value))
             elif flag not in ("--base-path", "--hive-versions"):
-                raise no_counterpart(f"the option {flag} of hive")
+                raise no_counterpart(f"the option {shown_option(flag)} of hive")
         if ("Script" in hive) == ("Query" in hive):
             raise CannotRun("hive needs either -f with a script or -e with a query")
         return {"Hive": hive}

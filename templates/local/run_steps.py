@@ -13,6 +13,7 @@ from internal.runner.arguments import (
     take_sizing,
 )
 from internal.runner.host import Host, disk_path, scheme_of
+from internal.runner.shown import shown_path
 from internal.runner.steps import run_queue
 from internal.runner.values import CannotRun
 
@@ -39,11 +40,15 @@ def check_paths(job: dict, folders: list[str]) -> None:
         if (path + "/").startswith(tuple(folders)):
             continue
         if path.lower().startswith("hdfs:"):
-            raise CannotRun(f"it needs {path} in the cluster's HDFS, which local Spark lacks")
+            raise CannotRun(
+                f"it needs {shown_path(path)} in the cluster's HDFS, which local Spark lacks"
+            )
         if deletes and path.startswith("/"):
-            raise CannotRun(f"without HDFS, it would delete {path} from Airflow's worker")
+            raise CannotRun(
+                f"without HDFS, it would delete {shown_path(path)} from Airflow's worker"
+            )
     if not app and len(words) > 1 and not scheme_of(words[-1]) and words[-1][:1] != "/":
-        raise CannotRun(f"there is no home folder in HDFS for the path {words[-1]}")
+        raise CannotRun("its last path is relative, and there is no home folder in HDFS")
 
 
 def is_plain(location: str) -> bool:

@@ -1,6 +1,7 @@
 package emr
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"regexp"
@@ -65,10 +66,13 @@ func TestStepsAtRunTime(t *testing.T) {
 			refused := 0
 			for i, step := range steps {
 				want := lower(t, step, template)
+				if said := fmt.Sprint(got[i].Refusal, got[i].Warnings); strings.Contains(said, password) {
+					t.Errorf("%q shows its secret: %s", plain(step), said)
+				}
 				if want.Refusal == byPlatform && got[i].Refusal != "" {
 					got[i].Refusal = byPlatform
 				}
-				if diff := cmp.Diff(want, got[i], cmpopts.EquateEmpty()); diff != "" {
+				if diff := cmp.Diff(want, got[i].withHiddenOf(want), cmpopts.EquateEmpty()); diff != "" {
 					t.Errorf("%q (-Go +Python):\n%s", plain(step), diff)
 				}
 				if want.Refusal != "" {
@@ -82,6 +86,24 @@ func TestStepsAtRunTime(t *testing.T) {
 		})
 	}
 }
+
+// withHiddenOf returns l with the messages of want, where they differ only in what the run hides behind "…".
+func (l lowering) withHiddenOf(want lowering) lowering {
+	reveal := func(said, whole string) string {
+		if regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(said), "…", ".*") + `$`).MatchString(whole) {
+			return whole
+		}
+		return said
+	}
+	l.Refusal = reveal(l.Refusal, want.Refusal)
+	for i := range min(len(l.Warnings), len(want.Warnings)) {
+		l.Warnings[i] = reveal(l.Warnings[i], want.Warnings[i])
+	}
+	return l
+}
+
+// password is in some steps, and must be in no message of the run.
+const password = "hunter2"
 
 // byPlatform stands for the reason why a platform refuses a job, which each side words in its own way.
 const byPlatform = "the platform cannot run it"
@@ -174,6 +196,15 @@ func stepCases(t *testing.T) (steps dag.List) {
 			words[at] = regexp.MustCompile(`(s3:/|hdfs:)?/[^ ]*|\w+\.py`).ReplaceAllLiteralString(words[at], place)
 		}
 		lines = append(lines, words)
+	}
+	for _, line := range []string{
+		"spark-submit --conf spark.db.password=$ a.py", "TOKEN=$ run", "/usr/bin/run --token $",
+		"spark-submit | --conf | spark.db.password $ | a.py", "spark-submit | --conf | $ | a.py", "spark-submit | --conf spark.db.password $", "spark-submit | -p$",
+		"spark-submit | --properties-file | https://me:$@host/a | a.py", "s3-dist-cp | $", "s3-dist-cp | -Dfs.s3a.secret.key=$ | --src | /a | --dest | /b",
+		"hive | $", "hive | -p$ | -e", "hive | -d | $", "aws | s3 | cp | $ | s3://b/a", "aws | s3 | cp | s3://me:$@b/* | /a", "aws | s3 | rm | s3://b/a?key=$",
+		"hadoop | fs | -ls | hdfs://me:$@host/a", "hadoop | fs | -ls | $",
+	} {
+		lines = append(lines, strings.Split(strings.ReplaceAll(line, "$", password), " | "))
 	}
 	for range 100 {
 		lines = append(lines, append([]string{"spark-submit"}, randomCommandLine(random)...))
