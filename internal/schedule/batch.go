@@ -17,6 +17,10 @@ import (
 
 func (t *task) runsBatch() bool { return len(t.jobs) > 0 && t.jobs[0].Job.Steps != nil }
 
+// runsLists reports whether the task was mapped over lists of steps. Its one job then
+// applies the task's retries and time limit to each list, and must have none itself.
+func (t *task) runsLists() bool { return t.runsBatch() && t.jobs[0].Job.Steps.Mapped }
+
 // dealBatch makes the lane of a batch, with those gates that some task can tell from none.
 func (f *facts) dealBatch(t *task, batch queue.Step) {
 	c := t.cluster

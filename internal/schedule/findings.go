@@ -134,6 +134,12 @@ func retriesDiffer(t *task) dag.Diagnostic {
 		WithRemedy("Check that each step can run again by itself.")
 }
 
+func retriesWithin(t *task) dag.Diagnostic {
+	return dag.Warningf(t.Pos, "emr-retries-differ",
+		"task %q now tries each failed list of steps again by itself, after a fixed retry_delay; Airflow sees one try, so nothing tells of a retry, and none follows the loss of a worker", t.ID).
+		WithRemedy("If you need Airflow's own retries, make the tasks in a loop.")
+}
+
 func retryCallbackLost(t *task) dag.Diagnostic {
 	return dag.Warningf(t.Pos, "emr-callback-lost",
 		"the on_retry_callback of task %q ran when its step had failed, and can no longer fire: the job now fails in the task's place", t.ID).

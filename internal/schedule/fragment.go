@@ -38,7 +38,7 @@ func (fr *fragment) extend(n dag.Node) {
 func (fr *fragment) addToChain(n dag.Node) {
 	fr.rw.Add(n)
 	fr.own[n.ID] = true
-	if fr.task.timeIsUnbounded() {
+	if fr.task.timeIsUnbounded() || fr.task.runsLists() {
 		fr.rw.Omit(n.ID, "execution_timeout")
 	}
 	works := !n.Role.Has(dag.Noop)

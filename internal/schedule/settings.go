@@ -23,13 +23,15 @@ func (t *task) placeRetries() {
 		endsCluster := j.OnFailure == queue.Terminate
 		onSameCluster := !t.creates() && !endsCluster
 		onNewCluster := t.creates() && endsCluster // no other failure fails a creation
-		if t.blocks() && !j.isGate && (onSameCluster || onNewCluster) {
+		if t.blocks() && !j.isGate && !t.runsLists() && (onSameCluster || onNewCluster) {
 			retried = true
 		} else {
 			j.settings = j.settings.With("retries", dag.Int(0))
 		}
 	}
 	switch {
+	case t.runsLists() && t.blocks():
+		t.report(retriesWithin(t))
 	case !retried:
 		t.report(noRetries(t))
 	case len(t.jobs) > 1 && !t.runsBatch():

@@ -82,7 +82,7 @@ func (f *facts) inlineJobs(t *task) int {
 	count := len(t.jobs)
 	switch {
 	case t.blocks():
-	case t.runsBatch() && t.jobs[0].Job.Steps.Mapped: // without a list it is skipped, and so must they be
+	case t.runsLists(): // without a list it is skipped, and so must they be
 		count = 1
 	default:
 		count = f.watchedByAllChildren(t)

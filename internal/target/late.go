@@ -35,7 +35,7 @@ func (t Task) WriteSteps(job spark.Job, r Runner) error {
 	for _, id := range r.Connections {
 		t.declare(usage.Connection, id)
 	}
-	queue := Dict("storage", job.Storage)
+	queue := Dict("storage", job.Storage, "retries", job.Steps.Retries, "timeout", job.Steps.Timeout)
 	for _, flag := range Dict("mapped", job.Steps.Mapped, "concurrent", job.Steps.Concurrent, "waits", job.Steps.Waits) {
 		if flag.Value == dag.Bool(true) {
 			queue = append(queue, flag)

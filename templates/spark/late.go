@@ -18,6 +18,9 @@ type Steps struct {
 	Concurrent bool
 	// Waits makes the task fail if a step does.
 	Waits bool
+	// Retries and Timeout, if set, hold for each of the mapped lists by itself: how often
+	// it runs again after a failure, and the timedelta that one try may take.
+	Retries, Timeout dag.Value
 }
 
 // withoutLate returns a job without the lists that its task maps by itself.

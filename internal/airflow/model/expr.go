@@ -30,7 +30,8 @@ const (
 	TemplateFile = "template-file"
 
 	// Expand has one hole: the values over which .expand() maps this argument.
-	// A @task has it within op_kwargs.
+	// A @task has it within op_kwargs. Values that are written out are split as the
+	// argument's own would be, since Airflow renders them.
 	Expand = "expand"
 
 	// GroupArgument is a parameter of a mapped @task_group. Its holes are the

@@ -26,7 +26,7 @@ func (b *graphBuilder) templated(t *task, arg eval.Named) dag.Value {
 		arg.Value = b.t.NewList(items)
 	}
 	v := b.argument(arg)
-	if !t.class.renders(arg.Name) {
+	if !t.class.renders(arg.Name) && arg.Name != model.ExpandKwargs {
 		return v
 	}
 	key := rendering{arg.Value, t.class, t.workflow}
@@ -72,6 +72,10 @@ func (b *graphBuilder) split(t *task, v dag.Value, depth int) dag.Value {
 			return file
 		}
 		return b.splitText(t, v)
+	case dag.Expr:
+		if v.Lang == model.Expand {
+			return holding(model.Expand, b.splitMapped(t, v.Holes[0], depth))
+		}
 	case dag.Call:
 		if model.IsLiteral(v) && t.rendersNatively() {
 			return v
@@ -81,6 +85,15 @@ func (b *graphBuilder) split(t *task, v dag.Value, depth int) dag.Value {
 		}
 	}
 	return b.splitPulls(t, v)
+}
+
+// splitMapped takes apart the values over which an argument is mapped. Airflow renders
+// each as if it were the argument, unless they all come from one XComArg.
+func (b *graphBuilder) splitMapped(t *task, values dag.Value, depth int) dag.Value {
+	if _, isList := values.(dag.List); isList {
+		depth--
+	}
+	return b.split(t, values, depth)
 }
 
 // unwrapped returns v, a part of what the call of literal holds, as plain text. What is
@@ -149,7 +162,6 @@ func (t *task) canPull(id string) bool {
 
 // splitPulls takes apart the strings in v that pull, where the writer puts text
 // back without escapes: in calls, in tuples and in what may or may not be rendered.
-// It leaves what is mapped over, which Airflow does not render.
 func (b *graphBuilder) splitPulls(t *task, v dag.Value) dag.Value {
 	has := func(v dag.Value, any ...string) bool {
 		parts, ok := v.(dag.Concat)
@@ -164,7 +176,7 @@ func (b *graphBuilder) splitPulls(t *task, v dag.Value) dag.Value {
 	return dag.Replace(v, func(v dag.Value) dag.Value {
 		switch v := v.(type) {
 		case dag.Expr:
-			if v.Lang != model.Python {
+			if v.Lang != model.Python && v.Lang != model.Expand {
 				return v
 			}
 		case dag.String, dag.Concat:

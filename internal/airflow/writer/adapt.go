@@ -27,6 +27,8 @@ func (w *writer) adaptTask(i dag.Index, t *task) {
 		switch {
 		case slices.Contains(t.operator.Fields, arg.Key):
 			v = w.adaptTemplate(t, v, own)
+		case w.upgrades() && arg.Key == model.ExpandKwargs:
+			v = w.renameInKwargs(t, v)
 		case w.upgrades() && arg.Key == model.Constructor:
 			v = w.renameInConstructor(t, withoutDropped(v.(dag.Dict), t.Attrs, args))
 		case w.upgrades() && (arg.Key == "python_callable" || strings.HasSuffix(arg.Key, "_callback")):
@@ -213,6 +215,9 @@ func replaceText(v dag.Value, change func(dag.Value) dag.Value) dag.Value {
 			return nil
 		case dag.String, dag.Concat:
 			return change(v)
+		}
+		if isExpanded(v) {
+			return nil
 		}
 		return v
 	})

@@ -34,8 +34,9 @@ func (e *editor) change(p *patch, x syntax.Expr, have, want dag.Value, at place)
 	if dag.Equal(have, want) {
 		return
 	}
-	if isExpanded(have) && isExpanded(want) { // Airflow does not render the values that it maps over
-		have, want, at = have.(dag.Expr).Holes[0], want.(dag.Expr).Holes[0], place{argument: at.argument, late: true, own: true}
+	if isExpanded(have) && isExpanded(want) {
+		have, want = mappedValues(have), mappedValues(want)
+		at = at.over(want)
 	}
 	if parts, old, wanted := correspondingParts(x, have, want); parts != nil {
 		for i, part := range parts {
@@ -44,11 +45,6 @@ func (e *editor) change(p *patch, x syntax.Expr, have, want dag.Value, at place)
 		return
 	}
 	p.values[x], p.dropped = e.value(want, at), append(p.dropped, x)
-}
-
-func isExpanded(v dag.Value) bool {
-	e, _ := v.(dag.Expr)
-	return e.Lang == model.Expand
 }
 
 // correspondingParts takes apart a display of a list or a dict, and two values of its shape.

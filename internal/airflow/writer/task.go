@@ -66,7 +66,7 @@ func (t *task) placeOf(arg dag.Entry) place {
 	templated := slices.Contains(t.operator.Fields, arg.Key)
 	// What the user's own constructor does with its arguments is up to it.
 	opaque := t.Attrs.Get(model.Constructor) != nil
-	at.late = templated || opaque || !t.operator.complete
+	at.late = templated || opaque || !t.operator.complete || arg.Key == model.ExpandKwargs
 	at.rendered = templated && !opaque
 	return at
 }
@@ -84,8 +84,8 @@ func (w *writer) mapped(t *task, callee *code, args dag.Dict, within string) *co
 	}
 	var fixed, varying dag.Dict
 	for _, arg := range args {
-		if e, ok := arg.Value.(dag.Expr); ok && e.Lang == model.Expand {
-			varying = append(varying, dag.Entry{Key: arg.Key, Value: e.Holes[0]})
+		if isExpanded(arg.Value) {
+			varying = append(varying, arg)
 		} else if arg.Key != model.ExpandKwargs {
 			fixed = append(fixed, arg)
 		}
@@ -104,13 +104,13 @@ func (w *writer) mapped(t *task, callee *code, args dag.Dict, within string) *co
 	}
 	written = append(written, keywords(fixed, func(arg dag.Entry) *code { return values[arg.Key] })...)
 
-	// Airflow does not render the values that it maps over.
 	over := func(arg dag.Entry) *code {
-		return w.argument(arg.Value, place{argument: arg.Key, late: true, own: t.original != nil})
+		values := mappedValues(arg.Value)
+		return w.argument(values, placeOf(arg).over(values))
 	}
 	var expand *code
 	if kwargs := t.Attrs.Get(model.ExpandKwargs); kwargs != nil {
-		expand = call(".expand_kwargs", over(dag.Entry{Key: model.ExpandKwargs, Value: kwargs}))
+		expand = call(".expand_kwargs", w.argument(kwargs, t.placeOf(dag.Entry{Key: model.ExpandKwargs, Value: kwargs})))
 	} else if varying != nil {
 		expand = call(".expand", keywords(varying, over)...)
 	}

@@ -25,6 +25,8 @@ EVENTS = HOME / "events"
 SPARK_SUBMIT = f"""#!/bin/sh
 while [ "$1" != --name ]; do shift; done
 echo "step $2" >> '{EVENTS}'
+# An endless job rings its task's alarm at once, so that no test waits for a clock.
+if [ "$2" = endless ]; then kill -ALRM $PPID; exec sleep 600; fi
 [ "$2" != "$FAILING" ]
 """
 

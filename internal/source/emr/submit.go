@@ -114,6 +114,12 @@ func (r reading) readAdd(t *source.Task) {
 	}
 	if batch := queue.Batch(op.Steps); batch != nil {
 		batch.Waits = op.Waits
+		if batch.Mapped && batch.Waits {
+			batch.Timeout = model.Argument(t.Node, "execution_timeout")
+			if model.MayBeSet(t.Node, "retries") {
+				batch.Retries = model.Argument(t.Node, "retries")
+			}
+		}
 		if op.Limit != nil {
 			t.TimeoutLost("waiter_max_attempts bounded each step, and one task now runs an unknown number")
 			op.Limit = nil

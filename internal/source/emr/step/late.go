@@ -1,10 +1,13 @@
 package step
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/templates/spark"
@@ -22,7 +25,7 @@ func isUnknown(d dag.Diagnostic) bool { return d.Code == unknownCode }
 func late(list dag.Value, findings dag.Diagnostics) Step {
 	steps := &spark.Steps{}
 	if e, _ := list.(dag.Expr); e.Lang == model.Expand {
-		list, steps.Mapped = e.Holes[0], true
+		list, steps.Mapped = withMapIndexes(e.Holes[0]), true
 	}
 	steps.List = dag.Replace(list, func(v dag.Value) dag.Value {
 		if e, _ := v.(dag.Expr); e.Lang == model.TemplateFile {
@@ -34,10 +37,57 @@ func late(list dag.Value, findings dag.Diagnostics) Step {
 	warning := dag.Warningf(dag.Pos{}, "emr-steps-at-run-time",
 		"%s; so one task reads and runs all its steps, and whatever waits for one of them, or ends their cluster, waits for all", cause.Message).
 		WithRemedy("Check in a first run that each step can run, and read the warnings in that task's log. Or have a task for each step. %s", cause.Remedy)
-	return Step{
-		Name: "its steps", Job: spark.Job{Name: dag.String("steps"), Steps: steps},
-		Findings: append(slices.DeleteFunc(findings, isUnknown), warning),
+	findings = append(slices.DeleteFunc(findings, isUnknown), warning)
+	if steps.Mapped && usesMapIndex(steps.List) {
+		findings = append(findings, dag.Errorf(dag.Pos{}, unknownCode, "its steps use map_index, and one task now runs all their lists").
+			WithRemedy("Write the number into each list, or make the tasks in a loop."))
 	}
+	return Step{Name: "its steps", Job: spark.Job{Name: dag.String("steps"), Steps: steps}, Findings: findings}
+}
+
+var (
+	ownMapIndex = regexp.MustCompile(`(^|[^\w.])(?:ti|task_instance)\.map_index\b`)
+	anyMapIndex = regexp.MustCompile(`\bmap_index\b`)
+)
+
+// withMapIndexes gives each list that is written out its number, where its Jinja asks for it.
+func withMapIndexes(lists dag.Value) dag.Value {
+	written, isList := lists.(dag.List)
+	if !isList {
+		return lists
+	}
+	numbered := make(dag.List, len(written))
+	for i, list := range written {
+		numbered[i] = dag.Replace(list, func(v dag.Value) dag.Value {
+			e, _ := v.(dag.Expr)
+			if e.Lang != model.Jinja && e.Lang != model.JinjaTemplate {
+				return nil
+			}
+			e.Text = slices.Clone(e.Text)
+			for at, code := range e.Text {
+				e.Text[at] = ownMapIndex.ReplaceAllString(code, "${1}("+strconv.Itoa(i)+")")
+			}
+			return e
+		})
+	}
+	return numbered
+}
+
+// usesMapIndex reports whether a template within v may ask for its task's map_index.
+func usesMapIndex(v dag.Value) bool {
+	for inner := range dag.Walk(v) {
+		switch inner := inner.(type) {
+		case dag.String: // within Python's expressions, it is the source of a template
+			if jinja.HasTags(string(inner)) && anyMapIndex.MatchString(string(inner)) {
+				return true
+			}
+		case dag.Expr:
+			if inner.Lang != model.Python && slices.ContainsFunc(inner.Text, anyMapIndex.MatchString) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // splitArgs returns the arguments of a step that are written out, up to the first
