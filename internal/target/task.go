@@ -138,6 +138,12 @@ func (t Task) first(topic string) bool {
 // RefuseAllButSpark is the error for a job that is no Spark application, on a
 // platform that runs nothing else.
 func (t Task) RefuseAllButSpark(job spark.Job) error {
+	return t.Refuse("runs only Spark applications, and this is "+KindOf(job),
+		"Do that work in a Spark application or in an Airflow task of its own, or convert to dataproc or hdinsight.")
+}
+
+// KindOf names, for a message, the work of a job that is no Spark application.
+func KindOf(job spark.Job) string {
 	kind := "a command of Hadoop's file system"
 	switch {
 	case job.Hadoop != nil:
@@ -149,6 +155,5 @@ func (t Task) RefuseAllButSpark(job spark.Job) error {
 	case job.Shell != nil:
 		kind = "a shell command"
 	}
-	return t.Refuse("runs only Spark applications, and this is "+kind,
-		"Do that work in a Spark application or in an Airflow task of its own, or convert to dataproc or hdinsight.")
+	return kind
 }

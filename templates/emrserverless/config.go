@@ -23,6 +23,8 @@ type Config struct {
 	Release       string         `yaml:"release_label"`
 	Application   map[string]any `yaml:"application"`
 
+	HiveApplicationID string `yaml:"hive_application_id"`
+
 	SparkConf map[string]string `yaml:"spark_conf"`
 	Defaults  spark.Defaults    `yaml:"defaults"`
 }
@@ -32,18 +34,23 @@ func (Config) Traits() spark.Traits { return spark.Traits{OnAWS: true, EMRRuntim
 
 // Validate reports each setting that cannot work.
 func (c Config) Validate() error {
-	const createsNone = "has no use beside application_id, since no application is created"
+	const (
+		createsNone = "has no use beside application_id, since no application is created"
+		anID        = `^[0-9a-z]{1,64}$`
+		mustBeID    = "must be an application's id, of digits and lower-case letters"
+	)
 	isNamed := c.ApplicationID != ""
 	job := c.Defaults["EmrServerlessStartJobOperator"]
 	return errors.Join(
 		target.Validate(c, jobOperator, pythonOperator),
 		target.Invalid(breaks(c.ExecutionRole, `^arn:aws[\w-]*:iam::\d{12}:role/\S+$`), "execution_role_arn", "must be a role's ARN, as in arn:aws:iam::123456789012:role/jobs"),
-		target.Invalid(breaks(c.ApplicationID, `^[0-9a-z]{1,64}$`), "application_id", "must be an application's id, of digits and lower-case letters"),
+		target.Invalid(breaks(c.ApplicationID, anID), "application_id", mustBeID),
+		target.Invalid(breaks(c.HiveApplicationID, anID), "hive_application_id", mustBeID),
 		target.Invalid(breaks(c.Release, `^emr-[\w.-]+$`), "release_label", "must be a label such as emr-7.5.0"),
 		target.Invalid(breaks(c.LogURI, `^s3://\S+$`), "log_uri", "must start with s3://"),
 		target.Invalid(isNamed && c.Release != "", "release_label", createsNone),
 		target.Invalid(isNamed && c.Application != nil, "application", createsNone),
-		target.Invalid(isNamed && c.Clusters != nil, "clusters", "has no use beside application_id, which takes every job"),
+		target.Invalid(isNamed && c.Clusters != nil, "clusters", "has no use beside application_id, which takes every Spark job"),
 		target.Invalid(c.Application["name"] != nil, "application.name", "cannot be set: the tasks find their application by a name of their own"),
 		target.Invalid(job["client_request_token"] != nil, "defaults.EmrServerlessStartJobOperator.client_request_token", "would keep a job from running a second time"),
 		target.MustWait(job["wait_for_completion"] == false, "defaults.EmrServerlessStartJobOperator.wait_for_completion"),
@@ -67,7 +74,7 @@ const Sample = `## The IAM role that jobs run as. Default: the Variable emr_serv
 # log_uri: s3://acme-logs/serverless/
 
 ## By default each cluster becomes an application that the run creates and deletes.
-## To send every job to one that you keep instead, set only this:
+## To send every Spark job to one that you keep instead, set only this:
 ##   application_id: 00f1abcdexample
 ## The release of each new application. Default: the source's.
 # release_label: emr-7.5.0
@@ -77,6 +84,9 @@ const Sample = `## The IAM role that jobs run as. Default: the Variable emr_serv
 #   networkConfiguration:
 #     subnetIds: [subnet-0123456789abcdef0]
 #     securityGroupIds: [sg-0123456789abcdef0]
+
+## The application, of the type HIVE, for Hive scripts. Default: the Variable emr_serverless_hive_application_id.
+# hive_application_id: 00f2abcdexample
 
 ## The Spark properties of every job that does not set its own.
 # spark_conf:

@@ -26,38 +26,33 @@ const (
 	longestName     = 256
 )
 
-func (c Config) job(t target.Task, job spark.Job) error {
-	if err := refusal(t, job); err != nil {
-		return err
-	}
-	app := job.Spark
-	conf, err := sized(t, job.Cluster, c.properties(t, job))
-	if err != nil {
-		return err
-	}
-	options, conf, err := submitOptions(t, app, conf)
-	if err != nil {
-		return err
-	}
-	t.DropImage(app)
-	t.Needs("the jobs' execution role must trust emr-serverless.amazonaws.com, and have the access that the cluster's instance profile had")
-	if conf.Get("spark.jars.packages") != nil && c.Application["networkConfiguration"] == nil && c.ApplicationID == "" && !job.Cluster.Existing {
-		t.Report(dag.Warningf(t.Node.Pos, "platform-dropped", "task %q loses its route to Maven on EMR Serverless, and needs that for its packages", t.Node.ID).
-			WithRemedy("Put the jars on S3 and name them with --jars, or set networkConfiguration under application in the configuration."))
-	}
+// A run is the part of a request that depends on the engine.
+type run struct {
+	application    dag.Value
+	driver         dag.Dict
+	classification string // of the properties
+	properties     dag.Dict
+}
 
+func (c Config) job(t target.Task, job spark.Job) error {
+	describe := c.sparkRun
+	if job.Hive != nil {
+		describe = c.hiveRun
+	}
+	r, err := describe(t, job)
+	if err != nil {
+		return err
+	}
+	t.Needs("the jobs' execution role must trust emr-serverless.amazonaws.com, and have the access that the cluster's instance profile had")
 	var classifications dag.List
-	if len(conf) > 0 {
-		classifications = dag.List{target.Dict("classification", target.SparkDefaults, "properties", conf)}
+	if len(r.properties) > 0 {
+		classifications = dag.List{target.Dict("classification", r.classification, "properties", r.properties)}
 	}
 	return t.Write(jobOperator,
 		"name", jobName(job),
-		"application_id", c.applicationID(job.Cluster),
+		"application_id", r.application,
 		"execution_role_arn", target.SettingOrVariable(c.ExecutionRole, "emr_serverless_execution_role_arn"),
-		"job_driver", target.Dict("sparkSubmit", target.Dict(
-			"entryPoint", target.Text(cmp.Or(app.File, dag.Value(dag.String("/usr/lib/spark/examples/jars/spark-examples.jar")))),
-			"entryPointArguments", target.WithArgList(target.Texts(app.Args), job, nil),
-			"sparkSubmitParameters", target.Joined(options, " "))),
+		"job_driver", r.driver,
 		"configuration_overrides", target.Dict(
 			"applicationConfiguration", classifications,
 			"monitoringConfiguration", target.Dict("s3MonitoringConfiguration", target.Dict("logUri", target.Setting(c.LogURI)))),
@@ -70,14 +65,42 @@ func (c Config) job(t target.Task, job spark.Job) error {
 	)
 }
 
+func (c Config) sparkRun(t target.Task, job spark.Job) (run, error) {
+	if err := refusal(t, job); err != nil {
+		return run{}, err
+	}
+	app := job.Spark
+	conf, err := sized(t, job.Cluster, c.properties(t, job))
+	if err != nil {
+		return run{}, err
+	}
+	options, conf, err := submitOptions(t, app, conf)
+	if err != nil {
+		return run{}, err
+	}
+	t.DropImage(app)
+	isCutOff := c.ApplicationID == "" && !job.Cluster.Existing && c.Application["networkConfiguration"] == nil
+	if isCutOff && conf.Get("spark.jars.packages") != nil {
+		t.Report(dag.Warningf(t.Node.Pos, "platform-dropped", "task %q loses its route to Maven on EMR Serverless, and needs that for its packages", t.Node.ID).
+			WithRemedy("Put the jars on S3 and name them with --jars, or set networkConfiguration under application in the configuration."))
+	}
+	return run{
+		application: c.applicationID(job.Cluster),
+		driver: target.Dict("sparkSubmit", target.Dict(
+			"entryPoint", target.Text(cmp.Or(app.File, dag.Value(dag.String("/usr/lib/spark/examples/jars/spark-examples.jar")))),
+			"entryPointArguments", target.WithArgList(target.Texts(app.Args), job, nil),
+			"sparkSubmitParameters", target.Joined(options, " "))),
+		classification: target.SparkDefaults,
+		properties:     conf,
+	}, nil
+}
+
 // refusal returns why no job run can do a job's work, or nil.
 func refusal(t target.Task, job spark.Job) error {
 	switch app := job.Spark; {
-	case job.Hive != nil:
-		return t.Refuse("runs a Hive script only in an application of the type HIVE, and those that stand for clusters are for Spark",
-			"Run it with Spark SQL, or give it an EmrServerlessStartJobOperator of its own.")
 	case app == nil:
-		return t.RefuseAllButSpark(job)
+		return t.Refuse("runs only Spark applications and Hive scripts, and this is "+target.KindOf(job),
+			"Do that work in a Spark application or in an Airflow task of its own, such as one of the provider's operators for S3.")
 	case app.Language == spark.R:
 		return t.Refuse("has no R", "Port the script to Python, or keep the task on EMR.")
 	case app.ProxyUser != nil:
@@ -148,13 +171,16 @@ func submitOptions(t target.Task, app *spark.Application, conf dag.Dict) (words 
 		}
 	}
 	if i := slices.IndexFunc(onLine, needsQuotes); i >= 0 {
-		return nil, nil, t.Refuse("takes "+onLine[i].Key+" only on a command line, where its spaces, quotes or backslashes may not arrive",
-			"Spell its value without them.")
+		return nil, nil, refuseQuotes(t, onLine[i].Key)
 	}
 	if app.Class != nil {
 		words = dag.List{dag.String("--class"), target.Text(app.Class)}
 	}
 	return append(words, target.Assignments("--conf", onLine)...), rest, nil
+}
+
+func refuseQuotes(t target.Task, name string) error {
+	return t.Refuse("takes "+name+" only on a command line, where its spaces, quotes or backslashes may not arrive", "Spell its value without them.")
 }
 
 func needsQuotes(e dag.Entry) bool {
