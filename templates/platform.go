@@ -99,6 +99,7 @@ func platform[C targetConfig](name, summary, sample string, target func(config C
 			}
 			conversion := passes.New(told.Options, sources)
 			conversion.Target = new(target(c.Platform, o.Partial))
+			conversion.TargetName = name
 			return c.DAG.apply(conversion.Template()), nil
 		},
 	}

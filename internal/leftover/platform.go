@@ -19,7 +19,9 @@ import (
 type OnEMR struct {
 	// Sources names those that are converted. Work on any other kind of EMR stays.
 	Sources []string
-	Keep    keep.List
+	// Target names the platform to which they are converted, which may be a kind of EMR too.
+	Target string
+	Keep   keep.List
 	// Partial makes a warning of what would refuse the DAG.
 	Partial bool
 	// StaysOnAWS says that the target is on AWS too, so that work there is no leftover.
@@ -179,7 +181,11 @@ func (s *search) withoutOtherSources(n dag.Node, clues []clue) []clue {
 	if n.ID == "" || slices.ContainsFunc(rest, func(c clue) bool { return c.Kind == usage.EMR && c.Sure }) {
 		return rest
 	}
-	s.report(dag.Notef(n.Pos, Kept, "task %q stays on its platform, since --from does not name %s", n.ID, usage.EMRService(clues[other].Name)).At(n))
+	if service := usage.EMRService(clues[other].Name); service == s.Target {
+		s.report(dag.Notef(n.Pos, Kept, "task %q is on %s already, and stays as it is", n.ID, service).At(n))
+	} else {
+		s.report(dag.Notef(n.Pos, Kept, "task %q stays on its platform, since --from does not name %s", n.ID, service).At(n))
+	}
 	return nil
 }
 

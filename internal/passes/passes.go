@@ -18,7 +18,8 @@ type Conversion struct {
 	Lift transform.Template
 	// Target holds the two passes of a spark.Platform. Without it, the result is the
 	// neutral tasks, and a caller may chain those passes by itself.
-	Target *transform.Template
+	Target     *transform.Template
+	TargetName string // as in --to
 }
 
 // New returns the conversion of one or more sources to the neutral tasks.
@@ -46,7 +47,7 @@ func New(o source.Options, sources []Source) Conversion {
 // The engine checks each pass. When the chain has ended, the judges look at it whole.
 func (c Conversion) Template() transform.Template {
 	remedies := map[string]map[string]string{}
-	left := leftover.OnEMR{Keep: c.Keep, Partial: c.Partial, StaysOnAWS: c.Options.Target.OnAWS}
+	left := leftover.OnEMR{Keep: c.Keep, Partial: c.Partial, Target: c.TargetName, StaysOnAWS: c.Options.Target.OnAWS}
 	for _, s := range c.Sources {
 		remedies[s.Title] = s.Remedies
 		left.Sources = append(left.Sources, s.Name)
