@@ -16,6 +16,7 @@ type Result struct {
 	Passes      []Pass
 	Validations []Validation
 	Diagnostics dag.Diagnostics // those of the validations too
+	Records     []any           // what the passes have given to [Rewriter.Record], in order
 }
 
 // A Validation is what a template's Validate has found.

@@ -143,6 +143,9 @@ func (rw *Rewriter) Report(d dag.Diagnostic) {
 	rw.pass.report(d.At(n))
 }
 
+// Record adds a value to [Result.Records], for a caller who knows its type.
+func (rw *Rewriter) Record(value any) { rw.pass.Records = append(rw.pass.Records, value) }
+
 func (rw *Rewriter) first() dag.Node { return rw.pass.source.Node(rw.block[0]) }
 
 func (rw *Rewriter) fail(format string, args ...any) {

@@ -4,6 +4,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
+	"github.com/dagmorph/dagmorph/internal/capacity"
 	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
@@ -52,6 +53,8 @@ type DAG struct {
 	Moved map[string]Span `json:"moved_tasks,omitempty"`
 	// Scenarios tells in how many the source and the result were run side by side.
 	Scenarios Coverage `json:"scenarios,omitzero"`
+	// Clusters gives the size of each before and after.
+	Clusters []capacity.Change `json:"clusters,omitempty"`
 
 	pos     dag.Pos // may lie in a module that file imports
 	file    string

@@ -15,6 +15,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/capacity"
 	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/templates"
@@ -143,6 +144,7 @@ func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Grap
 	}
 	written := DAG{ID: to.Name, SourceID: from.Name, Moved: movedTasks(result), pos: from.Pos, file: f.source.pos().File}
 	written.cutover = leftover.CutoverOf(result)
+	written.Clusters = capacity.Of(result)
 	for _, v := range result.Validations {
 		written.Scenarios.Run += v.Scenarios
 		written.Scenarios.Possible += v.Possible

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/capacity"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
@@ -46,6 +47,7 @@ type shownEntry struct {
 	Findings  dag.Diagnostics // the rest
 	Warnings  int             // among those
 	Settings  []setting
+	Clusters  []capacity.Change
 	Passes    []passRow
 	HasSteps  bool
 	TooLarge  bool
@@ -177,6 +179,9 @@ func (b *builder) entry(e Entry) *shownEntry {
 }
 
 func (b *builder) addRewrite(e *shownEntry) {
+	if !e.IsRefused {
+		e.Clusters = capacity.Of(e.Result)
+	}
 	passes := e.Result.Passes
 	if e.IsRefused && e.Verdict != flow.Broken { // they lead to nothing that is written
 		passes = nil

@@ -38,7 +38,8 @@ def copies_folder(copy: dict) -> bool:
     """Tell whether a copy is of a tree, from a name without an ending such as .csv."""
     path = copy["From"].partition("://")[2]
     is_bucket = path != "" and "/" not in path
-    return copy["Tree"] and ("." not in basename(copy["From"]) or is_bucket)
+    is_folder = "." not in basename(copy["From"]) or is_bucket or copy.get("MayBeEmpty", False)
+    return copy["Tree"] and is_folder
 
 
 class Host:
@@ -55,8 +56,9 @@ class Host:
     def prepare(self, copy: dict, by_distcp: bool) -> str:
         """Return the command that makes the folder into which a copy goes."""
         target = copy["To"]
-        if not copy["Tree"] and not target.startswith("file:") and not target.endswith("/"):
-            return ""
+        if not copy["Tree"] and not target.startswith("file:"):
+            has_folder = "/" in target.split("://", 1)[-1]
+            return self.fs("-mkdir", "-p", target.removesuffix(basename(target))) if has_folder else ""
         if not target.startswith("file:"):
             # Were the folder missing, a single file would take its name.
             return "" if by_distcp and copies_folder(copy) else self.fs("-mkdir", "-p", target)
@@ -66,6 +68,17 @@ class Host:
         return self.mkdir.format(shlex.quote(folder)) if folder else ""
 
     def copy(self, copy: dict) -> str:
+        command = self.copy_files(copy)
+        if not copy.get("MayBeEmpty"):
+            return command
+        # Only the message tells a folder that is empty or missing from one that cannot be read.
+        is_empty = """echo "$why" >&2 && echo "$why" | grep -q '^ls: .*No such file or directory'"""
+        if bucket := re.match(r".*?://[^/]+", copy["From"]):
+            is_empty = all_of(is_empty, self.fs("-ls", "-d", bucket[0] + "/"))
+        listing = self.fs("-ls", "-d", as_folder(copy["From"]) + "*")
+        return f"if why=$({listing} 2>&1 >/dev/null); then {command}; else {is_empty}; fi"
+
+    def copy_files(self, copy: dict) -> str:
         source, target, pattern = copy["From"], copy["To"], copy.get("Pattern")
         reaches_disk = source.startswith("file:") or target.startswith("file:")
         by_distcp = bool(self.spark_home) and copy["Tree"] and not reaches_disk

@@ -335,8 +335,11 @@ class Step:
         source, target = map(aws_path, paths)
         if paths[1] in ("/home/hadoop", "/mnt", "/mnt1", "/tmp", "/var/tmp"):
             target += "/"  # a folder on EMR, which other machines may lack
+        if re.fullmatch(r"s3://[^/]*", target):
+            target += "/"  # to Hadoop, a URL without a path is the user's home folder
         tree = recursive or verb == "sync"
-        return {"Copy": {"From": source, "To": target, "Tree": tree, "Move": verb == "mv"}}
+        copy = {"From": source, "To": target, "Tree": tree, "Move": verb == "mv"}
+        return {"Copy": copy | {"MayBeEmpty": tree and source.startswith("s3://")}}
 
     def hive(self, words: list[str]) -> dict:
         hive: dict = {"Variables": {}, "Properties": self.take_properties()}

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from internal.runner.jobs import Step
+from internal.runner.properties import fit_settings
 from internal.runner.storage import map_text
 from internal.runner.values import CannotRun, as_list
 
@@ -35,6 +36,7 @@ def plan(lists: list[list], storage: dict, operator_of: Callable[[dict], Any]) -
         try:
             step = Step(entry)
             job = map_texts(step.job, lambda text: map_text(text, storage))
+            fit_settings(job)
             steps.append((name, step.action, operator_of(job) if job else None))
         except CannotRun as problem:
             problems.append(f"{name}: {problem}")

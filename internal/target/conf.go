@@ -37,8 +37,15 @@ func (t Task) ConfWithoutYARN(configured map[string]string, job spark.Job) dag.D
 			files = append(files, file.Key)
 		}
 	}
-	for _, e := range Merge(hadoop, Conf(configured, job)) {
-		switch {
+	all := Merge(hadoop, Conf(configured, job))
+	for _, e := range all {
+		switch renamed := strings.Replace(e.Key, ".yarn.", ".", 1); {
+		case e.Key == "spark.yarn.executor.memoryOverhead", e.Key == "spark.yarn.driver.memoryOverhead":
+			if all.Get(renamed) == nil { // Spark takes the old name only where the new one is missing
+				conf = append(conf, dag.Entry{Key: renamed, Value: e.Value})
+			}
+		case e.Key == "spark.eventLog.enabled" && all.Get("spark.eventLog.dir") == nil:
+			yarn = append(yarn, e.Key) // Spark would not start without the folder that the cluster had for it
 		case e.Key == DeployMode, strings.HasPrefix(e.Key, driverEnvOnYARN):
 		case strings.HasPrefix(e.Key, "spark.yarn."), strings.HasPrefix(e.Key, "spark.shuffle.service."):
 			yarn = append(yarn, e.Key)
@@ -127,17 +134,6 @@ func LiftSubmitFlags(conf dag.Dict) (args, rest dag.Dict) {
 		Sizing{"spark.executor.memory", "executor_memory"},
 		Sizing{"spark.executor.cores", "executor_cores"},
 		Sizing{"spark.executor.instances", "num_executors"})
-}
-
-// CheckSpark warns if a cluster's jobs move to another major version of Spark.
-func (t Task) CheckSpark(c spark.Cluster, version, key string) {
-	from, _, _ := strings.Cut(c.SparkVersion, ".")
-	to, _, _ := strings.Cut(version, ".")
-	if from != "" && from != to && t.first("Spark of "+c.ID) {
-		t.Report(dag.Warningf(t.Node.Pos, "platform-spark-version", "the cluster of task %q has Spark %s, and on %s it gets Spark %s",
-			t.Node.ID, c.SparkVersion, t.platform.Title, version).
-			WithRemedy("Rebuild and test the jobs for that version, then set %s in the configuration.", key))
-	}
 }
 
 // DropImage warns that a job's container image is not used.

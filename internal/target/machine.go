@@ -8,6 +8,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/capacity"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -26,15 +27,79 @@ func CPUs(m spark.Machines, gibPerCPU int, sizes ...int) int {
 // general-purpose machine, which has 4 GiB for each on every cloud.
 func HighMemory(m spark.Machines) bool { return m.MemoryGiB > 4*m.CPUs }
 
-// Worker returns the machines that do most of a cluster's work.
+// Worker returns a machine that can take the place of any of a cluster's workers.
 func Worker(c spark.Cluster) spark.Machines {
-	for _, m := range []spark.Machines{c.Workers, c.Extra} {
-		if m.CPUs > 0 {
-			return m
-		}
+	if m := largest([]spark.Machines{c.Workers, c.Extra}); m.CPUs > 0 {
+		return m
 	}
 	return c.Master
 }
+
+// largest returns the most that a machine of the groups has of each thing.
+func largest(groups []spark.Machines) (most spark.Machines) {
+	for _, m := range groups {
+		if n, isNumber := Number(m.Count); n > 0 || !isNumber {
+			most.CPUs, most.MemoryGiB, most.DiskGiB = max(most.CPUs, m.CPUs), max(most.MemoryGiB, m.MemoryGiB), max(most.DiskGiB, m.DiskGiB)
+		}
+	}
+	return most
+}
+
+// ExtraGroups returns the groups of a cluster's workers that only compute.
+func ExtraGroups(c spark.Cluster) []spark.Machines {
+	if c.ExtraGroups != nil || c.Extra.Count == nil {
+		return c.ExtraGroups
+	}
+	return []spark.Machines{c.Extra}
+}
+
+// WorkerGroups returns all the groups of a cluster's workers.
+func WorkerGroups(c spark.Cluster) []spark.Machines {
+	return append([]spark.Machines{c.Workers}, ExtraGroups(c)...)
+}
+
+// workersOf returns the machines that run a cluster's executors.
+func workersOf(c spark.Cluster) []spark.Machines {
+	if n, isNumber := Number(c.Workers.Count); isNumber && n == 0 && c.Extra.Count == nil {
+		c.Master.Count = dag.Int(1)
+		return []spark.Machines{c.Master}
+	}
+	return WorkerGroups(c)
+}
+
+// Typed returns count machines of a type, whose size is zero unless its name tells.
+func Typed(machineType, count dag.Value) spark.Machines {
+	name, _ := machineType.(dag.String)
+	m := spark.Machines{Count: count}
+	m.CPUs, m.MemoryGiB = capacity.Machine(string(name))
+	return m
+}
+
+// Resized returns groups of a cluster, counted in machines of the type that stands
+// for its [Worker]: as many as have their CPUs and their memory. A type that is larger
+// than that worker does not make them fewer. A group of unknown size or number stays.
+func Resized(c spark.Cluster, machineType string, groups ...spark.Machines) (resized []spark.Machines) {
+	each := Worker(c)
+	if cpus, memory := capacity.Machine(machineType); cpus > 0 {
+		each.CPUs, each.MemoryGiB = min(each.CPUs, cpus), min(each.MemoryGiB, memory)
+	}
+	var cpus, memory int
+	for _, m := range groups {
+		if n, _ := Number(m.Count); n > 0 && m.CPUs > 0 && min(each.CPUs, each.MemoryGiB) > 0 {
+			cpus += n * m.CPUs
+			memory += n * m.MemoryGiB
+		} else {
+			resized = append(resized, m)
+		}
+	}
+	if cpus == 0 {
+		return resized
+	}
+	each.Count = dag.Int(max(divideUp(cpus, each.CPUs), divideUp(memory, each.MemoryGiB)))
+	return append(resized, each)
+}
+
+func divideUp(a, b int) int { return (a + b - 1) / b }
 
 // Number returns the whole number that v is or spells.
 func Number(v dag.Value) (int, bool) {

@@ -34,6 +34,39 @@ func (t Task) CopiesFolder(c *spark.Copy) bool {
 
 // Copy returns the command that makes a copy.
 func (h Host) Copy(t Task, c *spark.Copy) (dag.Value, error) {
+	command, err := h.copyFiles(t, c)
+	if err != nil || !c.MayBeEmpty {
+		return command, err
+	}
+	// Only the message tells a folder that is empty or missing from one that cannot be
+	// read. A store may say the same of a missing bucket, so that must be there.
+	isEmpty := dag.Value(dag.String(`echo "$why" >&2 && echo "$why" | grep -q '^ls: .*No such file or directory'`))
+	if scheme, rest, isURL := text.Of(c.From).Cut("://"); isURL {
+		if bucket, _, hasPath := rest.Cut("/"); bucket.Known != "" && (hasPath || bucket.Complete()) {
+			root := dag.Join(scheme.Value(), dag.String("://"), bucket.Value(), dag.String("/"))
+			isEmpty = shell.All(isEmpty, shell.Format(h.FS+" -ls -d %s", root))
+		}
+	}
+	hasFiles := shell.Format("why=$("+h.FS+" -ls -d %s 2>&1 >/dev/null)", dag.Join(AsFolder(c.From), dag.String("*")))
+	return dag.Join(dag.String("if "), hasFiles, dag.String("; then "), command, dag.String("; else "), isEmpty, dag.String("; fi")), nil
+}
+
+// makeParent returns the command that makes the folder of a file, or nil if that is a root.
+func (h Host) makeParent(file dag.Value) dag.Value {
+	_, path, isURL := text.Of(file).Cut("://")
+	name := BaseName(file)
+	switch {
+	case isURL && !strings.Contains(path.Known, "/"):
+		return nil
+	case name == "" && !strings.HasSuffix(Tail(file), "/"): // only the run tells where the folder ends
+		return shell.Format(`to=%s && `+h.FS+` -mkdir -p "${to%/*}/"`, file)
+	case name == Describe(file):
+		return nil
+	}
+	return shell.Format(h.FS+" -mkdir -p %s", Trim(file, 0, len(name)))
+}
+
+func (h Host) copyFiles(t Task, c *spark.Copy) (dag.Value, error) {
 	_, fromDisk := DiskPath(c.From)
 	path, toDisk := DiskPath(c.To)
 	distributed := h.DistCp && c.Tree && !fromDisk && !toDisk
@@ -46,15 +79,19 @@ func (h Host) Copy(t Task, c *spark.Copy) (dag.Value, error) {
 			"Move them to a place outside "+Describe(c.From)+".")
 	}
 	var prepare, move dag.Value
-	folder := t.CopiesFolder(c)
+	folder := t.CopiesFolder(c) || c.MayBeEmpty
 	if toDisk {
 		if !c.Tree {
 			path = Trim(path, 0, len(BaseName(path)))
 		}
 		if c.Tree || strings.HasSuffix(Tail(path), "/") {
 			prepare = h.MakeFolder(path)
+		} else {
+			prepare = h.makeParent(c.To)
 		}
-	} else if !(distributed && folder) && (c.Tree || strings.HasSuffix(Tail(c.To), "/")) {
+	} else if !c.Tree {
+		prepare = h.makeParent(c.To)
+	} else if !distributed || !folder {
 		// Were the folder missing, a single file would take its name.
 		prepare = shell.Format(h.FS+" -mkdir -p %s", c.To)
 	}

@@ -26,7 +26,14 @@ type Platform struct {
 // Bind adapts convert to a field of [spark.Platform].
 func Bind[T any](p Platform, convert func(Task, T) error) func(*transform.Rewriter, dag.Node, T) error {
 	return func(r *transform.Rewriter, n dag.Node, neutral T) error {
-		return convert(Task{Node: n, platform: p, r: r}, neutral)
+		t := Task{Node: n, platform: p, r: r}
+		if err := convert(t, neutral); err != nil {
+			return err
+		}
+		if job, isJob := any(neutral).(spark.Job); isJob {
+			t.checkFit(job)
+		}
+		return nil
 	}
 }
 
@@ -113,6 +120,21 @@ func (t Task) Dropped(kind string, names []string, remedy string) {
 // Changed notes that the task works in another way, to the same effect.
 func (t Task) Changed(format string, args ...any) {
 	t.Report(dag.Notef(t.Node.Pos, "platform-changed", "task %q: %s", t.Node.ID, fmt.Sprintf(format, args...)))
+}
+
+// Differs warns, once for a DAG, of a way in which the platform may fail work that ran on the source.
+func (t Task) Differs(difference, remedy string) {
+	if t.first(difference) {
+		t.Report(dag.Warningf(t.Node.Pos, "platform-differs", "task %q may fail on %s: %s", t.Node.ID, t.platform.Title, difference).WithRemedy("%s", remedy))
+	}
+}
+
+// MixesHiveAndSpark notes a job, and reports whether its cluster has had jobs of both kinds by now.
+func (t Task) MixesHiveAndSpark(job spark.Job) bool {
+	topics, hive, application := said.Of(t.r), "Hive on "+job.Cluster.ID, "Spark on "+job.Cluster.ID
+	topics[hive] = topics[hive] || job.Hive != nil
+	topics[application] = topics[application] || job.Spark != nil
+	return topics[hive] && topics[application]
 }
 
 // Needs notes what the user must set up before the DAG runs. Each such need is

@@ -82,6 +82,15 @@ func Merge(base, over dag.Dict) dag.Dict {
 	return merged
 }
 
+// At returns the value that the keys lead to, from dict to dict, or nil.
+func At(v dag.Value, keys ...string) dag.Value {
+	for _, key := range keys {
+		d, _ := v.(dag.Dict)
+		v = d.Get(key)
+	}
+	return v
+}
+
 // Configured returns a free-form part of the configuration, sorted by key.
 func Configured[V any](m map[string]V) dag.Dict {
 	var d dag.Dict

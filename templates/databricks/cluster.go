@@ -1,8 +1,6 @@
 package databricks
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -30,9 +28,6 @@ func (c Config) cluster(t target.Task, job spark.Job, conf dag.Dict) dag.Dict {
 		return target.Dict("existing_cluster_id", target.Text(cluster.Name))
 	}
 
-	if c.Runtime == "" {
-		t.CheckSpark(cluster, "3.5", "runtime")
-	}
 	if c.NewCluster == nil {
 		t.Needs("each new cluster needs access to the jobs' storage, such as an instance profile or a policy under new_cluster in the configuration")
 	}
@@ -49,7 +44,7 @@ func (c Config) cluster(t target.Task, job spark.Job, conf dag.Dict) dag.Dict {
 		t.Changed("the number of workers decides the number of executors, so these are left out: %s", strings.Join(ignored, ", "))
 	}
 
-	workers, tags := t.Workers(c.Workers, 0, cluster.Workers, cluster.Extra), target.Prefixed("", cluster.Labels)
+	workers, tags := c.workers(t, cluster), target.Prefixed("", cluster.Labels)
 	if tags.Get("Name") != nil {
 		t.Changed("the tag Name is left out, since Databricks needs it for itself")
 		tags = tags.Without("Name")
@@ -62,8 +57,8 @@ func (c Config) cluster(t target.Task, job spark.Job, conf dag.Dict) dag.Dict {
 	if driver == worker || cluster.Master.CPUs == 0 {
 		driver = ""
 	}
-	return target.Dict("new_cluster", target.Dict(
-		"spark_version", target.Setting(cmp.Or(c.Runtime, "15.4.x-scala2.12")),
+	written := target.Dict(
+		"spark_version", target.Setting(c.runtime(cluster).Name),
 		"node_type_id", target.Setting(worker),
 		"driver_node_type_id", driver,
 		"num_workers", workers,
@@ -72,21 +67,8 @@ func (c Config) cluster(t target.Task, job spark.Job, conf dag.Dict) dag.Dict {
 		"docker_image", target.Dict("url", target.Text(app.Image)),
 		"custom_tags", tags,
 		target.Configured(c.NewCluster),
-	))
-}
-
-// nodeType returns a machine with a local disk, which Spark's shuffles need.
-func (c Config) nodeType(m spark.Machines) string {
-	if c.NodeType != "" {
-		return c.NodeType
-	}
-	families, gibPerCPU := map[string]string{"aws": "m5d.%dxlarge", "azure": "Standard_D%dds_v5", "gcp": "n2-standard-%d"}, 4
-	if target.HighMemory(m) {
-		families, gibPerCPU = map[string]string{"aws": "r5d.%dxlarge", "azure": "Standard_E%dds_v5", "gcp": "n2-highmem-%d"}, 8
-	}
-	size := target.CPUs(m, gibPerCPU, 4, 8, 16, 32, 48, 64)
-	if c.Cloud == "aws" {
-		size /= 4
-	}
-	return strings.Replace(fmt.Sprintf(families[c.Cloud], size), ".1xlarge", ".xlarge", 1)
+	)
+	written = target.Dict(written, "init_scripts", target.After(written.Get("init_scripts"), c.initScripts(t, cluster)))
+	t.Offer(cluster, c.offer(cluster, written))
+	return target.Dict("new_cluster", written)
 }

@@ -29,6 +29,7 @@ func Template(c Config) transform.Template {
 		Clusters:    true,
 		JobClusters: true,
 		ArgLists:    true,
+		Bootstrap:   true,
 		Job:         target.Bind(p, c.job),
 		Wait:        target.Bind(p, target.Stores{GCS: c.GCPConnID, DataLake: c.ADLSConnID}.Wait),
 	}.Template(c.Config)

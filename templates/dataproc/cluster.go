@@ -1,8 +1,6 @@
 package dataproc
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -27,35 +25,34 @@ func name(cluster spark.Cluster) dag.Value {
 func (c Config) create(t target.Task, cluster spark.Cluster) error {
 	t.Provide(name(cluster))
 	if c.Create != nil {
+		t.DropBootstrap(cluster, "Have your own operator run them.")
+		t.Offer(cluster, target.Offer{})
 		return t.WriteOwn(c.Create, name(cluster))
 	}
-	if c.ImageVersion == "" {
-		t.CheckSpark(cluster, "3.5", "image_version")
+	image := c.image(cluster)
+	if c.ImageVersion == "" && image.Name == usualImage {
+		t.Needs("Google supports image %s until 2027-03-31; set image_version in the configuration for a later one", usualImage)
 	}
 	properties := properties(t, cluster)
-	var workers, secondary dag.Dict
-	count := t.Workers(c.Workers, 0, cluster.Workers)
-	if dag.Equal(count, dag.Int(0)) && cluster.Extra.Count == nil {
+	workers, secondary := c.workers(t, cluster)
+	if workers == nil {
 		properties = properties.With("dataproc:dataproc.allow.zero.workers", dag.String("true"))
-	} else {
-		if n, known := target.Number(count); known && n < 2 {
-			t.Changed("the cluster gets two workers, the fewest that Dataproc allows beside a master")
-		}
-		workers = group(t.Workers(c.Workers, 2, cluster.Workers), c.WorkerType, target.Worker(cluster))
-		secondary = secondaryWorkers(t, cluster.Extra)
 	}
+	actions := initializationActions(t, cluster)
 	config := target.Dict(
-		"master_config", group(dag.Int(1), c.MasterType, cluster.Master),
+		"master_config", c.masterGroup(cluster.Master),
 		"worker_config", workers,
 		"secondary_worker_config", secondary,
 		"software_config", target.Dict(
-			"image_version", target.Setting(cmp.Or(c.ImageVersion, "2.2-debian12")),
-			"optional_components", c.components(t, cluster),
+			"image_version", target.Setting(image.Name),
+			"optional_components", components(t, cluster, image),
 			"properties", properties,
 		),
 		"lifecycle_config", lifecycle(t, cluster.IdleSeconds),
 		target.Configured(c.ClusterConfig),
 	)
+	config = target.Dict(config, "initialization_actions", target.After(config.Get("initialization_actions"), actions))
+	t.Offer(cluster, c.offer(cluster, config))
 	return t.Write(createOperator, "cluster_name", name(cluster), "cluster_config", config, "labels", labels(t, cluster.Labels), c.place(t))
 }
 
@@ -64,38 +61,6 @@ func (c Config) delete(t target.Task, cluster spark.Cluster) error {
 		return t.WriteOwn(c.Delete, name(cluster))
 	}
 	return t.Write(deleteOperator, "cluster_name", name(cluster), c.place(t))
-}
-
-func group(count dag.Value, machine string, m spark.Machines) dag.Dict {
-	if machine == "" && m.CPUs > 0 {
-		family, gibPerCPU := "standard", 4
-		if target.HighMemory(m) {
-			family, gibPerCPU = "highmem", 8
-		}
-		machine = fmt.Sprintf("n2-%s-%d", family, target.CPUs(m, gibPerCPU, 2, 4, 8, 16, 32, 48, 64, 80, 96, 128))
-	}
-	return target.Dict("num_instances", count, "machine_type_uri", target.Setting(machine), "disk_config", disk(m))
-}
-
-// disk adds room for the image, which shares the one disk with the data.
-func disk(m spark.Machines) dag.Dict {
-	if m.DiskGiB == 0 {
-		return nil
-	}
-	return target.Dict("boot_disk_size_gb", m.DiskGiB+50)
-}
-
-// secondaryWorkers have the primary workers' machine type.
-func secondaryWorkers(t target.Task, m spark.Machines) dag.Dict {
-	count := t.Count(0, m)
-	if count == nil || dag.Equal(count, dag.Int(0)) {
-		return nil
-	}
-	kind := "NON_PREEMPTIBLE"
-	if m.Spot {
-		kind = "SPOT"
-	}
-	return target.Dict("num_instances", count, "preemptibility", kind, "disk_config", disk(m))
 }
 
 func properties(t target.Task, cluster spark.Cluster) dag.Dict {
@@ -117,7 +82,7 @@ func properties(t target.Task, cluster spark.Cluster) dag.Dict {
 	return append(all, target.Prefixed("spark-env:", t.ClusterEnv(cluster))...)
 }
 
-func (c Config) components(t target.Task, cluster spark.Cluster) (components dag.List) {
+func components(t target.Task, cluster spark.Cluster, image target.Runtime) (components dag.List) {
 	optional := map[string]string{
 		"flink": "FLINK", "hudi": "HUDI", "jupyterhub": "JUPYTER", "presto": "TRINO", "trino": "TRINO",
 		"zeppelin": "ZEPPELIN", "zookeeper": "ZOOKEEPER",
@@ -134,8 +99,7 @@ func (c Config) components(t target.Task, cluster spark.Cluster) (components dag
 	}
 	t.Dropped("applications", missing, "Install those that a job needs with initialization_actions under cluster_config.")
 	// Commands need Pig, which images from 2.3 on leave out unless asked.
-	var major, minor int
-	if _, err := fmt.Sscanf(c.ImageVersion, "%d.%d", &major, &minor); err == nil && (major > 2 || major == 2 && minor >= 3) {
+	if image.IsAtLeast("2.3") {
 		components = append(components, dag.String("PIG"))
 	}
 	return components

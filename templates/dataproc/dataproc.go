@@ -23,17 +23,18 @@ const (
 func Template(c Config) transform.Template {
 	p := target.Platform{Title: "Dataproc", Master: "the cluster's master", Defaults: c.Defaults}
 	return spark.Platform{
-		Name:     "dataproc",
-		Bucket:   target.OnGCS,
-		HDFS:     true,
-		Disk:     true,
-		Clusters: true,
-		ArgLists: true,
-		Steps:    target.Bind(p, c.steps),
-		Create:   target.Bind(p, c.create),
-		Delete:   target.Bind(p, c.delete),
-		Job:      target.Bind(p, c.job),
-		Wait:     target.Bind(p, target.Stores{GCS: c.ConnID}.Wait),
+		Name:      "dataproc",
+		Bucket:    target.OnGCS,
+		HDFS:      true,
+		Disk:      true,
+		Clusters:  true,
+		ArgLists:  true,
+		Bootstrap: true,
+		Steps:     target.Bind(p, c.steps),
+		Create:    target.Bind(p, c.create),
+		Delete:    target.Bind(p, c.delete),
+		Job:       target.Bind(p, c.job),
+		Wait:      target.Bind(p, target.Stores{GCS: c.ConnID}.Wait),
 	}.Template(c.Config)
 }
 

@@ -50,6 +50,7 @@ func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
 	}
 	t.DropImage(app)
 	t.WarnOfPasswords(app.Env)
+	c.checkMaven(t, job)
 	conf := c.conf(job)
 	if reason := needsSparkSubmit(t, app); reason != "" {
 		t.Changed("it runs spark-submit as a command, since %s", reason)
@@ -140,11 +141,11 @@ func hiveJob(hive *spark.Hive) dag.Dict {
 }
 
 // copyJob is plain DistCp where the source is a folder. A single file
-// needs its folder made first, which takes a second command.
+// needs its folder made first, and a folder that may be empty a look at it, which takes a second command.
 func copyJob(t target.Task, c *spark.Copy) (dag.Dict, error) {
 	_, fromDisk := target.DiskPath(c.From)
 	_, toDisk := target.DiskPath(c.To)
-	if t.CopiesFolder(c) && c.Pattern == nil && !c.Move && !fromDisk && !toDisk {
+	if t.CopiesFolder(c) && c.Pattern == nil && !c.Move && !c.MayBeEmpty && !fromDisk && !toDisk {
 		return hadoopTool("org.apache.hadoop.tools.DistCp", dag.String("-overwrite"), c.From, c.To), nil
 	}
 	script, err := master().Copy(t, c)

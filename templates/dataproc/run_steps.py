@@ -71,7 +71,7 @@ def work_of(job: dict, settings: dict) -> dict:
         return pig_job(MASTER.shell(job["Shell"]))
     if copy := job.get("Copy"):
         places = [copy["From"], copy["To"]]
-        is_plain = "Pattern" not in copy and not copy.get("Move")
+        is_plain = "Pattern" not in copy and not copy.get("Move") and not copy.get("MayBeEmpty")
         if not is_plain or not copies_folder(copy) or "file" in map(scheme_of, places):
             return pig_job(MASTER.copy(copy))
         args = ["-overwrite", *places]

@@ -3,7 +3,6 @@ package hdinsight
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -45,12 +44,12 @@ func (c Config) whichCluster(cluster spark.Cluster) (flags string, env dag.Dict)
 func (c Config) create(t target.Task, cluster spark.Cluster) error {
 	t.Provide(c.name(cluster))
 	if c.Create != nil {
+		t.DropBootstrap(cluster, "Have your own operator run them.")
+		t.Offer(cluster, target.Offer{})
 		return t.WriteOwn(c.Create, c.name(cluster))
 	}
 	c.needAz(t)
-	if c.Version == "" {
-		t.CheckSpark(cluster, "3.3", "version")
-	}
+	machines := c.machines(t, cluster)
 	which, env := c.whichCluster(cluster)
 	lines := dag.List{dag.String("az hdinsight create " + which)}
 	flag := func(name string, words ...dag.Value) {
@@ -64,10 +63,10 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 		}
 	}
 
-	flag("--type spark --version", target.Setting(cmp.Or(c.Version, "5.1")))
-	flag("--headnode-size", size(c.HeadSize, cluster.Master))
-	flag("--workernode-size", size(c.WorkerSize, target.Worker(cluster)))
-	variable("--workernode-count", "WORKERS", workers(t, c.Workers, cluster))
+	flag("--type spark --version", machines.version)
+	flag("--headnode-size", machines.head)
+	flag("--workernode-size", machines.worker)
+	variable("--workernode-count", "WORKERS", machines.count)
 	variable("--storage-account", "STORAGE_ACCOUNT", c.storageAccount())
 	if c.DataLake {
 		variable("--storage-account-managed-identity", "IDENTITY", target.SettingOrVariable(c.ManagedIdentity, "hdinsight_managed_identity"))
@@ -97,7 +96,9 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 		dag.String("set -e\nif az hdinsight show "+which+" --output none 2>/dev/null; then\n"),
 		dag.String("  az hdinsight wait "+which+" --created\nelse\n  "),
 		target.Joined(lines, " \\\n    "),
-		dag.String("\nfi\n"+`echo $CLUSTER_NAME`))
+		dag.String("\nfi\n"),
+		c.scriptActions(t, cluster),
+		dag.String(`echo $CLUSTER_NAME`))
 	return t.Write(bashOperator, "bash_command", script, "env", env, "append_env", true)
 }
 
@@ -120,22 +121,6 @@ func connection(id, field string) dag.Value {
 		return airflow.Jinja("conn." + id + "." + field)
 	}
 	return airflow.Jinja("conn[$]."+field, dag.String(id))
-}
-
-// size returns a machine of the E series, which HDInsight offers for Spark.
-func size(configured string, m spark.Machines) dag.Value {
-	if configured != "" || m.CPUs == 0 {
-		return target.Setting(configured)
-	}
-	return dag.String(fmt.Sprintf("Standard_E%d_v3", target.CPUs(m, 8, 4, 8, 16, 20, 32, 48, 64)))
-}
-
-// workers returns the number of workers, which az takes as text.
-func workers(t target.Task, configured int, cluster spark.Cluster) dag.Value {
-	if configured == 0 && cluster.Extra.Count == nil && target.Rendered(cluster.Workers.Count) {
-		return cluster.Workers.Count
-	}
-	return t.Workers(configured, 1, cluster.Workers, cluster.Extra)
 }
 
 // configurations returns, as JSON, the files that HDInsight names as Hadoop does.

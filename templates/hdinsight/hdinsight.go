@@ -23,16 +23,17 @@ func Template(c Config) transform.Template {
 	c.SSHConnID = cmp.Or(c.SSHConnID, "hdinsight_ssh")
 	p := target.Platform{Title: "HDInsight", Master: "the cluster's head node", Defaults: c.Defaults}
 	return spark.Platform{
-		Name:     "hdinsight",
-		Bucket:   target.OnAzure(c.storageAccount(), c.DataLake),
-		HDFS:     true,
-		Disk:     true,
-		Clusters: true,
-		ArgLists: true,
-		Steps:    target.Bind(p, c.steps),
-		Create:   target.Bind(p, c.create),
-		Delete:   target.Bind(p, c.delete),
-		Job:      target.Bind(p, c.job),
-		Wait:     target.Bind(p, target.Stores{Blob: c.WasbConnID, DataLake: c.ADLSConnID}.Wait),
+		Name:      "hdinsight",
+		Bucket:    target.OnAzure(c.storageAccount(), c.DataLake),
+		HDFS:      true,
+		Disk:      true,
+		Clusters:  true,
+		ArgLists:  true,
+		Bootstrap: true,
+		Steps:     target.Bind(p, c.steps),
+		Create:    target.Bind(p, c.create),
+		Delete:    target.Bind(p, c.delete),
+		Job:       target.Bind(p, c.job),
+		Wait:      target.Bind(p, target.Stores{Blob: c.WasbConnID, DataLake: c.ADLSConnID}.Wait),
 	}.Template(c.Config)
 }

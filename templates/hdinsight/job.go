@@ -25,6 +25,7 @@ func headNode() target.Host {
 func (c Config) job(t target.Task, job spark.Job) error {
 	job = withHDP(c.withoutHDFS(t, job))
 	t.NeedsOnMaster(job)
+	c.checkCatalog(t, job)
 	host := headNode()
 	switch {
 	case job.Spark != nil:

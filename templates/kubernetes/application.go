@@ -2,7 +2,6 @@ package kubernetes
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		return t.RefuseAllButSpark(job)
 	}
 	t.Needs("Kubernetes needs Kubeflow's Spark operator, and an image whose Spark can reach the jobs' storage")
+	c.needImages(t, job)
 	conf, env := t.ConfWithoutYARN(c.SparkConf, job), t.DriverEnv(job)
 	t.WarnOfPasswords(env)
 
@@ -25,7 +25,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		target.Sizing{Property: "spark.driver.cores", Field: "cores"},
 		target.Sizing{Property: "spark.driver.memory", Field: "memory"},
 		target.Sizing{Property: "spark.driver.memoryOverhead", Field: "memoryOverhead"})
-	executor, conf := target.Lift(target.Merge(executorsLike(t, job.Cluster, conf), conf),
+	executor, conf := target.Lift(withExecutors(t, job.Cluster, conf),
 		target.Sizing{Property: "spark.executor.instances", Field: "instances"},
 		target.Sizing{Property: "spark.executor.cores", Field: "cores"},
 		target.Sizing{Property: "spark.executor.memory", Field: "memory"},
@@ -40,11 +40,6 @@ func (c Config) job(t target.Task, job spark.Job) error {
 	if deps.Get("packages") != nil {
 		// Spark's images have no home folder in which to keep them.
 		conf = target.Dict("spark.jars.ivy", "/tmp/.ivy", conf)
-	}
-
-	if conf.Get("spark.dynamicAllocation.enabled") != nil {
-		// Without YARN's shuffle service, Spark refuses to start unless it has this.
-		conf = target.Dict("spark.dynamicAllocation.shuffleTracking.enabled", "true", conf)
 	}
 
 	args := target.Each(app.Args, func(arg dag.Value) dag.Value { return unexpanded(arg, env) })
@@ -64,6 +59,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		"executor", executor,
 		target.Configured(c.Spec),
 	)
+	t.Offer(job.Cluster, c.offer(job, spec))
 	return t.Write(submitOperator,
 		"template_spec", target.Dict(
 			"apiVersion", "sparkoperator.k8s.io/v1beta2",
@@ -93,32 +89,6 @@ func kind(app *spark.Application) string {
 		return "R"
 	}
 	return "Scala"
-}
-
-// executorsLike returns the properties for one executor in place of each worker,
-// but for what conf says of them. Three eighths of the memory are left for
-// Python and other overhead. A job that sizes executors itself gets as many as
-// the workers would hold by their CPUs.
-func executorsLike(t target.Task, cluster spark.Cluster, conf dag.Dict) dag.Dict {
-	worker := target.Worker(cluster)
-	cores, _ := target.Number(conf.Get("spark.executor.cores"))
-	if cores <= 0 || cores > worker.CPUs {
-		cores = worker.CPUs
-	}
-	var count dag.Value
-	if conf.Get("spark.executor.instances") == nil {
-		count = t.Workers(0, 1, cluster.Workers, cluster.Extra)
-	}
-	if cores == 0 {
-		return target.Dict("spark.executor.instances", target.Text(count))
-	}
-	if n, known := target.Number(count); known {
-		count = dag.Int(n * (worker.CPUs / cores))
-	}
-	return target.Dict(
-		"spark.executor.instances", target.Text(count),
-		"spark.executor.cores", target.Text(dag.Int(cores)),
-		"spark.executor.memory", fmt.Sprintf("%dg", max(1, worker.MemoryGiB*cores*5/(worker.CPUs*8))))
 }
 
 // environment returns the properties that set variables. Unlike the env of a

@@ -60,13 +60,18 @@ func plainCopy(c *spark.Copy) dag.Dict {
 		return nil
 	}
 	script := `mkdir -p "$(dirname "$TO")" && cp "$FROM" "$TO"`
-	if c.Tree {
+	if c.MayBeEmpty {
+		script = `mkdir -p "$TO" && cp -R "$FROM/." "$TO"`
+	} else if c.Tree {
 		script = `mkdir -p "$TO" && if test -d "$FROM"; then cp -R "$FROM/." "$TO"; else cp "$FROM" "$TO"; fi`
 	} else if strings.HasSuffix(target.Tail(to), "/") {
 		script = `mkdir -p "$TO" && cp "$FROM" "$TO"`
 	}
 	if c.Move {
 		script += ` && rm -r "$FROM"`
+	}
+	if c.MayBeEmpty {
+		script = `if test -d "$FROM"; then ` + script + "; fi"
 	}
 	return target.Dict("bash_command", script, "env", target.Dict("FROM", target.Text(from), "TO", target.Text(to)), "append_env", true)
 }

@@ -39,6 +39,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 	if err := c.checkPaths(t, job); err != nil {
 		return err
 	}
+	t.Offer(job.Cluster, target.Offer{}) // whatever the worker has
 	if job.Spark != nil {
 		return c.submit(t, job)
 	}

@@ -58,12 +58,16 @@ def is_plain(location: str) -> bool:
 
 def plain_copy(copy: dict) -> dict:
     script = 'mkdir -p "$(dirname "$TO")" && cp "$FROM" "$TO"'
-    if copy["Tree"]:
+    if copy.get("MayBeEmpty"):
+        script = 'mkdir -p "$TO" && cp -R "$FROM/." "$TO"'
+    elif copy["Tree"]:
         script = 'mkdir -p "$TO" && if test -d "$FROM"; then cp -R "$FROM/." "$TO"; else cp "$FROM" "$TO"; fi'
     elif copy["To"].endswith("/"):
         script = 'mkdir -p "$TO" && cp "$FROM" "$TO"'
     if copy.get("Move"):
         script += ' && rm -r "$FROM"'
+    if copy.get("MayBeEmpty"):
+        script = f'if test -d "$FROM"; then {script}; fi'
     env = {"FROM": disk_path(copy["From"]), "TO": disk_path(copy["To"])}
     return {"bash_command": script, "env": env, "append_env": True}
 
@@ -97,8 +101,12 @@ def submit_arguments(job: dict, settings: dict) -> dict:
         name = key.removeprefix("spark.yarn.appMasterEnv.")
         if name != key and name not in ("PYSPARK_PYTHON", "PYSPARK_DRIVER_PYTHON", "JAVA_HOME"):
             env[name] = value
+        elif re.fullmatch(r"spark\.yarn\.(executor|driver)\.memoryOverhead", key):
+            conf[key.replace(".yarn", "")] = app["Conf"].get(key.replace(".yarn", ""), value)
         elif key != DEPLOY_MODE and not key.startswith(("spark.yarn.", "spark.shuffle.service.")):
             conf[key] = value
+    if "spark.eventLog.dir" not in conf:
+        conf.pop("spark.eventLog.enabled", None)
     if app.get("Archives"):
         conf["spark.archives"] = ",".join(app["Archives"])
     file = app["File"] or settings["examples_jar"]

@@ -25,6 +25,8 @@ type Cluster struct {
 	PerJob bool
 
 	SparkVersion string   // such as "3.5"; "" if unknown
+	ScalaVersion string   // such as "2.12"
+	JavaVersion  string   // such as "17"
 	Applications []string // in lower case: "spark", "hive"
 
 	// Release is the source's release label, and Access holds the arguments by which
@@ -35,6 +37,13 @@ type Cluster struct {
 	Master  Machines
 	Workers Machines // those that hold HDFS; Count is 0 on a single-node cluster
 	Extra   Machines // workers that only compute
+	// ExtraGroups holds the groups that Extra sums up, if they differ in size. Extra is
+	// then as many of the largest machines as have the capacity of them all.
+	ExtraGroups []Machines
+	// Dynamic says that a job's executors come and go with its work, unless it says otherwise.
+	Dynamic bool
+	// Bootstrap holds the scripts that each new machine runs before it takes work.
+	Bootstrap []Shell
 
 	// Properties holds one dag.Dict of settings for each configuration file,
 	// named without its ending: "spark-defaults", "yarn-site", "hive-site".

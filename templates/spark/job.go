@@ -83,6 +83,9 @@ type Copy struct {
 	Pattern dag.Value
 	// Move makes it delete what it has copied.
 	Move bool
+	// MayBeEmpty makes a Tree do nothing, and succeed, if no file lies below From:
+	// an object store has no empty folders.
+	MayBeEmpty bool
 }
 
 // Hive runs HiveQL. Exactly one of Script and Query is set.

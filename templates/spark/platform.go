@@ -45,6 +45,8 @@ type Platform struct {
 	JobClusters bool
 	// ArgLists says that Job takes an [Application.ArgList]. Otherwise one is refused.
 	ArgLists bool
+	// Bootstrap says that it sees to [Cluster.Bootstrap]. Otherwise each script is lost, with a warning.
+	Bootstrap bool
 
 	// Create must provide the cluster's name as the node's result.
 	Create func(*transform.Rewriter, dag.Node, Cluster) error
@@ -92,8 +94,10 @@ func (l *lowering) replace(rw *transform.Rewriter, n dag.Node) error {
 }
 
 func (l *lowering) dispatch(rw *transform.Rewriter, n dag.Node) error {
+	fit := fitting{l, rw, n}
 	switch task := TaskOf(n).(type) {
 	case CreateCluster:
+		task.Cluster = fit.cluster(task.Cluster)
 		if l.Create != nil {
 			return l.Create(rw, n, task.Cluster)
 		}
@@ -106,7 +110,7 @@ func (l *lowering) dispatch(rw *transform.Rewriter, n dag.Node) error {
 		return nil
 	case Job:
 		if l.Job != nil {
-			return l.job(rw, n, task)
+			return l.job(rw, n, fit.job(task))
 		}
 	case WaitForObjects:
 		if l.Wait != nil {

@@ -22,7 +22,7 @@ func hdinsightScenarios() []scenario {
 			assert.Regexp(t, `^h[0-9a-f]{10}[a-z0-9]{1,34}$`, o.runs("az")[1][3])
 			assert.Equal(t, []string{
 				"--resource-group", "data team", "--type", "spark", "--version", "5.1",
-				"--headnode-size", "Standard_E4_v3", "--workernode-size", "Standard_E8_v3", "--workernode-count=5",
+				"--headnode-size", "Standard_E4ads_v5", "--workernode-size", "Standard_E8ads_v5", "--workernode-count=5",
 				"--storage-account=account", "--http-user=admin", "--http-password=" + password, "--ssh-user=admin", "--ssh-password=" + password,
 				"--cluster-configurations", `{"hive-site": {"hive.note": "it's \"$x\""}}`, "--tags", "Cost Center=Data Team", "--output", "none",
 			}, o.runs("az")[1][4:])

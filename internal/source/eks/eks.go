@@ -51,9 +51,10 @@ func readCreate(r *source.Reading, t *source.Task) {
 func readJob(r *source.Reading, t *source.Task) {
 	const defaultInterval = 30
 	run := jobrun.Read(r, t)
-	run.SparkVersion = emr.SparkVersion(text.Of(run.Params.Resolve(model.Argument(t.Node, "release_label"))).Known)
+	release := text.Of(run.Params.Resolve(model.Argument(t.Node, "release_label"))).Known
+	emr.SetVersions(&run.Cluster, release)
 	if place := &t.Cluster.Description; !place.Existing { // a cluster has one Spark for all its jobs
-		place.SparkVersion = cmp.Or(place.SparkVersion, run.SparkVersion)
+		emr.SetVersions(place, release)
 	}
 	run.Waits = run.Waits || t.Flag("deferrable")
 	if run.Waits {

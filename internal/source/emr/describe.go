@@ -1,12 +1,14 @@
 package emr
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/capacity"
 	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/internal/source/emr/step"
 	"github.com/dagmorph/dagmorph/templates/spark"
@@ -23,6 +25,7 @@ type description struct {
 
 func describe(request dag.Dict, params text.Params, target spark.Traits) description {
 	d := description{Settings: Settings{Params: params, Target: target}}
+	d.Dynamic = true
 	for _, e := range request {
 		switch e.Key {
 		case "Name":
@@ -53,8 +56,7 @@ func describe(request dag.Dict, params text.Params, target spark.Traits) descrip
 			d.concurrency = params.Resolve(e.Value)
 		case "BootstrapActions":
 			for _, action := range d.dicts(e) {
-				script, _ := action.Get("ScriptBootstrapAction").(dag.Dict)
-				d.Lost = append(d.Lost, "the bootstrap action "+text.Of(script.Get("Path")).String())
+				d.bootstrap(action)
 			}
 		case "JobFlowRole", "ServiceRole", "AutoScalingRole", "LogUri", "VisibleToAllUsers", "EbsRootVolumeSize", "ScaleDownBehavior":
 			d.Dropped = append(d.Dropped, e.Key)
@@ -63,6 +65,24 @@ func describe(request dag.Dict, params text.Params, target spark.Traits) descrip
 		}
 	}
 	return d
+}
+
+// bootstrap reads a bootstrap action. Those that AWS supplies work only on EMR.
+func (d *description) bootstrap(action dag.Dict) {
+	script, _ := action.Get("ScriptBootstrapAction").(dag.Dict)
+	path := script.Get("Path")
+	args, areKnown := step.Items(script.Get("Args"))
+	bucket, _, _ := strings.Cut(strings.TrimPrefix(d.known(path), "s3://"), "/")
+	switch {
+	case path == nil, !areKnown:
+		d.Lost = append(d.Lost, "a bootstrap action that is known only later")
+	case bucket == "elasticmapreduce", strings.HasSuffix(bucket, ".elasticmapreduce"):
+		d.Lost = append(d.Lost, "the bootstrap action "+text.Of(path).String())
+	case len(args) == 0:
+		d.Bootstrap = append(d.Bootstrap, spark.Shell{Script: path})
+	default:
+		d.Bootstrap = append(d.Bootstrap, spark.Shell{Script: path, Args: args})
+	}
 }
 
 func (d *description) instances(v dag.Value) {
@@ -96,6 +116,7 @@ func (d *description) instances(v dag.Value) {
 			for _, group := range groups {
 				d.group(group)
 			}
+			d.sumExtra()
 		default:
 			if set, known := model.Truth(e.Value); set || !known {
 				d.Dropped = append(d.Dropped, e.Key)
@@ -113,11 +134,14 @@ func (d *description) group(group dag.Dict) {
 		if kinds := d.dicts(dag.Entry{Key: "InstanceTypeConfigs", Value: group.Get("InstanceTypeConfigs")}); len(kinds) > 0 {
 			kind = kinds[0]
 		}
-		firm, _ := source.Number(group.Get("TargetOnDemandCapacity"))
-		spot, _ := source.Number(group.Get("TargetSpotCapacity"))
+		firm, firmKnown := d.target(group.Get("TargetOnDemandCapacity"))
+		spot, spotKnown := d.target(group.Get("TargetSpotCapacity"))
 		weight, _ := source.Number(kind.Get("WeightedCapacity"))
 		weight = max(weight, 1)
 		m.Count, m.Spot = dag.Int((firm+spot+weight-1)/weight), spot > 0 && firm == 0
+		if !firmKnown || !spotKnown {
+			m.Count, d.Lost = nil, append(d.Lost, "a capacity of the "+role+" fleet that is known only later")
+		}
 	}
 	if n, ok := source.Number(m.Count); ok {
 		m.Count = dag.Int(n)
@@ -129,23 +153,61 @@ func (d *description) group(group dag.Dict) {
 			d.Lost = append(d.Lost, fmt.Sprintf("%s of the %s group", key, role))
 		}
 	}
-	switch before, several := d.Extra.Count.(dag.Int); {
+	_, isCounted := m.Count.(dag.Int)
+	_, areCounted := d.Extra.Count.(dag.Int)
+	switch {
 	case role == "MASTER":
 		d.Master = m
 	case role == "CORE":
 		d.Workers = m
 	case role == "TASK" && d.Extra.Count == nil:
-		d.Extra = m
-	case role == "TASK" && several:
-		more, _ := m.Count.(dag.Int)
-		d.Extra.Count = before + more
+		d.Extra, d.ExtraGroups = m, []spark.Machines{m}
+	case role == "TASK" && isCounted && areCounted:
+		d.ExtraGroups = append(d.ExtraGroups, m)
 	default:
 		d.Lost = append(d.Lost, "an instance group whose role or size is known only later")
 	}
 }
 
+// target reads a fleet's capacity, which may be missing.
+func (d *description) target(v dag.Value) (units int, known bool) {
+	if v == nil {
+		return 0, true
+	}
+	return source.Number(d.Params.Resolve(v))
+}
+
+// sumExtra makes one group of the task nodes. A machine of unknown size counts as one of the largest.
+func (d *description) sumExtra() {
+	groups := d.ExtraGroups
+	d.ExtraGroups = nil
+	if len(groups) < 2 {
+		return
+	}
+	sum := spark.Machines{Spot: true}
+	for _, m := range groups {
+		if m.Count != dag.Int(0) {
+			sum.CPUs, sum.MemoryGiB, sum.DiskGiB = max(sum.CPUs, m.CPUs), max(sum.MemoryGiB, m.MemoryGiB), max(sum.DiskGiB, m.DiskGiB)
+			sum.Spot = sum.Spot && m.Spot
+		}
+	}
+	var count, cpus, memory int
+	for _, m := range groups {
+		n := int(m.Count.(dag.Int))
+		count += n
+		cpus += n * cmp.Or(m.CPUs, sum.CPUs)
+		memory += n * cmp.Or(m.MemoryGiB, sum.MemoryGiB)
+	}
+	if cpus != count*sum.CPUs || memory != count*sum.MemoryGiB {
+		count = max((cpus+sum.CPUs-1)/sum.CPUs, (memory+sum.MemoryGiB-1)/sum.MemoryGiB)
+		d.ExtraGroups = groups
+	}
+	sum.Count = dag.Int(count)
+	d.Extra = sum
+}
+
 func (d *description) size(m *spark.Machines, instanceType dag.Value) {
-	if m.CPUs, m.MemoryGiB = machineSize(d.known(instanceType)); m.CPUs == 0 && instanceType != nil {
+	if m.CPUs, m.MemoryGiB = capacity.Machine(d.known(instanceType)); m.CPUs == 0 && instanceType != nil {
 		d.Lost = append(d.Lost, "the instance type "+text.Show(instanceType))
 	}
 }

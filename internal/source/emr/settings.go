@@ -7,7 +7,6 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
-	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/internal/source/emr/step"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -22,24 +21,9 @@ type Settings struct {
 	Lost, Dropped []string
 }
 
-// Report tells what is not carried over. The subject is followed by the task's id.
-func (s *Settings) Report(t *source.Task, subject string) {
-	switch {
-	case len(s.Lost) > 0:
-		t.Report(dag.Warningf(t.Pos, "emr-not-carried", "%s %q loses %s", subject, t.ID, strings.Join(slices.Concat(s.Lost, s.Dropped), ", ")).
-			WithRemedy("Set up on the new platform what its jobs need of these."))
-	case len(s.Dropped) > 0 && s.Target.OnAWS:
-		t.Report(dag.Notef(t.Pos, "emr-aws-settings", "%s %q loses settings that the new platform takes in another form: %s", subject, t.ID, strings.Join(s.Dropped, ", ")).
-			WithRemedy("Set the role, the network and the place of the logs in the configuration."))
-	case len(s.Dropped) > 0:
-		t.Report(dag.Notef(t.Pos, "emr-aws-settings", "%s %q loses settings that mean something only on AWS: %s", subject, t.ID, strings.Join(s.Dropped, ", ")).
-			WithRemedy("Give the new cluster's identity and network access to the data."))
-	}
-}
-
 // SetRelease reads a release label.
 func (s *Settings) SetRelease(label dag.Value) {
-	s.SparkVersion = SparkVersion(s.known(label))
+	SetVersions(&s.Cluster, s.known(label))
 	if s.Target.EMRRuntime {
 		s.Release = label
 	}
@@ -98,13 +82,20 @@ func (s *Settings) Configurations(e dag.Entry) {
 			if properties := s.Portable(file, earlier, field(configuration, "Properties")); len(properties) > 0 {
 				s.Properties = s.Properties.With(file, properties)
 			}
+		case file == "spark":
+			for _, p := range s.Entries("configuration spark", field(configuration, "Properties")) {
+				if !strings.EqualFold(s.known(p.Value), "false") {
+					s.Lost = append(s.Lost, p.Key)
+				}
+			}
 		default:
 			s.Lost = append(s.Lost, "the configuration "+file)
 		}
 	}
 }
 
-// Portable adds to into those of the properties that mean something off EMR.
+// Portable adds the properties to into, less those that choose a master or a program.
+// Which of the others work depends on the platform.
 func (s *Settings) Portable(file string, into dag.Dict, properties dag.Value) dag.Dict {
 	dict, ok := properties.(dag.Dict)
 	if !ok && properties != nil {
@@ -112,14 +103,17 @@ func (s *Settings) Portable(file string, into dag.Dict, properties dag.Value) da
 	}
 	for _, p := range dict {
 		switch value := text.Of(p.Value).Known; {
-		case strings.HasPrefix(value, "com.amazon") && s.Target.EMRRuntime:
-			into = into.With(p.Key, p.Value)
-		case strings.Contains(value, "AWSGlueDataCatalog"):
-			s.Lost = append(s.Lost, "the Glue Data Catalog as the metastore")
-		case strings.HasPrefix(value, "com.amazon"):
-			s.Lost = append(s.Lost, p.Key+" of "+file)
+		case p.Key == "spark.master": // as in a step, the platform chooses
+			if mode, namesMode := strings.CutPrefix(value, "yarn-"); namesMode {
+				into = into.With("spark.submit.deployMode", dag.String(mode))
+			} else if value != "yarn" {
+				s.Lost = append(s.Lost, p.Key+" of "+file)
+			}
 		case p.Key == "JAVA_HOME", strings.HasPrefix(p.Key, "PYSPARK_") && value == "/usr/bin/python3":
 			s.Dropped = append(s.Dropped, p.Key) // a path on EMR's image; every platform has its own Java and Python 3
+			if version := javaHome.FindStringSubmatch(value); version != nil {
+				s.JavaVersion = version[1]
+			}
 		default:
 			into = into.With(p.Key, p.Value)
 		}

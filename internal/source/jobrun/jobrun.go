@@ -90,6 +90,8 @@ func (run *Run) Submit(drivers map[string]Driver) {
 	run.Report(t, "task")
 	place := t.Cluster.Cluster
 	place.Description.SparkVersion = cmp.Or(run.SparkVersion, place.Description.SparkVersion)
+	place.Description.ScalaVersion = cmp.Or(run.ScalaVersion, place.Description.ScalaVersion)
+	place.Description.JavaVersion = cmp.Or(run.JavaVersion, place.Description.JavaVersion)
 	t.Op = queue.Submit{Cluster: place, Steps: []queue.Step{{Job: job, OnFailure: queue.Continue}}, Listed: 1, Waits: run.Waits, Limit: run.Limit}
 }
 

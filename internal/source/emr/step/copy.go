@@ -119,7 +119,11 @@ func (r *reader) awsS3(words []text.Text) error {
 	if slices.Contains([]string{"/home/hadoop", "/mnt", "/mnt1", "/tmp", "/var/tmp"}, r.resolved(operands[1]).Known) {
 		to = dag.Join(to, dag.String("/")) // a folder on EMR, which other machines may lack
 	}
+	if bucket, onS3 := strings.CutPrefix(r.resolved(operands[1]).Known, "s3://"); onS3 && !strings.ContainsAny(bucket, "/"+text.Hole) {
+		to = dag.Join(to, dag.String("/")) // to Hadoop, a URL without a path is the user's home folder
+	}
 	r.Job.Copy = &spark.Copy{From: from, To: to, Tree: recursive || verb == "sync", Move: verb == "mv"}
+	r.Job.Copy.MayBeEmpty = r.Job.Copy.Tree && !strings.HasPrefix(r.resolved(operands[0]).Known, "/")
 	return nil
 }
 
