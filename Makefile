@@ -35,6 +35,8 @@ test: environments
 
 servers: $(AIRFLOW3)
 
+servers: $(SERVERS)/hadoop/.installed $(SERVERS)/kubernetes/.installed
+
 test-servers: servers
 	DAGMORPH_SERVERS=$(SERVERS) go test -vet=off -count=1 ./internal/oracle/servers
 
@@ -106,4 +108,19 @@ $(UV):
 $(DAGMORPH_VENVS)/%/.installed: $(REQUIREMENTS)/%.txt | $(UV)
 	$(UV) venv -q --allow-existing --python 3.11 $(@D)
 	$(UV) pip sync -q --python $(@D)/bin/python $<
+	touch $@
+
+# The rest of Hadoop comes with pyspark, in the same version.
+$(SERVERS)/hadoop/.installed:
+	mvn -q -B org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy \
+		-Dartifact=org.apache.hadoop:hadoop-distcp:3.5.0 -DoutputDirectory=$(@D)
+	touch $@
+
+SPARK_OPERATOR := github.com/kubeflow/spark-operator/v2@v2.3.0
+
+$(SERVERS)/kubernetes/.installed:
+	rm -rf $(@D)
+	micromamba create -q -y -p $(@D) -c conda-forge kubernetes-server=1.34.3 etcd=3.4.16
+	go mod download $(SPARK_OPERATOR)
+	cp "$$(go env GOMODCACHE)/$(SPARK_OPERATOR)/config/crd/bases/sparkoperator.k8s.io_sparkapplications.yaml" $(@D)/sparkapplications.yaml
 	touch $@
