@@ -58,7 +58,8 @@ class Host:
         target = copy["To"]
         if not copy["Tree"] and not target.startswith("file:"):
             has_folder = "/" in target.split("://", 1)[-1]
-            return self.fs("-mkdir", "-p", target.removesuffix(basename(target))) if has_folder else ""
+            parent = target.removesuffix(basename(target))
+            return self.fs("-mkdir", "-p", parent) if has_folder else ""
         if not target.startswith("file:"):
             # Were the folder missing, a single file would take its name.
             return "" if by_distcp and copies_folder(copy) else self.fs("-mkdir", "-p", target)

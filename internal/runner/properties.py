@@ -39,7 +39,7 @@ def fit_settings(job: dict) -> None:
     conf = job.get("Spark", {}).get("Conf") or job.get("Hive", {}).get("Properties") or {}
     for key, value in [(key, fitted_value(key, conf)) for key in conf]:
         if value != conf[key]:
-            logging.getLogger("airflow.task").info("%s works only on EMR, and is now %s", key, value)
+            logging.getLogger("airflow.task").info("%s loses what works only on EMR", key)
         if value is None:
             del conf[key]
         else:
