@@ -10,6 +10,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/source/emr"
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -39,6 +40,8 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 		"tags", tags(t, cluster),
 		target.Configured(c.Application),
 	)
+	// An application grows with its jobs, so only its versions can be compared.
+	t.Offer(cluster, target.Offer{Runtime: c.runtime(cluster, request.Get("releaseLabel"))})
 	t.Provide(dag.Ref{Node: t.Node.ID, Target: true})
 	return t.Write(pythonOperator,
 		"python_callable", airflow.Function(createApplication),
@@ -113,15 +116,28 @@ func (c Config) release(t target.Task, cluster spark.Cluster) dag.Value {
 	case err != nil:
 		return target.Text(cluster.Release)
 	case major < 6 || major == 6 && minor < 6:
-		const nearest = "emr-6.15.0"
-		t.Report(dag.Warningf(t.Node.Pos, "platform-spark-version", "EMR Serverless does not have %s, so the application of task %q gets %s, with Spark 3.4", label, t.Node.ID, nearest).
-			WithRemedy("Rebuild and test the jobs for that version, then set release_label in the configuration."))
-		return dag.String(nearest)
+		return dag.String("emr-6.15.0")
 	}
 	if unpatched := fmt.Sprintf("emr-%d.%d.0", major, minor); unpatched != label.Known {
 		return dag.String(unpatched)
 	}
 	return target.Text(cluster.Release)
+}
+
+// runtime returns the versions of the release that an application gets.
+func (c Config) runtime(cluster spark.Cluster, label dag.Value) target.Runtime {
+	of := func(name string) target.Runtime {
+		var versions spark.Cluster
+		emr.SetVersions(&versions, name)
+		return target.Runtime{Name: name, Spark: versions.SparkVersion, Scala: versions.ScalaVersion, Java: versions.JavaVersion}
+	}
+	given := of(target.Describe(label))
+	if c.Release == "" {
+		return target.Runtimes{given}.Choose(cluster, "release_label", "")
+	}
+	// The service has every version that a source can have.
+	own := target.Runtime{Spark: cluster.SparkVersion, Scala: cluster.ScalaVersion, Java: cluster.JavaVersion}
+	return target.Runtimes{own, given}.Choose(cluster, "release_label", given.Name)
 }
 
 // releaseWith returns a release for a version of Spark, which may be "".

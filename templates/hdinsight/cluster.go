@@ -134,7 +134,7 @@ func configurations(t target.Task, cluster spark.Cluster) dag.Value {
 		settings, isDict := file.Value.(dag.Dict)
 		switch {
 		case isDict && slices.Contains(known, file.Key):
-			kept = append(kept, dag.Entry{Key: file.Key, Value: target.Prefixed("", settings)})
+			kept = append(kept, dag.Entry{Key: file.Key, Value: inContainer(target.Prefixed("", settings))})
 		case !isDict || file.Key != target.SparkDefaults:
 			dropped = append(dropped, file.Key)
 		}

@@ -58,6 +58,16 @@ func (c Config) withoutHDFS(t target.Task, job spark.Job) spark.Job {
 	return job
 }
 
+// inContainer rewrites each "hdfs:///path" among a cluster's settings, as withoutHDFS does in a job.
+func inContainer(settings dag.Dict) dag.Value {
+	return dag.Replace(settings, func(v dag.Value) dag.Value {
+		if text, isText := v.(dag.String); isText {
+			return dag.String(strings.ReplaceAll(string(text), "hdfs:///", "/"))
+		}
+		return nil
+	})
+}
+
 // container returns the URL of the root of a cluster's default file system.
 func (c Config) container() string {
 	if c.DataLake {
