@@ -76,14 +76,26 @@ func (s *Secrets) addCovered(text string, shown []string) {
 	s.add(rest)
 }
 
-// AddFile adds the secrets that a file's strings hold, or are by the name before them.
+// AddFile adds the secrets that a file's strings hold, or are by the name that they are given.
 func (s *Secrets) AddFile(f *File) {
+	assigned := map[string][]syntax.Expr{}
+	f.inspect(func(n syntax.Node) {
+		if _, isStatement := n.(syntax.Stmt); isStatement {
+			eachBinding(n, func(name string, value syntax.Expr) { assigned[name] = append(assigned[name], value) })
+		}
+	})
 	named := func(name string, value syntax.Expr) {
 		if name == "" || !secret.Named(name) {
 			return
 		}
-		for _, text := range outcomes(value) {
-			s.addSpans(text, secret.InSetting(name, text))
+		values := []syntax.Expr{value}
+		if variable, ok := value.(*syntax.Name); ok {
+			values = assigned[variable.ID]
+		}
+		for _, value := range values {
+			for _, text := range outcomes(value) {
+				s.addSpans(text, secret.InSetting(name, text))
+			}
 		}
 	}
 	listed := func(items []syntax.Expr) {
@@ -102,24 +114,80 @@ func (s *Secrets) AddFile(f *File) {
 			listed(n.Elts)
 		case *syntax.Tuple:
 			listed(n.Elts)
-		case *syntax.Assign:
-			named(nameOf(n.Targets[0]), n.Value)
-		case *syntax.AnnAssign:
-			named(nameOf(n.Target), n.Value)
-		case *syntax.Keyword:
-			named(n.Name, n.Value)
-		case *syntax.Param:
-			named(n.Name, n.Default)
-		case *syntax.Dict:
-			for i, key := range n.Keys {
-				named(secret.NameOfValue(plain(key), func(other string) string { return entry(n, other) }), n.Values[i])
-			}
-		case *syntax.Call:
-			if isLookUp(n) {
-				named(plain(n.Args[0]), n)
-			}
 		}
+		eachBinding(n, named)
 	})
+}
+
+// eachBinding calls add with each name to which a node gives a value.
+func eachBinding(n syntax.Node, add func(name string, value syntax.Expr)) {
+	switch n := n.(type) {
+	case *syntax.Assign:
+		for _, target := range n.Targets {
+			unpack(target, n.Value, add)
+		}
+	case *syntax.AnnAssign:
+		add(nameOf(n.Target), n.Value)
+	case *syntax.Named:
+		add(n.Target.ID, n.Value)
+	case *syntax.Keyword:
+		add(n.Name, n.Value)
+		if login := itemsOf(n.Value); n.Name == "auth" && len(login) == 2 {
+			add("password", login[1])
+		}
+	case *syntax.Param:
+		add(n.Name, n.Default)
+	case *syntax.Dict:
+		for i, key := range n.Keys {
+			add(secret.NameOfValue(plain(key), func(other string) string { return entry(n, other) }), n.Values[i])
+		}
+	case *syntax.Tuple: // as SparkConf.setAll and dict take them
+		if len(n.Elts) == 2 && !strings.HasPrefix(plain(n.Elts[0]), "-") {
+			add(plain(n.Elts[0]), n.Elts[1])
+		}
+	case *syntax.Call:
+		switch function := nameOf(n.Func); {
+		case isLookUp(n):
+			add(plain(n.Args[0]), n)
+		case secret.Sets(function):
+			add(plain(argument(n, 0, "key", "name")), argument(n, 1, "value"))
+		case strings.HasSuffix(function, "BasicAuth"):
+			add("password", argument(n, 1))
+		}
+	}
+}
+
+// unpack pairs the names of an assignment's target with the parts of its value.
+func unpack(target, value syntax.Expr, add func(string, syntax.Expr)) {
+	add(nameOf(target), value)
+	if targets, values := itemsOf(target), itemsOf(value); len(targets) == len(values) {
+		for i := range targets {
+			unpack(targets[i], values[i], add)
+		}
+	}
+}
+
+func itemsOf(e syntax.Expr) []syntax.Expr {
+	switch e := e.(type) {
+	case *syntax.Tuple:
+		return e.Elts
+	case *syntax.List:
+		return e.Elts
+	}
+	return nil
+}
+
+// argument returns the one at a position or with one of the keywords, or nil.
+func argument(c *syntax.Call, position int, keywords ...string) syntax.Expr {
+	if position < len(c.Args) {
+		return c.Args[position]
+	}
+	for _, k := range c.Keywords {
+		if slices.Contains(keywords, k.Name) {
+			return k.Value
+		}
+	}
+	return nil
 }
 
 // outcomes returns the strings that are written out as what an expression may give.

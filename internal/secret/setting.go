@@ -37,6 +37,9 @@ func (s *scanner) setting(start, end int) Span {
 		if !s.startsFlag(next) {
 			from, to, _ = s.quoted(next)
 		}
+	case isQuoted && s.isAt(sign, ",") && s.followsSetter(start): // set("NAME", "value")
+		from, to, _ = s.quoted(next)
+		level = Likely
 	case s.isAt(end, ":"): // NAME: value
 		from, to = s.field(start, s.skip(end+1, blanks))
 		level = Likely
