@@ -14,14 +14,15 @@ type builder struct {
 	trial   bool
 	secrets excerpt.Secrets
 
-	pictures, values map[string]int
-	texts            map[*excerpt.File]int
-	listings         map[[2]*excerpt.File]int
+	pictures, pairings, values map[string]int
+	texts                      map[*excerpt.File]int
+	listings                   map[[2]*excerpt.File]int
 }
 
 // data is what the page's script knows.
 type data struct {
 	Pictures []json.RawMessage `json:"pictures,omitempty"`
+	Pairings []json.RawMessage `json:"pairings,omitempty"` // each a list of pieces
 	Values   []string          `json:"values"`
 	Texts    []text            `json:"texts"`
 	Listings []listing         `json:"listings"`
@@ -29,8 +30,8 @@ type data struct {
 
 // A text is a file without its secrets.
 type text struct {
-	Path  string   `json:"path"`
-	Lines []string `json:"lines"`
+	Path  string `json:"path"`
+	Lines []int  `json:"lines"` // among the values
 }
 
 // A listing sets a text beside what was written for it.
@@ -41,7 +42,7 @@ type listing struct {
 
 func newBuilder() *builder {
 	return &builder{
-		pictures: map[string]int{}, values: map[string]int{},
+		pictures: map[string]int{}, pairings: map[string]int{}, values: map[string]int{},
 		texts: map[*excerpt.File]int{}, listings: map[[2]*excerpt.File]int{},
 	}
 }
@@ -87,12 +88,26 @@ func (b *builder) value(s string) int {
 }
 
 func (b *builder) picture(p picture) int {
-	encoded, _ := json.Marshal(p) // it holds only text and finite numbers
-	return intern(b.pictures, &b.data.Pictures, string(encoded), func() json.RawMessage { return encoded })
+	return internJSON(b.pictures, &b.data.Pictures, p)
+}
+
+func (b *builder) pairing(pieces []piece) int {
+	return internJSON(b.pairings, &b.data.Pairings, pieces)
+}
+
+func internJSON(places map[string]int, list *[]json.RawMessage, item any) int {
+	encoded, _ := json.Marshal(item) // it holds only text and finite numbers
+	return intern(places, list, string(encoded), func() json.RawMessage { return encoded })
 }
 
 func (b *builder) text(f *excerpt.File) int {
-	return intern(b.texts, &b.data.Texts, f, func() text { return text{f.Path, b.secrets.Lines(f)} })
+	return intern(b.texts, &b.data.Texts, f, func() text {
+		t := text{f.Path, []int{}}
+		for _, line := range b.secrets.Lines(f) {
+			t.Lines = append(t.Lines, b.value(line))
+		}
+		return t
+	})
 }
 
 func (b *builder) listing(before, after *excerpt.File) int {

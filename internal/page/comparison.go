@@ -16,9 +16,9 @@ type comparison struct {
 
 // A step pairs the tasks of two pictures. Each task is in one piece.
 type step struct {
-	Before int     `json:"before"`
-	After  int     `json:"after"`
-	Pieces []piece `json:"pieces"`
+	Before  int `json:"before"`
+	After   int `json:"after"`
+	Pairing int `json:"pairing"`
 }
 
 type piece struct {
@@ -42,7 +42,7 @@ func (b *builder) compare(e Entry, passes []transform.Pass) *comparison {
 	c := &comparison{Source: b.picture(before), Passes: []step{}, Caption: "result"}
 	last, shown := source, c.Source
 	for _, p := range passes {
-		next := step{Before: shown, Pieces: piecesOf(p)}
+		next := step{Before: shown, Pairing: b.pairing(piecesOf(p))}
 		isShown := !b.trial || written == nil
 		if len(p.Certificate.Blocks) > 0 && isShown {
 			shown = b.picture(b.newPicture(p.Target, Side{}))
@@ -58,7 +58,7 @@ func (b *builder) compare(e Entry, passes []transform.Pass) *comparison {
 		was, existed := source.Index(id)
 		return !existed || !before.Tasks[was].equal(after.Tasks[now])
 	}
-	c.Passes = append(c.Passes, step{shown, b.picture(after), piecesByID(last, written, isEdited)})
+	c.Passes = append(c.Passes, step{shown, b.picture(after), b.pairing(piecesByID(last, written, isEdited))})
 	c.Caption = "as written"
 	if b.trial {
 		c.Caption = "as it would be written"

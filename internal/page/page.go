@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/excerpt"
@@ -109,8 +110,9 @@ var (
 
 // Write writes a page. It hides the secrets of the graphs and of the code.
 func Write(w io.Writer, p Page) error {
-	layout, err := template.New("page").Funcs(template.FuncMap{"count": count}).Parse(pageHTML)
-	if err != nil {
+	layout := template.New("page")
+	shared := parts{layout: layout, places: map[string]int{}}
+	if _, err := layout.Funcs(template.FuncMap{"count": count, "shared": shared.add, "parts": shared.all}).Parse(pageHTML); err != nil {
 		return err
 	}
 	b := newBuilder()
@@ -126,6 +128,26 @@ func Write(w io.Writer, p Page) error {
 		"Policy": fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", digest(pageStyle), digest(pageScript)),
 	})
 }
+
+// parts holds the pieces of the entries' markup, each once however many DAGs and targets
+// have it. The script puts them in place when an entry is first opened.
+type parts struct {
+	layout *template.Template
+	places map[string]int
+	list   []template.HTML
+}
+
+// add returns what stands for the output of one of the layout's templates.
+func (p *parts) add(name string, e *shownEntry) (template.HTML, error) {
+	var markup strings.Builder
+	if err := p.layout.ExecuteTemplate(&markup, name, e); err != nil || markup.Len() == 0 {
+		return "", err
+	}
+	place := intern(p.places, &p.list, markup.String(), func() template.HTML { return template.HTML(markup.String()) })
+	return template.HTML(fmt.Sprintf(`<slot name="%d"></slot>`, place)), nil
+}
+
+func (p *parts) all() []template.HTML { return p.list }
 
 // digest returns the name by which a content security policy allows text.
 func digest(text string) string {

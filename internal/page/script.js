@@ -1,6 +1,7 @@
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
+const parts = document.querySelectorAll("template");
 
 // The zoom below which the text of a task is hard to read.
 const legible = 0.75;
@@ -37,7 +38,7 @@ function trace(passes, tasks, forwards) {
   let edited = false;
   for (const pass of forwards ? passes : passes.toReversed()) {
     pass.byTask ??= {};
-    pass.byTask[near] ??= new Map(pass.pieces.flatMap((piece) => piece[near].map((task) => [task, piece])));
+    pass.byTask[near] ??= new Map(data.pairings[pass.pairing].flatMap((piece) => piece[near].map((task) => [task, piece])));
     const pieces = [...new Set(tasks.map((task) => pass.byTask[near].get(task)))].filter(Boolean);
     tasks = pieces.flatMap((piece) => piece[far]);
     edited ||= pieces.some((piece) => piece.edited);
@@ -49,7 +50,7 @@ function trace(passes, tasks, forwards) {
 // codeCells returns the cells for a line of a text, or for a gap where it has none.
 function codeCells(text, number, className) {
   if (!number) return [element("th", "gap"), element("td", "gap")];
-  const line = text.lines[number - 1];
+  const line = data.values[text.lines[number - 1]];
   const cell = element("td", className, line);
   cell.style.setProperty("--hang", `${Math.min(line.search(/[^ ]|$/), 16) + 2}ch`); // a wrapped line stays within its block
   return [element("th", "", number), cell];
@@ -336,6 +337,7 @@ class Comparison {
 // An Entry is the screen of a DAG or a file, with a tab for its tasks and one for its code.
 class Entry {
   constructor(root) {
+    for (const slot of root.querySelectorAll("slot")) slot.replaceWith(parts[slot.name].content.cloneNode(true));
     const { comparison, listings = [] } = JSON.parse(root.querySelector("script").textContent);
     Object.assign(this, { root, listings });
     for (const tab of root.querySelectorAll("[data-tab]")) tab.onclick = () => this.show(tab.dataset.tab);

@@ -212,7 +212,7 @@ func (b *builder) linesAround(side Side, at dag.Pos) (lines []codeLine) {
 	around := f.Around(at.Line, margin)
 	place := b.text(f)
 	for n := around.First; n <= around.Last; n++ {
-		lines = append(lines, codeLine{n, b.data.Texts[place].Lines[n-1], n == at.Line})
+		lines = append(lines, codeLine{n, b.data.Values[b.data.Texts[place].Lines[n-1]], n == at.Line})
 	}
 	return lines
 }

@@ -85,6 +85,16 @@ func (b *browser) listings(t *testing.T) [][3]string {
 	})`)
 }
 
+// isUnbroken reports whether there are elements that match a selector, and the text of each is on one line.
+func (b *browser) isUnbroken(t *testing.T, selector string) bool {
+	lines := eval[[]int](t, b, all(selector)+`.map((e) => {
+		const range = new Range();
+		range.selectNodeContents(e);
+		return range.getClientRects().length;
+	})`)
+	return len(lines) > 0 && slices.Max(lines) == 1
+}
+
 type diagnostic struct{ Severity, Code, Message string }
 
 type report struct {
@@ -137,7 +147,8 @@ func overviewAgreesWithTheReport(t *testing.T, b *browser) {
 	type entry struct{ Path, Name, NewName, Text string }
 	entries := eval[[]entry](t, b, `[...document.querySelectorAll(".entry")].map((e) => ({
 		Path: e.querySelector("h2 ~ .muted").textContent || e.ariaLabel, Name: e.ariaLabel,
-		NewName: e.querySelector(".renamed code")?.textContent, Text: e.textContent,
+		NewName: e.querySelector(".renamed code")?.textContent,
+		Text: [...e.querySelectorAll("slot")].map((slot) => parts[slot.name].content.textContent).join(""),
 	}))`)
 	var written, refused []string
 	for _, f := range r.Files {
@@ -229,6 +240,7 @@ with DAG("assumed", schedule=None):
 	assert.Contains(t, read(t, "out/waits_for_sales_report.py"), strings.Join(code, "\n"))
 	assert.True(t, b.isInView(t, ".details:last-child .code td"))
 	assert.Subset(t, b.texts(t, ".settings code"), []string{"dag_id", `"down"`, `"down_gcp"`, "schedule"})
+	assert.True(t, b.isUnbroken(t, ".settings td:first-child code"))
 	b.screenshot(t, "edited")
 
 	b.openDAG(t, "assumed")
@@ -242,6 +254,7 @@ with DAG("assumed", schedule=None):
 
 func refusedOpensOnItsCause(t *testing.T, b *browser) {
 	enterRepository(t)
+	write(t, "dags/one_of_two_refused.py", strings.Repeat("\n", 100)+read(t, "dags/one_of_two_refused.py")) // for long line numbers
 	dagmorph(t, 1, "convert dags/one_of_two_refused.py --to dataproc --report report.html")
 	b.visit(t, "report.html")
 	for id, blamesAnother := range map[string]bool{"bad_one": false, "good_one": true} {
@@ -251,6 +264,7 @@ func refusedOpensOnItsCause(t *testing.T, b *browser) {
 		assert.Contains(t, b.texts(t, ".cause b")[0], `task "b"`)
 		assert.Contains(t, b.texts(t, ".cause .removed")[0], `task_id="b"`)
 		assert.True(t, b.isInView(t, ".cause .remedy"))
+		assert.True(t, b.isUnbroken(t, ".cause .code th"))
 		assert.Equal(t, blamesAnother, len(b.texts(t, ".remark")) > 0)
 		b.screenshot(t, id)
 	}
@@ -306,6 +320,10 @@ func assessmentAgreesWithItsJSON(t *testing.T, b *browser) {
 	a := decode[assessment](t, dagmorph(t, 0, "assess dags --format json --report report.html"))
 	assert.NotContains(t, read(t, "report.html"), "FAKE")
 	b.visit(t, "report.html")
+	markup, err := json.Marshal(read(t, "report.html"))
+	require.NoError(t, err)
+	unscripted := `Document.parseHTMLUnsafe(` + string(markup) + `.replace(/<style>[^]*?<.style>/, ""))`
+	assert.Equal(t, 1, eval[int](t, b, unscripted+`.querySelectorAll(".view:not([hidden]) .screen:not([hidden])").length`), "one screen is shown before the script has run")
 	b.screenshot(t, "assessment")
 	targets := b.texts(t, ".targets a")
 	require.Len(t, targets, len(a.DAGs[0].Targets))
