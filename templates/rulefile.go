@@ -78,6 +78,10 @@ func (f *RuleFile) platform(options Options) (p rulefile.Platform, _ error) {
 // to which a template from [RuleFile.New] was applied.
 func (f *RuleFile) Unused() dag.Diagnostics { return f.file.Unused() }
 
+// Ambiguous returns a warning at each function or class of the user's that a rule has
+// matched, in those graphs, by a name by which it has matched another too.
+func (f *RuleFile) Ambiguous() dag.Diagnostics { return f.file.Ambiguous() }
+
 // Explain says, for a person, why each rule does or does not match the task with
 // the given id. If a rule cannot be applied, it returns what it has so far with
 // the error.

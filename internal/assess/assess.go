@@ -6,7 +6,9 @@ package assess
 
 import (
 	"context"
+	"iter"
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/convert"
@@ -39,6 +41,7 @@ type Assessment struct {
 	causes    []*cause
 	wrappers  []*wrapper
 	inventory inventory
+	tests     int // the files of tests, which are left out
 }
 
 // A subject is a DAG, or a file that cannot be read.
@@ -56,6 +59,27 @@ func (s *subject) name() string {
 		return s.File.Path
 	}
 	return s.Source.Header().Name
+}
+
+// nodes yields its tasks, and those of its SubDAGs, each with its id in the whole.
+func (s *subject) nodes() iter.Seq2[string, dag.Node] {
+	return func(yield func(string, dag.Node) bool) {
+		for _, g := range s.Graphs() {
+			for _, n := range g.Nodes() {
+				if !yield(s.idOf(g, n), n) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// idOf puts the name of a SubDAG, without that of its parent, before the id of its task.
+func (s *subject) idOf(g *dag.Graph, n dag.Node) string {
+	if g == s.Source {
+		return n.ID
+	}
+	return strings.TrimPrefix(g.Header().Name, s.name()+".") + "." + n.ID
 }
 
 // A subjectKey is the same for a subject's outcome in each report.
@@ -92,7 +116,7 @@ func Run(ctx context.Context, o Options) (*Assessment, error) {
 	if err := trial.Protect(o.Rules); err != nil {
 		return nil, err
 	}
-	a.reports = trial.Reports
+	a.reports, a.tests = trial.Reports, trial.Tests
 	subjects := a.gatherSubjects()
 	a.gatherCauses(subjects)
 	a.survey(ctx)
@@ -118,7 +142,7 @@ func (a *Assessment) gatherSubjects() map[subjectKey]*subject {
 }
 
 func (a *Assessment) newSubject(o convert.Outcome) *subject {
-	s := &subject{Outcome: o, ways: map[string][]way{}, results: map[string]Result{}, blocks: []string{}}
+	s := &subject{Outcome: o, tasks: []task{}, ways: map[string][]way{}, results: map[string]Result{}, blocks: []string{}}
 	for _, target := range a.targets {
 		s.results[target] = Refused // a conversion lists no DAG that comes after a fault of ours in its file
 	}

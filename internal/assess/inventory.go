@@ -9,7 +9,6 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
-	"github.com/dagmorph/dagmorph/internal/convert"
 	"github.com/dagmorph/dagmorph/internal/secret"
 	"github.com/dagmorph/dagmorph/internal/usage"
 )
@@ -66,17 +65,20 @@ var (
 	bucketForm  = regexp.MustCompile(`(?i)\b(s3[an]?|gs|abfss?|wasbs?)://(?:[^\s/:@]*:[^\s@]*@)?((?:` + computed + `|[\w.@-])+)([{%*]?)`)
 	machineForm = regexp.MustCompile(`^([a-z]\d[a-z\d-]*\.(\d*xlarge|large|medium|metal)|[a-z]\d[a-z]?-(standard|highmem|highcpu)-\d+|Standard_[A-Z]+\d+\w*)$`)
 	releaseForm = regexp.MustCompile(`^emr-\d+\.\d+\.\d+(-latest)?$`)
+	// settingForm finds a flag of a command line, or an entry of JSON, YAML or AWS's shorthand.
+	settingForm = regexp.MustCompile(`(?:--([\w-]+)[ =]+|\b(\w+)["']?[ \t]*[:=][ \t]*)\[?["']?((?:` + computed + `|[\w.:/*-])+(?:,\w+://[\w./-]+)*)?`)
+	storeForm   = regexp.MustCompile(`s3|gcs`)
 )
 
 // kindOfKey returns what the value of an argument or an entry is, if its key tells.
 func kindOfKey(outer, key string) (kind, bool) {
-	plain := strings.ToLower(strings.ReplaceAll(key, "_", ""))
+	plain := strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(key, "_", ""), "-", ""))
 	switch {
 	case strings.HasSuffix(plain, "instancetype"), strings.HasSuffix(plain, "machinetype"), plain == "machinetypeuri", strings.HasSuffix(plain, "nodetypeid"):
 		return machine, true
 	case plain == "releaselabel", plain == "sparkversion", plain == "imageversion":
 		return release, true
-	case outer == "ScriptBootstrapAction" && key == "Path", plain == "executablefile", plain == "initactionsuris":
+	case outer == "ScriptBootstrapAction" && key == "Path", plain == "executablefile", plain == "initactionsuris", plain == "initializationactions":
 		return bootstrap, true
 	}
 	return 0, false
@@ -95,6 +97,9 @@ func (f *findings) add(k kind, name string) {
 
 // addText adds what a text shows by its form.
 func (f *findings) addText(s string) {
+	if f.runsSpark && strings.ContainsAny(s, " \n\"") {
+		f.addSettings(s)
+	}
 	switch {
 	case strings.Contains(s, "://"):
 		for _, parts := range bucketForm.FindAllStringSubmatch(secret.Mask(s), -1) {
@@ -113,11 +118,34 @@ func (f *findings) addText(s string) {
 	}
 }
 
+// addSettings adds those of a command, or of a template file.
+func (f *findings) addSettings(text string) {
+	outer := ""
+	if strings.Contains(strings.ToLower(text), "bootstrap") {
+		outer = "ScriptBootstrapAction"
+	}
+	for {
+		at := settingForm.FindStringSubmatchIndex(text)
+		if at == nil {
+			return
+		}
+		key := string(settingForm.ExpandString(nil, "$1$2", text, at))
+		values := string(settingForm.ExpandString(nil, "$3", text, at))
+		for value := range strings.SplitSeq(values, ",") {
+			if !strings.ContainsAny(value, `"'`) && !handsOn(value) { // a mapping, or a field of a format
+				f.addEntry(outer, key, value)
+			}
+		}
+		text = text[at[1]-len(values):] // they may hold settings in their turn
+	}
+}
+
 // addEntry adds what a text is by its key.
 func (f *findings) addEntry(outer, key, value string) {
 	k, ok := kindOfKey(outer, key)
 	switch {
-	case !ok || value == "" || value == unknown:
+	case !ok || value == unknown:
+	case !strings.ContainsAny(value, "0123456789/.{"): // such as "None", or a word of prose
 	case k == machine:
 		f.add(k, value[strings.LastIndexByte(value, '/')+1:])
 	case k == release && strings.HasPrefix(strings.ToLower(key), "image"):
@@ -130,7 +158,7 @@ func (f *findings) addEntry(outer, key, value string) {
 	}
 }
 
-func (f *findings) addNames(r convert.Requirements) {
+func (f *findings) addNames(r usage.Names) {
 	for _, name := range slices.Concat(r.Variables, r.OptionalVariables) {
 		f.add(variable, name)
 	}
@@ -144,19 +172,32 @@ func (f *findings) addGraph(g *dag.Graph) {
 	for _, n := range g.Nodes() {
 		arguments := dag.Redact(n.Attrs).(dag.Dict)
 		f.addValue("", "", arguments)
-		if slices.ContainsFunc(n.Class.Lineage(), usage.IsAWS) {
-			f.addBuckets(arguments)
+		for _, e := range arguments {
+			if namesBucket(e.Key) {
+				f.addBucket(strings.Join(n.Class.Lineage(), " "), e.Key, spellValue(e.Value))
+			}
 		}
 	}
 }
 
-// addBuckets adds those that an operator for AWS is given by their bare names.
-func (f *findings) addBuckets(arguments dag.Dict) {
-	for _, e := range arguments {
-		isBucket := strings.HasSuffix(e.Key, "bucket") || strings.HasSuffix(e.Key, "bucket_name")
-		if name := spellValue(e.Value); isBucket && !strings.Contains(name, "://") {
-			f.addText("s3://" + name)
-		}
+func namesBucket(key string) bool {
+	plain := strings.ToLower(strings.ReplaceAll(key, "_", ""))
+	return strings.HasSuffix(plain, "bucket") || strings.HasSuffix(plain, "bucketname")
+}
+
+// addBucket adds one that is given by its bare name, if the key or the name of what takes it tells its store.
+func (f *findings) addBucket(taker, key, name string) {
+	taker = strings.ToLower(taker)
+	store := storeForm.FindString(strings.ToLower(key) + " " + taker)
+	isDataprocs := slices.Contains([]string{"storage_bucket", "config_bucket", "temp_bucket", "staging_bucket"}, key)
+	switch {
+	case strings.Contains(name, "://"):
+	case store == "s3", store == "" && (strings.Contains(taker, "amazon") || strings.Contains(taker, "boto")):
+		f.addText("s3://" + name)
+	case store == "gcs", strings.Contains(taker, "google"), isDataprocs:
+		f.addText("gs://" + name)
+	case key == "Bucket":
+		f.addText("s3://" + name)
 	}
 }
 
@@ -186,10 +227,13 @@ func (f *findings) addValue(outer, key string, v dag.Value) {
 	spelled := spellValue(v)
 	f.addText(spelled)
 	f.addEntry(outer, key, spelled)
+	if outer != "" && namesBucket(key) {
+		f.addBucket("", key, spelled)
+	}
 }
 
 // unknown stands for a part of a text that has no name.
-const unknown = "{…}"
+const unknown = usage.Unknown
 
 // spellValue returns the text of a value. Of a part that is computed it shows at most a name.
 func spellValue(v dag.Value) string {

@@ -100,7 +100,7 @@ func (a *Assessment) JSON() ([]byte, error) {
 	}
 	for _, w := range a.wrappers {
 		dags, files := idsAndPaths(w.subjects)
-		d.Wrappers = append(d.Wrappers, jsonWrapper{w.name, w.kind(), w.platform, filepath.ToSlash(w.Pos.File), w.Pos.Line, w.tasks, dags, files})
+		d.Wrappers = append(d.Wrappers, jsonWrapper{w.name, w.kind(), w.platform, filepath.ToSlash(w.Pos.File), w.Pos.Line, len(w.ids), dags, files})
 	}
 	d.addInventory(a.inventory)
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/convert"
 	"github.com/dagmorph/dagmorph/internal/passes"
@@ -33,7 +34,10 @@ type task struct {
 	// Wrapper is the user's operator or callable through which it goes.
 	Wrapper string `json:"wrapper,omitempty"`
 
-	calls         []string // by which its code reaches the platform
+	node          string            // its id within its own DAG or SubDAG
+	isCallable    bool              // the wrapper is
+	definition    reader.Definition // of the wrapper, unless that is a library's
+	calls         []string          // by which its code reaches the platform
 	staysOnSource bool
 }
 
@@ -66,28 +70,28 @@ func titleOf(platform string) string {
 	return all[slices.IndexFunc(all, func(p usage.Platform) bool { return p.Name == platform })].Title
 }
 
-// findTasks goes through a DAG that has been read.
-func (s *subject) findTasks() {
-	g := s.Source
+// findTasks goes through a DAG that has been read, or one of its SubDAGs.
+func (s *subject) findTasks(g *dag.Graph) {
 	isLeft, isRefused := map[string]bool{}, map[string]bool{}
 	for _, d := range s.Diagnostics {
 		isLeft[d.Node] = isLeft[d.Node] || convert.IsLeftover(d)
 		isRefused[d.Node] = isRefused[d.Node] || d.Severity == dag.Error
 	}
-	s.tasks = []task{}
 	for _, n := range g.Nodes() {
 		t := taskOf(g, n)
-		byCallback := s.reachByCallbacks(n)
+		byCallback := s.reachByCallbacks(g, n)
 		if t.Platform == "" && isLeft[n.ID] && !byCallback {
 			t = task{ID: n.ID, Platform: "emr", By: byOperator, Probable: true}
 		}
 		if t.Platform != "" {
 			t.staysOnSource = (isLeft[n.ID] || isRefused[n.ID]) && isSource(t.Platform)
+			t.ID, t.node = s.idOf(g, n), n.ID
+			t.findDefinition(n)
 			s.tasks = append(s.tasks, t)
 			s.reach(t.Platform, t.By)
 		}
 	}
-	s.reachByCallbacks(dag.Node{Attrs: g.Header().Attrs})
+	s.reachByCallbacks(g, dag.Node{Attrs: g.Header().Attrs})
 	for _, use := range g.Header().Uses[usage.Whole] {
 		if use.Sure && use.Kind == usage.EMR { // the others' libraries also serve to describe a cluster
 			s.reach(usage.PlatformOf(use), byCode)
@@ -95,12 +99,20 @@ func (s *subject) findTasks() {
 	}
 }
 
+func (t *task) findDefinition(n dag.Node) {
+	own := reader.DefinitionsOf(n)
+	i := slices.IndexFunc(own, func(d reader.Definition) bool { return d.IsClass != t.isCallable })
+	if t.Wrapper != "" && i >= 0 {
+		t.Wrapper, t.definition = own[i].Name, own[i]
+	}
+}
+
 // isCallback reports whether an argument holds code that is not the task's own work.
 func isCallback(argument string) bool { return strings.HasSuffix(argument, "_callback") }
 
 // reachByCallbacks reports whether a callback of n names a platform.
-func (s *subject) reachByCallbacks(n dag.Node) (found bool) {
-	for use, in := range usage.OfTask(s.Source, n) {
+func (s *subject) reachByCallbacks(g *dag.Graph, n dag.Node) (found bool) {
+	for use, in := range usage.OfTask(g, n) {
 		platform := usage.PlatformOf(use)
 		if platform == "" || !isCallback(in) {
 			continue
@@ -161,7 +173,7 @@ func throughCode(g *dag.Graph, n dag.Node, sure bool) task {
 		t.Platform = platform
 		switch {
 		case in == "python_callable" && n.Code != nil:
-			t.Wrapper = n.Code.Name
+			t.Wrapper, t.isCallable = n.Code.Name, true
 		case isInHouse(n.Class):
 			t.Wrapper = n.Class.Name()
 		case in == commandArgument && platform == "spark-submit":

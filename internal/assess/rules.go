@@ -69,8 +69,8 @@ func (w *wrapper) printRule(p *printer, name string) {
 	if w.Pos.File != "" {
 		p.line("%sIt is defined at %s.", comment, caption.Visible(w.Pos.String()))
 	}
-	for _, at := range w.namesakes {
-		p.line("%sThe rule also matches another of this name, at %s.", comment, caption.Visible(at.String()))
+	if w.bystanders != nil {
+		p.wrap(comment, "These tasks run it too, and were not found to reach a platform: "+some(w.bystanders, width)+". Check that the match leaves them out.", 4)
 	}
 	if w.Parameters != nil {
 		p.wrap(comment, "${task.input.NAME}: "+strings.Join(w.Parameters, ", "), len(w.Parameters)+1)
@@ -87,21 +87,36 @@ func (w *wrapper) printRule(p *printer, name string) {
 	case !w.needsRule:
 		p.line("%sIt converts without a rule, so this one is off. Use it if a warning says that something is lost.", comment)
 		margin = comment
-	case w.tasks == 0:
+	case w.ids == nil:
 		p.line("%sOnly files that cannot be read use it. Once they can, assess tells whether it needs a rule.", comment)
 	}
-	condition := "class"
-	if w.isCallable {
-		condition = "callable"
-	}
 	p.line("%s- name: %q", margin, name)
-	p.line("%s  match: {%s: %q}", margin, condition, w.name)
+	p.line("%s  match: {%s}", margin, w.conditions())
 	p.line("%s  todo: Say under replace what it does, and remove this line.", margin)
 	if w.needsRule {
 		for line := range strings.Lines(w.sketch()) {
 			p.WriteString("    # " + line)
 		}
 	}
+}
+
+// conditions returns those that match its tasks and no others.
+func (w *wrapper) conditions() string {
+	text := fmt.Sprintf("class: %q", w.name)
+	if w.isCallable {
+		text = fmt.Sprintf("callable: %q", w.name)
+	}
+	if w.definedIn != "" {
+		text += fmt.Sprintf(", defined_in: %q", w.definedIn)
+	}
+	if w.bystanders == nil || w.ids == nil {
+		return text
+	}
+	var ids []string
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(w.ids))) {
+		ids = append(ids, strconv.Quote(id))
+	}
+	return text + ", id: [" + strings.Join(ids, ", ") + "]"
 }
 
 // sketch returns a replacement by the operator that does what the wrapper's code seems to.

@@ -3,13 +3,13 @@ package assess
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/convert"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
 	"github.com/dagmorph/dagmorph/internal/usage"
 )
 
@@ -39,35 +39,36 @@ func (a *Assessment) survey(ctx context.Context) {
 			folders[project.Dir] = reader.NewFolder(ctx, project.FS, project.Dir, reader.Limits(a.options.Reading.Limits))
 		}
 		if ctx.Err() == nil && !subjectsOf[f][0].IsSupport() {
-			a.surveyFile(folders[project.Dir], path, subjectsOf[f])
+			a.surveyFile(project, folders[project.Dir], path, subjectsOf[f])
 		}
 	}
+	a.distinguishWrappers()
 	slices.SortStableFunc(a.wrappers, func(x, y *wrapper) int {
 		return cmp.Or(len(y.subjects)-len(x.subjects), cmp.Compare(x.name, y.name))
 	})
 }
 
-func (a *Assessment) surveyFile(folder *reader.Folder, path string, subjects []*subject) {
+func (a *Assessment) surveyFile(project fs.FS, folder *reader.Folder, path string, subjects []*subject) {
 	survey := folder.Survey(path)
 	reached, uses := survey.File(path)
+	code := survey.Trace(reached)
 	var graphs []*dag.Graph
-	signatures := map[string]usage.Signature{}
+	var data []string
 	for _, s := range subjects {
-		if s.Source == nil {
-			s.reachByImports(uses, importsOf(folder.Script(path)))
+		if isUnread(s) {
+			data = dataOf(project, folder, path, code)
+			operators := operatorForm.FindAllString(strings.Join(data, "\n"), -1)
+			s.reachByImports(uses, append(importsOf(folder.Script(path)), operators...))
 			a.addUnreadWrappers(s, survey, reached)
-			continue
 		}
-		graphs = append(graphs, s.Source)
-		s.findTasks()
+		for _, g := range s.Graphs() {
+			graphs = append(graphs, g)
+			s.findTasks(g)
+		}
 		for _, t := range s.tasks {
-			if t.Wrapper == "" {
-				continue
+			if t.Wrapper != "" {
+				a.addWrapper(s, t, survey)
 			}
-			if _, known := signatures[t.Wrapper]; !known {
-				signatures[t.Wrapper] = survey.Signature(path, t.Wrapper)
-			}
-			a.addWrapper(s, t, signatures[t.Wrapper])
 		}
 	}
 
@@ -75,12 +76,17 @@ func (a *Assessment) surveyFile(folder *reader.Folder, path string, subjects []*
 	for _, g := range graphs {
 		found.addGraph(g)
 	}
-	found.addCode(reached)
-	code := folder.Script(path)
-	if folder.Source(path) != nil {
-		code = runningCode(folder, reached)
+	for _, content := range data {
+		found.addText(content)
 	}
-	found.addNames(convert.Named(graphs, code, a.options.Airflow))
+	found.addCode(code)
+	found.addNames(survey.Trace(survey.Running(path)).Names())
+	unparsed := ""
+	if folder.Source(path) == nil {
+		unparsed = folder.Script(path)
+	}
+	named := convert.Named(graphs, unparsed, a.options.Airflow)
+	found.addNames(usage.Names{Connections: named.Connections, Variables: named.Variables, OptionalVariables: named.OptionalVariables})
 	a.inventory.add(found)
 }
 
@@ -124,25 +130,4 @@ func importsOf(code string) (names []string) {
 		}
 	}
 	return names
-}
-
-// runningCode returns the text of some definitions, and of the assignments that run
-// when their modules are imported.
-func runningCode(folder *reader.Folder, reached []usage.Definition) string {
-	var code strings.Builder
-	imported := map[string]bool{}
-	for _, d := range reached {
-		file := folder.Source(d.Path)
-		code.WriteString(file.Text(d.Node) + "\n")
-		if imported[d.Path] {
-			continue
-		}
-		imported[d.Path] = true
-		for _, statement := range file.Body {
-			if _, assigns := statement.(*syntax.Assign); assigns {
-				code.WriteString(file.Text(statement) + "\n")
-			}
-		}
-	}
-	return code.String()
 }

@@ -82,13 +82,13 @@ func (a *Assessment) targetTable() page.Table {
 func (a *Assessment) wrapperTable() page.Table {
 	t := page.Table{Title: "Your code that reaches a platform", Columns: []string{"kind", "platform", "DAGs", "tasks"}}
 	for _, w := range a.wrappers {
-		tasks := strconv.Itoa(w.tasks)
-		if w.tasks == 0 {
+		tasks := strconv.Itoa(len(w.ids))
+		if w.ids == nil {
 			tasks = "not known"
 		} else if slices.ContainsFunc(w.subjects, isUnread) {
 			tasks += " or more"
 		}
-		t.Rows = append(t.Rows, []string{w.name, w.kind(), titleOf(w.platform), strconv.Itoa(len(w.subjects)), tasks})
+		t.Rows = append(t.Rows, []string{w.title(), w.kind(), titleOf(w.platform), strconv.Itoa(len(w.subjects)), tasks})
 	}
 	return t
 }

@@ -116,6 +116,9 @@ func (a *Assessment) printTotals(p *printer) {
 		summary += fmt.Sprintf(" Not read: %s, each counted below as one DAG, as far as its imports tell.", count(len(unread), "file"))
 	}
 	p.line("%s", summary)
+	if a.tests > 0 {
+		p.line("Left out: %s of tests.", count(a.tests, "file"))
+	}
 	p.wrap("", a.reports[0].Versions, 2)
 }
 
@@ -141,9 +144,12 @@ func (a *Assessment) printPlatforms(p *printer) {
 }
 
 func (a *Assessment) printTargets(p *printer) {
-	if len(a.dags(isOnSource)) > 0 {
+	switch unread := a.dags(isUnread); {
+	case len(a.dags(isOnSource)) > 0:
 		p.table(a.targetTable())
-	} else {
+	case len(unread) > 0:
+		p.section("No DAG is found on EMR, but %s that cannot be read may have some.", count(len(unread), "file"))
+	default:
 		p.section("No DAG is found on EMR, so there is nothing to convert to another platform.")
 	}
 	var others []string

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 )
 
 // A Cause is a set of errors, or of warnings, that one change is likely to mend.
@@ -21,8 +22,9 @@ type CauseKey struct {
 	Severity dag.Severity
 	Code     string
 	// Wrapper is the user's operator or callable that the findings are about, if they are about one.
-	Wrapper string
-	remedy  string
+	Wrapper   string
+	definedAt dag.Pos
+	remedy    string
 }
 
 // IsLeftover reports whether a finding says that something still reaches a source, or may.
@@ -38,12 +40,16 @@ func keyOf(o Outcome, d dag.Diagnostic) CauseKey {
 	if !IsLeftover(d) {
 		return key
 	}
-	owner := cmp.Or(o.culprit, o.Source)
-	if owner == nil {
-		return key
-	}
-	if n, _ := owner.Lookup(d.Node); n.Code != nil {
+	for _, g := range cmp.Or(o.culprit, &o).Graphs() {
+		n, _ := g.Lookup(d.Node)
+		if n.Code == nil {
+			continue
+		}
 		key.Wrapper = n.Code.Name
+		if own := reader.DefinitionsOf(n); len(own) > 0 && own[0].Alias == n.Code.Name {
+			key.Wrapper, key.definedAt = own[0].Name, own[0].Pos
+		}
+		break
 	}
 	return key
 }

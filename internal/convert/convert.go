@@ -121,6 +121,7 @@ func convertAll(ctx context.Context, conversions []*conversion) {
 
 // finish does what needs all the files to have been rewritten.
 func (c *conversion) finish(ctx context.Context) {
+	c.warnOfNamesakes()
 	dags := indexDAGs(c.files, c.Template)
 	c.each(ctx, func(f *File) {
 		if f.read != nil {
@@ -135,6 +136,31 @@ func (c *conversion) finish(ctx context.Context) {
 	c.enforceStrict()
 	c.checkNeeds(ctx)
 	c.enforceStrict()
+	c.each(ctx, func(f *File) { f.guard(func() error { return c.traceNames(ctx, f) }) })
+}
+
+// warnOfNamesakes warns each DAG file that holds or imports one of several functions
+// which a rule has taken for one.
+func (c *conversion) warnOfNamesakes() {
+	if c.Template.Rules == nil {
+		return
+	}
+	byFile := map[string]dag.Diagnostics{}
+	for _, d := range c.Template.Rules.Ambiguous() {
+		byFile[d.Pos.File] = append(byFile[d.Pos.File], d)
+	}
+	for _, f := range c.files {
+		if len(f.DAGs) == 0 {
+			continue
+		}
+		for _, path := range append([]string{f.source.path}, f.supporting...) {
+			found := byFile[f.source.folder.display(path)]
+			f.report(found...)
+			if f.edit != nil { // it may be written again
+				f.edit.diagnostics = append(f.edit.diagnostics, found...)
+			}
+		}
+	}
 }
 
 // plan makes a file of each source, and gives it its destination.

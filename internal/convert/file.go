@@ -33,6 +33,7 @@ type File struct {
 	read        *airflow.File   // until it is written
 	edit        *sharedEdit     // until the modules that it asks for are settled
 	output      []byte          // nil for a file that is copied from its source
+	ownCode     string          // a DAG file's output without the functions that a template wrote
 	supporting  []string        // the files that its reading opened
 	imports     map[string]bool // each word of its output's import statements
 	rewrites    []rewrite       // of each DAG, for a page or a trial

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
@@ -38,14 +39,32 @@ func (c *conversion) record(f *File, result *transform.Result) {
 type Outcome struct {
 	File   *File
 	Source *dag.Graph // or nil
-	Status Status
+	// SubDAGs holds those that it runs, at any depth. They have no outcomes of their own.
+	SubDAGs []*dag.Graph
+	Status  Status
 	// Diagnostics holds its own findings, and those about its file as a whole.
 	Diagnostics dag.Diagnostics
 	// Inherited holds the errors of the first other DAG of its file that has any, if it is refused only for such.
 	Inherited dag.Diagnostics
 
-	culprit *dag.Graph // that other DAG
+	culprit *Outcome // that other DAG
 	rewrite rewrite
+}
+
+func (o *Outcome) addSubDAG(r rewrite) {
+	o.SubDAGs = append(o.SubDAGs, r.source)
+	o.rewrite.isChanged = o.rewrite.isChanged || r.isChanged
+	if o.rewrite.verdict != "" && r.verdict != "" {
+		o.rewrite.verdict = o.rewrite.verdict.And(r.verdict)
+	}
+}
+
+// Graphs returns its source and those of its SubDAGs, or nil if it was not read.
+func (o Outcome) Graphs() []*dag.Graph {
+	if o.Source == nil {
+		return nil
+	}
+	return append([]*dag.Graph{o.Source}, o.SubDAGs...)
 }
 
 // IsSupport reports whether the file neither makes a DAG nor looks as if it did.
@@ -72,14 +91,48 @@ func outcomesOf(files []*File) []Outcome {
 	return append(dags, support...)
 }
 
+// roots returns, for the place of each of a file's DAGs, that of the outermost one that runs it.
+func (f *File) roots() []int {
+	parents := map[string]int{}
+	for i, r := range f.rewrites {
+		for _, n := range r.source.Nodes() {
+			if id, ok := model.SubDAGOf(n); ok {
+				parents[id] = i
+			}
+		}
+	}
+	roots := make([]int, len(f.rewrites))
+	for i := range roots {
+		roots[i] = i
+		for range len(parents) { // no chain is longer
+			parent, isNested := parents[f.rewrites[roots[i]].source.Header().Name]
+			if !isNested {
+				break
+			}
+			roots[i] = parent
+		}
+	}
+	return roots
+}
+
 // outcomes deals a file's findings to its DAGs.
 func (f *File) outcomes() []Outcome {
-	outcomes := make([]Outcome, len(f.rewrites))
-	everyone := make([]int, len(f.rewrites))
+	var outcomes []Outcome
+	var everyone []int
+	roots, places := f.roots(), map[int]int{}
+	for at, r := range f.rewrites {
+		if roots[at] == at {
+			places[at] = len(outcomes)
+			everyone = append(everyone, len(outcomes))
+			outcomes = append(outcomes, Outcome{File: f, Source: r.source, Status: f.Status, rewrite: r})
+		}
+	}
 	byFinding, byTask := map[dag.Diagnostic][]int{}, map[string][]int{}
-	for i, r := range f.rewrites {
-		outcomes[i] = Outcome{File: f, Source: r.source, Status: f.Status, rewrite: r}
-		everyone[i] = i
+	for at, r := range f.rewrites {
+		i := places[roots[at]]
+		if roots[at] != at {
+			outcomes[i].addSubDAG(r)
+		}
 		for _, d := range r.diagnostics {
 			d.Pos.File = cmp.Or(d.Pos.File, f.source.pos().File)
 			byFinding[d] = append(byFinding[d], i)
@@ -98,7 +151,7 @@ func (f *File) outcomes() []Outcome {
 		if owners == nil {
 			owners = everyone
 		}
-		for _, i := range slices.Compact(slices.Clone(owners)) {
+		for _, i := range slices.Compact(slices.Sorted(slices.Values(owners))) {
 			outcomes[i].Diagnostics = append(outcomes[i].Diagnostics, d)
 		}
 	}
@@ -111,7 +164,7 @@ func (f *File) outcomes() []Outcome {
 	for i := range outcomes {
 		switch o := &outcomes[i]; {
 		case f.Status == Refused && !o.Diagnostics.Has(dag.Error):
-			o.culprit, o.Inherited = outcomes[culprit].Source, errors
+			o.culprit, o.Inherited = &outcomes[culprit], errors
 		case f.Status == Partial && !slices.ContainsFunc(o.Diagnostics, isPartial):
 			o.Status = Converted
 		case f.Status == Converted && hasOwnChange && !o.rewrite.isChanged && !refersToOtherDAGs(o.Source):

@@ -40,13 +40,13 @@ func (c *conversion) newReport(ctx context.Context, others dag.Diagnostics, show
 	r := &Report{Diagnostics: others, Versions: c.versionSummary(), alone: c.alone}
 	for _, f := range c.files {
 		if !f.source.mayBeDAGFile() && f.Status == Unchanged && len(f.Diagnostics) == 0 {
-			r.Requires.add(f.Requires)
+			r.Requires.addFile(f)
 			r.copied++
 			continue
 		}
 		f.Diagnostics = inReadingOrder(f.Diagnostics)
 		f.Requires.settle(c.Airflow)
-		r.Requires.add(f.Requires)
+		r.Requires.addFile(f)
 		r.Files = append(r.Files, f)
 	}
 	r.Requires.settle(c.Airflow)

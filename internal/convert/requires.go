@@ -1,14 +1,18 @@
 package convert
 
 import (
+	"context"
+	"io/fs"
 	"iter"
 	"slices"
 	"strings"
+	"testing/fstest"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/usage"
 )
 
@@ -82,7 +86,59 @@ func (r *Requirements) addVariable(name string, optional bool) {
 	}
 }
 
-// Named returns the connections and Variables that the tasks of some sources name, and some code.
+func (r *Requirements) addNames(names usage.Names) {
+	r.add(Requirements{Connections: names.Connections, Variables: names.Variables, OptionalVariables: names.OptionalVariables})
+}
+
+// addFile adds a file's share of what the whole needs. The connections and Variables of a
+// module count through the DAG files that run its code.
+func (r *Requirements) addFile(f *File) {
+	if f.isDAGFile {
+		r.add(f.Requires)
+	} else {
+		r.add(Requirements{Providers: f.Requires.Providers, ProviderVersions: f.Requires.ProviderVersions})
+	}
+}
+
+// traceNames adds the connections and Variables of the code that may run for a DAG file's
+// output, in the modules as they are written.
+func (c *conversion) traceNames(ctx context.Context, f *File) error {
+	code := f.ownCode
+	f.ownCode = ""
+	if !f.isDAGFile || code != "" && !mayHideNames(f, code) {
+		return nil
+	}
+	project, path := f.Project()
+	var files fs.FS = outputs{project, c}
+	if code != "" {
+		files = withFile{files, path, code}
+	}
+	survey := reader.NewFolder(ctx, files, project.Dir, reader.Limits(c.Reading.Limits)).Survey(path)
+	f.Requires.addNames(survey.Trace(survey.Running(path)).Names())
+	return nil
+}
+
+// mayHideNames reports whether an output has code that its graphs do not show.
+func mayHideNames(f *File, code string) bool {
+	hasWord := func(word string) bool { return strings.Contains(code, word) }
+	return len(f.supporting) > 0 || slices.ContainsFunc([]string{"def ", "lambda", "Variable", "Hook", "Connection"}, hasWord)
+}
+
+// withFile is a file system with another content for one file.
+type withFile struct {
+	fs.FS
+	name, content string
+}
+
+func (w withFile) Open(name string) (fs.File, error) {
+	if name == w.name {
+		return fstest.MapFS{name: {Data: []byte(w.content)}}.Open(name)
+	}
+	return w.FS.Open(name)
+}
+
+// Named returns the connections and Variables that the tasks of some sources name, and
+// the text of some code.
 func Named(graphs []*dag.Graph, code string, major int) Requirements {
 	var r Requirements
 	for _, g := range graphs {

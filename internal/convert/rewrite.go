@@ -212,7 +212,7 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 	f.Requires = Requirements{}
 	f.report(f.warnIfRenamed(output)...)
 	code := usersCode(string(output), file.DAGs)
-	f.output, f.imports = output, importedWords(code)
+	f.output, f.ownCode, f.imports = output, code, importedWords(code)
 	f.Requires.addCode(code)
 	for _, g := range file.DAGs {
 		f.Requires.addGraph(g, c.Airflow)

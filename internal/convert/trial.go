@@ -1,17 +1,22 @@
 package convert
 
-import "context"
+import (
+	"cmp"
+	"context"
+)
 
 // A Trial is a conversion to each of several templates, of which nothing is written.
 // The sources can be read until it is closed.
 type Trial struct {
 	Reports []*Report // in the order of the templates
+	Tests   int       // how many files of tests are left out
 	sources finder
 	first   *conversion
 }
 
 // Try converts the files as [Run] would with each template, and reads them only once.
-// Of the options it does not take Template, or any that concerns the output.
+// Of the options it does not take Template, or any that concerns the output. It passes
+// over a repository's tests, as if Airflow ignored them.
 func Try(ctx context.Context, o Options, templates []*Template) (*Trial, error) {
 	t := &Trial{sources: finder{dagFolder: o.DAGFolder, airflow: o.Airflow}}
 	if err := t.run(ctx, o, templates); err != nil {
@@ -24,6 +29,12 @@ func Try(ctx context.Context, o Options, templates []*Template) (*Trial, error) 
 func (t *Trial) run(ctx context.Context, o Options, templates []*Template) error {
 	if err := t.sources.addAll(o.Paths); err != nil {
 		return err
+	}
+	for _, s := range t.sources.sources {
+		if s.isTest(cmp.Or(o.Reading.Limits.FileSize, defaultFileSize)) {
+			s.ignored = true
+			t.Tests++
+		}
 	}
 	var conversions []*conversion
 	for _, template := range templates {

@@ -43,7 +43,7 @@ func entryOf(o Outcome, pair *shownPair) page.Entry {
 	e.Name, e.Path, e.Result = o.Source.Header().Name, o.File.Path, o.rewrite.result
 	e.Before.Graph = pair.source[e.Name]
 	if o.Inherited != nil {
-		e.Remark = fmt.Sprintf("A file is converted whole, so this DAG is refused for its neighbour %s. Mend that one, or move it to a file of its own.", o.culprit.Header().Name)
+		e.Remark = fmt.Sprintf("A file is converted whole, so this DAG is refused for its neighbour %s. Mend that one, or move it to a file of its own.", o.culprit.Source.Header().Name)
 	}
 	if o.Status == Refused {
 		if o.rewrite.verdict == flow.Broken {
@@ -57,8 +57,6 @@ func entryOf(o Outcome, pair *shownPair) page.Entry {
 	}
 	e.After.Graph = pair.written[o.rewrite.target.Header().Name]
 	switch {
-	case slices.ContainsFunc(o.File.DAGs, func(d DAG) bool { return d.inlined && d.SourceID == e.Name }):
-		e.Remark = "This SubDAG is now a task group of the DAG that ran it, which shows it as it is written."
 	case e.After.Graph == nil:
 		e.Remark = "The tasks are shown as the template left them, since the output could not be read for this page. Its code is as it is written."
 	case o.Status == Unchanged && !slices.Equal(pair.before, pair.after):

@@ -17,6 +17,7 @@ type conditionSpec struct {
 	Class       yamlfile.Node `yaml:"class"`
 	Calls       yamlfile.Node `yaml:"calls"`
 	Callable    yamlfile.Node `yaml:"callable"`
+	DefinedIn   yamlfile.Node `yaml:"defined_in"`
 	ID          yamlfile.Node `yaml:"id"`
 	TriggerRule yamlfile.Node `yaml:"trigger_rule"`
 	Args        yamlfile.Node `yaml:"args"`
@@ -51,7 +52,9 @@ func (c *compiler) condition(variable string, spec conditionSpec) (match.Matcher
 	}
 	anyOf(spec.Class, func(n yamlfile.Node) match.Matcher { return match.Subclass(className(c.text(n))) })
 	anyOf(spec.Calls, func(n yamlfile.Node) match.Matcher { return match.Calls(catalog.Canonical(c.text(n))) })
-	anyOf(spec.Callable, func(n yamlfile.Node) match.Matcher { return match.Callable(catalog.Canonical(c.text(n))) })
+	anyOf(spec.Callable, func(n yamlfile.Node) match.Matcher { return callable(catalog.Canonical(c.text(n))) })
+	named := c.naming(variable, spec)
+	anyOf(spec.DefinedIn, func(n yamlfile.Node) match.Matcher { return c.definedIn(named, n) })
 	anyOf(spec.ID, func(n yamlfile.Node) match.Matcher {
 		return c.like("an id", n, func(n dag.Node) dag.Value { return dag.String(n.ID) })
 	})

@@ -32,6 +32,7 @@ type rewrite struct {
 	variables []string
 	tested    []test
 	subjects  map[string]subject
+	namings   []*naming
 	read      []reference
 	ignored   []string
 	tasks     []task
@@ -53,7 +54,7 @@ type output struct {
 }
 
 func (c *compiler) rewrite(name string, start dag.Pos, spec rewriteSpec) *rewrite {
-	r := &rewrite{name: name, start: start, pos: spec.Replace.Pos(), variables: c.variables, tested: c.tested, subjects: c.subjects, forwards: map[string]int{}}
+	r := &rewrite{name: name, start: start, pos: spec.Replace.Pos(), variables: c.variables, tested: c.tested, subjects: c.subjects, namings: c.namings, forwards: map[string]int{}}
 	if spec.Todo.Kind != yamlfile.Absent {
 		r.pos, r.todo = spec.Todo.Pos(), c.text(spec.Todo)
 		return r
@@ -165,6 +166,9 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 	if r.staysOnEMR(rw.Source(), b, next) {
 		rw.Keep()
 		return nil
+	}
+	for _, g := range r.namings {
+		g.note(b(g.variable))
 	}
 	if err := r.checkMatch(b); err != nil {
 		return err

@@ -74,8 +74,9 @@ type ruleState struct {
 	read      []reference // what it takes from the matched tasks, or tests of them
 	tested    []test
 	subjects  map[string]subject // by variable
-	negated   bool               // within "not"
-	loops     int                // how many "$each" are open
+	namings   []*naming
+	negated   bool // within "not"
+	loops     int  // how many "$each" are open
 }
 
 // Parse reads a rule file that may extend one of the given templates. Its error

@@ -13,18 +13,74 @@ import (
 // File returns all the code that the statements of a file can reach, and its uses. An
 // operator that is made there is taken to run.
 func (s *Survey) File(path string) ([]Definition, []dag.Use) {
-	m := s.module(path)
-	if m == nil {
-		return nil, nil
+	x := s.exploreModules(s.module(path))
+	return x.reached, x.uses
+}
+
+// Running returns all the code that may run for a file: also the statements of the modules
+// that it imports, and what may be called by a name that the code does not spell.
+func (s *Survey) Running(path string) []Definition {
+	modules := []*scope{s.module(path)}
+	if modules[0] == nil {
+		return nil
 	}
-	start := &summary{attributes: slices.Concat(RunTimeMethods(), []string{"__init__", executesOperator})}
-	for _, statement := range m.body {
-		if !onlyDefines(statement) {
-			start.reaches = append(start.reaches, Definition{path, statement})
+	for {
+		x := s.exploreModules(modules...)
+		code, before := slices.Concat(x.reached, x.guessed), len(modules)
+		for _, d := range code {
+			for _, m := range s.importedBy(d) {
+				if !slices.Contains(modules, m) {
+					modules = append(modules, m)
+				}
+			}
+		}
+		if len(modules) == before {
+			return code
 		}
 	}
-	x := s.explore(start)
-	return x.reached, x.uses
+}
+
+// importedBy returns the user's modules that the import statements of a definition load.
+func (s *Survey) importedBy(d Definition) (modules []*scope) {
+	add := func(level int, name string) {
+		parts := strings.FieldsFunc(name, func(r rune) bool { return r == '.' })
+		for length := range parts {
+			if m := s.imported(s.module(d.Path), level, parts[:length+1], 0).module; m != nil {
+				modules = append(modules, m)
+			}
+		}
+	}
+	syntax.Inspect(d.Node, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Import:
+			for _, alias := range n.Names {
+				add(0, alias.Name)
+			}
+		case *syntax.ImportFrom:
+			for _, alias := range n.Names {
+				add(n.Level, n.Module+"."+alias.Name)
+			}
+		}
+		_, isExpression := n.(syntax.Expr)
+		_, isClass := n.(*syntax.ClassDef) // its methods are definitions of their own
+		return !isExpression && !isClass
+	})
+	return modules
+}
+
+func (s *Survey) exploreModules(modules ...*scope) *search {
+	start := &summary{attributes: slices.Concat(RunTimeMethods(), []string{"__init__", executesOperator})}
+	for _, m := range modules {
+		if m == nil {
+			continue
+		}
+		for _, statement := range m.body {
+			if !onlyDefines(statement) {
+				start.reaches = append(start.reaches, Definition{m.path, statement})
+			}
+		}
+	}
+	return s.explore(start)
 }
 
 // Position returns where a definition starts.
@@ -49,9 +105,11 @@ type Work struct {
 	Uses []dag.Use
 }
 
-// Works returns those among some code: each python_callable and @task, and each class
-// with a method execute or poke that does not extend one of a platform's own.
+// Works returns those among some code: each python_callable and @task, and each class with
+// a method execute or poke that extends none of a platform's own, and is more than a base of others.
 func (s *Survey) Works(reached []Definition) (works []Work) {
+	var classes []Definition
+	isBase, isCalled := map[syntax.Node]bool{}, map[syntax.Node]bool{}
 	seen := map[syntax.Node]bool{}
 	add := func(d Definition) {
 		if seen[d.Node] {
@@ -79,14 +137,31 @@ func (s *Survey) Works(reached []Definition) (works []Work) {
 				if slices.ContainsFunc(n.Decorators, isTaskDecorator) {
 					add(here)
 				}
+			case *syntax.Call:
+				for _, callee := range s.meaning(here, n.Func).code {
+					isCalled[callee.Node] = isCalled[callee.Node] || lastWord(n.Func) != "__init__"
+				}
 			case *syntax.ClassDef:
-				isOfPlatform := func(base syntax.Expr) bool { return PlatformOfImport(s.meaning(here, base).library) != "" }
-				if slices.ContainsFunc(n.Body, isExecute) && !slices.ContainsFunc(n.Bases, isOfPlatform) {
-					add(here)
+				hasExecute, isOfPlatform := slices.ContainsFunc(n.Body, isExecute), false
+				for _, base := range n.Bases {
+					found := s.meaning(here, base)
+					isOfPlatform = isOfPlatform || PlatformOfImport(found.library) != ""
+					for _, own := range found.code {
+						isBase[own.Node] = true
+						hasExecute = hasExecute || isOperator(lastWord(base))
+					}
+				}
+				if hasExecute && !isOfPlatform {
+					classes = append(classes, here)
 				}
 			}
 			return true
 		})
+	}
+	for _, class := range classes {
+		if isCalled[class.Node] || !isBase[class.Node] {
+			add(class)
+		}
 	}
 	return works
 }
@@ -115,33 +190,60 @@ func isExecute(statement syntax.Stmt) bool {
 // A Signature tells what a function or a class of the user's is given, and keeps.
 type Signature struct {
 	Pos        dag.Pos
+	NeedsLine  bool     // its file and its name do not tell which it is
 	Parameters []string // of the function, or of __init__
 	Fields     []string // those that __init__ sets
 }
 
-// Signature returns that of a function or a class, by the name that a task of a file has for it.
-func (s *Survey) Signature(file, name string) (signature Signature) {
-	main, parts := s.module(file), strings.Split(name, ".")
-	if main == nil {
-		return signature
-	}
-	found := s.variable(main, parts, 0)
-	if len(parts) > 1 {
-		found = s.imported(main, 0, parts, 0)
-	}
-	for _, d := range found.code {
-		if onlyDefines(d.Node) {
-			signature = s.signatureOf(d)
+// Signature returns that of the function or the class which starts at an offset of a file.
+func (s *Survey) Signature(path string, offset int) (signature Signature) {
+	for _, n := range s.definitionsIn(path) {
+		if n.Extent().Start == offset {
+			return s.signatureOf(Definition{path, n})
 		}
 	}
 	return signature
 }
 
+// definitionsIn returns each function, lambda and class of a file.
+func (s *Survey) definitionsIn(path string) (all []syntax.Node) {
+	m := s.module(path)
+	if m == nil {
+		return nil
+	}
+	for _, statement := range m.body {
+		syntax.Inspect(statement, func(n syntax.Node) bool {
+			if nameOf(n) != "" {
+				all = append(all, n)
+			}
+			return true
+		})
+	}
+	return all
+}
+
+// nameOf returns that of a definition, as Python has it, or "".
+func nameOf(n syntax.Node) string {
+	switch n := n.(type) {
+	case *syntax.FuncDef:
+		return n.Name.ID
+	case *syntax.ClassDef:
+		return n.Name.ID
+	case *syntax.Lambda:
+		return "<lambda>"
+	}
+	return ""
+}
+
 func (s *Survey) signatureOf(d Definition) Signature {
-	signature := Signature{Pos: s.Position(d)}
+	isNamesake := func(n syntax.Node) bool { return n != d.Node && nameOf(n) == nameOf(d.Node) }
+	signature := Signature{Pos: s.Position(d), NeedsLine: slices.ContainsFunc(s.definitionsIn(d.Path), isNamesake)}
 	switch n := d.Node.(type) {
 	case *syntax.FuncDef:
 		signature.addParameters(n.Params)
+	case *syntax.Lambda:
+		signature.addParameters(n.Params)
+		signature.NeedsLine = true
 	case *syntax.ClassDef:
 		signature.addConstructor(n)
 	}

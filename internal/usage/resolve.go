@@ -17,7 +17,9 @@ import (
 type scope struct {
 	path       string
 	body       []syntax.Stmt
-	outer      *scope // nil for a module
+	outer      *scope            // nil for a module
+	def        *syntax.FuncDef   // likewise
+	inner      []*syntax.FuncDef // nil until they are asked for
 	locals     []string
 	statements map[string][]syntax.Stmt
 	imports
@@ -141,26 +143,38 @@ func (s *Survey) scopeAround(d Definition) *scope {
 		return nil
 	}
 	span := d.Node.Extent()
-	holds := func(n syntax.Node) bool {
-		return n != d.Node && n.Extent().Start <= span.Start && span.End <= n.Extent().End
-	}
-	first, _ := slices.BinarySearchFunc(around.body, span.End, func(s syntax.Stmt, end int) int { return s.Extent().End - end })
-	if first == len(around.body) {
-		return around
-	}
-	syntax.Inspect(around.body[first], func(n syntax.Node) bool {
-		f, isFunction := n.(*syntax.FuncDef)
-		if isFunction && holds(f) {
-			around = s.function(f, around)
+	for {
+		inner := around.functions()
+		i, _ := slices.BinarySearchFunc(inner, span.End, func(f *syntax.FuncDef, end int) int { return f.End - end })
+		if i == len(inner) || syntax.Node(inner[i]) == d.Node || inner[i].Start > span.Start {
+			return around
 		}
-		return holds(n)
-	})
-	return around
+		around = s.function(inner[i], around)
+	}
+}
+
+// functions returns those that a scope defines itself or in its classes, in order.
+func (m *scope) functions() []*syntax.FuncDef {
+	if m.inner != nil {
+		return m.inner
+	}
+	m.inner = []*syntax.FuncDef{}
+	for _, statement := range m.body {
+		syntax.Inspect(statement, func(n syntax.Node) bool {
+			f, isFunction := n.(*syntax.FuncDef)
+			if isFunction {
+				m.inner = append(m.inner, f)
+			}
+			_, isExpression := n.(syntax.Expr)
+			return !isFunction && !isExpression
+		})
+	}
+	return m.inner
 }
 
 func (s *Survey) function(f *syntax.FuncDef, outer *scope) *scope {
 	if s.functions[f] == nil {
-		inner := &scope{path: outer.path, outer: outer, locals: syntax.Locals(f.Params, f.Body), statements: map[string][]syntax.Stmt{}}
+		inner := &scope{path: outer.path, body: f.Body, outer: outer, def: f, locals: syntax.Locals(f.Params, f.Body), statements: map[string][]syntax.Stmt{}}
 		inner.addBlock(f.Body)
 		s.functions[f] = inner
 	}
@@ -240,6 +254,9 @@ func (s *Survey) variable(m *scope, parts []string, depth int) (t target) {
 // imported returns the meaning of a dotted name that starts with a module, as an
 // import in from spells it.
 func (s *Survey) imported(from *scope, level int, parts []string, depth int) target {
+	if member, ok := s.pluginMember(parts, depth); ok && level == 0 {
+		return member
+	}
 	folders := slices.Concat(s.host.Roots(), s.folders)
 	switch {
 	case level > 0:

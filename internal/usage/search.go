@@ -24,6 +24,7 @@ type search struct {
 	guessing bool
 
 	reached []Definition // other than by a guess
+	guessed []Definition
 	uses    []dag.Use
 	found   map[dag.Use]bool // without their places
 }
@@ -98,7 +99,9 @@ func (x *search) guess() bool {
 func (x *search) reach(d Definition) {
 	if !x.seen[d.Node] {
 		x.seen[d.Node] = true
-		if !x.guessing {
+		if x.guessing {
+			x.guessed = append(x.guessed, d)
+		} else {
 			x.reached = append(x.reached, d)
 		}
 		x.open = append(x.open, x.summarize(d))

@@ -18,6 +18,8 @@ type Host interface {
 	Source(path string) *syntax.File
 	// Script returns the text of a file in the DAG folder, or "".
 	Script(path string) string
+	// Plugins returns the paths of the modules that may define a plugin, unless Global tells what they offer.
+	Plugins() []string
 	// Global tells what reading the DAG file has shown of a variable of a module:
 	// the code in it, and whether it holds a task or another part of a DAG.
 	Global(path, name string) (code []Definition, isStructure bool)

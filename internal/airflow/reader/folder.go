@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"strings"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
@@ -31,7 +33,8 @@ func NewFolder(ctx context.Context, fsys fs.FS, dir string, limits Limits) *Fold
 func (f *Folder) Survey(file string) *usage.Survey {
 	dir := path.Dir(file)
 	if f.surveys[dir] == nil {
-		f.surveys[dir] = usage.NewSurvey(unevaluated{f, importRoots(file)})
+		roots := importRoots(file)
+		f.surveys[dir] = usage.NewSurvey(unevaluated{f, roots, sync.OnceValue(func() []string { return f.pluginsIn(roots) })})
 	}
 	return f.surveys[dir]
 }
@@ -52,11 +55,31 @@ func (f *Folder) Source(path string) *syntax.File {
 // Script returns the text of a file, or "".
 func (f *Folder) Script(path string) string { return readScript(f.fsys, path, f.limits.FileSize) }
 
+// pluginsIn returns the modules that may define a plugin, in those of the roots that are for plugins.
+func (f *Folder) pluginsIn(roots []string) (paths []string) {
+	for _, root := range roots {
+		if path.Base(root) != "plugins" {
+			continue
+		}
+		// What cannot be read offers nothing.
+		_ = fs.WalkDir(f.fsys, root, func(name string, _ fs.DirEntry, _ error) error {
+			if path.Ext(name) == ".py" && strings.Contains(f.Script(name), "AirflowPlugin") {
+				paths = append(paths, name)
+			}
+			return nil
+		})
+	}
+	return paths
+}
+
 // unevaluated is a usage.Host that knows no variable's value.
 type unevaluated struct {
 	*Folder
-	roots []string
+	roots   []string
+	plugins func() []string
 }
+
+func (u unevaluated) Plugins() []string { return u.plugins() }
 
 func (u unevaluated) Roots() []string { return u.roots }
 

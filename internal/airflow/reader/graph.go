@@ -96,7 +96,7 @@ func (b *graphBuilder) node(t *task) dag.Node {
 	}
 	n.Code = b.callables.describe(t)
 	if n.Code != nil {
-		n.Code.Origin = &Wrapper{inquiry: b.inquiry, dag: t.workflow.id, task: t.id, Attrs: n.Attrs}
+		n.Code.Origin = &Wrapper{inquiry: b.inquiry, dag: t.workflow.id, task: t.id, definitions: t.definitions(), Attrs: n.Attrs}
 	}
 	if style := (model.TaskStyle{Variable: cmp.Or(t.style.Variable, b.variableOf(t.value())), Comment: t.style.Comment}); style != (model.TaskStyle{}) {
 		b.source.Tasks[[2]string{t.workflow.id, t.id}] = style

@@ -182,6 +182,9 @@ func readScript(fsys fs.FS, path string, limit int) string {
 	return string(script)
 }
 
+// Plugins implements usage.Host.
+func (*surveyor) Plugins() []string { return nil }
+
 // Global implements usage.Host.
 func (s *surveyor) Global(path, name string) (code []usage.Definition, isStructure bool) {
 	m := s.t.Loaded(path)

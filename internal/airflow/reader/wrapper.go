@@ -18,8 +18,9 @@ type Wrapper struct {
 	// Attrs holds the arguments with which the task was read.
 	Attrs dag.Dict
 
-	inquiry   *inquiry
-	dag, task string
+	inquiry     *inquiry
+	dag, task   string
+	definitions []Definition
 }
 
 // WrapperOf returns the wrapper that n is, or nil.
