@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
@@ -22,9 +23,10 @@ type CauseKey struct {
 	Severity dag.Severity
 	Code     string
 	// Wrapper is the user's operator or callable that the findings are about, if they are about one.
-	Wrapper   string
-	definedAt dag.Pos
-	remedy    string
+	Wrapper string
+	// calls parts different functions of one name, and leaves the copies of one together.
+	calls  string
+	remedy string
 }
 
 // IsLeftover reports whether a finding says that something still reaches a source, or may.
@@ -45,9 +47,9 @@ func keyOf(o Outcome, d dag.Diagnostic) CauseKey {
 		if n.Code == nil {
 			continue
 		}
-		key.Wrapper = n.Code.Name
+		key.Wrapper, key.calls = n.Code.Name, strings.Join(n.Code.Calls, " ")
 		if own := reader.DefinitionsOf(n); len(own) > 0 && own[0].Alias == n.Code.Name {
-			key.Wrapper, key.definedAt = own[0].Name, own[0].Pos
+			key.Wrapper = own[0].Name
 		}
 		break
 	}
