@@ -3,8 +3,10 @@ package convert
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 )
 
 // A Cause is a set of errors, or of warnings, that one change is likely to mend.
@@ -22,7 +24,9 @@ type CauseKey struct {
 	Code     string
 	// Wrapper is the user's operator or callable that the findings are about, if they are about one.
 	Wrapper string
-	remedy  string
+	// calls parts different functions of one name, and leaves the copies of one together.
+	calls  string
+	remedy string
 }
 
 // IsLeftover reports whether a finding says that something still reaches a source, or may.
@@ -38,12 +42,16 @@ func keyOf(o Outcome, d dag.Diagnostic) CauseKey {
 	if !IsLeftover(d) {
 		return key
 	}
-	owner := cmp.Or(o.culprit, o.Source)
-	if owner == nil {
-		return key
-	}
-	if n, _ := owner.Lookup(d.Node); n.Code != nil {
-		key.Wrapper = n.Code.Name
+	for _, g := range cmp.Or(o.culprit, &o).Graphs() {
+		n, _ := g.Lookup(d.Node)
+		if n.Code == nil {
+			continue
+		}
+		key.Wrapper, key.calls = n.Code.Name, strings.Join(n.Code.Calls, " ")
+		if own := reader.DefinitionsOf(n); len(own) > 0 && own[0].Alias == n.Code.Name {
+			key.Wrapper = own[0].Name
+		}
+		break
 	}
 	return key
 }
