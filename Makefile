@@ -10,6 +10,7 @@ REQUIREMENTS := internal/oracle/requirements
 UV           := $(DAGMORPH_VENVS)/tools/bin/uv
 AIRFLOW3     := $(DAGMORPH_VENVS)/airflow3/.installed
 AIRFLOW2     := $(DAGMORPH_VENVS)/airflow2/.installed
+AMAZON       := $(DAGMORPH_VENVS)/amazon/.installed
 BIN          := $(DAGMORPH_VENVS)/airflow3/bin
 
 # No cloud SDK may look for real credentials.
@@ -24,7 +25,7 @@ export GOFLAGS += -trimpath
 build:
 	go build -o build/dagmorph ./cmd/dagmorph
 
-environments: $(AIRFLOW3) $(AIRFLOW2)
+environments: $(AIRFLOW3) $(AIRFLOW2) $(AMAZON)
 
 test: environments
 	go test -vet=off -timeout 30m ./...
@@ -85,7 +86,7 @@ catalog: environments
 
 # Rewrites the pins after a change to a .in file.
 lock: $(UV)
-	for env in airflow2 airflow3; do \
+	for env in airflow2 airflow3 amazon; do \
 		$(UV) pip compile -q --python-version 3.11 --no-header --no-annotate \
 			$(REQUIREMENTS)/$$env.in -o $(REQUIREMENTS)/$$env.txt || exit; \
 	done

@@ -18,6 +18,7 @@ type Env string
 const (
 	Airflow3 Env = "airflow3"
 	Airflow2 Env = "airflow2"
+	Amazon   Env = "amazon"
 )
 
 // Unavailable skips a test that lacks something it needs. In CI, which
