@@ -16,7 +16,7 @@ func dataprocScenarios() []scenario {
 	return []scenario{neutral("dataproc", dataproc.Template(config), []step{
 		{id: "create", task: spark.CreateCluster{Cluster: cluster()}, want: want{"create/labels/cost-center": `"data-team"`, "create/config": `{
 			"master_config": {"num_instances": 1, "machine_type_uri": "n2-standard-4"},
-			"worker_config": {"num_instances": 3, "machine_type_uri": "n2-highmem-8", "disk_config": {"boot_disk_size_gb": 150}},
+			"worker_config": {"num_instances": 3, "machine_type_uri": "n2-highmem-8", "disk_config": {"boot_disk_type": "pd-balanced", "boot_disk_size_gb": 150}},
 			"secondary_worker_config": {"num_instances": 2, "preemptibility": "SPOT"},
 			"software_config": {"image_version": "2.2-debian12", "properties":
 				{"spark:spark.speculation": "true", "hive:hive.note": "it's \"$x\"", "spark-env:STAGE": "test"}},
