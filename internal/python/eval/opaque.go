@@ -58,8 +58,23 @@ func (t *Thread) indexUnknown(u *Unknown, key Value) Value {
 	return nil
 }
 
+// wrapped returns the user's function of which a library's decorators have made v, or nil.
+func wrapped(v Value) *Function {
+	u, ok := v.(*Unknown)
+	for ok && u.Kind == Called && len(u.Operands) == 2 && u.Stop == nil {
+		if f, isFunction := u.Operands[1].(*Function); isFunction {
+			return f
+		}
+		u, ok = u.Operands[1].(*Unknown)
+	}
+	return nil
+}
+
 // callUnknown returns the result of calling what we cannot read.
 func (t *Thread) callUnknown(f *Unknown, a Args) Value {
+	if inner := wrapped(f); inner != nil && t.newReach().guards(inner) {
+		t.Unsupported("calling %s, which may make tasks, through a library's decorator", inner.Name)
+	}
 	name := f.Qualified()
 	constructs := slices.Contains([]string{
 		"datetime.datetime", "datetime.date", "datetime.time", "datetime.timedelta", "datetime.timezone",

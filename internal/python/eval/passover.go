@@ -164,6 +164,7 @@ func (f *footprint) follow(v Value) bool {
 	switch v := v.(type) {
 	case *Unknown, *Text:
 		forgetFields(v)
+		return wrapped(v) == nil || !f.t.newReach().guards(wrapped(v))
 	case Guarded, *iterator, *file:
 		return false
 	case *Function:

@@ -262,6 +262,14 @@ func (r *reach) guards(v Value) bool {
 	return !r.value(v)
 }
 
+// guardsWrapped is guards for a function that only a library calls, so that what else it does stays unknown.
+func (r *reach) guardsWrapped(f *Function) bool {
+	if r.lenient {
+		return !r.value(f)
+	}
+	return r.t.newReach().guards(f)
+}
+
 func (r *reach) value(v Value) bool {
 	r.t.Spend(1)
 	switch v.(type) {
@@ -272,7 +280,7 @@ func (r *reach) value(v Value) bool {
 		if Place(v) != "" {
 			r.paths = append(r.paths, v)
 		}
-		return true
+		return wrapped(v) == nil || !r.guardsWrapped(wrapped(v))
 	}
 	if r.seen[v] {
 		return true
