@@ -273,6 +273,7 @@ type Input struct {
 	// graphs hold those by reference, so converting them makes no copy.
 	Passes     bool
 	IsFunction bool
+	IsOfDAG    bool
 }
 
 // Input evaluates a name that may have attributes after it, and subscripts by constants or by such expressions.
@@ -282,7 +283,9 @@ func (s *Site) Input(x syntax.Expr) (Input, bool) {
 	switch v.(type) {
 	case nil:
 		return Input{}, false
-	case eval.Guarded, *eval.Unknown:
+	case eval.Guarded:
+		return Input{Passes: true, IsOfDAG: true}, true
+	case *eval.Unknown:
 		return Input{Passes: true}, true
 	case *eval.Function:
 		return Input{Passes: true, IsFunction: true}, true
@@ -300,6 +303,10 @@ func (s *Site) follow(x syntax.Expr) eval.Value {
 		case *eval.Instance:
 			if !s.hasChanged(owner) {
 				return owner.Field(x.Name)
+			}
+		case *eval.Class:
+			if !s.hasChanged(owner) {
+				return owner.Member(x.Name)
 			}
 		case *eval.Module:
 			if v := owner.Variable(x.Name); v != nil && v.Changed < s.scope.Time {

@@ -53,7 +53,7 @@ func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 	w.editor = e
 	main := e.moduleAt(w.origin.Path, w.source.Path, e.reading.File(w.origin.Path))
 	e.plans = w.planAll(graphs)
-	for _, stage := range []func(){e.checkPlans, e.copyHelpers, e.hoistTasks, e.hoistValues, e.editTemplates, e.guardRows, e.editCalls, e.checkLoops, e.migrateModules, e.checkModules, e.editEdges, e.checkModules, e.verify, e.sortImports} {
+	for _, stage := range []func(){e.checkPlans, e.copyHelpers, e.hoistTasks, e.hoistValues, e.editTemplates, e.guardRows, e.guardDefaults, e.editCalls, e.checkLoops, e.migrateModules, e.checkModules, e.editEdges, e.checkModules, e.verify, e.sortImports} {
 		if e.obstacle == nil && !w.hasStopped() {
 			stage()
 		}

@@ -3,6 +3,8 @@ package writer
 import (
 	"cmp"
 	"iter"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -235,6 +237,7 @@ func (c *copier) copyOf(h *helper) string {
 			h.edits = append(h.edits, splice.Edit{Span: name.Span, Text: c.global(h, name.ID)})
 		}
 	}
+	h.edits = append(h.edits, absoluteImports(h)...)
 	lines := splice.Lines(file, h.def.Extent())
 	h.edits = append(h.edits,
 		splice.Edit{Span: h.own.Span, Text: h.name},
@@ -242,6 +245,26 @@ func (c *copier) copyOf(h *helper) string {
 		splice.Edit{Span: syntax.Span{Start: lines.End, End: len(file.Source)}})
 	return string(splice.Text{Data: []byte(file.Source)}.Apply(file.Source, h.edits).Data)
 }
+
+// absoluteImports returns the edits by which the relative imports within a helper work outside its package.
+func absoluteImports(h *helper) (edits []splice.Edit) {
+	parts := strings.Split(h.site.Module(), ".")
+	if path.Base(h.site.Path()) == "__init__.py" {
+		parts = append(parts, "__init__")
+	}
+	syntax.Inspect(h.def, func(n syntax.Node) bool {
+		if s, ok := n.(*syntax.ImportFrom); ok && s.Level > 0 {
+			parent := strings.Join(parts[:max(len(parts)-s.Level, 0)], ".")
+			module := strings.Trim(parent+"."+s.Module, ".")
+			head := importHead.FindString(h.site.File().Text(s))
+			edits = append(edits, splice.Edit{Span: syntax.Span{Start: s.Start, End: s.Start + len(head)}, Text: "from " + module + " import"})
+		}
+		return true
+	})
+	return edits
+}
+
+var importHead = regexp.MustCompile(`(?s)^from.*?\bimport\b`)
 
 // global returns how a copy writes a name that its function takes from its module.
 func (c *copier) global(h *helper, name string) string {

@@ -20,7 +20,8 @@ func (e *editor) mayDrop(imp importedName) bool {
 
 // usersModule returns the name of the module of the user's that an import loads, or "".
 func (e *editor) usersModule(imp importedName) string {
-	for _, module := range []string{imp.qualified, strings.TrimSuffix(imp.qualified, "."+imp.Name)} {
+	name := strings.TrimLeft(imp.qualified, ".") // fileOf goes by the end of a path
+	for _, module := range []string{name, strings.TrimSuffix(name, "."+imp.Name)} {
 		if e.fileOf(module) != nil {
 			return module
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/python/splice"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 	"github.com/dagmorph/dagmorph/internal/secret"
@@ -62,6 +63,8 @@ func namesSetBy(s syntax.Stmt) (names []string) {
 	var targets []syntax.Expr
 	switch s := s.(type) {
 	case *syntax.FuncDef:
+		return []string{s.Name.ID}
+	case *syntax.ClassDef:
 		return []string{s.Name.ID}
 	case *syntax.Assign:
 		targets = s.Targets
@@ -164,6 +167,9 @@ func (t *tracer) follow(n syntax.Node) {
 		switch {
 		case slices.Contains(t.given, name):
 			t.isIndirect = t.isIndirect || t.isInGlobal
+		case t.readsBack(x):
+			t.followSetters(name)
+			t.isIndirect = t.isIndirect || x.(*syntax.Attribute).Name != "task_id"
 		case !isKnown && !isName:
 			return true
 		case isKnown && value.Passes && !value.IsFunction:
@@ -174,6 +180,16 @@ func (t *tracer) follow(n syntax.Node) {
 		}
 		return false
 	})
+}
+
+// readsBack reports whether x takes from a task or a DAG what that was given, as dag.params does.
+func (t *tracer) readsBack(x syntax.Expr) bool {
+	attribute, ok := x.(*syntax.Attribute)
+	if !ok || !slices.Contains([]string{"task_id", "dag_id", "group_id", "params", "default_args", "tags", "owner", "description"}, attribute.Name) {
+		return false
+	}
+	owner, _ := t.call.runs[0].site.Input(attribute.X)
+	return owner.IsOfDAG
 }
 
 // holdsOutside reports whether a variable gets its value straight from outside, or from a module that takes any.
@@ -246,6 +262,10 @@ func (e *editor) outsideInputs(c *callSite, o origin) (inputs []input, unchecked
 // warnOfOutside warns of the first call that takes something from outside which its new code cannot check.
 func (e *editor) warnOfOutside(c *callSite) {
 	_, unchecked := e.outsideInputs(c, e.originOf(c, []syntax.Expr{c.call}))
+	e.warnOfUnchecked(c, unchecked)
+}
+
+func (e *editor) warnOfUnchecked(c *callSite, unchecked []string) {
 	if unchecked == nil || e.hasUnchecked {
 		return
 	}
@@ -263,4 +283,58 @@ func (in input) holdsSecret() bool {
 		}
 	}
 	return slices.ContainsFunc(in.values, isMasked)
+}
+
+// guardDefaults checks what a DAG takes from outside for its default_args, if the conversion of its tasks depends on those.
+func (e *editor) guardDefaults() {
+	if !e.origin.ConsultsAny() || !e.refresh() {
+		return
+	}
+	calls := map[*module]map[syntax.Span][]*run{}
+	for _, p := range e.plans {
+		runs := e.runsOf(p)
+		ofDAG := runs[0]
+		defaults, _ := ofDAG.have.Attrs.Get("default_args").(dag.Dict)
+		if !slices.ContainsFunc(defaults, decidesConversion) || !slices.ContainsFunc(runs[1:], (*run).isReplaced) {
+			continue
+		}
+		m := e.moduleOf(ofDAG.site)
+		if calls[m] == nil {
+			calls[m] = map[syntax.Span][]*run{}
+		}
+		calls[m][ofDAG.site.Span()] = append(calls[m][ofDAG.site.Span()], ofDAG)
+	}
+	for _, m := range e.sortedModules() {
+		if spans := sortedSpans(calls[m]); spans != nil {
+			e.enter(m, spans[0])
+			for _, span := range spans {
+				e.guardDefaultsOf(span, calls[m][span])
+			}
+			e.leave()
+		}
+	}
+}
+
+// decidesConversion reports whether an entry of default_args may change the tasks or the edges that a conversion gives.
+func decidesConversion(entry dag.Entry) bool {
+	base, _ := catalog.Lookup(catalog.BaseOperator)
+	_, isOfEveryTask := base.Arg(entry.Key)
+	return !isOfEveryTask || entry.Key == "trigger_rule"
+}
+
+func (e *editor) guardDefaultsOf(span syntax.Span, runs []*run) {
+	slices.SortFunc(runs, func(a, b *run) int { return compareSites(a.site, b.site) })
+	c := &callSite{runs: runs, call: callAt(runs[0].site), path: splice.Path(e.module.file, span)}
+	if c.call == nil || c.keyword("default_args") == nil {
+		return
+	}
+	c.statement = innermostStatement(c.path)
+	inputs, unchecked := e.outsideInputs(c, e.originOf(c, []syntax.Expr{c.keyword("default_args").Value}))
+	if inputs != nil && splice.StandsAlone(e.module.file, c.statement) {
+		e.visit(runs[0])
+		e.module.insertBefore(c.statement, []*statement{rejection(sequence(atom("if "), e.among(c, inputs, runs, true)), inputs)})
+	} else if inputs != nil {
+		unchecked = append(unchecked, describe(inputs))
+	}
+	e.warnOfUnchecked(c, unchecked)
 }
