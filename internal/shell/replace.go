@@ -58,8 +58,10 @@ func replace(part dag.Value, oldNew []string) dag.Value {
 	e, _ := part.(dag.Expr)
 	switch {
 	case e.Lang == model.JinjaTemplate:
-		block := dag.Expr{Lang: e.Lang, Text: []string{"{% filter "}}
-		block = extend(replacements(block, "", " | ", oldNew), " %}"+e.Text[0])
+		// Native rendering would hand the filter the literal that the block spells. With
+		// a first character that the filter takes off again, it spells none.
+		block := dag.Expr{Lang: e.Lang, Text: []string{"{% filter replace('~', '', 1)"}}
+		block = extend(replacements(block, " | ", " | ", oldNew), " %}~"+e.Text[0])
 		block.Text, block.Holes = append(block.Text, e.Text[1:]...), append(block.Holes, e.Holes...)
 		return extend(block, "{% endfilter %}")
 	case isParsed(part):

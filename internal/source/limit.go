@@ -32,24 +32,10 @@ func (t *Task) PollingLimit(attempts, delay string, defaultDelay int) dag.Value 
 // Sooner returns so many seconds as a timedelta if there is no limit, or if they end
 // before it. Otherwise it returns nil, and whether the two could be compared.
 func Sooner(limit dag.Value, seconds int) (_ dag.Value, compared bool) {
-	if before, known := secondsOf(limit); limit != nil && (!known || before <= seconds) {
+	if before, known := model.SecondsOf(limit); limit != nil && (!known || before <= seconds) {
 		return nil, known
 	}
 	return model.Seconds(dag.Int(seconds)), true
-}
-
-// secondsOf returns the length of a timedelta whose arguments are named whole numbers.
-func secondsOf(v dag.Value) (total int, known bool) {
-	call, _ := v.(dag.Call)
-	units := map[string]int{"seconds": 1, "minutes": 60, "hours": 60 * 60, "days": 24 * 60 * 60}
-	for _, e := range call.Kwargs {
-		count, isWhole := e.Value.(dag.Int)
-		if !isWhole || units[e.Key] == 0 {
-			return 0, false
-		}
-		total += int(count) * units[e.Key]
-	}
-	return total, call.Func.String() == "datetime.timedelta" && len(call.Args) == 0
 }
 
 // TimeLimit returns the limit that a sensor sets on its wait, or nil.

@@ -83,6 +83,9 @@ func read(g *dag.Graph, o Options, platforms []*Platform) *Reading {
 func (r *Reading) newTask(i dag.Index, n dag.Node) *Task {
 	for _, p := range r.platforms {
 		if operator := p.operatorOf(n.Class); operator != nil {
+			if native, _ := model.RendersNatively(r.Header(), n); native {
+				n.Attrs = unquoted(n.Attrs)
+			}
 			return &Task{Node: n, Index: i, Platform: p, operator: operator, kept: r.Keep.Task(r.Graph, n.ID)}
 		}
 	}

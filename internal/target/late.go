@@ -42,11 +42,12 @@ func (t Task) WriteSteps(job spark.Job, r Runner) error {
 		}
 	}
 	t.r.Forward(t.Node.ID, t.Node.ID)
-	return t.Write(runner.Operator, "python_callable", r.Function, "op_kwargs", dag.Dict{
+	// The function takes what is rendered in either form, so no text is kept as such.
+	return t.write(runner.Operator, Dict("python_callable", r.Function, "op_kwargs", dag.Dict{
 		{Key: "steps", Value: job.Steps.List},
 		{Key: "queue", Value: queue},
 		{Key: "settings", Value: r.Settings.With("defaults", defaults)},
-	})
+	}))
 }
 
 // AnyApplication returns a job on the cluster of another that sets nothing of its

@@ -39,8 +39,12 @@ type Task struct {
 
 // Write puts an operator in the task's place. The arguments are as for [Dict].
 func (t Task) Write(operator string, args ...any) error {
+	return t.write(operator, t.keepText(airflow.Class(operator), Dict(args...)))
+}
+
+func (t Task) write(operator string, arguments dag.Dict) error {
 	class := airflow.Class(operator)
-	attrs := Merge(Dict(args...), Configured(t.platform.Defaults[class.ShortName()]))
+	attrs := Merge(arguments, Configured(t.platform.Defaults[class.ShortName()]))
 	t.warnOfSecrets(attrs)
 	t.r.Add(dag.Node{ID: t.Node.ID, Class: class, Attrs: attrs})
 	return nil

@@ -71,8 +71,27 @@ func (c Config) cluster(t target.Task, job spark.Job, conf dag.Dict) dag.Dict {
 		"spark_env_vars", env,
 		"docker_image", target.Dict("url", target.Text(app.Image)),
 		"custom_tags", tags,
+		"data_security_mode", "SINGLE_USER", // new workspaces refuse a cluster without one
+		c.market(cluster),
 		target.Configured(c.NewCluster),
 	))
+}
+
+// market returns the field that keeps machines on demand unless the source's were
+// spot machines. Left to itself, Databricks on AWS takes spot machines.
+func (c Config) market(cluster spark.Cluster) dag.Dict {
+	if c.Cloud != "aws" {
+		return nil
+	}
+	regular, known := target.Number(cluster.Workers.Count)
+	attributes := target.Dict("availability", "ON_DEMAND")
+	switch { // the driver counts as the first machine
+	case cluster.Workers.Spot:
+		attributes = target.Dict("availability", "SPOT_WITH_FALLBACK", "first_on_demand", 1)
+	case cluster.Extra.Spot && known:
+		attributes = target.Dict("availability", "SPOT_WITH_FALLBACK", "first_on_demand", 1+regular)
+	}
+	return target.Dict("aws_attributes", attributes)
 }
 
 // nodeType returns a machine with a local disk, which Spark's shuffles need.

@@ -65,7 +65,7 @@ const Sample = `## The workspace's cloud: aws (the default), azure or gcp. It de
 ## Laid over each new_cluster.
 # new_cluster:
 #   policy_id: D0012345ABCDE
-#   data_security_mode: SINGLE_USER
+#   aws_attributes: {zone_id: auto}
 
 ## The secret scope that holds jobs' credentials. Default: the Variable databricks_secret_scope.
 # secret_scope: pipelines

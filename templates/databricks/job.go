@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -28,6 +29,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 	var libraries dag.List
 	if app.Language == spark.Python {
 		program = target.Dict("spark_python_task", target.Dict("python_file", target.Text(app.File), "parameters", args))
+		t.Needs("a script on Databricks must not stop its session, which can keep the run from ending")
 	} else {
 		program = target.Dict("spark_jar_task", target.Dict("main_class_name", target.Text(app.Class), "parameters", args))
 		libraries = library("jar", dag.List{cmp.Or(app.File, target.SettingOrVariable(c.ExamplesJar, "spark_examples_jar"))})
@@ -41,7 +43,10 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		"run_name", runName,
 		"tasks", dag.List{target.Dict("task_key", target.Slug(t.Node.ID, "_", 100), program, "libraries", libraries, c.cluster(t, job, conf))},
 		"databricks_conn_id", c.ConnID,
-		"pre_execute", t.PreExecute(job),
+		"databricks_retry_limit", 10, // some eight minutes, where the default gives up after three seconds
+		// A submission that is repeated within one try starts no second run.
+		"idempotency_token", dag.Join(airflow.Jinja("macros.uuid.uuid4()")),
+		"pre_execute", t.PreExecute(job, target.RunAnew()),
 	)
 }
 

@@ -27,6 +27,7 @@ func name(cluster spark.Cluster) dag.Value {
 func (c Config) create(t target.Task, cluster spark.Cluster) error {
 	t.Provide(name(cluster))
 	if c.Create != nil {
+		t.WarnOfTimeout(cluster)
 		return t.WriteOwn(c.Create, name(cluster))
 	}
 	if c.ImageVersion == "" {
@@ -53,17 +54,17 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 			"optional_components", c.components(t, cluster),
 			"properties", properties,
 		),
-		"lifecycle_config", lifecycle(t, cluster.IdleSeconds),
+		"lifecycle_config", lifecycle(t, t.IdleSeconds(cluster)),
 		target.Configured(c.ClusterConfig),
 	)
-	return t.Write(createOperator, "cluster_name", name(cluster), "cluster_config", config, "labels", labels(t, cluster.Labels), c.place(t))
+	return t.Write(createOperator, "cluster_name", name(cluster), "cluster_config", config, "labels", labels(t, cluster.Labels), c.place(t), c.deferral())
 }
 
 func (c Config) delete(t target.Task, cluster spark.Cluster) error {
 	if c.Delete != nil {
 		return t.WriteOwn(c.Delete, name(cluster))
 	}
-	return t.Write(deleteOperator, "cluster_name", name(cluster), c.place(t))
+	return t.Write(deleteOperator, "cluster_name", name(cluster), c.place(t), c.deferral())
 }
 
 func group(count dag.Value, machine string, m spark.Machines) dag.Dict {

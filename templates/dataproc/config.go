@@ -36,7 +36,18 @@ func (c Config) Validate() error {
 		target.Validate(c, createOperator, deleteOperator, submitOperator),
 		target.Invalid(c.Workers < 0 || c.Workers == 1, "workers", "must be at least 2"),
 		target.MustWait(c.Defaults["DataprocSubmitJobOperator"]["asynchronous"] == true, "defaults.DataprocSubmitJobOperator.asynchronous"),
+		c.checkDeferral("DataprocCreateClusterOperator"),
+		c.checkDeferral("DataprocSubmitJobOperator"),
+		c.checkDeferral("DataprocDeleteClusterOperator"),
 	)
+}
+
+// checkDeferral reports an operator that is to be deferred without a project. See [Config.deferral].
+func (c Config) checkDeferral(operator string) error {
+	own := c.Defaults[operator]
+	lacksProject := c.Project == "" && own["project_id"] == nil
+	return target.Invalid(own["deferrable"] == true && lacksProject,
+		"defaults."+operator+".deferrable", "needs project, since Dataproc's triggers do not take it from the connection")
 }
 
 // Sample is a configuration file that explains Dataproc's own settings.
@@ -68,7 +79,7 @@ const Sample = `## Where clusters are. Default: the connection's project; the Va
 # delete:
 #   operator: acme.operators.DeleteCluster
 
-## More arguments for each task of an operator.
+## More arguments for each task of an operator. To be deferred, a task needs "project".
 # defaults:
 #   DataprocSubmitJobOperator: {deferrable: true}
 `

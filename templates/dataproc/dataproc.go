@@ -37,6 +37,15 @@ func Template(c Config) transform.Template {
 	}.Template(c.Config)
 }
 
+// deferral keeps Airflow's default_deferrable from a task that names no project. The
+// provider's triggers cannot take that from the connection, and fail.
+func (c Config) deferral() dag.Dict {
+	if c.Project != "" {
+		return nil
+	}
+	return target.Dict("deferrable", false)
+}
+
 // place returns the arguments that every operator takes.
 func (c Config) place(t target.Task) dag.Dict {
 	if c.Project == "" {

@@ -20,7 +20,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		return err
 	}
 	placement := target.Dict("cluster_name", name(job.Cluster))
-	return t.Write(submitOperator, "job", target.Dict("placement", placement, work), c.place(t), "pre_execute", t.PreExecute(job))
+	return t.Write(submitOperator, "job", target.Dict("placement", placement, work), c.place(t), c.deferral(), "pre_execute", t.PreExecute(job))
 }
 
 // work returns the field of a Job that says what it runs.

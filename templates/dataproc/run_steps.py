@@ -83,7 +83,8 @@ def describe(job: dict, settings: dict) -> tuple[str, dict]:
     """Return the class and the arguments of the operator for a job."""
     placement = {"placement": {"cluster_name": str(settings["cluster"])}}
     place = {name: str(value) for name, value in settings["place"].items()}
-    return "DataprocSubmitJobOperator", {"job": placement | work_of(job, settings)} | place
+    deferral = {} if "project_id" in place else {"deferrable": False}
+    return "DataprocSubmitJobOperator", {"job": placement | work_of(job, settings)} | place | deferral
 
 
 def operator(job: dict, settings: dict) -> Any:

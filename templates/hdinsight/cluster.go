@@ -42,8 +42,26 @@ func (c Config) whichCluster(cluster spark.Cluster) (flags string, env dag.Dict)
 		"SUBSCRIPTION", target.Text(target.Setting(c.Subscription)))
 }
 
+// settle starts the script that creates a cluster. A retry, or a later run of a shared
+// cluster, may find one there: it waits for Azure's work on that, and removes it if it
+// has failed. `az hdinsight wait` would not do, since it succeeds when it times out.
+// Status 3 is az's for a resource that does not exist.
+const settle = `set -e
+settle() {
+  while :; do
+    state=$(az hdinsight show WHICH \
+      --query properties.provisioningState --output tsv) || [ $? = 3 ]
+    case $state in ""|Succeeded|Failed|Canceled) return ;; esac
+    sleep 30
+  done
+}
+settle
+case $state in Failed|Canceled) az hdinsight delete WHICH --yes ;; esac
+`
+
 func (c Config) create(t target.Task, cluster spark.Cluster) error {
 	t.Provide(c.name(cluster))
+	t.WarnOfTimeout(cluster)
 	if c.Create != nil {
 		return t.WriteOwn(c.Create, c.name(cluster))
 	}
@@ -92,11 +110,12 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 	flag("--output", dag.String("none"))
 	reportLosses(t, cluster)
 
-	// A retry, or a later run of a shared cluster, finds the cluster there.
 	script := dag.Join(
-		dag.String("set -e\nif az hdinsight show "+which+" --output none 2>/dev/null; then\n"),
-		dag.String("  az hdinsight wait "+which+" --created\nelse\n  "),
+		dag.String(strings.ReplaceAll(settle, "WHICH", which)),
+		dag.String("if [ \"$state\" != Succeeded ]; then\n  "),
 		target.Joined(lines, " \\\n    "),
+		dag.String("\n  settle\n"),
+		dag.String(`  [ "$state" = Succeeded ] || { echo "The cluster's state is $state." >&2; exit 1; }`),
 		dag.String("\nfi\n"+`echo $CLUSTER_NAME`))
 	return t.Write(bashOperator, "bash_command", script, "env", env, "append_env", true)
 }

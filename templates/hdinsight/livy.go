@@ -2,11 +2,12 @@ package hdinsight
 
 import (
 	"cmp"
+	_ "embed"
 	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -14,15 +15,9 @@ import (
 // useCluster runs before each LivyOperator. A cluster's name differs from run
 // to run, but of that operator only the job is templated, so the name travels
 // as one of the job's properties.
-const useCluster = `def use_cluster(context: dict) -> None:
-    """Aim a LivyOperator at its job's cluster, which livy_conn_id cannot follow."""
-    task = context["task"]
-    connection = task.hook.get_connection(task.hook.http_conn_id)
-    host = connection.host or "https://{cluster}.azurehdinsight.net"
-    cluster = task.spark_params["conf"]["spark.hdinsight.cluster"]
-    connection.host = host.replace("{cluster}", cluster)
-    task.hook.get_connection = lambda conn_id: connection
-`
+//
+//go:embed use_cluster.py
+var useCluster string
 
 func (c Config) spark(t target.Task, job spark.Job) error {
 	app := job.Spark
@@ -59,7 +54,7 @@ func (c Config) spark(t target.Task, job spark.Job) error {
 		"proxy_user", target.Text(app.ProxyUser),
 		"conf", conf.With("spark.hdinsight.cluster", target.Text(c.name(job.Cluster))),
 		c.livy(t),
-		"pre_execute", t.PreExecute(job, airflow.Function(useCluster)),
+		"pre_execute", t.PreExecute(job, runner.Function(useCluster)),
 	)
 }
 

@@ -15,6 +15,7 @@ from internal.runner.arguments import (
     take_sizing,
 )
 from internal.runner.host import Host, all_of, disk_path, on_disk
+from internal.runner.livy import aim
 from internal.runner.steps import map_texts, run_queue
 
 HEAD_NODE = Host(
@@ -118,10 +119,7 @@ def operator(job: dict, settings: dict) -> Any:
     from airflow.providers.apache.livy.operators.livy import LivyOperator
 
     livy = LivyOperator(task_id="step", **arguments)
-    connection = livy.hook.get_connection(livy.hook.http_conn_id)
-    host = connection.host or "https://{cluster}.azurehdinsight.net"
-    connection.host = host.replace("{cluster}", str(settings["cluster"]))
-    livy.hook.get_connection = lambda conn_id: connection
+    aim(livy)
     return livy
 
 

@@ -2,15 +2,20 @@ package kubernetes
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/internal/shell"
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
+
+//go:embed outlast_faults.py
+var outlastFaults string
 
 func (c Config) job(t target.Task, job spark.Job) error {
 	app := job.Spark
@@ -72,9 +77,19 @@ func (c Config) job(t target.Task, job spark.Job) error {
 			"spec", spec),
 		"namespace", target.Setting(cmp.Or(c.Namespace, "default")),
 		"kubernetes_conn_id", c.ConnID,
-		"pre_execute", t.PreExecute(job),
+		"pre_execute", t.PreExecute(job, runner.Function(outlastFaults)),
+		"on_finish_action", c.finishAction(),
 		"do_xcom_push", false, // or the task would wait for a sidecar that the driver lacks
 	)
+}
+
+// finishAction has the operator mark a driver that it is told to leave. A cleared task
+// would otherwise find that pod, and take its success for its own.
+func (c Config) finishAction() string {
+	if c.Defaults["SparkKubernetesOperator"]["delete_on_termination"] == false {
+		return "keep_pod"
+	}
+	return ""
 }
 
 // name leaves room, within 63 characters, for the operator's random suffix and

@@ -61,3 +61,27 @@ func Seconds(seconds dag.Value) dag.Value {
 		Kwargs: dag.Dict{{Key: "seconds", Value: seconds}},
 	}
 }
+
+// SecondsOf returns the length of a timedelta whose arguments are named whole numbers.
+func SecondsOf(v dag.Value) (total int, known bool) {
+	call, _ := v.(dag.Call)
+	units := map[string]int{"seconds": 1, "minutes": 60, "hours": 60 * 60, "days": 24 * 60 * 60}
+	for _, e := range call.Kwargs {
+		count, isWhole := e.Value.(dag.Int)
+		if !isWhole || units[e.Key] == 0 {
+			return 0, false
+		}
+		total += int(count) * units[e.Key]
+	}
+	return total, call.Func.String() == "datetime.timedelta" && len(call.Args) == 0
+}
+
+// RendersNatively reports whether rendering turns a task's text into other values,
+// and whether that is known.
+func RendersNatively(h dag.Header, n dag.Node) (native, known bool) {
+	const key = "render_template_as_native_obj"
+	if own := Argument(n, key); own != nil {
+		return Truth(own)
+	}
+	return Truth(h.Attrs.Get(key))
+}

@@ -239,15 +239,17 @@ func keepFinalNewline(v dag.Value) dag.Value {
 // keepAsText shields text that native rendering could turn into a number or
 // another Python literal.
 func keepAsText(v dag.Value) dag.Value {
-	known, _ := v.(dag.String)
+	known, isKnown := v.(dag.String)
+	rendered := strings.TrimSuffix(string(known), "\n") // as Jinja would have it
 	start := strings.TrimLeft(string(known), " \t\n+-.")
 	literal := start != "" && strings.IndexByte(`0123456789[({#`, start[0]) >= 0 || strings.ContainsAny(start[:min(3, len(start))], `'"`) ||
 		slices.ContainsFunc([]string{"True", "False", "None", "set("}, func(word string) bool { return strings.HasPrefix(start, word) }) ||
 		strings.HasPrefix(string(known), "...")
-	if !literal {
+	becomesNone := isKnown && rendered == ""
+	if !literal && !becomesNone {
 		return v
 	}
-	return dag.Call{Func: symbolOf("airflow.sdk.literal"), Args: []dag.Value{v}}
+	return dag.Call{Func: symbolOf("airflow.sdk.literal"), Args: []dag.Value{dag.String(rendered)}}
 }
 
 // noteSupplied records the keys of a task's op_kwargs, and whether another task calls the same function without one.

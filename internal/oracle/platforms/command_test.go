@@ -48,11 +48,16 @@ func converted(name, platform, config, path string, more ...step) scenario {
 		{id: "add_second", state: failed, check: endsWith("second", "FAIL")},
 		{id: "add_third", state: blocked},
 	}
-	return scenario{name: name, steps: append(steps, more...), source: func(t *testing.T, major int) []byte {
+	return convertedFile("testdata/steps.py", name, platform, config, append(steps, more...)...)
+}
+
+// convertedFile is the scenario of a source that the command converts.
+func convertedFile(source, name, platform, config string, steps ...step) scenario {
+	return scenario{name: name, steps: steps, source: func(t *testing.T, major int) []byte {
 		file := filepath.Join(t.TempDir(), "config.yaml")
 		require.NoError(t, os.WriteFile(file, []byte(config+"dag: {id: "+name+"}\n"), 0o644))
 		var out, messages bytes.Buffer
-		args := []string{"convert", "testdata/steps.py", "--to", platform, "--config", file, "--airflow", strconv.Itoa(major)}
+		args := []string{"convert", source, "--to", platform, "--config", file, "--airflow", strconv.Itoa(major)}
 		require.Zero(t, cli.Run(t.Context(), args, nil, &out, &messages), "%s", &messages)
 		return out.Bytes()
 	}}

@@ -11,6 +11,7 @@ func databricksScenarios() []scenario {
 			"new_cluster": {
 				"spark_version": "15.4.x-scala2.12", "node_type_id": "r5d.2xlarge", "driver_node_type_id": "m5d.xlarge", "num_workers": "5",
 				"spark_conf": {"spark.hadoop.hive.note": "it's \"$x\"", "spark.speculation": "true", "spark.executor.memory": "4g"},
+				"data_security_mode": "SINGLE_USER", "aws_attributes": {"availability": "SPOT_WITH_FALLBACK", "first_on_demand": "4"},
 				"spark_env_vars": {"STAGE": "test"}, "custom_tags": {"Cost Center": "Data Team"}}}]}`}},
 		{id: "words", task: pythonJob("s3://lake/job.py", hard()), check: unchangedAt("run/tasks/0/spark_python_task/parameters")},
 	})}

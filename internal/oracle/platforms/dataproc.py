@@ -1,11 +1,18 @@
 """Dataproc's REST API. Its own protos parse each request."""
 
+import asyncio
+import functools
 import json
 import re
 import subprocess
+from types import SimpleNamespace
 from typing import Any
 
-from airflow.providers.google.cloud.hooks.dataproc import DataprocHook
+import course
+from airflow.providers.google.cloud.hooks.dataproc import (
+    DataprocAsyncHook,
+    DataprocHook,
+)
 from google.auth.credentials import AnonymousCredentials
 from google.cloud import dataproc_v1
 from google.cloud.dataproc_v1.services.cluster_controller.transports import (
@@ -19,8 +26,11 @@ from web import NotFound, Request, require, route
 
 REGION = "/v1/projects/acme/regions/europe-west1"
 
-_clusters = {"standing"}
-_jobs: list[str] = []
+STATES = {"running": "RUNNING", "succeeded": "DONE", "failed": "ERROR", "cancelled": "CANCELLED"}
+
+_clusters = {"standing": "RUNNING"}
+_tried: set[str] = set()
+_jobs: list[course.Job] = []
 
 
 def connect(port: int) -> None:
@@ -30,6 +40,11 @@ def connect(port: int) -> None:
     jobs = dataproc_v1.JobControllerClient(transport=JobControllerRestTransport(**options))
     DataprocHook.get_cluster_client = lambda self, region=None: clusters
     DataprocHook.get_job_client = lambda self, region=None: jobs
+
+    async def get_job_client(self: Any, region: str) -> Any:
+        return SimpleNamespace(get_job=functools.partial(asyncio.to_thread, jobs.get_job))
+
+    DataprocAsyncHook.get_job_client = get_job_client  # the SDK's own speaks only gRPC
 
 
 def _plain(message: Any) -> Any:
@@ -46,7 +61,11 @@ def create(request: Request) -> Any:
     cluster = dataproc_v1.Cluster.from_json(json.dumps(request.body))
     require(re.fullmatch(r"[a-z]([-a-z0-9]{0,49}[a-z0-9])?", cluster.cluster_name), "bad name")
     note("create", _plain(cluster))
-    _clusters.add(cluster.cluster_name)
+    if course.task() == course.HALF_MADE and cluster.cluster_name not in _tried:
+        _tried.add(cluster.cluster_name)
+        _clusters[cluster.cluster_name] = "ERROR"
+        return {"name": "operation", "done": True, "error": {"code": 13, "message": "a worker did not start"}}
+    _clusters[cluster.cluster_name] = "RUNNING"
     return _done("google.cloud.dataproc.v1.Cluster")
 
 
@@ -54,14 +73,14 @@ def create(request: Request) -> Any:
 def describe(request: Request, name: str) -> Any:
     if name not in _clusters:
         raise NotFound
-    return {"clusterName": name, "status": {"state": "RUNNING"}}
+    return {"clusterName": name, "status": {"state": _clusters[name]}}
 
 
 @route(f"DELETE {REGION}/clusters/(.*)")
 def delete(request: Request, name: str) -> Any:
     describe(request, name)
     note("delete", {"cluster_name": name})
-    _clusters.remove(name)
+    del _clusters[name]
     return _done("google.protobuf.Empty")
 
 
@@ -84,10 +103,16 @@ def submit(request: Request) -> Any:
     describe(request, job.placement.cluster_name)
     note("job", _plain(job))
     succeeds = f'"{FAIL}"' not in json.dumps(request.body) and all(map(pig_sh, job.pig_job.query_list.queries))
-    _jobs.append("DONE" if succeeds else "ERROR")
+    _jobs.append(course.Job(fails=not succeeds))
     return {"reference": {"jobId": str(len(_jobs) - 1)}, "status": {"state": "PENDING"}}
 
 
 @route(rf"GET {REGION}/jobs/(\d+)")
 def job(request: Request, number: str) -> Any:
-    return {"status": {"state": _jobs[int(number)]}}
+    return {"status": {"state": STATES[_jobs[int(number)].poll()]}}
+
+
+@route(rf"POST {REGION}/jobs/(\d+):cancel")
+def cancel(request: Request, number: str) -> Any:
+    _jobs[int(number)].cancel()
+    return {}

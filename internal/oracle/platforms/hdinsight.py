@@ -8,6 +8,7 @@ from typing import Any
 
 import jsonschema
 import paramiko
+from course import Job
 from record import FAIL, note
 from web import Request, require, route
 
@@ -33,7 +34,10 @@ BATCH = {
     },
 }
 
-_batches: list[dict[str, Any]] = []
+STATES = {"running": "running", "succeeded": "success", "failed": "dead", "cancelled": "killed"}
+
+_batches: list[Job] = []
+_started: set[str] = set()
 
 
 @route("POST /livy/batches", status=201)
@@ -43,15 +47,21 @@ def submit(request: Request) -> Any:
     require(request.headers["X-Requested-By"], "no X-Requested-By")
     jsonschema.validate(request.body, BATCH)
     note("livy", {**request.body, "host": request.headers["Host"].partition(":")[0]})
-    end = "dead" if FAIL in request.body.get("args", []) else "success"
-    _batches.append({"states": ["starting", "running", end]})
+    _batches.append(Job(fails=FAIL in request.body.get("args", [])))
     return {"id": len(_batches) - 1}
 
 
 @route(r"GET /livy/batches/(\d+)(?:/state|/log)?")
 def batch(request: Request, number: str) -> Any:
-    states = _batches[int(number)]["states"]
-    return {"state": states.pop(0) if len(states) > 1 else states[0], "appId": "app", "total": 0, "log": []}
+    job, started = _batches[int(number)], number in _started
+    _started.add(number)
+    return {"state": STATES[job.poll()] if started else "starting", "appId": "app", "total": 0, "log": []}
+
+
+@route(r"DELETE /livy/batches/(\d+)")
+def cancel(request: Request, number: str) -> Any:
+    _batches[int(number)].cancel()
+    return {"msg": "deleted"}
 
 
 class _HeadNode(paramiko.ServerInterface):

@@ -18,7 +18,7 @@ func hdinsightScenarios() []scenario {
 	created := func(o outcome) string { return o.other["create"].runs("az")[0][3] }
 	return []scenario{neutral("hdinsight", hdinsight.Template(hdinsight.Config{ProxyUser: "etl"}), []step{
 		{id: "create", task: spark.CreateCluster{Cluster: cluster()}, check: func(t *testing.T, o outcome) {
-			require.Len(t, o.runs("az"), 2)
+			require.Len(t, o.runs("az"), 3)
 			assert.Regexp(t, `^h[0-9a-f]{10}[a-z0-9]{1,34}$`, o.runs("az")[1][3])
 			assert.Equal(t, []string{
 				"--resource-group", "data team", "--type", "spark", "--version", "5.1",
@@ -27,7 +27,7 @@ func hdinsightScenarios() []scenario {
 				"--cluster-configurations", `{"hive-site": {"hive.note": "it's \"$x\""}}`, "--tags", "Cost Center=Data Team", "--output", "none",
 			}, o.runs("az")[1][4:])
 		}},
-		{id: "create_again", task: spark.CreateCluster{Cluster: cluster()}, want: want{"az/args/1": `"wait"`}},
+		{id: "create_again", task: spark.CreateCluster{Cluster: cluster()}, check: called("az")},
 		{id: "jar", task: jarJob(), want: want{
 			"livy/file": `"` + lake + `/app.jar"`, "livy/className": `"acme.Main"`, "livy/jars": `["` + lake + `/lib.jar"]`,
 			"livy/args": `["--in", "` + lake + `/in"]`, "livy/executorMemory": `"4g"`, "livy/numExecutors": `6`, "livy/proxyUser": `"etl"`,

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from course import Job
 from record import AIRFLOW_3, FAIL, note
 from web import NotFound, Request, require, route
 
@@ -12,6 +13,7 @@ PODS = "/api/v1/namespaces/default/pods"
 TIME = "2026-01-01T00:00:00Z"
 
 _pods: dict[str, dict[str, Any]] = {}
+_jobs: dict[str, Job] = {}
 
 
 def validate(application: dict[str, Any]) -> None:
@@ -36,18 +38,25 @@ def create(request: Request) -> Any:
         validate(request.body)
     received = [expand(argument, {"HOME": "/root"}) for argument in spec.get("arguments", [])]
     note("application", {**request.body, "received": received})
-    failed = f'"{FAIL}"' in json.dumps(spec)
-    container = {"name": "spark-kubernetes-driver", "image": spec["image"]}
-    ended = {"terminated": {"exitCode": int(failed), "startedAt": TIME, "finishedAt": TIME}}
+    _jobs[name + "-driver"] = Job(fails=f'"{FAIL}"' in json.dumps(spec))
     _pods[name + "-driver"] = {
         "metadata": {"name": name + "-driver", "namespace": "default", "labels": spec["driver"]["labels"]},
-        "spec": {"containers": [container]},
-        "status": {
-            "phase": "Failed" if failed else "Succeeded",
-            "containerStatuses": [{**container, "imageID": "id", "ready": False, "restartCount": 0, "state": ended}],
-        },
+        "spec": {"containers": [{"name": "spark-kubernetes-driver", "image": spec["image"]}]},
     }
     return request.body
+
+
+def look_at(name: str) -> dict[str, Any]:
+    """Return a driver's pod as it is now."""
+    if name not in _pods:
+        raise NotFound
+    pod, phase = _pods[name], _jobs[name].poll().capitalize()
+    state: dict[str, Any] = {"terminated": {"exitCode": int(phase == "Failed"), "startedAt": TIME, "finishedAt": TIME}}
+    if phase == "Running":
+        state = {"running": {"startedAt": TIME}}
+    container = {**pod["spec"]["containers"][0], "imageID": "id", "ready": False, "restartCount": 0, "state": state}
+    pod["status"] = {"phase": phase, "containerStatuses": [container]}
+    return pod
 
 
 @route(f"GET {APPLICATIONS}/(.*)/status")
@@ -61,19 +70,32 @@ def delete(request: Request, name: str) -> Any:
     if not _pods.pop(name + "-driver", None):
         raise NotFound
     note("delete", {"name": name})
+    _jobs[name + "-driver"].cancel()
     return {}
 
 
 @route(f"GET {PODS}")
 def pods(request: Request) -> Any:
-    task = re.findall(r"task_id=([^,]*)", request.query["labelSelector"])
-    running = [pod for pod in _pods.values() if pod["status"]["phase"] != "Failed"]
-    return {"items": [pod for pod in running if pod["metadata"]["labels"]["task_id"] in task]}
+    selector = request.query["labelSelector"].split(",")
+
+    def is_selected(pod: dict[str, Any]) -> bool:
+        labels = {f"{key}={value}" for key, value in pod["metadata"]["labels"].items()} | {"spark-role=driver"}
+        return all(term.replace("!=", "=") not in labels if "!=" in term else term in labels for term in selector)
+
+    selected = [look_at(name) for name, pod in list(_pods.items()) if is_selected(pod)]
+    return {"items": [pod for pod in selected if pod["status"]["phase"] != "Failed"]}
 
 
-@route(f"(?:GET|PATCH) {PODS}/([^/]*)")
+@route(f"GET {PODS}/([^/]*)")
 def pod(request: Request, name: str) -> Any:
-    return _pods[name]
+    return look_at(name)
+
+
+@route(f"PATCH {PODS}/([^/]*)")
+def label(request: Request, name: str) -> Any:
+    pod = look_at(name)
+    pod["metadata"]["labels"] |= request.body["metadata"]["labels"]
+    return pod
 
 
 @route(f"GET {PODS}/.*/log")

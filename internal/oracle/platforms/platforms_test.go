@@ -38,9 +38,11 @@ const (
 
 // A step is a task, with what must come of it.
 type step struct {
-	id    string
-	task  spark.Task
-	state string // "" for success
+	id   string
+	task spark.Task
+	// arguments are those of Airflow's own, such as retries.
+	arguments dag.Dict
+	state     string // "" for success
 	// want holds JSON by the path of [outcome.at].
 	want  map[string]string
 	check func(*testing.T, outcome)
@@ -102,6 +104,10 @@ func TestAirflow3(t *testing.T) {
 		lateScenarios(false), lateScenarios(true)[:1]))
 }
 
+func TestLifecycleAndNativeRendering(t *testing.T) {
+	check(t, oracle.Airflow3, 3, slices.Concat(lifecycleScenarios(), nativeScenarios()))
+}
+
 // Airflow 2 has the same providers, so what is left to show is that it renders
 // the same templates and calls the same hooks.
 func TestAirflow2(t *testing.T) {
@@ -155,6 +161,7 @@ func neutralWith(name string, arguments dag.Dict, template transform.Template, a
 		for i, step := range all {
 			n := step.task.Node(step.id)
 			n.Trigger = dag.AllDone
+			n.Attrs = append(n.Attrs, step.arguments...)
 			if this := b.Add(n); i > 0 {
 				b.Link(this-1, this)
 			}

@@ -1,13 +1,15 @@
 #!/bin/sh
-# Stands in for az, hadoop and the like: records its words, and fails on FAIL.
+# Stands in for az, hadoop and the like: records its words, fails on FAIL, and has its
+# task killed on KILL.
 name=${0##*/}
 printf '%s\0' "$#" "$name" "$JAVA_TOOL_OPTIONS" "$@" >>"$RECORDS/$AIRFLOW_CTX_DAG_ID.$AIRFLOW_CTX_TASK_ID.calls"
 for word; do
   [ "$word $name" = "FAIL az" ] && exit 1
   [ "$word" = FAIL ] && exit 99 # which BashOperator takes for a skip unless told otherwise
+  [ "$word" = KILL ] && kill -TERM "$TASK_PID" && exec sleep 30
 done
 case "$name $1 $2" in
-"az hdinsight show") [ -e "$RECORDS/cluster-$4" ] ;;
+"az hdinsight show") [ -e "$RECORDS/cluster-$4" ] && echo Succeeded || exit 3 ;;
 "az hdinsight create") touch "$RECORDS/cluster-$4" ;;
 "hadoop fs -get") cp "$0" "$4" ;;
 esac

@@ -30,6 +30,7 @@ def install_programs() -> None:
         (_folder / name).chmod(0o755)
     os.environ["PATH"] = f"{_folder}{os.pathsep}{os.environ['PATH']}"
     os.environ["RECORDS"] = str(_folder)
+    os.environ["TASK_PID"] = str(os.getpid())
 
 
 def calls(dag: str, task: str) -> list[dict[str, Any]]:

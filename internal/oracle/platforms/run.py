@@ -3,6 +3,7 @@
 Usage: run.py RESULT.json. The result holds each task's state and what it sent.
 """
 
+import contextlib
 import gc
 import json
 import os
@@ -67,6 +68,20 @@ def configure(port: int, ssh_port: int) -> None:
     os.environ["STORAGE_EMULATOR_HOST"] = os.environ["AWS_ENDPOINT_URL"] = url
 
 
+def run_scenarios() -> dict[str, Any]:
+    result = {}
+    (HOME / "dags").mkdir()
+    for source in sorted((HOME / "scenarios").glob("*.py")):
+        file = source.rename(HOME / "dags" / source.name)  # alone, since each run parses the whole folder
+        dag = runpy.run_path(str(file))["dag"]
+        result[dag.dag_id] = {
+            task.task_id: {"state": task.state, "calls": record.calls(dag.dag_id, task.task_id)}
+            for task in dag.test().get_task_instances()
+        }
+        file.unlink()
+    return result
+
+
 def main() -> None:
     gc.disable()  # it would only walk the SDKs, again and again
     confine_to_loopback()
@@ -83,17 +98,12 @@ def main() -> None:
     sleep = time.sleep
     time.sleep = lambda seconds: sleep(min(float(seconds), 0.02))  # operators wait long between polls
 
-    result = {}
-    (HOME / "dags").mkdir()
-    for source in sorted((HOME / "scenarios").glob("*.py")):
-        file = source.rename(HOME / "dags" / source.name)  # alone, since each run parses the whole folder
-        dag = runpy.run_path(str(file))["dag"]
-        result[dag.dag_id] = {
-            task.task_id: {"state": task.state, "calls": record.calls(dag.dag_id, task.task_id)}
-            for task in dag.test().get_task_instances()
-        }
-        file.unlink()
-    Path(sys.argv[1]).write_text(json.dumps(result))
+    with contextlib.ExitStack() as stack:
+        if any((HOME / "scenarios").glob("deferred_*.py")):
+            import scheduler
+
+            stack.enter_context(scheduler.running())
+        Path(sys.argv[1]).write_text(json.dumps(run_scenarios()))
 
 
 if __name__ == "__main__":

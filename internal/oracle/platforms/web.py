@@ -11,6 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+import course
+
 
 @dataclass
 class Request:
@@ -53,6 +55,9 @@ class _Dispatcher(BaseHTTPRequestHandler):
         status, answer = 404, {"error": {"code": 404, "message": "not found"}}
         for pattern, success, handler in _routes:
             if match := re.fullmatch(pattern, f"{self.command} {unquote(url.path)}"):
+                if self.command == "GET" and course.falters(url.path):
+                    status, answer = 502, "Bad Gateway"
+                    break
                 try:
                     status, answer = success, handler(request, *match.groups())
                 except NotFound:

@@ -49,9 +49,8 @@ func Read(r *source.Reading, t *source.Task) *Run {
 	run := &Run{Settings: emr.Settings{Params: params, Target: r.Target}, task: t, scope: step.Scope{Params: params, Definition: r.Definition}}
 	run.Name = model.Argument(t.Node, "name")
 	run.Waits = t.Attrs.Get("wait_for_completion") == nil || t.Flag("wait_for_completion")
-	const native = "render_template_as_native_obj"
-	set, known := model.Truth(cmp.Or(model.Argument(t.Node, native), r.Header().Attrs.Get(native)))
-	run.native = set || !known
+	native, known := model.RendersNatively(r.Header(), t.Node)
+	run.native = native || !known
 
 	run.Dropped = append(run.Dropped, "execution_role_arn")
 	for _, e := range run.Entries("configuration_overrides", model.Argument(t.Node, "configuration_overrides")) {

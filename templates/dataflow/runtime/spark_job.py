@@ -120,4 +120,5 @@ def main(spec: dict[str, Any], code: str) -> None:
         if options["url"].startswith(SQLITE):
             ensure_sqlite_table(options["url"].removeprefix(SQLITE), output["table"])
         writer.format("jdbc").options(**options).save()
-    session.stop()
+    if "DATABRICKS_RUNTIME_VERSION" not in os.environ:  # there the session is the platform's, and stopping it can hang
+        session.stop()

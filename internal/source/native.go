@@ -1,0 +1,101 @@
+package source
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/shell"
+)
+
+// This file reads the ways in which a DAG with native rendering keeps a string from
+// becoming a number: "'10'", "'{{ ds_nodash }}'", "{{ ds_nodash | tojson }}" and
+// literal("10"). The platform gets the text without those quotes.
+
+// unquoted returns a task's arguments as native rendering leaves their lists and dicts.
+func unquoted(arguments dag.Dict) dag.Dict {
+	arguments = slices.Clone(arguments)
+	for i, e := range arguments {
+		_, isList := e.Value.(dag.List)
+		_, isDict := e.Value.(dag.Dict)
+		if (isList || isDict) && isRequest(e.Key) {
+			arguments[i].Value = dag.Replace(e.Value, unquote)
+		}
+	}
+	return arguments
+}
+
+// isRequest reports whether an argument is a part of a request that Airflow renders.
+func isRequest(argument string) bool {
+	return slices.Contains([]string{"steps", "job_flow_overrides", "job_driver", "configuration_overrides", "config"}, argument)
+}
+
+// unquote returns nil for a value whose items are to be looked at.
+func unquote(v dag.Value) dag.Value {
+	switch v := v.(type) {
+	case dag.List, dag.Dict:
+		return nil
+	case dag.String, dag.Concat:
+		return withoutFilter(withoutQuotes(v))
+	case dag.Call:
+		if model.IsLiteral(v) {
+			if known, isText := v.Args[0].(dag.String); isText {
+				return known
+			}
+		}
+	case dag.Expr:
+		if _, isWritten := model.Items(v); isWritten {
+			return nil
+		}
+	}
+	return v
+}
+
+// withoutQuotes returns the content of text that spells one plain string of Python.
+func withoutQuotes(v dag.Value) dag.Value {
+	parts := slices.Clone(shell.Parts(v))
+	last := len(parts) - 1
+	for _, quote := range []string{`'`, `"`} {
+		head, _ := parts[0].(dag.String)
+		rest, opens := strings.CutPrefix(string(head), quote)
+		if !opens {
+			continue
+		}
+		parts[0] = dag.String(rest)
+		tail, _ := parts[last].(dag.String)
+		rest, closes := strings.CutSuffix(string(tail), quote)
+		parts[last] = dag.String(rest)
+		isSpecial := func(part dag.Value) bool {
+			known, _ := part.(dag.String)
+			return strings.ContainsAny(string(known), quote+"\\\n")
+		}
+		if closes && !slices.ContainsFunc(parts, isSpecial) {
+			return dag.Join(parts...)
+		}
+		break
+	}
+	return v
+}
+
+// quotingFilter matches Jinja code that is one operand with filters, of which the
+// last, its group, makes a literal.
+var quotingFilter = regexp.MustCompile(`^\s*\w*(?:\s*\|\s*\w+|\.\w+|\[[^][]*\]|\([^()]*\))*(\s*\|\s*(?:tojson|pprint)\s*)$`)
+
+// withoutFilter returns the operand of a template that renders to that operand's literal.
+func withoutFilter(v dag.Value) dag.Value {
+	code, _ := text.Only(v).(dag.Expr)
+	match := quotingFilter.FindStringSubmatch(strings.Join(code.Text, "x"))
+	if code.Lang != model.Jinja || match == nil {
+		return v
+	}
+	code.Text = slices.Clone(code.Text)
+	last := len(code.Text) - 1
+	code.Text[last] = strings.TrimSuffix(code.Text[last], match[1])
+	if len(code.Holes) == 1 && strings.TrimSpace(strings.Join(code.Text, "")) == "" {
+		return dag.Join(code.Holes[0])
+	}
+	return dag.Join(code)
+}
