@@ -33,7 +33,7 @@ test: environments
 	else echo "Skipped the race detector, which needs cgo."; fi
 	@bash .ci/missing | sed 's/.*/Skipped the suites that need the package &./'
 
-servers: $(AIRFLOW3)
+servers: $(AIRFLOW3) $(DAGMORPH_VENVS)/az/.installed $(SERVERS)/livy/.installed
 
 test-servers: servers
 	DAGMORPH_SERVERS=$(SERVERS) go test -vet=off -count=1 ./internal/oracle/servers
@@ -83,7 +83,7 @@ catalog: environments
 
 # Rewrites the pins after a change to a .in file.
 lock: $(UV)
-	for env in airflow2 airflow3; do \
+	for env in airflow2 airflow3 az; do \
 		$(UV) pip compile -q --python-version 3.11 --no-header --no-annotate \
 			$(REQUIREMENTS)/$$env.in -o $(REQUIREMENTS)/$$env.txt || exit; \
 	done
@@ -102,6 +102,12 @@ release:
 $(UV):
 	$(PYTHON) -m venv $(DAGMORPH_VENVS)/tools
 	$(DAGMORPH_VENVS)/tools/bin/pip install -q uv==0.13.15
+
+$(SERVERS)/livy/.installed: internal/oracle/servers/livy/pom.xml
+	rm -rf $(@D)
+	mvn -q -B -f $< org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
+		-DincludeScope=runtime -DoutputDirectory=$(@D)/jars
+	touch $@
 
 $(DAGMORPH_VENVS)/%/.installed: $(REQUIREMENTS)/%.txt | $(UV)
 	$(UV) venv -q --allow-existing --python 3.11 $(@D)
