@@ -83,10 +83,12 @@ catalog: environments
 
 # Rewrites the pins after a change to a .in file.
 lock: $(UV)
-	for env in airflow2 airflow3 az; do \
+	for env in airflow2 airflow3; do \
 		$(UV) pip compile -q --python-version 3.11 --no-header --no-annotate \
 			$(REQUIREMENTS)/$$env.in -o $(REQUIREMENTS)/$$env.txt || exit; \
 	done
+	$(UV) pip compile -q --python-version 3.11 --no-header --no-annotate --prerelease=allow \
+		$(REQUIREMENTS)/az.in -o $(REQUIREMENTS)/az.txt
 
 VERSION ?= $(shell git describe --tags --always --dirty)
 DIST    ?= dist

@@ -35,9 +35,8 @@ func localScenarios() []scenario {
 		{id: "copy_glob", task: copyJob(spark.Copy{From: dag.String("s3://lake/in/*.json"), To: dag.String("s3://other/some/")}),
 			check: copied("other/some/ready.json")},
 		{id: "no_lists_of_steps", task: on(standing(), spark.Job{Steps: &spark.Steps{List: dag.String("[]"), Mapped: true}}), state: "skipped"},
-		// The first step has the parent of its shell, which is the task, asked to stop.
-		{id: "killed_steps", state: failed, check: ran("program"), task: on(standing(), spark.Job{Steps: &spark.Steps{List: dag.List{
-			emrStep("CONTINUE", list("sh", "-c", "kill -TERM $PPID; sleep 30; program survived")),
+		{id: "killed_steps", state: failed, check: ran("program", []string{"KILL"}), task: on(standing(), spark.Job{Steps: &spark.Steps{List: dag.List{
+			emrStep("CONTINUE", list("sh", "-c", "program KILL; program survived")),
 			emrStep("CONTINUE", list("program", "next")),
 		}}})},
 	}, sensors()[3:])}

@@ -6,7 +6,11 @@ printf '%s\0' "$#" "$name" "$JAVA_TOOL_OPTIONS" "$@" >>"$RECORDS/$AIRFLOW_CTX_DA
 for word; do
   [ "$word $name" = "FAIL az" ] && exit 1
   [ "$word" = FAIL ] && exit 99 # which BashOperator takes for a skip unless told otherwise
-  [ "$word" = KILL ] && kill -TERM "$TASK_PID" && exec sleep 30
+  if [ "$word" = KILL ]; then
+    printf '%200000s\n' '' # more than a pipe holds, so the task is reading by its end
+    kill -TERM "$TASK_PID"
+    exec sleep 30
+  fi
 done
 case "$name $1 $2" in
 "az hdinsight show") [ -e "$RECORDS/cluster-$4" ] && echo Succeeded || exit 3 ;;

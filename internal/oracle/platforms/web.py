@@ -52,7 +52,8 @@ class _Dispatcher(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         request = Request(self.headers, dict(parse_qsl(url.query)), json.loads(data) if data else None)
-        status, answer = 404, {"error": {"code": 404, "message": "not found"}}
+        status = 404
+        answer: Any = {"error": {"code": 404, "message": "not found"}}
         for pattern, success, handler in _routes:
             if match := re.fullmatch(pattern, f"{self.command} {unquote(url.path)}"):
                 if self.command == "GET" and course.falters(url.path):

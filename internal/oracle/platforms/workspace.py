@@ -39,7 +39,8 @@ def submit(request: Request) -> Any:
 
 @route(r"GET /api/2\.\d/jobs/runs/get")
 def run(request: Request) -> Any:
-    result = RESULTS.get(_runs[int(request.query["run_id"]) - 1].poll())
+    fields = request.query or request.body  # the trigger sends a body
+    result = RESULTS.get(_runs[int(fields["run_id"]) - 1].poll())
     state = {"life_cycle_state": "TERMINATED", "result_state": result} if result else {"life_cycle_state": "RUNNING"}
     return {"job_id": 1, "run_page_url": "http://127.0.0.1/run", "state": state | {"state_message": ""}, "tasks": []}
 
