@@ -3,7 +3,6 @@ package hdinsight
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -63,12 +62,12 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 	t.Provide(c.name(cluster))
 	t.WarnOfTimeout(cluster)
 	if c.Create != nil {
+		t.DropBootstrap(cluster, "Have your own operator run them.")
+		t.Offer(cluster, target.Offer{})
 		return t.WriteOwn(c.Create, c.name(cluster))
 	}
 	c.needAz(t)
-	if c.Version == "" {
-		t.CheckSpark(cluster, "3.3", "version")
-	}
+	machines := c.machines(t, cluster)
 	which, env := c.whichCluster(cluster)
 	lines := dag.List{dag.String("az hdinsight create " + which)}
 	flag := func(name string, words ...dag.Value) {
@@ -82,10 +81,10 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 		}
 	}
 
-	flag("--type spark --version", target.Setting(cmp.Or(c.Version, "5.1")))
-	flag("--headnode-size", size(c.HeadSize, cluster.Master))
-	flag("--workernode-size", size(c.WorkerSize, target.Worker(cluster)))
-	variable("--workernode-count", "WORKERS", workers(t, c.Workers, cluster))
+	flag("--type spark --version", machines.version)
+	flag("--headnode-size", machines.head)
+	flag("--workernode-size", machines.worker)
+	variable("--workernode-count", "WORKERS", machines.count)
 	variable("--storage-account", "STORAGE_ACCOUNT", c.storageAccount())
 	if c.DataLake {
 		variable("--storage-account-managed-identity", "IDENTITY", target.SettingOrVariable(c.ManagedIdentity, "hdinsight_managed_identity"))
@@ -116,7 +115,9 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 		target.Joined(lines, " \\\n    "),
 		dag.String("\n  settle\n"),
 		dag.String(`  [ "$state" = Succeeded ] || { echo "The cluster's state is $state." >&2; exit 1; }`),
-		dag.String("\nfi\n"+`echo $CLUSTER_NAME`))
+		dag.String("\nfi\n"),
+		c.scriptActions(t, cluster),
+		dag.String(`echo $CLUSTER_NAME`))
 	return t.Write(bashOperator, "bash_command", script, "env", env, "append_env", true)
 }
 
@@ -141,22 +142,6 @@ func connection(id, field string) dag.Value {
 	return airflow.Jinja("conn[$]."+field, dag.String(id))
 }
 
-// size returns a machine of the E series, which HDInsight offers for Spark.
-func size(configured string, m spark.Machines) dag.Value {
-	if configured != "" || m.CPUs == 0 {
-		return target.Setting(configured)
-	}
-	return dag.String(fmt.Sprintf("Standard_E%d_v3", target.CPUs(m, 8, 4, 8, 16, 20, 32, 48, 64)))
-}
-
-// workers returns the number of workers, which az takes as text.
-func workers(t target.Task, configured int, cluster spark.Cluster) dag.Value {
-	if configured == 0 && cluster.Extra.Count == nil && target.Rendered(cluster.Workers.Count) {
-		return cluster.Workers.Count
-	}
-	return t.Workers(configured, 1, cluster.Workers, cluster.Extra)
-}
-
 // configurations returns, as JSON, the files that HDInsight names as Hadoop does.
 // Spark's defaults go with each job instead, since their file's name here
 // changes with the version.
@@ -168,7 +153,7 @@ func configurations(t target.Task, cluster spark.Cluster) dag.Value {
 		settings, isDict := file.Value.(dag.Dict)
 		switch {
 		case isDict && slices.Contains(known, file.Key):
-			kept = append(kept, dag.Entry{Key: file.Key, Value: target.Prefixed("", settings)})
+			kept = append(kept, dag.Entry{Key: file.Key, Value: inContainer(target.Prefixed("", settings))})
 		case !isDict || file.Key != target.SparkDefaults:
 			dropped = append(dropped, file.Key)
 		}

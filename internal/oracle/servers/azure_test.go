@@ -37,6 +37,7 @@ type azure struct {
 	states   []string // that the cluster is seen in next; the last one stays
 	changes  []string // the method of each request that makes or deletes a cluster
 	created  any      // the body of the last that makes one
+	actions  any      // the body of the last that runs script actions
 	faltered bool
 }
 
@@ -76,6 +77,11 @@ func (a *azure) handler(t *testing.T) http.Handler {
 	handle("PUT "+cluster, a.create)
 	handle("GET "+cluster, a.show)
 	handle("DELETE "+cluster, a.delete)
+	constant("GET "+cluster+"/scriptActions", func() any { return object{"value": []object{}} })
+	handle("POST "+cluster+"/executeScriptActions", func(_ http.Header, r *http.Request) (int, any) {
+		assert.NoError(t, json.NewDecoder(r.Body).Decode(&a.actions))
+		return http.StatusOK, nil
+	})
 	handle("GET /operations/{end}", a.operation)
 	handle("/", func(_ http.Header, r *http.Request) (int, any) {
 		t.Errorf("Azure's stand-in does not know %s %s", r.Method, r.URL)

@@ -60,6 +60,9 @@ func TestHDInsight(t *testing.T) {
 	azure.mutex.Lock()
 	defer azure.mutex.Unlock()
 	assert.Equal(t, []string{"PUT", "DELETE", "PUT", "DELETE"}, azure.changes)
+	assert.Equal(t, object{"persistOnSuccess": true, "scriptActions": []any{object{
+		"name": "bootstrap-1", "uri": "https://account.blob.core.windows.net/lake/setup.sh", "parameters": "-v 'a b'", "roles": []any{"headnode", "workernode"},
+	}}}, azure.actions)
 	for path, want := range map[string]string{
 		"tags/Cost Center":                  "Data Team",
 		"properties/clusterDefinition/kind": "spark",

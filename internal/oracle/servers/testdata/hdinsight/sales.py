@@ -22,6 +22,7 @@ CLUSTER = {
         {"Classification": "spark-defaults", "Properties": {"spark.note": "from the cluster"}},
         {"Classification": "hive-site", "Properties": {"hive.note": 'it\'s "$x"'}},
     ],
+    "BootstrapActions": [{"Name": "set up", "ScriptBootstrapAction": {"Path": "s3://lake/setup.sh", "Args": ["-v", "a b"]}}],
     "Tags": [{"Key": "Cost Center", "Value": "Data Team"}],
 }
 
