@@ -33,9 +33,8 @@ test: environments
 	else echo "Skipped the race detector, which needs cgo."; fi
 	@bash .ci/missing | sed 's/.*/Skipped the suites that need the package &./'
 
-servers: $(AIRFLOW3) $(DAGMORPH_VENVS)/az/.installed $(SERVERS)/livy/.installed
+servers: $(AIRFLOW3) $(DAGMORPH_VENVS)/az/.installed $(SERVERS)/livy/.installed $(SERVERS)/hadoop/.installed $(SERVERS)/kubernetes/.installed
 
-servers: $(SERVERS)/hadoop/.installed $(SERVERS)/kubernetes/.installed
 
 test-servers: servers
 	DAGMORPH_SERVERS=$(SERVERS) go test -vet=off -count=1 ./internal/oracle/servers
@@ -118,8 +117,9 @@ $(DAGMORPH_VENVS)/%/.installed: $(REQUIREMENTS)/%.txt | $(UV)
 	$(UV) pip sync -q --python $(@D)/bin/python $<
 	touch $@
 
-# The rest of Hadoop comes with pyspark, in the same version.
-$(SERVERS)/hadoop/.installed:
+# The rest of Hadoop comes with pyspark, in the same version. Two runs of Maven
+# must not fill its local repository at once.
+$(SERVERS)/hadoop/.installed: | $(SERVERS)/livy/.installed
 	mvn -q -B org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy \
 		-Dartifact=org.apache.hadoop:hadoop-distcp:3.5.0 -DoutputDirectory=$(@D)
 	touch $@
