@@ -7,7 +7,9 @@ for word; do
   [ "$word $name" = "FAIL az" ] && exit 1
   [ "$word" = FAIL ] && exit 99 # which BashOperator takes for a skip unless told otherwise
   if [ "$word" = KILL ]; then
-    printf '%200000s\n' '' # more than a pipe holds, so the task is reading by its end
+    # This is more than a pipe holds, and no whole line. So the signal finds the task
+    # reading, and neither starting the program nor holding the lock of its log.
+    printf '%200000s' ''
     kill -TERM "$TASK_PID"
     exec sleep 30
   fi
