@@ -34,9 +34,8 @@ test: environments
 	else echo "Skipped the race detector, which needs cgo."; fi
 	@bash .ci/missing | sed 's/.*/Skipped the suites that need the package &./'
 
-servers: $(AIRFLOW3)
+servers: $(AIRFLOW3) $(DAGMORPH_VENVS)/az/.installed $(SERVERS)/livy/.installed $(SERVERS)/hadoop/.installed $(SERVERS)/kubernetes/.installed
 
-servers: $(SERVERS)/hadoop/.installed $(SERVERS)/kubernetes/.installed
 
 test-servers: servers
 	DAGMORPH_SERVERS=$(SERVERS) go test -vet=off -count=1 ./internal/oracle/servers
@@ -90,6 +89,8 @@ lock: $(UV)
 		$(UV) pip compile -q --python-version 3.11 --no-header --no-annotate \
 			$(REQUIREMENTS)/$$env.in -o $(REQUIREMENTS)/$$env.txt || exit; \
 	done
+	$(UV) pip compile -q --python-version 3.11 --no-header --no-annotate --prerelease=allow \
+		$(REQUIREMENTS)/az.in -o $(REQUIREMENTS)/az.txt
 
 VERSION ?= $(shell git describe --tags --always --dirty)
 DIST    ?= dist
@@ -106,13 +107,20 @@ $(UV):
 	$(PYTHON) -m venv $(DAGMORPH_VENVS)/tools
 	$(DAGMORPH_VENVS)/tools/bin/pip install -q uv==0.13.15
 
+$(SERVERS)/livy/.installed: internal/oracle/servers/livy/pom.xml
+	rm -rf $(@D)
+	mvn -q -B -f $< org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
+		-DincludeScope=runtime -DoutputDirectory=$(@D)/jars
+	touch $@
+
 $(DAGMORPH_VENVS)/%/.installed: $(REQUIREMENTS)/%.txt | $(UV)
 	$(UV) venv -q --allow-existing --python 3.11 $(@D)
 	$(UV) pip sync -q --python $(@D)/bin/python $<
 	touch $@
 
-# The rest of Hadoop comes with pyspark, in the same version.
-$(SERVERS)/hadoop/.installed:
+# The rest of Hadoop comes with pyspark, in the same version. Two runs of Maven
+# must not fill its local repository at once.
+$(SERVERS)/hadoop/.installed: | $(SERVERS)/livy/.installed
 	mvn -q -B org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy \
 		-Dartifact=org.apache.hadoop:hadoop-distcp:3.5.0 -DoutputDirectory=$(@D)
 	touch $@

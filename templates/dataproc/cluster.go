@@ -25,6 +25,7 @@ func name(cluster spark.Cluster) dag.Value {
 func (c Config) create(t target.Task, cluster spark.Cluster) error {
 	t.Provide(name(cluster))
 	if c.Create != nil {
+		t.WarnOfTimeout(cluster)
 		t.DropBootstrap(cluster, "Have your own operator run them.")
 		t.Offer(cluster, target.Offer{})
 		return t.WriteOwn(c.Create, name(cluster))
@@ -48,19 +49,19 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 			"optional_components", components(t, cluster, image),
 			"properties", properties,
 		),
-		"lifecycle_config", lifecycle(t, cluster.IdleSeconds),
+		"lifecycle_config", lifecycle(t, t.IdleSeconds(cluster)),
 		target.Configured(c.ClusterConfig),
 	)
 	config = target.Dict(config, "initialization_actions", target.After(config.Get("initialization_actions"), actions))
 	t.Offer(cluster, c.offer(cluster, config))
-	return t.Write(createOperator, "cluster_name", name(cluster), "cluster_config", config, "labels", labels(t, cluster.Labels), c.place(t))
+	return t.Write(createOperator, "cluster_name", name(cluster), "cluster_config", config, "labels", labels(t, cluster.Labels), c.place(t), c.deferral())
 }
 
 func (c Config) delete(t target.Task, cluster spark.Cluster) error {
 	if c.Delete != nil {
 		return t.WriteOwn(c.Delete, name(cluster))
 	}
-	return t.Write(deleteOperator, "cluster_name", name(cluster), c.place(t))
+	return t.Write(deleteOperator, "cluster_name", name(cluster), c.place(t), c.deferral())
 }
 
 func properties(t target.Task, cluster spark.Cluster) dag.Dict {

@@ -11,6 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+import course
+
 
 @dataclass
 class Request:
@@ -50,9 +52,13 @@ class _Dispatcher(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         request = Request(self.headers, dict(parse_qsl(url.query)), json.loads(data) if data else None)
-        status, answer = 404, {"error": {"code": 404, "message": "not found"}}
+        status = 404
+        answer: Any = {"error": {"code": 404, "message": "not found"}}
         for pattern, success, handler in _routes:
             if match := re.fullmatch(pattern, f"{self.command} {unquote(url.path)}"):
+                if self.command == "GET" and course.falters(url.path):
+                    status, answer = 502, "Bad Gateway"
+                    break
                 try:
                     status, answer = success, handler(request, *match.groups())
                 except NotFound:
