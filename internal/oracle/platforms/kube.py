@@ -74,15 +74,20 @@ def delete(request: Request, name: str) -> Any:
     return {}
 
 
+def meets(pod: dict[str, Any], term: str) -> bool:
+    """Tell whether a driver meets one term of a label selector."""
+    labels = pod["metadata"]["labels"] | {"spark-role": "driver"}
+    if term.startswith("!"):
+        return term[1:] not in labels
+    key, sign, value = re.split("(!?=)", term, maxsplit=1)
+    return (labels.get(key) == value) == (sign == "=")
+
+
 @route(f"GET {PODS}")
 def pods(request: Request) -> Any:
     selector = request.query["labelSelector"].split(",")
 
-    def is_selected(pod: dict[str, Any]) -> bool:
-        labels = {f"{key}={value}" for key, value in pod["metadata"]["labels"].items()} | {"spark-role=driver"}
-        return all(term.replace("!=", "=") not in labels if "!=" in term else term in labels for term in selector)
-
-    selected = [look_at(name) for name, pod in list(_pods.items()) if is_selected(pod)]
+    selected = [look_at(name) for name, pod in list(_pods.items()) if all(meets(pod, term) for term in selector)]
     return {"items": [pod for pod in selected if pod["status"]["phase"] != "Failed"]}
 
 

@@ -11,6 +11,7 @@ for word; do
     # reading, and neither starting the program nor holding the lock of its log.
     printf '%200000s' ''
     kill -TERM "$TASK_PID"
+    echo # Python sees a signal that falls between two reads only at the end of the line
     exec sleep 30
   fi
 done
