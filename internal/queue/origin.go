@@ -2,6 +2,7 @@ package queue
 
 import (
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/record"
 )
 
@@ -12,16 +13,14 @@ type Origin struct {
 	Position int
 }
 
-const originAttr = "origin"
-
 // WithOrigin returns the node of a job with its origin.
 func WithOrigin(n dag.Node, o Origin) dag.Node {
-	n.Attrs = n.Attrs.With(originAttr, record.Encode(o))
+	n.Attrs = n.Attrs.With(model.Origin, record.Encode(o))
 	return n
 }
 
 // OriginOf returns the origin of a job's node, if it has one.
 func OriginOf(n dag.Node) (Origin, bool) {
-	o := record.Decode[Origin](n.Attrs.Get(originAttr))
+	o := record.Decode[Origin](n.Attrs.Get(model.Origin))
 	return o, o.Task != ""
 }

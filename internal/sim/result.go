@@ -18,6 +18,8 @@ import (
 type Mismatch struct {
 	Task  dag.Index // of the source
 	Story string
+	// IsAbsent says that no job claims one of the task's steps.
+	IsAbsent bool
 }
 
 // Result returns the program of a graph to which p's has been converted. Neutral
@@ -70,7 +72,7 @@ type resultReader struct {
 }
 
 func (r *resultReader) mismatch(step int, format string, args ...any) {
-	r.mismatches = append(r.mismatches, Mismatch{r.Steps[step].Task, fmt.Sprintf(format, args...)})
+	r.mismatches = append(r.mismatches, Mismatch{r.Steps[step].Task, fmt.Sprintf(format, args...), !r.claimed[step]})
 }
 
 // action returns what the node n does, which stands for a neutral one.

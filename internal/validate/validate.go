@@ -9,6 +9,7 @@ package validate
 
 import (
 	"context"
+	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/sim"
@@ -42,6 +43,9 @@ func Validate(ctx context.Context, t Translation) transform.Validation {
 		return v
 	}
 	result, mismatches := t.Source.Result(t.Result, t.Neutral)
+	mismatches = slices.DeleteFunc(mismatches, func(m sim.Mismatch) bool {
+		return m.IsAbsent && failsInstead(t.Source.Graph.Node(m.Task), warnings)
+	})
 	if len(mismatches) > 0 {
 		return broken(v, t.Source.Graph.Node(mismatches[0].Task), mismatches[0].Story)
 	}
@@ -81,4 +85,9 @@ func broken(v transform.Validation, at dag.Node, story string) transform.Validat
 	v.Diagnostics = append(v.Diagnostics, dag.Errorf(at.Pos, "run-differs", "%s", story).At(at).
 		WithRemedy("Give each task that adds steps wait_for_completion=True in place of its sensors, or simpler trigger rules. Please also report this DAG, which dagmorph should convert or warn of."))
 	return v
+}
+
+// failsInstead reports whether a partial conversion has put a failing task in the place of a task's work.
+func failsInstead(n dag.Node, warnings dag.Diagnostics) bool {
+	return slices.ContainsFunc(warnings, func(w dag.Diagnostic) bool { return w.Code == "partial" && w.Node == n.ID })
 }

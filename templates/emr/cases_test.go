@@ -11,6 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/golden"
 	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/templates/spark"
@@ -54,6 +55,7 @@ def get(ti):
 		{oneBadStep, Config{Partial: true}, "add_b: BashOperator, after add\n"},
 		{`application() >> job("a", config={"mode": "STREAMING"}) >> watch_job("watch", "a") >> delete()`, Config{Partial: true}, "a: BashOperator, after create\n"},
 		{`job("a", "00app") >> job("b", "00other")`, Config{Keep: []string{"a"}}, "a: EmrServerlessStartJobOperator\nb: Job, after a\n"},
+		{`create() >> terminate() >> add("add", step("a"))`, Config{Partial: true}, "verdict: waived"},
 		{logsStepIDs, Config{Partial: true}, "log: BashOperator, after add\n"},
 		{unknownSteps, Config{Partial: true}, "add: BashOperator, after plan\n"},
 	} {
@@ -140,7 +142,7 @@ func shape(g *dag.Graph, details bool) string {
 // detailsOf returns what a new node holds beyond what the functions of cases.py give all.
 func detailsOf(n dag.Node) dag.Dict {
 	held, _ := n.Attrs.Get("spark").(dag.Dict)
-	settings := n.Attrs.Without("spark", "origin")
+	settings := n.Attrs.Without("spark", model.Origin)
 	switch task := spark.TaskOf(n).(type) {
 	case spark.Job:
 		held = held.Without("Name", "Cluster")

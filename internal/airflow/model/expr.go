@@ -62,6 +62,9 @@ const (
 	// call the class with in their place. If it has "task_id" or "trigger_rule",
 	// those too replace the node's own.
 	Constructor = "__init__"
+
+	// Origin, on a task that a conversion has made, says what work of the source it stands for.
+	Origin = "__origin__"
 )
 
 // The canonical names of what has a meaning of its own in a graph.

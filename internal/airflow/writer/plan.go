@@ -143,6 +143,9 @@ func (w *writer) planTasks(p *plan) {
 		}
 		t := &p.tasks[i]
 		t.Node, t.operator = n, w.operatorOf(n.Class)
+		if n.Attrs.Get(model.Origin) != nil {
+			t.Attrs = n.Attrs.Without(model.Origin)
+		}
 		w.focus(t)
 		if p.original != nil {
 			if original, ok := p.original.Lookup(n.ID); ok && original.Class == n.Class {
