@@ -25,8 +25,6 @@ type Validation struct {
 	Diagnostics dag.Diagnostics
 	// If it ran the graphs, it did so in that many of the possible scenarios.
 	Scenarios, Possible int
-	// Facts holds whatever else it has learned, for a caller that knows its type.
-	Facts any
 }
 
 // A Pass is the work of one rule, or of one template's resolvers.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,35 +18,47 @@ import (
 
 // This file finds the code of the DAGs' jobs among the sources, and lists the data to copy.
 
-// jobFiles holds the sources that may be the code of a job.
+// jobFiles holds the sources that may be the code or the configuration of a job.
 type jobFiles struct {
 	byBase   map[string][]*File
 	byModule map[string][]*File
+	modules  map[string]bool // by modulePath
 	read     map[*File]jobFile
 	limit    int
 }
 
 type jobFile struct {
 	*leftover.JobFile
-	imports []string
+	imports []string // the words of its import statements
+	modules []string // the dotted names that those may load
 }
 
 func isCode(name string) bool {
 	return slices.Contains([]string{".py", ".r", ".sh", ".sql", ".hql", ".q", ".scala", ".java"}, strings.ToLower(path.Ext(name)))
 }
 
+func isConfiguration(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json", ".conf", ".config", ".properties", ".ini", ".cfg", ".toml", ".xml", ".env", ".txt"}, strings.ToLower(path.Ext(name)))
+}
+
 // checkJobs warns each DAG of what the files of its jobs still need of AWS. Spark code
 // that no task is seen to run, such as the source of a jar, gets notes of its own.
 func (c *conversion) checkJobs(ctx context.Context) {
-	jobs := jobFiles{byBase: map[string][]*File{}, byModule: map[string][]*File{}, read: map[*File]jobFile{}, limit: c.fileSize()}
+	jobs := jobFiles{byBase: map[string][]*File{}, byModule: map[string][]*File{}, modules: map[string]bool{}, read: map[*File]jobFile{}, limit: c.fileSize()}
 	var candidates []*File
 	for _, f := range c.files {
-		if name := f.source.path; !f.isDAGFile && f.source.info != nil && isCode(name) {
+		name := f.source.path
+		if f.isDAGFile || f.source.info == nil || !isCode(name) && !isConfiguration(name) {
+			continue
+		}
+		jobs.byBase[path.Base(name)] = append(jobs.byBase[path.Base(name)], f)
+		if isCode(name) {
 			candidates = append(candidates, f)
-			jobs.byBase[path.Base(name)] = append(jobs.byBase[path.Base(name)], f)
-			if path.Ext(name) == ".py" {
-				jobs.byModule[moduleName(name)] = append(jobs.byModule[moduleName(name)], f)
-			}
+		}
+		if path.Ext(name) == ".py" {
+			module := path.Base(modulePath(f))
+			jobs.byModule[module] = append(jobs.byModule[module], f)
+			jobs.modules[modulePath(f)] = true
 		}
 	}
 	var some *leftover.Cutover // one template made them all, so they agree on the platform
@@ -103,6 +116,9 @@ func (j jobFiles) check(ctx context.Context, cutover *leftover.Cutover) (all dag
 			for _, name := range job.imports {
 				queue = append(queue, j.beside(f, name)...)
 			}
+			for _, module := range job.modules {
+				queue = append(queue, j.elsewhere(f, module)...)
+			}
 		}
 	}
 	return all
@@ -138,12 +154,69 @@ func (j jobFiles) beside(f *File, module string) (found []*File) {
 	return found
 }
 
+// elsewhere returns the files that a dotted name loads if a job is sent their package, as
+// with --py-files. It returns none if the folder of f has that module, which Python prefers.
+func (j jobFiles) elsewhere(f *File, module string) (found []*File) {
+	name := strings.TrimLeft(module, ".")
+	tail := "/" + strings.ReplaceAll(name, ".", "/")
+	folder := path.Dir(filepath.ToSlash(f.source.pos().File))
+	if dots := len(module) - len(name); dots > 0 {
+		wanted := path.Join(folder, strings.Repeat("../", dots-1), tail)
+		return slices.DeleteFunc(slices.Clone(j.byModule[path.Base(tail)]), func(other *File) bool { return modulePath(other) != wanted })
+	}
+	// A package's own folder is not searched for an absolute import, and that of a script is.
+	if j.modules[path.Join(folder, tail)] && !j.modules[folder] {
+		return nil
+	}
+	for _, other := range j.byModule[path.Base(tail)] {
+		root, matches := strings.CutSuffix("/"+modulePath(other), tail)
+		// "import io" does not load etl/io.py.
+		isPartOfPackage := j.modules[strings.TrimPrefix(root, "/")] && !strings.Contains(name, ".") && path.Base(other.source.path) != "__init__.py"
+		if matches && !isPartOfPackage {
+			found = append(found, other)
+		}
+	}
+	return found
+}
+
+// modulePath returns the path of a Python file without its ending, or that of its package.
+func modulePath(f *File) string {
+	file := path.Clean(filepath.ToSlash(f.source.pos().File))
+	return strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")
+}
+
+var (
+	importStatement = regexp.MustCompile(`(?m)^[ \t\x{FEFF}]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|(?:.*\\\r?\n)*.*)`)
+	importedName    = regexp.MustCompile(`#.*|\bas\s+\w+|\*|([\w.]+)`)
+)
+
+// importedModules returns the dotted names of all that Python code may load by its imports.
+func importedModules(code string) []string {
+	modules := map[string]bool{}
+	for _, statement := range importStatement.FindAllStringSubmatch(code, -1) {
+		from := statement[1]
+		if from != "" && !strings.HasSuffix(from, ".") {
+			from += "."
+		}
+		for _, item := range importedName.FindAllStringSubmatch(statement[2], -1) {
+			name := from + item[1]
+			for i, r := range name + "." {
+				if r == '.' && i > 0 && name[i-1] != '.' {
+					modules[name[:i]] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(modules))
+}
+
 func (j jobFiles) open(ctx context.Context, f *File) jobFile {
 	job, isRead := j.read[f]
 	if !isRead {
 		data := j.content(f)
 		job.JobFile = leftover.ReadJobFile(ctx, f.source.pos().File, data)
 		job.imports = slices.Sorted(maps.Keys(importedWords(string(data))))
+		job.modules = importedModules(string(data))
 		j.read[f] = job
 	}
 	return job

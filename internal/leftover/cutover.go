@@ -13,8 +13,8 @@ import (
 type Cutover struct {
 	Moves    []Move
 	Programs []Program
-	// NewPlace returns where the jobs now have a location on S3, or false if they still
-	// know it by that name.
+	// NewPlace returns where the jobs now have the location on S3 that starts a text, or
+	// false if they still know it by that name.
 	NewPlace func(url dag.Value) (Move, bool)
 	// OnAWS and HasGlue say what the jobs' code can still count on.
 	OnAWS, HasGlue bool
@@ -22,15 +22,15 @@ type Cutover struct {
 
 // CutoverOf returns that of a result, or nil if no platform has taken its jobs.
 func CutoverOf(r *transform.Result) *Cutover {
-	for _, v := range r.Validations {
-		if cutover, ok := v.Facts.(*Cutover); ok {
+	for _, record := range r.Records {
+		if cutover, ok := record.(*Cutover); ok {
 			return cutover
 		}
 	}
 	return nil
 }
 
-// A Program is a file of code that a task runs.
+// A Program is a file of code or settings that a task runs or reads.
 type Program struct {
 	Task string
 	Path string // as much of its end as is known

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/textfile"
 )
 
-// This file looks into the code of jobs, which a conversion never changes.
+// This file looks into the code and the configuration files of jobs, which a conversion never changes.
 
 // A JobFile holds the places where a job's code counts on AWS.
 type JobFile struct {
@@ -27,8 +28,9 @@ type mention struct {
 }
 
 var (
-	// A URL ends before any part that the job fills in, and that is its second group.
-	s3URL = regexp.MustCompile(`(?i)\b(s3[an]?://(?:[^\s/'"@]*@)?[\w.=/+-]*)([{$%*?]?)`)
+	// Java's properties may escape the colon, and JSON the slashes.
+	s3Start    = regexp.MustCompile(`(?i)\b(s3[an]?)\\?:\\?/\\?/(?:[^\s/'"@]*@)?`)
+	bucketName = regexp.MustCompile(`^[\w.-]*`)
 	// These are libraries where a file imports them, and the command.
 	awsLibrary = regexp.MustCompile(`(?m)^[ \t]*(?:from|import)\b[^\n]*?\b(boto3|botocore|boto|awswrangler|s3fs|com\.amazonaws|software\.amazon)\b|\b(aws s3(?:api)?) `)
 	glueUse    = regexp.MustCompile(`AWSGlueDataCatalog\w*|\bGlueCatalog\b|\bglue_catalog\b|\bawsglue\b|\bwr\.catalog\b|client\(\s*(?:service_name\s*=\s*)?["']glue["']`)
@@ -42,12 +44,14 @@ func ReadJobFile(ctx context.Context, name string, data []byte) *JobFile {
 	f := &JobFile{}
 	urls := cursor{code: code, pos: dag.Pos{File: name, Line: 1, Column: 1}}
 	start := urls
-	for _, at := range s3URL.FindAllStringSubmatchIndex(code, -1) {
-		url := code[at[2]:at[3]]
-		if isOpen := at[5] > at[4]; isOpen {
-			url = url[:strings.LastIndexByte(url, '/')+1]
+	starts := s3Start.FindAllStringSubmatchIndex(code, -1)
+	for i, at := range starts {
+		end := len(code)
+		if i+1 < len(starts) {
+			end = starts[i+1][0]
 		}
-		f.locations = append(f.locations, mention{url, urls.advance(at[0])})
+		location := locationIn(code[at[1]:end], closersAfter(name, code[:at[0]]))
+		f.locations = append(f.locations, mention{code[at[2]:at[3]] + "://" + location, urls.advance(at[0])})
 	}
 	if at := awsLibrary.FindStringSubmatchIndex(code); at != nil {
 		from, to := max(at[2], at[4]), max(at[3], at[5])
@@ -57,6 +61,32 @@ func ReadJobFile(ctx context.Context, name string, data []byte) *JobFile {
 		f.glue = &mention{pos: new(start).advance(at[0])}
 	}
 	return f
+}
+
+// closersAfter returns the characters that end a location which follows some code of a file.
+func closersAfter(name, code string) string {
+	hasBareValues := slices.Contains([]string{".yaml", ".yml", ".properties", ".ini", ".cfg"}, strings.ToLower(path.Ext(name)))
+	last := func(s string) string { return s[max(0, len(s)-1):] }
+	switch {
+	case strings.ContainsAny(last(code), `"'`):
+		return last(code)
+	case hasBareValues && strings.ContainsAny(last(strings.TrimRight(code, " \t")), ":=-"):
+		return `'"]}`
+	}
+	return " \t'\"`)]}>"
+}
+
+// locationIn returns the bucket and key that start code, up to any part that the job fills in.
+func locationIn(code, closers string) string {
+	if end := strings.IndexAny(code, closers+"\r\n"); end >= 0 {
+		code = code[:end]
+	}
+	code = strings.NewReplacer(`\/`, "/", `\=`, "=", `\:`, ":").Replace(code)
+	code, _, _ = strings.Cut(code, `\`)
+	if open := strings.IndexAny(code, "{$%*?<"); open >= 0 {
+		code = code[:strings.LastIndexByte(code[:open], '/')+1]
+	}
+	return code
 }
 
 // A cursor finds the positions of ascending offsets in linear time.
@@ -120,8 +150,7 @@ func (f *JobFile) Check(c *Cutover, subject string) (found dag.Diagnostics, move
 	told := map[string]bool{} // by bucket
 	for _, m := range f.locations {
 		scheme, location, _ := strings.Cut(m.text, "://")
-		location = location[strings.LastIndexByte(location, '@')+1:]
-		bucket, _, _ := strings.Cut(location, "/")
+		bucket := bucketName.FindString(location)
 		if bucket == "" {
 			location = "BUCKET"
 		}

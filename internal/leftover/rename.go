@@ -2,6 +2,7 @@ package leftover
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -18,16 +19,18 @@ func Renamed(source, result *dag.Graph, sourceAirflow int) (found dag.Diagnostic
 	}
 	const setStart = "Set dag.settings.start_date in the configuration to the day of the cutover"
 	schedule := to.Attrs.Get("schedule")
-	// A start that the configuration has moved is the user's choice of what to run again.
 	start := startDate(result)
-	keepsStart := start != nil && dag.Equal(start, startDate(source))
+	catchesUp := start != nil && followsClock(schedule, sourceAirflow) && mayCatchUp(to.Attrs.Get("catchup"), sourceAirflow)
 	switch {
 	case schedule == dag.String("@once"):
 		found = append(found, dag.Warningf(from.Pos, "rename-catchup", "the DAG %q has no history as %q, so its schedule @once runs it again", from.Name, to.Name).
 			WithRemedy("If it has done its work, keep its id with dag.ids in the configuration."))
-	case keepsStart && followsClock(schedule, sourceAirflow) && mayCatchUp(to.Attrs.Get("catchup"), sourceAirflow):
+	case catchesUp && dag.Equal(start, startDate(source)):
 		found = append(found, dag.Warningf(from.Pos, "rename-catchup", "the DAG %q has no history as %q, so catch-up runs every interval since its start_date again", from.Name, to.Name).
 			WithRemedy("%s, or dag.settings.catchup to false.", setStart))
+	case catchesUp: // the configuration has chosen the start, and only today's date tells how far back that is
+		found = append(found, dag.Notef(from.Pos, "rename-catchup", "the DAG %q has no history as %q, so catch-up runs every interval from %s", from.Name, to.Name, dayOf(start)).
+			WithRemedy("If that is before the day of the cutover, those intervals run again: move dag.settings.start_date, or set dag.settings.catchup to false."))
 	}
 	for _, n := range result.Nodes() {
 		if assets := outletsOf(n); assets != "" {
@@ -46,6 +49,18 @@ func startDate(g *dag.Graph) dag.Value {
 		return model.Argument(g.Node(0), "start_date")
 	}
 	return date
+}
+
+// dayOf returns the day of a date that the configuration gives.
+func dayOf(date dag.Value) string {
+	call, _ := date.(dag.Call)
+	if len(call.Args) < 3 {
+		return text.Show(date)
+	}
+	year, _ := call.Args[0].(dag.Int)
+	month, _ := call.Args[1].(dag.Int)
+	day, _ := call.Args[2].(dag.Int)
+	return fmt.Sprintf("%04d-%02d-%02d", int(year), int(month), int(day))
 }
 
 // followsClock reports whether a schedule may have intervals in the past.

@@ -1,6 +1,8 @@
 package spark
 
 import (
+	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,17 +15,22 @@ import (
 )
 
 // This file tells what the mapping of storage leaves to the user: the data to copy,
-// and the arguments from which a job may build the old locations by itself.
+// and the files in which a job may have the old locations.
 
-// cutover returns the judgement of the storage pass, with a [leftover.Cutover].
-func (s *storage) cutover(r *transform.Result, traits Traits) (v transform.Validation) {
-	at := slices.IndexFunc(r.Passes, func(p transform.Pass) bool { return p.Name == storagePass })
-	if at < 0 {
-		return v
+// recorded tells whether the storage pass has recorded its [leftover.Cutover].
+var recorded = transform.Analysis[*bool]{Run: func(*dag.Graph) *bool { return new(false) }}
+
+// recordCutover records what all the tasks of the pass leave to do, unless that is done.
+func (s *storage) recordCutover(rw *transform.Rewriter, traits Traits) {
+	isRecorded := recorded.Of(rw)
+	if *isRecorded || s.err != nil {
+		return
 	}
-	g := r.Passes[at].Source
+	*isRecorded = true
+	g := rw.Source()
 	facts := &leftover.Cutover{NewPlace: s.newPlace, OnAWS: traits.OnAWS, HasGlue: traits.EMRRuntime}
-	var jobs []dag.Node
+	var receivers []receiver
+	seenClusters := map[string]bool{}
 	for _, n := range g.Nodes() {
 		task := TaskOf(n)
 		if task == nil {
@@ -31,6 +38,14 @@ func (s *storage) cutover(r *transform.Result, traits Traits) (v transform.Valid
 		}
 		params := text.ParamsOf(g, n)
 		named := n.Attrs.Get(taskAttr)
+		// Each task of a cluster has its description, and the first answers for it.
+		ofCluster := func(c Cluster) {
+			if c.ID == "" || !seenClusters[c.ID] {
+				seenClusters[c.ID] = true
+				receivers = append(receivers, receiver{n, c.scripts(), c.settings(params)})
+			}
+		}
+		isCommand := false
 		switch task := task.(type) {
 		case WaitForObjects:
 			var urls dag.List
@@ -38,49 +53,97 @@ func (s *storage) cutover(r *transform.Result, traits Traits) (v transform.Valid
 				urls = append(urls, o.URL())
 			}
 			named = urls
+		case CreateCluster:
+			ofCluster(task.Cluster)
 		case Job:
-			jobs = append(jobs, n)
-			facts.Programs = append(facts.Programs, task.programs(n.ID, params)...)
+			isCommand = task.Shell != nil && task.Shell.Script == nil
+			if task.Copy == nil {
+				receivers = append(receivers, receiver{n, task.files(), task.settings(params)})
+			}
+			ofCluster(task.Cluster)
 		}
-		facts.Moves = append(facts.Moves, s.movesIn(params.Resolve(named))...)
+		facts.Moves = append(facts.Moves, s.movesIn(params.Resolve(named), isCommand)...)
 	}
 	buckets := movingBuckets(slices.Concat(facts.Moves, s.moves))
-	for _, n := range jobs {
-		for _, m := range s.bareBuckets(TaskOf(n).(Job), text.ParamsOf(g, n), buckets) {
-			facts.Moves = append(facts.Moves, m.Move)
-			v.Diagnostics = append(v.Diagnostics, dag.Warningf(n.Pos, "bare-bucket", "task %q is given %s, which names the bucket of %s without a scheme and so is not mapped to %s", n.ID, m.word, m.From, m.To).At(n).
-				WithRemedy("If the job makes a URL of it, let it take the whole URL instead. If it means something else, accept this with --allow bare-bucket."))
+	for _, to := range receivers {
+		facts.Programs = append(facts.Programs, to.programs(text.ParamsOf(g, to.task))...)
+		for _, d := range s.bareBuckets(to, buckets) {
+			rw.Report(d)
 		}
 	}
 	facts.Moves = append(facts.Moves, s.entriesWithin(facts.Moves)...)
-	if len(jobs) > 0 || len(facts.Moves) > 0 {
-		v.Facts = facts
+	if len(receivers) > 0 || len(facts.Moves) > 0 {
+		rw.Record(facts)
 	}
-	return v
 }
 
-// programs returns the files of a job that hold its code.
-func (j Job) programs(task string, params text.Params) (programs []leftover.Program) {
-	if j.Copy != nil {
-		return nil
+// A receiver is a job or a cluster, with what its task gives it.
+type receiver struct {
+	task     dag.Node
+	files    []dag.Value
+	settings []setting
+}
+
+func (c Cluster) scripts() (files []dag.Value) {
+	for _, action := range c.Bootstrap {
+		files = append(files, action.Script)
 	}
-	for _, file := range j.files() {
-		known := text.Of(params.Resolve(file)).Known
+	return files
+}
+
+// fileName matches what has an ending such as .sql, within any text.
+var fileName = regexp.MustCompile(`[^\s=,;'"#()\[\]{}]+\.[A-Za-z]\w*`)
+
+// programs returns the files that the receiver is sent, and those that its settings may name.
+func (r receiver) programs(params text.Params) (programs []leftover.Program) {
+	sent := map[string]bool{}
+	add := func(known string) {
 		if last := strings.LastIndex(known, text.Hole); last >= 0 {
 			_, known, _ = strings.Cut(known[last:], "/")
 		}
-		if path, _, _ := strings.Cut(known, "#"); path != "" {
-			programs = append(programs, leftover.Program{Task: task, Path: path})
+		if known != "" {
+			programs = append(programs, leftover.Program{Task: r.task.ID, Path: known})
+		}
+	}
+	for _, file := range r.files {
+		url, alias, _ := strings.Cut(text.Of(params.Resolve(file)).Known, "#")
+		sent[cmp.Or(alias, path.Base(url))] = true
+		add(url)
+	}
+	for _, given := range r.settings {
+		for _, name := range fileName.FindAllString(given.value.Known, -1) {
+			// A job finds a file that it is sent by its name alone, which other files may have too.
+			if !sent[path.Clean(name)] {
+				add(name)
+			}
 		}
 	}
 	return programs
 }
 
-// movesIn returns the locations within v that get a new place.
-func (s *storage) movesIn(v dag.Value) (moves []leftover.Move) {
+// movesIn returns the locations within v that get a new place. In a command, a text may
+// be a line for a shell.
+func (s *storage) movesIn(v dag.Value, isCommand bool) (moves []leftover.Move) {
 	search := func(t text.Text) {
-		for _, at := range s3Start.FindAllStringIndex(t.Known, -1) {
-			if m, isMoved := s.moveOf(t.From(at[0])); isMoved {
+		starts := s3Start.FindAllStringIndex(t.Known, -1)
+		for i, at := range starts {
+			before, end := t.Known[:at[0]], len(t.Known)
+			if i+1 < len(starts) {
+				end = starts[i+1][1]
+			}
+			isWhole := before == "" || i == 0 && optionName.MatchString(before) && (!isCommand || before[0] == '-')
+			isListed := strings.HasSuffix(before, ",") && starts[0][0] == 0
+			closers := " \t'\"`)]\\"
+			switch {
+			case isWhole || isListed:
+				closers = ""
+			case strings.HasSuffix(before, `"`), strings.HasSuffix(before, "'"):
+				closers = before[len(before)-1:] + `\`
+			}
+			if length := strings.IndexAny(t.Known[at[0]:end], closers); length >= 0 {
+				end = at[0] + length
+			}
+			if m, isMoved := s.moveOf(t.Slice(at[0], end)); isMoved {
 				moves = append(moves, m)
 			}
 		}
@@ -100,7 +163,13 @@ func (s *storage) movesIn(v dag.Value) (moves []leftover.Move) {
 	return moves
 }
 
-var s3Start = regexp.MustCompile(`(?i)\bs3[an]?://`)
+var (
+	s3Start    = regexp.MustCompile(`(?i)\bs3[an]?://`)
+	optionName = regexp.MustCompile(`^[\w.-]+=$`)
+	// A key may hold any character, so a location ends only where something else plainly
+	// starts: an alias, another item, option or assignment, or more of a command.
+	afterLocation = regexp.MustCompile(`[\r\n#;|]|,\S|,$|&&|\s+--?\w|[\s,&]+[\w.-]+(?:=|://)|:\w+://`)
+)
 
 func (s *storage) newPlace(url dag.Value) (leftover.Move, bool) { return s.moveOf(text.Of(url)) }
 
@@ -111,14 +180,19 @@ func (s *storage) moveOf(t text.Text) (m leftover.Move, isMoved bool) {
 	if place == nil {
 		return m, false
 	}
-	if end := strings.IndexAny(t.Known[length:], " \t\r\n,;'\"`)]|&#"); end >= 0 {
-		t = t.Slice(0, length+end)
-	}
 	below := t.Known[length:]
+	if end := afterLocation.FindStringIndex(below); end != nil {
+		below = below[:end[0]]
+	}
+	if isBucket := strings.Count(t.Known[:length], "/") == len("//"); isBucket {
+		if end := strings.IndexAny(below, "/"+delimiters); end >= 0 && below[end] != '/' {
+			below = below[:end]
+		}
+	}
 	if open := strings.IndexAny(below, text.Hole+"*?[{"); open >= 0 {
 		below = below[:max(0, strings.LastIndexByte(below[:open], '/'))]
 	}
-	below = strings.TrimRight(below, "/")
+	below = strings.TrimRight(below, "/ \t")
 	from, to := shown(t.Slice(0, length).Value())+below, shown(place)+below
 	_, location, _ := strings.Cut(from, "://")
 	return leftover.Move{From: "s3://" + location, To: to}, from != to
@@ -159,79 +233,4 @@ func (s *storage) entriesWithin(moves []leftover.Move) (within []leftover.Move) 
 		}
 	}
 	return within
-}
-
-// movingBuckets returns, by name, a move for each bucket of which a part is copied.
-func movingBuckets(moves []leftover.Move) map[string]leftover.Move {
-	buckets := map[string]leftover.Move{}
-	for _, m := range moves {
-		if bucket, _, _ := strings.Cut(strings.TrimPrefix(m.From, "s3://"), "/"); m.NeedsCopy() {
-			buckets[bucket] = m
-		}
-	}
-	return buckets
-}
-
-// A bareBucket is a word that a job is given, with the move that it may miss.
-type bareBucket struct {
-	word string
-	leftover.Move
-}
-
-var (
-	bucketOption = regexp.MustCompile(`(?i)bucket([-_.]?name)?$`)
-	bucketName   = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]+[a-z0-9](/|$)`)
-)
-
-// bareBuckets returns those of a job's arguments, properties and variables that are
-// BUCKET or BUCKET/KEY: for a bucket that is known to move, or after a name such as --bucket.
-func (s *storage) bareBuckets(job Job, params text.Params, moving map[string]leftover.Move) (found []bareBucket) {
-	seen := map[string]bool{}
-	for _, given := range job.settings(params) {
-		word := shown(given.Value)
-		bucket, _, _ := strings.Cut(word, "/")
-		part, isKnownToMove := moving[bucket]
-		isCalledBucket := bucketOption.MatchString(given.Key) && bucketName.MatchString(word) && strings.Trim(word, "0123456789") != ""
-		if seen[word] || !isKnownToMove && !isCalledBucket {
-			continue
-		}
-		seen[word] = true
-		switch m, isMoved := s.newPlace(dag.Join(dag.String("s3://"), given.Value)); {
-		case isMoved && m.NeedsCopy():
-			found = append(found, bareBucket{word, m})
-		case isKnownToMove && word == bucket:
-			found = append(found, bareBucket{word, part})
-		}
-	}
-	return found
-}
-
-// settings returns the values that a job's program is given, each under its name
-// or under the word before it.
-func (j Job) settings(params text.Params) (given []dag.Entry) {
-	var words dag.List
-	var named dag.Dict
-	switch {
-	case j.Spark != nil:
-		words, named = j.Spark.Args, slices.Concat(j.Spark.Conf.Without("spark.app.name"), j.Spark.Env)
-	case j.Hadoop != nil:
-		words, named = j.Hadoop.Args, j.Hadoop.Properties
-	case j.Hive != nil:
-		named = j.Hive.Variables
-	case j.Shell != nil:
-		words = j.Shell.Args
-	}
-	before := ""
-	for _, word := range words {
-		t := text.Of(params.Resolve(word))
-		if name, value, found := t.Cut("="); found && !strings.Contains(name.Known, "/") {
-			before, t = name.Known, value
-		}
-		given = append(given, dag.Entry{Key: before, Value: t.Value()})
-		before = t.Known
-	}
-	for _, e := range slices.Concat(named, j.Cluster.Env) {
-		given = append(given, dag.Entry{Key: e.Key, Value: dag.Join(params.Resolve(e.Value))})
-	}
-	return given
 }

@@ -1,7 +1,6 @@
 package spark
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -17,10 +16,13 @@ const storagePass = "storage"
 
 // template returns the stage that maps the storage of every neutral task.
 func (s *storage) template(traits Traits) transform.Template {
+	run := func(rw *transform.Rewriter, n dag.Node) error {
+		s.recordCutover(rw, traits)
+		return s.relocate(rw, n)
+	}
 	return transform.Template{
 		Name:      storagePass,
-		Resolvers: []transform.Resolver{resolve.Ancestral{taskClass: {Name: storagePass, Run: s.relocate}}},
-		Validate:  func(_ context.Context, r *transform.Result) transform.Validation { return s.cutover(r, traits) },
+		Resolvers: []transform.Resolver{resolve.Ancestral{taskClass: {Name: storagePass, Run: run}}},
 	}
 }
 
