@@ -21,7 +21,7 @@ const (
 func Template(c Config) transform.Template {
 	p := target.Platform{Title: "EMR Serverless", Defaults: c.Defaults}
 	return spark.Platform{
-		Name:     "emr_serverless",
+		Name:     "emr-serverless",
 		Traits:   c.Traits(),
 		Clusters: c.ApplicationID == "",
 		ArgLists: true,

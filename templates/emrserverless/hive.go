@@ -2,8 +2,10 @@ package emrserverless
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -15,12 +17,25 @@ func (c Config) hiveRun(t target.Task, job spark.Job) (run, error) {
 	if hive.Script == nil {
 		return run{}, t.Refuse("takes a Hive query only as a file on S3", "Put the query there, and run it with -f.")
 	}
-	variables := target.Prefixed("", hive.Variables)
-	if i := slices.IndexFunc(variables, needsQuotes); i >= 0 {
-		return run{}, refuseQuotes(t, variables[i].Key)
-	}
 	ofCluster, _ := job.Cluster.Properties.Get("hive-site").(dag.Dict)
 	properties := target.Prefixed("", target.Merge(ofCluster, hive.Properties))
+	var inConfiguration, onLine dag.Dict
+	for _, e := range properties {
+		known := text.Of(e.Value).Known
+		if strings.TrimSpace(known) != "" && len(known) <= longestProperty && len(inConfiguration) < mostProperties {
+			inConfiguration = append(inConfiguration, e)
+		} else {
+			onLine = append(onLine, e)
+		}
+	}
+	variables := target.Prefixed("", hive.Variables)
+	for _, e := range slices.Concat(variables, onLine) {
+		if needsQuotes(e) {
+			return run{}, refuseQuotes(t, e.Key)
+		}
+	}
+	t.Dropped("the cluster's configuration files", filesBesideHives(job.Cluster),
+		"Set what the script needs of them with -hiveconf, or in the runtimeConfiguration of your application for Hive.")
 	if !slices.ContainsFunc(properties, namesMetastore) {
 		t.Report(dag.Warningf(t.Node.Pos, "platform-dropped", "task %q loses the cluster's metastore on EMR Serverless: its tables are now those of the Glue Data Catalog, which outlast the run", t.Node.ID).
 			WithRemedy("Check that the script can find its tables there from an earlier run, and that the Spark jobs which read them use Glue too."))
@@ -30,10 +45,20 @@ func (c Config) hiveRun(t target.Task, job spark.Job) (run, error) {
 		application: target.SettingOrVariable(c.HiveApplicationID, "emr_serverless_hive_application_id"),
 		driver: target.Dict("hive", target.Dict(
 			"query", target.Text(hive.Script),
-			"parameters", target.Joined(target.Assignments("--hivevar", variables), " "))),
+			"parameters", target.Joined(slices.Concat(target.Assignments("--hivevar", variables), target.Assignments("--hiveconf", onLine)), " "))),
 		classification: "hive-site",
-		properties:     properties,
+		properties:     inConfiguration,
 	}, nil
+}
+
+// filesBesideHives returns the cluster's configuration files that Hive may read, but for its own.
+func filesBesideHives(c spark.Cluster) (files []string) {
+	for _, file := range c.Properties {
+		if file.Key != "hive-site" && !strings.HasPrefix(file.Key, "spark") {
+			files = append(files, file.Key)
+		}
+	}
+	return files
 }
 
 func namesMetastore(property dag.Entry) bool {

@@ -26,7 +26,7 @@ import (
 // has added anything. A nil function makes the task a no-op if it concerns a
 // cluster, and refuses it otherwise.
 type Platform struct {
-	Name string // in lower case, as it starts the names of Airflow Variables
+	Name string // in lower case; with "_" for "-", it starts the names of Airflow Variables
 
 	// Traits must be given to the passes before it too, as by emr.Config.Target.
 	Traits Traits
@@ -155,12 +155,12 @@ func (l *lowering) named(rw *transform.Rewriter, c Cluster) Cluster {
 		c.Name, _ = jinja.Split(dag.String(name), jinja.Options{}) // Validate reports bad Jinja
 		return c
 	}
-	variable := l.Name + "_cluster_" + strings.Map(func(r rune) rune {
+	variable := strings.Map(func(r rune) rune {
 		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
 			return r
 		}
 		return '_'
-	}, c.ID)
+	}, l.Name+"_cluster_"+c.ID)
 	c.Name = dag.Join(airflow.Jinja("var.value." + variable))
 	reportOnce(rw, dag.Notef(dag.Pos{}, "cluster-variable", "the name on %s of the existing cluster %q comes from the Airflow Variable %s", l.Name, c.ID, variable).
 		WithRemedy("Set that Variable, or name the cluster under clusters in the configuration."))
