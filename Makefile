@@ -36,7 +36,6 @@ test: environments
 
 servers: $(AIRFLOW3) $(DAGMORPH_VENVS)/az/.installed $(SERVERS)/livy/.installed $(SERVERS)/hadoop/.installed $(SERVERS)/kubernetes/.installed
 
-
 test-servers: servers
 	DAGMORPH_SERVERS=$(SERVERS) go test -vet=off -count=1 ./internal/oracle/servers
 
