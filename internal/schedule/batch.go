@@ -36,6 +36,9 @@ func (f *facts) dealBatch(t *task, batch queue.Step) {
 		}
 		c.steps[queue.Cancel]++
 		c.steps[queue.Terminate]++
+		if batch.Job.Steps.Mapped && sparesCluster(batch.Job.Steps.List) {
+			c.sparing++
+		}
 	}
 	c.steps[queue.Continue]++
 
@@ -54,6 +57,19 @@ func (f *facts) dealBatch(t *task, batch queue.Step) {
 	}
 	t.lanes = []*lane{l}
 	t.jobs = slices.Clone(l.jobs)
+}
+
+// sparesCluster reports whether it is written out, of every step within lists of them,
+// that its failure leaves the cluster running.
+func sparesCluster(steps dag.Value) bool {
+	switch steps := steps.(type) {
+	case dag.List:
+		return !slices.ContainsFunc(steps, func(v dag.Value) bool { return !sparesCluster(v) })
+	case dag.Dict:
+		action, _ := steps.Get("ActionOnFailure").(dag.String)
+		return action == "CONTINUE" || action == "CANCEL_AND_WAIT"
+	}
+	return false
 }
 
 // users tells what the tasks of a graph do with a cluster.

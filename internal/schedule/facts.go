@@ -74,6 +74,7 @@ type cluster struct {
 	queue.Cluster
 	creator *task                // nil if no task creates it
 	steps   map[queue.Action]int // how many of its steps have each
+	sparing int                  // how many of those that count as Terminate are mapped lists known to have no such step
 	users   users
 
 	lanes       []*lane

@@ -142,7 +142,8 @@ type cleanup struct {
 func (f *facts) planCleanup(c *cluster) {
 	t := c.creator
 	if t == nil {
-		if c.Description.Existing && c.mayFail() && len(c.lanes) > 0 {
+		mayEnd := c.steps[queue.Terminate] > c.sparing
+		if c.Description.Existing && mayEnd && len(c.lanes) > 0 {
 			c.lanes[0].task.report(clusterStays(c))
 		}
 		return

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/templates/spark"
@@ -33,10 +34,34 @@ func (l stepList) at(index int) []int {
 
 // Actions returns each [Scenario.Action] with which a step may fail.
 func (p *Program) Actions(step int) []string {
-	if p.Steps[step].onFailure == byScenario {
-		return []string{"CONTINUE", "CANCEL_AND_WAIT", "TERMINATE_CLUSTER"}
+	s := p.Steps[step]
+	switch {
+	case s.onFailure != byScenario:
+		return []string{""}
+	case s.StandsIn && noneTerminates(s.written.(dag.List)[0]):
+		return []string{"CONTINUE", "CANCEL_AND_WAIT"}
 	}
-	return []string{""}
+	return []string{"CONTINUE", "CANCEL_AND_WAIT", "TERMINATE_CLUSTER"}
+}
+
+// noneTerminates reports whether a task is mapped over lists of steps that are written
+// out, each step with an action that leaves the cluster running.
+func noneTerminates(argument dag.Value) bool {
+	mapped, _ := argument.(dag.Expr)
+	if mapped.Lang != model.Expand {
+		return false
+	}
+	lists, isWritten := model.Items(mapped.Holes[0])
+	for _, list := range lists {
+		steps, isList := model.Items(list)
+		isWritten = isWritten && isList
+		for _, step := range steps {
+			fields, _ := step.(dag.Dict)
+			action := text.Of(fields.Get("ActionOnFailure")).Known
+			isWritten = isWritten && (action == "CONTINUE" || action == "CANCEL_AND_WAIT")
+		}
+	}
+	return isWritten
 }
 
 // reactionTo returns what follows the failure of a step of the source.
