@@ -30,6 +30,18 @@ def pairs(assignments: list[str]) -> dict[str, str]:
     return dict(text.split("=", 1) for text in assignments)
 
 
+def capped(conf: dict[str, str]) -> dict[str, str]:
+    """Return conf with no more executors at the start than it allows."""
+    dynamic = "spark.dynamicAllocation."
+    most = conf.get(dynamic + "maxExecutors", "")
+    is_off = conf.get(dynamic + "enabled", "").strip().lower() == "false"
+    if is_off or not most.isdecimal() or int(most) == 0:
+        return conf
+    starts = "spark.executor.instances", dynamic + "minExecutors", dynamic + "initialExecutors"
+    over = [key for key in starts if conf.get(key, "").isdecimal() and int(conf[key]) > int(most)]
+    return conf | dict.fromkeys(over, str(int(most)))
+
+
 def flagged(flag: str, values: dict[str, str]) -> list[str]:
     return [word for name, value in values.items() for word in (flag, f"{name}={value}")]
 

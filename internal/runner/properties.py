@@ -9,6 +9,10 @@ DESCRIBES_MACHINE = (
     r"node-labels|node-label-expression|nodeLabelExpression|^yarn\.scheduler\.maximum-allocation-"
     r"|^yarn\.nodemanager\.resource\.(memory-mb|cpu-vcores)$"
 )
+SETTING_OF_EMRFS = (
+    r"(spark\.hadoop\.)?fs\.s3n?\..*(?i:encryption|cse\.|kms|acl|credentials|requesterpays"
+    r"|accesskey|authorization|endpoint|storageclass)"
+)
 EVENT_LOGS = "spark.eventLog.dir", "spark.history.fs.logDirectory"
 
 
@@ -40,6 +44,8 @@ def fit_settings(job: dict) -> None:
     for key, value in [(key, fitted_value(key, conf)) for key in conf]:
         if value != conf[key]:
             logging.getLogger("airflow.task").info("%s loses what works only on EMR", key)
+        if re.match(SETTING_OF_EMRFS, key) and conf[key].strip().lower() != "false":
+            logging.getLogger("airflow.task").warning("%s has no effect without EMRFS", key)
         if value is None:
             del conf[key]
         else:

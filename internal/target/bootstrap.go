@@ -23,6 +23,9 @@ func (t Task) Bootstrap(c spark.Cluster, scripts StartScripts) (kept []spark.She
 		scheme, isKnown := Scheme(t.Usual(action.Script)[0])
 		var lost, remedy string
 		switch {
+		case isKnown && (scheme == "" || scheme == "file"):
+			lost = "a bootstrap action that runs a program of EMR's machines"
+			remedy = "Write the command and its arguments into a script on S3, and make that the source's bootstrap action."
 		case isKnown && !slices.Contains(scripts.Schemes, scheme):
 			lost = "a bootstrap action in a place from which the platform reads no script"
 			remedy = "Copy the script to a " + scripts.Schemes[0] + ":// location, and map it there under storage in the configuration."

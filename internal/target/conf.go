@@ -20,14 +20,37 @@ const DeployMode = "spark.submit.deployMode"
 // below the cluster's, below its own.
 func Conf(configured map[string]string, job spark.Job) dag.Dict {
 	cluster, _ := job.Cluster.Properties.Get(SparkDefaults).(dag.Dict)
-	return Prefixed("", Merge(Merge(Configured(configured), cluster), job.Spark.Conf))
+	return Capped(Prefixed("", Merge(Merge(Configured(configured), cluster), job.Spark.Conf)))
+}
+
+// MaxExecutors is the property that bounds dynamic allocation.
+const MaxExecutors = "spark.dynamicAllocation.maxExecutors"
+
+// StartingExecutors returns the properties that say with how many executors a job starts.
+func StartingExecutors() []string {
+	return []string{"spark.executor.instances", "spark.dynamicAllocation.minExecutors", "spark.dynamicAllocation.initialExecutors"}
+}
+
+// Capped returns conf with no more executors at the start than it allows. Spark refuses such a job.
+func Capped(conf dag.Dict) dag.Dict {
+	enabled, _ := conf.Get("spark.dynamicAllocation.enabled").(dag.String)
+	most, _ := Number(conf.Get(MaxExecutors))
+	if most <= 0 || strings.EqualFold(strings.TrimSpace(string(enabled)), "false") {
+		return conf
+	}
+	for _, key := range StartingExecutors() {
+		if n, _ := Number(conf.Get(key)); n > most {
+			conf = conf.With(key, Text(dag.Int(most)))
+		}
+	}
+	return conf
 }
 
 // ConfWithoutYARN returns [Conf] for a Spark with no Hadoop cluster below it.
 // Hadoop's and Hive's client settings become Spark properties, and YARN's go.
 func (t Task) ConfWithoutYARN(configured map[string]string, job spark.Job) dag.Dict {
 	var hadoop, conf dag.Dict
-	var files, yarn []string
+	var files, yarn, shipped []string
 	for _, file := range job.Cluster.Properties {
 		settings, isDict := file.Value.(dag.Dict)
 		switch {
@@ -47,6 +70,8 @@ func (t Task) ConfWithoutYARN(configured map[string]string, job spark.Job) dag.D
 		case e.Key == "spark.eventLog.enabled" && all.Get("spark.eventLog.dir") == nil:
 			yarn = append(yarn, e.Key) // Spark would not start without the folder that the cluster had for it
 		case e.Key == DeployMode, strings.HasPrefix(e.Key, driverEnvOnYARN):
+		case listsFilesOnYARN.MatchString(e.Key): // those of a known job are among its own files by now
+			shipped = append(shipped, e.Key)
 		case strings.HasPrefix(e.Key, "spark.yarn."), strings.HasPrefix(e.Key, "spark.shuffle.service."):
 			yarn = append(yarn, e.Key)
 		default:
@@ -56,6 +81,7 @@ func (t Task) ConfWithoutYARN(configured map[string]string, job spark.Job) dag.D
 	if t.first("files of " + job.Cluster.ID) {
 		t.Dropped("the cluster's configuration files", files, "Set what the jobs need of them as Spark properties, under spark_conf.")
 	}
+	t.Dropped("files that only YARN hands to a job", shipped, "Name them as spark.jars, spark.submit.pyFiles, spark.files or spark.archives.")
 	if len(yarn) > 0 {
 		t.Changed("there is no YARN on %s, so these properties are left out: %s", t.platform.Title, strings.Join(yarn, ", "))
 	}
@@ -64,29 +90,17 @@ func (t Task) ConfWithoutYARN(configured map[string]string, job spark.Job) dag.D
 
 const driverEnvOnYARN = "spark.yarn.appMasterEnv."
 
-// ClusterEnv returns the variables that a cluster exports to Spark, less those
-// that name programs on the source's machines.
-func (t Task) ClusterEnv(c spark.Cluster) dag.Dict { return t.portable(c.ID, c.Env) }
-
-func (t Task) portable(cluster string, env dag.Dict) dag.Dict {
-	programs := []string{"PYSPARK_PYTHON", "PYSPARK_DRIVER_PYTHON", "JAVA_HOME"}
-	for _, name := range programs {
-		if env.Get(name) != nil && t.first(name+" of "+cluster) {
-			t.Changed("%s is left out, since %s has its own Python and Java", name, t.platform.Title)
-		}
-	}
-	return Prefixed("", env.Without(programs...))
-}
+var listsFilesOnYARN = regexp.MustCompile(`^spark\.yarn\.dist\.(jars|pyFiles|files|archives)$`)
 
 // DriverEnv returns every variable that a job's driver has, where no YARN sets them.
-func (t Task) DriverEnv(job spark.Job) dag.Dict {
+func DriverEnv(job spark.Job) dag.Dict {
 	var fromYARN dag.Dict
 	for _, e := range Conf(nil, job) {
 		if name, ok := strings.CutPrefix(e.Key, driverEnvOnYARN); ok {
 			fromYARN = append(fromYARN, dag.Entry{Key: name, Value: e.Value})
 		}
 	}
-	return t.portable(job.Cluster.ID, Merge(Merge(job.Cluster.Env, fromYARN), job.Spark.Env))
+	return Prefixed("", Merge(Merge(job.Cluster.Env, fromYARN), job.Spark.Env))
 }
 
 // EnvOnYARN returns the properties that set env in the executors, and in a

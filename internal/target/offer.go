@@ -2,9 +2,6 @@ package target
 
 import (
 	"cmp"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/capacity"
@@ -16,12 +13,14 @@ import (
 type Offer struct {
 	// Workers run the executors. On a single node, that is the master.
 	Workers []spark.Machines
+	// Master runs the drivers that no worker does.
+	Master spark.Machines
+	// Limit bounds the sum of the workers, where they come and go with the jobs.
+	Limit capacity.Size
 	// Executors says that Workers are the executors themselves, and not whole machines.
 	Executors bool
 	// JobSized says that the job asks for that size, so that it never had the whole cluster.
 	JobSized bool
-	// Largest bounds one executor, where the machines of Workers do not.
-	Largest spark.Machines
 	// SizeKeys names the keys of the configuration that change the size.
 	SizeKeys string
 	Runtime  Runtime
@@ -37,7 +36,7 @@ var (
 // That goes into the report, with a warning of whatever falls short of the source.
 func (t Task) Offer(c spark.Cluster, o Offer) {
 	offers.Of(t.r)[c.ID] = o
-	before, after := total(workersOf(c)), total(o.Workers)
+	before, after := total(workersOf(c)), cmp.Or(o.Limit, total(o.Workers))
 	before.Spark, before.Scala, before.Java = c.SparkVersion, c.ScalaVersion, c.JavaVersion
 	after.Spark, after.Scala, after.Java = o.Runtime.Spark, o.Runtime.Scala, o.Runtime.Java
 	change := capacity.Change{Cluster: c.ID, Before: before, After: after}
@@ -54,6 +53,10 @@ func (t Task) Offer(c spark.Cluster, o Offer) {
 	subject := "the workers"
 	if len(o.Workers) > 0 && after.Workers == 0 { // their number is known only later, and is the source's
 		subject, before, after = "each of the workers", one(Worker(c)), one(largest(o.Workers))
+	}
+	if isUnsized := len(o.Workers) > 0 && after.Cores == 0; isUnsized && before.Cores > 0 && !o.Executors {
+		t.Report(dag.Notef(t.Node.Pos, "platform-unchecked", "the capacity of task %q was not checked, since the size of its machines on %s is not known", t.Node.ID, t.platform.Title).
+			WithRemedy("Check that they hold the jobs' drivers and executors: %s had %s.", subject, before.Amount()))
 	}
 	if !o.JobSized && o.fallsShort(before, after) {
 		t.Report(dag.Warningf(t.Node.Pos, "platform-capacity", "%s of task %q had %s, against %s on %s",
@@ -94,69 +97,4 @@ func total(groups []spark.Machines) (sum capacity.Size) {
 		return capacity.Size{Workers: sum.Workers}
 	}
 	return sum
-}
-
-// checkFit warns if an executor of a job had room on the source's workers, and has none on the new ones.
-func (t Task) checkFit(job spark.Job) {
-	o, isOffered := offers.Of(t.r)[job.Cluster.ID]
-	if job.Spark == nil || !isOffered {
-		return
-	}
-	room := o.Largest
-	if room.CPUs == 0 && !o.Executors {
-		room = largest(o.Workers)
-		room.MemoryGiB = room.MemoryGiB * 7 / 8 // the system and the daemons take the rest
-	}
-	conf := Conf(nil, job)
-	for i, e := range conf {
-		conf[i].Value = t.Usual(e.Value)[0]
-	}
-	cores, _ := Number(conf.Get("spark.executor.cores"))
-	mib := ExecutorMiB(conf, 10)
-	exceeds := func(m spark.Machines) bool { return m.CPUs > 0 && (cores > m.CPUs || mib > 1024*m.MemoryGiB) }
-	if !exceeds(room) || exceeds(Worker(job.Cluster)) {
-		return
-	}
-	var wants []string
-	if cores > 0 {
-		wants = append(wants, strconv.Itoa(cores)+" cores")
-	}
-	if mib > 0 {
-		wants = append(wants, strconv.Itoa(divideUp(mib, 1024))+" GiB with its overhead")
-	}
-	t.Report(dag.Warningf(t.Node.Pos, "platform-executor-size", "an executor of task %q needs %s, and on %s it can have at most %s",
-		t.Node.ID, strings.Join(wants, " and "), t.platform.Title, one(room).Amount()).
-		WithRemedy("Give the job smaller executors, or choose larger machines in the configuration."))
-}
-
-// ExecutorMiB returns the memory that one executor takes, or 0 if conf does not tell.
-// Unless conf sets the overhead, that is a percentage of the heap.
-func ExecutorMiB(conf dag.Dict, percent int) int {
-	const leastOverhead = 384
-	heap := mebibytes(conf.Get("spark.executor.memory"))
-	if heap == 0 {
-		return 0
-	}
-	factor, _ := Text(conf.Get("spark.executor.memoryOverheadFactor")).(dag.String)
-	if share, err := strconv.ParseFloat(string(factor), 64); err == nil {
-		percent = int(100 * share)
-	}
-	overhead := cmp.Or(
-		mebibytes(conf.Get("spark.executor.memoryOverhead")),
-		mebibytes(conf.Get("spark.yarn.executor.memoryOverhead")),
-		max(leastOverhead, heap*percent/100))
-	return heap + overhead + mebibytes(conf.Get("spark.executor.pyspark.memory"))
-}
-
-var amountOfMemory = regexp.MustCompile(`^(\d{1,9})(?:([kmgt])b?)?$`)
-
-// mebibytes reads a size as Spark does, or returns 0.
-func mebibytes(v dag.Value) int {
-	text, _ := Text(v).(dag.String)
-	m := amountOfMemory.FindStringSubmatch(strings.ToLower(strings.TrimSpace(string(text))))
-	if m == nil {
-		return 0
-	}
-	n, _ := strconv.Atoi(m[1])
-	return n << (10 * strings.Index("kmgt", cmp.Or(m[2], "m"))) >> 10
 }

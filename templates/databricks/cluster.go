@@ -12,7 +12,7 @@ import (
 // cluster returns the field of a task that says where it runs.
 func (c Config) cluster(t target.Task, job spark.Job, conf dag.Dict) dag.Dict {
 	app, cluster := job.Spark, job.Cluster
-	env := t.DriverEnv(job)
+	env := target.DriverEnv(job)
 	t.WarnOfPasswords(env)
 	for _, secret := range app.Secrets {
 		scope := target.SettingOrVariable(c.SecretScope, "databricks_secret_scope")
@@ -72,6 +72,7 @@ func (c Config) cluster(t target.Task, job spark.Job, conf dag.Dict) dag.Dict {
 	)
 	written = target.Dict(written, "init_scripts", target.After(written.Get("init_scripts"), c.initScripts(t, cluster)))
 	t.Offer(cluster, c.offer(cluster, written))
+	t.FitDriver(job, conf, false)
 	return target.Dict("new_cluster", written)
 }
 

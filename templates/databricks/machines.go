@@ -57,7 +57,8 @@ func (c Config) offer(cluster spark.Cluster, written dag.Dict) target.Offer {
 		count = dag.Int(1) // the driver does the work
 	}
 	workers := target.Typed(written.Get("node_type_id"), count)
-	return target.Offer{Workers: []spark.Machines{workers}, SizeKeys: "node_type or workers", Runtime: c.runtime(cluster)}
+	driver := target.Typed(cmp.Or(written.Get("driver_node_type_id"), written.Get("node_type_id")), nil)
+	return target.Offer{Master: driver, Workers: []spark.Machines{workers}, SizeKeys: "node_type or workers", Runtime: c.runtime(cluster)}
 }
 
 // initScripts come from the storage of the workspace's own cloud.

@@ -80,7 +80,7 @@ func properties(t target.Task, cluster spark.Cluster) dag.Dict {
 		}
 	}
 	t.Dropped("configuration files", dropped, "Set what you need of them under cluster_config.software_config.properties.")
-	return append(all, target.Prefixed("spark-env:", t.ClusterEnv(cluster))...)
+	return append(all, target.Prefixed("spark-env:", cluster.Env)...)
 }
 
 func components(t target.Task, cluster spark.Cluster, image target.Runtime) (components dag.List) {

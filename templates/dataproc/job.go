@@ -51,8 +51,10 @@ func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
 	t.DropImage(app)
 	t.WarnOfPasswords(app.Env)
 	c.checkMaven(t, job)
-	conf := c.conf(job)
-	if reason := needsSparkSubmit(t, app); reason != "" {
+	conf, reason := c.conf(job), needsSparkSubmit(t, app)
+	all := target.Conf(c.SparkConf, job)
+	t.FitDriver(job, all, t.InClusterMode(all) || reason == "" && len(app.Env) > 0)
+	if reason != "" {
 		t.Changed("it runs spark-submit as a command, since %s", reason)
 		return command(t, master().Submit(app, conf, app.Env)), t.RefuseArgList(app, reason)
 	}
@@ -97,7 +99,10 @@ func needsSparkSubmit(t target.Task, app *spark.Application) string {
 func (c Config) conf(job spark.Job) dag.Dict {
 	conf := target.Conf(c.SparkConf, job)
 	if defaults, ok := job.Cluster.Properties.Get(target.SparkDefaults).(dag.Dict); ok && c.Create == nil && !job.Cluster.Existing {
-		conf = slices.DeleteFunc(conf, func(e dag.Entry) bool { return defaults.Get(e.Key) != nil && job.Spark.Conf.Get(e.Key) == nil })
+		defaults = target.Prefixed("", defaults)
+		conf = slices.DeleteFunc(conf, func(e dag.Entry) bool {
+			return dag.Equal(defaults.Get(e.Key), e.Value) && job.Spark.Conf.Get(e.Key) == nil
+		})
 	}
 	return conf
 }

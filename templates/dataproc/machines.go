@@ -93,7 +93,7 @@ func (c Config) offer(cluster spark.Cluster, config dag.Dict) target.Offer {
 	if image := target.At(target.Configured(c.ClusterConfig), "software_config", "image_version"); image != nil {
 		c.ImageVersion = target.Describe(image)
 	}
-	return target.Offer{Workers: workers, SizeKeys: "worker_type or workers", Runtime: c.image(cluster)}
+	return target.Offer{Master: group("master_config"), Workers: workers, SizeKeys: "worker_type or workers", Runtime: c.image(cluster)}
 }
 
 func initializationActions(t target.Task, cluster spark.Cluster) (actions dag.List) {

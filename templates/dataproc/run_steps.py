@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from internal.runner.arguments import files_of, given, merged, pairs
+from internal.runner.arguments import capped, files_of, given, merged, pairs
 from internal.runner.host import Host, copies_folder, scheme_of
 from internal.runner.steps import run_queue
 
@@ -56,7 +56,7 @@ def spark_job(app: dict, conf: dict[str, str]) -> dict:
 def work_of(job: dict, settings: dict) -> dict:
     """Return the field of Dataproc's Job that says what it runs."""
     if app := job.get("Spark"):
-        return spark_job(app, pairs(settings["conf"]) | app["Conf"])
+        return spark_job(app, capped(pairs(settings["conf"]) | app["Conf"]))
     if hadoop := job.get("Hadoop"):
         if hadoop["Properties"] or has_no_uri(hadoop["Jar"]):
             return pig_job(MASTER.hadoop(hadoop))

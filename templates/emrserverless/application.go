@@ -27,6 +27,7 @@ var (
 
 func (c Config) create(t target.Task, cluster spark.Cluster) error {
 	if c.ApplicationID != "" {
+		checkOwnApplication(t, cluster)
 		t.Provide(target.Setting(c.ApplicationID))
 		return nil
 	}
@@ -40,14 +41,41 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 		"tags", tags(t, cluster),
 		target.Configured(c.Application),
 	)
-	// An application grows with its jobs, so only its versions can be compared.
-	t.Offer(cluster, target.Offer{Runtime: c.runtime(cluster, request.Get("releaseLabel"))})
+	t.Offer(cluster, target.Offer{
+		Limit:     c.limit(),
+		Executors: true,
+		SizeKeys:  "maximumCapacity under application",
+		Runtime:   c.runtime(cluster, request.Get("releaseLabel")),
+	})
 	t.Provide(dag.Ref{Node: t.Node.ID, Target: true})
 	return t.Write(pythonOperator,
 		"python_callable", airflow.Function(createApplication),
 		"op_kwargs", target.Dict("request", request, "access", c.hookAccess(cluster)),
 		"do_xcom_push", true,
 	)
+}
+
+// checkOwnApplication says what the user's application, whose release is not known, must run.
+func checkOwnApplication(t target.Task, cluster spark.Cluster) {
+	switch own := (target.Runtime{Name: cluster.SparkVersion}); {
+	case cluster.SparkVersion == "":
+	case own.IsAtLeast(emr.SparkVersion(firstRelease)):
+		t.Needs("the application under application_id needs a release with Spark %s on Scala %s, as the cluster had", cluster.SparkVersion, cluster.ScalaVersion)
+	default:
+		t.Report(dag.Warningf(t.Node.Pos, "platform-spark-version", "the cluster of task %q has Spark %s on Scala %s, and every application of EMR Serverless has at least Spark 3.2 on Scala 2.12",
+			t.Node.ID, cluster.SparkVersion, cluster.ScalaVersion).
+			WithRemedy("Rebuild and test the jobs for the release of the application under application_id, and name that as the source's ReleaseLabel."))
+	}
+}
+
+// firstRelease is the oldest that the service has.
+const firstRelease = "emr-6.6.0"
+
+var numberedRelease = regexp.MustCompile(`^emr-\d+\.\d+`)
+
+// isBefore reports whether a label is known to be that of a release before a version.
+func isBefore(label, version string) bool {
+	return numberedRelease.MatchString(label) && !target.Runtime{Name: label}.IsAtLeast(version)
 }
 
 func (c Config) delete(t target.Task, cluster spark.Cluster) error {
@@ -107,6 +135,9 @@ func (c Config) release(t target.Task, cluster spark.Cluster) dag.Value {
 	if c.Release != "" {
 		return target.Setting(c.Release)
 	}
+	if label, isSet := c.Application["releaseLabel"].(string); isSet {
+		return target.Setting(label)
+	}
 	label := text.Of(t.Usual(cmp.Or(cluster.Release, dag.Value(dag.String(""))))[0])
 	var major, minor int
 	_, err := fmt.Sscanf(label.Known, "emr-%d.%d", &major, &minor)
@@ -115,7 +146,7 @@ func (c Config) release(t target.Task, cluster spark.Cluster) dag.Value {
 		return dag.String(releaseWith(cluster.SparkVersion))
 	case err != nil:
 		return target.Text(cluster.Release)
-	case major < 6 || major == 6 && minor < 6:
+	case isBefore(label.Known, firstRelease):
 		return dag.String("emr-6.15.0")
 	}
 	if unpatched := fmt.Sprintf("emr-%d.%d.0", major, minor); unpatched != label.Known {
@@ -132,6 +163,10 @@ func (c Config) runtime(cluster spark.Cluster, label dag.Value) target.Runtime {
 		return target.Runtime{Name: name, Spark: versions.SparkVersion, Scala: versions.ScalaVersion, Java: versions.JavaVersion}
 	}
 	given := of(target.Describe(label))
+	namesJava := cluster.Env.Get("JAVA_HOME") != nil
+	if namesJava && hasJava(given.Name, cluster.JavaVersion) {
+		given.Java = cluster.JavaVersion
+	}
 	if c.Release == "" {
 		return target.Runtimes{given}.Choose(cluster, "release_label", "")
 	}

@@ -40,6 +40,7 @@ func (c Config) Validate() error {
 		mustBeID    = "must be an application's id, of digits and lower-case letters"
 	)
 	isNamed := c.ApplicationID != ""
+	label, _ := c.Application["releaseLabel"].(string)
 	job := c.Defaults["EmrServerlessStartJobOperator"]
 	return errors.Join(
 		target.Validate(c, jobOperator, pythonOperator),
@@ -47,6 +48,8 @@ func (c Config) Validate() error {
 		target.Invalid(breaks(c.ApplicationID, anID), "application_id", mustBeID),
 		target.Invalid(breaks(c.HiveApplicationID, anID), "hive_application_id", mustBeID),
 		target.Invalid(breaks(c.Release, `^emr-[\w.-]+$`), "release_label", "must be a label such as emr-7.5.0"),
+		target.Invalid(isBefore(c.Release, firstRelease), "release_label", "must be "+firstRelease+" or later, where EMR Serverless starts"),
+		target.Invalid(isBefore(label, firstRelease), "application.releaseLabel", "must be "+firstRelease+" or later, where EMR Serverless starts"),
 		target.Invalid(breaks(c.LogURI, `^s3://\S+$`), "log_uri", "must start with s3://"),
 		target.Invalid(isNamed && c.Release != "", "release_label", createsNone),
 		target.Invalid(isNamed && c.Application != nil, "application", createsNone),

@@ -70,7 +70,7 @@ func (c Config) sparkRun(t target.Task, job spark.Job) (run, error) {
 		return run{}, err
 	}
 	app := job.Spark
-	conf, err := sized(t, job.Cluster, c.properties(t, job))
+	conf, err := c.sized(t, job, c.withJava(t, job.Cluster, c.properties(t, job)))
 	if err != nil {
 		return run{}, err
 	}
@@ -125,29 +125,12 @@ func jobName(job spark.Job) dag.Value {
 
 // properties returns a job's Spark properties, with those that set its environment.
 func (c Config) properties(t target.Task, job spark.Job) dag.Dict {
-	job, python := withoutShippedPython(job)
-	env := target.Merge(t.DriverEnv(job), python)
+	env := target.DriverEnv(job)
 	t.WarnOfPasswords(env)
 	return target.Dict(
 		target.Prefixed("spark.emr-serverless.driverEnv.", env),
 		target.Prefixed("spark.executorEnv.", env),
 		t.ConfWithoutYARN(c.SparkConf, job).Without("spark.master"))
-}
-
-// withoutShippedPython takes out of a job the variables that name a Python within
-// one of its archives. Unlike one on the cluster's disk, that comes along.
-func withoutShippedPython(job spark.Job) (_ spark.Job, env dag.Dict) {
-	job.Spark = new(*job.Spark)
-	for _, name := range []string{"PYSPARK_PYTHON", "PYSPARK_DRIVER_PYTHON"} {
-		property := "spark.yarn.appMasterEnv." + name
-		python := cmp.Or(job.Spark.Env.Get(name), job.Spark.Conf.Get(property))
-		if path := text.Of(python).Known; strings.Contains(path, "/") && !strings.HasPrefix(path, "/") {
-			env = env.With(name, python)
-			job.Spark.Env = job.Spark.Env.Without(name)
-			job.Spark.Conf = job.Spark.Conf.Without(property)
-		}
-	}
-	return job, env
 }
 
 // submitOptions returns the words of sparkSubmitParameters, and the properties that

@@ -3,17 +3,19 @@ package emrserverless
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/capacity"
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
 // This file fits the driver and the executors to the workers that the service has.
-// Their number is left to it: an application grows with its jobs.
+// Unless a job sets their number, an application grows with its work.
 
 // A workerSize is a number of vCPUs, with the most memory that goes with it.
 type workerSize struct{ cores, memoryGiB int }
@@ -23,26 +25,30 @@ func workerSizes() []workerSize { return []workerSize{{1, 8}, {2, 16}, {4, 30}, 
 // What a driver or an executor has unless its job says otherwise.
 const (
 	defaultCores     = 4
-	defaultMemoryMiB = 14 << 10
+	defaultMemory    = "14g"
+	defaultExecutors = 3
 	leastDiskGiB     = 20
 	mostDiskGiB      = 200
 )
 
 // sized returns a job's properties with sizes that the service takes.
-func sized(t target.Task, cluster spark.Cluster, conf dag.Dict) (dag.Dict, error) {
-	machine := target.Worker(cluster)
+func (c Config) sized(t target.Task, job spark.Job, conf dag.Dict) (dag.Dict, error) {
+	machine := target.Worker(job.Cluster)
 	setsSize := conf.Get("spark.executor.cores") != nil || conf.Get("spark.executor.memory") != nil
 	if target.HighMemory(machine) && !setsSize {
 		conf = conf.With("spark.executor.memory", dag.String("27g")) // all that four cores may have, less the overhead
 	}
+	asked := conf
 	for _, role := range []string{"driver", "executor"} {
 		var err error
-		if conf, err = fit(t, conf, "spark."+role+"."); err != nil {
+		if conf, err = fit(t, conf, role); err != nil {
 			return nil, err
 		}
 	}
+	conf = recounted(t, job, asked, conf)
+	c.checkLimit(t, job.Cluster, conf)
 	// A shuffle spills to the disk, so each core keeps its share of it. EMR's own default is 16 GiB.
-	cores, isKnown := coresOf(conf, "spark.executor.")
+	cores, isKnown := coresOf(conf, "executor")
 	if machine.CPUs > 0 && isKnown {
 		share := cores * cmp.Or(machine.DiskGiB, 16*machine.CPUs) / machine.CPUs
 		disk := fmt.Sprintf("%dG", min(max(share, leastDiskGiB), mostDiskGiB))
@@ -51,12 +57,13 @@ func sized(t target.Task, cluster spark.Cluster, conf dag.Dict) (dag.Dict, error
 	return conf, nil
 }
 
-// fit returns conf with the cores and the memory of a worker that holds the driver or
-// an executor, whose properties start with the prefix. Fewer cores are better than
+// fit returns conf with the cores and the memory of a worker that holds the "driver" or
+// an "executor". Fewer cores are better than
 // more, since each task then keeps its share of the memory.
-func fit(t target.Task, conf dag.Dict, prefix string) (dag.Dict, error) {
-	cores, coresKnown := coresOf(conf, prefix)
-	memory, memoryKnown := memoryOf(conf, prefix)
+func fit(t target.Task, conf dag.Dict, role string) (dag.Dict, error) {
+	prefix := "spark." + role + "."
+	cores, coresKnown := coresOf(conf, role)
+	memory, memoryKnown := memoryOf(conf, role)
 	if !coresKnown || !memoryKnown {
 		t.Needs("a size that is known only later must be one of EMR Serverless: 1, 2, 4, 8 or 16 cores, with at most 7.5 GiB for each")
 		return conf, nil
@@ -70,6 +77,14 @@ func fit(t target.Task, conf dag.Dict, prefix string) (dag.Dict, error) {
 		return nil, t.Refuse(fmt.Sprintf("has no worker above 120 GiB, and %smemory with its overhead is %d GiB", prefix, memory>>10),
 			"Ask for less memory, and fewer cores to go with it.")
 	}
+	perTask := 1
+	if role == "executor" {
+		perTask = coresPerTask(conf, cores)
+	}
+	sizes = slices.DeleteFunc(sizes, func(s workerSize) bool { return s.cores < perTask })
+	if len(sizes) == 0 {
+		return nil, t.Refuse(fmt.Sprintf("has no worker above 16 cores, and a task may need %d", perTask), "Set spark.task.cpus to 16 or less.")
+	}
 	chosen := sizes[0]
 	for _, s := range sizes {
 		if s.cores <= cores {
@@ -79,7 +94,7 @@ func fit(t target.Task, conf dag.Dict, prefix string) (dag.Dict, error) {
 	if chosen.cores == cores {
 		return conf, nil
 	}
-	if chosen.cores > cores && prefix == "spark.executor." {
+	if role == "executor" && chosen.cores/perTask > max(1, cores/perTask) {
 		t.Report(dag.Warningf(t.Node.Pos, "platform-worker-size", "the executors of task %q get %d cores in place of %d, since no smaller worker of EMR Serverless has their memory; more tasks now share it",
 			t.Node.ID, chosen.cores, cores).WithRemedy("Set spark.executor.cores to %d, and spark.task.cpus if each task needs as much as before.", chosen.cores))
 	} else {
@@ -88,41 +103,84 @@ func fit(t target.Task, conf dag.Dict, prefix string) (dag.Dict, error) {
 	return conf.With(prefix+"cores", dag.String(strconv.Itoa(chosen.cores))), nil
 }
 
-func coresOf(conf dag.Dict, prefix string) (cores int, known bool) {
-	if v := conf.Get(prefix + "cores"); v != nil {
+// recounted returns conf with as many executors as run the tasks that those of asked ran at
+// once. A number from the configuration counts the service's workers already.
+func recounted(t target.Task, job spark.Job, asked, conf dag.Dict) dag.Dict {
+	coresBefore, _ := coresOf(asked, "executor")
+	cores, _ := coresOf(conf, "executor")
+	perTask := coresPerTask(asked, coresBefore)
+	before, after := coresBefore/perTask, cores/perTask
+	own := target.Conf(nil, job)
+	for _, key := range append(target.StartingExecutors(), target.MaxExecutors) {
+		switch n, isKnown := target.Number(own.Get(key)); {
+		case own.Get(key) == nil, after == 0, after >= before:
+		case isKnown:
+			n = min((n*before+after-1)/after, math.MaxInt32)
+			conf = conf.With(key, dag.String(strconv.Itoa(n)))
+			t.Changed("%s grows to %d, so that as many tasks run at once", key, n)
+		default:
+			t.Report(dag.Warningf(t.Node.Pos, "platform-capacity", "the executors of task %q get %d cores in place of %d, and %s is known only later", t.Node.ID, cores, coresBefore, key).
+				WithRemedy("Raise that number to make up for it."))
+		}
+	}
+	if most, _ := target.Number(conf.Get(target.MaxExecutors)); 0 < most && most < defaultExecutors {
+		conf = target.Dict("spark.executor.instances", strconv.Itoa(most), "spark.dynamicAllocation.initialExecutors", strconv.Itoa(most), conf)
+	}
+	return target.Capped(conf)
+}
+
+var amount = regexp.MustCompile(`^(\d{1,9}) ?[A-Za-z]*$`)
+
+// limit returns the maximumCapacity of a new application, or zeros.
+func (c Config) limit() capacity.Size {
+	read := func(key string) int {
+		written, _ := target.Text(target.At(target.Configured(c.Application), "maximumCapacity", key)).(dag.String)
+		n, _ := strconv.Atoi(amount.ReplaceAllString(string(written), "$1"))
+		return n
+	}
+	if cores, memory := read("cpu"), read("memory"); cores > 0 && memory > 0 {
+		return capacity.Size{Cores: cores, MemoryGiB: memory}
+	}
+	return capacity.Size{}
+}
+
+// checkLimit warns of a job that cannot start within its application's maximumCapacity.
+func (c Config) checkLimit(t target.Task, cluster spark.Cluster, conf dag.Dict) {
+	limit := c.limit()
+	if limit.Cores == 0 || cluster.Existing {
+		return
+	}
+	var needed capacity.Size
+	for _, role := range []string{"driver", "executor"} {
+		cores, _ := coresOf(conf, role)
+		mib, _ := memoryOf(conf, role)
+		needed.Cores += cores
+		needed.MemoryGiB += (mib + 1023) >> 10
+	}
+	if needed.Cores > limit.Cores || needed.MemoryGiB > limit.MemoryGiB {
+		t.Report(dag.Warningf(t.Node.Pos, "platform-executor-size", "the driver and one executor of task %q need %s, and their application can have at most %s",
+			t.Node.ID, needed.Amount(), limit.Amount()).
+			WithRemedy("Raise maximumCapacity under application in the configuration, or make them smaller."))
+	}
+}
+
+func coresOf(conf dag.Dict, role string) (cores int, known bool) {
+	if v := conf.Get("spark." + role + ".cores"); v != nil {
 		return target.Number(v)
 	}
 	return defaultCores, true
 }
 
-// memoryOf returns the MiB of a heap and its overhead.
-func memoryOf(conf dag.Dict, prefix string) (total int, known bool) {
-	heap := defaultMemoryMiB
-	if v := conf.Get(prefix + "memory"); v != nil {
-		if heap, known = mebibytes(v); !known {
-			return 0, false
-		}
+// coresPerTask returns spark.task.cpus. One that is known only later may be all of an executor's cores.
+func coresPerTask(conf dag.Dict, cores int) int {
+	set := conf.Get("spark.task.cpus")
+	n, isKnown := target.Number(set)
+	if set != nil && !isKnown {
+		n = cores
 	}
-	if v := conf.Get(prefix + "memoryOverhead"); v != nil {
-		overhead, known := mebibytes(v)
-		return heap + overhead, known
-	}
-	factor := 0.1
-	if v := conf.Get(prefix + "memoryOverheadFactor"); v != nil {
-		var err error
-		if factor, err = strconv.ParseFloat(target.Describe(v), 64); err != nil {
-			return 0, false
-		}
-	}
-	return heap + max(384, int(float64(heap)*factor)), true
+	return max(1, n)
 }
 
-// mebibytes reads a size as Spark does.
-func mebibytes(v dag.Value) (size int, known bool) {
-	written, _ := v.(dag.String)
-	number := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(string(written))), "b")
-	digits := strings.TrimRight(number, "kmgt")
-	n, err := strconv.Atoi(digits)
-	kibibytes, isUnit := map[string]int{"k": 1, "": 1 << 10, "m": 1 << 10, "g": 1 << 20, "t": 1 << 30}[number[len(digits):]]
-	return n * kibibytes >> 10, err == nil && isUnit
+func memoryOf(conf dag.Dict, role string) (mib int, known bool) {
+	return target.MemoryMiB(target.Dict("spark."+role+".memory", defaultMemory, conf), role, 10)
 }

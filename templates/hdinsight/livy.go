@@ -27,14 +27,16 @@ func (c Config) spark(t target.Task, job spark.Job) error {
 	t.DropImage(app)
 	t.WarnOfPasswords(app.Env)
 	app.ProxyUser = cmp.Or(app.ProxyUser, target.Setting(c.ProxyUser))
-	conf, env := target.Conf(c.SparkConf, job), target.Merge(t.ClusterEnv(job.Cluster), app.Env)
+	conf, env := target.Conf(c.SparkConf, job), target.Merge(target.Prefixed("", job.Cluster.Env), app.Env)
 	if reason := notForLivy(t, app, conf); reason != "" {
 		if err := t.RefuseArgList(app, reason); err != nil {
 			return err
 		}
 		t.Changed("it runs spark-submit over SSH, since %s", reason)
+		t.FitDriver(job, conf, t.InClusterMode(conf))
 		return c.overSSH(t, job, headNode().Submit(app, conf, env))
 	}
+	t.FitDriver(job, conf, true) // Livy runs every driver on a worker
 	if dag.Equal(conf.Get(target.DeployMode), dag.String("client")) {
 		t.Changed("Livy runs the driver on a worker, where it cannot read the head node's disk")
 	}

@@ -35,8 +35,14 @@ func (c Config) machines(t target.Task, cluster spark.Cluster) machines {
 	if n, _ := target.Number(t.Usual(count)[0]); n > 32 {
 		head.CPUs = max(head.CPUs, 8) // HDInsight refuses a smaller head for that many
 	}
-	t.Offer(cluster, target.Offer{Workers: []spark.Machines{target.Typed(dag.String(worker), count)}, SizeKeys: "worker_size or workers", Runtime: runtime})
-	return machines{target.Setting(runtime.Name), target.Setting(size(c.HeadSize, head)), target.Setting(worker), count}
+	headSize := size(c.HeadSize, head)
+	t.Offer(cluster, target.Offer{
+		Master:   target.Typed(dag.String(headSize), nil),
+		Workers:  []spark.Machines{target.Typed(dag.String(worker), count)},
+		SizeKeys: "worker_size or workers",
+		Runtime:  runtime,
+	})
+	return machines{target.Setting(runtime.Name), target.Setting(headSize), target.Setting(worker), count}
 }
 
 // size returns a machine of the E series, which HDInsight offers for Spark.

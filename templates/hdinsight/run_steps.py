@@ -6,6 +6,7 @@ from typing import Any
 
 from internal.runner.arguments import (
     DEPLOY_MODE,
+    capped,
     env_on_yarn,
     files_of,
     flagged,
@@ -99,7 +100,7 @@ def describe(job: dict, settings: dict) -> tuple[str, dict]:
     job = without_hdfs(job, settings["container"])
     if app := job.get("Spark"):
         app["ProxyUser"] = app.get("ProxyUser") or settings.get("proxy_user")
-        conf = pairs(settings["conf"]) | app["Conf"]
+        conf = capped(pairs(settings["conf"]) | app["Conf"])
         if suits_livy(app, conf):
             return "LivyOperator", livy_arguments(job, conf, settings)
         command = HEAD_NODE.submit(app, conf, pairs(settings["env"]))

@@ -24,7 +24,7 @@ func (c Config) steps(t target.Task, job spark.Job) error {
 		Function: runner.Function(runSteps),
 		Settings: append(settings,
 			dag.Entry{Key: "conf", Value: target.Pairs(target.Conf(c.SparkConf, target.AnyApplication(job)))},
-			dag.Entry{Key: "env", Value: target.Pairs(t.ClusterEnv(job.Cluster))}),
+			dag.Entry{Key: "env", Value: target.Pairs(target.Prefixed("", job.Cluster.Env))}),
 		Operators:   []string{livyOperator, sshOperator},
 		Connections: []string{c.LivyConnID, c.SSHConnID},
 	})

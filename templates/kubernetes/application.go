@@ -23,7 +23,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 	}
 	t.Needs("Kubernetes needs Kubeflow's Spark operator, and an image whose Spark can reach the jobs' storage")
 	c.needImages(t, job)
-	conf, env := t.ConfWithoutYARN(c.SparkConf, job), t.DriverEnv(job)
+	conf, env := t.ConfWithoutYARN(c.SparkConf, job), target.DriverEnv(job)
 	t.WarnOfPasswords(env)
 
 	driver, conf := target.Lift(conf,

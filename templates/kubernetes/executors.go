@@ -42,6 +42,9 @@ func withExecutors(t target.Task, cluster spark.Cluster, conf dag.Dict) dag.Dict
 func executorsLike(t target.Task, cluster spark.Cluster, conf dag.Dict) (count dag.Value, size dag.Dict) {
 	worker := target.Worker(cluster)
 	cores, _ := target.Number(conf.Get(coresKey))
+	if conf.Get(coresKey) == nil && conf.Get(memoryKey) != nil {
+		cores = coresBeside(conf, worker)
+	}
 	if cores <= 0 || cores > worker.CPUs {
 		cores = worker.CPUs
 	}
@@ -55,6 +58,26 @@ func executorsLike(t target.Task, cluster spark.Cluster, conf dag.Dict) (count d
 		count = dag.Int(n * (worker.CPUs / cores))
 	}
 	return count, target.Dict(coresKey, target.Text(dag.Int(cores)), memoryKey, fmt.Sprintf("%dg", max(1, worker.MemoryGiB*cores*5/(worker.CPUs*8))))
+}
+
+// coresBeside returns the cores of an executor for which conf gives only the memory. YARN
+// fills a worker by memory, so its CPUs are shared among as many executors as that holds.
+func coresBeside(conf dag.Dict, worker spark.Machines) int {
+	const usual = 4 // on EMR
+	least, _ := target.Number(conf.Get("spark.task.cpus"))
+	mib, _ := target.MemoryMiB(conf, "executor", 10)
+	if mib == 0 {
+		return max(least, usual)
+	}
+	if conf.Get(instancesKey) != nil || conf.Get(target.MaxExecutors) != nil { // more of them cannot make up for fewer cores
+		least = max(least, usual)
+	}
+	held := max(1, worker.MemoryGiB*1024*3/4/mib)
+	cores := max(least, (worker.CPUs+held-1)/held, 1)
+	for cores < worker.CPUs && worker.CPUs%cores != 0 { // or some would stand idle
+		cores++
+	}
+	return cores
 }
 
 // isDynamic reports whether the number of a job's executors may follow its work. Where
@@ -98,7 +121,7 @@ func (c Config) offer(job spark.Job, spec dag.Dict) target.Offer {
 	for field, key := range map[string]string{"instances": instancesKey, "cores": coresKey, "memory": memoryKey, "memoryOverhead": memoryKey + "Overhead"} {
 		conf = target.Dict(conf, key, target.At(spec, "executor", field))
 	}
-	overhead := 10
+	overhead := 10.0
 	if kind(job.Spark) != "Scala" {
 		overhead = 40
 	}
@@ -106,19 +129,21 @@ func (c Config) offer(job spark.Job, spec dag.Dict) target.Offer {
 	if isDynamic(spark.Cluster{}, conf, false) {
 		executors.Count = conf.Get(dynamic + "maxExecutors")
 	}
-	if mib := target.ExecutorMiB(conf, overhead); mib > 0 {
+	if mib, _ := target.MemoryMiB(conf, "executor", overhead); mib > 0 {
 		executors.MemoryGiB = (mib + 512) / 1024
 		executors.CPUs, _ = target.Number(cmp.Or(conf.Get(coresKey), dag.Value(dag.Int(1))))
 	}
 	own := target.Conf(nil, job)
 	isOwn := func(key string) bool { return own.Get(key) != nil }
+	_, isBounded := c.SparkConf[target.MaxExecutors]
+	isCapped := isBounded && !isOwn(target.MaxExecutors) && isDynamic(spark.Cluster{}, conf, false)
 
 	// The image is the user's, and only spark_version tells anything of it.
 	runtime := target.Runtimes{{Spark: job.Cluster.SparkVersion}, {Name: c.SparkVersion, Spark: c.SparkVersion, Spare: true}}
 	return target.Offer{
 		Workers:   []spark.Machines{executors},
 		Executors: true,
-		JobSized:  slices.ContainsFunc([]string{instancesKey, coresKey, memoryKey, dynamic + "maxExecutors"}, isOwn),
+		JobSized:  !isCapped && slices.ContainsFunc([]string{instancesKey, coresKey, memoryKey, dynamic + "maxExecutors"}, isOwn),
 		SizeKeys:  "the executors under spark_conf or spec",
 		Runtime:   runtime.Choose(job.Cluster, "spark_version", c.SparkVersion),
 	}

@@ -4,6 +4,7 @@ package local
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
@@ -62,10 +63,11 @@ func (c Config) submit(t target.Task, job spark.Job) error {
 	}
 	t.DropImage(app)
 	c.needSpark(t)
-	conf, env := t.ConfWithoutYARN(c.SparkConf, job), t.DriverEnv(job)
+	conf, env := t.ConfWithoutYARN(c.SparkConf, job), target.DriverEnv(job)
 	for _, secret := range app.Secrets {
 		env = env.With(secret.Key, airflow.Jinja("conn[$].password", secret.Value))
 	}
+	checkPython(t, conf, env)
 	sizing, conf := target.LiftSubmitFlags(conf)
 	return t.Write(submitOperator,
 		"application", target.Text(cmp.Or(app.File, target.SettingOrVariable(c.ExamplesJar, "spark_examples_jar"))),
@@ -84,4 +86,13 @@ func (c Config) submit(t target.Task, job spark.Job) error {
 		"conn_id", c.ConnID,
 		"pre_execute", t.PreExecute(job),
 	)
+}
+
+// checkPython warns of a driver whose Python lies in one of the job's archives.
+func checkPython(t target.Task, conf, env dag.Dict) {
+	python := cmp.Or(conf.Get("spark.pyspark.driver.python"), conf.Get("spark.pyspark.python"), env.Get("PYSPARK_DRIVER_PYTHON"), env.Get("PYSPARK_PYTHON"))
+	if python != nil && strings.Index(target.Head(python), "/") > 0 {
+		t.Differs("the driver's Python, "+target.Describe(python)+", lies in an archive, which is unpacked only once the driver runs",
+			"Unpack it on Airflow's workers, and name its Python as spark.pyspark.driver.python under spark_conf in the configuration.")
+	}
 }

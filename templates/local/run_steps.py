@@ -6,6 +6,7 @@ from typing import Any
 
 from internal.runner.arguments import (
     DEPLOY_MODE,
+    capped,
     files_of,
     given,
     merged,
@@ -95,16 +96,27 @@ def bash_arguments(job: dict) -> dict:
     return {"bash_command": DEFINE_FS + script}
 
 
+def take_yarn_files(app: dict) -> None:
+    """Move the files that YARN hands to an application into its own lists."""
+    for field in ("Jars", "PyFiles", "Files", "Archives"):
+        listed = app["Conf"].pop("spark.yarn.dist." + field[0].lower() + field[1:], "")
+        files = app.setdefault(field, [])
+        for name in map(str.strip, listed.split(",")):
+            if name and name not in files:
+                files.append(name)
+
+
 def submit_arguments(job: dict, settings: dict) -> dict:
     app, conf, env = job["Spark"], pairs(settings["conf"]), pairs(settings["env"])
     for key, value in app["Conf"].items():
         name = key.removeprefix("spark.yarn.appMasterEnv.")
-        if name != key and name not in ("PYSPARK_PYTHON", "PYSPARK_DRIVER_PYTHON", "JAVA_HOME"):
+        if name != key:
             env[name] = value
         elif re.fullmatch(r"spark\.yarn\.(executor|driver)\.memoryOverhead", key):
             conf[key.replace(".yarn", "")] = app["Conf"].get(key.replace(".yarn", ""), value)
         elif key != DEPLOY_MODE and not key.startswith(("spark.yarn.", "spark.shuffle.service.")):
             conf[key] = value
+    conf = capped(conf)
     if "spark.eventLog.dir" not in conf:
         conf.pop("spark.eventLog.enabled", None)
     if app.get("Archives"):
@@ -131,6 +143,8 @@ def submit_arguments(job: dict, settings: dict) -> dict:
 
 def describe(job: dict, settings: dict) -> tuple[str, dict]:
     """Return the class and the arguments of the operator for a job."""
+    if "Spark" in job:
+        take_yarn_files(job["Spark"])
     check_paths(job, settings["folders"])
     if "Spark" in job:
         return "SparkSubmitOperator", submit_arguments(job, settings)

@@ -30,7 +30,7 @@ func (c Config) steps(t target.Task, job spark.Job) error {
 			{Key: "examples_jar", Value: cmp.Or(target.Setting(c.ExamplesJar), airflow.Jinja("var.value.get('spark_examples_jar', '')"))},
 			{Key: "folders", Value: folders},
 			{Key: "conf", Value: target.Pairs(t.ConfWithoutYARN(c.SparkConf, shared))},
-			{Key: "env", Value: target.Pairs(t.DriverEnv(shared))},
+			{Key: "env", Value: target.Pairs(target.DriverEnv(shared))},
 		},
 		Operators:   []string{submitOperator, bashOperator},
 		Connections: []string{c.ConnID},

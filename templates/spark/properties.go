@@ -15,10 +15,7 @@ import (
 
 var (
 	classOfEMR = regexp.MustCompile(`^(com\.amazon(aws)?\.(ws\.)?(emr|glue)\.|org\.apache\.\S*\.(SQLEmr|EMRFS))`)
-	fileOfEMR  = regexp.MustCompile(`(?:^|[,:=\s])(?:/docker|//)?(/usr/(?:share/aws|lib/(?:hudi|hadoop-lzo|spark/(?:external|connector)))/[^,:\s]*)`)
-	// The keys that name an interpreter, and the values that name one of the machine's own.
-	namesProgram   = regexp.MustCompile(`(^spark\.pyspark\.(driver\.)?python|PYSPARK_(DRIVER_)?PYTHON|JAVA_HOME)$`)
-	programOfImage = regexp.MustCompile(`^/(usr/bin|usr/lib/jvm|etc/alternatives)/`)
+	fileOfEMR  = regexp.MustCompile(`(?:^|[,:=\s])(?:/docker|//)?(/usr/(?:share/aws|lib/(?:hudi|hadoop-lzo|spark/(?:external|connector)))/[^,:\s]*|/usr/lib/hadoop/(?:lib/)?(?:hadoop-aws|aws-)[^,:\s]*)`)
 	// The keys that describe a machine to YARN, or choose among machines by EMR's labels.
 	describesMachine = regexp.MustCompile(`node-labels|node-label-expression|nodeLabelExpression|^yarn\.nodemanager\.resource\.(memory-mb|cpu-vcores)$|^yarn\.scheduler\.maximum-allocation-`)
 	namesFolder      = regexp.MustCompile(`[.-]dirs?$`)
@@ -55,7 +52,7 @@ func (f fitting) cluster(c Cluster) Cluster {
 		}
 		files = append(files, file)
 	}
-	c.Properties = files
+	c.Properties, c.Env = files, f.programs(c.Env)
 	return c
 }
 
@@ -63,13 +60,17 @@ func (f fitting) job(job Job) Job {
 	job.Cluster = f.cluster(job.Cluster)
 	switch {
 	case job.Spark != nil:
-		job.Spark.Conf = f.settings(job.Spark.Conf)
+		job.Spark.Conf, job.Spark.Env = f.settings(job.Spark.Conf), f.programs(job.Spark.Env)
+		if !f.HDFS { // nor is there YARN
+			job = withoutYARNFiles(job)
+		}
 	case job.Hive != nil:
 		job.Hive.Properties = f.settings(job.Hive.Properties)
 	}
 	for _, file := range job.files() {
 		f.checkLibraries(f.known(file))
 	}
+	f.checkArguments(job)
 	return job
 }
 
@@ -81,7 +82,8 @@ func (f fitting) known(v dag.Value) string {
 }
 
 func (f fitting) settings(all dag.Dict) (kept dag.Dict) {
-	for _, e := range all {
+	for _, e := range f.programs(all) {
+		f.checkEMRFS(e.Key, f.known(e.Value), all)
 		if f.describesSource(e.Key, f.known(e.Value)) {
 			continue
 		}
@@ -115,6 +117,7 @@ func (f fitting) withoutEMR(e dag.Entry, all dag.Dict) dag.Value {
 	}
 	value := strings.TrimSpace(f.known(e.Value))
 	f.checkLibraries(value)
+	f.checkGlueSync(value)
 	items := strings.Split(value, ",")
 	isOfEMR := func(item string) bool { return classOfEMR.MatchString(strings.TrimSpace(item)) }
 	switch {
@@ -138,13 +141,6 @@ func (f fitting) withoutEMR(e dag.Entry, all dag.Dict) dag.Value {
 			return nil
 		}
 		return dag.String(others)
-	case namesProgram.MatchString(e.Key) && value == "/usr/bin/python3":
-		reportOnce(f.rw, dag.Notef(f.node.Pos, "platform-changed", "%s is left out, since %s has its own Python", e.Key, f.Name))
-		return nil
-	case namesProgram.MatchString(e.Key) && programOfImage.MatchString(value):
-		f.warn("emr-not-carried", "Test the jobs with the platform's own, or name another under spark_conf in the configuration.",
-			"%s is left out, since %s is a path on EMR's machines", e.Key, value)
-		return nil
 	}
 	return e.Value
 }
@@ -167,6 +163,34 @@ func (f fitting) checkLibraries(known string) {
 			f.warn("emr-not-carried", "Put a build for the new version of Spark into storage, and map its folder there under storage in the configuration.",
 				"%s comes with EMR, and is not there on %s", strings.ReplaceAll(path, text.Hole, "…"), f.Name)
 		}
+	}
+}
+
+// checkArguments warns of what needs EMR among the words that a job hands to its program.
+func (f fitting) checkArguments(job Job) {
+	words := job.FS
+	switch {
+	case job.Spark != nil:
+		words = job.Spark.Args
+	case job.Hadoop != nil:
+		words = job.Hadoop.Args
+		for _, e := range job.Hadoop.Properties {
+			f.checkEMRFS(e.Key, f.known(e.Value), job.Hadoop.Properties)
+		}
+	}
+	for _, word := range words {
+		known := f.known(word)
+		f.checkGlueSync(known)
+		if key, value, isSetting := strings.Cut(strings.TrimPrefix(known, "-D"), "="); isSetting {
+			f.checkEMRFS(key, value, nil)
+		}
+	}
+}
+
+func (f fitting) checkGlueSync(known string) {
+	if !f.Traits.EMRRuntime && strings.Contains(known, "AwsGlueCatalogSyncTool") {
+		f.warn("emr-not-carried", "Have Hudi sync to a metastore that the platform reaches, as with HiveSyncTool, or give the jobs Hudi's AWS bundle and AWS credentials.",
+			"AwsGlueCatalogSyncTool enters Hudi's tables in the Glue Data Catalog, for which %s has neither the jars nor the rights", f.Name)
 	}
 }
 

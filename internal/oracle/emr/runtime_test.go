@@ -43,7 +43,7 @@ func TestStepsAtRunTime(t *testing.T) {
 		Clusters: map[string]string{"j-1": "standing"},
 		Storage:  map[string]string{"s3://b/in": "gs://new/in", "s3://b/old": spark.Keep, "/mnt/out": "/data/out", "hdfs:///work": "gs://new/work"},
 	}
-	conf := map[string]string{"spark.a": "of all jobs", "spark.executor.cores": "2"}
+	conf := map[string]string{"spark.a": "of all jobs", "spark.executor.cores": "2", "spark.dynamicAllocation.maxExecutors": "10"}
 	defaults := func(class string) spark.Defaults { return spark.Defaults{class: {"doc": "configured"}} }
 	steps := stepCases(t)
 	for name, platform := range map[string]transform.Template{
@@ -205,6 +205,16 @@ func stepCases(t *testing.T) (steps dag.List) {
 		"hadoop | fs | -ls | hdfs://me:$@host/a", "hadoop | fs | -ls | $",
 	} {
 		lines = append(lines, strings.Split(strings.ReplaceAll(line, "$", password), " | "))
+	}
+	for _, line := range []string{
+		"spark-submit --num-executors 30 --conf spark.dynamicAllocation.minExecutors=20 s3://b/a.py",
+		"spark-submit --num-executors 30 --conf spark.dynamicAllocation.enabled=False s3://b/a.py",
+		"spark-submit --jars s3://b/x.jar --conf spark.yarn.dist.jars=s3://b/x.jar,s3://b/y.jar --conf spark.yarn.dist.pyFiles=s3://b/z.zip s3://b/a.py",
+		"spark-submit --conf spark.yarn.dist.archives=s3://b/e.tgz#e --conf spark.yarn.appMasterEnv.PYSPARK_PYTHON=./e/bin/python s3://b/a.py",
+		"spark-submit --conf spark.yarn.appMasterEnv.PYSPARK_PYTHON=/usr/bin/python3.11 --conf spark.yarn.appMasterEnv.JAVA_HOME=/opt/jdk s3://b/a.py",
+		"spark-submit --conf spark.yarn.dist.files=hdfs:///f --conf spark.hadoop.fs.s3.canned.acl=Private s3://b/a.py",
+	} {
+		lines = append(lines, strings.Fields(line))
 	}
 	for range 100 {
 		lines = append(lines, append([]string{"spark-submit"}, randomCommandLine(random)...))

@@ -11,16 +11,22 @@ import (
 // Report tells what is not carried over. The subject is followed by the task's id.
 // Losses share a warning only if they share a remedy.
 func (s *Settings) Report(t *source.Task, subject string) {
-	var remedies []string
+	var order []string
 	losses := map[string][]string{}
 	for _, loss := range s.Lost {
-		remedy := remedyFor(loss)
+		remedy := remedyFor(loss, remedies())
+		if s.Target.EMRRuntime {
+			remedy = remedyFor(loss, append(remediesOnServerless(), remedies()...))
+		}
+		if remedy == "" {
+			continue
+		}
 		if losses[remedy] == nil {
-			remedies = append(remedies, remedy)
+			order = append(order, remedy)
 		}
 		losses[remedy] = append(losses[remedy], loss)
 	}
-	for _, remedy := range remedies {
+	for _, remedy := range order {
 		t.Report(dag.Warningf(t.Pos, "emr-not-carried", "%s %q loses %s", subject, t.ID, strings.Join(losses[remedy], ", ")).WithRemedy("%s", remedy))
 	}
 	switch {
@@ -33,13 +39,25 @@ func (s *Settings) Report(t *source.Task, subject string) {
 	}
 }
 
-// remedyFor knows a loss by the name that AWS has for it, in any of its APIs.
-func remedyFor(loss string) string {
+// A kindOfLoss is known by the names that AWS has for it, in any of its APIs.
+type kindOfLoss struct {
+	names  []string
+	remedy string // "" if the jobs lose nothing by it
+}
+
+// remedyFor returns that of the first kind which names the loss.
+func remedyFor(loss string, kinds []kindOfLoss) string {
 	loss = strings.ToLower(loss)
-	for _, kind := range []struct {
-		names  []string
-		remedy string
-	}{
+	for _, kind := range kinds {
+		if slices.ContainsFunc(kind.names, func(name string) bool { return strings.Contains(loss, name) }) {
+			return kind.remedy
+		}
+	}
+	return "Set up on the new platform what its jobs need of it."
+}
+
+func remedies() []kindOfLoss {
+	return []kindOfLoss{
 		{[]string{"known only later"}, "Write it out in the task, or give what it depends on with --var."},
 		{[]string{"bootstrap action"}, "It is AWS's own script for EMR's machines. If the jobs need what it does, write one of your own."},
 		{[]string{"instance type"}, "Name a machine type in the configuration; without one, the platform's default is used."},
@@ -56,10 +74,20 @@ func remedyFor(loss string) string {
 		{[]string{"token"}, "Make sure that a job can run twice: nothing now keeps a repeated request from starting it again."},
 		{[]string{"cancel_on_kill"}, "Do not kill or clear the task while its job should run on."},
 		{[]string{"spark."}, "Set the new platform's counterpart, if it has one, under spark_conf in the configuration."},
-	} {
-		if slices.ContainsFunc(kind.names, func(name string) bool { return strings.Contains(loss, name) }) {
-			return kind.remedy
-		}
 	}
-	return "Set up on the new platform what its jobs need of it."
+}
+
+// remediesOnServerless holds those that differ where EMR's own Spark runs without a cluster.
+func remediesOnServerless() []kindOfLoss {
+	const inImage = "The service's image has its jars. Set spark.jars under spark_conf in the configuration, and add them to any --jars: "
+	return []kindOfLoss{
+		{[]string{"an instancecount", "fleet that is known only later", "an instance group whose"}, ""},
+		{[]string{"instance type"}, "The service has no GPUs, and sizes its workers by each job's spark.executor.cores and spark.executor.memory. Check that those are enough."},
+		{[]string{"scaling"}, "An application scales by itself. To keep the policy's upper bound, set maximumCapacity under application in the configuration."},
+		{[]string{"customami", "osrelease", "repoupgrade"}, "Build what it holds into a container image, and name that as imageConfiguration under application in the configuration."},
+		{[]string{"configuration emrfs"}, "The service has EMRFS too. Set each key, with spark.hadoop. before it, under spark_conf in the configuration."},
+		{[]string{"configuration iceberg"}, inImage + "/usr/share/aws/iceberg/lib/iceberg-spark3-runtime.jar."},
+		{[]string{"configuration delta"}, inImage + "those in /usr/share/aws/delta/lib."},
+		{[]string{"configuration hudi"}, inImage + "/usr/lib/hudi/hudi-spark-bundle.jar."},
+	}
 }

@@ -48,5 +48,12 @@ func SetVersions(c *spark.Cluster, releaseLabel string) {
 	c.JavaVersion = cmp.Or(c.JavaVersion, r.java)
 }
 
-// javaHome finds the version in a path such as /usr/lib/jvm/java-1.8.0 or /usr/lib/jvm/jre-17.
 var javaHome = regexp.MustCompile(`(?:java|jre|jdk)[-_](?:1\.)?(\d+)`)
+
+// JavaVersion returns the version in a path such as /usr/lib/jvm/java-1.8.0 or /usr/lib/jvm/jre-17, or "".
+func JavaVersion(home string) string {
+	if version := javaHome.FindStringSubmatch(home); version != nil {
+		return version[1]
+	}
+	return ""
+}

@@ -110,10 +110,12 @@ func (s *Settings) Portable(file string, into dag.Dict, properties dag.Value) da
 				s.Lost = append(s.Lost, p.Key+" of "+file)
 			}
 		case p.Key == "JAVA_HOME", strings.HasPrefix(p.Key, "PYSPARK_") && value == "/usr/bin/python3":
-			s.Dropped = append(s.Dropped, p.Key) // a path on EMR's image; every platform has its own Java and Python 3
-			if version := javaHome.FindStringSubmatch(value); version != nil {
-				s.JavaVersion = version[1]
+			if s.Target.EMRRuntime {
+				into = into.With(p.Key, p.Value)
+			} else {
+				s.Dropped = append(s.Dropped, p.Key) // a path on EMR's image; every platform has its own Java and Python 3
 			}
+			s.JavaVersion = cmp.Or(JavaVersion(value), s.JavaVersion)
 		default:
 			into = into.With(p.Key, p.Value)
 		}

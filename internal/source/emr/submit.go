@@ -94,7 +94,7 @@ func reportLosses(t *source.Task, d description) {
 		t.Report(dag.Warningf(t.Pos, "emr-cluster-undescribed",
 			"the cluster of task %q is described in %s: it gets the platform's default size, no steps of its own, and %s", t.ID, c.DescribedIn, end).
 			WithRemedy("Write the description out in job_flow_overrides, or copy the connection's extras to emr.connections in the configuration."))
-	case d.Workers.Count == nil:
+	case d.Workers.Count == nil && !d.Target.EMRRuntime: // EMR Serverless takes no number of workers
 		t.Report(dag.Notef(t.Pos, "emr-size-default", "the source does not tell how many workers the cluster of task %q has, so it gets the platform's default", t.ID).
 			WithRemedy("Write out InstanceCount or InstanceGroups, or set the size in the configuration."))
 	}
