@@ -81,8 +81,8 @@ const Sample = `## Where clusters are made. Default: the Variable hdinsight_reso
 
 ## The clusters. Default: version 5.1, sized after the source's.
 # version: "5.1"
-# head_size: Standard_E8_v3
-# worker_size: Standard_E8_v3
+# head_size: Standard_E8ads_v5
+# worker_size: Standard_E8ads_v5
 # workers: 4
 ## The key of the SSH user. Default: the password of the SSH connection.
 # ssh_public_key: "{{ var.value.hdinsight_public_key }}"

@@ -52,6 +52,7 @@ type Task interface{ task() }
 `
 		rest = `
 const Limit = 10
+const Sample = "# size: small"
 type Store interface{ Load() }
 func Start[T Task](t T, j *Job) {}
 `
@@ -80,6 +81,8 @@ func Start[T Task](t T, j *Job) {}
 		"a function removed":       {job + edit(rest, "Start", "Begin"), "", "A_Start: removed"},
 		"a parameter changed":      {job + edit(rest, "*Job", "Job"), "", "A_Start: changed"},
 		"a constant changed":       {job + edit(rest, "10", "11"), "", "A_Limit: value changed"},
+		"a sample reworded":        {job + edit(rest, "small", "large"), "", ""},
+		"a sample removed":         {job + edit(rest, "Sample", "sample"), "", "A_Sample: removed"},
 		"an interface widened":     {job + edit(rest, "Load()", "Load(); Save()"), "", "A_Store.Save: added"},
 		"an interface left":        {edit(job, "func (Job) task() {}", "") + rest, "", "no longer implements"},
 		"a receiver changed":       {edit(job, "(Job) Run", "(*Job) Run") + rest, "", "Run: removed"},

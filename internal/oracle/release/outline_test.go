@@ -112,6 +112,9 @@ func (o *outline) declaration(object types.Object) string {
 	name := o.name(object)
 	switch object := object.(type) {
 	case *types.Const:
+		if object.Name() == "Sample" { // its text is documentation, which may be corrected
+			return fmt.Sprintf(`const %s = ""`, name)
+		}
 		if basic, ok := object.Type().(*types.Basic); !ok || basic.Info()&types.IsUntyped == 0 {
 			name += " " + o.spell(object.Type())
 		}
