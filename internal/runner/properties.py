@@ -38,14 +38,24 @@ def fitted_value(key: str, conf: dict[str, str]) -> "str | None":
     return value if others == items else ",".join(others) or None
 
 
+def settings_of_emrfs(job: dict) -> list[str]:
+    """Return the keys among a job's settings and arguments that only EMRFS reads."""
+    work = job.get("Spark") or job.get("Hadoop") or job.get("Hive") or {}
+    settings = dict(work.get("Conf") or work.get("Properties") or {})
+    for word in work.get("Args") or job.get("FS") or []:
+        key, found, value = word.removeprefix("-D").partition("=")
+        if found:
+            settings[key] = value
+    in_use = [key for key, value in settings.items() if value.strip().lower() != "false"]
+    return [key for key in in_use if re.match(SETTING_OF_EMRFS, key)]
+
+
 def fit_settings(job: dict) -> None:
     """Take out of a job's settings what works only on EMR."""
     conf = job.get("Spark", {}).get("Conf") or job.get("Hive", {}).get("Properties") or {}
     for key, value in [(key, fitted_value(key, conf)) for key in conf]:
         if value != conf[key]:
             logging.getLogger("airflow.task").info("%s loses what works only on EMR", key)
-        if re.match(SETTING_OF_EMRFS, key) and conf[key].strip().lower() != "false":
-            logging.getLogger("airflow.task").warning("%s has no effect without EMRFS", key)
         if value is None:
             del conf[key]
         else:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from internal.runner.jobs import Step
-from internal.runner.properties import fit_settings
+from internal.runner.properties import fit_settings, settings_of_emrfs
 from internal.runner.storage import map_text
 from internal.runner.values import CannotRun, as_list
 
@@ -36,6 +36,8 @@ def plan(lists: list[list], storage: dict, operator_of: Callable[[dict], Any]) -
         try:
             step = Step(entry)
             job = map_texts(step.job, lambda text: map_text(text, storage))
+            for key in settings_of_emrfs(job):
+                step.warnings.append(f"{key} has no effect, since only EMRFS reads it")
             fit_settings(job)
             steps.append((name, step.action, operator_of(job) if job else None))
         except CannotRun as problem:

@@ -25,7 +25,7 @@ func (f fitting) checkEMRFS(key, value string, others dag.Dict) {
 		}
 		remedy = "For data that stays on S3, set spark.hadoop." + counterpart + " under spark_conf in the configuration. For other data, set up the same on the new storage."
 	}
-	f.warn("emr-not-carried", remedy, "%s has no effect on %s, since only EMRFS reads it", key, f.Name)
+	f.warn("emr-not-carried", remedy, "%s has no effect, since only EMRFS reads it", key)
 }
 
 // keyOfS3A returns the key by which Hadoop's own client does the same, or "". Its values differ.

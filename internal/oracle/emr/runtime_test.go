@@ -124,6 +124,8 @@ func lower(t *testing.T, step dag.Value, template transform.Template) (l lowerin
 			return lowering{Refusal: message}
 		case d.Severity == dag.Error:
 			return lowering{Refusal: byPlatform}
+		case strings.Contains(d.Message, "only EMRFS reads"):
+			l.Warnings = append(l.Warnings, d.Message)
 		case ofStep: // the run does not print properties, which may be credentials
 			l.Warnings = append(l.Warnings, regexp.MustCompile(`Properties \{.*\} `).ReplaceAllString(message, "Properties "))
 		}
@@ -213,6 +215,7 @@ func stepCases(t *testing.T) (steps dag.List) {
 		"spark-submit --conf spark.yarn.dist.archives=s3://b/e.tgz#e --conf spark.yarn.appMasterEnv.PYSPARK_PYTHON=./e/bin/python s3://b/a.py",
 		"spark-submit --conf spark.yarn.appMasterEnv.PYSPARK_PYTHON=/usr/bin/python3.11 --conf spark.yarn.appMasterEnv.JAVA_HOME=/opt/jdk s3://b/a.py",
 		"spark-submit --conf spark.yarn.dist.files=hdfs:///f --conf spark.hadoop.fs.s3.canned.acl=Private s3://b/a.py",
+		"hadoop fs -Dfs.s3.canned.acl=Private -Dfs.s3.maxRetries=9 -cp s3://b/a s3://b/c",
 	} {
 		lines = append(lines, strings.Fields(line))
 	}
