@@ -17,7 +17,7 @@ func kubernetesScenarios() []scenario {
 			spec + "type": `"Scala"`, spec + "image": `"spark:3.5"`, spec + "mainClass": `"acme.Main"`,
 			spec + "mainApplicationFile": `"s3a://lake/app.jar"`, spec + "arguments": `["--in", "s3a://lake/in"]`,
 			spec + "deps":               `{"jars": ["s3a://lake/lib.jar"], "packages": ["a:b:1", "c:d:2"]}`,
-			spec + "executor/instances": `6`, spec + "executor/cores": `8`, spec + "executor/memory": `"4g"`,
+			spec + "executor/instances": `6`, spec + "executor/cores": `4`, spec + "executor/memory": `"4g"`,
 			spec + "sparkConf/spark.speculation": `"true"`, spec + "sparkConf/spark.kubernetes.driverEnv.STAGE": `"test"`,
 		}, check: func(t *testing.T, o outcome) {
 			assert.Equal(t, o.at("application/metadata/name"), o.at("delete/name"))
