@@ -16,9 +16,11 @@ import re
 import sys
 import traceback
 import types
+import uuid
 import warnings
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 os.environ["AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT"] = "0"
 sys.dont_write_bytecode = True
@@ -177,7 +179,8 @@ def dump_task(task: Any) -> dict[str, Any]:
         dump["Expand"] = encode(task._get_specified_expand_input().value)
     elif REQUEST["Render"] and task.get_closest_mapped_task_group() is None:
         try:
-            task.render_template_fields(context_of(task))
+            with mock.patch("uuid.uuid4", lambda: uuid.UUID(int=0)):  # so that two loads can be compared
+                task.render_template_fields(context_of(task))
             dump["Rendered"] = {name: encode(getattr(task, name)) for name in task.template_fields}
         except Exception as error:  # noqa: BLE001
             dump["RenderError"] = repr(error)

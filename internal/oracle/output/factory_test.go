@@ -24,7 +24,7 @@ func factoryWithNewRow(t *testing.T, b *batch, all checks) {
 	require.NoError(t, os.CopyFS(longer, os.DirFS(factory)))
 	addRow(longer)
 
-	for _, to := range []string{"dataproc", "hdinsight", "databricks", "kubernetes", "local"} {
+	for _, to := range []string{"dataproc", "hdinsight", "databricks", "kubernetes", "local", "emr-serverless"} {
 		again, _ := b.convert(t, longer, to, 3)
 		want := b.load(3, again, "feeds.py")
 		for name, path := range map[string]string{"edited": factory, "copied": filepath.Join(factory, "feeds.py")} {
