@@ -31,7 +31,7 @@ def as_words(items: list) -> list[str]:
     for number, item in enumerate(items, 1):
         if is_splice(item):
             words += as_words(as_list(item["late_arguments"], "the arguments"))
-        elif isinstance(item, (str, int, float)) and not isinstance(item, bool):
+        elif isinstance(item, (str, int)) and not isinstance(item, bool):
             words.append(str(item))
         else:
             raise CannotRun(f"argument {number} is a {type(item).__name__}, and not text")

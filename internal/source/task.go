@@ -6,6 +6,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/control"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/queue"
 )
 
@@ -84,7 +85,7 @@ func (r *Reading) newTask(i dag.Index, n dag.Node) *Task {
 	for _, p := range r.platforms {
 		if operator := p.operatorOf(n.Class); operator != nil {
 			if native, _ := model.RendersNatively(r.Header(), n); native {
-				n.Attrs = unquoted(n.Attrs)
+				n.Attrs = unquoted(n.Attrs, text.ParamsOf(r.Graph, n))
 			}
 			return &Task{Node: n, Index: i, Platform: p, operator: operator, kept: r.Keep.Task(r.Graph, n.ID)}
 		}

@@ -126,6 +126,6 @@ func nativeScenarios() []scenario {
 		neutralWith("native_local", native, local.Template(local.Config{}), job("spark-submit/args"), command),
 		convertedFile("testdata/native.py", "command_native", "dataproc", "clusters: {j-1: standing}\n",
 			step{id: "text", want: want{"job/pyspark_job/args": `["20240306", "'quoted'", "10"]`}},
-			step{id: "listed", want: want{"job/pyspark_job/args": `["20240306", "20240306", "10", "11", "it's"]`}}),
+			step{id: "listed", want: want{"job/pyspark_job/args": `["20240306", "20240306", "10", "11", "it's", "[\"a\"]", "true", "a", "2024", "2024"]`}}),
 	}
 }
