@@ -96,6 +96,9 @@ func (h Host) copyFiles(t Task, c *spark.Copy) (dag.Value, error) {
 		prepare = shell.Format(h.FS+" -mkdir -p %s", c.To)
 	}
 	if c.Move {
+		if check := checkMove(t, c); check != nil {
+			prepare = shell.All(check, prepare)
+		}
 		move = shell.Format(h.FS+" -rm -r %s", c.From)
 	}
 	contents := dag.Join(AsFolder(c.From), dag.String("*"))
@@ -116,6 +119,21 @@ func (h Host) copyFiles(t Task, c *spark.Copy) (dag.Value, error) {
 			c.From, contents, c.To, c.From, c.To), move), nil
 	}
 	return shell.All(prepare, shell.Format(h.FS+" -cp -f %s %s", c.From, c.To), move), nil
+}
+
+// checkMove warns of what deleting a folder may lose. If only the run tells the places of the
+// move, it returns the command that fails if the folder holds the copy too.
+func checkMove(t Task, c *spark.Copy) dag.Value {
+	if c.Tree {
+		t.Report(dag.Warningf(t.Node.Pos, "platform-move", "task %q deletes its whole source after the copy on %s, with any file that has arrived there meanwhile", t.Node.ID, t.platform.Title).
+			WithRemedy("If nothing writes there while the task runs, accept this with --allow platform-move. Otherwise move the files in a task of your own."))
+	}
+	if text.Of(c.From).Complete() && text.Of(c.To).Complete() {
+		return nil
+	}
+	return dag.Join(
+		shell.Format("from=%s && to=%s && ", c.From, c.To),
+		dag.String(`case "${to%/}/" in "${from%/}/"*) echo "The target lies within the source, which a move deletes." >&2; exit 1 ;; esac`))
 }
 
 // Fetch returns the path at which the host has a file, and the command that

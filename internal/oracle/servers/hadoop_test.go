@@ -47,7 +47,7 @@ func TestCopies(t *testing.T) {
 	require.Len(t, jars, 1)
 	platform := hdinsight.Template(hdinsight.Config{Config: spark.Config{Storage: map[string]string{"s3://lake": "gs://lake", "s3://gone": "gs://gone"}}})
 
-	before := map[string]string{"in/a.csv": "a", "in/sub/b c.txt": "b", "out/a.csv": "old", "out/kept": "k"}
+	before := map[string]string{"in/a.csv": "a", "in/sub/b c.txt": "b", "out/a.csv": "old", "out/kept": "k", "told/t": "t"}
 	both := map[string]string{"out/a.csv": "a", "out/sub/b c.txt": "b"}
 	for _, c := range []struct {
 		step    string
@@ -62,6 +62,8 @@ func TestCopies(t *testing.T) {
 		{step: "aws s3 cp s3://lake/in/none.csv s3://lake/out/", fails: true},
 		{step: "aws s3 sync s3://lake/in s3://lake/out", written: both},
 		{step: "aws s3 mv --recursive s3://lake/in/ s3://lake/out/", written: both, deleted: []string{"in/a.csv", "in/sub/b c.txt"}},
+		{step: "aws s3 mv --recursive s3://lake/in/ s3://lake/{{var.value.key}}", written: map[string]string{"told/at run.csv/a.csv": "a", "told/at run.csv/sub/b c.txt": "b"}, deleted: []string{"in/a.csv", "in/sub/b c.txt"}},
+		{step: "aws s3 mv --recursive s3://lake/told/ s3://lake/{{var.value.key}}", fails: true}, // unlike on EMR, but it loses nothing
 		{step: "aws s3 sync s3://lake/none/ s3://lake/out/"},
 		{step: "aws s3 mv --recursive s3://lake/none/ s3://lake/out/"},
 		{step: "aws s3 sync s3://gone/in/ s3://lake/out/", fails: true},
