@@ -60,7 +60,7 @@ func (a *Assessment) bestTarget() string {
 
 func (w *wrapper) printRule(p *printer, name string) {
 	const comment = "  # "
-	about := fmt.Sprintf("%s, in %s, reaches %s", w.name, count(len(w.subjects), "DAG"), titleOf(w.platform))
+	about := fmt.Sprintf("%s, in %s, reaches %s", w.name, caption.Count(len(w.subjects), "DAG"), titleOf(w.platform))
 	if w.calls != nil {
 		about += " by " + some(w.calls, width)
 	}

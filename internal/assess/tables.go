@@ -7,19 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dagmorph/dagmorph/internal/caption"
 	"github.com/dagmorph/dagmorph/internal/page"
 	"github.com/dagmorph/dagmorph/internal/source/emr"
 	"github.com/dagmorph/dagmorph/internal/usage"
 )
 
 // This file makes the tables that the text and the page share.
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
 
 func (a *Assessment) on(platform string) []*subject {
 	return a.dags(func(s *subject) bool { return s.ways[platform] != nil })
@@ -64,7 +58,7 @@ func tally(subjects []*subject, target string) map[Result]int {
 // targetTable goes by the DAGs on a source. The others have nothing to convert, but may be refused.
 func (a *Assessment) targetTable() page.Table {
 	moving, staying := a.dags(isOnSource), a.dags(func(s *subject) bool { return !isOnSource(s) })
-	t := page.Table{Title: count(len(moving), "DAG") + " on EMR, to", Columns: []string{"converts", "warns", "refused"}}
+	t := page.Table{Title: caption.Count(len(moving), "DAG") + " on EMR, to", Columns: []string{"converts", "warns", "refused"}}
 	if len(staying) > 0 {
 		t.Columns = append(t.Columns, "other DAGs refused")
 	}

@@ -111,13 +111,13 @@ func (a *Assessment) Text() []byte {
 func (a *Assessment) printTotals(p *printer) {
 	read := a.dags(func(s *subject) bool { return !isUnread(s) })
 	files := slices.CompactFunc(slices.Clone(read), func(x, y *subject) bool { return x.File == y.File })
-	summary := fmt.Sprintf("Read: %s in %s.", count(len(read), "DAG"), count(len(files), "file"))
+	summary := fmt.Sprintf("Read: %s in %s.", caption.Count(len(read), "DAG"), caption.Count(len(files), "file"))
 	if unread := a.dags(isUnread); len(unread) > 0 {
-		summary += fmt.Sprintf(" Not read: %s, each counted below as one DAG, as far as its imports tell.", count(len(unread), "file"))
+		summary += fmt.Sprintf(" Not read: %s, each counted below as one DAG, as far as its imports tell.", caption.Count(len(unread), "file"))
 	}
 	p.line("%s", summary)
 	if a.tests > 0 {
-		p.line("Left out: %s of tests.", count(a.tests, "file"))
+		p.line("Left out: %s of tests.", caption.Count(a.tests, "file"))
 	}
 	p.wrap("", a.reports[0].Versions, 2)
 }
@@ -148,7 +148,7 @@ func (a *Assessment) printTargets(p *printer) {
 	case len(a.dags(isOnSource)) > 0:
 		p.table(a.targetTable())
 	case len(unread) > 0:
-		p.section("No DAG is found on EMR, but %s that cannot be read may have some.", count(len(unread), "file"))
+		p.section("No DAG is found on EMR, but %s that cannot be read may have some.", caption.Count(len(unread), "file"))
 	default:
 		p.section("No DAG is found on EMR, so there is nothing to convert to another platform.")
 	}
@@ -195,9 +195,9 @@ func (c *cause) title() string {
 
 func (c *cause) reach() string {
 	if len(c.subjects) == 0 {
-		return count(len(c.others), "file")
+		return caption.Count(len(c.others), "file")
 	}
-	return count(len(c.subjects), "DAG")
+	return caption.Count(len(c.subjects), "DAG")
 }
 
 // tallies returns each code once, with the DAGs of all its causes.

@@ -1,4 +1,4 @@
-// Package caption makes the short texts that pictures put on boxes and arrows.
+// Package caption makes the short texts that pictures and reports show.
 package caption
 
 import (
@@ -50,4 +50,12 @@ func elide(s string, limit int) string {
 		return s
 	}
 	return string(runes[:limit/2]) + "…" + string(runes[len(runes)-(limit-1)/2:])
+}
+
+// Count returns "1 DAG" or "2 DAGs".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/caption"
 	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/internal/page"
 )
@@ -252,7 +253,7 @@ func copiesTable(copies []leftover.Copy) *page.Table {
 	for _, c := range copies {
 		users := strings.Join(c.DAGs, ", ")
 		if len(c.DAGs) > mostDAGs {
-			users = count(len(c.DAGs), "DAG")
+			users = caption.Count(len(c.DAGs), "DAG")
 		}
 		table.Rows = append(table.Rows, []string{c.From, c.To, users})
 	}

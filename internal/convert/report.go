@@ -14,6 +14,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
+	"github.com/dagmorph/dagmorph/internal/caption"
 	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/internal/outdir"
 	"github.com/dagmorph/dagmorph/internal/page"
@@ -143,15 +144,15 @@ func (r *Report) printSummary(text *bytes.Buffer) {
 			fmt.Fprintf(text, "; verdict: %s", verdict)
 		}
 	} else {
-		text.WriteString(count(dagFiles, "DAG file"))
+		text.WriteString(caption.Count(dagFiles, "DAG file"))
 		if dagFiles > 0 {
 			fmt.Fprintf(text, ": %s", tally(statuses, Converted, Unchanged, Partial, Refused))
 		}
 		if carried > 0 {
-			fmt.Fprintf(text, "; %s carried along", count(carried, "other file"))
+			fmt.Fprintf(text, "; %s carried along", caption.Count(carried, "other file"))
 		}
 		if othersRefused > 0 {
-			fmt.Fprintf(text, "; %s refused", count(othersRefused, "other file"))
+			fmt.Fprintf(text, "; %s refused", caption.Count(othersRefused, "other file"))
 		}
 		if all := tally(verdicts, flow.Isomorphic, flow.Waived, flow.Broken); all != "" {
 			fmt.Fprintf(text, "\nverdicts: %s", all)
@@ -170,13 +171,6 @@ func printNeeds(text *bytes.Buffer, what string, names []string) {
 	if len(names) > 0 {
 		fmt.Fprintf(text, "needs %s: %s\n", what, strings.Join(names, ", "))
 	}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // tally returns "2 converted, 1 refused".

@@ -11,6 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+	"github.com/dagmorph/dagmorph/internal/caption"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -95,7 +96,7 @@ func (c *conversion) versionSummary() string {
 		if n := files[major]; n > 0 && len(files) == 1 {
 			parts = append(parts, era.Name(major))
 		} else if n > 0 {
-			parts = append(parts, fmt.Sprintf("%s for %s", era.Name(major), count(n, "file")))
+			parts = append(parts, fmt.Sprintf("%s for %s", era.Name(major), caption.Count(n, "file")))
 		}
 	}
 	why := "from the signs in each file"

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dagmorph/dagmorph/internal/caption"
 	"github.com/dagmorph/dagmorph/internal/page"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
@@ -77,7 +78,7 @@ func (r *Report) overview() *page.Overview {
 			unread++
 		}
 	}
-	summary := "in " + count(len(files), "file")
+	summary := "in " + caption.Count(len(files), "file")
 	if unread > 0 {
 		summary += fmt.Sprintf(", with one DAG counted for each that cannot be read (%d)", unread)
 	}

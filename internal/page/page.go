@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/caption"
 	"github.com/dagmorph/dagmorph/internal/excerpt"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
@@ -113,7 +114,7 @@ var (
 func Write(w io.Writer, p Page) error {
 	layout := template.New("page")
 	shared := parts{layout: layout, places: map[string]int{}}
-	if _, err := layout.Funcs(template.FuncMap{"count": count, "shared": shared.add, "parts": shared.all}).Parse(pageHTML); err != nil {
+	if _, err := layout.Funcs(template.FuncMap{"count": caption.Count, "shared": shared.add, "parts": shared.all}).Parse(pageHTML); err != nil {
 		return err
 	}
 	b := newBuilder()
@@ -154,11 +155,4 @@ func (p *parts) all() []template.HTML { return p.list }
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

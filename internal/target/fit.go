@@ -30,7 +30,7 @@ func (t Task) checkFit(job spark.Job) {
 		wants = append(wants, strconv.Itoa(cores)+" cores")
 	}
 	if mib > 0 {
-		wants = append(wants, strconv.Itoa(divideUp(mib, 1024))+" GiB with its overhead")
+		wants = append(wants, strconv.Itoa(DivideUp(mib, 1024))+" GiB with its overhead")
 	}
 	t.Report(dag.Warningf(t.Node.Pos, "platform-executor-size", "an executor of task %q needs %s, and on %s it can have at most %s",
 		t.Node.ID, strings.Join(wants, " and "), t.platform.Title, one(room).Amount()).

@@ -95,11 +95,12 @@ func Resized(c spark.Cluster, machineType string, groups ...spark.Machines) (res
 	if cpus == 0 {
 		return resized
 	}
-	each.Count = dag.Int(max(divideUp(cpus, each.CPUs), divideUp(memory, each.MemoryGiB)))
+	each.Count = dag.Int(max(DivideUp(cpus, each.CPUs), DivideUp(memory, each.MemoryGiB)))
 	return append(resized, each)
 }
 
-func divideUp(a, b int) int { return (a + b - 1) / b }
+// DivideUp returns a / b, rounded up.
+func DivideUp(a, b int) int { return (a + b - 1) / b }
 
 // Number returns the whole number that v is or spells.
 func Number(v dag.Value) (int, bool) {

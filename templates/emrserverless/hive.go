@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -21,8 +20,7 @@ func (c Config) hiveRun(t target.Task, job spark.Job) (run, error) {
 	properties := target.Prefixed("", target.Merge(ofCluster, hive.Properties))
 	var inConfiguration, onLine dag.Dict
 	for _, e := range properties {
-		known := text.Of(e.Value).Known
-		if strings.TrimSpace(known) != "" && len(known) <= longestProperty && len(inConfiguration) < mostProperties {
+		if hasRoom(inConfiguration, e) {
 			inConfiguration = append(inConfiguration, e)
 		} else {
 			onLine = append(onLine, e)

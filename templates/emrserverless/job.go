@@ -143,11 +143,9 @@ func submitOptions(t target.Task, app *spark.Application, conf dag.Dict) (words 
 		"spark.files", target.Joined(app.Files, ","),
 		"spark.archives", target.Joined(app.Archives, ","))
 	for _, e := range conf {
-		known := text.Of(e.Value).Known
-		fits := strings.TrimSpace(known) != "" && len(known) <= longestProperty && len(rest) < mostProperties
 		switch {
 		case onLine.Get(e.Key) != nil: // the job's own files replace the cluster's
-		case fits:
+		case hasRoom(rest, e):
 			rest = append(rest, e)
 		default:
 			onLine = append(onLine, e)
@@ -160,6 +158,12 @@ func submitOptions(t target.Task, app *spark.Application, conf dag.Dict) (words 
 		words = dag.List{dag.String("--class"), target.Text(app.Class)}
 	}
 	return append(words, target.Assignments("--conf", onLine)...), rest, nil
+}
+
+// hasRoom reports whether the service takes one more property in a classification.
+func hasRoom(properties dag.Dict, e dag.Entry) bool {
+	known := text.Of(e.Value).Known
+	return strings.TrimSpace(known) != "" && len(known) <= longestProperty && len(properties) < mostProperties
 }
 
 func refuseQuotes(t target.Task, name string) error {

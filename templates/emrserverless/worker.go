@@ -115,7 +115,7 @@ func recounted(t target.Task, job spark.Job, asked, conf dag.Dict) dag.Dict {
 		switch n, isKnown := target.Number(own.Get(key)); {
 		case own.Get(key) == nil, after == 0, after >= before:
 		case isKnown:
-			n = min((n*before+after-1)/after, math.MaxInt32)
+			n = min(target.DivideUp(n*before, after), math.MaxInt32)
 			conf = conf.With(key, dag.String(strconv.Itoa(n)))
 			t.Changed("%s grows to %d, so that as many tasks run at once", key, n)
 		default:
@@ -155,7 +155,7 @@ func (c Config) checkLimit(t target.Task, cluster spark.Cluster, conf dag.Dict) 
 		cores, _ := coresOf(conf, role)
 		mib, _ := memoryOf(conf, role)
 		needed.Cores += cores
-		needed.MemoryGiB += (mib + 1023) >> 10
+		needed.MemoryGiB += target.DivideUp(mib, 1024)
 	}
 	if needed.Cores > limit.Cores || needed.MemoryGiB > limit.MemoryGiB {
 		t.Report(dag.Warningf(t.Node.Pos, "platform-executor-size", "the driver and one executor of task %q need %s, and their application can have at most %s",

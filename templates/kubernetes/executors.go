@@ -73,7 +73,7 @@ func coresBeside(conf dag.Dict, worker spark.Machines) int {
 		least = max(least, usual)
 	}
 	held := max(1, worker.MemoryGiB*1024*3/4/mib)
-	cores := max(least, (worker.CPUs+held-1)/held, 1)
+	cores := max(least, target.DivideUp(worker.CPUs, held), 1)
 	for cores < worker.CPUs && worker.CPUs%cores != 0 { // or some would stand idle
 		cores++
 	}

@@ -342,17 +342,10 @@ func (s *Site) literal(v eval.Value, budget *int) dag.Value {
 	if *budget--; *budget < 0 || s.hasChanged(v) {
 		return nil
 	}
+	if known := scalar(v); known != nil {
+		return known
+	}
 	switch v := v.(type) {
-	case eval.NoneType:
-		return dag.Null{}
-	case eval.Bool:
-		return dag.Bool(v)
-	case eval.Int:
-		return dag.Int(v)
-	case eval.Float:
-		return dag.Float(v)
-	case eval.Str:
-		return dag.String(v)
 	case *eval.Dict:
 		entries := dag.Dict{}
 		for key, item := range v.All() {

@@ -22,11 +22,9 @@ func (k *keeper) argument(arg eval.Named) dag.Value {
 	return k.value(arg.Value)
 }
 
-// value returns v as graphs hold it, and sees to the definitions that it needs.
-func (k *keeper) value(v eval.Value) dag.Value {
-	k.grow(1)
-	v = eval.Current(v)
-	switch v := eval.Plain(v).(type) {
+// scalar returns None, a number, a truth value or a string as graphs hold it, and nil for any other value.
+func scalar(v eval.Value) dag.Value {
+	switch v := v.(type) {
 	case eval.NoneType:
 		return dag.Null{}
 	case eval.Bool:
@@ -36,8 +34,20 @@ func (k *keeper) value(v eval.Value) dag.Value {
 	case eval.Float:
 		return dag.Float(v)
 	case eval.Str:
-		k.grow(len(v) / 16)
 		return dag.String(v)
+	}
+	return nil
+}
+
+// value returns v as graphs hold it, and sees to the definitions that it needs.
+func (k *keeper) value(v eval.Value) dag.Value {
+	k.grow(1)
+	v = eval.Current(v)
+	if known := scalar(eval.Plain(v)); known != nil {
+		if text, isText := known.(dag.String); isText {
+			k.grow(len(text) / 16)
+		}
+		return known
 	}
 	if known, ok := k.exports[v]; ok {
 		if name := k.nameIfShared(v, known); name != "" {

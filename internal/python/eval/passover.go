@@ -164,7 +164,8 @@ func (f *footprint) follow(v Value) bool {
 	switch v := v.(type) {
 	case *Unknown, *Text:
 		forgetFields(v)
-		return wrapped(v) == nil || !f.t.newReach().guards(wrapped(v))
+		inner := wrapped(v)
+		return inner == nil || !f.t.newReach().guards(inner)
 	case Guarded, *iterator, *file:
 		return false
 	case *Function:

@@ -262,12 +262,17 @@ func (r *reach) guards(v Value) bool {
 	return !r.value(v)
 }
 
-// guardsWrapped is guards for a function that only a library calls, so that what else it does stays unknown.
-func (r *reach) guardsWrapped(f *Function) bool {
-	if r.lenient {
+// guardsWrapped is guards for the user's function within v, if a library's decorators have made v of one.
+// Only the library calls that, so what else it does stays unknown.
+func (r *reach) guardsWrapped(v Value) bool {
+	switch f := wrapped(v); {
+	case f == nil:
+		return false
+	case r.lenient:
 		return !r.value(f)
+	default:
+		return r.t.newReach().guards(f)
 	}
-	return r.t.newReach().guards(f)
 }
 
 func (r *reach) value(v Value) bool {
@@ -280,7 +285,7 @@ func (r *reach) value(v Value) bool {
 		if Place(v) != "" {
 			r.paths = append(r.paths, v)
 		}
-		return wrapped(v) == nil || !r.guardsWrapped(wrapped(v))
+		return !r.guardsWrapped(v)
 	}
 	if r.seen[v] {
 		return true
