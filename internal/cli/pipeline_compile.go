@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/dag/pipeline"
 	"github.com/dagmorph/dagmorph/internal/convert"
 	"github.com/dagmorph/dagmorph/internal/outdir"
 	"github.com/dagmorph/dagmorph/templates/dataflow"
@@ -19,25 +21,31 @@ import (
 	"github.com/dagmorph/dagmorph/transform"
 )
 
-// compilation holds the flags of compile.
+// compilation is one run of compile, with its flags.
 type compilation struct {
 	dataflow.Options
 	template templateFlags
 	output   string
 	force    bool
+	prune    bool
 	airflow  *choice
+
+	deployment *deployment // nil if the definitions come from files
 }
 
 func newCompile() *cobra.Command {
 	var c compilation
 	cmd := &cobra.Command{
-		Use:   "compile PATH... -o DIR",
+		Use:   "compile {PATH... | --state FILE|URL [SERVICE[/DATAFLOW]...]} -o DIR",
 		Short: "Write an Airflow DAG for each dataflow",
 		Long: `Write an Airflow DAG for each dataflow. PySpark transforms run on the platform
-that --to names, which is local by default. If anything is refused, nothing is written.`,
-		Example: "  dagmorph pipeline compile pipelines -o build/dags --to kubernetes",
-		Args:    cobra.MinimumNArgs(1),
-		RunE:    action(c.run),
+that --to names, which is local by default. If anything is refused, nothing is written.
+
+With --state, it compiles what was applied: all of it, or the data services and
+dataflows that you name.`,
+		Example: `  dagmorph pipeline compile pipelines -o build/dags --to kubernetes
+  dagmorph pipeline compile --state dagmorph.db -o build/dags --prune`,
+		RunE: action(c.run),
 	}
 	addDefinitionFlags(cmd)
 	c.template.addTo(cmd)
@@ -45,13 +53,15 @@ that --to names, which is local by default. If anything is refused, nothing is w
 	cmd.Flags().StringVarP(&c.output, "output", "o", "", "write to this `DIR`")
 	cmd.Flags().StringVar(&c.CodeLocation, "code-location", "", "the `URL` at which Spark finds a copy of the output")
 	cmd.Flags().StringVar(&c.WorkLocation, "work-location", "", "the `URL` below which Spark keeps results that go to no database")
+	cmd.Flags().String("state", "", "compile what was applied to this state, as `FILE|URL` (default $DAGMORPH_STATE, if no PATH is given)")
+	cmd.Flags().BoolVar(&c.prune, "prune", false, "with --state, delete the DAGs of dataflows that it no longer has")
 	addForceFlag(cmd, &c.force)
 	cmd.MarkFlagRequired("output")
 	cmd.MarkFlagDirname("output")
 	return cmd
 }
 
-func (c *compilation) run(cmd *cobra.Command, paths []string) error {
+func (c *compilation) run(cmd *cobra.Command, args []string) error {
 	if c.template.to = cmp.Or(c.template.to, "local"); c.template.to == "local" {
 		c.CodeLocation = cmp.Or(c.CodeLocation, "{{ dag.folder }}")
 	}
@@ -60,7 +70,7 @@ func (c *compilation) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	defs, err := readDefinitions(cmd, paths)
+	defs, err := c.read(cmd, args)
 	if err != nil {
 		return err
 	}
@@ -71,6 +81,9 @@ func (c *compilation) run(cmd *cobra.Command, paths []string) error {
 	}
 	files := map[string][]byte{}
 	for _, d := range dags {
+		if c.deployment != nil && !c.deployment.chosen[d.Address] {
+			continue
+		}
 		source, diagnostics := c.source(cmd, template, d)
 		files[d.Graph.Header().Name+".py"], found = source, append(found, diagnostics...)
 		maps.Copy(files, d.Files)
@@ -80,6 +93,23 @@ func (c *compilation) run(cmd *cobra.Command, paths []string) error {
 	}
 	printWarnings(cmd, found)
 	return c.write(cmd, files)
+}
+
+// read returns the definitions to compile, from files or from the state.
+func (c *compilation) read(cmd *cobra.Command, args []string) (defs pipeline.Definitions, err error) {
+	fromState := cmd.Flag("state").Changed || len(args) == 0 && os.Getenv("DAGMORPH_STATE") != ""
+	switch {
+	case fromState:
+		if c.deployment, err = readDeployment(cmd, args); err != nil {
+			return defs, err
+		}
+		return c.deployment.definitions(), nil
+	case len(args) == 0:
+		return defs, usagef("name the definitions' files, or the state with --state")
+	case c.prune:
+		return defs, usagef("--prune needs --state, since files may hold only some of the dataflows")
+	}
+	return readDefinitions(cmd, args)
 }
 
 // source returns the DAG file of a dataflow, unless the diagnostics hold an error.
@@ -96,7 +126,7 @@ func (c *compilation) source(cmd *cobra.Command, template *convert.Template, d d
 				WithRemedy("Name a platform with --to."))
 		}
 	}
-	options := airflow.WriteOptions{Airflow: 3, From: "the dataflow " + d.Address}
+	options := airflow.WriteOptions{Airflow: 3, From: dataflowSource + d.Address}
 	if c.airflow.word == "2" {
 		options.Airflow = 2
 	}
@@ -133,6 +163,9 @@ func (c *compilation) write(cmd *cobra.Command, files map[string][]byte) error {
 	}
 	for _, u := range updates {
 		fmt.Fprintln(cmd.OutOrStdout(), u.Path)
+	}
+	if c.deployment != nil {
+		return c.deployment.retire(cmd, out, c.output, c.prune)
 	}
 	return nil
 }
