@@ -23,36 +23,43 @@ import (
 func platforms() []Builtin {
 	return []Builtin{
 		platform("hdinsight", "EMR to Azure HDInsight, through az, Livy and SSH", hdinsight.Sample,
-			func(c hdinsight.Config, partial bool) transform.Template {
-				c.Partial = partial
+			func(c hdinsight.Config, conversion passes.Conversion) transform.Template {
+				c.Config = within(conversion, c.Config)
 				return hdinsight.Template(c)
 			}),
 		platform("dataproc", "EMR to Google Cloud Dataproc", dataproc.Sample,
-			func(c dataproc.Config, partial bool) transform.Template {
-				c.Partial = partial
+			func(c dataproc.Config, conversion passes.Conversion) transform.Template {
+				c.Config = within(conversion, c.Config)
 				return dataproc.Template(c)
 			}),
 		platform("databricks", "EMR to one-time runs on Databricks", databricks.Sample,
-			func(c databricks.Config, partial bool) transform.Template {
-				c.Partial = partial
+			func(c databricks.Config, conversion passes.Conversion) transform.Template {
+				c.Config = within(conversion, c.Config)
 				return databricks.Template(c)
 			}),
 		platform("kubernetes", "EMR to SparkApplications on Kubernetes", kubernetes.Sample,
-			func(c kubernetes.Config, partial bool) transform.Template {
-				c.Partial = partial
+			func(c kubernetes.Config, conversion passes.Conversion) transform.Template {
+				c.Config = within(conversion, c.Config)
 				return kubernetes.Template(c)
 			}),
 		platform("local", "EMR to spark-submit on Airflow's own worker", local.Sample,
-			func(c local.Config, partial bool) transform.Template {
-				c.Partial = partial
+			func(c local.Config, conversion passes.Conversion) transform.Template {
+				c.Config = within(conversion, c.Config)
 				return local.Template(c)
 			}),
 		platform("emr-serverless", "EMR's clusters to EMR Serverless", emrserverless.Sample,
-			func(c emrserverless.Config, partial bool) transform.Template {
-				c.Partial = partial
+			func(c emrserverless.Config, conversion passes.Conversion) transform.Template {
+				c.Config = within(conversion, c.Config)
 				return emrserverless.Template(c)
 			}),
 	}
+}
+
+// within returns a target's configuration with what the conversion tells it.
+func within(conversion passes.Conversion, c spark.Config) spark.Config {
+	c.Partial = conversion.Partial
+	c.Stores = conversion.Stores()
+	return c
 }
 
 // A platformConfig is the whole configuration file of a platform's template.
@@ -82,7 +89,7 @@ func (c platformConfig[C]) Validate() error {
 }
 
 // platform returns the template that converts to target.
-func platform[C targetConfig](name, summary, sample string, target func(config C, partial bool) transform.Template) Builtin {
+func platform[C targetConfig](name, summary, sample string, target func(C, passes.Conversion) transform.Template) Builtin {
 	return Builtin{
 		Name:    name,
 		Summary: summary,
@@ -98,7 +105,7 @@ func platform[C targetConfig](name, summary, sample string, target func(config C
 				return transform.Template{}, err
 			}
 			conversion := passes.New(told.Options, sources)
-			conversion.Target = new(target(c.Platform, o.Partial))
+			conversion.Target = new(target(c.Platform, conversion))
 			conversion.TargetName = name
 			return c.DAG.apply(conversion.Template()), nil
 		},

@@ -7,7 +7,6 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
-	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/convert"
 	"github.com/dagmorph/dagmorph/internal/passes"
 	"github.com/dagmorph/dagmorph/internal/usage"
@@ -64,11 +63,6 @@ func isSource(platform string) bool {
 }
 
 func isOnSource(s *subject) bool { return slices.ContainsFunc(s.platforms(), isSource) }
-
-func titleOf(platform string) string {
-	all := usage.Platforms()
-	return all[slices.IndexFunc(all, func(p usage.Platform) bool { return p.Name == platform })].Title
-}
 
 // findTasks goes through a DAG that has been read, or one of its SubDAGs.
 func (s *subject) findTasks(g *dag.Graph) {
@@ -141,7 +135,7 @@ func taskOf(g *dag.Graph, n dag.Node) task {
 		return t
 	}
 	platform := usage.GuessPlatform(n.Class.Name())
-	if runsSparkInPod(n) {
+	if usage.RunsSparkInPod(n) {
 		platform = "kubernetes"
 	}
 	if !isInHouse(n.Class) {
@@ -181,9 +175,4 @@ func throughCode(g *dag.Graph, n dag.Node, sure bool) task {
 		}
 	}
 	return t
-}
-
-func runsSparkInPod(n dag.Node) bool {
-	isPod := slices.ContainsFunc(n.Class.Lineage(), func(name string) bool { return strings.HasSuffix(name, ".KubernetesPodOperator") })
-	return isPod && strings.Contains(strings.ToLower(n.Class.ShortName()+text.Show(n.Attrs.Get("image"))), "spark")
 }

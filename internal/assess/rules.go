@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/caption"
+	"github.com/dagmorph/dagmorph/internal/usage"
 )
 
 // This file writes the rule file to start from. It holds names from the user's code and
@@ -60,7 +61,7 @@ func (a *Assessment) bestTarget() string {
 
 func (w *wrapper) printRule(p *printer, name string) {
 	const comment = "  # "
-	about := fmt.Sprintf("%s, in %s, reaches %s", w.name, caption.Count(len(w.subjects), "DAG"), titleOf(w.platform))
+	about := fmt.Sprintf("%s, in %s, reaches %s", w.name, caption.Count(len(w.subjects), "DAG"), usage.Title(w.platform))
 	if w.calls != nil {
 		about += " by " + some(w.calls, width)
 	}
@@ -82,7 +83,7 @@ func (w *wrapper) printRule(p *printer, name string) {
 	margin := "  "
 	switch {
 	case !isSource(w.platform):
-		p.line("%sA conversion leaves the tasks on %s as they are, so this rule is off.", comment, titleOf(w.platform))
+		p.line("%sA conversion leaves the tasks on %s as they are, so this rule is off.", comment, usage.Title(w.platform))
 		margin = comment
 	case !w.needsRule:
 		p.line("%sIt converts without a rule, so this one is off. Use it if a warning says that something is lost.", comment)

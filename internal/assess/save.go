@@ -8,6 +8,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/internal/outdir"
 	"github.com/dagmorph/dagmorph/internal/page"
+	"github.com/dagmorph/dagmorph/internal/usage"
 )
 
 // Save writes the rule file and the page, if they are asked for. It writes neither if
@@ -56,7 +57,7 @@ func (a *Assessment) page() page.Page {
 	tags := map[subjectKey][]string{}
 	for _, s := range a.subjects {
 		for _, platform := range s.platforms() {
-			tags[keyOf(s.Outcome)] = append(tags[keyOf(s.Outcome)], titleOf(platform))
+			tags[keyOf(s.Outcome)] = append(tags[keyOf(s.Outcome)], usage.Title(platform))
 		}
 	}
 	for _, report := range a.reports {

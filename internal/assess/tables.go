@@ -82,7 +82,7 @@ func (a *Assessment) wrapperTable() page.Table {
 		} else if slices.ContainsFunc(w.subjects, isUnread) {
 			tasks += " or more"
 		}
-		t.Rows = append(t.Rows, []string{w.title(), w.kind(), titleOf(w.platform), strconv.Itoa(len(w.subjects)), tasks})
+		t.Rows = append(t.Rows, []string{w.title(), w.kind(), usage.Title(w.platform), strconv.Itoa(len(w.subjects)), tasks})
 	}
 	return t
 }

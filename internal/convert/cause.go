@@ -30,7 +30,9 @@ type CauseKey struct {
 }
 
 // IsLeftover reports whether a finding says that something still reaches a source, or may.
-func IsLeftover(d dag.Diagnostic) bool { return d.Code == "emr-left" || d.Code == "emr-probable" }
+func IsLeftover(d dag.Diagnostic) bool {
+	return slices.Contains([]string{"emr-left", "emr-probable", "source-left", "source-probable"}, d.Code)
+}
 
 // keyOf parts the findings of one code by what has to change: a wrapper needs its own
 // rule, and what keeps a file from being read has a remedy that names it.

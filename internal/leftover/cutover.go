@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/store"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -13,7 +14,7 @@ import (
 type Cutover struct {
 	Moves    []Move
 	Programs []Program
-	// NewPlace returns where the jobs now have the location on S3 that starts a text, or
+	// NewPlace returns where the jobs now have the location in a store that starts a text, or
 	// false if they still know it by that name.
 	NewPlace func(url dag.Value) (Move, bool)
 	// OnAWS and HasGlue say what the jobs' code can still count on.
@@ -36,14 +37,14 @@ type Program struct {
 	Path string // as much of its end as is known
 }
 
-// A Move is an object or a folder on S3, with its new place. Neither has a final slash.
+// A Move is an object or a folder in a store, with its new place. Neither has a final slash.
 type Move struct{ From, To string }
 
 // NeedsCopy reports whether more than the scheme's spelling changes, as it does from s3 to s3a.
 func (m Move) NeedsCopy() bool {
-	_, from, _ := strings.Cut(m.From, "://")
-	scheme, to, _ := strings.Cut(m.To, "://")
-	return from != to || !slices.Contains([]string{"s3", "s3a", "s3n"}, scheme)
+	from, oldScheme := store.Of(m.From)
+	to, newScheme := store.Of(m.To)
+	return from != to || m.From[oldScheme:] != m.To[newScheme:]
 }
 
 // A Copy is a move, with the DAGs that need it.

@@ -10,12 +10,13 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/store"
 	"github.com/dagmorph/dagmorph/internal/textfile"
 )
 
 // This file looks into the code and the configuration files of jobs, which a conversion never changes.
 
-// A JobFile holds the places where a job's code counts on AWS.
+// A JobFile holds the places where a job's code counts on the source's storage, or on AWS.
 type JobFile struct {
 	locations []mention
 	library   *mention // the first
@@ -29,8 +30,8 @@ type mention struct {
 
 var (
 	// Java's properties may escape the colon, and JSON the slashes.
-	s3Start    = regexp.MustCompile(`(?i)\b(s3[an]?)\\?:\\?/\\?/(?:[^\s/'"@]*@)?`)
-	bucketName = regexp.MustCompile(`^[\w.-]*`)
+	urlStart   = regexp.MustCompile(`(?i)\b(s3[an]?)\\?:\\?/\\?/(?:[^\s/'"@]*@)?|\b(gs|wasbs?|abfss?)\\?:\\?/\\?/|\b(dbfs)\\?:(?:\\?/)+`)
+	bucketName = regexp.MustCompile(`^[\w.@-]*`)
 	// These are libraries where a file imports them, and the command.
 	awsLibrary = regexp.MustCompile(`(?m)^[ \t]*(?:from|import)\b[^\n]*?\b(boto3|botocore|boto|awswrangler|s3fs|com\.amazonaws|software\.amazon)\b|\b(aws s3(?:api)?) `)
 	glueUse    = regexp.MustCompile(`AWSGlueDataCatalog\w*|\bGlueCatalog\b|\bglue_catalog\b|\bawsglue\b|\bwr\.catalog\b|client\(\s*(?:service_name\s*=\s*)?["']glue["']`)
@@ -44,14 +45,18 @@ func ReadJobFile(ctx context.Context, name string, data []byte) *JobFile {
 	f := &JobFile{}
 	urls := cursor{code: code, pos: dag.Pos{File: name, Line: 1, Column: 1}}
 	start := urls
-	starts := s3Start.FindAllStringSubmatchIndex(code, -1)
+	starts := urlStart.FindAllStringSubmatchIndex(code, -1)
 	for i, at := range starts {
 		end := len(code)
 		if i+1 < len(starts) {
 			end = starts[i+1][0]
 		}
 		location := locationIn(code[at[1]:end], closersAfter(name, code[:at[0]]))
-		f.locations = append(f.locations, mention{code[at[2]:at[3]] + "://" + location, urls.advance(at[0])})
+		prefix := code[at[0]:max(at[3], at[5], at[7])] + "://"
+		if at[6] >= 0 {
+			prefix = store.DBFS.Prefix()
+		}
+		f.locations = append(f.locations, mention{prefix + location, urls.advance(at[0])})
 	}
 	if at := awsLibrary.FindStringSubmatchIndex(code); at != nil {
 		from, to := max(at[2], at[4]), max(at[3], at[5])
@@ -144,26 +149,31 @@ func withoutPythonProse(file *syntax.File) string {
 	return string(code)
 }
 
-// Check returns what the file still needs of AWS after a cutover, as warnings about
+// Check returns what the file still needs of the source after a cutover, as warnings about
 // the subject, and the locations in it that have a new place.
 func (f *JobFile) Check(c *Cutover, subject string) (found dag.Diagnostics, moves []Move) {
 	told := map[string]bool{} // by bucket
 	for _, m := range f.locations {
-		scheme, location, _ := strings.Cut(m.text, "://")
+		in, length := store.Of(m.text)
+		scheme, location := m.text[:length], m.text[length:]
 		bucket := bucketName.FindString(location)
 		if bucket == "" {
 			location = "BUCKET"
 		}
-		move, isMoved := c.NewPlace(dag.String(scheme + "://" + location))
+		move, isMoved := c.NewPlace(dag.String(scheme + location))
 		if !isMoved {
 			continue
 		}
 		if bucket != "" {
 			moves = append(moves, move)
 		}
-		if !told[bucket] {
-			told[bucket] = true
-			found = append(found, dag.Warningf(m.pos, "job-s3", "%s names %s in its own code, while the DAG's tasks have that at %s", subject, move.From, move.To).
+		code := "job-location"
+		if in == store.S3 {
+			code = "job-s3"
+		}
+		if place := in.Prefix() + bucket; !told[place] {
+			told[place] = true
+			found = append(found, dag.Warningf(m.pos, code, "%s names %s in its own code, while the DAG's tasks have that at %s", subject, move.From, move.To).
 				WithRemedy("Let the job take the whole URL as an argument, or change it here. If the data is to stay, mark it keep under storage in the configuration."))
 		}
 	}

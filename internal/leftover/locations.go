@@ -1,18 +1,20 @@
 package leftover
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/runner"
+	"github.com/dagmorph/dagmorph/internal/store"
 	"github.com/dagmorph/dagmorph/internal/usage"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
-// Locations finds the locations on S3 that a result still names, and that are not
+// Locations finds the locations in a store that a result still names, and that are not
 // meant to stay there. It reports each bucket once.
-func Locations(r *transform.Result, stays func(location string) bool) transform.Validation {
+func Locations(r *transform.Result, stays func(in store.Store, location string) bool) transform.Validation {
 	isKept := keptTasks(r)
 	if r.Graph == nil || isKept("") {
 		return transform.Validation{}
@@ -23,7 +25,11 @@ func Locations(r *transform.Result, stays func(location string) bool) transform.
 	for _, p := range unmappedParams(r, params) {
 		s.value(p.Value, header, "a parameter of the DAG")
 	}
+	lowered := loweredTasks(r)
 	for _, n := range r.Graph.Nodes() {
+		if !lowered[n.ID] && !isKept(n.ID) {
+			s.operator(n)
+		}
 		for _, e := range runner.WithoutLate(n.Attrs) { // the task maps those by itself
 			if !usage.IsProse(e.Key) && !isKept(n.ID) {
 				s.value(e.Value, n, "")
@@ -67,15 +73,32 @@ func unmappedParams(r *transform.Result, params dag.Dict) (unmapped dag.Dict) {
 
 type locationSearch struct {
 	transform.Validation
-	stays    func(location string) bool
+	stays    func(store.Store, string) bool
 	reported map[string]bool // by bucket
+}
+
+// operator warns of a task whose provider is that of a store whose data moves. AWS's have a warning of their own.
+func (s *locationSearch) operator(n dag.Node) {
+	for _, provider := range []struct {
+		module string
+		store  store.Store
+	}{
+		{"airflow.providers.google.cloud.", store.GCS},
+		{"airflow.providers.microsoft.azure.", store.Blob},
+	} {
+		isTheirs := slices.ContainsFunc(n.Class.Lineage(), func(name string) bool { return strings.HasPrefix(name, provider.module) })
+		if isTheirs && !s.stays(provider.store, "") {
+			s.Diagnostics = append(s.Diagnostics, dag.Warningf(n.Pos, "cloud-operator", "task %q (%s) still works on %s", n.ID, n.Class.ShortName(), provider.store.Owner()).At(n).
+				WithRemedy("Keep its connection and check that its data is still there, or replace it with a rule file."))
+		}
+	}
 }
 
 // value searches an argument of n. User names its owner, unless that is n.
 func (s *locationSearch) value(v dag.Value, n dag.Node, user string) {
 	search := func(text string) {
-		for location := range usage.Locations(text) {
-			s.report(location, n.Pos, n, user)
+		for in, location := range usage.Locations(text) {
+			s.report(in, location, n.Pos, n, user)
 		}
 	}
 	for part := range dag.Walk(v) {
@@ -92,23 +115,27 @@ func (s *locationSearch) value(v dag.Value, n dag.Node, user string) {
 
 func (s *locationSearch) code(source *dag.Graph, n dag.Node) {
 	for c := range cluesOf(source, n) {
-		if c.Kind == usage.Location {
-			s.report(c.Name, c.Pos, n, "the code of "+subject(n))
+		if in, isLocation := usage.StoreOf(c.Use); isLocation {
+			s.report(in, c.Name, c.Pos, n, "the code of "+subject(n))
 		}
 	}
 }
 
-func (s *locationSearch) report(location string, pos dag.Pos, n dag.Node, user string) {
+func (s *locationSearch) report(in store.Store, location string, pos dag.Pos, n dag.Node, user string) {
 	bucket, _, _ := strings.Cut(location, "/")
-	if s.reported[bucket] || s.stays(location) {
+	place := in.Prefix() + bucket
+	if s.reported[place] || s.stays(in, location) {
 		return
 	}
-	s.reported[bucket] = true
+	s.reported[place] = true
 	if user == "" {
 		user = subject(n)
 	}
-	place := "s3://" + bucket
-	d := dag.Warningf(pos, "unmapped-s3", "%s still names %s", user, place).At(n)
+	code := "unmapped-location"
+	if in == store.S3 {
+		code = "unmapped-s3"
+	}
+	d := dag.Warningf(pos, code, "%s still names %s", user, place).At(n)
 	if bucket == "" {
 		d.Message += "..."
 	}

@@ -15,9 +15,9 @@ import (
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
-// OnEMR finds the tasks that still reach EMR, and those that still work on AWS.
-type OnEMR struct {
-	// Sources names those that are converted. Work on any other kind of EMR stays.
+// OnSource finds the tasks that still reach a source, and those that still work on AWS.
+type OnSource struct {
+	// Sources names those that are converted. Work on any other platform stays.
 	Sources []string
 	// Target names the platform to which they are converted, which may be a kind of EMR too.
 	Target string
@@ -30,7 +30,7 @@ type OnEMR struct {
 
 // Check returns the findings on the result of a conversion. If that has failed, it
 // looks only at what it would have copied.
-func (o OnEMR) Check(r *transform.Result) transform.Validation {
+func (o OnSource) Check(r *transform.Result) transform.Validation {
 	g := r.Graph
 	if g == nil {
 		g = r.Source
@@ -51,13 +51,13 @@ func (o OnEMR) Check(r *transform.Result) transform.Validation {
 	if slices.ContainsFunc(r.Diagnostics, stopsRules) {
 		return transform.Validation{} // which of the wrappers the rules would have replaced is not known
 	}
-	s := &search{OnEMR: o, source: r.Source, lowered: loweredTasks(r), told: map[dag.Use]bool{}}
+	s := &search{OnSource: o, source: r.Source, lowered: loweredTasks(r), told: map[dag.Use]bool{}}
 	for _, n := range g.Nodes() {
 		switch {
 		case o.Keep.Task(r.Source, n.ID):
 			s.report(dag.Notef(n.Pos, Kept, "task %q stays on its platform, as the configuration says", n.ID).At(n))
 		case dropped[n.ID]:
-		case r.Graph == nil && slices.ContainsFunc(n.Class.Lineage(), usage.IsEMR): // it is refused, or yet to be lifted
+		case r.Graph == nil && (slices.ContainsFunc(n.Class.Lineage(), usage.IsEMR) || o.converts(usage.PlatformOfClass(n.Class))): // it is refused, or yet to be lifted
 		default:
 			s.task(n)
 		}
@@ -66,9 +66,12 @@ func (o OnEMR) Check(r *transform.Result) transform.Validation {
 	for _, use := range header.Uses[usage.Whole] {
 		clues = append(clues, clue{use, ""})
 	}
+	s.tellOfOthers(asNode(g), slices.DeleteFunc(slices.Clone(clues), func(c clue) bool { return c.in == "" })) // a file may only describe a cluster
 	s.tell(asNode(g), clues)
 	return s.Validation
 }
+
+func (o OnSource) converts(platform string) bool { return slices.Contains(o.Sources, platform) }
 
 // stopsRules reports whether a finding may have ended the pass of a rule file.
 func stopsRules(d dag.Diagnostic) bool {
@@ -77,7 +80,7 @@ func stopsRules(d dag.Diagnostic) bool {
 
 // A search goes through one DAG.
 type search struct {
-	OnEMR
+	OnSource
 	transform.Validation
 	source  *dag.Graph
 	lowered map[string]bool  // the tasks whose operators the target has chosen
@@ -102,6 +105,9 @@ func (s *search) task(n dag.Node) {
 	}
 	if was, existed := s.source.Lookup(n.ID); existed && was.Class == n.Class {
 		clues = append(clues, hints(n)...)
+	}
+	if !s.lowered[n.ID] && s.tellOfOthers(n, clues) {
+		return
 	}
 	s.tell(n, clues)
 }
@@ -164,7 +170,7 @@ func (s *search) tell(n dag.Node, clues []clue) {
 			WithRemedy("Keep AWS credentials for it and check that its data is still there, or rewrite it for the new platform."))
 	} else if c, found := first(usage.Unread, false); found {
 		s.told[c.Use] = true
-		s.report(dag.Notef(n.Pos, "code-not-read", "%s runs %s, which is not in the DAG folder, so nothing shows whether it reaches EMR", subject(n), c.Name).At(n).
+		s.report(dag.Notef(n.Pos, "code-not-read", "%s runs %s, which is not in the DAG folder, so nothing shows whether it reaches %s", subject(n), c.Name, s.title()).At(n).
 			WithRemedy("If that code is yours, name a folder that holds it too with --dag-folder."))
 	}
 }
@@ -172,7 +178,7 @@ func (s *search) tell(n dag.Node, clues []clue) {
 // withoutOtherSources returns the clues but for those of the kinds of EMR that are
 // not converted. It notes that a task which has no others of EMR stays.
 func (s *search) withoutOtherSources(n dag.Node, clues []clue) []clue {
-	isOther := func(c clue) bool { return c.Kind == usage.EMR && !slices.Contains(s.Sources, usage.EMRService(c.Name)) }
+	isOther := func(c clue) bool { return c.Kind == usage.EMR && !s.converts(usage.EMRService(c.Name)) }
 	other := slices.IndexFunc(clues, isOther)
 	if other < 0 {
 		return clues
@@ -205,6 +211,11 @@ func (s *search) reaches(n dag.Node, c clue, all []clue) {
 		d = d.WithRemedy("Do that work with EMR's operators, or convert it with a rule file. If it is to stay on EMR, add %q to keep in the configuration.",
 			strings.TrimSuffix(s.source.Header().Name+"."+n.ID, "."))
 	}
+	s.refuse(d)
+}
+
+// refuse reports an error, or a warning if the conversion is partial.
+func (s *search) refuse(d dag.Diagnostic) {
 	if s.Partial {
 		d.Severity = dag.Warning
 		s.Verdict = flow.Waived

@@ -3,6 +3,7 @@ package passes
 
 import (
 	"context"
+	"slices"
 
 	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/internal/schedule"
@@ -37,6 +38,17 @@ func New(o source.Options, sources []Source) Conversion {
 	return Conversion{Options: o, Sources: sources, Lift: lift}
 }
 
+// Stores returns the schemes of the stores whose data moves with the sources' jobs.
+func (c Conversion) Stores() (schemes []string) {
+	for _, s := range c.Sources {
+		for _, moving := range s.Stores {
+			schemes = append(schemes, string(moving))
+		}
+	}
+	slices.Sort(schemes)
+	return slices.Compact(schemes)
+}
+
 // Template returns the whole conversion. This is how a task goes through it:
 //
 //	lift      EmrAddStepsOperator         to queue.Submit
@@ -47,7 +59,7 @@ func New(o source.Options, sources []Source) Conversion {
 // The engine checks each pass. When the chain has ended, the judges look at it whole.
 func (c Conversion) Template() transform.Template {
 	remedies := map[string]map[string]string{}
-	left := leftover.OnEMR{Keep: c.Keep, Partial: c.Partial, Target: c.TargetName, StaysOnAWS: c.Options.Target.OnAWS}
+	left := leftover.OnSource{Keep: c.Keep, Partial: c.Partial, Target: c.TargetName, StaysOnAWS: c.Options.Target.OnAWS}
 	for _, s := range c.Sources {
 		remedies[s.Title] = s.Remedies
 		left.Sources = append(left.Sources, s.Name)

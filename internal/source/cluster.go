@@ -52,12 +52,20 @@ func (r *Reading) access(t *Task) (arguments dag.Dict) {
 	return arguments
 }
 
-// findCluster finds the cluster that a task names. It never chooses between two.
-func (r *Reading) findCluster(t *Task) {
-	id, byName := model.Argument(t.Node, t.operator.ID), false
-	if id == nil {
-		id, byName = cmp.Or(model.Argument(t.Node, t.operator.Name), dag.Value(dag.Null{})), true
+// clusterArgument returns the id by which a task names its cluster, or the name.
+func (t *Task) clusterArgument() (id dag.Value, byName bool) {
+	if id = model.Argument(t.Node, t.operator.ID); id != nil {
+		return id, false
 	}
+	if id = model.Argument(t.Node, t.operator.Name); id == nil && t.operator.Default != "" {
+		return dag.String(t.operator.Default), false
+	}
+	return cmp.Or(id, dag.Value(dag.Null{})), true
+}
+
+// FindCluster gives a task the cluster with an id or a name, or refuses it. It never
+// chooses between two.
+func (r *Reading) FindCluster(t *Task, id dag.Value, byName bool) {
 	place := t.Platform.Place
 	if lostBraces(id) {
 		t.Refuse(dag.Errorf(dag.Pos{}, "emr-cluster-unknown", "the %s of task %q, %v, %s", place, t.ID, text.Show(id), neverRendered).WithRemedy(doubleBraces))

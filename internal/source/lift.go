@@ -48,8 +48,12 @@ func Lift(o Options, platforms ...*Platform) transform.Template {
 	resolvers := []transform.Resolver{classes}
 	for _, p := range platforms {
 		for _, operator := range p.Operators {
-			classes[operator.Class] = queued
+			if operator.Takes == nil {
+				classes[operator.Class] = queued
+			}
 		}
+		isTaken := func(n dag.Node) bool { return p.operatorOf(n) != nil }
+		resolvers = append(resolvers, resolve.When(match.Func("runs on "+p.Title, isTaken), queued))
 		unsupported := o.UnlessKept(func(rw *transform.Rewriter, n dag.Node) error {
 			reason := dag.Errorf(n.Pos, "emr-operator-unsupported", "task %q (%s) has no counterpart off %s", n.ID, n.Class.ShortName(), p.Title).
 				WithRemedy("Run that work as a %s, write a rule that converts it, or list it under keep in the configuration.", p.Work)

@@ -53,7 +53,7 @@ func (r *Reading) noteUse(user dag.Node, input dag.Ref) {
 	c.users = append(c.users, user.ID)
 	c.creator.findings = append(c.creator.findings,
 		dag.Warningf(user.Pos, "emr-cluster-id-used", "task %q uses the id of the %s of %q, and there is no %[2]s any more", user.ID, place, c.creator.ID).
-			At(user).WithRemedy("If it calls EMR, change or remove it. A template now gets the platform's name for the cluster."))
+			At(user).WithRemedy("If it calls %s, change or remove it. A template now gets the platform's name for the cluster.", c.platform.Title))
 }
 
 // checkKept refuses each task that would leave a cluster on which another is kept.

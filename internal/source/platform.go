@@ -9,6 +9,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/queue"
+	"github.com/dagmorph/dagmorph/internal/store"
 )
 
 // A Platform is one whose tasks can be lifted.
@@ -18,8 +19,7 @@ type Platform struct {
 	// Place and Work are its words for a cluster and for a step.
 	Place, Work string
 
-	// Operators has at least one that creates, one that submits and one that senses.
-	// Messages name the first of each.
+	// Operators holds those that are lifted. Messages name the first of each role.
 	Operators []Operator
 	// Owns reports whether the name of a class is one of its own.
 	// A task of such a class that is none of Operators is refused.
@@ -32,15 +32,24 @@ type Platform struct {
 	// Remedies holds, by code, advice for the findings of package schedule that only
 	// the arguments of its operators can mend.
 	Remedies map[string]string
+	// Stores holds those whose data moves with its jobs, unless the configuration keeps it.
+	Stores []store.Store
 }
 
 // An Operator is a class of tasks, with its subclasses.
 type Operator struct {
 	Class string
 	Role  Role
+	// Takes, if not nil, picks the platform's tasks from a class that does other work too.
+	Takes func(dag.Node) bool
 	// ID is the argument that holds the id of its cluster, and Name one that may name
-	// the cluster instead.
+	// the cluster instead. With neither, Read must give the task its cluster.
 	ID, Name string
+	// Default is the id for a task that leaves those out.
+	Default string
+	// Reads, if not nil, lists the other arguments for which Read accounts. A task that
+	// sets any further one gets a warning.
+	Reads []string
 	// Pushes is the key of an XCom in which it passes that id on.
 	Pushes string
 	// Expands, if not nil, reports whether Read can take a task that is mapped.
@@ -62,29 +71,33 @@ const (
 	Deletes
 )
 
-// operatorOf returns the first of the operators that a class is or extends, or nil.
-func (p *Platform) operatorOf(class dag.Class) *Operator {
-	i := slices.IndexFunc(p.Operators, func(o Operator) bool { return class.Is(o.Class) })
+// operatorOf returns the first of the operators that takes a task, or nil.
+func (p *Platform) operatorOf(n dag.Node) *Operator {
+	i := slices.IndexFunc(p.Operators, func(o Operator) bool { return n.Class.Is(o.Class) && (o.Takes == nil || o.Takes(n)) })
 	if i < 0 {
 		return nil
 	}
 	return &p.Operators[i]
 }
 
-// class returns that of the first operator with a role.
+// class returns that of the first operator with a role, or of the very first if none has it.
 func (p *Platform) class(role Role) dag.Class {
 	i := slices.IndexFunc(p.Operators, func(o Operator) bool { return o.Role == role })
-	return dag.NewClass(p.Operators[i].Class)
+	return dag.NewClass(p.Operators[max(i, 0)].Class)
 }
 
 func (p *Platform) ownsTask(n dag.Node) bool {
-	return slices.ContainsFunc(n.Class.Lineage(), p.Owns)
+	return slices.ContainsFunc(n.Class.Lineage(), p.Owns) || p.operatorOf(n) != nil
 }
 
-// IsUsedIn reports whether g has a task of one of the platform's classes.
+// IsUsedIn reports whether g has a task of the platform's.
 func (p *Platform) IsUsedIn(g *dag.Graph) bool {
-	for _, class := range g.Classes() {
+	for c, class := range g.Classes() {
 		if slices.ContainsFunc(class.Lineage(), p.Owns) {
+			return true
+		}
+		isShared := slices.ContainsFunc(p.Operators, func(o Operator) bool { return class.Is(o.Class) })
+		if isShared && slices.ContainsFunc(g.OfClass(c), func(i dag.Index) bool { return p.ownsTask(g.Node(i)) }) {
 			return true
 		}
 	}

@@ -83,7 +83,7 @@ func read(g *dag.Graph, o Options, platforms []*Platform) *Reading {
 // newTask returns a node as a task of its platform, or nil if it is none.
 func (r *Reading) newTask(i dag.Index, n dag.Node) *Task {
 	for _, p := range r.platforms {
-		if operator := p.operatorOf(n.Class); operator != nil {
+		if operator := p.operatorOf(n); operator != nil {
 			if native, _ := model.RendersNatively(r.Header(), n); native {
 				n.Attrs = unquoted(n.Attrs, text.ParamsOf(r.Graph, n))
 			}
@@ -95,11 +95,14 @@ func (r *Reading) newTask(i dag.Index, n dag.Node) *Task {
 
 func (r *Reading) readTask(t *Task) {
 	r.checkCode(t)
-	if !t.is(Creates) {
-		r.findCluster(t)
+	namesCluster := !t.is(Creates) && t.operator.ID+t.operator.Name != ""
+	if namesCluster {
+		id, byName := t.clusterArgument()
+		r.FindCluster(t, id, byName)
 	}
-	if t.is(Creates) || t.Cluster != nil {
+	if !namesCluster || t.Cluster != nil {
 		t.operator.Read(r, t)
+		t.checkArguments()
 	}
 }
 

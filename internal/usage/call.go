@@ -123,9 +123,9 @@ func (z *summarizer) mayHoldTask(e syntax.Expr) bool {
 }
 
 func (z *summarizer) text(at syntax.Node, s string) {
-	for location := range Locations(s) {
+	for in, location := range Locations(s) {
 		if known, _, _ := strings.Cut(location, text.Hole); known != "" {
-			z.note(dag.Use{Kind: Location, Name: known, Sure: true}, z.pos(at))
+			z.note(dag.Use{Kind: string(in), Name: known, Sure: true}, z.pos(at))
 		}
 	}
 	if isEMRService(s) { // it may be passed on to boto3

@@ -2,40 +2,35 @@ package usage
 
 import (
 	"iter"
+	"slices"
 	"strings"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/store"
 )
 
-// Locations yields each location on S3 that a text names, without its scheme.
-func Locations(text string) iter.Seq[string] {
+// Locations yields each location in a store that a text names, without its scheme.
+func Locations(text string) iter.Seq2[store.Store, string] {
 	const longest = 2048 // above the length of a bucket and a key together
-	return func(yield func(string) bool) {
-		for {
-			before, after, found := strings.Cut(text, "://")
-			if !found {
-				return
-			}
-			text = after
-			if !endsInS3(before) {
-				continue
-			}
-			location := after[:min(len(after), longest)]
+	return func(yield func(store.Store, string) bool) {
+		for _, m := range store.Find(text) {
+			location := text[m.Path:min(len(text), m.Path+longest)]
 			if end := strings.IndexAny(location, " \t\n,;'\"`)]|&?{"); end >= 0 {
 				location = location[:end]
 			}
-			withoutPassword := location[strings.LastIndexByte(location, '@')+1:]
-			if !yield(withoutPassword) {
+			if m.Store == store.S3 { // its URLs may start with a password
+				location = location[strings.LastIndexByte(location, '@')+1:]
+			}
+			if !yield(m.Store, location) {
 				return
 			}
 		}
 	}
 }
 
-func endsInS3(text string) bool {
-	for _, scheme := range [...]string{"s3", "s3a", "s3n"} {
-		start := len(text) - len(scheme)
-		if start >= 0 && strings.EqualFold(text[start:], scheme) {
-			return start == 0 || !isLetter(text[start-1])
-		}
-	}
-	return false
+// StoreOf returns the store of a use that is a location. Such a use has the store for
+// its kind, and the URL without its scheme for its name.
+func StoreOf(use dag.Use) (_ store.Store, isLocation bool) {
+	s := store.Store(use.Kind)
+	return s, slices.Contains(store.All(), s)
 }

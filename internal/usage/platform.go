@@ -7,6 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 )
 
 // A Platform is a place where Spark runs.
@@ -48,6 +49,11 @@ var platforms = [...]Platform{
 
 // Platforms returns all that are known, whether or not dagmorph converts from them.
 func Platforms() []Platform { return slices.Clone(platforms[:]) }
+
+// Title returns that of the platform with a name.
+func Title(platform string) string {
+	return platforms[slices.IndexFunc(platforms[:], func(p Platform) bool { return p.Name == platform })].Title
+}
 
 // ofName returns the platform to which a canonical name or a command belongs, or "".
 func ofName(name string) string {
@@ -99,6 +105,12 @@ func GuessPlatform(class string) string {
 		}
 	}
 	return ""
+}
+
+// RunsSparkInPod reports whether a task starts a pod whose class or image is named after Spark.
+func RunsSparkInPod(n dag.Node) bool {
+	isPod := slices.ContainsFunc(n.Class.Lineage(), func(name string) bool { return strings.HasSuffix(name, ".KubernetesPodOperator") })
+	return isPod && strings.Contains(strings.ToLower(n.Class.ShortName()+text.Show(n.Attrs.Get("image"))), "spark")
 }
 
 func mayRunSpark(script string) bool {

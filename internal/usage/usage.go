@@ -17,15 +17,13 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
-// The kinds of dag.Use.
+// The kinds of dag.Use. Those of locations are in [StoreOf].
 const (
 	// EMR is a call of any of EMR's APIs, and AWS one of any other service there.
 	EMR = "emr"
 	AWS = "aws"
 	// Spark is a call of the library, or a run of the command, of one of the other [Platforms].
 	Spark = "spark"
-	// Location is a URL on S3, without its scheme.
-	Location = "s3"
 	// Argument is an attribute with the name of an argument of EMR's operators. It
 	// is sure if the code assigns it.
 	Argument = "argument"

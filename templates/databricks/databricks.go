@@ -26,6 +26,7 @@ func Template(c Config) transform.Template {
 	return spark.Platform{
 		Name:        "databricks",
 		Bucket:      bucket,
+		Keeps:       []string{"dbfs"},
 		Clusters:    true,
 		JobClusters: true,
 		ArgLists:    true,

@@ -19,6 +19,7 @@ func Template(c Config) transform.Template {
 		Name: "kubernetes",
 		// The data stays on S3, which Apache's Hadoop reaches only as s3a.
 		Bucket:   func(bucket dag.Value) dag.Value { return dag.Join(dag.String("s3a://"), bucket) },
+		Keeps:    []string{"gs", "wasbs", "abfss"},
 		ArgLists: true,
 		Job:      target.Bind(p, c.job),
 		Wait:     target.Bind(p, target.Stores{}.Wait),

@@ -9,6 +9,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/leftover"
+	"github.com/dagmorph/dagmorph/internal/store"
 )
 
 // This file finds the names of buckets without a scheme, from which a job may build the
@@ -18,7 +19,8 @@ import (
 func movingBuckets(moves []leftover.Move) map[string]leftover.Move {
 	buckets := map[string]leftover.Move{}
 	for _, m := range moves {
-		if bucket, _, _ := strings.Cut(strings.TrimPrefix(m.From, "s3://"), "/"); m.NeedsCopy() {
+		in, scheme := store.Of(m.From)
+		if bucket, _, _ := strings.Cut(m.From[scheme:], "/"); m.NeedsCopy() && in != store.DBFS {
 			buckets[bucket] = m
 		}
 	}
@@ -50,7 +52,7 @@ func (s *storage) bareBuckets(to receiver, moving map[string]leftover.Move) (fou
 				continue
 			}
 			seen[word] = true
-			m, isMoved := s.newPlace(dag.Join(dag.String("s3://"), given.value.Value()))
+			m, isMoved := s.newPlace(dag.Join(dag.String(s.likelyStore(part).Prefix()), given.value.Value()))
 			if !isMoved || !m.NeedsCopy() {
 				if word != bucket || !isKnownToMove {
 					continue
@@ -63,6 +65,18 @@ func (s *storage) bareBuckets(to receiver, moving map[string]leftover.Move) (fou
 		}
 	}
 	return found
+}
+
+// likelyStore returns the store of a bucket that is named without a scheme, given the
+// move of a part of it, if there is one.
+func (s *storage) likelyStore(part leftover.Move) store.Store {
+	if in, _ := store.Of(part.From); in != "" {
+		return in
+	}
+	if len(s.moving) > 0 && s.moving[0] == store.GCS {
+		return store.GCS
+	}
+	return store.S3
 }
 
 // A setting is a value that a program is given, under its name or the word before it.

@@ -11,7 +11,7 @@ import (
 
 // Config is the part of a configuration that all platforms share.
 type Config struct {
-	// Storage maps buckets and prefixes, such as "s3://logs" or "s3://lake/raw",
+	// Storage maps buckets and prefixes, such as "s3://logs" or "gs://lake/raw",
 	// to their new places, or to [Keep]. The longest prefix wins, and "s3://"
 	// stands for every bucket. Without an entry, the platform's default holds.
 	Storage map[string]string `yaml:"storage"`
@@ -21,6 +21,10 @@ type Config struct {
 	// "default" is for jobs that name no cluster. Without an entry, the name
 	// comes from an Airflow Variable.
 	Clusters map[string]string `yaml:"clusters"`
+
+	// Stores names, by their schemes, the stores whose data gets the platform's default
+	// place: "s3", "gs", "wasbs", "abfss" and "dbfs". If it is nil, that is S3's alone.
+	Stores []string `yaml:"-"`
 
 	// Partial turns work that cannot be converted into a task that fails with
 	// the reason, where otherwise the whole graph is refused.

@@ -11,6 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/internal/secret"
+	"github.com/dagmorph/dagmorph/internal/store"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -71,6 +72,9 @@ func (s *storage) recordCutover(rw *transform.Rewriter, traits Traits) {
 			rw.Report(d)
 		}
 	}
+	for _, d := range s.collisions(facts.Moves) {
+		rw.Report(d)
+	}
 	facts.Moves = append(facts.Moves, s.entriesWithin(facts.Moves)...)
 	if len(receivers) > 0 || len(facts.Moves) > 0 {
 		rw.Record(facts)
@@ -125,14 +129,14 @@ func (r receiver) programs(params text.Params) (programs []leftover.Program) {
 // be a line for a shell.
 func (s *storage) movesIn(v dag.Value, isCommand bool) (moves []leftover.Move) {
 	search := func(t text.Text) {
-		starts := s3Start.FindAllStringIndex(t.Known, -1)
+		starts := store.Find(t.Known)
 		for i, at := range starts {
-			before, end := t.Known[:at[0]], len(t.Known)
+			before, end := t.Known[:at.Start], len(t.Known)
 			if i+1 < len(starts) {
-				end = starts[i+1][1]
+				end = starts[i+1].Path
 			}
 			isWhole := before == "" || i == 0 && optionName.MatchString(before) && (!isCommand || before[0] == '-')
-			isListed := strings.HasSuffix(before, ",") && starts[0][0] == 0
+			isListed := strings.HasSuffix(before, ",") && starts[0].Start == 0
 			closers := " \t'\"`)]\\"
 			switch {
 			case isWhole || isListed:
@@ -140,10 +144,10 @@ func (s *storage) movesIn(v dag.Value, isCommand bool) (moves []leftover.Move) {
 			case strings.HasSuffix(before, `"`), strings.HasSuffix(before, "'"):
 				closers = before[len(before)-1:] + `\`
 			}
-			if length := strings.IndexAny(t.Known[at[0]:end], closers); length >= 0 {
-				end = at[0] + length
+			if length := strings.IndexAny(t.Known[at.Start:end], closers); length >= 0 {
+				end = at.Start + length
 			}
-			if m, isMoved := s.moveOf(t.Slice(at[0], end)); isMoved {
+			if m, isMoved := s.moveOf(t.Slice(at.Start, end)); isMoved {
 				moves = append(moves, m)
 			}
 		}
@@ -164,7 +168,6 @@ func (s *storage) movesIn(v dag.Value, isCommand bool) (moves []leftover.Move) {
 }
 
 var (
-	s3Start    = regexp.MustCompile(`(?i)\bs3[an]?://`)
 	optionName = regexp.MustCompile(`^[\w.-]+=$`)
 	// A key may hold any character, so a location ends only where something else plainly
 	// starts: an alias, another item, option or assignment, or more of a command.
@@ -173,7 +176,7 @@ var (
 
 func (s *storage) newPlace(url dag.Value) (leftover.Move, bool) { return s.moveOf(text.Of(url)) }
 
-// moveOf returns the move of the location on S3 that starts t, as far down as its
+// moveOf returns the move of the location in a store that starts t, as far down as its
 // folders are the same in every run.
 func (s *storage) moveOf(t text.Text) (m leftover.Move, isMoved bool) {
 	place, length := s.place(t)
@@ -194,8 +197,9 @@ func (s *storage) moveOf(t text.Text) (m leftover.Move, isMoved bool) {
 	}
 	below = strings.TrimRight(below, "/ \t")
 	from, to := shown(t.Slice(0, length).Value())+below, shown(place)+below
-	_, location, _ := strings.Cut(from, "://")
-	return leftover.Move{From: "s3://" + location, To: to}, from != to
+	in, scheme := store.Of(from + "/")
+	location := in.Prefix() + from[min(scheme, len(from)):]
+	return leftover.Move{From: location, To: to}, from != to
 }
 
 // shown returns the start of a location as a report has it.
@@ -208,10 +212,10 @@ func shown(v dag.Value) string {
 
 func (s *storage) configuredMoves() (moves []leftover.Move) {
 	for _, r := range s.rules {
-		if !r.onS3 || r.from.Known == "" {
+		if r.store == "" || r.from.Known == "" {
 			continue
 		}
-		if m, isMoved := s.newPlace(dag.Join(dag.String("s3://"), r.from.Value())); isMoved {
+		if m, isMoved := s.newPlace(dag.Join(dag.String(r.store.Prefix()), r.from.Value())); isMoved {
 			moves = append(moves, m)
 		}
 	}
@@ -233,4 +237,25 @@ func (s *storage) entriesWithin(moves []leftover.Move) (within []leftover.Move) 
 		}
 	}
 	return within
+}
+
+// collisions warns of two buckets that have one name, and so one default place.
+func (s *storage) collisions(moves []leftover.Move) (found dag.Diagnostics) {
+	first := map[string]string{} // by place
+	told := map[string]bool{}
+	for _, m := range moves {
+		url := text.Of(dag.String(m.From))
+		place, length := s.defaultPlace(url)
+		if place == nil || !strings.HasPrefix(m.To, shown(place)) {
+			continue
+		}
+		bucket, to := m.From[:length], shown(place)
+		first[to] = cmp.Or(first[to], bucket)
+		if first[to] != bucket && !told[bucket] {
+			told[bucket] = true
+			found = append(found, dag.Warningf(dag.Pos{}, "storage-collision", "both %s and %s move to %s", first[to], bucket, to).
+				WithRemedy("Give one of them a place of its own under storage in the configuration."))
+		}
+	}
+	return found
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/store"
 )
 
 // deferArgs returns the neutral task of n. Where an argument of its application
@@ -14,7 +15,7 @@ import (
 // default can hold, the run maps the parameter's value.
 func (r relocation) deferArgs(n dag.Node) dag.Value {
 	job, isJob := TaskOf(n).(Job)
-	if !isJob || job.Spark == nil || r.bucket == nil || len(r.rules) > 0 || len(r.old.Task)+len(r.old.DAG) == 0 {
+	if !isJob || job.Spark == nil || !slices.Contains(r.moving, store.S3) || len(r.rules) > 0 || len(r.old.Task)+len(r.old.DAG) == 0 {
 		return n.Attrs.Get(taskAttr)
 	}
 	app := *job.Spark
@@ -40,7 +41,8 @@ func (r relocation) deferArgs(n dag.Node) dag.Value {
 func (r relocation) isStuckURL(name string) bool {
 	declared := r.old.Declared(name)
 	url, _ := text.Default(declared).(dag.String)
-	return s3Scheme(string(url)) > 0 && countURLs(url) == 1 && strings.Count(string(url), "/") > 2 && dag.Equal(r.mapParam(declared), declared)
+	in, _ := store.Of(string(url))
+	return in == store.S3 && countURLs(url) == 1 && strings.Count(string(url), "/") > 2 && dag.Equal(r.mapParam(declared), declared)
 }
 
 // startsWord reports whether a location may start after the given parts.

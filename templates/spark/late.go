@@ -2,8 +2,11 @@ package spark
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/store"
+	"github.com/dagmorph/dagmorph/transform"
 )
 
 // Steps is a list of EMR's steps that is known only when the DAG loads or runs. One
@@ -53,21 +56,48 @@ func (j Job) isLate() bool { return j.Steps != nil || j.Spark != nil && j.Spark.
 func (s *storage) table() dag.Value {
 	onS3, others := dag.List{}, dag.List{}
 	for _, r := range s.rules {
-		entry := dag.List{r.from.Value(), dag.Null{}}
+		to := dag.Value(dag.Null{})
 		if r.to != nil {
-			entry[1] = dag.Join(r.to)
+			to = dag.Join(r.to)
 		}
-		if r.onS3 {
-			onS3 = append(onS3, entry)
-		} else {
-			others = append(others, entry)
+		switch r.store {
+		case store.S3:
+			onS3 = append(onS3, dag.List{r.from.Value(), to})
+		case "":
+			others = append(others, dag.List{r.from.Value(), to})
+		default:
+			for _, prefix := range r.store.Prefixes() {
+				if r.from.Known == "" {
+					prefix = strings.TrimSuffix(prefix, "/")
+				}
+				others = append(others, dag.List{dag.Join(dag.String(prefix), r.from.Value()), to})
+			}
 		}
 	}
 	bucket := dag.Value(dag.Null{})
-	coversAll := slices.ContainsFunc(s.rules, func(r storageRule) bool { return r.onS3 && r.from.Known == "" })
-	if s.bucket != nil && !coversAll {
+	if s.movesByDefault(store.S3) {
 		// The name's dot shows whether the platform turns dots into hyphens.
 		bucket = s.bucket(dag.String("<bucket.name>"))
 	}
 	return dag.Dict{{Key: "s3", Value: onS3}, {Key: "other", Value: others}, {Key: "bucket", Value: bucket}}
+}
+
+// movesByDefault reports whether a location in a store may get the default place.
+func (s *storage) movesByDefault(in store.Store) bool {
+	coversAll := slices.ContainsFunc(s.rules, func(r storageRule) bool { return r.store == in && r.from.Known == "" })
+	return slices.Contains(s.moving, in) && !coversAll
+}
+
+// reportLate warns of the stores for which the table has no default place.
+func (s *storage) reportLate(rw *transform.Rewriter, n dag.Node) {
+	var unmapped []string
+	for _, in := range s.moving {
+		if in != store.S3 && s.movesByDefault(in) {
+			unmapped = append(unmapped, in.Prefix())
+		}
+	}
+	if unmapped != nil {
+		rw.Report(dag.Warningf(n.Pos, "storage-unknown", "task %q maps its list when it runs, and moves a location on %s only if an entry names it", n.ID, strings.Join(unmapped, " or ")).
+			WithRemedy("Give each such bucket that the list may hold an entry under storage in the configuration."))
+	}
 }

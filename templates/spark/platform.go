@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/partial"
 	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/internal/runner"
+	"github.com/dagmorph/dagmorph/internal/store"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
@@ -31,9 +33,11 @@ type Platform struct {
 	// Traits must be given to the passes before it too, as by emr.Config.Target.
 	Traits Traits
 
-	// Bucket returns the default place of an S3 bucket, without a final slash.
-	// If it is nil, data stays on S3.
+	// Bucket returns the default place of a bucket or a container, without a final
+	// slash. If it is nil, that place is on S3. Data in the same cloud stays where it is.
 	Bucket func(bucket dag.Value) dag.Value
+	// Keeps names further stores whose data stays where it is, as in [Config.Stores].
+	Keeps []string
 
 	// HDFS and Disk say whether the jobs of a cluster share a file system of its
 	// own, and the master's disk. A job that needs what is missing is refused.
@@ -60,7 +64,7 @@ type Platform struct {
 // Template returns the template that maps the storage of the neutral tasks, and
 // then replaces them with the platform's.
 func (p Platform) Template(config Config) transform.Template {
-	s := newStorage(config.Storage, p.Bucket)
+	s := newStorage(config.Storage, p.Bucket, p.moving(config))
 	l := &lowering{Platform: p, config: config, storage: s}
 	l.paths.Run = pathUsers
 	return s.template(p.Traits).Then(transform.Template{
@@ -69,9 +73,28 @@ func (p Platform) Template(config Config) transform.Template {
 		Illegal:   match.Subclass(taskClass),
 		Settings:  airflow.Settings(),
 		Validate: func(_ context.Context, r *transform.Result) transform.Validation {
-			return leftover.Locations(r, s.leavesOnS3)
+			return leftover.Locations(r, s.stays)
 		},
 	})
+}
+
+// moving returns the stores whose locations get a default place.
+func (p Platform) moving(config Config) (stores []store.Store) {
+	schemes := config.Stores
+	if schemes == nil {
+		schemes = []string{string(store.S3)}
+	}
+	home := homeOf(p.Bucket)
+	for _, s := range store.All() {
+		stays := s.Owner() == home.Owner() || slices.Contains(p.Keeps, string(s))
+		if s == store.S3 {
+			stays = p.Bucket == nil // on S3 itself, a platform may want another of its schemes
+		}
+		if slices.Contains(schemes, string(s)) && !stays {
+			stores = append(stores, s)
+		}
+	}
+	return stores
 }
 
 // A lowering is a platform with its configuration.
@@ -131,6 +154,7 @@ func (l *lowering) job(rw *transform.Rewriter, n dag.Node, job Job) error {
 			WithRemedy("Write the list out, or convert to another platform.")
 	case job.isLate():
 		job.Storage = l.storage.table()
+		l.storage.reportLate(rw, n)
 	}
 	if err := l.checkFiles(rw, n, job); err != nil {
 		return err

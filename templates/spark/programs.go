@@ -33,7 +33,7 @@ func (f fitting) keepsProgram(key, path string) bool {
 		return false
 	case isOfEMR:
 		f.warn("emr-not-carried", "Test the jobs with the platform's own, or name another under spark_conf in the configuration.",
-			"%s is left out, since %s is a path on EMR's machines", key, path)
+			"%s is left out, since %s is a path on the source's machines", key, path)
 		return false
 	case !f.storage.configured(text.Of(dag.String(path))):
 		f.warn("emr-not-carried", "Install it where the jobs run and name its folder under storage in the configuration, or ship it with --archives.",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/store"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -101,7 +102,7 @@ func (f fitting) describesSource(key, value string) bool {
 	isLog := key == "spark.eventLog.dir" || key == "spark.history.fs.logDirectory"
 	switch {
 	case describesMachine.MatchString(key), namesFolder.MatchString(key) && diskOfEMR.MatchString(value), isLog && inHDFS:
-		reportOnce(f.rw, dag.Notef(f.node.Pos, "platform-changed", "%s is left out, since it describes EMR's machines and %s has its own", key, f.Name))
+		reportOnce(f.rw, dag.Notef(f.node.Pos, "platform-changed", "%s is left out, since it describes the source's machines and %s has its own", key, f.Name))
 		return true
 	case inHDFS && !f.HDFS && !f.storage.configured(text.Of(dag.String(value))):
 		f.warn("cluster-path", "Name a place in object storage, or map the folder under storage in the configuration.",
@@ -148,9 +149,10 @@ func (f fitting) withoutEMR(e dag.Entry, all dag.Dict) dag.Value {
 // staysOnS3 reports whether a mapped location is on S3. Without one, it tells where buckets go by default.
 func (f fitting) staysOnS3(location dag.Value) bool {
 	if location == nil {
-		return f.storage.leavesOnS3("")
+		return f.storage.stays(store.S3, "")
 	}
-	return s3Scheme(f.known(location)) > 0
+	in, _ := store.Of(f.known(location))
+	return in == store.S3
 }
 
 // checkLibraries warns of each library in a text that only EMR's machines have on their disk.

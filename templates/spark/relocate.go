@@ -8,6 +8,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/record"
+	"github.com/dagmorph/dagmorph/internal/store"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -110,7 +111,7 @@ func (s *storage) mapParam(declared dag.Value) dag.Value {
 
 // hasEntry reports whether the configuration changes how v is mapped.
 func (s *storage) hasEntry(v dag.Value) bool {
-	byDefault := storage{bucket: s.bucket}
+	byDefault := storage{bucket: s.bucket, moving: s.moving}
 	return !dag.Equal(s.mapValue(v), byDefault.mapValue(v))
 }
 
@@ -167,10 +168,10 @@ func objectAt(url text.Text) Object {
 	return Object{Scheme: scheme.Known, Bucket: bucket.Value(), Key: key.Value()}
 }
 
-// reportUnknown warns of each location of a task that may be on S3, but of which
+// reportUnknown warns of each location of a task that may be in a store, but of which
 // too little is known to map it.
 func (r relocation) reportUnknown(n dag.Node) {
-	if r.bucket == nil && len(r.rules) == 0 {
+	if len(r.moving) == 0 && len(r.rules) == 0 {
 		return
 	}
 	var places []dag.Value
@@ -189,7 +190,7 @@ func (r relocation) reportUnknown(n dag.Node) {
 				WithRemedy("Make sure that its value names the new storage wherever this DAG is deployed."))
 		}
 	}
-	if !slices.ContainsFunc(r.rules, func(rule storageRule) bool { return rule.onS3 && rule.from.Known != "" }) {
+	if !slices.ContainsFunc(r.rules, func(rule storageRule) bool { return rule.store != "" && rule.from.Known != "" }) {
 		return
 	}
 	for v := range dag.Walk(r.old.Resolve(n.Attrs)) {
@@ -202,23 +203,26 @@ func (r relocation) reportUnknown(n dag.Node) {
 // reportUndecided warns if an entry may or may not cover the URL in t, depending
 // on a part that is known only later.
 func (r relocation) reportUndecided(t text.Text) {
-	start := strings.Index(strings.ToLower(t.Known), "s3")
-	if start < 0 || start >= len(t.Known) || s3Scheme(t.Known[start:]) == 0 {
+	urls := store.Find(t.Known)
+	if len(urls) == 0 {
 		return
 	}
-	path := t.From(start + s3Scheme(t.Known[start:]))
+	url := urls[0]
+	path := t.From(url.Path)
 	known, _, open := strings.Cut(path.Known, text.Hole)
-	if slices.ContainsFunc(r.rules, func(rule storageRule) bool { return rule.onS3 && !rule.from.Complete() && rule.matches(path) }) {
+	if slices.ContainsFunc(r.rules, func(rule storageRule) bool {
+		return rule.store == url.Store && !rule.from.Complete() && rule.matches(path)
+	}) {
 		return // the configuration speaks of that very part
 	}
 	for _, rule := range r.rules {
 		switch {
-		case !rule.onS3 || !open:
+		case rule.store != url.Store || !open:
 		case rule.matches(path):
 			return
 		case rule.from.Complete() && strings.HasPrefix(rule.from.Known, known):
-			reportOnce(r.rw, dag.Warningf(dag.Pos{}, "storage-unknown", "only the run tells whether the storage entry s3://%s covers %s, so it is not applied", rule.from, t.From(start)).
-				WithRemedy(`If it should be, add an entry that spells the unknown part as Jinja, as in "s3://{{ var.value.bucket }}".`))
+			reportOnce(r.rw, dag.Warningf(dag.Pos{}, "storage-unknown", "only the run tells whether the storage entry %s%s covers %s, so it is not applied", url.Store.Prefix(), rule.from, t.From(url.Start)).
+				WithRemedy(`If it should be, add an entry that spells the unknown part as Jinja, as in "%s{{ var.value.bucket }}".`, url.Store.Prefix()))
 			return
 		}
 	}

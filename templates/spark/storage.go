@@ -13,27 +13,29 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/leftover"
+	"github.com/dagmorph/dagmorph/internal/store"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
 // A storage maps the locations within a text to their new places.
 type storage struct {
-	rules  []storageRule // longest first
-	bucket func(dag.Value) dag.Value
-	err    error           // what is wrong with the configuration
-	moves  []leftover.Move // those of the rules, for a bucket or a folder on S3
+	rules  []storageRule             // longest first
+	bucket func(dag.Value) dag.Value // as in Platform
+	moving []store.Store             // those whose locations get a default place
+	err    error                     // what is wrong with the configuration
+	moves  []leftover.Move           // those of the rules, for a bucket or a folder in a store
 	params transform.Analysis[map[string]string]
 }
 
 // A storageRule is an entry of Config.Storage.
 type storageRule struct {
-	onS3 bool
-	from text.Text // without a final slash, and on S3 without the scheme
-	to   dag.Value // without a final slash; nil to keep
+	store store.Store
+	from  text.Text // without a final slash, and in a store without the scheme
+	to    dag.Value // without a final slash; nil to keep
 }
 
-func newStorage(entries map[string]string, bucket func(dag.Value) dag.Value) *storage {
-	s := &storage{bucket: bucket}
+func newStorage(entries map[string]string, bucket func(dag.Value) dag.Value, moving []store.Store) *storage {
+	s := &storage{bucket: bucket, moving: moving}
 	s.rules, s.err = storageRules(entries)
 	s.params.Run = paramsOfOthers
 	s.moves = s.configuredMoves()
@@ -44,7 +46,7 @@ func storageRules(entries map[string]string) (rules []storageRule, err error) {
 	seen := map[string]string{}
 	for _, from := range slices.Sorted(maps.Keys(entries)) {
 		rule, problem := newStorageRule(from, entries[from])
-		key := fmt.Sprint(rule.onS3, rule.from.Value())
+		key := fmt.Sprint(rule.store, " ", rule.from.Value())
 		if other, twice := seen[key]; twice && problem == "" && entries[other] != entries[from] {
 			problem = "is the same place as " + other
 		}
@@ -64,9 +66,9 @@ func newStorageRule(from, to string) (rule storageRule, problem string) {
 	if !isPlace(from) || strings.Trim(from, "/") == "" {
 		return rule, "is neither a URL nor a folder"
 	}
-	scheme := s3Scheme(from)
+	in, scheme := store.Of(from)
 	prefix, err := jinja.Split(dag.String(strings.TrimSuffix(from[scheme:], "/")), jinja.Options{})
-	rule = storageRule{onS3: scheme > 0, from: text.Of(prefix)}
+	rule = storageRule{store: in, from: text.Of(prefix)}
 	switch {
 	case err != nil:
 		return rule, "has bad Jinja: " + err.Error()
@@ -81,14 +83,13 @@ func newStorageRule(from, to string) (rule storageRule, problem string) {
 	return rule, ""
 }
 
-// s3Scheme returns the length of the "s3://", "s3a://" or "s3n://" that starts s, or 0.
-func s3Scheme(s string) int {
-	for _, scheme := range []string{"s3://", "s3a://", "s3n://"} {
-		if len(s) >= len(scheme) && strings.EqualFold(s[:len(scheme)], scheme) {
-			return len(scheme)
-		}
+// homeOf returns the store in which a platform's default places lie.
+func homeOf(bucket func(dag.Value) dag.Value) store.Store {
+	if bucket == nil {
+		return store.S3
 	}
-	return 0
+	home, _ := store.Of(text.Of(bucket(dag.String("bucket"))).Known)
+	return home
 }
 
 // delimiters holds the characters that part a location from the text around it.
@@ -110,34 +111,53 @@ func (r storageRule) matches(t text.Text) bool {
 // place returns what takes the place of the first length bytes of t. The length
 // is 0 if t starts with no location that has one, and the place is nil if it stays.
 func (s *storage) place(t text.Text) (place dag.Value, length int) {
-	skip := s3Scheme(t.Known)
-	onS3 := skip > 0
+	in, skip := store.Of(t.Known)
 	for _, r := range s.rules {
-		if !onS3 { // a rule for a folder also covers its file: URL
+		if in == "" { // a rule for a folder also covers its file: URL
 			skip = 0
 			if strings.HasPrefix(r.from.Known, "/") && strings.HasPrefix(t.Known, "file:///") {
 				skip = len("file://")
 			}
 		}
 		switch {
-		case r.onS3 != onS3 || !r.matches(t.From(skip)):
+		case r.store != in || !r.matches(t.From(skip)):
 		case r.from.Known == "" && r.to != nil:
 			return dag.Join(r.to, dag.String("/")), skip
 		default:
 			return r.to, skip + len(r.from.Known)
 		}
 	}
-	if !onS3 || s.bucket == nil {
+	if !slices.Contains(s.moving, in) {
 		return nil, 0
+	}
+	return s.defaultPlace(t)
+}
+
+// defaultPlace is place for a URL that no rule covers.
+func (s *storage) defaultPlace(t text.Text) (place dag.Value, length int) {
+	in, skip := store.Of(t.Known)
+	if in == store.DBFS { // it has no buckets, and becomes one
+		return s.placeOfBucket(dag.String(in)), skip - len("/")
 	}
 	end := len(t.Known)
 	if i := strings.IndexAny(t.Known[skip:], "/ \t\r\n,;'\"`)]|&"); i >= 0 {
 		end = skip + i
 	}
-	if end == skip {
+	name, isWhole := t.Slice(skip, end), true
+	if in.HasContainers() {
+		name, _, isWhole = name.Cut("@")
+	}
+	if name.Known == "" || !isWhole {
 		return nil, 0
 	}
-	return s.bucket(t.Slice(skip, end).Value()), end
+	return s.placeOfBucket(name.Value()), end
+}
+
+func (s *storage) placeOfBucket(name dag.Value) dag.Value {
+	if s.bucket == nil {
+		return dag.Join(dag.String(store.S3.Prefix()), name)
+	}
+	return s.bucket(name)
 }
 
 // mapText returns t with each location in it mapped, or nil if none moves.
@@ -163,13 +183,14 @@ func (s *storage) mapText(t text.Text) dag.Value {
 }
 
 func (s *storage) mayStart(known string) bool {
-	return s3Scheme(known) > 0 || slices.ContainsFunc(s.rules, func(r storageRule) bool {
-		return !r.onS3 && (strings.HasPrefix(known, r.from.Known) || strings.HasPrefix(known, "file://"+r.from.Known))
+	in, _ := store.Of(known)
+	return in != "" || slices.ContainsFunc(s.rules, func(r storageRule) bool {
+		return r.store == "" && (strings.HasPrefix(known, r.from.Known) || strings.HasPrefix(known, "file://"+r.from.Known))
 	})
 }
 
 // mapValue maps each text within v. It leaves the arguments of the user's
-// functions alone, since those may well open the location on S3.
+// functions alone, since those may well open the location where it was.
 func (s *storage) mapValue(v dag.Value) dag.Value {
 	return dag.Replace(v, func(v dag.Value) dag.Value {
 		switch v := v.(type) {
@@ -228,16 +249,21 @@ func punctuation(code string) string {
 	}, code)
 }
 
-// leavesOnS3 reports whether a location, given without its scheme, is meant to be on S3.
-func (s *storage) leavesOnS3(location string) bool {
-	url := text.Of(dag.String("s3://" + location))
+// stays reports whether a location, given without its scheme, is meant to be in its store.
+func (s *storage) stays(in store.Store, location string) bool {
 	for _, r := range s.rules {
-		if r.onS3 && r.matches(url.From(len("s3://"))) {
+		if r.store == in && r.matches(text.Of(dag.String(location))) {
 			return r.to == nil
 		}
 	}
-	if s.bucket == nil {
-		return true
-	}
-	return s3Scheme(text.Of(s.bucket(dag.String("bucket"))).Known) > 0
+	return !slices.Contains(s.moving, in) || homeOf(s.bucket) == in || s.leadsTo(in, location)
+}
+
+// leadsTo reports whether a location lies in the new place of a rule.
+func (s *storage) leadsTo(in store.Store, location string) bool {
+	return slices.ContainsFunc(s.rules, func(r storageRule) bool {
+		place := text.Of(r.to).Known + "/"
+		to, skip := store.Of(place)
+		return r.to != nil && to == in && strings.HasPrefix(location+"/", place[skip:])
+	})
 }

@@ -88,6 +88,38 @@ func TestStorage(t *testing.T) {
 	}
 }
 
+func TestStorageOfOtherStores(t *testing.T) {
+	all := []string{"s3", "gs", "wasbs", "abfss", "dbfs"}
+	entries := map[string]string{"gs://lake/raw": "s3://raw", "wasbs://c@old.net": spark.Keep, "dbfs:/FileStore/": "gs://files", "hdfs://name": "gs://hdfs"}
+	onS3 := echo(true)
+	onS3.Bucket, onS3.Keeps = nil, []string{"dbfs"}
+	for _, c := range []struct {
+		platform        spark.Platform
+		stores          []string
+		from, to, codes string
+	}{
+		{echo(true), nil, "abfss://c@old.net/x dbfs:/x", "abfss://c@old.net/x dbfs:/x", ""},
+		{echo(true), []string{"abfss"}, "abfs://c@old.net/x s3://a/x", "gs://c/x s3://a/x", ""},
+		{echo(true), all, "gs://lake/x GS://lake/raw/x", "gs://lake/x s3://raw/x", ""},
+		{echo(true), all, "wasb://c@old.net/x wasb://d@{{ var.value.a }}.net/x", "wasb://c@old.net/x gs://d/x", ""},
+		{echo(true), all, "dbfs:/x,dbfs:///y,dbfs:/FileStore/z", "gs://dbfs/x,gs://dbfs/y,gs://files/z", ""},
+		{echo(true), all, "hdfs://name/x hdfs://other/x", "gs://hdfs/x hdfs://other/x", ""},
+		{echo(true), all, "abfss:///x", "abfss:///x", "unmapped-location"},
+		{echo(true), all, "s3://c/x abfss://c@old.net/x", "gs://c/x gs://c/x", "storage-collision"},
+		{onS3, all, "gs://a/x s3a://b/x dbfs:/x", "s3://a/x s3a://b/x dbfs:/x", ""},
+	} {
+		n := job("job", dag.String("/job.py"), split(t, c.from))
+		result, err := transform.Apply(t.Context(), dagtest.Sketch("", n), c.platform.Template(spark.Config{Storage: entries, Stores: c.stores}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := result.Graph.Node(0).Attrs.Get("args")
+		if want := (dag.List{split(t, c.to)}); !dag.Equal(got, want) || codes(result.Diagnostics) != c.codes {
+			t.Errorf("%s becomes %v with %q, and not %v with %q", c.from, got, codes(result.Diagnostics), want, c.codes)
+		}
+	}
+}
+
 func TestStorageInParametersOfTheDAG(t *testing.T) {
 	use := split(t, "{{ params.input }}")
 	params := dag.Dict{{Key: "input", Value: dag.String("s3://lake/in")}, {Key: "other", Value: dag.String("s3://lake/other")}}

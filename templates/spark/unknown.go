@@ -11,7 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 )
 
-// reportUnknownArguments warns of the arguments of a job that may be locations on S3,
+// reportUnknownArguments warns of the arguments of a job that may be locations,
 // since all of each, or all before its first slash, comes from outside the file.
 func (r relocation) reportUnknownArguments(job Job) {
 	arguments := job.arguments(r.old)
@@ -31,7 +31,7 @@ func (r relocation) reportUnknownArguments(job Job) {
 		}
 	}
 	if unknown != nil {
-		reportOnce(r.rw, dag.Warningf(dag.Pos{}, "storage-unknown", "any location on S3 in these arguments is not mapped, since they are known only later: %s", strings.Join(unknown, ", ")).
+		reportOnce(r.rw, dag.Warningf(dag.Pos{}, "storage-unknown", "any location in these arguments is not mapped, since they are known only later: %s", strings.Join(unknown, ", ")).
 			WithRemedy("If one is a location, make its value name the new storage wherever this DAG is deployed."))
 	}
 }

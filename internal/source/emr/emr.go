@@ -7,6 +7,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/queue"
 	"github.com/dagmorph/dagmorph/internal/source"
+	"github.com/dagmorph/dagmorph/internal/store"
 	"github.com/dagmorph/dagmorph/internal/usage"
 )
 
@@ -63,6 +64,7 @@ func Platform(config Config) *source.Platform {
 		},
 		Owns:     Owns(Name),
 		Existing: queue.Cluster{Platform: Title, Slots: 1},
+		Stores:   []store.Store{store.S3},
 		Remedies: map[string]string{
 			"emr-cluster-gone":       `Add the steps earlier. A sensor that should only wait until the cluster is ready needs target_states=["RUNNING", "WAITING"].`,
 			"emr-cluster-never-ends": `Set KeepJobFlowAliveWhenNoSteps to False, or wait for target_states=["WAITING"].`,

@@ -5,6 +5,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/internal/source/emr"
 	"github.com/dagmorph/dagmorph/internal/source/jobrun"
+	"github.com/dagmorph/dagmorph/internal/store"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -34,6 +35,7 @@ func Platform() *source.Platform {
 		Owns:     emr.Owns(name),
 		Existing: jobrun.Place(title, spark.Cluster{PerJob: true}),
 		Lookups:  []string{"list_applications", "get_application"},
+		Stores:   []store.Store{store.S3},
 		Remedies: jobrun.Remedies(),
 	}
 }

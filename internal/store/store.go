@@ -1,0 +1,110 @@
+// Package store knows the stores in which jobs keep their data, by the schemes of their URLs.
+package store
+
+import "strings"
+
+// A Store is named by its usual scheme. The zero Store stands for any other place, such
+// as a disk or HDFS.
+type Store string
+
+// The stores.
+const (
+	S3       Store = "s3"
+	GCS      Store = "gs"
+	Blob     Store = "wasbs"
+	DataLake Store = "abfss"
+	DBFS     Store = "dbfs"
+)
+
+// Buckets returns the clouds' object stores, whose URLs start with a bucket or a container.
+func Buckets() []Store { return []Store{S3, GCS, Blob, DataLake} }
+
+// All returns every store.
+func All() []Store { return append(Buckets(), DBFS) }
+
+// prefixes holds the starts of URLs. The first of each store is its usual one.
+var prefixes = [...]struct {
+	text  string
+	store Store
+}{
+	{"s3://", S3}, {"s3a://", S3}, {"s3n://", S3},
+	{"gs://", GCS},
+	{"wasbs://", Blob}, {"wasb://", Blob},
+	{"abfss://", DataLake}, {"abfs://", DataLake},
+	{"dbfs:/", DBFS}, {"dbfs:///", DBFS},
+}
+
+// Of returns the store whose URL starts a text, and the length of the scheme with its slashes.
+func Of(text string) (s Store, length int) {
+	for _, p := range prefixes {
+		if len(text) >= len(p.text) && strings.EqualFold(text[:len(p.text)], p.text) {
+			s, length = p.store, len(p.text)
+		}
+	}
+	return s, length
+}
+
+// Prefixes returns the ways in which the store's URLs start, the usual one first.
+func (s Store) Prefixes() (all []string) {
+	for _, p := range prefixes {
+		if p.store == s {
+			all = append(all, p.text)
+		}
+	}
+	return all
+}
+
+// Prefix returns the usual start of the store's URLs, or "" for the zero Store.
+func (s Store) Prefix() string {
+	if s == "" {
+		return ""
+	}
+	return s.Prefixes()[0]
+}
+
+// Owner returns the name of the cloud or the platform that has the store.
+func (s Store) Owner() string {
+	switch s {
+	case S3:
+		return "AWS"
+	case GCS:
+		return "Google Cloud"
+	case Blob, DataLake:
+		return "Azure"
+	case DBFS:
+		return "Databricks"
+	}
+	return ""
+}
+
+// HasContainers reports whether the store's URLs start with CONTAINER@HOST.
+func (s Store) HasContainers() bool { return s == Blob || s == DataLake }
+
+// A Mention is the start of a URL within a text.
+type Mention struct {
+	Store Store
+	// Start is the offset of its scheme, and Path that of what follows the slashes.
+	Start, Path int
+}
+
+// Find returns the URLs that start a word of a text, in order.
+func Find(text string) (found []Mention) {
+	for at := 0; ; at++ {
+		colon := strings.Index(text[at:], ":/")
+		if colon < 0 {
+			return found
+		}
+		start := at + colon
+		for start > at && isAlphanumeric(text[start-1]) {
+			start--
+		}
+		if s, length := Of(text[start:]); s != "" {
+			found = append(found, Mention{s, start, start + length})
+		}
+		at += colon
+	}
+}
+
+func isAlphanumeric(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+}
