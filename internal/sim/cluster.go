@@ -31,6 +31,7 @@ type stepState struct {
 	started, ended Time
 	owner          dag.Index // the task that has submitted it
 	orphaned       bool      // it ran without its cluster, or that was deleted under it
+	isDelayed      bool
 	watchers       []dag.Index
 }
 
@@ -103,7 +104,7 @@ func (r *Run) startStep(s int) {
 	r.clusters[r.Steps[s].Cluster].running++
 	r.steps[s].started = r.tick()
 	r.setPhase(s, stepRunning)
-	if s != r.scenario.Failing {
+	if s != r.scenario.Failing && !r.steps[s].isDelayed {
 		r.working = append(r.working, s)
 	}
 }
@@ -116,18 +117,18 @@ func (r *Run) setPhase(s int, p phase) {
 func (r *Run) endSteps() {
 	for _, s := range r.working {
 		if r.steps[s].phase == stepRunning {
-			r.endStep(s)
+			r.endStep(s, Success)
 		}
 	}
 	r.working = r.working[:0]
 }
 
-func (r *Run) endStep(s int) {
+func (r *Run) endStep(s int, state State) {
 	c := r.Steps[s].Cluster
 	r.clusters[c].running--
 	r.steps[s].ended = r.tick()
 	r.touch(c)
-	if s != r.scenario.Failing {
+	if state == Success {
 		r.setPhase(s, stepCompleted)
 		return
 	}

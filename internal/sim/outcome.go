@@ -43,6 +43,9 @@ func (r *Run) State(i dag.Index) State { return r.tasks[i].state }
 // Started returns when a task started.
 func (r *Run) Started(i dag.Index) Time { return r.tasks[i].started }
 
+// Ended returns when a task ended, whether or not it had started.
+func (r *Run) Ended(i dag.Index) Time { return r.tasks[i].ended }
+
 // Deciders returns the tasks that have made a choice, in the order in which they did.
 func (r *Run) Deciders() []dag.Index { return r.deciders }
 

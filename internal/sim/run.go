@@ -17,6 +17,8 @@ type Scenario struct {
 	Choices map[string]int
 	// SkipsFirst makes a skip reach a task before a failure that races with it.
 	SkipsFirst bool
+	// Delays holds further work that ends only when nothing else can happen, in this order.
+	Delays []Delay
 }
 
 // None is the [Scenario.Failing] of a run in which no step fails.
@@ -38,7 +40,7 @@ type Run struct {
 	clusters []clusterState
 	woken    indexHeap // the tasks to look at, of which the first in the graph comes first
 	changed  []int     // the clusters in which a step may start
-	working  []int     // the steps that are running, but for the failing one
+	working  []int     // the steps that are running, but for those that end last
 	deciders []dag.Index
 }
 
@@ -46,7 +48,9 @@ type taskState struct {
 	state     State
 	isWoken   bool
 	incidents Incident
+	isDelayed bool
 	started   Time
+	ended     Time
 	parents   tally
 	own       tally // of a mapped task: its instances that have ended
 	awaited   int   // for how many steps it has waited
@@ -77,7 +81,8 @@ func (r *Run) Play(s Scenario) {
 		case len(r.working) > 0:
 			r.endSteps()
 		case s.Failing != None && r.steps[s.Failing].phase == stepRunning:
-			r.endStep(s.Failing)
+			r.endStep(s.Failing, Failed)
+		case r.endDelayed():
 		case !r.timeOut():
 			r.endLeftBehind()
 			return
@@ -106,6 +111,7 @@ func (r *Run) reset(s Scenario) {
 	for c, old := range r.clusters {
 		r.clusters[c] = clusterState{up: r.Clusters[c].Creator == "", queue: old.queue[:0], watchers: old.watchers[:0]}
 	}
+	r.markDelayed()
 	for i := range dag.Index(len(r.tasks)) {
 		if r.parents[i] == 0 || r.rules[i] == dag.Always {
 			r.wake(i)
@@ -159,6 +165,7 @@ func (r *Run) poll(i dag.Index) {
 		if state := r.actions[i].poll(r, i); state != Running {
 			r.end(i, state)
 		}
+	case r.tasks[i].isDelayed:
 	case len(r.choices[i]) > 0:
 		r.choose(i)
 	default:
@@ -191,6 +198,7 @@ func (r *Run) endWaiting(tasks []dag.Index, state State) {
 // end ends a task, with all its instances that have not ended.
 func (r *Run) end(i dag.Index, state State) {
 	r.tasks[i].state = state
+	r.tasks[i].ended = r.tick()
 	if state != Success && r.roles[i].Has(dag.Setup) {
 		r.endWaiting(r.heldBy(i), max(state, UpstreamFailed))
 	}
