@@ -20,7 +20,7 @@ export NO_GCE_CHECK := true
 # Builds of copies of the checkout, which some suites make, then share one cache.
 export GOFLAGS += -trimpath
 
-.PHONY: build environments test servers test-servers lint lint-go lint-python fuzz example example-spark example-planned bench catalog lock release
+.PHONY: build environments test servers test-servers lint lint-go lint-python fuzz example example-spark example-planned bench catalog lock wheel release
 
 build:
 	go build -o build/dagmorph ./cmd/dagmorph
@@ -91,16 +91,17 @@ lock: $(UV)
 	$(UV) pip compile -q --python-version 3.11 --no-header --no-annotate --prerelease=allow \
 		$(REQUIREMENTS)/az.in -o $(REQUIREMENTS)/az.txt
 
-VERSION ?= $(shell git describe --tags --always --dirty)
-DIST    ?= dist
-ARCHIVE  = dagmorph-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+DIST      ?= dist
+PLATFORMS ?= all
 
+# A wheel that holds the command, for this machine.
+wheel:
+	go run ./internal/dist -o "$(DIST)" -version "$(VERSION)"
+
+# Wheels and archives. PLATFORMS picks some: make release PLATFORMS="linux/amd64 darwin/arm64"
 release:
-	rm -rf $(DIST)/$(ARCHIVE)
-	CGO_ENABLED=0 go build -ldflags '-s -w' -o $(DIST)/$(ARCHIVE)/dagmorph ./cmd/dagmorph
-	cp -R README.md LICENSE docs examples $(DIST)/$(ARCHIVE)
-	tar -C $(DIST) -czf $(DIST)/$(ARCHIVE).tar.gz $(ARCHIVE)
-	rm -rf $(DIST)/$(ARCHIVE)
+	go run ./internal/dist -o "$(DIST)" -version "$(VERSION)" -archives $(PLATFORMS)
 
 $(UV):
 	$(PYTHON) -m venv $(DAGMORPH_VENVS)/tools

@@ -61,8 +61,14 @@ func newRoot() *cobra.Command {
 	return root
 }
 
-// version returns the version that Go's build recorded: a tag, or else the commit.
+// release is the version of a wheel or an archive. Only the linker sets it.
+var release string
+
+// version returns that of the release, or what Go's build recorded: a tag, or else the commit.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
 		return build.Main.Version
 	}

@@ -21,6 +21,9 @@ const (
 	Amazon   Env = "amazon"
 )
 
+// Tools is the environment of uv, which installs the others.
+const Tools Env = "tools"
+
 // Unavailable skips a test that lacks something it needs. In CI, which
 // provides everything, it fails the test instead.
 func Unavailable(t testing.TB, what string) {

@@ -12,6 +12,9 @@ import (
 
 const root = "../../.."
 
+// commitAll makes a repository of the current folder.
+const commitAll = "git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm test"
+
 // files returns the checkout's files with a suffix, as paths from its root. It
 // leaves out hidden folders and those of build products.
 func files(t *testing.T, suffix string) []string {

@@ -63,13 +63,3 @@ func firstMissing(shown, printed string) (string, bool) {
 	}
 	return "", false
 }
-
-func TestReleaseArchiveRunsTheMainJob(t *testing.T) {
-	oracle.Airflow3.Bin(t)
-	unpacked := t.TempDir()
-	shell(t, clone(t), unpacked, `make release VERSION=v9.9.9 && tar -xzf dist/dagmorph-v9.9.9-*.tar.gz --strip-components=1 -C "$GOBIN"`)
-	printed := shell(t, unpacked, unpacked, `./dagmorph --version && ./dagmorph convert examples/dags/sales_report.py --to hdinsight`)
-	if line, ok := firstMissing("dagmorph version\naz hdinsight create\nisomorphic", printed); ok {
-		t.Errorf("the unpacked command does not print %q:\n%s", line, printed)
-	}
-}

@@ -36,7 +36,7 @@ func TestAnotherModuleTakesTheLibraryFromGit(t *testing.T) {
 	}
 	cache := strings.TrimSpace(shell(t, module, bin, "go env GOMODCACHE"))
 	t.Cleanup(func() { forgetModule(t, cache) })
-	shell(t, origin, bin, "git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm test")
+	shell(t, origin, bin, commitAll)
 
 	shell(t, module, bin, setup)
 	require.NoError(t, os.WriteFile(filepath.Join(module, "main.go"), []byte(program), 0o644))
