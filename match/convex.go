@@ -33,7 +33,7 @@ func (h horizon) union(other horizon) horizon {
 func (sel *selector) horizon() horizon {
 	sel.prepare()
 	h := horizon{index: -1}
-	for _, node := range sel.nodes {
+	for _, node := range sel.members {
 		h.level = max(h.level, sel.level[node]-1)
 		for _, parent := range slices.Backward(sel.graph.Parents(node)) {
 			if sel.boundTo[parent] == 0 {
@@ -67,7 +67,7 @@ func (sel *selector) detour(h horizon, contracted bool) []dag.Index {
 		return nil
 	}
 	sel.walk++
-	sel.queue = append(sel.queue[:0], sel.nodes...)
+	sel.queue = append(sel.queue[:0], sel.members...)
 	reach := func(node, from dag.Index) {
 		if sel.seen[node] != sel.walk {
 			sel.seen[node], sel.cameFrom[node] = sel.walk, from
@@ -84,9 +84,10 @@ func (sel *selector) detour(h horizon, contracted bool) []dag.Index {
 				if sel.boundTo[from] == 0 {
 					return sel.pathTo(node, from)
 				}
-			case contracted && sel.owners[node] != 0:
+			case sel.seen[node] == sel.walk:
+			case contracted && sel.owners[node] > 0:
 				reach(node, from)
-				for _, other := range sel.Matches[sel.owners[node]-1].nodes {
+				for _, other := range sel.membersOf[sel.owners[node]-1] {
 					reach(other, node)
 				}
 			case node <= h.index && sel.level[node] <= h.level:
@@ -112,6 +113,9 @@ func (sel *selector) pathTo(last, from dag.Index) []dag.Index {
 // nodes lie between them than any match has room for. Then no match with both
 // is convex, and the search need not try the other ways to complete one.
 func (sel *selector) farApart(first, last dag.Index) varSet {
+	if sel.pattern.chains != 0 {
+		return 0 // a chain has room for any number
+	}
 	pair := [2]dag.Index{first, last}
 	far, known := sel.far[pair]
 	if !known {
@@ -131,8 +135,10 @@ func (sel *selector) knownFarApart() varSet {
 	if len(sel.far) == 0 {
 		return 0
 	}
-	for v, first := range sel.nodes {
-		for w, last := range sel.nodes {
+	replaced := sel.match().replaced()
+	for v := range replaced.all() {
+		for w := range replaced.all() {
+			first, last := sel.nodes[v], sel.nodes[w]
 			if first < last && sel.far[[2]dag.Index{first, last}] {
 				return only(v) | only(w)
 			}

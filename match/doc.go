@@ -10,6 +10,9 @@
 //		"get":    match.Calls("xcom_pull"),
 //	})
 //
+// A pattern may also name ports and slots, and hold optional nodes, chains and
+// alternatives: see [Compile]. Its [Context] is matched but not replaced.
+//
 // [Pattern.Each] visits every match, [Pattern.Select] chooses those that can be
 // rewritten together, and [Pattern.Explain] tells why there is none at a node.
 //

@@ -10,24 +10,37 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 )
 
-// A Pattern is a connected DAG of named variables, each of which stands for one
-// node. It is immutable and safe for concurrent use.
+// A Pattern is a connected DAG of named variables, each of which stands for a
+// node or a chain of nodes. It is immutable and safe for concurrent use.
 //
-// A match is node-induced unless [ExtraEdges] is given: its nodes are joined by
-// the pattern's edges and by no others.
+// A match is node-induced unless [ExtraEdges] is given: the nodes that it
+// replaces are joined by the pattern's edges and by no others.
 type Pattern struct {
-	text       string
-	vars       []variable
-	extraEdges bool
-	closed     varSet
-	guards     []guard
-	stepLimit  int64
+	text   string
+	vars   []variable
+	shapes []*shape // in the order of preference
+	plain  bool     // whether VF2 alone can search for it
+
+	chains, tails            varSet // the first ends of chains, and the last
+	closed, private, context varSet // these hold only the first end of a chain
+	extraEdges               bool
+	guards                   []guard
+	comparisons              []comparison
+	stepLimit                int64
 }
 
+// A variable is bound to one node. A chain is two of one name, for its ends.
 type variable struct {
-	name              string
-	matcher           Matcher
-	parents, children varSet
+	name        string
+	matcher     Matcher
+	first, last int   // the ends of its chain, or else itself
+	link        ports // of the edges within its chain
+}
+
+type comparison struct {
+	description string
+	a, b        int
+	test        func(a, b dag.Node) bool
 }
 
 type guard struct {
@@ -70,20 +83,56 @@ func ExtraEdges() Option {
 // Closed requires that the named variables have no edge to or from a node
 // outside the match.
 func Closed(names ...string) Option {
-	return Option{func(p *Pattern) error {
-		for _, name := range names {
-			v := p.lookup(name)
-			if v < 0 {
-				return fmt.Errorf("the closed variable %q is not in the pattern", name)
-			}
-			p.closed |= only(v)
+	return Option{func(p *Pattern) error { return p.mark(&p.closed, "closed", names) }}
+}
+
+// Private requires that the named variables have no child outside the match, so
+// that nothing else uses their results.
+func Private(names ...string) Option {
+	return Option{func(p *Pattern) error { return p.mark(&p.private, "private", names) }}
+}
+
+// Context names the variables that are matched but not replaced. Any number of
+// selected matches may share such a node, and none of them replaces it. It may
+// have edges with the rest of the match that the pattern lacks.
+//
+// Two of these variables may be bound to one node, as the operands of x*x are,
+// unless they could then stand for the same edge.
+func Context(names ...string) Option {
+	return Option{func(p *Pattern) error { return p.mark(&p.context, "context", names) }}
+}
+
+func (p *Pattern) mark(set *varSet, what string, names []string) error {
+	for _, name := range names {
+		v := p.lookup(name)
+		if v < 0 {
+			return fmt.Errorf("the %s variable %q is not in the pattern", what, name)
 		}
+		*set |= only(v)
+	}
+	return nil
+}
+
+// Compare adds a guard on two variables. Unlike one of [Where], it prunes the
+// search as soon as both are bound. It must hold for each node of a chain, and
+// holds if either variable is absent. A chain that is compared with itself has
+// each node compared with the next.
+func Compare(description, a, b string, test func(a, b dag.Node) bool) Option {
+	return Option{func(p *Pattern) error {
+		var both varSet
+		if err := p.mark(&both, "compared", []string{a, b}); err != nil {
+			return err
+		}
+		if a == b && both&p.chains == 0 {
+			return fmt.Errorf("the variable %q is compared with itself, but is no chain", a)
+		}
+		p.comparisons = append(p.comparisons, comparison{description, p.lookup(a), p.lookup(b), test})
 		return nil
 	}}
 }
 
-// Where adds a guard, which can compare the nodes of a match with each other.
-// The description states what it requires.
+// Where adds a guard that sees the whole match. The description states what it
+// requires.
 func Where(description string, test func(Match) bool) Option {
 	return Option{func(p *Pattern) error { p.guards = append(p.guards, guard{description, test}); return nil }}
 }
@@ -101,12 +150,26 @@ func StepLimit(steps int64) Option {
 }
 
 // Compile returns the pattern that text describes. The text is one or more
-// chains, parted by semicolons or newlines. A chain is variables, or lists of
+// lines, parted by semicolons or newlines. A line is variables, or lists of
 // them in brackets, joined by >> or <<:
 //
 //	a >> [b, c] >> d; e >> d
 //
-// There may be 63 variables, and vars must hold exactly those.
+// These say more:
+//
+//	a >> b[1]         the edge has the slot 1
+//	a.quot >> b:arg   it leaves the port quot, and enters the port arg
+//	a >> b? >> c      b is optional: without it, the pattern is a >> c
+//	a >> b+ >> c      b is a chain of one node or more
+//	a >> b* >> c      b is an optional chain
+//	a >> b | a >> c   either of two patterns
+//
+// In a chain, each node is the only child of the one before it, and that is its
+// only parent. If the chain names a slot or a port, as b[0]+ does, its links must
+// have those, and its nodes may have parents at others.
+//
+// There may be 63 variables, of which a chain counts as two, and vars must hold
+// exactly those. Eight in each alternative may be optional.
 func Compile(text string, vars Vars, options ...Option) (*Pattern, error) {
 	p := &Pattern{text: text, stepLimit: defaultStepLimit}
 	if err := p.compile(vars, options); err != nil {
@@ -126,7 +189,8 @@ func MustCompile(text string, vars Vars, options ...Option) *Pattern {
 }
 
 func (p *Pattern) compile(vars Vars, options []Option) error {
-	if err := p.parse(); err != nil {
+	alternatives, err := p.parse()
+	if err != nil {
 		return err
 	}
 	for i := range p.vars {
@@ -145,43 +209,54 @@ func (p *Pattern) compile(vars Vars, options []Option) error {
 			return err
 		}
 	}
-	return p.checkShape()
+	if err := p.addTails(); err != nil {
+		return err
+	}
+	for _, a := range alternatives {
+		if err := p.expand(a); err != nil {
+			return err
+		}
+	}
+	p.plain = len(p.shapes) == 1 && p.shapes[0].vars.len() == len(p.vars) &&
+		p.chains|p.private|p.context == 0 && len(p.comparisons) == 0 &&
+		!slices.ContainsFunc(p.shapes[0].edges, func(e edge) bool { return e.ports != ports{} })
+	return nil
 }
 
-// checkShape requires that the pattern be connected and acyclic.
-func (p *Pattern) checkShape() error {
-	var b dag.Builder
-	for i, v := range p.vars {
-		b.Add(dag.Node{ID: v.name})
-		for child := range v.children.all() {
-			b.Link(dag.Handle(i), dag.Handle(child))
-		}
+// addTails gives each chain the variable for its last node.
+func (p *Pattern) addTails() error {
+	if len(p.vars)+p.chains.len() > maxVars {
+		return fmt.Errorf("a pattern may have %d variables, and a chain counts as two", maxVars)
 	}
-	if _, err := b.Build(); err != nil {
-		return fmt.Errorf("%s", dag.DiagnosticsOf(err)[0].Message)
-	}
-	reached := only(0)
-	for range p.vars {
-		for v := range reached.all() {
-			reached |= p.vars[v].parents | p.vars[v].children
-		}
-	}
-	if reached.len() < len(p.vars) {
-		return fmt.Errorf("no edges join %q to %q; a pattern must be connected", p.vars[(^reached).first()].name, p.vars[0].name)
+	for v := range p.chains.all() {
+		p.vars[v].last = len(p.vars)
+		p.tails |= only(len(p.vars))
+		p.vars = append(p.vars, p.vars[v])
 	}
 	return nil
 }
 
-func (p *Pattern) lookup(name string) int {
-	return slices.IndexFunc(p.vars, func(v variable) bool { return v.name == name })
+// ends returns both ends of the chain that v is an end of, or else v alone.
+func (p *Pattern) ends(v int) varSet { return only(p.vars[v].first) | only(p.vars[v].last) }
+
+// isContext reports whether v, or the chain that it is an end of, is context.
+func (p *Pattern) isContext(v int) bool { return p.context.has(p.vars[v].first) }
+
+// comparedWith returns the variables with which v is compared.
+func (p *Pattern) comparedWith(v int) (others varSet) {
+	for _, c := range p.comparisons {
+		if c.a == v {
+			others |= only(c.b)
+		}
+		if c.b == v {
+			others |= only(c.a)
+		}
+	}
+	return others
 }
 
-// twins reports whether exchanging the nodes of two variables always turns a
-// match into a match.
-func (p *Pattern) twins(a, b int) bool {
-	v, w := p.vars[a], p.vars[b]
-	return len(p.guards) == 0 && v.parents == w.parents && v.children == w.children &&
-		p.closed.has(a) == p.closed.has(b) && v.matcher.same(w.matcher)
+func (p *Pattern) lookup(name string) int {
+	return slices.IndexFunc(p.vars, func(v variable) bool { return v.name == name })
 }
 
 // String returns the text that the pattern was compiled from.

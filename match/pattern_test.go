@@ -31,12 +31,27 @@ func TestCompileNamesTheMistake(t *testing.T) {
 		{"a >> b", "abc", `"c" has a matcher but is not in the pattern`},
 		{"a >> b >> a", "ab", "cycle: a -> b -> a"},
 		{"a >> b; c", "abc", `no edges join "c" to "a"`},
+		{"a >> b |", "ab", "expected a variable"},
+		{"a >> b[x]", "ab", "1:8: expected the number of a slot"},
+		{"a >> b[0", "ab", "expected ]"},
+		{"a. >> b", "ab", "1:4: expected the name of a port"},
+		{"a[0] >> b", "ab", "1:1: no edge enters the port or slot"},
+		{"a >> b.out", "ab", "1:6: no edge leaves the port"},
+		{"a >> b+ >> b", "ab", "cycle"},
+		{"a >> b[0]+; b[1]+", "ab", `the chain "b" is written with different ports`},
+		{"a >> b+ | b >> a", "ab", `"b" is a chain in one alternative`},
+		{"a >> b?; c >> b", "abc", `without "b", no edges join "c" to "a"`},
+		{"a? >> [b?, c?, d?, e?, f?, g?, h?, i?]", "abcdefghi", "at most 8"},
 	} {
 		_, err := match.Compile(c.text, initials(c.vars))
 		assert.ErrorContains(t, err, c.want, c.text)
 	}
 	_, err := match.Compile("a", initials("a"), match.Closed("z"))
 	assert.ErrorContains(t, err, `closed variable "z"`)
+	_, err = match.Compile("a", initials("a"), match.Context("a"))
+	assert.ErrorContains(t, err, "nothing to replace")
+	_, err = match.Compile("a", initials("a"), match.Compare("", "a", "a", nil))
+	assert.ErrorContains(t, err, "compared with itself")
 }
 
 func TestSpellingsOfOnePattern(t *testing.T) {
@@ -72,10 +87,12 @@ func TestMatchers(t *testing.T) {
 func FuzzCompile(f *testing.F) {
 	f.Add("a >> [b, c] >> d")
 	f.Add("a << b; c >> [a]\nd >> c")
+	f.Add(`a.x >> b:"y"[0]+ >> c? >> d | a >> [c, b*]`)
 	g := dagtest.Sketch("a >> [b, c] >> d")
 	f.Fuzz(func(t *testing.T, text string) {
 		if p, err := match.Compile(text, initials("abcd")); err == nil {
-			assert.LessOrEqual(t, count(t, p, g), 1)
+			shapes := (1 + strings.Count(text, "|")) << min(4, strings.Count(text, "?")+strings.Count(text, "*"))
+			assert.LessOrEqual(t, count(t, p, g), shapes)
 		}
 	})
 }

@@ -74,13 +74,13 @@ func TestSelectStaysLinear(t *testing.T) {
 	}
 }
 
-// contracts reports whether the graph stays acyclic when each match becomes one node.
-func contracts(g *dag.Graph, matches []match.Match) bool {
+// contracts reports whether the graph stays acyclic when each set becomes one node.
+func contracts(g *dag.Graph, sets [][]dag.Index) bool {
 	var b dag.Builder
 	part := map[string]string{}
-	for i, m := range matches {
+	for i, set := range sets {
 		b.Add(dag.Node{ID: fmt.Sprint(i)})
-		for _, node := range m.Indexes() {
+		for _, node := range set {
 			if part[g.Node(node).ID] != "" {
 				return false
 			}
@@ -113,9 +113,13 @@ func TestSelectionIsAcyclicAndMaximal(t *testing.T) {
 		p := patterns[seed%4]
 		selection, err := p.Select(t.Context(), g)
 		require.NoError(t, err)
-		require.True(t, contracts(g, selection.Matches), "seed %d", seed)
+		var sets [][]dag.Index
+		for _, m := range selection.Matches {
+			sets = append(sets, m.Indexes())
+		}
+		require.True(t, contracts(g, sets), "seed %d", seed)
 		require.NoError(t, p.Each(t.Context(), g, func(m match.Match) bool {
-			return assert.False(t, contracts(g, append(slices.Clip(selection.Matches), m)), "seed %d misses %v", seed, m)
+			return assert.False(t, contracts(g, append(slices.Clip(sets), m.Indexes())), "seed %d misses %v", seed, m)
 		}))
 	}
 }

@@ -14,8 +14,9 @@ import (
 var ErrStepLimit = errors.New("step limit reached")
 
 // Each calls yield for every match, until yield returns false. Matches that
-// permute the same nodes count separately. The Match is reused from call to
-// call; keep its [Match.Clone].
+// permute the same nodes count separately, as do the parts of a chain, and nodes
+// that fit several alternatives. The Match is reused from call to call; keep its
+// [Match.Clone].
 func (p *Pattern) Each(ctx context.Context, g *dag.Graph, yield func(Match) bool) error {
 	s := newSearch(ctx, p, g)
 	visit := yield
@@ -23,14 +24,16 @@ func (p *Pattern) Each(ctx context.Context, g *dag.Graph, yield func(Match) bool
 		visit = func(m Match) bool { return m.failedGuard() != nil || yield(m) }
 	}
 	s.found = func() {
-		if !visit(Match{p, g, s.nodes}) {
+		if !visit(s.match()) {
 			s.retreat = everything
 		}
 	}
-	plan := s.plan(s.mostConstrained(0), false)
-	for class, vars := range s.admitted {
-		if vars.has(plan[0].v) && s.retreat == 0 {
-			s.extend(plan, g.OfClass(class))
+	for _, sh := range p.shapes {
+		plan := s.plan(sh, s.domain(sh), s.mostConstrained(sh, 0), false)
+		for class, vars := range s.admitted {
+			if vars.has(plan[0].v) && s.retreat == 0 {
+				s.start(plan, g.OfClass(class))
+			}
 		}
 	}
 	return s.err
@@ -41,15 +44,23 @@ func (p *Pattern) Each(ctx context.Context, g *dag.Graph, yield func(Match) bool
 type search struct {
 	pattern  *Pattern
 	graph    *dag.Graph
+	shape    *shape   // the one in hand
+	form     *form    // of its matches
 	admitted []varSet // by class: the variables that a node of it may take
 	supply   []int    // by variable: how many nodes its classes have
 
 	nodes   []dag.Index    // by variable: its node, if it is bound
 	boundTo []uint8        // by node: its variable plus one, or 0
 	floor   dag.Index      // the first node that a step after the first may bind
-	owner   []int32        // if not nil, by node: not 0 if it may not be bound
+	owner   []int32        // if not nil, by node: above 0 if it may not be bound, below 0 if only as context
 	deepest func(st *step) // if not nil, told of each step that is about to be tried
 	sieve   sieve          // for the last step
+
+	// These serve the patterns that are not plain, whose search leaves boundTo alone.
+	runs     map[int]*runs // by the first end of a chain
+	refused  []bool        // if not nil, by node: whether no chain may hold it
+	lenient  bool          // whether comparisons are skipped
+	patience int           // if not 0: the steps after which the search ends, with no error
 
 	// found is called for each full match. If it sets retreat, the search backs
 	// up to the latest of those variables and goes on with its next candidate.
@@ -81,10 +92,16 @@ func newSearch(ctx context.Context, p *Pattern, g *dag.Graph) *search {
 			}
 		}
 	}
+	if p.chains != 0 {
+		s.runs = map[int]*runs{}
+		for v := range p.chains.all() {
+			s.runs[v] = s.findRuns(v)
+		}
+	}
 	return s
 }
 
-func (s *search) match() Match { return Match{s.pattern, s.graph, s.nodes} }
+func (s *search) match() Match { return Match{s.form, s.graph, s.nodes} }
 
 // spend counts one step, and reports whether the search may go on.
 func (s *search) spend() bool {
@@ -111,7 +128,17 @@ func (s *search) refuel() bool {
 func (s *search) from(plan []step, node dag.Index) {
 	if s.admitted[s.graph.ClassOf(node)].has(plan[0].v) && s.err == nil {
 		s.retreat = 0
-		s.extend(plan, []dag.Index{node})
+		s.start(plan, []dag.Index{node})
+	}
+}
+
+// start runs plan with its first variable bound to each candidate in turn.
+func (s *search) start(plan []step, candidates []dag.Index) {
+	s.shape, s.form = plan[0].shape, plan[0].form
+	if s.pattern.plain {
+		s.extend(plan, candidates)
+	} else {
+		s.grow(plan, candidates)
 	}
 }
 
@@ -142,7 +169,7 @@ func (s *search) extend(plan []step, candidates []dag.Index) {
 		s.nodes[st.v], s.boundTo[node] = node, uint8(st.v+1)
 		if len(plan) > 1 {
 			s.extend(plan[1:], s.candidates(&plan[1]))
-		} else if s.pattern.closed == 0 || s.openVariable() < 0 {
+		} else if s.pattern.closed == 0 || s.closedHolds() {
 			s.found()
 		}
 		s.boundTo[node] = 0
@@ -172,6 +199,9 @@ func (s *search) candidates(st *step) []dag.Index {
 		}
 	}
 	floor := s.floor
+	if st.context {
+		floor = 0
+	}
 	if st.twin >= 0 {
 		floor = max(floor, s.nodes[st.twin])
 	}
@@ -223,24 +253,14 @@ func (s *search) among(list []dag.Index, vars varSet) (found varSet) {
 	return found
 }
 
-// openVariable returns a closed variable whose node has an edge out of the
-// full match, or -1.
-func (s *search) openVariable() int {
+// closedHolds reports whether no closed variable's node has an edge out of the
+// full match.
+func (s *search) closedHolds() bool {
+	outside := func(node dag.Index) bool { return s.boundTo[node] == 0 }
 	for v := range s.pattern.closed.all() {
-		if _, open := s.outsideNeighbour(s.nodes[v]); open {
-			return v
+		if slices.ContainsFunc(s.graph.Parents(s.nodes[v]), outside) || slices.ContainsFunc(s.graph.Children(s.nodes[v]), outside) {
+			return false
 		}
 	}
-	return -1
-}
-
-func (s *search) outsideNeighbour(node dag.Index) (dag.Index, bool) {
-	for _, list := range [][]dag.Index{s.graph.Parents(node), s.graph.Children(node)} {
-		for _, other := range list {
-			if s.boundTo[other] == 0 {
-				return other, true
-			}
-		}
-	}
-	return 0, false
+	return true
 }
