@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/python/str"
 )
 
 func (r *renderer) filterNamed(name string) *builtin {
@@ -79,7 +81,7 @@ func (r *renderer) spaces(count value) string { return r.repeat(" ", r.integer(c
 
 // titleWords is the filter title, whose words differ from those of the method.
 func (r *renderer) titleWords(s string) string {
-	separates := func(c rune) bool { return isSpace(c) || strings.ContainsRune("-({[<", c) }
+	separates := func(c rune) bool { return str.IsSpace(c) || strings.ContainsRune("-({[<", c) }
 	var b strings.Builder
 	for s != "" {
 		word := strings.TrimLeftFunc(s, separates)

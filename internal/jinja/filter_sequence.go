@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/python/str"
 )
 
 func sequenceFilter(name string) (params string, run builtinFunc) {
@@ -143,7 +145,7 @@ func (r *renderer) sorted(items []value, descending bool, key func(value) value)
 func sort(r *renderer, v value, a []value) value {
 	attributes := []value{a[2]}
 	if names, ok := asText(a[2]); ok {
-		attributes = r.split(names, ",", -1, false).items
+		attributes = r.split(str.Left, names, ",", -1).items
 	}
 	return &list{r.sorted(r.items(r.unmarked(v)), r.flag(a[0]), func(item value) value {
 		key := make(tuple, len(attributes))

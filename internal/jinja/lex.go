@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/jinja/lexer"
+	"github.com/dagmorph/dagmorph/internal/python/str"
 )
 
 type tokenKind uint8
@@ -40,29 +42,30 @@ func (t token) String() string {
 	return strconv.Quote(t.text)
 }
 
-// A lexer yields the tokens of one template.
-type lexer struct {
+// A tokenizer gives the lexer's tokens their positions and values.
+type tokenizer struct {
 	*renderer
+	lexer    lexer.Lexer
 	source   string
 	offset   int
 	here     dag.Pos // of offset
 	embedded bool    // the source is a part of its file, so here stays at its start
-	closer   string  // what ends the open tag; "" outside tags
-	brackets int     // how many are open; the closer counts only outside them
+	trims    bool    // the last token strips the white space after it
 }
 
-func newLexer(r *renderer, source Source) *lexer {
+func newTokenizer(r *renderer, source Source) *tokenizer {
 	r.pos = source.Pos
 	r.reserve(len(source.Text))
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source.Text)
-	l := &lexer{renderer: r, source: strings.TrimSuffix(text, "\n"), here: source.Pos, embedded: source.Pos.Line > 0}
+	l := &tokenizer{renderer: r, source: strings.TrimSuffix(text, "\n"), here: source.Pos, embedded: source.Pos.Line > 0}
 	if !l.embedded {
 		l.here.Line, l.here.Column = 1, 1
 	}
 	if !utf8.ValidString(l.source) {
-		l.advance(invalidAt(l.source))
+		l.moveTo(invalidAt(l.source))
 		r.stop(dag.Errorf(l.here, "template-syntax", "the template is not UTF-8 text").WithRemedy("Save it as UTF-8."))
 	}
+	l.lexer = lexer.Template(l.source)
 	return l
 }
 
@@ -75,168 +78,87 @@ func invalidAt(text string) int {
 	return len(text)
 }
 
-func (l *lexer) rest() string { return l.source[l.offset:] }
-
-func (l *lexer) advance(n int) string {
-	text := l.rest()[:n]
-	l.offset += n
+func (l *tokenizer) moveTo(offset int) {
+	passed := l.source[l.offset:offset]
+	l.offset = offset
 	if l.embedded {
-		return text
+		return
 	}
-	for _, c := range text {
-		if l.here.Column++; c == '\n' {
+	for _, c := range passed {
+		l.here.Column++
+		if c == '\n' {
 			l.here.Line, l.here.Column = l.here.Line+1, 1
 		}
 	}
-	return text
 }
 
-func (l *lexer) skipSpace() { l.advance(len(l.rest()) - len(trimLeft(l.rest()))) }
-
-func (l *lexer) next() token {
-	l.spend(1)
-	if l.closer != "" {
-		return l.nextInTag()
-	}
+func (l *tokenizer) next() token {
 	for {
+		l.spend(1)
+		t := l.lexer.Next()
+		if t.Kind == lexer.Data {
+			t = l.stripped(t)
+		}
+		l.trims = t.TrimsAfter
+		l.moveTo(t.Start)
 		l.pos = l.here
-		rest := l.rest()
-		switch n := tagStart(rest); {
-		case rest == "":
-			return token{pos: l.pos}
-		case n > 0:
-			return l.dataBefore(n)
-		case rest[1] == '#':
-			l.skipComment()
-		case keywordTag(rest, "raw") > 0:
-			return l.raw()
-		default:
-			t := token{kind: printOpen, text: l.advance(openerLength(rest)), pos: l.pos}
-			if l.closer = "}}"; rest[1] == '%' {
-				t.kind, l.closer = tagOpen, "%}"
-			}
-			return t
+		isSilent := t.Kind == lexer.Comment || t.Kind == lexer.RawMark
+		if !isSilent {
+			return l.decode(t.Kind, l.source[t.Start:t.End])
 		}
 	}
 }
 
-// tagStart returns where the first tag of text starts, or its length.
-func tagStart(text string) int {
-	for i := 0; i+1 < len(text); i++ {
-		if text[i] == '{' && strings.IndexByte("{%#", text[i+1]) >= 0 {
-			return i
-		}
+// stripped returns data less the white space that the tags around it strip.
+func (l *tokenizer) stripped(t lexer.Token) lexer.Token {
+	if l.trims {
+		t.Start = t.End - len(strings.TrimLeftFunc(l.source[t.Start:t.End], str.IsSpace))
 	}
-	return len(text)
-}
-
-// openerLength returns the length of a tag's opener with its whitespace sign.
-func openerLength(tag string) int {
-	if len(tag) > 2 && (tag[2] == '-' || tag[2] == '+') {
-		return 3
-	}
-	return 2
-}
-
-// dataBefore takes the n bytes before a tag, less the space that the tag strips.
-func (l *lexer) dataBefore(n int) token {
-	t := token{kind: data, text: l.advance(n), pos: l.pos}
-	if tag := l.rest(); len(tag) > 2 && tag[2] == '-' {
-		t.text = strings.TrimRightFunc(t.text, isSpace)
+	if ahead := l.lexer; ahead.Next().TrimsBefore {
+		t.End = t.Start + len(strings.TrimRightFunc(l.source[t.Start:t.End], str.IsSpace))
 	}
 	return t
 }
 
-func (l *lexer) skipComment() {
-	l.advance(openerLength(l.rest()))
-	body, _, closed := strings.Cut(l.rest(), "#}")
-	if !closed {
+func (l *tokenizer) decode(kind lexer.Kind, text string) token {
+	t := token{text: text, pos: l.pos}
+	switch kind {
+	case lexer.Data:
+		t.kind = data
+	case lexer.Output:
+		t.kind = printOpen
+	case lexer.Statement:
+		t.kind = tagOpen
+	case lexer.Close:
+		t.kind = tagClose
+	case lexer.Sign:
+		t.kind = word
+	case lexer.Word:
+		if isDigit(text[0]) {
+			return l.number()
+		}
+		l.checkName(text)
+		t.kind = word
+	case lexer.Quoted:
+		t.kind, t.value = literal, l.unquote(text)
+	case lexer.UnclosedComment:
 		l.syntaxf("this comment has no #}")
-	}
-	if l.advance(len(body) + 2); strings.HasSuffix(body, "-") {
-		l.skipSpace()
-	}
-}
-
-// keywordTag returns the length of the {% keyword %} that text starts with,
-// with the space that it strips after itself, or 0.
-func keywordTag(text, keyword string) int {
-	if !strings.HasPrefix(text, "{%") {
-		return 0
-	}
-	rest, ok := strings.CutPrefix(trimLeft(text[openerLength(text):]), keyword)
-	switch rest = trimLeft(rest); {
-	case ok && strings.HasPrefix(rest, "-%}"):
-		return len(text) - len(trimLeft(rest[3:]))
-	case ok && strings.HasPrefix(rest, "%}"):
-		return len(text) - len(rest) + 2
-	case ok && strings.HasPrefix(rest, "+%}") && keyword == "endraw":
-		return len(text) - len(rest) + 3
-	}
-	return 0
-}
-
-func (l *lexer) raw() token {
-	l.advance(keywordTag(l.rest(), "raw"))
-	for i, rest := 0, l.rest(); i < len(rest); i++ {
-		if n := keywordTag(rest[i:], "endraw"); n > 0 {
-			t := l.dataBefore(i)
-			l.advance(n)
-			return t
+	case lexer.UnclosedRaw:
+		l.syntaxf("this raw block has no endraw")
+	case lexer.Stray:
+		if text == `"` || text == "'" {
+			l.syntaxf("this string has no closing quote")
 		}
+		l.syntaxf("unexpected character %q", []rune(text)[0])
 	}
-	l.syntaxf("this raw block has no endraw")
-	return token{}
+	return t
 }
 
-func (l *lexer) nextInTag() token {
-	l.skipSpace()
-	l.pos = l.here
-	rest := l.rest()
-	if rest == "" {
-		return token{pos: l.pos}
+// checkName refuses marks and other scripts' digits, by which two spellings can be one name in Python.
+func (l *tokenizer) checkName(name string) {
+	if strings.ContainsFunc(name, func(c rune) bool { return c >= utf8.RuneSelf && !unicode.IsLetter(c) }) {
+		l.refusef("the name %.30q", name)
 	}
-	if t, ok := l.closeTag(); ok {
-		return t
-	}
-	switch c, _ := utf8.DecodeRuneInString(rest); {
-	case isDigit(rest[0]):
-		return l.number()
-	case c == '"' || c == '\'':
-		return l.quoted()
-	case startsName(c):
-		after := strings.TrimLeftFunc(rest, func(c rune) bool { return startsName(c) || '0' <= c && c <= '9' })
-		return token{kind: word, text: l.advance(len(rest) - len(after)), pos: l.pos}
-	case strings.ContainsRune("([{", c):
-		l.brackets++
-	case strings.ContainsRune(")]}", c):
-		l.brackets--
-	}
-	for _, operator := range [...]string{"//", "**", "==", "!=", ">=", "<="} {
-		if strings.HasPrefix(rest, operator) {
-			return token{kind: word, text: l.advance(2), pos: l.pos}
-		}
-	}
-	if strings.IndexByte("+-/*%~[](){}><=.:|,", rest[0]) < 0 {
-		c, _ := utf8.DecodeRuneInString(rest)
-		l.syntaxf("unexpected character %q", c)
-	}
-	return token{kind: word, text: l.advance(1), pos: l.pos}
-}
-
-func (l *lexer) closeTag() (token, bool) {
-	rest, sign := l.rest(), 0
-	if rest[0] == '-' || rest[0] == '+' && l.closer == "%}" {
-		sign = 1
-	}
-	if l.brackets > 0 || !strings.HasPrefix(rest[sign:], l.closer) {
-		return token{}, false
-	}
-	t := token{kind: tagClose, text: l.advance(sign + 2), pos: l.pos}
-	if l.closer = ""; rest[0] == '-' {
-		l.skipSpace()
-	}
-	return t, true
 }
 
 // digitsEnd returns where the digits at text[i:] end. One underscore may stand
@@ -267,13 +189,13 @@ func floatEnd(text string, i int) int {
 	return i
 }
 
-func (l *lexer) number() token {
-	rest := l.rest()
+func (l *tokenizer) number() token {
+	rest := l.source[l.offset:]
 	whole := digitsEnd(rest, 0)
 	afterDot := l.source[l.offset-1] == '.' // as in rows.0.1
 	if end := floatEnd(rest, whole); end > whole && !afterDot {
 		f, _ := strconv.ParseFloat(strings.ReplaceAll(rest[:end], "_", ""), 64)
-		return token{kind: literal, text: l.advance(end), value: l.finite(f), pos: l.pos}
+		return l.numeral(rest[:end], l.finite(f))
 	}
 	if whole == 1 && rest[0] == '0' && len(rest) > 1 && strings.IndexByte("box", rest[1]|0x20) >= 0 {
 		whole = len(rest) - len(strings.TrimLeft(rest[2:], "0123456789abcdefABCDEF_"))
@@ -284,29 +206,31 @@ func (l *lexer) number() token {
 	if err != nil {
 		l.refusef("the number %.30s", rest[:whole])
 	}
-	return token{kind: literal, text: l.advance(whole), value: n, pos: l.pos}
+	return l.numeral(rest[:whole], n)
 }
 
-func (l *lexer) quoted() token {
-	rest := l.rest()
+// numeral takes a number, which may span several of the lexer's tokens or end within one.
+func (l *tokenizer) numeral(text string, v value) token {
+	l.lexer.Resume(l.offset + len(text))
+	return token{kind: literal, text: text, value: v, pos: l.pos}
+}
+
+func (l *tokenizer) unquote(quoted string) string {
 	var b strings.Builder
-	for i := 1; i < len(rest); {
-		switch c := rest[i]; {
-		case c == rest[0]:
-			return token{kind: literal, text: l.advance(i + 1), value: b.String(), pos: l.pos}
-		case c == '\\' && i+1 < len(rest):
-			i += l.escape(&b, rest[i:])
-		default:
-			b.WriteByte(c)
-			i++
+	for rest := quoted[1 : len(quoted)-1]; ; {
+		i := strings.IndexByte(rest, '\\')
+		if i < 0 {
+			b.WriteString(rest)
+			return b.String()
 		}
+		b.WriteString(rest[:i])
+		length := l.escape(&b, rest[i:])
+		rest = rest[i+length:]
 	}
-	l.syntaxf("this string has no closing quote")
-	return token{}
 }
 
 // escape writes what the escape at the start of text means, and returns its length.
-func (l *lexer) escape(b *strings.Builder, text string) int {
+func (l *tokenizer) escape(b *strings.Builder, text string) int {
 	switch c := text[1]; {
 	case c == '\n':
 	case c == '"' || c == '\'':
@@ -334,8 +258,3 @@ func (l *lexer) escape(b *strings.Builder, text string) int {
 
 func isDigit(c byte) bool    { return '0' <= c && c <= '9' }
 func startsName(c rune) bool { return c == '_' || unicode.IsLetter(c) }
-
-// isSpace is Python's idea of white space.
-func isSpace(c rune) bool { return unicode.IsSpace(c) || '\x1c' <= c && c <= '\x1f' }
-
-func trimLeft(text string) string { return strings.TrimLeftFunc(text, isSpace) }

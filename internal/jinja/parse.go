@@ -7,7 +7,7 @@ import (
 
 // A parser reads one template, by the grammar of Jinja2.
 type parser struct {
-	*lexer
+	*tokenizer
 	token, ahead token
 
 	block       *block
@@ -18,7 +18,7 @@ type parser struct {
 }
 
 func (r *renderer) parse(source Source) *block {
-	p := &parser{lexer: newLexer(r, source), block: &block{assigns: map[string]bool{}}}
+	p := &parser{tokenizer: newTokenizer(r, source), block: &block{assigns: map[string]bool{}}}
 	p.take()
 	p.take()
 	p.block.stmts, _ = p.statements(token{})

@@ -1,5 +1,9 @@
 package jinja
 
+import (
+	"github.com/dagmorph/dagmorph/internal/python/str"
+)
+
 // testNamed returns what "value is name" applies.
 func (r *renderer) testNamed(name string) *builtin {
 	if holds := typeTest(name); holds != nil {
@@ -29,7 +33,7 @@ func (r *renderer) testNamed(name string) *builtin {
 	case "lower", "upper":
 		return &builtin{name, "", func(r *renderer, v value, _ []value) value {
 			s := r.str(v)
-			if !isASCII(s) {
+			if !str.IsASCII(s) {
 				r.refusef("the test %s of text that is not ASCII", name)
 			}
 			return r.changeCase(name, s) == s && r.changeCase("upper", s) != r.changeCase("lower", s)

@@ -6,8 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
+	"github.com/dagmorph/dagmorph/internal/python/str"
 )
 
 // A stringFunc is a method of strings, or the filter made from one.
@@ -33,12 +32,15 @@ func stringFunction(name string) (params string, run stringFunc) {
 		}
 	case "split", "rsplit":
 		return "sep? maxsplit?", func(r *renderer, s string, a []value) value {
-			return r.split(s, a[0], r.intOr(a[1], -1), name == "rsplit")
+			return r.split(str.SideOf(name), s, a[0], r.intOr(a[1], -1))
 		}
 	case "splitlines":
 		return "", func(r *renderer, s string, _ []value) value { return r.textList(r.lines(s)) }
 	case "partition", "rpartition":
-		return "(sep)", func(r *renderer, s string, a []value) value { return r.partition(s, r.text(a[0]), name[0] == 'r') }
+		return "(sep)", func(r *renderer, s string, a []value) value {
+			before, found, after := str.SideOf(name).Partition(s, r.separator(a[0]))
+			return tuple{before, found, after}
+		}
 	case "join":
 		return "(items)", func(r *renderer, s string, a []value) value { return r.join(r.items(a[0]), s, r.text) }
 	case "startswith":
@@ -59,11 +61,8 @@ func stringFunction(name string) (params string, run stringFunc) {
 		}
 	case "zfill":
 		return "(width)", func(r *renderer, s string, a []value) value {
-			sign := ""
-			if strings.HasPrefix(s, "-") || strings.HasPrefix(s, "+") {
-				sign, s = s[:1], s[1:]
-			}
-			return r.pad(spec{fill: "0", align: '=', width: r.width(a[0])}, sign, s)
+			r.reserve(r.width(a[0]))
+			return str.Zfill(s, r.width(a[0]))
 		}
 	case "isdigit":
 		return "", func(r *renderer, s string, _ []value) value {
@@ -95,48 +94,20 @@ func hasAffix(has func(s, affix string) bool) stringFunc {
 	}
 }
 
-func isASCII(s string) bool {
-	return !strings.ContainsFunc(s, func(c rune) bool { return c >= utf8.RuneSelf })
-}
-
-func isCased(c rune) bool {
-	return unicode.In(c, unicode.Lower, unicode.Upper, unicode.Title, unicode.Other_Lowercase, unicode.Other_Uppercase)
-}
-
-func (r *renderer) changeCase(how, s string) string {
+func (r *renderer) changeCase(method, s string) string {
 	r.spend(1 + len(s)/8)
-	switch ascii := isASCII(s); {
-	case how == "upper" && ascii:
-		return strings.ToUpper(s)
-	case how == "lower" && ascii:
-		return strings.ToLower(s)
-	case how == "upper":
+	if !str.IsASCII(s) || method == "title" || method == "capitalize" {
 		r.spend(len(s))
-		return cases.Upper(language.Und).String(s)
-	case strings.ContainsRune(s, 'Σ') && how != "lower": // its lower case depends on its neighbours
-		r.refusef("%s of a capital sigma", how)
-	case how == "lower":
-		r.spend(len(s))
-		return cases.Lower(language.Und).String(s)
 	}
-	var b strings.Builder
-	first := true
-	for _, c := range s {
-		switch {
-		case !first:
-			b.WriteString(r.changeCase("lower", string(c)))
-		case utf8.RuneCountInString(r.changeCase("upper", string(c))) > 1:
-			r.refusef("%s of %c", how, c)
-		default:
-			b.WriteRune(unicode.ToTitle(c))
-		}
-		first = how == "title" && !isCased(c)
+	changed, ok := str.ChangeCase(method, s)
+	if !ok {
+		r.refusef("%s of %.30q", method, s)
 	}
-	return b.String()
+	return changed
 }
 
 func (r *renderer) strip(how, s string, chars value) string {
-	unwanted := isSpace
+	unwanted := str.IsSpace
 	if chars != nil {
 		set := r.text(chars)
 		unwanted = func(c rune) bool {
@@ -144,13 +115,7 @@ func (r *renderer) strip(how, s string, chars value) string {
 			return strings.ContainsRune(set, c)
 		}
 	}
-	if how != "rstrip" {
-		s = strings.TrimLeftFunc(s, unwanted)
-	}
-	if how != "lstrip" {
-		s = strings.TrimRightFunc(s, unwanted)
-	}
-	return s
+	return str.Strip(how, s, unwanted)
 }
 
 func (r *renderer) replace(s, old, replacement string, most int64) string {
@@ -171,113 +136,41 @@ func (r *renderer) textList(texts []string) *list {
 	return l
 }
 
-func (r *renderer) split(s string, separator value, most int64, fromRight bool) *list {
-	// cut takes one part off s, from the end at which splitting starts.
-	cut := func() (part string, ok bool) {
-		parts := r.partition(s, r.text(separator), fromRight)
-		before, after := parts[0].(string), parts[2].(string)
-		if fromRight {
-			before, after = after, before
-		}
-		if ok = parts[1] != ""; ok {
-			s = after
-		}
-		return before, ok
+func (r *renderer) split(side str.Side, s string, separator value, cuts int64) *list {
+	between := ""
+	if separator != nil {
+		between = r.separator(separator)
 	}
-	if separator == nil {
-		cut = func() (part string, ok bool) {
-			if fromRight {
-				rest := strings.TrimRightFunc(s, func(c rune) bool { return !isSpace(c) })
-				part, s = s[len(rest):], r.strip("rstrip", rest, nil)
-			} else {
-				rest := strings.TrimLeftFunc(s, func(c rune) bool { return !isSpace(c) })
-				part, s = s[:len(s)-len(rest)], trimLeft(rest)
-			}
-			return part, part != ""
-		}
-		if fromRight {
-			s = r.strip("rstrip", s, nil)
-		} else {
-			s = trimLeft(s)
-		}
-	} else if r.text(separator) == "" {
-		r.failf("the separator is empty")
-	}
-	var parts []string
-	for int64(len(parts)) != most {
-		r.spend(3)
-		part, ok := cut()
-		if !ok {
-			break
-		}
-		parts = append(parts, part)
-	}
-	if separator != nil || s != "" {
-		parts = append(parts, s)
-	}
-	if fromRight {
-		slices.Reverse(parts)
-	}
+	parts := side.Split(s, between, int(min(cuts, int64(len(s)))))
+	r.spend(3 * len(parts))
 	return r.textList(parts)
 }
 
-func (r *renderer) partition(s, separator string, fromRight bool) tuple {
-	if separator == "" {
+func (r *renderer) separator(v value) string {
+	if r.text(v) == "" {
 		r.failf("the separator is empty")
 	}
-	index, whole := strings.Index, tuple{s, "", ""}
-	if fromRight {
-		index, whole = strings.LastIndex, tuple{"", "", s}
-	}
-	if i := index(s, separator); i >= 0 {
-		return tuple{s[:i], separator, s[i+len(separator):]}
-	}
-	return whole
+	return r.text(v)
 }
 
-// lines is Python's str.splitlines.
-func (r *renderer) lines(s string) (lines []string) {
-	for s != "" {
-		r.spend(3)
-		i := strings.IndexAny(s, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
-		if i < 0 {
-			return append(lines, s)
-		}
-		_, size := utf8.DecodeRuneInString(s[i:])
-		if strings.HasPrefix(s[i:], "\r\n") {
-			size = 2
-		}
-		lines, s = append(lines, s[:i]), s[i+size:]
-	}
+func (r *renderer) lines(s string) []string {
+	lines := str.Lines(s)
+	r.spend(3 * len(lines))
 	return lines
 }
 
-func (r *renderer) find(how, s, wanted string) int64 {
-	i := strings.Index(s, wanted)
-	if how == "rfind" {
-		i = strings.LastIndex(s, wanted)
-	}
-	if i >= 0 {
-		return int64(utf8.RuneCountInString(s[:i]))
-	}
-	if how == "index" {
+func (r *renderer) find(method, s, wanted string) int64 {
+	i := str.SideOf(method).Find(s, wanted)
+	if i < 0 && method == "index" {
 		r.failf("the string lacks %.40q", wanted)
 	}
-	return -1
+	return int64(i)
 }
 
-func (r *renderer) justify(how, s string, width int, fill string) string {
+func (r *renderer) justify(method, s string, width int, fill string) string {
 	if utf8.RuneCountInString(fill) != 1 {
 		r.failf("the fill must be one character")
 	}
-	switch how {
-	case "ljust":
-		return r.pad(spec{fill: fill, align: '<', width: width}, "", s)
-	case "center":
-		length := utf8.RuneCountInString(s)
-		spare := max(0, width-length)
-		left := spare/2 + spare&width&1 // Python's rule for an odd spare
-		return r.justify("ljust", r.justify("rjust", s, length+left, fill), width, fill)
-	}
-	return r.pad(spec{fill: fill, width: width}, "", s)
+	r.reserve(max(len(s), width*len(fill)))
+	return str.Justify(method, s, width, []rune(fill)[0])
 }

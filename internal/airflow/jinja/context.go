@@ -8,6 +8,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/jinja/lexer"
 )
 
 // A Use is a name of the template context with the literal keys looked up in it.
@@ -154,7 +155,8 @@ func mentions(e dag.Expr, words []string) bool {
 func tagsOf(e dag.Expr) (tags [][]token) {
 	s := sourceOfExpr(e)
 	if e.Lang == model.Jinja {
-		if tokens, _, problem := s.tokenize(make([]token, 0, 48), 0, ""); problem == "" && len(tokens) > 0 {
+		l := lexer.Expression(s.text)
+		if tokens, _, problem := s.tokenize(&l, make([]token, 0, 48)); problem == "" && len(tokens) > 0 {
 			tags = append(tags, append(make([]token, 0, len(tokens)), tokens...))
 		}
 		return tags

@@ -3,7 +3,8 @@ package jinja
 import (
 	"fmt"
 	"strings"
-	"unicode"
+
+	"github.com/dagmorph/dagmorph/internal/jinja/lexer"
 )
 
 // A piece is a run of text or one tag, with its delimiters.
@@ -39,133 +40,56 @@ func (p piece) keyword() string {
 func (s source) scan(wanted func(tag pieceKind, code string) bool) ([]piece, error) {
 	pieces := make([]piece, 0, 1+2*min(strings.Count(s.text, "{{"), 64))
 	buffer := make([]token, 0, 48) // on the stack, for most tags
-	addData := func(start, end int) {
-		if start < end {
-			pieces = append(pieces, piece{kind: data, span: span{start, end}})
+	l := lexer.Template(s.text)
+	for {
+		t := l.Next()
+		p := piece{span: span{t.Start, t.End}, trimsBefore: t.TrimsBefore, trimsAfter: t.TrimsAfter}
+		switch t.Kind {
+		case lexer.End:
+			return pieces, nil
+		case lexer.UnclosedComment:
+			return nil, s.errorAt(t.Start, "opens a comment that has no end")
+		case lexer.UnclosedRaw:
+			return nil, s.errorAt(t.Start, "has no {% endraw %}")
+		case lexer.Comment:
+			p.kind = comment
+		case lexer.RawMark:
+			p.kind = rawMark
+		case lexer.Output:
+			p.kind = output
+		case lexer.Statement:
+			p.kind = statement
 		}
-	}
-	for at := 0; at < len(s.text); {
-		start := at + tagStart(s.text[at:])
-		addData(at, start)
-		if start == len(s.text) {
-			break
-		}
-		tag, tokens, err := s.scanTag(buffer, start)
-		if err != nil {
-			return nil, err
-		}
-		if len(tokens) > 0 && wanted(tag.kind, s.text[tag.code.start:tag.code.end]) {
-			tag.tokens = append(make([]token, 0, len(tokens)), tokens...)
-		}
-		pieces, at = append(pieces, tag), tag.end
-		if tag.kind == rawMark {
-			end, ok := s.endOfRaw(at)
-			if !ok {
-				return nil, s.errorAt(start, "has no {% endraw %}")
+		if p.kind == output || p.kind == statement {
+			tokens, err := s.scanTag(&l, &p, buffer)
+			if err != nil {
+				return nil, err
 			}
-			addData(at, end.start)
-			pieces, at = append(pieces, end), end.end
+			if wanted(p.kind, s.text[p.code.start:p.code.end]) {
+				p.tokens = append(make([]token, 0, len(tokens)), tokens...)
+			}
 		}
-	}
-	return pieces, nil
-}
-
-// tagStart returns where the first tag opens, or len(text).
-func tagStart(text string) int {
-	for at := 0; ; at++ {
-		i := strings.IndexByte(text[at:], '{')
-		if at += i; i < 0 || at+1 == len(text) {
-			return len(text)
-		}
-		if next := text[at+1]; next == '{' || next == '%' || next == '#' {
-			return at
-		}
+		pieces = append(pieces, p)
 	}
 }
 
-// scanTag reads the tag at start, and its tokens into the room of buffer.
-func (s source) scanTag(buffer []token, start int) (piece, []token, error) {
-	if mark, ok := s.scanMark(start, "raw"); ok {
-		return mark, nil, nil
-	}
-	tag, at := s.openTag(start)
-	if s.text[start+1] == '#' {
-		body, _, closed := strings.Cut(s.text[at:], "#}")
-		if !closed {
-			return tag, nil, s.errorAt(start, "opens a comment that has no end")
-		}
-		tag.kind, tag.end, tag.trimsAfter = comment, at+len(body)+len("#}"), strings.HasSuffix(body, "-")
-		return tag, nil, nil
-	}
-	closer := "%}"
-	tag.kind = statement
-	if s.text[start+1] == '{' {
-		tag.kind, closer = output, "}}"
-	}
-	tokens, at, problem := s.tokenize(buffer, at, closer)
+// scanTag reads the rest of a tag that is open, and its tokens into the room of buffer.
+func (s source) scanTag(l *lexer.Lexer, tag *piece, buffer []token) ([]token, error) {
+	tokens, last, problem := s.tokenize(l, buffer)
 	switch {
 	case problem != "":
-		return tag, nil, s.errorAt(start, problem)
-	case at == len(s.text):
-		return tag, nil, s.errorAt(start, "has no closing "+closer)
+		return nil, s.errorAt(tag.start, problem)
+	case last.Kind == lexer.End && tag.kind == output:
+		return nil, s.errorAt(tag.start, "has no closing }}")
+	case last.Kind == lexer.End:
+		return nil, s.errorAt(tag.start, "has no closing %}")
 	case len(tokens) == 0:
-		return tag, nil, s.errorAt(start, "is empty")
+		return nil, s.errorAt(tag.start, "is empty")
 	}
 	tag.code = span{tokens[0].start, tokens[len(tokens)-1].end}
-	tag.end, tag.trimsAfter = at+closerLength(s.text[at:], closer), s.text[at] == '-'
-	return tag, tokens, nil
+	tag.end, tag.trimsAfter = last.End, last.TrimsAfter
+	return tokens, nil
 }
-
-// openTag reads an opening delimiter, and returns the offset after it.
-func (s source) openTag(start int) (piece, int) {
-	at := start + len("{{")
-	tag := piece{span: span{start: start}, trimsBefore: strings.HasPrefix(s.text[at:], "-")}
-	if tag.trimsBefore || strings.HasPrefix(s.text[at:], "+") {
-		at++
-	}
-	return tag, at
-}
-
-// closerLength returns the length of the closing delimiter that text starts
-// with, sign included, or 0.
-func closerLength(text, closer string) int {
-	if strings.HasPrefix(text, closer) {
-		return len(closer)
-	}
-	if text != "" && (text[0] == '-' || text[0] == '+' && closer == "%}") && strings.HasPrefix(text[1:], closer) {
-		return 1 + len(closer)
-	}
-	return 0
-}
-
-// scanMark reads {% word %} at start.
-func (s source) scanMark(start int, word string) (piece, bool) {
-	mark, at := s.openTag(start)
-	rest, named := strings.CutPrefix(strings.TrimLeftFunc(s.text[at:], isSpace), word)
-	if s.text[start+1] != '%' || !named {
-		return mark, false
-	}
-	rest = strings.TrimLeftFunc(rest, isSpace)
-	length := closerLength(rest, "%}")
-	mark.kind, mark.end, mark.trimsAfter = rawMark, len(s.text)-len(rest)+length, strings.HasPrefix(rest, "-")
-	return mark, length > 0 && (word != "raw" || rest[0] != '+')
-}
-
-func (s source) endOfRaw(at int) (piece, bool) {
-	for ; ; at++ {
-		i := strings.Index(s.text[at:], "{%")
-		if i < 0 {
-			return piece{}, false
-		}
-		at += i
-		if mark, ok := s.scanMark(at, "endraw"); ok {
-			return mark, true
-		}
-	}
-}
-
-// isSpace is Python's str.isspace.
-func isSpace(r rune) bool { return unicode.IsSpace(r) || '\x1c' <= r && r <= '\x1f' }
 
 func (s source) errorAt(start int, problem string) error {
 	return fmt.Errorf("the Jinja tag that starts %.40q %s", s.text[start:], problem)

@@ -10,6 +10,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/jinja/lexer"
+	"github.com/dagmorph/dagmorph/internal/python/str"
 )
 
 // Options says where a string stands.
@@ -39,7 +41,7 @@ func Split(v dag.Value, o Options) (_ dag.Value, err error) {
 		case dag.Concat:
 			parts = v
 		case dag.String:
-			if tagStart(string(v)) == len(v) && !strings.Contains(string(v), "\r") {
+			if lexer.TagStart(string(v)) == len(v) && !strings.Contains(string(v), "\r") {
 				return nil
 			}
 			parts = []dag.Value{v}
@@ -141,10 +143,10 @@ func (s *splitter) run() (err error) {
 func (s *splitter) trimmed(i int) span {
 	within := s.pieces[i].span
 	if i > 0 && s.pieces[i-1].trimsAfter {
-		within.start = within.end - len(strings.TrimLeftFunc(s.text[within.start:within.end], isSpace))
+		within.start = within.end - len(strings.TrimLeftFunc(s.text[within.start:within.end], str.IsSpace))
 	}
 	if i+1 < len(s.pieces) && s.pieces[i+1].trimsBefore {
-		within.end = within.start + len(strings.TrimRightFunc(s.text[within.start:within.end], isSpace))
+		within.end = within.start + len(strings.TrimRightFunc(s.text[within.start:within.end], str.IsSpace))
 	}
 	return within
 }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/dagmorph/dagmorph/internal/jinja/lexer"
 )
 
 // A token is a word, a quoted string or a sign.
@@ -25,24 +25,24 @@ const (
 	symbolic                  // a word or a string that holds a hole
 )
 
-// tokenize reads tokens from at until the closing delimiter, if there is one,
-// or the end, into the room of buffer. It returns where it stopped, and what is
-// wrong if anything is.
-func (s source) tokenize(buffer []token, at int, closer string) (_ []token, end int, problem string) {
+// tokenize reads the tokens of an open tag into the room of buffer. It returns what
+// stopped it, and what is wrong if anything is.
+func (s source) tokenize(l *lexer.Lexer, buffer []token) (_ []token, last lexer.Token, problem string) {
 	tokens := buffer[:0]
 	open := make([]int, 0, 8) // the brackets that are not yet closed
 	for {
-		rest := trimSpace(s.text[at:])
-		at = len(s.text) - len(rest)
-		if rest == "" || closer != "" && len(open) == 0 && closerLength(rest, closer) > 0 {
-			return tokens, at, ""
+		last = l.Next()
+		t := token{span: span{last.Start, last.End}, text: s.text[last.Start:last.End]}
+		switch last.Kind {
+		case lexer.End, lexer.Close:
+			return tokens, last, ""
+		case lexer.Stray:
+			return nil, last, fmt.Sprintf("has a stray %q", []rune(t.text)[0])
+		case lexer.Quoted:
+			t.kind = quoted
+		case lexer.Sign:
+			t.kind = sign
 		}
-		kind, length := measure(rest)
-		if length == 0 {
-			first, _ := utf8.DecodeRuneInString(rest)
-			return nil, at, fmt.Sprintf("has a stray %q", first)
-		}
-		t := token{kind: kind, span: span{at, at + length}, text: rest[:length]}
 		if s.hasHole(t.span) {
 			t.kind = symbolic
 		}
@@ -50,64 +50,15 @@ func (s source) tokenize(buffer []token, at int, closer string) (_ []token, end 
 		case "(", "[", "{":
 			open = append(open, len(tokens))
 		case ")", "]", "}":
-			last := len(open) - 1
-			if last < 0 || !strings.Contains("() [] {}", tokens[open[last]].text+t.text) {
-				return nil, at, "has an unmatched " + t.text
+			inner := len(open) - 1
+			if inner < 0 || !strings.Contains("() [] {}", tokens[open[inner]].text+t.text) {
+				return nil, last, "has an unmatched " + t.text
 			}
-			tokens[open[last]].closer, open = len(tokens)-open[last], open[:last]
+			tokens[open[inner]].closer = len(tokens) - open[inner]
+			open = open[:inner]
 		}
-		tokens, at = append(tokens, t), t.end
+		tokens = append(tokens, t)
 	}
-}
-
-// measure returns the kind and the length of the token that text starts with,
-// or length 0 if it starts with none.
-func measure(text string) (tokenKind, int) {
-	for i, r := range text {
-		if isWordPart(r) {
-			continue
-		}
-		if i > 0 {
-			return word, i
-		}
-		return measureOther(text)
-	}
-	return word, len(text)
-}
-
-// measureOther is measure for text that starts with no word.
-func measureOther(text string) (tokenKind, int) {
-	switch first := text[0]; {
-	case first == '"' || first == '\'':
-		for i := 1; i < len(text); i++ {
-			switch text[i] {
-			case first:
-				return quoted, i + 1
-			case '\\':
-				i++
-			}
-		}
-	case strings.IndexByte("=!<>", first) >= 0 && strings.HasPrefix(text[1:], "="):
-		return sign, 2
-	case strings.IndexByte("+-*/%~[](){}<>=.:|,;", first) >= 0:
-		return sign, 1
-	}
-	return sign, 0
-}
-
-func isWordPart(r rune) bool {
-	if r < utf8.RuneSelf {
-		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
-	}
-	return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
-}
-
-// trimSpace returns text from its first character that is not white space.
-func trimSpace(text string) string {
-	if text != "" && ' ' < text[0] && text[0] < utf8.RuneSelf {
-		return text
-	}
-	return strings.TrimLeftFunc(text, isSpace)
 }
 
 // textAt returns the text of token i, or "" if there is none.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/python/repr"
+	"github.com/dagmorph/dagmorph/internal/python/str"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -31,7 +32,7 @@ func builtinFunc(name string) function {
 				if momentOf(args[0]) != nil {
 					return t.call1(t.Attr(args[0], "strftime"), args[1])
 				}
-				return t.layOut(t.known(args[0]), t.parseLayout(t.String(args[1], "the format")))
+				return t.formatSpec(t.known(args[0]), t.String(args[1], "the format"))
 			}
 			return t.Str(a.Get(0, "value"))
 		}
@@ -143,7 +144,7 @@ func (t *Thread) scalar(name string, a Args) Value {
 	n, isInt := asInt(x)
 	f, isNumber := asFloat(x)
 	s, isStr := x.(Str)
-	digits := strings.TrimFunc(string(s), isSpace)
+	digits := strings.TrimFunc(string(s), str.IsSpace)
 	ordinary := isStr && !strings.ContainsFunc(digits, func(r rune) bool { return r > '~' || strings.ContainsRune("_xXpP", r) })
 	switch {
 	case isInt && (name == "int" || name == "round" || name == "abs" && n >= 0):

@@ -1,14 +1,11 @@
 package eval
 
 import (
-	"cmp"
-	"math"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/internal/python/repr"
+	"github.com/dagmorph/dagmorph/internal/python/str"
 )
 
 // Str returns str(v): a Str or a *Text.
@@ -136,117 +133,31 @@ func (t *Thread) formatField(v Value, conversion byte, spec Value) (text Value) 
 	return t.Str(t.Call(t.builtin("format"), Args{Pos: []Value{v, spec}}))
 }
 
-// A layout is a parsed format specification.
-type layout struct {
-	fill              rune
-	align, sign, kind byte
-	grouping          string
-	width, precision  int // -1 if left out
+// formatSpec returns format(v, written).
+func (t *Thread) formatSpec(v Value, written string) Str {
+	spec, ok := str.ParseSpec(written)
+	if !ok {
+		t.Unsupported("the format %q", written)
+	}
+	return t.layOut(v, spec)
 }
 
-func (t *Thread) parseLayout(spec string) layout {
-	l, rest := layout{fill: ' '}, spec
-	take := func(set string) byte {
-		if rest == "" || !strings.Contains(set, rest[:1]) {
-			return 0
-		}
-		c := rest[0]
-		rest = rest[1:]
-		return c
-	}
-	if r, size := utf8.DecodeRuneInString(rest); len(rest) > size && strings.Contains("<>^=", rest[size:size+1]) {
-		l.fill, rest = r, rest[size:]
-	}
-	l.align, l.sign = take("<>^="), take("+- ")
-	if take("0") != 0 && l.fill == ' ' {
-		l.fill, l.align = '0', cmp.Or(l.align, '0')
-	}
-	l.width, l.precision = t.cutNumber(&rest), -1
-	if c := take(",_"); c != 0 {
-		l.grouping = string(c)
-	}
-	if take(".") != 0 {
-		l.precision = t.cutNumber(&rest)
-	}
-	if l.kind = take("sdfexXob%"); rest != "" || l.grouping != "" && l.fill == '0' {
-		t.Unsupported("the format %q", spec)
-	}
-	return l
-}
-
-// cutNumber takes the digits that *s starts with. It returns -1 if there are none.
-func (t *Thread) cutNumber(s *string) int {
-	rest := strings.TrimLeft(*s, "0123456789")
-	digits := (*s)[:len(*s)-len(rest)]
-	if *s = rest; digits == "" {
-		return -1
-	}
-	n, _ := strconv.Atoi(digits) // which saturates
-	t.allocateText(n)
-	return n
-}
-
-func (t *Thread) layOut(v Value, l layout) Str {
+func (t *Thread) layOut(v Value, spec str.Spec) Str {
+	t.allocateText(spec.Size())
 	v = t.known(Plain(v))
-	if s, ok := v.(Str); ok && (l.kind == 0 || l.kind == 's') {
-		if runes := []rune(s); l.precision >= 0 && l.precision < len(runes) {
-			s = Str(runes[:l.precision])
+	text, ok := "", false
+	if s, isString := v.(Str); isString {
+		text, ok = spec.Text(string(s))
+	} else if n, isInt := asInt(v); isInt {
+		text, ok = spec.Int(int64(n))
+	} else if f, isFloat := asFloat(v); isFloat {
+		if spec.WantsInteger() {
+			t.Raise("ValueError", "unknown format code '%c' for a float", spec.Verb)
 		}
-		if l.align == 0 || l.align == '0' {
-			l.align = '<'
-		}
-		return l.pad("", string(s))
+		text, ok = spec.Float(f)
 	}
-	n, isInt := asInt(v)
-	f, isNumber := asFloat(v)
-	precision := l.precision
-	if precision < 0 {
-		precision = 6
-	}
-	var digits string
-	switch base := strings.IndexByte("..b.....o.d.....x", l.kind|0x20); {
-	case !isNumber || math.IsInf(f, 0) || math.IsNaN(f):
-	case isInt && l.kind == 0:
-		digits = strconv.FormatInt(int64(n), 10)
-	case isInt && base > 1 && (l.grouping == "" || base == 10):
-		digits = strconv.FormatInt(int64(n), base)
-	case !isInt && base > 1:
-		t.Raise("ValueError", "unknown format code '%c' for a float", l.kind)
-	case l.kind == 'f' || l.kind == 'e':
-		digits = strconv.FormatFloat(f, l.kind, precision, 64)
-	case l.kind == '%':
-		digits = strconv.FormatFloat(100*f, 'f', precision, 64) + "%"
-	case l.kind == 0 && l.precision < 0:
-		digits = repr.Float(f)
-	}
-	if digits == "" {
+	if !ok {
 		t.Unsupported("this format of a %s", v.Type())
 	}
-	if l.kind == 'X' {
-		digits = strings.ToUpper(digits)
-	}
-	sign := ""
-	if rest, negative := strings.CutPrefix(digits, "-"); negative {
-		sign, digits = "-", rest
-	} else if l.sign == '+' || l.sign == ' ' {
-		sign = string(l.sign)
-	}
-	for i := len(digits) - len(strings.TrimLeft(digits, "0123456789")) - 3; i > 0 && l.grouping != ""; i -= 3 {
-		digits = digits[:i] + l.grouping + digits[i:]
-	}
-	return l.pad(sign, digits)
-}
-
-func (l layout) pad(sign, body string) Str {
-	gap := max(l.width-utf8.RuneCountInString(body)-len(sign), 0)
-	fill := func(n int) string { return strings.Repeat(string(l.fill), n) }
-	switch l.align {
-	case '<':
-		return Str(sign + body + fill(gap))
-	case '^':
-		return Str(fill(gap/2) + sign + body + fill(gap-gap/2))
-	case '=', '0':
-		return Str(sign + fill(gap) + body)
-	}
-	return Str(fill(gap) + sign + body)
+	return Str(text)
 }

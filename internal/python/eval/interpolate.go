@@ -1,10 +1,12 @@
 package eval
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/python/repr"
+	"github.com/dagmorph/dagmorph/internal/python/str"
 )
 
 // A formatter carries out str.format.
@@ -17,32 +19,22 @@ type formatter struct {
 func (f *formatter) format(s string) Value {
 	defer f.t.Descend()()
 	var parts []Value
-	for {
-		i := strings.IndexAny(s, "{}")
-		if i < 0 {
-			return f.t.concat(append(parts, Str(s))...)
+	for s != "" {
+		field, rest, err := str.CutField(s)
+		if err != nil {
+			f.t.Raise("ValueError", "%v", err)
 		}
-		if i+1 < len(s) && s[i+1] == s[i] {
-			parts, s = append(parts, Str(s[:i+1])), s[i+2:]
-			continue
+		parts = append(parts, Str(field.Before))
+		if field.Found {
+			parts = append(parts, f.field(field))
 		}
-		end, depth := i, 0
-		for ; end < len(s); end++ {
-			if depth += strings.Count(s[end:end+1], "{") - strings.Count(s[end:end+1], "}"); depth <= 0 {
-				break
-			}
-		}
-		if end == len(s) || depth < 0 {
-			f.t.Raise("ValueError", "single '%c' encountered in format string", s[i])
-		}
-		parts, s = append(parts, Str(s[:i]), f.field(s[i+1:end])), s[end+1:]
+		s = rest
 	}
+	return f.t.concat(parts...)
 }
 
-func (f *formatter) field(field string) Value {
-	t := f.t
-	name, spec, _ := strings.Cut(field, ":")
-	name, conversion, _ := strings.Cut(name, "!")
+func (f *formatter) field(field str.Field) Value {
+	t, name := f.t, field.Name
 	cut := func() (word string) {
 		end := strings.IndexAny(name+".", ".[")
 		word, name = name[:end], name[end:]
@@ -76,7 +68,7 @@ func (f *formatter) field(field string) Value {
 			v = t.index(v, Str(key))
 		}
 	}
-	return t.formatField(v, (conversion + "\x00")[0], f.format(spec))
+	return t.formatField(v, (field.Conversion + "\x00")[0], f.format(field.Spec))
 }
 
 // percent returns "format % operand".
@@ -88,22 +80,26 @@ func (t *Thread) percent(format string, operand Value) Value {
 		t.Undecided(operand, "the text") // it may be a tuple
 	}
 	var parts []Value
-	for {
-		before, rest, found := strings.Cut(format, "%")
-		if parts = append(parts, Str(before)); !found {
-			break
+	for format != "" {
+		c, rest, err := str.CutConversion(format)
+		if errors.Is(err, str.ErrIncomplete) {
+			t.Raise("ValueError", "%v", err)
+		} else if err != nil {
+			t.Unsupported("%v", err)
 		}
-		if strings.HasPrefix(rest, "%") {
-			parts, format = append(parts, Str("%")), rest[1:]
+		format = rest
+		parts = append(parts, Str(c.Before))
+		if !c.Found {
 			continue
 		}
-		if key, after, closed := strings.Cut(rest, ")"); strings.HasPrefix(rest, "(") && closed {
-			args, rest = []Value{t.index(operand, Str(key[1:]))}, after
+		if c.Keyed {
+			args = []Value{t.index(operand, Str(c.Key))}
 		}
 		if len(args) == 0 {
 			t.Raise("TypeError", "not enough arguments for format string")
 		}
-		parts, args, format = append(parts, t.convert(&rest, args[0])), args[1:], rest
+		parts = append(parts, t.convert(c, args[0]))
+		args = args[1:]
 	}
 	if _, mapping := operand.(*Dict); len(args) > 0 && !mapping {
 		t.Raise("TypeError", "not all arguments converted during string formatting")
@@ -111,42 +107,20 @@ func (t *Thread) percent(format string, operand Value) Value {
 	return t.concat(parts...)
 }
 
-// convert formats v by the conversion that *spec starts with, and takes that away.
-func (t *Thread) convert(spec *string, v Value) Value {
-	l := layout{fill: ' ', align: '>', precision: -1}
-	rest := strings.TrimLeft(*spec, "-+ 0")
-	flags := (*spec)[:len(*spec)-len(rest)]
-	if l.width = t.cutNumber(&rest); strings.HasPrefix(rest, ".") {
-		rest = rest[1:]
-		l.precision = max(t.cutNumber(&rest), 0)
-	}
-	if rest == "" {
-		t.Raise("ValueError", "incomplete format")
-	}
-	l.kind, *spec = rest[0], rest[1:]
-	switch l.kind {
-	case 's', 'r':
-		if v, l.kind = t.formatField(v, l.kind, Str("")), 's'; l.width < 0 && l.precision < 0 {
-			return v
-		}
-	case 'd', 'i':
-		if _, number := asFloat(v); !number || l.precision >= 0 {
+func (t *Thread) convert(c str.Conversion, v Value) Value {
+	switch {
+	case c.Repr:
+		v = t.formatField(v, 'r', Str(""))
+	case c.Spec.Verb == 's':
+		v = t.formatField(v, 's', Str(""))
+	case c.Spec.Verb == 'd':
+		if _, number := asFloat(v); !number {
 			t.mismatch(v, "the operand of %d", "a number")
 		}
-		v, l.kind = t.call1(t.builtin("int"), v), 'd'
-	case 'f', 'e', 'x', 'X', 'o':
-	default:
-		t.Unsupported("the conversion %%%c", l.kind)
+		v = t.call1(t.builtin("int"), v)
 	}
-	if strings.Contains(flags, "-") {
-		l.align = '<'
-	} else if strings.Contains(flags, "0") && l.kind != 's' {
-		l.fill, l.align = '0', '='
+	if c.IsPlain() {
+		return v // which may be known only in part
 	}
-	if strings.Contains(flags, "+") {
-		l.sign = '+'
-	} else if strings.Contains(flags, " ") {
-		l.sign = ' '
-	}
-	return t.layOut(v, l)
+	return t.layOut(v, c.Spec)
 }

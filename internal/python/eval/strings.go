@@ -6,15 +6,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
+	"github.com/dagmorph/dagmorph/internal/python/str"
 )
 
 type function = func(t *Thread, a Args) Value
-
-func isSpace(r rune) bool { return unicode.IsSpace(r) || '\x1c' <= r && r <= '\x1f' }
-
-func isCased(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) || unicode.IsTitle(r) }
 
 func (t *Thread) strings(parts []string) []Value {
 	t.allocate(len(parts))
@@ -43,15 +38,10 @@ func stringMethod(self Str, name string) function {
 		case "join":
 			return t.join(self, t.Items(t.only(a)))
 		case "split", "rsplit":
-			return t.NewList(t.strings(t.split(s, a, name == "rsplit")))
+			return t.NewList(t.strings(t.split(str.SideOf(name), s, a)))
 		case "splitlines":
-			if t.Unpack(a, 0); !strings.ContainsAny(s, "\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029") {
-				lines := slices.Collect(strings.Lines(s))
-				for i := range lines {
-					lines[i] = strings.TrimSuffix(lines[i], "\n")
-				}
-				return t.NewList(t.strings(lines))
-			}
+			t.Unpack(a, 0)
+			return t.NewList(t.strings(str.Lines(s)))
 		case "strip", "lstrip", "rstrip":
 			return Str(t.strip(s, a, name))
 		case "replace":
@@ -83,17 +73,20 @@ func stringMethod(self Str, name string) function {
 		case "find", "rfind", "index", "rindex", "partition", "rpartition":
 			return t.search(s, text(), name)
 		case "zfill":
-			body := strings.TrimLeft(s[:min(len(s), 1)], "+-") + s[min(len(s), 1):]
-			return layout{fill: '0', align: '=', width: t.width(t.only(a))}.pad(s[:len(s)-len(body)], body)
-		case "ljust", "rjust":
+			return Str(str.Zfill(s, t.width(t.only(a))))
+		case "ljust", "rjust", "center":
 			args := t.Unpack(a, 1, "width", "fillchar")
-			l := layout{fill: ' ', align: "<>"[strings.IndexByte("lr", name[0])], width: t.width(args[0])}
+			fill := ' '
 			if args[1] != nil {
-				l.fill, _ = utf8.DecodeRuneInString(t.String(args[1], "the fill character"))
+				fill, _ = utf8.DecodeRuneInString(t.String(args[1], "the fill character"))
 			}
-			return l.pad("", s)
+			return Str(str.Justify(name, s, t.width(args[0]), fill))
+		case "upper", "lower", "capitalize", "title":
+			if changed, ok := str.ChangeCase(name, s); ok && len(a.Pos) == 0 {
+				return Str(changed)
+			}
 		default:
-			if v := changeOrTestCase(s, name); v != nil && len(a.Pos) == 0 {
+			if v := testCharacters(s, name); v != nil && len(a.Pos) == 0 {
 				return v
 			}
 		}
@@ -108,122 +101,70 @@ func (t *Thread) width(v Value) int {
 	return n
 }
 
-func changeOrTestCase(s, name string) Value {
-	lower := func(s string) string { return cases.Lower(language.Und).String(s) }
+// testCharacters is isdigit and its kin. It returns nil for another method, or if it cannot tell.
+func testCharacters(s, name string) Value {
 	all := func(test func(rune) bool) Value {
 		return Bool(s != "" && !strings.ContainsFunc(s, func(r rune) bool { return !test(r) }))
 	}
-	ascii := !strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII })
 	switch {
-	case name == "lower":
-		return Str(lower(s))
-	case name == "upper":
-		return Str(cases.Upper(language.Und).String(s))
 	case name == "isspace":
-		return all(isSpace)
+		return all(str.IsSpace)
 	case name == "isalpha":
 		return all(unicode.IsLetter)
-	case !ascii && strings.ContainsFunc(s, func(r rune) bool { return r > 0xff || r > 0x7f && r < 0xc0 || r == 'ß' }):
+	case strings.ContainsFunc(s, func(r rune) bool { return r > 0xff || r > 0x7f && r < 0xc0 || r == 'ß' }):
 		return nil // beyond the accented letters, Python's tables have special cases
-	case name == "capitalize" || name == "title":
-		first := true
-		return Str(strings.Map(func(r rune) rune {
-			defer func() { first = name == "title" && !isCased(r) }()
-			if first {
-				return unicode.ToTitle(r)
-			}
-			return unicode.ToLower(r)
-		}, s))
 	case name == "isdigit" || name == "isdecimal" || name == "isnumeric":
 		return all(unicode.IsDigit)
 	case name == "isalnum":
 		return all(func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 	case name == "islower":
-		return Bool(strings.ContainsFunc(s, isCased) && !strings.ContainsFunc(s, unicode.IsUpper))
+		return Bool(strings.ContainsFunc(s, str.IsCased) && !strings.ContainsFunc(s, unicode.IsUpper))
 	case name == "isupper":
-		return Bool(strings.ContainsFunc(s, isCased) && !strings.ContainsFunc(s, unicode.IsLower))
+		return Bool(strings.ContainsFunc(s, str.IsCased) && !strings.ContainsFunc(s, unicode.IsLower))
 	}
 	return nil
 }
 
 func (t *Thread) strip(s string, a Args, name string) string {
-	drop := isSpace
+	drop := str.IsSpace
 	if chars := t.Unpack(a, 0, "chars")[0]; chars != nil && chars != None {
 		set := t.String(chars, "the argument of "+name)
 		t.Spend(len(s) * len(set) / bytesPerStep / bytesPerStep)
 		drop = func(r rune) bool { return strings.ContainsRune(set, r) }
 	}
-	if name != "rstrip" {
-		s = strings.TrimLeftFunc(s, drop)
-	}
-	if name != "lstrip" {
-		s = strings.TrimRightFunc(s, drop)
-	}
-	return s
+	return str.Strip(name, s, drop)
 }
 
-func reverse(s string) string {
-	runes := []rune(s)
-	slices.Reverse(runes)
-	return string(runes)
-}
-
-func (t *Thread) split(s string, a Args, fromRight bool) (parts []string) {
-	args, limit := t.Unpack(a, 0, "sep", "maxsplit"), -1
+func (t *Thread) split(side str.Side, s string, a Args) []string {
+	args := t.Unpack(a, 0, "sep", "maxsplit")
+	separator, cuts := "", -1
+	if args[0] != nil && args[0] != None {
+		separator = t.separator(t.String(args[0], "the separator"))
+	}
 	if args[1] != nil {
-		limit = min(t.integer(args[1]), len(s))
+		cuts = t.integer(args[1])
 	}
-	turn := func(s string) string { return s }
-	if fromRight {
-		turn = reverse
+	return side.Split(s, separator, cuts)
+}
+
+func (t *Thread) separator(text string) string {
+	if text == "" {
+		t.Raise("ValueError", "empty separator")
 	}
-	if s = turn(s); args[0] != nil && args[0] != None {
-		separator := turn(t.String(args[0], "the separator"))
-		if separator == "" {
-			t.Raise("ValueError", "empty separator")
-		}
-		if limit >= 0 {
-			limit++
-		}
-		parts = strings.SplitN(s, separator, limit)
-	} else {
-		for s = strings.TrimLeftFunc(s, isSpace); s != ""; s = strings.TrimLeftFunc(s, isSpace) {
-			end := strings.IndexFunc(s, isSpace)
-			if end < 0 || len(parts) == limit {
-				end = len(s)
-			}
-			parts, s = append(parts, s[:end]), s[end:]
-		}
-	}
-	if fromRight {
-		slices.Reverse(parts)
-		for i := range parts {
-			parts[i] = reverse(parts[i])
-		}
-	}
-	return parts
+	return text
 }
 
 func (t *Thread) search(s, part, method string) Value {
-	i := strings.Index(s, part)
-	if method[0] == 'r' {
-		i = strings.LastIndex(s, part)
+	side := str.SideOf(method)
+	if strings.HasSuffix(method, "partition") {
+		before, found, after := side.Partition(s, t.separator(part))
+		return NewTuple(Str(before), Str(found), Str(after))
 	}
-	switch partition := strings.HasSuffix(method, "partition"); {
-	case partition && part == "":
-		t.Raise("ValueError", "empty separator")
-	case partition && i >= 0:
-		return NewTuple(Str(s[:i]), Str(part), Str(s[i+len(part):]))
-	case method == "partition":
-		return NewTuple(Str(s), Str(""), Str(""))
-	case partition:
-		return NewTuple(Str(""), Str(""), Str(s))
-	case i >= 0:
-		return Int(utf8.RuneCountInString(s[:i]))
-	case strings.HasSuffix(method, "index"):
+	i := side.Find(s, part)
+	if i < 0 && strings.HasSuffix(method, "index") {
 		t.Raise("ValueError", "substring not found")
 	}
-	return Int(-1)
+	return Int(i)
 }
 
 // dedent is textwrap.dedent.
