@@ -3,6 +3,7 @@ package textfile
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -10,7 +11,13 @@ import (
 
 // Decode returns data without its byte order mark, as UTF-8 with "\n" ending
 // each line. Bytes that are not UTF-8 are left for the caller's parser to locate.
-func Decode(data []byte) (string, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n"), err
+func Decode(data []byte) (text string, err error) {
+	if len(data) > 0 && data[0] >= utf8.RuneSelf { // as every mark starts
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	text = string(data)
+	if strings.Contains(text, "\r") {
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	}
+	return text, err
 }

@@ -55,7 +55,7 @@ func (t *Thread) attempt(run func(), keep func(*Refusal) bool) {
 func (t *Thread) attemptExpr(e syntax.Expr, run func() Value) (v Value) {
 	t.at(e)
 	t.attempt(func() { v = run() }, func(r *Refusal) bool {
-		if len(syntax.Uses(e).Binds) > 0 {
+		if len(syntax.Binds(e)) > 0 {
 			return false
 		}
 		u := t.keepBlock(e, r)
@@ -107,7 +107,7 @@ func (t *Thread) keepBlock(n syntax.Node, stop *Refusal) *Unknown {
 		return nil
 	}
 	var inputs []Named
-	outputs := syntax.Uses(n).Binds
+	outputs := syntax.Binds(n)
 	for _, name := range slices.Concat(facts.reads, outputs) {
 		v := t.variable(name)
 		if v == nil || v.Value == nil || slices.ContainsFunc(inputs, func(in Named) bool { return in.Name == name }) {

@@ -54,7 +54,7 @@ func (t *Thread) partialTruth(e syntax.Expr, doubtful bool) (truth, known bool) 
 		}
 	}
 	t.attempt(evaluate, func(stop *Refusal) bool {
-		for _, name := range syntax.Uses(e).Binds {
+		for _, name := range syntax.Binds(e) {
 			t.store(name, t.hidden(stop))
 		}
 		return true

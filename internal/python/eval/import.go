@@ -128,28 +128,31 @@ func (t *Thread) importSource(s *syntax.ImportFrom) (Value, string) {
 
 // importModule returns the user's module with an absolute name, or else the library's.
 func (t *Thread) importModule(name string) Value {
-	parts := strings.Split(name, ".")
-	if !IsStandard(name) && !t.host.Installed(parts[0]) {
+	top, _, _ := strings.Cut(name, ".")
+	if !t.host.Installed(top) && !IsStandard(top) {
+		parts := strings.Split(name, ".")
 		for _, root := range t.roots {
 			if m := t.importFrom(&Module{folder: root, scope: newMembers()}, parts); m != nil {
 				return m
 			}
 		}
 		// The folder's own name is not among the files, but a module may be imported through it.
-		if parts[0] == "dags" {
+		if top == "dags" {
 			if m := t.importFrom(&Module{Name: "dags", folder: ".", scope: newMembers()}, parts[1:]); m != nil {
 				return m
 			}
 		}
-	}
-	if t.frame.guarded > 0 && !IsStandard(name) && !t.host.Installed(parts[0]) {
-		t.host.Assume(t, Importable, parts[0])
+		if t.frame.guarded > 0 {
+			t.host.Assume(t, Importable, top)
+		}
 	}
 	if t.frame.guarded > 0 && t.host.Lacks(name) {
 		t.Raise("ModuleNotFoundError", "no module named '%s'", name)
 	}
-	for i := range parts[1:] {
-		t.Symbol(strings.Join(parts[:i+1], "."), "")
+	for end := range len(name) {
+		if name[end] == '.' {
+			t.Symbol(name[:end], "")
+		}
 	}
 	return t.Symbol(name, "")
 }

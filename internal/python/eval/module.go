@@ -58,11 +58,11 @@ func (t *Thread) execute(m *Module) {
 	t.modules[m.Path] = m
 	outer, pos := t.frame, t.pos
 	t.pos = Pos{Module: m}
-	data, err := t.ReadFile(m.Path)
+	data, trees, err := t.readFile(m.Path)
 	if err != nil {
 		t.Fail(err)
 	}
-	m.File, err = syntax.Parse(t.ctx, data, syntax.Limits{Size: t.limits.FileSize, Depth: t.limits.Nesting})
+	m.File, err = trees.Parse(t.ctx, data, syntax.Limits{Size: t.limits.FileSize, Depth: t.limits.Nesting})
 	if err != nil {
 		panic(&Refusal{Reason: Invalid, Pos: t.pos, Err: err})
 	}
@@ -75,20 +75,27 @@ func (t *Thread) execute(m *Module) {
 
 // ReadFile returns the bytes of a file, and adds it to Files.
 func (t *Thread) ReadFile(name string) ([]byte, error) {
+	data, _, err := t.readFile(name)
+	return data, err
+}
+
+// readFile also returns the cache that the file has for its syntax, if any.
+func (t *Thread) readFile(name string) (data []byte, trees *syntax.Cache, err error) {
 	f, err := t.fsys.Open(name)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer f.Close()
 	most := int64(min(t.limits.FileSize, 1<<40)) + 1
 	var content bytes.Buffer
 	if info, err := f.Stat(); err == nil {
 		content.Grow(int(min(info.Size(), most)) + bytes.MinRead)
+		trees = syntax.CacheOf(info)
 	}
 	if _, err := content.ReadFrom(io.LimitReader(f, most)); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	data := content.Bytes()
+	data = content.Bytes()
 	if len(data) > t.limits.FileSize {
 		t.PastLimit("file-size")
 	}
@@ -96,7 +103,7 @@ func (t *Thread) ReadFile(name string) ([]byte, error) {
 		t.read[name], t.Files = true, append(t.Files, name)
 		t.Grant(stepsPerByte * len(data))
 	}
-	return data, nil
+	return data, trees, nil
 }
 
 // Stat tells whether there is a file or a folder at a path.
@@ -162,7 +169,7 @@ func (t *Thread) builtin(name string) Value { return t.Symbol("", name) }
 
 // Symbol returns a builtin, or a library's module or member.
 func (t *Thread) Symbol(module, name string) Value {
-	full := strings.Trim(module+"."+name, ".")
+	full := dotted(module, name)
 	v := t.library[full]
 	if v == nil {
 		if v = t.host.Lookup(t, full); v == nil {
@@ -181,16 +188,28 @@ func (t *Thread) Symbol(module, name string) Value {
 	return v
 }
 
+// dotted returns the qualified name of a module's member. Either part may be empty.
+func dotted(module, name string) string {
+	if module == "" || name == "" {
+		return strings.Trim(module+name, ".")
+	}
+	return strings.Trim(module+"."+name, ".")
+}
+
 // IsStandard reports whether a qualified name lies in a commonly used module of
 // Python's standard library.
 func IsStandard(name string) bool {
-	const modules = " __future__ abc argparse ast asyncio base64 bisect builtins bz2 calendar codecs collections" +
-		" concurrent configparser contextlib copy csv dataclasses datetime decimal email enum errno fnmatch fractions" +
-		" ftplib functools getpass glob gzip hashlib heapq hmac html http importlib inspect io ipaddress itertools json" +
-		" locale logging math mimetypes multiprocessing operator os pathlib pickle pkgutil platform posixpath pprint queue random" +
-		" re secrets shlex shutil signal smtplib socket sqlite3 ssl stat statistics string struct subprocess sys tarfile" +
-		" tempfile textwrap threading time tomllib traceback types typing unicodedata urllib uuid warnings xml zipfile" +
-		" zlib zoneinfo "
 	top, _, _ := strings.Cut(name, ".")
-	return strings.Contains(modules, " "+top+" ")
+	_, found := slices.BinarySearch(standardModules, top)
+	return found
 }
+
+// standardModules is sorted.
+var standardModules = strings.Fields("" +
+	"__future__ abc argparse ast asyncio base64 bisect builtins bz2 calendar codecs collections" +
+	" concurrent configparser contextlib copy csv dataclasses datetime decimal email enum errno fnmatch fractions" +
+	" ftplib functools getpass glob gzip hashlib heapq hmac html http importlib inspect io ipaddress itertools json" +
+	" locale logging math mimetypes multiprocessing operator os pathlib pickle pkgutil platform posixpath pprint queue random" +
+	" re secrets shlex shutil signal smtplib socket sqlite3 ssl stat statistics string struct subprocess sys tarfile" +
+	" tempfile textwrap threading time tomllib traceback types typing unicodedata urllib uuid warnings xml zipfile" +
+	" zlib zoneinfo")

@@ -90,7 +90,7 @@ func (t *Thread) factsOf(n syntax.Node) *facts {
 	if c.facts != nil {
 		return c.facts
 	}
-	f := &facts{reads: Reads(Undecorated(n)), binds: syntax.Uses(n).Binds, sources: map[string]source{}, jumps: jumps(n, false)}
+	f := &facts{reads: Reads(Undecorated(n)), binds: syntax.Binds(n), sources: map[string]source{}, jumps: jumps(n, false)}
 	c.facts = f
 	syntax.Inspect(Undecorated(n), func(n syntax.Node) bool {
 		t.Spend(1)

@@ -134,7 +134,7 @@ func (t *Thread) codeOf(n syntax.Node) *code {
 		c.locals = syntax.Locals(n.Params, []syntax.Stmt{&syntax.ExprStmt{X: n.Body}})
 	case *syntax.Comprehension:
 		for _, clause := range n.Clauses {
-			c.locals = append(c.locals, syntax.Uses(&syntax.Assign{Targets: []syntax.Expr{clause.Target}, Value: &syntax.None{}}).Binds...)
+			c.locals = append(c.locals, syntax.Binds(&syntax.Assign{Targets: []syntax.Expr{clause.Target}, Value: &syntax.None{}})...)
 		}
 	}
 	for i, name := range c.locals {

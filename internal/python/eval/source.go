@@ -27,6 +27,6 @@ func (t *Thread) Source(path string) *syntax.File {
 	if err != nil {
 		return nil
 	}
-	file, _ := syntax.Parse(t.ctx, data, syntax.Limits{Size: t.limits.FileSize, Depth: t.limits.Nesting})
+	file, _ := syntax.CacheOf(info).Parse(t.ctx, data, syntax.Limits{Size: t.limits.FileSize, Depth: t.limits.Nesting})
 	return file
 }

@@ -127,7 +127,7 @@ type Thread struct {
 func New(ctx context.Context, fsys fs.FS, host Host, limits Limits) *Thread {
 	return &Thread{
 		ctx: ctx, fsys: fsys, host: host, limits: limits, oldest: never,
-		modules: map[string]*Module{}, read: map[string]bool{}, library: map[string]Value{},
+		modules: map[string]*Module{}, read: map[string]bool{}, library: make(map[string]Value, 48),
 		origins: map[string]origin{}, classes: map[string]*Class{}, codes: map[syntax.Node]*code{},
 		hashes: map[instanceHash]*instanceHash{}, keys: map[any][]*Instance{},
 		written: map[string]write{}, environment: environment{changed: map[string]bool{}},

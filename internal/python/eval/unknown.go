@@ -80,7 +80,7 @@ func (u *Unknown) Qualified() string {
 	if u.Kind != Symbol {
 		return ""
 	}
-	return strings.Trim(u.Module+"."+u.Name, ".")
+	return dotted(u.Module, u.Name)
 }
 
 // Callee returns the dotted name of the Symbol whose call gave u, or "".

@@ -59,8 +59,12 @@ func (t Text) Apply(source string, edits []Edit) Text {
 	slices.SortStableFunc(edits, func(a, b Edit) int {
 		return cmp.Or(a.Start-b.Start, min(a.End-a.Start, 1)-min(b.End-b.Start, 1), b.End-a.End)
 	})
-	s := splicer{from: t, rest: t.Data, line: 1, origins: []int{0}}
-	s.out = make([]byte, 0, len(t.Data)+len(t.Data)/2)
+	size, lines := len(t.Data), 1+strings.Count(source, "\n")
+	for _, e := range edits {
+		size += len(e.Text)
+		lines += strings.Count(e.Text, "\n")
+	}
+	s := splicer{from: t, rest: t.Data, line: 1, out: make([]byte, 0, size), origins: make([]int, 1, lines)}
 	if bytes.IndexByte(t.Data, 0) >= 0 { // UTF-16, which Python does not read
 		s.rest = []byte(source)
 	} else if rest, marked := bytes.CutPrefix(t.Data, []byte(byteOrderMark)); marked {

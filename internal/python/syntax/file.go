@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"encoding/binary"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,23 +71,39 @@ func (f *File) startsLine(offset int) bool {
 
 func newFile(source string) *File {
 	f := &File{Source: source, lines: make([]int, 1, 1+strings.Count(source, "\n"))}
-	f.trailing = make([]int, 0, len(source)-utf8.RuneCountInString(source))
-	for i := range len(source) {
-		if source[i] == '\n' {
-			f.lines = append(f.lines, i+1)
-		} else if !utf8.RuneStart(source[i]) {
+	end := 0
+	for line := range strings.Lines(source) {
+		end += len(line)
+		if strings.HasSuffix(line, "\n") {
+			f.lines = append(f.lines, end)
+		}
+	}
+	for i := asciiWords(source); i < len(source); i++ {
+		if !utf8.RuneStart(source[i]) {
 			f.trailing = append(f.trailing, i)
 		}
 	}
 	return f
 }
 
+// asciiWords returns the length of a start of text that is ASCII. It looks at eight bytes at a time.
+func asciiWords(text string) (length int) {
+	const highBits = 0x8080808080808080
+	for len(text) >= length+8 && binary.LittleEndian.Uint64([]byte(text[length:length+8]))&highBits == 0 {
+		length += 8
+	}
+	return length
+}
+
+// isASCII is right for a source that is UTF-8.
+func (f *File) isASCII() bool { return len(f.trailing) == 0 }
+
 // checkEncoding refuses text that Python would not read as the same UTF-8.
 func (s *scanner) checkEncoding() {
 	if at := strings.IndexByte(s.src, 0); at >= 0 {
 		s.fail(at, "the file holds a NUL byte; save it as UTF-8 text")
 	}
-	if len(s.file.trailing) == 0 && utf8.ValidString(s.src) { // all is ASCII
+	if utf8.ValidString(s.src) && s.file.isASCII() {
 		return
 	}
 	for at, r := range s.src {

@@ -14,6 +14,12 @@ import (
 // Parse parses a module from the bytes of a file, which may have a byte order
 // mark and any line endings. The error is an [*Error] or that of ctx.
 func Parse(ctx context.Context, data []byte, limits Limits) (*File, error) {
+	var none *Cache
+	return none.Parse(ctx, data, limits)
+}
+
+// Parse is the function [Parse], which it spares if it has the tree. c may be nil.
+func (c *Cache) Parse(ctx context.Context, data []byte, limits Limits) (*File, error) {
 	limits = Limits{Size: cmp.Or(limits.Size, defaultSize), Depth: cmp.Or(limits.Depth, 200)}
 	if len(data) > limits.Size {
 		return nil, &Error{Line: 1, Col: 1, Limit: true, Raise: "file-size", Msg: fmt.Sprintf("the file is larger than the limit of %d bytes", limits.Size)}
@@ -22,10 +28,14 @@ func Parse(ctx context.Context, data []byte, limits Limits) (*File, error) {
 	if err != nil {
 		return nil, &Error{Line: 1, Col: 1, Msg: err.Error()}
 	}
+	if file := c.lookUp(src, limits); file != nil && ctx.Err() == nil {
+		return file, nil
+	}
 	p := &parser{scanner: scanner{ctx: ctx, limits: limits, file: newFile(src), src: src}}
 	if failed := catch(p.module); failed != nil {
 		return nil, failed.err
 	}
+	c.keep(p.file, limits)
 	return p.file, nil
 }
 
@@ -54,6 +64,23 @@ type parser struct {
 	chain     int    // the longest chain of operators that nest to the left; see beginChain
 	branches  int    // the elif clauses around this place
 	abandoned *fault // what ended the last attempt that failed
+	slabs     struct {
+		names    slab[Name]
+		strings  slab[String]
+		keywords slab[Keyword]
+	}
+}
+
+// A slab is room for the next nodes of a common kind, which are allocated some at a time.
+type slab[N any] []N
+
+func (s *slab[N]) add(node N) *N {
+	if len(*s) == 0 {
+		*s = make([]N, 10)
+	}
+	place := &(*s)[0]
+	*place, *s = node, (*s)[1:]
+	return place
 }
 
 func (p *parser) module() {
@@ -91,11 +118,11 @@ func (p *parser) is(text string) bool { return p.tok.text == text }
 
 // accept takes the token if it is the given one.
 func (p *parser) accept(text string) bool {
-	if !p.is(text) {
-		return false
+	if p.tok.text == text {
+		p.next()
+		return true
 	}
-	p.next()
-	return true
+	return false
 }
 
 func (p *parser) expect(text string) {
@@ -159,7 +186,7 @@ func separated[T any](p *parser, item func() T) []T {
 
 func (p *parser) name() *Name {
 	span := p.tok.Span
-	return &Name{Span: span, ID: p.identifier()}
+	return p.slabs.names.add(Name{Span: span, ID: p.identifier()})
 }
 
 func (p *parser) identifier() string {
@@ -168,7 +195,7 @@ func (p *parser) identifier() string {
 	}
 	text := p.tok.text
 	p.next()
-	if len(p.file.trailing) == 0 { // all is ASCII
+	if p.file.isASCII() {
 		return text
 	}
 	return norm.NFKC.String(text)

@@ -15,6 +15,9 @@ func (p *parser) arguments(call bool) (args []Expr, keywords []*Keyword) {
 		start := p.tok.Start
 		arg, keyword := p.argument()
 		if keyword != nil {
+			if keywords == nil {
+				keywords = make([]*Keyword, 0, 8)
+			}
 			keywords = append(keywords, keyword)
 			unpacked = unpacked || keyword.Name == ""
 			return
@@ -33,7 +36,7 @@ func (p *parser) arguments(call bool) (args []Expr, keywords []*Keyword) {
 	if k, found := firstRepeat(keywords, func(k *Keyword) string { return k.Name }); found {
 		p.fail(k.Start, "the keyword argument %s is repeated", k.Name)
 	}
-	return args, keywords
+	return args, slices.Clip(keywords)
 }
 
 // argument parses one argument, and returns it as one of its results.
@@ -50,12 +53,21 @@ func (p *parser) argument() (Expr, *Keyword) {
 		name = p.bareName(x, start).ID
 		p.next()
 	}
-	return nil, finish(p, start, &Keyword{Name: name, Value: p.expr()})
+	return nil, finish(p, start, p.slabs.keywords.add(Keyword{Name: name, Value: p.expr()}))
 }
+
+// few is the most names among which a search is quicker than making a map.
+const few = 16
 
 // firstRepeat returns the first item whose name, if it has one, an earlier item has.
 func firstRepeat[T any](items []T, name func(T) string) (repeat T, found bool) {
-	if len(items) < 2 {
+	if len(items) <= few {
+		for i, item := range items {
+			own := name(item)
+			if own != "" && slices.ContainsFunc(items[:i], func(earlier T) bool { return name(earlier) == own }) {
+				return item, true
+			}
+		}
 		return repeat, false
 	}
 	seen := make(map[string]bool, len(items))

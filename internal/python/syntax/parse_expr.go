@@ -232,6 +232,7 @@ func (p *parser) binary(start int, left Expr, level precedence) Expr {
 func (p *parser) unary(loosest precedence) Expr {
 	start, op := p.tok.Start, p.tok.text
 	switch {
+	case p.tok.kind != symbolToken:
 	case loosest <= notPrecedence && p.accept("not"):
 		return finish(p, start, &Unary{Op: op, X: p.nestedOperation(notPrecedence)})
 	case p.accept("-"), p.accept("+"), p.accept("~"):

@@ -22,6 +22,7 @@ func (p *parser) endLine() {
 func (p *parser) simpleStatement() Stmt {
 	first := p.tok
 	switch {
+	case first.kind != symbolToken:
 	case (p.is("break") || p.is("continue")) && !p.within.loop:
 		p.fail(first.Start, "'%s' outside a loop", first.text)
 	case p.is("return") && !p.within.function:

@@ -91,7 +91,7 @@ func (p *parser) strings() Expr {
 	case formatted:
 		return &FString{Span: span, Parts: c.flush()}
 	}
-	return &String{Span: span, Value: c.text(), Bytes: first.bytes}
+	return p.slabs.strings.add(String{Span: span, Value: c.text(), Bytes: first.bytes})
 }
 
 // literal parses the literal whose opening quote is the token.
@@ -118,7 +118,7 @@ func (p *parser) content(q quoting, c *content, level int) {
 
 // text reads up to the next field, or to the end of the content, and returns the byte there.
 func (p *parser) text(q quoting, c *content, level int) byte {
-	before := *c
+	size, span := c.size(), c.span
 	for {
 		start := p.at
 		p.skipText(q)
@@ -129,8 +129,8 @@ func (p *parser) text(q quoting, c *content, level int) byte {
 		doubled := level == 0 && p.byteAt(p.at+1) == next
 		switch {
 		case next == q.quote[0], next == '{' && !doubled, next == '}' && level > 0:
-			if c.size() == before.size() { // escaped line breaks alone are no text
-				c.span = before.span
+			if c.size() == size { // escaped line breaks alone are no text
+				c.span = span
 			}
 			return next
 		case next == 0 || next == '\n':
@@ -154,26 +154,31 @@ func (p *parser) take(c *content, text string, length int) {
 	p.at += length
 }
 
+// plainBytes stand for themselves in a string of any kind.
+var plainBytes = setOf(func(c byte) bool { return c < utf8.RuneSelf && strings.IndexByte("\\\"'\n{}", c) < 0 })
+
 // skipText skips the characters that stand for themselves.
 func (s *scanner) skipText(q quoting) {
-	for ; s.at < len(s.src); s.at++ {
-		var special bool
-		switch c := s.src[s.at]; c {
-		case '\\':
-			special = true
-		case '"', '\'':
-			special = strings.HasPrefix(s.src[s.at:], q.quote)
-		case '\n':
-			special = len(q.quote) == 1
-		case '{', '}':
-			special = q.formatted
-		default:
-			special = q.bytes && c >= utf8.RuneSelf
-		}
-		if special {
-			return
-		}
+	rest, n := s.src[s.at:], 0
+	for n < len(rest) && (plainBytes[rest[n]] || !q.isSpecial(rest[n:])) {
+		n++
 	}
+	s.at += n
+}
+
+// isSpecial reports whether text starts with something that does not stand for itself.
+func (q *quoting) isSpecial(text string) bool {
+	switch text[0] {
+	case '\\':
+		return true
+	case '"', '\'':
+		return strings.HasPrefix(text, q.quote)
+	case '\n':
+		return len(q.quote) == 1
+	case '{', '}':
+		return q.formatted
+	}
+	return q.bytes && text[0] >= utf8.RuneSelf
 }
 
 // field parses "{x=!r:format}".

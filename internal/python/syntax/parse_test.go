@@ -2,6 +2,8 @@ package syntax_test
 
 import (
 	"context"
+	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -158,6 +160,7 @@ func TestUses(t *testing.T) {
 		"def f(a, b=c):\n d = a + e\n return d":  "c e; f; ",
 		"def f():\n global a\n a = a + 1":        "a; f; a",
 		"class A(B):\n x = x\n def m(s): x":      "B x x; A; ",
+		"def f(a=(b := c)):\n d = (e := a)":      "c; b f; ",
 		"[(y := a + b) for a in a]":              "b a; y; ",
 		"try: a\nexcept B as e: e":               "a B e; e; ",
 		"match a:\n case B(c, d=e.f) as g: pass": "a B e; g c; ",
@@ -169,7 +172,36 @@ func TestUses(t *testing.T) {
 		}
 		got := strings.Join(reads, " ") + "; " + strings.Join(usage.Binds, " ") + "; " + strings.Join(usage.Outer, " ")
 		assert.Equal(t, want, got, source)
+		assert.Equal(t, usage.Binds, syntax.Binds(parse(t, source).Body[0]), source)
 	}
+}
+
+func TestManyNames(t *testing.T) {
+	for _, n := range []int{3, 16, 17, 40} { // around the number at which a map takes over
+		var names []string
+		for i := range n {
+			names = append(names, fmt.Sprint("a", i))
+		}
+		list := strings.Join(names, ", ")
+		assert.Equal(t, names, syntax.Binds(parse(t, list+" = "+list+" = x").Body[0]))
+		assert.Empty(t, syntax.Uses(parse(t, "def f("+list+"): return "+list).Body[0]).Reads)
+		_, err := syntax.Parse(t.Context(), []byte("def f("+list+", a1): pass"), syntax.Limits{})
+		assert.ErrorContains(t, err, "a1 is repeated")
+	}
+}
+
+func TestCache(t *testing.T) {
+	var cache syntax.Cache
+	first, err := cache.Parse(t.Context(), []byte("a = [[1]]"), syntax.Limits{})
+	require.NoError(t, err)
+	again, _ := cache.Parse(t.Context(), []byte("a = [[1]]"), syntax.Limits{Size: syntax.AnySize})
+	assert.Same(t, first, again)
+
+	_, err = cache.Parse(t.Context(), []byte("a = [[1]]"), syntax.Limits{Depth: 1})
+	assert.Error(t, err, "a tighter limit still holds")
+	other, _ := cache.Parse(t.Context(), []byte("a = [[2]]"), syntax.Limits{})
+	assert.Equal(t, "a = [[2]]", other.Source)
+	runtime.KeepAlive(first)
 }
 
 func FuzzParse(f *testing.F) {

@@ -118,8 +118,8 @@ func (s *scanner) indentation() indent {
 	for {
 		switch s.byteAt(s.at) {
 		case ' ':
-			here = indent{here.wide + 1, here.narrow + 1}
-			s.at++
+			n := s.skipSpaces()
+			here = indent{here.wide + n, here.narrow + n}
 		case '\t':
 			here = indent{here.wide/8*8 + 8, here.narrow + 1}
 			s.at++
@@ -180,7 +180,9 @@ func (s *scanner) enter(here indent) (opened bool) {
 func (s *scanner) space() {
 	for {
 		switch c := s.byteAt(s.at); {
-		case c == ' ' || c == '\t' || c == '\f' || c == '\n' && len(s.open) > 0:
+		case c == ' ':
+			s.skipSpaces()
+		case c == '\t' || c == '\f' || c == '\n' && len(s.open) > 0:
 			s.at++
 		case c == '#':
 			s.comment()
@@ -190,6 +192,16 @@ func (s *scanner) space() {
 			return
 		}
 	}
+}
+
+// skipSpaces skips a run of spaces, and returns its length.
+func (s *scanner) skipSpaces() int {
+	rest, n := s.src[s.at:], 0
+	for n < len(rest) && rest[n] == ' ' {
+		n++
+	}
+	s.at += n
+	return n
 }
 
 func (s *scanner) continuation() {
@@ -223,12 +235,22 @@ func (s *scanner) pop() {
 		s.fail(s.at, "'%c' closes nothing", closer)
 	}
 	at := s.open[len(s.open)-1].offset
-	if opener := s.src[at]; strings.IndexByte("([{", opener) != strings.IndexByte(")]}", closer) {
+	if opener := s.src[at]; closer != closerOf(opener) {
 		line, _ := s.file.Position(at)
 		s.fail(s.at, "'%c' does not match the '%c' on line %d", closer, opener, line)
 	}
 	s.open = s.open[:len(s.open)-1]
 	s.at++
+}
+
+func closerOf(opener byte) byte {
+	switch opener {
+	case '(':
+		return ')'
+	case '[':
+		return ']'
+	}
+	return '}'
 }
 
 // word scans a keyword, a name, or the start of a string with a prefix.
@@ -242,6 +264,9 @@ func (s *scanner) word() tokenKind {
 	}
 	if IsKeyword(word) {
 		return symbolToken
+	}
+	if s.file.isASCII() {
+		return nameToken
 	}
 	for i, r := range word {
 		if r >= utf8.RuneSelf && !isNameRune(r, i == 0) {
@@ -334,7 +359,7 @@ func (s *scanner) skipAny(set string, most int) bool {
 }
 
 func (s *scanner) wordEnd(at int) int {
-	for at < len(s.src) && isWordByte(s.src[at]) {
+	for src := s.src; at < len(src) && isWordByte(src[at]); {
 		at++
 	}
 	return at
@@ -352,6 +377,16 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' }
 
-func isWordByte(c byte) bool {
+func isWordByte(c byte) bool { return wordBytes[c] }
+
+var wordBytes = setOf(func(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || isDigit(c) || c >= utf8.RuneSelf
+})
+
+// setOf returns the bytes that pass a test, as a table for the loops that look at each byte of a file.
+func setOf(has func(byte) bool) (set [256]bool) {
+	for c := range set {
+		set[c] = has(byte(c))
+	}
+	return set
 }

@@ -20,18 +20,27 @@ type Usage struct {
 
 // Uses resolves the names of n.
 func Uses(n Node) Usage {
-	s := &scope{outer: new([]string)}
+	s := newScope(nil)
 	Inspect(n, s.visit)
 	reads := append(s.reads, s.skipped...)
 	slices.SortFunc(reads, func(a, b *Name) int { return a.Start - b.Start })
-	slices.Sort(*s.outer)
-	return Usage{Reads: reads, Binds: s.binds, Outer: slices.Compact(*s.outer)}
+	slices.Sort(s.outer)
+	return Usage{Reads: reads, Binds: s.binds, Outer: slices.Compact(s.outer)}
+}
+
+// Binds is the Binds of [Uses], without the cost of the rest.
+func Binds(n Node) []string {
+	s := newScope(nil)
+	s.onlyBinds = true
+	Inspect(n, s.visit)
+	return s.binds
 }
 
 // Locals returns the local names of a function: its parameters, and the names
 // that its body binds without declaring them global or nonlocal.
 func Locals(params []*Param, body []Stmt) []string {
-	s := &scope{outer: new([]string)}
+	s := newScope(nil)
+	s.onlyBinds = true
 	s.bindParams(params)
 	inspectAll(s.visit, body)
 	return slices.DeleteFunc(s.binds, func(name string) bool { return s.declared[name] })
@@ -40,23 +49,50 @@ func Locals(params []*Param, body []Stmt) []string {
 // A scope collects the names of a module, function, class or comprehension.
 type scope struct {
 	parent        *scope
+	visit         inspector // the method resolve
 	comprehension bool
+	onlyBinds     bool    // no more is wanted of it
 	reads         []*Name // by its own code
 	skipped       []*Name // by the scopes within it, which skip it if it is a class
 	binds         []string
-	bound         map[string]bool
+	bound         map[string]bool // the same, once they are more than a few
 	declared      map[string]bool // global or nonlocal
-	outer         *[]string
+	outer         []string        // of the outermost: those declared at any depth
 }
 
-func (s *scope) inner() *scope { return &scope{parent: s, outer: s.outer} }
+func newScope(parent *scope) *scope {
+	s := &scope{parent: parent}
+	s.visit = s.resolve
+	return s
+}
+
+func (s *scope) outermost() *scope {
+	for s.parent != nil {
+		s = s.parent
+	}
+	return s
+}
+
+func (s *scope) has(name string) bool {
+	if s.bound != nil {
+		return s.bound[name]
+	}
+	return slices.Contains(s.binds, name)
+}
 
 func (s *scope) bind(name string) {
+	if s.has(name) {
+		return
+	}
+	s.binds = append(s.binds, name)
+	if len(s.binds) <= few {
+		return
+	}
 	if s.bound == nil {
 		s.bound = map[string]bool{}
 	}
-	if !s.bound[name] {
-		s.bound[name], s.binds = true, append(s.binds, name)
+	for _, name := range s.binds[len(s.bound):] {
+		s.bound[name] = true
 	}
 }
 
@@ -69,7 +105,7 @@ func (s *scope) bindParams(params []*Param) {
 // close hands the names that a function does not bind to the scope around it.
 func (s *scope) close() {
 	for _, name := range append(s.reads, s.skipped...) {
-		if !s.bound[name.ID] || s.declared[name.ID] {
+		if !s.has(name.ID) || s.declared[name.ID] {
 			s.parent.skipped = append(s.parent.skipped, name)
 		}
 	}
@@ -83,7 +119,7 @@ func (s *scope) closeClass(body []Stmt) {
 		s.reads = s.reads[:0]
 		Inspect(stmt, s.visit)
 		for _, name := range s.reads {
-			if !s.bound[name.ID] || s.declared[name.ID] || slices.Contains(s.binds[known:], name.ID) {
+			if !s.has(name.ID) || s.declared[name.ID] || slices.Contains(s.binds[known:], name.ID) {
 				s.parent.skipped = append(s.parent.skipped, name)
 			}
 		}
@@ -101,26 +137,28 @@ func (s *scope) generic(params []*Param) (*scope, func()) {
 	if params == nil {
 		return s, func() {}
 	}
-	g := s.inner()
+	g := newScope(s)
 	g.bindParams(params)
 	inspectAll(g.visit, params)
 	return g, g.close
 }
 
-func (s *scope) visit(n Node) bool {
+func (s *scope) resolve(n Node) bool {
 	switch n := n.(type) {
 	case *Name:
-		s.reads = append(s.reads, n)
+		if !s.onlyBinds {
+			s.reads = append(s.reads, n)
+		}
 	case *Assign:
 		Inspect(n.Value, s.visit)
 		s.assign(n.Targets...)
 	case *AugAssign:
-		inspector(s.visit).exprs(n.Target, n.Value)
+		s.visit.exprs(n.Target, n.Value)
 		if name, ok := n.Target.(*Name); ok {
 			s.bind(name.ID)
 		}
 	case *AnnAssign:
-		inspector(s.visit).exprs(n.Annotation, n.Value)
+		s.visit.exprs(n.Annotation, n.Value)
 		s.assign(n.Target)
 	case *Delete:
 		for _, target := range n.Targets {
@@ -155,8 +193,10 @@ func (s *scope) visit(n Node) bool {
 		if s.declared == nil {
 			s.declared = map[string]bool{}
 		}
+		top := s.outermost()
 		for _, name := range n.Names {
-			s.declared[name.ID], *s.outer = true, append(*s.outer, name.ID)
+			s.declared[name.ID] = true
+			top.outer = append(top.outer, name.ID)
 		}
 	case *Named:
 		Inspect(n.Value, s.visit)
@@ -174,12 +214,16 @@ func (s *scope) visit(n Node) bool {
 		inspectAll(s.visit, n.Decorators)
 		g, done := s.generic(n.TypeParams)
 		Inspect(n.Returns, g.visit)
-		f := g.function(n.Params)
-		inspectAll(f.visit, n.Body)
-		f.close()
+		inspectAll(g.visit, n.Params) // their defaults and annotations
+		if !s.onlyBinds {
+			f := g.function(n.Params)
+			f.visit.block(n.Body)
+			f.close()
+		}
 		done()
 		s.bind(n.Name.ID)
 	case *Lambda:
+		inspectAll(s.visit, n.Params)
 		f := s.function(n.Params)
 		Inspect(n.Body, f.visit)
 		f.close()
@@ -188,11 +232,13 @@ func (s *scope) visit(n Node) bool {
 		g, done := s.generic(n.TypeParams)
 		inspectAll(g.visit, n.Bases)
 		inspectAll(g.visit, n.Keywords)
-		g.inner().closeClass(n.Body)
+		if !s.onlyBinds {
+			newScope(g).closeClass(n.Body)
+		}
 		done()
 		s.bind(n.Name.ID)
 	case *Comprehension:
-		c := s.inner()
+		c := newScope(s)
 		c.comprehension = true
 		for i, clause := range n.Clauses {
 			if i == 0 {
@@ -203,7 +249,7 @@ func (s *scope) visit(n Node) bool {
 			c.assign(clause.Target)
 			inspectAll(c.visit, clause.Ifs)
 		}
-		inspector(c.visit).exprs(n.Key, n.Elt)
+		c.visit.exprs(n.Key, n.Elt)
 		c.close()
 	default:
 		return true
@@ -211,11 +257,9 @@ func (s *scope) visit(n Node) bool {
 	return false
 }
 
-// function visits the defaults and annotations of params, which belong to s,
-// and returns the scope of the function's body.
+// function returns the scope of the body of a function within s.
 func (s *scope) function(params []*Param) *scope {
-	inspectAll(s.visit, params)
-	f := s.inner()
+	f := newScope(s)
 	f.bindParams(params)
 	return f
 }

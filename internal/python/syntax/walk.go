@@ -58,10 +58,36 @@ func inspectAll[N Node](v inspector, nodes []N) inspector {
 	return v
 }
 
-func (v inspector) exprs(exprs ...Expr) inspector      { return inspectAll(v, exprs) }
-func (v inspector) block(body []Stmt) inspector        { return inspectAll(v, body) }
-func (v inspector) params(params []*Param) inspector   { return inspectAll(v, params) }
-func (v inspector) keywords(list []*Keyword) inspector { return inspectAll(v, list) }
+// The methods below are inspectAll for the common kinds of node, which they need not find out.
+
+func (v inspector) exprs(exprs ...Expr) inspector {
+	for _, x := range exprs {
+		if x != nil && v(x) {
+			x.expr(v)
+		}
+	}
+	return v
+}
+
+func (v inspector) block(body []Stmt) inspector {
+	for _, s := range body {
+		if v(s) {
+			s.stmt(v)
+		}
+	}
+	return v
+}
+
+func (v inspector) keywords(list []*Keyword) inspector {
+	for _, k := range list {
+		if v(k) {
+			k.part(v)
+		}
+	}
+	return v
+}
+
+func (v inspector) params(params []*Param) inspector { return inspectAll(v, params) }
 
 func (*Pass) stmt(inspector)           {}
 func (*Break) stmt(inspector)          {}
