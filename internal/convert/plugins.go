@@ -15,12 +15,15 @@ import (
 
 // openPlugins opens the folder "plugins" beside a DAG folder named "dags", from which
 // Airflow imports too. It returns nil if there is none.
-func openPlugins(dagFolder string) *os.Root {
+func openPlugins(dagFolder string) *snapshot {
 	if absolute, _ := filepath.Abs(dagFolder); filepath.Base(absolute) != "dags" {
 		return nil
 	}
-	root, _ := os.OpenRoot(filepath.Join(dagFolder, "..", "plugins"))
-	return root
+	root, err := os.OpenRoot(filepath.Join(dagFolder, "..", "plugins"))
+	if err != nil {
+		return nil
+	}
+	return &snapshot{root: root}
 }
 
 // withPlugins shows a DAG folder and the plugins beside it, and nothing else of the folder that holds both.
@@ -32,9 +35,9 @@ func (p withPlugins) Open(name string) (fs.File, error) {
 	case !fs.ValidPath(name):
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
 	case top == "dags":
-		return p.root.FS().Open(path.Clean(rest))
+		return p.files.Open(path.Clean(rest))
 	case top == "plugins":
-		return p.plugins.FS().Open(path.Clean(rest))
+		return p.plugins.Open(path.Clean(rest))
 	}
 	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 }
@@ -65,7 +68,7 @@ func (f *File) Project() (Project, string) { return f.source.project() }
 func (s *source) project() (Project, string) {
 	in := s.folder
 	if in.plugins == nil {
-		return Project{in.root.FS(), in.name}, s.path
+		return Project{in.files, in.name}, s.path
 	}
 	return Project{withPlugins{in}, filepath.Join(in.name, "..")}, path.Join("dags", s.path)
 }

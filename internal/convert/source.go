@@ -12,14 +12,16 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
 // A folder is a DAG folder. Nothing outside it and its plugins can be read through it.
 type folder struct {
 	root    *os.Root
-	plugins *os.Root // or nil
-	name    string   // as the user would write it
-	census  census   // taken when it is first needed
+	files   *snapshot // of root
+	plugins *snapshot // or nil
+	name    string    // as the user would write it
+	census  census    // taken when it is first needed
 
 	programOnce sync.Once
 	program     *migrate.Program
@@ -51,11 +53,20 @@ func (s *source) read(limit int) ([]byte, error) {
 	if s.info.Size() > int64(limit) {
 		return nil, tooLarge(s.pos().File, limit)
 	}
-	data, err := s.folder.root.ReadFile(s.path)
+	data, err := s.folder.files.ReadFile(s.path)
 	if err != nil {
 		return nil, unreadable(s.pos().File, err)
 	}
 	return data, nil
+}
+
+// trees returns the cache of the file's syntax, or nil.
+func (s *source) trees() *syntax.Cache {
+	info, err := s.folder.files.Stat(s.path)
+	if err != nil {
+		return nil
+	}
+	return syntax.CacheOf(info)
 }
 
 func (s *source) pos() dag.Pos { return dag.Pos{File: s.folder.display(s.path)} }
@@ -77,7 +88,7 @@ func (f *finder) close() {
 	for _, folder := range f.folders {
 		folder.root.Close()
 		if folder.plugins != nil {
-			folder.plugins.Close()
+			folder.plugins.root.Close()
 		}
 	}
 }
@@ -156,7 +167,7 @@ func (f *finder) locate(given string, isDir bool) (*folder, string, error) {
 		if f.folders == nil {
 			f.folders = map[string]*folder{}
 		}
-		in := &folder{root: root, plugins: openPlugins(name), name: name}
+		in := &folder{root: root, files: &snapshot{root: root}, plugins: openPlugins(name), name: name}
 		if in.plugins != nil {
 			in.name = filepath.Join(name, "..", "dags") // as the reader will spell it
 		}

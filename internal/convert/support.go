@@ -115,7 +115,7 @@ func importedWords(code string) map[string]bool {
 			continue
 		}
 		line, _, _ = strings.Cut(line, "#")
-		fields := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n.,;()\\", r) })
+		fields := strings.FieldsFunc(line, partsImport)
 		if !continued && len(fields) > 1 && fields[0] == "from" && fields[1] == "airflow" {
 			words["airflow"] = true
 			continue
@@ -126,6 +126,15 @@ func importedWords(code string) map[string]bool {
 		continued = (continued || strings.Contains(line, "(")) && !strings.Contains(line, ")")
 	}
 	return words
+}
+
+// partsImport reports whether a character stands between the words of an import statement.
+func partsImport(r rune) bool {
+	switch r {
+	case ' ', '\t', '\r', '\n', '.', ',', ';', '(', ')', '\\':
+		return true
+	}
+	return false
 }
 
 // inspectArchive warns of DAG files packed in a zip file, which Airflow loads too.

@@ -19,11 +19,16 @@ import (
 // a converted folder need not lack it. With no graph to go by, any word of a platform counts.
 
 var (
-	platformWord = regexp.MustCompile(`(?i)emr|elasticmapreduce|job_?flow|amazon|boto|s3`)
+	platformWords = []string{"emr", "elasticmapreduce", "jobflow", "job_flow", "amazon", "boto", "s3"}
 	// loadsByName finds the ways to run code that no import statement names.
 	loadsByName = regexp.MustCompile(`importlib|__import__|import_string|runpy|\bexec\(|\beval\(|dagfactory`)
 	dataKinds   = []string{".yaml", ".yml", ".json", ".toml", ".ini", ".cfg", ".csv", ".sh"}
 )
+
+func mentionsPlatform(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(platformWords, func(word string) bool { return strings.Contains(text, word) })
+}
 
 // A census holds what the files of a DAG folder, and its plugins, mention.
 type census struct {
@@ -37,9 +42,9 @@ func (f *folder) takeCensus(limit int) *census {
 	c := &f.census
 	c.once.Do(func() {
 		c.modules, c.tainted = map[string][]string{}, map[string]bool{}
-		c.add(f.root.FS(), limit)
+		c.add(f.files, limit)
 		if f.plugins != nil {
-			c.add(f.plugins.FS(), limit)
+			c.add(f.plugins, limit)
 		}
 	})
 	return c
@@ -58,7 +63,7 @@ func (c *census) add(fsys fs.FS, limit int) {
 		}
 		if data == nil {
 			c.tainted[""] = true
-		} else if platformWord.Match(data) {
+		} else if mentionsPlatform(string(data)) {
 			c.tainted[kind] = true
 		}
 		if kind == ".py" {
@@ -82,7 +87,7 @@ func (c *census) imported(code string) []string {
 }
 
 func (c *census) mayReachPlatform(code string) bool {
-	if c.tainted[""] || platformWord.MatchString(code) || len(c.tainted) > 0 && loadsByName.MatchString(code) {
+	if c.tainted[""] || mentionsPlatform(code) || len(c.tainted) > 0 && loadsByName.MatchString(code) {
 		return true
 	}
 	return slices.ContainsFunc(dataKinds, func(kind string) bool { return c.tainted[kind] && strings.Contains(code, kind) })

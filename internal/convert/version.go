@@ -33,7 +33,7 @@ func (c *conversion) gatherSigns(ctx context.Context) {
 		if err != nil || !bytes.Contains(data, []byte("airflow")) {
 			return
 		}
-		if file, err := syntax.Parse(ctx, data, syntax.Limits{}); err == nil {
+		if file, err := f.source.trees().Parse(ctx, data, syntax.Limits{}); err == nil {
 			f.signs = era.Of(file, f.source.pos().File)
 		}
 	})
@@ -146,5 +146,5 @@ func (f *folder) readFile(path string) ([]byte, error) {
 	if within, ok := strings.CutPrefix(path, "../plugins/"); ok && f.plugins != nil {
 		return f.plugins.ReadFile(within)
 	}
-	return f.root.ReadFile(path)
+	return f.files.ReadFile(path)
 }
