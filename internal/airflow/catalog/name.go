@@ -131,14 +131,14 @@ func Provider(name string) string {
 	if !ok {
 		return ""
 	}
-	parts := strings.SplitN(rest, ".", 3)
-	switch parts[0] {
+	first, rest, hasMore := strings.Cut(rest, ".")
+	switch first {
 	case "apache", "atlassian", "cncf", "common", "dbt", "ibm", "microsoft": // families of providers
-		parts = parts[:min(2, len(parts))]
-	default:
-		parts = parts[:1]
+		if second, _, _ := strings.Cut(rest, "."); hasMore {
+			return providerPackages + first + "-" + second
+		}
 	}
-	return providerPackages + strings.Join(parts, "-")
+	return providerPackages + first
 }
 
 // owners yields each way to read an Airflow name as an owner and its member,

@@ -88,8 +88,8 @@ func indexed(table string) func(key string) []string {
 
 // lists reports whether a column holds a word.
 func lists(column, word string) bool {
-	for listed := range strings.FieldsSeq(column) {
-		if listed == word {
+	for listed := range strings.SplitSeq(column, " ") {
+		if listed == word && word != "" {
 			return true
 		}
 	}

@@ -1,10 +1,12 @@
 package catalog
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 var (
@@ -30,10 +32,19 @@ const (
 
 // Removed reports whether such an object has an attribute in Airflow 2 and not in
 // Airflow 3. Those of the context are its keys.
-func (k Kind) Removed(name string) bool {
-	row := removedOf(string(k))
-	return row != nil && lists(row[0], name)
-}
+func (k Kind) Removed(name string) bool { return removedNames()[k][name] }
+
+var removedNames = sync.OnceValue(func() map[Kind]map[string]bool {
+	all := map[Kind]map[string]bool{}
+	for row := range strings.Lines(removed) {
+		kind, names, _ := strings.Cut(row, "\t")
+		all[Kind(kind)] = map[string]bool{}
+		for name := range strings.FieldsSeq(names) {
+			all[Kind(kind)][name] = true
+		}
+	}
+	return all
+})
 
 // AllRemoved yields the names for which [Kind.Removed] is true.
 func (k Kind) AllRemoved() iter.Seq[string] { return strings.FieldsSeq(removedOf(string(k))[0]) }
@@ -111,6 +122,9 @@ func Floor(provider string, major int) string {
 
 // Later returns the later of two releases, either of which may be "".
 func Later(a, b string) string {
+	if a == "" || b == "" || a == b {
+		return cmp.Or(a, b)
+	}
 	if slices.Compare(numbers(a), numbers(b)) < 0 {
 		return b
 	}
@@ -119,7 +133,7 @@ func Later(a, b string) string {
 
 func numbers(release string) (parts []int) {
 	for part := range strings.SplitSeq(release, ".") {
-		n, _ := strconv.Atoi(part) // the tables hold only numbers, and "" counts as 0
+		n, _ := strconv.Atoi(part) // the tables hold only numbers
 		parts = append(parts, n)
 	}
 	return parts

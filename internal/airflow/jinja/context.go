@@ -81,11 +81,11 @@ func Uses(v dag.Value, names ...string) iter.Seq[Use] {
 	}
 }
 
-// LooseAttributes yields the attributes that a split value reads and that are in the Path of
+// LooseAttributes yields those of some attributes that a split value reads and that are in the Path of
 // no [Use]: those of the template's own variables, and of what calls and filters give.
-func LooseAttributes(v dag.Value) iter.Seq[string] {
+func LooseAttributes(v dag.Value, names ...string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for tags := range codeIn(v, ".") {
+		for tags := range codeIn(v, names...) {
 			inPath := map[int]bool{} // by the token's offset
 			for tokens, i := range freeNames(tags) {
 				_, end := useAt(tokens, i)
@@ -95,7 +95,7 @@ func LooseAttributes(v dag.Value) iter.Seq[string] {
 			}
 			for _, tokens := range tags {
 				for i, t := range tokens {
-					if textAt(tokens, i-1) == "." && !inPath[t.start] && !yield(t.text) {
+					if textAt(tokens, i-1) == "." && !inPath[t.start] && slices.Contains(names, t.text) && !yield(t.text) {
 						return
 					}
 				}
@@ -254,7 +254,8 @@ func useAt(tokens []token, i int) (use Use, end int) {
 		}
 		use.Path, end = append(use.Path, key), next
 	}
-	filter := textAt(tokens, end) + textAt(tokens, end+1)
-	use.Tolerant = use.Tolerant || filter == "|default" || filter == "|d" || textAt(tokens, end) == "is"
+	filter := textAt(tokens, end+1)
+	hasDefault := textAt(tokens, end) == "|" && (filter == "default" || filter == "d")
+	use.Tolerant = use.Tolerant || hasDefault || textAt(tokens, end) == "is"
 	return use, end
 }

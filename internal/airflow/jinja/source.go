@@ -19,6 +19,11 @@ const standIn = "_"
 
 // sourceOfParts joins text and symbolic parts.
 func sourceOfParts(parts []dag.Value) source {
+	if len(parts) == 1 {
+		if known, ok := parts[0].(dag.String); ok {
+			return source{text: string(known)}
+		}
+	}
 	var (
 		s    source
 		text strings.Builder
@@ -56,6 +61,9 @@ func (s source) holesIn(within span) (first, end int) {
 }
 
 func (s source) hasHole(within span) bool {
+	if len(s.holes) == 0 {
+		return false
+	}
 	first, end := s.holesIn(within)
 	return first < end
 }

@@ -187,7 +187,7 @@ func (fs *functions) scan(root syntax.Node, in *function, class *syntax.ClassDef
 		case *syntax.ClassDef:
 			for _, stmt := range n.Body {
 				fs.scan(stmt, in, n)
-				for _, name := range syntax.Uses(stmt).Binds {
+				for _, name := range syntax.Binds(stmt) {
 					fs.defined[name] = true
 				}
 			}

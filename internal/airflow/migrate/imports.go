@@ -33,13 +33,17 @@ func IsAirflow(qualified string) bool {
 	return qualified == "airflow" || strings.HasPrefix(qualified, "airflow.")
 }
 
+// findImports notes the classes too.
 func (e *editor) findImports(body []syntax.Stmt, scope map[string]*binding, guarded bool) {
 	for _, stmt := range body {
-		switch stmt.(type) {
+		switch stmt := stmt.(type) {
 		case *syntax.Import, *syntax.ImportFrom:
 			e.addImport(&importStatement{Stmt: stmt, scope: scope, guarded: guarded, added: map[string]string{}})
-		case *syntax.FuncDef, *syntax.ClassDef:
-			e.findImports(syntax.Blocks(stmt)[0], e.nested, guarded)
+		case *syntax.FuncDef:
+			e.findImports(stmt.Body, e.nested, guarded)
+		case *syntax.ClassDef:
+			e.classes[stmt.Name.ID] = stmt
+			e.findImports(stmt.Body, e.nested, guarded)
 		default:
 			try, isTry := stmt.(*syntax.Try)
 			for i, block := range syntax.Blocks(stmt) {
@@ -103,7 +107,7 @@ func (e *editor) resolve(name *syntax.Name) *binding {
 		e.top[name.ID] = &binding{qualified: e.Imports[name.ID]}
 	}
 	for _, s := range e.stars {
-		if prefix, _ := s.aliases(); e.top[name.ID] == nil && !e.inner[name.ID] && Known(prefix+name.ID) {
+		if prefix, _ := s.aliases(); e.top[name.ID] == nil && !e.inner()[name.ID] && Known(prefix+name.ID) {
 			e.top[name.ID] = &binding{qualified: prefix + name.ID, statement: s}
 		}
 	}
@@ -212,15 +216,15 @@ func (e *editor) lostMember(module, member string) bool {
 // importAnew returns how to write a name that was reached through b.
 func (e *editor) importAnew(b *binding, qualified string) string {
 	if b.statement == nil {
-		return e.Import(qualified, func(name string) bool { return e.inner[name] })
+		return e.Import(qualified, func(name string) bool { return e.inner()[name] })
 	}
 	local, ok := b.statement.added[qualified]
 	if !ok {
 		local = qualified[strings.LastIndexByte(qualified, '.')+1:]
-		for e.inner[local] || e.Imports[local] != "" {
+		for e.inner()[local] || e.Imports[local] != "" {
 			local += "_"
 		}
-		b.statement.added[qualified], e.inner[local] = local, true
+		b.statement.added[qualified], e.inner()[local] = local, true
 	}
 	return local
 }
@@ -297,7 +301,7 @@ func LacksModule(prefix, name string, major int) bool {
 func (e *editor) bindStar(prefix string, bind func(qualified, local string) bool) bool {
 	used := map[string]bool{}
 	for name := range e.free {
-		if !e.inner[name.ID] && Known(prefix+name.ID) {
+		if !e.inner()[name.ID] && Known(prefix+name.ID) {
 			used[name.ID] = true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
@@ -126,34 +127,36 @@ type editor struct {
 	diagnostics dag.Diagnostics
 
 	free           map[*syntax.Name]bool       // the occurrences that refer to the top level
-	inner          map[string]bool             // every other name that occurs
+	inner          func() map[string]bool      // every other name that occurs
 	top, nested    map[string]*binding         // what is imported from Airflow
 	imports, stars []*importStatement          // all of those; the ones of "*"
 	classes        map[string]*syntax.ClassDef // by name, at any depth
 
-	assigned  map[string][]syntax.Expr // the values of the variables with a name, in any scope
-	mentioned map[string]bool          // the parameters, and the strings that are not keys of a display
-	respelled map[int]bool             // the offsets of the words that are replaced
+	uses      func() *nameUses
+	respelled map[int]bool // the offsets of the words that are replaced
 }
 
 func newEditor(file *syntax.File, s Setting) *editor {
-	return &editor{
+	e := &editor{
 		Setting: s, file: file,
-		free: map[*syntax.Name]bool{}, inner: map[string]bool{}, top: map[string]*binding{}, nested: map[string]*binding{},
-		classes:  map[string]*syntax.ClassDef{},
-		assigned: map[string][]syntax.Expr{}, mentioned: map[string]bool{}, respelled: map[int]bool{},
+		top: map[string]*binding{}, nested: map[string]*binding{}, classes: map[string]*syntax.ClassDef{}, respelled: map[int]bool{},
 	}
+	// Few sources need these.
+	e.inner = sync.OnceValue(e.findInnerNames)
+	e.uses = sync.OnceValue(func() *nameUses { return findNameUses(file) })
+	return e
 }
 
 func (e *editor) index() {
+	var reads []*syntax.Name
 	for _, stmt := range e.file.Body {
-		for _, name := range syntax.Uses(stmt).Reads {
-			e.free[name] = true
-		}
+		reads = append(reads, syntax.Uses(stmt).Reads...)
+	}
+	e.free = make(map[*syntax.Name]bool, len(reads))
+	for _, name := range reads {
+		e.free[name] = true
 	}
 	e.findImports(e.file.Body, e.top, false)
-	inspectAll(e.file.Body, e.noteInnerName)
-	inspectAll(e.file.Body, e.noteMentions)
 }
 
 func inspectAll(body []syntax.Stmt, visit func(syntax.Node) bool) {
@@ -177,20 +180,22 @@ func (e *editor) run() {
 	slices.SortStableFunc(e.diagnostics, func(a, b dag.Diagnostic) int { return a.Pos.Line - b.Pos.Line })
 }
 
-func (e *editor) noteInnerName(n syntax.Node) bool {
-	switch n := n.(type) {
-	case *syntax.Name:
-		if !e.free[n] {
-			e.inner[n.ID] = true
+func (e *editor) findInnerNames() map[string]bool {
+	inner := map[string]bool{}
+	inspectAll(e.file.Body, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Name:
+			if !e.free[n] {
+				inner[n.ID] = true
+			}
+		case *syntax.Param:
+			inner[n.Name] = true
+		case *syntax.Alias:
+			inner[n.Binds()] = true
 		}
-	case *syntax.Param:
-		e.inner[n.Name] = true
-	case *syntax.ClassDef:
-		e.classes[n.Name.ID] = n
-	case *syntax.Alias:
-		e.inner[n.Binds()] = true
-	}
-	return true
+		return true
+	})
+	return inner
 }
 
 func (e *editor) replace(span syntax.Span, text string) {

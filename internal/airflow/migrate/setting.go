@@ -113,7 +113,7 @@ func (e *editor) valuesOf(x syntax.Expr) (values []syntax.Expr) {
 			values = append(values, queue[0])
 		case !seen[name.ID]:
 			seen[name.ID] = true
-			queue = append(queue, e.assigned[name.ID]...)
+			queue = append(queue, e.uses().assigned[name.ID]...)
 		}
 	}
 	return values
@@ -139,7 +139,7 @@ func (e *editor) entriesOf(x syntax.Expr) (entries []entry) {
 			queue = append(queue, e.valuesOf(part)...)
 		}
 	}
-	return slices.DeleteFunc(entries, func(it entry) bool { return e.mentioned[it.name] })
+	return slices.DeleteFunc(entries, func(it entry) bool { return e.uses().words[it.name] })
 }
 
 // partsOfDict returns the entries of an expression that makes a dict, and the other dicts that it takes in.
@@ -194,26 +194,37 @@ func (e *editor) adaptSpread(op catalog.Operator, x syntax.Expr) {
 	}
 }
 
-// noteMentions records the values of variables, and the words that the source uses as more than the key of an entry.
-func (e *editor) noteMentions(n syntax.Node) bool {
+// nameUses holds what a source says of names, in any scope.
+type nameUses struct {
+	assigned map[string][]syntax.Expr // the values of variables
+	words    map[string]bool          // the parameters, and the strings that are not keys of a display
+}
+
+func findNameUses(file *syntax.File) *nameUses {
+	m := &nameUses{map[string][]syntax.Expr{}, map[string]bool{}}
+	inspectAll(file.Body, m.note)
+	return m
+}
+
+func (m *nameUses) note(n syntax.Node) bool {
 	switch n := n.(type) {
 	case *syntax.Assign:
 		if name, ok := n.Targets[0].(*syntax.Name); ok {
-			e.assigned[name.ID] = append(e.assigned[name.ID], n.Value)
+			m.assigned[name.ID] = append(m.assigned[name.ID], n.Value)
 		}
 	case *syntax.AnnAssign:
 		if name, ok := n.Target.(*syntax.Name); ok {
-			e.assigned[name.ID] = append(e.assigned[name.ID], n.Value)
+			m.assigned[name.ID] = append(m.assigned[name.ID], n.Value)
 		}
 	case *syntax.Dict:
 		for _, value := range n.Values {
-			syntax.Inspect(value, e.noteMentions)
+			syntax.Inspect(value, m.note)
 		}
 		return false
 	case *syntax.Param:
-		e.mentioned[n.Name] = true
+		m.words[n.Name] = true
 	case *syntax.String:
-		e.mentioned[n.Value] = true
+		m.words[n.Value] = true
 	}
 	return true
 }

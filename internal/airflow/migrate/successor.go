@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -120,10 +121,10 @@ func removedInCode(pos dag.Pos, kind catalog.Kind, name string) dag.Diagnostic {
 	return d
 }
 
-// isTellingAttribute reports whether a name is hardly anything but an attribute that runs have lost.
-func isTellingAttribute(name string) bool {
-	return name == "execution_date" || name == "external_trigger"
-}
+// tellingAttributes are those that runs have lost, and that hardly anything else has.
+var tellingAttributes = []string{"execution_date", "external_trigger"}
+
+func isTellingAttribute(name string) bool { return slices.Contains(tellingAttributes, name) }
 
 // perhapsRemoved returns the warning for such an attribute of an object that is not known.
 func perhapsRemoved(pos dag.Pos, name string) dag.Diagnostic {

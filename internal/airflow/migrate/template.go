@@ -79,10 +79,8 @@ func Leftovers(pos dag.Pos, v dag.Value, macros dag.Dict) dag.Diagnostics {
 	for kind, name := range removedIn(v, macros) {
 		found = append(found, removed(pos, kind, name))
 	}
-	for name := range jinja.LooseAttributes(v) {
-		if isTellingAttribute(name) {
-			found = append(found, perhapsRemoved(pos, name))
-		}
+	for name := range jinja.LooseAttributes(v, tellingAttributes...) {
+		found = append(found, perhapsRemoved(pos, name))
 	}
 	return append(found, changedPulls(pos, v)...)
 }
@@ -124,10 +122,8 @@ func Included(path, content string, macros dag.Dict) (keys map[string]string, fo
 			found = append(found, removed(lineOf(name), kind, name))
 		}
 	}
-	for name := range jinja.LooseAttributes(v) {
-		if isTellingAttribute(name) {
-			found = append(found, perhapsRemoved(lineOf("."+name), name))
-		}
+	for name := range jinja.LooseAttributes(v, tellingAttributes...) {
+		found = append(found, perhapsRemoved(lineOf("."+name), name))
 	}
 	return keys, append(found, changedPulls(lineOf("xcom_pull"), v)...)
 }

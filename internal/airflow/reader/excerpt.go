@@ -102,7 +102,7 @@ func (e *excerpt) linkImplicit(name string) {
 		return
 	}
 	for _, s := range e.module.File.Body {
-		if only, ok := s.(*syntax.If); ok && shortName(dottedName(only.Cond)) == "TYPE_CHECKING" && slices.Contains(syntax.Uses(s).Binds, name) {
+		if only, ok := s.(*syntax.If); ok && shortName(dottedName(only.Cond)) == "TYPE_CHECKING" && slices.Contains(syntax.Binds(s), name) {
 			if k.isFree(name) {
 				k.keepForTypeCheckers(e.module, only)
 			}
@@ -121,7 +121,7 @@ func (e *excerpt) linkImplicit(name string) {
 func (k *keeper) keepForTypeCheckers(m *eval.Module, s *syntax.If) {
 	e := k.newExcerpt(m, s)
 	d := model.Definition{Pos: k.r.position(eval.Pos{Module: m, Offset: s.Start})}
-	for _, name := range syntax.Uses(s).Binds {
+	for _, name := range syntax.Binds(s) {
 		if k.isFree(name) {
 			d.Binds, k.bound[name] = append(d.Binds, name), eval.None
 		}

@@ -19,7 +19,7 @@ func fallbacks(m *eval.Module) map[string]*syntax.Try {
 		if !ok || !slices.ContainsFunc(try.Body, isImport) || slices.ContainsFunc(slices.Concat(syntax.Blocks(s)...), doesMoreThanChoose) {
 			continue
 		}
-		binds := syntax.Uses(s).Binds
+		binds := syntax.Binds(s)
 		rebound := func(name string) bool {
 			v := m.Variable(name)
 			return v != nil && v.Value != nil && (v.Statement == nil || v.Statement.Node.Extent().Start < try.Start || v.Statement.Node.Extent().End > try.End)
@@ -59,7 +59,7 @@ func doesMoreThanChoose(s syntax.Stmt) bool {
 func (k *keeper) keepFallback(s *syntax.Try) {
 	main := k.r.main
 	e := k.newExcerpt(main, s)
-	d := model.Definition{Binds: syntax.Uses(s).Binds, Code: e.withComments(e.text("")), Pos: k.r.position(eval.Pos{Module: main, Offset: s.Start})}
+	d := model.Definition{Binds: syntax.Binds(s), Code: e.withComments(e.text("")), Pos: k.r.position(eval.Pos{Module: main, Offset: s.Start})}
 	var at eval.Clock
 	for _, name := range d.Binds {
 		if v := main.Variable(name); v != nil && v.Value != nil {

@@ -45,15 +45,18 @@ func (f *Folder) Source(path string) *syntax.File {
 	if known {
 		return file
 	}
-	if code := f.Script(path); code != "" {
-		file, _ = syntax.Parse(f.ctx, []byte(code), syntax.Limits{Size: f.limits.FileSize, Depth: f.limits.Nesting})
+	if code, trees := readScript(f.fsys, path, f.limits.FileSize); len(code) > 0 {
+		file, _ = trees.Parse(f.ctx, code, syntax.Limits{Size: f.limits.FileSize, Depth: f.limits.Nesting})
 	}
 	f.sources[path] = file
 	return file
 }
 
 // Script returns the text of a file, or "".
-func (f *Folder) Script(path string) string { return readScript(f.fsys, path, f.limits.FileSize) }
+func (f *Folder) Script(path string) string {
+	script, _ := readScript(f.fsys, path, f.limits.FileSize)
+	return string(script)
+}
 
 // pluginsIn returns the modules that may define a plugin, in those of the roots that are for plugins.
 func (f *Folder) pluginsIn(roots []string) (paths []string) {

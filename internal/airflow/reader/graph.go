@@ -39,9 +39,24 @@ func (b *graphBuilder) graph(w *workflow) *dag.Graph {
 	for _, g := range w.groups {
 		builder.Header.Groups = append(builder.Header.Groups, b.group(g))
 	}
+	return b.surveyor.withUses(w, r.build(&builder, w, b.node))
+}
+
+// skeletons returns the graphs of DAGs without the values, which are most of the work.
+func (r *reader) skeletons(workflows []*workflow) (graphs []*dag.Graph) {
+	node := func(t *task) dag.Node { return dag.Node{ID: t.id, Pos: r.position(t.pos)} }
+	for _, w := range workflows {
+		builder := dag.Builder{Header: dag.Header{Name: w.id, Pos: r.position(w.pos)}}
+		graphs = append(graphs, r.build(&builder, w, node))
+	}
+	return graphs
+}
+
+// build adds the tasks and the edges of w to a builder that has its header.
+func (r *reader) build(builder *dag.Builder, w *workflow, node func(*task) dag.Node) *dag.Graph {
 	builder.Grow(len(w.tasks), len(w.edges))
 	for _, t := range w.tasks {
-		builder.Add(b.node(t))
+		builder.Add(node(t))
 	}
 	labels := map[[2]*task]bool{}
 	for _, e := range slices.Backward(w.edges) { // the last label of an edge counts
@@ -57,7 +72,7 @@ func (b *graphBuilder) graph(w *workflow) *dag.Graph {
 	if err != nil {
 		r.t.Fail(err)
 	}
-	return b.surveyor.withUses(w, g)
+	return g
 }
 
 func (b *graphBuilder) attributes(args arguments) (attrs dag.Dict) {

@@ -82,7 +82,7 @@ func (o *outline) addBlock(body []syntax.Stmt) {
 				o.addBlock(block)
 			}
 		}
-		for _, name := range syntax.Uses(s).Binds {
+		for _, name := range syntax.Binds(s) {
 			if _, again := o.locals[name]; again {
 				o.locals[name] = nil
 			} else {

@@ -17,14 +17,13 @@ import (
 
 // pluginMember returns the class or the function that a plugin offers under a name, or nil.
 func (r *reader) pluginMember(name string) eval.Value {
-	parts := strings.Split(name, ".")
-	if len(parts) < 3 || len(parts) > 4 || !slices.Contains([]string{"operators", "sensors", "hooks", "macros"}, parts[1]) || catalog.Known(name) {
+	list, rest, _ := strings.Cut(strings.TrimPrefix(name, "airflow."), ".")
+	if !slices.Contains([]string{"operators", "sensors", "hooks", "macros"}, list) || strings.Count(rest, ".") > 1 || catalog.Known(name) {
 		return nil
 	}
-	list, member, plugin := parts[1], parts[len(parts)-1], ""
-	if len(parts) == 4 {
-		plugin = parts[2]
-	} else if !isClassName(member) {
+	offer := symbolOf(rest)
+	plugin, member := offer.Module, offer.Name
+	if plugin == "" && !isClassName(member) {
 		return nil
 	}
 	for _, file := range r.pluginFiles() {

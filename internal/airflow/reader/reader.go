@@ -26,6 +26,9 @@ type Options struct {
 
 	// Like, if it is not nil, makes the reading take the inputs that an earlier one took.
 	Like *Premises
+	// Suffice, if it is not nil, is shown the skeletons of the DAGs: graphs whose nodes have
+	// only ids and positions. If it reports true, the Result has those, with their sites.
+	Suffice func(skeletons []*dag.Graph) bool
 }
 
 // Limits is airflow.ReadLimits.
@@ -57,6 +60,7 @@ type Result struct {
 	Supporting  []string
 	Source      *model.Source
 	Premises    *Premises
+	IsSkeleton  bool // see Options.Suffice
 
 	thread    *eval.Thread
 	workflows map[string]*workflow // by id
@@ -94,13 +98,14 @@ type reader struct {
 	openSetups    []*setupScope
 	spans         [][2]eval.Clock // when some DAG was open
 
-	lastEdge    eval.Clock              // when an edge was last made
-	bound       map[string]eval.Value   // what the graphs' symbols without a module stand for
-	exports     map[eval.Value]export   // how the graphs have each value
-	unknowns    map[string][]eval.Value // the unknown ones among those, by that text; nil until asked for
-	used        map[eval.Value]bool     // what the graphs are computed from
-	diagnostics dag.Diagnostics
-	reported    map[dag.Diagnostic]bool
+	lastEdge      eval.Clock              // when an edge was last made
+	bound         map[string]eval.Value   // what the graphs' symbols without a module stand for
+	exports       map[eval.Value]export   // how the graphs have each value
+	unknowns      map[string][]eval.Value // the unknown ones among those, by that text; nil until asked for
+	joinsUnknowns bool                    // one of those is a Concat
+	used          map[eval.Value]bool     // what the graphs are computed from
+	diagnostics   dag.Diagnostics
+	reported      map[dag.Diagnostic]bool
 }
 
 // Read reads the file at path in the DAG folder fsys.
@@ -183,13 +188,21 @@ func importRoots(file string) []string {
 
 func (r *reader) result() *Result {
 	workflows := r.discover()
-	k := newKeeper(r, workflows)
-	b := newGraphBuilder(k)
-	result := &Result{Premises: r.Premises, thread: r.t, workflows: map[string]*workflow{}, builder: b}
+	result := &Result{Premises: r.Premises, thread: r.t, workflows: map[string]*workflow{}, fileName: r.fileName}
 	for _, w := range workflows {
 		result.workflows[w.id] = w
+	}
+	if r.Suffice != nil {
+		if skeletons := r.skeletons(workflows); r.Suffice(skeletons) {
+			result.DAGs, result.IsSkeleton = skeletons, true
+			return result
+		}
+	}
+	k := newKeeper(r, workflows)
+	result.builder = newGraphBuilder(k)
+	for _, w := range workflows {
 		w.checkTaskDict(r.t)
-		result.DAGs = append(result.DAGs, b.graph(w))
+		result.DAGs = append(result.DAGs, result.builder.graph(w))
 	}
 	r.used, r.bound, r.exports = k.used, k.bound, k.exports
 	r.checkLibraryCalls()
@@ -197,7 +210,6 @@ func (r *reader) result() *Result {
 		k.keepEffects()
 	}
 	result.Source = k.finish()
-	result.fileName = r.fileName
 	result.Diagnostics, result.Supporting = r.findings(), r.t.Files[1:]
 	return result
 }

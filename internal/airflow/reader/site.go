@@ -167,9 +167,14 @@ func (s *Site) Holding(v dag.Value, asText, deep bool) string {
 		r.unknowns = map[string][]eval.Value{}
 		for value, exported := range r.exports {
 			if isComputed(value) {
+				_, isJoined := exported.value.(dag.Concat)
+				r.joinsUnknowns = r.joinsUnknowns || isJoined
 				r.unknowns[exported.value.String()] = append(r.unknowns[exported.value.String()], value)
 			}
 		}
+	}
+	if _, isJoined := v.(dag.Concat); isJoined && !r.joinsUnknowns || len(r.unknowns) == 0 {
+		return "" // without the cost of spelling v
 	}
 	candidates := r.unknowns[v.String()]
 	if candidates == nil {

@@ -141,7 +141,7 @@ func (k *keeper) repeatable(s *eval.Statement) bool {
 	if k.statements[s] {
 		return true
 	}
-	binds := syntax.Uses(s.Node).Binds
+	binds := syntax.Binds(s.Node)
 	for _, name := range binds {
 		v := k.r.main.Variable(name)
 		if v == nil || v.Value == nil {
@@ -219,7 +219,7 @@ func (k *keeper) keepStatement(s *eval.Statement) {
 	}
 	k.statements[s] = true
 	main := k.r.main
-	d := model.Definition{Binds: syntax.Uses(s.Node).Binds, Pos: k.r.position(eval.Pos{Module: main, Offset: s.Node.Extent().Start})}
+	d := model.Definition{Binds: syntax.Binds(s.Node), Pos: k.r.position(eval.Pos{Module: main, Offset: s.Node.Extent().Start})}
 	for _, name := range d.Binds {
 		v := main.Variable(name)
 		if v == nil || v.Value == nil {

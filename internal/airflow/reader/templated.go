@@ -31,7 +31,10 @@ func (b *graphBuilder) templated(t *task, arg eval.Named) dag.Value {
 	}
 	key := rendering{arg.Value, t.class, t.workflow}
 	_, text := v.(dag.String)
-	split := b.rendered[key]
+	var split dag.Value
+	if !text {
+		split = b.rendered[key]
+	}
 	switch {
 	case split != nil:
 	case t.class.IsTemplated(arg.Name):
@@ -133,7 +136,7 @@ func (b *graphBuilder) splitText(t *task, text dag.Value) dag.Value {
 	r, w := b.r, t.workflow
 	if s, ok := text.(dag.String); ok {
 		b.t.Spend(len(s) / 16)
-		if !strings.ContainsAny(string(s), "{\r") {
+		if !strings.Contains(string(s), "{") && !strings.Contains(string(s), "\r") {
 			return text
 		}
 	}

@@ -70,7 +70,7 @@ func versionFlag(name string) (least []int, ok bool) {
 // versionValue returns the value of a name that tells the version, if that is taken, or else nil.
 func (r *reader) versionValue(name string) eval.Value {
 	least, isFlag := versionFlag(name)
-	if !r.taken[input{kind: versionInput}] || !isFlag && !isVersionText(name) {
+	if !isFlag && !isVersionText(name) || !r.taken[input{kind: versionInput}] {
 		return nil
 	}
 	if !r.toldVersion {

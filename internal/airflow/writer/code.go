@@ -123,8 +123,8 @@ type printer struct {
 
 func (p *printer) write(text string) {
 	p.WriteString(text)
-	if i := strings.LastIndexByte(text, '\n'); i >= 0 {
-		p.column, text = 0, text[i+1:]
+	if strings.Contains(text, "\n") { // which is much the quicker search
+		p.column, text = 0, text[strings.LastIndexByte(text, '\n')+1:]
 	}
 	p.column += utf8.RuneCountInString(text)
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"testing/fstest"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
@@ -107,14 +108,14 @@ func (e *editor) giveUp(pos dag.Pos, format string, args ...any) {
 	e.obstacle = &warning
 }
 
-func (e *editor) changed() map[string]splice.Text {
-	texts := map[string]splice.Text{}
+func (e *editor) changed() fstest.MapFS {
+	files := fstest.MapFS{}
 	for path, m := range e.modules {
 		if m.isChanged {
-			texts[path] = m.text
+			files[path] = &fstest.MapFile{Data: m.text.Data, Sys: &m.trees}
 		}
 	}
-	return texts
+	return files
 }
 
 // checkPlans looks for what no edit can bring about, and for classes that the chosen Airflow lacks.
@@ -212,7 +213,7 @@ func (e *editor) migrateModules() {
 		}
 		if m.file == nil {
 			var err error
-			if m.file, err = syntax.Parse(e.ctx, m.text.Data, syntax.Limits{Size: syntax.AnySize}); err != nil {
+			if m.file, err = m.trees.Parse(e.ctx, m.text.Data, syntax.Limits{Size: syntax.AnySize}); err != nil {
 				e.giveUp(dag.Pos{File: m.name}, "the edit is not Python: %v", err)
 				return
 			}
@@ -231,13 +232,13 @@ func (e *editor) migrateModules() {
 }
 
 // refresh reads the text again if it has changed, and reports whether there is a reading of it.
-func (e *editor) refresh() bool {
-	if !slices.ContainsFunc(e.sortedModules(), func(m *module) bool { return m.isUnread }) {
+func (e *editor) refresh() bool { return e.refreshUpTo(nil) }
+
+// refreshUpTo is refresh for a stage to which the skeletons of the DAGs may suffice.
+// If they do, the text still counts as unread.
+func (e *editor) refreshUpTo(suffice func(skeletons []*dag.Graph) bool) bool {
+	if !e.isUnread() {
 		return true
-	}
-	files := map[string][]byte{}
-	for path, text := range e.changed() {
-		files[path] = text.Data
 	}
 	assumed := map[dag.Pos]bool{}
 	for at, truth := range e.origin.Options.Assume {
@@ -248,7 +249,7 @@ func (e *editor) refresh() bool {
 		}
 		assumed[at] = truth
 	}
-	again, err := e.readAgain(files, assumed)
+	again, err := e.readAgain(e.changed(), assumed, suffice)
 	if err != nil {
 		fault := firstError(err)
 		e.giveUp(fault.Pos, "after the edit, %s", fault.Message)
@@ -259,19 +260,32 @@ func (e *editor) refresh() bool {
 		return false
 	}
 	e.reading = again
-	for _, m := range e.modules {
-		m.isUnread = false
-	}
+	clear(e.flows)
+	clear(e.parts)
 	for path, m := range e.modules {
-		m.file = again.File(path)
+		m.file, m.isUnread = again.File(path), again.IsSkeleton
 	}
 	return true
 }
 
+func (e *editor) isUnread() bool {
+	for _, m := range e.modules {
+		if m.isUnread {
+			return true
+		}
+	}
+	return false
+}
+
 // current returns the DAG that the reading has in the place of a plan, with its sites.
 func (e *editor) current(p *plan) (*dag.Graph, reader.Sites) {
-	g := e.reading.DAGs[slices.Index(e.origin.DAGs, p.original)]
+	g := e.counterpart(p, e.reading.DAGs)
 	return g, e.reading.Sites(g.Header().Name)
+}
+
+// counterpart returns the one of a reading's DAGs that stands in the place of a plan.
+func (e *editor) counterpart(p *plan, dags []*dag.Graph) *dag.Graph {
+	return dags[slices.Index(e.origin.DAGs, p.original)]
 }
 
 // verify gives up unless the text now makes the planned DAGs.

@@ -63,7 +63,8 @@ type rewiring struct {
 
 // editEdges cuts the links that make edges which are not planned, and adds the edges that are missing.
 func (e *editor) editEdges() {
-	if !e.refresh() {
+	// A reading that finds the edges right goes on to the values, and serves to verify.
+	if !e.refreshUpTo(e.edgesDiffer) || !e.edgesDiffer(e.reading.DAGs) {
 		return
 	}
 	r := &rewiring{
@@ -74,9 +75,6 @@ func (e *editor) editEdges() {
 	for _, p := range e.plans {
 		g, sites := e.current(p)
 		wirings = append(wirings, &wiring{p, g, sites, map[[2]string]int{}})
-	}
-	if !slices.ContainsFunc(wirings, (*wiring).differs) {
-		return
 	}
 	for _, w := range wirings {
 		r.collect(w)
@@ -95,6 +93,11 @@ func (e *editor) editEdges() {
 	if e.obstacle == nil {
 		r.write()
 	}
+}
+
+func (e *editor) edgesDiffer(dags []*dag.Graph) bool {
+	differs := func(p *plan) bool { return (&wiring{plan: p, graph: e.counterpart(p, dags)}).differs() }
+	return len(dags) == len(e.plans) && slices.ContainsFunc(e.plans, differs)
 }
 
 // differs reports whether the text has the planned tasks, and other edges.

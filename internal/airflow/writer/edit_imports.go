@@ -14,15 +14,31 @@ import (
 
 // afterImports returns the offset that follows the last import of a kind before the new code, or else otherwise.
 func (m *module) afterImports(isKind func(qualified string) bool, otherwise int) int {
-	for _, s := range m.file.Body {
-		if s.Extent().Start >= m.first {
-			break
-		}
-		if imports := importsOf(s); imports != nil && isKind(imports[0].qualified) && splice.StandsAlone(m.file, s) {
-			otherwise = splice.Lines(m.file, s.Extent()).End
+	for _, imp := range slices.Backward(m.early) {
+		if imp.isFirst && isKind(imp.qualified) && splice.StandsAlone(m.file, imp.statement) {
+			return splice.Lines(m.file, imp.statement.Extent()).End
 		}
 	}
 	return otherwise
+}
+
+// An earlyImport is a name that a top-level statement imports before the new code.
+type earlyImport struct {
+	importedName
+	statement syntax.Stmt
+	isFirst   bool // of its statement
+}
+
+func (m *module) importsAbove(offset int) (early []earlyImport) {
+	for _, s := range m.file.Body {
+		if s.Extent().Start >= offset {
+			break
+		}
+		for i, imp := range importsOf(s) {
+			early = append(early, earlyImport{importedName: imp, statement: s, isFirst: i == 0})
+		}
+	}
+	return early
 }
 
 // An importedName is one of those in an import statement.
@@ -81,21 +97,16 @@ func (e *editor) importName(s dag.Symbol) string {
 // usersName writes a name through an import that the module has, or returns "".
 func (m *module) usersName(qualified string) string {
 	canonical := catalog.Canonical(qualified)
-	for _, s := range m.file.Body {
-		if s.Extent().Start >= m.first {
-			break
+	for _, imp := range m.early {
+		wanted, own := qualified, imp.qualified
+		isAirflow := migrate.IsAirflow(own)
+		if isAirflow {
+			wanted, own = canonical, catalog.Canonical(own)
 		}
-		for _, imp := range importsOf(s) {
-			switch {
-			case m.index.bindings[imp.Binds()] != 1:
-			case migrate.IsAirflow(imp.qualified):
-				own := catalog.Canonical(imp.qualified)
-				if migrate.Known(imp.qualified) && strings.HasPrefix(canonical+".", own+".") {
-					return imp.spelled + canonical[len(own):]
-				}
-			case strings.HasPrefix(qualified+".", imp.qualified+"."):
-				return imp.spelled + qualified[len(imp.qualified):]
-			}
+		member, isWithin := strings.CutPrefix(wanted, own)
+		isWithin = isWithin && (member == "" || member[0] == '.')
+		if isWithin && m.index.bindings[imp.Binds()] == 1 && (!isAirflow || migrate.Known(imp.qualified)) {
+			return imp.spelled + member
 		}
 	}
 	return ""

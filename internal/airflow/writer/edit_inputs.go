@@ -58,7 +58,7 @@ func (c *callSite) region() (r region) {
 		case *syntax.FuncDef:
 			r.derived = append(r.derived, syntax.Locals(nil, n.Body)...)
 		case *syntax.For, *syntax.While:
-			r.derived, repeats = append(r.derived, syntax.Uses(n).Binds...), true
+			r.derived, repeats = append(r.derived, syntax.Binds(n)...), true
 		}
 	}
 	if len(r.given) == 0 && !repeats && len(c.runs) == 1 {
@@ -184,10 +184,14 @@ func (e *editor) variantsOf(c *callSite, n *naming) (variants []*variant, check 
 	byText := map[string]*variant{}
 	for _, r := range c.runs {
 		v := e.variantOf(c, r, n, func(v dag.Value) dag.Value { return v })
-		if same := byText[v.String()]; same != nil {
+		text := "" // a sole run is compared with nothing
+		if len(c.runs) > 1 {
+			text = v.String()
+		}
+		if same := byText[text]; same != nil {
 			same.runs = append(same.runs, r)
 		} else {
-			byText[v.String()], variants = v, append(variants, v)
+			byText[text], variants = v, append(variants, v)
 		}
 		if len(variants) > maxCases {
 			e.giveUp(r.site.Pos(), "this call converts in more than %d ways", maxCases)

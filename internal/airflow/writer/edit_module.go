@@ -20,6 +20,7 @@ type module struct {
 	isMain bool
 	text   splice.Text
 	file   *syntax.File // of text; nil from an edit until it is parsed again
+	trees  syntax.Cache // so that a reading need not parse what a stage has
 
 	wasSorted bool // its imports from Airflow were in order
 	isChanged bool
@@ -35,6 +36,7 @@ type module struct {
 	imported   map[string]string // how new code spells what it imports, by qualified name
 	imports    []importLine      // those that it adds
 	first      int               // the offset of the top-level statement that holds the first new code
+	early      []earlyImport     // the module's own, above that
 }
 
 // commit applies the edits of a stage.
@@ -144,7 +146,8 @@ type nameIndex struct {
 }
 
 func indexNames(f *syntax.File) *nameIndex {
-	x := &nameIndex{map[string][]int{}, map[string]int{}, map[string]bool{}}
+	const room = 48 // for the names of a small file
+	x := &nameIndex{occurrences: make(map[string][]int, room), bindings: make(map[string]int, room), quoted: make(map[string]bool, room)}
 	bind := func(targets ...syntax.Expr) {
 		for _, name := range targetNames(targets...) {
 			x.bindings[name]++
@@ -189,6 +192,11 @@ func indexNames(f *syntax.File) *nameIndex {
 	return x
 }
 
+// has reports whether a name occurs or is bound. x may be nil.
+func (x *nameIndex) has(name string) bool {
+	return x != nil && (x.occurrences[name] != nil || x.bindings[name] > 0)
+}
+
 // targetNames returns the variables that assigning to the targets binds.
 func targetNames(targets ...syntax.Expr) (names []string) {
 	for _, target := range targets {
@@ -212,16 +220,14 @@ func (e *editor) enter(m *module, first syntax.Span) {
 	m.deleted, m.superseded = map[syntax.Stmt]bool{}, map[string]bool{}
 	m.handover = handover{map[*syntax.FuncDef][]string{}, map[*syntax.Call]dag.Dict{}}
 	m.first = splice.Path(m.file, first)[0].Extent().Start
-	e.names = names{taken: map[string]bool{}, suffixes: map[string]int{}}
-	for name := range m.index.occurrences {
-		e.names.taken[name] = true
-	}
-	for name := range m.index.bindings {
-		e.names.taken[name] = true
-	}
+	m.early = m.importsAbove(m.first)
+	e.names = names{source: m.index, taken: map[string]bool{}, suffixes: map[string]int{}}
 	e.constants = constants{repeated: map[string]*constant{}}
 	e.definitions.functions, e.definitions.functionNames = nil, map[string]string{}
 }
+
+// withoutGaps joins the groups of a block of imports.
+var withoutGaps = strings.NewReplacer("\n\n", "\n", "# isort: split\n", "")
 
 // leave adds what the new code needs, drops what the old code no longer does, and applies it all.
 func (e *editor) leave() {
@@ -245,7 +251,7 @@ func (e *editor) leave() {
 		places[at] = append(places[at], line)
 	}
 	for at, lines := range places {
-		m.edits = append(m.edits, splice.Insert(at, strings.NewReplacer("\n\n", "\n", "# isort: split\n", "").Replace(e.importBlock(lines))))
+		m.edits = append(m.edits, splice.Insert(at, withoutGaps.Replace(e.importBlock(lines))))
 	}
 	var text strings.Builder
 	space := 0

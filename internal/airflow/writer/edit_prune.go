@@ -1,9 +1,9 @@
 package writer
 
 import (
-	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/internal/python/splice"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
@@ -12,16 +12,22 @@ import (
 // A pruner finds the constants, functions and imports that a module's edits leave unused.
 type pruner struct {
 	*module
-	gone    []bool          // for each byte of the source
-	written map[string]bool // the words of the new code
+	gone    []bool                 // for each byte of the source
+	written func() map[string]bool // the words of the new code
 }
 
 // prune adds the edits that remove those, where that has no effect.
 func (m *module) prune(mayDrop func(importedName) bool) {
-	p := pruner{m, make([]bool, len(m.file.Source)), map[string]bool{}}
-	for _, e := range m.edits {
+	given := m.edits
+	p := pruner{m, make([]bool, len(m.file.Source)), sync.OnceValue(func() map[string]bool {
+		words := make(map[string]bool, 64)
+		for _, e := range given {
+			addWords(words, e.Text)
+		}
+		return words
+	})}
+	for _, e := range given {
 		p.mark(e.Span)
-		maps.Copy(p.written, wordsOf(e.Text))
 	}
 	for before := -1; before != len(m.edits); { // a function may use what stands below it
 		before = len(m.edits)
@@ -41,7 +47,7 @@ func (p pruner) mark(span syntax.Span) {
 // fellOutOfUse reports whether the edits leave a name no more than some occurrences, and it had more.
 func (p pruner) fellOutOfUse(name string, own int) bool {
 	occurrences := p.index.occurrences[name]
-	if len(occurrences) <= own || p.written[name] || p.index.quoted[name] {
+	if len(occurrences) <= own || p.index.quoted[name] {
 		return false
 	}
 	for _, at := range occurrences {
@@ -51,7 +57,7 @@ func (p pruner) fellOutOfUse(name string, own int) bool {
 			}
 		}
 	}
-	return true
+	return !p.written()[name]
 }
 
 // pruneBlock goes backwards, since a constant is used by those below it.
@@ -70,11 +76,10 @@ func (p pruner) pruneBlock(block []syntax.Stmt, private bool) {
 		for _, inner := range syntax.Blocks(s) {
 			p.pruneBlock(inner, private || isFunction)
 		}
-		name, isInert := inertDefinition(s)
-		if p.gone[s.Extent().Start] || !isInert || !private || left == 1 && !p.hasReplaced(block) {
+		if p.gone[s.Extent().Start] || !private || left == 1 && !p.hasReplaced(block) {
 			continue
 		}
-		if p.fellOutOfUse(name, 1) && splice.StandsAlone(p.file, s) {
+		if name, isInert := inertDefinition(s); isInert && p.fellOutOfUse(name, 1) && splice.StandsAlone(p.file, s) {
 			left--
 			p.deleted[s] = true
 			p.mark(s.Extent())

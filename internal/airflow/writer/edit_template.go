@@ -40,9 +40,11 @@ func (e *editor) editTemplates() {
 		}
 	}
 	for _, m := range e.modules {
-		m.edits = renames(m.file, isUsed)
-		if !m.isMain && e.mayEdit(m.path) {
+		switch {
+		case !m.isMain && e.mayEdit(m.path):
 			m.edits = renames(m.file, func(string) bool { return true })
+		case len(e.successors) > 0:
+			m.edits = renames(m.file, isUsed)
 		}
 		m.commit()
 	}

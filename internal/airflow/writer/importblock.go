@@ -108,7 +108,10 @@ func (w *writer) importBlock(lines []importLine) string {
 	}
 	sorted := slices.SortedFunc(maps.Values(statements), func(x, y []importLine) int {
 		a, b := x[0], y[0]
-		return cmp.Or(w.groupOf(a)-w.groupOf(b), min(len(a.name), 1)-min(len(b.name), 1), compareNatural(a.module, b.module), compareMembers(a, b))
+		if order := cmp.Or(w.groupOf(a)-w.groupOf(b), min(len(a.name), 1)-min(len(b.name), 1), compareNatural(a.module, b.module)); order != 0 {
+			return order
+		}
+		return compareMembers(a, b)
 	})
 
 	var p printer
@@ -161,10 +164,19 @@ func compareMembers(a, b importLine) int {
 
 // compareNatural ignores case, and orders runs of digits by their value.
 func compareNatural(a, b string) int {
-	digits := func(s string) int { return len(s) - len(strings.TrimLeft(s, "0123456789")) }
+	digits := func(s string) (n int) {
+		for n < len(s) && '0' <= s[n] && s[n] <= '9' {
+			n++
+		}
+		return n
+	}
 	x, y := strings.ToLower(a), strings.ToLower(b)
 	for x != "" && y != "" {
 		m, n := digits(x), digits(y)
+		if m == 0 && x[0] == y[0] {
+			x, y = x[1:], y[1:]
+			continue
+		}
 		if m == 0 || n == 0 {
 			m, n = 1, 1
 		}

@@ -12,6 +12,7 @@ import (
 
 // names hands out the top-level names of the file.
 type names struct {
+	source   *nameIndex // of the module that is being edited, whose names are all taken; or nil
 	taken    map[string]bool
 	released map[string]bool // taken by the tasks of an earlier DAG, so free for those of a later one
 	suffixes map[string]int  // the last number that was tried after each name
@@ -44,7 +45,7 @@ func (w *writer) freeUnusedNames(kept []*definition) {
 }
 
 func (n *names) isFree(name string) bool {
-	return !n.taken[name] && syntax.IsIdentifier(name) && !syntax.IsBuiltin(name)
+	return !n.taken[name] && !n.source.has(name) && syntax.IsIdentifier(name) && !syntax.IsBuiltin(name)
 }
 
 // fresh takes the given name, or else that name with a number.

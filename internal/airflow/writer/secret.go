@@ -11,10 +11,12 @@ import (
 
 // checkSecrets refuses an output that would hold a secret which the source keeps elsewhere.
 func (w *writer) checkSecrets(out []byte) {
-	if w.origin != nil {
-		w.report(w.origin.leakedVars(string(out))...)
-		w.report(w.origin.leakedData(string(out))...)
+	if w.origin == nil || len(w.source.Assumptions)+len(w.origin.Supporting) == 0 {
+		return
 	}
+	text := string(out)
+	w.report(w.origin.leakedVars(text)...)
+	w.report(w.origin.leakedData(text)...)
 }
 
 // CheckGraphs refuses graphs that hold a secret from --var, before a pass or a

@@ -87,7 +87,7 @@ func holdsRunTime(v dag.Value) bool {
 // escapeText returns the Jinja source that renders to text. followed tells that
 // more comes after it, which a final brace must not combine with.
 func escapeText(text string, followed bool) string {
-	if !strings.ContainsAny(text, "{\r") {
+	if !strings.Contains(text, "{") && !strings.Contains(text, "\r") {
 		return text
 	}
 	var source strings.Builder

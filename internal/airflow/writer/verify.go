@@ -15,6 +15,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
 // An overlay is a DAG folder with the output in the place of the source.
@@ -31,22 +32,20 @@ func (o overlay) Open(name string) (fs.File, error) {
 }
 
 // readAgain reads the source's path with some files of the DAG folder replaced.
-func (w *writer) readAgain(files map[string][]byte, assumed map[dag.Pos]bool) (*reader.Result, error) {
+// For suffice, which may be nil, see [reader.Options].
+func (w *writer) readAgain(files fstest.MapFS, assumed map[dag.Pos]bool, suffice func([]*dag.Graph) bool) (*reader.Result, error) {
 	origin := w.originOrNone()
 	// The limits are for what comes from outside, and the output may be larger.
 	limits := &origin.Options.Limits
-	limits.FileSize, limits.Tasks, limits.Steps = math.MaxInt32, math.MaxInt32, math.MaxInt
+	limits.FileSize, limits.Tasks, limits.Steps = syntax.AnySize, math.MaxInt32, math.MaxInt
 	origin.Options.Like, origin.Options.Airflow, origin.Options.Assume = origin.Premises, w.major, assumed
 	// An output for Airflow 2 may still import modules for 1.10, which its signs then tell.
 	origin.Options.SourceAirflow = 0
 	if w.major == 3 {
 		origin.Options.SourceAirflow = 3
 	}
-	folder := overlay{fstest.MapFS{}, origin.Folder}
-	for path, data := range files {
-		folder.output[path] = &fstest.MapFile{Data: data}
-	}
-	return reader.Read(w.ctx, folder, origin.Path, origin.Options)
+	origin.Options.Suffice = suffice
+	return reader.Read(w.ctx, overlay{files, origin.Folder}, origin.Path, origin.Options)
 }
 
 func (w *writer) originOrNone() Origin {
@@ -68,7 +67,7 @@ func (w *writer) verify(out []byte, plans []*plan) {
 	// The lines of the source are not those of the output.
 	assumed := maps.Clone(origin.Options.Assume)
 	maps.DeleteFunc(assumed, func(at dag.Pos, _ bool) bool { return at.File == w.source.Path })
-	again, err := w.readAgain(map[string][]byte{origin.Path: out}, assumed)
+	again, err := w.readAgain(fstest.MapFS{origin.Path: {Data: out}}, assumed, nil)
 
 	w.node, w.pos = "", dag.Pos{File: w.source.Path}
 	switch {
@@ -241,7 +240,7 @@ func (c comparison) sameText(want dag.Concat, got dag.Value) bool {
 	}
 	sameParts := func(want dag.Value) bool { return slices.EqualFunc(partsOf(want), partsOf(got), samePart) }
 	// Where nothing is rendered, the reader leaves the Jinja source as it is.
-	if sameParts(dag.Join(want...)) || sameParts(templateOf(want, false)) && isRunTime(want) {
+	if sameParts(dag.Join(want...)) || isRunTime(want) && sameParts(templateOf(want, false)) {
 		return true
 	}
 	// Operands come back as the code that they were written as.

@@ -14,6 +14,11 @@ func wordsIn(text string) iter.Seq[string] {
 // It passes over comments, and over the strings that have no fields.
 func wordsOf(code string) map[string]bool {
 	words := map[string]bool{}
+	addWords(words, code)
+	return words
+}
+
+func addWords(words map[string]bool, code string) {
 	add := func(text string) {
 		for word := range wordsIn(text) {
 			words[word] = true
@@ -23,7 +28,7 @@ func wordsOf(code string) map[string]bool {
 		at := strings.IndexAny(code, `#"'`)
 		if at < 0 {
 			add(code)
-			return words
+			return
 		}
 		add(code[:at])
 		end := at + lengthOfText(code[at:])
@@ -41,13 +46,13 @@ func lengthOfText(code string) int {
 		comment, _, _ := strings.Cut(code, "\n")
 		return len(comment)
 	}
-	if long := strings.Repeat(closer, 3); strings.HasPrefix(code, long) {
-		closer = long
+	if strings.HasPrefix(code, `"""`) || strings.HasPrefix(code, "'''") {
+		closer = code[:3]
 	}
 	for i := len(closer); i < len(code); i++ {
 		if code[i] == '\\' {
 			i++
-		} else if strings.HasPrefix(code[i:], closer) {
+		} else if code[i] == closer[0] && strings.HasPrefix(code[i:], closer) {
 			return i + len(closer)
 		}
 	}
