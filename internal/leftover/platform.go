@@ -19,6 +19,8 @@ import (
 type OnSource struct {
 	// Sources names those that are converted. Work on any other platform stays.
 	Sources []string
+	// Owns reports whether a task is for one of them to lift.
+	Owns func(dag.Node) bool
 	// Target names the platform to which they are converted, which may be a kind of EMR too.
 	Target string
 	Keep   keep.List
@@ -57,7 +59,7 @@ func (o OnSource) Check(r *transform.Result) transform.Validation {
 		case o.Keep.Task(r.Source, n.ID):
 			s.report(dag.Notef(n.Pos, Kept, "task %q stays on its platform, as the configuration says", n.ID).At(n))
 		case dropped[n.ID]:
-		case r.Graph == nil && (slices.ContainsFunc(n.Class.Lineage(), usage.IsEMR) || o.converts(usage.PlatformOfClass(n.Class))): // it is refused, or yet to be lifted
+		case r.Graph == nil && (slices.ContainsFunc(n.Class.Lineage(), usage.IsEMR) || o.Owns(n)): // it is refused, or yet to be lifted
 		default:
 			s.task(n)
 		}

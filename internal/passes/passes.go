@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/internal/schedule"
 	"github.com/dagmorph/dagmorph/internal/source"
@@ -60,6 +61,9 @@ func (c Conversion) Stores() (schemes []string) {
 func (c Conversion) Template() transform.Template {
 	remedies := map[string]map[string]string{}
 	left := leftover.OnSource{Keep: c.Keep, Partial: c.Partial, Target: c.TargetName, StaysOnAWS: c.Options.Target.OnAWS}
+	left.Owns = func(n dag.Node) bool {
+		return slices.ContainsFunc(c.Sources, func(s Source) bool { return s.OwnsTask(n) })
+	}
 	for _, s := range c.Sources {
 		remedies[s.Title] = s.Remedies
 		left.Sources = append(left.Sources, s.Name)

@@ -9,8 +9,10 @@ import (
 	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/internal/source/eks"
 	"github.com/dagmorph/dagmorph/internal/source/emr"
+	"github.com/dagmorph/dagmorph/internal/source/livy"
 	"github.com/dagmorph/dagmorph/internal/source/s3"
 	"github.com/dagmorph/dagmorph/internal/source/serverless"
+	"github.com/dagmorph/dagmorph/internal/source/sparksubmit"
 	"github.com/dagmorph/dagmorph/internal/suggest"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -44,6 +46,8 @@ func Sources(c Config) []Source {
 		},
 		{Platform: serverless.Platform(), Model: sim.Serverless(), Sensors: onS3, ByDefault: true},
 		{Platform: eks.Platform(), Model: sim.EKS(), Sensors: onS3, ByDefault: true},
+		{Platform: sparksubmit.Platform(), Model: sim.SparkSubmit(), Sensors: onS3},
+		{Platform: livy.Platform(), Model: sim.Livy(), Sensors: onS3},
 	}
 }
 

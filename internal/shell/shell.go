@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
 // Quote returns the text of v as one word.
@@ -64,4 +65,46 @@ func All(commands ...dag.Value) dag.Value {
 		}
 	}
 	return dag.Join(parts[1:]...)
+}
+
+// Unquote returns an unknown part of a word without the code by which [Quote] escapes
+// it, as that reads in a file. It reports false if other such code remains.
+func Unquote(part dag.Value) (_ dag.Value, isPlain bool) {
+	const (
+		filter = ` | replace("'", "'\"'\"'")`
+		method = `.replace("'", "'\"'\"'")`
+		open   = `{% filter replace('~', '', 1)` + filter + ` %}~`
+		end    = `{% endfilter %}`
+	)
+	if e, isCode := part.(dag.Expr); isCode {
+		last := len(e.Text) - 1
+		e.Text = slices.Clone(e.Text)
+		switch {
+		case e.Lang == model.Jinja:
+			e.Text[last] = strings.TrimSuffix(strings.TrimRight(e.Text[last], " "), filter)
+			part = e
+			if last == 1 && strings.TrimSpace(e.Text[0]+e.Text[1]) == "" {
+				part = e.Holes[0]
+			}
+		case e.Lang == model.JinjaTemplate && strings.HasPrefix(e.Text[0], open) && strings.HasSuffix(e.Text[last], end):
+			e.Text[0] = strings.TrimPrefix(e.Text[0], open)
+			e.Text[last] = strings.TrimSuffix(e.Text[last], end)
+			part = e
+		case e.Lang == model.Python && len(e.Holes) > 0 && codeAfterFirstHole(e) == method:
+			part = e.Holes[0]
+		}
+	}
+	return part, !strings.Contains(strings.ReplaceAll(part.String(), `\`, ""), `'"'"'`)
+}
+
+// codeAfterFirstHole returns the code of e, less its first hole.
+func codeAfterFirstHole(e dag.Expr) string {
+	var code strings.Builder
+	for i, piece := range e.Text {
+		code.WriteString(piece)
+		if i > 0 && i < len(e.Holes) {
+			code.WriteString(e.Holes[i].String())
+		}
+	}
+	return code.String()
 }

@@ -209,7 +209,7 @@ func (r *Reading) clusterFrom(t *Task, ref dag.Ref) (_ *Cluster, problem string)
 }
 
 func (r *Reading) isOwned(n dag.Node) bool {
-	return slices.ContainsFunc(r.platforms, func(p *Platform) bool { return p.ownsTask(n) })
+	return slices.ContainsFunc(r.platforms, func(p *Platform) bool { return p.OwnsTask(n) })
 }
 
 // createsBefore reports whether a task before i creates a cluster on p.

@@ -84,8 +84,8 @@ func (r *Reading) checkCallback(t *Task, callback dag.Entry) {
 // takes reports whether the task's operator has an argument of its own by that name.
 func (t *Task) takes(name string) bool {
 	operator, _ := catalog.Lookup(t.operator.Class)
-	_, ok := operator.Arg(name)
-	return ok && !usage.EveryOperatorHas(name)
+	_, ok := operator.Arg(strings.TrimPrefix(name, "_")) // as some operators keep it
+	return (ok || name == "spark_params") && !usage.EveryOperatorHas(name)
 }
 
 // onlyReachesAWS reports whether an argument says how to reach AWS, and nothing of the work.

@@ -11,6 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
+	"slices"
 )
 
 // Options adjusts the lift of any platform.
@@ -59,7 +60,7 @@ func Lift(o Options, platforms ...*Platform) transform.Template {
 				WithRemedy("Run that work as a %s, write a rule that converts it, or list it under keep in the configuration.", p.Work)
 			return partial.Refuse(rw, n, reason, o.Partial)
 		})
-		resolvers = append(resolvers, resolve.When(match.Func("is another operator of "+p.Title, p.ownsTask), unsupported))
+		resolvers = append(resolvers, resolve.When(match.Func("is another operator of "+p.Title, p.OwnsTask), unsupported))
 	}
 	mayHandleIDs := match.Func("runs code or takes an output", func(n dag.Node) bool { return n.Code != nil || len(model.Inputs(n)) > 0 })
 	return transform.Template{
@@ -84,6 +85,7 @@ func (t *Task) lift(rw *transform.Rewriter, isPartial bool) error {
 		rw.Add(dag.NewNoop(t.ID))
 	default:
 		rw.Add(queue.Node(t.ID, t.Op))
+		rw.Omit(t.ID, t.omitted...)
 	}
 	if t.is(Creates) || t.is(Submits) {
 		rw.Forward(t.ID, t.ID)
@@ -98,6 +100,10 @@ func (r *Reading) liftUser(rw *transform.Rewriter, n dag.Node) error {
 		p := submitter.Platform
 		reason := dag.Errorf(n.Pos, "emr-step-id-used", "task %q uses the ids of the %s %ss of %q, and jobs have no such ids", n.ID, p.Title, p.Work, submitter.ID).
 			WithRemedy("Remove that use from the source. To wait for a %s, use %s.", p.Work, p.class(Senses).ShortName())
+		if !slices.ContainsFunc(p.Operators, func(o Operator) bool { return o.Role == Senses }) {
+			reason = dag.Errorf(n.Pos, "source-unsupported", "task %q uses the result of %q, and a converted job has none", n.ID, submitter.ID).
+				WithRemedy("Let the job write that to storage. For the order alone, use an edge.")
+		}
 		return partial.Refuse(rw, n, reason, r.Partial)
 	}
 	if p := r.lookups[n.ID]; p != nil {

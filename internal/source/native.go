@@ -31,7 +31,7 @@ func unquoted(arguments dag.Dict, params text.Params) dag.Dict {
 
 // isRequest reports whether an argument is a part of a request that Airflow renders.
 func isRequest(argument string) bool {
-	return slices.Contains([]string{"steps", "job_flow_overrides", "job_driver", "configuration_overrides", "config"}, argument)
+	return slices.Contains([]string{"steps", "job_flow_overrides", "job_driver", "configuration_overrides", "config", "application_args", "args", "conf", "env_vars"}, argument)
 }
 
 // unquote returns nil for a value whose items are to be looked at.

@@ -86,7 +86,8 @@ func (p *Platform) class(role Role) dag.Class {
 	return dag.NewClass(p.Operators[max(i, 0)].Class)
 }
 
-func (p *Platform) ownsTask(n dag.Node) bool {
+// OwnsTask reports whether a task is the platform's, to be lifted or refused.
+func (p *Platform) OwnsTask(n dag.Node) bool {
 	return slices.ContainsFunc(n.Class.Lineage(), p.Owns) || p.operatorOf(n) != nil
 }
 
@@ -97,7 +98,7 @@ func (p *Platform) IsUsedIn(g *dag.Graph) bool {
 			return true
 		}
 		isShared := slices.ContainsFunc(p.Operators, func(o Operator) bool { return class.Is(o.Class) })
-		if isShared && slices.ContainsFunc(g.OfClass(c), func(i dag.Index) bool { return p.ownsTask(g.Node(i)) }) {
+		if isShared && slices.ContainsFunc(g.OfClass(c), func(i dag.Index) bool { return p.OwnsTask(g.Node(i)) }) {
 			return true
 		}
 	}

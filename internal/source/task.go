@@ -43,6 +43,7 @@ type Task struct {
 	kept     bool            // on its platform, by the configuration
 	refusal  *dag.Diagnostic // why the task as a whole cannot be converted
 	findings dag.Diagnostics
+	omitted  []string // see Omit
 }
 
 func read(g *dag.Graph, o Options, platforms []*Platform) *Reading {
@@ -94,6 +95,7 @@ func (r *Reading) newTask(i dag.Index, n dag.Node) *Task {
 }
 
 func (r *Reading) readTask(t *Task) {
+	t.omitTargetHooks()
 	r.checkCode(t)
 	namesCluster := !t.is(Creates) && t.operator.ID+t.operator.Name != ""
 	if namesCluster {

@@ -17,8 +17,8 @@ type Platform struct {
 
 	// libraries holds the starts of the canonical names of its operators, hooks and clients.
 	libraries []string
-	// command is the program that submits to it, with any word that must follow.
-	command string
+	// commands holds the programs that submit to it, each with any word that must follow.
+	commands []string
 	// word is one that the name of a class is likely to have only if it is for this platform.
 	word string
 }
@@ -30,21 +30,24 @@ var platforms = [...]Platform{
 	{Name: "emr", Title: "EMR"},
 	{Name: "emr-serverless", Title: "EMR Serverless"},
 	{Name: "emr-eks", Title: "EMR on EKS"},
-	{Name: "dataproc", Title: "Dataproc", command: "gcloud dataproc", word: "dataproc", libraries: []string{
+	{Name: "dataproc", Title: "Dataproc", commands: []string{"gcloud dataproc"}, word: "dataproc", libraries: []string{
 		provider + "google.cloud.operators.dataproc.", provider + "google.cloud.sensors.dataproc.", provider + "google.cloud.hooks.dataproc.",
 		provider + "google.cloud.operators.managed_spark.", "airflow.contrib.operators.dataproc_operator.", "airflow.contrib.hooks.gcp_dataproc_hook.",
 		"google.cloud.dataproc.", "google.cloud.dataproc_v1.",
 	}},
-	{Name: "databricks", Title: "Databricks", command: "databricks jobs", word: "databricks", libraries: []string{
+	{Name: "databricks", Title: "Databricks", commands: []string{"databricks jobs"}, word: "databricks", libraries: []string{
 		provider + "databricks.", "airflow.contrib.operators.databricks_", "airflow.contrib.hooks.databricks_", "databricks.sdk.", "databricks_cli.",
 	}},
 	{Name: "livy", Title: "Livy", word: "livy", libraries: []string{provider + "apache.livy.", "livy."}},
 	{Name: "kubernetes", Title: "Spark on Kubernetes", word: "sparkkubernetes", libraries: []string{
 		provider + "cncf.kubernetes.operators.spark_kubernetes.", provider + "cncf.kubernetes.sensors.spark_kubernetes.",
 	}},
-	{Name: "spark-submit", Title: "spark-submit", command: "spark-submit", word: "sparksubmit", libraries: []string{
-		provider + "apache.spark.", "airflow.contrib.operators.spark_", "airflow.contrib.hooks.spark_",
-	}},
+	{
+		Name: "spark-submit", Title: "spark-submit",
+		word:      "sparksubmit",
+		commands:  []string{"spark-submit", "spark2-submit", "spark3-submit", "spark-sql", "spark-shell"},
+		libraries: []string{provider + "apache.spark.", "airflow.contrib.operators.spark_", "airflow.contrib.hooks.spark_"},
+	},
 }
 
 // Platforms returns all that are known, whether or not dagmorph converts from them.
@@ -62,7 +65,7 @@ func ofName(name string) string {
 	}
 	for _, p := range platforms {
 		isInLibrary := slices.ContainsFunc(p.libraries, func(start string) bool { return strings.HasPrefix(name, start) })
-		if isInLibrary || name == p.command && name != "" {
+		if isInLibrary || slices.Contains(p.commands, name) {
 			return p.Name
 		}
 	}
@@ -115,8 +118,10 @@ func RunsSparkInPod(n dag.Node) bool {
 
 func mayRunSpark(script string) bool {
 	for _, p := range platforms {
-		if program, _, _ := strings.Cut(p.command, " "); program != "" && strings.Contains(script, program) {
-			return true
+		for _, command := range p.commands {
+			if program, _, _ := strings.Cut(command, " "); strings.Contains(script, program) {
+				return true
+			}
 		}
 	}
 	return false
@@ -129,15 +134,22 @@ func sparkCommands(script string) (uses []dag.Use) {
 	}
 	for _, words := range commands(script) {
 		for _, p := range platforms {
-			program, next, _ := strings.Cut(p.command, " ")
-			at := slices.IndexFunc(words, func(word string) bool { return path.Base(word) == program })
-			isRun := at >= 0 && at < len(words)-1 && !slices.ContainsFunc(words[:at], onlyPrints)
-			if isRun && (next == "" || slices.Contains(words[at:], next)) {
-				uses = append(uses, dag.Use{Kind: Spark, Name: p.command, Sure: true})
+			for _, command := range p.commands {
+				if runs(words, command) {
+					uses = append(uses, dag.Use{Kind: Spark, Name: command, Sure: true})
+				}
 			}
 		}
 	}
 	return uses
+}
+
+// runs reports whether the words of a command line run a program, with any word that must follow.
+func runs(words []string, command string) bool {
+	program, next, _ := strings.Cut(command, " ")
+	at := slices.IndexFunc(words, func(word string) bool { return path.Base(word) == program })
+	isRun := at >= 0 && at < len(words)-1 && !slices.ContainsFunc(words[:at], onlyPrints)
+	return isRun && (next == "" || slices.Contains(words[at:], next))
 }
 
 // PlatformOfImport returns the platform to whose library a name of any era belongs, or "".

@@ -23,6 +23,9 @@ type Cluster struct {
 	// the job. A platform that has none such uses its default cluster. On an
 	// existing cluster it does the same, unless [Config.Clusters] names that.
 	PerJob bool
+	// Disk is set if the cluster holds files that no task of the graph has put there, on
+	// a disk and in its HDFS. It says on which disk.
+	Disk Disk
 
 	SparkVersion string   // such as "3.5"; "" if unknown
 	ScalaVersion string   // such as "2.12"
@@ -53,6 +56,15 @@ type Cluster struct {
 	// IdleSeconds is how long the cluster may stand idle before it is deleted.
 	IdleSeconds dag.Value
 }
+
+// A Disk is where the files without a scheme lie, on a cluster that stands.
+type Disk string
+
+// The disks.
+const (
+	OwnDisk    Disk = "the old cluster's disk"
+	WorkerDisk Disk = "Airflow's worker"
+)
 
 // Machines is a group of equal machines.
 type Machines struct {

@@ -105,6 +105,35 @@ func (l *lowering) checkFiles(rw *transform.Rewriter, n dag.Node, job Job) error
 	return nil
 }
 
+// reportLeftBehind warns of what a job needs from the disk or the HDFS of a cluster that stood.
+func (l *lowering) reportLeftBehind(rw *transform.Rewriter, n dag.Node, job Job) {
+	disk := job.Cluster.Disk
+	if disk == "" {
+		return
+	}
+	params := text.ParamsOf(rw.Source(), n)
+	files := valuesOf(job.files(), params)
+	onWorker := l.Disk && !l.Clusters
+	for i, t := range slices.Concat(files, job.arguments(params)) {
+		isRelative := i < len(files) && !strings.Contains(t.Known, ":") && !strings.HasPrefix(t.Known, text.Hole)
+		place := string(disk)
+		switch {
+		case l.storage.configured(t):
+			continue
+		case strings.HasPrefix(strings.ToLower(t.Known), "hdfs:"):
+			place = "the old cluster's HDFS"
+		case !onDisk(t) && !isRelative, onWorker && disk == WorkerDisk && i < len(files):
+			continue
+		case i >= len(files) && (onWorker || !l.Disk): // another warning tells of it
+			continue
+		case i >= len(files):
+			place += ", or its HDFS"
+		}
+		reportOnce(rw, dag.Warningf(n.Pos, "files-left-behind", "%s names a place on %s, and nothing brings it to %s", t, place, l.Name).
+			WithRemedy("Copy it to object storage, and map its folder there under storage in the configuration; that takes a whole path. If the jobs reach it where it is, mark it keep."))
+	}
+}
+
 // isInRuntime reports whether a path is that of a file which comes with the platform's Spark.
 func (l *lowering) isInRuntime(t text.Text) bool {
 	path := strings.TrimPrefix(t.Known, "file://")

@@ -159,6 +159,7 @@ func (l *lowering) job(rw *transform.Rewriter, n dag.Node, job Job) error {
 	if err := l.checkFiles(rw, n, job); err != nil {
 		return err
 	}
+	l.reportLeftBehind(rw, n, job)
 	job.Cluster = l.named(rw, job.Cluster)
 	if job.Steps != nil {
 		return l.Steps(rw, n, job)

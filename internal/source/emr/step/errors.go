@@ -42,9 +42,11 @@ func knownLater(subject string, v dag.Value) dag.Diagnostic {
 	return invalid("%s %s, which has the wrong type", subject, text.Show(v))
 }
 
+const invalidCode = "emr-step-invalid"
+
 // invalid returns the error for a step that fails on EMR too.
 func invalid(format string, args ...any) dag.Diagnostic {
-	return dag.Errorf(dag.Pos{}, "emr-step-invalid", format, args...).WithRemedy("Correct the step: it cannot run on EMR either.")
+	return dag.Errorf(dag.Pos{}, invalidCode, format, args...).WithRemedy("Correct the step: it cannot run on EMR either.")
 }
 
 // unsupported returns the error for a step that works only on EMR.

@@ -10,7 +10,9 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/shell"
 )
 
 // longestScript bounds what the shell's parser, which recurses, is given.
@@ -25,9 +27,15 @@ func parseScript(script text.Text) *syntax.File {
 	return file
 }
 
-// simpleCommand returns the words of a script that is one call of a program that
-// has a neutral job, and in which the shell does nothing but remove quotes.
-func (r *reader) simpleCommand(script text.Text) ([]text.Text, bool) {
+// A plainCommand is one call of a program, in which the shell does nothing but remove quotes.
+type plainCommand struct {
+	words     []text.Text // first any that set a variable
+	splitting []dag.Value // the unknown parts that the shell would split at blanks
+	joinsLogs bool        // whether it has 2>&1 or the like
+}
+
+// plainCommand reads a script that is one such call.
+func (r *reader) plainCommand(script text.Text) (c plainCommand, isPlain bool) {
 	for _, hole := range script.Holes() {
 		if resolved := r.known(hole).Known; resolved == "" || strings.ContainsAny(resolved, " \t\n'\"\\$`;&|<>") {
 			script = r.resolved(script) // the shell reads more than one piece of a word in it
@@ -36,47 +44,128 @@ func (r *reader) simpleCommand(script text.Text) ([]text.Text, bool) {
 	}
 	file := parseScript(script)
 	if file == nil || len(file.Stmts) != 1 {
-		return nil, false
+		return c, false
 	}
 	stmt := file.Stmts[0]
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 || len(call.Assigns) > 0 || slices.ContainsFunc(stmt.Redirs, leavesLog) || stmt.Negated || stmt.Background || stmt.Coprocess {
-		return nil, false
+	if !ok || len(call.Args) == 0 || slices.ContainsFunc(stmt.Redirs, leavesLog) || stmt.Negated || stmt.Background || stmt.Coprocess {
+		return c, false
 	}
-	var (
-		words     []text.Text
-		splitting []dag.Value // the unknown parts that the shell would split at blanks
-		holes     = script.Filler()
-	)
-	for _, word := range call.Args {
-		if !onlyQuotes(word.Parts, false) || strings.Contains(script.Known[:call.Pos().Offset()], text.Hole) {
-			return nil, false
+	if strings.Contains(script.Known[:call.Pos().Offset()], text.Hole) {
+		return c, false
+	}
+	written := call.Args
+	if r.offEMR {
+		written, ok = withAssignments(call)
+	}
+	if !ok || len(call.Assigns) > 0 && !r.offEMR {
+		return c, false
+	}
+	holes := script.Filler()
+	for _, word := range written {
+		if !onlyQuotes(word.Parts, false) {
+			return c, false
 		}
 		fields, err := expand.Fields(nil, word)
 		if err != nil || len(fields) != 1 {
-			return nil, false
+			return c, false
 		}
 		value := holes.Fill(fields[0])
-		if word.Lit() == text.Hole && !oneWord(r.Params.Resolve(value)) {
-			splitting = append(splitting, value)
+		if r.offEMR {
+			if value, ok = unquoted(word, value); !ok {
+				return c, false
+			}
 		}
-		words = append(words, text.Of(value))
+		if r.maySplit(word, value) {
+			c.splitting = append(c.splitting, value)
+		}
+		c.words = append(c.words, text.Of(value))
+	}
+	c.joinsLogs = len(stmt.Redirs) > 0
+	return c, true
+}
+
+// withAssignments returns the words of a call after one for each variable that it sets. Of a
+// program in $SPARK_HOME, it leaves that variable out.
+func withAssignments(call *syntax.CallExpr) (words []*syntax.Word, isPlain bool) {
+	for _, a := range call.Assigns {
+		if a.Append || a.Index != nil || a.Array != nil {
+			return nil, false
+		}
+		parts := []syntax.WordPart{&syntax.Lit{Value: a.Name.Value + "="}}
+		if a.Value != nil {
+			parts = append(parts, a.Value.Parts...)
+		}
+		words = append(words, &syntax.Word{Parts: parts})
+	}
+	program := call.Args[0]
+	if home, ok := program.Parts[0].(*syntax.ParamExp); ok && home.Param != nil && home.Param.Value == "SPARK_HOME" && home.Exp == nil && home.Repl == nil {
+		program = &syntax.Word{Parts: program.Parts[1:]}
+	}
+	return slices.Concat(words, []*syntax.Word{program}, call.Args[1:]), true
+}
+
+// isBare reports whether a word has an unknown part outside quotes.
+func isBare(word *syntax.Word) bool {
+	return slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+		bare, ok := part.(*syntax.Lit)
+		return ok && strings.Contains(bare.Value, text.Hole)
+	})
+}
+
+// unquoted returns the value of a word without the code that escapes its unknown parts for
+// the shell. It reports false if one of them may be the shell's syntax: a block of Jinja
+// outside quotes, or what is quoted in another way.
+func unquoted(word *syntax.Word, value dag.Value) (_ dag.Value, isPlain bool) {
+	parts := slices.Clone(shell.Parts(value))
+	for i, part := range parts {
+		if _, known := part.(dag.String); known {
+			continue
+		}
+		code, _ := part.(dag.Expr)
+		if isBare(word) && (code.Lang == model.JinjaTemplate || strings.Contains(part.String(), "quote")) {
+			return nil, false
+		}
+		if parts[i], isPlain = shell.Unquote(part); !isPlain {
+			return nil, false
+		}
+	}
+	return dag.Join(parts...), true
+}
+
+// maySplit reports whether the shell may make several words of one.
+func (r *reader) maySplit(word *syntax.Word, value dag.Value) bool {
+	if !r.offEMR {
+		return word.Lit() == text.Hole && !oneWord(r.Params.Resolve(value))
+	}
+	return isBare(word) && slices.ContainsFunc(r.known(value).Holes(), func(hole dag.Value) bool { return !oneWord(dag.Concat{hole}) })
+}
+
+func (r *reader) reportSplitting(c plainCommand) {
+	for _, v := range c.splitting {
+		r.report(dag.Warningf(dag.Pos{}, "emr-shell-words", "%s is now one argument, where the shell split it at blanks", text.Show(v)).
+			WithRemedy("If it is one argument, put quotes around it; if not, write each argument out."))
+	}
+}
+
+// simpleCommand returns the words of a plain command whose program has a neutral job.
+func (r *reader) simpleCommand(script text.Text) ([]text.Text, bool) {
+	c, isPlain := r.plainCommand(script)
+	if !isPlain {
+		return nil, false
 	}
 	// Steps run as hadoop, and both their streams go to a log. So neither sudo nor 1>&2 is
 	// a reason to refuse a program that no shell off EMR has.
-	programs := []string{"s3-dist-cp", "aws"}
+	words, programs := c.words, []string{"s3-dist-cp", "aws"}
 	if len(words) > 3 && words[0].Known == "sudo" && words[1].Known == "-u" && words[2].Known == "hadoop" {
 		words = words[3:]
-	} else if len(stmt.Redirs) == 0 {
+	} else if !c.joinsLogs {
 		programs = append(programs, "spark-submit", "run-example", "hive", "hadoop", "hdfs")
 	}
 	if !slices.Contains(programs, words[0].Base()) {
 		return nil, false
 	}
-	for _, v := range splitting {
-		r.report(dag.Warningf(dag.Pos{}, "emr-shell-words", "%s is now one argument, where the shell split it at blanks", text.Show(v)).
-			WithRemedy("If it is one argument, put quotes around it; if not, write each argument out."))
-	}
+	r.reportSplitting(c)
 	return words, true
 }
 

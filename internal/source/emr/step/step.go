@@ -73,6 +73,7 @@ type reader struct {
 	Step
 	Scope
 	properties dag.Dict
+	offEMR     bool // whether it reads for another source
 	fromScript bool // whether the job is the one command of a shell's script
 }
 

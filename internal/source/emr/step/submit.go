@@ -82,6 +82,8 @@ func (r *reader) submit(words []text.Text, example bool) error {
 	}
 	if master := r.known(take("spark.master")).Known; master == "yarn-cluster" || master == "yarn-client" {
 		conf = conf.With("spark.submit.deployMode", dag.String(master[len("yarn-"):]))
+	} else if r.offEMR && master != "" && !strings.HasPrefix(master, "local") {
+		r.report(dag.Notef(dag.Pos{}, "source-dropped", "its master is left out: the platform chooses where Spark runs"))
 	} else if master != "" && master != "yarn" {
 		r.report(dag.Warningf(dag.Pos{}, "emr-step-option-dropped", "its master is not yarn, and is not carried over: the platform chooses where Spark runs").
 			WithRemedy("Check that the job can run on several machines."))
@@ -116,6 +118,9 @@ func (r *reader) submitOptions(words []text.Text) (conf dag.Dict, rest []text.Te
 		switch {
 		case !flag.Complete():
 			return nil, nil, knownLater("an option of spark-submit is", flag.Value())
+		case flag.Known == "--supervise" && r.offEMR:
+			r.report(dag.Warningf(dag.Pos{}, "source-not-carried", "its option --supervise is not carried over").WithRemedy("Give the task retries."))
+			continue
 		case flag.Known == "--verbose", flag.Known == "-v", flag.Known == "--supervise", flag.Known == "--load-spark-defaults":
 			continue // none changes what runs on YARN
 		case !takesValue || joined && value.Known == "":
@@ -133,7 +138,7 @@ func (r *reader) submitOptions(words []text.Text) (conf dag.Dict, rest []text.Te
 			}
 			conf = conf.With(name, value)
 		case "--properties-file", "--extra-properties-file":
-			return nil, nil, unsupported("Give its properties with --conf.", "spark-submit reads %s from the master's disk, so its properties are not known", value)
+			return nil, nil, unsupported("Give its properties with --conf.", "spark-submit reads %s from a disk, so its properties are not known", value)
 		case "--remote", "--kill", "--status":
 			return nil, nil, unsupported("Move the command to a task of its own.", "with %s, spark-submit runs nothing on the cluster", flag)
 		default:
