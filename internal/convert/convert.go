@@ -95,7 +95,7 @@ func convertAll(ctx context.Context, conversions []*conversion) {
 	first := conversions[0]
 	// A file leaves little but garbage, so the collector would run every few files.
 	// Memory that is never touched costs nothing, and spaces its runs out.
-	defer runtime.KeepAlive(make([]byte, min(len(first.files)/8, 24)<<20))
+	defer runtime.KeepAlive(make([]byte, min(len(first.files)/8, 64)<<20))
 	first.gatherSigns(ctx)
 	twins := map[*source][]*File{}
 	for _, c := range conversions {

@@ -46,13 +46,13 @@ func encode(v reflect.Value) dag.Value {
 	case reflect.Pointer:
 		return encode(v.Elem())
 	case reflect.Struct:
-		var fields dag.Dict
+		fields := make(dag.Dict, 0, 16) // on the stack
 		for i, name := range fieldNames(v.Type()) {
 			if field := v.Field(i); !field.IsZero() {
 				fields = append(fields, dag.Entry{Key: name, Value: encode(field)})
 			}
 		}
-		return fields
+		return append(dag.Dict(nil), fields...)
 	}
 	if value, ok := v.Interface().(dag.Value); ok {
 		return value
@@ -64,8 +64,14 @@ func encode(v reflect.Value) dag.Value {
 	return items
 }
 
+var valueType = reflect.TypeFor[dag.Value]()
+
 func decode(from dag.Value, to reflect.Value) {
 	if from == nil {
+		return
+	}
+	if to.Type() == valueType { // as most are; reflect is slow to check an interface
+		*to.Addr().Interface().(*dag.Value) = from
 		return
 	}
 	value := reflect.ValueOf(from)
@@ -78,9 +84,13 @@ func decode(from dag.Value, to reflect.Value) {
 		to = to.Elem()
 	}
 	switch from := from.(type) {
-	case dag.String, dag.Bool:
-		if value.Kind() == to.Kind() {
-			to.Set(value.Convert(to.Type()))
+	case dag.String:
+		if to.Kind() == reflect.String {
+			to.SetString(string(from))
+		}
+	case dag.Bool:
+		if to.Kind() == reflect.Bool {
+			to.SetBool(bool(from))
 		}
 	case dag.Int:
 		if to.CanInt() {

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
@@ -35,6 +36,17 @@ var (
 // all that it imports of this package within its body. The function must have a
 // docstring, and only builtins in its signature.
 func Function(module string) dag.Value {
+	function, known := functions.Load(module)
+	if !known {
+		function, _ = functions.LoadOrStore(module, bundled(module))
+	}
+	return function.(dag.Value)
+}
+
+// functions caches [Function]. The modules are embedded, and each task asks for its own.
+var functions sync.Map
+
+func bundled(module string) dag.Value {
 	start := strings.LastIndex(module, "\ndef ") + 1
 	entry := strings.SplitAfterN(module[start:], `"""`, 3)
 	head, body := entry[0]+entry[1]+"\n", strings.TrimPrefix(entry[2], "\n")

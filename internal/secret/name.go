@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -114,7 +113,12 @@ func ofParameter(name string) Level {
 }
 
 func anyOf(list string, test func(string) bool) bool {
-	return slices.ContainsFunc(strings.Fields(list), test)
+	for word := range strings.SplitSeq(list, " ") {
+		if test(word) {
+			return true
+		}
+	}
+	return false
 }
 
 func isAmong(word, list string) bool {

@@ -19,6 +19,14 @@ const (
 	httpSchemes = "Basic Bearer OAuth Token token" // which come before the secret in a header
 )
 
+// inName is nameCharacters as a table, since each byte of a text is looked up.
+var inName = func() (table [256]bool) {
+	for _, c := range []byte(nameCharacters) {
+		table[c] = true
+	}
+	return table
+}()
+
 // A scanner finds the secrets of one text, in time that is linear in its length.
 // It looks at each name in turn, and asks whether a secret follows it.
 type scanner struct {
@@ -65,7 +73,10 @@ func (s *scanner) blankTemplates(opener, closer string) {
 
 func (s *scanner) scan() {
 	for at := 0; at < len(s.text); {
-		end := s.skip(at, nameCharacters)
+		end := at
+		for end < len(s.text) && inName[s.text[end]] {
+			end++
+		}
 		if end == at {
 			at++
 			continue

@@ -13,8 +13,8 @@ import (
 // deferArgs returns the neutral task of n. Where an argument of its application
 // holds a parameter that is a whole URL, and the new place is a template that no
 // default can hold, the run maps the parameter's value.
-func (r relocation) deferArgs(n dag.Node) dag.Value {
-	job, isJob := TaskOf(n).(Job)
+func (r relocation) deferArgs(n dag.Node, task Task) dag.Value {
+	job, isJob := task.(Job)
 	if !isJob || job.Spark == nil || !slices.Contains(r.moving, store.S3) || len(r.rules) > 0 || len(r.old.Task)+len(r.old.DAG) == 0 {
 		return n.Attrs.Get(taskAttr)
 	}

@@ -39,9 +39,11 @@ func (s *storage) relocate(rw *transform.Rewriter, n dag.Node) error {
 		return s.err
 	}
 	whole := n
-	job, _ := TaskOf(n).(Job)
+	task := TaskOf(n)
+	job, _ := task.(Job)
 	if job.isLate() {
 		n.Attrs = n.Attrs.With(taskAttr, record.Encode(job.withoutLate()))
+		task = TaskOf(n)
 	}
 	r := relocation{storage: s, rw: rw, old: text.ParamsOf(rw.Source(), n)}
 	r.new = text.Params{Task: slices.Clone(r.old.Task), DAG: r.mapDAGParams(n)}
@@ -49,13 +51,14 @@ func (s *storage) relocate(rw *transform.Rewriter, n dag.Node) error {
 		r.new.Task[i].Value = s.mapParam(param.Value)
 	}
 	moved := n
-	if wait, ok := TaskOf(n).(WaitForObjects); ok {
+	if wait, ok := task.(WaitForObjects); ok {
+		wait.Objects = slices.Clone(wait.Objects)
 		for i, o := range wait.Objects {
 			wait.Objects[i] = objectAt(text.Of(r.move(o.URL())))
 		}
 		moved.Attrs = n.Attrs.With(taskAttr, wait.Node(n.ID).Attrs.Get(taskAttr))
 	} else {
-		moved.Attrs = n.Attrs.With(taskAttr, r.move(r.deferArgs(n)))
+		moved.Attrs = n.Attrs.With(taskAttr, r.move(r.deferArgs(n, task)))
 	}
 	if job.isLate() {
 		moved.Attrs = moved.Attrs.With(taskAttr, record.Encode(TaskOf(moved).(Job).withLateOf(job)))
@@ -63,7 +66,7 @@ func (s *storage) relocate(rw *transform.Rewriter, n dag.Node) error {
 	if r.old.Task != nil {
 		moved.Attrs = moved.Attrs.With("params", r.new.Task)
 	}
-	r.reportUnknown(n)
+	r.reportUnknown(n, task)
 	if dag.Equal(moved.Attrs, whole.Attrs) {
 		rw.Keep()
 	} else {
@@ -170,12 +173,12 @@ func objectAt(url text.Text) Object {
 
 // reportUnknown warns of each location of a task that may be in a store, but of which
 // too little is known to map it.
-func (r relocation) reportUnknown(n dag.Node) {
+func (r relocation) reportUnknown(n dag.Node, task Task) {
 	if len(r.moving) == 0 && len(r.rules) == 0 {
 		return
 	}
 	var places []dag.Value
-	switch task := TaskOf(n).(type) {
+	switch task := task.(type) {
 	case Job:
 		places = task.files()
 		r.reportUnknownArguments(task)

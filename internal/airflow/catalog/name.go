@@ -22,6 +22,19 @@ import (
 // follow their owner: "airflow.models.Variable.get" gives
 // "airflow.sdk.Variable.get". A name that never moved is returned as it is.
 func Canonical(name string) string {
+	if !strings.HasPrefix(name, "airflow.") {
+		return name
+	}
+	e := find(name)
+	if e == nil {
+		return followed(name)
+	}
+	e.follow.Do(func() { e.canonical = followed(name) })
+	return e.canonical
+}
+
+// followed is Canonical, which an entry remembers.
+func followed(name string) string {
 	for owner, member := range owners(name) {
 		if e := find(owner); e != nil && e.alias != "" {
 			return e.target() + member

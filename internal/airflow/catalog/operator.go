@@ -29,6 +29,7 @@ type Operator struct {
 	// the name looked up is that of a dropped operator with other defaults.
 	Implied dag.Dict
 
+	class       dag.Class
 	columns     []string // the last of its row and of each ancestor's
 	args        []Arg
 	mentions    map[string]mention
@@ -114,6 +115,7 @@ func parseOperator(name string, columns []string) *Operator {
 		row := find(o.Ancestors[i]).operator
 		o.columns = append(o.columns, row[strings.LastIndexByte(row, '\t')+1:])
 	}
+	o.class = dag.NewClass(o.Name, o.Ancestors...)
 	o.parseArgs()
 	return &o
 }
@@ -146,7 +148,10 @@ func (o *Operator) parseArgs() {
 // Of returns the nearest operator in the lineage of a class: for a user's
 // subclass, the operator that it extends.
 func Of(class dag.Class) (Operator, bool) {
-	for _, name := range class.Lineage() {
+	if o, ok := Lookup(class.Name()); ok {
+		return o, true
+	}
+	for _, name := range class.Lineage()[1:] {
 		if o, ok := Lookup(name); ok {
 			return o, true
 		}
@@ -164,7 +169,7 @@ func Decorated(decorator string) (Operator, bool) {
 }
 
 // Class returns the operator as the class of a node.
-func (o Operator) Class() dag.Class { return dag.NewClass(o.Name, o.Ancestors...) }
+func (o Operator) Class() dag.Class { return o.class }
 
 // IsTemplated reports whether Airflow renders the argument.
 func (o Operator) IsTemplated(arg string) bool { return slices.Contains(o.Templated, arg) }

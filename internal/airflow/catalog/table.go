@@ -47,6 +47,9 @@ func expand(name string) string {
 type entry struct {
 	alias, homes, operator string
 
+	follow    sync.Once
+	canonical string
+
 	parse  sync.Once
 	parsed *Operator
 }

@@ -137,6 +137,9 @@ func (b *graphBuilder) lineage(c *class) dag.Class {
 	if c.lineage != (dag.Class{}) {
 		return c.lineage
 	}
+	if c.heir == nil && c.name == c.Name {
+		return c.Class()
+	}
 	var names []string
 	if c.heir != nil {
 		for _, own := range c.heir.Lineage() {

@@ -60,6 +60,7 @@ func importsOf(s syntax.Stmt) (list []importedName) {
 			list = append(list, importedName{a, a.Name, cmp.Or(a.As, a.Name)})
 		}
 	case *syntax.ImportFrom:
+		list = make([]importedName, 0, len(s.Names))
 		for _, a := range s.Names {
 			list = append(list, importedName{a, strings.Repeat(".", s.Level) + s.Module + "." + a.Name, a.Binds()})
 		}

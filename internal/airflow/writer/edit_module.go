@@ -56,6 +56,7 @@ func (m *module) replace(span syntax.Span, text string) {
 func (m *module) replaceWith(span syntax.Span, c *code) {
 	m.pending = append(m.pending, func() {
 		p := printer{margin: splice.Margin(m.file, span.Start), column: span.Start - splice.LineStart(m.file, span.Start)}
+		p.Grow(2 * (span.End - span.Start))
 		p.print(c, 0, len(","))
 		m.replace(span, p.String())
 	})

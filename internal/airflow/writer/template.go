@@ -33,18 +33,30 @@ func isRunTime(v dag.Value) bool {
 // and Python values.
 type template struct {
 	parts    []dag.Value
-	captures int // the blocks that have been given names
+	text     []byte // that follows the parts
+	captures int    // the blocks that have been given names
 }
 
 // templateOf returns the source of a template that renders to the parts. Unless
 // escape is set, their plain text is taken to be Jinja source already.
 func templateOf(parts []dag.Value, escape bool) dag.Value {
-	t := template{parts: make([]dag.Value, 0, 3*len(parts))}
+	if len(parts) == 1 {
+		if known, ok := parts[0].(dag.String); ok && (!escape || isPlainText(string(known))) {
+			return parts[0]
+		}
+	}
+	t := template{text: make([]byte, 0, 256)}
 	t.addParts(parts, escape)
-	return dag.Join(t.parts...)
+	return dag.Join(append(t.parts, dag.String(t.text))...)
 }
 
-func (t *template) add(source string) { t.parts = append(t.parts, dag.String(source)) }
+func (t *template) add(source string) { t.text = append(t.text, source...) }
+
+// addValue adds one whose text Python puts in.
+func (t *template) addValue(v dag.Value) {
+	t.parts = append(t.parts, dag.String(t.text), v)
+	t.text = t.text[:0]
+}
 
 func (t *template) addParts(parts []dag.Value, escape bool) {
 	for i, part := range parts {
@@ -62,13 +74,13 @@ func (t *template) addParts(parts []dag.Value, escape bool) {
 			case model.Jinja, model.Param:
 				t.addOutput(part)
 			default:
-				t.parts = append(t.parts, part)
+				t.addValue(part)
 			}
 		default:
 			if holdsRunTime(part) {
 				t.addOutput(part)
 			} else {
-				t.parts = append(t.parts, part)
+				t.addValue(part)
 			}
 		}
 	}
@@ -84,10 +96,14 @@ func holdsRunTime(v dag.Value) bool {
 	return isRunTime(v)
 }
 
+func isPlainText(text string) bool {
+	return !strings.Contains(text, "{") && !strings.Contains(text, "\r")
+}
+
 // escapeText returns the Jinja source that renders to text. followed tells that
 // more comes after it, which a final brace must not combine with.
 func escapeText(text string, followed bool) string {
-	if !strings.Contains(text, "{") && !strings.Contains(text, "\r") {
+	if isPlainText(text) {
 		return text
 	}
 	var source strings.Builder
@@ -207,7 +223,7 @@ func (t *template) addText(parts dag.Concat) {
 	}
 	t.addJoined("(", len(parts), " ~ ", close, func(i int) {
 		if isLoadTime(parts[i]) { // Python's repr of a string is a Jinja literal too
-			t.parts = append(t.parts, builtinCall("repr", builtinCall("str", parts[i])))
+			t.addValue(builtinCall("repr", builtinCall("str", parts[i])))
 		} else {
 			t.addOperand(parts[i])
 		}
@@ -216,7 +232,7 @@ func (t *template) addText(parts dag.Concat) {
 
 // addLoadTime adds a Python value as a literal that is made when the file loads.
 func (t *template) addLoadTime(v dag.Value) {
-	t.parts = append(t.parts, dag.Call{
+	t.addValue(dag.Call{
 		Func:   dag.Symbol{Module: "json", Name: "dumps"},
 		Args:   []dag.Value{v},
 		Kwargs: dag.Dict{{Key: "default", Value: dag.Symbol{Name: "str"}}, {Key: "ensure_ascii", Value: dag.Bool(false)}},
@@ -245,7 +261,7 @@ func (t *template) addPull(r dag.Ref) {
 func (t *template) addExpr(e dag.Expr) {
 	switch e.Lang {
 	case model.Splice:
-		t.parts = append(t.parts, e.Holes[0])
+		t.addValue(e.Holes[0])
 	case model.Param:
 		// Jinja looks for an attribute first, and params is a mapping with methods.
 		name, _ := e.Holes[0].(dag.String)

@@ -12,11 +12,14 @@ import (
 
 // Secrets yields the name and the text of all in v that is certain to be a secret.
 func Secrets(v dag.Value) iter.Seq2[string, string] {
-	return func(yield func(name, text string) bool) { walk(v, secret.InText, yield) }
+	return func(yield func(name, text string) bool) { walk(v, inText, "", yield) }
 }
 
+func inText(_, text string) []secret.Span { return secret.InText(text) }
+
 // walk searches v, whose own text is searched by find, until yield returns false.
-func walk(v dag.Value, find func(string) []secret.Span, yield func(name, text string) bool) bool {
+// The label is the name or the argument that v follows.
+func walk(v dag.Value, find func(label, text string) []secret.Span, label string, yield func(name, text string) bool) bool {
 	var (
 		items   []dag.Value
 		entries dag.Dict
@@ -24,7 +27,7 @@ func walk(v dag.Value, find func(string) []secret.Span, yield func(name, text st
 	switch v := v.(type) {
 	case dag.String, dag.Concat:
 		text := textOf(v)
-		for _, s := range find(text) {
+		for _, s := range find(label, text) {
 			if s.Level == secret.Certain && !yield(s.Name, text[s.Start:s.End]) {
 				return false
 			}
@@ -41,14 +44,14 @@ func walk(v dag.Value, find func(string) []secret.Span, yield func(name, text st
 
 	previous := ""
 	for _, item := range items {
-		if !walk(item, func(text string) []secret.Span { return secret.InArgument(previous, text) }, yield) {
+		if !walk(item, secret.InArgument, previous, yield) {
 			return false
 		}
 		previous = textOf(item)
 	}
 	for _, e := range entries {
 		name := secret.NameOfValue(e.Key, func(key string) string { return textOf(entries.Get(key)) })
-		if !walk(e.Value, func(text string) []secret.Span { return secret.InSetting(name, text) }, yield) {
+		if !walk(e.Value, secret.InSetting, name, yield) {
 			return false
 		}
 	}
