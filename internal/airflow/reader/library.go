@@ -137,7 +137,7 @@ func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Va
 	case isOperator(name, a):
 		return r.uncatalogued(name).Call(t, a)
 	}
-	return nil
+	return r.callDataproc(name, callee, a)
 }
 
 // holdsOutputs reports whether a task's output is among the arguments.

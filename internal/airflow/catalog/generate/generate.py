@@ -253,13 +253,25 @@ class Catalog:
             yield arg, f">{former[arg]}" if former.get(arg) else "-"
 
     def operators(self) -> Iterator[list[str]]:
+        further = {full(name): args for name, args in history.FURTHER_ARGUMENTS.items()}
         for name, operator in self.three["operators"].items():
             ancestors = [ancestor for ancestor in operator["ancestors"] if ancestor != BASE]
             args = [f"{arg}:{flags}" if flags else arg for arg, flags in self.arguments(name)]
+            args += [f"{arg}:n" for arg in further.get(name, "").split()]
             columns = [ancestors, operator["traits"], operator["templated"], operator["extensions"], args]
             yield [name, *(" ".join(column) for column in columns)]
         for name, (arg, default) in history.SQL_OPERATORS.items():
             yield [full(name), "", ">" + history.SQL, "", "", f"{arg}:>conn_id conn_id:c={default}"]
+        yield from dataproc_jobs()
+
+
+def dataproc_jobs() -> Iterator[list[str]]:
+    ancestors = f"{history.DATAPROC}.DataprocJobBaseOperator .google.cloud.operators.cloud_base.GoogleCloudBaseOperator"
+    shared = "cluster_name dataproc_jars dataproc_properties impersonation_chain job_name region"
+    for kind, (word, args, templated, extensions) in history.DATAPROC_JOBS.items():
+        former = f"dataproc_{word}_jars:>dataproc_jars dataproc_{word}_properties:>dataproc_properties"
+        name = f"{history.DATAPROC}.DataprocSubmit{kind}JobOperator"
+        yield [name, ancestors, "", f"{templated} {shared}", extensions, f"{args} region {former}"]
 
 
 def write(path: Path, rows: Iterable[Iterable[str]]) -> None:

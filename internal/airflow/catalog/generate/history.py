@@ -112,6 +112,30 @@ SQL_OPERATORS = {
     ".sqlite.operators.sqlite.SqliteOperator": ("sqlite_conn_id", "sqlite_default"),
 }
 
+DATAPROC = ".google.cloud.operators.dataproc"
+
+# Dataproc's operators for one kind of job, which have no successor that takes their arguments. For each kind:
+# contrib's word for it in the names of arguments; its arguments; those that are templated; its template extensions.
+DATAPROC_JOBS = {
+    "Hadoop": ("hadoop", "main_jar main_class arguments archives files", "arguments", ""),
+    "Hive": ("hive", "query query_uri variables", "query variables", ".hql .q"),
+    "Pig": ("pig", "query query_uri variables", "query variables", ".pg .pig"),
+    "PySpark": ("pyspark", "main:r arguments archives pyfiles files", "arguments main", ""),
+    "Spark": ("spark", "main_jar main_class arguments archives files", "arguments", ""),
+    "SparkSql": ("spark", "query query_uri variables", "query variables", ".q"),
+}
+
+# The arguments that an operator takes from its **kwargs, and so never from default_args.
+FURTHER_ARGUMENTS = {
+    f"{DATAPROC}.DataprocCreateClusterOperator": (
+        "auto_delete_time auto_delete_ttl autoscaling_policy custom_image custom_image_project_id customer_managed_key"
+        " idle_delete_ttl image_version init_action_timeout init_actions_uris internal_ip_only master_disk_size"
+        " master_disk_type master_machine_type network_uri num_masters num_preemptible_workers num_workers"
+        " optional_components properties service_account service_account_scopes storage_bucket subnetwork_uri tags"
+        " worker_disk_size worker_disk_type worker_machine_type zone"
+    ),
+}
+
 # For each operator, its former arguments with their successors; None if there is none.
 FORMER_ARGUMENTS: dict[str, dict[str, str | None]] = {
     "airflow.sdk.bases.operator.BaseOperator": {"task_concurrency": "max_active_tis_per_dag"},
