@@ -9,6 +9,8 @@ import (
 	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/internal/schedule"
 	"github.com/dagmorph/dagmorph/internal/source"
+	"github.com/dagmorph/dagmorph/internal/source/objects"
+	"github.com/dagmorph/dagmorph/internal/store"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -27,15 +29,16 @@ type Conversion struct {
 // New returns the conversion of one or more sources to the neutral tasks.
 func New(o source.Options, sources []Source) Conversion {
 	var platforms []*source.Platform
-	var first transform.Template
+	var rules []transform.Rule
+	var stores []store.Store
 	for _, s := range sources {
 		platforms = append(platforms, s.Platform)
-		first.Rules = append(first.Rules, s.Rules...)
-		first.Resolvers = append(first.Resolvers, s.Sensors)
+		rules = append(rules, s.Rules...)
+		stores = append(stores, s.Stores...)
 	}
 	lift := source.Lift(o, platforms...)
-	lift.Rules = first.Rules
-	lift.Resolvers = append(first.Resolvers, lift.Resolvers...)
+	lift.Rules = rules
+	lift.Resolvers = append(objects.Resolvers(o, stores), lift.Resolvers...)
 	return Conversion{Options: o, Sources: sources, Lift: lift}
 }
 

@@ -7,10 +7,12 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/sim"
 	"github.com/dagmorph/dagmorph/internal/source"
+	"github.com/dagmorph/dagmorph/internal/source/databricks"
+	"github.com/dagmorph/dagmorph/internal/source/dataproc"
 	"github.com/dagmorph/dagmorph/internal/source/eks"
 	"github.com/dagmorph/dagmorph/internal/source/emr"
+	"github.com/dagmorph/dagmorph/internal/source/kubernetes"
 	"github.com/dagmorph/dagmorph/internal/source/livy"
-	"github.com/dagmorph/dagmorph/internal/source/s3"
 	"github.com/dagmorph/dagmorph/internal/source/serverless"
 	"github.com/dagmorph/dagmorph/internal/source/sparksubmit"
 	"github.com/dagmorph/dagmorph/internal/suggest"
@@ -24,8 +26,6 @@ type Source struct {
 	Model sim.Platform
 	// Rules run before the lift.
 	Rules []transform.Rule
-	// Sensors lifts the tasks that wait for objects in its storage.
-	Sensors transform.Resolver
 	// ByDefault says that it is lifted if no sources are named.
 	ByDefault bool
 }
@@ -38,16 +38,18 @@ type Config struct {
 
 // Sources is the table of the sources.
 func Sources(c Config) []Source {
-	onS3 := s3.Resolver(c.Options)
 	return []Source{
 		{
-			Platform: emr.Platform(c.EMR), Model: sim.EMR(c.EMR.Connections), Sensors: onS3, ByDefault: true,
+			Platform: emr.Platform(c.EMR), Model: sim.EMR(c.EMR.Connections), ByDefault: true,
 			Rules: []transform.Rule{emr.CheckClusterRule(c.EMR, c.Keep)},
 		},
-		{Platform: serverless.Platform(), Model: sim.Serverless(), Sensors: onS3, ByDefault: true},
-		{Platform: eks.Platform(), Model: sim.EKS(), Sensors: onS3, ByDefault: true},
-		{Platform: sparksubmit.Platform(), Model: sim.SparkSubmit(), Sensors: onS3},
-		{Platform: livy.Platform(), Model: sim.Livy(), Sensors: onS3},
+		{Platform: serverless.Platform(), Model: sim.Serverless(), ByDefault: true},
+		{Platform: eks.Platform(), Model: sim.EKS(), ByDefault: true},
+		{Platform: sparksubmit.Platform(), Model: sim.SparkSubmit()},
+		{Platform: livy.Platform(), Model: sim.Livy()},
+		{Platform: dataproc.Platform(), Model: sim.Dataproc()},
+		{Platform: databricks.Platform(), Model: sim.Databricks()},
+		{Platform: kubernetes.Platform(), Model: sim.Kubernetes()},
 	}
 }
 

@@ -78,6 +78,9 @@ func details(n dag.Node) (all dag.Dict) {
 			all = append(all, inner...)
 		case "Cluster":
 			all = all.With("on", inner.Get("ID"))
+			if n.Class.ShortName() == "CreateCluster" || inner.Get("PerJob") != nil {
+				all = append(all, inner.Without("ID", "Name", "Existing", "PerJob", "Disk")...)
+			}
 		default:
 			all = append(all, e)
 		}

@@ -40,7 +40,7 @@ const Unlimited = math.MaxInt
 
 // A Step is a job in a queue.
 type Step struct {
-	Job       spark.Job // without its cluster
+	Job       spark.Job // without a cluster, unless it runs on another than that of its queue
 	OnFailure Action
 	// Position is the step's place among those that the source's task lists.
 	Position int
@@ -117,6 +117,8 @@ type AwaitCluster struct {
 type Delete struct {
 	Cluster Cluster
 	Waits   bool // until the cluster is gone
+	// MayBeGone makes it succeed if the cluster was never created.
+	MayBeGone bool
 	// FailsIfBusy makes it fail where it would cancel a step.
 	FailsIfBusy bool
 	// Resumes says that it only stops the cluster, which the next step starts again.

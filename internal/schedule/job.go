@@ -48,7 +48,9 @@ func (fr *fragment) nodeOfJob(j *job) dag.Node {
 	}
 	t, id := fr.task, fr.idOfJob(j)
 	work := fr.pinTask(j.Job, id)
-	work.Cluster = t.op.On().Description
+	if work.Cluster.ID == "" {
+		work.Cluster = t.op.On().Description
+	}
 	n := work.Node(id)
 	if r := j.Refusal; r != nil {
 		reason := dag.Diagnostic{Code: r.Code, Message: r.Message, Remedy: r.Remedy}

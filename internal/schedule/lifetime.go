@@ -32,7 +32,7 @@ func (f *facts) delete(t *task, op queue.Delete) {
 			t.awaits = append(t.awaits, drained(p))
 		}
 	}
-	if !t.Role.Has(dag.Teardown) && t.Trigger != dag.OneDone {
+	if !t.Role.Has(dag.Teardown) && t.Trigger != dag.OneDone && !op.MayBeGone {
 		f.requireCluster(t)
 	}
 	if op.Resumes {

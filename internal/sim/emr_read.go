@@ -28,7 +28,7 @@ const (
 // readWith returns the platform whose tasks are those to which read gives an action.
 func readWith(connections map[string]dag.Dict, read func(*emrReader, dag.Index, dag.Node) action) Platform {
 	return func(p *Program, converted func(dag.Index) bool) {
-		r := &emrReader{Program: p, connections: connections, named: map[string]handle{}, carried: map[dag.Index]*handle{}}
+		r := &emrReader{Program: p, connections: connections, named: map[string]handle{}, carried: map[dag.Index]*handle{}, namers: map[string][]dag.Index{}}
 		for i, n := range p.Graph.Nodes() {
 			if converted(i) && p.actions[i] == nil {
 				r.params = text.ParamsOf(p.Graph, n)
@@ -43,8 +43,9 @@ type emrReader struct {
 	connections map[string]dag.Dict
 	params      text.Params // of the task in hand
 
-	named   map[string]handle     // the clusters, by the name or id that tasks give
-	carried map[dag.Index]*handle // by task: the cluster whose id it may return
+	named   map[string]handle      // the clusters, by the name or id that tasks give
+	namers  map[string][]dag.Index // the tasks that give a cluster or a job each name
+	carried map[dag.Index]*handle  // by task: the cluster whose id it may return
 }
 
 func (r *emrReader) action(i dag.Index, n dag.Node) action {

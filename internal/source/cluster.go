@@ -24,6 +24,7 @@ type Cluster struct {
 
 	platform *Platform
 	creator  *Task    // nil for an existing cluster
+	deleters []*Task  // those that have found it by its name
 	perRun   bool     // whether each run may name another existing cluster
 	users    []string // the user's own tasks that are given its id
 }

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"slices"
+
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
@@ -11,7 +13,6 @@ import (
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
-	"slices"
 )
 
 // Options adjusts the lift of any platform.
@@ -100,7 +101,10 @@ func (r *Reading) liftUser(rw *transform.Rewriter, n dag.Node) error {
 		p := submitter.Platform
 		reason := dag.Errorf(n.Pos, "emr-step-id-used", "task %q uses the ids of the %s %ss of %q, and jobs have no such ids", n.ID, p.Title, p.Work, submitter.ID).
 			WithRemedy("Remove that use from the source. To wait for a %s, use %s.", p.Work, p.class(Senses).ShortName())
-		if !slices.ContainsFunc(p.Operators, func(o Operator) bool { return o.Role == Senses }) {
+		if submitter.is(Creates) {
+			reason = dag.Errorf(n.Pos, "source-unsupported", "task %q uses what %q returns of its %s %s, and there is none any more", n.ID, submitter.ID, p.Title, p.Place).
+				WithRemedy("Remove that use from the source. For the order alone, use an edge.")
+		} else if !slices.ContainsFunc(p.Operators, func(o Operator) bool { return o.Role == Senses }) {
 			reason = dag.Errorf(n.Pos, "source-unsupported", "task %q uses the result of %q, and a converted job has none", n.ID, submitter.ID).
 				WithRemedy("Let the job write that to storage. For the order alone, use an edge.")
 		}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
 // This file tells what of a task does not reach the target.
@@ -32,21 +31,24 @@ func (t *Task) Unsupported(remedy, format string, args ...any) {
 
 // Given returns those of the arguments that the task sets to more than None, False or nothing.
 func (t *Task) Given(arguments ...string) []string {
-	return slices.DeleteFunc(slices.Clone(arguments), func(name string) bool {
-		switch v := model.Argument(t.Node, name).(type) {
-		case dag.String:
-			return v == ""
-		case dag.Bool:
-			return !bool(v)
-		case dag.List:
-			return len(v) == 0
-		case dag.Dict:
-			return len(v) == 0
-		default:
-			return v == nil
-		}
-	})
+	return slices.DeleteFunc(slices.Clone(arguments), func(name string) bool { return !isGiven(t.Argument(name)) })
 }
+
+func isGiven(v dag.Value) bool {
+	switch v := v.(type) {
+	case dag.String:
+		return v != ""
+	case dag.Bool:
+		return bool(v)
+	case dag.List:
+		return len(v) > 0
+	case dag.Dict:
+		return len(v) > 0
+	}
+	return !isNone(v)
+}
+
+func isNone(v dag.Value) bool { return v == nil || dag.Equal(v, dag.Null{}) }
 
 // checkArguments warns of the operator's own arguments for which its Read does not account.
 func (t *Task) checkArguments() {
@@ -54,11 +56,16 @@ func (t *Task) checkArguments() {
 	if o.Reads == nil || t.Refused() {
 		return
 	}
-	var unread []string
+	var lost, dropped []string
 	for _, e := range t.Attrs {
-		if t.takes(e.Key) && e.Key != o.ID && e.Key != o.Name && !slices.Contains(o.Reads, e.Key) {
-			unread = append(unread, e.Key)
+		switch {
+		case !t.takes(e.Key), e.Key == o.ID, e.Key == o.Name, slices.Contains(o.Reads, e.Key):
+		case slices.Contains(o.Drops, e.Key):
+			dropped = append(dropped, e.Key)
+		default:
+			lost = append(lost, e.Key)
 		}
 	}
-	t.Lost(t.Given(unread...)...)
+	t.Lost(t.Given(lost...)...)
+	t.Dropped(t.Given(dropped...)...)
 }

@@ -31,7 +31,11 @@ func unquoted(arguments dag.Dict, params text.Params) dag.Dict {
 
 // isRequest reports whether an argument is a part of a request that Airflow renders.
 func isRequest(argument string) bool {
-	return slices.Contains([]string{"steps", "job_flow_overrides", "job_driver", "configuration_overrides", "config", "application_args", "args", "conf", "env_vars"}, argument)
+	return slices.Contains([]string{
+		"steps", "job_flow_overrides", "job_driver", "configuration_overrides", "config", "application_args", "args", "conf", "env_vars",
+		"job", "batch", "cluster_config", "labels", "arguments", "dataproc_properties", "variables", "template_spec",
+		"json", "tasks", "spark_jar_task", "spark_python_task", "spark_submit_task", "new_cluster", "libraries",
+	}, argument)
 }
 
 // unquote returns nil for a value whose items are to be looked at.

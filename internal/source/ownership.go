@@ -42,8 +42,11 @@ func (r *Reading) noteUse(user dag.Node, input dag.Ref) {
 	// The engine warns of code that pulls from a replaced task by itself.
 	pulledInCode := ref.Node == input.Node && user.Code != nil &&
 		slices.ContainsFunc(user.Code.Reads, func(read dag.Ref) bool { return dag.Equal(read, input) })
-	if from.is(Submits) && ref.Key == "" && !pulledInCode {
+	// A task that is given the name of its cluster returns the platform's whole record of it.
+	returnsRecord := from.is(Creates) && from.operator.Name != ""
+	if (from.is(Submits) || returnsRecord) && ref.Key == "" && !pulledInCode {
 		r.stepUsers[user.ID] = from
+		return
 	}
 	c := r.clusterIn(ref)
 	if c == nil || c.creator == nil || len(c.users) > 0 && c.users[len(c.users)-1] == user.ID {

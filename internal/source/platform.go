@@ -50,6 +50,8 @@ type Operator struct {
 	// Reads, if not nil, lists the other arguments for which Read accounts. A task that
 	// sets any further one gets a warning.
 	Reads []string
+	// Drops lists those of the rest that mean nothing off the platform, and get only a note.
+	Drops []string
 	// Pushes is the key of an XCom in which it passes that id on.
 	Pushes string
 	// Expands, if not nil, reports whether Read can take a task that is mapped.

@@ -10,6 +10,11 @@ import (
 
 // This file reads what the sensors of all platforms share.
 
+// SensorArguments returns those that every sensor takes.
+func SensorArguments() []string {
+	return []string{"poke_interval", "timeout", "mode", "soft_fail", "silent_fail", "never_fail", "exponential_backoff", "max_wait"}
+}
+
 // CheckSensor warns of the settings by which a sensor is skipped and does not fail.
 func (t *Task) CheckSensor() {
 	for _, name := range []string{"soft_fail", "never_fail", "silent_fail"} {

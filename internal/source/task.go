@@ -22,7 +22,9 @@ type Reading struct {
 	created   []*Cluster
 	byName    map[string][]*Cluster // the created ones
 	existing  map[string]*Cluster
-	known     map[dag.Index][]*Cluster // see clustersKnownTo
+	creators  map[givenName][]dag.Index // see namesakes
+	jobs      map[givenName][]*Task     // those that have named their jobs
+	known     map[dag.Index][]*Cluster  // see clustersKnownTo
 
 	// These hold tasks of the user's, by id.
 	passers   map[string]bool      // those that only pass an id on
@@ -39,6 +41,7 @@ type Task struct {
 	Cluster  *Cluster
 	Op       queue.Task // what it is lifted to; without one it becomes a no-op
 
+	reading  *Reading
 	operator *Operator
 	kept     bool            // on its platform, by the configuration
 	refusal  *dag.Diagnostic // why the task as a whole cannot be converted
@@ -49,7 +52,7 @@ type Task struct {
 func read(g *dag.Graph, o Options, platforms []*Platform) *Reading {
 	r := &Reading{
 		Graph: g, Options: o, Flow: control.Of(g, func(dag.Node) bool { return false }), platforms: platforms, tasks: map[string]*Task{},
-		byName: map[string][]*Cluster{}, existing: map[string]*Cluster{}, known: map[dag.Index][]*Cluster{},
+		byName: map[string][]*Cluster{}, existing: map[string]*Cluster{}, jobs: map[givenName][]*Task{}, known: map[dag.Index][]*Cluster{},
 		passers: map[string]bool{}, stepUsers: map[string]*Task{}, givers: map[string]*Platform{}, lookups: map[string]*Platform{},
 	}
 	mappedGroups := map[string]bool{}
@@ -88,7 +91,7 @@ func (r *Reading) newTask(i dag.Index, n dag.Node) *Task {
 			if native, _ := model.RendersNatively(r.Header(), n); native {
 				n.Attrs = unquoted(n.Attrs, text.ParamsOf(r.Graph, n))
 			}
-			return &Task{Node: n, Index: i, Platform: p, operator: operator, kept: r.Keep.Task(r.Graph, n.ID)}
+			return &Task{Node: n, Index: i, Platform: p, reading: r, operator: operator, kept: r.Keep.Task(r.Graph, n.ID)}
 		}
 	}
 	return nil
@@ -109,6 +112,17 @@ func (r *Reading) readTask(t *Task) {
 }
 
 func (t *Task) is(role Role) bool { return t.operator.Role == role }
+
+// Argument returns one of the task's, or nil if it is missing or None.
+func (t *Task) Argument(name string) dag.Value { return model.Argument(t.Node, name) }
+
+// Usual returns v as it is in a run that overrides no parameter.
+func (t *Task) Usual(v dag.Value) dag.Value {
+	if v == nil {
+		return nil
+	}
+	return text.ParamsOf(t.reading.Graph, t.Node).Resolve(v)
+}
 
 // Refused reports whether the task cannot be converted.
 func (t *Task) Refused() bool { return t.refusal != nil }

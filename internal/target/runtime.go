@@ -31,7 +31,7 @@ func (all Runtimes) Choose(c spark.Cluster, key, configured string) Runtime {
 	nearest := all.nearest(c)
 	chosen := nearest
 	if configured != "" {
-		chosen = all.named(configured)
+		chosen = all.Named(configured)
 		chosen.accepted = len(chosen.stepsDown(c)) <= len(nearest.stepsDown(c))
 	}
 	chosen.key = key
@@ -53,8 +53,8 @@ func (all Runtimes) nearest(c spark.Cluster) Runtime {
 	return candidates[len(candidates)-1]
 }
 
-// named knows a runtime by the first two numbers of its name.
-func (all Runtimes) named(name string) Runtime {
+// Named knows a runtime by the first two numbers of its name.
+func (all Runtimes) Named(name string) Runtime {
 	var found Runtime
 	if i := slices.IndexFunc(all, func(r Runtime) bool { return slices.Equal(numbers(r.Name), numbers(name)) }); i >= 0 {
 		found = all[i]
@@ -64,6 +64,11 @@ func (all Runtimes) named(name string) Runtime {
 	}
 	found.Name = name
 	return found
+}
+
+// Describe gives a cluster the runtime's versions.
+func (r Runtime) Describe(c *spark.Cluster) {
+	c.SparkVersion, c.ScalaVersion, c.JavaVersion = r.Spark, r.Scala, r.Java
 }
 
 // IsAtLeast reports whether its name starts with that version or a later one.

@@ -34,9 +34,32 @@ func (t Task) CopiesFolder(c *spark.Copy) bool {
 
 // Copy returns the command that makes a copy.
 func (h Host) Copy(t Task, c *spark.Copy) (dag.Value, error) {
-	command, err := h.copyFiles(t, c)
-	if err != nil || !c.MayBeEmpty {
-		return command, err
+	if c.Pattern != nil && (c.Move || !h.distributes(c)) {
+		return nil, t.Refuse("selects files by a pattern only with distcp, which neither deletes them nor reaches one machine's disk",
+			"Copy a whole folder, or split the step into a copy between stores and a step that does the rest.")
+	}
+	if c.Move && strings.HasPrefix(Describe(AsFolder(c.To)), Describe(AsFolder(c.From))) {
+		return nil, t.Refuse("moves files by deleting their folder after the copy, and here that folder holds the copy too",
+			"Move them to a place outside "+Describe(c.From)+".")
+	}
+	if c.Move && c.Tree {
+		t.Report(dag.Warningf(t.Node.Pos, "platform-move", "task %q deletes its whole source after the copy on %s, with any file that has arrived there meanwhile", t.Node.ID, t.platform.Title).
+			WithRemedy("If nothing writes there while the task runs, accept this with --allow platform-move. Otherwise move the files in a task of your own."))
+	}
+	return h.CopyCommand(c, t.CopiesFolder(c)), nil
+}
+
+func (h Host) distributes(c *spark.Copy) bool {
+	_, fromDisk := DiskPath(c.From)
+	_, toDisk := DiskPath(c.To)
+	return h.DistCp && c.Tree && !fromDisk && !toDisk
+}
+
+// CopyCommand is [Host.Copy] without its checks. IsFolder is as in [Task.CopiesFolder].
+func (h Host) CopyCommand(c *spark.Copy, isFolder bool) dag.Value {
+	command := h.copyFiles(c, isFolder || c.MayBeEmpty)
+	if !c.MayBeEmpty {
+		return command
 	}
 	// Only the message tells a folder that is empty or missing from one that cannot be
 	// read. A store may say the same of a missing bucket, so that must be there.
@@ -48,7 +71,7 @@ func (h Host) Copy(t Task, c *spark.Copy) (dag.Value, error) {
 		}
 	}
 	hasFiles := shell.Format("why=$("+h.FS+" -ls -d %s 2>&1 >/dev/null)", dag.Join(AsFolder(c.From), dag.String("*")))
-	return dag.Join(dag.String("if "), hasFiles, dag.String("; then "), command, dag.String("; else "), isEmpty, dag.String("; fi")), nil
+	return dag.Join(dag.String("if "), hasFiles, dag.String("; then "), command, dag.String("; else "), isEmpty, dag.String("; fi"))
 }
 
 // makeParent returns the command that makes the folder of a file, or nil if that is a root.
@@ -66,20 +89,10 @@ func (h Host) makeParent(file dag.Value) dag.Value {
 	return shell.Format(h.FS+" -mkdir -p %s", Trim(file, 0, len(name)))
 }
 
-func (h Host) copyFiles(t Task, c *spark.Copy) (dag.Value, error) {
-	_, fromDisk := DiskPath(c.From)
+func (h Host) copyFiles(c *spark.Copy, folder bool) dag.Value {
 	path, toDisk := DiskPath(c.To)
-	distributed := h.DistCp && c.Tree && !fromDisk && !toDisk
-	if c.Pattern != nil && (c.Move || !distributed) {
-		return nil, t.Refuse("selects files by a pattern only with distcp, which neither deletes them nor reaches one machine's disk",
-			"Copy a whole folder, or split the step into a copy between stores and a step that does the rest.")
-	}
-	if c.Move && strings.HasPrefix(Describe(AsFolder(c.To)), Describe(AsFolder(c.From))) {
-		return nil, t.Refuse("moves files by deleting their folder after the copy, and here that folder holds the copy too",
-			"Move them to a place outside "+Describe(c.From)+".")
-	}
+	distributed := h.distributes(c)
 	var prepare, move dag.Value
-	folder := t.CopiesFolder(c) || c.MayBeEmpty
 	if toDisk {
 		if !c.Tree {
 			path = Trim(path, 0, len(BaseName(path)))
@@ -96,7 +109,7 @@ func (h Host) copyFiles(t Task, c *spark.Copy) (dag.Value, error) {
 		prepare = shell.Format(h.FS+" -mkdir -p %s", c.To)
 	}
 	if c.Move {
-		if check := checkMove(t, c); check != nil {
+		if check := checkMove(c); check != nil {
 			prepare = shell.All(check, prepare)
 		}
 		move = shell.Format(h.FS+" -rm -r %s", c.From)
@@ -108,26 +121,22 @@ func (h Host) copyFiles(t Task, c *spark.Copy) (dag.Value, error) {
 		others := dag.Join(dag.String("(?!(?:"), c.Pattern, dag.String(")$).*"))
 		return shell.All(prepare, shell.Format(
 			`cd "$(mktemp -d)" && printf %s %s >filters && hadoop distcp -overwrite -filters filters %s %s`,
-			dag.String("%s"), others, c.From, c.To)), nil
+			dag.String("%s"), others, c.From, c.To))
 	case distributed:
-		return shell.All(prepare, shell.Format("hadoop distcp -overwrite %s %s", c.From, c.To), move), nil
+		return shell.All(prepare, shell.Format("hadoop distcp -overwrite %s %s", c.From, c.To), move)
 	case folder:
-		return shell.All(prepare, shell.Format(h.FS+" -cp -f %s %s", contents, c.To), move), nil
+		return shell.All(prepare, shell.Format(h.FS+" -cp -f %s %s", contents, c.To), move)
 	case c.Tree:
 		return shell.All(prepare, shell.Format(
 			"if "+h.FS+" -test -d %s; then "+h.FS+" -cp -f %s %s; else "+h.FS+" -cp -f %s %s; fi",
-			c.From, contents, c.To, c.From, c.To), move), nil
+			c.From, contents, c.To, c.From, c.To), move)
 	}
-	return shell.All(prepare, shell.Format(h.FS+" -cp -f %s %s", c.From, c.To), move), nil
+	return shell.All(prepare, shell.Format(h.FS+" -cp -f %s %s", c.From, c.To), move)
 }
 
-// checkMove warns of what deleting a folder may lose. If only the run tells the places of the
-// move, it returns the command that fails if the folder holds the copy too.
-func checkMove(t Task, c *spark.Copy) dag.Value {
-	if c.Tree {
-		t.Report(dag.Warningf(t.Node.Pos, "platform-move", "task %q deletes its whole source after the copy on %s, with any file that has arrived there meanwhile", t.Node.ID, t.platform.Title).
-			WithRemedy("If nothing writes there while the task runs, accept this with --allow platform-move. Otherwise move the files in a task of your own."))
-	}
+// checkMove returns the command that fails if the folder holds the copy too, if only the
+// run tells the places of a move.
+func checkMove(c *spark.Copy) dag.Value {
 	if text.Of(c.From).Complete() && text.Of(c.To).Complete() {
 		return nil
 	}

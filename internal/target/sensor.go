@@ -65,7 +65,7 @@ func (s Stores) Wait(t Task, w spark.WaitForObjects) error {
 			keys = urls[0]
 		}
 		return t.Write(s3Sensor,
-			"bucket_key", keys, "wildcard_match", w.Wildcard, "aws_conn_id", w.Connection, w.Timing)
+			"bucket_key", keys, "wildcard_match", w.Wildcard, "aws_conn_id", sourceConnection(w, s3), w.Timing)
 	}
 	if len(w.Objects) == 1 {
 		if class, args := providerSensor(w, stores[0], s.connection(t, w, stores[0])); class != "" {
@@ -120,12 +120,20 @@ func storeOf(o spark.Object) (store string, ok bool) {
 	return "", false
 }
 
+// sourceConnection returns the source's connection if that is to the store, and otherwise nil.
+func sourceConnection(w spark.WaitForObjects, store string) dag.Value {
+	if cmp.Or(w.Store, s3) != store {
+		return nil
+	}
+	return w.Connection
+}
+
 func (s Stores) connection(t Task, w spark.WaitForObjects, store string) dag.Value {
+	if own := sourceConnection(w, store); own != nil {
+		return own
+	}
 	switch store {
 	case s3:
-		if w.Connection != nil {
-			return w.Connection
-		}
 		return dag.String("aws_default")
 	case gcs:
 		return dag.String(cmp.Or(s.GCS, "google_cloud_default"))

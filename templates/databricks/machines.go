@@ -15,14 +15,7 @@ func (c Config) runtime(cluster spark.Cluster) target.Runtime {
 	if version, isSet := c.NewCluster["spark_version"].(string); isSet {
 		c.Runtime = version
 	}
-	return target.Runtimes{
-		{Name: "12.2", Spark: "3.3", Scala: "2.12", Java: "8", Spare: true},
-		{Name: "13.3", Spark: "3.4", Scala: "2.12", Java: "8", Spare: true},
-		{Name: "14.3", Spark: "3.5", Scala: "2.12", Java: "8", Spare: true},
-		{Name: "15.4.x-scala2.12", Spark: "3.5", Scala: "2.12", Java: "8"},
-		{Name: "16.4.x-scala2.12", Spark: "3.5", Scala: "2.12", Java: "17"},
-		{Name: "17.3.x-scala2.13", Spark: "4.0", Scala: "2.13", Java: "17"},
-	}.Choose(cluster, "runtime", c.Runtime)
+	return target.DatabricksRuntimes().Choose(cluster, "runtime", c.Runtime)
 }
 
 // workers returns as many as keep the cluster's capacity.

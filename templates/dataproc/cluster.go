@@ -31,13 +31,13 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 		return t.WriteOwn(c.Create, name(cluster))
 	}
 	image := c.image(cluster)
-	if c.ImageVersion == "" && image.Name == usualImage {
-		t.Needs("Google supports image %s until 2027-03-31; set image_version in the configuration for a later one", usualImage)
+	if c.ImageVersion == "" && image.Name == target.UsualImage {
+		t.Needs("Google supports image %s until 2027-03-31; set image_version in the configuration for a later one", target.UsualImage)
 	}
 	properties := properties(t, cluster)
 	workers, secondary := c.workers(t, cluster)
 	if workers == nil {
-		properties = properties.With("dataproc:dataproc.allow.zero.workers", dag.String("true"))
+		properties = properties.With(target.SingleNode, dag.String("true"))
 	}
 	actions := initializationActions(t, cluster)
 	config := target.Dict(
@@ -65,16 +65,12 @@ func (c Config) delete(t target.Task, cluster spark.Cluster) error {
 }
 
 func properties(t target.Task, cluster spark.Cluster) dag.Dict {
-	prefixes := map[string]string{
-		target.SparkDefaults: "spark:", "capacity-scheduler": "capacity-scheduler:", "core-site": "core:", "hdfs-site": "hdfs:",
-		"hive-site": "hive:", "spark-hive-site": "hive:", "mapred-site": "mapred:", "tez-site": "tez:", "yarn-site": "yarn:",
-		"spark-log4j": "spark-log4j:",
-	}
 	var all dag.Dict
 	var dropped []string
 	for _, file := range cluster.Properties {
-		if settings, isDict := file.Value.(dag.Dict); isDict && prefixes[file.Key] != "" {
-			all = target.Merge(all, target.Prefixed(prefixes[file.Key], settings))
+		prefix := target.DataprocFiles().Own(file.Key)
+		if settings, isDict := file.Value.(dag.Dict); isDict && prefix != "" {
+			all = target.Merge(all, target.Prefixed(prefix, settings))
 		} else {
 			dropped = append(dropped, file.Key)
 		}
@@ -84,13 +80,9 @@ func properties(t target.Task, cluster spark.Cluster) dag.Dict {
 }
 
 func components(t target.Task, cluster spark.Cluster, image target.Runtime) (components dag.List) {
-	optional := map[string]string{
-		"flink": "FLINK", "hudi": "HUDI", "jupyterhub": "JUPYTER", "presto": "TRINO", "trino": "TRINO",
-		"zeppelin": "ZEPPELIN", "zookeeper": "ZOOKEEPER",
-	}
 	var missing []string
 	for _, application := range cluster.Applications {
-		if component := dag.Value(dag.String(optional[application])); !target.IsEmpty(component) {
+		if component := dag.Value(dag.String(target.DataprocComponents().Own(application))); !target.IsEmpty(component) {
 			if !slices.Contains(components, component) {
 				components = append(components, component)
 			}

@@ -9,10 +9,6 @@ import (
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
-func master() target.Host {
-	return target.Host{FS: "hadoop fs", SparkHome: "/usr/lib/spark", DistCp: true, MakeFolder: target.Mkdir}
-}
-
 func (c Config) job(t target.Task, job spark.Job) error {
 	t.NeedsOnMaster(job)
 	work, err := c.work(t, job)
@@ -30,17 +26,17 @@ func (c Config) work(t target.Task, job spark.Job) (dag.Dict, error) {
 		return c.sparkJob(t, job)
 	case job.Hadoop != nil && (len(job.Hadoop.Properties) > 0 || hasNoURI(t, job.Hadoop.Jar)):
 		// A hadoop_job's properties configure Hadoop, not Java.
-		return command(t, master().Hadoop(job.Hadoop)), nil
+		return command(t, target.DataprocMaster().Hadoop(job.Hadoop)), nil
 	case job.Hadoop != nil:
 		return target.Dict("hadoop_job", target.Dict(mainJar(job.Hadoop.Jar, job.Hadoop.Class, nil), "args", target.Texts(job.Hadoop.Args))), nil
 	case job.Hive != nil:
 		return hiveJob(job.Hive), nil
 	case job.Shell != nil:
-		return command(t, master().Shell(job.Shell)), nil
+		return command(t, target.DataprocMaster().Shell(job.Shell)), nil
 	case job.Copy != nil:
 		return copyJob(t, job.Copy)
 	}
-	return hadoopTool("org.apache.hadoop.fs.FsShell", job.FS...), nil
+	return hadoopTool(target.FsShell, job.FS...), nil
 }
 
 func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
@@ -56,7 +52,7 @@ func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
 	t.FitDriver(job, all, t.InClusterMode(all) || reason == "" && len(app.Env) > 0)
 	if reason != "" {
 		t.Changed("it runs spark-submit as a command, since %s", reason)
-		return command(t, master().Submit(app, conf, app.Env)), t.RefuseArgList(app, reason)
+		return command(t, target.DataprocMaster().Submit(app, conf, app.Env)), t.RefuseArgList(app, reason)
 	}
 	if len(app.Env) > 0 {
 		// A job can set the environment only of a driver that YARN starts.
@@ -151,9 +147,9 @@ func copyJob(t target.Task, c *spark.Copy) (dag.Dict, error) {
 	_, fromDisk := target.DiskPath(c.From)
 	_, toDisk := target.DiskPath(c.To)
 	if t.CopiesFolder(c) && c.Pattern == nil && !c.Move && !c.MayBeEmpty && !fromDisk && !toDisk {
-		return hadoopTool("org.apache.hadoop.tools.DistCp", dag.String("-overwrite"), c.From, c.To), nil
+		return hadoopTool(target.DistCp, dag.String("-overwrite"), c.From, c.To), nil
 	}
-	script, err := master().Copy(t, c)
+	script, err := target.DataprocMaster().Copy(t, c)
 	if err != nil {
 		return nil, err
 	}

@@ -10,16 +10,8 @@ import (
 )
 
 func (c Config) image(cluster spark.Cluster) target.Runtime {
-	return target.Runtimes{
-		{Name: "2.0", Spark: "3.1", Scala: "2.12", Java: "8", Spare: true},
-		{Name: "2.1", Spark: "3.3", Scala: "2.12", Java: "11", Spare: true},
-		{Name: usualImage, Spark: "3.5", Scala: "2.12", Java: "11"},
-		{Name: "2.3", Spark: "3.5", Scala: "2.12", Java: "11", Spare: true},
-		{Name: "3.0", Spark: "4.0", Scala: "2.13", Java: "17"},
-	}.Choose(cluster, "image_version", c.ImageVersion)
+	return target.DataprocImages().Choose(cluster, "image_version", c.ImageVersion)
 }
-
-const usualImage = "2.2-debian12"
 
 // workers returns the primary and the secondary workers, which are nil on a single node.
 // Both have one machine type, so each gets as many machines as keep its capacity.
@@ -77,7 +69,7 @@ func disk(m spark.Machines, count dag.Value) dag.Dict {
 	if after, _ := target.Number(count); after > 0 {
 		size = max(size, size*before/after)
 	}
-	return target.Dict("boot_disk_type", "pd-balanced", "boot_disk_size_gb", size+50)
+	return target.Dict("boot_disk_type", "pd-balanced", "boot_disk_size_gb", size+target.ImageGiB)
 }
 
 // offer reads a ClusterConfig as it is written, since cluster_config may change any of it.

@@ -8,30 +8,21 @@ import (
 	"github.com/dagmorph/dagmorph/internal/target"
 )
 
-// command returns the Pig job that runs a script on the master. Pig's sh joins
-// its words and gives them to sh -c, and fails if that does. It unquotes all
-// words but the first, so a "true" leads.
+// command returns the Pig job that runs a script on the master.
 func command(t target.Task, script dag.Value) dag.Dict {
-	parts := []dag.Value{dag.String("sh true '&& ")}
+	parts := []dag.Value{dag.String(target.PigStart)}
 	for _, part := range shell.Parts(script) {
 		if e, _ := part.(dag.Expr); e.Lang == model.Jinja && shell.MayHold(part, "'") {
-			t.DefineFilter("pig_text", pigTextFilter)
-			parts = append(parts, airflow.Jinja("$ | pig_text", part))
+			t.DefineFilter(target.PigFilter, pigTextFilter)
+			parts = append(parts, airflow.Jinja("$ | "+target.PigFilter, part))
 		} else {
-			parts = append(parts, pigText(part))
+			parts = append(parts, shell.Replace(part, target.PigEscapes()...))
 		}
 	}
-	return target.Dict("pig_job", queries(dag.Join(append(parts, dag.String("'"))...)))
+	return target.Dict("pig_job", queries(dag.Join(append(parts, dag.String(target.PigEnd))...)))
 }
 
-// pigText escapes a piece of a script for a string of Pig's. Pig would take a
-// bare $ for one of its parameters. It reads \r as a line feed, so the shell makes
-// that character, which a script holds only within single quotes.
-func pigText(v dag.Value) dag.Value {
-	return shell.Replace(v, `\`, `\\`, `'`, `\'`, "$", `\$`, "\n", `\n`, "\r", `\'"\$(printf \'\\r\')"\'`)
-}
-
-// pigTextFilter is pigText for what Jinja computes, where five calls of replace
+// pigTextFilter escapes what Jinja computes, where five calls of replace
 // after each value would bury the command.
 const pigTextFilter = `def pig_text(text: str) -> str:
     """Escape a piece of a shell command for Pig's sh, which runs it on the master."""

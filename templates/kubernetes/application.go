@@ -26,22 +26,15 @@ func (c Config) job(t target.Task, job spark.Job) error {
 	conf, env := t.ConfWithoutYARN(c.SparkConf, job), target.DriverEnv(job)
 	t.WarnOfPasswords(env)
 
-	driver, conf := target.Lift(conf,
-		target.Sizing{Property: "spark.driver.cores", Field: "cores"},
-		target.Sizing{Property: "spark.driver.memory", Field: "memory"},
-		target.Sizing{Property: "spark.driver.memoryOverhead", Field: "memoryOverhead"})
-	executor, conf := target.Lift(withExecutors(t, job.Cluster, conf),
-		target.Sizing{Property: "spark.executor.instances", Field: "instances"},
-		target.Sizing{Property: "spark.executor.cores", Field: "cores"},
-		target.Sizing{Property: "spark.executor.memory", Field: "memory"},
-		target.Sizing{Property: "spark.executor.memoryOverhead", Field: "memoryOverhead"})
+	driver, conf := target.Lift(conf, target.PodSizings("driver")...)
+	executor, conf := target.Lift(withExecutors(t, job.Cluster, conf), target.PodSizings("executor")...)
 
-	deps := target.Dict(
-		"jars", uris(app.Jars), "pyFiles", uris(app.PyFiles), "files", uris(app.Files), "archives", uris(app.Archives),
-		"packages", target.Split(conf.Get("spark.jars.packages")),
-		"excludePackages", target.Split(conf.Get("spark.jars.excludes")),
-		"repositories", target.Split(conf.Get("spark.jars.repositories")))
-	conf = conf.Without("spark.jars.packages", "spark.jars.excludes", "spark.jars.repositories", "spark.app.name")
+	deps := target.Dict("jars", uris(app.Jars), "pyFiles", uris(app.PyFiles), "files", uris(app.Files), "archives", uris(app.Archives))
+	for _, field := range target.PackageFields() {
+		deps = target.Dict(deps, field.Own, target.Split(conf.Get(field.Neutral)))
+		conf = conf.Without(field.Neutral)
+	}
+	conf = conf.Without("spark.app.name")
 	if deps.Get("packages") != nil {
 		// Spark's images have no home folder in which to keep them.
 		conf = target.Dict("spark.jars.ivy", "/tmp/.ivy", conf)

@@ -11,9 +11,10 @@ type WaitForObjects struct {
 	// Timing holds the arguments that every Airflow sensor takes, such as
 	// poke_interval, timeout, mode and soft_fail, and also deferrable.
 	Timing dag.Dict
-	// Connection is the id of the source's connection to S3, for objects that
-	// stay there.
+	// Connection is the id of the source's connection to a store, for objects that
+	// stay there. Store is the scheme of that store, or "" for S3.
 	Connection dag.Value
+	Store      string
 }
 
 // An Object is the place SCHEME://BUCKET/KEY.

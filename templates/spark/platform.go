@@ -12,6 +12,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/partial"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/internal/store"
@@ -160,7 +161,14 @@ func (l *lowering) job(rw *transform.Rewriter, n dag.Node, job Job) error {
 		return err
 	}
 	l.reportLeftBehind(rw, n, job)
+	hadOwn := job.Cluster.PerJob
 	job.Cluster = l.named(rw, job.Cluster)
+	if hadOwn && job.Cluster.Existing && l.Bootstrap {
+		for _, action := range job.Cluster.Bootstrap {
+			reportOnce(rw, dag.Warningf(n.Pos, "source-not-carried", "%s ran on the machines of a job's own cluster, and on %s that job shares one", text.Of(action.Script), l.Name).
+				WithRemedy("Run the script when that cluster is created."))
+		}
+	}
 	if job.Steps != nil {
 		return l.Steps(rw, n, job)
 	}

@@ -30,9 +30,19 @@ func needJava(t *testing.T) {
 // TestExample runs what `make example-spark` does.
 func TestExample(t *testing.T) {
 	t.Parallel()
-	const want = "customer,The shop's best in $\nAda,150\nCleo,110\n"
-	if got := runExample(t); got != want {
-		t.Errorf("the report is\n%s\nand not\n%s", got, want)
+	if got := runExample(t); got != bestCustomers {
+		t.Errorf("the report is\n%s\nand not\n%s", got, bestCustomers)
+	}
+}
+
+const bestCustomers = "customer,The shop's best in $\nAda,150\nCleo,110\n"
+
+// TestDataprocExample runs the same jobs from a DAG for Dataproc.
+func TestDataprocExample(t *testing.T) {
+	t.Parallel()
+	got := runExample(t, "orders_dataproc", "../../../examples/spark/orders_dataproc.py", "--from", "dataproc", "--to", "local")
+	if got != bestCustomers {
+		t.Errorf("the report is\n%s\nand not\n%s", got, bestCustomers)
 	}
 }
 

@@ -104,11 +104,8 @@ func report(t *source.Task, findings dag.Diagnostics) {
 
 // Submit lifts a task that sends a job to its cluster.
 func Submit(t *source.Task, job spark.Job, waits bool) {
-	c := t.Cluster
-	if len(c.Submitters) == 0 {
-		t.Report(dag.Notef(t.Pos, "source-defaults-unseen", "the jobs on %q keep only the settings that the DAG gives them, and none of that cluster's own or of its connection", c.Description.ID).
-			WithRemedy("Put what they need of its spark-defaults.conf, such as the metastore, under spark_conf in the configuration."))
-	}
-	c.Submitters = append(c.Submitters, t)
-	t.Op = queue.Submit{Cluster: c.Cluster, Steps: []queue.Step{{Job: job, OnFailure: queue.Continue}}, Listed: 1, Waits: waits}
+	t.NoteDefaults()
+	op := t.Submit(job)
+	op.Waits = waits
+	t.Op = op
 }

@@ -1,5 +1,4 @@
-// Package s3 lifts the sensors that wait for objects on S3 to those of package spark.
-package s3
+package objects
 
 import (
 	"slices"
@@ -8,22 +7,14 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
-	"github.com/dagmorph/dagmorph/internal/shell"
-	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/internal/source/emr/step"
-	"github.com/dagmorph/dagmorph/match"
-	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
 const keySensorClass = "airflow.providers.amazon.aws.sensors.s3.S3KeySensor"
 
-// Resolver returns what lifts the sensors.
-func Resolver(o source.Options) transform.Resolver {
-	isSensor := func(n dag.Node) bool { return n.Class.Is(keySensorClass) || isPrefixSensor(n) }
-	return resolve.When(match.Func("waits for objects on S3", isSensor), o.UnlessKept(liftS3Sensor))
-}
+func isS3Sensor(n dag.Node) bool { return n.Class.Is(keySensorClass) || isPrefixSensor(n) }
 
 // isPrefixSensor reports whether n is an S3PrefixSensor, which the provider had
 // in several modules before it dropped it.
@@ -44,9 +35,7 @@ func liftS3Sensor(rw *transform.Rewriter, n dag.Node) error {
 		rw.Report(dag.Warningf(n.Pos, "s3-key-assumed", "the bucket_key of task %q, %v, may be a list, and is taken to be one key", n.ID, text.Show(keys)).
 			WithRemedy("If it is a list, write its items out, or give the Variable that holds it with --var. If it is one key, write it as [key]."))
 	}
-	for _, name := range []string{"poke_interval", "timeout", "mode", "soft_fail", "silent_fail", "never_fail", "exponential_backoff", "max_wait", "deferrable"} {
-		wait.Timing = wait.Timing.With(name, n.Attrs.Get(name))
-	}
+	wait.Timing = timing(n)
 	wait.Connection = n.Attrs.Get("aws_conn_id")
 	rw.Add(wait.Node(n.ID))
 	return nil
@@ -133,8 +122,5 @@ func prefixPattern(prefix, delimiter dag.Value) dag.Value {
 	if !strings.HasSuffix(text.Of(prefix).Known, text.Of(delimiter).Known) {
 		prefix = dag.Join(prefix, delimiter)
 	}
-	if text.Of(prefix).Complete() {
-		prefix = shell.Replace(prefix, "[", "[[]", "*", "[*]", "?", "[?]")
-	}
-	return dag.Join(prefix, dag.String("*"))
+	return startingWith(prefix)
 }
