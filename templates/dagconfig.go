@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/key"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -89,11 +89,9 @@ const oldID = "${id}"
 
 func (id *dagID) UnmarshalText(text []byte) error {
 	*id = dagID(text)
-	if len(text) > 250 || strings.ContainsFunc(strings.ReplaceAll(string(text), oldID, ""), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_-.", r)
-	}) {
+	if len(text) > 0 && !key.DAG.Accepts(strings.ReplaceAll(string(text), oldID, "x")) {
 		return dag.Errorf(dag.Pos{}, "invalid-value", "Airflow does not accept %.80q as a DAG id", text).
-			WithRemedy("Use up to 250 letters, digits, _, - and ., and %s for the old id.", oldID)
+			WithRemedy("Use %s, and %s for the old id.", key.DAG.Rule(), oldID)
 	}
 	return nil
 }

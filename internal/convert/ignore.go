@@ -68,7 +68,10 @@ func (ig ignorer) enter(in *folder, dir string, major int) (_ ignorer, problems 
 		asRegexp = asRegexpIn2
 	}
 	if asRegexp != (major == 2) {
-		syntax := map[bool]string{true: "regexp", false: "glob"}[asRegexp]
+		syntax := "glob"
+		if asRegexp {
+			syntax = "regexp"
+		}
 		problems = append(problems, dag.Warningf(pos, "ignore-syntax", "these are %s patterns, which Airflow %d does not expect by default", syntax, major).
 			WithRemedy("Set [core] dag_ignore_file_syntax = %s there, or rewrite them.", syntax))
 	}

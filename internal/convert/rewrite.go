@@ -23,9 +23,9 @@ import (
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
-// glance is the steps spent on a file that Airflow by default skips, such as a
+// skippedFileSteps is the budget spent on a file that Airflow by default skips, such as a
 // Spark job, in case it makes DAGs for an Airflow that is set not to.
-const glance = 500_000
+const skippedFileSteps = 500_000
 
 // rewrite takes a source as far as it can go without the others.
 func (c *conversion) rewrite(ctx context.Context, f *File) error {
@@ -41,7 +41,7 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 	options, skipped := c.Reading, !mentionsDAGs(data)
 	options.Airflow, options.SourceAirflow = c.Airflow, c.sourceAirflow(f)
 	if skipped && !s.named {
-		options.Limits.Steps = cmp.Or(options.Limits.Steps, glance)
+		options.Limits.Steps = cmp.Or(options.Limits.Steps, skippedFileSteps)
 	}
 	file, err := s.readDAGs(ctx, options)
 	if err == nil {

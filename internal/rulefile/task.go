@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/key"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/suggest"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
@@ -130,17 +130,14 @@ func argumentNames(operator catalog.Operator) (names []string) {
 }
 
 func (t task) idFor(s scope) (string, error) {
-	const longestID = 250 // Airflow's limit
 	v, err := t.id.of(scope{binding: s.binding, report: s.report, first: s.first})
 	if err != nil {
 		return "", err
 	}
 	id, _ := dag.Join(v).(dag.String)
-	if id == "" || len([]rune(id)) > longestID || strings.ContainsFunc(string(id), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_-.", r)
-	}) {
+	if !key.Task.Accepts(string(id)) {
 		return "", failure(t.id.pos, "%s gives %v, which Airflow does not take as a task id", t.label, v).
-			WithRemedy(`An id has up to %d letters, digits, "_", "-" and ".", all known before the DAG runs.`, longestID)
+			WithRemedy("An id has %s, all known before the DAG runs.", key.Task.Rule())
 	}
 	return string(id), nil
 }

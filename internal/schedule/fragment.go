@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/key"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -147,7 +148,8 @@ func (fr *fragment) nodeFor(c condition) string {
 
 // newID returns base, or base with a number, as an id that no other node has.
 func (fr *fragment) newID(base string) string {
-	const longest = 240 // Airflow takes 250 characters
+	const roomForNumber = 10
+	longest := key.Task.Longest() - roomForNumber
 	if runes := []rune(base); len(runes) > longest {
 		base = string(runes[:longest])
 	}

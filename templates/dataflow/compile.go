@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
 	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/key"
 	"github.com/dagmorph/dagmorph/templates/application"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -146,7 +146,7 @@ func (c *compiler) index(defs pipeline.Definitions) {
 			f := &flow{Dataflow: d, service: s.ID, address: s.ID + "/" + d.ID, dagID: s.ID + "__" + d.ID, partial: s.Partial}
 			f.files, f.readers, f.tableReaders = map[string][]byte{}, map[string]string{}, map[[2]string]string{}
 			c.flows = append(c.flows, f)
-			c.requireKey(d.Origin.Pos, "DAG", f.dagID, "_-.", 250)
+			c.requireKey(d.Origin.Pos, key.DAG, f.dagID)
 			// Some file systems do not tell letter case apart.
 			if other := byDAGID[strings.ToLower(f.dagID)]; other != nil {
 				c.report(dag.Errorf(d.Origin.Pos, "not-compilable", "%s and %s would share the file %s.py", other.address, f.address, f.dagID).
@@ -169,7 +169,7 @@ func (c *compiler) indexParts(f *flow) {
 		i, _ := c.system.Graph().Index(f.address + "/" + id)
 		n := c.system.Graph().Node(i)
 		c.parts[i] = &part{flow: f, id: id, address: n.ID, node: n, definition: definition, origin: origin}
-		c.requireKey(origin.Pos, "task", id, "_-.", 250)
+		c.requireKey(origin.Pos, key.Task, id)
 	}
 	for _, component := range f.Components {
 		switch d := component.(type) {
@@ -192,17 +192,15 @@ func (c *compiler) indexParts(f *flow) {
 		add(d.ID, d.Origin, &d)
 	}
 	for _, g := range f.Groups {
-		c.requireKey(g.Origin.Pos, "task group", g.ID, "_-", 200)
+		c.requireKey(g.Origin.Pos, key.Group, g.ID)
 	}
 }
 
 // requireKey applies Airflow's rules for ids, which are narrower than a definition's.
-func (c *compiler) requireKey(pos dag.Pos, what, id, signs string, longest int) {
-	if len([]rune(id)) > longest || strings.ContainsFunc(id, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(signs, r)
-	}) {
-		c.report(dag.Errorf(pos, "not-compilable", "Airflow does not take %q as the id of a %s", id, what).
-			WithRemedy("Use up to %d letters, digits and any of %s, with no accent as a character of its own.", longest, signs))
+func (c *compiler) requireKey(pos dag.Pos, kind key.Kind, id string) {
+	if !kind.Accepts(id) {
+		c.report(dag.Errorf(pos, "not-compilable", "Airflow does not take %q as the id of a %s", id, kind).
+			WithRemedy("Use %s, with no accent as a character of its own.", kind.Rule()))
 	}
 }
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/key"
 	"github.com/dagmorph/dagmorph/internal/python/eval"
 )
 
@@ -57,7 +57,9 @@ func (g *group) init(args arguments) {
 		r.reject("the TaskGroup has no group_id")
 	}
 	label := t.String(id, "the group's id")
-	r.checkID("group", label, 200)
+	if !key.Group.Accepts(strings.ReplaceAll(label, ".", "_")) { // some versions of Airflow 2 take dots
+		r.checkID(key.Group, label)
+	}
 	g.pos = t.Pos()
 	g.workflow, g.parent = r.placement(args.take("dag"), args.take("parent_group"))
 	if g.workflow == nil {
@@ -145,10 +147,6 @@ func cutSuffix(id string) (stem string, n int) {
 		return stem, n
 	}
 	return id, 0
-}
-
-func isIDRune(c rune) bool {
-	return unicode.IsLetter(c) || unicode.IsNumber(c) || c == '_' || c == '-' || c == '.'
 }
 
 func (*group) Type() string       { return "TaskGroup" }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
@@ -376,7 +377,7 @@ func identifier(text string) string {
 		return text
 	}
 	name := strings.Trim(strings.Map(func(c rune) rune {
-		if c < 0x80 && isIDRune(c) && c != '-' && c != '.' {
+		if c <= unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c)) {
 			return c
 		}
 		return '_'

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/key"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/python/eval"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
@@ -78,7 +79,7 @@ func (t *task) init(args arguments) {
 		label = fmt.Sprintf("%s__%d", stem, w.suffixes[g.childID(stem)]+1)
 	}
 	t.id, t.group = g.childID(label), g
-	r.checkID("task", t.id, 250)
+	r.checkID(key.Task, t.id)
 
 	t.receive(args)
 	t.inherit(r.defaultsOf(w, g, ownDefaults))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/key"
 	"github.com/dagmorph/dagmorph/internal/python/eval"
 )
 
@@ -72,7 +73,7 @@ func (w *workflow) init(a eval.Args) {
 		r.reject("the DAG has no dag_id")
 	}
 	w.id, w.pos = t.String(id, "the DAG's id"), t.Pos()
-	r.checkID("DAG", w.id, 250)
+	r.checkID(key.DAG, w.id)
 	w.registers = r.flag(args.take("auto_register"), "auto_register", true)
 	w.defaults = r.merged("default_args", args.take("default_args"))
 	w.byID, w.groupIDs, w.suffixes = map[string]*task{}, map[string]bool{}, map[string]int{}
@@ -104,9 +105,9 @@ func (w *workflow) set(name string, v eval.Value) {
 }
 
 // checkID refuses an id that Airflow would.
-func (r *reader) checkID(kind, id string, longest int) {
-	if id == "" || len([]rune(id)) > longest || strings.ContainsFunc(id, func(c rune) bool { return !isIDRune(c) }) {
-		r.reject("%.300q cannot be the id of a %s, which has 1 to %d letters, digits, dashes, dots and underscores", id, kind, longest)
+func (r *reader) checkID(kind key.Kind, id string) {
+	if !kind.Accepts(id) {
+		r.reject("%.300q cannot be the id of a %s, which has %s", id, kind, kind.Rule())
 	}
 }
 

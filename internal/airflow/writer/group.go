@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/key"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
@@ -91,7 +92,7 @@ func (w *writer) planGroups(p *plan) {
 		find(p.tasks[i].Group, 0).add(member{task: dag.Index(i)}, p.tasks[i].ID)
 	}
 	for g := range p.groups[""].descendants {
-		w.checkID("group", g.parent.label(g.ID), "", 200)
+		w.checkID(key.Group, g.parent.label(g.ID))
 		if g.depth == maxGroupDepth+1 {
 			w.unwritable("the group %q lies within more than %d others, which Python cannot nest", g.ID, maxGroupDepth)
 		}

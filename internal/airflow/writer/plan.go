@@ -2,11 +2,10 @@ package writer
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/key"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
 
@@ -116,7 +115,7 @@ func (w *writer) planAll(graphs []*dag.Graph) []*plan {
 			w.report(dag.Errorf(h.Pos, "invalid-id", "two DAGs have the id %q", h.Name).WithRemedy("Give each its own id."))
 		}
 		seen[h.Name] = true
-		w.checkID("DAG", h.Name, ".", 250)
+		w.checkID(key.DAG, h.Name)
 		w.planTasks(p)
 		if w.ctx.Err() != nil {
 			return nil
@@ -166,19 +165,16 @@ func (w *writer) focus(t *task) {
 }
 
 // checkID reports an id that Airflow refuses.
-func (w *writer) checkID(kind, id, punctuation string, limit int) {
-	valid := func(r rune) bool {
-		return unicode.IsLetter(r) || unicode.IsNumber(r) || r == '_' || r == '-' || strings.ContainsRune(punctuation, r)
-	}
-	if id == "" || utf8.RuneCountInString(id) > limit || strings.ContainsFunc(id, func(r rune) bool { return !valid(r) }) {
+func (w *writer) checkID(kind key.Kind, id string) {
+	if !kind.Accepts(id) {
 		w.report(dag.Errorf(w.pos, "invalid-id", "Airflow does not accept %q as the id of a %s", id, kind).
-			WithRemedy("Use 1 to %d letters, digits and the signs _-%s", limit, punctuation))
+			WithRemedy("Use %s", kind.Rule()))
 	}
 }
 
 // checkTask reports what would keep Airflow from making the task.
 func (w *writer) checkTask(t *task) {
-	w.checkID("task", t.ID, ".", 250)
+	w.checkID(key.Task, t.ID)
 	op := t.operator
 	if op.name == "" || strings.HasPrefix(op.name, "dagmorph.") {
 		w.report(dag.Errorf(w.pos, "not-an-operator", "the class %q of task %q is not an Airflow operator", op.name, t.ID).
