@@ -1,13 +1,7 @@
 package dag
 
-import "cmp"
-
 // A link is an edge between two numbered nodes.
 type link struct{ from, to Index }
-
-func (l link) compare(other link) int {
-	return cmp.Or(cmp.Compare(l.to, other.to), cmp.Compare(l.from, other.from))
-}
 
 // An adjacency holds one list of nodes per row, all in one array.
 type adjacency struct {

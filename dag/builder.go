@@ -1,9 +1,6 @@
 package dag
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // A Builder collects the nodes and edges of a graph, in any order. The zero
 // Builder is empty and ready for use.
@@ -13,6 +10,16 @@ type Builder struct {
 	nodes []Node
 	links []link
 	edges []Edge
+}
+
+// Builder returns a builder that holds g's header, nodes and edges, to which more
+// can be added. The Handle of each node equals its Index.
+func (g *Graph) Builder() *Builder {
+	b := &Builder{Header: g.header, nodes: slices.Clip(g.nodes)}
+	for e := range g.Edges() {
+		b.AddEdge(e)
+	}
+	return b
 }
 
 // A Handle identifies a node to the Builder that it was added to. Handles count
@@ -65,7 +72,7 @@ func (b *Builder) Build() (*Graph, error) {
 	}
 	g.children = group(len(g.nodes), links).transpose().compact()
 	g.parents = g.children.transpose()
-	g.indexPorts(b.edges, links[:len(b.edges)])
+	g.ported = newPortTable(len(g.nodes), b.edges, links)
 	g.indexClasses()
 	return g, nil
 }
@@ -125,24 +132,6 @@ func (g *Graph) renumber(rank []Index, links []link) []link {
 		moved[i] = link{rank[l.from], rank[l.to]}
 	}
 	return moved
-}
-
-// indexPorts keeps the edges that adjacency alone cannot describe. A plain edge
-// beside one of those says nothing more, and is dropped.
-func (g *Graph) indexPorts(edges []Edge, links []link) {
-	for i, e := range edges {
-		if !e.plain() {
-			g.ported = append(g.ported, portedEdge{links[i], e})
-		}
-	}
-	slices.SortFunc(g.ported, func(a, b portedEdge) int {
-		if order := a.compare(b.link); order != 0 {
-			return order
-		}
-		return cmp.Or(cmp.Compare(a.edge.In, b.edge.In), cmp.Compare(a.edge.Slot, b.edge.Slot),
-			cmp.Compare(a.edge.Out, b.edge.Out), cmp.Compare(a.edge.Label, b.edge.Label))
-	})
-	g.ported = slices.Compact(g.ported)
 }
 
 func (g *Graph) indexClasses() {

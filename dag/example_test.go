@@ -94,3 +94,38 @@ func ExampleParseJSON() {
 	// {"version":1,"nodes":[{"id":"build","payload":{"Minutes":5}}]}
 	// 5
 }
+
+func ExampleValueOf() {
+	type conv struct {
+		Strides []int `json:"strides"`
+		Group   int   `json:"group"`
+	}
+	v, err := dag.ValueOf(conv{Strides: []int{2, 2}, Group: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	n := dag.Node{ID: "conv", Attrs: v.(dag.Dict)}
+	fmt.Println(n.Attrs)
+	fmt.Println(dag.As[[]int](n.Attrs.Get("strides")))
+	// Output:
+	// {strides: [2, 2], group: 1}
+	// [2 2] <nil>
+}
+
+func ExampleGraph_Builder() {
+	var first dag.Builder
+	first.Add(dag.Node{ID: "build"})
+	g, err := first.Build()
+	if err != nil {
+		log.Fatal(err)
+	}
+	b := g.Builder()
+	b.Add(dag.Node{ID: "test"})
+	b.Chain("build", "test")
+	longer, err := b.Build()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(g.Len(), longer.Len())
+	// Output: 1 2
+}

@@ -17,19 +17,11 @@ type Graph struct {
 	nodes             []Node
 	ids               idTable
 	parents, children adjacency
-
-	// ported holds every edge of each pair of nodes that is joined by more than
-	// a plain edge, sorted by target and then source.
-	ported []portedEdge
+	ported            portTable
 
 	classes []Class
 	classOf []int32
 	members adjacency // by class
-}
-
-type portedEdge struct {
-	link
-	edge Edge
 }
 
 // Header returns the graph's name, attributes and groups.
@@ -111,9 +103,12 @@ func (g *Graph) EdgesBetween(from, to Index) iter.Seq[Edge] {
 
 // Inputs returns the edges into i, ordered by port and then by slot.
 func (g *Graph) Inputs(i Index) []Edge {
-	var edges []Edge
+	edges := slices.Grow([]Edge(nil), len(g.Parents(i)))
 	for _, parent := range g.Parents(i) {
-		edges = slices.AppendSeq(edges, g.EdgesBetween(parent, i))
+		g.yieldEdges(link{parent, i}, func(e Edge) bool {
+			edges = append(edges, e)
+			return true
+		})
 	}
 	slices.SortStableFunc(edges, func(a, b Edge) int {
 		return cmp.Or(cmp.Compare(a.In, b.In), cmp.Compare(a.Slot, b.Slot))
@@ -122,15 +117,17 @@ func (g *Graph) Inputs(i Index) []Edge {
 }
 
 // Plain reports whether no edge of the graph has a port, a slot or a label.
-func (g *Graph) Plain() bool { return len(g.ported) == 0 }
+func (g *Graph) Plain() bool { return len(g.ported.edges) == 0 }
 
 func (g *Graph) yieldEdges(l link, yield func(Edge) bool) bool {
-	i, ported := slices.BinarySearchFunc(g.ported, l, func(e portedEdge, l link) int { return e.compare(l) })
-	if !ported {
-		return yield(Edge{From: g.nodes[l.from].ID, To: g.nodes[l.to].ID})
+	from, to := g.nodes[l.from].ID, g.nodes[l.to].ID
+	edges := g.ported.between(l)
+	if len(edges) == 0 {
+		return yield(Edge{From: from, To: to})
 	}
-	for ; i < len(g.ported) && g.ported[i].link == l; i++ {
-		if !yield(g.ported[i].edge) {
+	for i := range edges {
+		e := &edges[i]
+		if !yield(Edge{From: from, To: to, Out: e.out, In: e.in, Slot: e.slot, Label: e.label}) {
 			return false
 		}
 	}

@@ -167,3 +167,31 @@ func TestTriggerRuleNames(t *testing.T) {
 	_, err := dag.ParseTriggerRule("sometimes")
 	assert.ErrorContains(t, err, "the rules are all_success")
 }
+
+func TestOneNodeFillsTwoSlotsOfTheUnnamedPort(t *testing.T) {
+	b := builderOf("square", "x")
+	b.Link(1, 0)
+	b.AddEdge(dag.Edge{From: "x", To: "square", Slot: 1})
+	b.Chain("x", "square")
+	g, err := b.Build()
+	require.NoError(t, err)
+	assert.Equal(t, []dag.Edge{{From: "x", To: "square"}, {From: "x", To: "square", Slot: 1}}, g.Inputs(1))
+}
+
+func TestABuilderFromAGraphLeavesItAlone(t *testing.T) {
+	b := builderOf("b", "a")
+	b.Header.Name = "name"
+	b.AddEdge(dag.Edge{From: "a", To: "b", Out: "o", In: "i", Slot: 2, Label: "l"})
+	g, err := b.Build()
+	require.NoError(t, err)
+	same, err := g.Builder().Build()
+	require.NoError(t, err)
+	assert.Empty(t, dagtest.Diff(g, same))
+
+	more := g.Builder()
+	more.Link(more.Add(dag.Node{ID: "first"}), 0)
+	grown, err := more.Build()
+	require.NoError(t, err)
+	assert.Equal(t, []string{"first", "a", "b"}, ids(grown))
+	assert.Equal(t, []string{"a", "b"}, ids(g))
+}

@@ -55,7 +55,8 @@ type Code struct {
 }
 
 // An Edge makes To wait for From. Two nodes may be joined by several edges
-// that differ in their ports or slots.
+// that differ in their ports or slots. A plain edge beside such edges says nothing
+// more and is dropped, unless it is slot 0 beside further slots of the unnamed port.
 type Edge struct {
 	From, To string
 	Out, In  string // the ports that the edge leaves and enters, if any
