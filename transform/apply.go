@@ -3,7 +3,6 @@ package transform
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/match"
@@ -81,13 +80,11 @@ func (a *application) stage(t Template) error {
 		return err
 	}
 	t.Name = cmp.Or(t.Name, "unnamed")
-	for i, rule := range t.Rules {
-		if rule.Name == "" {
-			rule.Name = fmt.Sprintf("rules[%d]", i)
-		}
-		if err := protect("the rule "+rule.Name, func() error { return a.rulePass(t, rule) }); err != nil {
-			return err
-		}
+	if err := a.sweep(t); err != nil {
+		return err
+	}
+	if err := a.runRules(t); err != nil {
+		return err
 	}
 	if len(t.Resolvers) > 0 {
 		if err := a.operatorPass(t); err != nil {
@@ -107,32 +104,6 @@ func (a *application) stage(t Template) error {
 	return a.Diagnostics.Err()
 }
 
-func (a *application) rulePass(t Template, rule Rule) error {
-	if rule.Pattern == nil || rule.Run == nil {
-		return fmt.Errorf("the rule %q needs both a Pattern and a Run", rule.Name)
-	}
-	selection, err := rule.Pattern.Select(a.ctx, a.Graph)
-	if err != nil {
-		return fmt.Errorf("the rule %s: %w", rule.Name, err)
-	}
-	for _, d := range selection.Declined {
-		a.Diagnostics = append(a.Diagnostics,
-			dag.Notef(dag.Pos{}, "match-declined", "the rule %s: %v", rule.Name, d).At(a.Graph.Node(d.Match.Indexes()[0])))
-	}
-	p := newPass(a, t)
-	for nodes, m := range contractedOrder(a.Graph, selection.Matches) {
-		if err := p.cancelled(); err != nil {
-			return err
-		}
-		if m == nil {
-			p.copy(nodes[0])
-		} else {
-			p.rewrite(rule.Name, nodes, func(rw *Rewriter) error { return rule.Run(rw, *m) })
-		}
-	}
-	return a.finish(rule.Name, p, selection.Declined)
-}
-
 func (a *application) operatorPass(t Template) error {
 	p := newPass(a, t)
 	for i, n := range a.Graph.Nodes() {
@@ -145,7 +116,7 @@ func (a *application) operatorPass(t Template) error {
 			p.copy(i)
 		}
 	}
-	return a.finish(t.Name, p, nil)
+	return a.finish(t, t.Name, p, nil)
 }
 
 func resolve(resolvers []Resolver, n dag.Node) (t Transformer, found bool) {
@@ -163,23 +134,33 @@ func resolve(resolvers []Resolver, n dag.Node) (t Transformer, found bool) {
 }
 
 // finish builds and checks the target of a pass, and makes it the current graph.
-func (a *application) finish(name string, p *pass, declined []match.Declined) error {
+// It then removes what the pass has made needless.
+func (a *application) finish(t Template, name string, p *pass, declined []match.Declined) error {
 	if err := a.Diagnostics.Err(); err != nil {
 		return err
 	}
-	done := Pass{Name: name, Source: a.Graph, Target: a.Graph, Verdict: flow.Isomorphic, Declined: declined}
-	if len(p.cert.Blocks) > 0 {
-		if done.Target = p.build(); done.Target == nil {
-			return a.Diagnostics
-		}
-		var found dag.Diagnostics
-		done.Certificate = p.cert
-		done.Verdict, found = flow.Check(done.Source, done.Target, p.cert)
-		done.blockOfSource, done.blockOfTarget = p.blockOf, blocksByTarget(done.Target, p.cert)
-		a.Diagnostics = append(a.Diagnostics, found...)
+	if len(p.cert.Blocks) == 0 {
+		a.record(unchanged(name, a.Graph, declined))
+		return nil
 	}
-	a.Passes, a.Graph, a.Verdict = append(a.Passes, done), done.Target, a.Verdict.And(done.Verdict)
-	return a.Diagnostics.Err()
+	target := p.build()
+	if target == nil {
+		return a.Diagnostics
+	}
+	done, found := checked(name, a.Graph, target, p.cert)
+	done.Declined = declined
+	a.record(done, found...)
+	if err := found.Err(); err != nil {
+		return a.Diagnostics
+	}
+	a.bypass(name, p.removed)
+	return a.sweep(t)
+}
+
+func (a *application) record(done Pass, found ...dag.Diagnostic) {
+	a.Passes = append(a.Passes, done)
+	a.Diagnostics = append(a.Diagnostics, found...)
+	a.Graph, a.Verdict = done.Target, a.Verdict.And(done.Verdict)
 }
 
 // protect calls code that the caller of Apply supplied, or that calls such code.

@@ -19,4 +19,23 @@
 // set. Replacing a node replaces its outputs, so whatever other nodes use of
 // them must be given with [Rewriter.Provide] or [Rewriter.Forward]. A node that
 // keeps its id and its class keeps its outputs.
+//
+// # Graphs of values
+//
+// An edge with a port or a slot carries a value. In any template, a rewrite that
+// would drop such an operand, merge it with another, or bind it to another value
+// is an error that names it.
+//
+// A template with Values set takes every edge for an operand, and seals nothing.
+// A rule says where operands go with [Rewriter.Feed], [Rewriter.Route] and
+// [Rewriter.Drop], and what the consumers read with [Rewriter.Replace], Route,
+// Provide and Forward. It need not say what is plain to see:
+//
+//   - A fragment of one node takes the operands of a replaced node. It also takes
+//     those of a replaced chain, in order, if each link is a first operand.
+//   - In a larger fragment, a node with the id and the class of a replaced one
+//     keeps its operands, unless it is given others.
+//   - The uses of the last replaced node go to the fragment's last node. If the
+//     fragment is empty, they go to the only operand that is not dropped.
+//   - The uses of another replaced node stay if it is added again unchanged.
 package transform

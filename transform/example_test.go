@@ -190,3 +190,44 @@ func ExampleTemplate_Then() {
 	// to neutral: make became neutral
 	// to bazel: neutral became bazel
 }
+
+// x - y becomes x + -y.
+func ExampleRewriter_Feed() {
+	var b dag.Builder
+	for _, id := range []string{"x", "y", "sub"} {
+		b.Add(dag.Node{ID: id})
+	}
+	b.AddEdge(dag.Edge{From: "x", To: "sub", In: "arg", Slot: 0})
+	b.AddEdge(dag.Edge{From: "y", To: "sub", In: "arg", Slot: 1})
+	source, err := b.Build()
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	show(source, transform.Template{Values: true, Rules: []transform.Rule{{
+		Pattern: match.MustCompile("sub", match.Vars{"sub": match.ID("sub")}),
+		Run: func(rw *transform.Rewriter, m match.Match) error {
+			operands := m.Inputs("sub")
+			rw.Add(dag.Node{ID: "neg"}, dag.Node{ID: "add"})
+			rw.Feed("neg", operands[1])
+			rw.Feed("add", operands[0], dag.Edge{From: "neg", In: "arg"})
+			return nil
+		},
+	}}})
+	// Output:
+	// x -> add
+	// y -> neg
+	// neg -> add
+	// isomorphic
+}
+
+func ExampleRewriter_Remove() {
+	show(dagtest.Sketch("[build, lint] >> approve >> deploy"), forID("approve", func(rw *transform.Rewriter, _ dag.Node) error {
+		rw.Remove()
+		return nil
+	}))
+	// Output:
+	// build -> deploy
+	// lint -> deploy
+	// isomorphic
+}

@@ -63,7 +63,7 @@ func (rw *Rewriter) outputsOf(id string) *outputs {
 
 // handled reports whether a source node has been copied or replaced yet.
 func (p *pass) handled(node dag.Index) bool {
-	return p.blockOf[node] != 0 || p.sameID[node] != 0 && !slices.Contains(p.rewriter.block, node) || p.failed[node]
+	return p.blockOf[node] != 0 || p.sameID[node] != 0 && !p.rewriter.inBlock(node) || p.failed[node]
 }
 
 // survivor returns the node that was added with a source node's id and class.

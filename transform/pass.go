@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
@@ -18,6 +19,7 @@ type pass struct {
 	*application
 	source   *dag.Graph
 	settings map[string]Place
+	live     match.Matcher
 
 	nodes   []dag.Node
 	builder dag.Builder // holds the header and the edges alone until build
@@ -39,6 +41,8 @@ type pass struct {
 	reserved map[string]int
 	renamed  map[string]string
 
+	removed []string // the no-ops that stand where Rewriter.Remove was called
+
 	provided     map[dag.Index]*outputs
 	dependencies []dependency
 	memo         map[any]any // the state of each Fact and Analysis
@@ -49,7 +53,8 @@ type pass struct {
 func newPass(a *application, t Template) *pass {
 	n := a.Graph.Len()
 	return &pass{
-		application: a, source: a.Graph, settings: t.Settings, builder: dag.Builder{Header: a.Graph.Header()},
+		application: a, source: a.Graph, settings: t.Settings, live: t.Live,
+		builder: dag.Builder{Header: a.Graph.Header()}, cert: flow.Certificate{Values: t.Values},
 		nodes: make([]dag.Node, 0, n+n/8), order: make([]dag.Index, 0, n),
 		blockOf: make([]int32, n), memberOf: make([]*flow.Member, n), failed: make([]bool, n), sameID: make([]dag.Index, n),
 		newID: map[string]dag.Index{}, reserved: map[string]int{}, renamed: map[string]string{},
@@ -82,13 +87,20 @@ func (p *pass) find(id string) (dag.Index, bool) {
 	return place - 1, place != 0
 }
 
-// rewrite replaces source nodes, given in ascending order, with what run describes.
-func (p *pass) rewrite(name string, nodes []dag.Index, run func(*Rewriter) error) {
+// begin returns the Rewriter for source nodes, given in ascending order.
+func (p *pass) begin(name string, nodes []dag.Index) *Rewriter {
 	rw := &p.rewriter
 	*rw = Rewriter{
 		pass: p, name: name, block: append(rw.block[:0], nodes...), start: dag.Index(len(p.nodes)),
 		background: rw.background[:0], edges: rw.edges[:0], shape: rw.shape,
 	}
+	return rw
+}
+
+// rewrite replaces source nodes, given in ascending order, with what run
+// describes. It reports whether run has kept them instead.
+func (p *pass) rewrite(name string, nodes []dag.Index, run func(*Rewriter) error) (kept bool) {
+	rw := p.begin(name, nodes)
 	err := rw.run(run)
 	if err == nil && !rw.keep {
 		rw.finish()
@@ -98,12 +110,13 @@ func (p *pass) rewrite(name string, nodes []dag.Index, run func(*Rewriter) error
 	}
 	if err == nil && !rw.keep {
 		p.order = append(p.order, rw.block...)
-		return
+		return false
 	}
 	for _, node := range rw.block {
 		p.copy(node)
 		p.failed[node] = err != nil
 	}
+	return err == nil
 }
 
 func (p *pass) reportFailure(rw *Rewriter, err error) {
@@ -150,7 +163,11 @@ func (p *pass) link(from, to dag.Index, e dag.Edge) {
 
 // build returns the target, or nil after reporting why there is none.
 func (p *pass) build() *dag.Graph {
-	p.mapEdges()
+	if p.cert.Values {
+		p.mapOperands()
+	} else {
+		p.mapEdges()
+	}
 	p.addDependencies()
 	p.substitute()
 	if p.Diagnostics.Has(dag.Error) {

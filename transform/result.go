@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -27,7 +28,8 @@ type Validation struct {
 	Scenarios, Possible int
 }
 
-// A Pass is the work of one rule, or of one template's resolvers.
+// A Pass is the work of one rule in one round, or of one template's resolvers. A
+// sweep is a pass too, and so is taking out the no-ops that [Rewriter.Remove] leaves.
 type Pass struct {
 	Name           string // of the rule or the template
 	Source, Target *dag.Graph
@@ -40,22 +42,68 @@ type Pass struct {
 	blockOfSource, blockOfTarget []int32
 }
 
-func blocksByTarget(target *dag.Graph, cert flow.Certificate) []int32 {
-	blockOf := make([]int32, target.Len())
+// unchanged returns the record of a pass that has rewritten nothing.
+func unchanged(name string, g *dag.Graph, declined []match.Declined) Pass {
+	return Pass{Name: name, Source: g, Target: g, Verdict: flow.Isomorphic, Declined: declined}
+}
+
+// checked returns the record of a pass, and what the checker finds in it.
+func checked(name string, source, target *dag.Graph, cert flow.Certificate) (Pass, dag.Diagnostics) {
+	p := Pass{
+		Name: name, Source: source, Target: target, Certificate: cert,
+		blockOfSource: make([]int32, source.Len()), blockOfTarget: make([]int32, target.Len()),
+	}
 	for b, block := range cert.Blocks {
+		for _, m := range block.Source {
+			p.blockOfSource[m.Node] = int32(b + 1)
+		}
 		for _, node := range block.Target {
-			blockOf[node] = int32(b + 1)
+			p.blockOfTarget[node] = int32(b + 1)
 		}
 		for _, node := range block.Background {
-			blockOf[node] = int32(b + 1)
+			p.blockOfTarget[node] = int32(b + 1)
 		}
 	}
-	return blockOf
+	var found dag.Diagnostics
+	p.Verdict, found = flow.Check(source, target, cert)
+	return p, found
+}
+
+// Changed reports whether Graph differs from Source in a node, an edge or the
+// header. It does not after an error, or if the rules only put back what they found.
+func (r *Result) Changed() bool { return r.Graph != nil && !sameGraph(r.Source, r.Graph) }
+
+func sameGraph(a, b *dag.Graph) bool {
+	if a == b {
+		return true
+	}
+	if a.Len() != b.Len() || !reflect.DeepEqual(a.Header(), b.Header()) {
+		return false
+	}
+	for i, n := range a.Nodes() {
+		twin, ok := b.Index(n.ID)
+		if !ok || !sameNode(n, b.Node(twin)) || len(a.Parents(i)) != len(b.Parents(twin)) {
+			return false
+		}
+		for _, parent := range a.Parents(i) {
+			from, ok := b.Index(a.Node(parent).ID)
+			if !ok || !slices.Equal(slices.Collect(a.EdgesBetween(parent, i)), slices.Collect(b.EdgesBetween(from, twin))) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// sameNode compares all but the positions of two nodes.
+func sameNode(a, b dag.Node) bool {
+	return a.ID == b.ID && a.Class == b.Class && a.Trigger == b.Trigger && a.Role == b.Role && a.Group == b.Group &&
+		dag.Equal(a.Attrs, b.Attrs) && reflect.DeepEqual(a.Code, b.Code) && reflect.DeepEqual(a.Payload, b.Payload)
 }
 
 // Became returns the ids of the nodes that a source node became, and the rules
 // and transformers that did it, in the order in which they ran. For a node that
-// was only copied, that is its own id and no rules.
+// was only copied, that is its own id and no rules. One that was removed has no ids.
 func (r *Result) Became(id string) (ids, rules []string) {
 	if _, ok := r.Source.Index(id); !ok {
 		return nil, nil

@@ -24,7 +24,9 @@ type Rewriter struct {
 	wires      []wire
 	waivers    []flow.Waiver
 	omitted    []omission
+	routing    routing
 	keep       bool
+	remove     bool
 	err        error
 	shape      shape
 }
@@ -91,6 +93,14 @@ func (rw *Rewriter) Keep() {
 	}
 }
 
+// Remove removes the node or the match. Nothing may be added beside it.
+//
+// An empty fragment becomes a no-op. After Remove, a further pass takes that out
+// too and joins its parents to its children, if the checker finds that the flow
+// stays the same. Otherwise the no-op stays, and a note says why. A graph of values
+// has no no-ops, so there any empty fragment is removed.
+func (rw *Rewriter) Remove() { rw.remove = true }
+
 // Wire attaches the outside edges of one replaced node: those from its parents go
 // to each node of in, and those to its children leave from each node of out.
 //
@@ -152,6 +162,11 @@ func (rw *Rewriter) fail(format string, args ...any) {
 	rw.err = errors.Join(rw.err, fmt.Errorf(format, args...))
 }
 
+// refuse is fail for a mistake that has a diagnostic code of its own.
+func (rw *Rewriter) refuse(code, remedy, format string, args ...any) {
+	rw.err = errors.Join(rw.err, dag.Errorf(dag.Pos{}, code, format, args...).WithRemedy("%s", remedy))
+}
+
 func (rw *Rewriter) run(run func(*Rewriter) error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -163,10 +178,13 @@ func (rw *Rewriter) run(run func(*Rewriter) error) (err error) {
 
 // replaces returns the replaced node with an id, if there is one.
 func (rw *Rewriter) replaces(id string) (dag.Index, bool) {
-	if i := slices.IndexFunc(rw.block, func(node dag.Index) bool { return rw.pass.source.Node(node).ID == id }); i >= 0 {
-		return rw.block[i], true
-	}
-	return 0, false
+	node, ok := rw.pass.source.Index(id)
+	return node, ok && rw.inBlock(node)
+}
+
+func (rw *Rewriter) inBlock(node dag.Index) bool {
+	_, ok := slices.BinarySearch(rw.block, node)
+	return ok
 }
 
 // member is replaces for an id that must be that of a replaced node.
@@ -205,8 +223,7 @@ func (rw *Rewriter) register(place dag.Index) {
 	if node, ok := rw.replaces(id); ok && p.sameID[node] == 0 {
 		p.sameID[node] = place + 1
 	} else if _, inSource := p.source.Index(id); inSource || p.newID[id] != 0 {
-		rw.err = errors.Join(rw.err, dag.Errorf(dag.Pos{}, "duplicate-id", "%s makes a node with the id %q, which another node has", rw.name, id).
-			WithRemedy("Rename one of the two."))
+		rw.refuse("duplicate-id", "Rename one of the two.", "%s makes a node with the id %q, which another node has", rw.name, id)
 	} else {
 		p.newID[id] = place + 1
 	}
@@ -214,10 +231,16 @@ func (rw *Rewriter) register(place dag.Index) {
 
 // local returns the place of a node of the fragment.
 func (rw *Rewriter) local(id string) dag.Index {
-	place, ok := rw.pass.find(id)
-	if !ok || place < rw.start {
+	place, ok := rw.added(id)
+	if !ok {
 		rw.fail("the fragment has no node %q", id)
 		return rw.start
 	}
 	return place
+}
+
+// added is local for an id that the fragment may lack.
+func (rw *Rewriter) added(id string) (dag.Index, bool) {
+	place, ok := rw.pass.find(id)
+	return place, ok && place >= rw.start
 }

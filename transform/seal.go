@@ -25,19 +25,17 @@ type degree struct {
 // finish joins the fragment to its surroundings, and enters it in the certificate.
 func (rw *Rewriter) finish() {
 	p, sh := rw.pass, &rw.shape
-	if !slices.Contains(rw.background, false) {
-		rw.add(dag.NewNoop(rw.idFor(rw.block[0], "_start")), false)
+	var routes []flow.Route
+	switch {
+	case rw.remove && len(rw.background) > 0:
+		rw.fail("it both adds nodes and removes what is there")
+	case p.cert.Values:
+		routes = rw.route()
+	default:
+		rw.seal()
 	}
-	if rw.measure(); rw.err != nil {
+	if rw.err != nil {
 		return
-	}
-	if len(sh.roots) == 0 || len(sh.leaves) == 0 {
-		rw.fail("the edges of the fragment form a cycle")
-		return
-	}
-	if rw.wires == nil {
-		rw.sealEntry()
-		rw.sealExit()
 	}
 	for i, l := range sh.links {
 		p.link(l[0], l[1], rw.edges[i])
@@ -48,16 +46,39 @@ func (rw *Rewriter) finish() {
 		sh.members = append(sh.members, flow.Member{Node: node, In: in, Out: out})
 	}
 	for _, w := range rw.wires {
-		m := &sh.members[slices.Index(rw.block, w.node)]
-		m.In, m.Out = rw.locals(w.in), rw.locals(w.out)
+		at, _ := slices.BinarySearch(rw.block, w.node)
+		sh.members[at].In, sh.members[at].Out = rw.locals(w.in), rw.locals(w.out)
+	}
+	if !p.cert.Values {
+		rw.checkProvidedUses()
 	}
 	rw.inherit()
 	p.cert.Blocks = append(p.cert.Blocks, flow.Block{
-		Rule: rw.name, Source: p.members.hold(sh.members...), Waivers: rw.waivers,
+		Rule: rw.name, Source: p.members.hold(sh.members...), Waivers: rw.waivers, Routes: routes,
 		Target: p.places.hold(sh.front...), Background: p.places.hold(sh.back...),
 	})
 	for i, node := range rw.block {
 		p.blockOf[node], p.memberOf[node] = int32(len(p.cert.Blocks)), &p.cert.Blocks[len(p.cert.Blocks)-1].Source[i]
+	}
+}
+
+// seal gives the fragment one entry and one exit, unless it is wired.
+func (rw *Rewriter) seal() {
+	if rw.routing.isUsed() {
+		rw.fail("Feed, Route, Drop and Replace need a template with Values set")
+		return
+	}
+	if !slices.Contains(rw.background, false) {
+		noop := dag.NewNoop(rw.idFor(rw.block[0], "_start"))
+		rw.add(noop, false)
+		if rw.remove {
+			rw.pass.removed = append(rw.pass.removed, noop.ID)
+		}
+	}
+	rw.measure()
+	if rw.err == nil && rw.wires == nil {
+		rw.sealEntry()
+		rw.sealExit()
 	}
 }
 
@@ -76,6 +97,9 @@ func (rw *Rewriter) measure() {
 		append(sh.degree[:0], make([]degree, len(rw.background))...), sh.members}
 	for _, e := range rw.edges {
 		from, to := rw.local(e.From), rw.local(e.To)
+		if rw.err != nil {
+			return
+		}
 		sh.links = append(sh.links, [2]dag.Index{from, to})
 		switch u, v := from-rw.start, to-rw.start; {
 		case rw.background[u]:
@@ -98,6 +122,9 @@ func (rw *Rewriter) measure() {
 		if !d.children {
 			sh.leaves = append(sh.leaves, place)
 		}
+	}
+	if len(sh.front) > 0 && (len(sh.roots) == 0 || len(sh.leaves) == 0) {
+		rw.fail("the edges of the fragment form a cycle")
 	}
 }
 

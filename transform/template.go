@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -22,10 +23,18 @@ type Resolver interface {
 
 // A Rule replaces each selected match of Pattern with the fragment that Run
 // describes.
+//
+// A match that Run keeps does not block those that overlap it. To find the ones to
+// take instead, the engine may call Run for a match more than once, so Run should
+// act only through the Rewriter.
 type Rule struct {
 	Name    string // in messages and in the Result; by default "rules[0]" and so on
 	Pattern *match.Pattern
 	Run     func(*Rewriter, match.Match) error
+	// Repeat makes the rule run again until it changes nothing. Neighbours in
+	// Template.Rules that all repeat do so together: they run in turn, in rounds,
+	// until none of them changes anything.
+	Repeat bool
 }
 
 // A Template is a whole rewrite. It is a plain value, and may be applied to many
@@ -50,6 +59,21 @@ type Template struct {
 	// result's Graph is nil then. It must not change the result.
 	Validate func(context.Context, *Result) Validation
 
+	// Values says that the graph is one of values, such as an expression or a
+	// query plan. Each edge is an operand, trigger rules and roles play no part,
+	// and no no-op is ever added. The package comment has the details.
+	Values bool
+	// Live matches the nodes of a graph of values that are wanted for their own
+	// sake, such as its outputs. If it matches any, the nodes that none of them
+	// needs are swept away, before the first pass and after each.
+	Live match.Matcher
+	// RepeatLimit bounds the rounds of rules that repeat; by default it is 100.
+	// A round that leaves the graph smaller than ever before counts only in part:
+	// by its share of the first size, or of 10,000 nodes if that is more. One that
+	// leaves it at several times its first size, and at several thousand nodes,
+	// counts several times.
+	RepeatLimit int
+
 	earlier []Template // the stages that run before this one
 }
 
@@ -72,7 +96,8 @@ func (t Template) Then(next Template) Template {
 
 // Extend returns t with the rules of own after its own, and with the resolvers
 // and settings of own taking precedence. If t is a chain made by [Template.Then],
-// these join its first stage, which sees the source's nodes.
+// these join its first stage, which sees the source's nodes. That stage keeps its
+// Values and its Live.
 func (t Template) Extend(own Template) Template {
 	stages := t.stages()
 	first := &stages[0]
@@ -82,6 +107,7 @@ func (t Template) Extend(own Template) Template {
 	maps.Copy(settings, first.Settings)
 	maps.Copy(settings, own.Settings)
 	first.Settings = settings
+	first.RepeatLimit = cmp.Or(own.RepeatLimit, first.RepeatLimit)
 
 	last := stages[len(stages)-1]
 	last.earlier = slices.Concat(own.earlier, stages[:len(stages)-1])

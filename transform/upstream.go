@@ -74,6 +74,9 @@ func (p *pass) fragment(node dag.Index) Fragment {
 	start, size := p.sameID[node]-1, 1
 	if b := p.blockOf[node]; b != 0 {
 		block := p.cert.Blocks[b-1]
+		if len(block.Target) == 0 {
+			return Fragment{Source: idsOf(p.source, p.unit(node))}
+		}
 		start, size = block.Target[0], len(block.Target)+len(block.Background)
 		if len(block.Background) > 0 {
 			start = min(start, block.Background[0])

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/dagtest"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
@@ -90,11 +91,42 @@ func TestGraphsThatAreNoDataflow(t *testing.T) {
 	for want, run := range map[string]func(*transform.Rewriter){
 		"which a dataflow cannot hold": func(rw *transform.Rewriter) { rw.Add(dag.Node{ID: "mid", Class: dag.NewClass("Bash")}) },
 		"takes no input":               func(rw *transform.Rewriter) { rw.Add(pipeline.Node(&pipeline.ReadConnector{ID: "mid"})) },
-		"does not have exactly one input": func(rw *transform.Rewriter) {
-			rw.Add(pipeline.Node(step("left", "raw")), pipeline.Node(step("right", "raw")))
-		},
 	} {
 		_, err := rewritten(t, run)
 		assert.ErrorContains(t, err, want)
 	}
+	_, err := pipeline.FromGraph(dagtest.Sketch("[left, right] >> join",
+		pipeline.Node(step("left")), pipeline.Node(step("right")), dag.NewNoop("join")))
+	assert.ErrorContains(t, err, "does not have exactly one input")
+}
+
+func TestAFoldDoesNotRebindAnotherReader(t *testing.T) {
+	const ratio = "SELECT p.amount / t.amount FROM {{ ref('paid') }} p, {{ ref('total') }} t"
+	share := step("share", "paid", "total")
+	share.Operator.SQL = ratio
+	g, err := pipeline.Dataflow{ID: "f", Components: []pipeline.Component{step("raw"), step("paid", "raw"), step("total", "paid"), share}}.Graph()
+	require.NoError(t, err)
+	fold := func(keepsPaid bool) []transform.Rule {
+		return []transform.Rule{{
+			Pattern: match.MustCompile("a >> b", match.Vars{"a": match.ID("paid"), "b": match.ID("total")}),
+			Run: func(rw *transform.Rewriter, m match.Match) error {
+				rw.Add(pipeline.Node(step("total", "raw")))
+				if keepsPaid {
+					rw.Add(m.Node("a"))
+					rw.Feed("total", m.Inputs("a")...)
+				}
+				return nil
+			},
+		}}
+	}
+	for _, values := range []bool{false, true} {
+		_, err = transform.Apply(t.Context(), g, transform.Template{Values: values, Rules: fold(false)})
+		assert.ErrorContains(t, err, "the operand input[0] of share (from paid)")
+	}
+
+	result, err := transform.Apply(t.Context(), g, transform.Template{Values: true, Rules: fold(true)})
+	require.NoError(t, err)
+	flow, err := pipeline.FromGraph(result.Graph)
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []pipeline.Component{step("raw"), step("paid", "raw"), step("total", "raw"), share}, flow.Components)
 }

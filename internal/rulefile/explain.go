@@ -15,6 +15,7 @@ import (
 func (f *File) Explain(ctx context.Context, g *dag.Graph, id string) (string, error) {
 	var out strings.Builder
 	t := f.Template(Platform{})
+	first, before := 0, g // the first of the rules that run together, and the graph that it sees
 	for i, rule := range slices.Concat(f.rules, f.operators) {
 		why := "there is no task " + id + " at this point"
 		if _, ok := g.Index(id); ok {
@@ -25,7 +26,10 @@ func (f *File) Explain(ctx context.Context, g *dag.Graph, id string) (string, er
 		}
 		fmt.Fprintf(&out, "%s\n  %s\n", rule.name, strings.ReplaceAll(why, "\n", "\n  "))
 		if i < len(t.Rules) {
-			result, err := transform.Apply(ctx, g, transform.Template{Rules: t.Rules[i : i+1], Settings: t.Settings})
+			if repeatsWithLast := i > 0 && rule.repeat && t.Rules[i-1].Repeat; !repeatsWithLast {
+				first, before = i, g
+			}
+			result, err := transform.Apply(ctx, before, transform.Template{Rules: t.Rules[first : i+1], Settings: t.Settings})
 			if err != nil {
 				return out.String(), err
 			}

@@ -33,6 +33,7 @@ type File struct {
 type rule struct {
 	*rewrite
 	pattern *match.Pattern
+	repeat  bool
 	matcher match.Matcher // of an operator rule, whose pattern is that one task
 }
 
@@ -54,6 +55,7 @@ type operatorSpec struct {
 type ruleSpec struct {
 	operatorSpec `yaml:",inline"`
 	ExtraEdges   bool `yaml:"extra_edges"`
+	Repeat       bool `yaml:"repeat"`
 	Pos          dag.Pos
 }
 
@@ -132,7 +134,7 @@ type Platform struct {
 func (f *File) Template(next Platform) transform.Template {
 	t := transform.Template{Name: f.Name, Settings: airflow.Settings()}
 	for _, r := range f.rules {
-		t.Rules = append(t.Rules, transform.Rule{Name: r.name, Pattern: r.pattern, Run: func(rw *transform.Rewriter, m match.Match) error {
+		t.Rules = append(t.Rules, transform.Rule{Name: r.name, Pattern: r.pattern, Repeat: r.repeat, Run: func(rw *transform.Rewriter, m match.Match) error {
 			return r.run(rw, m.Node, next)
 		}})
 	}
@@ -158,7 +160,7 @@ func (f *File) Unused() (notes dag.Diagnostics) {
 func (c *compiler) rule(name string, spec ruleSpec) *rule {
 	c.ruleState = ruleState{}
 	pattern := c.pattern(spec.Match, spec.ExtraEdges)
-	return &rule{rewrite: c.rewrite(name, spec.Pos, spec.rewriteSpec), pattern: pattern}
+	return &rule{rewrite: c.rewrite(name, spec.Pos, spec.rewriteSpec), pattern: pattern, repeat: spec.Repeat}
 }
 
 func (c *compiler) operator(name string, spec operatorSpec) *rule {
@@ -170,7 +172,7 @@ func (c *compiler) operator(name string, spec operatorSpec) *rule {
 		matcher = match.And(matcher, match.Func(g.description, func(n dag.Node) bool { return g.holds(only(n)) }))
 	}
 	pattern := match.MustCompile(operatorVariable, match.Vars{operatorVariable: matcher})
-	return &rule{c.rewrite(name, spec.Pos, spec.rewriteSpec), pattern, matcher}
+	return &rule{rewrite: c.rewrite(name, spec.Pos, spec.rewriteSpec), pattern: pattern, matcher: matcher}
 }
 
 // A binding gives the task that a variable matched.

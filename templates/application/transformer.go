@@ -12,8 +12,9 @@ import (
 
 // Transformer returns the transformer that replaces an application, in the graph
 // of a dataflow of the given data service, with a group of its members. Each ref
-// becomes an edge. The engine seals the fragment with no-ops, so that what used
-// the application waits for all of it. To get definitions, use [Expander.Expand].
+// becomes an edge. In a template with Values set, each reader of a member gets its
+// edge from that member. In another, the engine seals the fragment, and refuses a
+// reader of any member but the last. To get definitions, use [Expander.Expand].
 func (e Expander) Transformer(dataServiceID string) transform.Transformer {
 	return e.transformer(dataServiceID, true)
 }
@@ -68,6 +69,7 @@ func (in *Instance) addMembers(rw *transform.Rewriter, members []pipeline.Compon
 		}
 		n.Group, own[n.ID] = in.ID, true
 		rw.Add(n)
+		rw.Provide(dag.Ref{Node: in.ID, Key: strings.TrimPrefix(n.ID, in.Member(""))}, dag.Ref{Node: n.ID, Target: true})
 	}
 	if len(own) == 0 {
 		return nil, dag.Errorf(in.Origin.Pos, "bad-member", "the kind %q makes no member for %q", in.ApplicationID, in.ID).

@@ -38,6 +38,25 @@ func TestTransformerOnADataflowsGraph(t *testing.T) {
 	assert.Equal(t, "d", member.Group)
 }
 
+func TestAReaderGetsTheMemberThatItNames(t *testing.T) {
+	parameters := dag.Dict{{Key: "a", Value: dag.String("raw")}, {Key: "b", Value: dag.String("raw")}}
+	g, err := pipeline.Dataflow{ID: "f", Components: []pipeline.Component{
+		&pipeline.ReadConnector{ID: "raw", Container: pipeline.Container{Table: "t"}},
+		&pipeline.Application{ID: "d", ApplicationID: "diff", Config: dag.Dict{{Key: "parameters", Value: parameters}}},
+		&pipeline.WriteConnector{ID: "out", InputID: "d__diff", Container: pipeline.Container{Table: "u"}},
+	}}.Graph()
+	require.NoError(t, err)
+	template := transform.Template{Resolvers: []transform.Resolver{resolve.Class{"application": application.Expander{}.Transformer("s")}}}
+	_, err = transform.Apply(t.Context(), g, template)
+	assert.ErrorContains(t, err, "the operand input[0] of out (from d.diff)")
+
+	template.Values = true
+	result, err := transform.Apply(t.Context(), g, template)
+	require.NoError(t, err)
+	out, _ := result.Graph.Index("out")
+	assert.Equal(t, []dag.Edge{{From: "d__diff", To: "out", In: "input"}}, result.Graph.Inputs(out))
+}
+
 func TestFaultyKinds(t *testing.T) {
 	defs := pipeline.Definitions{DataServices: []pipeline.DataService{{ID: "s", Dataflows: []pipeline.Dataflow{{
 		ID: "f", Components: []pipeline.Component{&pipeline.Application{ID: "app", ApplicationID: "mine"}},

@@ -10,9 +10,16 @@ type Certificate struct {
 	Added []Dependency
 	// Outputs holds what stands in the target for Refs of the source.
 	Outputs []Output
+	// Values says that the graphs are of values: each edge is an operand, and
+	// trigger rules and roles play no part. Cover, Operands and Values are then
+	// the only conditions, and each block's Routes say where its edges go.
+	Values bool
 }
 
 // A Block is a set of source nodes, and the fragment that replaces them.
+//
+// In a graph of values any fragment may be empty. In another graph all must be,
+// or none: each block is then a no-op, whose children come to follow its parents.
 type Block struct {
 	Rule   string // the name of the rule or transformer that made the fragment
 	Source []Member
@@ -22,7 +29,18 @@ type Block struct {
 	// decide the run's state.
 	Background []dag.Index
 	Waivers    []Waiver
+	// Routes holds, in a graph of values, what becomes of the edges that enter
+	// and leave the block.
+	Routes []Route
 }
+
+// A Route gives one end of a source edge a new place. The other end of New is empty.
+//
+//   - With a To, that node of the fragment takes Old's value at In and Slot.
+//   - With a From, Old leaves the block, and its consumer takes the output Out of
+//     that node instead. It is a node of the fragment, or else of the source.
+//   - With neither, the fragment does without the operand Old.
+type Route struct{ Old, New dag.Edge }
 
 // A Member is a source node of a block, with the places in the fragment where
 // its edges attach: an edge u -> v between blocks becomes u.Out × v.In.
@@ -51,7 +69,7 @@ type Waiver struct {
 	Conditions []Condition
 }
 
-// A Condition is one of the seven things that [Check] requires. Its diagnostic
+// A Condition is one of the things that [Check] requires. Its diagnostic
 // code is "flow-" and its name.
 type Condition string
 
@@ -73,6 +91,9 @@ const (
 	Branches Condition = "branches"
 	// Values: every Ref resolves, and to a node that runs earlier.
 	Values Condition = "values"
+	// Operands: an edge with a port or a slot carries a value. None is dropped,
+	// merged with another, or bound to another value, and each keeps its place.
+	Operands Condition = "operands"
 	// RunState: the same failures fail the run.
 	RunState Condition = "run-state"
 )

@@ -13,15 +13,8 @@ import (
 // the graphs, for blocks of bounded size.
 func Check(source, target *dag.Graph, cert Certificate) (Verdict, dag.Diagnostics) {
 	c := &checker{Certificate: cert, source: newSide(source), target: newSide(target)}
-	c.reach = c.source.findSetupReach()
 	if c.checkCover() {
-		c.checkEdges()
-		c.checkBranches()
-		c.checkValues()
-		c.checkUntouchedLeaves()
-		for i := range cert.Blocks {
-			c.checkBlock(blockID(i))
-		}
+		c.checkConditions()
 	}
 	switch {
 	case c.found.Has(dag.Error):
@@ -30,6 +23,29 @@ func Check(source, target *dag.Graph, cert Certificate) (Verdict, dag.Diagnostic
 		return Waived, c.found
 	}
 	return Isomorphic, nil
+}
+
+func (c *checker) checkConditions() {
+	switch {
+	case c.Values:
+		c.checkRoutes()
+		c.checkValues()
+		for i := range c.Blocks {
+			c.reportWaivers(blockID(i))
+		}
+	case c.onlyBypasses():
+		c.checkBypasses()
+	default:
+		c.reach = c.source.findSetupReach()
+		c.checkEdges()
+		c.checkOperands()
+		c.checkBranches()
+		c.checkValues()
+		c.checkUntouchedLeaves()
+		for i := range c.Blocks {
+			c.checkBlock(blockID(i))
+		}
+	}
 }
 
 // A blockID is a place in Certificate.Blocks, or untouched.
@@ -106,11 +122,15 @@ func (c *checker) inFront(b blockID, node dag.Index) bool {
 	return c.target.block[node] == b && !c.background[node]
 }
 
-func (c *checker) checkBlock(b blockID) {
+func (c *checker) reportWaivers(b blockID) {
 	for _, w := range c.Blocks[b].Waivers {
 		c.found = append(c.found, dag.Warningf(dag.Pos{}, "waived", "%s: %s", c.describe(b), w.Reason).
 			At(c.source.Node(c.Blocks[b].Source[0].Node)))
 	}
+}
+
+func (c *checker) checkBlock(b blockID) {
+	c.reportWaivers(b)
 	c.checkBackground(b)
 	c.checkSetups(b)
 	if c.sealed(b) {
@@ -142,6 +162,9 @@ func (c *checker) violate(cond Condition, at dag.Node, causes []blockID, format 
 	if len(causes) > 0 {
 		d.Message = c.describe(causes[0]) + ": " + d.Message
 		d.Remedy = fmt.Sprintf("Change the rewrite, keep it from matching here, or have it waive %s with a reason.", cond)
+	}
+	if cond == Operands && !c.Values {
+		d.Remedy = "Keep the rule from matching here, or set Values in the template, where each operand and each use is routed."
 	}
 	c.found = append(c.found, d)
 }

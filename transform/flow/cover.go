@@ -12,8 +12,9 @@ import (
 func (c *checker) checkCover() bool {
 	c.twin, c.members = make([]dag.Index, c.source.Len()), make([]*Member, c.source.Len())
 	c.background = make([]bool, c.target.Len())
+	mayBeEmpty := c.Values || c.onlyBypasses()
 	for b := range c.Blocks {
-		if problem := c.assign(blockID(b)); problem != "" {
+		if problem := c.assign(blockID(b), mayBeEmpty); problem != "" {
 			c.violate(Cover, dag.Node{}, nil, "block %d of the certificate (%s) %s", b, c.Blocks[b].Rule, problem)
 		}
 	}
@@ -40,9 +41,9 @@ func (s *side) claim(node dag.Index, b blockID) bool {
 }
 
 // assign claims the nodes of a block, and returns what is wrong with it, if anything.
-func (c *checker) assign(b blockID) (problem string) {
+func (c *checker) assign(b blockID, mayBeEmpty bool) (problem string) {
 	block := &c.Blocks[b]
-	if len(block.Source) == 0 || len(block.Target) == 0 {
+	if len(block.Source) == 0 || len(block.Target) == 0 && !mayBeEmpty {
 		return "is empty on one side"
 	}
 	for i, nodes := range [][]dag.Index{block.Target, block.Background} {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/seeded"
+	"github.com/dagmorph/dagmorph/match"
+	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
@@ -308,4 +310,34 @@ func TestIsomorphicTamperingRunsAlike(t *testing.T) {
 		}
 	})
 	assert.Greater(t, caught, 200)
+}
+
+func TestTakingOutNoopsRunsAlike(t *testing.T) {
+	var removed, kept int
+	seeded.Check(t, 5000, func(t *rapid.T) {
+		d := drawDice(t)
+		g := randomGraph(d, rapid.IntRange(1, 7).Draw(t, "nodes"))
+		remove := transform.Transformer{Run: func(rw *transform.Rewriter, _ dag.Node) error {
+			if d.oneIn(2) {
+				rw.Keep()
+			} else {
+				rw.Remove()
+			}
+			return nil
+		}}
+		result, err := transform.Apply(t.Context(), g, transform.Template{Resolvers: []transform.Resolver{resolve.When(match.Any(), remove)}})
+		if err != nil {
+			return // a branch, say, cannot become a no-op
+		}
+		kept += len(result.Diagnostics)
+		for _, p := range result.Passes[1:] {
+			if how := difference(d, p.Source, p.Target, p.Certificate); how != "" {
+				t.Fatalf("called isomorphic, but %s\n%s", how, describePass(p.Source, p.Target, p.Certificate))
+			}
+			removed += len(p.Certificate.Blocks)
+		}
+	})
+	t.Logf("%d no-ops taken out, %d kept", removed, kept)
+	assert.Greater(t, removed, 1000)
+	assert.Greater(t, kept, 1000)
 }

@@ -1,0 +1,364 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/transform/flow"
+)
+
+// A router joins a fragment to a graph of values. It completes what the rule has
+// said with the defaults that the package comment lists, and never guesses: an
+// operand that has no place is an error, and a use that has no value stays without
+// a route, which is an error unless its consumer drops it.
+type router struct {
+	*Rewriter
+	inputs  [][]dag.Edge // by member of the block
+	routes  []flow.Route
+	fed     []bool            // by node of the fragment: whether the rule has given its operands
+	dropped map[dag.Edge]bool // what Drop has named
+	settled map[dag.Edge]bool // the operands and uses that have a route
+	passed  map[output]bool   // the values that go on to uses
+	intact  map[string]bool   // the replaced nodes that are put back, with the value that they had
+}
+
+// An output is one value: a node's id, and one of its ports.
+type output struct{ node, port string }
+
+func outputOf(e dag.Edge) output { return output{e.From, e.Out} }
+
+// route returns the routes of the fragment, and fills in its shape.
+func (rw *Rewriter) route() []flow.Route {
+	if rw.wires != nil || slices.Contains(rw.background, true) {
+		rw.fail("a graph of values has no use for Wire or Background; call Feed, Route or Replace")
+		return nil
+	}
+	r := router{
+		Rewriter: rw, inputs: make([][]dag.Edge, len(rw.block)), fed: make([]bool, len(rw.background)),
+		dropped: map[dag.Edge]bool{}, settled: map[dag.Edge]bool{}, passed: map[output]bool{}, intact: map[string]bool{},
+	}
+	for k, node := range rw.block {
+		r.inputs[k] = rw.pass.source.Inputs(node)
+	}
+	r.statedOperands()
+	r.defaultOperands()
+	if rw.err == nil {
+		rw.measure()
+	}
+	if rw.err != nil {
+		return nil
+	}
+	r.statedUses()
+	r.defaultUses()
+	r.requireOperands()
+	r.requireLive()
+	return r.routes
+}
+
+func (r *router) add(old, now dag.Edge) {
+	r.routes = append(r.routes, flow.Route{Old: old, New: now})
+	r.settled[old] = true
+}
+
+// isInner reports whether an edge leaves a replaced node.
+func (r *router) isInner(e dag.Edge) bool {
+	_, ok := r.replaces(e.From)
+	return ok
+}
+
+// connect makes the value that old carries enter a new node where now says.
+func (r *router) connect(old, now dag.Edge) {
+	if _, isNew := r.added(old.From); isNew || r.isInner(old) {
+		r.AddEdge(dag.Edge{From: old.From, Out: old.Out, To: now.To, In: now.In, Slot: now.Slot, Label: old.Label})
+	} else if _, exists := r.pass.source.Index(old.From); exists {
+		r.add(old, now)
+	} else {
+		r.fail("it feeds %s from %q, which is neither in the fragment nor in the source", now.To, old.From)
+	}
+}
+
+func (r *router) statedOperands() {
+	markFed := func(id string) {
+		if place := r.local(id); r.err == nil {
+			r.fed[place-r.start] = true
+		}
+	}
+	for _, id := range r.routing.fed {
+		markFed(id)
+	}
+	for _, e := range r.edges {
+		markFed(e.To)
+	}
+	for _, route := range r.routing.operands {
+		markFed(route.New.To)
+		r.connect(route.Old, route.New)
+	}
+	for _, e := range r.routing.dropped {
+		r.dropped[e] = true
+		if !r.isInner(e) {
+			r.add(e, dag.Edge{})
+		}
+	}
+}
+
+func (r *router) defaultOperands() {
+	switch {
+	case r.err != nil:
+	case len(r.fed) != 1:
+		for k := range r.block {
+			r.keepOperands(k)
+		}
+	case !r.fed[0]:
+		r.fuseOperands()
+	}
+}
+
+// keepOperands gives the k-th member's operands to the new node with its id, unless
+// the rule has given that others.
+func (r *router) keepOperands(k int) {
+	old := r.pass.source.Node(r.block[k])
+	heir, ok := r.added(old.ID)
+	if !ok || r.fed[heir-r.start] {
+		return
+	}
+	now := r.pass.nodes[heir]
+	isIntact := sameNode(old, now)
+	for _, e := range r.inputs[k] {
+		_, isNew := r.added(e.From)
+		switch {
+		case r.dropped[e]:
+			isIntact = false
+		case now.Class != old.Class || r.isInner(e) && !isNew:
+			r.refuseOperand(e)
+		default:
+			r.connect(e, dag.Edge{To: e.To, In: e.In, Slot: e.Slot})
+			isIntact = isIntact && (!isNew || r.intact[e.From])
+		}
+	}
+	r.intact[old.ID] = isIntact
+}
+
+// fuseOperands gives the operands of a chain to the fragment's one node: those of
+// the first member as they are, and those of each other in the slots that follow.
+// Where the order of operands could be read in two ways, it gives none.
+func (r *router) fuseOperands() {
+	if !r.isChain() {
+		return
+	}
+	now := r.pass.nodes[r.start]
+	isIntact := sameNode(r.pass.source.Node(r.block[0]), now)
+	var routes []flow.Route
+	hasOnePort := r.hasOnePort()
+	next := 0 // the first free slot
+	for k, inputs := range r.inputs {
+		shift := 0
+		if k > 0 {
+			inputs, shift = inputs[1:], next-1
+		}
+		for _, e := range inputs {
+			next = e.Slot + shift + 1
+			if r.dropped[e] {
+				isIntact = isIntact && k > 0
+				continue
+			}
+			if k > 0 && (e.Slot < 1 || !hasOnePort) {
+				return
+			}
+			routes = append(routes, flow.Route{Old: e, New: dag.Edge{To: now.ID, In: e.In, Slot: e.Slot + shift}})
+			isIntact = isIntact && k == 0
+		}
+	}
+	for _, route := range routes {
+		r.add(route.Old, route.New)
+	}
+	r.intact[now.ID] = isIntact
+}
+
+// isChain reports whether each member but the first has the one before it as its
+// first operand, and no other member as any.
+func (r *router) isChain() bool {
+	for k := 1; k < len(r.block); k++ {
+		inputs := r.inputs[k]
+		follows := len(inputs) > 0 && inputs[0].Slot == 0 && inputs[0].From == r.pass.source.Node(r.block[k-1]).ID
+		if !follows || slices.ContainsFunc(inputs[1:], r.isInner) {
+			return false
+		}
+	}
+	return true
+}
+
+// hasOnePort reports whether all operands of the members enter at ports of one name.
+func (r *router) hasOnePort() bool {
+	all := slices.Concat(r.inputs...)
+	return !slices.ContainsFunc(all, func(e dag.Edge) bool { return e.In != all[0].In })
+}
+
+// statedUses routes the uses that Route, Replace, Provide and Forward speak of.
+func (r *router) statedUses() {
+	for _, route := range r.routing.uses {
+		r.routeUse(route.Old, outputOf(route.New))
+	}
+	for _, replaced := range r.routing.replacements {
+		r.replace(replaced.node, outputOf(replaced.value))
+	}
+	for _, node := range r.block {
+		provided := r.pass.provided[node]
+		if provided == nil {
+			continue
+		}
+		for _, use := range r.usesOf(node) {
+			if ref, ok := r.pass.providedRef(node, use.Out); ok {
+				r.routeToRef(use, ref)
+			} else if provided.forward != "" {
+				r.routeToRef(use, dag.Ref{Node: provided.forward, Key: use.Out, Target: true})
+			}
+		}
+	}
+}
+
+// replace provides a value for the one output of a node that is used. Refs to that
+// output then follow too.
+func (r *router) replace(node dag.Index, value output) {
+	old := dag.Ref{Node: r.pass.source.Node(node).ID}
+	uses := r.usesOf(node)
+	if !readOneOutput(uses) {
+		r.fail("it replaces %s by one value, but several of its outputs are used; call Provide for each", old.Node)
+		return
+	}
+	if len(uses) > 0 {
+		old.Key = uses[0].Out
+	}
+	_, isNew := r.added(value.node)
+	r.Provide(old, dag.Ref{Node: value.node, Key: value.port, Target: isNew})
+	r.passed[value] = true
+}
+
+func readOneOutput(uses []dag.Edge) bool {
+	return !slices.ContainsFunc(uses, func(e dag.Edge) bool { return e.Out != uses[0].Out })
+}
+
+func (r *router) routeToRef(use dag.Edge, ref dag.Ref) {
+	_, isNew := r.added(ref.Node)
+	node, inSource := r.pass.source.Index(ref.Node)
+	if isOfOtherFragment := !isNew && (!inSource || r.pass.blockOf[node] != 0); ref.Target && isOfOtherFragment {
+		r.fail("%s cannot read %s, which is of another fragment; name the node of the source", use.To, ref.Node)
+		return
+	}
+	r.routeUse(use, output{ref.Node, ref.Key})
+}
+
+// routeUse gives a use its value, unless it has one.
+func (r *router) routeUse(use dag.Edge, value output) {
+	if r.settled[use] {
+		return
+	}
+	_, isNew := r.added(value.node)
+	if node, inSource := r.pass.source.Index(value.node); !isNew && (!inSource || r.inBlock(node)) {
+		r.fail("%s cannot read %q, which is neither in the fragment nor left in the source", use.To, value.node)
+		return
+	}
+	r.add(use, dag.Edge{From: value.node, Out: value.port})
+	r.passed[value] = true
+}
+
+func (r *router) defaultUses() {
+	g := r.pass.source
+	isLast := func(node dag.Index) bool { return !slices.ContainsFunc(g.Children(node), r.inBlock) }
+	hasOneLast := !slices.ContainsFunc(r.block[:len(r.block)-1], isLast)
+	for _, node := range r.block {
+		id, uses := g.Node(node).ID, r.usesOf(node)
+		uses = slices.DeleteFunc(uses, func(e dag.Edge) bool { return r.settled[e] })
+		heir, hasHeir := r.added(id)
+		leaves := r.shape.leaves
+		switch {
+		case !isLast(node):
+			if r.intact[id] {
+				r.forwardUses(uses, id)
+			}
+		case hasHeir:
+			isLeaf := !r.shape.degree[heir-r.start].children
+			mayBeSplit := len(leaves) > 1 && !r.intact[id] && !readOneOutput(uses)
+			if isLeaf && !mayBeSplit {
+				r.forwardUses(uses, id)
+			}
+		case hasOneLast && len(leaves) == 1:
+			r.forwardUses(uses, r.pass.nodes[leaves[0]].ID)
+		case hasOneLast && len(leaves) == 0:
+			r.passSoleOperand(uses)
+		}
+	}
+}
+
+func (r *router) forwardUses(uses []dag.Edge, to string) {
+	for _, use := range uses {
+		r.add(use, dag.Edge{From: to, Out: use.Out})
+	}
+}
+
+// passSoleOperand gives the uses of a removed block its operand, if it has just one.
+func (r *router) passSoleOperand(uses []dag.Edge) {
+	operands := r.looseOperands()
+	if len(operands) != 1 || !readOneOutput(uses) || len(r.passed) > 0 {
+		return
+	}
+	r.passed[outputOf(operands[0])] = true
+	for _, use := range uses {
+		r.routeUse(use, outputOf(operands[0]))
+	}
+}
+
+// looseOperands returns the operands from outside the block that have no route.
+func (r *router) looseOperands() (loose []dag.Edge) {
+	for _, inputs := range r.inputs {
+		for _, e := range inputs {
+			if !r.settled[e] && !r.isInner(e) {
+				loose = append(loose, e)
+			}
+		}
+	}
+	return loose
+}
+
+// requireOperands refuses each operand that is not read, passed on or dropped. An
+// edge that the rule has made up, or changed, stands for one operand with its value.
+func (r *router) requireOperands() {
+	loose := r.looseOperands()
+	if len(loose) == 0 {
+		return
+	}
+	madeUp := map[output]int{}
+	for _, route := range r.routes {
+		if route.New.To != "" && !hasEdge(r.pass.source, route.Old) {
+			madeUp[outputOf(route.Old)]++
+		}
+	}
+	for _, e := range loose {
+		switch value := outputOf(e); {
+		case r.passed[value]:
+		case madeUp[value] > 0:
+			madeUp[value]--
+		default:
+			r.refuseOperand(e)
+		}
+		r.add(e, dag.Edge{})
+	}
+}
+
+func (r *router) refuseOperand(e dag.Edge) {
+	r.refuse("lost-operand", "Give it to a new node with Feed or Route, or say with Drop that it is not needed.",
+		"%s does not say what becomes of %s", r.name, describeOperand(e))
+}
+
+// requireLive refuses to replace a live node by none, after which all that it
+// needed would be swept away.
+func (r *router) requireLive() {
+	p := r.pass
+	for _, node := range r.block {
+		if old := p.source.Node(node); p.live.Matches(old) {
+			if !slices.ContainsFunc(p.nodes[r.start:], p.live.Matches) {
+				r.fail("%s is live, and no node that replaces it is", old.ID)
+			}
+			return
+		}
+	}
+}
