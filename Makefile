@@ -11,6 +11,7 @@ UV           := $(DAGMORPH_VENVS)/tools/bin/uv
 AIRFLOW3     := $(DAGMORPH_VENVS)/airflow3/.installed
 AIRFLOW2     := $(DAGMORPH_VENVS)/airflow2/.installed
 AMAZON       := $(DAGMORPH_VENVS)/amazon/.installed
+ONNX         := $(DAGMORPH_VENVS)/onnx/.installed
 BIN          := $(DAGMORPH_VENVS)/airflow3/bin
 
 # No cloud SDK may look for real credentials.
@@ -25,7 +26,7 @@ export GOFLAGS += -trimpath
 build:
 	go build -o build/dagmorph ./cmd/dagmorph
 
-environments: $(AIRFLOW3) $(AIRFLOW2) $(AMAZON)
+environments: $(AIRFLOW3) $(AIRFLOW2) $(AMAZON) $(ONNX)
 
 test: environments
 	go test -vet=off -timeout 30m ./...
@@ -75,16 +76,16 @@ example-planned: build $(AIRFLOW3)
 	PATH="$(CURDIR)/build:$(BIN):$$PATH" examples/spark/run.sh build/example-planned planned_totals examples/planned/dags --to examples/planned/rules.yaml
 
 # BENCH picks groups: make bench BENCH="search build"
-bench: build $(AIRFLOW3)
-	go run ./internal/bench -python $(BIN)/python -dagmorph build/dagmorph $(BENCH)
+bench: build $(AIRFLOW3) $(ONNX)
+	go run ./internal/bench -python $(BIN)/python -onnx-python $(dir $(ONNX))bin/python -dagmorph build/dagmorph $(BENCH)
 
 # Rewrites the operator catalogue from the pinned Airflow versions and providers.
-catalog: environments
+catalog: $(AIRFLOW3) $(AIRFLOW2) $(AMAZON)
 	$(BIN)/python -B internal/airflow/catalog/generate/generate.py $(DAGMORPH_VENVS) internal/airflow/catalog/data
 
 # Rewrites the pins after a change to a .in file.
 lock: $(UV)
-	for env in airflow2 airflow3 amazon; do \
+	for env in airflow2 airflow3 amazon onnx; do \
 		$(UV) pip compile -q --python-version 3.11 --no-header --no-annotate \
 			$(REQUIREMENTS)/$$env.in -o $(REQUIREMENTS)/$$env.txt || exit; \
 	done

@@ -14,6 +14,7 @@ import (
 // A bench holds the programs that the groups run.
 type bench struct {
 	python, dagmorph string
+	onnxPython       string
 	scratch          string
 }
 
@@ -21,6 +22,7 @@ func main() {
 	log.SetFlags(0)
 	var b bench
 	flag.StringVar(&b.python, "python", "python3", "a Python that has Airflow and the peers")
+	flag.StringVar(&b.onnxPython, "onnx-python", "python3", "a Python that has onnx and onnxscript")
 	flag.StringVar(&b.dagmorph, "dagmorph", "dagmorph", "the command to measure")
 	flag.Parse()
 	switch flag.Arg(0) {
@@ -39,7 +41,10 @@ func main() {
 	for _, group := range []struct {
 		name string
 		run  func()
-	}{{"search", b.search}, {"build", b.build}, {"rewrite", b.rewrite}, {"file", b.file}, {"folder", b.folder}, {"scale", b.scale}, {"plan", b.plan}} {
+	}{
+		{"search", b.search}, {"build", b.build}, {"rewrite", b.rewrite}, {"merge", b.merge}, {"onnx", b.onnx},
+		{"file", b.file}, {"folder", b.folder}, {"scale", b.scale}, {"plan", b.plan},
+	} {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), group.name) {
 			group.run()
 		}

@@ -20,6 +20,25 @@ func (b *bench) rewrite() {
 	atMost(1, "Build, rewrite and check 1,000,000 tasks: peak memory", leastUsage(1, must(os.Executable()), millionJob).memory, "the allowance", 4<<30)
 }
 
+// merge times a repeating rule that merges the pairs of a chain until one node is left.
+func (b *bench) merge() {
+	for _, c := range []struct {
+		kind   string
+		values bool
+	}{{"tasks", false}, {"values", true}} {
+		template := workload.Merge(c.values)
+		cost := func(nodes int) duration {
+			chain := workload.Chain(nodes)
+			return fastest(7, func() {
+				if left := must(transform.Apply(context.Background(), chain, template)).Graph.Len(); left != 1 {
+					log.Fatalf("%d of %d %s are left", left, nodes, c.kind)
+				}
+			})
+		}
+		atMost(13, "Merge a chain of 100,000 "+c.kind, cost(100_000), "10,000", cost(10_000))
+	}
+}
+
 // millionJob is the argument with which rewrite runs this program again, so
 // that the peak memory is that of one job.
 const millionJob = "rewrite-a-million"

@@ -19,6 +19,7 @@ const (
 	Airflow3 Env = "airflow3"
 	Airflow2 Env = "airflow2"
 	Amazon   Env = "amazon"
+	ONNX     Env = "onnx"
 )
 
 // Tools is the environment of uv, which installs the others.
