@@ -128,6 +128,9 @@ func (t *Thread) equal(x, y Value) bool {
 	if qualified(x) == "__name__" && y == Str("__main__") || qualified(y) == "__name__" && x == Str("__main__") {
 		return false
 	}
+	if excludes(x, y) || excludes(y, x) {
+		return false
+	}
 	t.known(x)
 	t.known(y)
 	f, xNumber := asFloat(x)
@@ -152,6 +155,18 @@ func (t *Thread) equal(x, y Value) bool {
 		return ok && *a == *b
 	}
 	return false
+}
+
+// excludes reports whether x is a Text whose known start or end tells it from the string y.
+func excludes(x, y Value) bool {
+	partly, isText := x.(*Text)
+	whole, isKnown := y.(Str)
+	if !isText || !isKnown || len(partly.Parts) == 0 {
+		return false
+	}
+	start, _ := partly.Parts[0].(Str)
+	end, _ := partly.Parts[len(partly.Parts)-1].(Str)
+	return !strings.HasPrefix(string(whole), string(start)) || !strings.HasSuffix(string(whole), string(end))
 }
 
 // subset reports whether each entry of a is in b.
