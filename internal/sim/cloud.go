@@ -44,7 +44,7 @@ func (r *emrReader) dataprocAction(i dag.Index, n dag.Node) action {
 		return r.start(i, n, r.clusterNamed(i, cmp.Or(name, dag.Value(dag.String("cluster-1")))), waits)
 	case n.Class.Is(operator + "CreateBatchOperator"):
 		r.enter("job", model.Argument(n, "batch_id"), i)
-		return r.start(i, n, r.ownCluster(), waits)
+		return r.start(i, n, r.ownCluster(), !model.MayBeSet(n, "asynchronous"))
 	case n.Class.Is(sensor + "JobSensor"):
 		return r.sensorOfNamed(n.Attrs.Get("dataproc_job_id"))
 	case n.Class.Is(sensor + "BatchSensor"):

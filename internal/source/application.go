@@ -1,6 +1,7 @@
 package source
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,6 +60,12 @@ func ShareEnv(app *spark.Application, properties dag.Dict) dag.Dict {
 		return isVariable && dag.Equal(app.Env.Get(name), target.Text(e.Value))
 	})
 }
+
+var requirement = regexp.MustCompile(`^[A-Za-z0-9][\w.\[\],<>=!~*+-]*$`)
+
+// IsRequirement reports whether a word names a package on PyPI, perhaps with its version,
+// and is no option of pip's, no path and no URL.
+func IsRequirement(word string) bool { return requirement.MatchString(word) }
 
 // LoseImage warns that a job's container image, if it has one, stays behind. Each
 // platform needs its own program in an image.

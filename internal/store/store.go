@@ -1,7 +1,10 @@
 // Package store knows the stores in which jobs keep their data, by the schemes of their URLs.
 package store
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // A Store is named by its usual scheme. The zero Store stands for any other place, such
 // as a disk or HDFS.
@@ -79,6 +82,25 @@ func (s Store) Owner() string {
 
 // HasContainers reports whether the store's URLs start with CONTAINER@HOST.
 func (s Store) HasContainers() bool { return s == Blob || s == DataLake }
+
+var (
+	notInS3Name        = regexp.MustCompile(`_|\.\.|.{64}`)
+	notInGCSName       = regexp.MustCompile(`^goog|google`)
+	notInContainerName = regexp.MustCompile(`[_.]|--|.{64}`)
+)
+
+// NameRule returns the rule of the store's that the name of another store's bucket breaks, or "".
+func (s Store) NameRule(bucket string) string {
+	switch {
+	case s == S3 && notInS3Name.MatchString(bucket):
+		return "at most 63 characters, no underscore and no two dots in a row"
+	case s == GCS && notInGCSName.MatchString(bucket):
+		return `no "goog" at its start and no "google" in it`
+	case s.HasContainers() && notInContainerName.MatchString(bucket):
+		return "at most 63 characters, no underscore, no dot and no two hyphens in a row"
+	}
+	return ""
+}
 
 // A Mention is the start of a URL within a text.
 type Mention struct {

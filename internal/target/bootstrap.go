@@ -24,8 +24,8 @@ func (t Task) Bootstrap(c spark.Cluster, scripts StartScripts) (kept []spark.She
 		var lost, remedy string
 		switch {
 		case isKnown && (scheme == "" || scheme == "file"):
-			lost = "a bootstrap action that runs a program of EMR's machines"
-			remedy = "Write the command and its arguments into a script on S3, and make that the source's bootstrap action."
+			lost = "a bootstrap action that runs a program of the source's machines"
+			remedy = "Write the command and its arguments into a script in storage, and make that the source's bootstrap action."
 		case isKnown && !slices.Contains(scripts.Schemes, scheme):
 			lost = "a bootstrap action in a place from which the platform reads no script"
 			remedy = "Copy the script to a " + scripts.Schemes[0] + ":// location, and map it there under storage in the configuration."
@@ -40,9 +40,10 @@ func (t Task) Bootstrap(c spark.Cluster, scripts StartScripts) (kept []spark.She
 		case lost != "":
 			t.Dropped(lost, script, remedy)
 		default:
-			t.Report(dag.Warningf(t.Node.Pos, "platform-bootstrap", "task %q runs %s as %s on %s, but the script was written for EMR",
+			t.Report(dag.Warningf(t.Node.Pos, "platform-bootstrap", "task %q runs %s as %s on %s, but the script was written for the source's machines",
 				t.Node.ID, script[0], scripts.Name, t.platform.Title).
-				WithRemedy("Check it for yum, dnf, the aws command, the user hadoop and paths below /mnt. It now runs as root, with Spark already installed."))
+				WithRemedy("Check it for what only those had: on EMR yum, dnf, the aws command, the user hadoop and /mnt; on Dataproc gsutil, the metadata and /opt/conda. " +
+					"It now runs as root, with Spark already installed."))
 		}
 	}
 	return kept

@@ -37,6 +37,17 @@ func Files(app *spark.Application) dag.List {
 	return files
 }
 
+// FirstOnWeb returns the first of an application's files that spark-submit would download, or nil.
+func (t Task) FirstOnWeb(app *spark.Application) dag.Value {
+	for _, file := range t.Usual(Files(app)...) {
+		scheme, _ := Scheme(file)
+		if slices.Contains([]string{"http", "https", "ftp"}, strings.ToLower(scheme)) {
+			return file
+		}
+	}
+	return nil
+}
+
 // NeedsOnMaster notes each of a job's own files that the master's disk must hold.
 func (t Task) NeedsOnMaster(job spark.Job) {
 	var files dag.List

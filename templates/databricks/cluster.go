@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -16,7 +17,7 @@ func (c Config) cluster(t target.Task, job spark.Job, conf dag.Dict) dag.Dict {
 	t.WarnOfPasswords(env)
 	for _, secret := range app.Secrets {
 		scope := target.SettingOrVariable(c.SecretScope, "databricks_secret_scope")
-		env = env.With(secret.Key, dag.Join(dag.String("{{secrets/"), scope, dag.String("/"), secret.Value, dag.String("}}")))
+		env = env.With(secret.Key, dag.Join(dag.String("{{secrets/"), scope, dag.String("/"), secretKey(t, secret.Value), dag.String("}}")))
 	}
 	if cluster.Existing {
 		var names []string
@@ -74,6 +75,18 @@ func (c Config) cluster(t target.Task, job spark.Job, conf dag.Dict) dag.Dict {
 	t.Offer(cluster, c.offer(cluster, written))
 	t.FitDriver(job, conf, false)
 	return target.Dict("new_cluster", written)
+}
+
+// secretKey returns the key of a secret in its scope. One of Kubernetes may be NAME:KEY, and
+// Databricks allows no colon.
+func secretKey(t target.Task, secret dag.Value) dag.Value {
+	name, part, hasPart := text.Of(secret).Cut(":")
+	if !hasPart {
+		return secret
+	}
+	key := dag.Join(name.Value(), dag.String("."), part.Value())
+	t.Needs("the secret scope must hold %s under the key %s", target.Describe(secret), target.Describe(key))
+	return key
 }
 
 // market returns the field that keeps machines on demand unless the source's were

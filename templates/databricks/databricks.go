@@ -31,6 +31,7 @@ func Template(c Config) transform.Template {
 		JobClusters: true,
 		ArgLists:    true,
 		Bootstrap:   true,
+		Packages:    true,
 		Job:         target.Bind(p, c.job),
 		Wait:        target.Bind(p, target.Stores{GCS: c.GCPConnID, DataLake: c.ADLSConnID}.Wait),
 	}.Template(c.Config)

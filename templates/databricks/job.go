@@ -12,6 +12,7 @@ import (
 )
 
 func (c Config) job(t target.Task, job spark.Job) error {
+	job.Spark = c.withListedFiles(t, job)
 	app := job.Spark
 	if err := refusal(t, job); err != nil {
 		return err
@@ -35,9 +36,9 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		libraries = library("jar", dag.List{cmp.Or(app.File, target.SettingOrVariable(c.ExamplesJar, "spark_examples_jar"))})
 		t.Needs("a jar on Databricks must take its session from getOrCreate, and neither stop it nor call System.exit")
 	}
-	libraries = slices.Concat(libraries, library("jar", app.Jars), library("whl", app.PyFiles), maven(t, conf))
+	libraries = slices.Concat(libraries, library("jar", app.Jars), library("whl", app.PyFiles), maven(t, conf), pypi(job.Cluster))
 	runName := cmp.Or(conf.Get("spark.app.name"), target.Text(job.Name))
-	conf = conf.Without("spark.app.name", "spark.jars.packages", "spark.jars.repositories", "spark.jars.excludes")
+	conf = conf.Without("spark.app.name", "spark.jars", "spark.submit.pyFiles", "spark.jars.packages", "spark.jars.repositories", "spark.jars.excludes")
 
 	return t.Write(submitOperator,
 		"run_name", runName,
@@ -48,6 +49,38 @@ func (c Config) job(t target.Task, job spark.Job) error {
 		"idempotency_token", dag.Join(airflow.Jinja("macros.uuid.uuid4()")),
 		"pre_execute", t.PreExecute(job, target.RunAnew()),
 	)
+}
+
+// withListedFiles returns a job's application, if it has one, with the libraries that its
+// properties list. Only spark-submit reads those, and only where the job has no list of its own.
+func (c Config) withListedFiles(t target.Task, job spark.Job) *spark.Application {
+	if job.Spark == nil {
+		return nil
+	}
+	app, conf := *job.Spark, target.Conf(c.SparkConf, job)
+	listedIn := func(property string) (files dag.List) {
+		for _, file := range target.Split(conf.Get(property)) {
+			if isOnMachine(file) {
+				t.Dropped("a library on the source's machines", []string{target.Describe(file)}, "Copy it to storage, and map its folder there under storage in the configuration.")
+			} else {
+				files = append(files, file)
+			}
+		}
+		return files
+	}
+	if len(app.Jars) == 0 {
+		app.Jars = listedIn("spark.jars")
+	}
+	if len(app.PyFiles) == 0 {
+		app.PyFiles = listedIn("spark.submit.pyFiles")
+	}
+	return &app
+}
+
+// isOnMachine reports whether a file is a path that does not lead into the workspace or a volume.
+func isOnMachine(file dag.Value) bool {
+	head := target.Head(file)
+	return target.OnDisk(file) && !strings.HasPrefix(head, "/Workspace/") && !strings.HasPrefix(head, "/Volumes/")
 }
 
 // refusal returns why no kind of Databricks task can run a job, or nil.
@@ -67,6 +100,9 @@ func refusal(t target.Task, job spark.Job) error {
 		return t.Refuse("installs Python code only from wheels, and has nothing like --py-files for other files", "Build the code into a .whl file.")
 	case len(app.Files) > 0 || len(app.Archives) > 0:
 		return t.Refuse("does not put --files or --archives into a job's working folder", "Let the job read them from storage, and pass their URLs as arguments.")
+	case t.FirstOnWeb(app) != nil:
+		return t.Refuse("fetches no program or library from the web, and the job needs "+target.Describe(t.FirstOnWeb(app)),
+			"Copy it to storage, and map its folder there under storage in the configuration.")
 	case app.ProxyUser != nil:
 		return t.Refuse("has no proxy user", "Remove --proxy-user, and connect as the principal that should run the job.")
 	}
@@ -75,6 +111,13 @@ func refusal(t target.Task, job spark.Job) error {
 
 func library(kind string, files dag.List) dag.List {
 	return target.Each(files, func(file dag.Value) dag.Value { return target.Dict(kind, target.Text(file)) })
+}
+
+func pypi(cluster spark.Cluster) (libraries dag.List) {
+	for _, requirement := range cluster.Packages {
+		libraries = append(libraries, target.Dict("pypi", target.Dict("package", requirement)))
+	}
+	return libraries
 }
 
 func maven(t target.Task, conf dag.Dict) dag.List {

@@ -84,6 +84,10 @@ func (c Config) sparkRun(t target.Task, job spark.Job) (run, error) {
 		t.Report(dag.Warningf(t.Node.Pos, "platform-dropped", "task %q loses its route to Maven on EMR Serverless, and needs that for its packages", t.Node.ID).
 			WithRemedy("Put the jars on S3 and name them with --jars, or set networkConfiguration under application in the configuration."))
 	}
+	if file := t.FirstOnWeb(app); isCutOff && file != nil {
+		t.Report(dag.Warningf(t.Node.Pos, "platform-dropped", "task %q loses its route to the web on EMR Serverless, and needs that for %s", t.Node.ID, target.Describe(file)).
+			WithRemedy("Copy the file to S3 and map its folder there under storage, or set networkConfiguration under application in the configuration."))
+	}
 	return run{
 		application: c.applicationID(job.Cluster),
 		driver: target.Dict("sparkSubmit", target.Dict(

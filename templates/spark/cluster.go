@@ -47,6 +47,8 @@ type Cluster struct {
 	Dynamic bool
 	// Bootstrap holds the scripts that each new machine runs before it takes work.
 	Bootstrap []Shell
+	// Packages holds the requirements, such as "pandas==2.2.3", that pip installs on each new machine.
+	Packages []string
 
 	// Properties holds one dag.Dict of settings for each configuration file,
 	// named without its ending: "spark-defaults", "yarn-site", "hive-site".

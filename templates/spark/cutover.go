@@ -72,7 +72,7 @@ func (s *storage) recordCutover(rw *transform.Rewriter, traits Traits) {
 			rw.Report(d)
 		}
 	}
-	for _, d := range s.collisions(facts.Moves) {
+	for _, d := range s.checkDefaultPlaces(facts.Moves) {
 		rw.Report(d)
 	}
 	facts.Moves = append(facts.Moves, s.entriesWithin(facts.Moves)...)
@@ -239,23 +239,40 @@ func (s *storage) entriesWithin(moves []leftover.Move) (within []leftover.Move) 
 	return within
 }
 
-// collisions warns of two buckets that have one name, and so one default place.
-func (s *storage) collisions(moves []leftover.Move) (found dag.Diagnostics) {
+// checkDefaultPlaces warns of each bucket whose default place cannot be made: the new store
+// does not allow its name, or another bucket has that too.
+func (s *storage) checkDefaultPlaces(moves []leftover.Move) (found dag.Diagnostics) {
 	first := map[string]string{} // by place
-	told := map[string]bool{}
+	seen := map[string]bool{}
 	for _, m := range moves {
 		url := text.Of(dag.String(m.From))
 		place, length := s.defaultPlace(url)
-		if place == nil || !strings.HasPrefix(m.To, shown(place)) {
+		if place == nil || !strings.HasPrefix(m.To, shown(place)) || seen[m.From[:length]] {
 			continue
 		}
 		bucket, to := m.From[:length], shown(place)
+		seen[bucket] = true
 		first[to] = cmp.Or(first[to], bucket)
-		if first[to] != bucket && !told[bucket] {
-			told[bucket] = true
+		if first[to] != bucket {
 			found = append(found, dag.Warningf(dag.Pos{}, "storage-collision", "both %s and %s move to %s", first[to], bucket, to).
 				WithRemedy("Give one of them a place of its own under storage in the configuration."))
 		}
+		if rule := brokenNameRule(bucket, to); rule != "" {
+			found = append(found, dag.Warningf(dag.Pos{}, "storage-name", "%s moves to %s, which cannot be created: a name there has %s", bucket, to, rule).
+				WithRemedy("Give the bucket another place under storage in the configuration."))
+		}
 	}
 	return found
+}
+
+// brokenNameRule returns the rule for names that a bucket breaks in its new place, or "".
+// One that stays in its store exists, and one with Jinja is not judged.
+func brokenNameRule(bucket, place string) string {
+	from, _ := store.Of(bucket)
+	to, scheme := store.Of(place)
+	name, _, _ := strings.Cut(place[scheme:], "@")
+	if from == to || strings.ContainsAny(name, "{(") {
+		return ""
+	}
+	return to.NameRule(name)
 }

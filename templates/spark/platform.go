@@ -52,6 +52,8 @@ type Platform struct {
 	ArgLists bool
 	// Bootstrap says that it sees to [Cluster.Bootstrap]. Otherwise each script is lost, with a warning.
 	Bootstrap bool
+	// Packages says the same of [Cluster.Packages].
+	Packages bool
 
 	// Create must provide the cluster's name as the node's result.
 	Create func(*transform.Rewriter, dag.Node, Cluster) error

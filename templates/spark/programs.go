@@ -7,6 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/store"
 )
 
 var (
@@ -40,4 +41,15 @@ func (f fitting) keepsProgram(key, path string) bool {
 			"%s names %s, which the source's machines had and %s may lack", key, strings.ReplaceAll(path, text.Hole, "…"), f.Name)
 	}
 	return true
+}
+
+var namesSearchPath = regexp.MustCompile(`^spark\.(driver|executor)\.extra(Class|Library)Path$`)
+
+// checkSearchPath warns of a URL among the places where a JVM looks for its libraries, as
+// when the folder of a jar has been mapped to a bucket. Java passes it over in silence.
+func (f fitting) checkSearchPath(key, path string) {
+	if namesSearchPath.MatchString(key) && len(store.Find(path)) > 0 {
+		f.warn("platform-differs", "A job that has the library among its jars may do without the setting. Otherwise install it on the machines, and mark its folder keep under storage.",
+			"%s names a place in object storage, and Java searches only the disk", key)
+	}
 }

@@ -42,6 +42,10 @@ func (f fitting) cluster(c Cluster) Cluster {
 				"%s has nothing in place of the bootstrap action %s", f.Name, text.Of(action.Script))
 		}
 	}
+	if !f.Packages && len(c.Packages) > 0 {
+		f.warn("source-not-carried", "Install them where the jobs run, or ship them with --archives.",
+			"%s does not install the cluster's Python packages: %s", f.Name, strings.Join(c.Packages, ", "))
+	}
 	var files dag.Dict
 	for _, file := range c.Properties {
 		if settings, isDict := file.Value.(dag.Dict); isDict {
@@ -72,6 +76,7 @@ func (f fitting) job(job Job) Job {
 		f.checkLibraries(f.known(file))
 	}
 	f.checkArguments(job)
+	f.checkMaster(job)
 	return job
 }
 
@@ -85,6 +90,7 @@ func (f fitting) known(v dag.Value) string {
 func (f fitting) settings(all dag.Dict) (kept dag.Dict) {
 	for _, e := range f.programs(all) {
 		f.checkEMRFS(e.Key, f.known(e.Value), all)
+		f.checkSearchPath(e.Key, f.known(e.Value))
 		if f.describesSource(e.Key, f.known(e.Value)) {
 			continue
 		}

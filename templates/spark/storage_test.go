@@ -93,6 +93,8 @@ func TestStorageOfOtherStores(t *testing.T) {
 	entries := map[string]string{"gs://lake/raw": "s3://raw", "wasbs://c@old.net": spark.Keep, "dbfs:/FileStore/": "gs://files", "hdfs://name": "gs://hdfs"}
 	onS3 := echo(true)
 	onS3.Bucket, onS3.Keeps = nil, []string{"dbfs"}
+	onAzure := echo(true)
+	onAzure.Bucket = func(name dag.Value) dag.Value { return dag.Join(dag.String("abfss://"), name, dag.String("@new.net")) }
 	for _, c := range []struct {
 		platform        spark.Platform
 		stores          []string
@@ -106,6 +108,10 @@ func TestStorageOfOtherStores(t *testing.T) {
 		{echo(true), all, "hdfs://name/x hdfs://other/x", "gs://hdfs/x hdfs://other/x", ""},
 		{echo(true), all, "abfss:///x", "abfss:///x", "unmapped-location"},
 		{echo(true), all, "s3://c/x abfss://c@old.net/x", "gs://c/x gs://c/x", "storage-collision"},
+		{onS3, all, "gs://a_b/x gs://a_b/y gs://a.b/x_y", "s3://a_b/x s3://a_b/y s3://a.b/x_y", "storage-name"},
+		{onS3, all, "gs://{{ var.value.a_b }}/x", "s3://{{ var.value.a_b }}/x", "storage-unknown"},
+		{echo(true), all, "s3://google-ads/x", "gs://google-ads/x", "storage-name"},
+		{onAzure, all, "s3://a.b/x gs://a-b/x", "abfss://a.b@new.net/x abfss://a-b@new.net/x", "storage-name"},
 		{onS3, all, "gs://a/x s3a://b/x dbfs:/x", "s3://a/x s3a://b/x dbfs:/x", ""},
 	} {
 		n := job("job", dag.String("/job.py"), split(t, c.from))

@@ -41,6 +41,19 @@ func withoutYARNFiles(job Job) Job {
 	return job
 }
 
+// checkMaster warns of an argument with which a job may well choose YARN for its session.
+func (f fitting) checkMaster(job Job) {
+	if f.HDFS || job.Spark == nil {
+		return
+	}
+	for _, value := range job.arguments(text.ParamsOf(f.rw.Source(), f.node)) {
+		if slices.Contains([]string{"yarn", "yarn-client", "yarn-cluster"}, value.Known) {
+			f.warn("platform-differs", "If the job makes that its session's master, have it leave the master to the platform.",
+				"a job is given the argument %s, and %s has no YARN", value.Known, f.Name)
+		}
+	}
+}
+
 // withFiles adds to files those that they lack of a text with commas, which may be nil.
 func withFiles(files dag.List, listed dag.Value) dag.List {
 	if listed == nil {

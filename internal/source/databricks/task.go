@@ -39,7 +39,8 @@ func readTask(r *source.Reading, t *source.Task, task *source.Fields) spark.Job 
 	}
 	own := app.Conf
 	app.Conf = nil
-	conf := libraries(app, task.Dicts("libraries"))
+	listed := task.Dicts("libraries")
+	conf := libraries(app, listed)
 	if app.File == nil && len(app.Jars) > 0 && app.Class != nil { // any jar can be the main one, since all are on the class path
 		app.File, app.Jars = app.Jars[0], app.Jars[1:]
 	}
@@ -50,7 +51,9 @@ func readTask(r *source.Reading, t *source.Task, task *source.Fields) spark.Job 
 		r.FindCluster(t, id, false)
 	} else {
 		fields := task.Dict("new_cluster")
-		t.OwnCluster(newCluster(t, fields))
+		cluster := newCluster(t, fields)
+		cluster.Packages = fromPyPI(listed)
+		t.OwnCluster(cluster)
 		conf = target.Merge(fields.Entries("spark_conf").Without("spark.databricks.cluster.profile"), conf)
 		environment(t, app, fields)
 	}
@@ -100,6 +103,20 @@ func libraries(app *spark.Application, all []*source.Fields) dag.Dict {
 		"spark.jars.packages", target.Joined(packages, ","),
 		"spark.jars.repositories", target.Joined(repositories, ","),
 		"spark.jars.excludes", target.Joined(exclusions, ","))
+}
+
+// fromPyPI returns the requirements among the libraries.
+func fromPyPI(libraries []*source.Fields) (packages []string) {
+	for _, library := range libraries {
+		requirement := text.Of(library.Dict("pypi").Take("package")).Known
+		switch {
+		case source.IsRequirement(requirement):
+			packages = append(packages, requirement)
+		case requirement != "":
+			library.Lose("libraries.pypi.package")
+		}
+	}
+	return packages
 }
 
 func newCluster(t *source.Task, fields *source.Fields) spark.Cluster {

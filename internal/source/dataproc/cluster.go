@@ -65,20 +65,41 @@ func describe(t *source.Task, config *source.Fields) spark.Cluster {
 	}
 	software(&c, config.Dict("software_config"))
 
-	for _, action := range config.Dicts("initialization_actions") {
+	instances := config.Dict("gce_cluster_config")
+	initialization(&c, config.Dicts("initialization_actions"), instances.Dict("metadata"))
+	c.IdleSeconds = seconds(config.Dict("lifecycle_config"), "idle_delete_ttl")
+	instances.Drop("zone_uri", "network_uri", "subnetwork_uri", "internal_ip_only", "private_ipv6_google_access", "tags",
+		"service_account", "service_account_scopes", "shielded_instance_config", "reservation_affinity", "node_group_affinity")
+	config.Drop("config_bucket", "temp_bucket", "endpoint_config", "dataproc_metric_config")
+	return c
+}
+
+// initialization reads the initialization actions, which take their input from the metadata.
+func initialization(c *spark.Cluster, actions []*source.Fields, metadata *source.Fields) {
+	for _, action := range actions {
 		action.Drop("execution_timeout")
-		switch script := action.Take("executable_file"); {
-		case googlesScripts.MatchString(text.Of(script).Known):
-			config.Lose("Google's initialization action " + text.Of(script).Base())
+		script := action.Take("executable_file")
+		isGoogles := googlesScripts.MatchString(text.Of(script).Known)
+		name := text.Of(script).Base()
+		switch {
+		case isGoogles && name == "pip-install.sh":
+			listed := text.Of(metadata.Take("PIP_PACKAGES")).Known
+			install(c, metadata, "PIP_PACKAGES", strings.Fields(listed))
+		case isGoogles:
+			action.Lose("Google's initialization action " + name)
 		case script != nil:
 			c.Bootstrap = append(c.Bootstrap, spark.Shell{Script: script})
 		}
 	}
-	c.IdleSeconds = seconds(config.Dict("lifecycle_config"), "idle_delete_ttl")
-	config.Dict("gce_cluster_config").Drop("zone_uri", "network_uri", "subnetwork_uri", "internal_ip_only", "private_ipv6_google_access", "tags",
-		"service_account", "service_account_scopes", "shielded_instance_config", "reservation_affinity", "node_group_affinity")
-	config.Drop("config_bucket", "temp_bucket", "endpoint_config", "dataproc_metric_config")
-	return c
+}
+
+// install gives a cluster the packages that a setting lists, unless that has more to say to pip.
+func install(c *spark.Cluster, from *source.Fields, setting string, listed []string) {
+	if slices.ContainsFunc(listed, func(word string) bool { return !source.IsRequirement(word) }) {
+		from.Lose("the Python packages in " + setting)
+		return
+	}
+	c.Packages = append(c.Packages, listed...)
 }
 
 // googlesScripts matches the initialization actions that work only on Dataproc.
@@ -134,6 +155,8 @@ func software(c *spark.Cluster, config *source.Fields) {
 			if strings.EqualFold(text.Of(e.Value).Known, "true") {
 				c.Workers = spark.Machines{Count: dag.Int(0)}
 			}
+		case e.Key == "dataproc:pip.packages":
+			install(c, config, e.Key, strings.Split(text.Of(e.Value).Known, ","))
 		case prefix == "spark-env":
 			c.Env = c.Env.With(key, e.Value)
 		case file == "" || key == "spark.master" || strings.HasPrefix(key, "spark.dataproc."):
@@ -168,8 +191,12 @@ func configOfKeywords(r *source.Reading, t *source.Task) dag.Dict {
 	if scripts, isWritten := model.Items(actions); isWritten {
 		actions = target.Each(scripts, func(script dag.Value) dag.Value { return target.Dict("executable_file", script) })
 	}
+	metadata := keyword("metadata")
+	if _, isOfRequest := model.Items(metadata); isOfRequest { // today's operator sends such pairs as headers
+		metadata = nil
+	}
 	return target.Dict(
-		"gce_cluster_config", target.Dict("metadata", keyword("metadata")),
+		"gce_cluster_config", target.Dict("metadata", metadata),
 		"master_config", group("master", nil),
 		"worker_config", group("worker", keyword("num_workers")),
 		"secondary_worker_config", group("worker", keyword("num_preemptible_workers")),

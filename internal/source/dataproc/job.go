@@ -55,7 +55,13 @@ func submitJob(r *source.Reading, t *source.Task, request *source.Fields) {
 		t.Unsupported(elsewhere, "its %s has no counterpart off Dataproc", kind)
 	}
 	request.Close()
-	submit(t, job, t.Argument("wait_timeout"), "wait_timeout")
+
+	op := t.Submit(job)
+	op.Waits = !t.Flag("asynchronous") || t.Flag("deferrable")
+	if op.Waits {
+		op.Limit = t.LimitTo("wait_timeout", t.Argument("wait_timeout"))
+	}
+	t.Op = op
 }
 
 func readBatch(r *source.Reading, t *source.Task) {
@@ -83,7 +89,10 @@ func readBatch(r *source.Reading, t *source.Task) {
 	t.OwnCluster(place)
 	r.NameJob(t, t.Argument("batch_id"))
 	t.Dropped(t.Given("batch_id")...)
-	submit(t, job, limit, "ttl")
+	op := t.Submit(job)
+	op.Waits = !t.Flag("asynchronous") // unlike a job's operator, even if it is deferrable
+	op.Limit = t.LimitTo("ttl", limit)
+	t.Op = op
 }
 
 // batchRuntimes returns the runtime versions of batches.
@@ -97,16 +106,6 @@ func batchRuntimes() target.Runtimes {
 		{Name: "2.3", Spark: "3.5", Scala: "2.13", Java: "17"},
 		{Name: "3.0", Spark: "4.0", Scala: "2.13", Java: "21"},
 	}
-}
-
-// submit lifts a task whose job may take as many seconds as a setting says.
-func submit(t *source.Task, job spark.Job, seconds dag.Value, setting string) {
-	op := t.Submit(job)
-	op.Waits = !t.Flag("asynchronous") || t.Flag("deferrable")
-	if op.Waits || setting == "ttl" {
-		op.Limit = t.LimitTo(setting, seconds)
-	}
-	t.Op = op
 }
 
 // application reads a job or a batch of one of Spark's kinds.

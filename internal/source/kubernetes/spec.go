@@ -92,8 +92,9 @@ func pod(role string, fields *source.Fields) (properties dag.Dict) {
 	if role == "driver" {
 		variables = driverEnv
 	}
+	part := func(of *source.Fields, key string) dag.Value { return cmp.Or(of.Take(key), dag.Value(dag.String(""))) }
 	reference := func(secret *source.Fields) dag.Value {
-		return dag.Join(dag.String(secret.Text("name") + ":" + secret.Text("key")))
+		return dag.Join(part(secret, "name"), dag.String(":"), part(secret, "key"))
 	}
 	properties = target.Merge(properties, target.Prefixed(variables, fields.Entries("envVars")))
 	references := fields.Dict("envSecretKeyRefs")
@@ -103,10 +104,12 @@ func pod(role string, fields *source.Fields) (properties dag.Dict) {
 	for _, entry := range fields.Dicts("env") {
 		variable := entry.Text("name")
 		switch from := entry.Dict("valueFrom"); {
+		case variable == "" || strings.Contains(variable, text.Hole):
+			fields.Lose("a variable of the " + role + " whose name is not written out")
 		case from.Has("secretKeyRef"):
 			properties = properties.With(secrets+variable, reference(from.Dict("secretKeyRef")))
 		case len(from.Keys()) == 0:
-			properties = properties.With(variables+variable, cmp.Or(entry.Take("value"), dag.Value(dag.String(""))))
+			properties = properties.With(variables+variable, part(entry, "value"))
 		}
 	}
 	fields.Drop("coreLimit", "coreRequest", "serviceAccount", "labels", "annotations", "nodeSelector", "tolerations", "affinity", "podName",
