@@ -56,7 +56,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newAssess(), newConvert(), newInspect(), newConnections(), newTemplates(), newPipeline())
+	root.AddCommand(newAssess(), newConvert(), newCompare(), newInspect(), newConnections(), newTemplates(), newPipeline())
 	addLimitFlag(root)
 	return root
 }

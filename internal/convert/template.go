@@ -52,9 +52,8 @@ func IsRuleFile(to string) bool {
 // configured by the file at configPath, which may be "".
 func LoadTemplate(to, configPath string, o TemplateOptions) (*Template, error) {
 	t := &Template{}
-	limit := cmp.Or(o.FileSize, defaultFileSize)
 	if IsRuleFile(to) {
-		data, err := t.read(to, limit)
+		data, err := t.read(to, o.FileSize)
 		if err != nil {
 			return nil, err
 		}
@@ -73,7 +72,7 @@ func LoadTemplate(to, configPath string, o TemplateOptions) (*Template, error) {
 	}
 	options := templates.Options{ConfigPath: configPath, Partial: o.Partial, From: o.From}
 	if configPath != "" {
-		if options.Config, err = t.read(configPath, limit); err != nil {
+		if options.Config, err = t.read(configPath, o.FileSize); err != nil {
 			return nil, err
 		}
 	}
@@ -112,8 +111,15 @@ func (t *Template) noteParticular(options templates.Options) error {
 // Transform returns the template as the engine takes it.
 func (t *Template) Transform() transform.Template { return t.template }
 
-// read returns the content of a file, which may be a pipe.
 func (t *Template) read(path string, limit int) ([]byte, error) {
+	t.files = append(t.files, path)
+	return ReadSettings(path, limit)
+}
+
+// ReadSettings returns the content of a configuration or a rule file, which may be a pipe.
+// A limit of 0 is the default.
+func ReadSettings(path string, limit int) ([]byte, error) {
+	limit = cmp.Or(limit, defaultFileSize)
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, unreadable(path, err)
@@ -126,6 +132,5 @@ func (t *Template) read(path string, limit int) ([]byte, error) {
 	if len(data) > limit {
 		return nil, tooLarge(path, limit)
 	}
-	t.files = append(t.files, path)
 	return data, nil
 }

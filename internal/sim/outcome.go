@@ -65,14 +65,31 @@ func (r *Run) IsUp(c int) bool { return r.clusters[c].up }
 // EndedItself reports whether a cluster has ended without a task.
 func (r *Run) EndedItself(c int) bool { return r.clusters[c].ended && r.clusters[c].ender < 0 }
 
-// Failed reports whether the run has failed. Its leaves decide that, and teardowns
-// are none unless they ask to be.
+// WasDeleted reports whether a task has ended a cluster.
+func (r *Run) WasDeleted(c int) bool { return r.clusters[c].ended && r.clusters[c].ender >= 0 }
+
+// Deletes reports whether a task is one that ends a cluster.
+func (p *Program) Deletes(i dag.Index) bool {
+	switch p.actions[i].(type) {
+	case *terminateJobFlow, *stopApplication:
+		return true
+	}
+	return false
+}
+
+// Failed reports whether the run has failed.
 func (r *Run) Failed() bool {
-	decides := func(i dag.Index) bool { return !r.roles[i].Has(dag.Teardown) || r.roles[i].Has(dag.FailsRun) }
 	for i := range dag.Index(len(r.tasks)) {
-		if r.tasks[i].state.Bad() && decides(i) && !slices.ContainsFunc(r.Graph.Children(i), decides) {
+		if r.FailsRun(i) {
 			return true
 		}
 	}
 	return false
+}
+
+// FailsRun reports whether a task makes the run fail. Its leaves decide that, and
+// teardowns are none unless they ask to be.
+func (r *Run) FailsRun(task dag.Index) bool {
+	decides := func(i dag.Index) bool { return !r.roles[i].Has(dag.Teardown) || r.roles[i].Has(dag.FailsRun) }
+	return r.tasks[task].state.Bad() && decides(task) && !slices.ContainsFunc(r.Graph.Children(task), decides)
 }

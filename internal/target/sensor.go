@@ -2,7 +2,6 @@ package target
 
 import (
 	"cmp"
-	_ "embed"
 	"slices"
 	"strings"
 
@@ -13,9 +12,6 @@ import (
 	"github.com/dagmorph/dagmorph/internal/usage"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
-
-//go:embed objects_exist.py
-var objectsExist string
 
 const (
 	s3Sensor         = "airflow.providers.amazon.aws.sensors.s3.S3KeySensor"
@@ -91,7 +87,7 @@ func (s Stores) Wait(t Task, w spark.WaitForObjects) error {
 		timing = timing.With("mode", dag.String("reschedule"))
 	}
 	return t.Write(pythonSensor,
-		"python_callable", airflow.Function(objectsExist),
+		"python_callable", ObjectsExist(),
 		"op_kwargs", dag.Dict{{Key: "urls", Value: urls}, {Key: "wildcard", Value: dag.Bool(w.Wildcard)}, {Key: "conn_ids", Value: connections}},
 		timing)
 }

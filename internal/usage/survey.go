@@ -77,6 +77,12 @@ const (
 // Uses returns the uses of all the code that can be reached from the roots.
 func (s *Survey) Uses(roots Roots) []dag.Use { return s.search(s.startOf(roots)) }
 
+// Reached returns all the code that may run from the roots.
+func (s *Survey) Reached(roots Roots) []Definition {
+	x := s.explore(s.startOf(roots))
+	return slices.Concat(x.reached, x.guessed)
+}
+
 func (s *Survey) startOf(roots Roots) *summary {
 	start := &summary{reaches: roots.Code, attributes: append(slices.Clip(roots.Attributes), "__init__"), reflects: roots.Role == Data}
 	s.addValues(start, roots)
@@ -115,6 +121,16 @@ func (s *Survey) UsesOfProgram(named string) []dag.Use {
 	var start summary
 	s.addProgram(&start, named)
 	return s.search(&start)
+}
+
+// Program returns the text of a script that a command names, or "" if the DAG folder lacks it.
+func (s *Survey) Program(named string) string {
+	for rest := range tails(named) {
+		if script := s.host.Script(rest); script != "" {
+			return script
+		}
+	}
+	return ""
 }
 
 func (s *Survey) addProgram(to *summary, named string) {

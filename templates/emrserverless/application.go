@@ -2,13 +2,11 @@ package emrserverless
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/source/emr"
 	"github.com/dagmorph/dagmorph/internal/target"
@@ -18,13 +16,6 @@ import (
 // The provider's operators for applications will not do. The one that creates
 // renders no template and makes another application on each try, and the one that
 // deletes fails if there is none.
-var (
-	//go:embed create_application.py
-	createApplication string
-	//go:embed delete_application.py
-	deleteApplication string
-)
-
 func (c Config) create(t target.Task, cluster spark.Cluster) error {
 	if c.ApplicationID != "" {
 		checkOwnApplication(t, cluster)
@@ -49,7 +40,7 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 	})
 	t.Provide(dag.Ref{Node: t.Node.ID, Target: true})
 	return t.Write(pythonOperator,
-		"python_callable", airflow.Function(createApplication),
+		"python_callable", target.CreateApplication(),
 		"op_kwargs", target.Dict("request", request, "access", c.hookAccess(cluster)),
 		"do_xcom_push", true,
 	)
@@ -84,7 +75,7 @@ func (c Config) delete(t target.Task, cluster spark.Cluster) error {
 		return nil
 	}
 	return t.Write(pythonOperator,
-		"python_callable", airflow.Function(deleteApplication),
+		"python_callable", target.DeleteApplication(),
 		"op_kwargs", target.Dict("name", name(cluster), "access", c.hookAccess(cluster)),
 	)
 }

@@ -2,22 +2,13 @@ package hdinsight
 
 import (
 	"cmp"
-	_ "embed"
 	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
-
-// useCluster runs before each LivyOperator. A cluster's name differs from run
-// to run, but of that operator only the job is templated, so the name travels
-// as one of the job's properties.
-//
-//go:embed use_cluster.py
-var useCluster string
 
 func (c Config) spark(t target.Task, job spark.Job) error {
 	app := job.Spark
@@ -56,7 +47,7 @@ func (c Config) spark(t target.Task, job spark.Job) error {
 		"proxy_user", target.Text(app.ProxyUser),
 		"conf", conf.With("spark.hdinsight.cluster", target.Text(c.name(job.Cluster))),
 		c.livy(t),
-		"pre_execute", t.PreExecute(job, runner.Function(useCluster)),
+		"pre_execute", t.PreExecute(job, target.UseCluster()),
 	)
 }
 

@@ -2,19 +2,14 @@ package kubernetes
 
 import (
 	"cmp"
-	_ "embed"
 	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/runner"
 	"github.com/dagmorph/dagmorph/internal/shell"
 	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
-
-//go:embed outlast_faults.py
-var outlastFaults string
 
 func (c Config) job(t target.Task, job spark.Job) error {
 	app := job.Spark
@@ -66,7 +61,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 			"spec", spec),
 		"namespace", target.Setting(cmp.Or(c.Namespace, "default")),
 		"kubernetes_conn_id", c.ConnID,
-		"pre_execute", t.PreExecute(job, runner.Function(outlastFaults)),
+		"pre_execute", t.PreExecute(job, target.OutlastFaults()),
 		"on_finish_action", c.finishAction(),
 		"do_xcom_push", false, // or the task would wait for a sidecar that the driver lacks
 	)

@@ -10,8 +10,8 @@ import (
 )
 
 // timetableKind returns the word by which the timetables of the source's Airflow differ from the others.
-func (w *writer) timetableKind() string {
-	if w.source.Era < 3 {
+func timetableKind(era int) string {
+	if era < 3 {
 		return "DataInterval"
 	}
 	return "Trigger"
@@ -20,7 +20,7 @@ func (w *writer) timetableKind() string {
 // timetable returns the schedule that means in the chosen version what the given
 // one meant in the source's.
 func (w *writer) timetable(p *plan, schedule dag.Value) dag.Value {
-	kind := w.timetableKind()
+	kind := timetableKind(w.source.Era)
 	switch known := w.resolve(schedule).(type) {
 	case dag.Null, dag.List:
 		return schedule
@@ -50,20 +50,20 @@ func (w *writer) timetable(p *plan, schedule dag.Value) dag.Value {
 	if start == nil {
 		start = dag.Null{}
 	}
-	helper := dag.Expr{Lang: model.Function, Text: []string{w.timetableFunction()}}
+	helper := dag.Expr{Lang: model.Function, Text: []string{TimetableFunction(w.source.Era)}}
 	return dag.Expr{Lang: model.Python, Text: []string{"", "(", ", ", ")"}, Holes: []dag.Value{helper, schedule, start}}
 }
 
-// timetableFunction returns one that does the work of timetable when the file loads, for
-// a schedule or a time zone that is known only then.
-func (w *writer) timetableFunction() string {
+// TimetableFunction returns one that gives a schedule the meaning that it has in a major
+// version of Airflow. It is for a schedule or a time zone that is known only when the file loads.
+func TimetableFunction(era int) string {
 	return fmt.Sprintf(`def as_in_airflow_%[1]d(schedule, start_date):
     """Give a cron string or a period the runs that it has in Airflow %[1]d."""
-`, max(w.source.Era, 2)) + w.timetableBody()
+`, max(era, 2)) + timetableBody(era)
 }
 
-func (w *writer) timetableBody() string {
-	kind := w.timetableKind()
+func timetableBody(era int) string {
+	kind := timetableKind(era)
 	return fmt.Sprintf(`    import pendulum
     from airflow.settings import TIMEZONE
     from airflow.timetables.%[2]s import (
@@ -98,7 +98,7 @@ func (w *writer) argumentsFunction() string {
         arguments.pop(name, None)
     arguments.setdefault("catchup", "start_date" in dated)`
 	}
-	nested := strings.ReplaceAll("\n"+w.timetableBody(), "\n ", "\n     ")
+	nested := strings.ReplaceAll("\n"+timetableBody(w.source.Era), "\n ", "\n     ")
 	return fmt.Sprintf(`def runs_of_airflow_%[1]d(**arguments):
     """Return the arguments that give a DAG the runs that it has in Airflow %[1]d."""
 
