@@ -60,6 +60,8 @@ type DAG struct {
 	pos     dag.Pos // may lie in a module that file imports
 	file    string
 	cutover *leftover.Cutover // or nil
+	// emptied holds the source tasks whose work now ends in a task that cannot fail.
+	emptied map[string]bool
 	// inlined says that it is a SubDAG, which the output has as a task group.
 	inlined bool
 }

@@ -181,9 +181,10 @@ func followTasks(rw *transform.Rewriter, n dag.Node, attrs dag.Dict, other DAG) 
 			add(now...)
 			changed = true
 			rw.Report(dag.Notef(n.Pos, "cross-dag", "task %q now names %s in place of %v, which is rewritten in the DAG %q", n.ID, strings.Join(now, ", "), task, other.SourceID))
-			if isSensor && !slices.Equal(span.First, span.Last) {
-				attrs = watchUpstreamFailures(rw, n, attrs)
-			}
+		}
+		failsEarlier := other.emptied[string(id)] || !slices.Equal(span.First, span.Last)
+		if isSensor && failsEarlier {
+			attrs = watchUpstreamFailures(rw, n, attrs)
 		}
 	}
 	if !changed {
@@ -196,7 +197,7 @@ func followTasks(rw *transform.Rewriter, n dag.Node, attrs dag.Dict, other DAG) 
 }
 
 // watchUpstreamFailures lets a sensor that looks for the state "failed" see a
-// failure in any part of a task, which leaves the last part "upstream_failed".
+// failure above the task that it names, which leaves that "upstream_failed".
 func watchUpstreamFailures(rw *transform.Rewriter, n dag.Node, attrs dag.Dict) dag.Dict {
 	const state = "upstream_failed"
 	keys := []string{"allowed_states", "failed_states", "skipped_states"}

@@ -52,3 +52,23 @@ func movedTasks(result *transform.Result) map[string]Span {
 	}
 	return moved
 }
+
+// emptiedTasks returns the source tasks that could fail, and whose work now ends in an
+// empty task. Their failures are those of the tasks above that one.
+func emptiedTasks(result *transform.Result, moved map[string]Span) map[string]bool {
+	isEmpty := func(id string) bool {
+		n, _ := result.Graph.Lookup(id)
+		return n.Role&dag.Noop != 0
+	}
+	emptied := map[string]bool{}
+	for _, n := range result.Source.Nodes() {
+		last := []string{n.ID}
+		if span, isMoved := moved[n.ID]; isMoved {
+			last = span.Last
+		}
+		if n.Role&dag.Noop == 0 && slices.ContainsFunc(last, isEmpty) {
+			emptied[n.ID] = true
+		}
+	}
+	return emptied
+}

@@ -1,6 +1,7 @@
 package leftover
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -94,11 +95,18 @@ func (s *locationSearch) operator(n dag.Node) {
 	}
 }
 
+// s3OnTheWeb matches the address of an object at S3's own hosts. Its groups are the bucket,
+// unless that starts the path, and the path.
+var s3OnTheWeb = regexp.MustCompile(`https?://(?:([a-z0-9.-]+)\.)?s3(?:[.-][a-z0-9-]+)*\.amazonaws\.com(/[\w./=-]+)`)
+
 // value searches an argument of n. User names its owner, unless that is n.
 func (s *locationSearch) value(v dag.Value, n dag.Node, user string) {
 	search := func(text string) {
 		for in, location := range usage.Locations(text) {
 			s.report(in, location, n.Pos, n, user)
+		}
+		for _, match := range s3OnTheWeb.FindAllStringSubmatch(text, -1) {
+			s.report(store.S3, strings.TrimPrefix(match[1]+match[2], "/"), n.Pos, n, user)
 		}
 	}
 	for part := range dag.Walk(v) {

@@ -77,6 +77,7 @@ func (c Conversion) Template() transform.Template {
 		c.judge(c.translation),
 		c.judge(func(_ context.Context, r *transform.Result) transform.Validation { return left.Check(r) }),
 		c.judge(leftover.Tasks),
+		c.judge(leftover.States),
 	}
 	if c.Target != nil {
 		passes = append(passes, *c.Target) // storage and lower

@@ -78,6 +78,7 @@ func (t Task) ConfWithoutYARN(configured map[string]string, job spark.Job) dag.D
 			conf = append(conf, e)
 		}
 	}
+	t.WarnOfWaiting(all)
 	if t.first("files of " + job.Cluster.ID) {
 		t.Dropped("the cluster's configuration files", files, "Set what the jobs need of them as Spark properties, under spark_conf.")
 	}
@@ -86,6 +87,18 @@ func (t Task) ConfWithoutYARN(configured map[string]string, job spark.Job) dag.D
 		t.Changed("there is no YARN on %s, so these properties are left out: %s", t.platform.Title, strings.Join(yarn, ", "))
 	}
 	return conf
+}
+
+// WarnOfWaiting warns if conf has spark-submit return as soon as YARN accepts the
+// application. It is for a platform whose task waits for the end in any case.
+func (t Task) WarnOfWaiting(conf dag.Dict) {
+	const key = "spark.yarn.submit.waitAppCompletion"
+	waits := conf.Get(key)
+	if waits == nil || !t.InClusterMode(conf) || strings.EqualFold(strings.TrimSpace(text.Of(waits).Known), "true") {
+		return
+	}
+	t.Report(dag.Warningf(t.Node.Pos, "platform-waits", "task %q only started its job, since it sets %s; on %s it waits for the job's end, and fails with it", t.Node.ID, key, t.platform.Title).
+		WithRemedy("If the job never ends, as a stream does, start it outside this DAG. Otherwise remove that property from the source."))
 }
 
 const driverEnvOnYARN = "spark.yarn.appMasterEnv."

@@ -20,6 +20,7 @@ func (z *summarizer) call(c *syntax.Call) {
 		z.note(use, z.pos(c))
 	}
 	z.deeds(c, last, callee.library)
+	z.asksForStates(c, last)
 	argument := func(keyword string, value syntax.Expr) {
 		constant := z.spelled(value, 0)
 		if use, ok := ofClient(strings.TrimPrefix(spelled, "."), keyword, constant); ok {

@@ -56,6 +56,9 @@ func (s *summary) add(t target, called bool, pos dag.Pos) {
 	if len(t.code) > 0 || t.library == "" {
 		return
 	}
+	if isStateColumn(t.library) {
+		s.note(dag.Use{Kind: States}, pos)
+	}
 	switch use, ok := ofLibrary(t.library, called); {
 	case !ok:
 	case use.Kind != AWS && isOperator(t.library):

@@ -32,6 +32,9 @@ const (
 	Touch = "touch"
 	// OwnExecute is a method execute that does not simply run that of its base class.
 	OwnExecute = "execute"
+	// States is a look at the states of a run's tasks. Its name is the id of the one
+	// task that it asks for, or "".
+	States = "states"
 	// Unseen is code outside the DAG folder that is given a task's context.
 	Unseen = "unseen"
 	// Unread is a callable outside the DAG folder.

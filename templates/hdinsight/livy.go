@@ -28,6 +28,7 @@ func (c Config) spark(t target.Task, job spark.Job) error {
 		return c.overSSH(t, job, headNode().Submit(app, conf, env))
 	}
 	t.FitDriver(job, conf, true) // Livy runs every driver on a worker
+	t.WarnOfWaiting(conf)
 	if dag.Equal(conf.Get(target.DeployMode), dag.String("client")) {
 		t.Changed("Livy runs the driver on a worker, where it cannot read the head node's disk")
 	}

@@ -86,7 +86,7 @@ type setting struct {
 }
 
 // token matches a URL, a path or a name.
-var token = regexp.MustCompile(`\w+://[^\s,;'"]*|[^\s=:,;&'"\\(){}\[\]/]*/[^\s,;'"\\)}\]]*|[^\s=:,;&'"\\(){}\[\]]+`)
+var token = regexp.MustCompile(`[\w` + text.Hole + `]+://[^\s,;'"]*|[^\s=:,;&'"\\(){}\[\]/]*/[^\s,;'"\\)}\]]*|[^\s=:,;&'"\\(){}\[\]]+`)
 
 // words yields the values within a setting, each under the nearest name. It takes JSON,
 // Java's options, command lines and lists alike: a value is what stands alone, or follows

@@ -182,6 +182,8 @@ func (r relocation) reportUnknown(n dag.Node, task Task) {
 	case Job:
 		places = task.files()
 		r.reportUnknownArguments(task)
+	case CreateCluster:
+		r.reportUnmapped("settings of the cluster", unknownPlaces(task.Cluster.settings(r.old)))
 	case WaitForObjects:
 		for _, o := range task.Objects {
 			places = append(places, o.URL())

@@ -11,8 +11,8 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 )
 
-// reportUnknownArguments warns of the arguments of a job that may be locations,
-// since all of each, or all before its first slash, comes from outside the file.
+// reportUnknownArguments warns of the arguments of a job that may be locations, since all
+// of each, or the start of a path within it, comes from outside the file.
 func (r relocation) reportUnknownArguments(job Job) {
 	arguments := job.arguments(r.old)
 	if job.Shell != nil {
@@ -23,15 +23,48 @@ func (r relocation) reportUnknownArguments(job Job) {
 			arguments = append(arguments, text.Of(r.old.Resolve(variable.Value)))
 		}
 	}
+	isOther := func(t text.Text) bool { return t.Known != text.Hole && !hasUnknownRoot(t) }
+	arguments = slices.DeleteFunc(arguments, isOther)
+	r.reportUnmapped("arguments", append(arguments, unknownPlaces(job.settings(r.old))...))
+}
+
+// namesPlace matches the name of a setting whose value is a location.
+var namesPlace = regexp.MustCompile(`(?i)(dir|directory|path|location|warehouse)$`)
+
+// unknownPlaces returns the values within the settings that look like locations, and
+// whose start is known only later.
+func unknownPlaces(settings []setting) (places []text.Text) {
+	for _, whole := range settings {
+		if !strings.Contains(whole.value.Known, text.Hole) {
+			continue
+		}
+		for word := range whole.words() {
+			isWholePlace := word.value.Known == text.Hole && namesPlace.MatchString(word.name)
+			if isWholePlace || hasUnknownRoot(word.value) {
+				places = append(places, word.value)
+			}
+		}
+	}
+	return places
+}
+
+// hasUnknownRoot reports whether a path's start, or a URL's scheme, is known only later.
+func hasUnknownRoot(t text.Text) bool {
+	return strings.HasPrefix(t.Known, text.Hole+"/") || strings.HasPrefix(t.Known, text.Hole+"://")
+}
+
+// reportUnmapped warns of those of the values that may be locations, and that no entry
+// maps. Each starts with a part that is known only later.
+func (r relocation) reportUnmapped(kind string, values []text.Text) {
 	var unknown []string
-	for _, t := range arguments {
-		startsUnknown := t.Known == text.Hole || strings.HasPrefix(t.Known, text.Hole+"/")
-		if startsUnknown && r.mayBeLocation(t.Holes()[0]) && dag.Equal(r.mapValue(t.Value()), t.Value()) {
-			unknown = append(unknown, text.Show(t.Value()))
+	for _, t := range values {
+		shown := text.Show(t.Value())
+		if r.mayBeLocation(t.Holes()[0]) && dag.Equal(r.mapValue(t.Value()), t.Value()) && !slices.Contains(unknown, shown) {
+			unknown = append(unknown, shown)
 		}
 	}
 	if unknown != nil {
-		reportOnce(r.rw, dag.Warningf(dag.Pos{}, "storage-unknown", "any location in these arguments is not mapped, since they are known only later: %s", strings.Join(unknown, ", ")).
+		reportOnce(r.rw, dag.Warningf(dag.Pos{}, "storage-unknown", "any location in these %s is not mapped, since they are known only later: %s", kind, strings.Join(unknown, ", ")).
 			WithRemedy("If one is a location, make its value name the new storage wherever this DAG is deployed."))
 	}
 }

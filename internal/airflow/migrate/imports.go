@@ -256,7 +256,11 @@ func (e *editor) rewriteImport(s *importStatement) {
 	prefix, aliases := s.aliases()
 	for _, a := range aliases {
 		qualified, b := prefix+a.Name, s.scope[a.Binds()]
+		inPlugin, isFromPlugin := e.FromPlugins[qualified]
 		switch {
+		case isFromPlugin:
+			lines, changed = append(lines, importLine(inPlugin, a.Binds())), true
+			continue
 		case a.Name == "*" && e.bindStar(prefix, bind):
 			continue
 		case b != nil && b.replaced && !b.read:
@@ -316,11 +320,15 @@ func (e *editor) bindStar(prefix string, bind func(qualified, local string) bool
 	return len(used) > 0
 }
 
-// replaceStatement puts simple statements and then definitions in the place of s.
+// replaceStatement puts simple statements in the place of s, and definitions below its block of imports.
 func (e *editor) replaceStatement(s *importStatement, lines, definitions []string) {
 	span := s.Extent()
 	margin := e.file.Source[splice.LineStart(e.file, span.Start):span.Start]
 	rest, _, _ := strings.Cut(e.file.Source[span.End:], "\n")
+	if last := e.lastImportAfter(s); last != nil && len(definitions) > 0 {
+		e.defineAfter(last, definitions)
+		definitions = nil
+	}
 	if len(lines)+len(definitions) == 0 {
 		lines = []string{"pass"}
 		if margin == "" && rest == "" && span.End < len(e.file.Source) {
@@ -340,6 +348,50 @@ func (e *editor) replaceStatement(s *importStatement, lines, definitions []strin
 		e.report(dag.Warningf(e.posOf(s), "import-missing", "this import will fail in Airflow %d", e.Major).
 			WithRemedy("Put it on a line of its own, so that it can be replaced."))
 	}
+}
+
+// lastImportAfter returns the last of the imports that directly follow a top-level one and
+// bind none of its names again, or nil.
+func (e *editor) lastImportAfter(s *importStatement) (last syntax.Stmt) {
+	i := slices.Index(e.file.Body, s.Stmt)
+	if i < 0 {
+		return nil
+	}
+	for _, next := range e.file.Body[i+1:] {
+		_, isImport := next.(*syntax.Import)
+		_, isFrom := next.(*syntax.ImportFrom)
+		if !isImport && !isFrom {
+			break
+		}
+		if !splice.StandsAlone(e.file, next) || s.mayBeHiddenBy(&importStatement{Stmt: next}) {
+			break
+		}
+		last = next
+	}
+	return last
+}
+
+// mayBeHiddenBy reports whether a later import may bind one of the names that s binds.
+func (s *importStatement) mayBeHiddenBy(later *importStatement) bool {
+	_, own := s.aliases()
+	_, others := later.aliases()
+	for _, a := range own {
+		for _, other := range others {
+			if a.Name == "*" || other.Name == "*" || a.Binds() == other.Binds() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// defineAfter adds definitions below a top-level statement.
+func (e *editor) defineAfter(s syntax.Stmt, definitions []string) {
+	at := splice.Lines(e.file, s.Extent()).End
+	below := e.file.Source[at:]
+	blankLines := len(below) - len(strings.TrimLeft(below, "\n"))
+	text := "\n\n" + strings.Join(definitions, "\n\n\n") + "\n" + strings.Repeat("\n", max(0, 2-blankLines))
+	e.edits = append(e.edits, splice.Insert(at, text))
 }
 
 func importLine(home dag.Symbol, local string) string {

@@ -68,6 +68,9 @@ type Setting struct {
 	// that is not shadowed, and returns how to write it.
 	Import func(qualified string, shadowed func(name string) bool) string
 
+	// FromPlugins gives the true home of each name that only Airflow 1.10 offered for a plugin.
+	FromPlugins map[string]dag.Symbol
+
 	// Callable says that the statement defines a function that only Airflow
 	// calls, with the context of the task.
 	Callable bool

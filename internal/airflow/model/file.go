@@ -14,6 +14,9 @@ type Source struct {
 	Preamble string
 	// Imports holds each name that a top-level import binds.
 	Imports []Import
+	// FromPlugins holds where each thing is defined that the file takes from a plugin, by
+	// the qualified name under which Airflow 1.10 offered it.
+	FromPlugins map[string]dag.Symbol
 	// Definitions holds, in source order, what a dag.Symbol without a module
 	// may need. The writer keeps those that the output depends on.
 	Definitions []Definition

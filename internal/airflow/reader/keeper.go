@@ -58,7 +58,7 @@ func newKeeper(r *reader, workflows []*workflow) *keeper {
 		owners: map[*eval.Module]map[eval.Value]*eval.Var{}, statements: map[*eval.Statement]bool{}, functions: map[string]string{}, hoisted: map[syntax.Node]string{},
 		exports: map[eval.Value]export{}, summaries: map[eval.Value]summary{}, used: map[eval.Value]bool{}, shared: map[eval.Value]*sharing{},
 		source: &model.Source{
-			Path: r.fileName(r.path), Preamble: preamble(r.main.File),
+			Path: r.fileName(r.path), Preamble: preamble(r.main.File), FromPlugins: r.fromPlugins,
 			DAGVariables: make([]string, len(workflows)), Templating: map[string]model.Templating{}, Tasks: map[[2]string]model.TaskStyle{},
 		},
 	}

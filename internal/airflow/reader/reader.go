@@ -77,13 +77,14 @@ type reader struct {
 	path string
 	main *eval.Module // nil until it has been evaluated
 
-	secret      map[string]bool  // the Variables taken that hold secrets
-	consulted   map[input]bool   // the inputs taken that the file has asked for
-	stored      map[string]bool  // the Variables that the file sets
-	met         map[dag.Pos]bool // the lines of Assume that hold a condition
-	settled     map[string]bool  // those that were needed, in words
-	plugins     []pluginFile     // nil until one is looked for
-	toldVersion bool             // the file has been told the version of Airflow
+	secret      map[string]bool       // the Variables taken that hold secrets
+	consulted   map[input]bool        // the inputs taken that the file has asked for
+	stored      map[string]bool       // the Variables that the file sets
+	met         map[dag.Pos]bool      // the lines of Assume that hold a condition
+	settled     map[string]bool       // those that were needed, in words
+	plugins     []pluginFile          // nil until one is looked for
+	fromPlugins map[string]dag.Symbol // as in model.Source
+	toldVersion bool                  // the file has been told the version of Airflow
 	era         evidence
 
 	classes   map[string]*class      // the library's, by canonical name

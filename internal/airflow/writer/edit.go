@@ -219,6 +219,9 @@ func (e *editor) migrateModules() {
 			}
 		}
 		setting := migrate.Setting{Major: e.major, Era: e.source.Era, Pos: dag.Pos{File: m.name, Line: 1}}
+		if m.isMain {
+			setting.FromPlugins = e.source.FromPlugins
+		}
 		edits, found := migrate.File(m.file, setting)
 		for _, d := range found {
 			d.Pos.Line, _ = m.text.Origin(d.Pos.Line)

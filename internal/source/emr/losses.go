@@ -18,7 +18,7 @@ func (s *Settings) Report(t *source.Task, subject string) {
 		if s.Target.EMRRuntime {
 			remedy = remedyFor(loss, append(remediesOnServerless(), remedies()...))
 		}
-		if remedy == "" {
+		if remedy == "" || slices.Contains(losses[remedy], loss) {
 			continue
 		}
 		if losses[remedy] == nil {

@@ -205,7 +205,9 @@ class Catalog:
         importable |= {*self.three["redirects"], *self.three["redirects"].values()}
         importable |= {self.canonical(name) for name in self.three["names"]}
         surveyed = {self.provider(name) for name in self.three["operators"]}
-        for name in targets | sql | {*self.homes, *self.three["operators"], *self.public.values()}:
+        dropped = {full(name) for name in history.DROPPED_OPERATORS}
+        yield from ([name, name, ""] for name in dropped)
+        for name in (targets | sql | {*self.homes, *self.three["operators"], *self.public.values()}) - dropped:
             if self.canonical(name) != name:
                 continue
             present = name in importable

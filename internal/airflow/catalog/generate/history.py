@@ -112,6 +112,15 @@ SQL_OPERATORS = {
     ".sqlite.operators.sqlite.SqliteOperator": ("sqlite_conn_id", "sqlite_default"),
 }
 
+# Operators that providers which are not pinned have dropped, and whose successors take other
+# arguments or give other results. A release for Airflow 2 may still have them.
+DROPPED_OPERATORS = (
+    ".snowflake.operators.snowflake.SnowflakeOperator",
+    ".snowflake.transfers.s3_to_snowflake.S3ToSnowflakeOperator",
+    ".snowflake.transfers.snowflake_to_slack.SnowflakeToSlackOperator",
+    ".trino.operators.trino.TrinoOperator",
+)
+
 DATAPROC = ".google.cloud.operators.dataproc"
 
 # Dataproc's operators for one kind of job, which have no successor that takes their arguments. For each kind:
