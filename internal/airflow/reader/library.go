@@ -70,6 +70,10 @@ func (r *reader) Lookup(t *eval.Thread, name string) eval.Value {
 		return &taskDecorator{r: r, name: "task"}
 	case "airflow.sdk.TriggerRule":
 		return t.NewStrEnum("airflow.sdk", "TriggerRule", triggerRuleNames())
+	case "airflow.settings.CONTEXT_MANAGER_DAG":
+		return eval.Changing(r.openWorkflow)
+	case "airflow.models.dag.DagContext.get_current_dag", "airflow.sdk.definitions._internal.contextmanager.DagContext.get_current":
+		call = func(eval.Args) eval.Value { return r.openWorkflow() }
 	case "airflow.utils.decorators.apply_defaults":
 		return &eval.Builtin{Module: "airflow.utils.decorators", Name: "apply_defaults", Func: func(t *eval.Thread, a eval.Args) eval.Value {
 			return t.Unpack(a, 1, "func")[0]

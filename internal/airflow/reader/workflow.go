@@ -134,6 +134,14 @@ func (w *workflow) Exit(t *eval.Thread) {
 	w.found = w.found || w.registers
 }
 
+// openWorkflow returns the DAG of the innermost with statement, or None.
+func (r *reader) openWorkflow() eval.Value {
+	if len(r.openWorkflows) == 0 {
+		return eval.None
+	}
+	return r.openWorkflows[len(r.openWorkflows)-1]
+}
+
 // check refuses the use of a subclass's instance that has not been set up.
 func (w *workflow) check() *workflow {
 	if w.root == nil {

@@ -167,6 +167,12 @@ func (t *Thread) Implicit(m *Module, name string) (v Value) {
 
 func (t *Thread) builtin(name string) Value { return t.Symbol("", name) }
 
+// Changing is what a [Host] gives for a variable of a library. It is asked for the value at each use.
+type Changing func() Value
+
+// Type implements Value.
+func (Changing) Type() string { return "object" }
+
 // Symbol returns a builtin, or a library's module or member.
 func (t *Thread) Symbol(module, name string) Value {
 	full := dotted(module, name)
@@ -181,6 +187,9 @@ func (t *Thread) Symbol(module, name string) Value {
 			v = u
 		}
 		t.library[full] = v
+	}
+	if current, changes := v.(Changing); changes {
+		return current()
 	}
 	if u, ok := v.(*Unknown); ok && u.Kind == Symbol && name == "" {
 		u.Module, u.Name, u.present = module, "", true
