@@ -198,7 +198,9 @@ func (r *rewrite) checkHook(rw *transform.Rewriter, variable string, n dag.Node,
 		}
 	}
 	// The lift of a platform checks a hook again, but knows nothing of the old class.
-	isLifted := func(heir dag.Node) bool { return next.Sources != nil && usage.IsEMR(heir.Class.Name()) }
+	isLifted := func(heir dag.Node) bool {
+		return slices.Contains(next.Sources, usage.PlatformOfClass(heir.Class))
+	}
 	warn := func(use dag.Use, what string) {
 		rw.Report(dag.Warningf(dag.Pos{}, "rule-hook", "the %s of task %q %s", hook.Key, n.ID, what).At(n).
 			WithRemedy(`See %v. Change that code, or list %s under "without" in the rule at %v.`, use.Pos, hook.Key, r.start))

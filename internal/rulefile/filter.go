@@ -36,6 +36,7 @@ func signatures() []signature {
 		{"default", 1, 1, `default("text"), default(3) or default(task.name)`},
 		{"split", 0, 1, `split or split(",")`},
 		{"words", 0, 0, "words"},
+		{"list", 0, 0, "list"},
 		{"join", 1, 2, `join(" "), or join(" ", "=") for a mapping`},
 		{"capture", 1, 1, `capture('--class (\S+)')`},
 	}
@@ -117,7 +118,7 @@ func (c *compiler) capturing(r reference, expression string) *regexp.Regexp {
 }
 
 // cuts reports whether the filter takes text apart.
-func (f filter) cuts() bool { return f.name != "default" && f.name != "join" }
+func (f filter) cuts() bool { return f.name != "default" && f.name != "join" && f.name != "list" }
 
 // apply returns what the filter makes of v, or of the error that came in its place.
 // None passes through each filter but default.
@@ -129,6 +130,8 @@ func (f filter) apply(r reference, s scope, v dag.Value, err error) (dag.Value, 
 		return f.fallback.of(s)
 	case f.name == "default" || err != nil || isNone || v == nil:
 		return v, err
+	case f.name == "list":
+		v, err = asList(v)
 	case f.name == "join":
 		v, err = f.join(v)
 	default:
@@ -138,6 +141,17 @@ func (f filter) apply(r reference, s scope, v dag.Value, err error) (dag.Value, 
 		return nil, failure(r.pos, "in %s, %s %v", r.source, f.name, err).WithRemedy("Narrow the match, or pass the value on whole.")
 	}
 	return v, err
+}
+
+// asList returns a list as it is, and any other value as the only item of one.
+func asList(v dag.Value) (dag.Value, error) {
+	if items, isList := itemsOf(v); isList {
+		return items, nil
+	}
+	if isLater(v) {
+		return nil, fmt.Errorf("cannot tell whether %s is a list", airflowtext.Show(v))
+	}
+	return dag.List{v}, nil
 }
 
 func (f filter) join(v dag.Value) (dag.Value, error) {

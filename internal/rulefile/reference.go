@@ -74,15 +74,24 @@ func (c *compiler) path(r *reference, path string) {
 }
 
 // indexOutsideQuotes returns the place of the first c in s that is not within quotes, or -1.
+// Nor does it look within a list or a mapping that is a filter's argument.
 func indexOutsideQuotes(s string, c byte) int {
+	depth := 0
 	for i := 0; i < len(s); i++ {
 		closer := ""
+		opensList := s[i] == '[' && (depth > 0 || i == 0 || s[i-1] == '(' || s[i-1] == ' ') // and no subscript
 		switch {
-		case s[i] == c:
+		case s[i] == c && depth == 0:
 			return i
+		case s[i] == '{', opensList:
+			depth++
+			continue
+		case (s[i] == '}' || s[i] == ']') && depth > 0:
+			depth--
+			continue
 		case s[i] != '"' && s[i] != '\'':
 			continue
-		case i > 0 && s[i-1] == '[':
+		case i > 0 && s[i-1] == '[' && depth == 0:
 			closer = s[i:i+1] + "]"
 		default:
 			closer = s[i : i+1]

@@ -163,7 +163,7 @@ func (c *compiler) waiver(n yamlfile.Node) *flow.Waiver {
 
 func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err error) {
 	r.matched.Store(true)
-	if r.staysOnEMR(rw.Source(), b, next) {
+	if r.staysOnSource(rw.Source(), b, next) {
 		rw.Keep()
 		return nil
 	}
@@ -190,7 +190,7 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 	nodes, first := make([]dag.Node, len(r.tasks)), r.ends(1)
 	for i, t := range r.tasks {
 		s := s
-		s.lifted = next.Sources != nil && usage.IsEMR(className(t.class))
+		s.lifted = slices.Contains(next.Sources, usage.PlatformOfImport(className(t.class)))
 		if nodes[i], err = t.node(ids[i], s, rw.Source()); err != nil {
 			return err
 		}
@@ -243,17 +243,20 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 	return r.checkMapping(nodes, b)
 }
 
-// staysOnEMR reports whether the rule makes EMR's operators, or is yet to, of a match
+// staysOnSource reports whether the rule makes a source's operators, or is yet to, of a match
 // that the platform will not convert. A rule need say only what the new platform takes
-// over, which is too little for EMR.
-func (r *rewrite) staysOnEMR(g *dag.Graph, b binding, next Platform) bool {
+// over, which is too little for the source.
+func (r *rewrite) staysOnSource(g *dag.Graph, b binding, next Platform) bool {
 	isKept := slices.ContainsFunc(r.variables, func(variable string) bool { return next.Keep.Task(g, b(variable).ID) })
 	if r.todo != "" {
 		return isKept
 	}
 	return next.Sources != nil && slices.ContainsFunc(r.tasks, func(t task) bool {
 		class := className(t.class)
-		return usage.IsEMR(class) && (isKept || !slices.Contains(next.Sources, usage.EMRService(class)))
+		if !usage.IsEMR(class) { // any other platform's operator may be meant for the output
+			return isKept && slices.Contains(next.Sources, usage.PlatformOfImport(class))
+		}
+		return isKept || !slices.Contains(next.Sources, usage.EMRService(class))
 	})
 }
 

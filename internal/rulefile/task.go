@@ -11,6 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/key"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/suggest"
+	"github.com/dagmorph/dagmorph/internal/usage"
 	"github.com/dagmorph/dagmorph/internal/yamlfile"
 )
 
@@ -189,7 +190,7 @@ func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 		}
 	}
 	if known {
-		return n, t.check(n, operator)
+		return n, t.check(n, operator, s.lifted)
 	}
 	if given, ok := n.Attrs.Get(model.Constructor).(dag.Dict); ok {
 		given = given.Without(t.without...)
@@ -266,8 +267,8 @@ func withClass(n dag.Node, name string, source *dag.Graph) dag.Node {
 }
 
 // check returns an error if the rule gave n arguments that its operator would
-// refuse, or would not render.
-func (t task) check(n dag.Node, operator catalog.Operator) error {
+// refuse, or would not render. The arguments of a job that a platform converts are all rendered.
+func (t task) check(n dag.Node, operator catalog.Operator, isLifted bool) error {
 	class := n.Class.ShortName()
 	for _, e := range n.Attrs {
 		if t.class == "" && !t.sets(e.Key) || e.Key == model.ExpandKwargs {
@@ -280,7 +281,8 @@ func (t task) check(n dag.Node, operator catalog.Operator) error {
 			}
 			return failure(t.pos, "%s has no argument %q", class, e.Key).WithRemedy("%s", remedy)
 		}
-		if !operator.IsTemplated(e.Key) && needsRendering(e.Value) {
+		isOfJob := isLifted && !usage.IsEMR(n.Class.Name()) && !usage.EveryOperatorHas(e.Key)
+		if !operator.IsTemplated(e.Key) && !isOfJob && needsRendering(e.Value) {
 			return failure(t.pos, "%s does not render its argument %q, which would be %.80v", class, e.Key, e.Value.String()).
 				WithRemedy("The arguments that it renders are: %s.", cmp.Or(strings.Join(operator.Templated, ", "), "none"))
 		}

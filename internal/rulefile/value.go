@@ -25,7 +25,7 @@ type scope struct {
 	report    func(dag.Diagnostic)
 	newIDs    map[string]bool // the tasks of the replacement
 	loop      dag.Dict        // the variables of the innermost "$each"
-	lifted    bool            // whether the value is for an operator of EMR's that a platform converts
+	lifted    bool            // whether the value is for an operator that a platform converts
 	keys      [2]string       // the innermost two under which the value stands
 	first     dag.Node        // of the matched tasks
 }

@@ -76,6 +76,8 @@ func TestValues(t *testing.T) {
 		{"plain", `["${task.self.size | default(3)}", "${task.self.x | default([])}", "${task.self.x | default(null)}"]`, `[2, [], null]`},
 		{"bash", `"${task.args.bash_command | split}"`, `["run", "--class", "a.Main", "x.jar"]`},
 		{"bash", `"${task.args.bash_command | split('.') | join('|}')}"`, `"run --class a|}Main x|}jar"`},
+		{"full", `["${task.self.size | list}", "${task.self.x | default([1, 2]) | list}"]`, `[[9], [1, 2]]`},
+		{"full", `["${task.self.x | default({})}", '${task.self.x | default({"a": ["}", 2], "b": 1})}']`, `[{}, {a: ["}", 2], b: 1}]`},
 		{"bash", `"${task.args.env | join(' ', '=')}"`, `"A=1 B=2"`},
 		{"bash", `'${task.args.bash_command | capture("--class (\S{1,9})")}'`, `"a.Main"`},
 		{"bash", `['${task.args.cwd | capture("(\d)")?}', '${task.args.cwd | capture("(\d)") | default(0)}']`, `[0]`},
