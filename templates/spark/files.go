@@ -118,7 +118,7 @@ func (l *lowering) reportLeftBehind(rw *transform.Rewriter, n dag.Node, job Job)
 		isRelative := i < len(files) && !strings.Contains(t.Known, ":") && !strings.HasPrefix(t.Known, text.Hole)
 		place := string(disk)
 		switch {
-		case l.storage.configured(t):
+		case l.storage.configured(t), l.storage.isDefaultPlace(t):
 			continue
 		case strings.HasPrefix(strings.ToLower(t.Known), "hdfs:"):
 			place = "the old cluster's HDFS"
@@ -149,4 +149,11 @@ func (s *storage) configured(t text.Text) bool {
 	return slices.ContainsFunc(s.rules, func(r storageRule) bool {
 		return r.to != nil && strings.HasPrefix(t.Known, text.Of(r.to).Known)
 	})
+}
+
+// isDefaultPlace reports whether the location t lies where the platform keeps the buckets that move.
+func (s *storage) isDefaultPlace(t text.Text) bool {
+	root := text.Of(s.placeOfBucket(dag.String("")))
+	folder := root.Slice(0, len(strings.TrimSuffix(root.Known, "/")))
+	return storageRule{from: folder}.matches(t)
 }
