@@ -12,6 +12,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/convert"
+	"github.com/dagmorph/dagmorph/internal/passes"
 	"github.com/dagmorph/dagmorph/templates"
 )
 
@@ -20,6 +21,8 @@ type Options struct {
 	// Options says what to read and how, as for [convert.Try]. Its Report is the page, if any.
 	convert.Options
 	Rules string // the path of the rule file to write, or ""
+	// From names the sources to try. Without it they are EMR's or, if no DAG is on those, all that are found.
+	From []string
 }
 
 // A Result is what a conversion to one target makes of a DAG.
@@ -35,6 +38,7 @@ const (
 // An Assessment is what is known of a repository.
 type Assessment struct {
 	options   Options
+	sources   []string // those that are tried
 	targets   []string
 	reports   []*convert.Report // by target
 	subjects  []*subject
@@ -46,7 +50,8 @@ type Assessment struct {
 
 // A subject is a DAG, or a file that cannot be read.
 type subject struct {
-	convert.Outcome // for the first target
+	convert.Outcome          // for the first target
+	sources         []string // those that are tried
 	tasks           []task
 	// ways holds how it reaches each of its platforms.
 	ways    map[string][]way
@@ -95,13 +100,42 @@ func keyOf(o convert.Outcome) subjectKey {
 
 // Run assesses the files, and writes nothing.
 func Run(ctx context.Context, o Options) (*Assessment, error) {
+	a, err := try(ctx, o)
+	if err != nil || o.From != nil || len(a.dags(isOnSource)) > 0 {
+		return a, err
+	}
+	if o.From = a.untried(); o.From == nil {
+		return a, nil
+	}
+	return try(ctx, o)
+}
+
+// untried returns the sources that some DAG reaches, and that are not tried.
+func (a *Assessment) untried() (names []string) {
+	for _, p := range a.platforms() {
+		if !slices.Contains(a.sources, p.Name) && slices.Contains(passes.SourceNames(), p.Name) {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+func try(ctx context.Context, o Options) (*Assessment, error) {
 	a := &Assessment{options: o, inventory: inventory{}}
+	sources, err := passes.From(passes.Config{}, o.From, "")
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range sources {
+		a.sources = append(a.sources, s.Name)
+	}
 	var tried []*convert.Template
 	for _, builtin := range templates.All() {
-		if builtin.Name == templates.Identity {
+		others := slices.DeleteFunc(slices.Clone(a.sources), func(name string) bool { return name == builtin.Name })
+		if builtin.Name == templates.Identity || len(others) == 0 {
 			continue
 		}
-		template, err := convert.LoadTemplate(builtin.Name, "", convert.TemplateOptions{})
+		template, err := convert.LoadTemplate(builtin.Name, "", convert.TemplateOptions{From: others})
 		if err != nil {
 			return nil, err
 		}
@@ -142,7 +176,7 @@ func (a *Assessment) gatherSubjects() map[subjectKey]*subject {
 }
 
 func (a *Assessment) newSubject(o convert.Outcome) *subject {
-	s := &subject{Outcome: o, tasks: []task{}, ways: map[string][]way{}, results: map[string]Result{}, blocks: []string{}}
+	s := &subject{Outcome: o, sources: a.sources, tasks: []task{}, ways: map[string][]way{}, results: map[string]Result{}, blocks: []string{}}
 	for _, target := range a.targets {
 		s.results[target] = Refused // a conversion lists no DAG that comes after a fault of ours in its file
 	}

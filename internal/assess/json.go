@@ -91,7 +91,7 @@ func (a *Assessment) JSON() ([]byte, error) {
 	}
 	for _, p := range a.platforms() {
 		d.Platforms = append(d.Platforms, jsonPlatform{
-			p.Name, isSource(p.Name), len(a.on(p.Name)), a.countBy(p.Name, byOperator), a.countBy(p.Name, byCode), a.countBy(p.Name, byImport),
+			p.Name, slices.Contains(a.sources, p.Name), len(a.on(p.Name)), a.countBy(p.Name, byOperator), a.countBy(p.Name, byCode), a.countBy(p.Name, byImport),
 		})
 	}
 	for _, target := range a.targets {

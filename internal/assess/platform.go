@@ -8,7 +8,6 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/convert"
-	"github.com/dagmorph/dagmorph/internal/passes"
 	"github.com/dagmorph/dagmorph/internal/usage"
 )
 
@@ -57,12 +56,10 @@ func (s *subject) platforms() []string {
 	return names
 }
 
-// isSource reports whether a conversion takes tasks off a platform without being told to.
-func isSource(platform string) bool {
-	return slices.ContainsFunc(passes.Sources(passes.Config{}), func(s passes.Source) bool { return s.ByDefault && s.Name == platform })
-}
+// isSource reports whether the trials take tasks off a platform.
+func (s *subject) isSource(platform string) bool { return slices.Contains(s.sources, platform) }
 
-func isOnSource(s *subject) bool { return slices.ContainsFunc(s.platforms(), isSource) }
+func isOnSource(s *subject) bool { return slices.ContainsFunc(s.platforms(), s.isSource) }
 
 // findTasks goes through a DAG that has been read, or one of its SubDAGs.
 func (s *subject) findTasks(g *dag.Graph) {
@@ -78,7 +75,7 @@ func (s *subject) findTasks(g *dag.Graph) {
 			t = task{ID: n.ID, Platform: "emr", By: byOperator, Probable: true}
 		}
 		if t.Platform != "" {
-			t.staysOnSource = (isLeft[n.ID] || isRefused[n.ID]) && isSource(t.Platform)
+			t.staysOnSource = (isLeft[n.ID] || isRefused[n.ID]) && s.isSource(t.Platform)
 			t.ID, t.node = s.idOf(g, n), n.ID
 			t.findDefinition(n)
 			s.tasks = append(s.tasks, t)
@@ -137,6 +134,9 @@ func taskOf(g *dag.Graph, n dag.Node) task {
 	platform := usage.GuessPlatform(n.Class.Name())
 	if usage.RunsSparkInPod(n) {
 		platform = "kubernetes"
+	}
+	if _, named := usage.PlatformByHTTP(n); named != "" {
+		platform = named
 	}
 	if !isInHouse(n.Class) {
 		return task{ID: n.ID, Platform: platform, By: byOperator, Probable: true}

@@ -15,7 +15,7 @@ import (
 // force has a todo, which refuses its tasks.
 
 const rulesHead = `# A start for your rules, from dagmorph assess. Use it with: dagmorph convert PATH --to THIS_FILE
-# A rule turns a task of yours into EMR's own operators, and the target takes it from there.
+# A rule turns a task of yours into its platform's own operators, and the target takes it from there.
 # While a rule has todo, its tasks are refused. The replace in its comment is only a sketch,
 # from what the code calls: check it against that code. See docs/wrappers.md.
 `
@@ -28,6 +28,9 @@ func (a *Assessment) ruleFile() []byte {
 	var p printer
 	p.WriteString(rulesHead)
 	p.line("extends: %s # one of: %s", a.bestTarget(), strings.Join(a.targets, ", "))
+	if flag := a.fromFlag(); flag != "" {
+		p.line("# Convert with %s.", flag)
+	}
 	if a.needsRules() {
 		p.section("operators:")
 	} else {
@@ -39,7 +42,7 @@ func (a *Assessment) ruleFile() []byte {
 		if names[name]++; names[name] > 1 {
 			name += "-" + strconv.Itoa(names[name])
 		}
-		w.printRule(&p, name)
+		w.printRule(&p, name, slices.Contains(a.sources, w.platform))
 	}
 	if unread := a.dags(func(s *subject) bool { return isUnread(s) && isOnSource(s) }); len(unread) > 0 {
 		p.section("# These files cannot be read, and may need further rules:")
@@ -48,18 +51,22 @@ func (a *Assessment) ruleFile() []byte {
 	return p.Bytes()
 }
 
-// bestTarget returns the one that refuses the fewest DAGs, or Dataproc if that is as good.
+// bestTarget returns the one that refuses the fewest DAGs, or Dataproc if that is as good
+// and the DAGs are not to leave it.
 func (a *Assessment) bestTarget() string {
 	best, moving := "dataproc", a.dags(isOnSource)
+	if len(a.on(best)) > 0 && slices.Contains(a.sources, best) {
+		best = "local"
+	}
 	for _, target := range a.targets {
-		if tally(moving, target)[Refused] < tally(moving, best)[Refused] && !isSource(target) {
+		if tally(moving, target)[Refused] < tally(moving, best)[Refused] && !slices.Contains(a.sources, target) {
 			best = target
 		}
 	}
 	return best
 }
 
-func (w *wrapper) printRule(p *printer, name string) {
+func (w *wrapper) printRule(p *printer, name string, isOnSource bool) {
 	const comment = "  # "
 	about := fmt.Sprintf("%s, in %s, reaches %s", w.name, caption.Count(len(w.subjects), "DAG"), usage.Title(w.platform))
 	if w.calls != nil {
@@ -82,8 +89,8 @@ func (w *wrapper) printRule(p *printer, name string) {
 
 	margin := "  "
 	switch {
-	case !isSource(w.platform):
-		p.line("%sA conversion leaves the tasks on %s as they are, so this rule is off.", comment, usage.Title(w.platform))
+	case !isOnSource:
+		p.line("%sWithout --from %s, a conversion leaves its tasks as they are, so this rule is off.", comment, w.platform)
 		margin = comment
 	case !w.needsRule:
 		p.line("%sIt converts without a rule, so this one is off. Use it if a warning says that something is lost.", comment)
@@ -128,6 +135,20 @@ func (w *wrapper) sketch() string {
 	}
 	class, arguments := "EmrAddStepsOperator", submitSketch
 	switch {
+	case w.platform == "spark-submit":
+		class, arguments = "SparkSubmitOperator", sparkSubmitSketch
+	case w.platform == "livy":
+		class, arguments = "LivyOperator", livySketch
+	case w.platform == "databricks":
+		class, arguments = "DatabricksSubmitRunOperator", databricksSketch
+	case w.platform == "kubernetes":
+		class, arguments = "SparkKubernetesOperator", kubernetesSketch
+	case w.platform == "dataproc" && calls("CreateCluster", "ClusterCreate"):
+		class, arguments = "DataprocCreateClusterOperator", "region: ...\ncluster_name: ...\ncluster_config: {...}\n"
+	case w.platform == "dataproc" && calls("DeleteCluster", "ClusterDelete"):
+		class, arguments = "DataprocDeleteClusterOperator", "region: ...\ncluster_name: ...\n"
+	case w.platform == "dataproc":
+		class, arguments = "DataprocSubmitJobOperator", dataprocSketch
 	case w.isCallable && w.platform != "emr": // it may as well look for an application
 		class, arguments = otherClass, "...\n"
 	case w.platform == "emr-serverless":
@@ -167,6 +188,25 @@ job_flow_overrides:
   ReleaseLabel: ...
   Instances: {MasterInstanceType: ..., SlaveInstanceType: ..., InstanceCount: ..., KeepJobFlowAliveWhenNoSteps: ...}
   Steps: [...] # if it runs any
+`
+	sparkSubmitSketch = `application: ...
+application_args: [...]
+conf: {...}
+`
+	livySketch = `file: ...
+args: [...]
+polling_interval: ... # above 0 if it waits for the batch
+`
+	dataprocSketch = `region: ...
+job: {placement: {cluster_name: ...}, pyspark_job: {main_python_file_uri: ..., args: [...]}}
+`
+	databricksSketch = `new_cluster: {spark_version: ..., node_type_id: ..., num_workers: ...}
+spark_python_task: {python_file: ..., parameters: [...]}
+`
+	kubernetesSketch = `template_spec:
+  apiVersion: sparkoperator.k8s.io/v1beta2
+  kind: SparkApplication
+  spec: {type: ..., image: ..., mainApplicationFile: ..., arguments: [...]}
 `
 	serverlessSketch = `application_id: ...
 execution_role_arn: ...

@@ -55,10 +55,37 @@ func tally(subjects []*subject, target string) map[Result]int {
 	return counts
 }
 
+// sourceTitles names the sources that are tried, or those of them that some DAG reaches. EMR's kinds count as one.
+func (a *Assessment) sourceTitles() string {
+	var all, reached []string
+	for _, name := range a.sources {
+		title := usage.Title(name)
+		if usage.NamesEMR(name) {
+			title = "EMR"
+		}
+		all = append(all, title)
+		if len(a.on(name)) > 0 {
+			reached = append(reached, title)
+		}
+	}
+	if reached == nil {
+		reached = all
+	}
+	return strings.Join(slices.Compact(reached), " or ")
+}
+
+// fromFlag returns the flag with which convert does what was tried, or "" if it needs none.
+func (a *Assessment) fromFlag() string {
+	if a.options.From == nil {
+		return ""
+	}
+	return "--from " + strings.Join(a.options.From, ",")
+}
+
 // targetTable goes by the DAGs on a source. The others have nothing to convert, but may be refused.
 func (a *Assessment) targetTable() page.Table {
 	moving, staying := a.dags(isOnSource), a.dags(func(s *subject) bool { return !isOnSource(s) })
-	t := page.Table{Title: caption.Count(len(moving), "DAG") + " on EMR, to", Columns: []string{"converts", "warns", "refused"}}
+	t := page.Table{Title: caption.Count(len(moving), "DAG") + " on " + a.sourceTitles() + ", to", Columns: []string{"converts", "warns", "refused"}}
 	if len(staying) > 0 {
 		t.Columns = append(t.Columns, "other DAGs refused")
 	}

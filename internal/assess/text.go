@@ -11,6 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/caption"
 	"github.com/dagmorph/dagmorph/internal/page"
+	"github.com/dagmorph/dagmorph/internal/usage"
 )
 
 // The bounds that keep the text to two screens, whatever the repository.
@@ -147,19 +148,20 @@ func (a *Assessment) printTargets(p *printer) {
 	switch unread := a.dags(isUnread); {
 	case len(a.dags(isOnSource)) > 0:
 		p.table(a.targetTable())
-	case len(unread) > 0:
-		p.section("No DAG is found on EMR, but %s that cannot be read may have some.", caption.Count(len(unread), "file"))
-	default:
-		p.section("No DAG is found on EMR, so there is nothing to convert to another platform.")
-	}
-	var others []string
-	for _, platform := range a.platforms() {
-		if !isSource(platform.Name) {
-			others = append(others, platform.Title)
+		if flag := a.fromFlag(); flag != "" {
+			p.line("These are the results of convert %s.", flag)
 		}
+	case len(unread) > 0:
+		p.section("No DAG is found on %s, but %s that cannot be read may have some.", a.sourceTitles(), caption.Count(len(unread), "file"))
+	default:
+		p.section("No DAG is found on %s, so there is nothing to convert to another platform.", a.sourceTitles())
 	}
-	if others != nil {
-		p.line("A conversion leaves the tasks on %s as they are.", strings.Join(others, ", "))
+	if names := a.untried(); names != nil {
+		var titles []string
+		for _, name := range names {
+			titles = append(titles, usage.Title(name))
+		}
+		p.line("A conversion leaves the tasks on %s as they are. To try those too, give --from all.", strings.Join(titles, ", "))
 	}
 }
 

@@ -85,7 +85,7 @@ func (a *Assessment) addUnreadWrappers(s *subject, survey *usage.Survey, reached
 			w.platform = usage.GuessPlatform(work.Name)
 		}
 		if w.platform != "" {
-			w.needsRule = isSource(w.platform)
+			w.needsRule = s.isSource(w.platform)
 			a.listed(w).addSubject(s)
 		}
 	}

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dagmorph/dagmorph/internal/assess"
 	"github.com/dagmorph/dagmorph/internal/convert"
+	"github.com/dagmorph/dagmorph/internal/passes"
 )
 
 func newAssess() *cobra.Command {
@@ -44,6 +46,8 @@ It tries each conversion, and writes none. No file is run.`,
 	reading.addTo(cmd)
 	format = addChoiceFlag(cmd, "format", "what to print", "text", "json")
 	addAirflowFlag(cmd, &o.Airflow)
+	cmd.Flags().StringSliceVar(&o.From, "from", nil, "try to convert the tasks of these `SOURCES`: "+strings.Join(passes.SourceNames(), ", "))
+	cmd.RegisterFlagCompletionFunc("from", cobra.FixedCompletions(passes.SourceNames(), cobra.ShellCompDirectiveNoFileComp))
 	addForceFlag(cmd, &o.Force)
 	cmd.Flags().StringVar(&o.Report, "report", "", "write a page that shows each DAG on each target to `FILE.html`")
 	cmd.Flags().StringVar(&o.Rules, "rules", "", "write a rule `FILE` to start from, for your own operators and callables")

@@ -42,7 +42,7 @@ func (s *search) tellOfOthers(n dag.Node, clues []clue) (found bool) {
 	return platform != ""
 }
 
-// hintOfOthers returns the sign of a source in the class of a task, or in the image of its pod.
+// hintOfOthers returns the sign of a source in the class of a task, its connection or the image of its pod.
 func (s *search) hintOfOthers(n dag.Node) (c clue, platform string) {
 	if n.ID == "" {
 		return c, ""
@@ -55,10 +55,30 @@ func (s *search) hintOfOthers(n dag.Node) (c clue, platform string) {
 	if usage.RunsSparkInPod(n) {
 		c.Name, platform = "Spark in a pod", "kubernetes"
 	}
+	if connection, named := usage.PlatformByHTTP(n); named != "" {
+		c.Name, c.in, platform = string(connection), "http_conn_id", named
+	}
 	if !s.converts(platform) || usage.NamesEMR(platform) {
 		return c, ""
 	}
 	return c, platform
+}
+
+// tellOfHadoop warns of a task that works on the Hadoop cluster which the DAG's jobs have left.
+func (s *search) tellOfHadoop(n dag.Node, clues []clue) {
+	var sign string
+	at := slices.IndexFunc(clues, func(c clue) bool { return c.Kind == usage.Hadoop })
+	switch {
+	case slices.ContainsFunc(n.Class.Lineage(), usage.IsHadoop):
+		sign = "its class is " + n.Class.ShortName()
+	case at >= 0:
+		c := clues[at]
+		sign = c.part(n) + " " + c.deed() + c.place(n)
+	default:
+		return
+	}
+	s.report(dag.Warningf(n.Pos, "hadoop-task", "task %q still works on the old cluster's HDFS, Hive or YARN: %s", n.ID, sign).At(n).
+		WithRemedy("Check that the jobs still reach the same files and tables, or replace it with a rule file."))
 }
 
 // deed says what a clue that is sure shows.

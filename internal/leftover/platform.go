@@ -26,6 +26,8 @@ type OnSource struct {
 	Keep   keep.List
 	// Partial makes a warning of what would refuse the DAG.
 	Partial bool
+	// OnHadoop reports whether a DAG has jobs on a cluster whose HDFS and Hive stay behind.
+	OnHadoop func(*dag.Graph) bool
 	// StaysOnAWS says that the target is on AWS too, so that work there is no leftover.
 	StaysOnAWS bool
 }
@@ -54,6 +56,7 @@ func (o OnSource) Check(r *transform.Result) transform.Validation {
 		return transform.Validation{} // which of the wrappers the rules would have replaced is not known
 	}
 	s := &search{OnSource: o, source: r.Source, lowered: loweredTasks(r), told: map[dag.Use]bool{}}
+	s.leftHadoop = slices.ContainsFunc(r.Passes, func(p transform.Pass) bool { return o.OnHadoop(p.Source) })
 	for _, n := range g.Nodes() {
 		switch {
 		case o.Keep.Task(r.Source, n.ID):
@@ -87,6 +90,8 @@ type search struct {
 	source  *dag.Graph
 	lowered map[string]bool  // the tasks whose operators the target has chosen
 	told    map[dag.Use]bool // those of callbacks, which many tasks may share
+
+	leftHadoop bool // whether the DAG had jobs on a Hadoop cluster
 }
 
 func (s *search) report(d dag.Diagnostic) { s.Diagnostics = append(s.Diagnostics, d) }
@@ -110,6 +115,9 @@ func (s *search) task(n dag.Node) {
 	}
 	if !s.lowered[n.ID] && s.tellOfOthers(n, clues) {
 		return
+	}
+	if !s.lowered[n.ID] && s.leftHadoop {
+		s.tellOfHadoop(n, clues)
 	}
 	s.tell(n, clues)
 }

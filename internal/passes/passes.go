@@ -67,6 +67,9 @@ func (c Conversion) Template() transform.Template {
 	left.Owns = func(n dag.Node) bool {
 		return slices.ContainsFunc(c.Sources, func(s Source) bool { return s.OwnsTask(n) })
 	}
+	left.OnHadoop = func(g *dag.Graph) bool {
+		return slices.ContainsFunc(c.Sources, func(s Source) bool { return s.OnHadoop && s.IsUsedIn(g) })
+	}
 	for _, s := range c.Sources {
 		remedies[s.Title] = s.Remedies
 		left.Sources = append(left.Sources, s.Name)

@@ -28,6 +28,8 @@ type Source struct {
 	Rules []transform.Rule
 	// ByDefault says that it is lifted if no sources are named.
 	ByDefault bool
+	// OnHadoop says that other tasks may share the HDFS and the Hive of its clusters.
+	OnHadoop bool
 }
 
 // Config is what the sources are told.
@@ -45,8 +47,8 @@ func Sources(c Config) []Source {
 		},
 		{Platform: serverless.Platform(), Model: sim.Serverless(), ByDefault: true},
 		{Platform: eks.Platform(), Model: sim.EKS(), ByDefault: true},
-		{Platform: sparksubmit.Platform(), Model: sim.SparkSubmit()},
-		{Platform: livy.Platform(), Model: sim.Livy()},
+		{Platform: sparksubmit.Platform(), Model: sim.SparkSubmit(), OnHadoop: true},
+		{Platform: livy.Platform(), Model: sim.Livy(), OnHadoop: true},
 		{Platform: dataproc.Platform(), Model: sim.Dataproc()},
 		{Platform: databricks.Platform(), Model: sim.Databricks()},
 		{Platform: kubernetes.Platform(), Model: sim.Kubernetes()},

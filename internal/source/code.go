@@ -29,12 +29,12 @@ func (r *Reading) checkCode(t *Task) {
 	}
 }
 
-// checkClass refuses a task whose class may do other work on EMR than its arguments say.
+// checkClass refuses a task whose class may do other work than its arguments say.
 func (r *Reading) checkClass(t *Task) {
 	base := dag.NewClass(t.operator.Class).ShortName()
 	for _, use := range usage.OfClass(r.Graph, t.Class) {
 		switch {
-		case changesWork(use):
+		case changesWork(use), use.Kind == usage.Touch && t.hasWork() && t.isChangedBy(use):
 			t.refuseCode(use, "its class %s may set %s when the task runs", t.Class.ShortName(), use.Name)
 		case use.Kind == usage.EMR && directsEMR(use.Name):
 			t.refuseCode(use, "its class %s calls %s", t.Class.ShortName(), use.Name)
@@ -50,20 +50,28 @@ func (r *Reading) checkClass(t *Task) {
 
 // checkHook refuses a task whose hook may change it before it runs.
 func (r *Reading) checkHook(t *Task, hook dag.Entry) {
-	hasSteps := t.is(Creates) || t.is(Submits)
 	for _, use := range usage.Of(r.Graph, hook.Value) {
 		switch {
 		case changesWork(use):
 			t.refuseCode(use, "its %s may set %s", hook.Key, use.Name)
-		case use.Kind == usage.Unseen && hasSteps:
+		case use.Kind == usage.Unseen && t.hasWork():
 			t.refuseCode(use, "its %s hands the task to %s, which is not in the DAG folder and may set its steps", hook.Key, use.Name)
 		}
 	}
 	for _, use := range usage.OfHook(r.Graph, hook.Value) {
-		if use.Sure && (use.Name == usage.AnyAttribute || t.takes(use.Name) && !onlyReachesAWS(use.Name)) {
+		if t.isChangedBy(use) {
 			t.refuseCode(use, "its %s may set %s", hook.Key, use.Name)
 		}
 	}
+}
+
+// hasWork reports whether the task's arguments say what a platform is to run.
+func (t *Task) hasWork() bool { return t.is(Creates) || t.is(Submits) }
+
+// isChangedBy reports whether a touch may change an argument of the task's own.
+func (t *Task) isChangedBy(touch dag.Use) bool {
+	isDropped := onlyReachesAWS(touch.Name) || slices.Contains(t.operator.Drops, touch.Name)
+	return touch.Sure && (touch.Name == usage.AnyAttribute || t.takes(touch.Name) && !isDropped)
 }
 
 // checkCallback warns of code that asks a job's operator for what only the old one had.

@@ -138,6 +138,9 @@ func (z *summarizer) text(at syntax.Node, s string) {
 	if s == "aws" { // and may be the first word of a command
 		z.attributes = append(z.attributes, usesAWS)
 	}
+	for _, use := range marksIn(s) {
+		z.note(use, z.pos(at))
+	}
 	z.script(at, s)
 	var programs summary
 	for _, path := range Programs(s) {
@@ -167,7 +170,10 @@ func (z *summarizer) command(list syntax.Node, words []syntax.Expr) {
 	for _, word := range words[:min(len(words), enough)] {
 		spelled = append(spelled, z.spelled(word, 0))
 	}
-	if slices.ContainsFunc(spelled, func(word string) bool { return strings.HasSuffix(word, "aws") || mayRunSpark(word) }) {
+	mayBeClient := func(word string) bool {
+		return strings.HasSuffix(word, "aws") || mayRunSpark(word) || mayRunHadoop(word)
+	}
+	if slices.ContainsFunc(spelled, mayBeClient) {
 		z.script(list, strings.Join(spelled, " "))
 	}
 }

@@ -67,8 +67,10 @@ func commands(script string) (all [][]string) {
 	return all
 }
 
-// InScript returns the uses of the commands of a script that run the command line of AWS or of a platform.
-func InScript(script string) []dag.Use { return append(awsCommands(script), sparkCommands(script)...) }
+// InScript returns the uses of the commands of a script that run the command line of AWS, of a platform or of Hadoop.
+func InScript(script string) []dag.Use {
+	return slices.Concat(awsCommands(script), sparkCommands(script), hadoopCommands(script))
+}
 
 func awsCommands(script string) (uses []dag.Use) {
 	if !strings.Contains(script, "aws") && !strings.Contains(script, "emr") {

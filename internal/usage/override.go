@@ -10,15 +10,7 @@ import (
 // overrides returns the ways in which a class of operators replaces what its base
 // class does: by a property in place of an argument, or by an execute of its own.
 func (s *Survey) overrides(class Definition) (uses []dag.Use) {
-	definition, ok := class.Node.(*syntax.ClassDef)
-	if !ok {
-		return nil
-	}
-	for _, statement := range definition.Body {
-		method, ok := statement.(*syntax.FuncDef)
-		if !ok {
-			continue
-		}
+	for _, method := range methodsOf(class) {
 		use := dag.Use{Name: method.Name.ID, Sure: true, Pos: s.host.Position(class.Path, method.Start)}
 		switch {
 		case isOperatorArgument(use.Name):
@@ -31,6 +23,19 @@ func (s *Survey) overrides(class Definition) (uses []dag.Use) {
 		uses = append(uses, use)
 	}
 	return uses
+}
+
+func methodsOf(class Definition) (methods []*syntax.FuncDef) {
+	definition, ok := class.Node.(*syntax.ClassDef)
+	if !ok {
+		return nil
+	}
+	for _, statement := range definition.Body {
+		if method, ok := statement.(*syntax.FuncDef); ok {
+			methods = append(methods, method)
+		}
+	}
+	return methods
 }
 
 // delegates reports whether a method execute calls another of that name once,

@@ -19,7 +19,9 @@ type Platform struct {
 	libraries []string
 	// commands holds the programs that submit to it, each with any word that must follow.
 	commands []string
-	// word is one that the name of a class is likely to have only if it is for this platform.
+	// marks holds pieces of text that a request to its API is likely to have.
+	marks []string
+	// word is one that the name of a class or a connection is likely to have only if it is for this platform.
 	word string
 }
 
@@ -30,18 +32,39 @@ var platforms = [...]Platform{
 	{Name: "emr", Title: "EMR"},
 	{Name: "emr-serverless", Title: "EMR Serverless"},
 	{Name: "emr-eks", Title: "EMR on EKS"},
-	{Name: "dataproc", Title: "Dataproc", commands: []string{"gcloud dataproc"}, word: "dataproc", libraries: []string{
-		provider + "google.cloud.operators.dataproc.", provider + "google.cloud.sensors.dataproc.", provider + "google.cloud.hooks.dataproc.",
-		provider + "google.cloud.operators.managed_spark.", "airflow.contrib.operators.dataproc_operator.", "airflow.contrib.hooks.gcp_dataproc_hook.",
-		"google.cloud.dataproc.", "google.cloud.dataproc_v1.",
-	}},
-	{Name: "databricks", Title: "Databricks", commands: []string{"databricks jobs"}, word: "databricks", libraries: []string{
-		provider + "databricks.", "airflow.contrib.operators.databricks_", "airflow.contrib.hooks.databricks_", "databricks.sdk.", "databricks_cli.",
-	}},
-	{Name: "livy", Title: "Livy", word: "livy", libraries: []string{provider + "apache.livy.", "livy."}},
-	{Name: "kubernetes", Title: "Spark on Kubernetes", word: "sparkkubernetes", libraries: []string{
-		provider + "cncf.kubernetes.operators.spark_kubernetes.", provider + "cncf.kubernetes.sensors.spark_kubernetes.",
-	}},
+	{
+		Name: "dataproc", Title: "Dataproc",
+		word:     "dataproc",
+		commands: []string{"gcloud dataproc"},
+		marks:    []string{"dataproc.googleapis.com"},
+		libraries: []string{
+			provider + "google.cloud.operators.dataproc.", provider + "google.cloud.sensors.dataproc.", provider + "google.cloud.hooks.dataproc.",
+			provider + "google.cloud.operators.managed_spark.", "airflow.contrib.operators.dataproc_operator.", "airflow.contrib.hooks.gcp_dataproc_hook.",
+			"google.cloud.dataproc.", "google.cloud.dataproc_v1.",
+		},
+	},
+	{
+		Name: "databricks", Title: "Databricks",
+		word:     "databricks",
+		commands: []string{"databricks jobs", "databricks runs", "databricks bundle", "databricks clusters"},
+		marks:    []string{"/jobs/runs/submit", "/jobs/run-now"},
+		libraries: []string{
+			provider + "databricks.", "airflow.contrib.operators.databricks_", "airflow.contrib.hooks.databricks_", "databricks.sdk.", "databricks_cli.",
+		},
+	},
+	{
+		Name: "livy", Title: "Livy",
+		word:      "livy",
+		marks:     []string{":8998", "/livy/batches"},
+		libraries: []string{provider + "apache.livy.", "livy."},
+	},
+	{
+		Name: "kubernetes", Title: "Spark on Kubernetes",
+		word:      "sparkkubernetes",
+		commands:  []string{"sparkctl create"},
+		marks:     []string{"sparkoperator.k8s.io", "sparkapplication"},
+		libraries: []string{provider + "cncf.kubernetes.operators.spark_kubernetes.", provider + "cncf.kubernetes.sensors.spark_kubernetes."},
+	},
 	{
 		Name: "spark-submit", Title: "spark-submit",
 		word:      "sparksubmit",
@@ -58,14 +81,14 @@ func Title(platform string) string {
 	return platforms[slices.IndexFunc(platforms[:], func(p Platform) bool { return p.Name == platform })].Title
 }
 
-// ofName returns the platform to which a canonical name or a command belongs, or "".
+// ofName returns the platform to which a canonical name, a command or a mark belongs, or "".
 func ofName(name string) string {
 	if IsEMR(name) {
 		return EMRService(name)
 	}
 	for _, p := range platforms {
 		isInLibrary := slices.ContainsFunc(p.libraries, func(start string) bool { return strings.HasPrefix(name, start) })
-		if isInLibrary || slices.Contains(p.commands, name) {
+		if isInLibrary || slices.Contains(p.commands, name) || slices.Contains(p.marks, name) {
 			return p.Name
 		}
 	}
@@ -102,12 +125,35 @@ func GuessPlatform(class string) string {
 	if NamesEMR(short) {
 		return EMRService(short)
 	}
+	return namedIn(short)
+}
+
+// namedIn returns the platform whose word a name has, or "".
+func namedIn(name string) string {
 	for _, p := range platforms {
-		if p.word != "" && strings.Contains(strings.ToLower(short), p.word) {
+		if p.word != "" && strings.Contains(strings.ToLower(name), p.word) {
 			return p.Name
 		}
 	}
 	return ""
+}
+
+// PlatformByHTTP returns the HTTP connection of a task, and the platform after which that is named, or "".
+func PlatformByHTTP(n dag.Node) (connection dag.String, platform string) {
+	connection, _ = n.Attrs.Get("http_conn_id").(dag.String)
+	return connection, namedIn(string(connection))
+}
+
+// marksIn returns a use, which is not sure, for each mark of a platform in a text.
+func marksIn(s string) (uses []dag.Use) {
+	for _, p := range platforms {
+		for _, mark := range p.marks {
+			if strings.Contains(s, mark) {
+				uses = append(uses, dag.Use{Kind: Spark, Name: mark})
+			}
+		}
+	}
+	return uses
 }
 
 // RunsSparkInPod reports whether a task starts a pod whose class or image is named after Spark.

@@ -25,6 +25,8 @@ func ofLibrary(name string, called bool) (dag.Use, bool) {
 		return dag.Use{Kind: Spark, Name: name, Sure: called}, true
 	case NamesEMR(name):
 		return dag.Use{Kind: EMR, Name: name}, true
+	case IsHadoop(canonical):
+		return dag.Use{Kind: Hadoop, Name: name, Sure: true}, true
 	}
 	return dag.Use{}, false
 }

@@ -103,7 +103,8 @@ func (s *Survey) UsesOfClass(classes []Definition) []dag.Use {
 	// The constructor runs when the file is loaded, and the reader has seen what it
 	// does to the arguments.
 	atRunTime := RunTimeMethods()
-	uses := s.search(&summary{reaches: classes, attributes: atRunTime})
+	running := s.explore(&summary{reaches: classes, attributes: atRunTime})
+	uses := running.uses
 	for _, class := range classes {
 		uses = append(uses, s.overrides(class)...)
 	}
@@ -112,7 +113,7 @@ func (s *Survey) UsesOfClass(classes []Definition) []dag.Use {
 			uses = append(uses, use)
 		}
 	}
-	return uses
+	return append(uses, s.ownChanges(classes, running.reached)...)
 }
 
 // UsesOfProgram returns those of a script that a command names, if it lies in the

@@ -9,7 +9,8 @@ import (
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
-// This file finds what hooks and callbacks do with the operator in their context.
+// This file finds what hooks and callbacks do with the operator in their context, and
+// what an operator's methods do with their own.
 
 // AnyAttribute is the name of a [Touch] whose attribute the code computes.
 const AnyAttribute = "any attribute"
@@ -41,6 +42,24 @@ func IsHookState(g *dag.Graph, n dag.Node, attribute string) bool {
 // code changes, and for each that it reads and not every operator has.
 func (s *Survey) Touches(roots Roots) []dag.Use {
 	x := &tracer{host: s.host, code: s.explore(s.startOf(roots)).reached, holds: map[variable][]string{}}
+	return x.trace()
+}
+
+// ownChanges returns a [Touch] for each attribute of their own operator that the
+// methods of the classes change, in the code that is reached.
+func (s *Survey) ownChanges(classes, reached []Definition) []dag.Use {
+	x := &tracer{host: s.host, code: reached, holds: map[variable][]string{}}
+	for _, class := range classes {
+		for _, method := range methodsOf(class) {
+			if len(method.Params) > 0 && method.Params[0].Name == "self" && method.Name.ID != "__init__" {
+				x.add(variable{method, "self"}, []string{theOperator})
+			}
+		}
+	}
+	return slices.DeleteFunc(x.trace(), func(use dag.Use) bool { return !use.Sure })
+}
+
+func (x *tracer) trace() []dag.Use {
 	for x.grown = true; x.grown; {
 		x.grown = false
 		for _, x.within = range x.code {

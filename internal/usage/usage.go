@@ -23,12 +23,15 @@ const (
 	EMR = "emr"
 	AWS = "aws"
 	// Spark is a call of the library, or a run of the command, of one of the other [Platforms].
+	// One that is not sure may be only a text that names its API.
 	Spark = "spark"
+	// Hadoop is a use of HDFS, Hive or YARN, through a library or a command.
+	Hadoop = "hadoop"
 	// Argument is an attribute with the name of an argument of EMR's operators. It
 	// is sure if the code assigns it.
 	Argument = "argument"
 	// Touch is an attribute that a hook or a callback uses of the operator in its
-	// context. It is sure if the code changes it.
+	// context, or that a class changes of its own. It is sure if the code changes it.
 	Touch = "touch"
 	// OwnExecute is a method execute that does not simply run that of its base class.
 	OwnExecute = "execute"
@@ -112,7 +115,7 @@ func OfTask(source *dag.Graph, n dag.Node) iter.Seq2[dag.Use, string] {
 			}
 		}
 		script, argument := Command(n)
-		uses := InScript(script)
+		uses := append(InScript(script), marksIn(script)...)
 		for _, path := range Programs(script) {
 			uses = append(uses, source.Header().Uses[ProgramKey(path)]...)
 		}

@@ -134,7 +134,11 @@ func readSubmission(t *testing.T, line []string) submission {
 	add := dag.Node{ID: "add", Class: airflow.Class("airflow.providers.amazon.aws.operators.emr.EmrAddStepsOperator"), Attrs: dag.Dict{
 		{Key: "job_flow_id", Value: dag.String("j-1")}, {Key: "steps", Value: dag.List{step}}, {Key: "wait_for_completion", Value: dag.Bool(true)},
 	}}
-	result, err := transform.Apply(t.Context(), dagtest.Sketch("", add), emr.Template(emr.Config{}))
+	return submissionOf(transform.Apply(t.Context(), dagtest.Sketch("", add), emr.Template(emr.Config{})))
+}
+
+// submissionOf returns the one job of a conversion's result.
+func submissionOf(result *transform.Result, err error) submission {
 	if err != nil {
 		return submission{Refused: true}
 	}

@@ -3,12 +3,18 @@ package platforms
 import (
 	"path/filepath"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/templates"
+	"github.com/dagmorph/dagmorph/templates/hdinsight"
 	"github.com/dagmorph/dagmorph/templates/local"
 	"github.com/dagmorph/dagmorph/templates/spark"
+	"github.com/dagmorph/dagmorph/transform"
 )
 
 // The copies are made for real, one of them by Spark's own file system shell.
@@ -39,5 +45,30 @@ func localScenarios() []scenario {
 			emrStep("CONTINUE", list("sh", "-c", "program KILL; program survived")),
 			emrStep("CONTINUE", list("program", "next")),
 		}}})},
-	}, sensors()[3:])}
+	}, sensors()[3:]), readBack()}
+}
+
+// readBack converts once more what the target hdinsight writes: a job that it runs over SSH, and one that Livy runs.
+func readBack() scenario {
+	const name = "read_back"
+	first := neutral(name, hdinsight.Template(hdinsight.Config{}), []step{
+		{id: "ssh", task: pythonJob("/job.py", hard()), check: unchangedAt("spark-submit/args")},
+		{id: "livy", task: pythonJob("s3://lake/job.py", list("two words", "$HOME")), check: func(t *testing.T, o outcome) {
+			assertEndsWith(t, []string{"file://" + o.home + "/storage/lake/job.py", "two words", "$HOME"}, texts(o.at("spark-submit/args")))
+		}},
+	})
+	return scenario{name: name, steps: first.steps, source: func(t *testing.T, major int) []byte {
+		file, err := airflow.Read(t.Context(), fstest.MapFS{"first.py": {Data: first.source(t, major)}}, "first.py", airflow.ReadOptions{})
+		require.NoError(t, err)
+		target, err := templates.Lookup("local")
+		require.NoError(t, err)
+		template, err := target.New(templates.Options{From: []string{"spark-submit", "livy"}})
+		require.NoError(t, err)
+		result, err := transform.Apply(t.Context(), file.DAGs[0], template)
+		require.NoError(t, err)
+		file.DAGs[0] = result.Graph
+		source, _, err := airflow.Write(t.Context(), file, airflow.WriteOptions{Airflow: major})
+		require.NoError(t, err)
+		return source
+	}}
 }

@@ -75,7 +75,7 @@ func readSSH(r *source.Reading, t *source.Task) {
 func readCommand(r *source.Reading, t *source.Task, command, environment string, disk spark.Disk) {
 	q, findings, isPlain := parse(model.Argument(t.Node, command), step.Scope{Params: text.ParamsOf(r.Graph, t.Node)})
 	if !isPlain {
-		t.Unsupported("Keep the shell's own syntax out of the parameter.", "with the default of a parameter, its command is more than one plain spark-submit")
+		t.Unsupported("Put the parameter within quotes if it is one argument, or write the arguments out.", "with the default of a parameter, its command is more than one plain spark-submit")
 	}
 	report(t, findings)
 	env := Entries(t, environment)

@@ -27,6 +27,12 @@ func parseScript(script text.Text) *syntax.File {
 	return file
 }
 
+// The characters that the shell reads even within quotes, and those that end a word outside them.
+const (
+	quoting    = "'\"\\$`"
+	separating = " \t\n;&|<>"
+)
+
 // A plainCommand is one call of a program, in which the shell does nothing but remove quotes.
 type plainCommand struct {
 	words     []text.Text // first any that set a variable
@@ -36,12 +42,6 @@ type plainCommand struct {
 
 // plainCommand reads a script that is one such call.
 func (r *reader) plainCommand(script text.Text) (c plainCommand, isPlain bool) {
-	for _, hole := range script.Holes() {
-		if resolved := r.known(hole).Known; resolved == "" || strings.ContainsAny(resolved, " \t\n'\"\\$`;&|<>") {
-			script = r.resolved(script) // the shell reads more than one piece of a word in it
-			break
-		}
-	}
 	file := parseScript(script)
 	if file == nil || len(file.Stmts) != 1 {
 		return c, false
@@ -72,7 +72,7 @@ func (r *reader) plainCommand(script text.Text) (c plainCommand, isPlain bool) {
 		}
 		value := holes.Fill(fields[0])
 		if r.offEMR {
-			if value, ok = unquoted(word, value); !ok {
+			if value, ok = r.unquoted(word, value); !ok {
 				return c, false
 			}
 		}
@@ -115,15 +115,17 @@ func isBare(word *syntax.Word) bool {
 
 // unquoted returns the value of a word without the code that escapes its unknown parts for
 // the shell. It reports false if one of them may be the shell's syntax: a block of Jinja
-// outside quotes, or what is quoted in another way.
-func unquoted(word *syntax.Word, value dag.Value) (_ dag.Value, isPlain bool) {
+// outside quotes, what is quoted in another way, or a parameter whose default shows it.
+func (r *reader) unquoted(word *syntax.Word, value dag.Value) (_ dag.Value, isPlain bool) {
 	parts := slices.Clone(shell.Parts(value))
 	for i, part := range parts {
 		if _, known := part.(dag.String); known {
 			continue
 		}
 		code, _ := part.(dag.Expr)
-		if isBare(word) && (code.Lang == model.JinjaTemplate || strings.Contains(part.String(), "quote")) {
+		byDefault := r.known(dag.Concat{part}).Known
+		needsQuotes := code.Lang == model.JinjaTemplate || strings.Contains(part.String(), "quote") || byDefault == "" || strings.ContainsAny(byDefault, separating)
+		if isBare(word) && needsQuotes || strings.ContainsAny(byDefault, quoting) {
 			return nil, false
 		}
 		if parts[i], isPlain = shell.Unquote(part); !isPlain {
@@ -150,6 +152,12 @@ func (r *reader) reportSplitting(c plainCommand) {
 
 // simpleCommand returns the words of a plain command whose program has a neutral job.
 func (r *reader) simpleCommand(script text.Text) ([]text.Text, bool) {
+	for _, hole := range script.Holes() {
+		if resolved := r.known(hole).Known; resolved == "" || strings.ContainsAny(resolved, quoting+separating) {
+			script = r.resolved(script) // the shell reads more than one piece of a word in it
+			break
+		}
+	}
 	c, isPlain := r.plainCommand(script)
 	if !isPlain {
 		return nil, false
