@@ -31,7 +31,7 @@ are the same, and 1 if they differ or cannot be read. No file is run.`,
 			if o.Reading, err = reading.options(cmd); err != nil {
 				return err
 			}
-			o.Old, o.New, o.DAGFolder = args[0], args[1], reading.dagFolder
+			o.Old, o.New, o.OldDAGFolder = args[0], args[1], reading.dagFolder
 			return runCompare(cmd, o, format.word)
 		}),
 	}
@@ -40,6 +40,8 @@ are the same, and 1 if they differ or cannot be read. No file is run.`,
 	cmd.Flags().StringVar(&o.Config, "config", "", "take the new storage and DAG ids from a conversion's YAML `FILE`")
 	cmd.Flags().IntVar(&o.NewAirflow, "airflow", 0, "the major `VERSION` of Airflow that NEW is written for: 2 or 3 (default: what it shows, or that of OLD)")
 	cmd.RegisterFlagCompletionFunc("airflow", cobra.FixedCompletions([]string{"2", "3"}, cobra.ShellCompDirectiveNoFileComp))
+	cmd.Flags().StringVar(&o.NewDAGFolder, "new-dag-folder", "", "the `FOLDER` that is to NEW what --dag-folder is to OLD")
+	cmd.MarkFlagDirname("new-dag-folder")
 	cmd.MarkFlagFilename("config", "yaml", "yml")
 	return cmd
 }

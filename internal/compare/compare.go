@@ -15,7 +15,6 @@ package compare
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -25,9 +24,10 @@ import (
 
 // Options describes a comparison.
 type Options struct {
-	Old, New  string // files or folders
-	DAGFolder string // for the side that lies within it; otherwise it is worked out
-	Config    string // the path of a conversion's configuration, or ""
+	Old, New string // files or folders
+	// OldDAGFolder and NewDAGFolder hold their imports and data files. One that is "" is worked out.
+	OldDAGFolder, NewDAGFolder string
+	Config                     string // the path of a conversion's configuration, or ""
 	// Reading holds for both sides. Its SourceAirflow holds for those files of New that prove no other.
 	Reading    airflow.ReadOptions
 	NewAirflow int // the version that New is written for, or 0
@@ -51,7 +51,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	old, err := convert.ReadAll(ctx, o.side(o.Old, o.Reading.SourceAirflow), 0)
+	old, err := convert.ReadAll(ctx, o.side(o.Old, o.OldDAGFolder, o.Reading.SourceAirflow), 0)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if unproved == 0 && slices.ContainsFunc(old.Files, func(f convert.DAGFile) bool { return f.Source.Era == 3 }) {
 		unproved = 3 // nobody migrates to an older Airflow without saying so
 	}
-	migrated, err := convert.ReadAll(ctx, o.side(o.New, o.NewAirflow), unproved)
+	migrated, err := convert.ReadAll(ctx, o.side(o.New, o.NewDAGFolder, o.NewAirflow), unproved)
 	if err != nil {
 		return nil, err
 	}
@@ -72,20 +72,10 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	return c.Report, ctx.Err()
 }
 
-func (o Options) side(path string, major int) convert.Options {
-	side := convert.Options{Paths: []string{path}, Reading: o.Reading}
+func (o Options) side(path, dagFolder string, major int) convert.Options {
+	side := convert.Options{Paths: []string{path}, DAGFolder: dagFolder, Reading: o.Reading}
 	side.Reading.SourceAirflow = major
-	if o.DAGFolder != "" && liesWithin(path, o.DAGFolder) {
-		side.DAGFolder = o.DAGFolder
-	}
 	return side
-}
-
-func liesWithin(path, folder string) bool {
-	path, _ = filepath.Abs(path)
-	folder, _ = filepath.Abs(folder)
-	within, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(within)
 }
 
 // A comparison is one call of Run.
