@@ -17,31 +17,46 @@ func (a adjacency) of(i Index) []Index {
 // group sorts links into one row per target, in linear time. A row holds the
 // sources, in the order of links.
 func group(rows int, links []link) adjacency {
-	start := make([]int32, rows+2)
+	a := adjacency{make([]int32, rows+2), make([]Index, len(links))}
 	for _, l := range links {
-		start[l.to+2]++
+		a.count(l.to)
 	}
-	for i := 2; i < len(start); i++ {
-		start[i] += start[i-1]
-	}
-	items := make([]Index, len(links))
+	a.allot()
 	for _, l := range links {
-		items[start[l.to+1]] = l.from
-		start[l.to+1]++
+		a.put(l.to, l.from)
 	}
-	return adjacency{start[:rows+1], items}
+	return adjacency{a.start[:rows+1], a.items}
 }
 
 // transpose returns the adjacency with every link reversed. Its rows are sorted.
 func (a adjacency) transpose() adjacency {
 	rows := Index(len(a.start) - 1)
-	links := make([]link, 0, len(a.items))
+	t := adjacency{make([]int32, rows+2), make([]Index, len(a.items))}
+	for _, j := range a.items {
+		t.count(j)
+	}
+	t.allot()
 	for i := range rows {
 		for _, j := range a.of(i) {
-			links = append(links, link{i, j})
+			t.put(j, i)
 		}
 	}
-	return group(int(rows), links)
+	return adjacency{t.start[:rows+1], t.items}
+}
+
+// count, allot and put are the steps of a counting sort. Until the last put,
+// start has an extra element, and start[row+1] is where the row's next item goes.
+func (a adjacency) count(row Index) { a.start[row+2]++ }
+
+func (a adjacency) allot() {
+	for i := 2; i < len(a.start); i++ {
+		a.start[i] += a.start[i-1]
+	}
+}
+
+func (a adjacency) put(row, item Index) {
+	a.items[a.start[row+1]] = item
+	a.start[row+1]++
 }
 
 // compact drops the repeats from sorted rows, in place.

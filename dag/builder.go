@@ -8,8 +8,16 @@ type Builder struct {
 	Header Header
 
 	nodes []Node
+	edges []edgeByID
 	links []link
-	edges []Edge
+	ports []portedEdge // of the first links; the others are plain
+	names nameTable
+}
+
+// An edgeByID is a call of Builder.AddEdge.
+type edgeByID struct {
+	From, To string
+	ports    portedEdge
 }
 
 // Builder returns a builder that holds g's header, nodes and edges, to which more
@@ -38,6 +46,17 @@ func (b *Builder) Add(n Node) Handle {
 	return Handle(len(b.nodes) - 1)
 }
 
+// Adopt adds nodes, and may keep the slice to save copying it. The caller must not
+// change the slice afterwards.
+func (b *Builder) Adopt(nodes []Node) {
+	isMostlyFull := cap(nodes)-len(nodes) <= len(nodes)/4
+	if len(b.nodes) == 0 && isMostlyFull {
+		b.nodes = slices.Clip(nodes)
+		return
+	}
+	b.nodes = append(b.nodes, nodes...)
+}
+
 // Chain adds a plain edge from each of the given nodes to the next.
 func (b *Builder) Chain(ids ...string) {
 	for i := 1; i < len(ids); i++ {
@@ -46,11 +65,24 @@ func (b *Builder) Chain(ids ...string) {
 }
 
 // AddEdge adds an edge. Adding the same edge again changes nothing.
-func (b *Builder) AddEdge(e Edge) { b.edges = append(b.edges, e) }
+func (b *Builder) AddEdge(e Edge) { b.edges = append(b.edges, edgeByID{e.From, e.To, b.portsOf(e)}) }
 
 // Link adds a plain edge without the cost of looking up two ids.
 func (b *Builder) Link(from, to Handle) {
 	b.links = append(b.links, link{Index(from), Index(to)})
+}
+
+// LinkEdge is Link for an edge with the ports, the slot and the label of e.
+func (b *Builder) LinkEdge(from, to Handle, e Edge) {
+	if ports := b.portsOf(e); !ports.plain() {
+		b.ports = slices.Grow(b.ports, cap(b.links)-len(b.ports))
+		b.ports = append(b.ports[:len(b.links)], ports)
+	}
+	b.Link(from, to)
+}
+
+func (b *Builder) portsOf(e Edge) portedEdge {
+	return portedEdge{names: b.names.number(edgeNames{e.Out, e.In, e.Label}), slot: e.Slot}
 }
 
 // Build returns the graph, in time linear in its size. Its error is a
@@ -72,7 +104,7 @@ func (b *Builder) Build() (*Graph, error) {
 	}
 	g.children = group(len(g.nodes), links).transpose().compact()
 	g.parents = g.children.transpose()
-	g.ported = newPortTable(len(g.nodes), b.edges, links)
+	g.ported = newPortTable(len(g.nodes), links, b.allPorts(), b.names)
 	g.indexClasses()
 	return g, nil
 }
@@ -117,6 +149,18 @@ func (b *Builder) resolveEdges(g *Graph) (links []link, problems Diagnostics) {
 				At(n).WithRemedy("Add that node, or correct the id."))
 	}
 	return append(links, b.links...), problems
+}
+
+// allPorts returns the ports of the links that resolveEdges returns, as far as any has some.
+func (b *Builder) allPorts() []portedEdge {
+	if len(b.edges) == 0 {
+		return b.ports
+	}
+	ports := make([]portedEdge, len(b.edges), len(b.edges)+len(b.ports))
+	for i, e := range b.edges {
+		ports[i] = e.ports
+	}
+	return append(ports, b.ports...)
 }
 
 // renumber moves each node i to rank[i], and returns links in the new numbers.

@@ -95,8 +95,9 @@ func (g *Graph) Edges() iter.Seq[Edge] {
 // EdgesBetween yields the edges from one node to the other.
 func (g *Graph) EdgesBetween(from, to Index) iter.Seq[Edge] {
 	return func(yield func(Edge) bool) {
-		if g.HasEdge(from, to) {
-			g.yieldEdges(link{from, to}, yield)
+		l := link{from, to}
+		if ported := g.ported.between(l); len(ported) > 0 || g.HasEdge(from, to) {
+			g.yieldPorted(l, ported, yield)
 		}
 	}
 }
@@ -111,7 +112,10 @@ func (g *Graph) Inputs(i Index) []Edge {
 		})
 	}
 	slices.SortStableFunc(edges, func(a, b Edge) int {
-		return cmp.Or(cmp.Compare(a.In, b.In), cmp.Compare(a.Slot, b.Slot))
+		if a.In != b.In {
+			return cmp.Compare(a.In, b.In)
+		}
+		return cmp.Compare(a.Slot, b.Slot)
 	})
 	return edges
 }
@@ -120,14 +124,18 @@ func (g *Graph) Inputs(i Index) []Edge {
 func (g *Graph) Plain() bool { return len(g.ported.edges) == 0 }
 
 func (g *Graph) yieldEdges(l link, yield func(Edge) bool) bool {
+	return g.yieldPorted(l, g.ported.between(l), yield)
+}
+
+// yieldPorted yields the given edges of a link, or else its plain edge.
+func (g *Graph) yieldPorted(l link, edges []portedEdge, yield func(Edge) bool) bool {
 	from, to := g.nodes[l.from].ID, g.nodes[l.to].ID
-	edges := g.ported.between(l)
 	if len(edges) == 0 {
 		return yield(Edge{From: from, To: to})
 	}
-	for i := range edges {
-		e := &edges[i]
-		if !yield(Edge{From: from, To: to, Out: e.out, In: e.in, Slot: e.slot, Label: e.label}) {
+	for _, e := range edges {
+		names := &g.ported.names[e.names]
+		if !yield(Edge{From: from, To: to, Out: names.out, In: names.in, Slot: e.slot, Label: names.label}) {
 			return false
 		}
 	}

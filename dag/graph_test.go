@@ -195,3 +195,26 @@ func TestABuilderFromAGraphLeavesItAlone(t *testing.T) {
 	assert.Equal(t, []string{"first", "a", "b"}, ids(grown))
 	assert.Equal(t, []string{"a", "b"}, ids(g))
 }
+
+func TestEdgesByHandleEqualThoseByID(t *testing.T) {
+	edges := []dag.Edge{
+		{From: "a", To: "b"}, {From: "b", To: "c", Out: "o", In: "i", Slot: 1, Label: "l"}, {From: "a", To: "d"},
+		{From: "a", To: "c", In: "i"}, {From: "c", To: "d", Slot: 1}, {From: "c", To: "d"}, {From: "b", To: "d"},
+	}
+	handle := map[string]dag.Handle{"d": 0, "c": 1, "b": 2, "a": 3}
+	for byHandle := range 1 << len(edges) {
+		var b dag.Builder
+		b.Adopt([]dag.Node{{ID: "d"}, {ID: "c"}})
+		b.Adopt([]dag.Node{{ID: "b"}, {ID: "a"}})
+		for i, e := range edges {
+			if byHandle>>i&1 == 1 {
+				b.LinkEdge(handle[e.From], handle[e.To], e)
+			} else {
+				b.AddEdge(e)
+			}
+		}
+		g, err := b.Build()
+		require.NoError(t, err)
+		require.ElementsMatch(t, edges, slices.Collect(g.Edges()), "%b", byHandle)
+	}
+}

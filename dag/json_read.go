@@ -31,7 +31,9 @@ func ParseJSON[P any](name string, data []byte) (*Graph, error) {
 			n.Payload = readPayload[P](r, t.get("payload"))
 			return n
 		}),
-		edges: readArray(r, doc.get("edges"), r.edge),
+	}
+	for _, e := range readArray(r, doc.get("edges"), r.edge) {
+		b.AddEdge(e)
 	}
 	if r.err != nil {
 		return nil, r.err
@@ -62,7 +64,7 @@ func culprit(d Diagnostic, doc jsonTree, b *Builder) jsonTree {
 		places[n.ID] = i + 1
 	}
 	if d.Code == "missing-node" {
-		i := slices.IndexFunc(b.edges, func(e Edge) bool { return places[e.From] == 0 || places[e.To] == 0 })
+		i := slices.IndexFunc(b.edges, func(e edgeByID) bool { return places[e.From] == 0 || places[e.To] == 0 })
 		return doc.get("edges").items[i]
 	}
 	return doc.get("nodes").items[places[d.Node]-1]

@@ -64,11 +64,6 @@ type Edge struct {
 	Label    string
 }
 
-// plain reports whether the edge says no more than that To follows From.
-func (e Edge) plain() bool {
-	return e.Out == "" && e.In == "" && e.Slot == 0 && e.Label == ""
-}
-
 // A Group is a named set of nodes, which may lie within another group.
 type Group struct {
 	ID     string

@@ -3,75 +3,102 @@ package dag
 import (
 	"cmp"
 	"slices"
+	"sort"
 )
+
+// edgeNames holds the texts of an edge, apart from the ids of its ends.
+type edgeNames struct{ out, in, label string }
+
+// A nameTable numbers edgeNames, of which a graph has few. Edges then take little
+// room, and hold nothing for the collector to scan. The empty names are number 0.
+type nameTable struct {
+	list    []edgeNames // from number 1 on
+	numbers map[edgeNames]int32
+}
+
+func (t *nameTable) number(names edgeNames) int32 {
+	if names == (edgeNames{}) {
+		return 0
+	}
+	if last := len(t.list); last > 0 && t.list[last-1] == names {
+		return int32(last)
+	}
+	number, ok := t.numbers[names]
+	if !ok {
+		if t.numbers == nil {
+			t.numbers = map[edgeNames]int32{}
+		}
+		t.list = append(t.list, names)
+		number = int32(len(t.list))
+		t.numbers[names] = number
+	}
+	return number
+}
+
+// A portedEdge is an edge into a known node. Its names are a number of a nameTable.
+type portedEdge struct {
+	from  Index
+	names int32
+	slot  int
+}
+
+// plain reports whether the edge says no more than that its target follows from.
+func (e portedEdge) plain() bool { return e.names == 0 && e.slot == 0 }
 
 // A portTable holds what adjacency alone cannot describe: every edge of each pair
 // of nodes that is joined by more than a plain edge.
 type portTable struct {
 	start []int32      // the edges into i are edges[start[i]:start[i+1]]
 	edges []portedEdge // those into one node are sorted
+	names []edgeNames  // by number
 }
 
-type portedEdge struct {
-	from           Index
-	out, in, label string
-	slot           int
-}
-
-func (e portedEdge) compare(other portedEdge) int {
-	if e.from != other.from {
-		return cmp.Compare(e.from, other.from)
-	}
-	return cmp.Or(cmp.Compare(e.in, other.in), cmp.Compare(e.slot, other.slot),
-		cmp.Compare(e.out, other.out), cmp.Compare(e.label, other.label))
-}
-
-// newPortTable takes a link for each of edges, followed by those of further plain edges.
-func newPortTable(nodes int, edges []Edge, links []link) portTable {
-	kept := portedLinks(edges, links)
-	if len(kept) == 0 {
+// newPortTable takes the ports of the first links. The others are plain.
+func newPortTable(nodes int, links []link, ports []portedEdge, names nameTable) portTable {
+	if !slices.ContainsFunc(ports, func(e portedEdge) bool { return !e.plain() }) {
 		return portTable{}
 	}
+	t := portTable{start: make([]int32, nodes+1), names: append([]edgeNames{{}}, names.list...)}
+	edgeAt := func(place Index) (e portedEdge) {
+		if int(place) < len(ports) {
+			e = ports[place]
+		}
+		e.from = links[place].from
+		return e
+	}
+	slotted := map[link]bool{} // the pairs whose plain edge is the first of several slots
+	for i, e := range ports {
+		if e.slot != 0 && t.names[e.names].in == "" {
+			slotted[links[i]] = true
+		}
+	}
+	kept := make([]link, 0, len(ports)) // each edge's place in links, and its target
+	for i, l := range links {
+		if !edgeAt(Index(i)).plain() || slotted[l] {
+			kept = append(kept, link{Index(i), l.to})
+		}
+	}
 	rows := group(nodes, kept)
-	t := portTable{make([]int32, nodes+1), make([]portedEdge, 0, len(kept))}
+	t.edges = make([]portedEdge, 0, len(kept))
 	for to := range Index(nodes) {
 		for _, place := range rows.of(to) {
-			var e Edge
-			if int(place) < len(edges) {
-				e = edges[place]
-			}
-			t.edges = append(t.edges, portedEdge{links[place].from, e.Out, e.In, e.Label, e.Slot})
+			t.edges = append(t.edges, edgeAt(place))
 		}
-		row := t.edges[t.start[to]:]
-		slices.SortFunc(row, portedEdge.compare)
-		t.start[to+1] = t.start[to] + int32(len(slices.Compact(row)))
-		t.edges = t.edges[:t.start[to+1]]
+		if row := t.edges[t.start[to]:]; len(row) > 1 {
+			slices.SortFunc(row, t.compare)
+			t.edges = t.edges[:int(t.start[to])+len(slices.Compact(row))]
+		}
+		t.start[to+1] = int32(len(t.edges))
 	}
 	return t
 }
 
-// portedLinks returns the edges that belong in the table, each as its place in
-// links and its target.
-func portedLinks(edges []Edge, links []link) (kept []link) {
-	slotted := map[link]bool{} // the pairs whose plain edge is the first of several slots
-	for i := range edges {
-		e := &edges[i]
-		if !e.plain() {
-			kept = append(kept, link{Index(i), links[i].to})
-		}
-		if e.In == "" && e.Slot != 0 {
-			slotted[links[i]] = true
-		}
+func (t *portTable) compare(a, b portedEdge) int {
+	if a.from != b.from {
+		return cmp.Compare(a.from, b.from)
 	}
-	if len(slotted) == 0 {
-		return kept
-	}
-	for i, l := range links {
-		if isPlain := i >= len(edges) || edges[i].plain(); isPlain && slotted[l] {
-			kept = append(kept, link{Index(i), l.to})
-		}
-	}
-	return kept
+	x, y := t.names[a.names], t.names[b.names]
+	return cmp.Or(cmp.Compare(x.in, y.in), cmp.Compare(a.slot, b.slot), cmp.Compare(x.out, y.out), cmp.Compare(x.label, y.label))
 }
 
 // between returns the edges of a link, or none if it is only a plain edge.
@@ -80,7 +107,7 @@ func (t *portTable) between(l link) []portedEdge {
 		return nil
 	}
 	row := t.edges[t.start[l.to]:t.start[l.to+1]]
-	first, _ := slices.BinarySearchFunc(row, l.from, func(e portedEdge, from Index) int { return int(e.from - from) })
+	first := sort.Search(len(row), func(i int) bool { return row[i].from >= l.from })
 	end := first
 	for end < len(row) && row[end].from == l.from {
 		end++

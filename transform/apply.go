@@ -91,6 +91,16 @@ func (a *application) stage(t Template) error {
 			return err
 		}
 	}
+	if isSet(t.Illegal) {
+		a.reportIllegal(t)
+	}
+	if t.Header != nil {
+		a.Graph = a.Graph.WithHeader(t.Header(a.Graph.Header()))
+	}
+	return a.Diagnostics.Err()
+}
+
+func (a *application) reportIllegal(t Template) {
 	for _, n := range a.Graph.Nodes() {
 		if t.Illegal.Matches(n) {
 			a.Diagnostics = append(a.Diagnostics,
@@ -98,10 +108,6 @@ func (a *application) stage(t Template) error {
 					At(n).WithRemedy("Replace it in the source, or add a rule that converts it."))
 		}
 	}
-	if t.Header != nil {
-		a.Graph = a.Graph.WithHeader(t.Header(a.Graph.Header()))
-	}
-	return a.Diagnostics.Err()
 }
 
 func (a *application) operatorPass(t Template) error {

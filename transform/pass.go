@@ -26,6 +26,7 @@ type pass struct {
 	cert    flow.Certificate
 	places  arena[dag.Index]
 	members arena[flow.Member]
+	routes  arena[flow.Route]
 
 	order    []dag.Index    // the source nodes handled so far
 	blockOf  []int32        // by source node: its place in cert.Blocks plus one, or 0
@@ -52,10 +53,14 @@ type pass struct {
 
 func newPass(a *application, t Template) *pass {
 	n := a.Graph.Len()
+	room := n + n/8 // for the no-ops and the tasks that a rewrite adds
+	if t.Values {
+		room = n
+	}
 	return &pass{
 		application: a, source: a.Graph, settings: t.Settings, live: t.Live,
 		builder: dag.Builder{Header: a.Graph.Header()}, cert: flow.Certificate{Values: t.Values},
-		nodes: make([]dag.Node, 0, n+n/8), order: make([]dag.Index, 0, n),
+		nodes: make([]dag.Node, 0, room), order: make([]dag.Index, 0, n),
 		blockOf: make([]int32, n), memberOf: make([]*flow.Member, n), failed: make([]bool, n), sameID: make([]dag.Index, n),
 		newID: map[string]dag.Index{}, reserved: map[string]int{}, renamed: map[string]string{},
 		provided: map[dag.Index]*outputs{}, memo: map[any]any{},
@@ -92,7 +97,7 @@ func (p *pass) begin(name string, nodes []dag.Index) *Rewriter {
 	rw := &p.rewriter
 	*rw = Rewriter{
 		pass: p, name: name, block: append(rw.block[:0], nodes...), start: dag.Index(len(p.nodes)),
-		background: rw.background[:0], edges: rw.edges[:0], shape: rw.shape,
+		background: rw.background[:0], edges: rw.edges[:0], shape: rw.shape, router: rw.router,
 	}
 	return rw
 }
@@ -153,12 +158,7 @@ func (p *pass) out(node dag.Index, scratch *[1]dag.Index) []dag.Index {
 
 // link adds an edge between two places, with the ports of e.
 func (p *pass) link(from, to dag.Index, e dag.Edge) {
-	if e.From, e.To = "", ""; e == (dag.Edge{}) {
-		p.builder.Link(dag.Handle(from), dag.Handle(to))
-		return
-	}
-	e.From, e.To = p.nodes[from].ID, p.nodes[to].ID
-	p.builder.AddEdge(e)
+	p.builder.LinkEdge(dag.Handle(from), dag.Handle(to), e)
 }
 
 // build returns the target, or nil after reporting why there is none.
@@ -173,10 +173,7 @@ func (p *pass) build() *dag.Graph {
 	if p.Diagnostics.Has(dag.Error) {
 		return nil
 	}
-	p.builder.Grow(len(p.nodes), 0)
-	for i := range p.nodes {
-		p.builder.Add(p.nodes[i])
-	}
+	p.builder.Adopt(p.nodes)
 	target, err := p.builder.Build()
 	if err != nil {
 		for _, d := range dag.DiagnosticsOf(err) {
@@ -266,7 +263,7 @@ type arena[T any] struct{ chunks [][]T }
 
 // hold returns a copy of items that lies in the arena.
 func (a *arena[T]) hold(items ...T) []T {
-	const smallest, doublings = 16, 8
+	const smallest, doublings = 16, 5
 	if len(items) == 0 {
 		return nil
 	}

@@ -18,6 +18,11 @@ type producerIndex struct {
 // mapOperands is mapEdges for a graph of values, where the routes say where edges go.
 func (p *pass) mapOperands() {
 	index := p.indexProducers()
+	edges := 0
+	for v := range dag.Index(p.source.Len()) {
+		edges += len(p.source.Parents(v))
+	}
+	p.builder.Grow(0, edges)
 	for v := range dag.Index(p.source.Len()) {
 		if p.blockOf[v] != 0 {
 			continue
@@ -25,7 +30,7 @@ func (p *pass) mapOperands() {
 		for _, u := range p.source.Parents(v) {
 			for e := range p.source.EdgesBetween(u, v) {
 				if p.blockOf[u] == 0 {
-					p.builder.AddEdge(e)
+					p.link(p.sameID[u]-1, p.sameID[v]-1, e)
 				} else {
 					index.connect(e, e)
 				}
@@ -33,8 +38,8 @@ func (p *pass) mapOperands() {
 		}
 	}
 	for _, block := range p.cert.Blocks {
-		for _, route := range block.Routes {
-			if route.New.To != "" {
+		for i := range block.Routes {
+			if route := &block.Routes[i]; route.New.To != "" {
 				index.connect(route.Old, route.New)
 			}
 		}
@@ -42,7 +47,7 @@ func (p *pass) mapOperands() {
 }
 
 func (p *pass) indexProducers() producerIndex {
-	index := producerIndex{p, map[dag.Edge]producer{}, map[output]producer{}}
+	index := producerIndex{p, map[dag.Edge]producer{}, make(map[output]producer, len(p.cert.Blocks))}
 	for b, block := range p.cert.Blocks {
 		for _, route := range block.Routes {
 			if route.New.From == "" {
@@ -83,7 +88,9 @@ func (x producerIndex) connect(old, now dag.Edge) {
 	for _, value := range path {
 		x.byValue[value] = from // so that a long chain of removed nodes is followed once
 	}
-	x.builder.AddEdge(dag.Edge{From: from.node, Out: from.port, To: now.To, In: now.In, Slot: now.Slot, Label: old.Label})
+	start, _ := x.find(from.node) // the router has refused ids that lead nowhere
+	end, _ := x.find(now.To)
+	x.link(start, end, dag.Edge{Out: from.port, In: now.In, Slot: now.Slot, Label: old.Label})
 }
 
 func (p *pass) reportNoProducer(use dag.Edge, replaced dag.Index) {

@@ -10,6 +10,12 @@ import (
 
 // sweep removes the nodes that no live node needs, in a pass of its own.
 func (a *application) sweep(t Template) error {
+	if !isSet(t.Live) {
+		return nil
+	}
+	if !t.Values {
+		return errors.New("the template " + t.Name + " has Live, and so needs Values")
+	}
 	g := a.Graph
 	var needed []bool // nil if no node is live
 	for node := dag.Index(g.Len()) - 1; node >= 0; node-- {
@@ -24,9 +30,6 @@ func (a *application) sweep(t Template) error {
 		for _, parent := range g.Parents(node) {
 			needed[parent] = true
 		}
-	}
-	if needed != nil && !t.Values {
-		return errors.New("the template " + t.Name + " has Live, and so needs Values")
 	}
 	if !slices.Contains(needed, false) {
 		return nil

@@ -29,6 +29,7 @@ type Rewriter struct {
 	remove     bool
 	err        error
 	shape      shape
+	router     router
 }
 
 // A wire is a call of Rewriter.Wire.

@@ -15,11 +15,22 @@ type router struct {
 	*Rewriter
 	inputs  [][]dag.Edge // by member of the block
 	routes  []flow.Route
-	fed     []bool            // by node of the fragment: whether the rule has given its operands
-	dropped map[dag.Edge]bool // what Drop has named
-	settled map[dag.Edge]bool // the operands and uses that have a route
-	passed  map[output]bool   // the values that go on to uses
-	intact  map[string]bool   // the replaced nodes that are put back, with the value that they had
+	fed     []bool        // by node of the fragment: whether the rule has given its operands
+	dropped set[dag.Edge] // what Drop has named
+	settled set[dag.Edge] // the operands and uses that have a route
+	passed  set[output]   // the values that go on to uses
+	intact  set[string]   // the replaced nodes that are put back, with the value that they had
+}
+
+// reset readies the router for another fragment, and keeps its memory.
+func (r *router) reset(rw *Rewriter) {
+	*r = router{
+		Rewriter: rw, inputs: r.inputs[:0], routes: r.routes[:0], fed: append(r.fed[:0], make([]bool, len(rw.background))...),
+		dropped: r.dropped.emptied(), settled: r.settled.emptied(), passed: r.passed.emptied(), intact: r.intact.emptied(),
+	}
+	for _, node := range rw.block {
+		r.inputs = append(r.inputs, rw.pass.source.Inputs(node))
+	}
 }
 
 // An output is one value: a node's id, and one of its ports.
@@ -33,13 +44,8 @@ func (rw *Rewriter) route() []flow.Route {
 		rw.fail("a graph of values has no use for Wire or Background; call Feed, Route or Replace")
 		return nil
 	}
-	r := router{
-		Rewriter: rw, inputs: make([][]dag.Edge, len(rw.block)), fed: make([]bool, len(rw.background)),
-		dropped: map[dag.Edge]bool{}, settled: map[dag.Edge]bool{}, passed: map[output]bool{}, intact: map[string]bool{},
-	}
-	for k, node := range rw.block {
-		r.inputs[k] = rw.pass.source.Inputs(node)
-	}
+	r := &rw.router
+	r.reset(rw)
 	r.statedOperands()
 	r.defaultOperands()
 	if rw.err == nil {
@@ -52,12 +58,12 @@ func (rw *Rewriter) route() []flow.Route {
 	r.defaultUses()
 	r.requireOperands()
 	r.requireLive()
-	return r.routes
+	return rw.pass.routes.hold(r.routes...)
 }
 
 func (r *router) add(old, now dag.Edge) {
 	r.routes = append(r.routes, flow.Route{Old: old, New: now})
-	r.settled[old] = true
+	r.settled.add(old)
 }
 
 // isInner reports whether an edge leaves a replaced node.
@@ -94,7 +100,7 @@ func (r *router) statedOperands() {
 		r.connect(route.Old, route.New)
 	}
 	for _, e := range r.routing.dropped {
-		r.dropped[e] = true
+		r.dropped.add(e)
 		if !r.isInner(e) {
 			r.add(e, dag.Edge{})
 		}
@@ -126,16 +132,18 @@ func (r *router) keepOperands(k int) {
 	for _, e := range r.inputs[k] {
 		_, isNew := r.added(e.From)
 		switch {
-		case r.dropped[e]:
+		case r.dropped.has(e):
 			isIntact = false
 		case now.Class != old.Class || r.isInner(e) && !isNew:
 			r.refuseOperand(e)
 		default:
 			r.connect(e, dag.Edge{To: e.To, In: e.In, Slot: e.Slot})
-			isIntact = isIntact && (!isNew || r.intact[e.From])
+			isIntact = isIntact && (!isNew || r.intact.has(e.From))
 		}
 	}
-	r.intact[old.ID] = isIntact
+	if isIntact {
+		r.intact.add(old.ID)
+	}
 }
 
 // fuseOperands gives the operands of a chain to the fragment's one node: those of
@@ -147,7 +155,7 @@ func (r *router) fuseOperands() {
 	}
 	now := r.pass.nodes[r.start]
 	isIntact := sameNode(r.pass.source.Node(r.block[0]), now)
-	var routes []flow.Route
+	first := len(r.routes)
 	hasOnePort := r.hasOnePort()
 	next := 0 // the first free slot
 	for k, inputs := range r.inputs {
@@ -157,21 +165,24 @@ func (r *router) fuseOperands() {
 		}
 		for _, e := range inputs {
 			next = e.Slot + shift + 1
-			if r.dropped[e] {
+			if r.dropped.has(e) {
 				isIntact = isIntact && k > 0
 				continue
 			}
 			if k > 0 && (e.Slot < 1 || !hasOnePort) {
+				r.routes = r.routes[:first]
 				return
 			}
-			routes = append(routes, flow.Route{Old: e, New: dag.Edge{To: now.ID, In: e.In, Slot: e.Slot + shift}})
+			r.routes = append(r.routes, flow.Route{Old: e, New: dag.Edge{To: now.ID, In: e.In, Slot: e.Slot + shift}})
 			isIntact = isIntact && k == 0
 		}
 	}
-	for _, route := range routes {
-		r.add(route.Old, route.New)
+	for _, route := range r.routes[first:] {
+		r.settled.add(route.Old)
 	}
-	r.intact[now.ID] = isIntact
+	if isIntact {
+		r.intact.add(now.ID)
+	}
 }
 
 // isChain reports whether each member but the first has the one before it as its
@@ -189,8 +200,16 @@ func (r *router) isChain() bool {
 
 // hasOnePort reports whether all operands of the members enter at ports of one name.
 func (r *router) hasOnePort() bool {
-	all := slices.Concat(r.inputs...)
-	return !slices.ContainsFunc(all, func(e dag.Edge) bool { return e.In != all[0].In })
+	port, isKnown := "", false
+	for _, inputs := range r.inputs {
+		for _, e := range inputs {
+			if isKnown && e.In != port {
+				return false
+			}
+			port, isKnown = e.In, true
+		}
+	}
+	return true
 }
 
 // statedUses routes the uses that Route, Replace, Provide and Forward speak of.
@@ -230,7 +249,7 @@ func (r *router) replace(node dag.Index, value output) {
 	}
 	_, isNew := r.added(value.node)
 	r.Provide(old, dag.Ref{Node: value.node, Key: value.port, Target: isNew})
-	r.passed[value] = true
+	r.passed.add(value)
 }
 
 func readOneOutput(uses []dag.Edge) bool {
@@ -249,7 +268,7 @@ func (r *router) routeToRef(use dag.Edge, ref dag.Ref) {
 
 // routeUse gives a use its value, unless it has one.
 func (r *router) routeUse(use dag.Edge, value output) {
-	if r.settled[use] {
+	if r.settled.has(use) {
 		return
 	}
 	_, isNew := r.added(value.node)
@@ -258,7 +277,7 @@ func (r *router) routeUse(use dag.Edge, value output) {
 		return
 	}
 	r.add(use, dag.Edge{From: value.node, Out: value.port})
-	r.passed[value] = true
+	r.passed.add(value)
 }
 
 func (r *router) defaultUses() {
@@ -267,17 +286,17 @@ func (r *router) defaultUses() {
 	hasOneLast := !slices.ContainsFunc(r.block[:len(r.block)-1], isLast)
 	for _, node := range r.block {
 		id, uses := g.Node(node).ID, r.usesOf(node)
-		uses = slices.DeleteFunc(uses, func(e dag.Edge) bool { return r.settled[e] })
+		uses = slices.DeleteFunc(uses, func(e dag.Edge) bool { return r.settled.has(e) })
 		heir, hasHeir := r.added(id)
 		leaves := r.shape.leaves
 		switch {
 		case !isLast(node):
-			if r.intact[id] {
+			if r.intact.has(id) {
 				r.forwardUses(uses, id)
 			}
 		case hasHeir:
 			isLeaf := !r.shape.degree[heir-r.start].children
-			mayBeSplit := len(leaves) > 1 && !r.intact[id] && !readOneOutput(uses)
+			mayBeSplit := len(leaves) > 1 && !r.intact.has(id) && !readOneOutput(uses)
 			if isLeaf && !mayBeSplit {
 				r.forwardUses(uses, id)
 			}
@@ -298,10 +317,10 @@ func (r *router) forwardUses(uses []dag.Edge, to string) {
 // passSoleOperand gives the uses of a removed block its operand, if it has just one.
 func (r *router) passSoleOperand(uses []dag.Edge) {
 	operands := r.looseOperands()
-	if len(operands) != 1 || !readOneOutput(uses) || len(r.passed) > 0 {
+	if len(operands) != 1 || !readOneOutput(uses) || len(r.passed.items) > 0 {
 		return
 	}
-	r.passed[outputOf(operands[0])] = true
+	r.passed.add(outputOf(operands[0]))
 	for _, use := range uses {
 		r.routeUse(use, outputOf(operands[0]))
 	}
@@ -311,7 +330,7 @@ func (r *router) passSoleOperand(uses []dag.Edge) {
 func (r *router) looseOperands() (loose []dag.Edge) {
 	for _, inputs := range r.inputs {
 		for _, e := range inputs {
-			if !r.settled[e] && !r.isInner(e) {
+			if !r.settled.has(e) && !r.isInner(e) {
 				loose = append(loose, e)
 			}
 		}
@@ -334,7 +353,7 @@ func (r *router) requireOperands() {
 	}
 	for _, e := range loose {
 		switch value := outputOf(e); {
-		case r.passed[value]:
+		case r.passed.has(value):
 		case madeUp[value] > 0:
 			madeUp[value]--
 		default:

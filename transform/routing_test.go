@@ -271,6 +271,21 @@ func TestProductsThatShareAConstantGoInOnePass(t *testing.T) {
 	assert.Contains(t, listing(result.Graph), "a799 Add a798 one")
 }
 
+func TestANodeWithManyOperands(t *testing.T) {
+	operands := strings.Repeat(" x y", 50)
+	source := program("x In; y In; s Sum" + operands + "; o Out s")
+	feeding := func(count int) transform.Template {
+		return transform.Template{Values: true, Rules: []transform.Rule{rule("Sum", func(rw *transform.Rewriter, m match.Match) {
+			rw.Add(op("s", "Total"))
+			rw.Feed("s", m.Inputs("Sum")[:count]...)
+		})}}
+	}
+	assert.Equal(t, "o Out s; s Total"+operands+"; x In; y In", listing(apply(t, source, feeding(100)).Graph))
+	_, err := transform.Apply(t.Context(), source, feeding(99))
+	require.Len(t, dag.DiagnosticsOf(err), 1)
+	assert.ErrorContains(t, err, "the operand arg[99] of s (from y)")
+}
+
 func TestPlainOperandsAreNotMerged(t *testing.T) {
 	source := sketch("x >> [a, b] >> sum", op("a", "Id"), op("b", "Id"))
 	_, err := transform.Apply(t.Context(), source, transform.Template{Values: true, Rules: []transform.Rule{rule("Id", adding())}})

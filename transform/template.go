@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -76,6 +77,9 @@ type Template struct {
 
 	earlier []Template // the stages that run before this one
 }
+
+// isSet reports whether a template has a matcher. Asking the zero one of each node takes time.
+func isSet(m match.Matcher) bool { return !reflect.ValueOf(m).IsZero() }
 
 // A Place is the part of a fragment that inherits a setting.
 type Place uint8

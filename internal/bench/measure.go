@@ -56,6 +56,18 @@ func fastest(runs int, f func()) duration {
 	return duration(best)
 }
 
+// leastCPU is fastest for CPU time, that of the collector's threads included.
+func leastCPU(runs int, f func()) duration {
+	best := duration(math.MaxInt64)
+	for range runs {
+		runtime.GC()
+		start := cpuTime()
+		f()
+		best = min(best, cpuTime()-start)
+	}
+	return best
+}
+
 // retained returns the size of what f makes, without its garbage.
 func retained(f func() any) size {
 	live := func() int64 {

@@ -23,7 +23,7 @@ func (b *bench) onnx() {
 		networks = append(networks, must(onnx.Read(b.scratch, name)))
 	}
 	template, count := onnx.Template(), 0
-	ours := fastest(15, func() {
+	ours := leastCPU(15, func() {
 		count = 0
 		for _, g := range networks {
 			for _, pass := range must(transform.Apply(context.Background(), g, template)).Passes {
@@ -39,7 +39,7 @@ func (b *bench) onnx() {
 	if theirs.Count != count {
 		log.Fatalf("our rules fire %d times, and those of onnxscript %d", count, theirs.Count)
 	}
-	atLeast(20, "Rewrite and check the networks of onnx", ours, "onnxscript", duration(theirs.Seconds*float64(time.Second)))
+	atLeast(20, "Rewrite and check the networks of onnx, CPU", ours, "onnxscript", duration(theirs.Seconds*float64(time.Second)))
 }
 
 func (b *bench) askONNX(answer any, args ...string) {

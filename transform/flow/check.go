@@ -13,6 +13,10 @@ import (
 // the graphs, for blocks of bounded size.
 func Check(source, target *dag.Graph, cert Certificate) (Verdict, dag.Diagnostics) {
 	c := &checker{Certificate: cert, source: newSide(source), target: newSide(target)}
+	if !cert.Values {
+		c.source.readFlow()
+		c.target.readFlow()
+	}
 	if c.checkCover() {
 		c.checkConditions()
 	}
@@ -78,16 +82,17 @@ type side struct {
 }
 
 func newSide(g *dag.Graph) side {
-	n := g.Len()
-	s := side{
-		Graph: g, rule: make([]dag.TriggerRule, n), role: make([]dag.Role, n),
-		block: slices.Repeat([]blockID{untouched}, n), mark: make([]int32, n),
-	}
-	for i, node := range g.Nodes() {
+	return side{Graph: g, block: slices.Repeat([]blockID{untouched}, g.Len())}
+}
+
+// readFlow fills in the rest of the side, which a graph of values does not need.
+func (s *side) readFlow() {
+	n := s.Len()
+	s.rule, s.role, s.mark = make([]dag.TriggerRule, n), make([]dag.Role, n), make([]int32, n)
+	for i, node := range s.Nodes() {
 		s.rule[i], s.role[i] = node.Trigger, node.Role
 	}
 	s.findLeaves()
-	return s
 }
 
 func (s *side) id(node dag.Index) string { return s.Node(node).ID }

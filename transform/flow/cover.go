@@ -80,11 +80,17 @@ func (c *checker) pairUntouched() {
 		return nil
 	}
 	paired := make([]bool, c.target.Len())
+	twin := dag.Index(-1)
 	for i, n := range c.source.Nodes() {
 		if c.members[i] != nil {
 			continue
 		}
-		twin, ok := c.target.Index(n.ID)
+		// Untouched nodes mostly keep their order, which saves looking them up.
+		twin++
+		ok := c.target.has(twin) && c.target.id(twin) == n.ID
+		if !ok {
+			twin, ok = c.target.Index(n.ID)
+		}
 		if !ok || c.target.block[twin] != untouched {
 			c.violate(Cover, n, nil, "%s is gone, and no rewrite accounts for it", n.ID)
 			continue

@@ -16,11 +16,12 @@ type output struct{ node, port string }
 // A routeCheck is the state of checkRoutes.
 type routeCheck struct {
 	*checker
-	// These hold the routes of uses: the new producer of each, and that of the
-	// first use of each value.
-	byUse   map[dag.Edge]producer
+	// These hold the routes of uses: the new producer for the first use of each
+	// value, and for each other use that has another.
 	byValue map[output]producer
-	fed     map[dag.Index][]Route // by new node: those of its operands
+	byUse   map[dag.Edge]producer
+	fed     map[dag.Index][]*Route // by new node: those of its operands
+	routed  []*dag.Edge            // scratch space for readRoutes
 	added   map[[2]dag.Index]bool
 }
 
@@ -32,7 +33,10 @@ type producer struct {
 
 func (c *checker) checkRoutes() {
 	s, t := &c.source, &c.target
-	r := &routeCheck{c, map[dag.Edge]producer{}, map[output]producer{}, map[dag.Index][]Route{}, map[[2]dag.Index]bool{}}
+	r := &routeCheck{
+		checker: c, byValue: make(map[output]producer, len(c.Blocks)), byUse: map[dag.Edge]producer{},
+		fed: make(map[dag.Index][]*Route, len(c.Blocks)), added: map[[2]dag.Index]bool{},
+	}
 	for b := range blockID(len(c.Blocks)) {
 		r.readRoutes(b)
 	}
@@ -58,7 +62,8 @@ func (c *checker) checkRoutes() {
 	}
 	for _, block := range c.Blocks {
 		for _, node := range block.Target {
-			r.compare(node, r.fedInputs(want[:0], node), r.outerInputs(got[:0], node))
+			want, got = r.fedInputs(want[:0], node), r.outerInputs(got[:0], node)
+			r.compare(node, want, got)
 			r.checkSockets(node)
 		}
 		for _, node := range block.Background {
@@ -74,38 +79,46 @@ func (r *routeCheck) readRoutes(b blockID) {
 		node, ok := t.Index(id)
 		return node, ok && t.block[node] == b
 	}
-	routed := map[dag.Edge]bool{}
-	for _, route := range r.Blocks[b].Routes {
-		old, now := route.Old, route.New
+	r.routed = r.routed[:0]
+	for i := range r.Blocks[b].Routes {
+		route := &r.Blocks[b].Routes[i]
+		old, now := &route.Old, &route.New
 		from, exists := s.Index(old.From)
 		isUse := exists && s.block[from] == b
 		switch to, isNew := inFragment(now.To); {
 		case isUse && now.From != "":
 			_, final := inFragment(now.From)
-			r.byUse[old] = producer{output{now.From, now.Out}, final}
-			if _, ok := r.byValue[output{old.From, old.Out}]; !ok {
-				r.byValue[output{old.From, old.Out}] = r.byUse[old]
-			}
+			r.fileUse(*old, producer{output{now.From, now.Out}, final})
 		case exists && !isUse && isNew:
 			r.fed[to] = append(r.fed[to], route)
-			routed[old] = true
-		case now == dag.Edge{}:
-			routed[old] = true
+			r.routed = append(r.routed, old)
+		case *now == dag.Edge{}:
+			r.routed = append(r.routed, old)
 		default:
-			r.violateIn(b, Cover, "the route of %s joins nodes that are not its own", describeOperand(old))
+			r.violateIn(b, Cover, "the route of %s joins nodes that are not its own", describeOperand(*old))
 		}
 	}
+	slices.SortFunc(r.routed, func(a, b *dag.Edge) int { return compareEdges(*a, *b) })
 	for _, m := range r.Blocks[b].Source {
 		for _, parent := range s.Parents(m.Node) {
 			if s.block[parent] == b {
 				continue
 			}
 			for e := range s.EdgesBetween(parent, m.Node) {
-				if !routed[e] {
+				if _, ok := slices.BinarySearchFunc(r.routed, e, func(a *dag.Edge, b dag.Edge) int { return compareEdges(*a, b) }); !ok {
 					r.violateIn(b, Operands, "%s is lost", describeOperand(e))
 				}
 			}
 		}
+	}
+}
+
+func (r *routeCheck) fileUse(use dag.Edge, p producer) {
+	value := output{use.From, use.Out}
+	if first, ok := r.byValue[value]; !ok {
+		r.byValue[value] = p
+	} else if first != p {
+		r.byUse[use] = p
 	}
 }
 
@@ -199,8 +212,11 @@ func (r *routeCheck) compare(node dag.Index, want, got []dag.Edge) {
 }
 
 func compareEdges(a, b dag.Edge) int {
-	return cmp.Or(cmp.Compare(a.In, b.In), cmp.Compare(a.Slot, b.Slot),
-		cmp.Compare(a.From, b.From), cmp.Compare(a.Out, b.Out), cmp.Compare(a.Label, b.Label))
+	if a.In == b.In && a.Slot != b.Slot {
+		return cmp.Compare(a.Slot, b.Slot) // the usual case, without the cost of ordering texts
+	}
+	return cmp.Or(cmp.Compare(a.In, b.In), cmp.Compare(a.Slot, b.Slot), cmp.Compare(a.From, b.From),
+		cmp.Compare(a.Out, b.Out), cmp.Compare(a.Label, b.Label), cmp.Compare(a.To, b.To))
 }
 
 // checkSockets requires that no two operands of a new node have one port and slot.
