@@ -11,7 +11,7 @@ import (
 // An input stands for all the outside parents that feed the same members of a
 // block, or for a branch's choice of one member.
 type input struct {
-	members uint64 // by place in Block.Source
+	members []int // places in Block.Source
 	setup   bool
 	parent  dag.Index // one of them, to name in messages
 	options []states
@@ -23,7 +23,7 @@ func (in *input) now() states { return in.options[in.option] }
 // An observer stands for all the outside children that have the same rule and
 // follow the same members.
 type observer struct {
-	members uint64
+	members []int
 	rule    dag.TriggerRule
 	child   dag.Index // one of them, to name in messages
 }
@@ -31,7 +31,7 @@ type observer struct {
 // A neighbour is a node outside a block, and the members that it has edges with.
 type neighbour struct {
 	node    dag.Index
-	members uint64
+	members []int
 }
 
 func (c *checker) neighbours(b blockID, of func(dag.Index) []dag.Index) []neighbour {
@@ -39,15 +39,15 @@ func (c *checker) neighbours(b blockID, of func(dag.Index) []dag.Index) []neighb
 	for k, m := range c.Blocks[b].Source {
 		for _, node := range of(m.Node) {
 			if c.source.block[node] != b {
-				all = append(all, neighbour{node, 1 << k})
+				all = append(all, neighbour{node, []int{k}})
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b neighbour) int { return cmp.Compare(a.node, b.node) })
+	slices.SortStableFunc(all, func(a, b neighbour) int { return cmp.Compare(a.node, b.node) })
 	merged := all[:0]
 	for _, n := range all {
 		if last := len(merged) - 1; last >= 0 && merged[last].node == n.node {
-			merged[last].members |= n.members
+			merged[last].members = append(merged[last].members, n.members...)
 		} else {
 			merged = append(merged, n)
 		}
@@ -55,22 +55,28 @@ func (c *checker) neighbours(b blockID, of func(dag.Index) []dag.Index) []neighb
 	return merged
 }
 
+// inputs returns those of a block, or more than maxInputs of them.
 func (c *checker) inputs(b blockID) []input {
 	var (
 		inputs []input
 		sizes  []int // how many states each input can hold at once
-		chosen uint64
+		chosen []int // the members below a branch
 	)
 	for _, n := range c.neighbours(b, c.source.Parents) {
 		role := c.source.role[n.node]
-		k := slices.IndexFunc(inputs, func(in input) bool { return in.members == n.members && in.setup == role.Has(dag.Setup) })
+		k := slices.IndexFunc(inputs, func(in input) bool {
+			return slices.Equal(in.members, n.members) && in.setup == role.Has(dag.Setup)
+		})
 		if k < 0 {
 			k = len(inputs)
 			inputs, sizes = append(inputs, input{members: n.members, setup: role.Has(dag.Setup), parent: n.node}), append(sizes, 0)
 		}
 		sizes[k] += max(1, len(c.out(n.node)))
 		if role.Has(dag.Branch) {
-			chosen |= n.members
+			chosen = append(chosen, n.members...)
+		}
+		if len(inputs) > maxInputs {
+			return inputs
 		}
 	}
 	for k := range inputs {
@@ -82,18 +88,23 @@ func (c *checker) inputs(b blockID) []input {
 			}
 		}
 	}
-	for ; chosen != 0; chosen &= chosen - 1 {
-		inputs = append(inputs, input{members: chosen & -chosen, options: []states{0, notChosen}})
+	slices.Sort(chosen)
+	for _, k := range slices.Compact(chosen) {
+		inputs = append(inputs, input{members: []int{k}, options: []states{0, notChosen}})
 	}
 	return inputs
 }
 
+// observers returns those of a block, or more than maxObservers of them.
 func (c *checker) observers(b blockID) []observer {
 	var observers []observer
 	for _, n := range c.neighbours(b, c.source.Children) {
 		rule := c.source.rule[n.node]
-		if !slices.ContainsFunc(observers, func(o observer) bool { return o.members == n.members && o.rule == rule }) {
+		if !slices.ContainsFunc(observers, func(o observer) bool { return slices.Equal(o.members, n.members) && o.rule == rule }) {
 			observers = append(observers, observer{n.members, rule, n.node})
+		}
+		if len(observers) > maxObservers {
+			break
 		}
 	}
 	return observers

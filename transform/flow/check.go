@@ -142,8 +142,10 @@ func (c *checker) checkBlock(b blockID) {
 		c.checkSealed(b)
 		return
 	}
-	c.checkPaths(b)
-	c.checkStates(b)
+	if cmp := c.newComparison(b); !c.mirrors(b, cmp) {
+		c.checkPaths(b)
+		c.checkStates(b, cmp)
+	}
 }
 
 func (c *checker) describe(b blockID) string {

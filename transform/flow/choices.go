@@ -12,7 +12,7 @@ func (m *machine) findChoices() bool {
 	const maxUnknownChildren = 10
 	for i := range m.cells {
 		branch := &m.cells[i]
-		if !m.side.role[branch.node].Has(dag.Branch) {
+		if !branch.role.Has(dag.Branch) {
 			continue
 		}
 		var children []int32
@@ -34,7 +34,7 @@ func (m *machine) findChoices() bool {
 		}
 		// Code that is not known may choose any of the children, but some child.
 		for chosen := range 1 << len(children) {
-			if chosen != 0 || len(children) < len(m.side.Children(branch.node)) {
+			if chosen != 0 || branch.open {
 				branch.choices = append(branch.choices, m.skippedBy(children, func(k int) bool { return chosen&(1<<k) != 0 }))
 			}
 		}

@@ -11,22 +11,24 @@ import (
 
 // The bounds of a comparison.
 const (
-	maxMembers = 64
-	maxCost    = 50e6 // cells visited
+	maxInputs = 64
+	maxTies   = 64
+	maxCost   = 50e6 // cells visited
 )
 
 // A comparison runs a block and its fragment side by side, under every state of
 // their parents, every choice of their branches, and each single failure.
 type comparison struct {
 	before, after *machine
+	ties          []tie
 	inputs        []input
 	observers     []observer
+	tied          []dag.Index // by bit of cell.kept: the source node that it names
 }
 
 // checkStates checks the trigger rules and the run state of a block of any shape.
-func (c *checker) checkStates(b blockID) {
-	cmp, ok := c.newComparison(b)
-	if !ok {
+func (c *checker) checkStates(b blockID, cmp *comparison) {
+	if !c.prepare(b, cmp) {
 		const message = "the fragment has too many states to check; give it one entry and one exit, with all_success within"
 		c.violateIn(b, TriggerRules, message)
 		return
@@ -37,7 +39,7 @@ func (c *checker) checkStates(b blockID) {
 		for _, failures := range []bool{false, true} {
 			before = cmp.before.outcomes(before[:0], cmp.inputs, cmp.observers, failures)
 			after = cmp.after.outcomes(after[:0], cmp.inputs, cmp.observers, failures)
-			if failures && (cmp.after.work == 0 || len(before) == 0 || len(after) == 0) {
+			if failures && (!cmp.after.works || len(before) == 0 || len(after) == 0) {
 				continue // nothing is left that could fail, or the clean runs differ already
 			}
 			if cond, problem := cmp.difference(before, after); problem != "" && !slices.Contains(differs, cond) {
@@ -48,61 +50,89 @@ func (c *checker) checkStates(b blockID) {
 	}
 }
 
-func (c *checker) newComparison(b blockID) (*comparison, bool) {
+// newComparison cuts out a block and its fragment, each with its chains contracted.
+func (c *checker) newComparison(b blockID) *comparison {
 	s, t, block := &c.source, &c.target, &c.Blocks[b]
-	if len(block.Source) > maxMembers {
-		return nil, false
-	}
 	members := make([]dag.Index, len(block.Source))
 	for k, m := range block.Source {
 		members[k] = m.Node
 	}
 	cmp := &comparison{
-		before:    newMachine(s, members, func(node dag.Index) bool { return s.block[node] == b }),
-		after:     newMachine(t, slices.Clone(block.Target), func(node dag.Index) bool { return c.inFront(b, node) }),
-		inputs:    c.inputs(b),
-		observers: c.observers(b),
+		before: newMachine(s, members, func(node dag.Index) bool { return s.block[node] == b }),
+		after:  newMachine(t, slices.Clone(block.Target), func(node dag.Index) bool { return c.inFront(b, node) }),
 	}
-	scenarios := 1.0
-	for _, in := range cmp.inputs {
-		scenarios *= float64(len(in.options))
-	}
-	affordable := func() bool { return scenarios*(cmp.before.cost()+cmp.after.cost()) <= maxCost }
-	if len(cmp.observers) > maxObservers || !affordable() || !cmp.before.findChoices() || !cmp.after.findChoices() || !affordable() {
-		return nil, false
-	}
-	for k, m := range block.Source {
-		cmp.attach(k, m)
-		n := s.Node(m.Node)
-		twin, ok := t.Index(n.ID)
-		if !ok || !c.inFront(b, twin) {
-			continue
+	for _, m := range block.Source {
+		if s.hasOutside(m.Node, s.Parents(m.Node)) {
+			cmp.atEnds(m.Node, m.In, func(c *cell) { c.entered = true })
 		}
-		cmp.before.cell(m.Node).named, cmp.after.cell(twin).named = 1<<k, 1<<k
-		if !n.Role.Has(dag.Noop) && same(n, t.Node(twin)) {
-			cmp.before.cell(m.Node).kept, cmp.after.cell(twin).kept = 1<<k, 1<<k
+		if s.hasOutside(m.Node, s.Children(m.Node)) {
+			oneDone := slices.ContainsFunc(s.Children(m.Node), func(child dag.Index) bool { return s.block[child] != b && s.rule[child] == dag.OneDone })
+			cmp.atEnds(m.Node, m.Out, func(c *cell) { c.watched, c.beforeOneDone = true, c.beforeOneDone || oneDone })
 		}
 	}
-	return cmp, true
+	cmp.before.contract()
+	cmp.after.contract()
+	cmp.ties = c.findTies(b, cmp)
+	return cmp
 }
 
-// attach joins the k-th member and its images to the inputs and observers.
-func (cmp *comparison) attach(k int, m Member) {
-	var inputs, outputs uint64
+// atEnds visits the cell of a member, and those of its images.
+func (cmp *comparison) atEnds(member dag.Index, images []dag.Index, visit func(*cell)) {
+	visit(cmp.before.cell(member))
+	for _, node := range images {
+		visit(cmp.after.cell(node))
+	}
+}
+
+// prepare makes a comparison ready to run, and reports false if that would cost too much.
+func (c *checker) prepare(b blockID, cmp *comparison) bool {
+	members := c.Blocks[b].Source
+	cmp.inputs, cmp.observers = c.inputs(b), c.observers(b)
+	if len(cmp.inputs) > maxInputs || len(cmp.observers) > maxObservers {
+		return false
+	}
+	scenarios := 1.0
 	for i, in := range cmp.inputs {
-		inputs |= in.members >> k & 1 << i
+		scenarios *= float64(len(in.options))
+		for _, k := range in.members {
+			cmp.atEnds(members[k].Node, members[k].In, func(c *cell) { c.inputs |= 1 << i })
+		}
 	}
 	for i, o := range cmp.observers {
-		outputs |= o.members >> k & 1 << i
+		for _, k := range o.members {
+			cmp.atEnds(members[k].Node, members[k].Out, func(c *cell) { c.outputs |= 1 << i })
+		}
 	}
-	own := cmp.before.cell(m.Node)
-	own.inputs, own.outputs = inputs, outputs
-	for _, node := range m.In {
-		cmp.after.cell(node).inputs |= inputs
+	cmp.trimTwins()
+	affordable := func() bool { return scenarios*(cmp.before.cost()+cmp.after.cost()) <= maxCost }
+	return cmp.nameTies() && affordable() && cmp.before.findChoices() && cmp.after.findChoices() && affordable()
+}
+
+// nameTies gives a bit to each tie that can show in an outcome, and reports false
+// if there are too many.
+func (cmp *comparison) nameTies() bool {
+	for _, t := range cmp.ties {
+		old, now := &cmp.before.cells[t.before], &cmp.after.cells[t.after]
+		if !t.kept && !cmp.before.belowBranch(old) && !cmp.after.belowBranch(now) {
+			continue
+		}
+		if len(cmp.tied) == maxTies {
+			return false
+		}
+		bit := uint64(1) << len(cmp.tied)
+		cmp.tied = append(cmp.tied, t.node)
+		if t.kept {
+			old.kept |= bit
+			now.kept |= bit
+		}
+		if t.leadsBefore {
+			old.named |= bit
+		}
+		if t.leadsAfter {
+			now.named |= bit
+		}
 	}
-	for _, node := range m.Out {
-		cmp.after.cell(node).outputs |= outputs
-	}
+	return true
 }
 
 // difference describes an outcome of one side that the other cannot have.
@@ -124,7 +154,7 @@ func (cmp *comparison) difference(before, after []outcome) (Condition, string) {
 
 func (cmp *comparison) agree(cond Condition, old, now outcome) bool {
 	if old.children != now.children || old.kept != now.kept || old.passedOver != now.passedOver ||
-		old.worked != now.worked && cmp.before.work > 0 && cmp.after.work > 0 {
+		old.worked != now.worked && cmp.before.works && cmp.after.works {
 		return false
 	}
 	return cond != RunState || (!old.leaf || now.reports) && (!now.leaf || old.reports)
@@ -164,9 +194,8 @@ func (cmp *comparison) contrast(cond Condition, old, now outcome) string {
 		}
 	}
 	if changed := old.kept ^ now.kept; changed != 0 {
-		bit := uint64(1) << bits.TrailingZeros64(changed)
-		at := slices.IndexFunc(cmp.before.cells, func(c cell) bool { return c.kept == bit })
-		return fmt.Sprintf("%s runs only in the %s", s.id(cmp.before.cells[at].node), choose(old.kept&bit != 0, "source", "target"))
+		k := bits.TrailingZeros64(changed)
+		return fmt.Sprintf("%s runs only in the %s", s.id(cmp.tied[k]), choose(old.kept&(1<<k) != 0, "source", "target"))
 	}
 	if old.passedOver != now.passedOver {
 		return "a branch's choice has another effect in the target"

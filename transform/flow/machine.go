@@ -11,17 +11,28 @@ import (
 type machine struct {
 	side  *side
 	cells []cell // in topological order
-	work  int    // how many of them can fail
+	works bool   // whether any of them can fail
 }
 
-// A cell is one node of a machine.
+// A cell is one node of a machine, or a chain of them that runs as one.
 type cell struct {
-	node    dag.Index
-	parents []int32 // places in cells
-	inputs  uint64  // the inputs that it sees
-	outputs uint64  // the observers that see it
-	kept    uint64  // if the node is on both sides, a bit that names it
-	named   uint64  // if its id is on both sides, a bit that names it
+	node    dag.Index // the first
+	worker  dag.Index // the one to name when it fails
+	rule    dag.TriggerRule
+	role    dag.Role
+	parents []int32 // places in cells, in ascending order
+
+	children      int  // how many cells it is a parent of
+	open          bool // whether it has other children too
+	leaf, reports bool // as in its side
+	// These say whether the block's outside parents lead to it, whether its outside
+	// children follow it, and whether any child has the rule one_done.
+	entered, watched, beforeOneDone bool
+
+	inputs  uint64 // the inputs that it sees
+	outputs uint64 // the observers that see it
+	kept    uint64 // if the node is on both sides, a bit that names it
+	named   uint64 // if its id is on both sides, a bit that names it
 	// choices holds, for a branch, the cells that each possible choice skips.
 	choices [][]int32
 
@@ -47,15 +58,22 @@ func newMachine(s *side, nodes []dag.Index, within func(dag.Index) bool) *machin
 	m := &machine{side: s, cells: make([]cell, len(nodes))}
 	slices.Sort(nodes)
 	for i, node := range nodes {
-		s.mark[node], m.cells[i].node = int32(i), node
+		s.mark[node] = int32(i)
+		c := &m.cells[i]
+		*c = cell{node: node, worker: node, rule: s.rule[node], role: s.role[node], leaf: s.leaf[node], reports: s.reports[node]}
 		for _, parent := range s.Parents(node) {
 			if within(parent) {
-				m.cells[i].parents = append(m.cells[i].parents, s.mark[parent])
+				c.parents = append(c.parents, s.mark[parent])
 			}
 		}
-		if !s.role[node].Has(dag.Noop) {
-			m.work++
+		for _, child := range s.Children(node) {
+			if within(child) {
+				c.children++
+				c.beforeOneDone = c.beforeOneDone || s.rule[child] == dag.OneDone
+			}
 		}
+		c.open = c.children < len(s.Children(node))
+		m.works = m.works || !c.role.Has(dag.Noop)
 	}
 	return m
 }
@@ -71,12 +89,12 @@ func (m *machine) run(inputs []input, observers []observer, failing int) (outcom
 	}
 	for i := range m.cells {
 		c := &m.cells[i]
-		role := m.side.role[c.node]
-		if c.state = decide(m.side.rule[c.node], m.seenBy(c, inputs)); c.state == success {
+		role := c.role
+		if c.state = decide(c.rule, m.seenBy(c, inputs)); c.state == success {
 			o.worked = o.worked || !role.Has(dag.Noop)
 			o.kept |= c.kept
 			if i == failing {
-				c.state, o.failing = failed, c.node
+				c.state, o.failing = failed, c.worker
 			} else if c.choices != nil {
 				for _, child := range c.choices[c.choice] {
 					if m.cells[child].skipped = true; c.outputs != 0 {
@@ -86,8 +104,8 @@ func (m *machine) run(inputs []input, observers []observer, failing int) (outcom
 			}
 		}
 		c.held = role.Has(dag.Setup) && c.state&bad != 0 || slices.ContainsFunc(c.parents, func(parent int32) bool { return m.cells[parent].held })
-		o.leaf = o.leaf || c.state&bad != 0 && m.side.leaf[c.node]
-		o.reports = o.reports || c.state&bad != 0 && m.side.reports[c.node]
+		o.leaf = o.leaf || c.state&bad != 0 && c.leaf
+		o.reports = o.reports || c.state&bad != 0 && c.reports
 		for k := range observers {
 			if c.outputs&(1<<k) != 0 {
 				o.children[k] |= c.state.asParent(role)
@@ -118,7 +136,7 @@ func (m *machine) seenBy(c *cell, inputs []input) (seen states) {
 		return notChosen
 	}
 	for _, parent := range c.parents {
-		seen |= m.cells[parent].state.asParent(m.side.role[m.cells[parent].node])
+		seen |= m.cells[parent].state.asParent(m.cells[parent].role)
 	}
 	for k := range inputs {
 		if c.inputs&(1<<k) != 0 {
@@ -147,7 +165,7 @@ func (m *machine) outcomes(all []outcome, inputs []input, observers []observer, 
 			continue
 		}
 		for i := range m.cells {
-			if m.work == 0 || !m.side.role[m.cells[i].node].Has(dag.Noop) {
+			if !m.works || !m.cells[i].role.Has(dag.Noop) {
 				add(i)
 			}
 		}
