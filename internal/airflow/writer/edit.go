@@ -299,7 +299,7 @@ func (e *editor) verify() {
 	for _, p := range e.plans {
 		g, sites := e.current(p)
 		e.dag, e.node, e.pos = p, "", p.graph.Header().Pos
-		difference := e.compare(newComparison(p, e.reading), p, g)
+		difference := e.compare(e.newComparison(p, e.reading), p, g)
 		if difference == "" {
 			difference = e.staleKeyword(p, sites)
 		}

@@ -107,6 +107,13 @@ func (e *editor) isChanged(r *run) bool {
 		slices.ContainsFunc(r.site.Keywords, func(name string) bool { return e.keywordFor(r.want, r.site.Current(name)) != name })
 }
 
+// onlyGainsTasks reports whether a run's own task stays as it is, whatever is added beside it.
+func (e *editor) onlyGainsTasks(r *run) bool {
+	alone := *r
+	alone.added = nil
+	return !e.isChanged(&alone)
+}
+
 func sameEntries(a, b dag.Dict) bool {
 	return len(a) == len(b) && !slices.ContainsFunc(a, func(e dag.Entry) bool { return !dag.Equal(e.Value, b.Get(e.Key)) })
 }

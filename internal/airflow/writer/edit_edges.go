@@ -56,9 +56,10 @@ type rewiring struct {
 	links map[spot][]*step // the runs of each expression that makes edges
 	tasks map[spot][]*step // the runs of each call that makes a task, with the edges to add after it
 
-	cuts   map[syntax.Stmt]map[syntax.Span]*code // the links to cut, with any new upstream end
-	after  map[syntax.Stmt][]namedEdge
-	tested map[syntax.Stmt][]testedEdges
+	cuts     map[syntax.Stmt]map[syntax.Span]*code // the links to cut, with any new upstream end
+	after    map[syntax.Stmt][]namedEdge
+	tested   map[syntax.Stmt][]testedEdges
+	assigned map[syntax.Stmt]string // the variable to give to a task whose call is a statement by itself
 }
 
 // editEdges cuts the links that make edges which are not planned, and adds the edges that are missing.
@@ -70,6 +71,7 @@ func (e *editor) editEdges() {
 	r := &rewiring{
 		editor: e, links: map[spot][]*step{}, tasks: map[spot][]*step{},
 		cuts: map[syntax.Stmt]map[syntax.Span]*code{}, after: map[syntax.Stmt][]namedEdge{}, tested: map[syntax.Stmt][]testedEdges{},
+		assigned: map[syntax.Stmt]string{},
 	}
 	var wirings []*wiring
 	for _, p := range e.plans {
@@ -275,6 +277,9 @@ func (r *rewiring) write() {
 		r.enter(m, spans[0])
 		for _, span := range spans {
 			s := statements[span]
+			if name := r.assigned[s]; name != "" {
+				m.replace(syntax.Span{Start: span.Start, End: span.Start}, name+" = ")
+			}
 			added := r.addedAfter(s)
 			if r.cuts[s] == nil {
 				m.insertAfter(s, added)

@@ -77,6 +77,10 @@ func (r *rewiring) addAfterTask(at spot) {
 	}
 	statement := innermostStatement(splice.Path(at.module.file, at.span))
 	own, _ := assignedName(statement)
+	if bare, ok := statement.(*syntax.ExprStmt); ok && bare.X.Extent() == at.span && r.cuts[statement] == nil {
+		own = r.names.fresh(identifier(steps[0].task, "task") + "_task")
+		r.assigned[statement] = own
+	}
 	if own == "" || !splice.StandsAlone(at.module.file, statement) {
 		r.giveUp(steps[0].site.Pos(), "this task gets a new edge, and has no variable")
 		return

@@ -266,6 +266,9 @@ func (c *callSite) isPlain(r *run) bool {
 // newCall writes the call of a run's own task. The arguments that stay keep their text and their comments.
 func (e *editor) newCall(c *callSite, r *run, spell func(dag.Value) dag.Value) *code {
 	t, f := r.want, e.module.file
+	if t.operator.decorator != "" && e.onlyGainsTasks(r) {
+		return atom(f.Text(c.call))
+	}
 	if !c.isPlain(r) || t.operator.decorator != "" || model.IsMapped(t.Attrs) {
 		plain := *t
 		plain.Role &^= r.have.Role & (dag.Setup | dag.Teardown)

@@ -28,6 +28,7 @@ type task struct {
 	operator  *operator
 	original  *dag.Node   // the task of the source that has its id and its class
 	producers []dag.Index // the tasks whose XComArgs it takes
+	computed  []string    // the arguments that a rewrite has changed, although the user's __init__ computes them
 	function  *definition // its callable, if that has the decorator above it
 
 	label             dag.Value // what to give as task_id, unless that is plain text
@@ -109,6 +110,7 @@ func (w *writer) planAll(graphs []*dag.Graph) []*plan {
 	seen := map[string]bool{}
 	for _, s := range w.subjects(graphs) {
 		p := &plan{subject: s}
+		p.graph = s.withImpliedEdges()
 		h := p.graph.Header()
 		w.dag, w.node, w.pos = p, "", h.Pos
 		if seen[h.Name] {
@@ -151,6 +153,7 @@ func (w *writer) planTasks(p *plan) {
 				t.original = &original
 			}
 		}
+		w.editConstructor(t)
 		w.checkTask(t)
 		w.adaptTask(i, t)
 	}

@@ -2,6 +2,7 @@ package writer
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -80,7 +81,7 @@ func (w *writer) verify(out []byte, plans []*plan) {
 	default:
 		for i, p := range plans {
 			w.dag, w.node, w.pos = p, "", p.graph.Header().Pos
-			if difference := w.compare(newComparison(p, again), p, again.DAGs[i]); difference != "" {
+			if difference := w.compare(w.newComparison(p, again), p, again.DAGs[i]); difference != "" {
 				w.differs("%s", difference)
 			}
 		}
@@ -88,6 +89,10 @@ func (w *writer) verify(out []byte, plans []*plan) {
 }
 
 func (w *writer) differs(format string, args ...any) {
+	if t := w.dag.lookup(w.node); t != nil && t.computed != nil {
+		w.reportComputed(t)
+		return
+	}
 	w.report(dag.Errorf(w.pos, "output-differs", "the file that would be written is not the intended one: "+format, args...).
 		WithRemedy("This is a fault of dagmorph. Please report it; spelling this part of the source more plainly may avoid it."))
 }
@@ -136,10 +141,13 @@ func (w *writer) compare(c comparison, p *plan, g *dag.Graph) string {
 
 // A comparison matches what was meant with what was read. The options are those
 // with which the reader took the templates apart.
-type comparison struct{ jinja.Options }
+type comparison struct {
+	jinja.Options
+	ctx context.Context
+}
 
-func newComparison(p *plan, again *reader.Result) comparison {
-	return comparison{jinja.Options{DAG: p.graph.Header().Name, Era: again.Source.Era, Keep: func(id string) bool { return p.lookup(id) == nil }}}
+func (w *writer) newComparison(p *plan, again *reader.Result) comparison {
+	return comparison{jinja.Options{DAG: p.graph.Header().Name, Era: again.Source.Era, Keep: func(id string) bool { return p.lookup(id) == nil }}, w.ctx}
 }
 
 func (c comparison) task(want *task, got dag.Node, ignored []string) string {
@@ -166,7 +174,7 @@ func (c comparison) arguments(want, got dag.Dict, derived ...string) string {
 	for _, arg := range want {
 		if v := got.Get(arg.Key); v == nil {
 			return "lacks " + arg.Key
-		} else if !c.same(arg.Value, v) {
+		} else if !c.same(arg.Value, v) && !c.same(folded(c.ctx, arg.Value), v) {
 			return fmt.Sprintf("has %s=%.200s, not %.200s", arg.Key, v, arg.Value)
 		}
 	}
