@@ -16,7 +16,7 @@ import (
 // dag.Diagnostics, unless it is that of ctx or wraps match.ErrStepLimit. A panic
 // in a transformer, a rule or a matcher becomes an error that names it.
 func Apply(ctx context.Context, g *dag.Graph, t Template) (*Result, error) {
-	a := &application{ctx: ctx, Result: &Result{Graph: g, Verdict: flow.Isomorphic, Source: g}, warned: map[[2]string]bool{}}
+	a := &application{ctx: ctx, Result: &Result{Graph: g, Verdict: flow.Isomorphic, Source: g}, warned: map[[2]string]bool{}, searched: map[string]bool{}}
 	stages := t.stages()
 	for _, stage := range stages {
 		err := protect("the template "+stage.Name, func() error { return a.stage(stage) })
@@ -44,8 +44,9 @@ func Apply(ctx context.Context, g *dag.Graph, t Template) (*Result, error) {
 // An application is one call of Apply.
 type application struct {
 	*Result
-	ctx    context.Context
-	warned map[[2]string]bool // the pairs of consumer and producer whose use is reported
+	ctx      context.Context
+	warned   map[[2]string]bool // the pairs of consumer and producer whose use is reported
+	searched map[string]bool    // the rules that have run, by name
 }
 
 // fail ends the application with err.

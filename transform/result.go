@@ -15,6 +15,7 @@ type Result struct {
 	Graph       *dag.Graph
 	Verdict     flow.Verdict // the worst of any pass and any validation
 	Passes      []Pass
+	Unmatched   []string // the rules that ran and had no match, in any round
 	Validations []Validation
 	Diagnostics dag.Diagnostics // those of the validations too
 	Records     []any           // what the passes have given to [Rewriter.Record], in order

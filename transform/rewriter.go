@@ -127,7 +127,8 @@ func (rw *Rewriter) EditHeader(edit func(dag.Header) dag.Header) {
 	rw.pass.builder.Header = edit(rw.pass.builder.Header)
 }
 
-// Omit keeps the new node with an id from inheriting these of the template's Settings.
+// Omit leaves these of the template's Settings on the new node with an id as the
+// rewrite has made them: it inherits none, passes none on, and no conflict is reported.
 func (rw *Rewriter) Omit(id string, settings ...string) {
 	for _, setting := range settings {
 		rw.omitted = append(rw.omitted, omission{id, setting})

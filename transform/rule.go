@@ -42,13 +42,14 @@ func (a *application) runRule(t Template, rule Rule) error {
 	return protect("the rule "+rule.Name, func() error { return a.rulePass(t, rule) })
 }
 
-// rulePass rewrites the selected matches of a rule. If the rule keeps some that
-// stand in the way of others, it selects again without those, and starts over.
+// rulePass rewrites the selected matches of a rule. If the rule keeps some, it
+// selects again without those, and starts over if they stood in the way of others.
 func (a *application) rulePass(t Template, rule Rule) error {
 	selection, err := rule.Pattern.Select(a.ctx, a.Graph)
 	if err != nil {
 		return fmt.Errorf("the rule %s: %w", rule.Name, err)
 	}
+	a.noteMatches(rule.Name, len(selection.Matches) > 0)
 	var (
 		lasting = findings{a.Diagnostics, a.Records} // what starting over does not undo
 		isKept  = map[string]bool{}                  // by each match on which the rule has run
@@ -67,7 +68,7 @@ func (a *application) rulePass(t Template, rule Rule) error {
 		if err != nil {
 			return err
 		}
-		if len(kept) == 0 || !slices.ContainsFunc(selection.Declined, isBlocked) || a.Diagnostics.Has(dag.Error) {
+		if len(kept) == 0 || a.Diagnostics.Has(dag.Error) {
 			return a.finish(t, rule.Name, p, selection.Declined)
 		}
 		for _, m := range selection.Matches {
@@ -94,8 +95,14 @@ type findings struct {
 	records     []any
 }
 
-func isBlocked(d match.Declined) bool {
-	return d.Reason == match.Overlap || d.Reason == match.JointCycle
+// noteMatches keeps Result.Unmatched up to date after a search for a rule's pattern.
+func (a *application) noteMatches(rule string, found bool) {
+	if found {
+		a.Unmatched = slices.DeleteFunc(a.Unmatched, func(name string) bool { return name == rule })
+	} else if !a.searched[rule] {
+		a.Unmatched = append(a.Unmatched, rule)
+	}
+	a.searched[rule] = true
 }
 
 // rewriteMatches runs a rule on its matches, and copies the other nodes. It returns

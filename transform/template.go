@@ -82,13 +82,17 @@ type Template struct {
 func isSet(m match.Matcher) bool { return !reflect.ValueOf(m).IsZero() }
 
 // A Place is the part of a fragment that inherits a setting.
+//
+// Only a setting of Each is multiplied. Any other stays on a copy of the node that
+// had it, except that one of Exit moves on to what the fragment adds after the copy.
 type Place uint8
 
 // The places.
 const (
-	Entry Place = iota + 1 // for what decides whether to start
-	Exit                   // for what follows success
-	Each                   // every node but the no-ops, for how work is run
+	Entry  Place = iota + 1 // for what decides whether to start
+	Exit                    // for what follows success
+	Each                    // every node but the no-ops, for how work is run
+	Output                  // like Exit, but a copy of the node keeps it: for what is given the node's result
 )
 
 // Then returns a template that applies t, and then next to the result. Its

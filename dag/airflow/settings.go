@@ -16,7 +16,9 @@ func Settings() map[string]transform.Place {
 			"task_display_name", "doc", "doc_md", "doc_json", "doc_yaml", "doc_rst",
 		},
 		// What happens once, when all the work has succeeded.
-		transform.Exit: {"outlets", "post_execute", "on_success_callback", "sla"},
+		transform.Exit: {"outlets", "on_success_callback", "sla"},
+		// What is given the result of the task.
+		transform.Output: {"post_execute"},
 		transform.Each: {
 			// Any part may be the one that fails.
 			"retries", "retry_delay", "retry_exponential_backoff", "max_retry_delay", "retry_policy",

@@ -175,18 +175,22 @@ func randomRule(d dice, name string) transform.Rule {
 			rw.Keep()
 			return nil
 		}
-		rw.Add(f.nodes...)
-		rw.Background(f.background...)
-		for _, e := range f.edges {
-			rw.Chain(e[0], e[1])
-		}
-		for _, i := range block {
-			if id := rw.Source().Node(i).ID; f.in != nil {
-				rw.Wire(id, f.in[id], f.out[id])
-			}
-		}
+		f.describeTo(rw, block)
 		return nil
 	}}
+}
+
+func (f *fragment) describeTo(rw *transform.Rewriter, block []dag.Index) {
+	rw.Add(f.nodes...)
+	rw.Background(f.background...)
+	for _, e := range f.edges {
+		rw.Chain(e[0], e[1])
+	}
+	for _, i := range block {
+		if id := rw.Source().Node(i).ID; f.in != nil {
+			rw.Wire(id, f.in[id], f.out[id])
+		}
+	}
 }
 
 func newNode(d dice, rw *transform.Rewriter) dag.Node {

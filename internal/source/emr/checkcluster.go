@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/keep"
 	"github.com/dagmorph/dagmorph/internal/source"
 	"github.com/dagmorph/dagmorph/match"
@@ -135,6 +136,11 @@ func mergeCheck(rw *transform.Rewriter, m match.Match, clusterRefs map[string][]
 	create, check, get := m.Node("create"), m.Node("check"), m.Node("get")
 	create.Attrs, create.Trigger = create.Attrs.With(sharedAttr, dag.Bool(true)), check.Trigger
 	rw.Add(create)
+	for setting, place := range airflow.Settings() {
+		if place != transform.Exit { // it is about the work of the tasks that are dropped
+			rw.Omit(create.ID, setting)
+		}
+	}
 	rw.Provide(dag.Ref{Node: get.ID}, dag.Ref{Node: create.ID, Target: true})
 	for _, n := range []dag.Node{check, get} {
 		for _, ref := range clusterRefs[n.ID] {

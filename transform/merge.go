@@ -1,0 +1,171 @@
+package transform
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/transform/flow"
+)
+
+// A merger hands on the settings of several replaced nodes, and reports each that
+// is lost. A node that lives on in the fragment keeps its settings to itself. Those
+// of the others go to the nodes that are new.
+type merger struct {
+	*Rewriter
+	successors map[dag.Index]dag.Index // by source node: where it lives on
+	taken      map[dag.Index]bool      // the places that are successors
+	workers    []dag.Index
+	fresh      []dag.Index // the workers that are not taken
+	inherited  map[holding]bool
+	losses     []loss
+}
+
+// A holding is a setting of a node of the fragment.
+type holding struct {
+	node dag.Index
+	key  string
+}
+
+// A loss is the first node that loses a setting, and how many more do.
+type loss struct {
+	node    dag.Index
+	setting dag.Entry
+	kept    dag.Value // what stands in its place, or nil
+	more    int
+}
+
+func (rw *Rewriter) newMerger() *merger {
+	mg := &merger{Rewriter: rw, workers: rw.workers(), successors: map[dag.Index]dag.Index{}, taken: map[dag.Index]bool{}, inherited: map[holding]bool{}}
+	for _, node := range rw.block {
+		if place, ok := rw.successor(node); ok {
+			mg.successors[node], mg.taken[place] = place, true
+		}
+	}
+	mg.fresh = mg.untaken(mg.workers)
+	return mg
+}
+
+// successor returns the node of the fragment that has the class of a replaced one,
+// and its id or its outputs.
+func (rw *Rewriter) successor(node dag.Index) (dag.Index, bool) {
+	p, old := rw.pass, rw.pass.source.Node(node)
+	ids := []string{old.ID}
+	if o := p.provided[node]; o != nil && o.forward != "" {
+		ids = append(ids, o.forward)
+	}
+	for _, id := range ids {
+		if place, ok := p.find(p.currentID(id)); ok && place >= rw.start && p.nodes[place].Class == old.Class {
+			return place, true
+		}
+	}
+	return 0, false
+}
+
+func (mg *merger) untaken(places []dag.Index) []dag.Index {
+	return slices.DeleteFunc(slices.Clone(places), func(place dag.Index) bool { return mg.taken[place] })
+}
+
+func (mg *merger) inherit() {
+	for _, livingOn := range []bool{true, false} {
+		for _, m := range mg.shape.members {
+			if _, ok := mg.successors[m.Node]; ok == livingOn {
+				mg.handOn(m)
+			}
+		}
+	}
+	for _, l := range mg.losses {
+		mg.reportLoss(l)
+	}
+}
+
+func (mg *merger) handOn(m flow.Member) {
+	p := mg.pass
+	for _, setting := range p.source.Node(m.Node).Attrs {
+		place := p.settings[setting.Key]
+		if place == 0 {
+			continue
+		}
+		heirs := mg.heirs(m, place)
+		for _, heir := range heirs {
+			mg.give(heir, setting)
+		}
+		if kept, lost := mg.loses(setting, heirs); lost {
+			mg.noteLoss(loss{node: m.Node, setting: setting, kept: kept})
+		}
+	}
+}
+
+func (mg *merger) heirs(m flow.Member, place Place) []dag.Index {
+	if successor, ok := mg.successors[m.Node]; ok {
+		return []dag.Index{successor}
+	}
+	if place == Each {
+		return mg.fresh
+	}
+	heirs := mg.untaken(heirsAt(place, m, nil))
+	switch {
+	case len(heirs) > 0:
+		return heirs
+	case len(mg.fresh) == 1:
+		return mg.fresh
+	case place == Exit: // it follows the work, and does not change how that is done
+		return m.Out
+	}
+	return nil
+}
+
+// loses reports whether a setting that has been offered to its heirs is gone although
+// the rewrite did not ask for that, and returns what stands in its place.
+func (mg *merger) loses(setting dag.Entry, heirs []dag.Index) (kept dag.Value, lost bool) {
+	p := mg.pass
+	isSettled := func(node dag.Index) bool { return mg.holds(node, setting) || mg.omits(p.nodes[node].ID, setting.Key) }
+	if len(heirs) == 0 {
+		if len(mg.workers) == 0 || slices.ContainsFunc(mg.workers, isSettled) {
+			return nil, false
+		}
+		return p.nodes[mg.workers[0]].Attrs.Get(setting.Key), true
+	}
+	for _, heir := range heirs {
+		if !isSettled(heir) && mg.isInherited(holding{heir, setting.Key}) {
+			return p.nodes[heir].Attrs.Get(setting.Key), true
+		}
+	}
+	return nil, false
+}
+
+// isInherited reports whether a node has its value from one that it stands for,
+// and not from the rewrite.
+func (mg *merger) isInherited(h holding) bool {
+	inherited, known := mg.inherited[h]
+	if known {
+		return inherited
+	}
+	own := mg.pass.nodes[h.node].Attrs.Get(h.key)
+	mg.inherited[h] = slices.ContainsFunc(mg.block, func(node dag.Index) bool {
+		successor, livesOn := mg.successors[node]
+		return (!livesOn || successor == h.node) && dag.Equal(mg.pass.source.Node(node).Attrs.Get(h.key), own)
+	})
+	return mg.inherited[h]
+}
+
+func (mg *merger) noteLoss(l loss) {
+	if i := slices.IndexFunc(mg.losses, func(other loss) bool { return other.setting.Key == l.setting.Key }); i >= 0 {
+		mg.losses[i].more++
+	} else {
+		mg.losses = append(mg.losses, l)
+	}
+}
+
+func (mg *merger) reportLoss(l loss) {
+	old := mg.pass.source.Node(l.node)
+	outcome := fmt.Sprintf("%v of %s is lost", l.setting.Value, old.ID)
+	if l.kept != nil {
+		outcome = fmt.Sprintf("%v is kept, and %s", l.kept, outcome)
+	}
+	if l.more > 0 {
+		outcome += fmt.Sprintf(", and so is the value of %d more", l.more)
+	}
+	mg.Report(dag.Warningf(dag.Pos{}, "setting-conflict", "%s joins nodes that differ in %s: %s", mg.name, l.setting.Key, outcome).
+		At(old).WithRemedy("Give them the same value, or have the rewrite set it or leave it out."))
+}
