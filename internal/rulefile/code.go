@@ -53,8 +53,9 @@ func (s subject) described(n dag.Node) string {
 }
 
 // checkCode returns an error if the new tasks would lose some of what a matched one does.
-func (r *rewrite) checkCode(rw *transform.Rewriter, variable string, n dag.Node, nodes []dag.Node, next Platform) error {
-	if slices.ContainsFunc(r.tasks, func(t task) bool { return t.copy == variable && t.class == "" }) {
+func (r *rewrite) checkCode(rw *transform.Rewriter, m member, nodes []dag.Node, next Platform) error {
+	variable, n := m.variable, m.Node
+	if slices.ContainsFunc(r.tasks, func(t task) bool { return t.copies(m) && t.class == "" }) {
 		return nil
 	}
 	if err := r.checkSkips(rw, n, nodes); err != nil {

@@ -27,10 +27,21 @@ type conditionSpec struct {
 	Not         yamlfile.Node `yaml:"not"`
 }
 
-// A guard is a condition that needs the whole match.
+// A guard is a condition on a task that refers to matched tasks.
 type guard struct {
+	pos         dag.Pos
 	description string
-	holds       func(binding) bool
+	reads       []string // the variables to which it refers
+	holds       func(dag.Node, binding) bool
+}
+
+func (g guard) readsOnly(variable string) bool {
+	return !slices.ContainsFunc(g.reads, func(name string) bool { return name != variable })
+}
+
+// matcher returns the test of a guard that refers to no other task than its own.
+func (g guard) matcher() match.Matcher {
+	return match.Func(g.description, func(n dag.Node) bool { return g.holds(n, only(n)) })
 }
 
 // condition compiles what is asked of the task that variable matches.
@@ -70,15 +81,18 @@ func (c *compiler) condition(variable string, spec conditionSpec) (match.Matcher
 
 	var guards []guard
 	for _, e := range c.entries(spec.Args) {
+		earlier := len(c.read)
 		want := c.value(e.Value)
-		c.noteTest(reference{variable: variable, field: argsField, path: []dag.Value{dag.String(e.Key)}}, e.Value)
-		g := guard{fmt.Sprintf("has %s = %v", e.Key, e.Value.Value()), func(b binding) bool {
-			return want.describes(argumentsOf(b(variable)).Get(e.Key), b)
+		g := guard{pos: e.Pos, description: fmt.Sprintf("has %s = %v", e.Key, e.Value.Value()), holds: func(n dag.Node, b binding) bool {
+			return want.describes(argumentsOf(n).Get(e.Key), b)
 		}}
+		for _, ref := range c.read[earlier:] {
+			g.reads = append(g.reads, ref.variable)
+		}
+		c.noteTest(reference{variable: variable, field: argsField, path: []dag.Value{dag.String(e.Key)}}, e.Value)
 		if want.constant {
-			all = append(all, match.Func(g.description, func(n dag.Node) bool { return g.holds(only(n)) }))
+			all = append(all, g.matcher())
 		} else {
-			g.description = variable + " " + g.description
 			guards = append(guards, g)
 		}
 	}
@@ -92,9 +106,13 @@ func (c *compiler) condition(variable string, spec conditionSpec) (match.Matcher
 			all = append(all, match.Not(excluded))
 			continue
 		}
-		guards = append(guards, guard{fmt.Sprintf("%s is not %v", variable, n.Value()), func(b binding) bool {
-			return !excluded.Matches(b(variable)) || slices.ContainsFunc(innerGuards, func(g guard) bool { return !g.holds(b) })
-		}})
+		negation := guard{pos: n.Pos(), description: fmt.Sprintf("is not %v", n.Value()), holds: func(n dag.Node, b binding) bool {
+			return !excluded.Matches(n) || slices.ContainsFunc(innerGuards, func(g guard) bool { return !g.holds(n, b) })
+		}}
+		for _, g := range innerGuards {
+			negation.reads = append(negation.reads, g.reads...)
+		}
+		guards = append(guards, negation)
 	}
 	// These come last, since they evaluate the user's code.
 	for _, t := range slices.Concat(c.tests(variable, inputField, spec.Input), c.tests(variable, selfField, spec.Self)) {

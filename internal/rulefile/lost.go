@@ -15,8 +15,9 @@ import (
 
 // reportLost warns of the arguments of a matched task that the rule neither uses,
 // tests, sets anew nor ignores, and that the new tasks do not inherit.
-func (r *rewrite) reportLost(rw *transform.Rewriter, variable string, n dag.Node) error {
-	if len(r.tasks) == 0 || slices.ContainsFunc(r.tasks, func(t task) bool { return t.copy == variable }) {
+func (r *rewrite) reportLost(rw *transform.Rewriter, m member) error {
+	variable, n := m.variable, m.Node
+	if len(r.tasks) == 0 || slices.ContainsFunc(r.tasks, func(t task) bool { return t.copies(m) }) {
 		return nil
 	}
 	used, err := r.usedOf(variable, n)

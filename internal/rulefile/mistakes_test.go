@@ -43,6 +43,13 @@ var mistakes = [][2]string{
 	{"rules: [{match: {fetch: {}, b: {after: [»fetsh]}}, replace: []}]", `Did you mean "fetch"?`},
 	{"rules: [{match: »{a: {}, b: {}}, replace: []}]", "must be connected"},
 	{"rules: [{match: »{a: {after: b}, b: {after: a}}, replace: []}]", "cycle: a -> b -> a"},
+	{"rules: [{match: »{a: {after: b, optional: true}, b: {after: a, optional: true}}, replace: []}]", "cycle"},
+	{"rules: [{match: »{a: {context: true}}, replace: []}]", "nothing to replace"},
+	{"rules: [{match: »{a: &o {optional: true}, b: *o, c: *o, d: *o, e: *o}, replace: []}]", "5 tasks are optional"},
+	{"rules: [{match: {a: {}, b: {after: a, optional: true}}, replace: [{copy: »b}]}]", `"b" cannot be copied`},
+	{"rules: [{match: {a: {context: true}, b: {after: a}}, replace: [{copy: »a}]}]", `"a" cannot be copied`},
+	{"rules: [{match: {a: {context: true}, b: {after: a}}, replace: [], outputs: {»a: {k: 1}}}]", `"a" is context`},
+	{`rules: [{match: {a: {}, b: {after: a}, c: {after: b, chain: true, args: {»x: "${a.id}${b.id}"}}}, replace: []}]`, "only one other task"},
 
 	{"operators: [{match: {}, replace: [»{id: a}]}]", `needs an "id" and a "class"`},
 	{"operators: [{match: {}, replace: [{id: a, class: »CopyOperator}]}]", "the class with its module"},

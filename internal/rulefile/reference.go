@@ -20,6 +20,7 @@ type reference struct {
 	path     []dag.Value // each a String or an Int
 	filters  []filter
 	optional bool // it ends in "?"
+	listed   bool // it stands for a list, with an item for each task of a chain
 }
 
 // The fields that lead to a task's values, and the variables of a loop.
@@ -59,6 +60,7 @@ func (c *compiler) path(r *reference, path string) {
 		return
 	}
 	r.variable, r.field, r.path = string(names[0].(dag.String)), string(names[1].(dag.String)), names[2:]
+	r.listed = c.specs[r.variable].Chain && r.field != "id" && r.field != "name"
 	c.known(r.pos, r.variable, "matched task", c.variables)
 	c.known(r.pos, r.field, "part of a task called", []string{"id", "name", argsField, inputField, selfField, "output"})
 	switch {
@@ -175,7 +177,43 @@ func (r reference) lookUp(s scope) (dag.Value, error) {
 	if r.field == "" {
 		return r.follow(s.loop.Get(r.variable), r.path, s.first)
 	}
-	n := s.binding(r.variable)
+	nodes := s.binding(r.variable)
+	switch {
+	case len(nodes) == 0:
+		return nil, absence{failure(r.pos, "%s needs the optional task %s, which this match lacks", r.source, r.variable).
+			WithRemedy(`End the reference in "?", or give it a default.`)}
+	case r.listed:
+		return r.inEach(s, nodes)
+	}
+	return r.in(s, nodes[0])
+}
+
+// inEach returns a list of what the path of r leads to in each task of a chain. If r
+// allows for an absence, tasks may be left out, so long as one is not.
+func (r reference) inEach(s scope, chain []dag.Node) (dag.Value, error) {
+	var (
+		list   dag.List
+		absent error
+	)
+	for _, n := range chain {
+		v, err := r.in(s, n)
+		if _, isAbsent := err.(absence); isAbsent && r.allowsAbsence() {
+			absent = err
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, v)
+	}
+	if list == nil {
+		return nil, absent
+	}
+	return list, nil
+}
+
+// in returns what the path of r leads to in one task.
+func (r reference) in(s scope, n dag.Node) (dag.Value, error) {
 	switch r.field {
 	case "id":
 		return dag.String(n.ID), nil

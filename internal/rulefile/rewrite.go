@@ -30,6 +30,7 @@ type rewrite struct {
 	matched   atomic.Bool
 	todo      string // why the rule refuses what it matches, or ""
 	variables []string
+	replaced  []string // the variables that are not context
 	tested    []test
 	subjects  map[string]subject
 	namings   []*naming
@@ -55,6 +56,7 @@ type output struct {
 
 func (c *compiler) rewrite(name string, start dag.Pos, spec rewriteSpec) *rewrite {
 	r := &rewrite{name: name, start: start, pos: spec.Replace.Pos(), variables: c.variables, tested: c.tested, subjects: c.subjects, namings: c.namings, forwards: map[string]int{}}
+	r.replaced = slices.DeleteFunc(slices.Clone(c.variables), func(variable string) bool { return c.specs[variable].Context })
 	if spec.Todo.Kind != yamlfile.Absent {
 		r.pos, r.todo = spec.Todo.Pos(), c.text(spec.Todo)
 		return r
@@ -135,6 +137,9 @@ func (c *compiler) rewrite(name string, start dag.Pos, spec rewriteSpec) *rewrit
 func (c *compiler) byVariable(n yamlfile.Node) []yamlfile.Entry {
 	for _, e := range c.entries(n) {
 		c.known(e.Pos, e.Key, "matched task", c.variables)
+		if c.specs[e.Key].Context {
+			c.report(dag.Errorf(e.Pos, "rule-invalid", "%q is context, so it keeps its edges and its outputs", e.Key).WithRemedy("Remove this entry."))
+		}
 	}
 	return n.Entries()
 }
@@ -163,17 +168,20 @@ func (c *compiler) waiver(n yamlfile.Node) *flow.Waiver {
 
 func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err error) {
 	r.matched.Store(true)
-	if r.staysOnSource(rw.Source(), b, next) {
+	members := b.members(r.replaced)
+	if r.staysOnSource(rw.Source(), members, next) {
 		rw.Keep()
 		return nil
 	}
 	for _, g := range r.namings {
-		g.note(b(g.variable))
+		for _, n := range b(g.variable) {
+			g.note(n)
+		}
 	}
-	if err := r.checkMatch(b); err != nil {
+	if err := r.checkMatch(b, members[0].ID); err != nil {
 		return err
 	}
-	s := scope{binding: b, first: b(r.variables[0]), templated: true, newIDs: map[string]bool{}, report: rw.Report}
+	s := scope{binding: b, first: members[0].Node, templated: true, newIDs: map[string]bool{}, report: rw.Report}
 	ids := make([]string, len(r.tasks))
 	for i, t := range r.tasks {
 		if ids[i], err = t.idFor(s); err != nil {
@@ -187,23 +195,27 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 		}
 		return list
 	}
-	nodes, first := make([]dag.Node, len(r.tasks)), r.ends(1)
+	nodes, first, last := make([]dag.Node, len(r.tasks)), r.ends(1), r.ends(0)
 	for i, t := range r.tasks {
 		s := s
 		s.lifted = slices.Contains(next.Sources, usage.PlatformOfImport(className(t.class)))
 		if nodes[i], err = t.node(ids[i], s, rw.Source()); err != nil {
 			return err
 		}
-		if r.wires == nil && len(r.variables) == 1 && t.trigger == nil && !nodes[i].Role.Has(dag.Teardown) && !slices.Contains(first, i) {
+		if r.wires == nil && len(members) == 1 && t.trigger == nil && !nodes[i].Role.Has(dag.Teardown) && !slices.Contains(first, i) {
 			nodes[i].Trigger = dag.AllSuccess // a copy's rule was about the parents of what it replaces
 		}
-		nodes[i].Code = r.codeOf(nodes[i], b)
-		if t.copy != "" && t.class == "" && ids[i] != b(t.copy).ID && !s.newIDs[b(t.copy).ID] {
-			rw.Forward(b(t.copy).ID, ids[i]) // it is the same task under another id
+		nodes[i].Code = codeOf(nodes[i], b.members(r.variables))
+		rw.Omit(ids[i], t.settled(nodes[i])...)
+		if t.class != "" || !slices.Contains(r.replaced, t.copy) {
+			continue
 		}
-		rw.Omit(ids[i], t.without...)
-		if r.wires == nil && (len(first) > 1 || first[0] != i) {
-			r.keepXComArgs(rw, nodes[i], b)
+		old := b.first(t.copy)
+		if !s.newIDs[old.ID] {
+			rw.Forward(old.ID, ids[i]) // it is the same task under another id
+		}
+		if len(members) == 1 && !slices.Equal(last, []int{i}) {
+			r.keepOwnSettings(rw, t, old, nodes[i])
 		}
 	}
 	rw.Add(nodes...)
@@ -211,28 +223,21 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 		rw.Chain(ids[e[0]], ids[e[1]])
 	}
 	for _, w := range r.wires {
-		rw.Wire(b(w.variable).ID, idsOf(w.in), idsOf(w.out))
+		for _, n := range b(w.variable) {
+			rw.Wire(n.ID, idsOf(w.in), idsOf(w.out))
+		}
 	}
-	if r.wires == nil && r.resetsTrigger(b) {
-		rw.Wire(b(r.variables[0]).ID, idsOf(first), idsOf(r.ends(0)))
+	if r.wires == nil && r.resetsTrigger(members) {
+		rw.Wire(members[0].ID, idsOf(first), idsOf(last))
 	}
-	for variable, to := range r.forwards {
-		rw.Forward(b(variable).ID, ids[to])
+	if err := r.provideOutputs(rw, s, ids); err != nil {
+		return err
 	}
-	for _, o := range r.outputs {
-		v, err := o.value.of(s)
-		if err != nil {
+	for _, m := range members {
+		if err := r.checkCode(rw, m, nodes, next); err != nil {
 			return err
 		}
-		if v != nil {
-			rw.Provide(dag.Ref{Node: b(o.variable).ID, Key: o.key}, v)
-		}
-	}
-	for _, variable := range r.variables {
-		if err := r.checkCode(rw, variable, b(variable), nodes, next); err != nil {
-			return err
-		}
-		if err := r.reportLost(rw, variable, b(variable)); err != nil {
+		if err := r.reportLost(rw, m); err != nil {
 			return err
 		}
 	}
@@ -240,14 +245,38 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 		rw.Waive(r.waiver.Reason, r.waiver.Conditions...)
 		return nil
 	}
-	return r.checkMapping(nodes, b)
+	return r.checkMapping(nodes, members)
+}
+
+// provideOutputs says what stands for the outputs of the matched tasks. Those of a
+// chain are its last task's.
+func (r *rewrite) provideOutputs(rw *transform.Rewriter, s scope, ids []string) error {
+	for variable, to := range r.forwards {
+		if nodes := s.binding(variable); len(nodes) > 0 {
+			rw.Forward(nodes[len(nodes)-1].ID, ids[to])
+		}
+	}
+	for _, o := range r.outputs {
+		nodes := s.binding(o.variable)
+		if len(nodes) == 0 {
+			continue
+		}
+		v, err := o.value.of(s)
+		if err != nil {
+			return err
+		}
+		if v != nil {
+			rw.Provide(dag.Ref{Node: nodes[len(nodes)-1].ID, Key: o.key}, v)
+		}
+	}
+	return nil
 }
 
 // staysOnSource reports whether the rule makes a source's operators, or is yet to, of a match
 // that the platform will not convert. A rule need say only what the new platform takes
 // over, which is too little for the source.
-func (r *rewrite) staysOnSource(g *dag.Graph, b binding, next Platform) bool {
-	isKept := slices.ContainsFunc(r.variables, func(variable string) bool { return next.Keep.Task(g, b(variable).ID) })
+func (r *rewrite) staysOnSource(g *dag.Graph, members []member, next Platform) bool {
+	isKept := slices.ContainsFunc(members, func(m member) bool { return next.Keep.Task(g, m.ID) })
 	if r.todo != "" {
 		return isKept
 	}
@@ -261,14 +290,16 @@ func (r *rewrite) staysOnSource(g *dag.Graph, b binding, next Platform) bool {
 }
 
 // checkMatch returns an error if the rule is unfinished, or may not be meant for the match.
-func (r *rewrite) checkMatch(b binding) error {
+func (r *rewrite) checkMatch(b binding, id string) error {
 	if r.todo != "" {
-		return dag.Errorf(dag.Pos{}, "rule-todo", "the rule for task %q is not finished: %s", b(r.variables[0]).ID, r.todo).
+		return dag.Errorf(dag.Pos{}, "rule-todo", "the rule for task %q is not finished: %s", id, r.todo).
 			WithRemedy(`Write its "replace", and remove "todo" at %v.`, r.pos)
 	}
 	for _, t := range r.tested {
-		if _, err := t.on(b(t.subject.variable)); err != nil {
-			return err
+		for _, n := range b(t.subject.variable) {
+			if _, err := t.on(n); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -286,17 +317,17 @@ func (r *rewrite) ends(side int) (places []int) {
 
 // resetsTrigger reports whether a first task asks for all_success in place of
 // another rule. Sealing would take that for no wish at all, so it is turned off.
-func (r *rewrite) resetsTrigger(b binding) bool {
-	return slices.ContainsFunc(r.variables, func(variable string) bool { return b(variable).Trigger != dag.AllSuccess }) &&
+func (r *rewrite) resetsTrigger(members []member) bool {
+	return slices.ContainsFunc(members, func(m member) bool { return m.Trigger != dag.AllSuccess }) &&
 		slices.ContainsFunc(r.ends(1), func(i int) bool { return r.tasks[i].trigger != nil && *r.tasks[i].trigger == dag.AllSuccess })
 }
 
 // codeOf returns what is known of the function that a new task runs.
-func (r *rewrite) codeOf(n dag.Node, b binding) *dag.Code {
+func codeOf(n dag.Node, matched []member) *dag.Code {
 	const argument = "python_callable"
 	function := n.Attrs.Get(argument)
-	for _, variable := range r.variables {
-		if old := b(variable); dag.Equal(old.Attrs.Get(argument), function) && (function != nil || old.Class == n.Class) {
+	for _, old := range matched {
+		if dag.Equal(old.Attrs.Get(argument), function) && (function != nil || old.Class == n.Class) {
 			return old.Code
 		}
 	}
@@ -308,15 +339,15 @@ func (r *rewrite) codeOf(n dag.Node, b binding) *dag.Code {
 
 // checkMapping returns an error if a mapped task would come to run only once,
 // which the flow check does not see.
-func (r *rewrite) checkMapping(nodes []dag.Node, b binding) error {
+func (r *rewrite) checkMapping(nodes []dag.Node, members []member) error {
 	var kept []dag.Value
 	for _, n := range nodes {
 		kept = append(kept, mappedOver(n)...)
 	}
-	for _, variable := range r.variables {
-		for _, over := range mappedOver(b(variable)) {
+	for _, m := range members {
+		for _, over := range mappedOver(m.Node) {
 			if !slices.ContainsFunc(kept, func(v dag.Value) bool { return dag.Equal(v, over) }) {
-				return failure(r.pos, "%s is mapped over %.80v, and no new task is", b(variable).ID, over.String()).At(b(variable)).
+				return failure(r.pos, "%s is mapped over %.80v, and no new task is", m.ID, over.String()).At(m.Node).
 					WithRemedy(`Pass the mapped argument on as a whole "${...}", or declare the difference with "waive".`)
 			}
 		}

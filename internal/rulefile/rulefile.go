@@ -73,7 +73,8 @@ type compiler struct {
 // ruleState is what the compiler knows of the rule in hand.
 type ruleState struct {
 	variables []string
-	read      []reference // what it takes from the matched tasks, or tests of them
+	specs     map[string]variableSpec // by variable, once the conditions are compiled
+	read      []reference             // what it takes from the matched tasks, or tests of them
 	tested    []test
 	subjects  map[string]subject // by variable
 	namings   []*naming
@@ -135,7 +136,7 @@ func (f *File) Template(next Platform) transform.Template {
 	t := transform.Template{Name: f.Name, Settings: airflow.Settings()}
 	for _, r := range f.rules {
 		t.Rules = append(t.Rules, transform.Rule{Name: r.name, Pattern: r.pattern, Repeat: r.repeat, Run: func(rw *transform.Rewriter, m match.Match) error {
-			return r.run(rw, m.Node, next)
+			return r.run(rw, m.Nodes, next)
 		}})
 	}
 	for _, r := range f.operators {
@@ -169,16 +170,11 @@ func (c *compiler) operator(name string, spec operatorSpec) *rule {
 	c.decode(spec.Match, &condition)
 	matcher, guards := c.condition(operatorVariable, condition)
 	for _, g := range guards {
-		matcher = match.And(matcher, match.Func(g.description, func(n dag.Node) bool { return g.holds(only(n)) }))
+		matcher = match.And(matcher, g.matcher())
 	}
 	pattern := match.MustCompile(operatorVariable, match.Vars{operatorVariable: matcher})
 	return &rule{rewrite: c.rewrite(name, spec.Pos, spec.rewriteSpec), pattern: pattern, matcher: matcher}
 }
-
-// A binding gives the task that a variable matched.
-type binding func(variable string) dag.Node
-
-func only(n dag.Node) binding { return func(string) dag.Node { return n } }
 
 func (c *compiler) report(d dag.Diagnostic) { c.problems = append(c.problems, d) }
 

@@ -47,6 +47,10 @@ func (c *compiler) task(spec taskSpec) task {
 	t := task{pos: spec.Pos}
 	if spec.Copy.Kind != yamlfile.Absent {
 		t.copy = c.oneOf(spec.Copy, "matched task", c.variables)
+		if copied := c.specs[t.copy]; copied.Optional || copied.Context && spec.ID.Kind == yamlfile.Absent {
+			c.report(dag.Errorf(spec.Copy.Pos(), "rule-invalid", "%q cannot be copied, since it may be absent or stays where it is", t.copy).
+				WithRemedy(`For an optional task, write one rule with it and one without. Give a copy of context an "id".`))
+		}
 	} else if spec.ID.Kind == yamlfile.Absent || spec.Class.Kind == yamlfile.Absent {
 		c.report(dag.Errorf(spec.Pos, "rule-invalid", `a new task needs an "id" and a "class"`).
 			WithRemedy(`Add what is missing, or start from a matched task with "copy".`))
@@ -121,6 +125,18 @@ func (t task) sets(name string) bool {
 	return slices.ContainsFunc(t.args, func(a argument) bool { return a.name == name })
 }
 
+// settled returns the arguments of n, which t has made, that the rule has chosen to
+// set or to leave out. The engine neither moves nor misses those.
+func (t task) settled(n dag.Node) []string {
+	names := slices.Clone(t.without)
+	for _, arg := range t.args {
+		if n.Attrs.Get(arg.name) != nil {
+			names = append(names, arg.name)
+		}
+	}
+	return names
+}
+
 func isNeeded(arg catalog.Arg) bool { return arg.Required && arg.Name != "task_id" }
 
 func argumentNames(operator catalog.Operator) (names []string) {
@@ -147,7 +163,7 @@ func (t task) idFor(s scope) (string, error) {
 func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 	var n dag.Node
 	if t.copy != "" {
-		n = s.binding(t.copy)
+		n = s.binding.first(t.copy)
 	}
 	n.ID = id
 	if t.class != "" {
@@ -165,7 +181,7 @@ func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 	}
 	for _, e := range n.Attrs {
 		if t.class != "" && operator.IsTemplated(e.Key) && !t.sets(e.Key) && t.copy != "" {
-			old := s.binding(t.copy)
+			old := s.binding.first(t.copy)
 			v, err := withOwnAttributes(t.pos, old, s.asTemplate(old, e.Key, e.Value))
 			if err != nil {
 				return n, err

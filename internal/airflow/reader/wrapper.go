@@ -242,6 +242,34 @@ func (w *Wrapper) Mentions(attribute string) (mentions bool, err error) {
 	return mentions, err
 }
 
+// TakesFromContext reports whether the task's own function or class names a key of
+// Airflow's context, as a variable or in quotes.
+func (w *Wrapper) TakesFromContext(key string) (takes bool, err error) {
+	look := func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Name:
+			takes = takes || n.ID == key
+		case *syntax.String:
+			takes = takes || n.Value == key
+		}
+		return !takes
+	}
+	err = w.inspect(func(t *task) {
+		for _, call := range t.calls() {
+			syntax.Inspect(call.Func.(*eval.Function).Node, look)
+		}
+		if t.class.heir == nil {
+			return
+		}
+		for _, c := range t.class.heir.Lineage() {
+			if c.Node != nil {
+				syntax.Inspect(c.Node, look)
+			}
+		}
+	})
+	return takes, err
+}
+
 // Passes reports whether the class hands an argument to the operator that it
 // extends, and does nothing else with it.
 func (w *Wrapper) Passes(argument string) (passes bool, err error) {
