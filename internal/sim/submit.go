@@ -36,12 +36,13 @@ func (r *emrReader) livyAction(i dag.Index, n dag.Node) action {
 		defaultScheme := dag.String("hdfs") // which the server gives a path that has none
 		return r.submitted(i, n, dag.List{n.Attrs, defaultScheme}, polls || model.MayBeSet(n, "deferrable"))
 	case n.Class.Is(providers + "apache.livy.sensors.livy.LivySensor"):
-		return r.jobSensor(r.standing(), n.Attrs.Get("batch_id"), watch{targets: []string{"COMPLETED", "FAILED", "CANCELLED"}})
+		return r.jobSensor(r.sharedCluster(), n.Attrs.Get("batch_id"), watch{targets: []string{"COMPLETED", "FAILED", "CANCELLED"}})
 	}
 	return nil
 }
 
-func (r *emrReader) standing() handle {
+// sharedCluster returns the cluster of the jobs that name none. It always exists, and runs any number at once.
+func (r *emrReader) sharedCluster() handle {
 	h := r.existing("standing")
 	r.Clusters[h.cluster].Slots = math.MaxInt
 	return h
@@ -49,7 +50,7 @@ func (r *emrReader) standing() handle {
 
 // submitted returns the action of a task that starts the job which a request describes.
 func (r *emrReader) submitted(i dag.Index, n dag.Node, request dag.Value, waits bool) *addSteps {
-	a := &addSteps{handle: r.standing(), steps: []int{len(r.Steps)}}
+	a := &addSteps{handle: r.sharedCluster(), steps: []int{len(r.Steps)}}
 	r.lists[i] = stepList{steps: a.steps}
 	r.Steps = append(r.Steps, Step{Task: i, Name: n.ID, Cluster: a.cluster, written: dag.List{request, r.params.Resolve(request)}})
 	if waits {

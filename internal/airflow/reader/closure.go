@@ -16,11 +16,11 @@ const indent = "    "
 // closure returns a function or a class of the user's. Its definition goes to the
 // top level. If it was executed several times among different variables, it goes
 // within a function that takes those.
-func (k *keeper) closure(c *eval.Closure, v eval.Value, name string) dag.Value {
-	if f, ok := v.(*eval.Function); ok && f.Owner != nil && f.Owner.Member(f.Name) != nil && k.t.Attr(f.Owner, f.Name) == v {
-		return attribute(k.value(f.Owner), f.Name)
+func (ex *exporter) closure(c *eval.Closure, v eval.Value, name string) dag.Value {
+	if f, ok := v.(*eval.Function); ok && f.Owner != nil && f.Owner.Member(f.Name) != nil && ex.t.Attr(f.Owner, f.Name) == v {
+		return attribute(ex.value(f.Owner), f.Name)
 	}
-	e := k.newExcerpt(c.Module, eval.Undecorated(c.Node))
+	e := ex.newExcerpt(c.Module, eval.Undecorated(c.Node))
 	if def, ok := c.Node.(*syntax.FuncDef); ok && len(def.Decorators) > 0 {
 		keyword := "def"
 		if def.Async {
@@ -28,21 +28,21 @@ func (k *keeper) closure(c *eval.Closure, v eval.Value, name string) dag.Value {
 		}
 		e.start = strings.LastIndex(c.Module.File.Source[:def.Name.Start], keyword)
 	}
-	captured := k.captured(c, v, e)
+	captured := ex.captured(c, v, e)
 	_, lambda := c.Node.(*syntax.Lambda)
 	switch {
 	case lambda:
-		k.linkOthers(c, e, captured)
-		return k.expression(e, captured)
+		ex.linkOthers(c, e, captured)
+		return ex.expression(e, captured)
 	case captured == nil:
-		return k.hoist(c, v, name, e)
+		return ex.hoist(c, v, name, e)
 	}
-	k.linkOthers(c, e, append(slices.Clip(captured), eval.Named{Name: name}))
-	return k.generated("make_"+strings.TrimLeft(name, "_"), e, captured, name)
+	ex.linkOthers(c, e, append(slices.Clip(captured), eval.Named{Name: name}))
+	return ex.generated("make_"+strings.TrimLeft(name, "_"), e, captured, name)
 }
 
 // captured returns the variables that differ from one execution of a definition to another.
-func (k *keeper) captured(c *eval.Closure, self eval.Value, e *excerpt) (captured arguments) {
+func (ex *exporter) captured(c *eval.Closure, self eval.Value, e *excerpt) (captured arguments) {
 	assigns := syntax.Uses(e.node).Outer
 	for _, name := range e.reads {
 		variable := c.Variable(name)
@@ -51,10 +51,10 @@ func (k *keeper) captured(c *eval.Closure, self eval.Value, e *excerpt) (capture
 		}
 		early := arguments(c.Early).get(name)
 		switch local := c.Module.Variable(name) != variable; {
-		case early != nil && (early != variable.Value || k.lastChange(early) > c.Born() && !k.holdsStructure(early) ||
+		case early != nil && (early != variable.Value || ex.lastChange(early) > c.Born() && !ex.holdsStructure(early) ||
 			!c.Unique() && variable.Born < variable.Changed && !local && !readsLate(e, name)):
 			if readsLate(e, name) && early != variable.Value {
-				k.t.Unsupported("a function that reads %s both before and after it changes", name)
+				ex.t.Unsupported("a function that reads %s both before and after it changes", name)
 			}
 			captured.set(name, early)
 		case local && slices.Contains(assigns, name),
@@ -88,7 +88,7 @@ func isStructure(v eval.Value) bool {
 }
 
 // linkOthers links all the names that a definition reads, but for the given ones.
-func (k *keeper) linkOthers(c *eval.Closure, e *excerpt, given arguments) {
+func (ex *exporter) linkOthers(c *eval.Closure, e *excerpt, given arguments) {
 	for _, name := range e.reads {
 		if given.index(name) < 0 {
 			e.link(name, c.Variable(name))
@@ -97,21 +97,21 @@ func (k *keeper) linkOthers(c *eval.Closure, e *excerpt, given arguments) {
 }
 
 // hoist defines a function or a class at the top level.
-func (k *keeper) hoist(c *eval.Closure, v eval.Value, own string, e *excerpt) dag.Value {
-	name := k.names[v]
+func (ex *exporter) hoist(c *eval.Closure, v eval.Value, own string, e *excerpt) dag.Value {
+	name := ex.names[v]
 	if name == "" {
 		// All executions of a definition are alike unless they see different tasks.
 		alike := !slices.ContainsFunc(e.reads, func(read string) bool {
 			variable := c.Variable(read)
 			return variable != nil && isStructure(variable.Value) && c.Module.Variable(read) != variable
 		})
-		if name = k.hoisted[c.Node]; name != "" && alike {
+		if name = ex.hoisted[c.Node]; name != "" && alike {
 			return dag.Symbol{Name: name}
 		}
-		if name = own; k.bound[name] != nil || !k.givesWay(name, v) {
-			name = k.fresh(own)
+		if name = own; ex.bound[name] != nil || !ex.givesWay(name, v) {
+			name = ex.fresh(own)
 		}
-		k.bound[name], k.names[v], k.hoisted[c.Node] = v, name, name
+		ex.bound[name], ex.names[v], ex.hoisted[c.Node] = v, name, name
 	}
 	if name != own {
 		switch n := c.Node.(type) {
@@ -121,16 +121,16 @@ func (k *keeper) hoist(c *eval.Closure, v eval.Value, own string, e *excerpt) da
 			e.edits = append(e.edits, edit{n.Name.Span, name})
 		}
 	}
-	k.linkOthers(c, e, nil)
-	pos := k.r.position(eval.Pos{Module: c.Module, Offset: e.start})
-	k.add(model.Definition{Binds: []string{name}, Uses: e.uses, Code: e.withComments(e.text("")), Pos: pos}, c.Born())
+	ex.linkOthers(c, e, nil)
+	pos := ex.r.position(eval.Pos{Module: c.Module, Offset: e.start})
+	ex.add(model.Definition{Binds: []string{name}, Uses: e.uses, Code: e.withComments(e.text("")), Pos: pos}, c.Born())
 	return dag.Symbol{Name: name}
 }
 
 // givesWay reports whether a top-level variable leaves its name to f: it is what
 // @task made of f, or a task, which the writer can name otherwise.
-func (k *keeper) givesWay(name string, f eval.Value) bool {
-	v := k.r.main.Variable(name)
+func (ex *exporter) givesWay(name string, f eval.Value) bool {
+	v := ex.r.main.Variable(name)
 	if v == nil {
 		return false
 	}
@@ -140,7 +140,7 @@ func (k *keeper) givesWay(name string, f eval.Value) bool {
 }
 
 // expression returns an expression of the user's, among the given variables.
-func (k *keeper) expression(e *excerpt, variables arguments) dag.Value {
+func (ex *exporter) expression(e *excerpt, variables arguments) dag.Value {
 	// Its top-level names become holes, so that the writer sees them. So do the
 	// defaults of a lambda.
 	const mark = "\x00"
@@ -164,7 +164,7 @@ func (k *keeper) expression(e *excerpt, variables arguments) dag.Value {
 		at := e.occurrences[v.Name]
 		isDefault := lambda && len(at) == 1 && !readsLate(e, v.Name) && !e.inFormatted(at[0].Start)
 		if isDefault {
-			e.edits = append(e.edits, edit{at[0].Span, hole(k.value(v.Value))})
+			e.edits = append(e.edits, edit{at[0].Span, hole(ex.value(v.Value))})
 		}
 		return isDefault
 	})
@@ -188,41 +188,41 @@ func (k *keeper) expression(e *excerpt, variables arguments) dag.Value {
 		names, values = append(names, v.Name), append(values, v.Value)
 	}
 	code.Text[0] = "lambda " + strings.Join(names, ", ") + ": " + code.Text[0]
-	return k.call(code, eval.Args{Pos: values})
+	return ex.call(code, eval.Args{Pos: values})
 }
 
 // generated returns the call of a function that runs a statement of the user's
 // among the given variables, and returns the result.
-func (k *keeper) generated(wanted string, e *excerpt, variables arguments, result string) dag.Value {
+func (ex *exporter) generated(wanted string, e *excerpt, variables arguments, result string) dag.Value {
 	var params []string
 	for _, v := range variables {
 		params = append(params, v.Name)
 	}
 	rest := "(" + strings.Join(params, ", ") + "):\n" + e.text(indent) + "\n\n" + indent + "return " + result
-	return k.call(k.function(wanted, rest, e), eval.Args{Named: variables})
+	return ex.call(ex.function(wanted, rest, e), eval.Args{Named: variables})
 }
 
 // function defines, once, the function whose code after its name is rest. That
 // holds the excerpt, unless it is nil.
-func (k *keeper) function(wanted, rest string, e *excerpt) dag.Symbol {
-	if k.functions[rest] == "" {
-		name := k.fresh(wanted)
-		k.functions[rest], k.bound[name] = name, eval.None
-		d := model.Definition{Binds: []string{name}, Code: "def " + name + rest, Pos: k.r.here()}
+func (ex *exporter) function(wanted, rest string, e *excerpt) dag.Symbol {
+	if ex.functions[rest] == "" {
+		name := ex.fresh(wanted)
+		ex.functions[rest], ex.bound[name] = name, eval.None
+		d := model.Definition{Binds: []string{name}, Code: "def " + name + rest, Pos: ex.r.here()}
 		if e != nil {
-			d.Uses, d.Code, d.Pos = e.uses, e.withComments(d.Code), k.r.position(eval.Pos{Module: e.module, Offset: e.start})
+			d.Uses, d.Code, d.Pos = e.uses, e.withComments(d.Code), ex.r.position(eval.Pos{Module: e.module, Offset: e.start})
 		}
-		k.add(d, 0) // nothing in it runs before it is called, so it can come first
+		ex.add(d, 0) // nothing in it runs before it is called, so it can come first
 	}
-	return dag.Symbol{Name: k.functions[rest]}
+	return dag.Symbol{Name: ex.functions[rest]}
 }
 
 // block returns the result of code that the evaluator left unread.
-func (k *keeper) block(u *eval.Unknown) dag.Value {
-	e := k.newExcerpt(u.Block.Module, u.Block.Node)
+func (ex *exporter) block(u *eval.Unknown) dag.Value {
+	e := ex.newExcerpt(u.Block.Module, u.Block.Node)
 	var variables arguments
 	for _, in := range u.Named {
-		k.checkSettled(in.Value, u)
+		ex.checkSettled(in.Value, u)
 		v := u.Block.Module.Variable(in.Name)
 		if v == nil || v.Value != in.Value || v.Changed > u.Born() || slices.Contains(u.Block.Outputs, in.Name) {
 			variables = append(variables, in)
@@ -234,7 +234,7 @@ func (k *keeper) block(u *eval.Unknown) dag.Value {
 		}
 	}
 	if _, statement := u.Block.Node.(syntax.Stmt); statement {
-		return k.generated("compute_"+strings.ToLower(strings.Join(u.Block.Outputs[:min(1, len(u.Block.Outputs))], "")), e, variables, "locals()")
+		return ex.generated("compute_"+strings.ToLower(strings.Join(u.Block.Outputs[:min(1, len(u.Block.Outputs))], "")), e, variables, "locals()")
 	}
-	return k.expression(e, variables)
+	return ex.expression(e, variables)
 }

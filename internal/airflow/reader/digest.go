@@ -153,7 +153,7 @@ func (d *digester) loaded(name string) *eval.Module {
 	return nil
 }
 
-// generated adds a definition that the keeper has made of the user's code.
+// generated adds a definition that the exporter has made of the user's code.
 func (d *digester) generated(code string, uses []string) {
 	file, err := syntax.Parse(context.Background(), []byte(code), syntax.Limits{Size: syntax.AnySize})
 	if err != nil {

@@ -4,5 +4,5 @@
 // package standing in for Airflow: DAGs, groups, tasks and decorators are Go
 // values that do what Airflow's do while a file loads. Then each DAG becomes a
 // graph as package model describes it. Whatever its arguments need of the user's
-// code is gathered by a [keeper].
+// code is gathered by an [exporter].
 package reader

@@ -14,7 +14,7 @@ import (
 
 // An excerpt is a piece of the user's code on its way to the top level of the output.
 type excerpt struct {
-	k           *keeper
+	ex          *exporter
 	module      *eval.Module
 	node        syntax.Node
 	start       int      // where its text starts
@@ -30,9 +30,9 @@ type edit struct {
 	text string
 }
 
-func (k *keeper) newExcerpt(m *eval.Module, n syntax.Node) *excerpt {
-	e := &excerpt{k: k, module: m, node: n, start: n.Extent().Start, occurrences: map[string][]*syntax.Name{}}
-	k.t.Spend((n.Extent().End - e.start) / 4)
+func (ex *exporter) newExcerpt(m *eval.Module, n syntax.Node) *excerpt {
+	e := &excerpt{ex: ex, module: m, node: n, start: n.Extent().Start, occurrences: map[string][]*syntax.Name{}}
+	ex.t.Spend((n.Extent().End - e.start) / 4)
 	for _, name := range syntax.Uses(n).Reads {
 		if e.occurrences[name.ID] == nil {
 			e.reads = append(e.reads, name.ID)
@@ -44,7 +44,7 @@ func (k *keeper) newExcerpt(m *eval.Module, n syntax.Node) *excerpt {
 
 // link makes a name mean in the output what the variable, which may be nil, holds.
 func (e *excerpt) link(name string, v *eval.Var) {
-	k := e.k
+	k := e.ex
 	defer k.t.Descend()()
 	if v == nil || v.Value == nil {
 		e.linkImplicit(name)
@@ -73,14 +73,14 @@ func (e *excerpt) link(name string, v *eval.Var) {
 // unshadowed returns a top-level name for v that the excerpt has no other use for.
 func (e *excerpt) unshadowed(v eval.Value, like string) string {
 	source := e.module.File.Text(e.node)
-	if name := e.k.names[v]; name != "" && !strings.Contains(source, name) {
+	if name := e.ex.names[v]; name != "" && !strings.Contains(source, name) {
 		return name
 	}
-	name := e.k.fresh(like)
+	name := e.ex.fresh(like)
 	for strings.Contains(source, name) {
-		name = e.k.fresh(name + "_")
+		name = e.ex.fresh(name + "_")
 	}
-	e.k.define(name, v, 0)
+	e.ex.define(name, v, 0)
 	return name
 }
 
@@ -94,7 +94,7 @@ func (e *excerpt) rename(name, to string) {
 // linkImplicit deals with a name that no variable has: a builtin, one that an
 // import of * binds, or one that only type checkers see.
 func (e *excerpt) linkImplicit(name string) {
-	k := e.k
+	k := e.ex
 	if name == "__file__" && e.module != k.r.main {
 		e.rename(name, k.bind(k.t.Attr(e.module, name), "MODULE_FILE"))
 	}
@@ -118,19 +118,19 @@ func (e *excerpt) linkImplicit(name string) {
 	}
 }
 
-func (k *keeper) keepForTypeCheckers(m *eval.Module, s *syntax.If) {
-	e := k.newExcerpt(m, s)
-	d := model.Definition{Pos: k.r.position(eval.Pos{Module: m, Offset: s.Start})}
+func (ex *exporter) keepForTypeCheckers(m *eval.Module, s *syntax.If) {
+	e := ex.newExcerpt(m, s)
+	d := model.Definition{Pos: ex.r.position(eval.Pos{Module: m, Offset: s.Start})}
 	for _, name := range syntax.Binds(s) {
-		if k.isFree(name) {
-			d.Binds, k.bound[name] = append(d.Binds, name), eval.None
+		if ex.isFree(name) {
+			d.Binds, ex.bound[name] = append(d.Binds, name), eval.None
 		}
 	}
 	for _, name := range eval.Reads(s.Cond) {
 		e.link(name, m.Variable(name))
 	}
 	d.Code, d.Uses = e.text(""), e.uses
-	k.add(d, 0)
+	ex.add(d, 0)
 }
 
 // linkStructure deals with a name for a DAG, a task or a group, and reports
@@ -144,7 +144,7 @@ func (e *excerpt) linkStructure(name string, v eval.Value) bool {
 	)
 	switch v := eval.Native(v).(type) {
 	case *workflow:
-		if to := e.k.workflowVariable(v); to != name {
+		if to := e.ex.workflowVariable(v); to != name {
 			e.rename(name, to)
 		} else {
 			e.uses = append(e.uses, name)
@@ -175,11 +175,11 @@ func (e *excerpt) linkStructure(name string, v eval.Value) bool {
 			continue
 		}
 		if w == nil {
-			e.k.t.Unsupported("a use of task %q, which is in no DAG,", id)
+			e.ex.t.Unsupported("a use of task %q, which is in no DAG,", id)
 		}
-		variable := e.k.workflowVariable(w)
+		variable := e.ex.workflowVariable(w)
 		e.edits, e.uses = append(e.edits, edit{at.Span, variable + strings.Replace(lookup, "%", literal, 1)}), append(e.uses, variable)
-		e.k.r.report(dag.Warningf(e.k.r.position(eval.Pos{Module: e.module, Offset: at.Start}), "task-as-value",
+		e.ex.r.report(dag.Warningf(e.ex.r.position(eval.Pos{Module: e.module, Offset: at.Start}), "task-as-value",
 			"this code uses %q itself, and gets whatever has that id in the output", id).WithRemedy("Use only its id, if that is enough."))
 	}
 	return true

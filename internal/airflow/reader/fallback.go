@@ -56,15 +56,15 @@ func doesMoreThanChoose(s syntax.Stmt) bool {
 }
 
 // keepFallback keeps a try statement that chooses among imports.
-func (k *keeper) keepFallback(s *syntax.Try) {
-	main := k.r.main
-	e := k.newExcerpt(main, s)
-	d := model.Definition{Binds: syntax.Binds(s), Code: e.withComments(e.text("")), Pos: k.r.position(eval.Pos{Module: main, Offset: s.Start})}
+func (ex *exporter) keepFallback(s *syntax.Try) {
+	main := ex.r.main
+	e := ex.newExcerpt(main, s)
+	d := model.Definition{Binds: syntax.Binds(s), Code: e.withComments(e.text("")), Pos: ex.r.position(eval.Pos{Module: main, Offset: s.Start})}
 	var at eval.Clock
 	for _, name := range d.Binds {
 		if v := main.Variable(name); v != nil && v.Value != nil {
-			k.bound[name], at = v.Value, max(at, v.Changed)
+			ex.bound[name], at = v.Value, max(at, v.Changed)
 		}
 	}
-	k.add(d, at)
+	ex.add(d, at)
 }

@@ -11,7 +11,7 @@ import (
 
 // A graphBuilder turns the DAGs of a file into graphs.
 type graphBuilder struct {
-	*keeper
+	*exporter
 	callables *callables
 	surveyor  *surveyor
 	inquiry   *inquiry
@@ -19,8 +19,8 @@ type graphBuilder struct {
 	mutated   eval.Clock // when the file last changed an object
 }
 
-func newGraphBuilder(k *keeper) *graphBuilder {
-	return &graphBuilder{k, newCallables(k.r), newSurveyor(k), newInquiry(k), map[rendering]dag.Value{}, k.t.Mutated()}
+func newGraphBuilder(ex *exporter) *graphBuilder {
+	return &graphBuilder{ex, newCallables(ex.r), newSurveyor(ex), newInquiry(ex), map[rendering]dag.Value{}, ex.t.Mutated()}
 }
 
 func (b *graphBuilder) graph(w *workflow) *dag.Graph {

@@ -29,8 +29,8 @@ type inquiry struct {
 	answers map[string]dag.Value
 }
 
-func newInquiry(k *keeper) *inquiry {
-	return &inquiry{fsys: k.r.fsys, path: k.r.path, options: k.r.Options, premises: k.r.Premises, source: k.source}
+func newInquiry(ex *exporter) *inquiry {
+	return &inquiry{fsys: ex.r.fsys, path: ex.r.path, options: ex.r.Options, premises: ex.r.Premises, source: ex.source}
 }
 
 // stepsPerQuestion is what each question adds to the budget of the evaluation.
@@ -78,7 +78,7 @@ func (q *inquiry) answer(asked question) (dag.Value, error) {
 			r.t.Grant(stepsPerQuestion)
 			spoilt = r.t.ChangesOlder(func() { computed = asked.compute(result) })
 			if computed != nil {
-				answer = q.adopt(result.builder.keeper, asked.export(result, computed))
+				answer = q.adopt(result.builder.exporter, asked.export(result, computed))
 			}
 		})
 		open := r.openIn(computed)
@@ -147,14 +147,14 @@ func (q *inquiry) record(r *reader) {
 }
 
 // adopt returns v without the names that k defines and the reading does not.
-func (q *inquiry) adopt(k *keeper, v dag.Value) dag.Value {
+func (q *inquiry) adopt(ex *exporter, v dag.Value) dag.Value {
 	return dag.Replace(v, func(v dag.Value) dag.Value {
 		switch v := v.(type) {
 		case dag.Symbol:
-			return q.inline(k, v)
+			return q.inline(ex, v)
 		case dag.Call:
-			if q.inline(k, v.Func) != nil {
-				failToCarry(k, v.Func.Name)
+			if q.inline(ex, v.Func) != nil {
+				failToCarry(ex, v.Func.Name)
 			}
 		}
 		return nil
@@ -162,24 +162,24 @@ func (q *inquiry) adopt(k *keeper, v dag.Value) dag.Value {
 }
 
 // inline returns what computes a symbol, or nil if the symbol can stay.
-func (q *inquiry) inline(k *keeper, symbol dag.Symbol) dag.Value {
+func (q *inquiry) inline(ex *exporter, symbol dag.Symbol) dag.Value {
 	name, member, dotted := strings.Cut(symbol.Name, ".")
-	own := slices.IndexFunc(k.definitions, func(d *definition) bool { return slices.Contains(d.Binds, name) })
+	own := slices.IndexFunc(ex.definitions, func(d *definition) bool { return slices.Contains(d.Binds, name) })
 	if symbol.Module != "" || own < 0 {
 		return nil
 	}
 	same := func(d model.Definition) bool {
-		other := k.definitions[own]
+		other := ex.definitions[own]
 		return slices.Contains(d.Binds, name) && d.Code == other.Code && dag.Equal(d.Value, other.Value)
 	}
 	if slices.ContainsFunc(q.source.Definitions, same) {
 		return nil
 	}
-	u, ok := k.bound[name].(*eval.Unknown)
-	if !ok || u.Kind == eval.Kept || k.isVolatile(u) {
-		failToCarry(k, name)
+	u, ok := ex.bound[name].(*eval.Unknown)
+	if !ok || u.Kind == eval.Kept || ex.isVolatile(u) {
+		failToCarry(ex, name)
 	}
-	v := q.adopt(k, k.spelled(u))
+	v := q.adopt(ex, ex.spelled(u))
 	if dotted {
 		return attribute(v, member)
 	}
@@ -187,12 +187,12 @@ func (q *inquiry) inline(k *keeper, symbol dag.Symbol) dag.Value {
 }
 
 // failToCarry stops at a value that would differ, or act, if the DAG file computed it.
-func failToCarry(k *keeper, name string) {
+func failToCarry(ex *exporter, name string) {
 	what := name
-	if u, ok := k.bound[name].(*eval.Unknown); ok {
-		k.t.MoveTo(u.Pos)
+	if u, ok := ex.bound[name].(*eval.Unknown); ok {
+		ex.t.MoveTo(u.Pos)
 		what = eval.Describe(u)
 	}
-	k.t.Fail(dag.Errorf(k.r.here(), "unknown-structure", "it holds %s, which only running that code would tell", what).
+	ex.t.Fail(dag.Errorf(ex.r.here(), "unknown-structure", "it holds %s, which only running that code would tell", what).
 		WithRemedy("Write the value in the rule."))
 }

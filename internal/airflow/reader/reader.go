@@ -199,18 +199,18 @@ func (r *reader) result() *Result {
 			return result
 		}
 	}
-	k := newKeeper(r, workflows)
-	result.builder = newGraphBuilder(k)
+	ex := newExporter(r, workflows)
+	result.builder = newGraphBuilder(ex)
 	for _, w := range workflows {
 		w.checkTaskDict(r.t)
 		result.DAGs = append(result.DAGs, result.builder.graph(w))
 	}
-	r.used, r.bound, r.exports = k.used, k.bound, k.exports
+	r.used, r.bound, r.exports = ex.used, ex.bound, ex.exports
 	r.checkLibraryCalls()
 	if len(workflows) > 0 {
-		k.keepEffects()
+		ex.keepEffects()
 	}
-	result.Source = k.finish()
+	result.Source = ex.finish()
 	result.Diagnostics, result.Supporting = r.findings(), r.t.Files[1:]
 	return result
 }

@@ -28,20 +28,20 @@ func (t *task) passesDataOn() bool {
 }
 
 // nameIfShared returns the name by which a further task gets v, or "" if it gets the content.
-func (k *keeper) nameIfShared(v eval.Value, known export) string {
-	if !k.mayShare || known.size < minShared {
+func (ex *exporter) nameIfShared(v eval.Value, known export) string {
+	if !ex.mayShare || known.size < minShared {
 		return ""
 	}
-	s := k.shared[v]
+	s := ex.shared[v]
 	if s == nil {
 		s = &sharing{isData: isData(known.value)}
-		k.shared[v] = s
+		ex.shared[v] = s
 	}
 	s.repeated += known.size
 	if s.name == "" && s.isData && s.repeated > maxRepeated {
-		k.mayShare = false
-		s.name = k.bind(v, strings.ToUpper(k.hint))
-		k.mayShare = true
+		ex.mayShare = false
+		s.name = ex.bind(v, strings.ToUpper(ex.hint))
+		ex.mayShare = true
 	}
 	return s.name
 }

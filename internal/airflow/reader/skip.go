@@ -32,7 +32,7 @@ func (r *reader) decorateCondition(name string, a eval.Args) eval.Value {
 }
 
 // skipRule returns a function that does what the rule does.
-func (k *keeper) skipRule(rule *skipRule) dag.Value {
+func (ex *exporter) skipRule(rule *skipRule) dag.Value {
 	const skipWhen = `(truth, condition, message, before):
     """Return a pre_execute that skips the task if the condition has that truth."""
     from airflow.exceptions import AirflowSkipException
@@ -47,5 +47,5 @@ func (k *keeper) skipRule(rule *skipRule) dag.Value {
 
     return pre_execute`
 	args := []eval.Value{eval.Bool(rule.skipsIf), rule.condition, rule.message, rule.before}
-	return k.call(k.function("skip_when", skipWhen, nil), eval.Args{Pos: args})
+	return ex.call(ex.function("skip_when", skipWhen, nil), eval.Args{Pos: args})
 }

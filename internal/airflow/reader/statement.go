@@ -20,15 +20,15 @@ type summary struct {
 	literal   bool       // all parts are JSON's
 }
 
-func (k *keeper) summary(v eval.Value) summary {
+func (ex *exporter) summary(v eval.Value) summary {
 	if isScalar(v) {
 		return summary{literal: true}
 	}
-	if s, ok := k.summaries[v]; ok {
+	if s, ok := ex.summaries[v]; ok {
 		return s
 	}
-	k.summaries[v] = summary{} // for a value that holds itself
-	defer k.t.Descend()()
+	ex.summaries[v] = summary{} // for a value that holds itself
+	defer ex.t.Descend()()
 	var s summary
 	parts := eval.Contents(v)
 	switch v := v.(type) {
@@ -45,11 +45,11 @@ func (k *keeper) summary(v eval.Value) summary {
 		if parts = slices.Values([]eval.Value(nil)); v.Kind != eval.Symbol {
 			s.changed = v.Born()
 		}
-		if k.isVolatile(v) {
+		if ex.isVolatile(v) {
 			s.volatile = v.Born()
 		} else {
 			for inner := range eval.Contents(v) {
-				s.volatile = max(s.volatile, k.summary(inner).volatile)
+				s.volatile = max(s.volatile, ex.summary(inner).volatile)
 			}
 		}
 	case *eval.Instance:
@@ -64,16 +64,16 @@ func (k *keeper) summary(v eval.Value) summary {
 		s.structure = true
 	}
 	for part := range parts {
-		k.t.Spend(1)
-		inner := k.summary(part)
+		ex.t.Spend(1)
+		inner := ex.summary(part)
 		s = summary{max(s.changed, inner.changed), max(s.volatile, inner.volatile), s.structure || inner.structure, s.literal && inner.literal}
 	}
-	k.summaries[v] = s
+	ex.summaries[v] = s
 	return s
 }
 
-func (k *keeper) lastChange(v eval.Value) eval.Clock { return k.summary(v).changed }
-func (k *keeper) holdsStructure(v eval.Value) bool   { return k.summary(v).structure }
+func (ex *exporter) lastChange(v eval.Value) eval.Clock { return ex.summary(v).changed }
+func (ex *exporter) holdsStructure(v eval.Value) bool   { return ex.summary(v).structure }
 
 func isScalar(v eval.Value) bool {
 	switch v.(type) {
@@ -105,15 +105,15 @@ func isPlainCall(u *eval.Unknown) bool {
 }
 
 // isVolatile reports whether computing u twice may give two things that differ, as uuid4() does.
-func (k *keeper) isVolatile(u *eval.Unknown) bool {
+func (ex *exporter) isVolatile(u *eval.Unknown) bool {
 	callee := u.Callee()
 	top, _, _ := strings.Cut(callee, ".")
 	switch {
 	case u.Kind == eval.Symbol:
 		return false
-	case u.Changed() > u.Born() || slices.ContainsFunc(u.Operands, changesAfter(u)) || k.t.IsOutdated(u):
+	case u.Changed() > u.Born() || slices.ContainsFunc(u.Operands, changesAfter(u)) || ex.t.IsOutdated(u):
 		return true
-	case len(k.r.stored) > 0 && catalog.Canonical(callee) == "airflow.sdk.Variable.get":
+	case len(ex.r.stored) > 0 && catalog.Canonical(callee) == "airflow.sdk.Variable.get":
 		return true
 	case u.Pure || callee == "os.getenv" || callee == "os.environ.get" || callee == "json.loads" || callee == "json.dumps":
 		return false
@@ -134,31 +134,31 @@ func changesAfter(u *eval.Unknown) func(eval.Value) bool {
 }
 
 // repeatable reports whether the output can hold a top-level statement, which may be nil, as it is.
-func (k *keeper) repeatable(s *eval.Statement) bool {
+func (ex *exporter) repeatable(s *eval.Statement) bool {
 	if s == nil || !s.Repeatable {
 		return false
 	}
-	if k.statements[s] {
+	if ex.statements[s] {
 		return true
 	}
 	binds := syntax.Binds(s.Node)
 	for _, name := range binds {
-		v := k.r.main.Variable(name)
+		v := ex.r.main.Variable(name)
 		if v == nil || v.Value == nil {
 			continue
 		}
-		sum := k.summary(v.Value)
-		owned := k.owner(k.r.main, v.Value) != nil && isObject(v.Value)
+		sum := ex.summary(v.Value)
+		owned := ex.owner(ex.r.main, v.Value) != nil && isObject(v.Value)
 		if text, ok := v.Value.(*eval.Text); ok && len(text.Parts) == 1 {
-			owned = k.owner(k.r.main, text.Parts[0]) == v
+			owned = ex.owner(ex.r.main, text.Parts[0]) == v
 		}
-		if v.Statement != s || sum.changed > s.End || sum.structure || s.Holds(sum.volatile) && !owned || k.bound[name] != nil {
+		if v.Statement != s || sum.changed > s.End || sum.structure || s.Holds(sum.volatile) && !owned || ex.bound[name] != nil {
 			return false
 		}
 	}
 	seen := map[*eval.Var]bool{}
 	for _, name := range eval.EarlyReads(s.Node, true) {
-		if v := k.r.main.Variable(name); k.unsettled(v, s.Start, seen) != nil || v != nil && k.holdsStructure(v.Value) {
+		if v := ex.r.main.Variable(name); ex.unsettled(v, s.Start, seen) != nil || v != nil && ex.holdsStructure(v.Value) {
 			return false
 		}
 	}
@@ -167,18 +167,18 @@ func (k *keeper) repeatable(s *eval.Statement) bool {
 
 // unsettled returns a variable that has changed since the given time: v, or one
 // that a function in v reads. It returns nil if there is none.
-func (k *keeper) unsettled(v *eval.Var, since eval.Clock, seen map[*eval.Var]bool) *eval.Var {
+func (ex *exporter) unsettled(v *eval.Var, since eval.Clock, seen map[*eval.Var]bool) *eval.Var {
 	if v == nil || seen[v] || v.Born > since {
 		return nil
 	}
 	seen[v] = true
-	if v.Changed > since || k.lastChange(v.Value) > since {
+	if v.Changed > since || ex.lastChange(v.Value) > since {
 		return v
 	}
-	return k.unsettledIn(v.Value, since, seen)
+	return ex.unsettledIn(v.Value, since, seen)
 }
 
-func (k *keeper) unsettledIn(v eval.Value, since eval.Clock, seen map[*eval.Var]bool) *eval.Var {
+func (ex *exporter) unsettledIn(v eval.Value, since eval.Clock, seen map[*eval.Var]bool) *eval.Var {
 	var c *eval.Closure
 	switch v := v.(type) {
 	case *eval.Function:
@@ -188,15 +188,15 @@ func (k *keeper) unsettledIn(v eval.Value, since eval.Clock, seen map[*eval.Var]
 	case *eval.Instance:
 		c = &v.Class.Closure
 	case *eval.Method:
-		return k.unsettledIn(v.Func, since, seen)
+		return ex.unsettledIn(v.Func, since, seen)
 	}
 	if c == nil || c.Node == nil {
 		return nil
 	}
-	defer k.t.Descend()()
-	for _, name := range k.t.Reads(c) {
-		k.t.Spend(1)
-		if changed := k.unsettled(c.Variable(name), since, seen); changed != nil {
+	defer ex.t.Descend()()
+	for _, name := range ex.t.Reads(c) {
+		ex.t.Spend(1)
+		if changed := ex.unsettled(c.Variable(name), since, seen); changed != nil {
 			return changed
 		}
 	}
@@ -205,44 +205,44 @@ func (k *keeper) unsettledIn(v eval.Value, since eval.Clock, seen map[*eval.Var]
 
 // checkSettled refuses a function that u runs, if running it in the output would
 // find other variables around it than it did.
-func (k *keeper) checkSettled(f eval.Value, u *eval.Unknown) {
-	if changed := k.unsettledIn(f, u.Born(), map[*eval.Var]bool{}); changed != nil {
-		k.t.MoveTo(u.Pos)
-		k.t.Unsupported("a call of %s, whose result is unknown and which reads %s before that changes,", eval.Describe(f), changed.Name)
+func (ex *exporter) checkSettled(f eval.Value, u *eval.Unknown) {
+	if changed := ex.unsettledIn(f, u.Born(), map[*eval.Var]bool{}); changed != nil {
+		ex.t.MoveTo(u.Pos)
+		ex.t.Unsupported("a call of %s, whose result is unknown and which reads %s before that changes,", eval.Describe(f), changed.Name)
 	}
 }
 
 // keepStatement adds a repeatable statement to the definitions.
-func (k *keeper) keepStatement(s *eval.Statement) {
-	if k.statements[s] {
+func (ex *exporter) keepStatement(s *eval.Statement) {
+	if ex.statements[s] {
 		return
 	}
-	k.statements[s] = true
-	main := k.r.main
-	d := model.Definition{Binds: syntax.Binds(s.Node), Pos: k.r.position(eval.Pos{Module: main, Offset: s.Node.Extent().Start})}
+	ex.statements[s] = true
+	main := ex.r.main
+	d := model.Definition{Binds: syntax.Binds(s.Node), Pos: ex.r.position(eval.Pos{Module: main, Offset: s.Node.Extent().Start})}
 	for _, name := range d.Binds {
 		v := main.Variable(name)
 		if v == nil || v.Value == nil {
 			continue
 		}
-		k.bound[name] = v.Value
-		k.use(v.Value)
-		if isObject(v.Value) && k.owner(main, v.Value) == v && k.names[v.Value] == "" {
-			k.names[v.Value] = name
+		ex.bound[name] = v.Value
+		ex.use(v.Value)
+		if isObject(v.Value) && ex.owner(main, v.Value) == v && ex.names[v.Value] == "" {
+			ex.names[v.Value] = name
 		}
 		if u, ok := v.Value.(*eval.Unknown); ok && u.Callee() != "" && len(d.Binds) == 1 && !slices.ContainsFunc(u.Operands[1:], isNotScalar) &&
 			!slices.ContainsFunc(u.Named, func(n eval.Named) bool { return !isScalar(n.Value) }) {
-			d.Value = k.unknown(u)
+			d.Value = ex.unknown(u)
 		}
 	}
-	e := k.newExcerpt(main, s.Node)
+	e := ex.newExcerpt(main, s.Node)
 	for _, name := range e.reads {
 		if !slices.Contains(d.Binds, name) {
 			e.link(name, main.Variable(name))
 		}
 	}
 	d.Code, d.Uses = e.withComments(e.text("")), e.uses
-	k.add(d, s.End)
+	ex.add(d, s.End)
 }
 
 func isNotScalar(v eval.Value) bool { return !isScalar(v) }

@@ -12,14 +12,14 @@ import (
 
 // A surveyor finds what the user's code in a file's DAGs needs outside them.
 type surveyor struct {
-	*keeper
+	*exporter
 	survey  *usage.Survey
 	sources map[string]*syntax.File
 	found   map[string][]dag.Use // by key, with those that have none
 }
 
-func newSurveyor(k *keeper) *surveyor {
-	s := &surveyor{keeper: k, sources: map[string]*syntax.File{}, found: map[string][]dag.Use{}}
+func newSurveyor(ex *exporter) *surveyor {
+	s := &surveyor{exporter: ex, sources: map[string]*syntax.File{}, found: map[string][]dag.Use{}}
 	s.survey = usage.NewSurvey(s)
 	return s
 }

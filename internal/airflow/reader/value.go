@@ -17,9 +17,9 @@ type export struct {
 }
 
 // argument returns the value of an argument, whose name may serve to name its parts.
-func (k *keeper) argument(arg eval.Named) dag.Value {
-	k.hint, k.size = arg.Name, 0
-	return k.value(arg.Value)
+func (ex *exporter) argument(arg eval.Named) dag.Value {
+	ex.hint, ex.size = arg.Name, 0
+	return ex.value(arg.Value)
 }
 
 // scalar returns None, a number, a truth value or a string as graphs hold it, and nil for any other value.
@@ -40,118 +40,118 @@ func scalar(v eval.Value) dag.Value {
 }
 
 // value returns v as graphs hold it, and sees to the definitions that it needs.
-func (k *keeper) value(v eval.Value) dag.Value {
-	k.grow(1)
+func (ex *exporter) value(v eval.Value) dag.Value {
+	ex.grow(1)
 	v = eval.Current(v)
 	if known := scalar(eval.Plain(v)); known != nil {
 		if text, isText := known.(dag.String); isText {
-			k.grow(len(text) / 16)
+			ex.grow(len(text) / 16)
 		}
 		return known
 	}
-	if known, ok := k.exports[v]; ok {
-		if name := k.nameIfShared(v, known); name != "" {
+	if known, ok := ex.exports[v]; ok {
+		if name := ex.nameIfShared(v, known); name != "" {
 			return dag.Symbol{Name: name}
 		}
-		k.grow(known.size)
+		ex.grow(known.size)
 		return known.value
 	}
-	defer k.t.Descend()()
-	before := k.size
-	result := k.named(v)
+	defer ex.t.Descend()()
+	before := ex.size
+	result := ex.named(v)
 	if result == nil {
-		result = k.spelled(v)
+		result = ex.spelled(v)
 	}
-	k.exports[v] = export{result, k.size - before}
+	ex.exports[v] = export{result, ex.size - before}
 	return result
 }
 
 // grow counts shared parts each time that they occur, as whatever walks the value will.
-func (k *keeper) grow(n int) {
-	if k.size += n; k.size > k.r.Limits.ValueSize {
-		k.t.PastLimit("value-size")
+func (ex *exporter) grow(n int) {
+	if ex.size += n; ex.size > ex.r.Limits.ValueSize {
+		ex.t.PastLimit("value-size")
 	}
-	k.t.Spend(1 + n/4)
+	ex.t.Spend(1 + n/4)
 }
 
-func (k *keeper) values(list []eval.Value) []dag.Value {
+func (ex *exporter) values(list []eval.Value) []dag.Value {
 	items := make([]dag.Value, len(list))
 	for i, v := range list {
-		items[i] = k.value(v)
+		items[i] = ex.value(v)
 	}
 	return items
 }
 
 // spelled returns v written out, rather than by a name of its own.
-func (k *keeper) spelled(v eval.Value) dag.Value {
+func (ex *exporter) spelled(v eval.Value) dag.Value {
 	switch v := v.(type) {
 	case *eval.List:
-		return dag.List(k.values(v.Items))
+		return dag.List(ex.values(v.Items))
 	case *eval.Tuple:
 		if v.Class() != nil {
-			return k.call(k.value(v.Class()), eval.Args{Pos: v.Items})
+			return ex.call(ex.value(v.Class()), eval.Args{Pos: v.Items})
 		}
 		if len(v.Items) == 1 {
-			return python("($,)", k.value(v.Items[0]))
+			return python("($,)", ex.value(v.Items[0]))
 		}
-		return python("("+repeated("$", len(v.Items))+")", k.values(v.Items)...)
+		return python("("+repeated("$", len(v.Items))+")", ex.values(v.Items)...)
 	case *eval.Dict:
-		return k.dict(v)
+		return ex.dict(v)
 	case *eval.Text:
-		defer func(hint string) { k.hint = hint }(k.hint)
-		k.hint = "" // a part is not what the whole is given as
-		return dag.Join(k.values(v.Parts)...)
+		defer func(hint string) { ex.hint = hint }(ex.hint)
+		ex.hint = "" // a part is not what the whole is given as
+		return dag.Join(ex.values(v.Parts)...)
 	case *eval.Unknown:
-		return k.unknown(v)
+		return ex.unknown(v)
 	case *eval.Function:
-		return k.withFields(v, k.closure(&v.Closure, v, v.Name))
+		return ex.withFields(v, ex.closure(&v.Closure, v, v.Name))
 	case *eval.Class:
-		return k.class(v)
+		return ex.class(v)
 	case *eval.Instance:
 		if eval.Native(v) == eval.Value(v) {
-			return k.instance(v)
+			return ex.instance(v)
 		}
 	case *eval.Method:
-		return attribute(k.value(v.Self), v.Name)
+		return attribute(ex.value(v.Self), v.Name)
 	case *eval.Partial:
-		return k.call(dag.Symbol{Module: "functools", Name: "partial"}, eval.Args{Pos: append([]eval.Value{v.Func}, v.Args.Pos...), Named: v.Args.Named})
+		return ex.call(dag.Symbol{Module: "functools", Name: "partial"}, eval.Args{Pos: append([]eval.Value{v.Func}, v.Args.Pos...), Named: v.Args.Named})
 	case *eval.Module:
 		return dag.Symbol{Module: v.Name}
 	case *eval.Builtin:
 		if v.Self == nil {
 			return dag.Symbol{Module: v.Module, Name: v.Name}
 		}
-		return attribute(k.value(v.Self), v.Name)
+		return attribute(ex.value(v.Self), v.Name)
 	}
-	if own := k.airflow(eval.Native(v)); own != nil {
+	if own := ex.airflow(eval.Native(v)); own != nil {
 		return own
 	}
-	return k.value(k.t.Equivalent(v))
+	return ex.value(ex.t.Equivalent(v))
 }
 
 // airflow returns one of our own values, or nil for any other.
-func (k *keeper) airflow(v eval.Value) dag.Value {
+func (ex *exporter) airflow(v eval.Value) dag.Value {
 	switch v := v.(type) {
 	case *output:
 		if v.task == nil {
-			return k.call(attribute(k.value(v.source), v.method), v.args)
+			return ex.call(attribute(ex.value(v.source), v.method), v.args)
 		}
 		return dag.Ref{Node: v.task.id, Key: v.key}
 	case *expanded:
-		return holding(model.Expand, k.value(v.over))
+		return holding(model.Expand, ex.value(v.over))
 	case *parameter:
 		return holding(model.Param, dag.String(v.name))
 	case *skipRule:
-		return k.skipRule(v)
+		return ex.skipRule(v)
 	case *groupArgument:
 		return holding(model.GroupArgument, dag.String(v.group.id), dag.String(v.name))
 	case *workflow:
 		if v.nested {
 			return holding(model.SubDAG, dag.String(v.id))
 		}
-		return dag.Symbol{Name: k.workflowVariable(v)}
+		return dag.Symbol{Name: ex.workflowVariable(v)}
 	case *task:
-		k.r.report(dag.Warningf(k.r.here(), "task-as-value", "task %q is used as a value, and the output keeps only its task_id there", v.id).
+		ex.r.report(dag.Warningf(ex.r.here(), "task-as-value", "task %q is used as a value, and the output keeps only its task_id there", v.id).
 			WithRemedy("Use its task_id in the source too."))
 		return dag.Call{Func: dag.Symbol{Module: "types", Name: "SimpleNamespace"}, Kwargs: dag.Dict{{Key: "task_id", Value: dag.String(v.id)}}}
 	case *class:
@@ -169,33 +169,33 @@ func (k *keeper) airflow(v eval.Value) dag.Value {
 		if v.function == nil {
 			return decorator
 		}
-		return k.call(decorator, eval.Args{Pos: []eval.Value{v.function}})
+		return ex.call(decorator, eval.Args{Pos: []eval.Value{v.function}})
 	}
 	return nil
 }
 
-func (k *keeper) dict(d *eval.Dict) dag.Value {
+func (ex *exporter) dict(d *eval.Dict) dag.Value {
 	keys := d.Keys()
 	switch {
 	case d.IsSet && len(keys) == 0:
 		return dag.Call{Func: dag.Symbol{Name: "set"}}
 	case d.IsSet:
-		return python("{"+repeated("$", len(keys))+"}", k.values(keys)...)
+		return python("{"+repeated("$", len(keys))+"}", ex.values(keys)...)
 	case slices.ContainsFunc(keys, func(key eval.Value) bool { return eval.Plain(key).Type() != "str" }):
-		return python("{"+repeated("$: $", len(keys))+"}", k.values(slices.Collect(eval.Contents(d)))...)
+		return python("{"+repeated("$: $", len(keys))+"}", ex.values(slices.Collect(eval.Contents(d)))...)
 	}
-	entries, hint := make(dag.Dict, 0, len(keys)), k.hint
+	entries, hint := make(dag.Dict, 0, len(keys)), ex.hint
 	for key, v := range d.All() {
 		name := string(eval.Plain(key).(eval.Str))
-		k.hint = name
-		entries = append(entries, dag.Entry{Key: name, Value: k.value(v)})
+		ex.hint = name
+		entries = append(entries, dag.Entry{Key: name, Value: ex.value(v)})
 	}
-	k.hint = hint
+	ex.hint = hint
 	return entries
 }
 
-func (k *keeper) unknown(u *eval.Unknown) dag.Value {
-	k.use(u)
+func (ex *exporter) unknown(u *eval.Unknown) dag.Value {
+	ex.use(u)
 	switch u.Kind {
 	case eval.Symbol:
 		return dag.Symbol{Module: u.Module, Name: u.Name}
@@ -205,28 +205,28 @@ func (k *keeper) unknown(u *eval.Unknown) dag.Value {
 		}
 		return python("$.__file__", dag.Symbol{Module: u.Module})
 	case eval.Hidden:
-		k.t.MoveTo(u.Pos)
-		k.t.Undecided(u, "an argument of a task or a DAG")
+		ex.t.MoveTo(u.Pos)
+		ex.t.Undecided(u, "an argument of a task or a DAG")
 	case eval.Kept:
-		return k.block(u)
+		return ex.block(u)
 	case eval.Formula:
 		if len(u.Operands) == 1 && u.Form[0] == "" && strings.HasPrefix(u.Form[1], ".") {
-			return attribute(k.value(u.Operands[0]), u.Form[1][1:])
+			return attribute(ex.value(u.Operands[0]), u.Form[1][1:])
 		}
-		return dag.Expr{Lang: model.Python, Text: u.Form, Holes: k.values(u.Operands)}
+		return dag.Expr{Lang: model.Python, Text: u.Form, Holes: ex.values(u.Operands)}
 	}
 	callee := u.Operands[0]
-	k.checkSettled(callee, u)
+	ex.checkSettled(callee, u)
 	if method, ok := callee.(*eval.Unknown); ok && method.Kind == eval.Formula && method.Label == "" {
-		return k.call(k.unknown(method), u.Arguments())
+		return ex.call(ex.unknown(method), u.Arguments())
 	}
-	return k.call(k.value(callee), u.Arguments())
+	return ex.call(ex.value(callee), u.Arguments())
 }
 
-func (k *keeper) call(callee dag.Value, a eval.Args) dag.Value {
-	call := dag.Call{Args: k.values(a.Pos)}
+func (ex *exporter) call(callee dag.Value, a eval.Args) dag.Value {
+	call := dag.Call{Args: ex.values(a.Pos)}
 	for _, n := range a.Named {
-		call.Kwargs = append(call.Kwargs, dag.Entry{Key: n.Name, Value: k.value(n.Value)})
+		call.Kwargs = append(call.Kwargs, dag.Entry{Key: n.Name, Value: ex.value(n.Value)})
 	}
 	if symbol, ok := callee.(dag.Symbol); ok {
 		call.Func = symbol
@@ -278,58 +278,58 @@ func symbolOf(qualified string) dag.Symbol {
 }
 
 // symbol returns a name for v.
-func (k *keeper) symbol(v eval.Value) dag.Symbol {
-	if symbol, ok := k.value(v).(dag.Symbol); ok {
+func (ex *exporter) symbol(v eval.Value) dag.Symbol {
+	if symbol, ok := ex.value(v).(dag.Symbol); ok {
 		return symbol
 	}
-	return dag.Symbol{Name: k.bind(v, eval.Describe(v))}
+	return dag.Symbol{Name: ex.bind(v, eval.Describe(v))}
 }
 
 // withFields returns a function as it is once its attributes are set. Airflow
 // looks through __wrapped__ for the arguments that a callable takes.
-func (k *keeper) withFields(f *eval.Function, bare dag.Value) dag.Value {
+func (ex *exporter) withFields(f *eval.Function, bare dag.Value) dag.Value {
 	for _, field := range f.Fields() {
 		if field.Name == "__wrapped__" {
-			return dag.Call{Func: dag.Symbol{Module: "functools", Name: "update_wrapper"}, Args: []dag.Value{bare, k.value(field.Value)}}
+			return dag.Call{Func: dag.Symbol{Module: "functools", Name: "update_wrapper"}, Args: []dag.Value{bare, ex.value(field.Value)}}
 		} else if !strings.HasPrefix(field.Name, "__") {
-			k.t.Unsupported("the function %s, whose attribute %s is set,", f.Name, field.Name)
+			ex.t.Unsupported("the function %s, whose attribute %s is set,", f.Name, field.Name)
 		}
 	}
 	return bare
 }
 
-func (k *keeper) class(c *eval.Class) dag.Value {
+func (ex *exporter) class(c *eval.Class) dag.Value {
 	switch {
 	case c.Node != nil && c.Changed() > c.Born():
-		k.t.Unsupported("the class %s, which is changed after its definition,", c.Name)
+		ex.t.Unsupported("the class %s, which is changed after its definition,", c.Name)
 	case c.Node != nil:
-		return k.closure(&c.Closure, c, c.Name)
+		return ex.closure(&c.Closure, c, c.Name)
 	case c.Module != nil:
 		return dag.Symbol{Module: c.Module.Name, Name: c.Name}
 	}
-	return k.value(k.t.Equivalent(c))
+	return ex.value(ex.t.Equivalent(c))
 }
 
 // instance returns an object of one of the user's classes: the call that made it
 // or, if that would not give the same again, its attributes.
-func (k *keeper) instance(v *eval.Instance) dag.Value {
+func (ex *exporter) instance(v *eval.Instance) dag.Value {
 	if v.IsMember() {
-		return attribute(k.value(v.Class), string(v.Field("name").(eval.Str)))
+		return attribute(ex.value(v.Class), string(v.Field("name").(eval.Str)))
 	}
-	made := eval.NewTuple(slices.Concat(v.Made.Pos, []eval.Value{k.r.dictOf(v.Made.Named)})...)
+	made := eval.NewTuple(slices.Concat(v.Made.Pos, []eval.Value{ex.r.dictOf(v.Made.Named)})...)
 	// What code that was passed over has set, only the constructor can set again.
 	remade := !v.Acted || slices.ContainsFunc(v.Fields(), isHidden)
-	if remade && k.lastChange(v) <= v.Ready && !k.holdsStructure(made) && !k.holdsStructure(v) {
-		k.remade = append(k.remade, v)
-		return k.call(k.value(v.Class), v.Made)
+	if remade && ex.lastChange(v) <= v.Ready && !ex.holdsStructure(made) && !ex.holdsStructure(v) {
+		ex.remade = append(ex.remade, v)
+		return ex.call(ex.value(v.Class), v.Made)
 	}
 	var fields arguments
 	for _, field := range v.Fields() {
-		if !k.holdsStructure(field.Value) {
+		if !ex.holdsStructure(field.Value) {
 			fields.set(field.Name, field.Value)
 			continue
 		}
-		k.r.report(dag.Warningf(k.r.here(), "attribute-dropped", "the attribute %s of a %s holds a part of a DAG, so the output leaves it out", field.Name, v.Class.Name).
+		ex.r.report(dag.Warningf(ex.r.here(), "attribute-dropped", "the attribute %s of a %s holds a part of a DAG, so the output leaves it out", field.Name, v.Class.Name).
 			WithRemedy("If the task's code reads it, take the DAG or the task from the task's context."))
 	}
 	const restore = `(cls, /, **attributes):
@@ -337,7 +337,7 @@ func (k *keeper) instance(v *eval.Instance) dag.Value {
     instance = object.__new__(cls)
     instance.__dict__.update(**attributes)
     return instance`
-	return k.call(k.function("restore", restore, nil), eval.Args{Pos: []eval.Value{v.Class}, Named: fields})
+	return ex.call(ex.function("restore", restore, nil), eval.Args{Pos: []eval.Value{v.Class}, Named: fields})
 }
 
 func isHidden(field *eval.Var) bool {

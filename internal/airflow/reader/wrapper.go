@@ -287,27 +287,27 @@ func (w *Wrapper) Evaluate(call dag.Call) (dag.Value, error) {
 	later := standIns{}
 	v, err := w.inquiry.answer(question{
 		compute: func(r *Result) eval.Value {
-			k := r.builder.keeper
-			k.t.MoveTo(w.in(r).pos)
-			return k.evaluate(call, later)
+			ex := r.builder.exporter
+			ex.t.MoveTo(w.in(r).pos)
+			return ex.evaluate(call, later)
 		},
 		export: asArgument(""),
 	})
 	return later.restore(v), err
 }
 
-func (k *keeper) evaluate(call dag.Call, later standIns) eval.Value {
-	callee := k.resolve(call.Func)
+func (ex *exporter) evaluate(call dag.Call, later standIns) eval.Value {
+	callee := ex.resolve(call.Func)
 	if callee == nil {
-		k.t.Fail(dag.Errorf(dag.Pos{}, "unknown-structure", "the DAG folder has no module with such a member that dagmorph can read").
+		ex.t.Fail(dag.Errorf(dag.Pos{}, "unknown-structure", "the DAG folder has no module with such a member that dagmorph can read").
 			WithRemedy("Name a function or a constant of your own, with its module."))
 	}
 	var args eval.Args
 	for _, v := range call.Args {
-		args.Pos = append(args.Pos, k.imports(v, later))
+		args.Pos = append(args.Pos, ex.imports(v, later))
 	}
 	for _, e := range call.Kwargs {
-		args.Named = append(args.Named, eval.Named{Name: e.Key, Value: k.imports(e.Value, later)})
+		args.Named = append(args.Named, eval.Named{Name: e.Key, Value: ex.imports(e.Value, later)})
 	}
 	switch callee.(type) {
 	case *eval.Function, *eval.Method, *eval.Partial:
@@ -316,7 +316,7 @@ func (k *keeper) evaluate(call dag.Call, later standIns) eval.Value {
 			return callee
 		}
 	}
-	result := k.t.Call(callee, args)
+	result := ex.t.Call(callee, args)
 	if u, ok := result.(*eval.Unknown); ok && u.Stop != nil && u.Kind == eval.Called && u.Operands[0] == callee {
 		panic(u.Stop) // the call as a whole was left for later
 	}
@@ -324,25 +324,25 @@ func (k *keeper) evaluate(call dag.Call, later standIns) eval.Value {
 }
 
 // resolve returns the value of a name in one of the user's modules, or nil.
-func (k *keeper) resolve(symbol dag.Symbol) eval.Value {
+func (ex *exporter) resolve(symbol dag.Symbol) eval.Value {
 	name, members, _ := strings.Cut(symbol.Name, ".")
-	module := k.r.main
+	module := ex.r.main
 	if symbol.Module != "" {
-		module = k.t.Import(symbol.Module)
+		module = ex.t.Import(symbol.Module)
 	}
 	if module == nil || module.Variable(name) == nil {
 		return nil
 	}
 	v := module.Variable(name).Value
 	for member := range strings.FieldsFuncSeq(members, func(r rune) bool { return r == '.' }) {
-		v = k.t.Attr(v, member)
+		v = ex.t.Attr(v, member)
 	}
 	return v
 }
 
 // imports returns a value of a graph as Python code sees it.
-func (k *keeper) imports(v dag.Value, later standIns) eval.Value {
-	t := k.t
+func (ex *exporter) imports(v dag.Value, later standIns) eval.Value {
+	t := ex.t
 	switch v := v.(type) {
 	case dag.Null:
 		return eval.None
@@ -357,28 +357,28 @@ func (k *keeper) imports(v dag.Value, later standIns) eval.Value {
 	case dag.List:
 		var items []eval.Value
 		for _, item := range v {
-			items = append(items, k.imports(item, later))
+			items = append(items, ex.imports(item, later))
 		}
 		return t.NewList(items)
 	case dag.Dict:
 		d := t.NewDict()
 		for _, e := range v {
-			t.Put(d, eval.Str(e.Key), k.imports(e.Value, later))
+			t.Put(d, eval.Str(e.Key), ex.imports(e.Value, later))
 		}
 		return d
 	case dag.Concat:
 		var parts []eval.Value
 		for _, part := range v {
-			parts = append(parts, t.Str(k.imports(part, later)))
+			parts = append(parts, t.Str(ex.imports(part, later)))
 		}
 		return t.Call(t.Attr(eval.Str(""), "join"), eval.Args{Pos: []eval.Value{t.NewList(parts)}})
 	case dag.Symbol:
-		if own := k.resolve(v); own != nil {
+		if own := ex.resolve(v); own != nil {
 			return own
 		}
 	case dag.Expr:
 		if items, ok := model.Items(v); ok && strings.HasPrefix(v.Text[0], "(") {
-			return eval.NewTuple(t.Items(k.imports(items, later))...)
+			return eval.NewTuple(t.Items(ex.imports(items, later))...)
 		}
 	}
 	return t.Formula(later.add(v))
