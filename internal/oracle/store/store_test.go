@@ -4,6 +4,7 @@ package store
 
 import (
 	"cmp"
+	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag/pipeline"
 	"github.com/dagmorph/dagmorph/dag/pipeline/state"
+	"github.com/dagmorph/dagmorph/internal/oracle/postgres"
 )
 
 // A database makes empty stores.
@@ -29,7 +31,7 @@ func TestSQLite(t *testing.T) {
 }
 
 func TestPostgreSQL(t *testing.T) {
-	url, schemas := startPostgres(t), 0
+	url, schemas := postgres.Start(t), 0
 	admin := connect(t, "pgx", url)
 	suite(t, database{"pgx", func(t *testing.T) string {
 		schemas++
@@ -38,10 +40,10 @@ func TestPostgreSQL(t *testing.T) {
 		return fmt.Sprint(url, "&search_path=s", schemas)
 	}})
 	t.Run("no error shows the password", func(t *testing.T) {
-		for _, wrong := range []string{strings.Replace(url, password, password+"x", 1), strings.Replace(url, "/postgres?", "/missing?", 1)} {
+		for _, wrong := range []string{strings.Replace(url, postgres.Password, postgres.Password+"x", 1), strings.Replace(url, "/postgres?", "/missing?", 1)} {
 			_, err := open(t, wrong).Store.Load(t.Context())
 			require.ErrorContains(t, err, "[state-unavailable]")
-			assert.NotContains(t, err.Error(), password)
+			assert.NotContains(t, err.Error(), postgres.Password)
 		}
 	})
 }
@@ -166,4 +168,11 @@ func (d database) newerVersion(t *testing.T) {
 	assert.ErrorContains(t, a.Commit(t.Context(), plan), want)
 	_, err = a.Plan(t.Context(), generation(1))
 	assert.ErrorContains(t, err, want)
+}
+
+func connect(t *testing.T, driver, location string) *sql.DB {
+	db, err := sql.Open(driver, location)
+	require.NoError(t, err)
+	t.Cleanup(func() { db.Close() })
+	return db
 }

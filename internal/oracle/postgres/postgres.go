@@ -1,6 +1,7 @@
 //go:build unix
 
-package store
+// Package postgres starts a real PostgreSQL on loopback for a test.
+package postgres
 
 import (
 	"database/sql"
@@ -15,15 +16,17 @@ import (
 	"testing"
 	"time"
 
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/internal/oracle"
 )
 
-const password = "hunter2"
+// Password is that of the user in the URL.
+const Password = "hunter2"
 
-// startPostgres runs a server until the test ends, and returns its URL.
-func startPostgres(t *testing.T) string {
+// Start runs a server until the test ends, and returns its URL.
+func Start(t *testing.T) string {
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // which Debian keeps off the PATH
 	if path, err := exec.LookPath("initdb"); err == nil {
 		found = append(found, path)
@@ -34,7 +37,7 @@ func startPostgres(t *testing.T) string {
 	dir, err := os.MkdirTemp("", "dagmorph-postgres") // another user cannot enter t.TempDir
 	require.NoError(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "password"), []byte(password), 0o644))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "password"), []byte(Password), 0o644))
 	owner := unprivileged(t, dir)
 	command := func(name string, args ...string) *exec.Cmd {
 		cmd := exec.Command(filepath.Join(filepath.Dir(found[len(found)-1]), name), args...)
@@ -54,8 +57,10 @@ func startPostgres(t *testing.T) string {
 		server.Wait()
 	})
 
-	url := fmt.Sprintf("postgres://tester:%s@127.0.0.1:%s/postgres?sslmode=disable", password, port)
-	db := connect(t, "pgx", url)
+	url := fmt.Sprintf("postgres://tester:%s@127.0.0.1:%s/postgres?sslmode=disable", Password, port)
+	db, err := sql.Open("pgx", url)
+	require.NoError(t, err)
+	defer db.Close()
 	require.Eventually(t, func() bool { return db.Ping() == nil }, time.Minute, 20*time.Millisecond, "PostgreSQL did not start")
 	return url
 }
@@ -71,11 +76,4 @@ func unprivileged(t *testing.T, dir string) *syscall.Credential {
 	gid, _ := strconv.Atoi(nobody.Gid)
 	require.NoError(t, os.Chown(dir, uid, gid))
 	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-}
-
-func connect(t *testing.T, driver, location string) *sql.DB {
-	db, err := sql.Open(driver, location)
-	require.NoError(t, err)
-	t.Cleanup(func() { db.Close() })
-	return db
 }
