@@ -92,7 +92,8 @@ type argExprs struct {
 type (
 	printStmt struct {
 		at
-		value expr
+		value  expr
+		tokens []token // of the value, if the environment may defer it
 	}
 	doStmt struct {
 		at

@@ -42,6 +42,9 @@ func (r *renderer) lookup(s *scope, name string) value {
 		setLater = setLater || s != inner && !included && s.block != nil && s.block.assigns[name]
 		included = included || s.top
 	}
+	if r.isDeferred(nil, name) {
+		r.refuseDeferred(name)
+	}
 	if global, ok := r.global(name); ok && !setLater {
 		return global
 	}
@@ -87,7 +90,7 @@ func (r *renderer) execAll(stmts []stmt, s *scope) jump {
 func (r *renderer) exec(st stmt, s *scope) jump {
 	switch st := st.(type) {
 	case *printStmt:
-		r.write(r.out, r.str(r.eval(st.value, s)))
+		r.write(r.out, r.print(st, s))
 	case *doStmt:
 		r.eval(st.value, s)
 	case *ifStmt:

@@ -10,7 +10,7 @@ import (
 )
 
 func (r *renderer) filterNamed(name string) *builtin {
-	for _, family := range [...]func(string) (string, builtinFunc){textFilter, numberFilter, sequenceFilter, sqlFilter} {
+	for _, family := range [...]func(string) (string, builtinFunc){textFilter, numberFilter, sequenceFilter, sqlFilter, r.dateFilter} {
 		if params, run := family(name); run != nil {
 			return &builtin{name, params, run}
 		}

@@ -40,6 +40,9 @@ type Environment struct {
 	Load      func(name string) (Source, error)
 	Functions map[string]Function
 	Limits    Limits
+	// Defer, if set, is given each printed expression that needs the date of an
+	// Airflow run, such as ds, and returns the text to print in its place.
+	Defer func(code string) string
 }
 
 // A Source is the text of a template.

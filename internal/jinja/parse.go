@@ -9,6 +9,7 @@ import (
 type parser struct {
 	*tokenizer
 	token, ahead token
+	taken        []token // since the last {{, if the environment may defer it
 
 	block       *block
 	conditional bool       // within an if of block
@@ -31,6 +32,11 @@ func (p *parser) take() token {
 	p.token = p.ahead
 	p.ahead = p.next()
 	p.pos = t.pos
+	if t.kind == printOpen {
+		p.taken = nil
+	} else if p.env.Defer != nil {
+		p.taken = append(p.taken, t)
+	}
 	return t
 }
 
@@ -74,9 +80,10 @@ func (p *parser) statements(opener token, ends ...string) (stmts []stmt, end str
 	for {
 		switch t := p.take(); t.kind {
 		case data:
-			stmts = append(stmts, &printStmt{at(t.pos), &constExpr{at(t.pos), t.text}})
+			stmts = append(stmts, &printStmt{at(t.pos), &constExpr{at(t.pos), t.text}, nil})
 		case printOpen:
-			stmts = append(stmts, &printStmt{at(t.pos), p.tuple(p.expression)})
+			value := p.tuple(p.expression)
+			stmts = append(stmts, &printStmt{at(t.pos), value, p.taken})
 			p.endTag()
 		case tagOpen:
 			if slices.ContainsFunc(ends, p.token.is) {

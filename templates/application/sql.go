@@ -11,12 +11,14 @@ import (
 	"github.com/dagmorph/dagmorph/internal/pipeline/pycode"
 )
 
-// mark stands on both sides of an input's number in rendered text. No template
-// can hold it, and the filters that quote SQL refuse it.
+// mark stands on both sides of an input's number, or of an expression with the
+// run's date, in rendered text. No template can hold it, and the filters that
+// quote SQL refuse it.
 const mark = "\x00"
 
 // fillSQL renders an SQL template. The result is a transform's SQL, which is a
-// template itself: each ref stays one, and all else in it is escaped.
+// template itself: each ref and each use of the run's date stays one, and all
+// else in it is escaped.
 func (f *folder) fillSQL(ctx context.Context, member *pipeline.Transform, t *template) error {
 	slots := map[string]int{}
 	input := func(id string) string {
@@ -25,7 +27,13 @@ func (f *folder) fillSQL(ctx context.Context, member *pipeline.Transform, t *tem
 		}
 		return mark + strconv.Itoa(slots[id]) + mark
 	}
-	text, err := f.environment(f.sqlFunctions(t, input)).Render(ctx, t.source, f.values)
+	deferred := map[string]bool{}
+	environment := f.environment(f.sqlFunctions(t, input))
+	environment.Defer = func(code string) string {
+		deferred[code] = true
+		return mark + code + mark
+	}
+	text, err := environment.Render(ctx, t.source, f.values)
 	if err != nil {
 		return err
 	}
@@ -39,6 +47,10 @@ func (f *folder) fillSQL(ctx context.Context, member *pipeline.Transform, t *tem
 		if i%2 == 0 {
 			body := strings.TrimRight(piece, "\n") // which is safe before a tag, and reads better bare
 			sql.WriteString(jinja.Quote(body) + piece[len(body):])
+			continue
+		}
+		if deferred[piece] && i < len(pieces)-1 {
+			sql.WriteString("{{ " + piece + " }}")
 			continue
 		}
 		slot, err := strconv.Atoi(piece)
