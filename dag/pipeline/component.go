@@ -24,6 +24,9 @@ type ReadConnector struct {
 	Container Container `yaml:"container" is:"required,data"`
 	// Pattern chooses among the container's objects.
 	Pattern *Pattern `yaml:"pattern" is:"data"`
+	// PartitionBy splits the data into partitions, each of which is computed again
+	// only when it changes.
+	PartitionBy *PartitionBy `yaml:"partition_by" is:"data"`
 	// UpdatePeriodical says how often the source is read.
 	UpdatePeriodical *Periodical `yaml:"update_periodical"`
 	// AssignedPriority puts higher numbers first, and lifts everything upstream.
@@ -50,6 +53,9 @@ type Transform struct {
 	// InputIDs lists the inputs in order. One may stand twice, for a self-join.
 	InputIDs []string `yaml:"input_ids"`
 	Operator Operator `yaml:"operator" is:"required"`
+	// Partitioning is map to run the code on each partition of the first input by
+	// itself. The default is reduce, which runs it once on all of them.
+	Partitioning string `yaml:"partitioning" is:"data" enum:"map,reduce"`
 	// Connection names the database that runs the SQL, where the inputs do not
 	// settle that.
 	Connection string `yaml:"connection" is:"data,reference"`

@@ -27,6 +27,14 @@ type Pattern struct {
 	Exact  string `yaml:"exact" is:"choice"`
 }
 
+// PartitionBy says what makes a partition, in exactly one way.
+type PartitionBy struct {
+	// Column gives each of its values a partition, and NULL too.
+	Column string `yaml:"column" is:"choice"`
+	// File gives each file a partition.
+	File bool `yaml:"file" is:"choice"`
+}
+
 // A Periodical is a schedule: a period or a cron expression.
 type Periodical struct {
 	// Period is the time between two reads, such as 15m, 6h or 1d.
@@ -68,7 +76,8 @@ type ToBytes struct {
 // ToRecords says how rows are written to a database.
 type ToRecords struct {
 	// Mode says what becomes of the rows already there. The default is replace.
-	Mode string `yaml:"mode" enum:"replace,append"`
+	// With replace_partitions, only those of partitions that have changed go.
+	Mode string `yaml:"mode" enum:"replace,append,replace_partitions"`
 	// Schema lists the columns to write. Without it, all are written.
 	Schema []Column `yaml:"schema"`
 }

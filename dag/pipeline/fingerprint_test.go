@@ -44,6 +44,8 @@ func TestWhatChangesAFingerprint(t *testing.T) {
 		"order of inputs":    {func() { slices.Reverse(transform("paid").InputIDs) }, fromPaid},
 		"order of the union": {func() { slices.Reverse(tills().UnionAll) }, fromPaid},
 		"filter":             {func() { tills().PartitionFilters[1].Operator = ">" }, fromPaid},
+		"partitioning":       {func() { transform("paid").Partitioning = "" }, fromPaid},
+		"partitions":         {func() { files().PartitionBy = nil }, "archive files ledger paid pairs ranked scored"},
 		"metadata":           {func() { tills().Metadata[0] = "run_id" }, fromPaid},
 		"language":           {func() { transform("ranked").Operator = pipeline.Operator{Python: "val rank = 1"} }, "archive ranked"},
 		"pattern":            {func() { files().Pattern.Glob = "*" }, "archive files ledger paid pairs ranked scored"},

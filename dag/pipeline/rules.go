@@ -50,6 +50,9 @@ func (l *linker) check(prefix string, p part) {
 	case *ReadConnector:
 		s.checkConnector(d.Bytes != nil && d.Records != nil, d.ComputeConfigurations)
 		s.checkSchedule(d.UpdatePeriodical)
+		if d.PartitionBy != nil && d.PartitionBy.File && d.Container.Location == "" {
+			s.fault("partition_by.file", dag.Errorf(nowhere, "invalid-value", "it is partitioned by file, and reads no location").WithRemedy("Partition it by a column."))
+		}
 	case *WriteConnector:
 		s.checkConnector(d.Bytes != nil && d.Records != nil, d.ComputeConfigurations)
 		if d.Container.Query != "" {

@@ -3,14 +3,14 @@ package pipeline
 import "github.com/dagmorph/dagmorph/dag"
 
 // An InputConfiguration prepares one input of a transform. Metadata is added to
-// the input and to each component of UnionAll, they are joined end to end, and
-// the filters then choose among all the rows.
+// the input and to each component of UnionAll, their columns are matched by name,
+// and the filters then choose among all the partitions and rows.
 type InputConfiguration struct {
 	// Alias is the name under which the code receives the input.
 	Alias string `yaml:"alias"`
 	// Metadata lists columns to add, each named as it is here. The ids and the
 	// fingerprint are those of the component that a row came from.
-	Metadata []string `yaml:"metadata" enum:"data_service_id,dataflow_id,component_id,fingerprint,run_id,processed_at"`
+	Metadata []string `yaml:"metadata" enum:"data_service_id,dataflow_id,component_id,fingerprint,run_id,processed_at,partition"`
 	// PartitionFilters must all hold for the data that the code sees.
 	PartitionFilters []PartitionFilter `yaml:"partition_filters"`
 	// UnionAll lists further components whose rows follow the input's.

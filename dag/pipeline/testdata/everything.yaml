@@ -24,6 +24,7 @@ data_service:
           description: One object for each till and day
           container: {connection: lake, location: "s3://tills/", options: {region: eu-west-1}}
           pattern: {glob: "*.csv"}
+          partition_by: {file: true}
           update_periodical: {period: 1d, offset: 90m}
           assigned_priority: -5
           last_manual_refresh_time: "2025-03-01T12:00:00Z"
@@ -35,6 +36,7 @@ data_service:
           id: rows
           container: {connection: warehouse, query: SELECT * FROM web_orders}
           pattern: {regex: "^web"}
+          partition_by: {column: region}
           update_periodical: {cron: "0 6 * * mon-fri"}
           records: {schema: [amount, region]}
         - kind: read_connector
@@ -51,6 +53,7 @@ data_service:
           name: Paid orders
           description: Both channels
           input_ids: [files, rates]
+          partitioning: map
           connection: warehouse
           operator:
             sql: |
