@@ -3,6 +3,7 @@ package dataflow
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -99,6 +100,8 @@ type flow struct {
 	readers                 map[string]string    // read connectors, by each folder that holds their files
 	tableReaders            map[[2]string]string // read connectors, by tableKey
 	partial                 bool                 // its data service is defined elsewhere
+	dated                   bool                 // a part uses the run's date
+	intervalUser            *part                // the first that uses its interval
 }
 
 // A part is a component, a feed or a feed connector.
@@ -222,7 +225,13 @@ func (c *compiler) lower(ctx context.Context, f *flow) *dag.Graph {
 	}
 	result, _ := transform.Apply(ctx, source, c.template(f))
 	c.report(result.Diagnostics...)
-	return result.Graph
+	timing := c.timing(f) // which has faults of its own to report
+	if result.Graph == nil {
+		return nil
+	}
+	header := result.Graph.Header()
+	header.Attrs = slices.Concat(header.Attrs, timing)
+	return result.Graph.WithHeader(header)
 }
 
 // local returns the id of a group of the dataflow, given its address.

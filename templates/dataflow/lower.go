@@ -20,6 +20,7 @@ func (c *compiler) template(f *flow) transform.Template {
 			if p.refused {
 				return nil // reported where it arose
 			}
+			c.warnOfUnrendered(p)
 			lowered, err := task(rw, p)
 			if err == nil {
 				lowered.Attrs = append(lowered.Attrs, c.settings(p)...)
@@ -53,9 +54,9 @@ func (c *compiler) readTask(rw *transform.Rewriter, p *part) (dag.Node, error) {
 func (c *compiler) transformTask(rw *transform.Rewriter, p *part) (dag.Node, error) {
 	switch t := p.definition.(*pipeline.Transform); {
 	case t.Operator.PySpark != "":
-		return c.sparkTransform(p, t)
+		return c.sparkTransform(rw.Context(), p, t)
 	case t.Operator.Python != "":
-		return c.pythonTransform(p, t)
+		return c.pythonTransform(rw.Context(), p, t)
 	default:
 		return c.sqlTransform(rw.Context(), p, t)
 	}
@@ -98,14 +99,6 @@ func (c *compiler) settings(p *part) dag.Dict {
 func (c *compiler) header(f *flow) dag.Header {
 	h := dag.Header{Name: f.dagID, Pos: f.Origin.Pos}
 	h.Attrs = h.Attrs.With("dag_display_name", optional(f.Name)).With("description", optional(f.Description))
-	h.Attrs = append(h.Attrs,
-		dag.Entry{Key: "schedule", Value: c.schedule(f)},
-		// Any day in the past will do, since no run is made up for.
-		dag.Entry{Key: "start_date", Value: call("datetime", "datetime", dag.List{dag.Int(2024), dag.Int(1), dag.Int(1)}, nil)},
-		dag.Entry{Key: "catchup", Value: dag.Bool(false)},
-		// Two runs would share their working tables.
-		dag.Entry{Key: "max_active_runs", Value: dag.Int(1)},
-	)
 	parents := map[string]string{}
 	for _, g := range f.Groups {
 		for _, member := range g.ComponentIDs {

@@ -21,16 +21,19 @@ type result struct {
 	connection string
 	table      string // as SQL names it
 	files      *files
+	// partitioned tells that the table has a column with each row's partition, and
+	// bySpark that no task records how it was made.
+	partitioned, bySpark bool
 }
 
 // files are rows in a folder, as runtime/spark_job.py reads and writes them.
 type files struct {
-	location dag.Value
-	Argument string            `json:"argument"` // the one that gives the job the location
-	Glob     string            `json:"glob,omitempty"`
-	Format   string            `json:"format"`
-	Options  map[string]string `json:"options,omitempty"`
-	Columns  [][2]string       `json:"columns,omitempty"` // each a name, and a type or ""
+	location, glob dag.Value
+	Argument       string            `json:"argument"` // the one that gives the job the location
+	GlobArgument   string            `json:"glob_argument,omitempty"`
+	Format         string            `json:"format"`
+	Options        map[string]string `json:"options,omitempty"`
+	Columns        [][2]string       `json:"columns,omitempty"` // each a name, and a type or ""
 }
 
 // place finds the result of each part from those of its parents, and refuses the
@@ -45,15 +48,18 @@ func (c *compiler) place(ctx context.Context) {
 		var err error
 		switch d := p.definition.(type) {
 		case *pipeline.ReadConnector:
-			p.result, err = c.placeRead(p, d)
+			p.result, err = c.placeRead(ctx, p, d)
 		case *pipeline.Transform:
 			p.result, err = c.placeTransform(ctx, p, d)
 		case *pipeline.WriteConnector:
-			if p.result, err = c.placeWrite(p, d); err == nil {
+			if p.result, err = c.placeWrite(ctx, p, d); err == nil {
 				err = refuseSecondWriter(written, p, d)
 			}
 		default:
 			p.result, err = p.placeFeed()
+		}
+		if err == nil {
+			err = c.placePartitions(p)
 		}
 		// A feed and another program only wait for such a program.
 		waits := err == nil && p.result == result{}
@@ -74,7 +80,7 @@ func (p *part) placeFeed() (result, error) {
 	return p.parents[0].result, nil
 }
 
-func (c *compiler) placeRead(p *part, r *pipeline.ReadConnector) (result, error) {
+func (c *compiler) placeRead(ctx context.Context, p *part, r *pipeline.ReadConnector) (result, error) {
 	c.ignore(p, "aggregation_limit", r.AggregationLimit != nil)
 	c.ignore(p, "compute_configurations", len(r.ComputeConfigurations) > 0)
 	if r.Container.Location == "" {
@@ -87,32 +93,32 @@ func (c *compiler) placeRead(p *part, r *pipeline.ReadConnector) (result, error)
 		return result{}, p.refusef("bytes", "Spark needs one of its own formats to read a location").
 			WithRemedy("Give bytes a format, and no parser. A PySpark transform can parse the format text.")
 	}
-	f := c.filesOf(p, r.Container, r.Bytes.Format, r.Bytes.Delimiter, r.Bytes.Header)
+	f, err := c.filesOf(ctx, p, r.Container, r.Bytes.Format, r.Bytes.Delimiter, r.Bytes.Header)
+	if err != nil {
+		return result{}, err
+	}
 	for _, column := range r.Bytes.Schema {
 		f.Columns = append(f.Columns, [2]string{column.Name, column.Type})
 	}
-	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace
-	switch pattern := r.Pattern; {
-	case pattern == nil:
-	case pattern.Regex != "":
-		return result{}, p.refusef("pattern.regex", "Spark does not choose files by a regular expression").WithRemedy("Use a glob or a prefix.")
-	case pattern.Prefix != "":
-		f.Glob = escape(pattern.Prefix) + "*"
-	default:
-		f.Glob = cmp.Or(pattern.Glob, escape(pattern.Exact))
+	if r.Pattern != nil {
+		f.glob, err = c.sparkGlob(ctx, p, *r.Pattern)
 	}
-	return result{files: f}, nil
+	return result{files: f}, err
 }
 
-func (c *compiler) filesOf(p *part, container pipeline.Container, format, delimiter string, header bool) *files {
+func (c *compiler) filesOf(ctx context.Context, p *part, container pipeline.Container, format, delimiter string, header bool) (*files, error) {
 	c.ignore(p, "container.connection", container.Connection != "")
-	f := &files{location: dag.String(container.Location), Format: format, Options: map[string]string{}}
+	location, err := c.runText(ctx, p, "container.location", container.Location, nil)
+	if err != nil {
+		return nil, err
+	}
+	f := &files{location: location.template(), Format: format, Options: map[string]string{}}
 	if format == "csv" || format == "xsv" {
 		// Spark's own escape is a backslash, where other programs double the quote.
 		f.Format, f.Options = "csv", map[string]string{"sep": cmp.Or(delimiter, ","), "escape": `"`, "header": dag.Bool(header).String()}
 	}
 	maps.Copy(f.Options, container.Options)
-	return f
+	return f, nil
 }
 
 func (p *part) requireDatabase(container pipeline.Container, hasBytes bool) error {
@@ -131,7 +137,7 @@ func (p *part) requireDatabase(container pipeline.Container, hasBytes bool) erro
 	return nil
 }
 
-func (c *compiler) placeWrite(p *part, w *pipeline.WriteConnector) (result, error) {
+func (c *compiler) placeWrite(ctx context.Context, p *part, w *pipeline.WriteConnector) (result, error) {
 	c.ignore(p, "compute_configurations", len(w.ComputeConfigurations) > 0)
 	if w.Container.Location != "" {
 		if w.Bytes == nil || w.Bytes.Format == "" {
@@ -140,7 +146,10 @@ func (c *compiler) placeWrite(p *part, w *pipeline.WriteConnector) (result, erro
 		if reader := p.flow.readers[strings.TrimRight(w.Container.Location, "/")]; reader != "" {
 			return result{}, p.refusef("container.location", "it would delete the files that %q reads", reader).WithRemedy("Write to a folder of its own.")
 		}
-		f := c.filesOf(p, w.Container, w.Bytes.Format, w.Bytes.Delimiter, w.Bytes.Header)
+		f, err := c.filesOf(ctx, p, w.Container, w.Bytes.Format, w.Bytes.Delimiter, w.Bytes.Header)
+		if err != nil {
+			return result{}, err
+		}
 		if w.Bytes.Compression != "" {
 			f.Options["compression"] = w.Bytes.Compression
 		}

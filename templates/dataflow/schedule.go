@@ -12,6 +12,23 @@ import (
 
 const day = 24 * time.Hour
 
+// timing returns the arguments of a DAG that say when it runs. They depend on
+// whether its tasks use the run's date.
+func (c *compiler) timing(f *flow) dag.Dict {
+	// No run is made up for, so any day in the past will do. But no backfill reaches before it.
+	year := 2024
+	if f.dated {
+		year = 1970
+	}
+	return dag.Dict{
+		{Key: "schedule", Value: c.schedule(f)},
+		{Key: "start_date", Value: call("datetime", "datetime", dag.List{dag.Int(year), dag.Int(1), dag.Int(1)}, nil)},
+		{Key: "catchup", Value: dag.Bool(false)},
+		// Two runs would share their working tables.
+		{Key: "max_active_runs", Value: dag.Int(1)},
+	}
+}
+
 // schedule returns when a dataflow runs: as its read connectors say, and whenever
 // any feed that it reads is updated.
 func (c *compiler) schedule(f *flow) dag.Value {
@@ -23,20 +40,36 @@ func (c *compiler) schedule(f *flow) dag.Value {
 	if len(assets) > 1 {
 		updated = call("airflow.sdk", "AssetAny", assets, nil)
 	}
-	switch clock := c.clock(f); {
+	clock := c.clock(f)
+	if p := f.intervalUser; p != nil && clock == nil {
+		c.report(dag.Warningf(p.origin.Pos, "empty-interval", "%s uses the run's interval, which starts where it ends, since %s has no period", p.address, f.address).
+			WithRemedy("Give a read connector update_periodical, or use {{ ds }}."))
+	}
+	switch {
 	case clock == nil && assets == nil:
 		return dag.Null{}
 	case clock == nil:
 		return updated
-	case assets == nil:
+	case assets == nil && !f.dated:
 		return clock
+	case assets == nil:
+		return f.timetable(clock)
 	default:
-		timetable := call("airflow.sdk", "DeltaTriggerTimetable", dag.List{clock}, nil)
-		if _, isCron := clock.(dag.String); isCron {
-			timetable = call("airflow.sdk", "CronTriggerTimetable", dag.List{clock}, dag.Dict{{Key: "timezone", Value: dag.String("UTC")}})
-		}
-		return call("airflow.sdk", "AssetOrTimeSchedule", nil, dag.Dict{{Key: "timetable", Value: timetable}, {Key: "assets", Value: updated}})
+		return call("airflow.sdk", "AssetOrTimeSchedule", nil, dag.Dict{{Key: "timetable", Value: f.timetable(clock)}, {Key: "assets", Value: updated}})
 	}
+}
+
+// timetable returns that of a clock. A dataflow that uses dates runs at the end of
+// each interval and has the date of its start; Airflow 3's default has no intervals.
+func (f *flow) timetable(clock dag.Value) dag.Value {
+	kind := "TriggerTimetable"
+	if f.dated {
+		kind = "DataIntervalTimetable"
+	}
+	if _, isCron := clock.(dag.String); isCron {
+		return call("airflow.sdk", "Cron"+kind, dag.List{clock}, dag.Dict{{Key: "timezone", Value: dag.String("UTC")}})
+	}
+	return call("airflow.sdk", "Delta"+kind, dag.List{clock}, nil)
 }
 
 // feeds returns the feeds that a dataflow subscribes to, each once.

@@ -31,7 +31,7 @@ func TestAirflowLoadsWhatIsCompiled(t *testing.T) {
 				add(platform, "spark")
 				names = append(names, platform)
 			}
-			for _, flow := range []string{"period", "offset", "feeds", "both"} {
+			for _, flow := range []string{"period", "offset", "feeds", "both", "dated"} {
 				add("local", flow)
 				names = append(names, flow)
 			}
@@ -54,7 +54,10 @@ func TestAirflowLoadsWhatIsCompiled(t *testing.T) {
 			assert.Equal(t, "outer", period.Task("raw").Group)
 			assert.Equal(t, "app", period.Task("app__diff").Group)
 			assert.Equal(t, []string{"app__a", "app__b"}, period.Task("app__diff").Upstream)
-			assert.Contains(t, fmt.Sprint(period.Task("text").Rendered["sql"]), `WHERE t."{{ c }}" = '{% raw %}it''s\'`)
+			for _, text := range []string{`"{{ c }}"`, `'{% it''s\'`} {
+				assert.Contains(t, fmt.Sprint(period.Task("text").Rendered["op_args"]), text)
+			}
+			assert.Equal(t, "CronDataIntervalTimetable 0 0 * * * UTC", dags["dated"].Timetable)
 
 			for _, platform := range c.platforms {
 				job := dags[platform].Task("job")

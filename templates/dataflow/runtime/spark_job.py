@@ -11,6 +11,7 @@ from typing import Any
 from entry import call, load
 
 SQLITE = "jdbc:sqlite:"
+PARTITION = "dm_partition"
 
 
 def argument(name: str) -> str:
@@ -64,8 +65,8 @@ def read(session: Any, source: dict[str, Any], credentials: dict[str, str]) -> A
 
     if files := source.get("files"):
         options, path = files.get("options", {}), argument(files["argument"])
-        if "glob" in files:
-            path = path.rstrip("/") + "/" + files["glob"]
+        if "glob_argument" in files:
+            path = path.rstrip("/") + "/" + argument(files["glob_argument"])
         frame = session.read.format(files["format"]).options(**options).load(path)
         if columns := files.get("columns"):
             if options.get("header") == "false":
@@ -76,9 +77,18 @@ def read(session: Any, source: dict[str, Any], credentials: dict[str, str]) -> A
     for name, value in source["metadata"]:
         if name == "processed_at":
             frame = frame.withColumn(name, functions.current_timestamp())
+        elif name == "partition" and PARTITION in frame.columns:
+            frame = frame.withColumn(name, column(PARTITION))
         else:
             frame = frame.withColumn(name, functions.lit(argument("run-id") if name == "run_id" else value))
-    return frame
+    return frame.drop(PARTITION)
+
+
+def filter_value(value: Any) -> Any:
+    """A value that holds the run's date comes as an argument."""
+    if isinstance(value, list):
+        return [filter_value(item) for item in value]
+    return argument(value["argument"]) if isinstance(value, dict) else value
 
 
 def prepare(session: Any, spec: dict[str, Any], credentials: dict[str, str]) -> Any:
@@ -92,9 +102,9 @@ def prepare(session: Any, spec: dict[str, Any], credentials: dict[str, str]) -> 
         "in": lambda left, right: left.isin(right),
         "not in": lambda left, right: ~left.isin(right),
     }
-    frame = functools.reduce(lambda a, b: a.union(b), (read(session, source, credentials) for source in spec["sources"]))
+    frame = functools.reduce(lambda a, b: a.unionByName(b), (read(session, source, credentials) for source in spec["sources"]))
     for name, comparison, value, other in spec["filters"]:
-        frame = frame.where(comparisons[comparison](column(name), column(other) if other else value))
+        frame = frame.where(comparisons[comparison](column(name), column(other) if other else filter_value(value)))
     return frame
 
 

@@ -17,12 +17,14 @@ data_service:
         - kind: transform
           id: text
           input_ids: [raw]
-          input_configuration: {raw: {partition_filters: [{column: "{{ c }}", value: "{% raw %}it's\\"}]}}
+          input_configuration: {raw: {partition_filters: [{column: "{{ c }}", value: "{% raw %}{% it's{% endraw %}\\"}]}}
           operator: {sql: "SELECT * FROM {{ ref('raw') }} -- a.sql"}
       groups: [{id: outer, component_ids: [app, raw]}]
       data_feeds: [{id: one, input_id: raw}, {id: twö, input_id: raw}]
     - id: offset
       components: [{kind: read_connector, id: raw, container: {connection: db, table: t}, update_periodical: {period: 8h, offset: 90m}}]
+    - id: dated
+      components: [{kind: read_connector, id: raw, container: {connection: db, query: "SELECT '{{ ds }}'"}, update_periodical: "0 0 * * *"}]
     - id: feeds
       data_feed_connectors:
         - {id: one, input_data_service_id: s, input_dataflow_id: period, input_data_feed_id: one}

@@ -1,0 +1,127 @@
+"""The inputs of a component: their partitions, unions, metadata and filters."""
+
+import re
+from typing import Any, NamedTuple
+
+from database import Database, digest, identifier, literal
+from ledger import PARTITION, WHOLE, Ledger, Record, as_json, key_list, unknown_record
+from run import Dates, Run
+from stage import column_of, require_same_names, selection
+
+
+class Source:
+    """The table of a component upstream."""
+
+    def __init__(self, db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) -> None:
+        self.label: str = spec["label"]
+        self.table: str = spec["table"]
+        self.metadata: dict[str, str] = spec.get("metadata", {})
+        if not db.exists(self.table):
+            raise LookupError(f"the input {self.label} has no table {self.table} yet. Run its task first")
+        columns = db.columns(self.table)
+        self.columns = [column for column in columns if column[0] != PARTITION]
+        self.names = [name for name, _ in self.columns]
+        self.partitioned = columns != self.columns
+        if self.partitioned != spec.get("partitioned", False):
+            raise ValueError(f"{self.table} was made for other partitions than {self.label} has now. Compile both dataflows, and run its task first")
+        self.records = {WHOLE: unknown_record(db.count(self.table))} if spec.get("by_spark") else ledger.describe(self.table, self.partitioned)
+
+        self.dates: Dates = {} if self.partitioned else self.records[WHOLE].recipe.dates
+        if self.dates and not spec.get("by_feed") and self.records[WHOLE].run_id != run.id:
+            raise RuntimeError(
+                f"{self.label} holds the rows of another run, {self.records[WHOLE].run_id}."
+                " Clear this task with its upstream tasks, and backfill with --max-active-runs 1"
+            )
+        if taken := [name for name in self.metadata if column_of(name, self.names)]:
+            raise ValueError(f"{self.label} has a column {', '.join(taken)} already, so that cannot be added as metadata")
+
+    def where(self, keys: list[str]) -> str:
+        if not keys:
+            return " WHERE 1 = 0"
+        return "" if len(keys) == len(self.records) else f" WHERE t.{PARTITION} IN {key_list(keys)}"
+
+
+class Piece(NamedTuple):
+    """One partition of a source, or all of a source that has none."""
+
+    source: Source
+    key: str
+    record: Record
+    rows: int  # that pass the filters
+
+    def describe(self) -> list[Any]:
+        return [self.source.table, self.key, self.record.version, self.rows]
+
+
+class Input:
+    """The members of a union side by side, less what the filters leave out."""
+
+    def __init__(self, db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) -> None:
+        self.db, self.run = db, run
+        self.alias: str = spec.get("alias", "")
+        self.view: str = spec.get("view", "")
+        self.sources = [Source(db, run, ledger, source) for source in spec["sources"]]
+        first = self.sources[0]
+        for other in self.sources[1:]:
+            require_same_names(first.label, first.names, other.label, other.names)
+        self.name = self.view or first.table
+        self.shape = digest(as_json([source.columns for source in self.sources]))
+        filters = spec.get("filters", [])
+        self.filter_dates = run.dates_in(*(value for each in filters for value in each.get("values", []) if isinstance(value, list)))
+        self.condition = " AND ".join(self.comparison(each) for each in filters)
+
+        self.all_pieces = {
+            self.key_of(source, key): Piece(source, key, record, record.rows) for source in self.sources for key, record in source.records.items()
+        }
+        self.pieces = self.choose() if filters and db.keeps_records else self.all_pieces
+
+    def key_of(self, source: Source, key: str) -> str:
+        """Returns the key that a piece has in a result."""
+        if not source.partitioned:
+            return source.label
+        return key if len(self.sources) == 1 else f"{source.label}/{key}"
+
+    def comparison(self, spec: dict[str, Any]) -> str:
+        left, operator = "t." + spec["column"], spec["operator"]
+        if "other_column" in spec:
+            return f"{left} {operator} t.{spec['other_column']}"
+        # A value is an SQL literal, or text with dates in it.
+        values = [value if isinstance(value, str) else literal(self.run.text(value)) for value in spec["values"]]
+        is_dated = any(isinstance(value, list) for value in spec["values"])
+        if is_dated and all(re.fullmatch(r"'\d{4}-\d\d-\d\d([ T][\d:.+-]+)?'", value) for value in values):
+            left, values = self.db.instant(left), [self.db.instant(value) for value in values]
+        return f"{left} {operator} ({', '.join(values)})"
+
+    def choose(self) -> dict[str, Piece]:
+        """Returns the pieces that have a row which passes the filters."""
+        keyed = self.select(list(self.all_pieces.values()), keyed=True)
+        found = self.db.rows(f"SELECT {PARTITION}, COUNT(*) FROM (\n{keyed}\n) AS t GROUP BY {PARTITION}")
+        return {key: self.all_pieces[key]._replace(rows=rows) for key, rows in found}
+
+    def select(self, pieces: list[Piece], keyed: bool = False) -> str:
+        """Every source takes part, if only without rows, so that each piece has the types of the whole union."""
+        arms = []
+        for source in self.sources:
+            own_key = f"t.{PARTITION}" if source.partitioned else "''"
+            columns = [selection(self.sources[0].names, source.names)]
+            late = {"run_id": literal(self.run.id), "processed_at": "CURRENT_TIMESTAMP", "partition": own_key}
+            columns += [f"{late.get(name) or literal(value)} AS {identifier(name)}" for name, value in source.metadata.items()]
+            if keyed:
+                columns.append(f"{literal(self.key_of(source, ''))} || {own_key} AS {PARTITION}")
+            keys = [piece.key for piece in pieces if piece.source is source]
+            arms.append(f"SELECT {', '.join(columns)} FROM {source.table} AS t{source.where(keys)}")
+        union = "\nUNION ALL\n".join(arms)
+        return f"SELECT * FROM (\n{union}\n) AS t\nWHERE {self.condition}" if self.condition else union
+
+    def show(self, pieces: list[Piece]) -> None:
+        """Makes these the rows that the code finds under the input's name."""
+        if self.view:
+            self.db.scratch_view(self.view, self.select(pieces))
+
+    def describe(self) -> list[str]:
+        """Returns what changes whenever any row of the input does."""
+        return [self.sources[0].table, self.shape, digest(as_json(sorted(piece.describe() for piece in self.pieces.values())))]
+
+    def dates(self) -> Dates:
+        """Returns the dates that the input as a whole is for."""
+        return {code: value for source in self.sources for code, value in source.dates.items()} | self.filter_dates
