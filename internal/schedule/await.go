@@ -48,6 +48,9 @@ func (f *facts) awaitOne(t *task, op queue.AwaitStep, j *job) {
 		f.await(t, succeeded(j))
 	}
 	f.await(t, f.idOf(t, submitter)...)
+	if submitter.blocks() { // the job has ended by the time that the wait begins
+		op.Limit = nil
+	}
 	t.handOver(j.lane.jobs[:j.index+1], op.Limit, !tolerant)
 	if submitter.blocks() {
 		return

@@ -1,6 +1,7 @@
 package spark
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,37 @@ func (j Job) arguments(params text.Params) []text.Text {
 		words = j.Hadoop.Args
 	}
 	return valuesOf(words, params)
+}
+
+var (
+	listsPaths = regexp.MustCompile(`^spark\.(driver|executor)\.extra(Class|Library)Path$|PATH$`)
+	// A job makes these folders itself.
+	namesScratch = regexp.MustCompile(`^spark\.(local\.dir|jars\.ivy)$|(^|\.)(SPARK_LOCAL_DIRS|TMPDIR)$`)
+)
+
+// pathsInSettings returns the places on a disk or in HDFS that a job's properties and
+// variables name, but for its interpreters and its temporary files.
+func (j Job) pathsInSettings(params text.Params) (paths []text.Text) {
+	if j.Spark == nil {
+		return nil
+	}
+	for _, e := range slices.Concat(j.Spark.Conf, j.Spark.Env) {
+		if namesProgram.MatchString(e.Key) || namesScratch.MatchString(e.Key) {
+			continue
+		}
+		rest := text.Of(params.Resolve(e.Value))
+		for more := true; more; {
+			path := rest
+			if more = listsPaths.MatchString(e.Key) && !strings.Contains(rest.Known, "://"); more {
+				path, rest, more = rest.Cut(":")
+			}
+			isTemporary := strings.HasPrefix(strings.TrimPrefix(path.Known, "file://")+"/", "/tmp/")
+			if onDisk(path) && !isTemporary || strings.HasPrefix(strings.ToLower(path.Known), "hdfs:") {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
 }
 
 // valuesOf returns the words of a command line, less any "--name=" before them.
@@ -112,7 +144,7 @@ func (l *lowering) reportLeftBehind(rw *transform.Rewriter, n dag.Node, job Job)
 		return
 	}
 	params := text.ParamsOf(rw.Source(), n)
-	files := valuesOf(job.files(), params)
+	files := append(valuesOf(job.files(), params), job.pathsInSettings(params)...)
 	onWorker := l.Disk && !l.Clusters
 	for i, t := range slices.Concat(files, job.arguments(params)) {
 		isRelative := i < len(files) && !strings.Contains(t.Known, ":") && !strings.HasPrefix(t.Known, text.Hole)

@@ -54,7 +54,7 @@ func readTask(r *source.Reading, t *source.Task, task *source.Fields) spark.Job 
 		cluster := newCluster(t, fields)
 		cluster.Packages = fromPyPI(listed)
 		t.OwnCluster(cluster)
-		conf = target.Merge(fields.Entries("spark_conf").Without("spark.databricks.cluster.profile"), conf)
+		conf = target.Merge(clusterConf(fields), conf)
 		environment(t, app, fields)
 	}
 	task.Configure(app, target.Merge(conf, own), "spark.databricks.")
@@ -151,6 +151,18 @@ func newCluster(t *source.Task, fields *source.Fields) spark.Cluster {
 	t.LoseImage(fields.Dict("docker_image").Take("url"))
 	fields.Drop("cluster_name", "data_security_mode", "single_user_name", "runtime_engine", "enable_elastic_disk", "cluster_log_conf", "ssh_public_keys")
 	return c
+}
+
+// clusterConf returns a cluster's Spark properties. Databricks hands those of a file system to
+// Hadoop as they are, where spark-submit ignores any that does not start with "spark.".
+func clusterConf(cluster *source.Fields) (conf dag.Dict) {
+	for _, e := range cluster.Entries("spark_conf").Without("spark.databricks.cluster.profile") {
+		if strings.HasPrefix(e.Key, "fs.") {
+			e.Key = "spark.hadoop." + e.Key
+		}
+		conf = conf.With(e.Key, e.Value)
+	}
+	return conf
 }
 
 // secretReference matches what Databricks replaces with a secret. Its group is the secret's key.

@@ -35,7 +35,11 @@ func (o Options) Words(t *source.Task) (words []text.Text) {
 	}
 	for _, option := range o {
 		argument, flag := option[0], option[1]
-		if v := t.Attrs.Get(argument); len(t.Given(argument)) > 0 && v != dag.Int(0) {
+		v := t.Attrs.Get(argument)
+		if items, _ := model.Items(v); len(items) > 0 {
+			t.Unsupported("Write one text, with commas between the items.", "its %s are a list, which the operator cannot hand to spark-submit", argument)
+		}
+		if len(t.Given(argument)) > 0 && v != dag.Int(0) {
 			words = append(words, text.Text{Known: flag}, text.Of(v))
 		}
 	}

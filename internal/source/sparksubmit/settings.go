@@ -7,6 +7,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/source"
+	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -15,7 +16,7 @@ import (
 var (
 	// clientVariable matches those that tell spark-submit where its own cluster and software are.
 	clientVariable  = regexp.MustCompile(`^(PATH|HOME|SPARK_(HOME|CONF_DIR|MAJOR_VERSION|SUBMIT_OPTS)|(HADOOP|YARN|HIVE)_(CONF_DIR|HOME|USER_NAME)|KRB5\w+|KUBECONFIG)$`)
-	clusterProperty = regexp.MustCompile(`^spark\.(kubernetes\.|mesos\.|kerberos\.|yarn\.(keytab|principal)$)`)
+	clusterProperty = regexp.MustCompile(`^spark\.(kubernetes\.|mesos\.|kerberos\.|yarn\.(keytab|principal)$|driver\.(host|bindAddress)$)`)
 )
 
 // The starts of the properties that set a variable.
@@ -56,7 +57,9 @@ func fit(t *source.Task, app *spark.Application, tracked bool) {
 }
 
 // gatherEnv moves into an application's Env the variables that its properties give a pod's
-// driver, or both YARN's and the executors. It returns the properties that Env contradicts.
+// driver, or both YARN's and the executors. So it does with those for YARN's alone if the
+// connection or the cluster chooses the deploy mode, since they have no effect in the
+// default mode of another. It returns the properties that Env contradicts.
 func gatherEnv(app *spark.Application) (lost []string) {
 	for _, e := range app.Conf {
 		name, inPod := strings.CutPrefix(e.Key, podDriverEnv)
@@ -71,7 +74,7 @@ func gatherEnv(app *spark.Application) (lost []string) {
 		case inExecutors:
 			app.Env = app.Env.With(name, e.Value)
 			app.Conf = app.Conf.Without(executorEnv + name)
-		case inPod:
+		case inPod, app.Conf.Get(target.DeployMode) == nil:
 			app.Env = app.Env.With(name, e.Value)
 		default:
 			continue
