@@ -46,17 +46,6 @@ func (b *Builder) Add(n Node) Handle {
 	return Handle(len(b.nodes) - 1)
 }
 
-// Adopt adds nodes, and may keep the slice to save copying it. The caller must not
-// change the slice afterwards.
-func (b *Builder) Adopt(nodes []Node) {
-	isMostlyFull := cap(nodes)-len(nodes) <= len(nodes)/4
-	if len(b.nodes) == 0 && isMostlyFull {
-		b.nodes = slices.Clip(nodes)
-		return
-	}
-	b.nodes = append(b.nodes, nodes...)
-}
-
 // Chain adds a plain edge from each of the given nodes to the next.
 func (b *Builder) Chain(ids ...string) {
 	for i := 1; i < len(ids); i++ {

@@ -204,8 +204,9 @@ func TestEdgesByHandleEqualThoseByID(t *testing.T) {
 	handle := map[string]dag.Handle{"d": 0, "c": 1, "b": 2, "a": 3}
 	for byHandle := range 1 << len(edges) {
 		var b dag.Builder
-		b.Adopt([]dag.Node{{ID: "d"}, {ID: "c"}})
-		b.Adopt([]dag.Node{{ID: "b"}, {ID: "a"}})
+		for _, id := range []string{"d", "c", "b", "a"} {
+			b.Add(dag.Node{ID: id})
+		}
 		for i, e := range edges {
 			if byHandle>>i&1 == 1 {
 				b.LinkEdge(handle[e.From], handle[e.To], e)

@@ -107,6 +107,9 @@ func (t *portTable) between(l link) []portedEdge {
 		return nil
 	}
 	row := t.edges[t.start[l.to]:t.start[l.to+1]]
+	if len(row) == 1 && row[0].from == l.from {
+		return row
+	}
 	first := sort.Search(len(row), func(i int) bool { return row[i].from >= l.from })
 	end := first
 	for end < len(row) && row[end].from == l.from {

@@ -69,8 +69,8 @@ func (p *pass) handled(node dag.Index) bool {
 // survivor returns the node that was added with a source node's id and class.
 func (p *pass) survivor(node dag.Index) (dag.Node, bool) {
 	old := p.source.Node(node)
-	if place, ok := p.find(p.currentID(old.ID)); ok && p.nodes[place].Class == old.Class {
-		return p.nodes[place], true
+	if place, ok := p.find(p.currentID(old.ID)); ok && p.node(place).Class == old.Class {
+		return p.node(place), true
 	}
 	return dag.Node{}, false
 }

@@ -21,8 +21,10 @@ type pass struct {
 	settings map[string]Place
 	live     match.Matcher
 
-	nodes   []dag.Node
-	builder dag.Builder // holds the header and the edges alone until build
+	nodes   []*dag.Node // by place: a new node, or nil for a copy
+	copyOf  []dag.Index // by place: the source node of a copy
+	made    arena[dag.Node]
+	builder dag.Builder // holds no nodes until build
 	cert    flow.Certificate
 	places  arena[dag.Index]
 	members arena[flow.Member]
@@ -60,7 +62,7 @@ func newPass(a *application, t Template) *pass {
 	return &pass{
 		application: a, source: a.Graph, settings: t.Settings, live: t.Live,
 		builder: dag.Builder{Header: a.Graph.Header()}, cert: flow.Certificate{Values: t.Values},
-		nodes: make([]dag.Node, 0, room), order: make([]dag.Index, 0, n),
+		nodes: make([]*dag.Node, 0, room), copyOf: make([]dag.Index, 0, room), order: make([]dag.Index, 0, n),
 		blockOf: make([]int32, n), memberOf: make([]*flow.Member, n), failed: make([]bool, n), sameID: make([]dag.Index, n),
 		newID: map[string]dag.Index{}, reserved: map[string]int{}, renamed: map[string]string{},
 		provided: map[dag.Index]*outputs{}, memo: map[any]any{},
@@ -77,10 +79,27 @@ func (p *pass) cancelled() error {
 
 func (p *pass) report(d dag.Diagnostic) { p.Diagnostics = append(p.Diagnostics, d) }
 
-// copy carries a source node over unchanged.
+// copy carries a source node over unchanged. Nodes are large, so only build copies it.
 func (p *pass) copy(node dag.Index) {
-	p.nodes, p.order = append(p.nodes, p.source.Node(node)), append(p.order, node)
+	p.nodes = append(p.nodes, nil)
+	p.copyOf = append(p.copyOf, node)
+	p.order = append(p.order, node)
 	p.sameID[node] = dag.Index(len(p.nodes))
+}
+
+// create gives a new node the next place.
+func (p *pass) create(n dag.Node) dag.Index {
+	p.nodes = append(p.nodes, &p.made.hold(n)[0])
+	p.copyOf = append(p.copyOf, -1)
+	return dag.Index(len(p.nodes) - 1)
+}
+
+// node returns the target node at a place, be it new or a copy.
+func (p *pass) node(place dag.Index) dag.Node {
+	if n := p.nodes[place]; n != nil {
+		return *n
+	}
+	return p.source.Node(p.copyOf[place])
 }
 
 // find returns the place of the target node with an id, if it is made yet.
@@ -169,11 +188,10 @@ func (p *pass) build() *dag.Graph {
 		p.mapEdges()
 	}
 	p.addDependencies()
-	p.substitute()
+	p.addNodes()
 	if p.Diagnostics.Has(dag.Error) {
 		return nil
 	}
-	p.builder.Adopt(p.nodes)
 	target, err := p.builder.Build()
 	if err != nil {
 		for _, d := range dag.DiagnosticsOf(err) {
@@ -243,8 +261,8 @@ func (p *pass) currentID(id string) string {
 // renumber turns the places in the certificate into indexes of target.
 func (p *pass) renumber(target *dag.Graph) {
 	indexOf := func(place dag.Index) dag.Index {
-		if target.Node(place).ID != p.nodes[place].ID {
-			place, _ = target.Index(p.nodes[place].ID)
+		if id := p.node(place).ID; target.Node(place).ID != id {
+			place, _ = target.Index(id)
 		}
 		return place
 	}

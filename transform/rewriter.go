@@ -213,8 +213,8 @@ func (rw *Rewriter) add(n dag.Node, background bool) dag.Index {
 	if n.Pos == (dag.Pos{}) {
 		n.Pos = old.Pos
 	}
-	p.nodes, rw.background = append(p.nodes, n), append(rw.background, background)
-	place := dag.Index(len(p.nodes) - 1)
+	place := p.create(n)
+	rw.background = append(rw.background, background)
 	rw.register(place)
 	return place
 }

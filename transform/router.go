@@ -127,7 +127,7 @@ func (r *router) keepOperands(k int) {
 	if !ok || r.fed[heir-r.start] {
 		return
 	}
-	now := r.pass.nodes[heir]
+	now := *r.pass.nodes[heir]
 	isIntact := sameNode(old, now)
 	for _, e := range r.inputs[k] {
 		_, isNew := r.added(e.From)
@@ -153,7 +153,7 @@ func (r *router) fuseOperands() {
 	if !r.isChain() {
 		return
 	}
-	now := r.pass.nodes[r.start]
+	now := *r.pass.nodes[r.start]
 	isIntact := sameNode(r.pass.source.Node(r.block[0]), now)
 	first := len(r.routes)
 	hasOnePort := r.hasOnePort()
@@ -374,7 +374,8 @@ func (r *router) requireLive() {
 	p := r.pass
 	for _, node := range r.block {
 		if old := p.source.Node(node); p.live.Matches(old) {
-			if !slices.ContainsFunc(p.nodes[r.start:], p.live.Matches) {
+			isLive := func(n *dag.Node) bool { return p.live.Matches(*n) }
+			if !slices.ContainsFunc(p.nodes[r.start:], isLive) {
 				r.fail("%s is live, and no node that replaces it is", old.ID)
 			}
 			return

@@ -166,7 +166,7 @@ func (rw *Rewriter) sealEntry() {
 	if heir >= 0 && heir != sh.roots[0] && !rw.background[heir-rw.start] && p.nodes[heir].Trigger == old.Trigger {
 		p.nodes[heir].Trigger = dag.AllSuccess // it is a copy of the old node, and no longer first
 	}
-	entry := &p.nodes[sh.roots[0]]
+	entry := p.nodes[sh.roots[0]]
 	if entry.Trigger == dag.AllSuccess {
 		entry.Trigger = old.Trigger
 	}

@@ -75,7 +75,7 @@ func (rw *Rewriter) moveToExit(old dag.Index, setting dag.Entry, exit dag.Index)
 	}
 	var copies []dag.Index
 	for _, node := range sh.front {
-		n := &p.nodes[node]
+		n := p.nodes[node]
 		isTolerant := n.Trigger != dag.AllSuccess && !slices.Contains(sh.roots, node)
 		if isTolerant || n.Role.Has(dag.Branch) {
 			return
@@ -103,12 +103,12 @@ func (rw *Rewriter) holds(node dag.Index, setting dag.Entry) bool {
 }
 
 func (rw *Rewriter) accepts(node dag.Index, key string) bool {
-	n := &rw.pass.nodes[node]
+	n := rw.pass.nodes[node]
 	return n.Attrs.Get(key) == nil && !rw.omits(n.ID, key)
 }
 
 func (rw *Rewriter) give(node dag.Index, setting dag.Entry) {
-	if n := &rw.pass.nodes[node]; rw.accepts(node, setting.Key) {
+	if n := rw.pass.nodes[node]; rw.accepts(node, setting.Key) {
 		n.Attrs = n.Attrs.With(setting.Key, setting.Value)
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
-// substitute points every Ref of the new nodes into the target, once, and enters
-// what it did in the certificate.
-func (p *pass) substitute() {
+// addNodes gives the builder the target's nodes. It points each of their Refs into
+// the target, once, and enters what it did in the certificate.
+func (p *pass) addNodes() {
 	p.rewriter.block = nil // every node is handled now
-	var consumer *dag.Node
+	var consumer dag.Node
 	certified := map[string]bool{}
 	replace := func(v dag.Value) dag.Value {
 		ref, ok := v.(dag.Ref)
@@ -21,7 +21,7 @@ func (p *pass) substitute() {
 		}
 		value, err := p.replacement(ref)
 		if err != nil {
-			p.report(dag.Errorf(dag.Pos{}, "missing-output", "%s uses %v, but %v", consumer.ID, ref, err).At(*consumer).
+			p.report(dag.Errorf(dag.Pos{}, "missing-output", "%s uses %v, but %v", consumer.ID, ref, err).At(consumer).
 				WithRemedy("Stop using that output, or have the rewrite provide a value for it."))
 		}
 		if value != nil {
@@ -32,15 +32,17 @@ func (p *pass) substitute() {
 		}
 		return value
 	}
-	for i := range p.nodes {
-		consumer = &p.nodes[i]
+	p.builder.Grow(len(p.nodes), 0)
+	for place := range dag.Index(len(p.nodes)) {
+		consumer = p.node(place)
 		for range consumer.Refs() {
 			consumer.Attrs = dag.Replace(consumer.Attrs, replace).(dag.Dict)
 			break
 		}
 		if consumer.Code != nil {
-			p.checkReads(*consumer)
+			p.checkReads(consumer)
 		}
+		p.builder.Add(consumer)
 	}
 }
 

@@ -82,5 +82,9 @@ func (p *pass) fragment(node dag.Index) Fragment {
 			start = min(start, block.Background[0])
 		}
 	}
-	return Fragment{idsOf(p.source, p.unit(node)), slices.Clip(p.nodes[start : int(start)+size])}
+	nodes := make([]dag.Node, size)
+	for i := range nodes {
+		nodes[i] = p.node(start + dag.Index(i))
+	}
+	return Fragment{idsOf(p.source, p.unit(node)), nodes}
 }

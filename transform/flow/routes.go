@@ -22,6 +22,7 @@ type routeCheck struct {
 	byUse   map[dag.Edge]producer
 	fed     map[dag.Index][]*Route // by new node: those of its operands
 	routed  []*dag.Edge            // scratch space for readRoutes
+	inputs  []dag.Edge             // scratch space for checkSockets
 	added   map[[2]dag.Index]bool
 }
 
@@ -223,7 +224,14 @@ func compareEdges(a, b dag.Edge) int {
 // They may if a replaced node had several there, as one with plain edges does.
 func (r *routeCheck) checkSockets(node dag.Index) {
 	t := &r.target
-	inputs := t.Inputs(node)
+	inputs := r.inputs[:0]
+	for _, parent := range t.Parents(node) {
+		for e := range t.EdgesBetween(parent, node) {
+			inputs = append(inputs, e)
+		}
+	}
+	r.inputs = inputs
+	slices.SortFunc(inputs, compareEdges)
 	var shared map[socket]bool // made on demand
 	for i := 1; i < len(inputs); i++ {
 		a, b := inputs[i-1], inputs[i]
