@@ -68,6 +68,17 @@ func leastCPU(runs int, f func()) duration {
 	return best
 }
 
+// inTurns returns the least of each of two measurements. They take turns, so that
+// a busy spell of the machine does not fall on one alone.
+func inTurns(turns int, first, second func() duration) (a, b duration) {
+	a, b = math.MaxInt64, math.MaxInt64
+	for range turns {
+		a = min(a, first())
+		b = min(b, second())
+	}
+	return a, b
+}
+
 // retained returns the size of what f makes, without its garbage.
 func retained(f func() any) size {
 	live := func() int64 {

@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"strconv"
 	"time"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -22,24 +23,29 @@ func (b *bench) onnx() {
 	for _, name := range names {
 		networks = append(networks, must(onnx.Read(b.scratch, name)))
 	}
+	const turns, runs = 3, 10
 	template, count := onnx.Template(), 0
-	ours := leastCPU(15, func() {
+	rewrite := func() {
 		count = 0
 		for _, g := range networks {
 			for _, pass := range must(transform.Apply(context.Background(), g, template)).Passes {
 				count += len(pass.Certificate.Blocks)
 			}
 		}
-	})
-	var theirs struct {
-		Seconds float64
-		Count   int
 	}
-	b.askONNX(&theirs, "time", "15")
-	if theirs.Count != count {
-		log.Fatalf("our rules fire %d times, and those of onnxscript %d", count, theirs.Count)
+	timePeer := func() duration {
+		var answer struct {
+			Seconds float64
+			Count   int
+		}
+		b.askONNX(&answer, "time", strconv.Itoa(runs))
+		if answer.Count != count {
+			log.Fatalf("our rules fire %d times, and those of onnxscript %d", count, answer.Count)
+		}
+		return duration(answer.Seconds * float64(time.Second))
 	}
-	atLeast(20, "Rewrite and check the networks of onnx, CPU", ours, "onnxscript", duration(theirs.Seconds*float64(time.Second)))
+	ours, theirs := inTurns(turns, func() duration { return leastCPU(runs, rewrite) }, timePeer)
+	atLeast(20, "Rewrite and check the networks of onnx, CPU", ours, "onnxscript", theirs)
 }
 
 func (b *bench) askONNX(answer any, args ...string) {

@@ -29,13 +29,14 @@ func (b *bench) merge() {
 		template := workload.Merge(c.values)
 		cost := func(nodes int) duration {
 			chain := workload.Chain(nodes)
-			return leastCPU(7, func() {
+			return leastCPU(2, func() {
 				if left := must(transform.Apply(context.Background(), chain, template)).Graph.Len(); left != 1 {
 					log.Fatalf("%d of %d %s are left", left, nodes, c.kind)
 				}
 			})
 		}
-		atMost(13, "Merge a chain of 100,000 "+c.kind+", CPU", cost(100_000), "10,000", cost(10_000))
+		large, small := inTurns(5, func() duration { return cost(100_000) }, func() duration { return cost(10_000) })
+		atMost(13, "Merge a chain of 100,000 "+c.kind+", CPU", large, "10,000", small)
 	}
 }
 
