@@ -15,6 +15,9 @@ type Container struct {
 	Location string `yaml:"location" is:"choice,public"`
 	// Python is the code of a custom connector.
 	Python Code `yaml:"python" is:"choice" code:"py"`
+	// Engine is what reads or writes the files of a location. The default is spark.
+	// With duckdb, the connection is a DuckDB database.
+	Engine string `yaml:"engine" enum:"spark,duckdb"`
 	// Options holds further settings of the source or destination.
 	Options map[string]string `yaml:"options" is:"public"`
 }

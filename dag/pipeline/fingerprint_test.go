@@ -46,6 +46,7 @@ func TestWhatChangesAFingerprint(t *testing.T) {
 		"filter":             {func() { tills().PartitionFilters[1].Operator = ">" }, fromPaid},
 		"partitioning":       {func() { transform("paid").Partitioning = "" }, fromPaid},
 		"partitions":         {func() { files().PartitionBy = nil }, "archive files ledger paid pairs ranked scored"},
+		"engine":             {func() { files().Container.Engine = "duckdb" }, "archive files ledger paid pairs ranked scored"},
 		"metadata":           {func() { tills().Metadata[0] = "run_id" }, fromPaid},
 		"language":           {func() { transform("ranked").Operator = pipeline.Operator{Python: "val rank = 1"} }, "archive ranked"},
 		"pattern":            {func() { files().Pattern.Glob = "*" }, "archive files ledger paid pairs ranked scored"},

@@ -113,6 +113,7 @@ type part struct {
 	origin      pipeline.Origin
 	parents     []*part
 	result      result
+	usesIbis    bool // its Python code does
 	refused     bool // it, or something that it reads, cannot be compiled
 }
 

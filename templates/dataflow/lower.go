@@ -48,7 +48,11 @@ func (c *compiler) readTask(rw *transform.Rewriter, p *part) (dag.Node, error) {
 	if p.result.files != nil {
 		return dag.NewNoop(p.id), nil // the Spark jobs below read the files where they lie
 	}
-	return c.readTable(rw.Context(), p, p.definition.(*pipeline.ReadConnector))
+	r := p.definition.(*pipeline.ReadConnector)
+	if byDuckDB(r.Container) {
+		return c.readWithDuckDB(rw.Context(), p, r)
+	}
+	return c.readTable(rw.Context(), p, r)
 }
 
 func (c *compiler) transformTask(rw *transform.Rewriter, p *part) (dag.Node, error) {
@@ -62,10 +66,13 @@ func (c *compiler) transformTask(rw *transform.Rewriter, p *part) (dag.Node, err
 	}
 }
 
-func (c *compiler) writeTask(_ *transform.Rewriter, p *part) (dag.Node, error) {
+func (c *compiler) writeTask(rw *transform.Rewriter, p *part) (dag.Node, error) {
 	w := p.definition.(*pipeline.WriteConnector)
 	if p.result.files != nil {
 		return c.writeFiles(p, w)
+	}
+	if byDuckDB(w.Container) {
+		return c.writeWithDuckDB(rw.Context(), p, w)
 	}
 	return c.writeTable(p, w)
 }

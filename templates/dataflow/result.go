@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -89,6 +90,9 @@ func (c *compiler) placeRead(ctx context.Context, p *part, r *pipeline.ReadConne
 		}
 		return result{connection: r.Container.Connection, table: p.workingTable("")}, p.requireDatabase(r.Container, r.Bytes != nil)
 	}
+	if byDuckDB(r.Container) {
+		return p.placeDuckDBRead(r)
+	}
 	if r.Bytes == nil || r.Bytes.Format == "" || r.Bytes.Parser != "" {
 		return result{}, p.refusef("bytes", "Spark needs one of its own formats to read a location").
 			WithRemedy("Give bytes a format, and no parser. A PySpark transform can parse the format text.")
@@ -125,6 +129,8 @@ func (p *part) requireDatabase(container pipeline.Container, hasBytes bool) erro
 	switch {
 	case container.Python != "":
 		return p.refusef("container.python", "no task runs a connector's Python code").WithRemedy("Use a table, a query or a location.")
+	case container.Engine != "":
+		return p.refusef("container.engine", "an engine reads and writes files, and its container is in a database").WithRemedy("Remove engine.")
 	case container.Connection == "":
 		return p.refusef("container", "it names no connection").WithRemedy("Give the id of the Airflow connection to its database.")
 	case sqltext.HasDialectQuotes(container.Table):
@@ -139,6 +145,9 @@ func (p *part) requireDatabase(container pipeline.Container, hasBytes bool) erro
 
 func (c *compiler) placeWrite(ctx context.Context, p *part, w *pipeline.WriteConnector) (result, error) {
 	c.ignore(p, "compute_configurations", len(w.ComputeConfigurations) > 0)
+	if w.Container.Location != "" && byDuckDB(w.Container) {
+		return c.placeDuckDBWrite(p, w)
+	}
 	if w.Container.Location != "" {
 		if w.Bytes == nil || w.Bytes.Format == "" {
 			return result{}, p.refusef("bytes", "it does not say how to format the files").WithRemedy("Give bytes a format.")
@@ -172,7 +181,10 @@ func tableKey(container pipeline.Container) [2]string {
 
 // refuseSecondWriter keeps one connector from wiping out what another has written.
 func refuseSecondWriter(written map[[2]string]*part, p *part, w *pipeline.WriteConnector) error {
-	target := [2]string{p.result.connection, strings.ToLower(p.result.table) + strings.TrimRight(w.Container.Location, "/")}
+	target := [2]string{p.result.connection, strings.ToLower(p.result.table)}
+	if w.Container.Location != "" {
+		target = [2]string{"", path.Clean(w.Container.Location)}
+	}
 	first := written[target]
 	if first == nil {
 		written[target] = p
@@ -209,11 +221,8 @@ func (c *compiler) placeTransform(ctx context.Context, p *part, t *pipeline.Tran
 		return c.placeSpark(ctx, p, t, r)
 	}
 	if t.Operator.Python != "" {
-		if code, err := p.parse(ctx, "operator.python", t.Operator.Python); err != nil {
+		if err := p.placePython(ctx, t); err != nil {
 			return result{}, err
-		} else if code.Decorator != pycode.Transform || !code.Imports(runtimeModule) || code.Imports("ibis") {
-			return result{}, p.refusef("operator.python", "its Python code is not written for dagmorph's runtime").
-				WithRemedy("Decorate a function that returns SQL with dagmorph's transform, as docs/compile.md shows, or use PySpark.")
 		}
 	}
 	c.ignore(p, "credentials", len(t.Credentials) > 0)
@@ -260,7 +269,7 @@ func (p *part) requireInputsOn(connection string) error {
 	for _, parent := range p.parents {
 		if parent.result.files != nil {
 			return p.refusef("", "its input %q lies in files, which a database cannot read", parent.id).
-				WithRemedy("Load them with a PySpark transform that has a connection.")
+				WithRemedy("Give their read connector a connection and engine: duckdb, or load them with a PySpark transform that has a connection.")
 		}
 		if parent.result.connection != connection {
 			return p.refusef("", "it runs on the connection %q, and its input %q lies on %q", connection, parent.id, parent.result.connection).

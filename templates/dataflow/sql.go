@@ -48,12 +48,20 @@ func (c *compiler) readInto(p *part, r *pipeline.ReadConnector, schema []pipelin
 func (p *part) schemaSpec(schema []pipeline.Column) (dag.List, error) {
 	columns := dag.List{}
 	for i, column := range schema {
-		if column.Type != "" && !sqltext.IsType(column.Type) {
-			return nil, p.refusef("records.schema."+strconv.Itoa(i)+".type", "%q is no SQL type", column.Type).WithRemedy("Write it as CAST takes it, such as DECIMAL(10, 2).")
+		if err := p.requireType("records", i, column); err != nil {
+			return nil, err
 		}
 		columns = append(columns, dag.List{dag.String(sqltext.Name(column.Name)), dag.String(column.Type)})
 	}
 	return columns, nil
+}
+
+// requireType checks column i of the schema in a field.
+func (p *part) requireType(field string, i int, column pipeline.Column) error {
+	if column.Type != "" && !sqltext.IsType(column.Type) {
+		return p.refusef(field+".schema."+strconv.Itoa(i)+".type", "%q is no SQL type", column.Type).WithRemedy("Write it as CAST takes it, such as DECIMAL(10, 2).")
+	}
+	return nil
 }
 
 func (c *compiler) writeTable(p *part, w *pipeline.WriteConnector) (dag.Node, error) {

@@ -22,7 +22,7 @@ data_service:
           id: files
           name: Till exports
           description: One object for each till and day
-          container: {connection: lake, location: "s3://tills/", options: {region: eu-west-1}}
+          container: {connection: lake, location: "s3://tills/", engine: spark, options: {region: eu-west-1}}
           pattern: {glob: "*.csv"}
           partition_by: {file: true}
           update_periodical: {period: 1d, offset: 90m}

@@ -186,6 +186,7 @@ class DuckDB(Database):
 
     def __init__(self, connect: Callable[[], Any], address: str) -> None:
         super().__init__(lambda: self.wait_for_file(connect), address)
+        self.has_to_date = False
 
     @staticmethod
     def wait_for_file(connect: Callable[[], Any]) -> Any:
@@ -209,6 +210,17 @@ class DuckDB(Database):
         self.cursor = self.connection  # a cursor would have a transaction of its own
         self.execute("SET TimeZone = 'UTC'")
         self.execute("BEGIN")
+
+    def execute(self, sql: str) -> None:
+        if not self.has_to_date and re.search(r"(?i)\bto_date\s*\(", sql):
+            self.define_to_date()
+        super().execute(sql)
+
+    def define_to_date(self) -> None:
+        """DuckDB lacks the TO_DATE of Spark and Snowflake. A macro of the user's own comes first."""
+        self.has_to_date = True
+        if not self.rows("SELECT 1 FROM duckdb_functions() WHERE lower(function_name) = 'to_date'"):
+            self.execute("CREATE TEMPORARY MACRO to_date(value) AS CAST(value AS DATE)")
 
     def exists(self, table: str) -> bool:
         # Any error ends the transaction, so a second one takes the risk.

@@ -19,7 +19,7 @@ def load(code: str, address: str, name: str = "transform_code") -> Any:
 
     # The declarations were read when the application was expanded.
     declarations = types.ModuleType("dagmorph")
-    vars(declarations).update(transform=decorator, pyspark=decorator)
+    vars(declarations).update(transform=decorator, pyspark=decorator, log=print, ComponentExecutionContext=types.SimpleNamespace)
     for function_name in ("application_subcomponent_name", "application_subcomponent_ref", "ref"):
         vars(declarations)[function_name] = lambda *_, **__: None
     sys.modules["dagmorph"] = declarations

@@ -17,6 +17,9 @@ class Table:
     def __str__(self) -> str:
         return self._name
 
+    def __getattr__(self, name: str) -> object:
+        raise AttributeError(f"an input has columns and sample, and no {name}. To be given Ibis tables, import ibis at the top of the code")
+
     def sample(self, column: str) -> object:
         """Returns a value of the column that is not NULL, if it has one."""
         name = "t." + identifier(column)

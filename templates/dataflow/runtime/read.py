@@ -1,21 +1,13 @@
 """Read connectors: they copy a source, and find out which of its partitions have changed."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
-from database import Database, digest, identifier, literal
-from ledger import PARTITION, WHOLE, Ledger, Recipe, as_json
+from database import Database, identifier, literal
+from ledger import PARTITION, WHOLE, Ledger, Recipe
 from result import Outcome, Result
 from run import Run
 from sqlscan import nestable
-
-
-class Files(Protocol):
-    def list(self) -> dict[str, str]:
-        """Returns, by the name of each file, text that changes when the file does."""
-
-    def query(self, names: Any) -> str:
-        """Returns a query for the rows of a list of files."""
 
 
 def with_schema(db: Database, schema: list[list[str]], relation: str) -> str:
@@ -31,21 +23,6 @@ def read_rows(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) -> O
     """Reads a table or a query. Nothing but its rows tells whether it has changed."""
     relation = spec.get("source") or f"(\n{nestable(run.text(spec['query']))}\n)"
     return read_at_once(db, run, ledger, spec, "", lambda: with_schema(db, spec["schema"], relation))
-
-
-def read_files(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any], files: Files) -> Outcome:
-    """Reads the files that are new, or have changed."""
-    stamps = files.list()
-
-    def query(names: list[str]) -> str:
-        return with_schema(db, spec["schema"], f"(\n{files.query(names)}\n)") if spec["schema"] else files.query(names)
-
-    if not spec.get("partition_by_file"):
-        return read_at_once(db, run, ledger, spec, digest(as_json(stamps)), lambda: query(sorted(stamps)))
-    result = Result(db, run, ledger, spec, partitioned=True)
-    result.choose_by(run.dates, lambda key: True)
-    wanted = {name: Recipe(spec["fingerprint"], stamp, {}) for name, stamp in stamps.items()}
-    return result.refresh(wanted, lambda name: query([] if name is None else [name]))
 
 
 def read_at_once(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any], stamp: str, query: Callable[[], str]) -> Outcome:

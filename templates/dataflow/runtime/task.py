@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from database import literal, open_database
+from file_reader import read_files
+from file_writer import write_files
 from ledger import Ledger
 from read import read_rows
 from result import Outcome
@@ -18,13 +20,18 @@ def execute_component(spec: dict[str, Any], run: Run, conn_type: str, connect: C
     with contextlib.closing(db):
         if spec.get("partitioned") and not db.keeps_records:
             raise ValueError(f"{spec['address']} has partitions, which need SQLite, DuckDB or PostgreSQL, and not {conn_type}")
+        if "files" in spec and db.kind != "duckdb":
+            raise ValueError(f"{spec['address']} has the engine duckdb, and its connection {spec['connection']} is of the type {conn_type}")
         sources = [spec["input"]] if "input" in spec else [source for each in spec.get("inputs", []) for source in each["sources"]]
         db.begin(spec["table"], [source["table"] for source in sources])
         ledger = Ledger(db)
         if spec["kind"] == "read_connector":
-            outcome = read_rows(db, run, ledger, spec)
+            read = read_files if "files" in spec else read_rows
+            outcome = read(db, run, ledger, spec)
         elif spec["kind"] == "transform":
             outcome = run_transform(db, run, ledger, spec)
+        elif "files" in spec:
+            outcome = write_files(db, run, ledger, spec)
         elif spec["mode"] == "append":
             outcome = append_rows(db, run, ledger, spec)
         else:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from database import Database, digest
+from ibis_task import ibis_query
 from inputs import Input
 from ledger import WHOLE, Ledger, Recipe, as_json
 from query_task import python_query
@@ -23,7 +24,8 @@ class Transform:
 
     @functools.cached_property
     def function(self) -> Callable[[list[tuple[str, str]]], str]:
-        return python_query(self.db, self.spec)
+        load_query = ibis_query if self.spec.get("ibis") else python_query
+        return load_query(self.db, self.spec)
 
     def query(self) -> str:
         """Returns the query for the rows that the inputs show now."""

@@ -1,6 +1,6 @@
 """Write connectors: they deliver the partitions that have changed since they last did."""
 
-from typing import Any, Protocol
+from typing import Any
 
 from database import Database, digest, identifier
 from inputs import Source
@@ -8,18 +8,6 @@ from ledger import PARTITION, WHOLE, Ledger, Recipe, Record, as_json, key_list
 from read import with_schema
 from result import Outcome, Result
 from run import Run
-
-
-class Folder(Protocol):
-    location: str
-    is_one_file: bool
-
-    def has(self, key: str) -> bool: ...
-
-    def write(self, key: str, query: str) -> None: ...
-
-    def keep_only(self, keys: Any) -> None:
-        """Deletes the files of the partitions that are not in the list."""
 
 
 class Delivery:
@@ -147,16 +135,3 @@ def already_in(db: Database, table: str, listed: list[str], delivery: Delivery, 
         f") AS t) AS t WHERE seen = 0 AND k IN {key_list(keys)}"
     )
     return set(keys) - {key for (key,) in lacking}
-
-
-def write_files(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any], folder: Folder) -> Outcome:
-    """Writes a file for each partition. One that a failed run wrote is written again, as it has no record."""
-    delivery = Delivery(db, run, ledger, spec, by_partition=not folder.is_one_file)
-    records = ledger.read(folder.location)
-    stale = [key for key, recipe in delivery.recipes.items() if not (key in records and records[key].is_fresh(recipe) and folder.has(key))]
-    for key in stale:
-        folder.write(key, delivery.query([key]))
-    folder.keep_only(list(delivery.recipes))
-    written = {key: Record(delivery.recipes[key], "", 0, run_id=run.id) for key in stale}
-    ledger.write(folder.location, {key: written.get(key) or records[key] for key in delivery.recipes})
-    return Outcome(len(stale), len(records.keys() - delivery.recipes.keys()), len(delivery.recipes) - len(stale))
