@@ -60,7 +60,7 @@ fuzz:
 		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
 	done
 
-# Plans, applies and compiles examples/pipeline, and runs it in Airflow on SQLite.
+# Plans, applies and compiles examples/pipeline, and runs it in Airflow, from CSV files to a table in DuckDB.
 example: build $(AIRFLOW3)
 	rm -rf build/example
 	PATH="$(CURDIR)/build:$(BIN):$$PATH" examples/pipeline/run.sh build/example

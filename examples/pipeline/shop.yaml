@@ -1,5 +1,6 @@
 # Two dataflows joined by a feed. The first adds up the paid orders of each region,
-# and the second lists the regions in which the ledger says otherwise.
+# and the second lists the regions in which the ledger says otherwise. Locations start
+# at the folder of the DuckDB database, into which run.sh copies data.
 version: 1
 data_service:
   id: shop
@@ -9,14 +10,18 @@ data_service:
       components:
         - kind: read_connector
           id: web
-          container: {connection: warehouse, table: web_orders}
+          container: {connection: warehouse, engine: duckdb, location: data/web}
+          bytes: {format: csv, header: true}
+          partition_by: {file: true}
           update_periodical: {period: 6h}
         - kind: read_connector
           id: store
-          container: {connection: warehouse, table: store_orders}
+          container: {connection: warehouse, engine: duckdb, location: data/store.csv}
+          bytes: {format: csv, header: true}
         - kind: transform
           id: paid
           input_ids: [web]
+          partitioning: map
           input_configuration:
             web:
               union_all: [store]
@@ -34,10 +39,13 @@ data_service:
           input_ids: [real__filter]
           assigned_priority: 10
           operator:
-            sql: |
-              SELECT region, SUM(amount) AS amount, COUNT(DISTINCT channel) AS channels
-              FROM {{ ref('real__filter') }}
-              GROUP BY region
+            python: |
+              import ibis
+              from dagmorph import transform
+
+              @transform
+              def totals(real__filter: ibis.Table) -> ibis.Table:
+                  return real__filter.group_by("region").aggregate(amount=ibis._.amount.sum(), channels=ibis._.channel.nunique())
       groups:
         - {id: intake, component_ids: [web, store, paid]}
       data_feeds:
@@ -50,7 +58,8 @@ data_service:
       components:
         - kind: read_connector
           id: ledger
-          container: {connection: warehouse, table: ledger}
+          container: {connection: warehouse, engine: duckdb, location: data/ledger.csv}
+          bytes: {format: csv, header: true}
         - kind: application
           id: check
           application_id: diff

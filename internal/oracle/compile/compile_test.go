@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -45,6 +46,20 @@ func run(t *testing.T, cmd *exec.Cmd, dir string) string {
 	return string(output)
 }
 
+// createWarehouse runs a script on the warehouse in dir, and returns the variable that tells Airflow of it.
+func createWarehouse(t *testing.T, dir, script string) string {
+	t.Helper()
+	statements, err := os.ReadFile(script)
+	require.NoError(t, err)
+	path := filepath.Join(dir, "warehouse.db")
+	db, err := sql.Open("sqlite", path)
+	require.NoError(t, err)
+	defer db.Close()
+	_, err = db.Exec(string(statements))
+	require.NoError(t, err)
+	return fmt.Sprintf(`AIRFLOW_CONN_WAREHOUSE={"conn_type": "sqlite", "host": %q}`, path)
+}
+
 // rows returns the result of a query on the warehouse in dir, a line for each row.
 func rows(t *testing.T, dir, query string) (lines []string) {
 	t.Helper()
@@ -75,13 +90,15 @@ func TestExample(t *testing.T) {
 	cmd.Env = append(oracle.Airflow3.Command(t).Env, "PATH="+bin+":"+oracle.Airflow3.Bin(t)+":"+os.Getenv("PATH"))
 
 	output := run(t, cmd, dir)
-	assert.Contains(t, output, "shop__orders: success\nshop__audit: success\n", "the feed triggers its subscriber")
-	// North agrees, once its test order is left out. East is within 1%.
-	assert.Equal(t, []string{
-		"islands 1 orders <nil> 30",
-		"south 0.4 <nil> 300 200",
-		"west 1 ledger 40 <nil>",
-	}, rows(t, dir, "SELECT region, diff_score, missing_from, amount_orders, amount_ledger FROM mismatches ORDER BY 1"))
+	first, second, _ := strings.Cut(output, "arrive.\n")
+	assert.Contains(t, first, "paid: computed 3, kept 0\n")
+	assert.Contains(t, first, "shop__audit: success\n", "the feed triggers its subscriber")
+	assert.Contains(t, second, "web: computed 1, kept 2\n")
+	assert.Contains(t, second, "paid: computed 1, kept 3\n")
+	// North agrees, once its test order is left out. East is within 1%, with the last day's order.
+	assert.Contains(t, strings.Join(regexp.MustCompile(`[\w.]+`).FindAllString(second, -1), " "),
+		"islands 1.0 orders NULL 30 south 0.4 NULL 300 200 west 1.0 ledger 40 NULL")
+	assert.NotRegexp(t, "north|east", second)
 }
 
 // TestSparkAndDiff shares one start of Airflow between two dataflows.
@@ -105,7 +122,8 @@ func TestSparkAndDiff(t *testing.T) {
 	compile(t, "testdata/run.yaml", "-o", filepath.Join(dir, "dags"), "--to", "local", "--config", filepath.Join(dir, "local.yaml"))
 	here, err := os.Getwd()
 	require.NoError(t, err)
-	cmd := oracle.Airflow3.Command(t, filepath.Join(here, example, "run_dags.py"), dir, filepath.Join(here, "testdata/warehouse.sql"), "s__spark", "totals")
+	cmd := oracle.Airflow3.Command(t, filepath.Join(here, example, "run_dags.py"), dir, "s__spark")
+	cmd.Env = append(cmd.Env, createWarehouse(t, dir, "testdata/warehouse.sql"))
 	cmd.Dir = dir // where Spark may leave folders of its own
 	cmd.Env = append(cmd.Env, `AIRFLOW_CONN_VAULT={"conn_type": "generic", "password": "open sesame"}`)
 	run(t, cmd, dir)
