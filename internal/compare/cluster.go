@@ -73,6 +73,72 @@ func compareClusterNames(matches []*match) {
 	}
 }
 
+// creatorOf returns the task that creates the cluster of a job, if there is one.
+func (w *workflow) creatorOf(j *job) (_ dag.Index, found bool) {
+	if j.managed != nil && j.managed.creates != nil {
+		return w.graph.Index(j.managed.creates[0])
+	}
+	return w.graph.Index(w.program.Clusters[w.program.Steps[j.step].Cluster].Creator)
+}
+
+// creators returns the tasks that create the clusters of a pair of jobs, if both sides have one.
+func (m *match) creators(pair both[*work]) (tasks both[dag.Index], found bool) {
+	for side, k := range pair {
+		if k == nil || k.job == nil {
+			return tasks, false
+		}
+		if tasks[side], found = m.sides[side].creatorOf(k.job); !found {
+			return tasks, false
+		}
+	}
+	return tasks, true
+}
+
+// compareClusterTasks compares the tasks that create and delete a cluster on both sides.
+func (m *match) compareClusterTasks() {
+	seen := map[both[dag.Index]]bool{}
+	for _, k := range m.sides[before].works {
+		pair := pairOf(k, before)
+		tasks, found := m.creators(pair)
+		if !found || seen[tasks] {
+			continue
+		}
+		seen[tasks] = true
+		m.compareSettings("the creation of the cluster of "+k.title, tasks)
+		was, is := m.sides[before].deleters[k.job.Cluster.ID], m.sides[after].deleters[k.twin.job.Cluster.ID]
+		if len(was) == 1 && len(is) == 1 {
+			m.compareSettings("the deletion of the cluster of "+k.title, both[dag.Index]{was[0], is[0]})
+		}
+		m.compareOverlap(pair)
+	}
+}
+
+// compareSettings compares those of two tasks of a cluster that mean the same on any platform.
+func (m *match) compareSettings(title string, tasks both[dag.Index]) {
+	var pair both[*work]
+	for side, w := range m.sides {
+		n := w.graph.Node(tasks[side])
+		fs := w.settings(n.Attrs, func(key string) bool { return key == "retries" || key == "pool" || key == "email" })
+		pair[side] = &work{Node: n, title: title, facets: fs}
+	}
+	m.compareWork(pair)
+}
+
+// compareOverlap finds a cluster that each run had to itself, and that runs now share and delete.
+func (m *match) compareOverlap(pair both[*work]) {
+	w, now := m.sides[after], pair[after].job.Cluster
+	runsOneByOne := w.graph.Header().Attrs.Get("max_active_runs") == dag.Int(1)
+	if pair[before].job.Cluster.Shared || !now.Shared || runsOneByOne || w.deleters[now.ID] == nil {
+		return
+	}
+	const story = "the cluster of %s has the same name in each run of NEW, so a run may delete it under another"
+	d := dag.Notef(dag.Pos{}, "platform-differs", story, pair[before].title)
+	if w.catchesUp() { // then runs are sure to overlap
+		d = dag.Errorf(dag.Pos{}, "cluster-differs", story, pair[before].title)
+	}
+	m.add(d.WithRemedy("Put the run's date into the cluster's name, or set max_active_runs=1."), placesOf(pair))
+}
+
 // compareHDFS finds a job that has lost the cluster whose HDFS it shares with another.
 func (m *match) compareHDFS() {
 	firstOn := map[string]*work{}

@@ -98,8 +98,12 @@ func (c *comparison) lift(ctx context.Context, side int, path string, r *convert
 			WithRemedy("Name a DAG file, or the folder of your DAG files.")))
 	}
 	ids := map[string]dag.Pos{}
+	folders := map[string]*dataFolder{}
 	for _, read := range r.Files {
-		f := newFile(read)
+		if folders[read.Project.Dir] == nil {
+			folders[read.Project.Dir] = &dataFolder{FS: read.Project.FS}
+		}
+		f := newFile(read, folders[read.Project.Dir])
 		c.noteVersion(side, f.Source.Era)
 		for _, g := range f.DAGs {
 			h := g.Header()

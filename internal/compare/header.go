@@ -3,7 +3,9 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -34,7 +36,7 @@ func (w *workflow) headerFacets() []facet {
 				fs.addAs("setting-differs", fmt.Sprintf("the setting %s[%q]", e.Key, entry.Key), entry.Key, text.Default(entry.Value), mayAppear|quietly)
 			}
 		default:
-			isOff := e.Value == (dag.Null{}) || e.Value == dag.Bool(false) && e.Key != "auto_register"
+			isOff := e.Value == (dag.Null{}) || e.Value == dag.Bool(false) && e.Key != "auto_register" && e.Key != "is_paused_upon_creation"
 			if !isOff && !usage.IsProse(e.Key) {
 				fs.addAs("setting-differs", "the setting "+e.Key, e.Key, e.Value, 0)
 			}
@@ -62,8 +64,9 @@ func (w *workflow) scheduleFacets() (fs facets) {
 	if schedule == nil && isOld && start != nil {
 		schedule = model.Seconds(dag.Int(24 * 60 * 60))
 	}
+	fs.add("schedule-differs", "the end date", w.dateSetting("end_date"), 0) // a later run has no tasks, whoever starts it
 	if schedule == nil || schedule == (dag.Null{}) {
-		return nil
+		return fs
 	}
 	s := speller{workflow: w}
 	t := s.timetableOf(w.resolve(schedule))
@@ -79,9 +82,15 @@ func (w *workflow) scheduleFacets() (fs facets) {
 		fs.add("schedule-differs", "the time zone", dag.String(cmp.Or(t.zone, s.zoneOfDate(w.resolve(start)))), 0)
 	}
 	fs.add("schedule-differs", "the start date", start, 0)
-	fs.add("schedule-differs", "the end date", w.dateSetting("end_date"), 0)
-	fs.add("schedule-differs", "the setting catchup", cmp.Or(attrs.Get("catchup"), dag.Value(dag.Bool(isOld && start != nil))), 0)
+	fs.add("schedule-differs", catchupFacet, cmp.Or(attrs.Get("catchup"), dag.Value(dag.Bool(isOld && start != nil))), 0)
 	return fs
+}
+
+const catchupFacet = "the setting catchup"
+
+// catchesUp reports whether the DAG is known to make up for the runs that it has missed.
+func (w *workflow) catchesUp() bool {
+	return slices.ContainsFunc(w.scheduleFacets(), func(f facet) bool { return f.name == catchupFacet && f.value == dag.Bool(true) })
 }
 
 // A timetable is what a schedule comes to.
@@ -96,6 +105,26 @@ var presets = map[string]string{
 	"@quarterly": "0 0 1 */3 *", "@yearly": "0 0 1 1 *", "@annually": "0 0 1 1 *",
 }
 
+var cronWord = regexp.MustCompile(`[a-z]+|\d+`)
+
+// spellCron returns a cron expression with numbers for names, and without leading zeros.
+func spellCron(cron string) string {
+	months := strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec")
+	days := strings.Fields("sun mon tue wed thu fri sat")
+	return cronWord.ReplaceAllStringFunc(strings.Join(strings.Fields(strings.ToLower(cron)), " "), func(word string) string {
+		number, err := strconv.Atoi(word)
+		switch {
+		case slices.Contains(months, word):
+			number = slices.Index(months, word) + 1
+		case slices.Contains(days, word):
+			number = slices.Index(days, word)
+		case err != nil:
+			return word
+		}
+		return strconv.Itoa(number)
+	})
+}
+
 func (s speller) timetableOf(schedule dag.Value) timetable {
 	t := timetable{when: schedule, isPeriodic: true, coversInterval: s.Source.Era < 3}
 	switch v := schedule.(type) {
@@ -104,7 +133,7 @@ func (s speller) timetableOf(schedule dag.Value) timetable {
 	case dag.String:
 		t.isCron = v != "@once" && v != "@continuous"
 		t.isPeriodic = t.isCron
-		t.when = dag.String(cmp.Or(presets[string(v)], strings.Join(strings.Fields(string(v)), " ")))
+		t.when = dag.String(cmp.Or(presets[string(v)], spellCron(string(v))))
 	case dag.Expr:
 		t.isPeriodic = len(v.Holes) != 2 || v.Text[1] != " | " && v.Text[1] != " & " // only assets combine so
 	case dag.Call:

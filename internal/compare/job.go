@@ -22,6 +22,7 @@ type job struct {
 	step     int // its number in the model
 	cluster  queue.Cluster
 	managed  *managedCluster // or nil
+	limit    dag.Value       // the time after which its task or its request ends it, or nil
 	waits    bool            // its task does
 	settings dag.Dict        // those of Airflow's that reach the job, and not only its submission
 }
@@ -108,15 +109,10 @@ func (j *job) facets() []facet {
 	return fs
 }
 
-func (fs *facets) addEach(prefix string, settings dag.Dict) {
-	for _, e := range settings {
-		fs.addAs("property-differs", prefix+e.Key, e.Key, asText(e.Value), leewayOf(e))
-	}
-}
-
 func (j *job) addApplication(fs *facets) {
 	app := j.Spark
 	conf := j.properties()
+	j.addIneffective(fs, conf)
 	listed := func(own dag.List, keys ...string) dag.List {
 		files := slices.Clone(own)
 		for _, key := range keys {
@@ -150,59 +146,7 @@ func (j *job) addApplication(fs *facets) {
 	fs.addEach("the property ", j.addEnvironment(fs, conf))
 }
 
-// properties returns a Spark job's own, over those of its cluster.
-func (j *job) properties() dag.Dict {
-	var conf dag.Dict
-	for _, e := range j.Cluster.Properties {
-		if settings, isDict := e.Value.(dag.Dict); isDict && isReadByClients(e.Key) {
-			conf = target.Merge(conf, target.Prefixed("spark.hadoop.", settings))
-		}
-	}
-	defaults, _ := j.Cluster.Properties.Get(target.SparkDefaults).(dag.Dict)
-	conf = target.Merge(target.Merge(conf, defaults), j.Spark.Conf)
-	for _, process := range []string{"driver", "executor"} { // Spark takes the old name where the new one is missing
-		old, now := "spark.yarn."+process+".memoryOverhead", "spark."+process+".memoryOverhead"
-		conf = conf.With(now, cmp.Or(conf.Get(now), conf.Get(old))).Without(old)
-	}
-	return conf.Without("spark.app.name")
-}
-
-// isReadByClients reports whether a cluster's configuration file holds settings for jobs, and not for its own services.
-func isReadByClients(file string) bool {
-	return file == "core-site" || file == "hive-site" || file == "spark-hive-site"
-}
-
-var setsVariable = regexp.MustCompile(`^spark\.(?:(executorEnv)|yarn\.appMasterEnv|(?:kubernetes|emr-serverless|dataproc)\.driverEnv)\.(.+)`)
-
-// addEnvironment adds the job's variables, however they are set, and returns the properties that set none.
-func (j *job) addEnvironment(fs *facets, conf dag.Dict) (rest dag.Dict) {
-	driver, executors := j.Cluster.Env, dag.Dict(nil)
-	for _, e := range conf {
-		switch parts := setsVariable.FindStringSubmatch(e.Key); {
-		case parts == nil:
-			rest = append(rest, e)
-		case parts[1] != "":
-			executors = executors.With(parts[2], e.Value)
-		default:
-			driver = driver.With(parts[2], e.Value)
-		}
-	}
-	driver = target.Merge(driver, j.Spark.Env)
-	for _, e := range driver {
-		fs.addAs("property-differs", "the environment variable "+e.Key, e.Key, asText(e.Value), leewayOfVariable(e))
-	}
-	for _, e := range target.Merge(target.Merge(j.Cluster.Env, executors), j.Spark.Env) {
-		l := leewayOfVariable(e)
-		if dag.Equal(asText(e.Value), asText(driver.Get(e.Key))) { // some platforms cannot set it for the driver alone
-			l |= mayAppear | quietly
-		}
-		if executors.Get(e.Key) == nil { // and what the driver gets does not reach the executors on all
-			l |= mayVanish
-		}
-		fs.addAs("property-differs", "the executors' environment variable "+e.Key, e.Key, asText(e.Value), l)
-	}
-	return rest
-}
+var packageName = regexp.MustCompile(`^[\w.-]+`)
 
 // addCluster adds what the job's place may give it.
 func (j *job) addCluster(fs *facets) {
@@ -218,6 +162,10 @@ func (j *job) addCluster(fs *facets) {
 			fs.addEach("the "+e.Key+" property ", settings)
 		}
 	}
+	for _, requirement := range j.Cluster.Packages { // elsewhere a script or an image may install it
+		name := strings.ToLower(packageName.FindString(requirement))
+		fs.add("program-differs", "the Python package "+name, dag.String(strings.ToLower(requirement)), mayAppear|mayVanish)
+	}
 	var scripts dag.List
 	for _, action := range j.Cluster.Bootstrap {
 		scripts = append(scripts, asTexts(slices.Concat(dag.List{action.Script}, action.Args)))
@@ -226,39 +174,6 @@ func (j *job) addCluster(fs *facets) {
 	if j.Cluster.Existing {
 		fs.add("cluster-differs", "the cluster", asText(j.Cluster.Name), mayDiffer|quietly)
 	}
-}
-
-var (
-	// These say where and how a platform starts Spark, and mean nothing on another.
-	placesJob = regexp.MustCompile(`^spark\.(master|submit\.deployMode|jars\.ivy|hdinsight\..*|databricks\.cluster\.profile|shuffle\.service\..*|dynamicAllocation\.shuffleTracking\.enabled)$`)
-	// These are a platform's own, or describe its machines.
-	ofPlatform = regexp.MustCompile(`^spark\.(yarn|kubernetes|emr|emr-serverless|databricks|dataproc|eventLog|history)\.|^spark\.(hadoop\.)?(yarn\.|fs\.s3\.)|^spark\.local\.dir$`)
-	// A platform without machines of its own takes their size from these.
-	sizesJob = regexp.MustCompile(`^spark\.(driver|executor)\.(cores|memory|memoryOverhead|instances)$|^spark\.dynamicAllocation\.`)
-	// Only EMR has these.
-	namesEMR = regexp.MustCompile(`com\.amazon(aws)?\.(ws\.)?(emr|glue)\.|SQLEmr|EMRFS`)
-	// A program on the machine's disk is the platform's own.
-	namesProgram = regexp.MustCompile(`^/usr/(bin|lib/jvm)/`)
-)
-
-// leewayOf returns that of a property.
-func leewayOf(property dag.Entry) leeway {
-	switch value := text.Of(property.Value).Known; {
-	case placesJob.MatchString(property.Key):
-		return mayDiffer | quietly
-	case ofPlatform.MatchString(property.Key), namesEMR.MatchString(value), namesProgram.MatchString(value):
-		return mayAppear | mayVanish
-	case sizesJob.MatchString(property.Key):
-		return mayAppear
-	}
-	return 0
-}
-
-func leewayOfVariable(variable dag.Entry) leeway {
-	if variable.Key == "JAVA_HOME" || namesProgram.MatchString(text.Of(variable.Value).Known) {
-		return mayDiffer
-	}
-	return 0
 }
 
 // asText returns v as a program is given it, or nil.

@@ -75,6 +75,7 @@ func (m *match) compare(ctx context.Context) {
 	m.recordLocations()
 	if isRead {
 		m.comparePlacement()
+		m.compareClusterTasks()
 		m.compareHDFS()
 		newPlayer(m, m.shareSignals()).play(ctx)
 	}
@@ -109,6 +110,12 @@ func (m *match) recordLocations() {
 	hasMoved := m.changesPlatform() || slices.ContainsFunc(m.users, func(u user) bool { return u.readsData && u.goesElsewhere() })
 	for _, u := range m.users {
 		m.storage.record(u, hasMoved && u.readsData)
+	}
+	for _, k := range m.sides[after].works {
+		if hasMoved && k.twin != nil && k.job != nil && k.job.Spark != nil {
+			u := user{dag: m.sides[before].id(), title: k.twin.title, places: placesOf(pairOf(k, after))}
+			m.storage.recordWords(u, k.job.Spark.Args)
+		}
 	}
 }
 
@@ -196,9 +203,10 @@ func (m *match) jobSettings(pair both[*work]) (fs both[[]facet]) {
 	}
 	const timeout = "execution_timeout"
 	keepsRetries := dag.Equal(model.Argument(old.Node, "retries"), now.job.settings.Get("retries"))
-	ownLimits := both[dag.Value]{model.Argument(old.Node, timeout), model.Argument(now.Node, timeout)}
+	ownLimits := both[dag.Value]{old.job.limit, now.job.limit}
 	hasNoOwnLimit := ownLimits[after] == nil && (ownLimits[before] == nil || !old.job.waits)
-	keepsLimit := ownLimits[after] != nil && (dag.Equal(ownLimits[after], old.job.settings.Get(timeout)) || old.job.waits && dag.Equal(ownLimits[after], ownLimits[before]))
+	isKept := func(limit dag.Value) bool { return limit != nil && dag.Equal(limit, ownLimits[after]) }
+	keepsLimit := isKept(limitOfOneTry(old.job.settings.Get(timeout))) || isKept(old.job.settings.Get(timeout)) || old.job.waits && isKept(ownLimits[before])
 	for side := range fs {
 		for i, f := range fs[side] {
 			switch {
@@ -215,4 +223,13 @@ func (m *match) jobSettings(pair both[*work]) (fs both[[]facet]) {
 		fs[side] = slices.DeleteFunc(fs[side], func(f facet) bool { return f.value == nil })
 	}
 	return fs
+}
+
+// limitOfOneTry returns the execution_timeout of a sensor, if a job's limit is the product
+// of that and the sensor's tries, and otherwise nil.
+func limitOfOneTry(limit dag.Value) dag.Value {
+	if product, isCode := limit.(dag.Expr); isCode && len(product.Holes) == 2 && product.Text[1] == " * " {
+		return product.Holes[0]
+	}
+	return nil
 }

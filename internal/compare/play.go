@@ -17,18 +17,25 @@ type player struct {
 	signals []*sharedSignal
 	// choices holds, by pair, the number on the new side of each choice on the old.
 	choices map[int][]int
+	// creations holds, for one pair of jobs on each cluster, the tasks that create it.
+	creations map[int]both[dag.Index]
 	// told holds the subjects of the findings so far. Each gets one, and not one for each run.
 	told map[any]bool
 }
 
 func newPlayer(m *match, signals []*sharedSignal) *player {
-	p := &player{match: m, signals: signals, choices: map[int][]int{}, told: map[any]bool{}}
+	p := &player{match: m, signals: signals, choices: map[int][]int{}, creations: map[int]both[dag.Index]{}, told: map[any]bool{}}
 	for side, w := range m.sides {
 		p.runs[side] = sim.NewRun(w.program)
 	}
+	isTaken := map[both[dag.Index]]bool{}
 	for _, k := range m.sides[before].works {
 		if k.twin == nil {
 			continue
+		}
+		if tasks, found := m.creators(pairOf(k, before)); found && !isTaken[tasks] {
+			isTaken[tasks] = true
+			p.creations[len(p.pairs)] = tasks
 		}
 		if names := m.sides[after].choiceNames(k.twin.task); len(names) > 0 {
 			for number, name := range m.sides[before].choiceNames(k.task) {
@@ -276,11 +283,15 @@ func failsByAccident(r *sim.Run) (task dag.Node, found bool) {
 	for i, n := range r.Graph.Nodes() {
 		switch {
 		case !r.FailsRun(i):
-		case r.Deletes(i) && r.Had(i, sim.LackedID):
+		case failsForLackOfCluster(r, i):
 			task, found = n, true
 		default:
 			return dag.Node{}, false
 		}
 	}
 	return task, found
+}
+
+func failsForLackOfCluster(r *sim.Run, i dag.Index) bool {
+	return r.Deletes(i) && r.Had(i, sim.LackedID)
 }

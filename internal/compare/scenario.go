@@ -28,7 +28,11 @@ const (
 	isSlow
 	fails
 	skips
+	getsNoCluster // since the creation fails
 )
+
+// standsAlone reports whether such an event is combined only with choices.
+func (k eventKind) standsAlone() bool { return k == isSlow || k == getsNoCluster }
 
 // A scenario lists the events of a run. Work that is slow, fails or skips ends only when
 // nothing else can happen, in this order.
@@ -71,12 +75,12 @@ func (p *player) play(ctx context.Context) {
 		}
 		p.scenarios++
 		same := p.compareRuns(s)
-		if len(s) > 0 && (!same || s[len(s)-1].kind == isSlow) {
+		if len(s) > 0 && (!same || s[len(s)-1].kind.standsAlone()) {
 			continue
 		}
 		for e := range p.events(s) {
 			isNew := !covered[e]
-			isCombined := s.delays() < mostDelays && (e.kind != isSlow || s.delays() == 0)
+			isCombined := s.delays() < mostDelays && (!e.kind.standsAlone() || s.delays() == 0)
 			if !isNew && (!isCombined || isCut) {
 				continue
 			}
@@ -108,10 +112,13 @@ func (p *player) events(s scenario) func(yield func(event) bool) {
 		isTaken[e.pair] = true
 	}
 	return func(yield func(event) bool) {
-		for kind := chooses; kind <= skips; kind++ {
+		for kind := chooses; kind <= getsNoCluster; kind++ {
 			for i, pair := range slices.Backward(p.pairs) {
 				count := 1
+				_, isCreated := p.creations[i]
 				switch {
+				case kind == getsNoCluster && !isCreated:
+					continue
 				case isTaken[i] || p.started(before, pair) == 0 || kind == skips && pair[before].job != nil:
 					continue
 				case kind == chooses:
@@ -172,8 +179,10 @@ func (p *player) on(side int, s scenario) sim.Scenario {
 	}
 	for _, e := range s {
 		k := p.pairs[e.pair][side]
-		d := sim.Delay{Step: sim.None, Task: k.task, End: [...]sim.State{isSlow: sim.Success, fails: sim.Failed, skips: sim.Skipped}[e.kind]}
-		if k.job != nil {
+		d := sim.Delay{Step: sim.None, Task: k.task, End: [...]sim.State{isSlow: sim.Success, fails: sim.Failed, skips: sim.Skipped, getsNoCluster: sim.Failed}[e.kind]}
+		if e.kind == getsNoCluster {
+			d.Task = p.creations[e.pair][side]
+		} else if k.job != nil {
 			d.Step = k.job.step
 		}
 		if e.kind == chooses {
@@ -197,6 +206,8 @@ func (p *player) premise(s scenario) string {
 			parts = append(parts, k.title+" fails")
 		case skips:
 			parts = append(parts, k.title+" skips itself")
+		case getsNoCluster:
+			parts = append(parts, "the cluster of "+k.title+" cannot be created")
 		}
 	}
 	return "if " + cmp.Or(strings.Join(parts, " and "), "nothing fails")

@@ -45,10 +45,11 @@ func (w *workflow) addSignal(i dag.Index, name string, value dag.Value, o occasi
 // addSignals adds those of an empty task, or of one of a platform's.
 func (w *workflow) addSignals(i dag.Index, n dag.Node) {
 	defaults, _ := w.graph.Header().Attrs.Get("default_args").(dag.Dict)
+	written, _ := w.written.Lookup(n.ID) // a generated task for a cluster is empty only in the model
 	for _, e := range n.Attrs {
 		o, isSignal := occasions[e.Key]
 		switch {
-		case isIdle(n, e), o == onFailure && n.Role.Has(dag.Noop):
+		case isIdle(n, e), o == onFailure && written.Role.Has(dag.Noop):
 		case isSignal:
 			items, isList := model.Items(e.Value)
 			if !isList {
@@ -121,6 +122,7 @@ func (m *match) placesOfSignal(s *sharedSignal) (places both[*Place]) {
 func firings(signals []*signal, r *sim.Run) (times []sim.Time) {
 	for _, s := range signals {
 		switch state := r.State(s.task); {
+		case failsForLackOfCluster(r, s.task): // what has kept the cluster from being made has its own alert
 		case s.occasion == onStart && r.Started(s.task) != 0:
 			times = append(times, r.Started(s.task))
 		case s.occasion == onFailure && state == sim.Failed, s.occasion < onStart && state == sim.Success:

@@ -19,12 +19,13 @@ import (
 // A file is a DAG file, with what is known of its names.
 type file struct {
 	convert.DAGFile
+	folder  *dataFolder
 	values  map[string]dag.Value // of those that one assignment computes
 	digests map[dag.Symbol]*reader.Digest
 }
 
-func newFile(read convert.DAGFile) *file {
-	f := &file{DAGFile: read, values: map[string]dag.Value{}, digests: map[dag.Symbol]*reader.Digest{}}
+func newFile(read convert.DAGFile, folder *dataFolder) *file {
+	f := &file{DAGFile: read, folder: folder, values: map[string]dag.Value{}, digests: map[dag.Symbol]*reader.Digest{}}
 	for _, d := range f.Source.Definitions {
 		for _, name := range d.Binds {
 			if _, again := f.values[name]; again || len(d.Binds) > 1 {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/queue"
 	"github.com/dagmorph/dagmorph/internal/schedule"
+	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -26,7 +28,7 @@ type jobReader struct {
 type lifetime struct {
 	creates, deletes []dag.Index
 	hasJobs          bool
-	region           dag.Value // that of its creation, if the task names one
+	creation         dag.Node
 }
 
 func newJobReader(ctx context.Context, w *workflow, lifted *dag.Graph, managed []*managedCluster) *jobReader {
@@ -57,39 +59,50 @@ func (r *jobReader) add(i dag.Index, task queue.Task) {
 		r.lifetimes[key] = &lifetime{}
 	}
 	life := r.lifetimes[key]
-	r.checkRegion(i, life)
+	r.checkPlace(i, life)
 	var steps []queue.Step
-	waits := false
+	waits, limit := false, model.Argument(r.graph.Node(i), "execution_timeout")
 	switch task := task.(type) {
 	case queue.Create:
 		steps, waits = task.Steps, task.Until == queue.Ended
 		r.createsOn[cluster.Platform] = true
-		life.region = model.Argument(r.graph.Node(i), "region")
+		life.creation = r.graph.Node(i)
 		if !cluster.EndsWhenIdle {
 			life.creates = append(life.creates, i)
 		}
 	case queue.Submit:
 		steps, waits = task.Steps, task.Waits
+		if !countsPolls(r.graph.Node(i)) {
+			limit = cmp.Or(task.Limit, limit)
+		}
 	case queue.Delete:
 		if !task.Resumes {
 			life.deletes = append(life.deletes, i)
+			r.deleters[cluster.Description.ID] = life.deletes
 		}
 	}
 	for _, step := range steps {
 		life.hasJobs = true
-		r.addStep(i, step, cluster, waits)
+		r.addStep(i, step, cluster, waits, limit)
 	}
 }
 
-// checkRegion adds a signal if a task looks for its cluster where that was not created. The lift leaves regions out.
-func (r *jobReader) checkRegion(i dag.Index, life *lifetime) {
-	region := model.Argument(r.graph.Node(i), "region")
-	if life.region != nil && region != nil && !dag.Equal(region, life.region) {
-		r.addSignal(i, "a task with another region than its cluster", nil, never)
+// countsPolls reports whether the time for which a task waits comes from a number of looks at its job.
+func countsPolls(n dag.Node) bool {
+	return model.Argument(n, "waiter_max_attempts") != nil || model.Argument(n, "max_polling_attempts") != nil
+}
+
+// checkPlace adds a signal if a task looks for its cluster where that was not created. The lift leaves such places out.
+func (r *jobReader) checkPlace(i dag.Index, life *lifetime) {
+	for _, key := range []string{"region", "region_name", "project_id"} {
+		own, created := model.Argument(r.graph.Node(i), key), model.Argument(life.creation, key)
+		if own != nil && created != nil && !dag.Equal(own, created) {
+			r.addSignal(i, "a task with another "+key+" than its cluster", nil, never)
+		}
 	}
 }
 
-func (r *jobReader) addStep(i dag.Index, step queue.Step, cluster queue.Cluster, waits bool) {
+func (r *jobReader) addStep(i dag.Index, step queue.Step, cluster queue.Cluster, waits bool, limit dag.Value) {
 	n := r.graph.Node(i)
 	origin := queue.Origin{Task: n.ID, Position: step.Position}
 	number, isModelled := r.steps[origin]
@@ -101,7 +114,7 @@ func (r *jobReader) addStep(i dag.Index, step queue.Step, cluster queue.Cluster,
 			WithRemedy("Write them out, or give what they depend on with --var."))
 		return
 	}
-	j := &job{Job: step.Job, step: number, cluster: cluster, waits: waits, settings: r.blocking[origin].Attrs}
+	j := &job{Job: step.Job, step: number, cluster: cluster, waits: waits, limit: limit, settings: r.blocking[origin].Attrs}
 	j.Cluster = cluster.Description
 	for _, m := range r.managed {
 		if m.isNamedIn(n) {
@@ -109,8 +122,26 @@ func (r *jobReader) addStep(i dag.Index, step queue.Step, cluster queue.Cluster,
 		}
 	}
 	program := j.programName()
-	r.workflow.add(&work{Node: n, task: i, job: j, title: "job " + program, program: program, facets: j.facets()})
+	r.workflow.add(&work{Node: n, task: i, job: j, title: "job " + program, program: program, facets: append(j.facets(), r.fixedID(n)...)})
 }
+
+// fixedID returns a facet if a task gives its job the same id in each run. Dataproc then
+// refuses a later job, and the operator takes the first batch for a later one.
+func (r *jobReader) fixedID(n dag.Node) (fs facets) {
+	id, isFixed := cmp.Or(n.Attrs.Get("batch_id"), target.At(n.Attrs, "job", "reference", "job_id")).(dag.String)
+	if !isFixed || id == "" {
+		return nil
+	}
+	for _, other := range r.graph.Nodes() {
+		if other.Class.Is(deleteBatch) && other.Attrs.Get("batch_id") == id {
+			return nil
+		}
+	}
+	fs.add("setting-differs", "one id for all runs", id+", which Dataproc runs once", mayVanish|mayChange)
+	return fs
+}
+
+const deleteBatch = "airflow.providers.google.cloud.operators.dataproc.DataprocDeleteBatchOperator"
 
 // finish adds a signal for each task that starts or ends a cluster for other DAGs.
 func (r *jobReader) finish() {

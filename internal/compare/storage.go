@@ -24,6 +24,8 @@ type storage struct {
 	places map[string][]user
 	// staying holds the locations that tasks of the user's name on both sides.
 	staying []user
+	// bare holds, by word, the first job of the new side that is given it. It may be a bucket's name.
+	bare map[string]user
 }
 
 // A rule is an entry of the configuration, in the spelling of a [speller].
@@ -44,7 +46,7 @@ type user struct {
 }
 
 func newStorage(entries map[string]string) *storage {
-	s := &storage{places: map[string][]user{}}
+	s := &storage{places: map[string][]user{}, bare: map[string]user{}}
 	for from, to := range entries {
 		if strings.EqualFold(to, spark.Keep) {
 			to = from
@@ -189,6 +191,17 @@ func (s *storage) record(u user, isBound bool) {
 	}
 }
 
+// recordWords notes the arguments of a job, less any "--name=" before them.
+func (s *storage) recordWords(u user, arguments dag.List) {
+	for _, argument := range arguments {
+		written, _ := argument.(dag.String)
+		word := string(written[strings.LastIndexByte(string(written), '=')+1:])
+		if _, isTaken := s.bare[word]; !isTaken {
+			s.bare[word] = u
+		}
+	}
+}
+
 // isOnePlace reports whether two are the same, or may be if one of them names no account.
 func isOnePlace(a, b string) bool {
 	return a == b || strings.HasPrefix(a, b+"@") || strings.HasPrefix(b, a+"@")
@@ -220,6 +233,10 @@ func (s *storage) findings() (found []Finding) {
 		}
 		if !isOnePlace(from, to) {
 			moved[from] = to
+			b, _ := bucketAt(from)
+			if u, isGiven := s.bare[b.name]; isGiven && b.name != "" {
+				add(u, dag.Notef(dag.Pos{}, "storage-moved", "%s is given %s without a scheme, so its own code must know that %s has moved to %s", u.title, b.name, plain(from), plain(to)))
+			}
 		}
 		for _, u := range users {
 			if !isOnePlace(strings.TrimSuffix(u.to, "/"), strings.TrimSuffix(to, "/")) {

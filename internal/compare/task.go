@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strconv"
@@ -78,29 +77,6 @@ func (fs *facets) addArgument(prefix string, arguments dag.Dict) {
 			continue
 		}
 		fs.addAs("argument-differs", prefix+e.Key, e.Key, e.Value, 0)
-	}
-}
-
-// addFiles adds those of the DAG folder that a task runs or includes.
-func (w *workflow) addFiles(fs *facets, n dag.Node) {
-	add := func(path, content string) {
-		if content != "" {
-			sum := sha256.Sum256([]byte(strings.ReplaceAll(strings.TrimPrefix(content, "\uFEFF"), "\r\n", "\n")))
-			fs.add("program-differs", "the content of "+path, dag.String(fmt.Sprintf("sha256:%x", sum[:12])), 0)
-		}
-	}
-	script, _ := usage.Command(n)
-	for _, path := range usage.Programs(script) {
-		add(path, w.Program(path))
-	}
-	seen := map[string]bool{}
-	for names := slices.Collect(jinja.Includes(n.Attrs)); len(names) > 0; names = names[1:] {
-		if name := names[0]; !seen[name] {
-			seen[name] = true
-			content := w.Source.Included[[2]string{w.id(), name}].Content
-			add(name, content)
-			names = slices.AppendSeq(names, jinja.Includes(jinja.Unsplit(dag.String(content))))
-		}
 	}
 }
 
@@ -246,7 +222,13 @@ func isIdle(n dag.Node, setting dag.Entry) bool {
 		return true
 	}
 	switch setting.Key {
-	case "retries", "retry_delay", "retry_exponential_backoff", "max_retry_delay", "on_retry_callback":
+	case "retry_delay":
+		const usual = 5 * 60
+		seconds, _ := model.SecondsOf(asDuration(setting.Value))
+		return seconds == usual || !model.MayBeSet(n, "retries")
+	case "priority_weight":
+		return setting.Value == dag.Int(1)
+	case "retries", "retry_exponential_backoff", "max_retry_delay", "on_retry_callback":
 		return !model.MayBeSet(n, "retries")
 	case "email_on_failure", "email_on_retry":
 		isOn, _ := model.Truth(setting.Value)

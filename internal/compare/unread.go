@@ -30,7 +30,9 @@ func (w *workflow) sortFindings(found dag.Diagnostics, lifted *dag.Graph) {
 		mayHoldProperties := strings.Contains(d.Message, "known only later")
 		switch {
 		case d.Severity == dag.Note, slices.Contains(ofConversionOnly, d.Code):
-		case isAboutMachines && !mayHoldProperties, slices.Contains(smallDoubts, d.Code):
+		case isAboutMachines && !mayHoldProperties:
+			w.ofMachines = append(w.ofMachines, d)
+		case slices.Contains(smallDoubts, d.Code):
 			w.uncompared = append(w.uncompared, d)
 		default:
 			w.unread = append(w.unread, d)
@@ -47,19 +49,24 @@ var (
 	// The remedies of these would help only a conversion.
 	withoutRemedy = []string{"source-not-carried", "emr-operator-unsupported"}
 	// These leave no doubt about what runs, or when.
-	smallDoubts = []string{"source-image", "source-deletion-dropped", "emr-shell-words", "emr-timeout-lost"}
+	smallDoubts = []string{"source-deletion-dropped", "emr-shell-words", "emr-timeout-lost"}
 )
 
 // reportUnread reports what is not compared, and returns whether all work is known.
 func (m *match) reportUnread() (isRead bool) {
 	isRead = true
 	for side, w := range m.sides {
-		for _, d := range slices.DeleteFunc(slices.Clone(w.uncompared), m.isAboutUnchangedTask) {
+		uncompared, unknown := slices.Concat(w.ofMachines, w.uncompared), w.unread
+		if !m.changesPlatform() { // then they mean the same on both sides, and a change of them counts
+			changed := slices.DeleteFunc(slices.Clone(w.ofMachines), func(d dag.Diagnostic) bool { return m.hasCopy(side, d.Node) })
+			uncompared, unknown = w.uncompared, slices.Concat(changed, w.unread)
+		}
+		for _, d := range slices.DeleteFunc(slices.Clone(uncompared), m.isAboutUnchangedTask) {
 			var places both[*Place]
 			places[side] = &Place{Pos: d.Pos, Task: d.Node}
 			m.add(dag.Notef(dag.Pos{}, "not-compared", "check this yourself, since a conversion would say: %s", d.Message), places)
 		}
-		for _, d := range slices.DeleteFunc(slices.Clone(w.unread), m.isAboutUnchangedTask) {
+		for _, d := range slices.DeleteFunc(slices.Clone(unknown), m.isAboutUnchangedTask) {
 			if slices.Contains(withoutRemedy, d.Code) {
 				d.Remedy = "Check this task yourself."
 			}
@@ -89,6 +96,25 @@ func (m *match) isAboutUnchangedTask(d dag.Diagnostic) bool {
 	}
 	found, moves := m.mismatches(fs, spell)
 	return len(found) == 0 && !slices.ContainsFunc(moves, move.goesElsewhere)
+}
+
+// hasCopy reports whether the other side has a task that is written like one of a side, under any id.
+func (m *match) hasCopy(side int, id string) bool {
+	n, exists := m.sides[side].graph.Lookup(id)
+	if !exists {
+		return false
+	}
+	all := func(facet) bool { return true }
+	signature := func(w *workflow, n dag.Node) string {
+		return m.signature(w, &work{Node: n, facets: w.taskFacets(n)}, all)
+	}
+	own, other := signature(m.sides[side], n), m.sides[1-side]
+	for _, candidate := range other.graph.Nodes() {
+		if candidate.Class.Name() == n.Class.Name() && signature(other, candidate) == own {
+			return true
+		}
+	}
+	return false
 }
 
 // createsClusterFor reports whether a lifted task creates a cluster on the platform of n.

@@ -30,9 +30,12 @@ type workflow struct {
 	unread dag.Diagnostics
 	// uncompared holds what the lift leaves out, and which has no bearing on what runs or when.
 	uncompared dag.Diagnostics
+	// ofMachines holds the settings of clusters that the lift leaves out.
+	ofMachines dag.Diagnostics
 
 	sources   []passes.Source
-	createsOn map[string]bool // the titles of the platforms on which lifted tasks create clusters
+	createsOn map[string]bool        // the titles of the platforms on which lifted tasks create clusters
+	deleters  map[string][]dag.Index // the lifted tasks that delete a cluster, by its id
 }
 
 // A work is a job, or a task that does something and is none of a platform's.
@@ -60,7 +63,10 @@ func (w *workflow) platforms() (titles []string) {
 }
 
 func newWorkflow(side int, f *file, g *dag.Graph) *workflow {
-	return &workflow{file: f, side: side, written: g, graph: g, classes: f.ClassDigests(g.Header().Name), byTask: map[dag.Index][]*work{}, createsOn: map[string]bool{}}
+	return &workflow{
+		file: f, side: side, written: g, graph: g, classes: f.ClassDigests(g.Header().Name),
+		byTask: map[dag.Index][]*work{}, createsOn: map[string]bool{}, deleters: map[string][]dag.Index{},
+	}
 }
 
 // unlifted returns a DAG in which no task is taken for a platform's.
@@ -122,7 +128,7 @@ func lift(ctx context.Context, side int, f *file, g *dag.Graph, c config) *workf
 
 func liftAll(ctx context.Context, g *dag.Graph, c config, partial bool) ([]passes.Source, *transform.Result, error) {
 	told := passes.Config{
-		Options: source.Options{Partial: partial},
+		Options: source.Options{Partial: partial, KeepsOwn: true},
 		EMR:     emr.Config{Connections: c.EMR.Connections, ClusterChecks: c.EMR.ClusterChecks},
 	}
 	sources := passes.Sources(told)

@@ -21,6 +21,7 @@ type Repository struct {
 // A DAGFile is the reading of a file that makes DAGs.
 type DAGFile struct {
 	*reader.Result
+	Project Project // in which it lies
 	// IsHidden says that Airflow by default does not look into it.
 	IsHidden bool
 }
@@ -96,7 +97,7 @@ func (c *conversion) readOnly(ctx context.Context, f *File, unproved int) (DAGFi
 	case len(result.DAGs) == 0:
 		return DAGFile{}, nil
 	}
-	return DAGFile{result, isHidden}, nil
+	return DAGFile{result, project, isHidden}, nil
 }
 
 // Close lets go of the files.

@@ -2,8 +2,8 @@ package sim
 
 import "github.com/dagmorph/dagmorph/dag"
 
-// A Delay makes a step, or a task that uses no platform, last until nothing else can
-// happen. Whatever starts after its end has waited for it.
+// A Delay makes a step or a task last until nothing else can happen. Whatever starts after
+// its end has waited for it. A platform's task can only fail so, and has then done nothing.
 type Delay struct {
 	Step int       // or None
 	Task dag.Index // if there is no step

@@ -151,7 +151,7 @@ func (r *Run) consider(i dag.Index) {
 	case Running:
 		r.tasks[i].state = Running
 		r.tasks[i].started = r.tick()
-		if r.actions[i] != nil {
+		if r.actions[i] != nil && !r.tasks[i].isDelayed {
 			r.actions[i].start(r, i)
 		}
 	default:
@@ -161,11 +161,11 @@ func (r *Run) consider(i dag.Index) {
 
 func (r *Run) poll(i dag.Index) {
 	switch {
+	case r.tasks[i].isDelayed:
 	case r.actions[i] != nil:
 		if state := r.actions[i].poll(r, i); state != Running {
 			r.end(i, state)
 		}
-	case r.tasks[i].isDelayed:
 	case len(r.choices[i]) > 0:
 		r.choose(i)
 	default:

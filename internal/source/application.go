@@ -27,7 +27,7 @@ func (f *Fields) Configure(app *spark.Application, properties dag.Dict, prefixes
 			*files = slices.Concat(*files, target.Split(e.Value))
 		case e.Key == "spark.master": // the platform chooses
 			f.dropped = append(f.dropped, e.Key)
-		case isOfPlatform:
+		case isOfPlatform && !f.task.KeepsOwn():
 			f.Lose(e.Key)
 		default:
 			app.Conf = app.Conf.With(e.Key, target.Text(e.Value))
@@ -67,10 +67,14 @@ var requirement = regexp.MustCompile(`^[A-Za-z0-9][\w.\[\],<>=!~*+-]*$`)
 // and is no option of pip's, no path and no URL.
 func IsRequirement(word string) bool { return requirement.MatchString(word) }
 
-// LoseImage warns that a job's container image, if it has one, stays behind. Each
+// LoseImage warns that an application's container image, if it has one, stays behind. Each
 // platform needs its own program in an image.
-func (t *Task) LoseImage(image dag.Value) {
-	if image != nil {
+func (t *Task) LoseImage(app *spark.Application, image dag.Value) {
+	switch {
+	case app == nil || image == nil:
+	case t.KeepsOwn():
+		app.Image = image
+	default:
 		t.Report(dag.Warningf(t.Pos, "source-image", "task %q loses its image %s, which only %s can run", t.ID, text.Show(image), t.Platform.Title).
 			WithRemedy("Install what the job needs of it on the new platform, or build an image for that and name it in the configuration."))
 	}

@@ -21,6 +21,9 @@ type Options struct {
 	// Partial turns work that cannot be converted into a task that fails with the reason.
 	Partial bool
 	Target  spark.Traits
+	// KeepsOwn leaves a job what only its platform understands, such as its image, where
+	// that would be lost with a warning. The result can be compared, and not converted.
+	KeepsOwn bool
 }
 
 // UnlessKept returns a transformer that copies the tasks which are to stay, and

@@ -7,6 +7,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
 // Fields is a dict within a request to a platform's API. Reading a field takes it, so
@@ -145,6 +146,24 @@ func (f *Fields) Drop(keys ...string) {
 
 // DropRest drops all fields that are left.
 func (f *Fields) DropRest() { f.Drop(f.Keys()...) }
+
+// KeepRest, with [Options.KeepsOwn], takes the fields that are left here and below, and adds
+// them to the properties of the cluster that they describe, each under its path.
+func (f *Fields) KeepRest(c *spark.Cluster) {
+	if !f.task.KeepsOwn() {
+		return
+	}
+	for _, dict := range f.dicts {
+		if !strings.HasPrefix(dict.path, f.path) {
+			continue
+		}
+		for _, e := range dict.Rest() {
+			if isGiven(e.Value) {
+				c.Properties = c.Properties.With(strings.TrimPrefix(dict.path, f.path)+e.Key, e.Value)
+			}
+		}
+	}
+}
 
 // Lose records a loss that is no whole field.
 func (f *Fields) Lose(what string) { f.lost = withItem(f.lost, what) }

@@ -124,6 +124,9 @@ func (t *Task) Usual(v dag.Value) dag.Value {
 	return text.ParamsOf(t.reading.Graph, t.Node).Resolve(v)
 }
 
+// KeepsOwn is [Options.KeepsOwn].
+func (t *Task) KeepsOwn() bool { return t.reading.KeepsOwn }
+
 // Refused reports whether the task cannot be converted.
 func (t *Task) Refused() bool { return t.refusal != nil }
 

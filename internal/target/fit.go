@@ -43,7 +43,7 @@ func (t Task) FitDriver(job spark.Job, conf dag.Dict, onWorker bool) {
 	fits := func(conf dag.Dict, master, worker spark.Machines, onWorker bool) bool {
 		conf = t.usualConf(conf)
 		if !onWorker { // no container bounds it there
-			return !exceeds(master, 0, mebibytes(conf.Get("spark.driver.memory")))
+			return !exceeds(master, 0, Mebibytes(conf.Get("spark.driver.memory")))
 		}
 		cores, _ := Number(conf.Get("spark.driver.cores"))
 		mib, _ := MemoryMiB(conf, "driver", 10)
@@ -91,7 +91,7 @@ func exceeds(m spark.Machines, cores, mib int) bool {
 func MemoryMiB(conf dag.Dict, role string, percent float64) (total int, exact bool) {
 	const leastOverhead = 384
 	prefix := "spark." + role + "."
-	heap := mebibytes(conf.Get(prefix + "memory"))
+	heap := Mebibytes(conf.Get(prefix + "memory"))
 	if heap == 0 {
 		return 0, false
 	}
@@ -104,15 +104,15 @@ func MemoryMiB(conf dag.Dict, role string, percent float64) (total int, exact bo
 	}
 	overhead := max(leastOverhead, int(float64(heap)*percent/100))
 	if own := cmp.Or(conf.Get(prefix+"memoryOverhead"), conf.Get("spark.yarn."+role+".memoryOverhead")); own != nil {
-		overhead, exact = cmp.Or(mebibytes(own), overhead), mebibytes(own) > 0
+		overhead, exact = cmp.Or(Mebibytes(own), overhead), Mebibytes(own) > 0
 	}
-	return heap + overhead + mebibytes(conf.Get(prefix+"pyspark.memory")), exact
+	return heap + overhead + Mebibytes(conf.Get(prefix+"pyspark.memory")), exact
 }
 
 var amountOfMemory = regexp.MustCompile(`^(\d{1,9})(?:([kmgt])b?)?$`)
 
-// mebibytes reads a size as Spark does, or returns 0.
-func mebibytes(v dag.Value) int {
+// Mebibytes reads a size as Spark does, or returns 0.
+func Mebibytes(v dag.Value) int {
 	text, _ := Text(v).(dag.String)
 	m := amountOfMemory.FindStringSubmatch(strings.ToLower(strings.TrimSpace(string(text))))
 	if m == nil {

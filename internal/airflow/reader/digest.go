@@ -26,6 +26,9 @@ type Digest struct {
 	URLs     []string
 	Pulled   []string // the ids that xcom_pull is given
 	Returned []string // those that the outermost function spells in a return
+
+	// Dotted holds those strings of the Sum that may name a file.
+	Dotted []string
 }
 
 // DigestOf returns the digest of what a name stands for, unless that is a library's.
@@ -211,6 +214,9 @@ func (d *digester) text(s string) {
 	if strings.Contains(s, "://") {
 		d.URLs = append(d.URLs, s)
 		s = "://"
+	}
+	if strings.Contains(s, ".") {
+		d.Dotted = append(d.Dotted, s)
 	}
 	d.write(s)
 }

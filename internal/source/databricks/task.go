@@ -53,9 +53,11 @@ func readTask(r *source.Reading, t *source.Task, task *source.Fields) spark.Job 
 		fields := task.Dict("new_cluster")
 		cluster := newCluster(t, fields)
 		cluster.Packages = fromPyPI(listed)
-		t.OwnCluster(cluster)
+		t.LoseImage(app, fields.Dict("docker_image").Take("url"))
 		conf = target.Merge(clusterConf(fields), conf)
 		environment(t, app, fields)
+		fields.KeepRest(&cluster)
+		t.OwnCluster(cluster)
 	}
 	task.Configure(app, target.Merge(conf, own), "spark.databricks.")
 	task.Drop("description")
@@ -148,7 +150,6 @@ func newCluster(t *source.Task, fields *source.Fields) spark.Cluster {
 			place.DropRest()
 		}
 	}
-	t.LoseImage(fields.Dict("docker_image").Take("url"))
 	fields.Drop("cluster_name", "data_security_mode", "single_user_name", "runtime_engine", "enable_elastic_disk", "cluster_log_conf", "ssh_public_keys")
 	return c
 }

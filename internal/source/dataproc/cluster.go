@@ -26,6 +26,7 @@ func readCreate(r *source.Reading, t *source.Task) {
 	}
 	fields := t.Description("cluster_config", config)
 	c := describe(t, fields)
+	fields.KeepRest(&c)
 	fields.Close()
 	labels := t.Description("labels", t.Argument("labels"))
 	c.Labels = labels.Rest()

@@ -78,7 +78,7 @@ func readBatch(r *source.Reading, t *source.Task) {
 	}
 	place := spark.Cluster{Dynamic: true, Labels: request.Entries("labels")}
 	batchRuntimes().Named(runtime.Text("version")).Describe(&place)
-	t.LoseImage(runtime.Take("container_image"))
+	t.LoseImage(job.Spark, runtime.Take("container_image"))
 	environment := request.Dict("environment_config")
 	execution := environment.Dict("execution_config")
 	execution.Drop("service_account", "network_uri", "subnetwork_uri", "network_tags", "staging_bucket")

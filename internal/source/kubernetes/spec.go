@@ -48,7 +48,7 @@ func application(t *source.Task, spec *source.Fields) *spark.Application {
 	if variable, _ := text.Variable(image); variable == "spark_image" { // the target's stand-in for any image with Spark
 		image = nil
 	}
-	t.LoseImage(image)
+	t.LoseImage(app, image)
 	properties = environment(t, app, properties.Without(imageKey))
 	spec.Configure(app, source.ShareEnv(app, properties), "spark.kubernetes.")
 	source.MapFiles(app, onImage)

@@ -14,10 +14,12 @@ import (
 // This file takes from an application what holds only on the cluster where it ran.
 
 var (
-	// clientVariable matches those that tell spark-submit where its own cluster and software are.
 	clientVariable  = regexp.MustCompile(`^(PATH|HOME|SPARK_(HOME|CONF_DIR|MAJOR_VERSION|SUBMIT_OPTS)|(HADOOP|YARN|HIVE)_(CONF_DIR|HOME|USER_NAME)|KRB5\w+|KUBECONFIG)$`)
 	clusterProperty = regexp.MustCompile(`^spark\.(kubernetes\.|mesos\.|kerberos\.|yarn\.(keytab|principal)$|driver\.(host|bindAddress)$)`)
 )
+
+// IsClientVariable reports whether a variable tells spark-submit where its own cluster and software are.
+func IsClientVariable(name string) bool { return clientVariable.MatchString(name) }
 
 // The starts of the properties that set a variable.
 const (
@@ -31,7 +33,7 @@ const (
 func fit(t *source.Task, app *spark.Application, tracked bool) {
 	var lost, dropped []string
 	for _, e := range app.Env {
-		if clientVariable.MatchString(e.Key) {
+		if IsClientVariable(e.Key) && !t.KeepsOwn() {
 			lost = append(lost, e.Key)
 			app.Env = app.Env.Without(e.Key)
 		}
@@ -45,7 +47,7 @@ func fit(t *source.Task, app *spark.Application, tracked bool) {
 			lost = append(lost, e.Key+" (the task now waits for its job, and fails with it)")
 		case e.Key == "spark.kubernetes.container.image":
 			app.Image = e.Value
-		case clusterProperty.MatchString(e.Key):
+		case clusterProperty.MatchString(e.Key) && !t.KeepsOwn():
 			lost = append(lost, e.Key)
 		default:
 			continue
