@@ -17,7 +17,7 @@ func (a adjacency) of(i Index) []Index {
 // group sorts links into one row per target, in linear time. A row holds the
 // sources, in the order of links.
 func group(rows int, links []link) adjacency {
-	a := adjacency{make([]int32, rows+2), make([]Index, len(links))}
+	a := newAdjacency(rows, len(links))
 	for _, l := range links {
 		a.count(l.to)
 	}
@@ -25,13 +25,13 @@ func group(rows int, links []link) adjacency {
 	for _, l := range links {
 		a.put(l.to, l.from)
 	}
-	return adjacency{a.start[:rows+1], a.items}
+	return a.finished()
 }
 
 // transpose returns the adjacency with every link reversed. Its rows are sorted.
 func (a adjacency) transpose() adjacency {
 	rows := Index(len(a.start) - 1)
-	t := adjacency{make([]int32, rows+2), make([]Index, len(a.items))}
+	t := newAdjacency(int(rows), len(a.items))
 	for _, j := range a.items {
 		t.count(j)
 	}
@@ -41,11 +41,16 @@ func (a adjacency) transpose() adjacency {
 			t.put(j, i)
 		}
 	}
-	return adjacency{t.start[:rows+1], t.items}
+	return t.finished()
 }
 
-// count, allot and put are the steps of a counting sort. Until the last put,
-// start has an extra element, and start[row+1] is where the row's next item goes.
+// newAdjacency begins a counting sort, whose steps are count, allot, put and
+// finished. Until the last, start has an extra element, and start[row+1] is where
+// the row's next item goes.
+func newAdjacency(rows, items int) adjacency {
+	return adjacency{make([]int32, rows+2), make([]Index, items)}
+}
+
 func (a adjacency) count(row Index) { a.start[row+2]++ }
 
 func (a adjacency) allot() {
@@ -58,6 +63,8 @@ func (a adjacency) put(row, item Index) {
 	a.items[a.start[row+1]] = item
 	a.start[row+1]++
 }
+
+func (a adjacency) finished() adjacency { return adjacency{a.start[:len(a.start)-1], a.items} }
 
 // compact drops the repeats from sorted rows, in place.
 func (a adjacency) compact() adjacency {

@@ -170,7 +170,6 @@ func (g *Graph) renumber(rank []Index, links []link) []link {
 func (g *Graph) indexClasses() {
 	places := map[Class]int32{}
 	g.classOf = make([]int32, len(g.nodes))
-	members := make([]link, len(g.nodes))
 	for i := range g.nodes {
 		class := g.nodes[i].Class
 		place, ok := places[class]
@@ -180,7 +179,14 @@ func (g *Graph) indexClasses() {
 			g.classes = append(g.classes, class)
 		}
 		g.classOf[i] = place
-		members[i] = link{Index(i), Index(place)}
 	}
-	g.members = group(len(g.classes), members)
+	members := newAdjacency(len(g.classes), len(g.nodes))
+	for _, class := range g.classOf {
+		members.count(Index(class))
+	}
+	members.allot()
+	for node, class := range g.classOf {
+		members.put(Index(class), Index(node))
+	}
+	g.members = members.finished()
 }

@@ -72,17 +72,20 @@ func newPortTable(nodes int, links []link, ports []portedEdge, names nameTable) 
 			slotted[links[i]] = true
 		}
 	}
-	kept := make([]link, 0, len(ports)) // each edge's place in links, and its target
-	for i, l := range links {
-		if !edgeAt(Index(i)).plain() || slotted[l] {
-			kept = append(kept, link{Index(i), l.to})
-		}
+	rows := newAdjacency(nodes, len(links)) // by target: the places of its links
+	for _, l := range links {
+		rows.count(l.to)
 	}
-	rows := group(nodes, kept)
-	t.edges = make([]portedEdge, 0, len(kept))
+	rows.allot()
+	for place, l := range links {
+		rows.put(l.to, Index(place))
+	}
+	t.edges = make([]portedEdge, 0, len(ports))
 	for to := range Index(nodes) {
 		for _, place := range rows.of(to) {
-			t.edges = append(t.edges, edgeAt(place))
+			if e := edgeAt(place); !e.plain() || slotted[links[place]] {
+				t.edges = append(t.edges, e)
+			}
 		}
 		if row := t.edges[t.start[to]:]; len(row) > 1 {
 			slices.SortFunc(row, t.compare)

@@ -50,7 +50,7 @@ func (sel *selector) prepare() {
 		return
 	}
 	n := sel.graph.Len()
-	sel.level, sel.seen, sel.cameFrom = make([]int32, n), make([]int32, n), make([]dag.Index, n)
+	sel.level = make([]int32, n)
 	sel.far = map[[2]dag.Index]bool{}
 	for node := range dag.Index(n) {
 		for _, parent := range sel.graph.Parents(node) {
@@ -65,6 +65,10 @@ func (sel *selector) prepare() {
 func (sel *selector) detour(h horizon, contracted bool) []dag.Index {
 	if h.index < sel.floor {
 		return nil
+	}
+	if sel.seen == nil {
+		sel.seen = make([]int32, sel.graph.Len())
+		sel.cameFrom = make([]dag.Index, sel.graph.Len())
 	}
 	sel.walk++
 	sel.queue = append(sel.queue[:0], sel.members...)
@@ -150,6 +154,10 @@ func (sel *selector) knownFarApart() varSet {
 // flood leaves in the queue the nodes that start reaches through those that
 // pass the test, and returns the walk with which it marked them.
 func (sel *selector) flood(start dag.Index, next func(dag.Index) []dag.Index, test func(dag.Index) bool) int32 {
+	if sel.seen == nil {
+		sel.seen = make([]int32, sel.graph.Len())
+		sel.cameFrom = make([]dag.Index, sel.graph.Len())
+	}
 	sel.walk++
 	sel.seen[start], sel.queue = sel.walk, append(sel.queue[:0], start)
 	for i := 0; i < len(sel.queue); i++ {

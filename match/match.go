@@ -65,7 +65,7 @@ func (m Match) Indexes() []dag.Index {
 	if m.form == nil || m.pattern.plain {
 		return m.nodes
 	}
-	var nodes []dag.Index
+	nodes := make([]dag.Index, 0, len(m.nodes))
 	for v := range m.replaced().all() {
 		nodes = append(nodes, m.span(v)...)
 	}

@@ -59,7 +59,11 @@ func (p *Pattern) Select(ctx context.Context, g *dag.Graph) (Selection, error) {
 // to choose. A match that accept turns down is left out, and blocks no other,
 // except that the nodes of its chains are not offered as a chain again.
 func (p *Pattern) SelectFunc(ctx context.Context, g *dag.Graph, accept func(Match) bool) (Selection, error) {
-	sel := &selector{search: newSearch(ctx, p, g), accept: accept, owners: make([]int32, g.Len())}
+	sel := &selector{search: newSearch(ctx, p, g), accept: accept}
+	if !slices.ContainsFunc(p.shapes, sel.isSupplied) {
+		return Selection{}, sel.err
+	}
+	sel.owners = make([]int32, g.Len())
 	var roots varSet
 	for _, sh := range p.shapes {
 		roots |= sel.addPlans(sh)
@@ -105,6 +109,17 @@ type selector struct {
 // stepsForNote bounds the search for a match that fails a comparison, which
 // nothing prunes.
 const stepsForNote = 1 << 10
+
+// isSupplied reports whether the graph has a node of the right class for each
+// variable of a shape. Most rules of a template fail that on most graphs.
+func (sel *selector) isSupplied(sh *shape) bool {
+	for v := range sh.vars.all() {
+		if sel.supply[v] == 0 {
+			return false
+		}
+	}
+	return true
+}
 
 // addPlans adds a plan for each variable at which a match of the shape may begin,
 // and returns those variables.

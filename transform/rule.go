@@ -108,6 +108,7 @@ func (a *application) noteMatches(rule string, found bool) {
 // rewriteMatches runs a rule on its matches, and copies the other nodes. It returns
 // the matches that the rule has kept, and what it has said of them.
 func (p *pass) rewriteMatches(rule Rule, matches []match.Match) (kept []match.Match, ofKept findings, _ error) {
+	p.cert.Blocks = slices.Grow(p.cert.Blocks, len(matches))
 	for nodes, m := range contractedOrder(p.source, matches) {
 		if err := p.cancelled(); err != nil {
 			return nil, findings{}, err

@@ -20,10 +20,16 @@ type routeCheck struct {
 	// value, and for each other use that has another.
 	byValue map[output]producer
 	byUse   map[dag.Edge]producer
-	fed     map[dag.Index][]*Route // by new node: those of its operands
-	routed  []*dag.Edge            // scratch space for readRoutes
-	inputs  []dag.Edge             // scratch space for checkSockets
+	fed     []feed      // the routes of operands, sorted by their new nodes
+	routed  []*dag.Edge // scratch space for readRoutes
+	inputs  []dag.Edge  // scratch space for checkSockets
 	added   map[[2]dag.Index]bool
+}
+
+// A feed is the route of an operand into a new node.
+type feed struct {
+	to    dag.Index
+	route *Route
 }
 
 // A producer is an output of the target if it is final, and otherwise of the source.
@@ -36,11 +42,12 @@ func (c *checker) checkRoutes() {
 	s, t := &c.source, &c.target
 	r := &routeCheck{
 		checker: c, byValue: make(map[output]producer, len(c.Blocks)), byUse: map[dag.Edge]producer{},
-		fed: make(map[dag.Index][]*Route, len(c.Blocks)), added: map[[2]dag.Index]bool{},
+		added: map[[2]dag.Index]bool{},
 	}
 	for b := range blockID(len(c.Blocks)) {
 		r.readRoutes(b)
 	}
+	slices.SortStableFunc(r.fed, func(a, b feed) int { return cmp.Compare(a.to, b.to) })
 	for _, d := range c.Added {
 		r.added[[2]dag.Index{d.From, d.To}] = true
 	}
@@ -91,7 +98,7 @@ func (r *routeCheck) readRoutes(b blockID) {
 			_, final := inFragment(now.From)
 			r.fileUse(*old, producer{output{now.From, now.Out}, final})
 		case exists && !isUse && isNew:
-			r.fed[to] = append(r.fed[to], route)
+			r.fed = append(r.fed, feed{to, route})
 			r.routed = append(r.routed, old)
 		case *now == dag.Edge{}:
 			r.routed = append(r.routed, old)
@@ -125,7 +132,12 @@ func (r *routeCheck) fileUse(use dag.Edge, p producer) {
 
 // fedInputs appends the edges that the routes call for into a new node.
 func (r *routeCheck) fedInputs(edges []dag.Edge, node dag.Index) []dag.Edge {
-	for _, route := range r.fed[node] {
+	first, _ := slices.BinarySearchFunc(r.fed, node, func(f feed, node dag.Index) int { return cmp.Compare(f.to, node) })
+	for _, f := range r.fed[first:] {
+		if f.to != node {
+			break
+		}
+		route := f.route
 		e := r.rebind(route.Old, node)
 		e.To, e.In, e.Slot = route.New.To, route.New.In, route.New.Slot
 		edges = append(edges, e)
