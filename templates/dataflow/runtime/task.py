@@ -11,8 +11,9 @@ from ledger import Ledger
 from read import read_rows
 from result import Outcome
 from run import Run
-from transform import run_transform
 from write import append_rows, replace_rows
+
+from transform import run_transform
 
 
 def execute_component(spec: dict[str, Any], run: Run, conn_type: str, connect: Callable[[], Any]) -> Outcome:
