@@ -4,11 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
-	"github.com/dagmorph/dagmorph/internal/airflow/writer"
 )
 
 // A File is the content of a DAG file. To write other graphs with the user's
@@ -25,11 +24,8 @@ type File struct {
 	Supporting []string
 	// SourceAirflow is the major version that the file is taken to be written for: 1, 2 or 3.
 	SourceAirflow int
-	// VersionDoubt says why that is only a guess. It is "" if [ReadOptions] gave the
-	// version, or the file shows on which side of Airflow 3 it is.
-	VersionDoubt string
 
-	origin *writer.Origin // nil in a File made by hand
+	read *dagfile.File // nil in a File made by hand
 }
 
 // ReadOptions adjusts [Read]. The zero value is ready for use.
@@ -86,18 +82,23 @@ func Read(ctx context.Context, fsys fs.FS, path string, opts ReadOptions) (*File
 		Assume: opts.Assume, Airflow: opts.Airflow, Dir: opts.Dir, Verbatim: opts.Verbatim, Limits: reader.Limits(opts.Limits),
 		SourceAirflow: opts.SourceAirflow,
 	}
-	r, err := reader.Read(ctx, fsys, path, options)
+	read, err := dagfile.Read(ctx, fsys, path, options)
 	if err != nil {
 		return nil, err
 	}
-	origin := &writer.Origin{Result: *r, Folder: fsys, Path: path, Options: options}
-	if err := origin.CheckGraphs(); err != nil {
-		return nil, err
+	return &File{DAGs: read.DAGs, Diagnostics: read.Diagnostics, Supporting: read.Supporting, SourceAirflow: read.SourceAirflow, read: read}, nil
+}
+
+// Definition returns what the file computes for a [dag.Symbol] without a module,
+// and where. The value is nil if that is not known.
+func (f *File) Definition(name string) (dag.Value, dag.Pos) { return f.content().Definition(name) }
+
+// content returns f's graphs together with the reading from which they descend, if any.
+func (f *File) content() *dagfile.File {
+	var content dagfile.File
+	if f.read != nil {
+		content = *f.read
 	}
-	file := &File{Diagnostics: r.Diagnostics, Supporting: slices.Clone(r.Supporting), origin: origin}
-	file.SourceAirflow, file.VersionDoubt = r.Source.Era, r.Source.EraDoubt
-	for _, g := range r.DAGs {
-		file.DAGs = append(file.DAGs, file.withDefinitions(g))
-	}
-	return file, nil
+	content.DAGs = f.DAGs
+	return &content
 }

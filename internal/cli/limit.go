@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/suggest"
 )
 
@@ -62,8 +62,8 @@ func (l limits) Set(assignment string) error {
 	return nil
 }
 
-func (l limits) reading() airflow.ReadLimits {
-	return airflow.ReadLimits{
+func (l limits) reading() reader.Limits {
+	return reader.Limits{
 		FileSize: l["file-size"], Nesting: l["nesting"], Steps: l["steps"], ValueSize: l["value-size"], Tasks: l["tasks"],
 	}
 }

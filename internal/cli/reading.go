@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/convert"
 )
 
@@ -34,8 +34,8 @@ func (f *readingFlags) addTo(cmd *cobra.Command) {
 	cmd.RegisterFlagCompletionFunc("var", cobra.NoFileCompletions)
 }
 
-func (f *readingFlags) options(cmd *cobra.Command) (airflow.ReadOptions, error) {
-	options := airflow.ReadOptions{
+func (f *readingFlags) options(cmd *cobra.Command) (reader.Options, error) {
+	options := reader.Options{
 		Vars: map[string]string{}, Variables: map[string]string{}, Environment: map[string]string{},
 		VarDefaults: f.varDefaults, Assume: map[dag.Pos]bool{}, Limits: limitsOf(cmd).reading(),
 	}

@@ -14,14 +14,14 @@ import (
 	"github.com/joho/godotenv"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/textfile"
 )
 
 // Such a file is full of secrets, so no error here quotes any of it.
 
 // loadVars adds the values in a file of --vars to the options.
-func loadVars(path string, options *airflow.ReadOptions) error {
+func loadVars(path string, options *reader.Options) error {
 	text, err := readVars(path, options.Limits.FileSize)
 	if err != nil {
 		return err

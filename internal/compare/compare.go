@@ -18,7 +18,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/convert"
 )
 
@@ -29,7 +29,7 @@ type Options struct {
 	OldDAGFolder, NewDAGFolder string
 	Config                     string // the path of a conversion's configuration, or ""
 	// Reading holds for both sides. Its SourceAirflow holds for those files of New that prove no other.
-	Reading    airflow.ReadOptions
+	Reading    reader.Options
 	NewAirflow int // the version that New is written for, or 0
 }
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/caption"
 	"github.com/dagmorph/dagmorph/internal/secret"
 )
@@ -52,7 +52,7 @@ type Place struct {
 
 func (f Finding) isDifference() bool { return f.Severity == dag.Error }
 
-func newReport(o airflow.ReadOptions) *Report {
+func newReport(o reader.Options) *Report {
 	r := &Report{}
 	for _, given := range []map[string]string{o.Vars, o.Variables, o.Environment} {
 		for name, value := range given {

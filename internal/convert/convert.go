@@ -14,8 +14,9 @@ import (
 	"sync/atomic"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 )
 
 // Options describes a conversion.
@@ -28,7 +29,7 @@ type Options struct {
 
 	Template *Template
 	Airflow  int // the major version to write for
-	Reading  airflow.ReadOptions
+	Reading  reader.Options
 
 	Strict bool     // refuse a file that has a warning
 	Allow  []string // the codes of the warnings that Strict lets pass
@@ -217,7 +218,7 @@ func (c *conversion) forbids(d dag.Diagnostic) bool {
 }
 
 // Read reads one DAG file as a conversion would.
-func Read(ctx context.Context, path, dagFolder string, options airflow.ReadOptions) (*airflow.File, error) {
+func Read(ctx context.Context, path, dagFolder string, options reader.Options) (*dagfile.File, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return nil, UsageError(path + " is a folder; name one DAG file")
 	}

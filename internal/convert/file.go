@@ -2,7 +2,7 @@ package convert
 
 import (
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/internal/capacity"
 	"github.com/dagmorph/dagmorph/internal/leftover"
@@ -32,7 +32,7 @@ type File struct {
 	source      *source
 	isDAGFile   bool // whether it makes DAGs, or cannot be read and looks as if it did
 	destination string
-	read        *airflow.File   // until it is written
+	read        *dagfile.File   // until it is written
 	edit        *sharedEdit     // until the modules that it asks for are settled
 	output      []byte          // nil for a file that is copied from its source
 	ownCode     string          // a DAG file's output without the functions that a template wrote

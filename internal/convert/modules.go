@@ -6,14 +6,14 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
 )
 
 // This file settles the edits of the modules in which several files may make their tasks.
 
 // A sharedEdit is what a file's output asks of other modules, with what it takes to write it again.
 type sharedEdit struct {
-	file        *airflow.File
+	file        *dagfile.File
 	modules     map[string][]byte // by their paths in the DAG folder
 	diagnostics dag.Diagnostics   // those that the file had before it was written
 }

@@ -10,7 +10,8 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 )
 
 // openPlugins opens the folder "plugins" beside a DAG folder named "dags", from which
@@ -75,17 +76,17 @@ func (s *source) project() (Project, string) {
 
 // A reading is the DAGs of a source, or why it is refused.
 type reading struct {
-	file    *airflow.File
+	file    *dagfile.File
 	refusal dag.Diagnostics
 }
 
 // readDAGs reads a source, or returns a copy of the reading that it has. The paths of
 // its supporting files start from the DAG folder, so those of plugins lead out of it.
-func (s *source) readDAGs(ctx context.Context, options airflow.ReadOptions) (*airflow.File, error) {
+func (s *source) readDAGs(ctx context.Context, options reader.Options) (*dagfile.File, error) {
 	if s.reading == nil {
 		project, name := s.project()
 		options.Dir, options.Assume = project.Dir, s.folder.respelled(options.Assume)
-		file, err := airflow.Read(ctx, project.FS, name, options)
+		file, err := dagfile.Read(ctx, project.FS, name, options)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/writer"
 	"github.com/dagmorph/dagmorph/internal/capacity"
 	"github.com/dagmorph/dagmorph/internal/leftover"
 	"github.com/dagmorph/dagmorph/match"
@@ -199,20 +199,23 @@ func concernsNewFile(d dag.Diagnostic) bool {
 func (c *conversion) write(ctx context.Context, f *File) error {
 	file := f.read
 	f.read = nil
-	output, modules, found, err := airflow.Edit(ctx, file, airflow.EditOptions{
-		WriteOptions: airflow.WriteOptions{Airflow: c.Airflow, From: path.Base(f.source.path), Template: c.Template.title},
-		MayEdit:      func(path string) bool { return c.mayEdit(f, path) },
-		Replaces:     c.Template.replaces,
-		Bare:         c.Diff,
-		Uniform:      c.Template.isUniform,
-		Particular:   c.Template.particular,
+	written, err := file.Write(ctx, writer.Options{
+		Airflow:    c.Airflow,
+		From:       path.Base(f.source.path),
+		Template:   c.Template.title,
+		MayEdit:    func(path string) bool { return c.mayEdit(f, path) },
+		Replaces:   c.Template.replaces,
+		Bare:       c.Diff,
+		Uniform:    c.Template.isUniform,
+		Particular: c.Template.particular,
 	})
 	if err != nil {
 		return err
 	}
+	output, found := written.Source, written.Diagnostics
 	f.edit = nil
-	if len(modules) > 0 {
-		f.edit = &sharedEdit{file, modules, slices.Clone(f.Diagnostics)}
+	if len(written.Modules) > 0 {
+		f.edit = &sharedEdit{file, written.Modules, slices.Clone(f.Diagnostics)}
 	}
 	if !slices.ContainsFunc(found, saysWrittenAnew) {
 		f.Diagnostics = slices.DeleteFunc(f.Diagnostics, concernsNewFile)

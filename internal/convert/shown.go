@@ -11,7 +11,8 @@ import (
 	"testing/fstest"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/excerpt"
 )
 
@@ -100,7 +101,7 @@ func (f *File) shownPaths() []string {
 }
 
 // forOutput adapts the options by which the source was read.
-func (p *shownPair) forOutput(options airflow.ReadOptions) airflow.ReadOptions {
+func (p *shownPair) forOutput(options reader.Options) reader.Options {
 	options.SourceAirflow = 0 // an output for Airflow 2 may still have the imports of 1.10
 	if options.Airflow == 3 {
 		options.SourceAirflow = 3
@@ -120,10 +121,10 @@ func (p *shownPair) forOutput(options airflow.ReadOptions) airflow.ReadOptions {
 
 // graphsIn returns the DAGs that a project has at the source's path, or none if that
 // cannot be read. The files are those that the page shows of it.
-func (s *source) graphsIn(ctx context.Context, project Project, options airflow.ReadOptions, files []*excerpt.File) map[string]*dag.Graph {
+func (s *source) graphsIn(ctx context.Context, project Project, options reader.Options, files []*excerpt.File) map[string]*dag.Graph {
 	_, name := s.project()
 	options.Dir = project.Dir
-	file, err := airflow.Read(ctx, project.FS, name, options)
+	file, err := dagfile.Read(ctx, project.FS, name, options)
 	if err != nil {
 		return nil
 	}

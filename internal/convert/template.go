@@ -24,7 +24,7 @@ type Template struct {
 	title    string   // a chain's own Name is that of its last stage
 	files    []string // those that it was read from
 
-	// As in airflow.EditOptions.
+	// As in writer.Options.
 	replaces   func(class string) bool
 	isUniform  bool
 	particular string

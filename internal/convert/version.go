@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/caption"
@@ -51,7 +51,7 @@ func (c *conversion) sourceAirflow(f *File) int {
 }
 
 // noteVersion records the version for which a file was read, and warns if that is a guess that matters.
-func (c *conversion) noteVersion(f *File, read *airflow.File) {
+func (c *conversion) noteVersion(f *File, read *dagfile.File) {
 	f.sourceAirflow, f.versionProved = read.SourceAirflow, read.VersionDoubt == ""
 	i := slices.IndexFunc(read.DAGs, dependsOnVersion)
 	if read.VersionDoubt == "" || i < 0 {

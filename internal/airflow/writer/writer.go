@@ -19,19 +19,29 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 )
 
-// Options is airflow.EditOptions.
+// Options adjusts [Write]. Its first three fields are those of airflow.WriteOptions.
 type Options struct {
 	Airflow        int
 	From, Template string
-	MayEdit        func(path string) bool
-	Replaces       func(class string) bool
-	Bare, Uniform  bool
-	Particular     string
+	// MayEdit reports whether a module that the file imports may change, by its path
+	// in the DAG folder. If it is nil, none may.
+	MayEdit func(path string) bool
+	// Replaces, if not nil, reports whether the rewrite replaces the tasks of a class. A call
+	// of one that made no task gets a warning.
+	Replaces func(class string) bool
+	// Bare leaves out the lines that say that the file is generated.
+	Bare bool
+	// Uniform promises that the rewrite treats all plain words alike, but for those that
+	// occur in Particular. A call in a loop then also serves words that it has not seen.
+	Uniform    bool
+	Particular string
 }
 
-// An Output is what airflow.Edit returns.
+// An Output is a written file.
 type Output struct {
-	Source      []byte
+	Source []byte
+	// Modules holds, by its path, the content that each other module which makes the file's
+	// tasks must have, whether or not that is new.
 	Modules     map[string][]byte
 	Diagnostics dag.Diagnostics
 }
