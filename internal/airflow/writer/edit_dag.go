@@ -104,9 +104,13 @@ func (e *editor) adaptOnLoad(c *callSite) {
 	p := newPatch()
 	for i, r := range c.runs {
 		e.visit(r)
+		if r.plan.isRescheduled() {
+			e.giveUp(r.site.Pos(), "the DAG gets another schedule, and this call takes its own from a variable or a dict")
+			return
+		}
 		planned := r.plan.args
-		if schedule := planned.Get("schedule"); !dag.Equal(schedule, r.have.Attrs.Get("schedule")) && isLoadTime(schedule) {
-			planned = planned.With("schedule", pythonCode("timetable"))
+		if schedule := planned.Get("schedule"); schedule != nil && !dag.Equal(schedule, dag.Null{}) {
+			planned = planned.With("schedule", pythonCode("timetable")) // even if it stays, it is the function's result
 		}
 		// What else changes, as by a setting of the configuration, is edited as usual.
 		r.plan.args = planned.Without(settledOnLoad()...)
@@ -130,6 +134,11 @@ func (e *editor) adaptOnLoad(c *callSite) {
 	m.edits = slices.Insert(m.edits, 0, opening)
 	e.apply(p, c.call)
 	m.pending = append(m.pending, func() { m.edits = append(m.edits, splice.Insert(c.call.End-len(")"), ")")) })
+}
+
+// isRescheduled reports whether a template has changed the source's schedule.
+func (p *plan) isRescheduled() bool {
+	return p.original != nil && !dag.Equal(p.graph.Header().Attrs.Get("schedule"), p.original.Header().Attrs.Get("schedule"))
 }
 
 // settledOnLoad returns the arguments that argumentsFunction settles.
