@@ -5,6 +5,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -42,12 +43,11 @@ const TokenLength = 10
 // Every task computes them anew, so the delete task knows the cluster even if
 // the create task failed halfway, and a retry finds what the first try made.
 func ClusterToken(c spark.Cluster, scope ...dag.Value) dag.Value {
-	identity := []dag.Value{airflow.Jinja("dag.dag_id"), dag.String("/" + c.ID + "/"), airflow.Jinja("run_id")}
+	identity := []dag.Value{model.DAGID(), dag.String("/" + c.ID + "/"), airflow.Jinja("run_id")}
 	if c.Shared && c.Name != nil {
 		identity = []dag.Value{c.Name}
 	} else if c.Shared {
 		identity = identity[:2]
 	}
-	return airflow.Jinja("macros.uuid.uuid5(macros.uuid.NAMESPACE_URL, $).hex[:$]",
-		dag.Join(append(identity, scope...)...), dag.Int(TokenLength))
+	return model.Digest(dag.Join(append(identity, scope...)...), TokenLength)
 }

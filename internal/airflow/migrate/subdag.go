@@ -113,6 +113,7 @@ func (in *inliner) addMembers(child *dag.Graph, group, prefix string) (roots, le
 	}
 	for i, n := range child.Nodes() {
 		n.ID, n.Group, n.Attrs = prefix+n.ID, within(n.Group), prefixed(n.Attrs, prefix)
+		n.Attrs = withOwnDigests(n.Attrs, group)
 		if len(child.Parents(i)) == 0 {
 			n.Trigger = dag.AllSuccess // without parents, its own rule meant nothing
 			roots = append(roots, n.ID)
@@ -144,6 +145,18 @@ func prefixed(attrs dag.Dict, prefix string) dag.Dict {
 		}
 		return nil
 	}).(dag.Dict)
+}
+
+// withOwnDigests returns attributes whose digests stay as they were in the SubDAG that a
+// task ran. Otherwise two SubDAGs from one function could give their clusters one name.
+func withOwnDigests(attrs dag.Dict, task string) dag.Dict {
+	formerID := func(v dag.Value) dag.Value {
+		if dag.Equal(v, model.DAGID()) {
+			return dag.Join(v, dag.String("."+task))
+		}
+		return nil
+	}
+	return model.ReplaceDigests(attrs, func(digest dag.Value) dag.Value { return dag.Replace(digest, formerID) }).(dag.Dict)
 }
 
 // needsGates reports whether joining the ends of child straight to the neighbours
@@ -230,6 +243,7 @@ func namesTasks(g *dag.Graph) string {
 // showsOwnID returns a task whose templates use the id of the DAG or of the task, or "".
 func showsOwnID(g *dag.Graph) string {
 	for _, n := range g.Nodes() {
+		n.Attrs = model.ReplaceDigests(n.Attrs, func(dag.Value) dag.Value { return dag.String("") }).(dag.Dict)
 		if mentions(n, ".dag_id") || mentions(n, ".task_id") || mentions(n, "task_instance_key_str") {
 			return n.ID
 		}
