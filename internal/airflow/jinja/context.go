@@ -104,6 +104,19 @@ func LooseAttributes(v dag.Value, names ...string) iter.Seq[string] {
 	}
 }
 
+// Printed yields those of some names that a split value prints as they are, as {{ name }} does.
+func Printed(v dag.Value, names ...string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for tags := range codeIn(v, names...) {
+			for tokens := range freeNames(tags) {
+				if len(tokens) == 1 && slices.Contains(names, tokens[0].text) && !yield(tokens[0].text) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Rename replaces names of the template context in a split value by the Jinja
 // operands that with maps them to. A key "name.attribute" replaces both.
 func Rename(v dag.Value, with map[string]string) dag.Value {

@@ -64,6 +64,28 @@ func (w *writer) serveIncluded(template dag.Expr) dag.Expr {
 	return template
 }
 
+// checkPrintedDates warns of the templates of a source for Airflow 1.10 that print a date
+// whole. Since Airflow 2.8.1, Pendulum puts a blank between the day and the time.
+func (w *writer) checkPrintedDates(p *plan) {
+	if w.source.Era != 1 || p.original == nil {
+		return
+	}
+	for _, n := range p.original.Nodes() {
+		for v := range dag.Walk(n.Attrs) {
+			if holdsTags(v) {
+				v = jinja.Unsplit(v)
+			}
+			if _, isCode := v.(dag.Expr); !isCode {
+				continue
+			}
+			for name := range jinja.Printed(v, "execution_date", "next_execution_date", "prev_execution_date") {
+				w.report(dag.Warningf(n.Pos, "date-printed", "{{ %s }} gives 2024-03-05T00:00:00+00:00 in Airflow 1.10, and now has a blank in place of the T", name).
+					WithRemedy("If what reads it needs the T, write {{ %s.isoformat() }} in the source.", name))
+			}
+		}
+	}
+}
+
 // sourceID returns the id that the DAG has in the source.
 func (p *plan) sourceID() string {
 	if p.original == nil {

@@ -27,6 +27,7 @@ func (w *writer) planHeader(p *plan) {
 	if w.upgrades() && w.runsOnAssets(p.args.Get("schedule")) {
 		w.checkUndated(p)
 	}
+	w.checkPrintedDates(p)
 	if w.changesEra() {
 		w.keepSchedule(p)
 	}
