@@ -102,6 +102,16 @@ func (s Store) NameRule(bucket string) string {
 	return ""
 }
 
+var (
+	publicOnS3  = regexp.MustCompile(`^([a-z0-9-]+\.)?elasticmapreduce(\.samples)?$`)
+	publicOnGCS = regexp.MustCompile(`^(spark-lib|hadoop-lib|pub|cloud-samples-data|dataproc-examples|gcp-public-data-.+|(goog-)?dataproc-initialization-actions(-.+)?)$`)
+)
+
+// IsPublic reports whether a bucket is one in which the store's owner publishes libraries or samples for Spark.
+func (s Store) IsPublic(bucket string) bool {
+	return s == S3 && publicOnS3.MatchString(bucket) || s == GCS && publicOnGCS.MatchString(bucket)
+}
+
 // A Mention is the start of a URL within a text.
 type Mention struct {
 	Store Store

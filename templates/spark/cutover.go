@@ -240,7 +240,7 @@ func (s *storage) entriesWithin(moves []leftover.Move) (within []leftover.Move) 
 }
 
 // checkDefaultPlaces warns of each bucket whose default place cannot be made: the new store
-// does not allow its name, or another bucket has that too.
+// does not allow its name, another bucket has that too, or the name is not the user's.
 func (s *storage) checkDefaultPlaces(moves []leftover.Move) (found dag.Diagnostics) {
 	first := map[string]string{} // by place
 	seen := map[string]bool{}
@@ -256,6 +256,10 @@ func (s *storage) checkDefaultPlaces(moves []leftover.Move) (found dag.Diagnosti
 		if first[to] != bucket {
 			found = append(found, dag.Warningf(dag.Pos{}, "storage-collision", "both %s and %s move to %s", first[to], bucket, to).
 				WithRemedy("Give one of them a place of its own under storage in the configuration."))
+		}
+		if in, scheme := store.Of(bucket); m.NeedsCopy() && in.IsPublic(bucket[scheme:]) {
+			found = append(found, dag.Warningf(dag.Pos{}, "storage-public", "%s is a public bucket of %s, and moves to %s, which may be a stranger's", bucket, in.Owner(), to).
+				WithRemedy("Copy what the jobs use of it to a bucket of your own, and give it that place under storage in the configuration."))
 		}
 		if rule := brokenNameRule(bucket, to); rule != "" {
 			found = append(found, dag.Warningf(dag.Pos{}, "storage-name", "%s moves to %s, which cannot be created: a name there has %s", bucket, to, rule).

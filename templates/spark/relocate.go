@@ -190,9 +190,9 @@ func (r relocation) reportUnknown(n dag.Node, task Task) {
 		}
 	}
 	for _, place := range places {
-		if t := text.Of(r.old.Resolve(place)); strings.HasPrefix(t.Known, text.Hole) && dag.Equal(r.mapValue(t.Value()), t.Value()) {
+		if t := text.Of(r.old.Resolve(place)); strings.HasPrefix(t.Known, text.Hole) && !r.isSettled(t) {
 			reportOnce(r.rw, dag.Warningf(dag.Pos{}, "storage-unknown", "the location %v is known only later, so it is not mapped", text.Show(place)).
-				WithRemedy("Make sure that its value names the new storage wherever this DAG is deployed."))
+				WithRemedy("Make sure that its value names the new storage wherever this DAG is deployed.%s", entryAdvice(t)))
 		}
 	}
 	if !slices.ContainsFunc(r.rules, func(rule storageRule) bool { return rule.store != "" && rule.from.Known != "" }) {

@@ -62,7 +62,9 @@ func storageRules(entries map[string]string) (rules []storageRule, err error) {
 }
 
 func newStorageRule(from, to string) (rule storageRule, problem string) {
-	isPlace := func(s string) bool { return strings.HasPrefix(s, "/") || strings.Contains(s, ":/") }
+	isPlace := func(s string) bool {
+		return strings.HasPrefix(s, "/") || strings.HasPrefix(s, "{{") || strings.Contains(s, ":/")
+	}
 	if !isPlace(from) || strings.Trim(from, "/") == "" {
 		return rule, "is neither a URL nor a folder"
 	}
@@ -74,7 +76,7 @@ func newStorageRule(from, to string) (rule storageRule, problem string) {
 		return rule, "has bad Jinja: " + err.Error()
 	case strings.EqualFold(to, Keep):
 		return rule, ""
-	case !isPlace(to) && !strings.HasPrefix(to, "{{"):
+	case !isPlace(to):
 		return rule, "leads to " + dag.String(to).String() + ", which is neither a URL nor a folder"
 	}
 	if rule.to, err = jinja.Split(dag.String(strings.TrimSuffix(to, "/")), jinja.Options{}); err != nil {
@@ -131,6 +133,12 @@ func (s *storage) place(t text.Text) (place dag.Value, length int) {
 		return nil, 0
 	}
 	return s.defaultPlace(t)
+}
+
+// isSettled reports whether the text t gets a new place, or an entry keeps it.
+func (s *storage) isSettled(t text.Text) bool {
+	_, length := s.place(t)
+	return length > 0 || !dag.Equal(s.mapValue(t.Value()), t.Value())
 }
 
 // defaultPlace is place for a URL that no rule covers.
@@ -197,6 +205,9 @@ func (s *storage) mapValue(v dag.Value) dag.Value {
 		case dag.List, dag.Dict:
 			return nil
 		case dag.Call:
+			if _, isVariable := text.Variable(v); isVariable {
+				return cmp.Or(s.mapText(text.Of(v)), dag.Value(v))
+			}
 			if name := v.Func.String(); name == "os.path.join" || name == "posixpath.join" || !dag.Equal(text.Default(v), v) {
 				return nil
 			}
@@ -209,7 +220,8 @@ func (s *storage) mapValue(v dag.Value) dag.Value {
 		case dag.Concat:
 			parts := slices.Clone(v)
 			for i, part := range parts {
-				if _, known := part.(dag.String); !known {
+				_, isKnown := part.(dag.String)
+				if _, isVariable := text.Variable(part); !isKnown && !isVariable {
 					parts[i] = s.mapValue(part)
 				}
 			}

@@ -48,6 +48,7 @@ func TestStorage(t *testing.T) {
 	config := spark.Config{Storage: map[string]string{
 		"s3://lake": "abfss://lake@new/", "s3://lake/raw": spark.Keep, "s3://lake/raw/fresh/": "gs://fresh",
 		"s3://{{ var.value.logs }}": "gs://logs", "/mnt/shared": "gs://shared",
+		"{{ var.json.paths.jobs }}": "s3://code/jobs", "{{ var.value.root }}/in": "gs://in", "{{ var.value.table }}": spark.Keep,
 	}}
 	params := dag.Dict{
 		{Key: "url", Value: dag.String("s3://lake/in")}, {Key: "mapped", Value: dag.String("lake")}, {Key: "plain", Value: dag.String("other")},
@@ -66,6 +67,13 @@ func TestStorage(t *testing.T) {
 		{"file:///mnt/shared/x", "gs://shared/x", ""},
 		{"s3://other/{{ ds }}/x", "gs://other/{{ ds }}/x", ""},
 		{"s3://{{ var.value.logs }}/x", "gs://logs/x", ""},
+		{"{{var.json.paths.jobs}}/a.py,{{ var.json.paths.jobs }}/b.py", "s3://code/jobs/a.py,s3://code/jobs/b.py", ""},
+		{"--jobs={{ var.json.paths.jobs }}", "--jobs=s3://code/jobs", ""},
+		{"{{ var.json.paths.jobs }}", "s3://code/jobs", ""},
+		{"{{ var.json.paths.data }}/x", "{{ var.json.paths.data }}/x", "storage-unknown"},
+		{"{{ var.value.root }}/in/x", "gs://in/x", ""},
+		{"{{ var.value.root }}/input", "{{ var.value.root }}/input", "storage-unknown"},
+		{"{{ var.value.table }}/day={{ ds }}", "{{ var.value.table }}/day={{ ds }}", ""},
 		{"{{ dag_run.conf.get('in', 's3://other/x') }}", "{{ dag_run.conf.get('in', 'gs://other/x') }}", ""},
 		{"{{ params.url }}/x", "{{ params.url }}/x", ""},
 		{"s3://{{ params.plain }}/x", "gs://{{ params.plain }}/x", ""},
@@ -112,6 +120,8 @@ func TestStorageOfOtherStores(t *testing.T) {
 		{onS3, all, "gs://{{ var.value.a_b }}/x", "s3://{{ var.value.a_b }}/x", "storage-unknown"},
 		{echo(true), all, "s3://google-ads/x", "gs://google-ads/x", "storage-name"},
 		{onAzure, all, "s3://a.b/x gs://a-b/x", "abfss://a.b@new.net/x abfss://a-b@new.net/x", "storage-name"},
+		{onS3, all, "gs://spark-lib/a.jar gs://spark-libs/a.jar", "s3://spark-lib/a.jar s3://spark-libs/a.jar", "storage-public"},
+		{echo(true), all, "s3://us-east-1.elasticmapreduce/x gs://spark-lib/x", "gs://us-east-1.elasticmapreduce/x gs://spark-lib/x", "storage-public"},
 		{onS3, all, "gs://a/x s3a://b/x dbfs:/x", "s3://a/x s3a://b/x dbfs:/x", ""},
 	} {
 		n := job("job", dag.String("/job.py"), split(t, c.from))

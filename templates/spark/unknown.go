@@ -1,6 +1,8 @@
 package spark
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,17 +59,31 @@ func hasUnknownRoot(t text.Text) bool {
 // maps. Each starts with a part that is known only later.
 func (r relocation) reportUnmapped(kind string, values []text.Text) {
 	var unknown []string
+	advice := ""
 	for _, t := range values {
 		shown := text.Show(t.Value())
-		if r.mayBeLocation(t.Holes()[0]) && dag.Equal(r.mapValue(t.Value()), t.Value()) && !slices.Contains(unknown, shown) {
+		if r.mayBeLocation(t.Holes()[0]) && !r.isSettled(t) && !slices.Contains(unknown, shown) {
 			unknown = append(unknown, shown)
+			advice = cmp.Or(advice, entryAdvice(t))
 		}
 	}
 	if unknown != nil {
 		reportOnce(r.rw, dag.Warningf(dag.Pos{}, "storage-unknown", "any location in these %s is not mapped, since they are known only later: %s", kind, strings.Join(unknown, ", ")).
-			WithRemedy("If one is a location, make its value name the new storage wherever this DAG is deployed."))
+			WithRemedy("If one is a location, make its value name the new storage wherever this DAG is deployed.%s", advice))
 	}
 }
+
+// entryAdvice returns a sentence on the entry that would cover a text which starts with a
+// Variable in a template, or "" for any other text.
+func entryAdvice(t text.Text) string {
+	start := text.Show(dag.Concat{t.Holes()[0]})
+	if !plainVariable.MatchString(start) {
+		return ""
+	}
+	return fmt.Sprintf(" Or give %q an entry under storage in the configuration: its new place, or keep.", start)
+}
+
+var plainVariable = regexp.MustCompile(`^\{\{ var\.[\w.]+ \}\}$`)
 
 // timeOrNumber matches Python code that gives a time, its text or a number.
 var timeOrNumber = regexp.MustCompile(`^(datetime|time|pendulum|uuid)\.|^(int|float|len|bool)$|\.(strftime|isoformat)\b`)
