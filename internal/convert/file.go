@@ -62,6 +62,7 @@ type DAG struct {
 	cutover *leftover.Cutover // or nil
 	// emptied holds the source tasks whose work now ends in a task that cannot fail.
 	emptied map[string]bool
+	groups  map[string]group // those of the source, by id
 	// inlined says that it is a SubDAG, which the output has as a task group.
 	inlined bool
 }

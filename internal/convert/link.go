@@ -88,8 +88,9 @@ func (x index) follow(rw *transform.Rewriter, n dag.Node) error {
 	}
 	if id, _ := named.(dag.String); !n.Class.Is(triggerClass) {
 		if other, known := x.dags[string(id)]; known {
+			attrs = followGroup(rw, n, attrs, other)
 			attrs = followTasks(rw, n, attrs, other)
-		} else if x.rewrites && len(namedTasks(attrs)) > 0 {
+		} else if x.rewrites && (len(namedTasks(attrs)) > 0 || namedGroup(attrs) != nil) {
 			rw.Report(dag.Notef(n.Pos, "cross-dag", "task %q names a task of the DAG %v, which is not among those converted", n.ID, named).
 				WithRemedy("If that DAG is converted too, do both in one command, so that a task that becomes several is followed."))
 		}

@@ -144,6 +144,7 @@ func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Grap
 	}
 	written := DAG{ID: to.Name, SourceID: from.Name, Moved: movedTasks(result), pos: from.Pos, file: f.source.pos().File}
 	written.emptied = emptiedTasks(result, written.Moved)
+	written.groups = groupsOf(result)
 	written.cutover = leftover.CutoverOf(result)
 	written.Clusters = capacity.Of(result)
 	for _, v := range result.Validations {
