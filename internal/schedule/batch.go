@@ -148,7 +148,7 @@ func (fr *fragment) checkBatch(op queue.AwaitStep, batch *job) {
 	if !op.Each {
 		check.Index = &op.Index
 	}
-	if len(t.awaits) == 0 || fr.takesParents() {
+	if len(t.awaits) == 0 || fr.takesParents(fr.task) {
 		fr.begin(check.Node(t.ID))
 	} else {
 		fr.begin(dag.NewNoop(t.ID))

@@ -32,8 +32,8 @@ type task struct {
 	// inline is how many of the jobs stand between the task's parents and its
 	// children. The others run beside them.
 	inline int
-	// gated says that the trigger rule needs a no-op of its own, since the first
-	// job has further parents.
+	// gated says that the trigger rule, or a branch's choice, needs a no-op of its
+	// own, since the first job has further parents.
 	gated    bool
 	siblings *siblings // nil if it has none
 
@@ -184,6 +184,12 @@ func (f *facts) collect() (tasks []*task) {
 
 // precedes reports whether a is an ancestor of b.
 func (f *facts) precedes(a, b *task) bool { return f.flow.Precedes(a.index, b.index) }
+
+// takesParents reports whether the node with t's id can wait for more. Further parents would
+// change the meaning of any other rule, and a branch skips no child that follows its choice.
+func (f *facts) takesParents(t *task) bool {
+	return t.Trigger == dag.AllSuccess && !f.flow.BelowBranch(t.index)
+}
 
 // severalClusters reports whether a failure elsewhere can block a task while the
 // steps of its own cluster run on.

@@ -91,16 +91,10 @@ func (fr *fragment) hold(suffix string) {
 	if len(t.awaits) == 0 {
 		return
 	}
-	if !fr.takesParents() {
+	if !fr.takesParents(t) {
 		fr.extend(dag.NewNoop(t.ID + suffix))
 	}
 	fr.follow(fr.exit, t.awaits...)
-}
-
-// takesParents reports whether the entry can wait for more. Further parents would
-// change the meaning of any other rule, and a branch skips no child that follows its choice.
-func (fr *fragment) takesParents() bool {
-	return fr.task.Trigger == dag.AllSuccess && !fr.flow.BelowBranch(fr.task.index)
 }
 
 // follow makes a node wait for conditions.

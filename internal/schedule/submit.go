@@ -48,7 +48,7 @@ func (f *facts) submit(t *task, op queue.Submit) {
 		f.await(t, accepted...)
 		first = append([]condition{submitted(t)}, turn...)
 	} else {
-		t.gated = t.Trigger != dag.AllSuccess && len(first) > 0
+		t.gated = len(first) > 0 && !f.takesParents(t)
 		f.checkSkip(t, first)
 	}
 	for _, l := range t.lanes {
@@ -167,6 +167,9 @@ func (f *facts) joinQueue(t *task, b *backlog) *backlog {
 		p := progress{lane: previous.lanes[0]}
 		if b.any(progress.toleratesFailure) {
 			p.outcome = anyOutcome
+		}
+		if f.flow.BelowBranch(t.index) { // it may choose t without previous
+			p.submission = uncertain
 		}
 		return &backlog{lanes: []progress{p}}
 	default:

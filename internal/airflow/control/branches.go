@@ -14,12 +14,12 @@ type arm struct {
 }
 
 // findArms returns the innermost arm of each node, or nil if it has none.
-func findArms(g *dag.Graph) []*arm {
+func findArms(g *dag.Graph, paths ancestry) []*arm {
 	arms := make([]*arm, g.Len())
 	for i, n := range g.Nodes() {
 		for at, parent := range g.Parents(i) {
 			own := arms[parent]
-			if isChosen(g, i) {
+			if isChosen(g, i) || isChosenAlone(g, paths, parent, i) {
 				own = &arm{parent, own, own.level() + 1}
 			}
 			switch {
@@ -41,6 +41,23 @@ func findArms(g *dag.Graph) []*arm {
 func isChosen(g *dag.Graph, i dag.Index) bool {
 	parents := g.Parents(i)
 	return len(parents) == 1 && g.Node(parents[0]).Role.Has(dag.Branch)
+}
+
+// isChosenAlone reports whether a task with further parents runs only if a branch names it and no
+// other task. It does if the branch's code returns one id at a time, and no other parent follows the branch.
+func isChosenAlone(g *dag.Graph, paths ancestry, parent, i dag.Index) bool {
+	branch := g.Node(parent)
+	if !branch.Role.Has(dag.Branch) || branch.Code == nil || len(branch.Code.Returns) == 0 {
+		return false
+	}
+	mayBeSeveral := func(v dag.Value) bool {
+		_, isID := v.(dag.String)
+		return !isID
+	}
+	followsBranch := func(other dag.Index) bool { return paths.reaches(parent, other) }
+	return g.Node(i).Trigger == dag.AllSuccess &&
+		!slices.ContainsFunc(branch.Code.Returns, mayBeSeveral) &&
+		!slices.ContainsFunc(g.Parents(i), followsBranch)
 }
 
 func (a *arm) level() int {

@@ -37,8 +37,8 @@ func Of(g *dag.Graph, skipsItself func(dag.Node) bool) *Flow {
 		skips:      newAncestry(g, NeedsNoSkip),
 		ends:       newAncestry(g, NeedsAllEnded),
 		endsBefore: map[[2]dag.Index]bool{},
-		arms:       findArms(g),
 	}
+	f.arms = findArms(g, f.paths)
 	f.findSkipOrigins(skipsItself)
 	f.findShortCircuits()
 	f.findFailsRun()
