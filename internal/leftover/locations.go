@@ -144,9 +144,11 @@ func (s *locationSearch) report(in store.Store, location string, pos dag.Pos, n 
 		code = "unmapped-s3"
 	}
 	d := dag.Warningf(pos, code, "%s still names %s", user, place).At(n)
-	if bucket == "" {
+	const moves = "The configuration's storage key moves the locations of Spark tasks; change any other in the source."
+	d = d.WithRemedy("%s If it is to stay, add %q: keep there.", moves, place)
+	if bucket == "" { // an entry for the scheme alone would keep the jobs' locations too
 		d.Message += "..."
+		d = d.WithRemedy("%s If it is to stay, accept this with --allow %s.", moves, code)
 	}
-	s.Diagnostics = append(s.Diagnostics, d.WithRemedy(
-		"The configuration's storage key moves the locations of Spark tasks; change any other in the source. If it is to stay, add %q: keep there.", place))
+	s.Diagnostics = append(s.Diagnostics, d)
 }

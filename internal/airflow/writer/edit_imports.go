@@ -53,6 +53,9 @@ func isHarmless(imp importedName) bool {
 	return migrate.IsAirflow(imp.qualified) || isStandard(root(imp.qualified))
 }
 
+// providerOf returns the provider that has what is imported today, or "".
+func providerOf(imp importedName) string { return catalog.Provider(catalog.Canonical(imp.qualified)) }
+
 func importsOf(s syntax.Stmt) (list []importedName) {
 	switch s := s.(type) {
 	case *syntax.Import:

@@ -213,6 +213,9 @@ func (e *editor) noteUnchecked(inputs []string) {
 	}
 	d := dag.Notef(e.pos, "input-fixed", "the new code has the values that %s had when it was converted", strings.Join(inputs, ", ")).
 		WithRemedy("After a change to them, convert the source again.")
+	if e.reading.ConsultsAny() { // they may change without a change to the source
+		d.Severity, d.Remedy = dag.Warning, "If they come from a data file or a Variable, a change to that now has no effect until you convert the source again."
+	}
 	if e.options.Bare { // it is to take the place of the source
 		d.Severity, d.Remedy = dag.Warning, "It no longer follows them. Rewrite the call in their terms before you change them."
 	}

@@ -285,7 +285,24 @@ func (e *editor) holding(v dag.Value, at place) string {
 	// An item of a list or a dict is hard to read, so it serves only where a part of v is out of reach.
 	for name := range localNames(v) {
 		if !syntax.IsBuiltin(name) && e.run.site.Spell(name) == "" {
-			return e.run.site.Holding(v, at.isText, true)
+			return cmp.Or(e.run.site.Holding(v, at.isText, true), e.oldCallFor(v))
+		}
+	}
+	return ""
+}
+
+// oldCallFor returns the source of a call that gave v to an argument which the task no longer
+// has, or "". New code can make that call again, though it cannot see the function's variables.
+func (e *editor) oldCallFor(v dag.Value) string {
+	r := e.run
+	call := callAt(r.site)
+	if call == nil || r.isDAG || r.isForwarded || r.want == nil {
+		return ""
+	}
+	for _, k := range call.Keywords {
+		_, isCall := k.Value.(*syntax.Call)
+		if isCall && dag.Equal(r.have.Attrs.Get(k.Name), v) && r.want.Attrs.Get(k.Name) == nil {
+			return r.site.File().Text(k.Value)
 		}
 	}
 	return ""

@@ -33,9 +33,32 @@ func (m *module) prune(mayDrop func(importedName) bool) {
 		before = len(m.edits)
 		p.pruneBlock(m.file.Body, m.isMain) // other files may import a helper's names
 	}
-	for _, s := range m.file.Body {
-		p.pruneImport(s, mayDrop)
+	left := p.providersLeft()
+	isUnused := func(imp importedName) bool {
+		isIdle := m.isMain && left[providerOf(imp)] && p.wasNeverUsed(imp.Binds())
+		return (isIdle || p.fellOutOfUse(imp.Binds(), 0)) && mayDrop(imp)
 	}
+	for _, s := range m.file.Body {
+		p.pruneImport(s, isUnused)
+	}
+}
+
+// providersLeft returns the providers of which some import falls out of use. An
+// import that was never used must not keep the output dependent on one of those.
+func (p pruner) providersLeft() map[string]bool {
+	left := map[string]bool{}
+	for _, s := range p.file.Body {
+		for _, imp := range importsOf(s) {
+			if p.fellOutOfUse(imp.Binds(), 0) && providerOf(imp) != "" {
+				left[providerOf(imp)] = true
+			}
+		}
+	}
+	return left
+}
+
+func (p pruner) wasNeverUsed(name string) bool {
+	return name != "*" && len(p.index.occurrences[name]) == 0 && !p.index.quoted[name] && !p.written()[name]
 }
 
 func (p pruner) mark(span syntax.Span) {
@@ -141,10 +164,10 @@ func hasNoEffect(x syntax.Expr) bool {
 	return plain
 }
 
-func (p pruner) pruneImport(s syntax.Stmt, mayDrop func(importedName) bool) {
+func (p pruner) pruneImport(s syntax.Stmt, isUnused func(importedName) bool) {
 	imports := importsOf(s)
 	kept := slices.DeleteFunc(slices.Clone(imports), func(imp importedName) bool {
-		return p.superseded[imp.Binds()] || p.fellOutOfUse(imp.Binds(), 0) && mayDrop(imp)
+		return p.superseded[imp.Binds()] || isUnused(imp)
 	})
 	switch {
 	case len(kept) == len(imports) || !splice.StandsAlone(p.file, s):

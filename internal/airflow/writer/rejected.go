@@ -27,9 +27,20 @@ func (w *writer) checkValue(t *task, arg dag.Entry) {
 	}
 	// Airflow turns these into numbers before it checks them.
 	if arg.Key != "retries" && arg.Key != "start_date" && arg.Key != "end_date" {
-		w.report(dag.Warningf(w.pos, "argument-type", "Airflow %d wants a %s for %s, and will not load a %s", w.major, wanted[0], arg.Key, given[0]).
+		w.report(dag.Warningf(w.whereSet(arg), "argument-type", "Airflow %d wants a %s for %s, and will not load a %s", w.major, wanted[0], arg.Key, given[0]).
 			WithRemedy("Change the value in the source."))
 	}
+}
+
+// whereSet returns the place of the DAG if its default_args have an argument, which then
+// gets one finding for all the tasks, and otherwise that of the task.
+func (w *writer) whereSet(arg dag.Entry) dag.Pos {
+	header := w.dag.graph.Header()
+	defaults, _ := w.resolve(header.Attrs.Get("default_args")).(dag.Dict)
+	if dag.Equal(defaults.Get(arg.Key), arg.Value) {
+		return header.Pos
+	}
+	return w.pos
 }
 
 // typesOf returns the Python types of which a literal is an instance, its own first.

@@ -86,7 +86,7 @@ func (r reading) readStepSensor(t *source.Task) {
 		return
 	}
 	if !w.awaits("COMPLETED") || w.awaits("PENDING", "RUNNING") {
-		t.SensorDiffers("its target_states are %v; it now waits until the step has ended", w.targets)
+		t.SensorDiffers("its target_states are %s; it now waits until the step has ended", strings.Join(w.targets, ", "))
 	}
 	op.Limit = t.TimeLimit()
 	if queue.Batch(steps) != nil && op.Index != -1 && op.Limit != nil {

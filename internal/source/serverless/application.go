@@ -91,7 +91,7 @@ func readApplicationSensor(_ *source.Reading, t *source.Task) {
 	t.CheckSensor()
 	targets := targetStates(t, "CREATED", "STARTED")
 	if !slices.Contains(targets, "STARTED") {
-		t.SensorDiffers("its target_states are %v; it now goes on as soon as the cluster is there", targets)
+		t.SensorDiffers("its target_states are %s; it now goes on as soon as the cluster is there", strings.Join(targets, ", "))
 	}
 	t.Op = queue.AwaitCluster{Cluster: t.Cluster.Cluster, Until: queue.Ready, Ended: queue.Fail, Failed: queue.Fail}
 }

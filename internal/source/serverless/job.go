@@ -73,7 +73,7 @@ func readJobSensor(r *source.Reading, t *source.Task) {
 		return slices.Contains([]string{"SUBMITTED", "QUEUED", "PENDING", "SCHEDULED", "RUNNING"}, state)
 	}
 	if !slices.Contains(targets, "SUCCESS") || slices.ContainsFunc(targets, isEarly) {
-		t.SensorDiffers("its target_states are %v; it now waits until the job has ended", targets)
+		t.SensorDiffers("its target_states are %s; it now waits until the job has ended", strings.Join(targets, ", "))
 	}
 	jobrun.Await(r, t, "job_run_id", t.TimeLimit())
 }

@@ -78,7 +78,7 @@ func (r *reader) shell(script dag.Value, words []text.Text) error {
 	if script == nil {
 		program = r.resolved(words[0])
 		if name := r.emrProgram(words); name != "" {
-			return unsupported("Make each spark-submit, s3-dist-cp and aws s3 command a step of its own, and move other work on AWS to a task of its own.",
+			return unsupported("Make each spark-submit, s3-dist-cp and aws s3 command a step of its own, with nothing such as sudo before it. Move other work on AWS to a task of its own.",
 				"it runs %s, which only EMR's machines have or can use", name)
 		}
 	}
