@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import hashlib
 import operator
 import os
 import sys
@@ -11,6 +12,7 @@ from typing import Any
 from entry import call, load
 
 SQLITE = "jdbc:sqlite:"
+POSTGRESQL = "jdbc:postgresql:"
 PARTITION = "dm_partition"
 
 
@@ -108,6 +110,32 @@ def prepare(session: Any, spec: dict[str, Any], credentials: dict[str, str]) -> 
     return frame
 
 
+def computed(frame: Any) -> Any:
+    """Spark deletes the old rows before it computes the new ones, which may fail. So they are computed first."""
+    frame.persist().count()
+    return frame
+
+
+def write_table(session: Any, frame: Any, options: dict[str, str]) -> None:
+    """Builds the table under another name and swaps it in, where one transaction can do that."""
+    url, table = options["url"], options["dbtable"]
+    if not url.startswith((SQLITE, POSTGRESQL)):
+        computed(frame).write.mode("overwrite").format("jdbc").options(**options).save()
+        return
+    stage = "dm_new_" + hashlib.sha256(table.encode()).hexdigest()[:15]
+    swap = [f"DROP TABLE IF EXISTS {table}", f"ALTER TABLE {stage} RENAME TO {table}"]
+    if url.startswith(SQLITE):
+        ensure_sqlite_table(url.removeprefix(SQLITE), stage)
+        swap.insert(0, "PRAGMA legacy_alter_table = ON")  # or a view of the dropped table would stop the renaming
+    frame.write.mode("overwrite").format("jdbc").options(**options).option("dbtable", stage).save()
+    manager = session.sparkContext._jvm.java.sql.DriverManager
+    with contextlib.closing(manager.getConnection(url, options.get("user"), options.get("password"))) as connection:
+        connection.setAutoCommit(False)
+        for statement in swap:
+            connection.createStatement().execute(statement)
+        connection.commit()
+
+
 def main(spec: dict[str, Any], code: str) -> None:
     from pyspark.sql import SparkSession
 
@@ -122,13 +150,9 @@ def main(spec: dict[str, Any], code: str) -> None:
     frame = call(function, inputs, spec["parameters"], spark_session=session, spark=session, credentials=credentials)
     if not hasattr(frame, "write"):
         raise TypeError(f"{spec['address']} must return a DataFrame, and returned {frame!r}")
-    writer = frame.write.mode("overwrite")
     if files := output.get("files"):
-        writer.format(files["format"]).options(**files.get("options", {})).save(argument(files["argument"]))
+        computed(frame).write.mode("overwrite").format(files["format"]).options(**files.get("options", {})).save(argument(files["argument"]))
     else:
-        options = jdbc_options(output, credentials)
-        if options["url"].startswith(SQLITE):
-            ensure_sqlite_table(options["url"].removeprefix(SQLITE), output["table"])
-        writer.format("jdbc").options(**options).save()
+        write_table(session, frame, jdbc_options(output, credentials))
     if "DATABRICKS_RUNTIME_VERSION" not in os.environ:  # there the session is the platform's, and stopping it can hang
         session.stop()
