@@ -1,11 +1,14 @@
 """Gives the types of a schema one meaning on SQLite, DuckDB and PostgreSQL."""
 
 import re
+from typing import NamedTuple
+
+REAL_DIGITS = 15  # that a real of SQLite always keeps
 
 TYPE_FAMILIES = {
     "integer": ("int", "integer", "bigint", "smallint", "tinyint", "int2", "int4", "int8", "long"),
     "double": ("double", "double precision", "float", "float4", "float8", "real"),
-    "decimal": ("decimal", "numeric"),
+    "decimal": ("decimal", "numeric", "number", "dec"),
     "boolean": ("boolean", "bool"),
     "text": ("text", "string", "varchar", "char", "character", "character varying", "nvarchar", "clob", "uuid", "json", "jsonb"),
     "blob": ("blob", "bytea"),
@@ -15,10 +18,14 @@ TYPE_FAMILIES = {
     "timestamptz": ("timestamptz", "timestamp with time zone"),
 }
 
+# SQLite takes any name that holds one of these, such as MEDIUMINT or VARCHAR2.
+SQLITE_AFFINITIES = {r"int\b|integer": "integer", "char|clob|text": "text", "blob": "blob", "real|floa|doub": "double"}
+
 # The names that DuckDB and PostgreSQL do not both know, or take in different ways.
 STANDARD_TYPES = {
     "double": "DOUBLE PRECISION",
     "float": "DOUBLE PRECISION",
+    "real": "DOUBLE PRECISION",
     "string": "TEXT",
     "datetime": "TIMESTAMP",
     "long": "BIGINT",
@@ -45,40 +52,80 @@ def sqlite_instant(value: str) -> str:
     return sqlite_checked(value, sqlite_is_date(value), f"julianday({value})", "date")
 
 
-def sqlite_cast(value: str, type_name: str) -> str:
-    """SQLite's own CAST never fails, and makes a number of whatever type it does not know.
-
-    Dates and times are ISO 8601 text, which its functions take and which sorts well.
-    """
+def sqlite_family(type_name: str) -> str:
     name = " ".join(re.sub(r"\(.*\)", " ", type_name).lower().split())
-    family = next((family for family, names in TYPE_FAMILIES.items() if name in names), None)
-    if family is None:
+    by_name = [family for family, names in TYPE_FAMILIES.items() if name in names]
+    by_affinity = [family for part, family in SQLITE_AFFINITIES.items() if re.search(part, name)]
+    if not by_name and not by_affinity:
         raise ValueError(f"SQLite has no type {type_name}; use one of {', '.join(TYPE_FAMILIES)}")
-    if family in ("text", "blob"):
-        return f"CAST({value} AS {family})"
+    return (by_name or by_affinity)[0]
 
-    text = f"trim({value})"
+
+class Conversion(NamedTuple):
+    valid: str  # the condition that a value must meet
+    result: str
+    stored_as: str
+
+
+def sqlite_number(value: str, family: str, type_name: str) -> Conversion:
     number = f"CAST({value} AS NUMERIC)"
     is_number = f"{number} = {value}"  # the comparison converts text only if all of it is a number
-    size = re.search(r"\(\s*\d+\s*(?:,\s*(\d+)\s*)?\)", type_name)
+    if family == "double":
+        return Conversion(is_number, value, "REAL")
+    whole = f"CASE typeof({number}) WHEN 'integer' THEN {number} ELSE round({number}) END"
+    fits_integer = f"{is_number} AND CAST({whole} AS INTEGER) = {whole}"
+    if family == "integer":
+        return Conversion(fits_integer, whole, "INTEGER")
+
+    fits_real = f"{is_number} AND CAST({number} AS REAL) = {number}"
+    size = re.search(r"\(\s*(\d+)\s*(?:,\s*(\d+)\s*)?\)", type_name)
+    if size is None:
+        return Conversion(fits_real, value, "REAL")
+    precision, scale = int(size[1]), int(size[2] or 0)
+    rounded = f"round({number}, {scale})"
+    has_room = f"abs({rounded}) < 1e{precision - scale}"
+    if scale == 0 and precision > REAL_DIGITS:
+        return Conversion(f"{fits_integer} AND {has_room}", whole, "INTEGER")
+    return Conversion(f"{fits_real} AND {has_room}", rounded, "REAL")
+
+
+def sqlite_boolean(value: str) -> Conversion:
+    word = f"lower(trim({value}))"
     true_words, false_words = "'true', 't', 'yes', 'y', '1'", "'false', 'f', 'no', 'n', '0'"
+    return Conversion(
+        f"typeof({value}) IN ('integer', 'real') OR {word} IN ({true_words}, {false_words})",
+        f"CASE typeof({value}) WHEN 'text' THEN {word} IN ({true_words}) ELSE {value} <> 0 END",
+        "INTEGER",
+    )
 
-    def clock(layout: str, moment: str) -> str:
-        return f"replace(strftime('{layout}', {moment}), '.000', '')"
 
-    without_zone = f"CASE WHEN {text} GLOB '*:*[+-][0-9][0-9]:[0-9][0-9]' THEN substr({text}, 1, length({text}) - 6) ELSE {text} END"
-    valid, result, stored_as = {
-        "integer": (is_number, f"CASE typeof({number}) WHEN 'integer' THEN {number} ELSE round({number}) END", "INTEGER"),
-        "double": (is_number, value, "REAL"),
-        "decimal": (is_number, f"round({number}, {size[1] or 0})" if size else value, "REAL"),
-        "boolean": (
-            f"typeof({value}) IN ('integer', 'real') OR lower({text}) IN ({true_words}, {false_words})",
-            f"CASE typeof({value}) WHEN 'text' THEN lower({text}) IN ({true_words}) ELSE {value} <> 0 END",
-            "INTEGER",
-        ),
-        "date": (sqlite_is_date(text), f"substr({text}, 1, 10)", "TEXT"),
-        "time": (f"{text} LIKE '%:%' AND time({text}) IS NOT NULL", clock("%H:%M:%f", without_zone), "TEXT"),
-        "timestamp": (sqlite_is_date(text), clock("%Y-%m-%d %H:%M:%f", without_zone), "TEXT"),
-        "timestamptz": (sqlite_is_date(text), clock("%Y-%m-%d %H:%M:%f", text), "TEXT"),
-    }[family]
-    return f"CAST({sqlite_checked(value, valid, result, family)} AS {stored_as})"
+def sqlite_moment(value: str, family: str) -> Conversion:
+    """Dates and times are ISO 8601 text, which SQLite's functions take and which sorts well."""
+    text = f"trim({value})"
+    if family == "date":
+        return Conversion(sqlite_is_date(text), f"substr({text}, 1, 10)", "TEXT")
+
+    # Those functions round to milliseconds, so the fraction of a second goes past them.
+    dot = f"instr({text} || '.', '.')"
+    fraction = f"rtrim(substr(printf('%.6f', min(CAST('0' || substr({text}, {dot}) AS REAL), 0.999999)), 2), '.0')"
+    moment = f"(substr({text}, 1, {dot} - 1) || ltrim(substr({text}, {dot} + 1), '0123456789'))"
+    if family != "timestamptz":
+        has_zone = f"{text} GLOB '*:*[+-][0-9][0-9]:[0-9][0-9]'"
+        moment = f"CASE WHEN {has_zone} THEN substr({moment}, 1, length({moment}) - 6) ELSE {moment} END"
+    if family == "time":
+        return Conversion(f"{text} LIKE '%:%' AND time({text}) IS NOT NULL", f"time({moment}) || {fraction}", "TEXT")
+    return Conversion(sqlite_is_date(text), f"datetime({moment}) || {fraction}", "TEXT")
+
+
+def sqlite_cast(value: str, type_name: str) -> str:
+    """SQLite's own CAST never fails, and makes a number of whatever type it does not know."""
+    family = sqlite_family(type_name)
+    if family in ("text", "blob"):
+        return f"CAST({value} AS {family})"
+    if family in ("integer", "double", "decimal"):
+        conversion = sqlite_number(value, family, type_name)
+    elif family == "boolean":
+        conversion = sqlite_boolean(value)
+    else:
+        conversion = sqlite_moment(value, family)
+    return f"CAST({sqlite_checked(value, conversion.valid, conversion.result, family)} AS {conversion.stored_as})"

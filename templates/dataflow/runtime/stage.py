@@ -1,5 +1,7 @@
 """New rows wait in a scratch table, until all of them are there."""
 
+import re
+
 from database import Columns, Database, identifier, literal
 from ledger import PARTITION, WHOLE, count_partitions
 
@@ -65,9 +67,10 @@ class Stage:
             self.db.drop_scratch(previous)
         self.columns = self.db.columns(self.table)
         self.signature = None
-        reserved = [name for name in self.names if name.lower().startswith(PARTITION)]
+        # SQLite and DuckDB number the second of two columns with one name.
+        reserved = [name for name in self.names if re.fullmatch(PARTITION + r"([:_]\d+)?", name.lower())]
         if reserved != ([PARTITION] if self.partitioned else []):
-            raise ValueError(f"no column of yours may have a name that starts with {PARTITION}")
+            raise ValueError(f"no column of yours may have the name {PARTITION}")
 
     def row_counts(self) -> dict[str, int]:
         if not self.table:
