@@ -29,6 +29,8 @@ import (
 	"github.com/dagmorph/dagmorph/templates/dataflow"
 )
 
+const runtimeFolder = "../../../templates/dataflow/runtime"
+
 // A worker is a process of worker.py.
 type worker struct {
 	mutex   sync.Mutex
@@ -38,7 +40,7 @@ type worker struct {
 }
 
 func startWorker(t *testing.T) *worker {
-	cmd := oracle.Airflow3.Command(t, "-B", "worker.py", "../../../templates/dataflow/runtime")
+	cmd := oracle.Airflow3.Command(t, "-B", "worker.py", runtimeFolder)
 	in, err := cmd.StdinPipe()
 	require.NoError(t, err)
 	out, err := cmd.StdoutPipe()
