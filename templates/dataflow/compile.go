@@ -51,7 +51,7 @@ func Compile(ctx context.Context, defs pipeline.Definitions, options Options) ([
 	if err != nil {
 		return nil, nil, err
 	}
-	c := &compiler{options: options, system: system, found: system.Warnings(), noted: map[string]bool{}}
+	c := &compiler{options: options, system: system, found: system.Warnings(), noted: map[string]bool{}, sharers: map[string]int{}}
 	c.index(defs)
 	c.place(ctx)
 	c.refuseEndlessTriggers()
@@ -89,6 +89,7 @@ type compiler struct {
 	parts   []*part // by index in the system's graph
 	found   dag.Diagnostics
 	noted   map[string]bool
+	sharers map[string]int // the number of components with each fingerprint
 }
 
 // A flow is a dataflow that is being compiled.
@@ -162,6 +163,9 @@ func (c *compiler) index(defs pipeline.Definitions) {
 	}
 	for i, p := range c.parts {
 		p.flow.parts = append(p.flow.parts, p)
+		if _, ok := p.definition.(pipeline.Component); ok {
+			c.sharers[c.system.Fingerprint(p.address)]++
+		}
 		for _, parent := range g.Parents(dag.Index(i)) {
 			p.parents = append(p.parents, c.parts[parent])
 		}

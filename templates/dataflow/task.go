@@ -3,6 +3,7 @@ package dataflow
 import (
 	"embed"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -21,13 +22,17 @@ const pythonOperator = "airflow.providers.standard.operators.python.PythonOperat
 
 // componentTask returns the task in which runtime/task.py brings a part up to date.
 func (c *compiler) componentTask(p *part, connection string, details dag.Dict) (dag.Node, error) {
-	spec := append(dag.Dict{
+	fingerprint := c.system.Fingerprint(p.address)
+	spec := dag.Dict{
 		{Key: "address", Value: dag.String(p.address)},
 		{Key: "kind", Value: dag.String(p.node.Class.Name())},
-		{Key: "fingerprint", Value: dag.String(c.system.Fingerprint(p.address))},
+		{Key: "fingerprint", Value: dag.String(fingerprint)},
 		{Key: "connection", Value: dag.String(connection)},
 		{Key: "table", Value: dag.String(p.result.table)},
-	}.With("partitioned", flag(p.result.partitioned)), details...)
+	}
+	spec = spec.With("partitioned", flag(p.result.partitioned))
+	spec = spec.With("shares_fingerprint", flag(c.sharers[fingerprint] > 1))
+	spec = append(spec, details...)
 	for v := range dag.Walk(spec.Without("code", "parameters")) {
 		if text, ok := v.(dag.String); ok && strings.Contains(string(text), "\x00") {
 			return dag.Node{}, p.refusef("", "its SQL would hold a NUL character").WithRemedy("Remove it.")
@@ -84,27 +89,30 @@ type bundle struct {
 	bodies  []string
 }
 
+// topImport matches an import at the top level of a module. It captures the library
+// of a plain one, or else the library and the names that are taken from it.
+var topImport = regexp.MustCompile(`(?m)^(?:import (\S+)|from (\S+) import (\([^)]*\)|.*))\n`)
+
 // add appends a module after those that it imports, and returns its docstring.
-// Each import at the top of a module has one line.
 func (b *bundle) add(module string) string {
 	source, _ := runtimeFiles.ReadFile("runtime/" + module + ".py")
 	end := strings.Index(string(source), "\"\"\"\n") + len(`"""`)
-	var body strings.Builder
-	for line := range strings.Lines(string(source[end:])) {
-		switch words := strings.Fields(strings.ReplaceAll(line, ",", " ")); {
-		case strings.HasPrefix(line, "import "):
-			b.imports[words[1]] = append(b.imports[words[1]], "")
-		case !strings.HasPrefix(line, "from "):
-			body.WriteString(line)
-		case !isRuntimeModule(words[1]):
-			b.imports[words[1]] = append(b.imports[words[1]], words[3:]...)
-		case !b.added[words[1]]:
-			b.added[words[1]] = true
-			b.add(words[1])
+	docstring, code := string(source[:end]), string(source[end:])
+	for _, match := range topImport.FindAllStringSubmatch(code, -1) {
+		switch plain, library, names := match[1], match[2], match[3]; {
+		case plain != "":
+			b.imports[plain] = append(b.imports[plain], "")
+		case !isRuntimeModule(library):
+			names = strings.ReplaceAll(strings.Trim(names, "()"), ",", " ")
+			b.imports[library] = append(b.imports[library], strings.Fields(names)...)
+		case !b.added[library]:
+			b.added[library] = true
+			b.add(library)
 		}
 	}
-	b.bodies = append(b.bodies, strings.TrimLeft(body.String(), "\n"))
-	return string(source[:end])
+	body := topImport.ReplaceAllString(code, "")
+	b.bodies = append(b.bodies, strings.TrimLeft(body, "\n"))
+	return docstring
 }
 
 func isRuntimeModule(name string) bool {

@@ -45,6 +45,9 @@ class Database:
     def begin(self, writes: str, reads: list[str]) -> None:
         """Starts the transaction, once no other task writes to these tables."""
 
+    def lock(self, table: str, shared: bool = False) -> None:
+        """Keeps other tasks from the table until the commit, where the transaction alone does not. Shared, it admits readers."""
+
     def commit(self) -> None:
         for name in reversed(list(self.scratch)):
             self.drop_scratch(name)
@@ -246,6 +249,9 @@ class DuckDB(Database):
     def exact(self, value: str) -> str:
         return value
 
+    def instant(self, value: str) -> str:
+        return f"CAST({value} AS TIMESTAMPTZ)"
+
 
 class PostgreSQL(Database):
     kind = "postgres"
@@ -254,10 +260,11 @@ class PostgreSQL(Database):
 
     def begin(self, writes: str, reads: list[str]) -> None:
         for table in sorted({writes, *reads}):  # in one order, so that no two tasks wait for each other
-            self.lock(table, "" if table == writes else "_shared")
+            self.lock(table, shared=table != writes)
 
-    def lock(self, table: str, mode: str = "") -> None:
-        self.rows(f"SELECT pg_advisory_xact_lock{mode}({int(digest(table), 16)})")
+    def lock(self, table: str, shared: bool = False) -> None:
+        function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+        self.rows(f"SELECT {function}({int(digest(table), 16)})")
 
     def exists(self, table: str) -> bool:
         return self.rows(f"SELECT to_regclass({literal(table)}) IS NOT NULL")[0][0]
@@ -282,6 +289,11 @@ class PostgreSQL(Database):
 
     def cast(self, value: str, type_name: str) -> str:
         return super().cast(value, standard_type(type_name))
+
+    def instant(self, value: str) -> str:
+        """What names no zone is in UTC, whichever zone the session has."""
+        has_zone = f"CAST({value} AS TEXT) ~ ':[0-9.]+ ?[-+A-Za-z]'"
+        return f"CASE WHEN {has_zone} THEN CAST({value} AS TIMESTAMPTZ) ELSE CAST({value} AS TIMESTAMP) AT TIME ZONE 'UTC' END"
 
 
 def open_database(conn_type: str, connect: Callable[[], Any], address: str) -> Database:

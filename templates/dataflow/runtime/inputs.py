@@ -4,9 +4,16 @@ import re
 from typing import Any, NamedTuple
 
 from database import Database, digest, identifier, literal
-from ledger import PARTITION, WHOLE, Ledger, Record, as_json, key_list, unknown_record
+from ledger import PARTITION, WHOLE, Ledger, Record, as_json, key_list
 from run import Dates, Run
 from stage import column_of, require_same_names, selection
+
+Filter = dict[str, Any]
+
+
+def dated_values(spec: Filter) -> list[list[str]]:
+    """A filter's value is an SQL literal, or the pieces of text with a date in it."""
+    return [value for value in spec.get("values", []) if isinstance(value, list)]
 
 
 class Source:
@@ -24,10 +31,14 @@ class Source:
         self.partitioned = columns != self.columns
         if self.partitioned != spec.get("partitioned", False):
             raise ValueError(f"{self.table} was made for other partitions than {self.label} has now. Compile both dataflows, and run its task first")
-        self.records = {WHOLE: unknown_record(db.count(self.table))} if spec.get("by_spark") else ledger.describe(self.table, self.partitioned)
+        if spec.get("by_spark"):
+            ledger.write(self.table, {})  # of the time before it was a Spark job
+        self.records = ledger.describe(self.table, self.partitioned)
 
         self.dates: Dates = {} if self.partitioned else self.records[WHOLE].recipe.dates
-        if self.dates and not spec.get("by_feed") and self.records[WHOLE].run_id != run.id:
+        if spec.get("by_feed"):  # its ds is that of another dataflow's run, and must not be taken for ours
+            self.dates = {f"{code} in {self.table}": value for code, value in self.dates.items()}
+        elif self.dates and self.records[WHOLE].run_id != run.id:
             raise RuntimeError(
                 f"{self.label} holds the rows of another run, {self.records[WHOLE].run_id}."
                 " Clear this task with its upstream tasks, and backfill with --max-active-runs 1"
@@ -50,7 +61,7 @@ class Piece(NamedTuple):
     rows: int  # that pass the filters
 
     def describe(self) -> list[Any]:
-        return [self.source.table, self.key, self.record.version, self.rows]
+        return [self.key, self.record.version, self.rows]
 
 
 class Input:
@@ -67,13 +78,14 @@ class Input:
         self.name = self.view or first.table
         self.shape = digest(as_json([source.columns for source in self.sources]))
         filters = spec.get("filters", [])
-        self.filter_dates = run.dates_in(*(value for each in filters for value in each.get("values", []) if isinstance(value, list)))
-        self.condition = " AND ".join(self.comparison(each) for each in filters)
+        self.filters: list[Filter] = filters
+        self.filter_dates = run.dates_in(*(value for each in filters for value in dated_values(each)))
+        self.condition = self.conjunction(filters)
 
         self.all_pieces = {
             self.key_of(source, key): Piece(source, key, record, record.rows) for source in self.sources for key, record in source.records.items()
         }
-        self.pieces = self.choose() if filters and db.keeps_records else self.all_pieces
+        self.pieces = self.choose(self.condition) if filters and db.keeps_records else self.all_pieces
 
     def key_of(self, source: Source, key: str) -> str:
         """Returns the key that a piece has in a result."""
@@ -81,24 +93,36 @@ class Input:
             return source.label
         return key if len(self.sources) == 1 else f"{source.label}/{key}"
 
-    def comparison(self, spec: dict[str, Any]) -> str:
+    def conjunction(self, filters: list[Filter]) -> str:
+        return " AND ".join(self.comparison(each) for each in filters)
+
+    def comparison(self, spec: Filter) -> str:
         left, operator = "t." + spec["column"], spec["operator"]
         if "other_column" in spec:
             return f"{left} {operator} t.{spec['other_column']}"
-        # A value is an SQL literal, or text with dates in it.
         values = [value if isinstance(value, str) else literal(self.run.text(value)) for value in spec["values"]]
-        is_dated = any(isinstance(value, list) for value in spec["values"])
-        if is_dated and all(re.fullmatch(r"'\d{4}-\d\d-\d\d([ T][\d:.+-]+)?'", value) for value in values):
+        if dated_values(spec) and all(re.fullmatch(r"'\d{4}-\d\d-\d\d([ T][\d:.+-]+)?'", value) for value in values):
             left, values = self.db.instant(left), [self.db.instant(value) for value in values]
         return f"{left} {operator} ({', '.join(values)})"
 
-    def choose(self) -> dict[str, Piece]:
-        """Returns the pieces that have a row which passes the filters."""
-        keyed = self.select(list(self.all_pieces.values()), keyed=True)
+    def choose(self, condition: str) -> dict[str, Piece]:
+        """Returns the pieces that have a row which meets the condition."""
+        keyed = self.select(list(self.all_pieces.values()), condition, keyed=True)
         found = self.db.rows(f"SELECT {PARTITION}, COUNT(*) FROM (\n{keyed}\n) AS t GROUP BY {PARTITION}")
         return {key: self.all_pieces[key]._replace(rows=rows) for key, rows in found}
 
-    def select(self, pieces: list[Piece], keyed: bool = False) -> str:
+    def cut_by_date(self) -> list[str]:
+        """Returns the keys of the pieces with rows that only a run for an earlier or a later date would see.
+
+        "Up to the run's date" cuts nothing off for good, as each later run sees those rows too.
+        """
+        others = [each for each in self.filters if not dated_values(each) or each["operator"] in ("<", "<=")]
+        if others == self.filters or all(piece.rows == piece.record.rows for piece in self.pieces.values()):
+            return []
+        without_date = self.choose(self.conjunction(others))
+        return sorted(key for key, piece in self.pieces.items() if piece.rows < without_date[key].rows)
+
+    def select(self, pieces: list[Piece], condition: str, keyed: bool = False) -> str:
         """Every source takes part, if only without rows, so that each piece has the types of the whole union."""
         arms = []
         for source in self.sources:
@@ -111,16 +135,16 @@ class Input:
             keys = [piece.key for piece in pieces if piece.source is source]
             arms.append(f"SELECT {', '.join(columns)} FROM {source.table} AS t{source.where(keys)}")
         union = "\nUNION ALL\n".join(arms)
-        return f"SELECT * FROM (\n{union}\n) AS t\nWHERE {self.condition}" if self.condition else union
+        return f"SELECT * FROM (\n{union}\n) AS t\nWHERE {condition}" if condition else union
 
     def show(self, pieces: list[Piece]) -> None:
         """Makes these the rows that the code finds under the input's name."""
         if self.view:
-            self.db.scratch_view(self.view, self.select(pieces))
+            self.db.scratch_view(self.view, self.select(pieces, self.condition))
 
     def describe(self) -> list[str]:
         """Returns what changes whenever any row of the input does."""
-        return [self.sources[0].table, self.shape, digest(as_json(sorted(piece.describe() for piece in self.pieces.values())))]
+        return [self.shape, digest(as_json(sorted(piece.describe() for piece in self.pieces.values())))]
 
     def dates(self) -> Dates:
         """Returns the dates that the input as a whole is for."""

@@ -1,15 +1,17 @@
 """The table dm_partitions, which says how each partition of each table was made."""
 
+import datetime
 import json
 import uuid
 from typing import NamedTuple
 
-from database import Database, PostgreSQL, literal
+from database import Database, literal
 from run import Dates
 
 LEDGER = "dm_partitions"
 PARTITION = "dm_partition"  # the column of a partitioned table that holds each row's key
 WHOLE = ""  # the key of a table without partitions
+MAX_PARTITIONS = 100_000  # a task holds a record of each in memory
 
 
 class Recipe(NamedTuple):
@@ -58,11 +60,10 @@ class Ledger:
         self.db = db
         if not db.keeps_records or db.exists(LEDGER):
             return
-        if isinstance(db, PostgreSQL):
-            db.lock(LEDGER)  # IF NOT EXISTS fails if another transaction is at it
+        db.lock(LEDGER)  # IF NOT EXISTS fails if another transaction is at it
         db.execute(
             f"CREATE TABLE IF NOT EXISTS {LEDGER} (target TEXT, partition_key TEXT, fingerprint TEXT, inputs TEXT,"
-            " dates TEXT, version TEXT, row_count BIGINT, chosen_by TEXT, run_id TEXT)"
+            " dates TEXT, version TEXT, row_count BIGINT, chosen_by TEXT, run_id TEXT, recorded_at TEXT)"
         )
 
     def read(self, target: str) -> dict[str, Record]:
@@ -73,6 +74,13 @@ class Ledger:
             f" FROM {LEDGER} WHERE target = {literal(target)}"
         )
         return {key: Record(Recipe(fingerprint, inputs, json.loads(dates)), *rest) for key, fingerprint, inputs, dates, *rest in found}
+
+    def latest_target(self, fingerprint: str) -> str | None:
+        """Returns the table that last got a partition with the fingerprint."""
+        if not self.db.keeps_records:
+            return None
+        found = self.db.rows(f"SELECT target FROM {LEDGER} WHERE fingerprint = {literal(fingerprint)} ORDER BY recorded_at DESC LIMIT 1")
+        return found[0][0] if found else None
 
     def describe(self, table: str, partitioned: bool) -> dict[str, Record]:
         """Returns a record for each partition of a table that exists, trusting none whose row count is wrong."""
@@ -91,8 +99,9 @@ class Ledger:
         before = self.read(target)
         if outdated := [key for key in before if before[key] != records.get(key)]:
             self.db.execute(f"DELETE FROM {LEDGER} WHERE target = {literal(target)} AND partition_key IN {key_list(outdated)}")
+        now = datetime.datetime.now(datetime.timezone.utc).isoformat(timespec="microseconds")  # noqa: UP017 - for Python 3.10
         rows = [
-            (target, key, r.recipe.fingerprint, r.recipe.inputs, as_json(r.recipe.dates), r.version, r.rows, r.chosen_by, r.run_id)
+            (target, key, r.recipe.fingerprint, r.recipe.inputs, as_json(r.recipe.dates), r.version, r.rows, r.chosen_by, r.run_id, now)
             for key, r in records.items()
             if r != before.get(key)
         ]
@@ -101,5 +110,7 @@ class Ledger:
 
 
 def count_partitions(db: Database, table: str) -> dict[str, int]:
-    found = db.rows(f"SELECT {PARTITION}, COUNT(*) FROM {table} WHERE {PARTITION} IS NOT NULL GROUP BY {PARTITION}")
+    found = db.rows(f"SELECT {PARTITION}, COUNT(*) FROM {table} WHERE {PARTITION} IS NOT NULL GROUP BY {PARTITION} LIMIT {MAX_PARTITIONS + 1}")
+    if len(found) > MAX_PARTITIONS:
+        raise ValueError(f"a table may have {MAX_PARTITIONS:,} partitions, and this has more. Partition by a column with fewer values, such as a day")
     return {key: rows for key, rows in found}

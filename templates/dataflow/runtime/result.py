@@ -4,7 +4,16 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from database import Database, identifier
-from ledger import PARTITION, WHOLE, Ledger, Recipe, Record, as_json, key_list, new_version
+from ledger import (
+    PARTITION,
+    WHOLE,
+    Ledger,
+    Recipe,
+    Record,
+    as_json,
+    key_list,
+    new_version,
+)
 from run import Dates, Run
 from stage import Stage
 
@@ -31,8 +40,27 @@ class Result:
         self.chosen_by = ""
         self.has_source: Callable[[str], bool] = lambda key: True
         self.exists = db.exists(self.table)
+        if not self.exists and not spec.get("shares_fingerprint"):  # two samples by random() are not to be one
+            self.exists = self.inherit()
         self.reusable = self.exists and self.is_reusable()
         self.records = ledger.describe(self.table, partitioned) if self.reusable else {}
+
+    def inherit(self) -> bool:
+        """Starts a new table as a copy of one with the same fingerprint, if there is one.
+
+        So a component with a new id keeps the partitions of other dates, and nothing downstream has to follow.
+        """
+        earlier = self.ledger.latest_target(self.fingerprint)
+        was_dropped = bool(self.ledger.read(self.table))
+        if earlier is None or was_dropped:
+            return False
+        self.db.lock(earlier, shared=True)
+        if not self.db.exists(earlier):
+            return False
+        print(f"{self.table} starts as a copy of {earlier}, which has the same fingerprint")
+        self.recreate(earlier)
+        self.ledger.write(self.table, self.ledger.read(earlier))
+        return True
 
     def is_reusable(self) -> bool:
         """What a table holds is of no use once it gains or loses its partitions."""
@@ -75,9 +103,9 @@ class Result:
         same = self.unchanged({key: wanted[key] for key in built}, counts)
         for key in built:
             records[key] = Record(wanted[key], records[key].version if key in same else new_version(), counts.get(key, 0), run_id=self.run.id)
-        for key, recipe in wanted.items():
+        for key in wanted:
             # What reads a table of one date checks that it is its own run's.
-            run_id = self.run.id if key == WHOLE and recipe.dates else records[key].run_id
+            run_id = self.run.id if key == WHOLE and records[key].recipe.dates else records[key].run_id
             records[key] = records[key]._replace(chosen_by=self.chosen_by, run_id=run_id)
         changed = set(built) - same
         self.swap(changed, removed)
@@ -123,10 +151,10 @@ class Result:
         db, stage, gone = self.db, self.stage, changed | removed
         has_new_columns = stage.table != "" and not (self.reusable and db.keeps_records and db.columns(self.table) == stage.columns)
         if has_new_columns and not self.has_other_rows(gone):
-            self.recreate()
+            self.recreate(stage.table)
         elif has_new_columns and stage.has_rows():
             stage.insert(self.table, f"{PARTITION} IS NULL OR {PARTITION} NOT IN {key_list(gone)}")
-            self.recreate()
+            self.recreate(stage.table)
         elif gone:
             db.execute(f"DELETE FROM {self.table}{self.where(gone)}")
             if changed and stage.has_rows():
@@ -135,10 +163,10 @@ class Result:
     def where(self, keys: set[str]) -> str:
         return f" WHERE {PARTITION} IN {key_list(keys)}" if self.partitioned else ""
 
-    def recreate(self) -> None:
+    def recreate(self, source: str) -> None:
         self.db.execute(f"DROP TABLE IF EXISTS {self.table}")
-        self.db.execute(f"CREATE TABLE {self.table} AS SELECT * FROM {self.stage.table}")
-        if self.partitioned:
+        self.db.execute(f"CREATE TABLE {self.table} AS SELECT * FROM {source}")
+        if PARTITION in self.db.names(self.table):
             self.index()
 
     def index(self) -> None:

@@ -1,6 +1,7 @@
 """Transforms: a query for each partition of the first input, or one for all."""
 
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -41,6 +42,11 @@ class Transform:
             self.influence = influence
         return recipe._replace(inputs="") if influence else recipe
 
+    def without_names(self, query: str) -> str:
+        """Returns the query with a number for each input, since a new id alone changes no row."""
+        numbers = {each.name: f"#{i}" for i, each in enumerate(self.inputs)}
+        return re.sub(r"\w+", lambda word: numbers.get(word[0], word[0]), query)
+
     def reduce(self) -> Outcome:
         dates = dict(self.dates)
         for each in self.inputs:
@@ -51,12 +57,17 @@ class Transform:
             return self.result.refresh({WHOLE: Recipe(self.spec["fingerprint"], as_json(inputs), dates)}, lambda _: self.query())
         query = self.query()
         if "code" in self.spec:
-            inputs.append(digest(query))  # Python may look at the clock, or at a Variable
+            inputs.append(digest(self.without_names(query)))  # Python may look at the clock, or at a Variable
         recipe = self.checked(Recipe(self.spec["fingerprint"], as_json(inputs), dates), query)
         return self.result.refresh({WHOLE: recipe}, lambda _: query)
 
     def map(self) -> Outcome:
         mapped, *others = self.inputs
+        if cut := mapped.cut_by_date():
+            raise ValueError(
+                f"the run's date chooses only some rows of the partition {cut[0]}, so a run for another date would replace them."
+                " Partition the input by its date, or move the condition from partition_filters into the SQL"
+            )
         for each in others:
             each.show(list(each.pieces.values()))
         shared = [mapped.shape, *(each.describe() for each in others)]

@@ -22,7 +22,7 @@ class Delivery:
         if not self.partitioned:
             versions = {WHOLE: digest(as_json(versions))}
         shape = digest(as_json(self.source.columns))
-        self.recipes = {key: Recipe(spec["fingerprint"], as_json([self.source.table, version, shape]), {}) for key, version in versions.items()}
+        self.recipes = {key: Recipe(spec["fingerprint"], as_json([version, shape]), {}) for key, version in versions.items()}
 
     def query(self, keys: list[str], keyed: bool = False) -> str:
         """Returns a query for the rows of some partitions, and with keyed for each row's key too."""
@@ -52,6 +52,9 @@ class Target(Result):
             db.execute(f"ALTER TABLE {table} ADD COLUMN {PARTITION} TEXT")
         if was_replaced:
             db.execute(f"DELETE FROM {table}")
+
+    def inherit(self) -> bool:
+        return False  # its name is part of its fingerprint
 
     def is_reusable(self) -> bool:
         return bool(self.listed) or super().is_reusable()
