@@ -128,8 +128,9 @@ func spellCron(cron string) string {
 func (s speller) timetableOf(schedule dag.Value) timetable {
 	t := timetable{when: schedule, isPeriodic: true, coversInterval: s.Source.Era < 3}
 	switch v := schedule.(type) {
-	case dag.List:
+	case dag.List: // of assets, all of which it waits for
 		t.isPeriodic = false
+		t.when = dag.List(slices.SortedFunc(slices.Values(v), func(a, b dag.Value) int { return cmp.Compare(s.spell(a), s.spell(b)) }))
 	case dag.String:
 		t.isCron = v != "@once" && v != "@continuous"
 		t.isPeriodic = t.isCron

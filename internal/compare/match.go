@@ -8,7 +8,9 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/caption"
+	"github.com/dagmorph/dagmorph/internal/source/emr"
 )
 
 // A match is a DAG of the old side with its counterpart.
@@ -146,6 +148,7 @@ func (m *match) compareWork(pair both[*work]) {
 		switch {
 		case isExpected && !keepsOperator, m.isConfigured(d):
 			continue
+		case changesPlatform && losesEMRsOwn(d, now.job):
 		case changesPlatform && (d.isAllowed() || isSizedByCluster(d, now.job)):
 			finding = dag.Notef(dag.Pos{}, "platform-differs", "%s %s", old.title, message)
 		}
@@ -181,6 +184,11 @@ func (m *match) isConfigured(d mismatch) bool {
 	}
 	value, isGiven := m.config.SparkConf[d[after].key]
 	return isGiven && spellPlace(value) == usualSchemes(strings.Trim(speller{workflow: m.sides[after]}.exactly(d[after].value), quote))
+}
+
+// losesEMRsOwn reports whether a job has lost a class of EMR's, such as that of the Glue catalog, although it is still on EMR.
+func losesEMRsOwn(d mismatch, now *job) bool {
+	return d[after] == nil && strings.HasPrefix(now.cluster.Platform, emr.Title) && namesEMR.MatchString(text.Of(d[before].value).Known)
 }
 
 // isSizedByCluster reports whether a job has lost its number of executors, and now has all the workers of a cluster of its own.

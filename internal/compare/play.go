@@ -223,10 +223,11 @@ func (p *player) mayWaitFor(delayed *work) func(*work) bool {
 
 func (p *player) firedSignals(s scenario) []contrast {
 	delayed, ends, isDelayed := p.lastDelayed(s)
+	isMoot := len(p.signals) > 0 && p.deletesNothing()
 	for _, shared := range p.signals {
 		var fired, early both[int]
 		for side, r := range p.runs {
-			for _, at := range firings(shared[side], r) {
+			for _, at := range firings(shared[side], r, isMoot) {
 				fired[side]++
 				if at < ends[side] {
 					early[side]++
@@ -252,6 +253,19 @@ func (p *player) firedSignals(s scenario) []contrast {
 		return []contrast{{shared, dag.Errorf(dag.Pos{}, "outcome-differs", "%s, %s %s", p.premise(s), p.titleOf(shared), story), p.placesOfSignal(shared)}}
 	}
 	return nil
+}
+
+// deletesNothing reports whether a task has failed since it was to end a cluster that was never made.
+// It would succeed on another platform, and whatever has kept the cluster from being made has its own alert.
+func (p *player) deletesNothing() bool {
+	for _, r := range p.runs {
+		for i := range dag.Index(r.Graph.Len()) {
+			if failsForLackOfCluster(r, i) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (p *player) runEnds(s scenario) []contrast {

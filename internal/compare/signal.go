@@ -119,10 +119,10 @@ func (m *match) placesOfSignal(s *sharedSignal) (places both[*Place]) {
 }
 
 // firings returns when some signals fire in a run.
-func firings(signals []*signal, r *sim.Run) (times []sim.Time) {
+func firings(signals []*signal, r *sim.Run, withoutDeletions bool) (times []sim.Time) {
 	for _, s := range signals {
 		switch state := r.State(s.task); {
-		case failsForLackOfCluster(r, s.task): // what has kept the cluster from being made has its own alert
+		case withoutDeletions && r.Deletes(s.task):
 		case s.occasion == onStart && r.Started(s.task) != 0:
 			times = append(times, r.Started(s.task))
 		case s.occasion == onFailure && state == sim.Failed, s.occasion < onStart && state == sim.Success:

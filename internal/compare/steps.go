@@ -9,7 +9,6 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/queue"
 	"github.com/dagmorph/dagmorph/internal/schedule"
-	"github.com/dagmorph/dagmorph/internal/target"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -72,7 +71,7 @@ func (r *jobReader) add(i dag.Index, task queue.Task) {
 		}
 	case queue.Submit:
 		steps, waits = task.Steps, task.Waits
-		if !countsPolls(r.graph.Node(i)) {
+		if r.limitsJob(r.graph.Node(i), task.Limit) {
 			limit = cmp.Or(task.Limit, limit)
 		}
 	case queue.Delete:
@@ -87,9 +86,13 @@ func (r *jobReader) add(i dag.Index, task queue.Task) {
 	}
 }
 
-// countsPolls reports whether the time for which a task waits comes from a number of looks at its job.
-func countsPolls(n dag.Node) bool {
-	return model.Argument(n, "waiter_max_attempts") != nil || model.Argument(n, "max_polling_attempts") != nil
+// limitsJob reports whether the time for which a task waits is meant as its job's limit. Some
+// operators need a number of polls, which a migration may drop, or set so high that it never counts.
+func (r *jobReader) limitsJob(n dag.Node, limit dag.Value) bool {
+	const week = 7 * 24 * 60 * 60
+	countsPolls := model.Argument(n, "waiter_max_attempts") != nil || model.Argument(n, "max_polling_attempts") != nil
+	seconds, _ := model.SecondsOf(limit)
+	return !countsPolls || r.side == after && seconds < week
 }
 
 // checkPlace adds a signal if a task looks for its cluster where that was not created. The lift leaves such places out.
@@ -122,26 +125,8 @@ func (r *jobReader) addStep(i dag.Index, step queue.Step, cluster queue.Cluster,
 		}
 	}
 	program := j.programName()
-	r.workflow.add(&work{Node: n, task: i, job: j, title: "job " + program, program: program, facets: append(j.facets(), r.fixedID(n)...)})
+	r.workflow.add(&work{Node: n, task: i, job: j, title: "job " + program, program: program, facets: slices.Concat(j.facets(), r.fixedID(n), nonText(n))})
 }
-
-// fixedID returns a facet if a task gives its job the same id in each run. Dataproc then
-// refuses a later job, and the operator takes the first batch for a later one.
-func (r *jobReader) fixedID(n dag.Node) (fs facets) {
-	id, isFixed := cmp.Or(n.Attrs.Get("batch_id"), target.At(n.Attrs, "job", "reference", "job_id")).(dag.String)
-	if !isFixed || id == "" {
-		return nil
-	}
-	for _, other := range r.graph.Nodes() {
-		if other.Class.Is(deleteBatch) && other.Attrs.Get("batch_id") == id {
-			return nil
-		}
-	}
-	fs.add("setting-differs", "one id for all runs", id+", which Dataproc runs once", mayVanish|mayChange)
-	return fs
-}
-
-const deleteBatch = "airflow.providers.google.cloud.operators.dataproc.DataprocDeleteBatchOperator"
 
 // finish adds a signal for each task that starts or ends a cluster for other DAGs.
 func (r *jobReader) finish() {

@@ -208,6 +208,9 @@ func (w *workflow) settings(attrs dag.Dict, include func(key string) bool) (fs f
 		case "outlets", "inlets":
 			fs.addAs("setting-differs", "the setting "+e.Key, e.Key, e.Value, staysPut)
 		default:
+			if list, _ := e.Value.(dag.List); len(list) == 1 { // Airflow takes one address or callback as a list of it
+				e.Value = list[0]
+			}
 			if !usage.IsProse(e.Key) {
 				fs.addAs("setting-differs", "the setting "+e.Key, e.Key, e.Value, 0)
 			}

@@ -66,6 +66,9 @@ func Seconds(seconds dag.Value) dag.Value {
 func SecondsOf(v dag.Value) (total int, known bool) {
 	call, _ := v.(dag.Call)
 	units := map[string]int{"seconds": 1, "minutes": 60, "hours": 60 * 60, "days": 24 * 60 * 60}
+	if len(call.Args) == 1 {
+		call.Kwargs, call.Args = call.Kwargs.With("days", call.Args[0]), nil
+	}
 	for _, e := range call.Kwargs {
 		count, isWhole := e.Value.(dag.Int)
 		if !isWhole || units[e.Key] == 0 {

@@ -131,7 +131,9 @@ func application(t *source.Task, kind string, fields *source.Fields, properties 
 
 	properties = slices.Clone(properties)
 	for i, e := range properties {
-		properties[i].Key = strings.TrimPrefix(e.Key, "spark:") // as batches may have it
+		if strings.HasSuffix(kind, "_batch") { // Spark ignores a job's property with that prefix
+			properties[i].Key = strings.TrimPrefix(e.Key, "spark:")
+		}
 	}
 	fields.Configure(app, withoutEnv(app, properties), "spark.dataproc.", "dataproc.", "dataproc:")
 	return app
