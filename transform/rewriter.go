@@ -178,8 +178,20 @@ func (rw *Rewriter) run(run func(*Rewriter) error) (err error) {
 	return run(rw)
 }
 
+// longestScan is the size up to which a block or a fragment is searched in order.
+// Its nodes are in the cache, which a large graph's table of ids is not.
+const longestScan = 4
+
 // replaces returns the replaced node with an id, if there is one.
 func (rw *Rewriter) replaces(id string) (dag.Index, bool) {
+	if len(rw.block) <= longestScan {
+		for _, node := range rw.block {
+			if rw.pass.source.Node(node).ID == id {
+				return node, true
+			}
+		}
+		return 0, false
+	}
 	node, ok := rw.pass.source.Index(id)
 	return node, ok && rw.inBlock(node)
 }
@@ -243,6 +255,10 @@ func (rw *Rewriter) local(id string) dag.Index {
 
 // added is local for an id that the fragment may lack.
 func (rw *Rewriter) added(id string) (dag.Index, bool) {
+	if fragment := rw.pass.nodes[rw.start:]; len(fragment) <= longestScan {
+		i := slices.IndexFunc(fragment, func(n *dag.Node) bool { return n.ID == id })
+		return rw.start + dag.Index(i), i >= 0
+	}
 	place, ok := rw.pass.find(id)
 	return place, ok && place >= rw.start
 }
