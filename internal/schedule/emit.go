@@ -197,10 +197,17 @@ func (fr *fragment) checkHooks() {
 
 // checkFailFast refuses a fragment with trigger rules that its DAG does not allow.
 func (fr *fragment) checkFailFast() {
-	failFast, _ := model.Truth(fr.graph.Header().Attrs.Get("fail_fast"))
-	if failFast && fr.toleratesFailure {
+	if fr.toleratesFailure && mayFailFast(fr.graph) {
 		fr.rw.Report(fr.withRemedy(fr.task, failsFast(fr.task)))
 	}
+}
+
+// mayFailFast reports whether a DAG sets fail_fast, which is fail_stop in Airflow 2, or computes it.
+func mayFailFast(g *dag.Graph) bool {
+	return slices.ContainsFunc([]string{"fail_fast", "fail_stop"}, func(name string) bool {
+		set, known := model.Truth(g.Header().Attrs.Get(name))
+		return set || !known
+	})
 }
 
 // waiveOneDone declares the one way in which a child can tell that a job fails in
