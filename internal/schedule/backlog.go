@@ -95,8 +95,9 @@ func (f *facts) backlogAt(c *cluster, i dag.Index) *backlog {
 	}
 	merged, knownTo := f.merge(c, rule, parents)
 	waitsForAll := control.NeedsAllEnded(rule, len(parents))
-	// Most rules decide at the first parent that fails.
-	decidesEarly := len(parents) > 1 && rule != dag.AllDone && rule != dag.AllDoneSetupSuccess
+	// Most rules decide at the first parent that fails, while another may be running.
+	severalRun := len(parents) > 1 && !f.flow.Alternatives(parents)
+	decidesEarly := severalRun && rule != dag.AllDone && rule != dag.AllDoneSetupSuccess
 	for at := range merged.lanes {
 		p := &merged.lanes[at]
 		p.cutShort |= causeIf(decidesEarly && p.awaited > 0, byFailure)
