@@ -76,7 +76,11 @@ func (p Platform) Template(config Config) transform.Template {
 		Illegal:   match.Subclass(taskClass),
 		Settings:  airflow.Settings(),
 		Validate: func(_ context.Context, r *transform.Result) transform.Validation {
-			return leftover.Locations(r, s.stays)
+			validation := leftover.Locations(r, s.stays)
+			if folders := s.folders(); len(folders.rules) > 0 {
+				validation.Diagnostics = append(validation.Diagnostics, leftover.Folders(r, folders.movedEntry)...)
+			}
+			return validation
 		},
 	})
 }

@@ -271,6 +271,25 @@ func (s *storage) stays(in store.Store, location string) bool {
 	return !slices.Contains(s.moving, in) || homeOf(s.bucket) == in || s.leadsTo(in, location)
 }
 
+// folders returns the mapping of the places outside the stores alone.
+func (s *storage) folders() *storage {
+	isInStore := func(r storageRule) bool { return r.store != "" }
+	return &storage{rules: slices.DeleteFunc(slices.Clone(s.rules), isInStore)}
+}
+
+// movedEntry returns the longest entry that moves a location within t, or "".
+func (s *storage) movedEntry(t text.Text) string {
+	if s.mapText(t) == nil {
+		return ""
+	}
+	for _, r := range s.rules {
+		if alone := (storage{rules: []storageRule{r}}); alone.mapText(t) != nil {
+			return shown(r.from.Value())
+		}
+	}
+	return ""
+}
+
 // leadsTo reports whether a location lies in the new place of a rule.
 func (s *storage) leadsTo(in store.Store, location string) bool {
 	return slices.ContainsFunc(s.rules, func(r storageRule) bool {
