@@ -1,11 +1,13 @@
 package assess
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/caption"
 	"github.com/dagmorph/dagmorph/internal/usage"
 )
@@ -136,7 +138,7 @@ func (w *wrapper) sketch() string {
 	class, arguments := "EmrAddStepsOperator", submitSketch
 	switch {
 	case w.platform == "spark-submit":
-		class, arguments = "SparkSubmitOperator", sparkSubmitSketch
+		class, arguments = "SparkSubmitOperator", cmp.Or(w.namesakes(sparkSubmitClass, "application"), sparkSubmitSketch)
 	case w.platform == "livy":
 		class, arguments = "LivyOperator", livySketch
 	case w.platform == "databricks":
@@ -172,7 +174,27 @@ func (w *wrapper) sketch() string {
 	return sketch + `outputs: {task: "${task.id}"} # if it returns what that operator does` + "\n"
 }
 
+// namesakes returns the arguments of an operator for which the wrapper has an attribute of
+// the same name, as one does that began as a copy of it. It returns "" without the main one.
+func (w *wrapper) namesakes(class, main string) (arguments string) {
+	operator, _ := catalog.Lookup(class)
+	hasMain := false
+	for _, field := range w.Fields {
+		name := strings.TrimPrefix(field, "_")
+		if _, isTaken := operator.Arg(name); isTaken && !usage.EveryOperatorHas(name) {
+			arguments += fmt.Sprintf("%s: ${task.self.%s?}\n", name, field)
+			hasMain = hasMain || name == main
+		}
+	}
+	if !hasMain {
+		return ""
+	}
+	return arguments
+}
+
 const (
+	sparkSubmitClass = "airflow.providers.apache.spark.operators.spark_submit.SparkSubmitOperator"
+
 	otherClass = "... # the operator that does what it does"
 
 	submitSketch = `job_flow_id: ...

@@ -1,0 +1,2 @@
+storage:
+  "{{ var.value.jobs }}": gs://acme-code/jobs
