@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -148,7 +149,7 @@ func (s *Survey) Works(reached []Definition) (works []Work) {
 					isOfPlatform = isOfPlatform || PlatformOfImport(found.library) != ""
 					for _, own := range found.code {
 						isBase[own.Node] = true
-						hasExecute = hasExecute || isOperator(lastWord(base))
+						hasExecute = hasExecute || catalog.HasOperatorSuffix(lastWord(base))
 					}
 				}
 				if hasExecute && !isOfPlatform {

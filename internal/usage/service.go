@@ -31,12 +31,6 @@ func ofLibrary(name string, called bool) (dag.Use, bool) {
 	return dag.Use{}, false
 }
 
-// isOperator reports whether a name is that of an operator or a sensor, which does
-// nothing until it is executed.
-func isOperator(name string) bool {
-	return strings.HasSuffix(name, "Operator") || strings.HasSuffix(name, "Sensor")
-}
-
 // IsEMR reports whether a canonical name lies in a library's module for EMR.
 func IsEMR(name string) bool {
 	for _, module := range [...]string{

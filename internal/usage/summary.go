@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
@@ -61,7 +62,7 @@ func (s *summary) add(t target, called bool, pos dag.Pos) {
 	}
 	switch use, ok := ofLibrary(t.library, called); {
 	case !ok:
-	case use.Kind != AWS && isOperator(t.library):
+	case use.Kind != AWS && catalog.HasOperatorSuffix(t.library): // it does nothing until it is executed
 		s.noteBeside(executesOperator, use, pos)
 	case use.Kind == AWS:
 		s.attributes = append(s.attributes, usesAWS)

@@ -47,8 +47,7 @@ func followed(name string) string {
 // then merged and split its modules: operators.sagemaker_training is now in
 // operators.sagemaker, and operators.redshift in operators.redshift_cluster.
 func regrouped(name string) string {
-	isTask := strings.HasSuffix(name, "Operator") || strings.HasSuffix(name, "Sensor")
-	if !isTask || Known(name) {
+	if !HasOperatorSuffix(name) || Known(name) {
 		return name
 	}
 	class := split(strings.Replace(name, "airflow.contrib.", providers+"amazon.aws.", 1))

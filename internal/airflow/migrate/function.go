@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
@@ -425,11 +426,7 @@ func (f *function) isTask() bool {
 func (f *function) isOperatorMethod() bool { return f.class != nil && extendsOperator(f.class) }
 
 func extendsOperator(class *syntax.ClassDef) bool {
-	return slices.ContainsFunc(class.Bases, func(base syntax.Expr) bool { return looksLikeOperator(lastName(base)) })
-}
-
-func looksLikeOperator(class string) bool {
-	return strings.HasSuffix(class, "Operator") || strings.HasSuffix(class, "Sensor")
+	return slices.ContainsFunc(class.Bases, func(base syntax.Expr) bool { return catalog.HasOperatorSuffix(lastName(base)) })
 }
 
 // param returns the parameter with a name, or nil.

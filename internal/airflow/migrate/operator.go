@@ -24,14 +24,14 @@ func (e *editor) operatorOf(class syntax.Expr) (catalog.Operator, bool) {
 		own := e.classes[name.ID]
 		i := slices.IndexFunc(own.Bases, func(base syntax.Expr) bool {
 			_, known := catalog.Lookup(e.canonical(base))
-			return known || looksLikeOperator(lastName(base))
+			return known || catalog.HasOperatorSuffix(lastName(base))
 		})
 		if len(own.Bases) == 0 {
 			return catalog.Operator{}, false
 		}
 		class = own.Bases[max(i, 0)]
 	}
-	if !looksLikeOperator(lastName(class)) {
+	if !catalog.HasOperatorSuffix(lastName(class)) {
 		return catalog.Operator{}, false
 	}
 	return catalog.Lookup(catalog.BaseOperator)

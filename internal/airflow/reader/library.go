@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
@@ -168,18 +167,7 @@ func (r *reader) Extend(_ *eval.Thread, base *eval.Unknown, a eval.Args) eval.Ba
 
 // isOperator reports whether calling a name that the catalogue lacks makes a task.
 func isOperator(name string, a eval.Args) bool {
-	short := shortName(name)
-	if !isClassName(short) || a.Get(-1, "task_id") == nil {
-		return false
-	}
-	// Airflow has other classes that take a task's id.
-	return !strings.HasPrefix(name, "airflow.") || strings.HasSuffix(name, "Operator") || strings.HasSuffix(name, "Sensor") ||
-		strings.Contains(name, ".operators.") || strings.Contains(name, ".sensors.")
-}
-
-func isClassName(name string) bool {
-	name = strings.TrimLeft(name, "_")
-	return name != "" && unicode.IsUpper(rune(name[0]))
+	return a.Get(-1, "task_id") != nil && catalog.MayBeOperator(name)
 }
 
 func shortName(qualified string) string { return qualified[strings.LastIndexByte(qualified, '.')+1:] }
@@ -197,7 +185,7 @@ func (*reader) Suspect(n syntax.Node) bool {
 		}
 		name := dottedName(n.Func)
 		spreads := a.Get(-1, "") != nil // which may hold a task_id
-		return isOperator(name, a) || spreads && (strings.HasSuffix(name, "Operator") || strings.HasSuffix(name, "Sensor"))
+		return isOperator(name, a) || spreads && catalog.HasOperatorSuffix(name)
 	}
 	return false
 }

@@ -23,7 +23,7 @@ func (r *reader) pluginMember(name string) eval.Value {
 	}
 	offer := symbolOf(rest)
 	plugin, member := offer.Module, offer.Name
-	if plugin == "" && !isClassName(member) {
+	if plugin == "" && !catalog.IsClassName(member) {
 		return nil
 	}
 	for _, file := range r.pluginFiles() {

@@ -122,7 +122,7 @@ func (ex *exporter) isVolatile(u *eval.Unknown) bool {
 	case u.Kind == eval.Called && u.Operands[0].Type() == "type":
 		return false
 	}
-	return !isClassName(shortName(callee)) || top == "tempfile" || top == "random"
+	return !catalog.IsClassName(callee) || top == "tempfile" || top == "random"
 }
 
 // changesAfter returns the test for an operand that is changed after u was computed from it.

@@ -75,26 +75,46 @@ func (w *writer) verify(out []byte, plans []*plan) {
 	case err != nil:
 		first := firstError(err)
 		lines := bytes.Split(out, []byte("\n"))
-		w.differs("it cannot be read: %s, at %q", first.Message, bytes.TrimSpace(lines[min(max(first.Pos.Line, 1), len(lines))-1]))
+		w.differs(plans, "it cannot be read: %s, at %q", first.Message, bytes.TrimSpace(lines[min(max(first.Pos.Line, 1), len(lines))-1]))
 	case len(again.DAGs) != len(plans):
-		w.differs("it has %d DAGs, not %d", len(again.DAGs), len(plans))
+		w.differs(plans, "it has %d DAGs, not %d", len(again.DAGs), len(plans))
 	default:
 		for i, p := range plans {
 			w.dag, w.node, w.pos = p, "", p.graph.Header().Pos
 			if difference := w.compare(w.newComparison(p, again), p, again.DAGs[i]); difference != "" {
-				w.differs("%s", difference)
+				w.differs(plans, "%s", difference)
 			}
 		}
 	}
 }
 
-func (w *writer) differs(format string, args ...any) {
+// differs reports a difference, or else the fault of the plans that explains it.
+func (w *writer) differs(plans []*plan, format string, args ...any) {
 	if t := w.dag.lookup(w.node); t != nil && t.computed != nil {
 		w.reportComputed(t)
 		return
 	}
+	if n, found := withoutOperator(plans); found {
+		w.report(dag.Errorf(n.Pos, "not-an-operator", "task %q has the class %s, which does not look like an operator", n.ID, n.Class.Name()).
+			WithRemedy("Name an operator's class with its module, such as airflow.providers.standard.operators.bash.BashOperator."))
+		return
+	}
 	w.report(dag.Errorf(w.pos, "output-differs", "the file that would be written is not the intended one: "+format, args...).
 		WithRemedy("This is a fault of dagmorph. Please report it; spelling this part of the source more plainly may avoid it."))
+}
+
+// withoutOperator returns a task whose class the reader would not take for an operator.
+func withoutOperator(plans []*plan) (dag.Node, bool) {
+	for _, p := range plans {
+		for _, n := range p.graph.Nodes() {
+			nearest, _ := catalog.Of(n.Class)
+			isKnown := nearest.Name != "" && nearest.Name != catalog.BaseOperator
+			if !isKnown && !catalog.MayBeOperator(n.Class.Name()) {
+				return n, true
+			}
+		}
+	}
+	return dag.Node{}, false
 }
 
 // compare returns the first difference between a plan and a graph, or "".
