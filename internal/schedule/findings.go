@@ -197,6 +197,10 @@ func noRetries(t *task) dag.Diagnostic {
 	return dag.Notef(t.Pos, "emr-retries", "the jobs of task %q get no retries, since its retries never ran a failed step again", t.ID)
 }
 
+func signalMoved(t *task, setting string) dag.Diagnostic {
+	return dag.Notef(t.Pos, "emr-signal", "the %s of task %q fired once its steps were submitted; now it fires when their jobs have succeeded", setting, t.ID)
+}
+
 func timeoutDropped(t *task) dag.Diagnostic {
 	return dag.Notef(t.Pos, "emr-timeout", "the execution_timeout of task %q bounded only its call of %s, and is dropped", t.ID, t.cluster.Platform)
 }

@@ -39,6 +39,16 @@ func (t *task) placeRetries() {
 	}
 }
 
+// noteLateSignals tells of the settings that announced a submission, for a task that becomes its jobs.
+func (t *task) noteLateSignals() {
+	for _, name := range []string{"outlets", "on_success_callback"} {
+		value := model.Argument(t.Node, name)
+		if value != nil && !dag.Equal(value, dag.List{}) {
+			t.report(signalMoved(t, name))
+		}
+	}
+}
+
 // placeLimit gives each job the time for which its task waited for it.
 func (t *task) placeLimit(limit dag.Value) {
 	for _, j := range t.jobs {

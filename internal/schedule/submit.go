@@ -59,6 +59,7 @@ func (f *facts) submit(t *task, op queue.Submit) {
 	case t.inline > 0 && op.Waits:
 		t.result = succeeded(t.lanes[0].last())
 	case t.inline > 0:
+		t.noteLateSignals()
 	case op.Waits && len(t.jobs) > 0:
 		t.result = finished(t)
 		for _, j := range t.jobs {
