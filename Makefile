@@ -77,7 +77,7 @@ example-planned: build $(AIRFLOW3)
 
 # BENCH picks groups: make bench BENCH="search build"
 bench: build $(AIRFLOW3) $(ONNX)
-	go run ./internal/bench -python $(BIN)/python -onnx-python $(dir $(ONNX))bin/python -dagmorph build/dagmorph $(BENCH)
+	go run ./internal/dev/bench -python $(BIN)/python -onnx-python $(dir $(ONNX))bin/python -dagmorph build/dagmorph $(BENCH)
 
 # Rewrites the operator catalogue from the pinned Airflow versions and providers.
 catalog: $(AIRFLOW3) $(AIRFLOW2) $(AMAZON)
@@ -98,11 +98,11 @@ PLATFORMS ?= all
 
 # A wheel that holds the command, for this machine.
 wheel:
-	go run ./internal/dist -o "$(DIST)" -version "$(VERSION)"
+	go run ./internal/dev/dist -o "$(DIST)" -version "$(VERSION)"
 
 # Wheels and archives. PLATFORMS picks some: make release PLATFORMS="linux/amd64 darwin/arm64"
 release:
-	go run ./internal/dist -o "$(DIST)" -version "$(VERSION)" -archives $(PLATFORMS)
+	go run ./internal/dev/dist -o "$(DIST)" -version "$(VERSION)" -archives $(PLATFORMS)
 
 $(UV):
 	$(PYTHON) -m venv $(DAGMORPH_VENVS)/tools

@@ -12,7 +12,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
-	"github.com/dagmorph/dagmorph/internal/seeded"
+	"github.com/dagmorph/dagmorph/internal/dev/seeded"
 )
 
 func ids(g *dag.Graph) (order []string) {

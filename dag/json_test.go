@@ -16,7 +16,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
-	"github.com/dagmorph/dagmorph/internal/seeded"
+	"github.com/dagmorph/dagmorph/internal/dev/seeded"
 )
 
 type owner struct{ Team string }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/internal/secret"
+	"github.com/dagmorph/dagmorph/internal/message/secret"
 )
 
 // Redact returns v with *** in place of each credential that it spells out: the

@@ -14,9 +14,9 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
-	"github.com/dagmorph/dagmorph/internal/leftover"
-	"github.com/dagmorph/dagmorph/internal/suggest"
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
+	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
 	"github.com/dagmorph/dagmorph/transform"
 )
 

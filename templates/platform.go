@@ -3,11 +3,11 @@ package templates
 import (
 	"errors"
 
-	"github.com/dagmorph/dagmorph/internal/keep"
-	"github.com/dagmorph/dagmorph/internal/passes"
-	"github.com/dagmorph/dagmorph/internal/source"
-	emrsource "github.com/dagmorph/dagmorph/internal/source/emr"
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/platform/keep"
+	"github.com/dagmorph/dagmorph/internal/platform/passes"
+	"github.com/dagmorph/dagmorph/internal/platform/source"
+	emrsource "github.com/dagmorph/dagmorph/internal/platform/source/emr"
 	"github.com/dagmorph/dagmorph/templates/databricks"
 	"github.com/dagmorph/dagmorph/templates/dataproc"
 	"github.com/dagmorph/dagmorph/templates/emr"

@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/passes"
+	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/platform/passes"
 	"github.com/dagmorph/dagmorph/internal/rulefile"
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/transform"
 )

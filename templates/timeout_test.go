@@ -8,7 +8,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/internal/platform/target"
 	"github.com/dagmorph/dagmorph/templates/dataproc"
 	"github.com/dagmorph/dagmorph/templates/hdinsight"
 	"github.com/dagmorph/dagmorph/templates/spark"

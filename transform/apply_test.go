@@ -10,7 +10,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
-	"github.com/dagmorph/dagmorph/internal/bench/workload"
+	"github.com/dagmorph/dagmorph/internal/dev/bench/workload"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"

@@ -8,7 +8,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/dagmorph/dagmorph/internal/cli"
+	"github.com/dagmorph/dagmorph/internal/command/cli"
 )
 
 func main() {

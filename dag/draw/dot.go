@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/caption"
+	"github.com/dagmorph/dagmorph/internal/message/caption"
 )
 
 // DOT returns g in Graphviz's language. An open group is a cluster. A node is

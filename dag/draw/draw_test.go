@@ -13,7 +13,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
 	"github.com/dagmorph/dagmorph/dag/draw"
-	"github.com/dagmorph/dagmorph/internal/seeded"
+	"github.com/dagmorph/dagmorph/internal/dev/seeded"
 )
 
 func nested() *dag.Graph {

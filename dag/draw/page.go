@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/page"
+	"github.com/dagmorph/dagmorph/internal/command/page"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )

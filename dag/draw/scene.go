@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/caption"
+	"github.com/dagmorph/dagmorph/internal/message/caption"
 )
 
 // Options adjusts a picture. The zero value shows every node, left to right.

@@ -15,7 +15,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
 	"github.com/dagmorph/dagmorph/dag/interop"
-	"github.com/dagmorph/dagmorph/internal/seeded"
+	"github.com/dagmorph/dagmorph/internal/dev/seeded"
 )
 
 func nodeID(n dag.Node) string { return n.ID }

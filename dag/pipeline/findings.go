@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/suggest"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
 )
 
 // nowhere is the position of a finding that [findings.add] is yet to locate.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
-	"github.com/dagmorph/dagmorph/internal/golden"
+	"github.com/dagmorph/dagmorph/internal/dev/golden"
 )
 
 // Each archive holds definitions, and what reading and linking them finds.

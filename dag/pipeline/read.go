@@ -12,9 +12,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/files/textfile"
+	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
 	"github.com/dagmorph/dagmorph/internal/pipeline/codec"
-	"github.com/dagmorph/dagmorph/internal/textfile"
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
 )
 
 // ReadOptions are the options of [Read]. The zero value has the defaults.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
 )
 
 // flagWord returns the finding for a word that is true or false in YAML 1.1, and

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
-	"github.com/dagmorph/dagmorph/internal/usage"
+	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 	"github.com/dagmorph/dagmorph/transform"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	airflowtext "github.com/dagmorph/dagmorph/internal/airflow/text"
-	"github.com/dagmorph/dagmorph/internal/runner"
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/platform/runner"
 )
 
 // list compiles the items of a list, of which "$each" and "$if" give any number.

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
 	"github.com/dagmorph/dagmorph/match"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/suggest"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
 )
 
 // A reference is one "${variable.field.path | filters}". Within the items of

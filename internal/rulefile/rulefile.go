@@ -13,9 +13,9 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
-	"github.com/dagmorph/dagmorph/internal/keep"
-	"github.com/dagmorph/dagmorph/internal/suggest"
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
+	"github.com/dagmorph/dagmorph/internal/platform/keep"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"

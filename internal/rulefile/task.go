@@ -10,9 +10,9 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/key"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/suggest"
-	"github.com/dagmorph/dagmorph/internal/usage"
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
+	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 )
 
 type taskSpec struct {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/python/repr"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
+	"github.com/dagmorph/dagmorph/internal/lang/python/repr"
 )
 
 // A text is a string of a rule file: len(references)+1 pieces around references.
@@ -74,7 +74,7 @@ func (t text) of(s scope) (dag.Value, error) {
 	if !s.templated {
 		return dag.Join(parts...), nil
 	}
-	split, err := jinja.Split(dag.Join(parts...), jinja.Options{})
+	split, err := templating.Split(dag.Join(parts...), templating.Options{})
 	if err != nil {
 		return nil, failure(t.pos, "its text is not valid Jinja: %v", err).WithRemedy("Correct it, or put it within {%% raw %%}.")
 	}
@@ -111,7 +111,7 @@ func (s scope) asTemplate(n dag.Node, argument string, v dag.Value) dag.Value {
 	if !leftWhole || base.Name == n.Class.Name() {
 		return v
 	}
-	split, err := jinja.Split(v, jinja.Options{})
+	split, err := templating.Split(v, templating.Options{})
 	if err != nil || !needsRendering(split) || dag.Equal(split, v) {
 		return v
 	}

@@ -8,12 +8,12 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 	airflowtext "github.com/dagmorph/dagmorph/internal/airflow/text"
-	"github.com/dagmorph/dagmorph/internal/suggest"
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
 )
 
 // This file holds what rules ask of the user's own operators and functions.
@@ -67,7 +67,7 @@ func (r reference) neverThere(n dag.Node, lack string, names []string) dag.Diagn
 // showsTags reports whether some plain text within v has a tag of Jinja's.
 func showsTags(v dag.Value) bool {
 	for part := range dag.Walk(v) {
-		if text, ok := part.(dag.String); ok && jinja.HasTags(string(text)) {
+		if text, ok := part.(dag.String); ok && templating.HasTags(string(text)) {
 			return true
 		}
 	}
@@ -223,7 +223,7 @@ func withOwnAttributes(pos dag.Pos, n dag.Node, v dag.Value) (_ dag.Value, err e
 	if reader.WrapperOf(n) == nil || catalog.Known(n.Class.Name()) {
 		return v, nil
 	}
-	v = jinja.ReplaceAttributes(v, func(name string, ofClass bool) dag.Value {
+	v = templating.ReplaceAttributes(v, func(name string, ofClass bool) dag.Value {
 		if !ofClass && (isCommon(name) || name == "dag_id") {
 			return nil
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
-	"github.com/dagmorph/dagmorph/internal/jsonfile"
+	"github.com/dagmorph/dagmorph/internal/files/jsonfile"
 )
 
 // transformersKey holds the transformers of a pipeline.

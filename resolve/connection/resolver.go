@@ -10,7 +10,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
-	"github.com/dagmorph/dagmorph/internal/suggest"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
 )
 
 // A Resolver resolves connections against templates. It is safe for concurrent use.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/jsonfile"
+	"github.com/dagmorph/dagmorph/internal/files/jsonfile"
 )
 
 // faults collects findings. Its methods read JSON of an expected shape, and note

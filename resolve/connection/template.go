@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/jsonfile"
+	"github.com/dagmorph/dagmorph/internal/files/jsonfile"
 )
 
 // A Template declares what a transformer reads, writes and must be told.

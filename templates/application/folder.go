@@ -15,10 +15,10 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
-	"github.com/dagmorph/dagmorph/internal/jinja"
+	"github.com/dagmorph/dagmorph/internal/files/textfile"
+	"github.com/dagmorph/dagmorph/internal/lang/jinja"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
 	"github.com/dagmorph/dagmorph/internal/pipeline/pycode"
-	"github.com/dagmorph/dagmorph/internal/suggest"
-	"github.com/dagmorph/dagmorph/internal/textfile"
 )
 
 // A folder is a folder of templates, as one instance uses it.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
 	"github.com/dagmorph/dagmorph/internal/pipeline/codec"
-	"github.com/dagmorph/dagmorph/internal/suggest"
 )
 
 // A Kind returns the members of one application. It names them with

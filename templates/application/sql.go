@@ -7,7 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
-	"github.com/dagmorph/dagmorph/internal/jinja"
+	"github.com/dagmorph/dagmorph/internal/lang/jinja"
 	"github.com/dagmorph/dagmorph/internal/pipeline/pycode"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/key"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 	"github.com/dagmorph/dagmorph/templates/application"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -250,5 +250,5 @@ func (c *compiler) location(p *part, option, variable, remedy string) (dag.Value
 		option = "{{ var.value." + variable + " }}"
 		c.noteOnce(dag.Notef(p.origin.Pos, "compile-needs", "the Spark jobs need the Airflow Variable %s", variable).WithRemedy("%s", remedy))
 	}
-	return jinja.Split(dag.String(strings.TrimRight(option, "/")), jinja.Options{})
+	return templating.Split(dag.String(strings.TrimRight(option, "/")), templating.Options{})
 }

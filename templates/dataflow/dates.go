@@ -9,7 +9,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
-	"github.com/dagmorph/dagmorph/internal/jinja"
+	"github.com/dagmorph/dagmorph/internal/lang/jinja"
 )
 
 // A runText is text that may hold the run's date. Its odd pieces are Jinja

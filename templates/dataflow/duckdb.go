@@ -13,7 +13,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
-	"github.com/dagmorph/dagmorph/internal/suggest"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
 )
 
 // byDuckDB reports whether DuckDB reads or writes the container's files, and not Spark.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
-	"github.com/dagmorph/dagmorph/internal/sqltext"
+	"github.com/dagmorph/dagmorph/internal/lang/sqltext"
 )
 
 // distinctInputs returns the ids of a transform's inputs in order, each once.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
+	"github.com/dagmorph/dagmorph/internal/lang/sqltext"
 	"github.com/dagmorph/dagmorph/internal/pipeline/pycode"
-	"github.com/dagmorph/dagmorph/internal/sqltext"
 )
 
 // A result says where the rows of a part lie: in a table, or in files. A PySpark

@@ -7,9 +7,9 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
-	"github.com/dagmorph/dagmorph/internal/jinja"
-	"github.com/dagmorph/dagmorph/internal/sqltext"
-	"github.com/dagmorph/dagmorph/internal/suggest"
+	"github.com/dagmorph/dagmorph/internal/lang/jinja"
+	"github.com/dagmorph/dagmorph/internal/lang/sqltext"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
 )
 
 func (c *compiler) readTable(ctx context.Context, p *part, r *pipeline.ReadConnector) (dag.Node, error) {

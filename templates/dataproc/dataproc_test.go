@@ -3,7 +3,7 @@ package dataproc_test
 import (
 	"testing"
 
-	"github.com/dagmorph/dagmorph/internal/target/targettest"
+	"github.com/dagmorph/dagmorph/internal/platform/target/targettest"
 	"github.com/dagmorph/dagmorph/templates/dataproc"
 )
 

@@ -4,8 +4,8 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/shell"
-	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/internal/lang/shell"
+	"github.com/dagmorph/dagmorph/internal/platform/target"
 )
 
 // command returns the Pig job that runs a script on the master.

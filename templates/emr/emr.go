@@ -11,9 +11,9 @@ package emr
 
 import (
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/passes"
-	"github.com/dagmorph/dagmorph/internal/source"
-	"github.com/dagmorph/dagmorph/internal/source/emr"
+	"github.com/dagmorph/dagmorph/internal/platform/passes"
+	"github.com/dagmorph/dagmorph/internal/platform/source"
+	"github.com/dagmorph/dagmorph/internal/platform/source/emr"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )

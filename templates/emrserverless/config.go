@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/internal/platform/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 

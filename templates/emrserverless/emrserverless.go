@@ -7,7 +7,7 @@
 package emrserverless
 
 import (
-	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/internal/platform/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )

@@ -1,7 +1,7 @@
 package kubernetes
 
 import (
-	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/internal/platform/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 

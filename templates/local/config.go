@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/internal/platform/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 

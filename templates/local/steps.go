@@ -6,8 +6,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
-	"github.com/dagmorph/dagmorph/internal/runner"
-	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/internal/platform/runner"
+	"github.com/dagmorph/dagmorph/internal/platform/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 

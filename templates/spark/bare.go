@@ -8,8 +8,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
-	"github.com/dagmorph/dagmorph/internal/leftover"
-	"github.com/dagmorph/dagmorph/internal/store"
+	"github.com/dagmorph/dagmorph/internal/platform/store"
+	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
 )
 
 // This file finds the names of buckets without a scheme, from which a job may build the

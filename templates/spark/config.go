@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 )
 
 // Config is the part of a configuration that all platforms share.
@@ -43,7 +43,7 @@ func (c Config) Validate() error {
 	_, err := storageRules(c.Storage)
 	problems := []error{err}
 	for _, id := range slices.Sorted(maps.Keys(c.Clusters)) {
-		if _, err := jinja.Split(dag.String(c.Clusters[id]), jinja.Options{}); err != nil || c.Clusters[id] == "" {
+		if _, err := templating.Split(dag.String(c.Clusters[id]), templating.Options{}); err != nil || c.Clusters[id] == "" {
 			problems = append(problems, dag.Errorf(dag.Pos{}, "cluster-config", "clusters maps %q to %q, which is no name", id, c.Clusters[id]).
 				WithRemedy("Give the platform's name or id for that cluster; it may hold Jinja."))
 		}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
-	"github.com/dagmorph/dagmorph/internal/leftover"
-	"github.com/dagmorph/dagmorph/internal/secret"
-	"github.com/dagmorph/dagmorph/internal/store"
+	"github.com/dagmorph/dagmorph/internal/message/secret"
+	"github.com/dagmorph/dagmorph/internal/platform/store"
+	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
 	"github.com/dagmorph/dagmorph/transform"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/store"
+	"github.com/dagmorph/dagmorph/internal/platform/store"
 	"github.com/dagmorph/dagmorph/transform"
 )
 

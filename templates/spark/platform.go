@@ -10,12 +10,12 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/partial"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
-	"github.com/dagmorph/dagmorph/internal/leftover"
-	"github.com/dagmorph/dagmorph/internal/runner"
-	"github.com/dagmorph/dagmorph/internal/store"
+	"github.com/dagmorph/dagmorph/internal/platform/runner"
+	"github.com/dagmorph/dagmorph/internal/platform/store"
+	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
@@ -191,7 +191,7 @@ func (l *lowering) named(rw *transform.Rewriter, c Cluster) Cluster {
 	}
 	c.ID, c.Existing = cmp.Or(c.ID, "default"), true
 	if name, ok := l.config.Clusters[c.ID]; ok {
-		c.Name, _ = jinja.Split(dag.String(name), jinja.Options{}) // Validate reports bad Jinja
+		c.Name, _ = templating.Split(dag.String(name), templating.Options{}) // Validate reports bad Jinja
 		return c
 	}
 	variable := strings.Map(func(r rune) rune {

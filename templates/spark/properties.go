@@ -7,7 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
-	"github.com/dagmorph/dagmorph/internal/store"
+	"github.com/dagmorph/dagmorph/internal/platform/store"
 	"github.com/dagmorph/dagmorph/transform"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
-	"github.com/dagmorph/dagmorph/internal/leftover"
-	"github.com/dagmorph/dagmorph/internal/store"
+	"github.com/dagmorph/dagmorph/internal/platform/store"
+	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -69,7 +69,7 @@ func newStorageRule(from, to string) (rule storageRule, problem string) {
 		return rule, "is neither a URL nor a folder"
 	}
 	in, scheme := store.Of(from)
-	prefix, err := jinja.Split(dag.String(strings.TrimSuffix(from[scheme:], "/")), jinja.Options{})
+	prefix, err := templating.Split(dag.String(strings.TrimSuffix(from[scheme:], "/")), templating.Options{})
 	rule = storageRule{store: in, from: text.Of(prefix)}
 	switch {
 	case err != nil:
@@ -79,7 +79,7 @@ func newStorageRule(from, to string) (rule storageRule, problem string) {
 	case !isPlace(to):
 		return rule, "leads to " + dag.String(to).String() + ", which is neither a URL nor a folder"
 	}
-	if rule.to, err = jinja.Split(dag.String(strings.TrimSuffix(to, "/")), jinja.Options{}); err != nil {
+	if rule.to, err = templating.Split(dag.String(strings.TrimSuffix(to, "/")), templating.Options{}); err != nil {
 		return rule, "has bad Jinja: " + err.Error()
 	}
 	return rule, ""

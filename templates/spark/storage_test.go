@@ -6,14 +6,14 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
 func split(t *testing.T, template string) dag.Value {
 	t.Helper()
-	v, err := jinja.Split(dag.String(template), jinja.Options{})
+	v, err := templating.Split(dag.String(template), templating.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,7 +2,7 @@ package spark
 
 import (
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/record"
+	"github.com/dagmorph/dagmorph/internal/platform/record"
 )
 
 // A Task is a [CreateCluster], a [DeleteCluster], a [Job] or a [WaitForObjects].

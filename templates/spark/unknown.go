@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 )
 
@@ -122,7 +122,7 @@ func (r relocation) readsOutside(code dag.Expr) bool {
 		sources = append(sources, []string{macro.Key})
 	}
 	for _, source := range sources {
-		for use := range jinja.Uses(code, source[0]) {
+		for use := range templating.Uses(code, source[0]) {
 			if slices.Equal(use.Path[:min(len(use.Path), len(source))], source) {
 				return true
 			}

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag/pipeline"
-	"github.com/dagmorph/dagmorph/internal/outdir"
+	"github.com/dagmorph/dagmorph/internal/files/outdir"
 	"github.com/dagmorph/dagmorph/internal/pipeline/render"
 )
 

@@ -7,8 +7,8 @@ import (
 	"unicode"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/message/secret/inline"
 	"github.com/dagmorph/dagmorph/internal/pipeline/codec"
-	"github.com/dagmorph/dagmorph/internal/secret/inline"
 )
 
 // String returns the plan for people to read, ending in a line of totals.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
-	"github.com/dagmorph/dagmorph/internal/suggest"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
 )
 
 // merge returns all that is to exist once wanted is applied to stored. With

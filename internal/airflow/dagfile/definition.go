@@ -8,8 +8,8 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
-	"github.com/dagmorph/dagmorph/internal/usage"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 )
 
 // Definition returns what the file computes for a [dag.Symbol] without a module,

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // This file deals with the text that the user's code fills from the context.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // This file finds the functions of a piece of source, and who calls each.

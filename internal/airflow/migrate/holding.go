@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // This file follows the context of a task, and the objects in it, from the functions

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dagmorph/dagmorph/internal/golden"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/dev/golden"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 func TestModule(t *testing.T) {

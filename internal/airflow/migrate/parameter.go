@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/python/splice"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // checkParams deals with the parameters that Airflow 2 fills from the context, and Airflow 3 does not.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // A Program knows what the files of a DAG folder do with each other's functions.

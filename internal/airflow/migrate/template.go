@@ -8,7 +8,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 )
 
 // In this file, macros holds the names that a DAG gives its templates itself.
@@ -25,7 +25,7 @@ func Template(v dag.Value, macros dag.Dict) (dag.Value, map[string]string) {
 		if len(successors) == 0 {
 			return v, all
 		}
-		v = jinja.Rename(v, successors)
+		v = templating.Rename(v, successors)
 		for name, operand := range all {
 			successors[name] = operand
 		}
@@ -45,7 +45,7 @@ func Successor(path []string) (name, operand string) {
 // successorsIn returns the operands that can replace names and attributes in a split template.
 func successorsIn(v dag.Value, macros dag.Dict) map[string]string {
 	var successors map[string]string
-	for use := range jinja.Uses(v) {
+	for use := range templating.Uses(v) {
 		name, operand := Successor(use.Path)
 		if operand == "" || macros.Get(use.Path[0]) != nil {
 			continue
@@ -61,7 +61,7 @@ func successorsIn(v dag.Value, macros dag.Dict) map[string]string {
 // removedIn yields what a split template uses and Airflow 3 lacks.
 func removedIn(v dag.Value, macros dag.Dict) iter.Seq2[catalog.Kind, string] {
 	return func(yield func(catalog.Kind, string) bool) {
-		for use := range jinja.Uses(v) {
+		for use := range templating.Uses(v) {
 			if macros.Get(use.Path[0]) != nil {
 				continue
 			}
@@ -79,14 +79,14 @@ func Leftovers(pos dag.Pos, v dag.Value, macros dag.Dict) dag.Diagnostics {
 	for kind, name := range removedIn(v, macros) {
 		found = append(found, removed(pos, kind, name))
 	}
-	for name := range jinja.LooseAttributes(v, tellingAttributes...) {
+	for name := range templating.LooseAttributes(v, tellingAttributes...) {
 		found = append(found, perhapsRemoved(pos, name))
 	}
 	return append(found, changedPulls(pos, v)...)
 }
 
 func changedPulls(pos dag.Pos, v dag.Value) (found dag.Diagnostics) {
-	for pull := range jinja.Pulls(v) {
+	for pull := range templating.Pulls(v) {
 		if pull.NoTask {
 			found = append(found, pullWithoutTask(pos))
 		}
@@ -99,10 +99,10 @@ func changedPulls(pos dag.Pos, v dag.Value) (found dag.Diagnostics) {
 
 // LeftoversInText is Leftovers for text that may be a template.
 func LeftoversInText(pos dag.Pos, text string, macros dag.Dict) dag.Diagnostics {
-	if !jinja.HasTags(text) {
+	if !templating.HasTags(text) {
 		return nil
 	}
-	return Leftovers(pos, jinja.Unsplit(dag.String(text)), macros)
+	return Leftovers(pos, templating.Unsplit(dag.String(text)), macros)
 }
 
 // Included deals with a template file that another includes, and that stays as it is. It
@@ -114,7 +114,7 @@ func Included(path, content string, macros dag.Dict) (keys map[string]string, fo
 		before, _, _ := strings.Cut(content, word)
 		return dag.Pos{File: path, Line: 1 + strings.Count(before, "\n")}
 	}
-	v := jinja.Unsplit(dag.String(content))
+	v := templating.Unsplit(dag.String(content))
 	for kind, name := range removedIn(v, macros) {
 		if operand := successorOfKey(name).jinja; operand != "" && kind == catalog.Context {
 			keys[name] = operand
@@ -122,7 +122,7 @@ func Included(path, content string, macros dag.Dict) (keys map[string]string, fo
 			found = append(found, removed(lineOf(name), kind, name))
 		}
 	}
-	for name := range jinja.LooseAttributes(v, tellingAttributes...) {
+	for name := range templating.LooseAttributes(v, tellingAttributes...) {
 		found = append(found, perhapsRemoved(lineOf("."+name), name))
 	}
 	return keys, append(found, changedPulls(lineOf("xcom_pull"), v)...)

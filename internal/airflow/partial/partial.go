@@ -7,7 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
-	"github.com/dagmorph/dagmorph/internal/shell"
+	"github.com/dagmorph/dagmorph/internal/lang/shell"
 	"github.com/dagmorph/dagmorph/transform"
 )
 

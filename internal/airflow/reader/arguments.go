@@ -3,7 +3,7 @@ package reader
 import (
 	"slices"
 
-	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
 
 // arguments are keyword arguments, in order.

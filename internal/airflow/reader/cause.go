@@ -2,7 +2,7 @@ package reader
 
 import (
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
 
 // A cause says why the value at which an evaluation stopped is unknown.

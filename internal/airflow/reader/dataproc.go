@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
 
 // This file stands in for the two classes with which Google's provider builds

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
 
 // A Definition is a function or a class of the user's. Its place tells it from others of its name.

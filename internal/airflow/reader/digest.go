@@ -12,9 +12,9 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
-	"github.com/dagmorph/dagmorph/internal/usage"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 )
 
 // A Digest stands for some of the user's code, with all the code and the values that it

@@ -3,7 +3,7 @@ package reader
 import (
 	"slices"
 
-	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
 
 // A node is whatever can stand on either side of >>: a task, an output, a group

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // fallbacks returns, by the names that they bind for good, the top-level try

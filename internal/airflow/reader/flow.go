@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/internal/python/eval"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // A flow says what the constructor of a class computes from what, as far as its

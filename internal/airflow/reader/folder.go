@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
-	"github.com/dagmorph/dagmorph/internal/usage"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 )
 
 // A Folder surveys the files of a DAG folder without evaluating them, and so serves

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/key"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
 
 // A group is an instance of TaskGroup. The root of a DAG has no parent and no id.

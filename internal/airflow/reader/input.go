@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
 
 const getVariable = "airflow.sdk.Variable.get"

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
-	"github.com/dagmorph/dagmorph/internal/usage"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 )
 
 // An Override is a member by which a class differs from an ancestor when its task runs.

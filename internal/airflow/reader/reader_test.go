@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/golden"
+	"github.com/dagmorph/dagmorph/internal/dev/golden"
 )
 
 // TestCases reads each NAME.py of an archive that has a NAME.want. The archive is

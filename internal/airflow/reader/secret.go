@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/secret"
+	"github.com/dagmorph/dagmorph/internal/message/secret"
 )
 
 // withoutSecrets takes the secrets among the inputs out of findings. The file

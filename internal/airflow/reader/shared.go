@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
 
 // A list or a dict that each of many tasks is given would make all later work grow with
@@ -51,7 +51,7 @@ func isData(v dag.Value) bool {
 	for part := range dag.Walk(v) {
 		switch part := part.(type) {
 		case dag.String:
-			if jinja.HasTags(string(part)) {
+			if templating.HasTags(string(part)) {
 				return false
 			}
 		case dag.Null, dag.Bool, dag.Int, dag.Float, dag.List, dag.Dict:

@@ -6,9 +6,9 @@ import (
 	"strconv"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
-	"github.com/dagmorph/dagmorph/internal/python/repr"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/repr"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // This file tells an editor where the source makes each part of a DAG, and what

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
 
 // A skipRule is the pre_execute that @task.run_if or @task.skip_if gives a task.

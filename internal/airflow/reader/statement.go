@@ -6,8 +6,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // This file decides which of the user's statements can be kept as they are.

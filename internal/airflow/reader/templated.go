@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
-	"github.com/dagmorph/dagmorph/internal/textfile"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
+	"github.com/dagmorph/dagmorph/internal/files/textfile"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
 
 // A rendering is a value that several tasks may share, with all that decides how it is split.
@@ -140,7 +140,7 @@ func (b *graphBuilder) splitText(t *task, text dag.Value) dag.Value {
 			return text
 		}
 	}
-	split, err := jinja.Split(text, jinja.Options{DAG: w.id, Era: r.era.version(), Keep: func(id string) bool { return !t.canPull(id) }})
+	split, err := templating.Split(text, templating.Options{DAG: w.id, Era: r.era.version(), Keep: func(id string) bool { return !t.canPull(id) }})
 	if err != nil {
 		r.report(t.finding(dag.Warningf(r.here(), "template-syntax", "a template of task %q is not valid Jinja: %v", t.id, err).
 			WithRemedy("The task will fail when Airflow renders it. Correct the template.")))
@@ -239,7 +239,7 @@ func (b *graphBuilder) templateFile(t *task, text dag.Value, usual bool) dag.Val
 
 // loadIncluded loads the template files that a split template includes, and those that they do.
 func (b *graphBuilder) loadIncluded(w *workflow, template dag.Value) {
-	for queue := slices.Collect(jinja.Includes(template)); len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Collect(templating.Includes(template)); len(queue) > 0; queue = queue[1:] {
 		key := [2]string{w.id, queue[0]}
 		if _, loaded := b.source.Included[key]; loaded {
 			continue
@@ -252,7 +252,7 @@ func (b *graphBuilder) loadIncluded(w *workflow, template dag.Value) {
 			b.source.Included = map[[2]string]model.IncludedFile{}
 		}
 		b.source.Included[key] = model.IncludedFile{Path: b.r.fileName(file), Content: content}
-		queue = slices.AppendSeq(queue, jinja.Includes(jinja.Unsplit(dag.String(content))))
+		queue = slices.AppendSeq(queue, templating.Includes(templating.Unsplit(dag.String(content))))
 	}
 }
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
-	"github.com/dagmorph/dagmorph/internal/usage"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 )
 
 // A surveyor finds what the user's code in a file's DAGs needs outside them.

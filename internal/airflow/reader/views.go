@@ -1,6 +1,6 @@
 package reader
 
-import "github.com/dagmorph/dagmorph/internal/python/eval"
+import "github.com/dagmorph/dagmorph/internal/lang/python/eval"
 
 // A taskViews holds a DAG's tasks as Python sees them. Each view is brought up to
 // date when it is asked for, so a loop that makes tasks can look at it in every round.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 )
 
 // Params holds the parameters that a task sees, its own before its DAG's.
@@ -67,7 +67,7 @@ func Param(v dag.Value) (string, bool) {
 		name, ok := e.Holes[0].(dag.String)
 		return string(name), ok
 	}
-	return jinja.Param(v)
+	return templating.Param(v)
 }
 
 // Variable returns the name of the Airflow Variable that v is, whether a template
@@ -75,7 +75,7 @@ func Param(v dag.Value) (string, bool) {
 func Variable(v dag.Value) (string, bool) {
 	call, ok := Only(v).(dag.Call)
 	if !ok || catalog.Canonical(call.Func.String()) != "airflow.sdk.Variable.get" {
-		return jinja.Variable(v)
+		return templating.Variable(v)
 	}
 	key := call.Kwargs.Get("key")
 	if len(call.Args) > 0 {
@@ -96,7 +96,7 @@ func Only(v dag.Value) dag.Value {
 // ParamsIn yields the name of each parameter that v uses.
 func ParamsIn(v dag.Value) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for use := range jinja.Uses(v) {
+		for use := range templating.Uses(v) {
 			if len(use.Path) > 1 && use.Path[0] == "params" && !yield(use.Path[1]) {
 				return
 			}

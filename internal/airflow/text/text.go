@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/python/repr"
+	"github.com/dagmorph/dagmorph/internal/lang/python/repr"
 )
 
 // Hole stands in [Text.Known] for each part that is not known.

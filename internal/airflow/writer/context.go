@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 )
 
 // This file deals with the templates that use what Airflow 3 removed from the context.
@@ -45,7 +45,7 @@ func (w *writer) noteRenamed(successors map[string]string) {
 // serveIncluded makes a template set the removed names that the files which it includes use.
 func (w *writer) serveIncluded(template dag.Expr) dag.Expr {
 	needed, seen := map[string]string{}, map[string]bool{}
-	for queue := slices.Collect(jinja.Includes(template)); len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Collect(templating.Includes(template)); len(queue) > 0; queue = queue[1:] {
 		file, found := w.source.Included[[2]string{w.dag.sourceID(), queue[0]}]
 		if !found || seen[file.Path] {
 			continue
@@ -54,7 +54,7 @@ func (w *writer) serveIncluded(template dag.Expr) dag.Expr {
 		keys, leftovers := migrate.Included(file.Path, file.Content, w.macros())
 		maps.Copy(needed, keys)
 		w.report(leftovers...)
-		queue = slices.AppendSeq(queue, jinja.Includes(jinja.Unsplit(dag.String(file.Content))))
+		queue = slices.AppendSeq(queue, templating.Includes(templating.Unsplit(dag.String(file.Content))))
 	}
 	w.noteRenamed(needed)
 	template.Text = slices.Clone(template.Text)
@@ -73,12 +73,12 @@ func (w *writer) checkPrintedDates(p *plan) {
 	for _, n := range p.original.Nodes() {
 		for v := range dag.Walk(n.Attrs) {
 			if holdsTags(v) {
-				v = jinja.Unsplit(v)
+				v = templating.Unsplit(v)
 			}
 			if _, isCode := v.(dag.Expr); !isCode {
 				continue
 			}
-			for name := range jinja.Printed(v, "execution_date", "next_execution_date", "prev_execution_date") {
+			for name := range templating.Printed(v, "execution_date", "next_execution_date", "prev_execution_date") {
 				w.report(dag.Warningf(n.Pos, "date-printed", "{{ %s }} gives 2024-03-05T00:00:00+00:00 in Airflow 1.10, and now has a blank in place of the T", name).
 					WithRemedy("If what reads it needs the T, write {{ %s.isoformat() }} in the source.", name))
 			}
@@ -113,13 +113,13 @@ func (w *writer) renameInText(v dag.Value) dag.Value {
 		if !slices.ContainsFunc(partsOf(text), holdsTags) {
 			return text
 		}
-		return jinja.SourceOf(w.renameContext(jinja.Unsplit(text)).(dag.Expr))
+		return templating.SourceOf(w.renameContext(templating.Unsplit(text)).(dag.Expr))
 	})
 }
 
 func holdsTags(v dag.Value) bool {
 	text, _ := v.(dag.String)
-	return jinja.HasTags(string(text))
+	return templating.HasTags(string(text))
 }
 
 // renameInConstructor adapts the arguments with which the user's own operator is made.
@@ -196,7 +196,7 @@ func (w *writer) checkUndefined(v dag.Value) {
 	if w.source.Era != 1 || w.dag.graph.Header().Attrs.Get("template_undefined") != nil {
 		return
 	}
-	for use := range jinja.Uses(v, "dag_run") {
+	for use := range templating.Uses(v, "dag_run") {
 		if len(use.Path) > 2 && use.Path[1] == "conf" && !use.Tolerant {
 			w.report(dag.Warningf(w.pos, "undefined-fails", "in a run without %s, Airflow 1.10 renders it as nothing, and Airflow %d fails", strings.Join(use.Path[:3], "."), w.major).
 				WithRemedy("Add | default('') in the source, or give the DAG template_undefined=jinja2.Undefined."))

@@ -12,8 +12,8 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
-	"github.com/dagmorph/dagmorph/internal/python/splice"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // An editor turns the source into a program that makes the planned DAGs. Each of

@@ -6,8 +6,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
-	"github.com/dagmorph/dagmorph/internal/python/splice"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // This file finds the holes that a call's callers have, and passes them down to it. A job

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // This file tells whether an import that is no longer used may go.

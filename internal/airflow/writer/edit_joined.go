@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/dagmorph/dagmorph/internal/python/eval"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // This file tells whether a call hands an input on as it is, whatever that holds.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
-	"github.com/dagmorph/dagmorph/internal/python/splice"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // A module is one of the user's files while it is being edited.

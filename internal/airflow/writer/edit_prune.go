@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dagmorph/dagmorph/internal/python/splice"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // A pruner finds the constants, functions and imports that a module's edits leave unused.

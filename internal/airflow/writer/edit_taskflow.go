@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // inputsPatch is taskPatch for the call of a @task function. It returns nil unless

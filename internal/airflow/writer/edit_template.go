@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
-	"github.com/dagmorph/dagmorph/internal/python/splice"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 var (

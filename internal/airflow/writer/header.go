@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/internal/python/splice"
-	"github.com/dagmorph/dagmorph/internal/secret"
+	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
+	"github.com/dagmorph/dagmorph/internal/message/secret"
 )
 
 // header returns the comment that opens the file. Its first two lines hold no

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // names hands out the top-level names of the file.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 )
 
 // planHeader settles the arguments of DAG(...).
@@ -105,7 +105,7 @@ func (w *writer) checkUndated(p *plan) {
 // datedKey returns a key of the context that needs a logical date, and that a task's
 // templates use or the user's code for it names; or "".
 func (w *writer) datedKey(t *task) string {
-	for use := range jinja.Uses(t.Attrs) {
+	for use := range templating.Uses(t.Attrs) {
 		if i := slices.IndexFunc(use.Path[:min(2, len(use.Path))], migrate.IsDated); i == 0 || i > 0 && use.Path[0] == "dag_run" {
 			return use.Path[i]
 		}

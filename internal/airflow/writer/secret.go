@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/secret"
+	"github.com/dagmorph/dagmorph/internal/message/secret"
 )
 
 // checkSecrets refuses an output that would hold a secret which the source keeps elsewhere.

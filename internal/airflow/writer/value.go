@@ -9,8 +9,8 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/python/repr"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/repr"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // A place says where a value stands, and so what Airflow will do to it.

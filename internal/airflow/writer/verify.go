@@ -12,11 +12,11 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // An overlay is a DAG folder with the output in the place of the source.
@@ -162,12 +162,12 @@ func (w *writer) compare(c comparison, p *plan, g *dag.Graph) string {
 // A comparison matches what was meant with what was read. The options are those
 // with which the reader took the templates apart.
 type comparison struct {
-	jinja.Options
+	templating.Options
 	ctx context.Context
 }
 
 func (w *writer) newComparison(p *plan, again *reader.Result) comparison {
-	return comparison{jinja.Options{DAG: p.graph.Header().Name, Era: again.Source.Era, Keep: func(id string) bool { return p.lookup(id) == nil }}, w.ctx}
+	return comparison{templating.Options{DAG: p.graph.Header().Name, Era: again.Source.Era, Keep: func(id string) bool { return p.lookup(id) == nil }}, w.ctx}
 }
 
 func (c comparison) task(want *task, got dag.Node, ignored []string) string {
@@ -275,7 +275,7 @@ func (c comparison) sameText(want dag.Concat, got dag.Value) bool {
 	if !slices.ContainsFunc(want, func(part dag.Value) bool { _, pull := part.(dag.Ref); return !pull && holdsRunTime(part) }) {
 		return false
 	}
-	split, _ := jinja.Split(templateOf(want, true), c.Options) // the reader has the same result for bad Jinja
+	split, _ := templating.Split(templateOf(want, true), c.Options) // the reader has the same result for bad Jinja
 	return sameParts(split)
 }
 

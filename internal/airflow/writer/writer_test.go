@@ -10,7 +10,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/writer/writertest"
-	"github.com/dagmorph/dagmorph/internal/golden"
+	"github.com/dagmorph/dagmorph/internal/dev/golden"
 )
 
 // TestCases compares the output for each version of Airflow, and the findings

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	_ "modernc.org/sqlite"
 
-	"github.com/dagmorph/dagmorph/internal/cli"
+	"github.com/dagmorph/dagmorph/internal/command/cli"
 	"github.com/dagmorph/dagmorph/internal/oracle"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/oracle"
-	"github.com/dagmorph/dagmorph/internal/sim"
+	"github.com/dagmorph/dagmorph/internal/verdict/sim"
 	"github.com/dagmorph/dagmorph/templates/emr"
 	"github.com/dagmorph/dagmorph/templates/local"
 	"github.com/dagmorph/dagmorph/templates/spark"

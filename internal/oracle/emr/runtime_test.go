@@ -16,7 +16,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
 	"github.com/dagmorph/dagmorph/internal/oracle"
-	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/internal/platform/target"
 	"github.com/dagmorph/dagmorph/templates/dataproc"
 	"github.com/dagmorph/dagmorph/templates/emr"
 	"github.com/dagmorph/dagmorph/templates/hdinsight"
@@ -167,7 +167,7 @@ func plain(v dag.Value) any {
 // stepCases returns the cases of package step, with a word in place of each template,
 // and seeded variations of them.
 func stepCases(t *testing.T) (steps dag.List) {
-	data, err := os.ReadFile("../../source/emr/step/testdata/steps.txt")
+	data, err := os.ReadFile("../../platform/source/step/testdata/steps.txt")
 	must(t, err)
 	var lines [][]string
 	for line := range strings.SplitSeq(regexp.MustCompile(`\{\{.*?\}\}`).ReplaceAllString(string(data), "rendered"), "\n") {

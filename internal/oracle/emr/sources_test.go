@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/dagmorph/dagmorph/dag/airflow"
-	"github.com/dagmorph/dagmorph/internal/passes"
+	"github.com/dagmorph/dagmorph/internal/platform/passes"
 	"github.com/dagmorph/dagmorph/transform"
 )
 

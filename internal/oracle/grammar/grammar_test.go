@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dagmorph/dagmorph/internal/files/textfile"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax/syntaxtest"
 	"github.com/dagmorph/dagmorph/internal/oracle"
-	"github.com/dagmorph/dagmorph/internal/python/syntax/syntaxtest"
-	"github.com/dagmorph/dagmorph/internal/textfile"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

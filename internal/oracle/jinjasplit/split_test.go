@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 	"github.com/dagmorph/dagmorph/internal/oracle"
 )
 
@@ -119,7 +119,7 @@ func TestSplitKeepsWhatJinjaRenders(t *testing.T) {
 		for known := range strings.SplitSeq(template, "§") {
 			parts = append(parts, dag.Symbol{Name: "X"}, dag.String(known))
 		}
-		v, err := jinja.Split(dag.Join(parts[1:]...), jinja.Options{DAG: "own", Era: 3})
+		v, err := templating.Split(dag.Join(parts[1:]...), templating.Options{DAG: "own", Era: 3})
 		refused[i] = err != nil
 		templates = append(templates, strings.ReplaceAll(template, "§", symbolText), source(withoutFinalNewline(v), false)+"\n")
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/internal/airflow/writer/writertest"
-	"github.com/dagmorph/dagmorph/internal/convert"
-	"github.com/dagmorph/dagmorph/internal/golden"
+	"github.com/dagmorph/dagmorph/internal/command/convert"
+	"github.com/dagmorph/dagmorph/internal/dev/golden"
 	"github.com/dagmorph/dagmorph/internal/oracle/dagbag"
 	"github.com/dagmorph/dagmorph/templates"
 )

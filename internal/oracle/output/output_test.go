@@ -11,7 +11,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/dagmorph/dagmorph/internal/convert"
+	"github.com/dagmorph/dagmorph/internal/command/convert"
 	"github.com/dagmorph/dagmorph/internal/oracle"
 	"github.com/dagmorph/dagmorph/internal/oracle/dagbag"
 	"github.com/stretchr/testify/require"

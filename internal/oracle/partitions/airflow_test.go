@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dagmorph/dagmorph/internal/cli"
+	"github.com/dagmorph/dagmorph/internal/command/cli"
 	"github.com/dagmorph/dagmorph/internal/oracle"
 	"github.com/dagmorph/dagmorph/internal/oracle/postgres"
 )

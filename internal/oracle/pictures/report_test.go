@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dagmorph/dagmorph/internal/cli"
+	"github.com/dagmorph/dagmorph/internal/command/cli"
 )
 
 // This file tests the pages that the commands write, against their JSON and their outputs.

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dagmorph/dagmorph/internal/cli"
+	"github.com/dagmorph/dagmorph/internal/command/cli"
 )
 
 // commandScenarios convert testdata/steps.py as a user would.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
+	"github.com/dagmorph/dagmorph/internal/dev/seeded"
 	"github.com/dagmorph/dagmorph/internal/oracle"
-	"github.com/dagmorph/dagmorph/internal/seeded"
 	"github.com/dagmorph/dagmorph/match"
 )
 

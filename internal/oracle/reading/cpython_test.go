@@ -12,9 +12,9 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 	"github.com/dagmorph/dagmorph/internal/oracle"
-	"github.com/dagmorph/dagmorph/internal/python/eval"
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
 )
 
 // unknown stands for a value, or for the rest of a script, that the evaluator leaves open.

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/lang/shell"
 	"github.com/dagmorph/dagmorph/internal/oracle"
-	"github.com/dagmorph/dagmorph/internal/shell"
 	"github.com/dagmorph/dagmorph/templates/hdinsight"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )

@@ -8,8 +8,8 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/dag/dagtest"
-	"github.com/dagmorph/dagmorph/internal/airflow/jinja"
-	"github.com/dagmorph/dagmorph/internal/target"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
+	"github.com/dagmorph/dagmorph/internal/platform/target"
 	"github.com/dagmorph/dagmorph/templates/emr"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -20,7 +20,7 @@ func convertStep(t *testing.T, platform transform.Template, defaults dag.Dict, w
 	t.Helper()
 	var args dag.List
 	for _, word := range words {
-		arg, err := jinja.Split(dag.String(word), jinja.Options{Era: 3})
+		arg, err := templating.Split(dag.String(word), templating.Options{Era: 3})
 		require.NoError(t, err)
 		args = append(args, arg)
 	}

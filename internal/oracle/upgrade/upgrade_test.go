@@ -19,7 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/convert"
+	"github.com/dagmorph/dagmorph/internal/command/convert"
 	"github.com/dagmorph/dagmorph/internal/oracle"
 )
 

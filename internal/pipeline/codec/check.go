@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/secret"
+	"github.com/dagmorph/dagmorph/internal/message/secret"
 )
 
 // maxDepth bounds the nesting of a free-form value.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/suggest"
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/message/suggest"
 )
 
 // A Decoder fills tagged structs. It goes on after a fault, leaving that field

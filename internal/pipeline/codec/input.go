@@ -2,7 +2,7 @@ package codec
 
 import (
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/yamlfile"
+	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
 )
 
 // An Input is a scalar, list or mapping to decode. Scalars are read from their

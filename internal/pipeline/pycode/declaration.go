@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // Read is Parse, and then fills in Name and Inputs from the decorator's arguments.

@@ -3,7 +3,7 @@ package pycode
 import (
 	"slices"
 
-	"github.com/dagmorph/dagmorph/internal/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // A holder is something through which code can reach the parameters.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
-	"github.com/dagmorph/dagmorph/internal/textfile"
+	"github.com/dagmorph/dagmorph/internal/files/textfile"
 )
 
 //go:embed templates

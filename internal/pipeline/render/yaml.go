@@ -11,8 +11,8 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
+	"github.com/dagmorph/dagmorph/internal/files/textfile"
 	"github.com/dagmorph/dagmorph/internal/pipeline/codec"
-	"github.com/dagmorph/dagmorph/internal/textfile"
 )
 
 type yamlWriter struct{ *layout }

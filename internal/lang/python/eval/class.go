@@ -1,0 +1,338 @@
+package eval
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
+)
+
+// A Class is a class that the user defined, or a builtin exception.
+type Class struct {
+	Closure // its Node is nil unless a class statement made it
+	Name    string
+	Bases   []Value
+
+	members    *scope
+	mro        []*Class // itself first
+	foreign    Value    // the first ancestor that is a Base or that we cannot read
+	exception  bool
+	open       bool // its instances take their keyword arguments as attributes
+	enum       bool
+	mixed      bool    // the members of the enum are strings or integers too
+	enumerated []Value // the members of the enum
+	tuple      bool    // its instances are named tuples
+	fields     []field // of a data class or a named tuple
+	record     bool    // it is itself decorated as a data class
+	frozen     bool
+}
+
+// An Instance is an instance of a Class.
+type Instance struct {
+	stamp
+	Class *Class
+	Pos   Pos
+	// Made is a call that makes an equal instance, unless it changed after Ready.
+	Made  Args
+	Ready Clock
+	// Acted says that making it changed something else.
+	Acted bool
+
+	members *scope
+	native  Value // the host's part
+}
+
+// A descriptor is a static method, a class method or a property.
+type descriptor struct {
+	kind     string
+	function Value
+}
+
+// A proxy is the result of super().
+type proxy struct {
+	after *Class
+	self  Value
+}
+
+func (*Class) Type() string      { return "type" }
+func (i *Instance) Type() string { return i.Class.Name }
+func (*descriptor) Type() string { return "descriptor" }
+func (proxy) Type() string       { return "super" }
+
+func newMembers() *scope { return &scope{index: map[string]int{}, class: true} }
+
+// Native returns the host's part of an instance, and any other value as it is.
+func Native(v Value) Value {
+	if i, ok := v.(*Instance); ok && i.native != nil {
+		return i.native
+	}
+	return v
+}
+
+// Plain returns the string or the integer that a member of an enum also is, and
+// any other value as it is.
+func Plain(v Value) Value {
+	if i, ok := v.(*Instance); ok && i.Class.mixed {
+		return i.Field("value")
+	}
+	return v
+}
+
+// Field returns an attribute that the instance itself has, or nil.
+func (i *Instance) Field(name string) Value {
+	if v := i.members.own(name); v != nil {
+		return v.Value
+	}
+	return nil
+}
+
+// Born returns when the instance was made.
+func (i *Instance) Born() Clock { return i.born }
+
+// Fields returns the attributes that the instance itself has.
+func (i *Instance) Fields() []*Var { return i.members.vars }
+
+// IsMember reports whether the instance is a member of an enum.
+func (i *Instance) IsMember() bool { return i.Class.enum }
+
+// Lineage returns the class and its ancestors among the user's, nearest first.
+func (c *Class) Lineage() []*Class { return c.mro }
+
+// Members returns what the class's own body binds.
+func (c *Class) Members() []*Var { return c.members.vars }
+
+// Member returns what the class, or an ancestor among the user's, has under a name, or nil.
+func (c *Class) Member(name string) Value { return c.lookup(name) }
+
+func (c *Class) lookup(name string) Value { return lookupIn(c.mro, name) }
+
+func lookupIn(classes []*Class, name string) Value {
+	for _, c := range classes {
+		if v := c.members.own(name); v != nil && v.Value != nil {
+			return v.Value
+		}
+	}
+	return nil
+}
+
+func (t *Thread) newClass(s *syntax.ClassDef) *Class {
+	c := &Class{Name: s.Name.ID, Bases: t.evalAll(s.Bases), members: newMembers()}
+	c.Closure = t.newClosure(s)
+	t.inherit(c)
+	for _, k := range s.Keywords {
+		if v := t.eval(k.Value); qualified(v) != "abc.ABCMeta" && c.foreign == nil {
+			t.Unsupported("a class with a metaclass or keywords")
+		}
+	}
+	outer := t.frame
+	c.members.parent = outer.scope.forClosure()
+	t.frame = &frame{module: outer.module, scope: c.members, class: c}
+	t.block(s.Body)
+	t.frame = outer
+	t.at(s)
+	if lookupIn(c.mro[1:], "__init_subclass__") != nil || c.lookup("__new__") != nil ||
+		c.lookup("__setattr__") != nil || c.lookup("__getattribute__") != nil || c.lookup("__get__") != nil {
+		c.foreign = c // its instances are left unknown
+	}
+	if c.enum {
+		t.enumerate(c)
+	} else if c.tuple && c.fields == nil {
+		t.collectFields(c, false)
+	}
+	c.changed = t.Now()
+	c.born = c.changed
+	return c
+}
+
+func qualified(v Value) string {
+	switch v := v.(type) {
+	case *Unknown:
+		return v.Qualified()
+	case *Builtin:
+		return strings.TrimPrefix(v.Module+"."+v.Name, ".")
+	}
+	return ""
+}
+
+// inherit works out what c takes from its bases.
+func (t *Thread) inherit(c *Class) {
+	var lines [][]*Class
+	var direct []*Class
+	for _, base := range c.Bases {
+		if parent, ok := base.(*Class); ok {
+			lines, direct = append(lines, parent.mro), append(direct, parent)
+			c.exception, c.enum, c.mixed = c.exception || parent.exception, c.enum || parent.enum, c.mixed || parent.mixed
+			if c.tuple = c.tuple || parent.tuple; c.fields == nil {
+				c.fields = parent.fields
+			}
+			if base = parent.foreign; parent.open {
+				base = parent // its instances are left unknown
+			}
+		} else if u, ok := base.(*Unknown); ok {
+			base = u.owner() // Generic[T]
+			if !strings.HasPrefix(qualified(base), "typing.") {
+				base = u
+			}
+		}
+		switch qualified(base) {
+		case "object", "abc.ABC", "typing.Generic", "typing.Protocol":
+		case "enum.Enum":
+			c.enum = true
+		case "enum.IntEnum", "enum.StrEnum":
+			c.enum, c.mixed = true, true
+		case "typing.NamedTuple":
+			c.tuple = true
+		default:
+			if _, observed := base.(Base); c.foreign == nil || observed && !IsKnown(c.foreign) {
+				c.foreign = base
+			}
+		}
+	}
+	if name := qualified(c.foreign); c.enum && (name == "str" || name == "int") {
+		c.foreign, c.mixed = nil, true
+	}
+	c.mro = append([]*Class{c}, t.linearize(append(lines, direct))...)
+}
+
+// linearize merges orders of ancestors by the C3 rule.
+func (t *Thread) linearize(lines [][]*Class) (merged []*Class) {
+	for {
+		lines = slices.DeleteFunc(lines, func(line []*Class) bool { return len(line) == 0 })
+		if len(lines) == 0 {
+			return merged
+		}
+		i := slices.IndexFunc(lines, func(line []*Class) bool {
+			return !slices.ContainsFunc(lines, func(other []*Class) bool {
+				t.Spend(len(other))
+				return slices.Contains(other[1:], line[0])
+			})
+		})
+		if i < 0 {
+			t.Raise("TypeError", "cannot create a consistent method resolution order")
+		}
+		head := lines[i][0]
+		merged = append(merged, head)
+		for j, line := range lines {
+			if line[0] == head {
+				lines[j] = line[1:]
+			}
+		}
+	}
+}
+
+func (t *Thread) instantiate(c *Class, a Args) Value {
+	switch {
+	case c.enum:
+		member := t.enumMember(c, t.only(a))
+		if member == nil {
+			t.Raise("ValueError", "%s is not a valid %s", Describe(t.only(a)), c.Name)
+		}
+		return member
+	case c.tuple:
+		return &Tuple{t.fieldValues(c, a), c}
+	}
+	self := &Instance{stamp: t.newStamp(), Class: c, Pos: t.pos, Made: Args{slices.Clone(a.Pos), slices.Clone(a.Named)}, members: newMembers()}
+	base, observed := c.foreign.(Base)
+	if u, ok := c.foreign.(*Unknown); ok {
+		base = t.host.Extend(t, u, a)
+		observed = base != nil
+	}
+	if observed {
+		self.native = base.New(t, self, &a)
+	} else if c.foreign != nil {
+		u := t.Defer(c, a, false)
+		u.fields = plainFields(c, a)
+		return u
+	}
+	if c.exception {
+		t.declare(self.members, "args").Value = NewTuple(a.Pos...)
+	}
+	switch own := c.members.own("__init__"); {
+	case c.open:
+		t.Unpack(Args{Pos: a.Pos}, 0)
+		for _, n := range a.Named {
+			t.declare(self.members, n.Name).Value = n.Value
+		}
+	case own == nil && c.fields != nil:
+		for i, v := range t.fieldValues(c, a) {
+			if v != nil {
+				t.declare(self.members, c.fields[i].name).Value = v
+			}
+		}
+		if after := cmp.Or(t.special(self, "__post_init__"), t.special(self, "__attrs_post_init__")); after != nil {
+			t.invoke(after, Args{})
+		}
+	default:
+		t.invoke(t.inherited(c.mro, self, "__init__"), a)
+	}
+	self.Ready, self.Acted = t.Now(), t.oldest < self.born
+	if native, ok := self.native.(Initializer); ok {
+		native.AfterInit(t)
+	}
+	return self
+}
+
+// inherited returns the attribute of self that the given classes, or else those
+// beyond the user's, provide. It returns nil if there is none.
+func (t *Thread) inherited(classes []*Class, self Value, name string) Value {
+	if member := lookupIn(classes, name); member != nil {
+		return t.bind(member, self, name)
+	}
+	if native, ok := Native(self).(HasAttrs); ok {
+		return native.Attr(t, name)
+	}
+	if name == "__init__" {
+		return &Builtin{Name: name, Self: self, Acts: true, Func: func(*Thread, Args) Value { return None }}
+	}
+	return nil
+}
+
+// bind returns a class's member as it is seen through self, an instance or a class.
+func (t *Thread) bind(member, self Value, name string) Value {
+	class, isClass := self.(*Class)
+	if !isClass {
+		class = classOf(self)
+	}
+	switch member := member.(type) {
+	case *Function:
+		if !isClass {
+			return &Method{self, member, name}
+		}
+	case *descriptor:
+		switch {
+		case member.kind == "staticmethod":
+			return member.function
+		case member.kind == "classmethod":
+			return &Method{class, member.function, name}
+		case !isClass:
+			v := t.call1(member.function, self)
+			if member.kind == "cached_property" {
+				t.setAttr(self, name, v)
+			}
+			return v
+		}
+	}
+	return member
+}
+
+func classOf(v Value) *Class {
+	switch v := v.(type) {
+	case *Instance:
+		return v.Class
+	case *Tuple:
+		return v.class
+	}
+	return nil
+}
+
+// special returns the bound method with which the user's class of v overloads
+// an operation, or nil.
+func (t *Thread) special(v Value, name string) Value {
+	if self, ok := v.(*Instance); ok {
+		if member := self.Class.lookup(name); member != nil {
+			return t.bind(member, self, name)
+		}
+	}
+	return nil
+}

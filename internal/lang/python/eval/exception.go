@@ -1,0 +1,280 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
+)
+
+// An Exception is a Python exception on its way up.
+type Exception struct {
+	value *Instance
+	pos   Pos
+}
+
+// refusal returns the stop that e is if nothing catches it.
+func (e *Exception) refusal() *Refusal {
+	return &Refusal{Reason: Raised, Pos: e.pos, Message: e.message()}
+}
+
+func (e *Exception) message() string {
+	if args, _ := Sequence(e.value.Field("args")); len(args) > 0 {
+		if s, ok := args[0].(Str); ok {
+			return e.value.Class.Name + ": " + string(s)
+		}
+	}
+	return e.value.Class.Name
+}
+
+// exceptionBase returns the parent of a builtin exception, and false for any other name.
+func exceptionBase(name string) (string, bool) {
+	switch name {
+	case "BaseException":
+		return "", true
+	case "Exception", "SystemExit", "KeyboardInterrupt":
+		return "BaseException", true
+	case "KeyError", "IndexError":
+		return "LookupError", true
+	case "ZeroDivisionError", "OverflowError":
+		return "ArithmeticError", true
+	case "ModuleNotFoundError":
+		return "ImportError", true
+	case "UnboundLocalError":
+		return "NameError", true
+	case "FileNotFoundError", "PermissionError":
+		return "OSError", true
+	case "NotImplementedError", "RecursionError":
+		return "RuntimeError", true
+	}
+	return "Exception", name == "StopIteration" ||
+		syntax.IsBuiltin(name) && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Warning"))
+}
+
+func (t *Thread) exceptionClass(name string) *Class {
+	if name == "IOError" || name == "EnvironmentError" {
+		name = "OSError"
+	}
+	if t.classes[name] == nil {
+		c := &Class{Name: name, members: newMembers(), exception: true}
+		c.mro = []*Class{c}
+		if base, _ := exceptionBase(name); base != "" {
+			c.mro = append(c.mro, t.exceptionClass(base).mro...)
+		}
+		t.classes[name] = c
+	}
+	return t.classes[name]
+}
+
+// Raise raises the builtin exception with the given name.
+func (t *Thread) Raise(class, format string, args ...any) {
+	t.Spend(8 * objectSteps)
+	panic(&Exception{t.instantiate(t.exceptionClass(class), Args{Pos: []Value{Str(fmt.Sprintf(format, args...))}}).(*Instance), t.pos})
+}
+
+func (t *Thread) raiseStmt(s *syntax.Raise) {
+	if s.Exc == nil {
+		if t.handling == nil {
+			t.Raise("RuntimeError", "no active exception to raise again")
+		}
+		panic(t.handling)
+	}
+	v := t.eval(s.Exc)
+	t.at(s)
+	if class, ok := v.(*Class); ok {
+		v = t.instantiate(class, Args{})
+	}
+	if e, ok := v.(*Instance); ok && e.Class.exception {
+		panic(&Exception{e, t.pos})
+	}
+	// Which handlers would catch a library's exception is not known.
+	panic(&Refusal{Reason: Raised, Pos: t.pos, Message: Describe(v)})
+}
+
+func (t *Thread) try(s *syntax.Try) (next flow) {
+	if s.Star {
+		t.Unsupported("except*")
+	}
+	raised := t.catchException(func() { next = t.tryExcept(s) })
+	result := t.frame.result
+	if final := t.block(s.Finally); final != proceeds {
+		return final
+	}
+	if raised != nil {
+		panic(raised)
+	}
+	t.frame.result = result
+	return next
+}
+
+func (t *Thread) catchException(f func()) *Exception {
+	raised, refusal := t.catch(f)
+	if refusal != nil {
+		panic(refusal)
+	}
+	return raised
+}
+
+func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
+	if len(s.Handlers) == 0 {
+		return t.block(s.Body)
+	}
+	if slices.ContainsFunc(s.Handlers, func(h *syntax.Handler) bool { return lastName(h.Type) == "NameError" }) {
+		for _, name := range Reads(s.Body[0]) {
+			if v := t.variable(name); v != nil {
+				t.requireBound(v.Value, name)
+			}
+		}
+	}
+	f, start, impure, setUp, acts := t.frame, t.Now(), t.impure, t.setUp, t.acts
+	f.guarded++
+	raised := func() *Exception {
+		defer func() { f.guarded-- }()
+		return t.catchException(func() { next = t.block(s.Body) })
+	}()
+	if t.impure > impure && slices.ContainsFunc(s.Handlers, t.recovers) {
+		t.at(s)
+		_, stop := t.catch(func() { t.mayFail(s, start, t.impure-impure == t.setUp-setUp) })
+		// A body that has changed older objects cannot be undone, so no attempt would pass over it.
+		changedData := t.oldest <= start && t.acts == acts
+		undecided := stop != nil && stop.Reason == Undecided
+		if undecided && changedData && t.passOver(s, stop) {
+			return proceeds
+		}
+		if stop != nil {
+			panic(stop)
+		}
+	}
+	if raised == nil {
+		if next != proceeds {
+			return next
+		}
+		return t.block(s.Else)
+	}
+	for _, h := range s.Handlers {
+		if h.Type != nil && !t.catches(t.eval(h.Type), raised) {
+			continue
+		}
+		if h.Name != nil {
+			t.store(h.Name.ID, raised.value)
+		}
+		outer := t.handling
+		t.handling = raised
+		defer func() { t.handling = outer }()
+		return t.block(h.Body)
+	}
+	panic(raised)
+}
+
+// recovers reports whether a handler lets the code go on after a failure other than an import's.
+func (t *Thread) recovers(h *syntax.Handler) bool {
+	_, raises := h.Body[len(h.Body)-1].(*syntax.Raise)
+	if raises && !slices.ContainsFunc(h.Body, func(s syntax.Stmt) bool { return jumps(s, false) }) {
+		return false
+	}
+	return h.Type == nil || !t.isImportError(t.eval(h.Type))
+}
+
+func (t *Thread) isImportError(v Value) bool {
+	if several, ok := v.(*Tuple); ok {
+		return !slices.ContainsFunc(several.Items, func(item Value) bool { return !t.isImportError(item) })
+	}
+	class, ok := v.(*Class)
+	return ok && slices.Contains(class.mro, t.exceptionClass("ImportError"))
+}
+
+// mayFail deals with a try whose body did something that may raise. If it only
+// computes values, it is left to be kept. Otherwise, as when all that may raise
+// serves its imports, it is taken to succeed, unless a handler would build something else.
+func (t *Thread) mayFail(s *syntax.Try, start Clock, imports bool) {
+	handlers := &syntax.Try{Span: s.Span, Handlers: s.Handlers}
+	if t.oldest > start && !imports || !t.newReach().code(handlers, t.frame.module, t.variable) {
+		t.Undecided(t.lastImpure, "whether the try statement succeeds")
+	}
+	t.host.Assume(t, NoException, "")
+}
+
+func (t *Thread) catches(class Value, e *Exception) bool {
+	switch class := class.(type) {
+	case *Tuple:
+		return slices.ContainsFunc(class.Items, func(item Value) bool { return t.catches(item, e) })
+	case *Class:
+		return slices.Contains(e.value.Class.mro, class)
+	}
+	return false // what we raise is never a library's exception
+}
+
+func (t *Thread) with(items []*syntax.WithItem, body []syntax.Stmt) (next flow) {
+	if len(items) == 0 {
+		return t.block(body)
+	}
+	item := items[0]
+	v := t.eval(item.Context)
+	t.at(item)
+	value, exit := t.enter(v)
+	raised := t.catchException(func() {
+		if item.Target != nil {
+			t.assign(item.Target, value)
+		}
+		next = t.with(items[1:], body)
+	})
+	t.at(item)
+	if !exit(raised) && raised != nil {
+		panic(raised)
+	}
+	return next
+}
+
+// A suppressor is a context manager that does no more than swallow some exceptions.
+type suppressor struct{ classes *Tuple }
+
+func (*suppressor) Type() string { return "context manager" }
+
+// enter enters a context manager. Its exit reports whether it swallows the exception.
+func (t *Thread) enter(v Value) (value Value, exit func(*Exception) bool) {
+	if enter := t.special(v, "__enter__"); enter != nil {
+		return t.Call(enter, Args{}), func(e *Exception) bool {
+			args := []Value{None, None, None}
+			if e != nil {
+				args[0], args[1] = e.value.Class, e.value
+			}
+			result := t.Call(t.Attr(v, "__exit__"), Args{Pos: args})
+			return e != nil && t.Truth(result, "whether the exception is swallowed")
+		}
+	}
+	switch m := Native(v).(type) {
+	case Manager:
+		if value = m.Enter(t); value == Native(v) {
+			value = v
+		}
+		return value, func(*Exception) bool { m.Exit(t); return false }
+	case *suppressor:
+		start, impure := t.Now(), t.impure
+		return None, func(e *Exception) bool {
+			if t.impure > impure && slices.ContainsFunc(m.classes.Items, func(class Value) bool { return !t.isImportError(class) }) {
+				t.mayFail(&syntax.Try{}, start, false)
+			}
+			return e != nil && t.catches(m.classes, e)
+		}
+	case *iterator: // a generator under @contextmanager
+		value, ok := t.next(m)
+		if !ok {
+			t.Raise("RuntimeError", "generator didn't yield")
+		}
+		return value, func(e *Exception) bool {
+			if e != nil {
+				t.Unsupported("an exception within a generator's context")
+			}
+			t.next(m)
+			return false
+		}
+	case *Unknown:
+		t.Undecided(v, "the with statement")
+	}
+	if list, ok := v.(*List); ok && slices.ContainsFunc(list.Items, func(v Value) bool { _, ok := v.(Guarded); return ok }) {
+		t.Unsupported("a list in a with statement")
+	}
+	t.Raise("TypeError", "'%s' object does not support the context manager protocol", v.Type())
+	return nil, nil
+}

@@ -1,0 +1,396 @@
+package eval
+
+import (
+	"cmp"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/files/textfile"
+)
+
+// A file is one that is open for reading.
+type file struct {
+	stamp
+	unread string
+}
+
+func (*file) Type() string          { return "file" }
+func (f *file) Enter(*Thread) Value { return f }
+func (*file) Exit(*Thread)          {}
+
+func (f *file) read(t *Thread) string {
+	t.mutate(&f.stamp)
+	text := f.unread
+	f.unread = ""
+	return text
+}
+
+func (f *file) Iterate(t *Thread) []Value { return t.strings(slices.Collect(strings.Lines(f.read(t)))) }
+
+func (f *file) method(name string) function {
+	switch name {
+	case "read":
+		return func(t *Thread, a Args) Value { t.Unpack(a, 0); return Str(f.read(t)) }
+	case "readlines":
+		return func(t *Thread, a Args) Value { t.Unpack(a, 0); return t.NewList(f.Iterate(t)) }
+	case "close":
+		return func(*Thread, Args) Value { return None }
+	}
+	return nil
+}
+
+// Place returns the path among the Thread's files that v is known to name, or
+// "". It may lead out of them, with "..".
+func Place(v Value) string {
+	switch v := v.(type) {
+	case *Unknown:
+		return v.Path
+	case *Text:
+		base := Place(v.Parts[0])
+		if len(v.Parts) == 1 || base == "" {
+			return base
+		}
+		if rest, ok := v.Parts[1].(Str); ok && len(v.Parts) == 2 && rest[0] == '/' {
+			return path.Join(base, string(rest))
+		}
+	}
+	return ""
+}
+
+// Locate returns the file or folder among the Thread's that v names, or "".
+//
+// A path that does not start from __file__, such as "/opt/airflow/dags/a.json",
+// is taken to name what follows its folder "dags", if that exists. A relative
+// one is looked for nearby.
+func (t *Thread) Locate(v Value) string {
+	exists := func(name string) bool {
+		file, folder := t.Stat(name)
+		return file || folder
+	}
+	written := Place(v)
+	if fs.ValidPath(written) {
+		if exists(written) {
+			return written
+		}
+		return ""
+	}
+	written = cmp.Or(written, knownEnd(v))
+	_, rest, found := strings.Cut("/"+path.Clean(written)+"/", "/dags/")
+	for _, root := range t.roots {
+		for _, name := range []string{path.Join(root, "dags", rest), path.Join(root, rest)} {
+			if found && fs.ValidPath(name) && exists(name) {
+				t.host.Assume(t, SameFile, name)
+				return name
+			}
+		}
+	}
+	relative, _ := v.(Str)
+	if isLiteralPath(v) {
+		relative = Str(written)
+	}
+	return t.nearby(string(relative))
+}
+
+// nearby returns the only file that a relative path may name, or "". Where it
+// starts from is not known, so any folder from which modules are imported may be it.
+func (t *Thread) nearby(relative string) string {
+	var found []string
+	for _, root := range t.roots {
+		name := path.Join(root, relative)
+		if isFile, _ := t.Stat(name); isFile && !path.IsAbs(relative) && !slices.Contains(found, name) {
+			found = append(found, name)
+		}
+	}
+	if len(found) != 1 {
+		return ""
+	}
+	t.host.Assume(t, NearbyFile, found[0])
+	return found[0]
+}
+
+// knownEnd returns the text with which a path is known to end.
+func knownEnd(v Value) string {
+	switch v := v.(type) {
+	case Str:
+		return string(v)
+	case *Text:
+		return knownEnd(v.Parts[len(v.Parts)-1])
+	case *Unknown:
+		parts := v.Operands
+		if v.Callee() == "os.path.join" || v.Callee() == "pathlib.Path" {
+			parts = parts[1:]
+		} else if !v.pathlib || !slices.Equal(v.Form, []string{"", " / ", ""}) {
+			return ""
+		}
+		end := ""
+		for i, part := range slices.Backward(parts) {
+			if end = path.Join(knownEnd(part), end); !IsKnown(part) && i > 0 {
+				break
+			}
+		}
+		return end
+	}
+	return ""
+}
+
+func open(t *Thread, a Args) Value {
+	args := t.Unpack(a, 1, "file", "mode", "encoding", "newline")
+	mode, encoding := cmp.Or(args[1], Value(Str("r"))), cmp.Or(args[2], Value(Str("utf-8")))
+	name, reads := "", mode == Str("r") || mode == Str("rt")
+	// Line endings are left as they are only for the sake of csv, which takes any.
+	if reads && len(a.Pos) <= 3 && strings.HasPrefix(strings.ToLower(t.String(encoding, "the encoding")), "utf") {
+		name = t.Locate(args[0])
+	}
+	spelled := cmp.Or(Place(args[0]), knownEnd(args[0]))
+	if s, ok := mode.(Str); !ok || strings.ContainsAny(string(s), "wax+") {
+		t.noteWrite(args[0])
+		t.Unsupported("writing a file")
+	}
+	if last, changed := t.written[path.Base(spelled)]; changed {
+		if !reads || !last.known || last.place != spelled {
+			t.Unsupported("reading a file that was changed earlier")
+		}
+		return &file{t.newStamp(), last.text}
+	}
+	if !reads {
+		t.Unsupported("reading a file as bytes")
+	}
+	if isFile, _ := t.Stat(name); !isFile {
+		if slices.Contains([]string{".json", ".yaml", ".yml"}, path.Ext(spelled)) {
+			t.host.Assume(t, FileElsewhere, spelled)
+		}
+		t.missing(args[0])
+	}
+	t.Consult()
+	data, err := t.ReadFile(name)
+	if err != nil {
+		t.Fail(err)
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		t.Fail(err)
+	}
+	t.origins[text] = origin{args[0], args[2]}
+	return &file{t.newStamp(), text}
+}
+
+// missing stops at a path that names none of the Thread's files.
+func (t *Thread) missing(v Value) {
+	spelled := cmp.Or(Place(v), knownEnd(v))
+	if Place(v) == "" && !isLiteralPath(v) && !IsKnown(v) {
+		t.Undecided(v, "the file to read")
+	}
+	panic(&Refusal{Reason: Unsupported, Pos: t.pos, Message: "a file that is not here", File: spelled})
+}
+
+func isPathlib(x Value) bool {
+	u, ok := x.(*Unknown)
+	return ok && u.pathlib
+}
+
+// isLiteralPath reports whether v is a Path made of known strings.
+func isLiteralPath(v Value) bool {
+	u, ok := v.(*Unknown)
+	return ok && u.Callee() == "pathlib.Path" && !slices.ContainsFunc(u.Operands[1:], func(part Value) bool { return !IsKnown(part) })
+}
+
+// pathJoin returns u, marked as the path that adds parts to base.
+func (t *Thread) pathJoin(u *Unknown, base Value, parts []Value) *Unknown {
+	u.Path, u.present, u.pathlib = Place(base), true, isPathlib(base)
+	for _, part := range parts {
+		if s, ok := part.(Str); ok && u.Path != "" && !strings.HasPrefix(string(s), "/") {
+			u.Path = path.Join(u.Path, string(s))
+		} else {
+			u.Path = Place(part)
+		}
+	}
+	return u
+}
+
+// baseName returns the last part of a path, if that is known.
+func baseName(v Value) (string, bool) {
+	if s, ok := v.(Str); ok {
+		return string(s[strings.LastIndexByte(string(s), '/')+1:]), true
+	}
+	place := Place(v)
+	return path.Base(place), place != "." && fs.ValidPath(place)
+}
+
+func splitExtension(name string) (stem, extension string) {
+	base, _ := baseName(Str(name))
+	extension = path.Ext(strings.TrimLeft(base, "."))
+	return name[:len(name)-len(extension)], extension
+}
+
+// pathFunc returns a function of os.path, pathlib or glob, or nil.
+func pathFunc(name string) function {
+	derive := func(t *Thread, a Args, parts ...Value) *Unknown {
+		if len(a.Pos) == 0 {
+			t.Unsupported("this call of %s", name)
+		}
+		return t.pathJoin(t.Defer(t.library[name], a, true), a.Pos[0], parts)
+	}
+	text := func(u *Unknown) Value { u.pathlib = false; return u }
+	switch name {
+	case "pathlib.Path":
+		return func(t *Thread, a Args) Value {
+			u := derive(t, a, a.Pos[min(len(a.Pos), 1):]...)
+			u.pathlib = true
+			return u
+		}
+	case "os.path.abspath", "os.path.realpath", "os.path.normpath":
+		return func(t *Thread, a Args) Value { return text(derive(t, a)) }
+	case "os.path.relpath":
+		return func(t *Thread, a Args) Value { t.only(a); return text(derive(t, a)) }
+	case "os.path.dirname":
+		return func(t *Thread, a Args) Value {
+			s, ok := t.only(a).(Str)
+			if !ok {
+				return text(derive(t, a, Str("..")))
+			}
+			head := string(s[:strings.LastIndexByte(string(s), '/')+1])
+			return Str(cmp.Or(strings.TrimRight(head, "/"), head))
+		}
+	case "os.path.join":
+		return func(t *Thread, a Args) Value {
+			if slices.ContainsFunc(a.Pos, func(v Value) bool { return !IsKnown(v) }) {
+				return text(derive(t, a, a.Pos[1:]...))
+			}
+			joined := ""
+			for _, v := range a.Pos {
+				switch part := t.String(v, "a path"); {
+				case strings.HasPrefix(part, "/"):
+					joined = part
+				case joined == "" || strings.HasSuffix(joined, "/"):
+					joined += part
+				default:
+					joined += "/" + part
+				}
+				t.allocateText(len(joined))
+			}
+			return Str(joined)
+		}
+	case "os.path.basename":
+		return func(t *Thread, a Args) Value {
+			base, ok := baseName(t.only(a))
+			if !ok {
+				t.Undecided(t.only(a), "the name")
+			}
+			return Str(base)
+		}
+	case "os.path.splitext":
+		return func(t *Thread, a Args) Value {
+			stem, extension := splitExtension(t.String(t.only(a), "the path"))
+			return NewTuple(Str(stem), Str(extension))
+		}
+	case "os.path.exists", "os.path.isfile", "os.path.isdir":
+		return func(t *Thread, a Args) Value { return t.exists(t.only(a), name) }
+	case "os.listdir":
+		return func(t *Thread, a Args) Value { return t.NewList(t.strings(t.list(t.only(a), "*"))) }
+	case "glob.glob":
+		return func(t *Thread, a Args) Value {
+			pattern, ok := baseName(t.only(a))
+			if !ok {
+				t.Undecided(t.only(a), "the pattern")
+			}
+			folder := t.call1(t.Symbol("os", "path.dirname"), t.only(a))
+			var paths []Value
+			for _, name := range t.list(folder, pattern) {
+				if name[0] != '.' {
+					paths = append(paths, t.Call(t.Symbol("os", "path.join"), Args{Pos: []Value{folder, Str(name)}}))
+				}
+			}
+			return t.NewList(paths)
+		}
+	}
+	return nil
+}
+
+// exists answers only for what is there: what is not may yet be deployed.
+func (t *Thread) exists(v Value, question string) Value {
+	file, folder := t.Stat(t.Locate(v))
+	if last, changed := t.written[path.Base(cmp.Or(Place(v), knownEnd(v)))]; changed && !last.known {
+		t.Unsupported("asking for a file that was changed earlier")
+	}
+	if !file && !folder {
+		t.missing(v)
+	}
+	return Bool(!(strings.HasSuffix(question, "file") && folder || strings.HasSuffix(question, "dir") && file))
+}
+
+// Consult notes that the running code takes a value from outside the source, such as from a data file.
+func (t *Thread) Consult() {
+	if t.Consulted == nil {
+		t.Consulted = map[Pos]bool{}
+	}
+	t.Consulted[t.Pos()] = true
+}
+
+// list returns the names in a folder that match a pattern, in order.
+func (t *Thread) list(folder Value, pattern string) (names []string) {
+	place := t.Locate(folder)
+	t.Consult()
+	entries, err := fs.ReadDir(t.fsys, place)
+	if err != nil {
+		t.missing(folder)
+	}
+	if strings.ContainsAny(pattern, `/\[`) || strings.Contains(pattern, "**") {
+		t.Unsupported("this pattern of file names")
+	}
+	t.Spend(len(entries) * objectSteps)
+	t.host.Assume(t, FolderAsListed, place)
+	t.Rely()
+	for _, entry := range entries {
+		if ok, _ := path.Match(pattern, entry.Name()); ok && entry.Name() != "__pycache__" {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// pathAttr returns an attribute of a pathlib.Path if we can tell more of it than a Formula, or else nil.
+func (t *Thread) pathAttr(u *Unknown, name string) Value {
+	method := func(f function) Value { return &Builtin{Name: name, Self: u, Func: f} }
+	base, named := baseName(u)
+	if end := knownEnd(u); !named && end != "" && end != "." && path.Base(end) != ".." && (strings.Contains(end, "/") || isLiteralPath(u)) && end != "/" {
+		base, named = path.Base(end), true
+	}
+	stem, extension := splitExtension(base)
+	switch {
+	case name == "name" && named:
+		return Str(base)
+	case name == "stem" && named:
+		return Str(stem)
+	case name == "suffix" && named:
+		return Str(extension)
+	}
+	switch name {
+	case "parent":
+		return t.pathJoin(t.Formula("$.parent", u), u, []Value{Str("..")})
+	case "resolve", "absolute", "joinpath", "as_posix":
+		return method(func(t *Thread, a Args) Value {
+			result := t.pathJoin(t.Defer(t.Formula("$."+name, u), a, true), u, a.Pos)
+			result.pathlib = name != "as_posix"
+			return result
+		})
+	case "write_text":
+		return method(func(t *Thread, a Args) Value { return t.writeText(u, a) })
+	case "open":
+		return method(func(t *Thread, a Args) Value { return open(t, a.prepend(u)) })
+	case "read_text":
+		return method(func(t *Thread, a Args) Value { return Str(open(t, a.prepend(u, Str("r"))).(*file).unread) })
+	case "exists", "is_file", "is_dir":
+		return method(func(t *Thread, _ Args) Value { return t.exists(u, name) })
+	case "glob", "iterdir":
+		return method(func(t *Thread, a Args) Value {
+			var paths []Value
+			for _, name := range t.list(u, t.String(cmp.Or(a.Get(0, "pattern"), Value(Str("*"))), "the pattern")) {
+				paths = append(paths, t.binary("/", u, Str(name)))
+			}
+			return t.NewList(paths)
+		})
+	}
+	return nil
+}

@@ -1,0 +1,285 @@
+package eval
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
+)
+
+// A Var is a variable.
+type Var struct {
+	Name  string
+	Value Value // nil while it is unbound
+	// Born and Changed are when it was first and last bound.
+	Born, Changed Clock
+	// Statement is the top-level statement that last bound it, if one did.
+	Statement *Statement
+	// Imports holds the imports that bound it: several for "import a.b, a.c".
+	Imports []Import
+
+	// lost is the kept code that may have assigned it. Value is what it held before.
+	lost *Unknown
+}
+
+// An Import is a name as an import statement binds it. For "import a.b", As is "a.b".
+type Import struct{ As, Module, Member string }
+
+// A Statement is a top-level statement of the main module, outside any loop.
+type Statement struct {
+	Node       syntax.Stmt
+	Start, End Clock
+	// Repeatable says that it did nothing but bind its names, and that running
+	// it again among the same variables does the same.
+	Repeatable bool
+}
+
+// Holds reports whether a time lies within the statement's execution.
+func (s *Statement) Holds(time Clock) bool { return s.Start < time && time < s.End }
+
+// A scope holds the variables of a module, a call, a class body or a comprehension.
+type scope struct {
+	parent *scope // nil for a module
+	vars   []*Var
+	index  map[string]int // into vars; for a function, shared with its code
+	class  bool           // functions within do not see its variables
+}
+
+func (s *scope) own(name string) *Var {
+	if i, ok := s.index[name]; ok {
+		return s.vars[i]
+	}
+	return nil
+}
+
+// declare returns the variable of a module or a class body, adding it if need be.
+func (t *Thread) declare(s *scope, name string) *Var {
+	v := s.own(name)
+	if v == nil {
+		v = &Var{Name: name}
+		s.index[name] = len(s.vars)
+		s.vars = append(s.vars, v)
+	}
+	return v
+}
+
+func (t *Thread) newScope(parent *scope, c *code) *scope {
+	t.Spend(objectSteps + len(c.locals))
+	s := &scope{parent: parent.forClosure(), index: c.index, vars: make([]*Var, len(c.locals))}
+	vars, now := make([]Var, len(c.locals)), t.Now()
+	for i, name := range c.locals {
+		vars[i] = Var{Name: name, Changed: now}
+		s.vars[i] = &vars[i]
+	}
+	return s
+}
+
+func (s *scope) forClosure() *scope {
+	for s.class {
+		s = s.parent
+	}
+	return s
+}
+
+// resolve returns the variable that a name means in s, or nil.
+func (s *scope) resolve(name string) *Var {
+	for ; s != nil; s = s.parent {
+		if v := s.own(name); v != nil && (v.Value != nil || !s.class) {
+			return v
+		}
+	}
+	return nil
+}
+
+// A frame is a running module, call or class body.
+type frame struct {
+	module   *Module
+	scope    *scope
+	function *Function // nil outside a call
+	caller   *frame    // of the function, unless that is a generator
+	called   Pos       // where the caller stands
+	class    *Class    // in a class body
+	result   Value
+	yield    func(Value) bool // in a generator
+	stmt     syntax.Stmt
+	loops    int // how many loops are open
+	guarded  int // how many try statements with handlers are open
+}
+
+// A code is what is worked out once about a function, class or comprehension.
+type code struct {
+	locals    []string
+	index     map[string]int
+	globals   []string // declared global
+	nonlocals []string
+	generator bool
+	early     []string // the names read when the definition is executed
+	instances int      // how often it was executed
+	facts     *facts
+	usage     *usage
+	// changesOlder says of an import that the module it first ran changed what was there before.
+	changesOlder bool
+}
+
+func (t *Thread) codeOf(n syntax.Node) *code {
+	if c := t.codes[n]; c != nil {
+		return c
+	}
+	c := &code{index: map[string]int{}}
+	switch n := n.(type) {
+	case *syntax.FuncDef:
+		c.locals = syntax.Locals(n.Params, n.Body)
+		c.scan(n.Body)
+	case *syntax.Lambda:
+		c.locals = syntax.Locals(n.Params, []syntax.Stmt{&syntax.ExprStmt{X: n.Body}})
+	case *syntax.Comprehension:
+		for _, clause := range n.Clauses {
+			c.locals = append(c.locals, syntax.Binds(&syntax.Assign{Targets: []syntax.Expr{clause.Target}, Value: &syntax.None{}})...)
+		}
+	}
+	for i, name := range c.locals {
+		c.index[name] = i
+	}
+	c.early = EarlyReads(n, false)
+	t.codes[n] = c
+	return c
+}
+
+// scan finds the declarations and yields of a function's own body.
+func (c *code) scan(body []syntax.Stmt) {
+	for _, s := range body {
+		syntax.Inspect(s, func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.FuncDef, *syntax.ClassDef, *syntax.Lambda:
+				return false
+			case *syntax.Yield:
+				c.generator = true
+			case *syntax.Global:
+				list := &c.globals
+				if n.Nonlocal {
+					list = &c.nonlocals
+				}
+				for _, name := range n.Names {
+					*list = append(*list, name.ID)
+				}
+			}
+			return true
+		})
+	}
+}
+
+// Reads returns the names that n reads from the scope that it stands in, each once.
+func Reads(n syntax.Node) []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, name := range syntax.Uses(n).Reads {
+		if !seen[name.ID] {
+			seen[name.ID], names = true, append(names, name.ID)
+		}
+	}
+	return names
+}
+
+// EarlyReads returns the names that n reads when it is executed, leaving out
+// the bodies of the functions that it defines, and their decorators unless asked.
+func EarlyReads(n syntax.Node, decorators bool) []string {
+	var parts []syntax.Expr
+	var names []string
+	defaults := func(params []*syntax.Param) {
+		for _, p := range params {
+			if p.Default != nil {
+				parts = append(parts, p.Default)
+			}
+		}
+	}
+	switch n := n.(type) {
+	case *syntax.FuncDef:
+		defaults(n.Params)
+		if decorators {
+			parts = append(parts, n.Decorators...)
+		}
+	case *syntax.Lambda:
+		defaults(n.Params)
+	case *syntax.ClassDef:
+		parts = slices.Concat(n.Decorators, n.Bases)
+		for _, s := range n.Body {
+			names = append(names, EarlyReads(s, true)...)
+		}
+		outer := Reads(n)
+		names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(outer, name) })
+	case *syntax.Comprehension:
+	default:
+		return Reads(n)
+	}
+	for _, part := range parts {
+		names = append(names, Reads(part)...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// variable returns the variable that the running code means by a name, or nil.
+func (t *Thread) variable(name string) *Var {
+	f := t.frame
+	if f.function != nil && slices.Contains(f.function.code.globals, name) {
+		return f.module.scope.own(name)
+	}
+	return f.scope.resolve(name)
+}
+
+func (t *Thread) load(name string) Value {
+	v := t.variable(name)
+	switch {
+	case v != nil && v.lost != nil:
+		t.Undecided(v.lost, "the variable "+name)
+	case v != nil && v.Value != nil:
+		return v.Value
+	case v != nil && t.frame.module.scope.own(name) != v:
+		t.Raise("UnboundLocalError", "the variable '%s' has no value yet", name)
+	}
+	if value := t.implicit(t.frame.module, name); value != nil {
+		return value
+	}
+	if value := t.python2Builtin(name); value != nil {
+		return value
+	}
+	t.Raise("NameError", "name '%s' is not defined", name)
+	return nil
+}
+
+// target returns the variable that an assignment to name changes.
+func (t *Thread) target(name string) *Var {
+	f := t.frame
+	if f.function != nil && slices.Contains(f.function.code.globals, name) {
+		return t.declare(f.module.scope, name)
+	}
+	// A name that a comprehension lacks is the target of ":=", and one that a
+	// function lacks is nonlocal.
+	s := f.scope
+	for s.parent != nil && !s.class && s.own(name) == nil {
+		s = s.parent
+	}
+	return t.declare(s, name)
+}
+
+func (t *Thread) store(name string, value Value) { t.set(t.target(name), value) }
+
+func (t *Thread) set(v *Var, value Value) {
+	if v.Changed < t.start {
+		t.trail = append(t.trail, undo{v, *v})
+	}
+	var statement *Statement
+	if top := t.main.current; top != nil && t.main.scope.own(v.Name) == v {
+		if t.frame.function == nil {
+			statement = top
+		} else {
+			top.Repeatable = false // a function assigns a global
+		}
+	}
+	if u, ok := value.(*Unknown); ok && u.Label == "" && u.Kind != Symbol {
+		u.Label = v.Name
+	}
+	t.history.remember(v)
+	now := t.Now()
+	*v = Var{Name: v.Name, Value: value, Born: cmp.Or(v.Born, now), Changed: now, Statement: statement}
+}

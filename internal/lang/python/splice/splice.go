@@ -1,0 +1,163 @@
+// Package splice edits Python source by the spans of its syntax, and keeps every
+// other byte: the byte order mark, and the ending of each line.
+package splice
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/files/textfile"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
+)
+
+// An Edit puts text in the place of a span. Its lines end in "\n".
+type Edit struct {
+	syntax.Span
+	Text string
+}
+
+// Insert returns the edit that adds text at an offset.
+func Insert(offset int, text string) Edit { return Edit{syntax.Span{Start: offset, End: offset}, text} }
+
+// A Text is the content of a file, which remembers where its lines came from.
+type Text struct {
+	Data []byte
+	// origins holds each line's number before the first edit, and is nil until then.
+	// A line that an edit added has the negated number of the line where that was.
+	origins []int
+}
+
+// Origin returns the number that a line had before the first edit. If an edit added
+// it, that is the place of the edit, and kept is false.
+func (t Text) Origin(line int) (origin int, kept bool) {
+	if line < 1 || line > len(t.origins) {
+		return line, true
+	}
+	origin = t.origins[line-1]
+	return max(origin, -origin), origin > 0
+}
+
+// Line returns the number that a line of the unedited text has now, or 0 if it is gone.
+func (t Text) Line(origin int) int {
+	if t.origins == nil {
+		return origin
+	}
+	return slices.Index(t.origins, origin) + 1
+}
+
+const byteOrderMark = "\uFEFF"
+
+// Apply returns t with the edits, whose spans index source: t as [syntax.Parse]
+// decodes it. Only a deletion may start within another edit. Insertions at one
+// offset keep their order. New lines end as the first line of t does.
+func (t Text) Apply(source string, edits []Edit) Text {
+	if len(edits) == 0 {
+		return t
+	}
+	slices.SortStableFunc(edits, func(a, b Edit) int {
+		return cmp.Or(a.Start-b.Start, min(a.End-a.Start, 1)-min(b.End-b.Start, 1), b.End-a.End)
+	})
+	size, lines := len(t.Data), 1+strings.Count(source, "\n")
+	for _, e := range edits {
+		size += len(e.Text)
+		lines += strings.Count(e.Text, "\n")
+	}
+	s := splicer{from: t, rest: t.Data, line: 1, out: make([]byte, 0, size), origins: make([]int, 1, lines)}
+	if bytes.IndexByte(t.Data, 0) >= 0 { // UTF-16, which Python does not read
+		s.rest = []byte(source)
+	} else if rest, marked := bytes.CutPrefix(t.Data, []byte(byteOrderMark)); marked {
+		s.out, s.rest = append(s.out, byteOrderMark...), rest
+	}
+	ending := "\n"
+	if i := bytes.IndexAny(s.rest, "\r\n"); i >= 0 {
+		ending = string(s.rest[i : i+endingSize(s.rest[i:])])
+	}
+	at := 0
+	for _, e := range edits {
+		if e.Text == "" && e.End > at {
+			e.Start = max(e.Start, at) // deletions may overlap
+		}
+		if e.Start >= at {
+			s.pass(source[at:e.Start], true)
+			s.add(e.Text, ending)
+			s.pass(source[e.Start:e.End], false)
+			at = e.End
+		}
+	}
+	s.pass(source[at:], true)
+	return Text{s.out, s.origins}
+}
+
+func endingSize(data []byte) int {
+	if bytes.HasPrefix(data, []byte("\r\n")) {
+		return 2
+	}
+	return 1
+}
+
+// A splicer walks a text and its decoded form in step.
+type splicer struct {
+	from    Text
+	rest    []byte // of from
+	line    int    // in from
+	out     []byte
+	origins []int // of the lines of out; 0 for the last while nothing has been copied to it
+}
+
+// pass moves over a piece of the decoded form, and copies its bytes if asked to.
+func (s *splicer) pass(piece string, copied bool) {
+	for line := range strings.Lines(piece) {
+		content, ended := strings.CutSuffix(line, "\n")
+		size := len(content)
+		if ended {
+			size += endingSize(s.rest[size:])
+		}
+		if copied {
+			s.out = append(s.out, s.rest[:size]...)
+			if last := &s.origins[len(s.origins)-1]; *last == 0 {
+				*last = s.origin()
+			}
+			if ended {
+				s.origins = append(s.origins, 0)
+			}
+		}
+		s.rest = s.rest[size:]
+		if ended {
+			s.line++
+		}
+	}
+}
+
+func (s *splicer) origin() int {
+	origin, kept := s.from.Origin(s.line)
+	if !kept {
+		return -origin
+	}
+	return origin
+}
+
+func (s *splicer) add(text, ending string) {
+	here, _ := s.from.Origin(s.line)
+	for line := range strings.Lines(text) {
+		content, ended := strings.CutSuffix(line, "\n")
+		s.out = append(s.out, content...)
+		if ended {
+			last := &s.origins[len(s.origins)-1]
+			*last = cmp.Or(*last, -here)
+			s.out, s.origins = append(s.out, ending...), append(s.origins, 0)
+		}
+	}
+}
+
+// Decoded returns the form of a file's content that spans index.
+func Decoded(data []byte) string {
+	source, _ := textfile.Decode(data) // only bytes that are no Python fail
+	return source
+}
+
+// Decodes reports whether source is that form of data.
+func Decodes(data []byte, source string) bool {
+	return string(data) == source || Decoded(data) == source
+}

@@ -1,0 +1,50 @@
+package usage
+
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
+)
+
+// pluginMember returns what a plugin offers under a name, as Airflow 1.10 did: an
+// operator X of the plugin p as airflow.operators.p.X, or as airflow.operators.X.
+func (s *Survey) pluginMember(parts []string, depth int) (target, bool) {
+	if len(parts) < 3 || parts[0] != "airflow" || !slices.Contains([]string{"operators", "sensors", "hooks", "macros"}, parts[1]) {
+		return target{}, false
+	}
+	for _, path := range s.host.Plugins() {
+		m := s.module(path)
+		if m == nil {
+			continue
+		}
+		for _, statement := range m.body {
+			name, members := offeredBy(statement, parts[1])
+			rest := parts[2:]
+			if rest[0] == name && len(rest) > 1 {
+				rest = rest[1:]
+			}
+			if slices.ContainsFunc(members, func(e syntax.Expr) bool { return isName(e, rest[0]) }) {
+				return s.variable(m, rest, depth), true
+			}
+		}
+	}
+	return target{}, false
+}
+
+// offeredBy returns the name of the plugin that a statement defines, and one of its lists.
+func offeredBy(statement syntax.Stmt, list string) (name string, members []syntax.Expr) {
+	plugin, ok := statement.(*syntax.ClassDef)
+	if !ok || !slices.ContainsFunc(plugin.Bases, func(base syntax.Expr) bool { return lastWord(base) == "AirflowPlugin" }) {
+		return "", nil
+	}
+	for _, field := range plugin.Body {
+		key, value := assignment(field)
+		if text, isText := value.(*syntax.String); isText && key == "name" {
+			name = text.Value
+		}
+		if key == list {
+			members = elementsOf(value)
+		}
+	}
+	return name, members
+}
