@@ -128,7 +128,8 @@ func settingsOf(n yamlfile.Node, known []string) (settings dag.Dict, _ error) {
 			continue
 		}
 		value, err := settingValue(e.Key, e.Value)
-		settings, problems = settings.With(e.Key, value), append(problems, dag.DiagnosticsOf(err)...)
+		settings = settings.With(e.Key, value)
+		problems = append(problems, dag.DiagnosticsOf(err)...)
 	}
 	return settings, problems.Err()
 }

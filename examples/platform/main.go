@@ -40,7 +40,8 @@ func convert(ctx context.Context, path string) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		file.DAGs[i], findings = result.Graph, append(findings, result.Diagnostics...)
+		file.DAGs[i] = result.Graph
+		findings = append(findings, result.Diagnostics...)
 	}
 	source, warnings, err := airflow.Write(ctx, file, airflow.WriteOptions{Template: "serverless"})
 	for _, d := range append(findings, warnings...) {

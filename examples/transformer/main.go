@@ -51,7 +51,8 @@ func convert(ctx context.Context, path string) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		file.DAGs[i], file.Diagnostics = result.Graph, append(file.Diagnostics, result.Diagnostics...)
+		file.DAGs[i] = result.Graph
+		file.Diagnostics = append(file.Diagnostics, result.Diagnostics...)
 	}
 	source, warnings, err := airflow.Write(ctx, file, airflow.WriteOptions{Template: template.Name})
 	if err != nil {

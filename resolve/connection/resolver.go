@@ -71,7 +71,8 @@ func (r Resolver) resolve(ctx context.Context, scope string, uses []use) error {
 	datasets, order := map[string][]end{}, []string(nil)
 	for _, e := range s.ends {
 		name := r.typeOf(e.connType).name(e.ref)
-		if datasets[name] = append(datasets[name], e); len(datasets[name]) == 1 {
+		datasets[name] = append(datasets[name], e)
+		if len(datasets[name]) == 1 {
 			order = append(order, name)
 		}
 	}

@@ -91,7 +91,8 @@ func (r *templateReader) ports(template jsonfile.Node, side string) map[string]P
 			continue
 		}
 		port := Port{r.text(m.Value, "conn_type"), !r.flag(m.Value, "required", true) || r.flag(m.Value, "optional", false)}
-		if ports[m.Key] = port; sameType(port.ConnType, Dataset) {
+		ports[m.Key] = port
+		if sameType(port.ConnType, Dataset) {
 			r.add(dag.Errorf(m.Value.Get("conn_type").Pos(), "bad-connection", "the port %q of a template has the type DATASET", m.Key).
 				WithRemedy("Declare the type that the transformer really uses, such as %s.", Kafka))
 		}

@@ -121,7 +121,8 @@ func substitute(flow *pipeline.Dataflow, members map[string][]pipeline.Component
 		group := pipeline.Group{ID: app.ID, Name: app.Name, Description: app.Description, ApplicationID: app.ApplicationID, Origin: app.Origin}
 		for _, member := range members[app.ID] {
 			_, id := member.Identity()
-			flow.Components, group.ComponentIDs = append(flow.Components, member), append(group.ComponentIDs, id)
+			flow.Components = append(flow.Components, member)
+			group.ComponentIDs = append(group.ComponentIDs, id)
 		}
 		flow.Groups = append(flow.Groups, group)
 	}

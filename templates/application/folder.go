@@ -60,7 +60,8 @@ func (f *folder) components(ctx context.Context) ([]pipeline.Component, error) {
 		} else {
 			err = f.fillSQL(ctx, member, t)
 		}
-		members, faults = append(members, member), append(faults, err)
+		members = append(members, member)
+		faults = append(faults, err)
 	}
 	if err := errors.Join(faults...); err != nil {
 		return nil, f.blame(err)

@@ -14,7 +14,8 @@ import (
 // fillPython makes a Python template a transform. Its code stays as it is, and
 // the parameters that it reads travel with it.
 func (f *folder) fillPython(ctx context.Context, member *pipeline.Transform, t *template) error {
-	if member.Operator.Python = pipeline.Code(t.source.Text); t.python.Decorator == pycode.PySpark {
+	member.Operator.Python = pipeline.Code(t.source.Text)
+	if t.python.Decorator == pycode.PySpark {
 		member.Operator = pipeline.Operator{PySpark: member.Operator.Python}
 	}
 	for _, in := range t.python.Inputs {
@@ -28,7 +29,8 @@ func (f *folder) fillPython(ctx context.Context, member *pipeline.Transform, t *
 		if member.InputConfiguration == nil {
 			member.InputConfiguration = map[string]pipeline.InputConfiguration{}
 		}
-		member.InputIDs, member.InputConfiguration[id] = append(member.InputIDs, id), pipeline.InputConfiguration{Alias: alias}
+		member.InputIDs = append(member.InputIDs, id)
+		member.InputConfiguration[id] = pipeline.InputConfiguration{Alias: alias}
 	}
 	keys, all := t.python.Parameters()
 	f.usesAll = f.usesAll || all

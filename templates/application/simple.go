@@ -59,7 +59,8 @@ func simple(ctx context.Context, in *Instance) ([]pipeline.Component, error) {
 // join returns the path that a user's name stands for in a folder. An absolute
 // name stays so, which makes it invalid in any fs.FS.
 func join(dir, name string) string {
-	if name = strings.ReplaceAll(name, `\`, "/"); path.IsAbs(name) {
+	name = strings.ReplaceAll(name, `\`, "/")
+	if path.IsAbs(name) {
 		return name
 	}
 	return path.Join(dir, name)

@@ -23,7 +23,8 @@ func (f *folder) fillSQL(ctx context.Context, member *pipeline.Transform, t *tem
 	slots := map[string]int{}
 	input := func(id string) string {
 		if _, ok := slots[id]; !ok {
-			slots[id], member.InputIDs = len(slots), append(member.InputIDs, id)
+			slots[id] = len(slots)
+			member.InputIDs = append(member.InputIDs, id)
 		}
 		return mark + strconv.Itoa(slots[id]) + mark
 	}
@@ -37,7 +38,8 @@ func (f *folder) fillSQL(ctx context.Context, member *pipeline.Transform, t *tem
 	if err != nil {
 		return err
 	}
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return dag.Errorf(t.source.Pos, "template-error", "the template gives no SQL").
 			WithRemedy("Write a query. A file that only holds macros needs a name that starts with _.")
 	}

@@ -19,7 +19,8 @@ func (c Config) workers(t target.Task, cluster spark.Cluster) (primary, secondar
 	machine := machineType(c.WorkerType, target.Worker(cluster))
 	core, extra := []spark.Machines{cluster.Workers}, target.ExtraGroups(cluster)
 	if c.WorkerType == "" {
-		core, extra = target.Resized(cluster, machine, core...), target.Resized(cluster, machine, extra...)
+		core = target.Resized(cluster, machine, core...)
+		extra = target.Resized(cluster, machine, extra...)
 	}
 	count := t.Workers(c.Workers, 0, core...)
 	if dag.Equal(count, dag.Int(0)) && cluster.Extra.Count == nil {

@@ -72,7 +72,8 @@ func TestContractAtRunTime(t *testing.T) {
 		case err == nil:
 			converted++
 		case !cannotWork(result.Diagnostics):
-			if broken++; broken <= 6 {
+			broken++
+			if broken <= 6 {
 				last := result.Passes[len(result.Passes)-1].Target
 				t.Errorf("%s%s\nwith the steps of %v hidden becomes\n%s", warningsOf(result), strings.Join(p.lines, "\n"), hidden, shape(last, false))
 			}
@@ -99,9 +100,11 @@ func hideSteps(t *testing.T, p *pipeline) (_ *dag.Graph, hidden []string) {
 		switch {
 		case p.IntN(4) == 0:
 		case n.Class.Is(addClass):
-			n.Attrs, hidden = n.Attrs.With("steps", variable), append(hidden, n.ID)
+			n.Attrs = n.Attrs.With("steps", variable)
+			hidden = append(hidden, n.ID)
 		case len(own) > 0:
-			n.Attrs, hidden = n.Attrs.With("job_flow_overrides", request.With("Steps", variable)), append(hidden, n.ID)
+			n.Attrs = n.Attrs.With("job_flow_overrides", request.With("Steps", variable))
+			hidden = append(hidden, n.ID)
 		}
 		b.Add(n)
 		for _, parent := range source.Parents(i) {

@@ -190,7 +190,8 @@ func withoutCleanup(r *transform.Result) *dag.Builder {
 	b := dag.Builder{Header: r.Graph.Header()}
 	for _, n := range r.Graph.Nodes() {
 		if _, deletes := spark.TaskOf(n).(spark.DeleteCluster); deletes && strings.HasSuffix(n.ID, "_cleanup") {
-			n.Class, n.Attrs = dag.NewClass(dag.NoopClass), nil
+			n.Class = dag.NewClass(dag.NoopClass)
+			n.Attrs = nil
 		}
 		b.Add(n)
 	}

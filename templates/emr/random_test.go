@@ -99,7 +99,9 @@ func (p *pipeline) task(kind, class, needed string, attrs dag.Dict, detail strin
 		parents = append(parents, needed)
 	}
 	p.Add(n)
-	p.above[n.ID], p.ids, p.chosen = map[string]bool{}, append(p.ids, n.ID), false
+	p.above[n.ID] = map[string]bool{}
+	p.ids = append(p.ids, n.ID)
+	p.chosen = false
 	for _, parent := range parents {
 		p.Chain(parent, n.ID)
 		p.above[n.ID][parent] = true
@@ -138,7 +140,9 @@ func (p *pipeline) newSteps(c *randomCluster, count int) (list dag.List, detail 
 			action = pick(p, "CONTINUE", "CANCEL_AND_WAIT", "TERMINATE_CLUSTER")
 		}
 		name := fmt.Sprint("s", len(p.steps))
-		list, p.steps, detail = append(list, sparkStep(name, action)), append(p.steps, name), detail+" "+name+":"+action
+		list = append(list, sparkStep(name, action))
+		p.steps = append(p.steps, name)
+		detail = detail + " " + name + ":" + action
 	}
 	return list, detail
 }
@@ -155,20 +159,24 @@ func sparkStep(name, action string) dag.Dict {
 
 func (p *pipeline) create() {
 	c := &randomCluster{id: dag.String(fmt.Sprint("j-", len(p.clusters)))}
-	if p.clusters = append(p.clusters, c); p.IntN(6) == 0 {
+	p.clusters = append(p.clusters, c)
+	if p.IntN(6) == 0 {
 		return
 	}
 	keepAlive := p.IntN(4) > 0
-	c.concurrent, c.endsItself = p.IntN(8) == 0, !keepAlive
+	c.concurrent = p.IntN(8) == 0
+	c.endsItself = !keepAlive
 	steps, detail := p.newSteps(c, pick(p, 0, 0, 0, 0, 1, 2))
 	request := dag.Dict{{Key: "Instances", Value: dag.Dict{{Key: "KeepJobFlowAliveWhenNoSteps", Value: dag.Bool(keepAlive)}}}, {Key: "Steps", Value: steps}}
 	if c.concurrent {
-		request, detail = request.With("StepConcurrencyLevel", dag.Int(2)), detail+" two at once"
+		request = request.With("StepConcurrencyLevel", dag.Int(2))
+		detail += " two at once"
 	}
 	attrs := dag.Dict{{Key: "job_flow_overrides", Value: request}}
 	if !keepAlive && len(steps) > 0 && p.IntN(4) == 0 {
 		c.awaitedEnd = true
-		attrs, detail = attrs.With("wait_policy", dag.String("WAIT_FOR_STEPS_COMPLETION")), detail+" waits"
+		attrs = attrs.With("wait_policy", dag.String("WAIT_FOR_STEPS_COMPLETION"))
+		detail += " waits"
 	}
 	c.creator = p.task("create", createClass, "", attrs, fmt.Sprint("keep:", keepAlive, detail))
 	c.id = dag.Concat{dag.Ref{Node: c.creator}}

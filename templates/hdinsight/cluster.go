@@ -77,7 +77,8 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 	}
 	variable := func(name, variable string, value dag.Value) {
 		if value != nil {
-			lines, env = append(lines, dag.String(name+`="$`+variable+`"`)), env.With(variable, target.Text(value))
+			lines = append(lines, dag.String(name+`="$`+variable+`"`))
+			env = env.With(variable, target.Text(value))
 		}
 	}
 

@@ -27,7 +27,8 @@ func withExecutors(t target.Task, cluster spark.Cluster, conf dag.Dict) dag.Dict
 	}
 	if isDynamic(cluster, conf, isCounted) {
 		var limit dag.Value
-		if count, limit = withinBounds(count, conf); !isCounted {
+		count, limit = withinBounds(count, conf)
+		if !isCounted {
 			limit = nil
 		}
 		// Without YARN's shuffle service, Spark refuses to start unless it tracks shuffles.

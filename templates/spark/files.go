@@ -60,7 +60,8 @@ func (j Job) pathsInSettings(params text.Params) (paths []text.Text) {
 		rest := text.Of(params.Resolve(e.Value))
 		for more := true; more; {
 			path := rest
-			if more = listsPaths.MatchString(e.Key) && !strings.Contains(rest.Known, "://"); more {
+			more = listsPaths.MatchString(e.Key) && !strings.Contains(rest.Known, "://")
+			if more {
 				path, rest, more = rest.Cut(":")
 			}
 			isTemporary := strings.HasPrefix(strings.TrimPrefix(path.Known, "file://")+"/", "/tmp/")

@@ -189,7 +189,8 @@ func (l *lowering) named(rw *transform.Rewriter, c Cluster) Cluster {
 	if !l.Clusters || !c.Existing && (c.ID != "" || c.PerJob && l.JobClusters) {
 		return c
 	}
-	c.ID, c.Existing = cmp.Or(c.ID, "default"), true
+	c.ID = cmp.Or(c.ID, "default")
+	c.Existing = true
 	if name, ok := l.config.Clusters[c.ID]; ok {
 		c.Name, _ = templating.Split(dag.String(name), templating.Options{}) // Validate reports bad Jinja
 		return c

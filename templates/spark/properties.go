@@ -94,7 +94,8 @@ func (f fitting) settings(all dag.Dict) (kept dag.Dict) {
 		if f.describesSource(e.Key, f.known(e.Value)) {
 			continue
 		}
-		if e.Value = f.withoutEMR(e, all); e.Value != nil {
+		e.Value = f.withoutEMR(e, all)
+		if e.Value != nil {
 			kept = append(kept, e)
 		}
 	}

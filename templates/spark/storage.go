@@ -179,7 +179,8 @@ func (s *storage) mapText(t text.Text) dag.Value {
 		rest = rest.From(len(rest.Known) - len(t.Known[i:]))
 		if place, length := s.place(rest); place != nil {
 			parts = append(parts, t.Slice(0, i).Value(), place)
-			t, i = rest.From(length), 0
+			t = rest.From(length)
+			i = 0
 		} else if length > 0 {
 			i += length - 1
 		}

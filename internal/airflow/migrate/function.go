@@ -358,7 +358,8 @@ func callOfOperator(call *syntax.Call) (c taskCall) {
 			c.open = true
 		case "op_args":
 			items, known := itemsOf(k.Value)
-			c.positional, c.open = len(items), c.open || !known
+			c.positional = len(items)
+			c.open = c.open || !known
 		case "op_kwargs":
 			keys, known := keysOf(k.Value)
 			c.keywords, c.open = keys, c.open || !known
@@ -377,7 +378,8 @@ func callOfTask(call *syntax.Call) taskCall {
 	_, known := itemsOf(&syntax.List{Elts: call.Args})
 	c := taskCall{positional: len(call.Args), open: !known}
 	for _, k := range call.Keywords {
-		c.keywords, c.open = append(c.keywords, k.Name), c.open || k.Name == ""
+		c.keywords = append(c.keywords, k.Name)
+		c.open = c.open || k.Name == ""
 	}
 	return c
 }

@@ -248,7 +248,8 @@ func (e *editor) rewriteImport(s *importStatement) {
 		if found {
 			lines = append(lines, importLine(home, local))
 		} else if shim := Shim(qualified, local); shim != "" {
-			shims, found = append(shims, shim), true
+			shims = append(shims, shim)
+			found = true
 		}
 		changed = changed || found && home.String() != qualified
 		return found
@@ -259,7 +260,8 @@ func (e *editor) rewriteImport(s *importStatement) {
 		inPlugin, isFromPlugin := e.FromPlugins[qualified]
 		switch {
 		case isFromPlugin:
-			lines, changed = append(lines, importLine(inPlugin, a.Binds())), true
+			lines = append(lines, importLine(inPlugin, a.Binds()))
+			changed = true
 			continue
 		case a.Name == "*" && e.bindStar(prefix, bind):
 			continue
@@ -267,7 +269,8 @@ func (e *editor) rewriteImport(s *importStatement) {
 			changed = true
 			continue
 		case prefix == "" && a.As == "" && IsAirflow(qualified) && Doubtful(qualified, e.Major):
-			lines, changed = append(lines, "import airflow"), true
+			lines = append(lines, "import airflow")
+			changed = true
 			continue
 		case e.staysStandard(qualified):
 		case prefix != "" && Known(qualified) && bind(qualified, a.Binds()):

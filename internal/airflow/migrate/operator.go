@@ -75,7 +75,8 @@ func (e *editor) keepsArgument(class syntax.Expr, ofBase bool, argument string) 
 		if own == nil || seen[own] || e.canonical(queue[0]) != "" {
 			continue
 		}
-		seen[own], queue = true, append(queue, own.Bases...)
+		seen[own] = true
+		queue = append(queue, own.Bases...)
 		if ofBase && len(seen) == 1 {
 			continue
 		}

@@ -71,7 +71,8 @@ func labelOf(x syntax.Expr) string {
 
 // adaptSetting adapts a value, if its label shows what it is for.
 func (e *editor) adaptSetting(label string, value syntax.Expr) {
-	switch label = strings.ToLower(label); {
+	label = strings.ToLower(label)
+	switch {
 	case strings.HasSuffix(label, "trigger_rule"):
 		e.adaptRule(value)
 	case strings.Contains(label, "default_args") && e.losesContext():

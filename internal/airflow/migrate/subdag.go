@@ -79,7 +79,8 @@ func (in *inliner) inline(i dag.Index, child *dag.Graph) {
 	}
 	group, prefix := dag.Group{ID: operator.ID, Parent: operator.Group}, operator.ID+"."
 	if namesTasks(child) != "" {
-		group.Attrs, prefix = dag.Dict{{Key: "prefix_group_id", Value: dag.Bool(false)}}, ""
+		group.Attrs = dag.Dict{{Key: "prefix_group_id", Value: dag.Bool(false)}}
+		prefix = ""
 	}
 	in.Header.Groups = append(in.Header.Groups, group)
 	roots, leaves := in.addMembers(child, group.ID, prefix)
@@ -185,7 +186,9 @@ func (in *inliner) addGates(operator dag.Node, prefix string, roots, leaves []st
 		}
 		in.taken[id] = true
 		n := dag.NewNoop(id)
-		n.Group, n.Trigger, n.Pos = operator.ID, rule, operator.Pos
+		n.Group = operator.ID
+		n.Trigger = rule
+		n.Pos = operator.Pos
 		in.Add(n)
 		return id
 	}

@@ -67,7 +67,8 @@ func SecondsOf(v dag.Value) (total int, known bool) {
 	call, _ := v.(dag.Call)
 	units := map[string]int{"seconds": 1, "minutes": 60, "hours": 60 * 60, "days": 24 * 60 * 60}
 	if len(call.Args) == 1 {
-		call.Kwargs, call.Args = call.Kwargs.With("days", call.Args[0]), nil
+		call.Kwargs = call.Kwargs.With("days", call.Args[0])
+		call.Args = nil
 	}
 	for _, e := range call.Kwargs {
 		count, isWhole := e.Value.(dag.Int)

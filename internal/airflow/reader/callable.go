@@ -132,7 +132,8 @@ func (s *survey) visitFunction(sc scope) {
 	s.r.t.Spend(4 * len(sc.calls))
 	for _, call := range sc.calls {
 		callee, name := s.callee(sc, call.Func)
-		if s.visit(callee); name != "" {
+		s.visit(callee)
+		if name != "" {
 			s.calls[name] = true
 		}
 		if name != ".xcom_pull" {
@@ -158,7 +159,8 @@ func (s *survey) callee(sc scope, e syntax.Expr) (eval.Value, string) {
 	}
 	for m, ok := owner.(*eval.Module); ok && rest != ""; m, ok = owner.(*eval.Module) {
 		first, rest, _ = strings.Cut(rest, ".")
-		if owner = nil; m.Variable(first) != nil {
+		owner = nil
+		if m.Variable(first) != nil {
 			owner = m.Variable(first).Value
 		}
 	}

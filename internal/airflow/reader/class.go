@@ -41,7 +41,9 @@ func (r *reader) catalogued(name string) *class {
 func (r *reader) uncatalogued(name string) *class {
 	if r.classes[name] == nil {
 		c := *r.catalogued(catalog.BaseOperator)
-		c.name, c.partly, c.lineage = name, true, dag.Class{}
+		c.name = name
+		c.partly = true
+		c.lineage = dag.Class{}
 		r.classes[name] = &c
 		if name != model.SubDAGOperator {
 			r.report(dag.Notef(r.here(), "unknown-operator", "dagmorph does not know %s, and takes it for an operator that neither branches nor adds tasks", name))
@@ -156,7 +158,8 @@ func (c *class) Attr(t *eval.Thread, name string) eval.Value {
 
 // SetAttr changes one of Airflow's classes. Only its colours can go without a trace.
 func (c *class) SetAttr(t *eval.Thread, name string, _ eval.Value) {
-	if t.Act(); !strings.HasPrefix(name, "ui_") {
+	t.Act()
+	if !strings.HasPrefix(name, "ui_") {
 		c.r.t.Fail(dag.Errorf(c.r.here(), "unsupported-airflow", "setting %s on %s changes that class for all DAGs, in a way that dagmorph does not follow", name, c.Describe()).
 			WithRemedy("Set it in a subclass instead."))
 	}

@@ -105,13 +105,17 @@ func (ex *exporter) hoist(c *eval.Closure, v eval.Value, own string, e *excerpt)
 			variable := c.Variable(read)
 			return variable != nil && isStructure(variable.Value) && c.Module.Variable(read) != variable
 		})
-		if name = ex.hoisted[c.Node]; name != "" && alike {
+		name = ex.hoisted[c.Node]
+		if name != "" && alike {
 			return dag.Symbol{Name: name}
 		}
-		if name = own; ex.bound[name] != nil || !ex.givesWay(name, v) {
+		name = own
+		if ex.bound[name] != nil || !ex.givesWay(name, v) {
 			name = ex.fresh(own)
 		}
-		ex.bound[name], ex.names[v], ex.hoisted[c.Node] = v, name, name
+		ex.bound[name] = v
+		ex.names[v] = name
+		ex.hoisted[c.Node] = name
 	}
 	if name != own {
 		switch n := c.Node.(type) {
@@ -185,7 +189,8 @@ func (ex *exporter) expression(e *excerpt, variables arguments) dag.Value {
 		values []eval.Value
 	)
 	for _, v := range variables {
-		names, values = append(names, v.Name), append(values, v.Value)
+		names = append(names, v.Name)
+		values = append(values, v.Value)
 	}
 	code.Text[0] = "lambda " + strings.Join(names, ", ") + ": " + code.Text[0]
 	return ex.call(code, eval.Args{Pos: values})

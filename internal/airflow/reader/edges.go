@@ -155,7 +155,8 @@ func (l *label) relate(others []node, upstream bool, _ *label) {
 	if upstream {
 		near, far = far, near
 	}
-	if *near = append(*near, others...); len(*far) > 0 {
+	*near = append(*near, others...)
+	if len(*far) > 0 {
 		l.widen()
 	}
 	for _, n := range *far {

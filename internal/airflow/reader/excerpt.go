@@ -123,13 +123,15 @@ func (ex *exporter) keepForTypeCheckers(m *eval.Module, s *syntax.If) {
 	d := model.Definition{Pos: ex.r.position(eval.Pos{Module: m, Offset: s.Start})}
 	for _, name := range syntax.Binds(s) {
 		if ex.isFree(name) {
-			d.Binds, ex.bound[name] = append(d.Binds, name), eval.None
+			d.Binds = append(d.Binds, name)
+			ex.bound[name] = eval.None
 		}
 	}
 	for _, name := range eval.Reads(s.Cond) {
 		e.link(name, m.Variable(name))
 	}
-	d.Code, d.Uses = e.text(""), e.uses
+	d.Code = e.text("")
+	d.Uses = e.uses
 	ex.add(d, 0)
 }
 
@@ -151,14 +153,23 @@ func (e *excerpt) linkStructure(name string, v eval.Value) bool {
 		}
 		return true
 	case *task:
-		w, id, idPath, lookup = v.workflow, v.id, ".task_id", ".get_task(%)"
+		w = v.workflow
+		id = v.id
+		idPath = ".task_id"
+		lookup = ".get_task(%)"
 	case *output:
 		if v.task == nil || v.key != "" {
 			return false
 		}
-		w, id, idPath, lookup = v.task.workflow, v.task.id, ".operator.task_id", ".get_task(%).output"
+		w = v.task.workflow
+		id = v.task.id
+		idPath = ".operator.task_id"
+		lookup = ".get_task(%).output"
 	case *group:
-		w, id, idPath, lookup = v.workflow, v.id, ".group_id", ".task_group_dict[%]"
+		w = v.workflow
+		id = v.id
+		idPath = ".group_id"
+		lookup = ".task_group_dict[%]"
 	default:
 		return false
 	}
@@ -167,7 +178,8 @@ func (e *excerpt) linkStructure(name string, v eval.Value) bool {
 		literal := strconv.Quote(id)
 		if e.inFormatted(at.Start) {
 			constant := e.unshadowed(eval.Str(id), strings.ToUpper(name)+"_ID")
-			literal, e.uses = constant, append(e.uses, constant)
+			literal = constant
+			e.uses = append(e.uses, constant)
 		}
 		rest, isID := strings.CutPrefix(e.module.File.Source[at.End:], idPath)
 		if isID && (rest == "" || !syntax.IsIdentifier("_"+rest[:1])) {
@@ -178,7 +190,8 @@ func (e *excerpt) linkStructure(name string, v eval.Value) bool {
 			e.ex.t.Unsupported("a use of task %q, which is in no DAG,", id)
 		}
 		variable := e.ex.workflowVariable(w)
-		e.edits, e.uses = append(e.edits, edit{at.Span, variable + strings.Replace(lookup, "%", literal, 1)}), append(e.uses, variable)
+		e.edits = append(e.edits, edit{at.Span, variable + strings.Replace(lookup, "%", literal, 1)})
+		e.uses = append(e.uses, variable)
 		e.ex.r.report(dag.Warningf(e.ex.r.position(eval.Pos{Module: e.module, Offset: at.Start}), "task-as-value",
 			"this code uses %q itself, and gets whatever has that id in the output", id).WithRemedy("Use only its id, if that is enough."))
 	}

@@ -174,7 +174,8 @@ func (ex *exporter) leaveOut(statement *eval.Unknown) {
 
 func (ex *exporter) markEffect(is func(*definition) bool) {
 	for _, d := range slices.Backward(ex.definitions) {
-		if ex.t.Spend(1); is(d) {
+		ex.t.Spend(1)
+		if is(d) {
 			d.Effect = true
 			return
 		}
@@ -288,8 +289,10 @@ func (ex *exporter) imported(v eval.Value) dag.Value {
 // use notes that the graphs are computed from v.
 func (ex *exporter) use(v eval.Value) {
 	for pending := []eval.Value{v}; len(pending) > 0; {
-		v, pending = pending[len(pending)-1], pending[:len(pending)-1]
-		if ex.t.Spend(1); !ex.used[v] && !isScalar(v) {
+		v = pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		ex.t.Spend(1)
+		if !ex.used[v] && !isScalar(v) {
 			ex.used[v], pending = true, slices.AppendSeq(pending, eval.Contents(v))
 		}
 	}
@@ -323,11 +326,13 @@ func (ex *exporter) define(name string, v eval.Value, assigned eval.Clock) {
 		at = max(at, assigned)
 		value = ex.value(v)
 	case ex.names[v] != "" || ex.exports[v].value != nil || owner != nil && owner.Name != name || ex.imported(v) != nil:
-		value, at = ex.value(v), max(at, assigned)
+		value = ex.value(v)
+		at = max(at, assigned)
 	default:
 		defer ex.t.Descend()()
 		ex.names[v] = name
-		if value = ex.spelled(v); dag.Equal(value, dag.Symbol{Name: name}) {
+		value = ex.spelled(v)
+		if dag.Equal(value, dag.Symbol{Name: name}) {
 			return // it is a function or a class, defined under that name
 		}
 	}

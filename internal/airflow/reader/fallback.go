@@ -63,7 +63,8 @@ func (ex *exporter) keepFallback(s *syntax.Try) {
 	var at eval.Clock
 	for _, name := range d.Binds {
 		if v := main.Variable(name); v != nil && v.Value != nil {
-			ex.bound[name], at = v.Value, max(at, v.Changed)
+			ex.bound[name] = v.Value
+			at = max(at, v.Changed)
 		}
 	}
 	ex.add(d, at)

@@ -67,7 +67,8 @@ func (g *group) init(args arguments) {
 	}
 	w := g.workflow
 	suffixed := r.flag(args.take("add_suffix_on_collision"), "add_suffix_on_collision", false)
-	if g.id = g.parent.childID(label); w.groupIDs[g.id] || w.byID[g.id] != nil {
+	g.id = g.parent.childID(label)
+	if w.groupIDs[g.id] || w.byID[g.id] != nil {
 		if !suffixed {
 			r.reject("the id %q of this group is used twice", g.id)
 		}
@@ -78,7 +79,8 @@ func (g *group) init(args arguments) {
 		} else {
 			label += "__1"
 		}
-		if g.id = g.parent.childID(label); w.groupIDs[g.id] {
+		g.id = g.parent.childID(label)
+		if w.groupIDs[g.id] {
 			r.reject("the id %q of this group is used twice", g.id)
 		}
 	}
@@ -88,18 +90,22 @@ func (g *group) init(args arguments) {
 		}
 		w.root.suffixes[stem] = max(w.root.suffixes[stem], n)
 	}
-	if g.defaults = g.parent.defaults; args.get("default_args") != nil {
+	g.defaults = g.parent.defaults
+	if args.get("default_args") != nil {
 		var inherited eval.Value
 		if g.defaults != nil {
 			inherited = g.defaults
 		}
 		g.defaults = r.merged("default_args", inherited, args.take("default_args"))
 	}
-	g.prefixes, g.args = r.flag(args.get("prefix_group_id"), "prefix_group_id", true), args
+	g.prefixes = r.flag(args.get("prefix_group_id"), "prefix_group_id", true)
+	g.args = args
 	if g.depth() > r.Limits.Nesting {
 		t.PastLimit("nesting")
 	}
-	w.groupIDs[g.id], w.groups, g.parent.members = true, append(w.groups, g), append(g.parent.members, g)
+	w.groupIDs[g.id] = true
+	w.groups = append(w.groups, g)
+	g.parent.members = append(g.parent.members, g)
 }
 
 // placement returns where a task or a group goes, given its arguments for the
@@ -311,7 +317,8 @@ func (g *group) relate(others []node, upstream bool, by *label) {
 // Airflow 2 has none. Airflow 3 takes what comes before the group, or else asks its parent.
 func (g *group) standIns() (tasks []*task) {
 	for in := g; in != nil && len(tasks) == 0; in = in.parent {
-		if tasks = in.ends(true); len(tasks) == 0 {
+		tasks = in.ends(true)
+		if len(tasks) == 0 {
 			tasks = in.upstream
 		}
 	}

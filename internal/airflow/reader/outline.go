@@ -63,7 +63,8 @@ func (o *outline) addBlock(body []syntax.Stmt) {
 			}
 		case *syntax.Import:
 			for _, alias := range s.Names {
-				if o.imports[alias.Binds()] = alias.Binds(); alias.As != "" {
+				o.imports[alias.Binds()] = alias.Binds()
+				if alias.As != "" {
 					o.imports[alias.As] = alias.Name
 				}
 			}

@@ -63,7 +63,8 @@ func (s *survey) returns(sc scope) (values []dag.Value) {
 // constant returns the value of an expression as far as ids and pulls go.
 func (s *survey) constant(sc scope, e syntax.Expr, depth int) dag.Value {
 	const deepest = 8 // a local may be defined by itself
-	if s.r.t.Spend(1); depth > deepest {
+	s.r.t.Spend(1)
+	if depth > deepest {
 		return unknownResult()
 	}
 	var items []syntax.Expr
@@ -95,7 +96,8 @@ func (s *survey) constant(sc scope, e syntax.Expr, depth int) dag.Value {
 		ref, ok := s.constant(sc, e.X, depth+1).(dag.Ref)
 		switch index := s.constant(sc, e.Index, depth+1); index.(type) {
 		case dag.Int, dag.String:
-			if ref.Path = append(slices.Clip(ref.Path), index); ok {
+			ref.Path = append(slices.Clip(ref.Path), index)
+			if ok {
 				return ref
 			}
 		}

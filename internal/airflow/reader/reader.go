@@ -163,7 +163,9 @@ func (r *reader) read(ctx context.Context, fsys fs.FS, guess func(*eval.Refusal)
 		FileSize: l.FileSize, Nesting: l.Nesting, ValueSize: l.ValueSize, Steps: cmp.Or(l.Steps, baseSteps), Elastic: l.Steps == 0,
 	})
 	defer r.t.Close()
-	r.fsys, r.t.PassOver, r.t.Guess = fsys, r.mayPassOver, guess
+	r.fsys = fsys
+	r.t.PassOver = r.mayPassOver
+	r.t.Guess = guess
 	refusal := r.t.Do(func() {
 		r.main = r.t.Run(r.path, importRoots(r.path))
 		result = r.result()
@@ -205,13 +207,16 @@ func (r *reader) result() *Result {
 		w.checkTaskDict(r.t)
 		result.DAGs = append(result.DAGs, result.builder.graph(w))
 	}
-	r.used, r.bound, r.exports = ex.used, ex.bound, ex.exports
+	r.used = ex.used
+	r.bound = ex.bound
+	r.exports = ex.exports
 	r.checkLibraryCalls()
 	if len(workflows) > 0 {
 		ex.keepEffects()
 	}
 	result.Source = ex.finish()
-	result.Diagnostics, result.Supporting = r.findings(), r.t.Files[1:]
+	result.Diagnostics = r.findings()
+	result.Supporting = r.t.Files[1:]
 	return result
 }
 
@@ -253,7 +258,9 @@ func (r *reader) findings() dag.Diagnostics {
 // report adds a finding, unless it has been made before about any task.
 func (r *reader) report(d dag.Diagnostic) {
 	key := d
-	if key.Node = ""; !r.reported[key] {
-		r.reported[key], r.diagnostics = true, append(r.diagnostics, d)
+	key.Node = ""
+	if !r.reported[key] {
+		r.reported[key] = true
+		r.diagnostics = append(r.diagnostics, d)
 	}
 }

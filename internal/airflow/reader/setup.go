@@ -27,7 +27,8 @@ func (r *reader) roleMethod(self eval.Value, tasks []*task, name string) eval.Va
 }
 
 func (t *task) setRole(role dag.Role, on bool) {
-	if t.role &^= role; on {
+	t.role &^= role
+	if on {
 		t.role |= role
 	}
 	if t.role.Has(dag.Setup | dag.Teardown) {
@@ -73,7 +74,8 @@ func (r *reader) enterSetup(t *task) eval.Value {
 	}
 	switch {
 	case t.role.Has(dag.Teardown):
-		s.setups, s.teardowns = with(t.upstream, dag.Setup), []*task{t}
+		s.setups = with(t.upstream, dag.Setup)
+		s.teardowns = []*task{t}
 	case t.role.Has(dag.Setup):
 		s.setups, s.teardowns = []*task{t}, with(t.downstream, dag.Teardown)
 	default:

@@ -344,7 +344,8 @@ func (s *Site) follow(x syntax.Expr) eval.Value {
 
 // literal returns v if a display of constants is equal to it, and otherwise nil.
 func (s *Site) literal(v eval.Value, budget *int) dag.Value {
-	if *budget--; *budget < 0 || s.hasChanged(v) {
+	*budget--
+	if *budget < 0 || s.hasChanged(v) {
 		return nil
 	}
 	if known := scalar(v); known != nil {
@@ -366,7 +367,8 @@ func (s *Site) literal(v eval.Value, budget *int) dag.Value {
 		items, _ := eval.Sequence(v)
 		list := make(dag.List, len(items))
 		for i, item := range items {
-			if list[i] = s.literal(item, budget); list[i] == nil {
+			list[i] = s.literal(item, budget)
+			if list[i] == nil {
 				return nil
 			}
 		}

@@ -42,7 +42,8 @@ func (ex *exporter) summary(v eval.Value) summary {
 		s.changed = v.Changed()
 	case *eval.Unknown:
 		// What changes it is kept as an effect, and its operands are older than it is.
-		if parts = slices.Values([]eval.Value(nil)); v.Kind != eval.Symbol {
+		parts = slices.Values([]eval.Value(nil))
+		if v.Kind != eval.Symbol {
 			s.changed = v.Born()
 		}
 		if ex.isVolatile(v) {
@@ -241,7 +242,8 @@ func (ex *exporter) keepStatement(s *eval.Statement) {
 			e.link(name, main.Variable(name))
 		}
 	}
-	d.Code, d.Uses = e.withComments(e.text("")), e.uses
+	d.Code = e.withComments(e.text(""))
+	d.Uses = e.uses
 	ex.add(d, s.End)
 }
 

@@ -107,7 +107,8 @@ func isGeneral(r *reader, name string) bool {
 // AfterInit compares what the class was given with what came of it.
 func (t *task) AfterInit(thread *eval.Thread) {
 	s := t.sub
-	if s.ready = true; t.id == "" {
+	s.ready = true
+	if t.id == "" {
 		t.r.reject("%s.__init__ does not call that of its base class", t.class.Describe())
 	}
 	// What the constructor does, it does again in the output.

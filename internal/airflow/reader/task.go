@@ -66,7 +66,8 @@ func (t *task) init(args arguments) {
 	if len(r.tasks) < r.Limits.paidTasks() {
 		r.t.Grant(stepsPerTask)
 	}
-	t.site.Keywords, t.site.class = args.names(), t.class
+	t.site.Keywords = args.names()
+	t.site.class = t.class
 	w, g := r.placement(args.take("dag"), args.take("task_group"))
 	ownDefaults := args.take("default_args")
 	id := args.take("task_id")
@@ -78,7 +79,8 @@ func (t *task) init(args arguments) {
 		stem, _ := cutSuffix(label)
 		label = fmt.Sprintf("%s__%d", stem, w.suffixes[g.childID(stem)]+1)
 	}
-	t.id, t.group = g.childID(label), g
+	t.id = g.childID(label)
+	t.group = g
 	r.checkID(key.Task, t.id)
 
 	t.receive(args)
@@ -87,7 +89,8 @@ func (t *task) init(args arguments) {
 		t.setTrigger(rule)
 	}
 	t.made = r.t.Now()
-	if r.tasks = append(r.tasks, t); w != nil {
+	r.tasks = append(r.tasks, t)
+	if w != nil {
 		g.members = append(g.members, t)
 		w.add(t)
 	}
@@ -346,7 +349,8 @@ func (t *task) SetAttr(thread *eval.Thread, name string, v eval.Value) {
 	case takes || t.args.get(name) != nil || !constructing && t.sub != nil && t.sub.given.get(name) != nil:
 		t.args.set(name, v)
 		t.changed(name, v)
-		if t.made = thread.Now(); !constructing && t.class.renders(name) {
+		t.made = thread.Now()
+		if !constructing && t.class.renders(name) {
 			t.follow(v)
 		}
 	case constructing:

@@ -68,7 +68,8 @@ func (ex *exporter) value(v eval.Value) dag.Value {
 
 // grow counts shared parts each time that they occur, as whatever walks the value will.
 func (ex *exporter) grow(n int) {
-	if ex.size += n; ex.size > ex.r.Limits.ValueSize {
+	ex.size += n
+	if ex.size > ex.r.Limits.ValueSize {
 		ex.t.PastLimit("value-size")
 	}
 	ex.t.Spend(1 + n/4)
@@ -234,10 +235,12 @@ func (ex *exporter) call(callee dag.Value, a eval.Args) dag.Value {
 	}
 	forms, holes := slices.Repeat([]string{"$"}, len(call.Args)), call.Args
 	if slices.ContainsFunc(a.Named, func(n eval.Named) bool { return identifier(n.Name) != n.Name }) {
-		forms, holes = append(forms, "**$"), append(holes, call.Kwargs)
+		forms = append(forms, "**$")
+		holes = append(holes, call.Kwargs)
 	} else {
 		for _, e := range call.Kwargs {
-			forms, holes = append(forms, e.Key+"=$"), append(holes, e.Value)
+			forms = append(forms, e.Key+"=$")
+			holes = append(holes, e.Value)
 		}
 	}
 	return suffixed(callee, python("("+strings.Join(forms, ", ")+")", holes...))

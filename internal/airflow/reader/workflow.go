@@ -76,7 +76,9 @@ func (w *workflow) init(a eval.Args) {
 	r.checkID(key.DAG, w.id)
 	w.registers = r.flag(args.take("auto_register"), "auto_register", true)
 	w.defaults = r.merged("default_args", args.take("default_args"))
-	w.byID, w.groupIDs, w.suffixes = map[string]*task{}, map[string]bool{}, map[string]int{}
+	w.byID = map[string]*task{}
+	w.groupIDs = map[string]bool{}
+	w.suffixes = map[string]int{}
 	w.root = &group{r: r, workflow: w}
 	w.site = r.newSite()
 	w.site.Keywords = args.names()
@@ -172,7 +174,8 @@ func (r *reader) mistyped(v eval.Value, what, want string) {
 
 // closed returns a stack of open with statements, less the one on top.
 func closed[E any](r *reader, stack []*E, top *E) []*E {
-	if r.t.Act(); last(stack) != top {
+	r.t.Act()
+	if last(stack) != top {
 		r.t.Unsupported("leaving a context other than the innermost")
 	}
 	return stack[:len(stack)-1]
@@ -191,7 +194,8 @@ func (w *workflow) Binary(_ *eval.Thread, op string, other eval.Value, reflected
 	if !ok || op != ">>" && op != "<<" {
 		return nil
 	}
-	if w.check().add(task); reflected {
+	w.check().add(task)
+	if reflected {
 		return w
 	}
 	return other
@@ -355,7 +359,8 @@ func (r *reader) discover() (found []*workflow) {
 			r.t.Fail(dag.Errorf(pos, "duplicate-id", "the DAG id %q is used twice, first at %s", w.id, r.position(ids[w.id].pos)).
 				WithRemedy("Give one of the two another id."))
 		default:
-			ids[w.id], found = w, append(found, w)
+			ids[w.id] = w
+			found = append(found, w)
 		}
 	}
 	for _, t := range r.tasks {

@@ -250,7 +250,9 @@ func useAt(tokens []token, i int) (use Use, end int) {
 			next = end + 1 + tokens[end].closer
 		case tokens[end].text != ".":
 		case textAt(tokens, end+2) != "(":
-			key, ok, next = name.text, name.kind == word, end+2
+			key = name.text
+			ok = name.kind == word
+			next = end + 2
 		case name.text == "get":
 			if args := items(bracketed(tokens, end+2)); len(args) > 0 {
 				key, ok = stringOf(args[0])
@@ -265,7 +267,8 @@ func useAt(tokens []token, i int) (use Use, end int) {
 			}
 			break
 		}
-		use.Path, end = append(use.Path, key), next
+		use.Path = append(use.Path, key)
+		end = next
 	}
 	filter := textAt(tokens, end+1)
 	hasDefault := textAt(tokens, end) == "|" && (filter == "default" || filter == "d")

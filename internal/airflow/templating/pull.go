@@ -52,7 +52,9 @@ func pullArguments(tokens []token) (args map[string][]token, plain bool) {
 	for i, value := range items(tokens) {
 		name := ""
 		if textAt(value, 1) == "=" {
-			name, value, keywords = value[0].text, value[2:], true
+			name = value[0].text
+			value = value[2:]
+			keywords = true
 		} else if i < len(names) && !keywords {
 			name = names[i]
 		}

@@ -33,7 +33,8 @@ func sourceOfParts(parts []dag.Value) source {
 			text.WriteString(string(known))
 			continue
 		}
-		s.offsets, s.holes = append(s.offsets, text.Len()), append(s.holes, part)
+		s.offsets = append(s.offsets, text.Len())
+		s.holes = append(s.holes, part)
 		text.WriteString(standIn)
 	}
 	s.text = text.String()
@@ -88,7 +89,8 @@ type exprBuilder struct {
 func (b *exprBuilder) text(s string) { b.pending.WriteString(s) }
 
 func (b *exprBuilder) hole(v dag.Value) {
-	b.expr.Text, b.expr.Holes = append(b.expr.Text, b.pending.String()), append(b.expr.Holes, v)
+	b.expr.Text = append(b.expr.Text, b.pending.String())
+	b.expr.Holes = append(b.expr.Holes, v)
 	b.pending.Reset()
 }
 

@@ -77,7 +77,8 @@ func items(tokens []token) (parts [][]token) {
 	start := 0
 	for i := 0; i < len(tokens); i += 1 + tokens[i].closer {
 		if tokens[i].text == "," {
-			parts, start = append(parts, tokens[start:i]), i+1
+			parts = append(parts, tokens[start:i])
+			start = i + 1
 		}
 	}
 	if start < len(tokens) {

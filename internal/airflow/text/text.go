@@ -41,7 +41,8 @@ func Of(v dag.Value) Text {
 		}
 		s, ok := part.(dag.String)
 		if !ok {
-			s, holes = Hole, append(holes, part)
+			s = Hole
+			holes = append(holes, part)
 		} else {
 			for range strings.Count(string(s), Hole) {
 				holes = append(holes, dag.String(Hole))
@@ -109,7 +110,9 @@ func (f *Filler) Fill(s string) dag.Value {
 		if !found {
 			break
 		}
-		parts, s, f.holes = append(parts, dag.String(before), f.holes[0]), after, f.holes[1:]
+		parts = append(parts, dag.String(before), f.holes[0])
+		s = after
+		f.holes = f.holes[1:]
 	}
 	if parts == nil {
 		return dag.String(s)

@@ -64,7 +64,8 @@ func (w *writer) adaptArguments(callee string, args dag.Dict) dag.Dict {
 		if name == arg.Key {
 			continue
 		}
-		if adapted = adapted.Without(arg.Key); name != "" {
+		adapted = adapted.Without(arg.Key)
+		if name != "" {
 			adapted = adapted.With(name, arg.Value)
 			continue
 		}

@@ -89,7 +89,8 @@ func (c *code) room(width int) int {
 		}
 		return width - utf8.RuneCountInString(c.text)
 	case bracketShape:
-		width, separator = width-len(c.text)-len(c.close), len(", ")
+		width = width - len(c.text) - len(c.close)
+		separator = len(", ")
 	case infixShape:
 		separator = len(c.text) + len("  ")
 	}
@@ -97,7 +98,8 @@ func (c *code) room(width int) int {
 		if i > 0 {
 			width -= separator
 		}
-		if width = item.room(width); width < 0 {
+		width = item.room(width)
+		if width < 0 {
 			break
 		}
 	}
@@ -245,7 +247,8 @@ func cut(text string, width int) []string {
 		}
 		if i == len(text) || text[i-1] == ' ' && !inTag {
 			if i-start > width && fits > start {
-				pieces, start = append(pieces, text[start:fits]), fits
+				pieces = append(pieces, text[start:fits])
+				start = fits
 			}
 			fits = i
 		}
@@ -294,7 +297,8 @@ func (p *printer) printStatement(s *statement, depth int) {
 	case s.with != nil:
 		items := s.with
 		for len(body) == 1 && body[0].with != nil {
-			items, body = append(items, body[0].with...), body[0].body
+			items = append(items, body[0].with...)
+			body = body[0].body
 		}
 		p.write("with ")
 		if bare := brackets("", items, ""); len(items) == 1 {

@@ -29,7 +29,8 @@ func (w *writer) indexConstants() {
 		}
 		c := &constant{name: e.Key, value: w.value(e.Value, place{own: true})}
 		if source := c.value.String(); w.constants.own[source] == nil {
-			w.constants.own[source], w.constants.ownOrder = c, append(w.constants.ownOrder, c)
+			w.constants.own[source] = c
+			w.constants.ownOrder = append(w.constants.ownOrder, c)
 			w.names.taken[e.Key] = true
 		}
 	}
@@ -42,7 +43,8 @@ func isDistinctive(v dag.Value) bool {
 	for v := range dag.Walk(v) {
 		switch v := v.(type) {
 		case dag.String:
-			if size += len(v); !isText(string(v)) {
+			size += len(v)
+			if !isText(string(v)) {
 				return false
 			}
 		case dag.Null, dag.Bool, dag.Int, dag.Float, dag.List, dag.Dict:
@@ -112,9 +114,11 @@ func (w *writer) share(c *code, at place) *code {
 		}
 		value := *c
 		shared = &constant{value: &value}
-		w.constants.repeated[source], w.constants.repeatedOrder = shared, append(w.constants.repeatedOrder, shared)
+		w.constants.repeated[source] = shared
+		w.constants.repeatedOrder = append(w.constants.repeatedOrder, shared)
 	}
-	if shared.uses++; shared.key == "" {
+	shared.uses++
+	if shared.key == "" {
 		shared.key = at.key
 	}
 	c.shared = shared

@@ -35,7 +35,8 @@ func (w *writer) editConstructor(t *task) {
 		case want != nil:
 			given = given.With(name, want)
 		case w.dag.hint().Get(name) != nil && unset(name) != nil:
-			given, t.Attrs = given.With(name, unset(name)), t.Attrs.With(name, unset(name))
+			given = given.With(name, unset(name))
+			t.Attrs = t.Attrs.With(name, unset(name))
 		default:
 			given = given.Without(name)
 		}

@@ -85,7 +85,8 @@ func (p *plan) adopt(e dag.Entry) bool {
 	case len(lacking) > users:
 		return false
 	default:
-		if instead = unset(e.Key); instead == nil && lacking != nil {
+		instead = unset(e.Key)
+		if instead == nil && lacking != nil {
 			return false
 		}
 	}

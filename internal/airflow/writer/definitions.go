@@ -39,7 +39,8 @@ func (w *writer) indexDefinitions() {
 		d := &definition{Definition: source}
 		ds.all = append(ds.all, d)
 		for _, name := range d.Binds {
-			ds.byName[name], w.names.taken[name] = append(ds.byName[name], d), true
+			ds.byName[name] = append(ds.byName[name], d)
+			w.names.taken[name] = true
 		}
 		if d.Code == "" {
 			d.Uses = slices.Collect(localNames(d.Value))

@@ -29,7 +29,8 @@ func (w *writer) edgeStatements(p *plan) []*statement {
 			if label := labelOf(p.graph, from, to); label != "" {
 				labelled = append(labelled, w.labelledEdge(&p.tasks[from], t, label))
 			} else if !implied || t.operator.decorator == "" { // f(x) shows its edge well enough
-				parents[to], children[from] = append(parents[to], from), append(children[from], to)
+				parents[to] = append(parents[to], from)
+				children[from] = append(children[from], to)
 			}
 		}
 	}
@@ -38,7 +39,8 @@ func (w *writer) edgeStatements(p *plan) []*statement {
 			statements = append(statements, &statement{code: w.chainFrom(b, func(i dag.Index) string { return p.tasks[i].variable })})
 		}
 	}
-	if statements = append(statements, labelled...); statements != nil {
+	statements = append(statements, labelled...)
+	if statements != nil {
 		statements[0].apart = true
 	}
 	return statements
@@ -78,9 +80,11 @@ func bundles(parents, children [][]dag.Index) []*bundle {
 				key = binary.AppendUvarint(key, uint64(j))
 			}
 		}
-		if of[i] = byKey[string(key)]; of[i] == nil {
+		of[i] = byKey[string(key)]
+		if of[i] == nil {
 			of[i] = &bundle{}
-			byKey[string(key)], all = of[i], append(all, of[i])
+			byKey[string(key)] = of[i]
+			all = append(all, of[i])
 		}
 		of[i].tasks = append(of[i].tasks, dag.Index(i))
 	}
@@ -104,7 +108,8 @@ func (w *writer) chainFrom(b *bundle, name func(dag.Index) string) *code {
 			break
 		}
 		b.next, b = b.next[1:], next
-		if links = append(links, next.code(name)); crosses {
+		links = append(links, next.code(name))
+		if crosses {
 			return call(w.airflow("airflow.sdk.cross_downstream"), links...)
 		}
 	}

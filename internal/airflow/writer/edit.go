@@ -266,7 +266,8 @@ func (e *editor) refreshUpTo(suffice func(skeletons []*dag.Graph) bool) bool {
 	clear(e.flows)
 	clear(e.parts)
 	for path, m := range e.modules {
-		m.file, m.isUnread = again.File(path), again.IsSkeleton
+		m.file = again.File(path)
+		m.isUnread = again.IsSkeleton
 	}
 	return true
 }

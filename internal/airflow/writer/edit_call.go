@@ -128,7 +128,8 @@ func (e *editor) editCalls() {
 		for _, r := range e.runsOf(p) {
 			for e.isForwarded(r) {
 				e.forwarded[callAt(r.site)] = true
-				r.site, r.isForwarded = r.site.Caller(), true
+				r.site = r.site.Caller()
+				r.isForwarded = true
 			}
 			m := e.moduleOf(r.site)
 			if calls[m] == nil {
@@ -228,7 +229,9 @@ func (e *editor) runsOf(p *plan) []*run {
 	for _, n := range g.Nodes() {
 		r := &run{plan: p, site: sites.Task(n.ID), sites: sites, have: n, want: p.lookup(n.ID)}
 		original, _ := p.original.Lookup(n.ID)
-		runs, byID[n.ID], byPos[original.Pos] = append(runs, r), r, append(byPos[original.Pos], r)
+		runs = append(runs, r)
+		byID[n.ID] = r
+		byPos[original.Pos] = append(byPos[original.Pos], r)
 	}
 	for i := range p.tasks {
 		t := &p.tasks[i]

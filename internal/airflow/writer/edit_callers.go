@@ -29,7 +29,8 @@ func levelsOf(c *callSite) []*callSite {
 		if slices.ContainsFunc(outer.runs, standsElsewhere) {
 			return levels
 		}
-		if outer.path = splice.Path(first.File(), first.Span()); outer.path == nil {
+		outer.path = splice.Path(first.File(), first.Span())
+		if outer.path == nil {
 			return levels
 		}
 		levels = append(levels, outer)

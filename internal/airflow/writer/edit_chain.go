@@ -34,7 +34,9 @@ func chainOf(x syntax.Expr) (operands []syntax.Expr, operators []string) {
 		if !ok || link.Op != ">>" && link.Op != "<<" {
 			break
 		}
-		operands, operators, x = append(operands, link.Y), append(operators, link.Op), link.X
+		operands = append(operands, link.Y)
+		operators = append(operators, link.Op)
+		x = link.X
 	}
 	operands = append(operands, x)
 	slices.Reverse(operands)
@@ -114,9 +116,11 @@ func (e *editor) cutStatement(s *syntax.ExprStmt, cuts map[syntax.Span]*code) (l
 		if len(piece) > 1 && operator != direction {
 			piece = []*code{infix(direction, piece)}
 		}
-		piece, direction = append(piece, c), operator
+		piece = append(piece, c)
+		direction = operator
 	}
-	piece, acts = []*code{codeOf(0)}, makesTasks(operands[0])
+	piece = []*code{codeOf(0)}
+	acts = makesTasks(operands[0])
 	for i, operator := range operators {
 		next := operands[i+1]
 		end, isCut := cuts[next.Extent()]
@@ -133,7 +137,8 @@ func (e *editor) cutStatement(s *syntax.ExprStmt, cuts map[syntax.Span]*code) (l
 			}
 			flush()
 			if end != nil {
-				piece, direction = append([]*code{end}, label...), operator
+				piece = append([]*code{end}, label...)
+				direction = operator
 			}
 		}
 		extend(operator, codeOf(i+1))
@@ -176,7 +181,9 @@ func (w *writer) namedEdges(edges []namedEdge) (statements []*statement) {
 	index := func(name string) dag.Index {
 		if _, ok := indexes[name]; !ok {
 			indexes[name] = dag.Index(len(names))
-			names, parents, children = append(names, name), append(parents, nil), append(children, nil)
+			names = append(names, name)
+			parents = append(parents, nil)
+			children = append(children, nil)
 		}
 		return indexes[name]
 	}
@@ -188,7 +195,8 @@ func (w *writer) namedEdges(edges []namedEdge) (statements []*statement) {
 			continue
 		}
 		from, to := index(edge.from), index(edge.to)
-		parents[to], children[from] = append(parents[to], from), append(children[from], to)
+		parents[to] = append(parents[to], from)
+		children[from] = append(children[from], to)
 	}
 	for i := range names {
 		slices.Sort(parents[i])

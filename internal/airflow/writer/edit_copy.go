@@ -80,7 +80,8 @@ func (e *editor) copyHelpers() {
 // preferCopy has the next attempt copy the functions of the current module, in place of editing them.
 func (e *editor) preferCopy() {
 	if !e.module.isMain {
-		e.isBlocked, e.unfit = true, append(e.unfit, e.module.path)
+		e.isBlocked = true
+		e.unfit = append(e.unfit, e.module.path)
 	}
 }
 

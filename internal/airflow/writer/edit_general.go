@@ -106,7 +106,8 @@ func (g generalisation) newFamily(runs []int) *family {
 	var bound []input
 	for _, h := range g.near {
 		if h.varies(runs) && !f.explains(h) {
-			f.free, isFree[h.text] = append(f.free, h), true
+			f.free = append(f.free, h)
+			isFree[h.text] = true
 		} else if !g.isNamed(h) {
 			bound = append(bound, h.input)
 		}
@@ -144,7 +145,8 @@ func (g generalisation) fit(f *family) bool {
 	for i, run := range f.runs {
 		draft, numbers := g.draft(f, run)
 		if i == 0 {
-			common, columns = draft, make([][]int64, len(numbers))
+			common = draft
+			columns = make([][]int64, len(numbers))
 		}
 		if draft != common || len(numbers) != len(columns) {
 			return false

@@ -105,7 +105,8 @@ func (m *module) usersName(qualified string) string {
 		wanted, own := qualified, imp.qualified
 		isAirflow := migrate.IsAirflow(own)
 		if isAirflow {
-			wanted, own = canonical, catalog.Canonical(own)
+			wanted = canonical
+			own = catalog.Canonical(own)
 		}
 		member, isWithin := strings.CutPrefix(wanted, own)
 		isWithin = isWithin && (member == "" || member[0] == '.')
@@ -181,7 +182,8 @@ modules:
 				if bound[a.Binds()] {
 					continue modules // their order matters
 				}
-				bound[a.Binds()], lines = true, append(lines, importLine{s.Module, a.Name, a.As})
+				bound[a.Binds()] = true
+				lines = append(lines, importLine{s.Module, a.Name, a.As})
 			}
 		}
 		if len(from) < len(run) || !hasSortedImports(m.file) {

@@ -58,7 +58,8 @@ func (c *callSite) region() (r region) {
 		case *syntax.FuncDef:
 			r.derived = append(r.derived, syntax.Locals(nil, n.Body)...)
 		case *syntax.For, *syntax.While:
-			r.derived, repeats = append(r.derived, syntax.Binds(n)...), true
+			r.derived = append(r.derived, syntax.Binds(n)...)
+			repeats = true
 		}
 	}
 	if len(r.given) == 0 && !repeats && len(c.runs) == 1 {
@@ -87,7 +88,8 @@ func (e *editor) inputsOf(c *callSite, expressions []syntax.Expr, all bool) (inp
 			if !ok {
 				return false
 			}
-			in.values, passes = append(in.values, value.Value), passes && value.Passes
+			in.values = append(in.values, value.Value)
+			passes = passes && value.Passes
 		}
 		isGiven := slices.Contains(r.given, rootOf(x))
 		switch {
@@ -191,7 +193,8 @@ func (e *editor) variantsOf(c *callSite, n *naming) (variants []*variant, check 
 		if same := byText[text]; same != nil {
 			same.runs = append(same.runs, r)
 		} else {
-			byText[text], variants = v, append(variants, v)
+			byText[text] = v
+			variants = append(variants, v)
 		}
 		if len(variants) > maxCases {
 			e.giveUp(r.site.Pos(), "this call converts in more than %d ways", maxCases)
@@ -281,7 +284,8 @@ func (e *editor) keysOf(c *callSite, inputs []input, runs []*run) (keys []*code)
 			parts = append(parts, e.value(in.values[i], place{argument: in.text}))
 		}
 		if key := tuple(parts); !seen[key.String()] {
-			seen[key.String()], keys = true, append(keys, key)
+			seen[key.String()] = true
+			keys = append(keys, key)
 		}
 	}
 	return keys

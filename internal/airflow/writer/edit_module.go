@@ -43,9 +43,15 @@ type module struct {
 func (m *module) commit() {
 	if len(m.edits) > 0 {
 		m.text = m.text.Apply(m.file.Source, m.edits)
-		m.file, m.isChanged, m.isUnread = nil, true, true
+		m.file = nil
+		m.isChanged = true
+		m.isUnread = true
 	}
-	m.edits, m.pending, m.index, m.imported, m.imports = nil, nil, nil, nil, nil
+	m.edits = nil
+	m.pending = nil
+	m.index = nil
+	m.imported = nil
+	m.imports = nil
 }
 
 func (m *module) replace(span syntax.Span, text string) {

@@ -35,7 +35,8 @@ func (e *editor) change(p *patch, x syntax.Expr, have, want dag.Value, at place)
 		return
 	}
 	if isExpanded(have) && isExpanded(want) {
-		have, want = mappedValues(have), mappedValues(want)
+		have = mappedValues(have)
+		want = mappedValues(want)
 		at = at.over(want)
 	}
 	if parts, old, wanted := correspondingParts(x, have, want); parts != nil {
@@ -44,7 +45,8 @@ func (e *editor) change(p *patch, x syntax.Expr, have, want dag.Value, at place)
 		}
 		return
 	}
-	p.values[x], p.dropped = e.value(want, at), append(p.dropped, x)
+	p.values[x] = e.value(want, at)
+	p.dropped = append(p.dropped, x)
 }
 
 // correspondingParts takes apart a display of a list or a dict, and two values of its shape.
@@ -68,7 +70,8 @@ func correspondingParts(x syntax.Expr, have, want dag.Value) (parts []syntax.Exp
 			if !ok || before[i].Key != name.Value || after.Get(name.Value) == nil {
 				return nil, nil, nil
 			}
-			old, wanted = append(old, before[i].Value), append(wanted, after.Get(name.Value))
+			old = append(old, before[i].Value)
+			wanted = append(wanted, after.Get(name.Value))
 		}
 		return x.Values, old, wanted
 	}
@@ -193,10 +196,12 @@ func (e *editor) taskPatch(c *callSite, r *run) *patch {
 			p.names[k] = name
 		}
 		arg := dag.Entry{Key: r.site.Current(k.Name)}
-		arg.Value, written[arg.Key] = t.Attrs.Get(arg.Key), true
+		arg.Value = t.Attrs.Get(arg.Key)
+		written[arg.Key] = true
 		have := r.have.Attrs.Get(arg.Key)
 		if arg.Key == "trigger_rule" {
-			have, arg.Value = dag.String(r.have.Trigger.String()), dag.String(t.Trigger.String())
+			have = dag.String(r.have.Trigger.String())
+			arg.Value = dag.String(t.Trigger.String())
 		}
 		if arg.Value != nil {
 			e.change(p, k.Value, have, arg.Value, t.placeOf(arg).under(arg.Key))

@@ -75,7 +75,8 @@ func (p pruner) fellOutOfUse(name string, own int) bool {
 	}
 	for _, at := range occurrences {
 		if !p.gone[at] {
-			if own--; own < 0 {
+			own--
+			if own < 0 {
 				return false
 			}
 		}

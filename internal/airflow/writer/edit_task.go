@@ -139,7 +139,8 @@ func (c *callSite) deferredParams() (params []string, deferred bool) {
 	for _, n := range c.path[slices.Index(c.path, syntax.Node(c.statement)):] {
 		switch n.(type) {
 		case *syntax.Comprehension, *syntax.Lambda, *syntax.IfExpr, *syntax.BoolOp:
-			params, deferred = append(params, variablesOf(n)...), true
+			params = append(params, variablesOf(n)...)
+			deferred = true
 		}
 	}
 	return params, deferred
@@ -181,7 +182,8 @@ func (e *editor) variantOf(c *callSite, r *run, n *naming, spell func(dag.Value)
 			n.added[suffix] = e.names.fresh(identifier(n.own+suffix, "task"))
 		}
 		v.after = append(v.after, e.newTask(c, r, t, n.added[suffix], spell)...)
-		r.variables[t.ID], members = n.added[suffix], append(members, t)
+		r.variables[t.ID] = n.added[suffix]
+		members = append(members, t)
 		if !t.Role.Has(dag.Teardown) {
 			v.last = n.added[suffix]
 		}

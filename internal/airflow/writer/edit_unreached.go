@@ -15,7 +15,8 @@ func (e *editor) warnOfCallsNotRun(m *module, ran map[syntax.Span][]*run) {
 	callees := e.calleesToEdit(m, ran)
 	uses, known := 0, 0
 	for name, runs := range callees {
-		uses, known = uses+strings.Count(m.file.Source, name+"("), known+runs
+		uses += strings.Count(m.file.Source, name+"(")
+		known += runs
 	}
 	if uses <= known {
 		return

@@ -34,7 +34,8 @@ func standsAlone(before, after string, hole dag.Value) bool {
 	if n, ok := hole.(dag.Int); ok && n >= 0 {
 		return !strings.HasPrefix(after, ".")
 	}
-	before, after = strings.TrimRight(before, " "), strings.TrimLeft(after, " ")
+	before = strings.TrimRight(before, " ")
+	after = strings.TrimLeft(after, " ")
 	return before != "" && after != "" && strings.IndexByte("([{,", before[len(before)-1]) >= 0 && strings.IndexByte(")]},", after[0]) >= 0
 }
 

@@ -24,7 +24,8 @@ func TestAnyGraphSurvives(t *testing.T) {
 		for i := range rapid.IntRange(0, 12).Draw(t, "tasks") {
 			group := rapid.SampledFrom([]string{"", "", "a", "a.b", "c"}).Draw(t, "group")
 			n := bash(fmt.Sprint("t", i))
-			if n.Group = group; group != "" && (group != "c" || rapid.Bool().Draw(t, "prefixed")) {
+			n.Group = group
+			if group != "" && (group != "c" || rapid.Bool().Draw(t, "prefixed")) {
 				n.ID = group + "." + n.ID
 			}
 			n.Trigger = rapid.SampledFrom([]dag.TriggerRule{dag.AllSuccess, dag.AllSuccess, dag.AllDone, dag.OneFailed}).Draw(t, "rule")

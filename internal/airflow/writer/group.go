@@ -79,7 +79,9 @@ func (w *writer) planGroups(p *plan) {
 		if depth <= maxGroupDepth {
 			g.parent = find(g.Parent, depth+1)
 		}
-		g.ID, g.depth, g.mapped = id, g.parent.depth+1, g.parent.mapped
+		g.ID = id
+		g.depth = g.parent.depth + 1
+		g.mapped = g.parent.mapped
 		g.prefixes = !dag.Equal(g.Attrs.Get("prefix_group_id"), dag.Bool(false))
 		if g.Attrs.Get(model.GroupArguments) != nil || g.Attrs.Get(model.ExpandKwargs) != nil {
 			g.mapped = g
@@ -191,7 +193,8 @@ func (w *writer) enter(open []*block, g *group) []*block {
 	if g.depth < len(open) && open[g.depth].group == g {
 		for len(open) > g.depth+1 {
 			inner, outer := open[len(open)-1], open[len(open)-2]
-			if open = open[:len(open)-1]; inner.group.mapped == inner.group {
+			open = open[:len(open)-1]
+			if inner.group.mapped == inner.group {
 				outer.head.body = append(outer.head.body, w.finishMapped(inner)...)
 			}
 		}

@@ -86,14 +86,16 @@ func (w *writer) operatorOf(class dag.Class) *operator {
 	if op.name == dag.NoopClass {
 		op.name = emptyOperator
 	}
-	if op.base, op.known = catalog.Lookup(op.name); op.known {
+	op.base, op.known = catalog.Lookup(op.name)
+	if op.known {
 		op.decorator = op.base.Decorator
 	} else if base, ok := catalog.Of(class); ok {
 		op.base = base
 	} else {
 		op.base, _ = catalog.Lookup(catalog.BaseOperator)
 	}
-	if op.Templating, op.complete = w.source.Templating[op.name]; !op.complete {
+	op.Templating, op.complete = w.source.Templating[op.name]
+	if !op.complete {
 		op.Templating, op.complete = model.Templating{Fields: op.base.Templated, Extensions: op.base.Extensions}, op.known
 	}
 	for arg := range op.base.Args() {
@@ -112,7 +114,9 @@ func (w *writer) planAll(graphs []*dag.Graph) []*plan {
 		p := &plan{subject: s}
 		p.graph = s.withImpliedEdges()
 		h := p.graph.Header()
-		w.dag, w.node, w.pos = p, "", h.Pos
+		w.dag = p
+		w.node = ""
+		w.pos = h.Pos
 		if seen[h.Name] {
 			w.report(dag.Errorf(h.Pos, "invalid-id", "two DAGs have the id %q", h.Name).WithRemedy("Give each its own id."))
 		}

@@ -57,7 +57,8 @@ func quoteWith(value string, usual, other byte) string {
 func appendEscaped(literal []byte, value string, delimiter byte) []byte {
 	for len(value) > 0 {
 		if plain := plainPrefix(value, delimiter); plain > 0 {
-			literal, value = append(literal, value[:plain]...), value[plain:]
+			literal = append(literal, value[:plain]...)
+			value = value[plain:]
 			continue
 		}
 		r, size := decodeRune(value)
@@ -97,7 +98,8 @@ func plainPrefix(value string, delimiter byte) int {
 // decodeRune is utf8.DecodeRuneInString for Python's text, which may hold lone
 // surrogates. A byte that is not text becomes one, as in Python's file names.
 func decodeRune(s string) (r rune, size int) {
-	if r, size = utf8.DecodeRuneInString(s); r != utf8.RuneError || size > 1 {
+	r, size = utf8.DecodeRuneInString(s)
+	if r != utf8.RuneError || size > 1 {
 		return r, size
 	}
 	if len(s) >= 3 && s[0] == 0xED && s[1]&0xE0 == 0xA0 && s[2]&0xC0 == 0x80 {

@@ -58,7 +58,8 @@ func (o *Origin) leakedData(text string) (found dag.Diagnostics) {
 			continue
 		}
 		if shown == nil {
-			if shown = secret.InText(text); shown == nil {
+			shown = secret.InText(text)
+			if shown == nil {
 				return nil
 			}
 		}

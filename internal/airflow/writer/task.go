@@ -38,7 +38,8 @@ func (w *writer) taskStatements(t *task) []*statement {
 
 	if teardown && t.Trigger != dag.AllDoneSetupSuccess { // as_teardown has set that rule
 		target := t.variable
-		if t.read = true; t.isOutput() {
+		t.read = true
+		if t.isOutput() {
 			target += ".operator"
 		}
 		rule := w.airflow("airflow.sdk.TriggerRule") + "." + strings.ToUpper(t.Trigger.String())
@@ -137,7 +138,8 @@ func (w *writer) decoratedTask(t *task, args dag.Dict) *code {
 			settings = settings.Without("doc_md")
 		}
 		callee = function
-		if settings = settings.Without("multiple_outputs"); len(settings) > 1 || !dag.Equal(settings.Get("task_id"), dag.String(d.Binds[0])) {
+		settings = settings.Without("multiple_outputs")
+		if len(settings) > 1 || !dag.Equal(settings.Get("task_id"), dag.String(d.Binds[0])) {
 			callee = sequence(function, call(".override", keywords(settings, write)...))
 		}
 	}

@@ -37,7 +37,8 @@ func (w *writer) timeZone(start dag.Value) dag.Value {
 				return nil
 			}
 			if given != nil && zone == nil {
-				if zone = w.zoneName(given); zone == nil {
+				zone = w.zoneName(given)
+				if zone == nil {
 					return nil
 				}
 			}

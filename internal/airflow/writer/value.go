@@ -164,7 +164,9 @@ func (w *writer) join(parts []dag.Value, at place) *code {
 		if len(run) > 1 {
 			run = []*code{atom(`f"` + string(fields) + `"`)}
 		}
-		terms, run, fields = append(terms, run...), nil, nil
+		terms = append(terms, run...)
+		run = nil
+		fields = nil
 	}
 	for _, part := range parts {
 		term, field := w.term(part, at)
@@ -176,7 +178,8 @@ func (w *writer) join(parts []dag.Value, at place) *code {
 		if field == "" || len(fields)+len(field) >= lineWidth {
 			flush()
 		}
-		if run, fields = append(run, term), append(fields, field...); field == "" {
+		run, fields = append(run, term), append(fields, field...)
+		if field == "" {
 			flush()
 		}
 	}
@@ -185,7 +188,8 @@ func (w *writer) join(parts []dag.Value, at place) *code {
 		quotes := strings.IndexAny(literal, `"'`)
 		return atom(literal[:quotes] + "f" + literal[quotes:])
 	}
-	if flush(); len(terms) == 0 {
+	flush()
+	if len(terms) == 0 {
 		return text("")
 	}
 	return infix("+", terms)

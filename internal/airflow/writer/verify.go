@@ -38,8 +38,12 @@ func (w *writer) readAgain(files fstest.MapFS, assumed map[dag.Pos]bool, suffice
 	origin := w.originOrNone()
 	// The limits are for what comes from outside, and the output may be larger.
 	limits := &origin.Options.Limits
-	limits.FileSize, limits.Tasks, limits.Steps = syntax.AnySize, math.MaxInt32, math.MaxInt
-	origin.Options.Like, origin.Options.Airflow, origin.Options.Assume = origin.Premises, w.major, assumed
+	limits.FileSize = syntax.AnySize
+	limits.Tasks = math.MaxInt32
+	limits.Steps = math.MaxInt
+	origin.Options.Like = origin.Premises
+	origin.Options.Airflow = w.major
+	origin.Options.Assume = assumed
 	// An output for Airflow 2 may still import modules for 1.10, which its signs then tell.
 	origin.Options.SourceAirflow = 0
 	if w.major == 3 {

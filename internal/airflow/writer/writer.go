@@ -100,7 +100,8 @@ func Write(ctx context.Context, graphs []*dag.Graph, origin *Origin, opts Option
 			break
 		}
 		var obstacle *dag.Diagnostic
-		if out, obstacle = w.edit(graphs); obstacle == nil {
+		out, obstacle = w.edit(graphs)
+		if obstacle == nil {
 			break
 		}
 		w, canEdit = w.retreat(*obstacle)

@@ -104,7 +104,8 @@ func Run(ctx context.Context, o Options) (*Assessment, error) {
 	if err != nil || o.From != nil || len(a.dags(isOnSource)) > 0 {
 		return a, err
 	}
-	if o.From = a.untried(); o.From == nil {
+	o.From = a.untried()
+	if o.From == nil {
 		return a, nil
 	}
 	return try(ctx, o)

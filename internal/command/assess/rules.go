@@ -41,7 +41,8 @@ func (a *Assessment) ruleFile() []byte {
 	names := map[string]int{}
 	for _, w := range a.wrappers {
 		name := w.name[strings.LastIndexByte(w.name, '.')+1:]
-		if names[name]++; names[name] > 1 {
+		names[name]++
+		if names[name] > 1 {
 			name += "-" + strconv.Itoa(names[name])
 		}
 		w.printRule(&p, name, slices.Contains(a.sources, w.platform))
@@ -138,7 +139,8 @@ func (w *wrapper) sketch() string {
 	class, arguments := "EmrAddStepsOperator", submitSketch
 	switch {
 	case w.platform == "spark-submit":
-		class, arguments = "SparkSubmitOperator", cmp.Or(w.namesakes(sparkSubmitClass, "application"), sparkSubmitSketch)
+		class = "SparkSubmitOperator"
+		arguments = cmp.Or(w.namesakes(sparkSubmitClass, "application"), sparkSubmitSketch)
 	case w.platform == "livy":
 		class, arguments = "LivyOperator", livySketch
 	case w.platform == "databricks":

@@ -51,7 +51,8 @@ func (p *printer) wrap(margin, text string, lines int) {
 	for ; lines > 0 && len(words) > 0; lines-- {
 		n := max(fitting(words, width-len(margin)-len(" …"), len(" ")), 1)
 		line := strings.Join(words[:n], " ")
-		if words = words[n:]; lines == 1 && len(words) > 0 {
+		words = words[n:]
+		if lines == 1 && len(words) > 0 {
 			line += " …"
 		}
 		p.line("%s%s", margin, line)
@@ -61,7 +62,8 @@ func (p *printer) wrap(margin, text string, lines int) {
 // fitting returns how many names have room, with a gap between them.
 func fitting(names []string, room, gap int) int {
 	for i, name := range names {
-		if room -= utf8.RuneCountInString(name); room < 0 {
+		room -= utf8.RuneCountInString(name)
+		if room < 0 {
 			return i
 		}
 		room -= gap
@@ -133,7 +135,8 @@ func (a *Assessment) printPlatforms(p *printer) {
 		t.Rows[i] = append(t.Rows[i], some(namesOf(a.on(platform.Name)), width-64))
 	}
 	p.table(t)
-	if t = a.wrapperTable(); t.Rows == nil {
+	t = a.wrapperTable()
+	if t.Rows == nil {
 		return
 	}
 	more := len(t.Rows) - mostWrappers

@@ -31,7 +31,9 @@ are the same, and 1 if they differ or cannot be read. No file is run.`,
 			if o.Reading, err = reading.options(cmd); err != nil {
 				return err
 			}
-			o.Old, o.New, o.OldDAGFolder = args[0], args[1], reading.dagFolder
+			o.Old = args[0]
+			o.New = args[1]
+			o.OldDAGFolder = reading.dagFolder
 			return runCompare(cmd, o, format.word)
 		}),
 	}

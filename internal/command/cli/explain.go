@@ -27,7 +27,8 @@ func explain(cmd *cobra.Command, paths []string, reading readingFlags, rules *te
 			}
 			continue
 		}
-		if explained = true; len(graphs) > 1 {
+		explained = true
+		if len(graphs) > 1 {
 			fmt.Fprintf(cmd.OutOrStdout(), "DAG %s\n", g.Header().Name)
 		}
 		text, err := rules.Explain(cmd.Context(), g, task)

@@ -59,7 +59,8 @@ func (in *inspection) choose(cmd *cobra.Command, path string) ([]*dag.Graph, err
 	)
 	for _, g := range all {
 		h := g.Header()
-		if ids = append(ids, h.Name); in.dag == "" || in.dag == h.Name {
+		ids = append(ids, h.Name)
+		if in.dag == "" || in.dag == h.Name {
 			graphs = append(graphs, g)
 		}
 		for _, group := range h.Groups {

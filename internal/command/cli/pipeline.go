@@ -52,7 +52,8 @@ func (c *choice) String() string { return c.word }
 func (c *choice) Type() string   { return strings.Join(c.words, "|") }
 
 func (c *choice) Set(word string) error {
-	if c.word = strings.ToLower(word); !slices.Contains(c.words, c.word) {
+	c.word = strings.ToLower(word)
+	if !slices.Contains(c.words, c.word) {
 		return fmt.Errorf("use %s", strings.Join(c.words, " or "))
 	}
 	return nil

@@ -144,7 +144,8 @@ func (c *stateChange) print(plan *state.Plan) error {
 // confirm shows a plan that deletes, and asks whether to go on.
 func (c *stateChange) confirm(plan *state.Plan) error {
 	out := c.cmd.ErrOrStderr() // which leaves standard output to the JSON
-	if c.shown = c.format.word == "text"; c.shown {
+	c.shown = c.format.word == "text"
+	if c.shown {
 		out = c.cmd.OutOrStdout()
 	}
 	fmt.Fprintln(out, plan)

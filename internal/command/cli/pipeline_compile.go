@@ -62,7 +62,8 @@ dataflows that you name.`,
 }
 
 func (c *compilation) run(cmd *cobra.Command, args []string) error {
-	if c.template.to = cmp.Or(c.template.to, "local"); c.template.to == "local" {
+	c.template.to = cmp.Or(c.template.to, "local")
+	if c.template.to == "local" {
 		c.CodeLocation = cmp.Or(c.CodeLocation, "{{ dag.folder }}")
 	}
 	c.HadoopCredentials = strings.EqualFold(c.template.to, "dataproc") || strings.EqualFold(c.template.to, "hdinsight")
@@ -85,7 +86,8 @@ func (c *compilation) run(cmd *cobra.Command, args []string) error {
 			continue
 		}
 		source, diagnostics := c.source(cmd, template, d)
-		files[d.Graph.Header().Name+".py"], found = source, append(found, diagnostics...)
+		files[d.Graph.Header().Name+".py"] = source
+		found = append(found, diagnostics...)
 		maps.Copy(files, d.Files)
 	}
 	if err := cmp.Or(cmd.Context().Err(), found.Err()); err != nil {

@@ -87,7 +87,8 @@ func (m *match) creators(pair both[*work]) (tasks both[dag.Index], found bool) {
 		if k == nil || k.job == nil {
 			return tasks, false
 		}
-		if tasks[side], found = m.sides[side].creatorOf(k.job); !found {
+		tasks[side], found = m.sides[side].creatorOf(k.job)
+		if !found {
 			return tasks, false
 		}
 	}

@@ -15,7 +15,8 @@ func (d mismatch) describe(spell both[speller]) (message string, values both[str
 	f := d.either()
 	was, is := spell[before].shown(d[before]), spell[after].shown(d[after])
 	if d[before] != nil && d[after] != nil {
-		was, is = hideTwins(d[after].value, was), hideTwins(d[before].value, is)
+		was = hideTwins(d[after].value, was)
+		is = hideTwins(d[before].value, is)
 	}
 	const context = 30
 	values[before], values[after] = differingParts(was, is, context)

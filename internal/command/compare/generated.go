@@ -87,14 +87,16 @@ func (f *file) withoutGenerated(g *dag.Graph) (*dag.Graph, []*managedCluster) {
 		if p, name := f.manages(n); name != nil {
 			i := slices.IndexFunc(clusters, func(c *managedCluster) bool { return dag.Equal(c.name, name) })
 			if i < 0 {
-				i, clusters = len(clusters), append(clusters, &managedCluster{name: name})
+				i = len(clusters)
+				clusters = append(clusters, &managedCluster{name: name})
 			}
 			if p == createsCluster {
 				clusters[i].creates = append(clusters[i].creates, n.ID)
 			} else {
 				clusters[i].deletes = append(clusters[i].deletes, n.ID)
 			}
-			n.Class, n.Code = dag.NewClass(dag.NoopClass), nil
+			n.Class = dag.NewClass(dag.NoopClass)
+			n.Code = nil
 			n.Role |= dag.Noop
 			n.Attrs = slices.DeleteFunc(slices.Clone(n.Attrs), func(e dag.Entry) bool { return !isSetting(e.Key) })
 		}
@@ -118,7 +120,8 @@ func (f *file) usersPart(hook dag.Value) dag.Value {
 	if chain, ok := hook.(dag.Expr); ok && chain.Lang == model.Python && chainOfHooks.MatchString(strings.Join(chain.Text, "")) {
 		hooks = slices.Clone(chain.Holes)
 	}
-	switch hooks = slices.DeleteFunc(hooks, func(v dag.Value) bool { return f.purposeOf(v) == preparesOperator }); len(hooks) {
+	hooks = slices.DeleteFunc(hooks, func(v dag.Value) bool { return f.purposeOf(v) == preparesOperator })
+	switch len(hooks) {
 	case 0:
 		return nil
 	case 1:

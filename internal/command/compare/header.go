@@ -146,7 +146,8 @@ func (s speller) timetableOf(schedule dag.Value) timetable {
 		switch p := s.purposeOf(v.Func); {
 		case (p == schedulesAsIn2 || p == schedulesAsIn3) && len(v.Args) == 2:
 			t = s.timetableOf(v.Args[0])
-			t.zone, t.coversInterval = s.zoneOfDate(v.Args[1]), p == schedulesAsIn2
+			t.zone = s.zoneOfDate(v.Args[1])
+			t.coversInterval = p == schedulesAsIn2
 		case isPlain && len(given) == 2 && (class == "CronDataIntervalTimetable" || class == "CronTriggerTimetable"):
 			t = s.timetableOf(given[0])
 			t.isCron, t.zone = true, s.zoneName(given[1])

@@ -164,7 +164,8 @@ func (p *player) lastDelayed(s scenario) (last both[*work], ends both[sim.Time],
 		pair := p.pairs[e.pair]
 		was, is := p.ended(before, pair), p.ended(after, pair)
 		found = was > ends[before] && is > ends[after]
-		last, ends = pair, both[sim.Time]{max(was, ends[before]), max(is, ends[after])}
+		last = pair
+		ends = both[sim.Time]{max(was, ends[before]), max(is, ends[after])}
 	}
 	return last, ends, found
 }

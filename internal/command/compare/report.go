@@ -134,7 +134,9 @@ func (r *Report) Text() []byte {
 	}
 	var jobs, tasks, scenarios int
 	for _, d := range r.DAGs {
-		jobs, tasks, scenarios = jobs+d.Jobs, tasks+d.Tasks, scenarios+d.Scenarios
+		jobs += d.Jobs
+		tasks += d.Tasks
+		scenarios += d.Scenarios
 	}
 	if len(r.versions[before]) > 0 && len(r.versions[after]) > 0 {
 		fmt.Fprintf(&b, "read for Airflow %s in OLD, and %s in NEW\n", strings.Join(r.versions[before], " and "), strings.Join(r.versions[after], " and "))

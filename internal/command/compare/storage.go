@@ -79,14 +79,17 @@ func usualSchemes(text string) string {
 
 // follow reports whether two spelled values are the same but for the moves.
 func (s *storage) follow(was, is string) (moves []move, same bool) {
-	was, is = usualSchemes(was), usualSchemes(is)
+	was = usualSchemes(was)
+	is = usualSchemes(is)
 	for startsWord := true; was != "" && is != ""; {
 		if m, found := s.moveAt(was, is); startsWord && found {
 			if !strings.HasPrefix(is, m.to) {
 				return nil, false
 			}
 			moves = append(moves, m)
-			was, is, startsWord = was[len(m.from):], is[len(m.to):], false
+			was = was[len(m.from):]
+			is = is[len(m.to):]
+			startsWord = false
 			continue
 		}
 		if was[0] != is[0] {

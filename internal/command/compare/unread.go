@@ -59,7 +59,8 @@ func (m *match) reportUnread() (isRead bool) {
 		uncompared, unknown := slices.Concat(w.ofMachines, w.uncompared), w.unread
 		if !m.changesPlatform() { // then they mean the same on both sides, and a change of them counts
 			changed := slices.DeleteFunc(slices.Clone(w.ofMachines), func(d dag.Diagnostic) bool { return m.hasCopy(side, d.Node) })
-			uncompared, unknown = w.uncompared, slices.Concat(changed, w.unread)
+			uncompared = w.uncompared
+			unknown = slices.Concat(changed, w.unread)
 		}
 		for _, d := range slices.DeleteFunc(slices.Clone(uncompared), m.isAboutUnchangedTask) {
 			var places both[*Place]
@@ -92,7 +93,8 @@ func (m *match) isAboutUnchangedTask(d dag.Diagnostic) bool {
 		if w.byTask[i][0].job == nil && w.createsClusterFor(n) {
 			return false
 		}
-		fs[side], spell[side] = w.taskFacets(n), speller{workflow: w, node: n}
+		fs[side] = w.taskFacets(n)
+		spell[side] = speller{workflow: w, node: n}
 	}
 	found, moves := m.mismatches(fs, spell)
 	return len(found) == 0 && !slices.ContainsFunc(moves, move.goesElsewhere)

@@ -81,7 +81,10 @@ func (f *File) report(found ...dag.Diagnostic) {
 		}
 		f.Diagnostics = append(f.Diagnostics, d)
 		if d.Severity == dag.Error {
-			f.Status, f.Requires, f.output, f.read = Refused, Requirements{}, nil, nil
+			f.Status = Refused
+			f.Requires = Requirements{}
+			f.output = nil
+			f.read = nil
 			if f.Verdict != flow.Broken {
 				f.Verdict = ""
 			}

@@ -114,7 +114,8 @@ func parseIgnoreRule(dir, line string, asRegexp bool) (rule ignoreRule, err erro
 		line, rule.foldersOnly = strings.CutSuffix(line, "/")
 		start, end := "(^|/)", "$"
 		if strings.Contains(line, "/") {
-			start, end = "^"+regexp.QuoteMeta(strings.TrimPrefix(dir+"/", "./")), "(/|$)"
+			start = "^" + regexp.QuoteMeta(strings.TrimPrefix(dir+"/", "./"))
+			end = "(/|$)"
 			line = strings.TrimPrefix(line, "/")
 		}
 		line = start + strings.NewReplacer(

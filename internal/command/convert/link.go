@@ -172,7 +172,8 @@ func followTasks(rw *transform.Rewriter, n dag.Node, attrs dag.Dict, other DAG) 
 		}
 		switch {
 		case !plain || moved && (len(now) == 0 || len(now) > 1 && !isSensor):
-			if tasks = append(tasks, task); len(other.Moved) > 0 {
+			tasks = append(tasks, task)
+			if len(other.Moved) > 0 {
 				rw.Report(dag.Warningf(n.Pos, "cross-dag", "task %q names the task %v of the DAG %q, which cannot be followed through the conversion", n.ID, task, other.SourceID).
 					WithRemedy("Name, as plain text, a task that the report does not list under moved_tasks."))
 			}

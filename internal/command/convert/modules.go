@@ -35,7 +35,9 @@ func (c *conversion) settleModules(ctx context.Context) {
 	for ; c.findDisputes(asked); asked = c.askedOfModules() {
 		c.each(ctx, func(f *File) {
 			if f.edit != nil && c.changesDisputed(f) {
-				f.read, f.Diagnostics, f.edit = f.edit.file, f.edit.diagnostics, nil
+				f.read = f.edit.file
+				f.Diagnostics = f.edit.diagnostics
+				f.edit = nil
 				f.guard(func() error { return c.write(ctx, f) })
 			}
 		})
@@ -62,7 +64,9 @@ func (c *conversion) adoptEdit(ctx context.Context, m *File, content []byte) err
 	if err != nil {
 		return err
 	}
-	m.output, m.Status, m.Requires = content, Converted, Requirements{}
+	m.output = content
+	m.Status = Converted
+	m.Requires = Requirements{}
 	m.imports = importedWords(string(content))
 	m.Requires.addCode(string(content))
 	m.Diagnostics = slices.DeleteFunc(m.Diagnostics, func(d dag.Diagnostic) bool {

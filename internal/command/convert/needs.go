@@ -74,7 +74,8 @@ func (c *conversion) checkBorrowed(ctx context.Context, f, lender *File) (found 
 		case *syntax.Import:
 			names = n.Names
 		case *syntax.ImportFrom:
-			names, fromLender = n.Names, isLender(n.Module)
+			names = n.Names
+			fromLender = isLender(n.Module)
 		}
 		for _, alias := range names {
 			if takesAll := fromLender && alias.Name == "*" || !fromLender && isLender(alias.Name); takesAll && c.hasRead(f, lender) {

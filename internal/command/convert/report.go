@@ -105,7 +105,8 @@ func (r *Report) printFindings(text *bytes.Buffer) {
 			if d.Code == "needs-variable" { // its remedy is the same wherever that Variable is needed
 				key.Pos, key.Message = dag.Pos{}, ""
 			}
-			if firstWith[key] = cmp.Or(firstWith[key], f); firstWith[key] == f {
+			firstWith[key] = cmp.Or(firstWith[key], f)
+			if firstWith[key] == f {
 				fmt.Fprintln(text, d)
 			} else {
 				repeats++

@@ -158,7 +158,8 @@ func usersCode(output string, graphs []*dag.Graph) string {
 		for _, n := range g.Nodes() {
 			for _, e := range n.Attrs {
 				if f, ok := e.Value.(dag.Expr); ok && f.Lang == model.Function && !removed[f.Text[0]] {
-					output, removed[f.Text[0]] = strings.Replace(output, strings.TrimSpace(f.Text[0]), "", 1), true
+					output = strings.Replace(output, strings.TrimSpace(f.Text[0]), "", 1)
+					removed[f.Text[0]] = true
 				}
 			}
 		}

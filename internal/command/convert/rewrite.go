@@ -63,7 +63,9 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 	case len(file.DAGs) == 0:
 		return c.carryModule(ctx, f, data)
 	}
-	f.read, f.supporting, f.Verdict = file, file.Supporting, flow.Isomorphic
+	f.read = file
+	f.supporting = file.Supporting
+	f.Verdict = flow.Isomorphic
 	f.report(file.Diagnostics...)
 	c.noteVersion(f, file)
 	f.report(s.warnIfHidden(skipped)...)

@@ -48,7 +48,8 @@ func (c *conversion) route() error {
 	}
 	taken := map[string]*File{}
 	for _, f := range c.files {
-		if f.destination = c.Output; toFolder {
+		f.destination = c.Output
+		if toFolder {
 			f.destination = filepath.Join(c.Output, filepath.FromSlash(f.source.target))
 		}
 		if c.Diff || c.isTrial {

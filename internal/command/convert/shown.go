@@ -107,7 +107,9 @@ func (p *shownPair) forOutput(options reader.Options) reader.Options {
 		options.SourceAirflow = 3
 	}
 	// The limits are for what comes from outside, and the output may be larger.
-	options.Limits.FileSize, options.Limits.Tasks, options.Limits.Steps = math.MaxInt32, math.MaxInt32, math.MaxInt
+	options.Limits.FileSize = math.MaxInt32
+	options.Limits.Tasks = math.MaxInt32
+	options.Limits.Steps = math.MaxInt
 	assumed := map[dag.Pos]bool{}
 	for at, truth := range options.Assume {
 		if i := slices.IndexFunc(p.before, func(f *excerpt.File) bool { return f.Path == at.File }); i >= 0 {

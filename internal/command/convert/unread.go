@@ -79,7 +79,8 @@ func (c *census) imported(code string) []string {
 	for i := 0; i < len(all); i++ {
 		for word := range importedWords(all[i]) {
 			if !seen[word] {
-				seen[word], all = true, append(all, c.modules[word]...)
+				seen[word] = true
+				all = append(all, c.modules[word]...)
 			}
 		}
 	}

@@ -41,7 +41,9 @@ func entryOf(o Outcome, pair *shownPair) page.Entry {
 	if o.Source == nil {
 		return e
 	}
-	e.Name, e.Path, e.Result = o.Source.Header().Name, o.File.Path, o.rewrite.result
+	e.Name = o.Source.Header().Name
+	e.Path = o.File.Path
+	e.Result = o.rewrite.result
 	e.Before.Graph = pair.source[e.Name]
 	if o.Inherited != nil {
 		e.Remark = fmt.Sprintf("A file is converted whole, so this DAG is refused for its neighbour %s. Mend that one, or move it to a file of its own.", o.culprit.Source.Header().Name)

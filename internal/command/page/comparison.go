@@ -98,7 +98,8 @@ func piecesOf(p transform.Pass) []piece {
 	for _, b := range p.Certificate.Blocks {
 		next := piece{Rule: b.Rule, To: slices.Concat(b.Target, b.Background)}
 		for _, m := range b.Source {
-			next.From, replaced[m.Node] = append(next.From, m.Node), true
+			next.From = append(next.From, m.Node)
+			replaced[m.Node] = true
 		}
 		pieces = append(pieces, next)
 	}

@@ -46,7 +46,8 @@ func TestWaypointsAreLinearInNumber(t *testing.T) {
 	const n = 1000
 	var b dag.Builder
 	for i := range dag.Handle(n) {
-		if b.Add(dag.Node{ID: strconv.Itoa(int(i))}); i < n-1 {
+		b.Add(dag.Node{ID: strconv.Itoa(int(i))})
+		if i < n-1 {
 			b.Link(i, i+1)
 			b.Link(i, n-1)
 		}

@@ -76,7 +76,8 @@ func (b *builder) newPicture(g *dag.Graph, side Side) picture {
 	}
 	l := newLayout(g, widths)
 	tops := p.rowTops(l)
-	p.Width, p.Height = l.width+2*margin, max(tops[len(l.rows)]-rowGap, taskHeight)+margin
+	p.Width = l.width + 2*margin
+	p.Height = max(tops[len(l.rows)]-rowGap, taskHeight) + margin
 	for from := range g.Nodes() {
 		p.Tasks[from].X, p.Tasks[from].Y = margin+l.spots[from].x-widths[from]/2, tops[l.spots[from].row]
 		for _, to := range g.Children(from) {
@@ -213,7 +214,8 @@ func (p picture) newLine(g *dag.Graph, l *layout, tops []float64, h hop) line {
 	for e := range g.EdgesBetween(h.from, h.to) {
 		labels = append(labels, caption.Edge(e))
 	}
-	if out.Label = strings.Join(labels, ", "); out.Label != "" {
+	out.Label = strings.Join(labels, ", ")
+	if out.Label != "" {
 		a, b := l.spots[route[0]], l.spots[route[1]]
 		out.X, out.Y = margin+(a.x+b.x)/2, (tops[a.row+1]-rowGap+tops[b.row])/2
 	}

@@ -95,7 +95,8 @@ func newFile(path, text string) *file {
 	at := mark{0, 1, 1}
 	f := &file{path, text, []mark{at}}
 	for offset, r := range text {
-		if at.offset = offset; offset-f.marks[len(f.marks)-1].offset >= bytesPerMark {
+		at.offset = offset
+		if offset-f.marks[len(f.marks)-1].offset >= bytesPerMark {
 			f.marks = append(f.marks, at)
 		}
 		at = at.after(r)
@@ -104,7 +105,8 @@ func newFile(path, text string) *file {
 }
 
 func (m mark) after(r rune) mark {
-	if m.column++; r == '\n' {
+	m.column++
+	if r == '\n' {
 		m.line, m.column = m.line+1, 1
 	}
 	return m
@@ -146,7 +148,8 @@ func tooDeep(text string) (offset int, found bool) {
 	for depth := 0; offset < len(text); offset++ {
 		switch rest := text[offset:]; {
 		case rest[0] == '[' || rest[0] == '{':
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return offset, true
 			}
 		case rest[0] == ']' || rest[0] == '}':

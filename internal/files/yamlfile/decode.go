@@ -94,7 +94,8 @@ func (d *decoder) adopt(n Node, err error) {
 			problem.Code = "invalid-value"
 		}
 		if problem.Pos == (dag.Pos{}) {
-			problem.Pos, problem.Node = cmp.Or(n.Get(problem.Node).pos, n.pos), ""
+			problem.Pos = cmp.Or(n.Get(problem.Node).pos, n.pos)
+			problem.Node = ""
 		}
 		d.problems = append(d.problems, problem)
 	}
@@ -146,7 +147,8 @@ func (d *decoder) decodeKind(n Node, v reflect.Value) {
 	case reflect.Float64:
 		f, ok := parseFloat(n.text)
 		if i, whole := parseInt(n.text); whole {
-			f, ok = float64(i), true
+			f = float64(i)
+			ok = true
 		}
 		if d.expect(n, ok, Float) {
 			v.SetFloat(f)

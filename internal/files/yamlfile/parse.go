@@ -64,7 +64,8 @@ func firstBadByte(path, text string) dag.Pos {
 		if r == utf8.RuneError {
 			break
 		}
-		if pos.Column++; r == '\n' {
+		pos.Column++
+		if r == '\n' {
 			pos.Line, pos.Column = pos.Line+1, 1
 		}
 	}
@@ -74,7 +75,9 @@ func firstBadByte(path, text string) dag.Pos {
 func syntaxError(path, text string, err error) dag.Diagnostic {
 	pos, message, remedy := dag.Pos{File: path}, err.Error(), "Check the indentation, and quote text that holds : # { [ or *."
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
-		pos.Line, pos.Column, message = load.Mark.Line, load.Mark.Column, load.Message
+		pos.Line = load.Mark.Line
+		pos.Column = load.Mark.Column
+		message = load.Message
 	}
 	if lines := strings.Split(text, "\n"); 0 < pos.Line && pos.Line <= len(lines) {
 		// The parser may stumble only on the line after the fault.
@@ -128,7 +131,9 @@ func (c *converter) convert(y *yaml.Node, depth int, aliased bool) Node {
 	case y.Kind == yaml.MappingNode:
 		n.Kind, n.entries = Mapping, c.entries(y.Content, depth+1, aliased)
 	default:
-		n.Kind, n.text, n.bare = scalarKind(y), y.Value, y.Style == 0
+		n.Kind = scalarKind(y)
+		n.text = y.Value
+		n.bare = y.Style == 0
 	}
 	return n
 }

@@ -56,7 +56,8 @@ func (r *renderer) apply(b *builtin, receiver value, a arguments) value {
 		byName, isNamed := r.get(a.named, name)
 		switch {
 		case name == "*":
-			args[i], rest = tuple(rest), nil
+			args[i] = tuple(rest)
+			rest = nil
 		case name == "**":
 			args[i] = arguments{positional: rest, named: a.named}
 			return b.run(r, receiver, args)
@@ -163,7 +164,8 @@ func (r *renderer) callMacro(m *macro, a arguments) value {
 	r.spend(stepsPerScope + len(m.params) + a.named.len())
 	given := min(len(m.params), len(a.positional))
 	for i, name := range m.params {
-		if s.set(name, &undefined{name: name, pos: here, owner: "this call of " + m.name}); i < given {
+		s.set(name, &undefined{name: name, pos: here, owner: "this call of " + m.name})
+		if i < given {
 			s.set(name, a.positional[i])
 		}
 	}

@@ -81,7 +81,8 @@ func (r *renderer) put(d *dict, key, v value) {
 	}
 	r.spend(stepsPerEntry)
 	d.places[hash] = len(d.keys)
-	d.keys, d.values = append(d.keys, key), append(d.values, v)
+	d.keys = append(d.keys, key)
+	d.values = append(d.values, v)
 	d.resized++
 }
 

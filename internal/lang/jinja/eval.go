@@ -102,7 +102,8 @@ func (r *renderer) evalChain(e *chainExpr, s *scope) value {
 			continue
 		}
 		right := r.eval(l.operand, s)
-		switch r.pos = l.position(); {
+		r.pos = l.position()
+		switch {
 		case !e.compare:
 			left = r.binary(l.op, left, right)
 		case r.compare(l.op, left, right):
@@ -245,7 +246,8 @@ func (r *renderer) evalSlice(e *sliceExpr, s *scope) value {
 	}
 	start, stop := clamp(bounds[0], low), clamp(bounds[1], high)
 	if step < 0 {
-		start, stop = clamp(bounds[0], high), clamp(bounds[1], low)
+		start = clamp(bounds[0], high)
+		stop = clamp(bounds[1], low)
 	}
 	var picked []value
 	for i := start; step > 0 && i < stop || step < 0 && i > stop; i += step {

@@ -119,7 +119,8 @@ func truncate(r *renderer, v value, a []value) value {
 	}
 	text, end := []rune(r.text(v)), r.text(or(a[2], "..."))
 	length, leeway := r.intOr(a[0], 255), r.intOr(or(a[3], nil), 5)
-	if r.spend(len(text) / 4); length < r.length(end) || leeway < 0 {
+	r.spend(len(text) / 4)
+	if length < r.length(end) || leeway < 0 {
 		r.failf("truncate needs a length that holds its end, and a leeway of 0 or more")
 	}
 	if int64(len(text))-leeway <= length {

@@ -96,7 +96,8 @@ func reverse(r *renderer, v value, _ []value) value {
 func (r *renderer) at(item, attribute, otherwise value) value {
 	step := func(key value) {
 		r.spend(1)
-		if item = r.subscript(item, key, ""); otherwise != nil && is[*undefined](item) {
+		item = r.subscript(item, key, "")
+		if otherwise != nil && is[*undefined](item) {
 			item = otherwise
 		}
 	}

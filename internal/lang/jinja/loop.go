@@ -55,7 +55,9 @@ func (l *loop) advance() bool {
 	if !l.peek(1) {
 		return false
 	}
-	l.previous, l.current, l.ahead = l.current, l.ahead[0], l.ahead[1:]
+	l.previous = l.current
+	l.current = l.ahead[0]
+	l.ahead = l.ahead[1:]
 	l.index++
 	return true
 }

@@ -89,7 +89,8 @@ func listMethod(name string) (params string, run builtinFunc) {
 	case "insert":
 		return "(index) (item)", change(func(r *renderer, l *list, a []value) []value {
 			i, n := r.integer(a[0]), int64(len(l.items))
-			if r.spend(len(l.items)); i < 0 {
+			r.spend(len(l.items))
+			if i < 0 {
 				i += n
 			}
 			return slices.Insert(l.items, int(max(0, min(i, n))), a[1])
@@ -135,7 +136,8 @@ func dictMethod(name string) (params string, run builtinFunc) {
 			case !found && name == "pop" && a[1] == nil:
 				r.defined(r.absent(d, a[0], ""))
 			case !found:
-				if item = or(a[1], nil); name == "setdefault" {
+				item = or(a[1], nil)
+				if name == "setdefault" {
 					r.put(d, a[0], item)
 				}
 			}

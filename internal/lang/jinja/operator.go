@@ -71,7 +71,8 @@ func (r *renderer) concat(a, b []value) []value {
 func (r *renderer) repeat(v value, times int64) value {
 	n := int(max(0, min(times, math.MaxInt32)))
 	repeated := func(items []value) []value {
-		if r.spend(n * len(items)); len(items) == 0 {
+		r.spend(n * len(items))
+		if len(items) == 0 {
 			return nil
 		}
 		return slices.Repeat(items, n)
@@ -250,7 +251,8 @@ func (r *renderer) order(a, b value) int {
 	r.enter()
 	defer r.leave()
 	r.spend(1)
-	a, b = plain(r.defined(a)), plain(r.defined(b))
+	a = plain(r.defined(a))
+	b = plain(r.defined(b))
 	switch {
 	case isNumber(a) && isNumber(b):
 		return r.orderNumbers(a, b)

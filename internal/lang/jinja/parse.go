@@ -113,9 +113,13 @@ func (p *parser) body(opener token, ends ...string) ([]stmt, string) {
 func (p *parser) scoped(opener token, inLoop bool, ends ...string) (b *block, end string) {
 	outer, wasConditional, wasInLoop := p.block, p.conditional, p.inLoop
 	b = &block{assigns: map[string]bool{}}
-	p.block, p.conditional, p.inLoop = b, false, inLoop
+	p.block = b
+	p.conditional = false
+	p.inLoop = inLoop
 	b.stmts, end = p.body(opener, ends...)
-	p.block, p.conditional, p.inLoop = outer, wasConditional, wasInLoop
+	p.block = outer
+	p.conditional = wasConditional
+	p.inLoop = wasInLoop
 	return b, end
 }
 
@@ -153,7 +157,8 @@ func (p *parser) statement() stmt {
 		return &jumpStmt{here, continueLoop}
 	case "include":
 		s := &includeStmt{at: here, template: p.expression()}
-		if s.ignoreMissing = p.accept("ignore"); s.ignoreMissing {
+		s.ignoreMissing = p.accept("ignore")
+		if s.ignoreMissing {
 			p.expect("missing")
 		}
 		s.withContext = p.contextClause(true)
@@ -179,7 +184,8 @@ func (p *parser) ifTag(tag token) stmt {
 	for end := "elif"; end != "endif"; {
 		ends := []string{"endif"}
 		if end == "elif" {
-			s.tests, ends = append(s.tests, p.tuple(p.or)), append(ends, "elif", "else")
+			s.tests = append(s.tests, p.tuple(p.or))
+			ends = append(ends, "elif", "else")
 		}
 		var body []stmt
 		body, end = p.body(tag, ends...)
@@ -201,7 +207,8 @@ func (p *parser) forTag(tag token) stmt {
 		p.refusef("a recursive loop")
 	}
 	var end string
-	if s.body, end = p.scoped(tag, true, "else", "endfor"); end == "else" {
+	s.body, end = p.scoped(tag, true, "else", "endfor")
+	if end == "else" {
 		s.otherwise, _ = p.scoped(tag, false, "endfor")
 	}
 	p.loops--
@@ -260,7 +267,8 @@ func (p *parser) signature(m *macroStmt) {
 			p.expect(",")
 		}
 		name := p.variable()
-		if p.spend(len(m.params)); slices.Contains(m.params, name) {
+		p.spend(len(m.params))
+		if slices.Contains(m.params, name) {
 			p.syntaxf("the parameter %s is repeated", name)
 		}
 		m.params = append(m.params, name)
@@ -276,8 +284,11 @@ func (p *parser) macroBody(tag token, m *macroStmt) {
 	outer := p.macro
 	p.macro = m
 	m.body, _ = p.scoped(tag, false, "end"+tag.text)
-	if p.macro = outer; outer != nil {
-		outer.varargs, outer.kwargs, outer.caller = outer.varargs || m.varargs, outer.kwargs || m.kwargs, outer.caller || m.caller
+	p.macro = outer
+	if outer != nil {
+		outer.varargs = outer.varargs || m.varargs
+		outer.kwargs = outer.kwargs || m.kwargs
+		outer.caller = outer.caller || m.caller
 	}
 }
 
@@ -287,7 +298,9 @@ func (p *parser) mention(name string) {
 		p.refusef("the name self")
 	}
 	if m := p.macro; m != nil {
-		m.varargs, m.kwargs, m.caller = m.varargs || name == "varargs", m.kwargs || name == "kwargs", m.caller || name == "caller"
+		m.varargs = m.varargs || name == "varargs"
+		m.kwargs = m.kwargs || name == "kwargs"
+		m.caller = m.caller || name == "caller"
 	}
 }
 

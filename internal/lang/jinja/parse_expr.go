@@ -21,7 +21,8 @@ func (p *parser) expression() expr {
 	e := p.or()
 	for p.accept("if") {
 		cond := &condExpr{at: at(p.pos), then: e}
-		if cond.test = p.or(); p.accept("else") {
+		cond.test = p.or()
+		if p.accept("else") {
 			cond.otherwise = p.expression()
 		}
 		e = cond
@@ -157,7 +158,8 @@ func (p *parser) primary() expr {
 
 func (p *parser) commaList(closer string, item func()) {
 	for !p.accept(closer) {
-		if item(); !p.accept(",") {
+		item()
+		if !p.accept(",") {
 			p.expect(closer)
 			return
 		}
@@ -187,7 +189,8 @@ func (p *parser) postfix(e expr) expr {
 func (p *parser) subscript(object expr) expr {
 	s := &sliceExpr{at: at(object.position()), object: object}
 	if !p.token.is(":") {
-		if s.bounds[0] = p.expression(); !p.token.is(":") {
+		s.bounds[0] = p.expression()
+		if !p.token.is(":") {
 			return &itemExpr{s.at, object, s.bounds[0]}
 		}
 	}
@@ -213,7 +216,8 @@ func (p *parser) arguments() (a argExprs) {
 			a.star = p.expression()
 		case p.token.isName() && p.ahead.is("="):
 			name := p.name()
-			if p.spend(len(a.names)); slices.Contains(a.names, name) {
+			p.spend(len(a.names))
+			if slices.Contains(a.names, name) {
 				p.syntaxf("the argument %s is repeated", name)
 			}
 			p.take()

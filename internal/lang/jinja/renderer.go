@@ -89,7 +89,8 @@ func (r *renderer) write(b *strings.Builder, text string) {
 
 // enter counts a level of nesting. Its caller defers leave.
 func (r *renderer) enter() {
-	if r.depth++; r.depth > r.limits.Depth {
+	r.depth++
+	if r.depth > r.limits.Depth {
 		r.exceed("nests or recurses too deeply", "template-depth", r.limits.Depth)
 	}
 }

@@ -62,7 +62,8 @@ func replace(part dag.Value, oldNew []string) dag.Value {
 		// a first character that the filter takes off again, it spells none.
 		block := dag.Expr{Lang: e.Lang, Text: []string{"{% filter replace('~', '', 1)"}}
 		block = extend(replacements(block, " | ", " | ", oldNew), " %}~"+e.Text[0])
-		block.Text, block.Holes = append(block.Text, e.Text[1:]...), append(block.Holes, e.Holes...)
+		block.Text = append(block.Text, e.Text[1:]...)
+		block.Holes = append(block.Holes, e.Holes...)
 		return extend(block, "{% endfilter %}")
 	case isParsed(part):
 		text := dag.Expr{Lang: model.Python, Text: []string{"str(", ")"}, Holes: []dag.Value{part}}

@@ -21,8 +21,10 @@ func Table(name string) string {
 	var parts []string
 	start, quoted := 0, false
 	for i := range len(name) {
-		if quoted = quoted != (name[i] == '"'); name[i] == '.' && !quoted {
-			parts, start = append(parts, Name(name[start:i])), i+1
+		quoted = quoted != (name[i] == '"')
+		if name[i] == '.' && !quoted {
+			parts = append(parts, Name(name[start:i]))
+			start = i + 1
 		}
 	}
 	return strings.Join(append(parts, Name(name[start:])), ".")

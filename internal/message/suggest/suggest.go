@@ -14,7 +14,9 @@ func Closest(word string, candidates []string) (best string, ok bool) {
 			continue
 		}
 		if d := distance(want, have); d < least {
-			best, ok, least = candidate, true, d
+			best = candidate
+			ok = true
+			least = d
 		}
 	}
 	return best, ok

@@ -62,7 +62,9 @@ func TestIgnoresWhatAirflowIgnores(t *testing.T) {
 				}
 			}
 			slices.Sort(found)
-			args, ours, cases = append(args, syntax+"="+dir), append(ours, strings.Join(found, " ")+"\n"), append(cases, shown)
+			args = append(args, syntax+"="+dir)
+			ours = append(ours, strings.Join(found, " ")+"\n")
+			cases = append(cases, shown)
 		}
 	}
 	theirs := slices.Collect(strings.Lines(string(oracle.Output(t, oracle.Airflow3.Command(t, args...)))))

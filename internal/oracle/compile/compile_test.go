@@ -169,6 +169,7 @@ store.flush()
 runpy.run_path("spark/dm_s__f__job.py", run_name="__main__")
 `
 	cmd := oracle.Airflow3.Command(t, "-c", script, "localjceks://file"+filepath.Join(dir, "store.jceks"))
-	cmd.Dir, cmd.Env = dir, append(cmd.Env, "SPARK_LOCAL_IP=127.0.0.1")
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Env, "SPARK_LOCAL_IP=127.0.0.1")
 	assert.Contains(t, run(t, cmd, dir), "the job sees {'vault': 'sesame'}")
 }

@@ -116,5 +116,6 @@ func isolate(t testing.TB, cmd *exec.Cmd) {
 	if probe.Run() != nil {
 		oracle.Unavailable(t, "unshare "+flags)
 	}
-	cmd.Path, cmd.Args = probe.Path, append([]string{"unshare", flags}, cmd.Args...)
+	cmd.Path = probe.Path
+	cmd.Args = append([]string{"unshare", flags}, cmd.Args...)
 }

@@ -57,9 +57,13 @@ create() >> ` + lists + `execution_timeout=timedelta(hours=1)).expand(
 	for i, c := range cases {
 		converted := convert(t, c.name, c.body)
 		if !c.onlyAfter {
-			requests, played, sides = append(requests, request{converted.source, c.failing}), append(played, i), append(sides, "source")
+			requests = append(requests, request{converted.source, c.failing})
+			played = append(played, i)
+			sides = append(sides, "source")
 		}
-		requests, played, sides = append(requests, request{converted.target, c.failing}), append(played, i), append(sides, "converted")
+		requests = append(requests, request{converted.target, c.failing})
+		played = append(played, i)
+		sides = append(sides, "converted")
 	}
 	var results []result
 	call(t, "run.py", requests, &results)

@@ -65,7 +65,8 @@ func compare(t *testing.T, archiveName string) {
 		if name, ok := strings.CutSuffix(f.Name, ".py"); ok {
 			c := convert(t, name, string(f.Data))
 			for _, failing := range append([]string{""}, jobNames(c.after)...) {
-				requests, conversions = append(requests, request{c.source, failing}, request{c.target, failing}), append(conversions, c)
+				requests = append(requests, request{c.source, failing}, request{c.target, failing})
+				conversions = append(conversions, c)
 			}
 		}
 	}
@@ -165,7 +166,9 @@ func convert(t *testing.T, name, body string) conversion {
 	}
 	converted, err := transform.Apply(t.Context(), lowered.Graph, local.Template(local.Config{}))
 	must(t, err)
-	c.before, c.after, file.DAGs[0] = file.DAGs[0], lowered.Graph, converted.Graph
+	c.before = file.DAGs[0]
+	c.after = lowered.Graph
+	file.DAGs[0] = converted.Graph
 	c.models[0] = sim.Source(c.before, func(dag.Index) bool { return true }, sim.EMR(nil), sim.Serverless(), sim.EKS())
 	c.models[1], _ = c.models[0].Result(c.after, func(i dag.Index) (dag.Node, bool) { return c.after.Node(i), true })
 	text, _, err := airflow.Write(t.Context(), file, airflow.WriteOptions{})

@@ -104,14 +104,16 @@ func TestRandomTemplatesAgree(t *testing.T) {
 		template := g.template()
 		if r := render(template); r.Error == "" && !seen[template] {
 			seen[template] = true
-			templates, got = append(templates, template), append(got, r)
+			templates = append(templates, template)
+			got = append(got, r)
 		}
 	}
 	require.Greater(t, len(templates), *count/5, "too few templates render for the comparison to mean much")
 	differences := 0
 	for i, want := range theirs(t, templates) {
 		if want != got[i] {
-			if differences++; differences <= 25 {
+			differences++
+			if differences <= 25 {
 				t.Errorf("%q\n  Jinja2:   %q\n  dagmorph: %q", templates[i], want, got[i].Text)
 			}
 		}

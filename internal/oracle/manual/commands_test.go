@@ -21,7 +21,8 @@ func TestCommandsOfTheDocs(t *testing.T) {
 	ran := 0
 	for _, page := range files(t, ".md") {
 		blocks := shellBlock.FindAllStringSubmatch(read(t, page), -1)
-		if ran += len(blocks); len(blocks) == 0 {
+		ran += len(blocks)
+		if len(blocks) == 0 {
 			continue
 		}
 		t.Run(page, func(t *testing.T) {
@@ -53,11 +54,13 @@ func runBlock(t *testing.T, dir, bin, commands, shown string) {
 // three dots stand for what is left out.
 func firstMissing(shown, printed string) (string, bool) {
 	for line := range strings.Lines(shown) {
-		if line = strings.TrimSpace(line); line == "..." {
+		line = strings.TrimSpace(line)
+		if line == "..." {
 			continue
 		}
 		var found bool
-		if _, printed, found = strings.Cut(printed, line); !found {
+		_, printed, found = strings.Cut(printed, line)
+		if !found {
 			return line, true
 		}
 	}

@@ -66,7 +66,8 @@ func meaning(dags []dagbag.DAG) (plain []dagbag.DAG) {
 		tasks := d.Tasks
 		d.Tasks = nil
 		for _, task := range tasks {
-			task.Class, task.Args = task.Class[strings.LastIndexByte(task.Class, '.')+1:], nil
+			task.Class = task.Class[strings.LastIndexByte(task.Class, '.')+1:]
+			task.Args = nil
 			d.Tasks = append(d.Tasks, task)
 		}
 		plain = append(plain, d)

@@ -107,11 +107,13 @@ func airflowsExamples(t *testing.T, b *batch, all checks) {
 			p := pair{name: name, want: b.load(3, path, name), got: b.load(3, copied, name)}
 			var out []byte
 			f, err := airflow.Read(t.Context(), os.DirFS(path), name, airflow.ReadOptions{})
-			if p.err = err; err == nil {
+			p.err = err
+			if err == nil {
 				out, _, p.err = airflow.Write(t.Context(), f, airflow.WriteOptions{})
 			}
 			require.NoError(t, os.WriteFile(filepath.Join(copied, name), out, 0o644))
-			b.linted[filepath.Join(copied, name)], pairs = filepath.Join(path, name), append(pairs, p)
+			b.linted[filepath.Join(copied, name)] = filepath.Join(path, name)
+			pairs = append(pairs, p)
 		}
 		return err
 	}))
@@ -122,7 +124,8 @@ func airflowsExamples(t *testing.T, b *batch, all checks) {
 			if len(p.want().DAGs) == 0 {
 				continue
 			}
-			if total++; p.err != nil {
+			total++
+			if p.err != nil {
 				t.Logf("%s is refused: %v", p.name, p.err)
 				assert.NotContains(t, p.err.Error(), "output-differs")
 				continue

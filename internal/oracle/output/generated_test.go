@@ -55,7 +55,8 @@ func anyText(t *testing.T, b *batch, all checks) {
 func largeDAG(t *testing.T, b *batch, all checks) {
 	builder := dag.Builder{Header: dag.Header{Name: "chain"}}
 	for i := range 3500 {
-		if builder.Add(dag.NewNoop(fmt.Sprint("t", i))); i > 0 {
+		builder.Add(dag.NewNoop(fmt.Sprint("t", i)))
+		if i > 0 {
 			builder.Link(dag.Handle(i-1), dag.Handle(i))
 		}
 	}

@@ -41,7 +41,8 @@ type object = map[string]any
 func startBrowser(t *testing.T) *browser {
 	var program string
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if program, _ = exec.LookPath(name); program != "" {
+		program, _ = exec.LookPath(name)
+		if program != "" {
 			break
 		}
 	}

@@ -50,7 +50,8 @@ func rewrite(t *testing.T, g *dag.Graph) *transform.Result {
 
 func sales(t *testing.T) draw.File {
 	north := node("get_north", "acme.Fetch")
-	north.Attrs, north.Pos = dag.Dict{}.With("url", dag.String("s3://sales/north")), dag.Pos{File: "sales.py", Line: 12, Column: 5}
+	north.Attrs = dag.Dict{}.With("url", dag.String("s3://sales/north"))
+	north.Pos = dag.Pos{File: "sales.py", Line: 12, Column: 5}
 	g := dagtest.Sketch("start >> get_north >> put_north >> report; start >> get_south >> put_south >> report; start >> report >> alert",
 		dag.NewNoop("start"), north, node("put_north", "acme.Store"), node("get_south", "acme.Fetch"), node("put_south", "acme.Store"),
 		node("report", "acme.Report"), dag.Node{ID: "alert", Class: dag.NewClass("acme.Page"), Trigger: dag.OneFailed})

@@ -114,7 +114,8 @@ func nativeScenarios() []scenario {
 	}
 	command := step{id: "command", task: on(standing(), shellJob(hard())), check: unchangedAt("program/args")}
 	counted := cluster()
-	counted.Workers.Count, counted.Extra = dag.Join(airflow.Jinja("2 + 1")), spark.Machines{}
+	counted.Workers.Count = dag.Join(airflow.Jinja("2 + 1"))
+	counted.Extra = spark.Machines{}
 	create := step{id: "create", task: spark.CreateCluster{Cluster: counted}, check: func(t *testing.T, o outcome) {
 		assert.Contains(t, slices.Concat(o.runs("az")...), "--workernode-count=3")
 	}}

@@ -49,9 +49,11 @@ func hardArguments() (arguments dag.List, want []string) {
 		// What a file computes is itself a template, in any DAG.
 		if !strings.ContainsAny(word, "{\r") {
 			parsed := dag.Call{Func: dag.Symbol{Module: "os", Name: "getenv"}, Args: []dag.Value{dag.String(fmt.Sprint("WORD", i))}}
-			arguments, want = append(arguments, dag.Join(parsed, dag.String(">"))), append(want, word+">")
+			arguments = append(arguments, dag.Join(parsed, dag.String(">")))
+			want = append(want, word+">")
 		}
-		arguments, want = append(arguments, dag.String(word)), append(want, word)
+		arguments = append(arguments, dag.String(word))
+		want = append(want, word)
 	}
 	return arguments, want
 }

@@ -51,7 +51,8 @@ func randomGraph(d dice, nodes int) *dag.Graph {
 	var b dag.Builder
 	afterSetup := make([]bool, nodes)
 	for i, n := range shape.Nodes() {
-		if n.Payload = n.ID; d.oneIn(unusual) && !afterSetup[i] {
+		n.Payload = n.ID
+		if d.oneIn(unusual) && !afterSetup[i] {
 			n.Trigger = d.trigger()
 		}
 		switch {
@@ -61,7 +62,8 @@ func randomGraph(d dice, nodes int) *dag.Graph {
 		case d.oneIn(6):
 			n.Role, n.Code = dag.Branch, &dag.Code{Name: n.ID}
 		case d.oneIn(8):
-			n.Role, n.Trigger = dag.Teardown|dag.FailsRun*dag.Role(d.IntN(2)), dag.AllDoneSetupSuccess
+			n.Role = dag.Teardown | dag.FailsRun*dag.Role(d.IntN(2))
+			n.Trigger = dag.AllDoneSetupSuccess
 		case d.oneIn(8):
 			n.Role = dag.Setup
 		}
@@ -123,7 +125,8 @@ func (s sketch) compile() *match.Pattern {
 	vars := match.Vars{}
 	for v, class := range s.classes {
 		chains = append(chains, variable(v))
-		if vars[variable(v)] = match.Any(); class != "" {
+		vars[variable(v)] = match.Any()
+		if class != "" {
 			vars[variable(v)] = match.Subclass(class)
 		}
 	}
@@ -245,7 +248,9 @@ func nearCopy(d dice, rw *transform.Rewriter, block []dag.Index) *fragment {
 	g, f := rw.Source(), &fragment{in: map[string][]string{}, out: map[string][]string{}}
 	for _, i := range block {
 		n := g.Node(i)
-		f.nodes, f.in[n.ID], f.out[n.ID] = append(f.nodes, n), []string{n.ID}, []string{n.ID}
+		f.nodes = append(f.nodes, n)
+		f.in[n.ID] = []string{n.ID}
+		f.out[n.ID] = []string{n.ID}
 		for _, j := range block {
 			if g.HasEdge(i, j) {
 				f.edges = append(f.edges, [2]string{n.ID, g.Node(j).ID})
@@ -267,10 +272,12 @@ func nearCopy(d dice, rw *transform.Rewriter, block []dag.Index) *fragment {
 				f.edges = f.edges[1:]
 			}
 		case 4:
-			f.edges, f.out[old] = append(f.edges, [2]string{n.ID, other.ID}), []string{other.ID}
+			f.edges = append(f.edges, [2]string{n.ID, other.ID})
+			f.out[old] = []string{other.ID}
 			f.nodes = append(f.nodes, other)
 		case 5:
-			f.edges, f.in[old] = append(f.edges, [2]string{other.ID, n.ID}), []string{other.ID}
+			f.edges = append(f.edges, [2]string{other.ID, n.ID})
+			f.in[old] = []string{other.ID}
 			f.nodes = append(f.nodes, other)
 		case 6:
 			f.edges = append(f.edges, [2]string{n.ID, other.ID})

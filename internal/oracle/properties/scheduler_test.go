@@ -46,10 +46,13 @@ func TestSimulationAgreesWithAirflow(t *testing.T) {
 		for _, s := range r.states {
 			states = append(states, s.String())
 		}
-		if states = append(states, success.String()); r.failed {
+		states = append(states, success.String())
+		if r.failed {
 			states[g.Len()] = failed.String()
 		}
-		runs, graphs, ours = append(runs, tasks), append(graphs, g), append(ours, states)
+		runs = append(runs, tasks)
+		graphs = append(graphs, g)
+		ours = append(ours, states)
 	}
 	out := filepath.Join(t.TempDir(), "states.json")
 	cmd := oracle.Airflow3.Command(t, "scheduler.py", out)

@@ -103,10 +103,12 @@ func (s *simulator) run(fates []fate) run {
 			continue
 		}
 		r.raced = r.raced || tally(s.setups[i], r.states)[skipped] && byRule(dag.AllSuccess, tally(s.g.Parents(i), r.states)) == upstreamFailed
-		if r.states[i] = s.verdict(i, r.states); r.states[i] != success {
+		r.states[i] = s.verdict(i, r.states)
+		if r.states[i] != success {
 			continue
 		}
-		if r.ran[i] = true; !n.Role.Has(dag.Noop) {
+		r.ran[i] = true
+		if !n.Role.Has(dag.Noop) {
 			r.states[i] = fates[i].ends
 		}
 		if n.Role.Has(dag.Branch) && r.states[i] == success && !s.branch(i, fates[i].follows, passedOver) {

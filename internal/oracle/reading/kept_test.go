@@ -29,7 +29,8 @@ func TestKeptCode(t *testing.T) {
 		require.NotContains(t, string(output), "not-to-be-copied")
 		written := filepath.Join(folder, "written_"+name)
 		require.NoError(t, os.WriteFile(written, output, 0o666))
-		args, outputs = append(args, filepath.Join(folder, name), written), append(outputs, string(output))
+		args = append(args, filepath.Join(folder, name), written)
+		outputs = append(outputs, string(output))
 	}
 	oracle.Output(t, oracle.Airflow3.Command(t, args...))
 

@@ -51,7 +51,8 @@ type child struct {
 
 func start(t *testing.T, job, location string, number int) child {
 	cmd := exec.CommandContext(t.Context(), os.Args[0], location, strconv.Itoa(number))
-	cmd.Env, cmd.Stderr = append(os.Environ(), jobVariable+"="+job), os.Stderr
+	cmd.Env = append(os.Environ(), jobVariable+"="+job)
+	cmd.Stderr = os.Stderr
 	input, err := cmd.StdinPipe()
 	require.NoError(t, err)
 	output, err := cmd.StdoutPipe()

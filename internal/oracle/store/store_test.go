@@ -87,7 +87,8 @@ func (d database) records(t *testing.T) {
 	var addresses []string
 	for i := range 333 { // more than one statement takes
 		r := state.Record{Address: fmt.Sprintf("%03d'; --$1é", i), Kind: "k", Definition: strings.Repeat(`"\😀`, i), Fingerprint: "007"}
-		records, addresses = append(records, r), append(addresses, r.Address)
+		records = append(records, r)
+		addresses = append(addresses, r.Address)
 	}
 	require.NoError(t, store.Commit(t.Context(), "", records, nil))
 	first := load(t, store)

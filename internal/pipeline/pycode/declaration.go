@@ -148,12 +148,14 @@ func (f *File) inputs(e syntax.Expr) (inputs []Input, err error) {
 
 func (f *File) input(e syntax.Expr) (in Input, err error) {
 	call, ok := e.(*syntax.Call)
-	if in.Sibling = f.callee(e) == SiblingFunc; !ok || !in.Sibling && f.callee(e) != refFunc {
+	in.Sibling = f.callee(e) == SiblingFunc
+	if !ok || !in.Sibling && f.callee(e) != refFunc {
 		return in, f.unknown(e, SiblingFunc+`("name") or ref("name")`)
 	}
 	params, fields := []string{"name", "flow", "alias"}, []*Text{&in.Name, &in.Flow, &in.Alias}
 	if in.Sibling {
-		params, fields = slices.Delete(params, 1, 2), slices.Delete(fields, 1, 2)
+		params = slices.Delete(params, 1, 2)
+		fields = slices.Delete(fields, 1, 2)
 	}
 	args, err := f.arguments(call, params...)
 	if err != nil {

@@ -131,7 +131,9 @@ func access(e syntax.Expr) (x syntax.Expr, key string, rest []syntax.Expr) {
 		x, index = e.X, e.Index
 	case *syntax.Call:
 		if method, ok := e.Func.(*syntax.Attribute); ok && method.Name == "get" && len(e.Args) > 0 && len(e.Keywords) == 0 {
-			x, index, rest = method.X, e.Args[0], e.Args[1:]
+			x = method.X
+			index = e.Args[0]
+			rest = e.Args[1:]
 		}
 	}
 	if text, ok := index.(*syntax.String); ok {

@@ -141,8 +141,10 @@ func (w *goWriter) composite(v reflect.Value) {
 }
 
 func (w *goWriter) item(key string, v reflect.Value, implied bool) {
-	if w.printf("%s", key); v.Kind() == reflect.Interface {
-		v, implied = v.Elem(), false
+	w.printf("%s", key)
+	if v.Kind() == reflect.Interface {
+		v = v.Elem()
+		implied = false
 	}
 	w.value(v, implied)
 	w.printf(",\n")

@@ -69,7 +69,8 @@ func (l *layout) placeComponent(dir string, c pipeline.Component) {
 			extension = ".parser" + extension
 		}
 		file := File{l.claim(path.Join(dir, fileName(id)), extension, l.mayReplace), code}
-		l.files, l.paths[slot{c, f.Name}] = append(l.files, file), file.Path
+		l.files = append(l.files, file)
+		l.paths[slot{c, f.Name}] = file.Path
 		return nil
 	})
 }
@@ -87,7 +88,8 @@ func (l *layout) claim(stem, extension string, usable func(path string) bool) st
 	first := strings.ToLower(stem + extension)
 	for path := stem + extension; ; path = stem + "-" + strconv.Itoa(l.taken[first]) + extension {
 		if key := strings.ToLower(path); l.taken[key] == 0 {
-			if l.taken[key] = 1; usable(path) {
+			l.taken[key] = 1
+			if usable(path) {
 				return path
 			}
 		}

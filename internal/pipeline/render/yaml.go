@@ -101,7 +101,8 @@ func yamlNode(v dag.Value) *yaml.Node {
 		n := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
 		for _, item := range v {
 			child := yamlNode(item)
-			if n.Content = append(n.Content, child); child.Kind != yaml.ScalarNode {
+			n.Content = append(n.Content, child)
+			if child.Kind != yaml.ScalarNode {
 				n.Style = 0
 			}
 		}

@@ -27,11 +27,13 @@ func Machine(name string) (cpus, memoryGiB int) {
 		}
 		gibPerCPU = map[string]int{"c": 2, "m": 4, "t": 4, "h": 4, "r": 8, "i": 8, "d": 8, "z": 8, "x": 16}[m[1]]
 	} else if m := onGoogle.FindStringSubmatch(name); m != nil {
-		cpus, gibPerCPU = number(m[3]), map[string]int{"highcpu": 1, "standard": 4, "highmem": 8}[m[2]]
+		cpus = number(m[3])
+		gibPerCPU = map[string]int{"highcpu": 1, "standard": 4, "highmem": 8}[m[2]]
 	} else if m := customOnGoogle.FindStringSubmatch(name); m != nil {
 		return number(m[1]), number(m[2]) / 1024
 	} else if m := onAzure.FindStringSubmatch(name); m != nil {
-		cpus, gibPerCPU = number(m[2]+m[4]), map[string]int{"f": 2, "d": 4, "e": 8, "l": 8}[m[1]+m[3]]
+		cpus = number(m[2] + m[4])
+		gibPerCPU = map[string]int{"f": 2, "d": 4, "e": 8, "l": 8}[m[1]+m[3]]
 	}
 	if gibPerCPU == 0 {
 		return 0, 0

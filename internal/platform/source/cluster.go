@@ -55,10 +55,12 @@ func (r *Reading) access(t *Task) (arguments dag.Dict) {
 
 // clusterArgument returns the id by which a task names its cluster, or the name.
 func (t *Task) clusterArgument() (id dag.Value, byName bool) {
-	if id = model.Argument(t.Node, t.operator.ID); id != nil {
+	id = model.Argument(t.Node, t.operator.ID)
+	if id != nil {
 		return id, false
 	}
-	if id = model.Argument(t.Node, t.operator.Name); id == nil && t.operator.Default != "" {
+	id = model.Argument(t.Node, t.operator.Name)
+	if id == nil && t.operator.Default != "" {
 		return dag.String(t.operator.Default), false
 	}
 	return cmp.Or(id, dag.Value(dag.Null{})), true

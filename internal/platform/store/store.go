@@ -41,7 +41,8 @@ var prefixes = [...]struct {
 func Of(text string) (s Store, length int) {
 	for _, p := range prefixes {
 		if len(text) >= len(p.text) && strings.EqualFold(text[:len(p.text)], p.text) {
-			s, length = p.store, len(p.text)
+			s = p.store
+			length = len(p.text)
 		}
 	}
 	return s, length

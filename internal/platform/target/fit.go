@@ -56,7 +56,8 @@ func (t Task) FitDriver(job spark.Job, conf dag.Dict, onWorker bool) {
 	}
 	place, room := "the master", o.Master
 	if onWorker {
-		place, room = "a worker", o.roomOnWorker()
+		place = "a worker"
+		room = o.roomOnWorker()
 	}
 	t.Report(dag.Warningf(t.Node.Pos, "platform-driver-size", "the driver of task %q runs on %s on %s, where it can have at most %s, which is less than it asks for",
 		t.Node.ID, place, t.platform.Title, one(room).Amount()).
@@ -98,13 +99,15 @@ func MemoryMiB(conf dag.Dict, role string, percent float64) (total int, exact bo
 	exact = true
 	if factor := conf.Get(prefix + "memoryOverheadFactor"); factor != nil {
 		share, err := strconv.ParseFloat(Describe(factor), 64)
-		if exact = err == nil; exact {
+		exact = err == nil
+		if exact {
 			percent = 100 * share
 		}
 	}
 	overhead := max(leastOverhead, int(float64(heap)*percent/100))
 	if own := cmp.Or(conf.Get(prefix+"memoryOverhead"), conf.Get("spark.yarn."+role+".memoryOverhead")); own != nil {
-		overhead, exact = cmp.Or(Mebibytes(own), overhead), Mebibytes(own) > 0
+		overhead = cmp.Or(Mebibytes(own), overhead)
+		exact = Mebibytes(own) > 0
 	}
 	return heap + overhead + Mebibytes(conf.Get(prefix+"pyspark.memory")), exact
 }

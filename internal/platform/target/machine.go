@@ -39,7 +39,9 @@ func Worker(c spark.Cluster) spark.Machines {
 func largest(groups []spark.Machines) (most spark.Machines) {
 	for _, m := range groups {
 		if n, isNumber := Number(m.Count); n > 0 || !isNumber {
-			most.CPUs, most.MemoryGiB, most.DiskGiB = max(most.CPUs, m.CPUs), max(most.MemoryGiB, m.MemoryGiB), max(most.DiskGiB, m.DiskGiB)
+			most.CPUs = max(most.CPUs, m.CPUs)
+			most.MemoryGiB = max(most.MemoryGiB, m.MemoryGiB)
+			most.DiskGiB = max(most.DiskGiB, m.DiskGiB)
 		}
 	}
 	return most
@@ -81,7 +83,8 @@ func Typed(machineType, count dag.Value) spark.Machines {
 func Resized(c spark.Cluster, machineType string, groups ...spark.Machines) (resized []spark.Machines) {
 	each := Worker(c)
 	if cpus, memory := capacity.Machine(machineType); cpus > 0 {
-		each.CPUs, each.MemoryGiB = min(each.CPUs, cpus), min(each.MemoryGiB, memory)
+		each.CPUs = min(each.CPUs, cpus)
+		each.MemoryGiB = min(each.MemoryGiB, memory)
 	}
 	var cpus, memory int
 	for _, m := range groups {

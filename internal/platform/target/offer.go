@@ -37,14 +37,19 @@ var (
 func (t Task) Offer(c spark.Cluster, o Offer) {
 	offers.Of(t.r)[c.ID] = o
 	before, after := total(workersOf(c)), cmp.Or(o.Limit, total(o.Workers))
-	before.Spark, before.Scala, before.Java = c.SparkVersion, c.ScalaVersion, c.JavaVersion
-	after.Spark, after.Scala, after.Java = o.Runtime.Spark, o.Runtime.Scala, o.Runtime.Java
+	before.Spark = c.SparkVersion
+	before.Scala = c.ScalaVersion
+	before.Java = c.JavaVersion
+	after.Spark = o.Runtime.Spark
+	after.Scala = o.Runtime.Scala
+	after.Java = o.Runtime.Java
 	change := capacity.Change{Cluster: c.ID, Before: before, After: after}
 	if isUnknown := before == after && before == (capacity.Size{}); isUnknown || changes.Of(t.r)[change] {
 		return
 	}
 	changes.Of(t.r)[change] = true
-	change.Cluster, change.Task = cmp.Or(c.ID, t.Node.ID), t.Node.ID
+	change.Cluster = cmp.Or(c.ID, t.Node.ID)
+	change.Task = t.Node.ID
 	t.r.Record(change)
 
 	if t.first("runtime of " + c.ID) {
@@ -52,7 +57,9 @@ func (t Task) Offer(c spark.Cluster, o Offer) {
 	}
 	subject := "the workers"
 	if len(o.Workers) > 0 && after.Workers == 0 { // their number is known only later, and is the source's
-		subject, before, after = "each of the workers", one(Worker(c)), one(largest(o.Workers))
+		subject = "each of the workers"
+		before = one(Worker(c))
+		after = one(largest(o.Workers))
 	}
 	if isUnsized := len(o.Workers) > 0 && after.Cores == 0; isUnsized && before.Cores > 0 && !o.Executors {
 		t.Report(dag.Notef(t.Node.Pos, "platform-unchecked", "the capacity of task %q was not checked, since the size of its machines on %s is not known", t.Node.ID, t.platform.Title).

@@ -68,7 +68,9 @@ func (all Runtimes) Named(name string) Runtime {
 
 // Describe gives a cluster the runtime's versions.
 func (r Runtime) Describe(c *spark.Cluster) {
-	c.SparkVersion, c.ScalaVersion, c.JavaVersion = r.Spark, r.Scala, r.Java
+	c.SparkVersion = r.Spark
+	c.ScalaVersion = r.Scala
+	c.JavaVersion = r.Java
 }
 
 // IsAtLeast reports whether its name starts with that version or a later one.

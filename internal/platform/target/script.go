@@ -197,7 +197,9 @@ func (h Host) Hadoop(j *spark.Hadoop) dag.Value {
 func (h Host) Submit(app *spark.Application, conf, env dag.Dict) dag.Value {
 	program, class, main := "spark-submit", app.Class, app.File
 	if app.File == nil {
-		program, class, main = h.SparkHome+"/bin/run-example", nil, app.Class
+		program = h.SparkHome + "/bin/run-example"
+		class = nil
+		main = app.Class
 	}
 	var flags dag.List
 	for _, flag := range Dict(

@@ -150,7 +150,8 @@ func (s Stores) connection(t Task, w spark.WaitForObjects, store string) dag.Val
 func providerSensor(w spark.WaitForObjects, store string, connection dag.Value) (class string, args dag.Dict) {
 	bucket, key, isPrefix := w.Objects[0].Bucket, w.Objects[0].Key, false
 	if w.Wildcard {
-		if isPrefix = strings.HasSuffix(Tail(key), "*"); isPrefix {
+		isPrefix = strings.HasSuffix(Tail(key), "*")
+		if isPrefix {
 			key = Trim(key, 0, 1)
 		}
 		if shell.MayHold(key, "*?[") {

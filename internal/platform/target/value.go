@@ -245,7 +245,8 @@ func Split(v dag.Value) dag.List {
 		}
 		for i, piece := range strings.Split(string(text), ",") {
 			if i > 0 {
-				items, item = append(items, dag.Join(item...)), nil
+				items = append(items, dag.Join(item...))
+				item = nil
 			}
 			item = append(item, dag.String(piece))
 		}

@@ -56,7 +56,9 @@ func (s *search) hintOfOthers(n dag.Node) (c clue, platform string) {
 		c.Name, platform = "Spark in a pod", "kubernetes"
 	}
 	if connection, named := usage.PlatformByHTTP(n); named != "" {
-		c.Name, c.in, platform = string(connection), "http_conn_id", named
+		c.Name = string(connection)
+		c.in = "http_conn_id"
+		platform = named
 	}
 	if !s.converts(platform) || usage.NamesEMR(platform) {
 		return c, ""

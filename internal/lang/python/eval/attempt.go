@@ -35,17 +35,21 @@ func (t *Thread) attempt(run func(), keep func(*Refusal) bool) {
 		for _, u := range slices.Backward(t.trail[trail:]) {
 			*u.v = u.old
 		}
-		t.trail, t.Effects, t.Opaque = t.trail[:trail], t.Effects[:effects], t.Opaque[:opaque]
+		t.trail = t.trail[:trail]
+		t.Effects = t.Effects[:effects]
+		t.Opaque = t.Opaque[:opaque]
 	}
 	// The enclosing attempt needs only what variables held before it began.
 	needed := slices.DeleteFunc(t.trail[trail:], func(u undo) bool { return u.old.Changed >= outerStart })
 	t.trail = t.trail[:trail+len(needed)]
-	t.start, t.oldest = outerStart, min(outerOldest, t.oldest)
+	t.start = outerStart
+	t.oldest = min(outerOldest, t.oldest)
 	if raised != nil {
 		panic(raised)
 	}
 	if refusal != nil {
-		if t.pos = pos; !undoable || !keep(refusal) {
+		t.pos = pos
+		if !undoable || !keep(refusal) {
 			panic(refusal)
 		}
 	}
@@ -120,7 +124,9 @@ func (t *Thread) keepBlock(n syntax.Node, stop *Refusal) *Unknown {
 	}
 	t.at(n)
 	u := t.newUnknown(Kept, false)
-	u.Block, u.Named, u.Stop = &Block{n, t.frame.module, outputs}, inputs, stop
+	u.Block = &Block{n, t.frame.module, outputs}
+	u.Named = inputs
+	u.Stop = stop
 	t.noteWrites(r.pieces, inputs)
 	t.Opaque = append(t.Opaque, u)
 	r.lose(u)

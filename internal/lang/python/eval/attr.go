@@ -159,7 +159,8 @@ func (t *Thread) setAttr(x Value, name string, v Value) {
 		t.mutate(&x.stamp)
 		members = x.members
 	case *Function:
-		if t.mutate(&x.stamp); x.members == nil {
+		t.mutate(&x.stamp)
+		if x.members == nil {
 			x.members = newMembers()
 		}
 		members = x.members

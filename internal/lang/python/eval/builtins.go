@@ -184,7 +184,8 @@ func (t *Thread) scalar(name string, a Args) Value {
 func (t *Thread) keyed(items []Value, key Value) [][2]Value {
 	pairs := make([][2]Value, len(items))
 	for i, item := range items {
-		if pairs[i] = [2]Value{item, item}; key != nil && key != None {
+		pairs[i] = [2]Value{item, item}
+		if key != nil && key != None {
 			pairs[i][0] = t.call1(key, item)
 		}
 	}

@@ -47,7 +47,8 @@ func noteMoment(u *Unknown, name string, a Args) {
 	given := 0
 	for i, param := range params {
 		if v, ok := a.Get(i, param).(Int); ok && param != "" && v == Int(int32(v)) {
-			n[i], given = int(v), given+1
+			n[i] = int(v)
+			given += 1
 		}
 	}
 	switch {
@@ -158,7 +159,8 @@ func (t *Thread) strftime(m *moment, format string) Str {
 	var b strings.Builder
 	for {
 		before, rest, found := strings.Cut(format, "%")
-		if b.WriteString(before); !found {
+		b.WriteString(before)
+		if !found {
 			return Str(b.String())
 		}
 		i := strings.Index("YymdHMS%j", rest[:min(1, len(rest))])

@@ -47,7 +47,8 @@ func (a Args) prepend(v ...Value) Args { return Args{slices.Concat(v, a.Pos), a.
 func (t *Thread) Unpack(a Args, required int, names ...string) []Value {
 	values, given := make([]Value, len(names)), 0
 	for i, name := range names {
-		if values[i] = a.Get(i, name); values[i] != nil {
+		values[i] = a.Get(i, name)
+		if values[i] != nil {
 			given++
 		} else if i < required {
 			t.Raise("TypeError", "missing the argument '%s'", name)
@@ -217,7 +218,8 @@ func (t *Thread) Bind(f *Function, a Args) []Value {
 	for i, p := range f.Params {
 		switch {
 		case p.Kind == syntax.VarPositional:
-			values[i], rest = NewTuple(rest...), nil
+			values[i] = NewTuple(rest...)
+			rest = nil
 		case p.Kind == syntax.VarKeyword:
 			extra = t.NewDict()
 			values[i] = extra
@@ -246,7 +248,8 @@ func (t *Thread) Bind(f *Function, a Args) []Value {
 	}
 	for i, p := range f.Params {
 		if values[i] == nil {
-			if values[i] = f.defaults[i]; values[i] == nil {
+			values[i] = f.defaults[i]
+			if values[i] == nil {
 				t.Raise("TypeError", "%s() is missing the argument '%s'", f.Name, p.Name)
 			}
 		}

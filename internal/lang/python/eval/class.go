@@ -161,12 +161,17 @@ func (t *Thread) inherit(c *Class) {
 	var direct []*Class
 	for _, base := range c.Bases {
 		if parent, ok := base.(*Class); ok {
-			lines, direct = append(lines, parent.mro), append(direct, parent)
-			c.exception, c.enum, c.mixed = c.exception || parent.exception, c.enum || parent.enum, c.mixed || parent.mixed
-			if c.tuple = c.tuple || parent.tuple; c.fields == nil {
+			lines = append(lines, parent.mro)
+			direct = append(direct, parent)
+			c.exception = c.exception || parent.exception
+			c.enum = c.enum || parent.enum
+			c.mixed = c.mixed || parent.mixed
+			c.tuple = c.tuple || parent.tuple
+			if c.fields == nil {
 				c.fields = parent.fields
 			}
-			if base = parent.foreign; parent.open {
+			base = parent.foreign
+			if parent.open {
 				base = parent // its instances are left unknown
 			}
 		} else if u, ok := base.(*Unknown); ok {
@@ -266,7 +271,8 @@ func (t *Thread) instantiate(c *Class, a Args) Value {
 	default:
 		t.invoke(t.inherited(c.mro, self, "__init__"), a)
 	}
-	self.Ready, self.Acted = t.Now(), t.oldest < self.born
+	self.Ready = t.Now()
+	self.Acted = t.oldest < self.born
 	if native, ok := self.native.(Initializer); ok {
 		native.AfterInit(t)
 	}

@@ -34,15 +34,18 @@ func (t *Thread) holds(op string, x, y Value) bool {
 		return t.identical(x, y) == (op == "is")
 	}
 	if order, ok := compareOpaque(x, y); ok {
-		x, y = Int(order), Int(0)
+		x = Int(order)
+		y = Int(0)
 	}
 	if method := t.special(x, "__"+operatorName(op)+"__"); method != nil {
 		return t.Truth(t.call1(method, y), "the comparison")
 	}
 	if a, b := Place(x), Place(y); a != "" && b != "" && path.Dir(a) == path.Dir(b) {
-		x, y = Str(a), Str(b) // the files of a folder
+		x = Str(a)
+		y = Str(b) // the files of a folder
 	}
-	x, y = t.known(Plain(x)), t.known(Plain(y))
+	x = t.known(Plain(x))
+	y = t.known(Plain(y))
 	order := 0
 	a, xSequence := Sequence(x)
 	b, _ := Sequence(y)
@@ -105,7 +108,8 @@ func (t *Thread) identical(x, y Value) bool {
 
 func (t *Thread) equal(x, y Value) bool {
 	t.Spend(1)
-	x, y = Plain(x), Plain(y)
+	x = Plain(x)
+	y = Plain(y)
 	for _, pair := range [][2]Value{{x, y}, {y, x}} {
 		if method := t.special(pair[0], "__eq__"); method != nil {
 			if v := t.call1(method, pair[1]); !isNotImplemented(v) {

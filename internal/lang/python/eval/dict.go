@@ -127,7 +127,8 @@ func (t *Thread) put(d *Dict, key, value Value) {
 
 func (d *Dict) reindex() {
 	d.entries = slices.DeleteFunc(d.entries, func(e entry) bool { return e.key == nil })
-	d.index, d.removed = make(map[any]int, len(d.entries)), 0
+	d.index = make(map[any]int, len(d.entries))
+	d.removed = 0
 	for i, e := range d.entries {
 		d.index[e.hash] = i
 	}
@@ -144,7 +145,8 @@ func (t *Thread) remove(d *Dict, key Value) Value {
 	value := d.entries[i].value
 	d.entries[i] = entry{}
 	delete(d.index, hash)
-	if d.removed++; d.removed > len(d.entries)/2 {
+	d.removed++
+	if d.removed > len(d.entries)/2 {
 		d.reindex()
 	}
 	return value

@@ -29,7 +29,8 @@ func (t *Thread) enumerate(c *Class) {
 		member := &Instance{stamp: t.newStamp(), Class: c, members: newMembers()}
 		t.declare(member.members, "name").Value = Str(v.Name)
 		t.declare(member.members, "value").Value = v.Value
-		v.Value, c.enumerated = member, append(c.enumerated, member)
+		v.Value = member
+		c.enumerated = append(c.enumerated, member)
 	}
 }
 

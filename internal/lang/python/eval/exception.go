@@ -245,7 +245,8 @@ func (t *Thread) enter(v Value) (value Value, exit func(*Exception) bool) {
 	}
 	switch m := Native(v).(type) {
 	case Manager:
-		if value = m.Enter(t); value == Native(v) {
+		value = m.Enter(t)
+		if value == Native(v) {
 			value = v
 		}
 		return value, func(*Exception) bool { m.Exit(t); return false }

@@ -126,7 +126,8 @@ func knownEnd(v Value) string {
 		}
 		end := ""
 		for i, part := range slices.Backward(parts) {
-			if end = path.Join(knownEnd(part), end); !IsKnown(part) && i > 0 {
+			end = path.Join(knownEnd(part), end)
+			if !IsKnown(part) && i > 0 {
 				break
 			}
 		}
@@ -355,7 +356,8 @@ func (t *Thread) pathAttr(u *Unknown, name string) Value {
 	method := func(f function) Value { return &Builtin{Name: name, Self: u, Func: f} }
 	base, named := baseName(u)
 	if end := knownEnd(u); !named && end != "" && end != "." && path.Base(end) != ".." && (strings.Contains(end, "/") || isLiteralPath(u)) && end != "/" {
-		base, named = path.Base(end), true
+		base = path.Base(end)
+		named = true
 	}
 	stem, extension := splitExtension(base)
 	switch {

@@ -106,7 +106,8 @@ func (t *Thread) join(separator Value, items []Value) Value {
 		if i > 0 {
 			parts = append(parts, separator)
 		}
-		if item = Plain(item); IsKnown(item) && !isString(item) {
+		item = Plain(item)
+		if IsKnown(item) && !isString(item) {
 			t.Raise("TypeError", "sequence item %d: expected str instance, %s found", i, item.Type())
 		}
 		parts = append(parts, item)

@@ -17,7 +17,8 @@ func (t *Thread) importStmt(s syntax.Stmt) {
 			earlier = nil
 		}
 		t.set(variable, v)
-		if variable.Imports = earlier; !slices.Contains(earlier, how) {
+		variable.Imports = earlier
+		if !slices.Contains(earlier, how) {
 			variable.Imports = append(slices.Clip(earlier), how)
 		}
 		// An import in a try is taken to succeed, and so to differ from a None in its place.
@@ -119,7 +120,8 @@ func (t *Thread) importSource(s *syntax.ImportFrom) (Value, string) {
 		m = &Module{Name: name, folder: folder, scope: newMembers()}
 	}
 	for part := range strings.FieldsFuncSeq(s.Module, func(r rune) bool { return r == '.' }) {
-		if m = t.submodule(m, part); m == nil {
+		m = t.submodule(m, part)
+		if m == nil {
 			t.Raise("ModuleNotFoundError", "no module named '%s' lies beside %s", s.Module, here.Path)
 		}
 	}
@@ -159,7 +161,8 @@ func (t *Thread) importModule(name string) Value {
 
 func (t *Thread) importFrom(m *Module, parts []string) *Module {
 	for _, part := range parts {
-		if m = t.submodule(m, part); m == nil {
+		m = t.submodule(m, part)
+		if m == nil {
 			return nil
 		}
 	}
@@ -180,7 +183,8 @@ func (t *Thread) submodule(parent *Module, name string) *Module {
 	m := &Module{Name: strings.TrimPrefix(parent.Name+"."+name, "."), Path: path.Join(base, "__init__.py"), folder: base}
 	runs, _ := t.Stat(m.Path)
 	if !runs {
-		if runs, _ = t.Stat(base + ".py"); runs {
+		runs, _ = t.Stat(base + ".py")
+		if runs {
 			m.Path, m.folder = base+".py", ""
 		} else if _, folder := t.Stat(base); !folder {
 			return nil

@@ -119,7 +119,8 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 	each := func(length func() int, item func(int) Value) iter.Seq[Value] {
 		return func(yield func(Value) bool) {
 			for i := 0; i < length(); i++ {
-				if t.Spend(1); !yield(item(i)) {
+				t.Spend(1)
+				if !yield(item(i)) {
 					return
 				}
 			}
@@ -357,12 +358,14 @@ func (t *Thread) splice(list *List, key, v Value) {
 		if s.step != 1 {
 			t.Unsupported("changing a slice with a step")
 		}
-		if from, to = int(s.start), int(max(s.start, s.stop)); v != nil {
+		from, to = int(s.start), int(max(s.start, s.stop))
+		if v != nil {
 			items = t.Items(v)
 		}
 	} else {
 		from = t.position(key, len(list.Items))
-		if to = from + 1; v != nil {
+		to = from + 1
+		if v != nil {
 			items = []Value{v}
 		}
 	}
@@ -371,7 +374,8 @@ func (t *Thread) splice(list *List, key, v Value) {
 
 func (t *Thread) replace(list *List, from, to int, items ...Value) {
 	t.checkSize(len(list.Items) + len(items) - (to - from))
-	if t.Spend(len(items)); len(items) != to-from {
+	t.Spend(len(items))
+	if len(items) != to-from {
 		t.Spend((len(list.Items) - to) / bytesPerStep)
 	}
 	t.own(list)

@@ -109,11 +109,13 @@ func dumps(t *Thread, a Args) Value {
 	comma, colon, indent := ", ", ": ", ""
 	indented := args[1] != nil && args[1] != None
 	if indented {
-		comma, indent = ",", strings.Repeat(" ", t.width(args[1]))
+		comma = ","
+		indent = strings.Repeat(" ", t.width(args[1]))
 	}
 	if args[3] != nil {
 		pair := t.Unpack(Args{Pos: t.Items(args[3])}, 2, "item", "key")
-		comma, colon = t.String(pair[0], "a separator"), t.String(pair[1], "a separator")
+		comma = t.String(pair[0], "a separator")
+		colon = t.String(pair[1], "a separator")
 	}
 	sorts := t.Truth(cmp.Or(args[2], None), "sort_keys")
 

@@ -83,7 +83,8 @@ func (t *Thread) CopyShared(v Value) Value {
 	}
 	other := t.CopyDict(d)
 	for i, e := range other.entries {
-		if other.entries[i].value = t.sharedCopy(e.value); other.entries[i].value == nil {
+		other.entries[i].value = t.sharedCopy(e.value)
+		if other.entries[i].value == nil {
 			other.entries[i].value = t.Copy(e.value)
 		}
 	}
@@ -96,7 +97,8 @@ func (t *Thread) sharedCopy(v Value) Value {
 		return nil
 	}
 	l := &t.large
-	if l.copied[v] += l.sizes[v]; l.copied[v] <= maxCopied {
+	l.copied[v] += l.sizes[v]
+	if l.copied[v] <= maxCopied {
 		return nil
 	}
 	if l.copies[v] == nil {

@@ -180,15 +180,19 @@ func ShellWords(s string) (words []string, problem string) {
 			open = 0
 		case c == '\\' && open != '\'' && i+1 < len(s) && (open == 0 || s[i+1] == '"' || s[i+1] == '\\'):
 			i++
-			word, begun = append(word, s[i]), true
+			word = append(word, s[i])
+			begun = true
 		case c == '\\' && open == 0:
 			return nil, "No escaped character"
 		case open == 0 && (c == '"' || c == '\''):
 			open, begun = c, true
 		case open != 0 || !strings.Contains(" \t\r\n", s[i:i+1]):
-			word, begun = append(word, c), true
+			word = append(word, c)
+			begun = true
 		case begun:
-			words, word, begun = append(words, string(word)), nil, false
+			words = append(words, string(word))
+			word = nil
+			begun = false
 		}
 	}
 	if open != 0 {

@@ -20,7 +20,8 @@ func (t *Thread) searchList(list *List, item Value) (found bool, searched int) {
 		return false, 0
 	}
 	if !list.isIndexed() {
-		list.index, list.indexed = new(itemIndex), list.changed
+		list.index = new(itemIndex)
+		list.indexed = list.changed
 	}
 	index := list.index
 	if index.first == nil {
@@ -75,7 +76,9 @@ func (r *Roster) Add(item Value) { r.items = append(r.items, item) }
 // the list is changed.
 func (t *Thread) ListOf(r *Roster) *List {
 	list := t.NewList(slices.Clip(r.items))
-	list.borrowed, list.index, list.indexed = true, &r.index, list.changed
+	list.borrowed = true
+	list.index = &r.index
+	list.indexed = list.changed
 	return list
 }
 
@@ -83,6 +86,8 @@ func (t *Thread) ListOf(r *Roster) *List {
 func (t *Thread) own(list *List) {
 	if list.borrowed {
 		t.Spend(len(list.Items))
-		list.Items, list.borrowed, list.index = slices.Clone(list.Items), false, nil
+		list.Items = slices.Clone(list.Items)
+		list.borrowed = false
+		list.index = nil
 	}
 }

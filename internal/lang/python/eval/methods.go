@@ -24,7 +24,9 @@ func methodOf(x Value, name string) function {
 		case name == "clear":
 			return func(t *Thread, _ Args) Value {
 				t.mutate(&x.stamp)
-				x.entries, x.index, x.removed = nil, nil, 0
+				x.entries = nil
+				x.index = nil
+				x.removed = 0
 				return None
 			}
 		case x.IsSet:

@@ -99,8 +99,10 @@ func (t *Thread) readFile(name string) (data []byte, trees *syntax.Cache, err er
 	if len(data) > t.limits.FileSize {
 		t.PastLimit("file-size")
 	}
-	if t.Spend(len(data) / bytesPerStep); !t.read[name] {
-		t.read[name], t.Files = true, append(t.Files, name)
+	t.Spend(len(data) / bytesPerStep)
+	if !t.read[name] {
+		t.read[name] = true
+		t.Files = append(t.Files, name)
 		t.Grant(stepsPerByte * len(data))
 	}
 	return data, trees, nil
@@ -131,7 +133,9 @@ func (t *Thread) implicit(m *Module, name string) Value {
 		}
 	case "__file__":
 		u := t.newUnknown(Location, true)
-		u.Module, u.Path, u.present = m.Name, m.Path, true
+		u.Module = m.Name
+		u.Path = m.Path
+		u.present = true
 		return u
 	}
 	if _, ok := exceptionBase(name); ok {
@@ -178,7 +182,8 @@ func (t *Thread) Symbol(module, name string) Value {
 	full := dotted(module, name)
 	v := t.library[full]
 	if v == nil {
-		if v = t.host.Lookup(t, full); v == nil {
+		v = t.host.Lookup(t, full)
+		if v == nil {
 			v = t.standard(module, name, full)
 		}
 		if v == nil {
@@ -192,7 +197,9 @@ func (t *Thread) Symbol(module, name string) Value {
 		return current()
 	}
 	if u, ok := v.(*Unknown); ok && u.Kind == Symbol && name == "" {
-		u.Module, u.Name, u.present = module, "", true
+		u.Module = module
+		u.Name = ""
+		u.present = true
 	}
 	return v
 }

@@ -106,7 +106,8 @@ func asFloat(v Value) (float64, bool) {
 func isString(v Value) bool { return v.Type() == "str" }
 
 func (t *Thread) binary(op string, x, y Value) Value {
-	x, y = Plain(Current(x)), Plain(Current(y))
+	x = Plain(Current(x))
+	y = Plain(Current(y))
 	if v := t.overloaded(op, x, y, false); v != nil {
 		return v
 	}
@@ -307,7 +308,8 @@ func (t *Thread) collectionOp(op string, x, y Value) Value {
 	}
 	items, isSequence := Sequence(x)
 	count, repeats := asInt(y)
-	if repeats = repeats && op == "*"; repeats {
+	repeats = repeats && op == "*"
+	if repeats {
 		count = min(max(count, 0), Int(t.limits.ValueSize)+1)
 	}
 	s, isStr := x.(Str)

@@ -93,7 +93,10 @@ func (t *Thread) lose(collection Value, stop *Refusal) {
 		c.lost, c.Items = u, []Value{u}
 	case *Dict:
 		t.mutate(&c.stamp)
-		c.lost, c.entries, c.index, c.removed = u, []entry{{u, u, u}}, nil, 0
+		c.lost = u
+		c.entries = []entry{{u, u, u}}
+		c.index = nil
+		c.removed = 0
 	}
 }
 
@@ -337,7 +340,8 @@ func (t *Thread) parts(v Value) []Value {
 		case *Instance:
 			members, inner = part.members.vars, []Value{part.Class}
 		case *Class:
-			members, inner = part.members.vars, slices.Clone(part.Bases)
+			members = part.members.vars
+			inner = slices.Clone(part.Bases)
 		case *Module:
 			members = part.scope.vars
 		}

@@ -175,7 +175,8 @@ func (f *facts) assign(target, value syntax.Expr) {
 			f.assign(part, nil)
 		}
 	case *syntax.Attribute, *syntax.Subscript:
-		f.mutates, f.acts = append(f.mutates, rootName(target)), true
+		f.mutates = append(f.mutates, rootName(target))
+		f.acts = true
 	}
 }
 
@@ -399,7 +400,10 @@ func (r *reach) imports(s syntax.Stmt, m *Module) (safe bool) {
 // stop, or if it matters whether the import happens.
 func (t *Thread) importedBy(s syntax.Stmt, m *Module) (values []Value, ok bool) {
 	outer, oldest, start := t.frame, t.oldest, t.Now()
-	defer func() { t.frame, t.oldest = outer, min(oldest, t.oldest) }()
+	defer func() {
+		t.frame = outer
+		t.oldest = min(oldest, t.oldest)
+	}()
 	t.oldest = never
 	t.frame = &frame{module: m, scope: &scope{parent: m.scope, index: map[string]int{}, class: true}}
 	raised, refusal := t.catch(func() { t.importStmt(s) })

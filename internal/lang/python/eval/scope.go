@@ -174,7 +174,8 @@ func Reads(n syntax.Node) []string {
 	seen := map[string]bool{}
 	for _, name := range syntax.Uses(n).Reads {
 		if !seen[name.ID] {
-			seen[name.ID], names = true, append(names, name.ID)
+			seen[name.ID] = true
+			names = append(names, name.ID)
 		}
 	}
 	return names

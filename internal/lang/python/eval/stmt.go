@@ -64,7 +64,8 @@ func (t *Thread) record(s syntax.Stmt) func() {
 	return func() {
 		top.End = t.Now()
 		top.Repeatable = top.Repeatable && t.oldest > top.Start
-		t.main.current, t.oldest = outer, min(oldest, t.oldest)
+		t.main.current = outer
+		t.oldest = min(oldest, t.oldest)
 	}
 }
 
@@ -295,7 +296,9 @@ func (t *Thread) augment(s *syntax.AugAssign) {
 			}
 			result := t.known(t.binary(s.Op, x, operand)).(*Dict)
 			t.mutate(&x.stamp)
-			x.entries, x.index, x.removed = result.entries, result.index, result.removed
+			x.entries = result.entries
+			x.index = result.index
+			x.removed = result.removed
 			return x
 		case *Instance:
 			if method := t.special(x, "__i"+operatorName(s.Op)+"__"); method != nil {

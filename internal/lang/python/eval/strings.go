@@ -178,7 +178,8 @@ func dedent(s string) string {
 			continue
 		}
 		if !found {
-			margin, found = line[:len(line)-len(body)], true
+			margin = line[:len(line)-len(body)]
+			found = true
 		}
 		for !strings.HasPrefix(line, margin) {
 			margin = margin[:len(margin)-1]

@@ -252,7 +252,8 @@ const (
 
 // Spend charges work to the budget of steps.
 func (t *Thread) Spend(n int) {
-	if t.steps += n; t.steps >= t.nextPoll {
+	t.steps += n
+	if t.steps >= t.nextPoll {
 		t.poll()
 	}
 }
@@ -290,7 +291,8 @@ func (t *Thread) checkSize(n int) {
 // function that leaves it.
 func (t *Thread) Descend() func() {
 	depth := t.depth
-	if t.depth++; t.depth > t.limits.Nesting {
+	t.depth++
+	if t.depth > t.limits.Nesting {
 		t.PastLimit("nesting")
 	}
 	return func() { t.depth = depth }

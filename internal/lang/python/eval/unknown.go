@@ -144,7 +144,8 @@ func (t *Thread) Formula(form string, operands ...Value) *Unknown {
 		panic(refusal)
 	}
 	u := t.newUnknown(Formula, pure)
-	u.Form, u.Operands = strings.SplitN(form, "$", len(operands)+1), operands
+	u.Form = strings.SplitN(form, "$", len(operands)+1)
+	u.Operands = operands
 	return u
 }
 
@@ -177,7 +178,9 @@ func (t *Thread) Defer(f Value, a Args, pure bool) *Unknown {
 // Guarded, and later changes to them count.
 func (t *Thread) Hold(f Value, a Args) *Unknown {
 	u := t.newUnknown(Called, true)
-	u.Operands, u.Named, u.present = append([]Value{f}, a.Pos...), a.Named, true
+	u.Operands = append([]Value{f}, a.Pos...)
+	u.Named = a.Named
+	u.present = true
 	return u
 }
 

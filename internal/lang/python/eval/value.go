@@ -179,7 +179,8 @@ func Contents(v Value) iter.Seq[Value] {
 		case *Unknown:
 			items, named = v.Operands, v.Named
 		case *Partial:
-			items, named = append([]Value{v.Func}, v.Args.Pos...), v.Args.Named
+			items = append([]Value{v.Func}, v.Args.Pos...)
+			named = v.Args.Named
 		case *Method:
 			items = []Value{v.Self, v.Func}
 		case *Builtin:

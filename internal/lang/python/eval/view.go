@@ -21,7 +21,9 @@ func (t *Thread) current(v Value) Value {
 	if isStale {
 		d := list.view.of
 		t.Spend(d.Len())
-		list.Items, list.lost, list.changed = list.view.items(), d.lost, d.changed
+		list.Items = list.view.items()
+		list.lost = d.lost
+		list.changed = d.changed
 	}
 	return Current(v)
 }

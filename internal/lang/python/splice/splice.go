@@ -68,7 +68,8 @@ func (t Text) Apply(source string, edits []Edit) Text {
 	if bytes.IndexByte(t.Data, 0) >= 0 { // UTF-16, which Python does not read
 		s.rest = []byte(source)
 	} else if rest, marked := bytes.CutPrefix(t.Data, []byte(byteOrderMark)); marked {
-		s.out, s.rest = append(s.out, byteOrderMark...), rest
+		s.out = append(s.out, byteOrderMark...)
+		s.rest = rest
 	}
 	ending := "\n"
 	if i := bytes.IndexAny(s.rest, "\r\n"); i >= 0 {
@@ -146,7 +147,8 @@ func (s *splicer) add(text, ending string) {
 		if ended {
 			last := &s.origins[len(s.origins)-1]
 			*last = cmp.Or(*last, -here)
-			s.out, s.origins = append(s.out, ending...), append(s.origins, 0)
+			s.out = append(s.out, ending...)
+			s.origins = append(s.origins, 0)
 		}
 	}
 }

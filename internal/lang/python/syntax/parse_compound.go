@@ -126,7 +126,8 @@ func (p *parser) tryStmt() Stmt {
 func (p *parser) handler() (h *Handler, star bool) {
 	start := p.tok.Start
 	p.next()
-	h, star = new(Handler), p.accept("*")
+	h = new(Handler)
+	star = p.accept("*")
 	if star || !p.is(":") {
 		first := p.tok.Start
 		var comma bool

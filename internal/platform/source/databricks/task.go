@@ -126,7 +126,8 @@ func newCluster(t *source.Task, fields *source.Fields) spark.Cluster {
 	target.DatabricksRuntimes().Named(fields.Text("spark_version")).Describe(&c)
 	count := fields.Take("num_workers")
 	if autoscale := fields.Dict("autoscale"); autoscale.Has("max_workers") {
-		count, c.Dynamic = autoscale.Take("max_workers"), true
+		count = autoscale.Take("max_workers")
+		c.Dynamic = true
 		autoscale.Drop("min_workers")
 	}
 	c.Workers = t.Machines(fields.Take("node_type_id"), count)

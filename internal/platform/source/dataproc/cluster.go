@@ -62,7 +62,9 @@ func describe(t *source.Task, config *source.Fields) spark.Cluster {
 	isSpot := !strings.Contains(text.Show(secondary.Take("preemptibility")), "NON_PREEMPTIBLE")
 	if extra := machines(t, secondary); extra.Count != nil && extra.Count != dag.Int(0) {
 		c.Extra = extra
-		c.Extra.CPUs, c.Extra.MemoryGiB, c.Extra.Spot = c.Workers.CPUs, c.Workers.MemoryGiB, isSpot
+		c.Extra.CPUs = c.Workers.CPUs
+		c.Extra.MemoryGiB = c.Workers.MemoryGiB
+		c.Extra.Spot = isSpot
 	}
 	software(&c, config.Dict("software_config"))
 

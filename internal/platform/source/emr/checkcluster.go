@@ -134,7 +134,8 @@ func findClusterRefs(g *dag.Graph) map[string][]dag.Ref {
 
 func mergeCheck(rw *transform.Rewriter, m match.Match, clusterRefs map[string][]dag.Ref) {
 	create, check, get := m.Node("create"), m.Node("check"), m.Node("get")
-	create.Attrs, create.Trigger = create.Attrs.With(sharedAttr, dag.Bool(true)), check.Trigger
+	create.Attrs = create.Attrs.With(sharedAttr, dag.Bool(true))
+	create.Trigger = check.Trigger
 	rw.Add(create)
 	for setting, place := range airflow.Settings() {
 		if place != transform.Exit { // it is about the work of the tasks that are dropped

@@ -44,7 +44,8 @@ func describe(request dag.Dict, params text.Params, target spark.Traits) descrip
 			d.Configurations(e)
 		case "Tags":
 			var known bool
-			if d.Labels, known = step.Pairs(e.Value); !known {
+			d.Labels, known = step.Pairs(e.Value)
+			if !known {
 				d.Dropped = append(d.Dropped, "Tags that are known only later")
 			}
 		case "AutoTerminationPolicy":
@@ -87,7 +88,8 @@ func (d *description) bootstrap(action dag.Dict) {
 
 func (d *description) instances(v dag.Value) {
 	instances, ok := v.(dag.Dict)
-	if d.described = ok; !ok {
+	d.described = ok
+	if !ok {
 		return
 	}
 	if instances.Get("InstanceGroups") != nil || instances.Get("InstanceFleets") != nil {
@@ -106,7 +108,8 @@ func (d *description) instances(v dag.Value) {
 			if n, ok := source.Number(d.Params.Resolve(e.Value)); ok {
 				d.Workers.Count = dag.Int(max(n-1, 0))
 			} else {
-				d.Workers.Count, d.Lost = nil, append(d.Lost, "an InstanceCount that is known only later")
+				d.Workers.Count = nil
+				d.Lost = append(d.Lost, "an InstanceCount that is known only later")
 			}
 		case "InstanceGroups", "InstanceFleets":
 			groups := d.dicts(e)
@@ -130,7 +133,8 @@ func (d *description) group(group dag.Dict) {
 	m := spark.Machines{Count: group.Get("InstanceCount"), Spot: d.known(group.Get("Market")) == "SPOT"}
 	kind, role := group, d.known(group.Get("InstanceRole"))
 	if fleet := group.Get("InstanceFleetType"); fleet != nil {
-		kind, role = nil, d.known(fleet)
+		kind = nil
+		role = d.known(fleet)
 		if kinds := d.dicts(dag.Entry{Key: "InstanceTypeConfigs", Value: group.Get("InstanceTypeConfigs")}); len(kinds) > 0 {
 			kind = kinds[0]
 		}
@@ -138,9 +142,11 @@ func (d *description) group(group dag.Dict) {
 		spot, spotKnown := d.target(group.Get("TargetSpotCapacity"))
 		weight, _ := source.Number(kind.Get("WeightedCapacity"))
 		weight = max(weight, 1)
-		m.Count, m.Spot = dag.Int((firm+spot+weight-1)/weight), spot > 0 && firm == 0
+		m.Count = dag.Int((firm + spot + weight - 1) / weight)
+		m.Spot = spot > 0 && firm == 0
 		if !firmKnown || !spotKnown {
-			m.Count, d.Lost = nil, append(d.Lost, "a capacity of the "+role+" fleet that is known only later")
+			m.Count = nil
+			d.Lost = append(d.Lost, "a capacity of the "+role+" fleet that is known only later")
 		}
 	}
 	if n, ok := source.Number(m.Count); ok {
@@ -187,7 +193,9 @@ func (d *description) sumExtra() {
 	sum := spark.Machines{Spot: true}
 	for _, m := range groups {
 		if m.Count != dag.Int(0) {
-			sum.CPUs, sum.MemoryGiB, sum.DiskGiB = max(sum.CPUs, m.CPUs), max(sum.MemoryGiB, m.MemoryGiB), max(sum.DiskGiB, m.DiskGiB)
+			sum.CPUs = max(sum.CPUs, m.CPUs)
+			sum.MemoryGiB = max(sum.MemoryGiB, m.MemoryGiB)
+			sum.DiskGiB = max(sum.DiskGiB, m.DiskGiB)
 			sum.Spot = sum.Spot && m.Spot
 		}
 	}
@@ -207,7 +215,8 @@ func (d *description) sumExtra() {
 }
 
 func (d *description) size(m *spark.Machines, instanceType dag.Value) {
-	if m.CPUs, m.MemoryGiB = capacity.Machine(d.known(instanceType)); m.CPUs == 0 && instanceType != nil {
+	m.CPUs, m.MemoryGiB = capacity.Machine(d.known(instanceType))
+	if m.CPUs == 0 && instanceType != nil {
 		d.Lost = append(d.Lost, "the instance type "+text.Show(instanceType))
 	}
 }

@@ -81,7 +81,8 @@ func readBatch(r *source.Reading, t *source.Task) {
 	}
 	if cluster := job.Spark.Conf.Get(clusterProperty); cluster != nil {
 		job.Spark.Conf = job.Spark.Conf.Without(clusterProperty)
-		if r.FindCluster(t, cluster, false); t.Refused() {
+		r.FindCluster(t, cluster, false)
+		if t.Refused() {
 			return
 		}
 	}

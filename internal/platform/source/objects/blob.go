@@ -19,7 +19,8 @@ func BlobWait(n dag.Node) (wait spark.WaitForObjects, isWait bool) {
 	case blobSensor:
 		object.Key = model.Argument(n, "blob_name")
 	case blobPrefixSensor:
-		object.Key, wait.Wildcard = startingWith(model.Argument(n, "prefix")), true
+		object.Key = startingWith(model.Argument(n, "prefix"))
+		wait.Wildcard = true
 	default:
 		return wait, false
 	}

@@ -53,7 +53,8 @@ func liftGCSSensor(rw *transform.Rewriter, n dag.Node) error {
 	object := spark.Object{Scheme: string(store.GCS), Bucket: model.Argument(n, "bucket"), Key: model.Argument(n, "object")}
 	wait := spark.WaitForObjects{Timing: timing(n), Connection: model.Argument(n, "google_cloud_conn_id"), Store: object.Scheme}
 	if prefix := model.Argument(n, "prefix"); n.Class.Name() == gcsPrefixSensor {
-		object.Key, wait.Wildcard = startingWith(prefix), true
+		object.Key = startingWith(prefix)
+		wait.Wildcard = true
 	}
 	if retry := model.Argument(n, "retry"); retry != nil {
 		rw.Report(dag.Notef(n.Pos, "source-dropped", "the retry of task %q only concerns Google's client, and is left out", n.ID))

@@ -81,7 +81,8 @@ func waitFor(n dag.Node) (wait spark.WaitForObjects, obstacle string) {
 	case regex && !wildcard:
 		return wait, "it matches keys by a regular expression"
 	case prefix:
-		keys, wildcard = model.Argument(n, "prefix"), true
+		keys = model.Argument(n, "prefix")
+		wildcard = true
 	}
 	list, isList := step.Items(keys)
 	if !isList {

@@ -90,7 +90,8 @@ func (q Request) Job(r *source.Reading, t *source.Task) (_ spark.Job, ok bool) {
 	if t.Refused() {
 		return spark.Job{}, false
 	}
-	app.Args, app.ArgList = append(app.Args, q.Args...), q.ArgList
+	app.Args = append(app.Args, q.Args...)
+	app.ArgList = q.ArgList
 	app.Env = q.Env
 	fit(t, app, q.Tracked)
 	return spark.Job{Name: app.Conf.Get("spark.app.name"), Spark: app}, true

@@ -88,7 +88,8 @@ func (r *reader) awsS3(words []text.Text) error {
 	}
 	verb := ""
 	if len(operands) > 0 {
-		verb, operands = r.resolved(operands[0]).Known, operands[1:]
+		verb = r.resolved(operands[0]).Known
+		operands = operands[1:]
 	}
 	for _, operand := range operands {
 		if strings.ContainsAny(r.resolved(operand).Known, `*?[{\`) {

@@ -19,7 +19,8 @@ func (s Scope) notKnown(subject string, v dag.Value) dag.Diagnostic {
 	expression, place := symbol.String(), "where "+symbol.String()+" is assigned"
 	if s.Definition != nil {
 		if definition, ok := s.Definition(symbol); ok {
-			expression, place = definition.Name, definition.Pos.String()
+			expression = definition.Name
+			place = definition.Pos.String()
 		}
 	}
 	return dag.Errorf(dag.Pos{}, unknownCode, "%s %s, whose value is computed only when Airflow loads the file", subject, expression).

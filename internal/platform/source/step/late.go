@@ -25,7 +25,8 @@ func isUnknown(d dag.Diagnostic) bool { return d.Code == unknownCode }
 func late(list dag.Value, findings dag.Diagnostics) Step {
 	steps := &spark.Steps{}
 	if e, _ := list.(dag.Expr); e.Lang == model.Expand {
-		list, steps.Mapped = withMapIndexes(e.Holes[0]), true
+		list = withMapIndexes(e.Holes[0])
+		steps.Mapped = true
 	}
 	steps.List = dag.Replace(list, func(v dag.Value) dag.Value {
 		if e, _ := v.(dag.Expr); e.Lang == model.TemplateFile {
@@ -95,7 +96,8 @@ func usesMapIndex(v dag.Value) bool {
 func splitArgs(args dag.Value) (written dag.List, rest dag.Value) {
 	items, isList := Items(args)
 	if !isList {
-		if items, isList = terms(args); !isList {
+		items, isList = terms(args)
+		if !isList {
 			return nil, args
 		}
 	}

@@ -128,7 +128,8 @@ func (r *reader) unquoted(word *syntax.Word, value dag.Value) (_ dag.Value, isPl
 		if isBare(word) && needsQuotes || strings.ContainsAny(byDefault, quoting) {
 			return nil, false
 		}
-		if parts[i], isPlain = shell.Unquote(part); !isPlain {
+		parts[i], isPlain = shell.Unquote(part)
+		if !isPlain {
 			return nil, false
 		}
 	}

@@ -93,7 +93,8 @@ func (r *reader) step(entry dag.Value) error {
 	if !ok {
 		return r.notKnown("it is", entry)
 	}
-	if r.Job.Name = fields.Get("Name"); r.Job.Name != nil {
+	r.Job.Name = fields.Get("Name")
+	if r.Job.Name != nil {
 		r.Name += fmt.Sprintf(" (%s)", r.known(r.Job.Name))
 	}
 	if err := r.action(fields.Get("ActionOnFailure")); err != nil {

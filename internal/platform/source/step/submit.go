@@ -153,7 +153,8 @@ func (r *reader) submitOptions(words []text.Text) (conf dag.Dict, rest []text.Te
 
 // option splits --flag=value.
 func (r *reader) option(word text.Text) (flag, value text.Text, joined bool) {
-	if flag, _, _ = word.Cut("="); !flag.Complete() {
+	flag, _, _ = word.Cut("=")
+	if !flag.Complete() {
 		word = r.resolved(word)
 	}
 	if !strings.HasPrefix(word.Known, "--") {

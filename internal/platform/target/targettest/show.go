@@ -15,7 +15,8 @@ func show(out *strings.Builder, indent string, d dag.Dict) {
 		line := inline(e.Value)
 		inner, isDict := e.Value.(dag.Dict)
 		if list, ok := e.Value.(dag.List); ok && len(list) == 1 {
-			if inner, isDict = list[0].(dag.Dict); isDict && len(line) > 100 {
+			inner, isDict = list[0].(dag.Dict)
+			if isDict && len(line) > 100 {
 				e.Key += "[0]"
 			}
 		}

@@ -37,7 +37,8 @@ func Invalid() []Case { return cases(invalid) }
 func cases(text string) []Case {
 	var all []Case
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSuffix(line, "\n"); line != "" && !strings.HasPrefix(line, "## ") {
+		line = strings.TrimSuffix(line, "\n")
+		if line != "" && !strings.HasPrefix(line, "## ") {
 			source, want, _ := strings.Cut(line, " ⟹ ")
 			all = append(all, Case{strings.NewReplacer("⏎", "\n", "⇥", "\t").Replace(source) + "\n", want})
 		}
