@@ -65,10 +65,14 @@ func (s *search) feeder(v int, node dag.Index) dag.Index {
 
 // links reports whether the chain v may go on from a node to one that it feeds.
 func (s *search) links(v int, from, to dag.Index) bool {
-	g := s.graph
+	p, g := s.pattern, s.graph
 	differs := func(c comparison) bool { return c.a == v && c.b == v && !c.test(g.Node(from), g.Node(to)) }
-	return len(g.Children(from)) == 1 && s.pattern.vars[v].link.join(g, from, to) &&
-		!slices.ContainsFunc(s.pattern.comparisons, differs)
+	link := p.vars[v].link
+	if len(g.Children(from)) != 1 || !link.join(g, from, to) {
+		return false
+	}
+	mayHaveExtraEdges := p.extraEdges || p.context.has(v)
+	return (mayHaveExtraEdges || link.joinOnly(g, from, to)) && !slices.ContainsFunc(p.comparisons, differs)
 }
 
 // otherEnds returns the candidates of a step that completes a chain, in ascending

@@ -131,16 +131,28 @@ func (s *search) collide(v, w int) bool {
 // and the shape has no such edge.
 func (s *search) extraEdge(v, w int) (dag.Index, bool) {
 	p, last := s.pattern, s.pattern.vars[v].last
-	if p.context.has(v) || p.context.has(w) || s.shape.children[last].has(w) {
+	if p.context.has(v) || p.context.has(w) {
 		return 0, false
 	}
 	if p.vars[w].link.entering() == (ports{}) { // only its first node has parents outside it
-		return s.nodes[w], s.graph.HasEdge(s.nodes[last], s.nodes[w])
+		return s.nodes[w], s.hasUndrawnEdge(last, w)
 	}
 	for _, child := range s.graph.Children(s.nodes[last]) {
-		if s.match().holds(only(w), child) {
+		if child != s.nodes[w] && s.match().holds(only(w), child) {
 			return child, true
 		}
 	}
-	return 0, false
+	return s.nodes[w], s.hasUndrawnEdge(last, w)
+}
+
+// hasUndrawnEdge reports whether an edge between the nodes of two variables fits
+// none that the shape has there, as the second of Add(m, m) does for m >> add[0].
+func (s *search) hasUndrawnEdge(from, to int) bool {
+	for e := range s.graph.EdgesBetween(s.nodes[from], s.nodes[to]) {
+		draws := func(drawn edge) bool { return drawn.from == from && drawn.to == to && drawn.ports.admits(e) }
+		if !slices.ContainsFunc(s.shape.edges, draws) {
+			return true
+		}
+	}
+	return false
 }

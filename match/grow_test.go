@@ -66,12 +66,16 @@ func TestWhatPatternsSelect(t *testing.T) {
 		graph   *dag.Graph
 		want    []string
 	}{
-		"slot":           {lettered("a >> b[1]"), program("a1; a2; b a1 a2"), []string{"{a: a2, b: b}"}},
-		"ports":          {lettered(`b:arg << a."rem"`), program("a; b1 a.quot; b2 a.rem"), []string{"{b: b2, a: a}"}},
-		"another port":   {lettered("a >> b:left"), program("a; b a"), nil},
-		"both slots":     {lettered("a >> [b[0], b[1]]"), program("a1; a2; b1 a1 a2; b2 a2 a2"), []string{"{a: a2, b: b2}"}},
-		"shared context": {lettered("a >> b", match.Context("a")), sketch("a >> [b1, b2]"), []string{"{a: a, b: b1}", "{a: a, b: b2}"}},
-		"around context": {lettered("a >> b", match.Context("a")), sketch("a >> x >> b; a >> b"), []string{"{a: a, b: b}"}},
+		"slot":                       {lettered("a >> b[1]"), program("a1; a2; b a1 a2"), []string{"{a: a2, b: b}"}},
+		"ports":                      {lettered(`b:arg << a."rem"`), program("a; b1 a.quot; b2 a.rem"), []string{"{b: b2, a: a}"}},
+		"another port":               {lettered("a >> b:left"), program("a; b a"), nil},
+		"both slots":                 {lettered("a >> [b[0], b[1]]"), program("a1; a2; b1 a1 a2; b2 a2 a2"), []string{"{a: a2, b: b2}"}},
+		"a second edge":              {lettered("a >> b[0]"), program("a; b a a"), nil},
+		"a second output":            {lettered("a.quot >> b"), program("a; b a.quot a.rem"), nil},
+		"a second edge, allowed":     {lettered("a >> b[0]", match.ExtraEdges()), program("a; b a a"), []string{"{a: a, b: b}"}},
+		"a second edge ends a chain": {lettered("a[0]+"), program("x; a1 x x; a2 a1 a1"), []string{"{a: a1}", "{a: a2}"}},
+		"shared context":             {lettered("a >> b", match.Context("a")), sketch("a >> [b1, b2]"), []string{"{a: a, b: b1}", "{a: a, b: b2}"}},
+		"around context":             {lettered("a >> b", match.Context("a")), sketch("a >> x >> b; a >> b"), []string{"{a: a, b: b}"}},
 		"x*x": {match.MustCompile("x >> m[0]; y >> m[1]", anyOperands, match.Context("x", "y")), program("a; m a a"),
 			[]string{"{x: a, m: m, y: a}"}},
 		"one edge is not two": {match.MustCompile("[x, y] >> m", anyOperands, match.Context("x", "y")), sketch("a >> m"), nil},
@@ -132,6 +136,7 @@ func TestExplainNamesWhatIsMissing(t *testing.T) {
 		{lettered("a.quot >> b:arg[1]"), program("a; b a"), "b", "no edge a -> b that leaves the port quot and enters the port arg and has the slot 1"},
 		{lettered("a >> b", match.Context("a")), sketch("a >> b"), "a", "a is context of the match {a: a, b: b}, so it is not replaced"},
 		{lettered("a >> b", match.Private("a")), sketch("a >> [b, x]"), "b", "a is private and a is used by x"},
+		{lettered("a >> b[0]"), program("a; b a a"), "b", "would match but for the extra edge a -> b"},
 		{lettered("a >> b? >> c"), sketch("a >> b >> x"), "a", "for c there is no further node that is a child of b"},
 		{lettered("a >> b | a >> c"), sketch("a >> x"), "a", "child of a and starts with b; for c there is no further node"},
 		{lettered("a >> b+ >> c"), sketch("a >> b1 >> b2 >> b3 >> c"), "b2", "b2 is in the match {a: a, b: b1 .. b3, c: c}"},
@@ -314,9 +319,11 @@ func randomProgram(r *rand.Rand) *dag.Graph {
 }
 
 func hasEdge(g *dag.Graph, from, to dag.Index, slot int, out string) bool {
-	return slices.ContainsFunc(slices.Collect(g.EdgesBetween(from, to)), func(e dag.Edge) bool {
-		return (slot < 0 || e.Slot == slot) && (out == "" || e.Out == out)
-	})
+	return slices.ContainsFunc(slices.Collect(g.EdgesBetween(from, to)), func(e dag.Edge) bool { return fitsPorts(e, slot, out) })
+}
+
+func fitsPorts(e dag.Edge, slot int, out string) bool {
+	return (slot < 0 || e.Slot == slot) && (out == "" || e.Out == out)
 }
 
 // choices returns every value of a variable: nil, each node, and each chain.
@@ -335,7 +342,9 @@ func (s sample) choices(g *dag.Graph, v int) (all [][]dag.Index) {
 		if children := g.Children(node); own.chain && len(children) == 1 {
 			feeders := slices.DeleteFunc(slices.Clone(g.Parents(children[0])), func(p dag.Index) bool { return !hasEdge(g, p, children[0], own.link, "") })
 			alike := !slices.Contains(s.compared, [2]int{v, v}) || sameParity(g.Node(node), g.Node(children[0]))
-			if slices.Equal(feeders, []dag.Index{node}) && alike {
+			offLink := func(e dag.Edge) bool { return own.link >= 0 && e.Slot != own.link }
+			free := s.extraEdges || own.context || !slices.ContainsFunc(slices.Collect(g.EdgesBetween(node, children[0])), offLink)
+			if slices.Equal(feeders, []dag.Index{node}) && alike && free {
 				walk(path, children[0])
 			}
 		}
@@ -404,11 +413,16 @@ func (s sample) fits(g *dag.Graph, b binding, edges []sampleEdge) bool {
 				return false
 			}
 			for w, other := range s.vars {
-				wanted := slices.ContainsFunc(edges, func(e sampleEdge) bool { return e.from == v && e.to == w })
-				free := wanted || s.extraEdges || own.context || other.context
+				free := s.extraEdges || own.context || other.context
 				for _, y := range b[w] {
+					isExtra := func(e dag.Edge) bool {
+						return y != b[w][0] || !slices.ContainsFunc(edges, func(drawn sampleEdge) bool {
+							return drawn.from == v && drawn.to == w && fitsPorts(e, drawn.slot, drawn.out)
+						})
+					}
+					hasExtra := slices.ContainsFunc(slices.Collect(g.EdgesBetween(x, y)), isExtra)
 					differ := slices.Contains(s.compared, [2]int{v, w}) && !sameParity(g.Node(x), g.Node(y))
-					if v != w && (differ || x == y && !s.mayShare(b, edges, v, w) || g.HasEdge(x, y) && !free) {
+					if v != w && (differ || x == y && !s.mayShare(b, edges, v, w) || hasExtra && !free) {
 						return false
 					}
 				}

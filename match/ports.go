@@ -26,11 +26,25 @@ func (p ports) join(g *dag.Graph, from, to dag.Index) bool {
 		return g.HasEdge(from, to)
 	}
 	for e := range g.EdgesBetween(from, to) {
-		if (p.out == "" || p.out == e.Out) && (p.in == "" || p.in == e.In) && (!p.slotted || p.slot == e.Slot) {
+		if p.admits(e) {
 			return true
 		}
 	}
 	return false
+}
+
+// joinOnly reports whether no other edges than such lead from one node to the other.
+func (p ports) joinOnly(g *dag.Graph, from, to dag.Index) bool {
+	for e := range g.EdgesBetween(from, to) {
+		if !p.admits(e) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p ports) admits(e dag.Edge) bool {
+	return (p.out == "" || p.out == e.Out) && (p.in == "" || p.in == e.In) && (!p.slotted || p.slot == e.Slot)
 }
 
 // excludes reports whether no edge can pass both p and q.
