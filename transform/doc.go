@@ -33,9 +33,13 @@
 //
 //   - A fragment of one node takes the operands of a replaced node. It also takes
 //     those of a replaced chain, in order, if each link is a first operand.
-//   - In a larger fragment, a node with the id and the class of a replaced one
-//     keeps its operands, unless it is given others.
-//   - The uses of the last replaced node go to the fragment's last node. If the
-//     fragment is empty, they go to the only operand that is not dropped.
-//   - The uses of another replaced node stay if it is added again unchanged.
+//   - Otherwise, a node with the id and the class of a replaced one keeps its
+//     operands, unless it is given others.
+//   - The uses of the last replaced node go to the fragment's last node, unless an
+//     earlier one has its id. If the fragment is empty, they go to the only operand
+//     that is not dropped.
+//   - The uses of another replaced node stay if it is added again unchanged. So do
+//     those that are left when a rule moves some uses of such a node.
+//
+// The first two hold only if the operands that are dropped come last at their port.
 package transform

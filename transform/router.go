@@ -47,6 +47,9 @@ func (rw *Rewriter) route() []flow.Route {
 	r := &rw.router
 	r.reset(rw)
 	r.statedOperands()
+	if rw.err == nil {
+		r.statedUses()
+	}
 	r.defaultOperands()
 	if rw.err == nil {
 		rw.measure()
@@ -54,7 +57,6 @@ func (rw *Rewriter) route() []flow.Route {
 	if rw.err != nil {
 		return nil
 	}
-	r.statedUses()
 	r.defaultUses()
 	r.requireOperands()
 	r.requireLive()
@@ -114,9 +116,22 @@ func (r *router) defaultOperands() {
 		for k := range r.block {
 			r.keepOperands(k)
 		}
-	case !r.fed[0]:
+	case r.fed[0]:
+	case r.isChain():
 		r.fuseOperands()
+	default:
+		if k := r.keptMember(*r.pass.nodes[r.start]); k >= 0 {
+			r.keepOperands(k)
+		}
 	}
+}
+
+// keptMember returns which member has the id and the class of a new node, or -1.
+func (r *router) keptMember(now dag.Node) int {
+	return slices.IndexFunc(r.block, func(node dag.Index) bool {
+		old := r.pass.source.Node(node)
+		return old.ID == now.ID && old.Class == now.Class
+	})
 }
 
 // keepOperands gives the k-th member's operands to the new node with its id, unless
@@ -129,13 +144,17 @@ func (r *router) keepOperands(k int) {
 	}
 	now := *r.pass.nodes[heir]
 	isIntact := sameNode(old, now)
-	for _, e := range r.inputs[k] {
+	var gap *dag.Edge // the last operand that is dropped
+	for i, e := range r.inputs[k] {
 		_, isNew := r.added(e.From)
 		switch {
 		case r.dropped.has(e):
-			isIntact = false
+			isIntact, gap = false, &r.inputs[k][i]
 		case now.Class != old.Class || r.isInner(e) && !isNew:
 			r.refuseOperand(e)
+		case gap != nil && gap.In == e.In && gap.Slot < e.Slot:
+			r.refuseGap(*gap, now.ID)
+			return
 		default:
 			r.connect(e, dag.Edge{To: e.To, In: e.In, Slot: e.Slot})
 			isIntact = isIntact && (!isNew || r.intact.has(e.From))
@@ -150,30 +169,39 @@ func (r *router) keepOperands(k int) {
 // the first member as they are, and those of each other in the slots that follow.
 // Where the order of operands could be read in two ways, it gives none.
 func (r *router) fuseOperands() {
-	if !r.isChain() {
-		return
-	}
 	now := *r.pass.nodes[r.start]
 	isIntact := sameNode(r.pass.source.Node(r.block[0]), now)
 	first := len(r.routes)
 	hasOnePort := r.hasOnePort()
-	next := 0 // the first free slot
+	mayBeAside := len(r.passed.items) > 0 && r.keptMember(now) < 0
+	next := 0         // the first free slot
+	var gap *dag.Edge // the last operand that is dropped
+	gapSlot := 0      // the slot that it would have had
 	for k, inputs := range r.inputs {
 		shift := 0
 		if k > 0 {
 			inputs, shift = inputs[1:], next-1
 		}
-		for _, e := range inputs {
-			next = e.Slot + shift + 1
-			if r.dropped.has(e) {
+		for i, e := range inputs {
+			slot := e.Slot + shift
+			next = slot + 1
+			switch {
+			case r.dropped.has(e):
 				isIntact = isIntact && k > 0
+				gap, gapSlot = &inputs[i], slot
 				continue
-			}
-			if k > 0 && (e.Slot < 1 || !hasOnePort) {
+			case k > 0 && (e.Slot < 1 || !hasOnePort):
 				r.routes = r.routes[:first]
 				return
+			case mayBeAside && r.passed.has(outputOf(e)):
+				r.refuse("lost-operand", "Give that node its operands with Feed, even if it has none.",
+					"%s passes on %s, and does not say whether %s reads it too", r.name, describeOperand(e), now.ID)
+				return
+			case gap != nil && gap.In == e.In && gapSlot < slot:
+				r.refuseGap(*gap, now.ID)
+				return
 			}
-			r.routes = append(r.routes, flow.Route{Old: e, New: dag.Edge{To: now.ID, In: e.In, Slot: e.Slot + shift}})
+			r.routes = append(r.routes, flow.Route{Old: e, New: dag.Edge{To: now.ID, In: e.In, Slot: slot}})
 			isIntact = isIntact && k == 0
 		}
 	}
@@ -225,12 +253,23 @@ func (r *router) statedUses() {
 		if provided == nil {
 			continue
 		}
+		r.notePassed(provided)
 		for _, use := range r.usesOf(node) {
 			if ref, ok := r.pass.providedRef(node, use.Out); ok {
 				r.routeToRef(use, ref)
 			} else if provided.forward != "" {
 				r.routeToRef(use, dag.Ref{Node: provided.forward, Key: use.Out, Target: true})
 			}
+		}
+	}
+}
+
+// notePassed counts what stands for an output as passed on even if nothing reads
+// that, so that a rule means the same wherever it matches.
+func (r *router) notePassed(provided *outputs) {
+	for _, o := range provided.values {
+		if ref, ok := o.Value.(dag.Ref); ok && len(ref.Path) == 0 {
+			r.passed.add(output{ref.Node, ref.Key})
 		}
 	}
 }
@@ -249,7 +288,6 @@ func (r *router) replace(node dag.Index, value output) {
 	}
 	_, isNew := r.added(value.node)
 	r.Provide(old, dag.Ref{Node: value.node, Key: value.port, Target: isNew})
-	r.passed.add(value)
 }
 
 func readOneOutput(uses []dag.Edge) bool {
@@ -286,11 +324,14 @@ func (r *router) defaultUses() {
 	hasOneLast := !slices.ContainsFunc(r.block[:len(r.block)-1], isLast)
 	for _, node := range r.block {
 		id, uses := g.Node(node).ID, r.usesOf(node)
+		all := len(uses)
 		uses = slices.DeleteFunc(uses, func(e dag.Edge) bool { return r.settled.has(e) })
 		heir, hasHeir := r.added(id)
 		leaves := r.shape.leaves
+		// Where the rule moves some uses of a node that it puts back, the others stay.
+		isPartlyMoved := r.intact.has(id) && (len(uses) < all || r.pass.provided[node] != nil)
 		switch {
-		case !isLast(node):
+		case !isLast(node) || isPartlyMoved:
 			if r.intact.has(id) {
 				r.forwardUses(uses, id)
 			}
@@ -366,6 +407,13 @@ func (r *router) requireOperands() {
 func (r *router) refuseOperand(e dag.Edge) {
 	r.refuse("lost-operand", "Give it to a new node with Feed or Route, or say with Drop that it is not needed.",
 		"%s does not say what becomes of %s", r.name, describeOperand(e))
+}
+
+// refuseGap refuses to choose between leaving a slot empty, as for an optional
+// input, and moving up the operands after it.
+func (r *router) refuseGap(dropped dag.Edge, id string) {
+	r.refuse("lost-operand", "Call Feed to move them up, or Route to leave the slot empty.",
+		"%s drops %s, and does not say which slots of %s the operands after it take", r.name, describeOperand(dropped), id)
 }
 
 // requireLive refuses to replace a live node by none, after which all that it

@@ -81,6 +81,13 @@ func splitDivMod(rw *transform.Rewriter, _ match.Match) {
 	rw.Provide(dag.Ref{Node: "d", Key: "rem"}, dag.Ref{Node: "mod", Target: true})
 }
 
+func divideByOne(rw *transform.Rewriter, m match.Match) {
+	rw.Add(op("zero", "K"))
+	rw.Provide(dag.Ref{Node: "d", Key: "quot"}, dag.Ref{Node: "x"})
+	rw.Provide(dag.Ref{Node: "d", Key: "rem"}, dag.Ref{Node: "zero", Target: true})
+	rw.Drop(m.Inputs("DivMod")[1])
+}
+
 const divMod = "x In; y In; d DivMod x y; q Out d.quot; r Out d.rem"
 
 func TestOperandsAreSafeInAnyTemplate(t *testing.T) {
@@ -169,6 +176,24 @@ func TestRewritesOfValues(t *testing.T) {
 			rw.Add(op("a", "K"))
 			rw.Drop(m.Inputs("Add")...)
 		}), "j K; k K; a K; o Out a"},
+		"a twin that stays": {"x In; a A x; b B x; o Out a b", rule("In >> [A, B]", func(rw *transform.Rewriter, m match.Match) {
+			rw.Add(m.Node("A"))
+			rw.Replace("b", from("a"))
+			rw.Drop(m.Inputs("B")...)
+		}, match.Context("In")), "x In; a A x; o Out a a"},
+		"a node behind one output": {divMod, rule("DivMod", func(rw *transform.Rewriter, m match.Match) {
+			rw.Add(m.Node("DivMod"), op("c", "Cast"))
+			rw.Feed("c", dag.Edge{From: "d", Out: "rem"})
+			rw.Provide(dag.Ref{Node: "d", Key: "rem"}, dag.Ref{Node: "c", Target: true})
+		}), "x In; y In; d DivMod x y; c Cast d.rem; q Out d.quot; r Out c"},
+		"an operand and a constant for two outputs": {divMod, rule("DivMod", func(rw *transform.Rewriter, m match.Match) {
+			divideByOne(rw, m)
+			rw.Feed("zero")
+		}), "x In; y In; zero K; q Out x; r Out zero"},
+		"the last operand dropped": {"x In; y In; a Add x y", rule("Add", func(rw *transform.Rewriter, m match.Match) {
+			rw.Add(op("a", "Inc"))
+			rw.Drop(m.Inputs("Add")[1])
+		}), "x In; y In; a Inc x"},
 		"a run of removals": {"d D; a Id d.rem; b Id a; c Id b; o Out c b", rule("Id", adding()), "d D; o Out d.rem d.rem"},
 		"a shared operand": {"x In; one K; a Mul x one; b Mul a one; o Out b x", rule("K >> Mul", func(rw *transform.Rewriter, m match.Match) {
 			rw.Replace(m.Node("Mul").ID, m.Inputs("Mul")[0])
@@ -229,7 +254,7 @@ func TestMistakesWithValues(t *testing.T) {
 			other := map[string]string{"a": "b", "b": "a"}
 			rw.Replace(m.Node("Old").ID, from(other[m.Node("Old").ID]))
 		})},
-		"what becomes of the operand arg[0] of s (from b) [lost-operand]": {"a In; b In; c Cast a; s Sub b c", rule("Cast >> Sub", adding(op("s", "Sub")))},
+		"what becomes of the operand arg[1] of s (from c) [lost-operand]": {"a In; b In; c Cast a; s Sub b c", rule("Cast >> Sub", adding(op("s", "Sub")))},
 		"what becomes of the operand arg[0] of d (from x)":                {divMod, rule("DivMod", splitDivMod)},
 		"what becomes of the operand arg[1] of a (from y)":                {sum, onAdd(func(rw *transform.Rewriter, in []dag.Edge) { rw.Replace("a", in[0]) })},
 		"what becomes of the operand arg[1] of a (from x)": {"x In; a Add x x", onAdd(func(rw *transform.Rewriter, in []dag.Edge) {
@@ -240,6 +265,20 @@ func TestMistakesWithValues(t *testing.T) {
 			rw.Add(op("a", "B"))
 			rw.Route(in[0], dag.Edge{To: "a", In: "arg"})
 			rw.Route(in[1], dag.Edge{To: "a", In: "arg"})
+		})},
+		"does not say whether zero reads it too":     {divMod, rule("DivMod", divideByOne)},
+		"passes on the operand arg[0] of d (from x)": {"x In; y In; d DivMod x y; r Out d.rem", rule("DivMod", divideByOne)},
+		"drops the operand arg[0] of a (from x), and does not say which slots of b": {sum, onAdd(func(rw *transform.Rewriter, in []dag.Edge) {
+			rw.Add(op("b", "Neg"))
+			rw.Drop(in[0])
+		})},
+		"drops the operand arg[0] of a (from x), and does not say which slots of a": {sum, onAdd(func(rw *transform.Rewriter, in []dag.Edge) {
+			rw.Add(op("a", "Add"), op("k", "K"))
+			rw.Drop(in[0])
+		})},
+		"drops the operand arg[1] of m (from w), and": {"x In; w In; m Mul x w; a Add m x", rule("Mul >> Add", func(rw *transform.Rewriter, m match.Match) {
+			rw.Add(op("a", "Add"))
+			rw.Drop(m.Inputs("Mul")[1])
 		})},
 		"several of its outputs are used": {divMod, rule("DivMod", func(rw *transform.Rewriter, _ match.Match) { rw.Replace("d", from("x")) })},
 		"form a cycle": {sum, onAdd(func(rw *transform.Rewriter, in []dag.Edge) {
