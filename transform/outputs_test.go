@@ -45,6 +45,16 @@ func TestOutputsAreSubstitutedOnce(t *testing.T) {
 	}
 }
 
+func TestAMergedNodeCannotUseItsOwnOutput(t *testing.T) {
+	merged := op("a", "A")
+	merged.Attrs = merged.Attrs.With("in", output("a"))
+	merge := transform.Template{Rules: []transform.Rule{rule("A >> B", adding(merged))}}
+	_, err := transform.Apply(t.Context(), sketch("a >> b", op("a", "A"), op("b", "B")), merge)
+	assert.ErrorContains(t, err, "a uses the output of a, which does not run before it [flow-values]")
+
+	apply(t, sketch("a >> b", merged, op("b", "B")), merge) // it did so in the source too
+}
+
 func TestOutputsFollowANodeThatSealingRenames(t *testing.T) {
 	source := sketch("p >> a >> c", dag.Node{ID: "p", Role: dag.Branch}, with("c", "in", output("a")))
 	n, _ := apply(t, source, at("a", into(sketch("x >> a")))).Graph.Lookup("c")

@@ -10,6 +10,9 @@ import (
 // A use is a Ref: the node that holds it, and the one that it names.
 type use struct{ producer, consumer dag.Index }
 
+// isOwn reports whether a node uses its own output, as after a merge with its producer.
+func (u use) isOwn() bool { return u.producer == u.consumer }
+
 // checkValues requires that each Ref of the target names an ancestor. It lets
 // pass what was wrong in the source already.
 func (c *checker) checkValues() {
@@ -29,12 +32,17 @@ func (c *checker) checkValues() {
 		}
 		return g.block[node]
 	}
-	excused := map[[2]any]bool{}
+	type kind struct {
+		producer, consumer any
+		isOwn              bool
+	}
+	kindOf := func(g *side, u use) kind { return kind{part(g, u.producer), part(g, u.consumer), u.isOwn()} }
+	excused := map[kind]bool{}
 	for _, u := range s.lateUses(func(dag.Node, dag.Ref) {}) {
-		excused[[2]any{part(s, u.producer), part(s, u.consumer)}] = true
+		excused[kindOf(s, u)] = true
 	}
 	for _, u := range late {
-		if !excused[[2]any{part(t, u.producer), part(t, u.consumer)}] {
+		if !excused[kindOf(t, u)] {
 			c.violate(Values, t.Node(u.consumer), []blockID{t.block[u.consumer], t.block[u.producer]},
 				"%s uses the output of %s, which does not run before it", t.id(u.consumer), t.id(u.producer))
 		}
@@ -58,7 +66,7 @@ func (s *side) lateUses(dangling func(dag.Node, dag.Ref)) []use {
 		for ref := range n.Refs() {
 			if producer, ok := s.Index(ref.Node); !ok {
 				dangling(n, ref)
-			} else if producer != consumer && !s.HasEdge(producer, consumer) {
+			} else if !s.HasEdge(producer, consumer) {
 				uses = append(uses, use{producer, consumer})
 			}
 		}
@@ -70,5 +78,5 @@ func (s *side) lateUses(dangling func(dag.Node, dag.Ref)) []use {
 		return cmp.Or(cmp.Compare(a.producer, b.producer), cmp.Compare(a.consumer, b.consumer))
 	})
 	ancestry := newAncestry(s.Graph)
-	return slices.DeleteFunc(slices.Compact(uses), func(u use) bool { return ancestry.reaches(u.producer, u.consumer) })
+	return slices.DeleteFunc(slices.Compact(uses), func(u use) bool { return !u.isOwn() && ancestry.reaches(u.producer, u.consumer) })
 }
