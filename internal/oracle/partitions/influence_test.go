@@ -38,6 +38,7 @@ func TestOutsideInfluence(t *testing.T) {
 		`SELECT * FROM a.rates`:                 "a.rates",
 		`FROM 'rates.csv'`:                      "'rates.csv'",
 		`SELECT * FROM read_csv('rates.csv')`:   "read_csv",
+		`SELECT ago(INTERVAL 1 DAY) FROM a`:     "the clock",
 		`SELECT strftime('%Y') FROM a`:          "the clock",
 		`SELECT date('NOW', '-1 day') FROM a`:   "the clock",
 		`SELECT * FROM a WHERE t < datetime( )`: "the clock",

@@ -33,6 +33,20 @@ STANDARD_TYPES = {
     "blob": "BYTEA",
 }
 
+# The kinds of value of which none converts to another without changing its meaning.
+TYPE_KINDS = {
+    "number": r"u?(tiny|small|big|huge)?int(eger)?|real|float|double( precision)?|decimal|numeric",
+    "text": r"text|varchar|character varying",
+    "boolean": r"boolean",
+    "moment": r"date|timestamp.*",
+}
+
+
+def type_kind(type_name: str) -> str:
+    """Returns the kind of a type as a database reports it, or "" for any other."""
+    name = re.sub(r"\(.*\)", "", type_name).lower()
+    return next((kind for kind, names in TYPE_KINDS.items() if re.fullmatch(names, name)), "")
+
 
 def standard_type(type_name: str) -> str:
     return STANDARD_TYPES.get(type_name.strip().lower(), type_name)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from casts import sqlite_cast, sqlite_instant, standard_type
+from casts import sqlite_cast, sqlite_instant, standard_type, type_kind
 
 Columns = list[tuple[str, str]]  # each a name and a type
 
@@ -34,6 +34,7 @@ class Database:
 
     kind = "other"
     keeps_records = False
+    rounds_to_fit = True  # an INSERT converts each value to its column's type
     temporary = ""  # the word that makes a table or view last for one session
 
     def __init__(self, connect: Callable[[], Any], address: str) -> None:
@@ -88,6 +89,15 @@ class Database:
     def columns(self, table: str) -> Columns:
         return [(name, "") for name in self.names(table)]
 
+    def type_of(self, query: str) -> str:
+        """Returns the type of a query's one column, or "" if the database does not tell."""
+        if not self.keeps_records:
+            return ""
+        return self.columns(self.scratch_table("type", f"SELECT * FROM (\n{query}\n) AS t WHERE 1 = 0"))[0][1]
+
+    def change_type(self, table: str, column: str, type_name: str) -> None:
+        self.execute(f"ALTER TABLE {table} ALTER COLUMN {identifier(column)} TYPE {type_name}")
+
     def signature(self, query: str) -> object:
         """Returns what is equal for queries with the same columns and types, or None if only a table would tell."""
         return None
@@ -126,15 +136,14 @@ class Database:
 
     def can_mix(self, first: str, second: str) -> bool:
         """Tells whether one column can hold values of both types, with their meaning."""
-        number = r"(u?(tiny|small|big|huge)?int(eger)?|real|float|double( precision)?|decimal|numeric)(\(.*\))?"
-        text = r"text|character varying(\(.*\))?"
-        alike = any(all(re.fullmatch(family, name.lower()) for name in (first, second)) for family in (number, text))
+        alike = {type_kind(first), type_kind(second)} in ({"number"}, {"text"})
         return first == second or alike or '"NULL"' in (first, second)
 
 
 class SQLite(Database):
     kind = "sqlite"
     keeps_records = True
+    rounds_to_fit = False
     temporary = "TEMPORARY"
 
     def begin(self, writes: str, reads: list[str]) -> None:
@@ -168,6 +177,17 @@ class SQLite(Database):
     def columns(self, table: str) -> Columns:
         probe = self.scratch_table("probe", f"SELECT * FROM {table} WHERE 1 = 0")
         return [(row[1], row[2]) for row in self.rows(f"PRAGMA table_info({probe})")]
+
+    def type_of(self, query: str) -> str:
+        """A computed column has no type, so the values tell."""
+        found = self.rows(f"WITH t (value) AS (\n{query}\n) SELECT DISTINCT typeof(value) FROM t WHERE value IS NOT NULL ORDER BY 1")
+        types = [type_name for (type_name,) in found]
+        if types == ["integer", "real"]:
+            return "real"
+        return types[0] if len(types) == 1 else ""
+
+    def change_type(self, table: str, column: str, type_name: str) -> None:
+        """A column for numbers holds any number as it is."""
 
     def cast(self, value: str, type_name: str) -> str:
         return sqlite_cast(value, type_name)

@@ -3,12 +3,17 @@
 import re
 from typing import Any, NamedTuple
 
+from casts import type_kind
 from database import Database, digest, identifier, literal
 from ledger import PARTITION, WHOLE, Ledger, Record, as_json, key_list
 from run import Dates, Run
 from stage import column_of, require_same_names, selection
 
 Filter = dict[str, Any]
+
+NUMBER = r"\(?-?\d+(\.\d+)?([eE][-+]?\d+)?\)?"
+QUOTED_NUMBER = r"'-?\d+(\.\d+)?'"
+QUOTED_DATE = r"'\d{4}-\d\d-\d\d([ T][\d:.+Z-]+)?'"
 
 
 def dated_values(spec: Filter) -> list[list[str]]:
@@ -52,6 +57,18 @@ class Source:
         return "" if len(keys) == len(self.records) else f" WHERE t.{PARTITION} IN {key_list(keys)}"
 
 
+def require_same_kinds(sources: list[Source]) -> None:
+    """Some databases would unite numbers with text or booleans, by converting one to the other."""
+    first: dict[str, tuple[str, str]] = {}  # a type and its source, by column
+    for source in sources:
+        for name, type_name in source.columns:
+            if not type_kind(type_name):
+                continue
+            first_type, label = first.setdefault(name.lower(), (type_name, source.label))
+            if type_kind(first_type) != type_kind(type_name):
+                raise ValueError(f"the column {name} is {first_type} in {label}, and {type_name} in {source.label}. Give it one type, with a schema or a CAST")
+
+
 class Piece(NamedTuple):
     """One partition of a source, or all of a source that has none."""
 
@@ -75,16 +92,17 @@ class Input:
         first = self.sources[0]
         for other in self.sources[1:]:
             require_same_names(first.label, first.names, other.label, other.names)
+        require_same_kinds(self.sources)
         self.name = self.view or first.table
         self.shape = digest(as_json([source.columns for source in self.sources]))
         filters = spec.get("filters", [])
         self.filters: list[Filter] = filters
         self.filter_dates = run.dates_in(*(value for each in filters for value in dated_values(each)))
-        self.condition = self.conjunction(filters)
 
         self.all_pieces = {
             self.key_of(source, key): Piece(source, key, record, record.rows) for source in self.sources for key, record in source.records.items()
         }
+        self.condition = self.conjunction(filters)
         self.pieces = self.choose(self.condition) if filters and db.keeps_records else self.all_pieces
 
     def key_of(self, source: Source, key: str) -> str:
@@ -101,9 +119,21 @@ class Input:
         if "other_column" in spec:
             return f"{left} {operator} t.{spec['other_column']}"
         values = [value if isinstance(value, str) else literal(self.run.text(value)) for value in spec["values"]]
-        if dated_values(spec) and all(re.fullmatch(r"'\d{4}-\d\d-\d\d([ T][\d:.+-]+)?'", value) for value in values):
+
+        def all_match(form: str) -> bool:
+            return all(re.fullmatch(form, value) for value in values)
+
+        # Left to itself, a database converts the value to the column's type: '1.4' to 1, a time to its day, and 8 to '8'.
+        if all_match(QUOTED_DATE) and (dated_values(spec) or self.type_of(left).lower() == "date"):
             left, values = self.db.instant(left), [self.db.instant(value) for value in values]
+        elif any(re.fullmatch(QUOTED_NUMBER, value) for value in values) and type_kind(self.type_of(left)) == "number":
+            values = [value.strip("'") if re.fullmatch(QUOTED_NUMBER, value) else value for value in values]
+        elif operator in ("<", "<=", ">", ">=") and all_match(NUMBER) and type_kind(self.type_of(left)) == "text":
+            left = self.db.cast(left, "decimal")
         return f"{left} {operator} ({', '.join(values)})"
+
+    def type_of(self, column: str) -> str:
+        return self.db.type_of(f"SELECT {column} FROM (\n{self.select(list(self.all_pieces.values()), '')}\n) AS t")
 
     def choose(self, condition: str) -> dict[str, Piece]:
         """Returns the pieces that have a row which meets the condition."""

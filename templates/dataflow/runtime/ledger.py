@@ -99,14 +99,28 @@ class Ledger:
         before = self.read(target)
         if outdated := [key for key in before if before[key] != records.get(key)]:
             self.db.execute(f"DELETE FROM {LEDGER} WHERE target = {literal(target)} AND partition_key IN {key_list(outdated)}")
+        self.insert(target, {key: record for key, record in records.items() if record != before.get(key)})
+
+    def insert(self, target: str, records: dict[str, Record]) -> None:
         now = datetime.datetime.now(datetime.timezone.utc).isoformat(timespec="microseconds")  # noqa: UP017 - for Python 3.10
         rows = [
             (target, key, r.recipe.fingerprint, r.recipe.inputs, as_json(r.recipe.dates), r.version, r.rows, r.chosen_by, r.run_id, now)
             for key, r in records.items()
-            if r != before.get(key)
         ]
         if rows:
             self.db.execute(f"INSERT INTO {LEDGER} VALUES " + ", ".join(f"({', '.join(map(literal, row))})" for row in rows))
+
+    def notes(self, topic: str) -> dict[str, str]:
+        """Returns what is noted of each table. A note is a row whose target is its topic, and whose key is the table."""
+        return {table: record.recipe.inputs for table, record in self.read(topic).items()}
+
+    def note(self, topic: str, table: str, text: str) -> None:
+        """Changes one note, and leaves those that other tasks may be writing. Empty text removes it."""
+        if not self.db.keeps_records or self.notes(topic).get(table, "") == text:
+            return
+        self.db.execute(f"DELETE FROM {LEDGER} WHERE target = {literal(topic)} AND partition_key = {literal(table)}")
+        if text:
+            self.insert(topic, {table: Record(Recipe("", text, {}), "", 0)})
 
 
 def count_partitions(db: Database, table: str) -> dict[str, int]:

@@ -12,7 +12,7 @@ SQL_TOKEN = re.compile(
 
 CLOCK_WORDS = {"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp", "'now'", "'today'", "'yesterday'", "'tomorrow'"}
 CLOCK_FUNCTIONS = {
-    *("now", "today", "age", "timeofday", "clock_timestamp", "statement_timestamp", "transaction_timestamp"),
+    *("now", "today", "age", "ago", "timeofday", "clock_timestamp", "statement_timestamp", "transaction_timestamp"),
     *("get_current_time", "get_current_timestamp", "current_localtime", "current_localtimestamp"),
 }
 CLOCK_IF_BARE = {"date", "time", "datetime", "julianday", "unixepoch"}  # in SQLite, without arguments

@@ -8,6 +8,13 @@ from ledger import PARTITION, WHOLE, Ledger, Recipe, Record, as_json, key_list
 from read import with_schema
 from result import Outcome, Result
 from run import Run
+from target_types import (
+    is_as_created,
+    note_creation,
+    require_no_rounding,
+    require_same_order,
+    widen_columns,
+)
 
 
 class Delivery:
@@ -32,11 +39,13 @@ class Delivery:
 
 
 class Target(Result):
-    """A table of the user's. With a schema it keeps its own columns and types."""
+    """A table of the user's. With a schema it keeps its own columns and types, unless a task chose them."""
 
     def __init__(self, db: Database, run: Run, ledger: Ledger, spec: dict[str, Any], partitioned: bool) -> None:
+        exists = db.exists(spec["table"])
         self.listed = [name for name, _ in spec["schema"]]
-        if partitioned and db.exists(spec["table"]):
+        self.keeps_columns = bool(self.listed) and exists and not is_as_created(db, ledger, spec["table"])
+        if partitioned and exists:
             self.take_over(db, spec["table"], was_replaced=WHOLE in ledger.read(spec["table"]))
         super().__init__(db, run, ledger, spec, partitioned)
 
@@ -57,24 +66,29 @@ class Target(Result):
         return False  # its name is part of its fingerprint
 
     def is_reusable(self) -> bool:
-        return bool(self.listed) or super().is_reusable()
+        return self.keeps_columns or super().is_reusable()
 
     def align(self, replaced: set[str]) -> None:
-        if not self.listed:
+        if not self.keeps_columns:
             super().align(replaced)
 
     def unchanged(self, built: dict[str, Recipe], counts: dict[str, int]) -> set[str]:
         return set()  # nothing lies downstream
 
     def swap(self, changed: set[str], removed: set[str]) -> None:
-        if not self.listed or not self.exists:
+        if not self.keeps_columns:
             super().swap(changed, removed)
             return
         if changed or removed:
             self.db.execute(f"DELETE FROM {self.table}{self.where(changed | removed)}")
         if changed:
+            require_no_rounding(self.db, self.table, self.stage.table, by_name=True)
             names = [*self.listed, PARTITION] if self.partitioned else self.listed
             self.db.execute(f"INSERT INTO {self.table} ({', '.join(names)}) SELECT * FROM {self.stage.table}")
+
+    def recreate(self, source: str) -> None:
+        super().recreate(source)
+        note_creation(self.db, self.ledger, self.table)
 
     def index(self) -> None:
         """Its indexes are the user's to choose."""
@@ -97,10 +111,11 @@ def append_rows(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) ->
     records = ledger.read(account) if exists else {}
     entries = {key: as_json(source.dates) if source.dates else key for key in delivery.recipes}
     due = [key for key, recipe in delivery.recipes.items() if not (entries[key] in records and records[entries[key]].is_fresh(recipe))]
+    is_back_to_old_id = bool(due and records) and ledger.latest_target(spec["fingerprint"]) not in (None, account)
 
     def may_be_there(key: str) -> bool:
         """Tells whether an earlier run may have appended the same rows, as another version."""
-        if entries[key] in records and entries[key] != WHOLE:
+        if is_back_to_old_id or entries[key] in records and entries[key] != WHOLE:
             return True
         is_unknown = source.records[key].recipe.fingerprint == ""
         is_redefined = all(record.recipe.fingerprint != spec["fingerprint"] for record in records.values())
@@ -109,6 +124,9 @@ def append_rows(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) ->
 
     if not exists:
         db.execute(f"CREATE TABLE {table} AS\n{delivery.query([])}")
+        note_creation(db, ledger, table)
+    elif due:
+        prepare_append(db, ledger, table, delivery, due)
     listed = [name for name, _ in delivery.schema]
     doubtful = [key for key in due if may_be_there(key)] if exists and db.keeps_records else []
     present = already_in(db, table, listed, delivery, doubtful) if doubtful else set()
@@ -121,6 +139,22 @@ def append_rows(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) ->
     ledger.write(account, records)
     ledger.write(table, {})  # of a connector that replaced its rows
     return Outcome(len(missing), 0, len(delivery.recipes) - len(missing))
+
+
+def prepare_append(db: Database, ledger: Ledger, table: str, delivery: Delivery, keys: list[str]) -> None:
+    """Makes sure that the table takes the values of some partitions as they are."""
+    by_name = bool(delivery.schema)
+    if not by_name:
+        require_same_order(table, db.names(table), delivery.source.names)
+    if not db.keeps_records:
+        return
+    rows = f"{db.prefix}_due"
+    db.scratch_view(rows, delivery.query(keys))
+    if is_as_created(db, ledger, table):
+        widen_columns(db, table, rows, by_name)
+        note_creation(db, ledger, table)
+    else:
+        require_no_rounding(db, table, rows, by_name)
 
 
 def already_in(db: Database, table: str, listed: list[str], delivery: Delivery, keys: list[str]) -> set[str]:
