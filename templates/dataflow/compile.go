@@ -115,6 +115,7 @@ type part struct {
 	parents     []*part
 	result      result
 	usesIbis    bool // its Python code does
+	dated       bool // it uses the run's date
 	refused     bool // it, or something that it reads, cannot be compiled
 }
 

@@ -91,7 +91,7 @@ func (c *compiler) render(ctx context.Context, p *part, field, source string, va
 			return nil, p.refusef(field, "it holds a NUL character, or changes text that has the run's date in it").
 				WithRemedy("Remove the character, or apply the filter within the date's own {{ }}.")
 		}
-		p.flow.dated = true
+		p.dated, p.flow.dated = true, true
 		if strings.Contains(text[i], "data_interval_") && p.flow.intervalUser == nil {
 			p.flow.intervalUser = p
 		}

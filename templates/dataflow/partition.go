@@ -3,6 +3,7 @@ package dataflow
 import (
 	"slices"
 
+	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/pipeline"
 )
 
@@ -25,6 +26,17 @@ func (c *compiler) placePartitions(p *part) error {
 		}
 	}
 	return nil
+}
+
+// partitionedTables lets a task tell the table of a component that is gone from those in use.
+func (f *flow) partitionedTables() dag.List {
+	var tables dag.List
+	for _, p := range f.parts {
+		if p.result.partitioned {
+			tables = append(tables, dag.String(p.result.table))
+		}
+	}
+	return tables
 }
 
 func (c *compiler) placeMap(p *part, t *pipeline.Transform) error {

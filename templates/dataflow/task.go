@@ -32,6 +32,9 @@ func (c *compiler) componentTask(p *part, connection string, details dag.Dict) (
 	}
 	spec = spec.With("partitioned", flag(p.result.partitioned))
 	spec = spec.With("shares_fingerprint", flag(c.sharers[fingerprint] > 1))
+	if p.dated && p.result.partitioned {
+		spec = spec.With("partitioned_tables", p.flow.partitionedTables())
+	}
 	spec = append(spec, details...)
 	for v := range dag.Walk(spec.Without("code", "parameters")) {
 		if text, ok := v.(dag.String); ok && strings.Contains(string(text), "\x00") {

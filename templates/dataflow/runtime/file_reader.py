@@ -9,6 +9,7 @@ from database import Columns, Database, digest, identifier, literal
 from file_formats import FILE_FORMATS, NO_TYPE, Layout
 from file_listing import file_stamp, list_files
 from ledger import Ledger, Recipe, as_json
+from other_dates import require_no_orphan
 from read import read_at_once
 from result import Outcome, Result
 from run import Run
@@ -101,6 +102,7 @@ def read_files(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) -> 
         return read_at_once(db, run, ledger, spec, digest(as_json(stamps)), lambda: reader.query_all(list(files.values())))
     result = Result(db, run, ledger, spec, partitioned=True)
     result.choose_by(run.dates, lambda key: True)
+    require_no_orphan(result, spec)
 
     # The types depend on all files, so each one's are recorded. They are then those of a first run, whatever files have come and gone.
     own = {}

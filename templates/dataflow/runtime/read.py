@@ -5,8 +5,9 @@ from typing import Any
 
 from database import Database, identifier, literal
 from ledger import PARTITION, WHOLE, Ledger, Recipe
+from other_dates import require_no_orphan, require_whole_partitions
 from result import Outcome, Result
-from run import Run
+from run import Dates, Run
 from sqlscan import nestable
 
 
@@ -21,11 +22,19 @@ def with_schema(db: Database, schema: list[list[str]], relation: str) -> str:
 
 def read_rows(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) -> Outcome:
     """Reads a table or a query. Nothing but its rows tells whether it has changed."""
-    relation = spec.get("source") or f"(\n{nestable(run.text(spec['query']))}\n)"
-    return read_at_once(db, run, ledger, spec, "", lambda: with_schema(db, spec["schema"], relation))
+
+    def query_for(dates: Dates) -> str:
+        relation = spec.get("source") or f"(\n{nestable(Run(run.id, dates.__getitem__).text(spec['query']))}\n)"
+        return with_schema(db, spec["schema"], relation)
+
+    dates = run.dates_in(spec.get("query", ""))
+    return read_at_once(db, run, ledger, spec, "", lambda: query_for(dates), query_for)
 
 
-def read_at_once(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any], stamp: str, query: Callable[[], str]) -> Outcome:
+def read_at_once(
+    db: Database, run: Run, ledger: Ledger, spec: dict[str, Any], stamp: str, query: Callable[[], str], query_for: Callable[[Dates], str] | None = None
+) -> Outcome:
+    """Reads the whole source by one query. If it has one for other dates, query_for gives that."""
     column = spec.get("partition_by_column")
     result = Result(db, run, ledger, spec, partitioned=bool(column))
     if not column:
@@ -34,7 +43,13 @@ def read_at_once(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any], s
     name = column.strip('"')
     prefix, null_key = f"{name}=", f"{name} is null"
     key = f"COALESCE({literal(prefix)} || CAST(t.{column} AS TEXT), {literal(null_key)})"
+
+    def keyed(rows: str) -> str:
+        return f"SELECT t.*, CAST({key} AS TEXT) AS {PARTITION} FROM (\n{rows}\n) AS t"
+
+    def check(keys: list[str]) -> None:
+        require_whole_partitions(result, keys, (lambda dates: keyed(query_for(dates))) if query_for else None)
+
     result.choose_by(run.dates, lambda key: key.startswith(prefix) or key == null_key)
-    return result.refresh_all(
-        Recipe(spec["fingerprint"], stamp, {}), lambda: f"SELECT t.*, CAST({key} AS TEXT) AS {PARTITION} FROM (\n{query()}\n) AS t"
-    )
+    require_no_orphan(result, spec)
+    return result.refresh_all(Recipe(spec["fingerprint"], stamp, {}), lambda: keyed(query()), check)

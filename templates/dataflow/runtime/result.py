@@ -1,5 +1,6 @@
 """Brings a table up to date: builds the partitions that are missing or stale, then swaps them in."""
 
+import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -38,6 +39,7 @@ class Result:
         self.override: bool = spec.get("override", False)
         self.stage = Stage(db, partitioned)
         self.chosen_by = ""
+        self.copied_from = ""
         self.has_source: Callable[[str], bool] = lambda key: True
         self.exists = db.exists(self.table)
         if not self.exists and not spec.get("shares_fingerprint"):  # two samples by random() are not to be one
@@ -58,6 +60,7 @@ class Result:
         if not self.db.exists(earlier):
             return False
         print(f"{self.table} starts as a copy of {earlier}, which has the same fingerprint")
+        self.copied_from = earlier
         self.recreate(earlier)
         self.ledger.write(self.table, self.ledger.read(earlier))
         return True
@@ -68,11 +71,13 @@ class Result:
 
     def choose_by(self, dates: Dates, has_source: Callable[[str], bool]) -> None:
         """Says that dates chose this run's partitions, so that those of other dates stay while they have a source."""
-        self.chosen_by = as_json(sorted(set(dates.values()))) if dates and self.partitioned else ""
+        self.chosen_by = as_json(dates) if dates and self.partitioned else ""
         self.has_source = has_source
 
     def is_of_other_date(self, key: str) -> bool:
-        return self.chosen_by not in ("", self.records[key].chosen_by) and self.has_source(key)
+        """An edit may spell a date in another way, so only the values count."""
+        own, recorded = (set(json.loads(dates or "{}").values()) for dates in (self.chosen_by, self.records[key].chosen_by))
+        return bool(own) and own != recorded and self.has_source(key)
 
     def is_fresh(self, key: str, recipe: Recipe) -> bool:
         return key in self.records and self.records[key].is_fresh(recipe)
@@ -86,13 +91,14 @@ class Result:
             self.stage.add(WHOLE, f"SELECT * FROM (\n{query(None)}\n) AS t WHERE 1 = 0")
         return self.finish(wanted, stale)
 
-    def refresh_all(self, recipe: Recipe, query: Callable[[], str]) -> Outcome:
-        """Computes all partitions by one query, which gives each row its key."""
+    def refresh_all(self, recipe: Recipe, query: Callable[[], str], check: Callable[[list[str]], None]) -> Outcome:
+        """Computes all partitions by one query, which gives each row its key. The check gets the keys before the swap."""
         current = [key for key in self.records if not self.is_of_other_date(key)]
         if current and all(self.is_fresh(key, recipe) for key in current):
             return self.finish(dict.fromkeys(current, recipe), [])
         self.stage.fill(query())
         keys = list(self.stage.row_counts())
+        check(keys)
         return self.finish(dict.fromkeys(keys, recipe), keys)
 
     def finish(self, wanted: dict[str, Recipe], built: list[str]) -> Outcome:

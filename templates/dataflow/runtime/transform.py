@@ -9,6 +9,7 @@ from database import Database, digest
 from ibis_task import ibis_query
 from inputs import Input
 from ledger import WHOLE, Ledger, Recipe, as_json
+from other_dates import require_no_orphan
 from query_task import python_query
 from result import Outcome, Result
 from run import Run
@@ -85,6 +86,7 @@ class Transform:
             return text
 
         self.result.choose_by(mapped.filter_dates, lambda key: key in mapped.all_pieces)
+        require_no_orphan(self.result, self.spec)
         return self.result.refresh(wanted, query)
 
 
