@@ -1,5 +1,7 @@
 package dag
 
+import "slices"
+
 // A link is an edge between two numbered nodes.
 type link struct{ from, to Index }
 
@@ -53,24 +55,30 @@ func newAdjacency(rows, items int) adjacency {
 
 func (a adjacency) count(row Index) { a.start[row+2]++ }
 
-func (a adjacency) allot() {
+// allot gives each row its room, and returns the number of items.
+func (a adjacency) allot() int32 {
 	for i := 2; i < len(a.start); i++ {
 		a.start[i] += a.start[i-1]
 	}
+	return a.start[len(a.start)-1]
 }
 
-func (a adjacency) put(row, item Index) {
-	a.items[a.start[row+1]] = item
+func (a adjacency) put(row, item Index) { a.items[a.next(row)] = item }
+
+// next takes the next free place of a row.
+func (a adjacency) next(row Index) int32 {
 	a.start[row+1]++
+	return a.start[row+1] - 1
 }
 
 func (a adjacency) finished() adjacency { return adjacency{a.start[:len(a.start)-1], a.items} }
 
-// compact drops the repeats from sorted rows, in place.
+// compact sorts each row and drops its repeats, in place.
 func (a adjacency) compact() adjacency {
 	kept := int32(0)
 	for i := range Index(len(a.start) - 1) {
 		row := a.of(i)
+		slices.Sort(row)
 		a.start[i] = kept
 		for _, j := range row {
 			if kept == a.start[i] || a.items[kept-1] != j {

@@ -74,9 +74,9 @@ func (b *Builder) portsOf(e Edge) portedEdge {
 	return portedEdge{names: b.names.number(edgeNames{e.Out, e.In, e.Label}), slot: e.Slot}
 }
 
-// Build returns the graph, in time linear in its size. Its error is a
-// [Diagnostics] that names each empty or repeated id and each missing endpoint,
-// or else one cycle. The Builder stays usable.
+// Build returns the graph, in time linear in its size but for sorting the parents of
+// each node. Its error is a [Diagnostics] that names each empty or repeated id and
+// each missing endpoint, or else one cycle. The Builder stays usable.
 func (b *Builder) Build() (*Graph, error) {
 	g := &Graph{header: b.Header, nodes: slices.Clip(b.nodes), ids: newIDTable(len(b.nodes))}
 	problems := g.indexIDs()
@@ -85,14 +85,14 @@ func (b *Builder) Build() (*Graph, error) {
 		return nil, problems
 	}
 	if slices.ContainsFunc(links, func(l link) bool { return l.from >= l.to }) {
-		rank, cycle := topologicalRanks(group(len(g.nodes), links))
+		rank, cycle := topologicalRanks(group(len(g.nodes), links).compact())
 		if cycle != nil {
 			return nil, Diagnostics{g.cycleError(cycle)}
 		}
 		links = g.renumber(rank, links)
 	}
-	g.children = group(len(g.nodes), links).transpose().compact()
-	g.parents = g.children.transpose()
+	g.parents = group(len(g.nodes), links).compact()
+	g.children = g.parents.transpose()
 	g.ported = newPortTable(len(g.nodes), links, b.allPorts(), b.names)
 	g.indexClasses()
 	return g, nil

@@ -176,6 +176,7 @@ func (r *jsonReader) float(t jsonTree, text string) Float {
 
 func (r *jsonReader) dict(t jsonTree) (d Dict) {
 	if r.expect(t, t.token == json.Delim('{') && !slices.ContainsFunc(t.items, jsonTree.isTag), "an object of named values") {
+		d = slices.Grow(d, len(t.items))
 		for _, item := range t.items {
 			d = append(d, Entry{strings.TrimPrefix(item.key, "$"), r.value(item)})
 		}

@@ -134,6 +134,7 @@ func (r *jsonReader) int(t jsonTree) int {
 
 func readArray[T any](r *jsonReader, t jsonTree, read func(jsonTree) T) (items []T) {
 	if r.expect(t, t.token == json.Delim('['), "an array") {
+		items = slices.Grow(items, len(t.items))
 		for _, item := range t.items {
 			items = append(items, read(item))
 		}

@@ -7,15 +7,14 @@ import (
 
 // topologicalRanks returns each node's place in a topological order, or else a
 // cycle. It is a depth-first search towards the roots that numbers a node after
-// its parents, so nodes keep their given order where the edges allow it.
+// its parents, so nodes keep their given order where the edges allow it. The rows
+// must be sorted, which makes the order independent of the order of the edges.
 func topologicalRanks(parents adjacency) (rank, cycle []Index) {
 	const unseen, open = -1, -2
 	type frame struct {
 		node Index
 		rest []Index // the parents still to visit
 	}
-	// Sorted rows make the order independent of the order of the edges.
-	parents = parents.transpose().transpose()
 	rank = slices.Repeat([]Index{unseen}, len(parents.start)-1)
 	var stack []frame
 	visit := func(i Index) {

@@ -58,9 +58,9 @@ func newPortTable(nodes int, links []link, ports []portedEdge, names nameTable) 
 	if !slices.ContainsFunc(ports, func(e portedEdge) bool { return !e.plain() }) {
 		return portTable{}
 	}
-	t := portTable{start: make([]int32, nodes+1), names: append([]edgeNames{{}}, names.list...)}
-	edgeAt := func(place Index) (e portedEdge) {
-		if int(place) < len(ports) {
+	t := portTable{names: append([]edgeNames{{}}, names.list...)}
+	edgeAt := func(place int) (e portedEdge) {
+		if place < len(ports) {
 			e = ports[place]
 		}
 		e.from = links[place].from
@@ -72,28 +72,38 @@ func newPortTable(nodes int, links []link, ports []portedEdge, names nameTable) 
 			slotted[links[i]] = true
 		}
 	}
-	rows := newAdjacency(nodes, len(links)) // by target: the places of its links
-	for _, l := range links {
-		rows.count(l.to)
-	}
-	rows.allot()
+	isListed := func(place int) bool { return !edgeAt(place).plain() || slotted[links[place]] }
+	rows := newAdjacency(nodes, 0) // the counting sort by target, whose items are t.edges
 	for place, l := range links {
-		rows.put(l.to, Index(place))
-	}
-	t.edges = make([]portedEdge, 0, len(ports))
-	for to := range Index(nodes) {
-		for _, place := range rows.of(to) {
-			if e := edgeAt(place); !e.plain() || slotted[links[place]] {
-				t.edges = append(t.edges, e)
-			}
+		if isListed(place) {
+			rows.count(l.to)
 		}
-		if row := t.edges[t.start[to]:]; len(row) > 1 {
-			slices.SortFunc(row, t.compare)
-			t.edges = t.edges[:int(t.start[to])+len(slices.Compact(row))]
-		}
-		t.start[to+1] = int32(len(t.edges))
 	}
+	t.edges = make([]portedEdge, rows.allot())
+	for place, l := range links {
+		if isListed(place) {
+			t.edges[rows.next(l.to)] = edgeAt(place)
+		}
+	}
+	t.start = rows.finished().start
+	t.compact()
 	return t
+}
+
+// compact sorts the edges into each node and drops their repeats, in place.
+func (t *portTable) compact() {
+	kept := t.edges[:0]
+	for to := range len(t.start) - 1 {
+		row := t.edges[t.start[to]:t.start[to+1]]
+		if len(row) > 1 {
+			slices.SortFunc(row, t.compare)
+			row = slices.Compact(row)
+		}
+		t.start[to] = int32(len(kept))
+		kept = append(kept, row...)
+	}
+	t.start[len(t.start)-1] = int32(len(kept))
+	t.edges = kept
 }
 
 func (t *portTable) compare(a, b portedEdge) int {

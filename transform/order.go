@@ -15,10 +15,11 @@ import (
 func contractedOrder(g *dag.Graph, matches []match.Match) iter.Seq2[[]dag.Index, *match.Match] {
 	return func(yield func([]dag.Index, *match.Match) bool) {
 		const unseen, open, done = 0, 1, 2
-		matchOf, state := make([]*match.Match, g.Len()), make([]uint8, g.Len())
+		matchOf := make([]int32, g.Len()) // by node: its place in matches plus one, or 0
+		state := make([]uint8, g.Len())
 		for i := range matches {
 			for _, node := range matches[i].Indexes() {
-				matchOf[node] = &matches[i]
+				matchOf[node] = int32(i + 1)
 			}
 		}
 		var stack, unit []dag.Index
@@ -32,15 +33,18 @@ func contractedOrder(g *dag.Graph, matches []match.Match) iter.Seq2[[]dag.Index,
 				if was == done {
 					continue
 				}
-				if unit = append(unit[:0], top); matchOf[top] != nil {
-					unit = append(unit[:0], matchOf[top].Indexes()...)
+				var m *match.Match
+				unit = append(unit[:0], top)
+				if matchOf[top] != 0 {
+					m = &matches[matchOf[top]-1]
+					unit = append(unit[:0], m.Indexes()...)
 					slices.Sort(unit)
 				}
 				for _, node := range unit {
 					state[node] = was + 1
 				}
 				if was == open {
-					if !yield(unit, matchOf[top]) {
+					if !yield(unit, m) {
 						return
 					}
 					continue

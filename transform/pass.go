@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,12 +29,10 @@ type pass struct {
 	cert    flow.Certificate
 	places  arena[dag.Index]
 	members arena[flow.Member]
-	routes  arena[flow.Route]
 
-	order    []dag.Index    // the source nodes handled so far
-	blockOf  []int32        // by source node: its place in cert.Blocks plus one, or 0
-	memberOf []*flow.Member // by source node
-	failed   []bool         // by source node: whether its rewrite gave an error
+	order   []dag.Index // the source nodes handled so far
+	blockOf []int32     // by source node: its place in cert.Blocks plus one, or 0
+	failed  []bool      // by source node: whether its rewrite gave an error
 
 	// The place of the target node with an id, plus one: by source node if the
 	// source has that id, and by id otherwise.
@@ -63,7 +62,7 @@ func newPass(a *application, t Template) *pass {
 		application: a, source: a.Graph, settings: t.Settings, live: t.Live,
 		builder: dag.Builder{Header: a.Graph.Header()}, cert: flow.Certificate{Values: t.Values},
 		nodes: make([]*dag.Node, 0, room), copyOf: make([]dag.Index, 0, room), order: make([]dag.Index, 0, n),
-		blockOf: make([]int32, n), memberOf: make([]*flow.Member, n), failed: make([]bool, n), sameID: make([]dag.Index, n),
+		blockOf: make([]int32, n), failed: make([]bool, n), sameID: make([]dag.Index, n),
 		newID: map[string]dag.Index{}, reserved: map[string]int{}, renamed: map[string]string{},
 		provided: map[dag.Index]*outputs{}, memo: map[any]any{},
 	}
@@ -116,7 +115,7 @@ func (p *pass) begin(name string, nodes []dag.Index) *Rewriter {
 	rw := &p.rewriter
 	*rw = Rewriter{
 		pass: p, name: name, block: append(rw.block[:0], nodes...), start: dag.Index(len(p.nodes)),
-		background: rw.background[:0], edges: rw.edges[:0], shape: rw.shape, router: rw.router,
+		background: rw.background[:0], edges: rw.edges[:0], uses: rw.uses, shape: rw.shape, router: rw.router,
 	}
 	return rw
 }
@@ -159,9 +158,19 @@ func (p *pass) reportFailure(rw *Rewriter, err error) {
 	}
 }
 
+// memberOf returns a source node's entry in its block, or nil if it is copied.
+func (p *pass) memberOf(node dag.Index) *flow.Member {
+	if p.blockOf[node] == 0 {
+		return nil
+	}
+	members := p.cert.Blocks[p.blockOf[node]-1].Source
+	at, _ := slices.BinarySearchFunc(members, node, func(m flow.Member, node dag.Index) int { return cmp.Compare(m.Node, node) })
+	return &members[at]
+}
+
 // in and out return the places at which the edges of a source node attach.
 func (p *pass) in(node dag.Index, scratch *[1]dag.Index) []dag.Index {
-	if m := p.memberOf[node]; m != nil {
+	if m := p.memberOf(node); m != nil {
 		return m.In
 	}
 	scratch[0] = p.sameID[node] - 1
@@ -169,7 +178,7 @@ func (p *pass) in(node dag.Index, scratch *[1]dag.Index) []dag.Index {
 }
 
 func (p *pass) out(node dag.Index, scratch *[1]dag.Index) []dag.Index {
-	if m := p.memberOf[node]; m != nil {
+	if m := p.memberOf(node); m != nil {
 		return m.Out
 	}
 	return p.in(node, scratch)
@@ -281,7 +290,7 @@ type arena[T any] struct{ chunks [][]T }
 
 // hold returns a copy of items that lies in the arena.
 func (a *arena[T]) hold(items ...T) []T {
-	const smallest, doublings = 16, 5
+	const smallest, doublings = 8, 2
 	if len(items) == 0 {
 		return nil
 	}

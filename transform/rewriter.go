@@ -28,6 +28,7 @@ type Rewriter struct {
 	keep       bool
 	remove     bool
 	err        error
+	uses       []dag.Edge // scratch space for usesOf
 	shape      shape
 	router     router
 }

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -14,6 +15,7 @@ import (
 type router struct {
 	*Rewriter
 	inputs  [][]dag.Edge // by member of the block
+	held    []dag.Edge   // the memory of inputs
 	routes  []flow.Route
 	fed     []bool        // by node of the fragment: whether the rule has given its operands
 	dropped set[dag.Edge] // what Drop has named
@@ -25,12 +27,25 @@ type router struct {
 // reset readies the router for another fragment, and keeps its memory.
 func (r *router) reset(rw *Rewriter) {
 	*r = router{
-		Rewriter: rw, inputs: r.inputs[:0], routes: r.routes[:0], fed: append(r.fed[:0], make([]bool, len(rw.background))...),
+		Rewriter: rw, inputs: r.inputs[:0], held: r.held[:0], routes: r.routes[:0], fed: append(r.fed[:0], make([]bool, len(rw.background))...),
 		dropped: r.dropped.emptied(), settled: r.settled.emptied(), passed: r.passed.emptied(), intact: r.intact.emptied(),
 	}
 	for _, node := range rw.block {
-		r.inputs = append(r.inputs, rw.pass.source.Inputs(node))
+		r.inputs = append(r.inputs, r.holdInputs(node))
 	}
+}
+
+// holdInputs is dag.Graph.Inputs, in memory that the next fragment takes over.
+func (r *router) holdInputs(node dag.Index) []dag.Edge {
+	g, first := r.pass.source, len(r.held)
+	for _, parent := range g.Parents(node) {
+		for e := range g.EdgesBetween(parent, node) {
+			r.held = append(r.held, e)
+		}
+	}
+	inputs := r.held[first:]
+	slices.SortStableFunc(inputs, func(a, b dag.Edge) int { return cmp.Or(cmp.Compare(a.In, b.In), cmp.Compare(a.Slot, b.Slot)) })
+	return inputs
 }
 
 // An output is one value: a node's id, and one of its ports.
@@ -60,7 +75,7 @@ func (rw *Rewriter) route() []flow.Route {
 	r.defaultUses()
 	r.requireOperands()
 	r.requireLive()
-	return rw.pass.routes.hold(r.routes...)
+	return append([]flow.Route(nil), r.routes...)
 }
 
 func (r *router) add(old, now dag.Edge) {

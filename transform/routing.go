@@ -123,8 +123,9 @@ func (p *pass) providedRef(node dag.Index, port string) (ref dag.Ref, ok bool) {
 }
 
 // usesOf returns the edges from a replaced node to the nodes outside the block.
-func (rw *Rewriter) usesOf(node dag.Index) (uses []dag.Edge) {
-	g := rw.pass.source
+// They are valid until the next call.
+func (rw *Rewriter) usesOf(node dag.Index) []dag.Edge {
+	g, uses := rw.pass.source, rw.uses[:0]
 	for _, child := range g.Children(node) {
 		if rw.inBlock(child) {
 			continue
@@ -133,6 +134,7 @@ func (rw *Rewriter) usesOf(node dag.Index) (uses []dag.Edge) {
 			uses = append(uses, e)
 		}
 	}
+	rw.uses = uses
 	return uses
 }
 

@@ -57,8 +57,8 @@ func (rw *Rewriter) finish() {
 		Rule: rw.name, Source: p.members.hold(sh.members...), Waivers: rw.waivers, Routes: routes,
 		Target: p.places.hold(sh.front...), Background: p.places.hold(sh.back...),
 	})
-	for i, node := range rw.block {
-		p.blockOf[node], p.memberOf[node] = int32(len(p.cert.Blocks)), &p.cert.Blocks[len(p.cert.Blocks)-1].Source[i]
+	for _, node := range rw.block {
+		p.blockOf[node] = int32(len(p.cert.Blocks))
 	}
 }
 

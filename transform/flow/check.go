@@ -38,8 +38,10 @@ func (c *checker) checkConditions() {
 			c.reportWaivers(blockID(i))
 		}
 	case c.onlyBypasses():
+		c.indexMembers()
 		c.checkBypasses()
 	default:
+		c.indexMembers()
 		c.reach = c.source.findSetupReach()
 		c.checkEdges()
 		c.checkOperands()

@@ -10,7 +10,7 @@ import (
 // checkCover fills in which block each node belongs to, and reports whether the
 // other checks can rely on that.
 func (c *checker) checkCover() bool {
-	c.twin, c.members = make([]dag.Index, c.source.Len()), make([]*Member, c.source.Len())
+	c.twin = make([]dag.Index, c.source.Len())
 	c.background = make([]bool, c.target.Len())
 	mayBeEmpty := c.Values || c.onlyBypasses()
 	for b := range c.Blocks {
@@ -55,16 +55,25 @@ func (c *checker) assign(b blockID, mayBeEmpty bool) (problem string) {
 		}
 	}
 	foreign := func(node dag.Index) bool { return !c.target.has(node) || !c.inFront(b, node) }
-	for i, m := range block.Source {
+	for _, m := range block.Source {
 		if !c.source.claim(m.Node, b) {
 			return "names a source node that is missing or taken"
 		}
 		if slices.ContainsFunc(m.In, foreign) || slices.ContainsFunc(m.Out, foreign) {
 			return "attaches " + c.source.id(m.Node) + " outside its fragment"
 		}
-		c.members[m.Node] = &block.Source[i]
 	}
 	return ""
+}
+
+// indexMembers fills in c.members, which a graph of values does not need.
+func (c *checker) indexMembers() {
+	c.members = make([]*Member, c.source.Len())
+	for _, block := range c.Blocks {
+		for i, m := range block.Source {
+			c.members[m.Node] = &block.Source[i]
+		}
+	}
 }
 
 // pairUntouched finds and compares the twin of each node that is in no block.
@@ -82,7 +91,7 @@ func (c *checker) pairUntouched() {
 	paired := make([]bool, c.target.Len())
 	twin := dag.Index(-1)
 	for i, n := range c.source.Nodes() {
-		if c.members[i] != nil {
+		if c.source.block[i] != untouched {
 			continue
 		}
 		// Untouched nodes mostly keep their order, which saves looking them up.

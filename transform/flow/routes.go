@@ -40,9 +40,13 @@ type producer struct {
 
 func (c *checker) checkRoutes() {
 	s, t := &c.source, &c.target
+	routes := 0
+	for _, block := range c.Blocks {
+		routes += len(block.Routes)
+	}
 	r := &routeCheck{
 		checker: c, byValue: make(map[output]producer, len(c.Blocks)), byUse: map[dag.Edge]producer{},
-		added: map[[2]dag.Index]bool{},
+		fed: make([]feed, 0, routes), added: map[[2]dag.Index]bool{},
 	}
 	for b := range blockID(len(c.Blocks)) {
 		r.readRoutes(b)
