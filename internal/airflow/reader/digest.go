@@ -222,6 +222,10 @@ func (d *digester) text(s string) {
 }
 
 func (d *digester) object(v eval.Value) {
+	if parts, isMember := eval.MemberParts(v); isMember { // its kind shows in the code of its class
+		d.values(parts...)
+		return
+	}
 	switch v := v.(type) {
 	case *eval.Function:
 		d.closure(&v.Closure)

@@ -62,6 +62,18 @@ func (proxy) Type() string       { return "super" }
 
 func newMembers() *scope { return &scope{index: map[string]int{}, class: true} }
 
+// MemberParts returns the values behind a member of a class that is more than a value: the
+// function of a property, a static method or a class method, or the default and the factory of a field.
+func MemberParts(v Value) (parts []Value, ok bool) {
+	switch v := v.(type) {
+	case *descriptor:
+		return []Value{v.function}, true
+	case *field:
+		return []Value{v.initial, v.factory}, true
+	}
+	return nil, false
+}
+
 // Native returns the host's part of an instance, and any other value as it is.
 func Native(v Value) Value {
 	if i, ok := v.(*Instance); ok && i.native != nil {
