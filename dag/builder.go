@@ -81,7 +81,8 @@ func (b *Builder) Build() (*Graph, error) {
 	g := &Graph{header: b.Header, nodes: slices.Clip(b.nodes), ids: newIDTable(len(b.nodes))}
 	problems := g.indexIDs()
 	links, missing := b.resolveEdges(g)
-	if problems = append(problems, missing...); len(problems) > 0 {
+	problems = append(problems, missing...)
+	if len(problems) > 0 {
 		return nil, problems
 	}
 	if slices.ContainsFunc(links, func(l link) bool { return l.from >= l.to }) {

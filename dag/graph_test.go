@@ -117,7 +117,8 @@ func TestGraphAgreesWithItsEdges(t *testing.T) {
 				continue
 			}
 			e := dag.Edge{From: strconv.Itoa(from), To: strconv.Itoa(to)}
-			if want[e] = true; rapid.Bool().Draw(t, "by id") {
+			want[e] = true
+			if rapid.Bool().Draw(t, "by id") {
 				b.AddEdge(e)
 			} else {
 				b.Link(dag.Handle(from), dag.Handle(to))

@@ -78,7 +78,8 @@ func (r *jsonReader) tree(decoder *json.Decoder, depth int) (t jsonTree) {
 			var key string
 			if t.token == json.Delim('{') {
 				name := r.tree(decoder, depth)
-				if key = name.token.(string); seen[key] {
+				key = name.token.(string)
+				if seen[key] {
 					r.fail(name.start, "the key %q is used twice", key)
 				}
 				seen[key] = true

@@ -73,7 +73,8 @@ func (w *jsonWriter) raw(text string) {
 }
 
 func (w *jsonWriter) nested(opening string, content func(), closing byte) {
-	if w.depth++; w.depth > jsonMaxDepth {
+	w.depth++
+	if w.depth > jsonMaxDepth {
 		w.fail("it is nested more than %d levels deep", jsonMaxDepth)
 	} else {
 		w.raw(opening)

@@ -42,7 +42,8 @@ func topologicalRanks(parents adjacency) (rank, cycle []Index) {
 			case open:
 				cycle = []Index{parent}
 				for _, f := range slices.Backward(stack) {
-					if cycle = append(cycle, f.node); f.node == parent {
+					cycle = append(cycle, f.node)
+					if f.node == parent {
 						return nil, cycle
 					}
 				}

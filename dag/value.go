@@ -99,7 +99,8 @@ func Join(parts ...Value) Value {
 		if _, ok := part.(String); ok {
 			known++
 		} else {
-			joined, known = mergeLast(joined, known), 0
+			joined = mergeLast(joined, known)
+			known = 0
 		}
 		joined = append(joined, part)
 	}

@@ -96,7 +96,8 @@ func replaceEach[E any](s []E, with func(Value) Value, value func(*E) *Value) (_
 	for i := range s {
 		if v, ok := replace(*value(&s[i]), with); ok {
 			if !changed {
-				s, changed = slices.Clone(s), true
+				s = slices.Clone(s)
+				changed = true
 			}
 			*value(&s[i]) = v
 		}

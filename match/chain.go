@@ -125,7 +125,9 @@ func (s *search) sweep(sh *shape, domain []varSet, below bool) (lost bool) {
 	p, g := s.pattern, s.graph
 	neighbours, needed, nearEnds := g.Parents, sh.parents, p.tails
 	if below {
-		neighbours, needed, nearEnds = g.Children, sh.children, p.chains
+		neighbours = g.Children
+		needed = sh.children
+		nearEnds = p.chains
 	}
 	completes := make([]varSet, len(domain)) // by node: the near ends for which a far end lies there or beyond
 	for i := range domain {
@@ -166,7 +168,8 @@ func (b bounds) holds(n int) bool { return b.least <= n && (b.most < 0 || n <= b
 
 // degrees bounds how many parents and children the node of v has.
 func (p *Pattern) degrees(sh *shape, v int) (parents, children bounds) {
-	parents, children = bounds{p.fewestNodes(sh.parents[v]), -1}, bounds{p.fewestNodes(sh.children[v]), -1}
+	parents = bounds{p.fewestNodes(sh.parents[v]), -1}
+	children = bounds{p.fewestNodes(sh.children[v]), -1}
 	sideInputs := slices.ContainsFunc(p.vars, func(w variable) bool { return w.link.entering() != ports{} })
 	if p.extraEdges || p.context != 0 || sideInputs {
 		return parents, children // the match may have edges that the shape lacks

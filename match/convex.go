@@ -159,11 +159,13 @@ func (sel *selector) flood(start dag.Index, next func(dag.Index) []dag.Index, te
 		sel.cameFrom = make([]dag.Index, sel.graph.Len())
 	}
 	sel.walk++
-	sel.seen[start], sel.queue = sel.walk, append(sel.queue[:0], start)
+	sel.seen[start] = sel.walk
+	sel.queue = append(sel.queue[:0], start)
 	for i := 0; i < len(sel.queue); i++ {
 		for _, node := range next(sel.queue[i]) {
 			if sel.spend() && sel.seen[node] != sel.walk && test(node) {
-				sel.seen[node], sel.queue = sel.walk, append(sel.queue, node)
+				sel.seen[node] = sel.walk
+				sel.queue = append(sel.queue, node)
 			}
 		}
 	}

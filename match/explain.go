@@ -109,12 +109,15 @@ func (s *search) approach(p *Pattern, plan []step, node dag.Index) (reason strin
 	v, depth := plan[0].v, 0
 	s.deepest = func(st *step) {
 		if st.earlier.len() > depth && s.match().holds(only(v), node) {
-			depth, reason = st.earlier.len(), s.describeStep(st)
+			depth = st.earlier.len()
+			reason = s.describeStep(st)
 		}
 	}
 	s.found = func() {
 		if m := s.match(); m.holds(only(v), node) && m.failedGuard() == nil {
-			reason, whole, s.retreat = s.describeMiss(p), true, everything
+			reason = s.describeMiss(p)
+			whole = true
+			s.retreat = everything
 		}
 	}
 	starts := []dag.Index{node}

@@ -474,7 +474,8 @@ func (s sample) compatible(g *dag.Graph, bindings []binding) bool {
 	var context []dag.Index
 	for _, b := range bindings {
 		replaced, own := s.split(b)
-		sets, context = append(sets, replaced), append(context, own...)
+		sets = append(sets, replaced)
+		context = append(context, own...)
 	}
 	isContext := func(node dag.Index) bool { return slices.Contains(context, node) }
 	return !slices.ContainsFunc(slices.Concat(sets...), isContext) && contracts(g, sets)

@@ -136,7 +136,8 @@ func combine(ms []Matcher, conjunction string, class func(dag.Class) bool, node 
 			combined.node = node
 		}
 	}
-	if combined.description = strings.Join(descriptions, conjunction); len(ms) != 1 {
+	combined.description = strings.Join(descriptions, conjunction)
+	if len(ms) != 1 {
 		combined.description = "(" + combined.description + ")"
 	}
 	if len(ms) == 0 {

@@ -146,7 +146,8 @@ func (ps *parser) mention(a *alternative) mention {
 		m.ports.in = ps.port()
 	}
 	if ps.accept('[') {
-		m.ports.slot, m.ports.slotted = ps.slot(), true
+		m.ports.slot = ps.slot()
+		m.ports.slotted = true
 	}
 	if ps.accept('.') {
 		m.ports.out = ps.port()

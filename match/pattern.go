@@ -195,7 +195,8 @@ func (p *Pattern) compile(vars Vars, options []Option) error {
 	}
 	for i := range p.vars {
 		v := &p.vars[i]
-		if v.matcher = vars[v.name]; v.matcher.class == nil {
+		v.matcher = vars[v.name]
+		if v.matcher.class == nil {
 			return fmt.Errorf("the variable %q has no matcher", v.name)
 		}
 	}

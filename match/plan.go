@@ -50,7 +50,9 @@ func (p *Pattern) newStep(sh *shape, v int, earlier varSet) step {
 		return st
 	}
 	otherEnd := p.ends(v) &^ only(v)
-	st.context, st.opens, st.closes = p.isContext(v), otherEnd&^earlier != 0, otherEnd&earlier != 0
+	st.context = p.isContext(v)
+	st.opens = otherEnd&^earlier != 0
+	st.closes = otherEnd&earlier != 0
 	for _, e := range sh.edges {
 		if e.from == v && earlier.has(e.to) || e.to == v && earlier.has(e.from) {
 			st.edges = append(st.edges, e)

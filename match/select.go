@@ -73,7 +73,8 @@ func (p *Pattern) SelectFunc(ctx context.Context, g *dag.Graph, accept func(Matc
 		if sel.admitted[g.ClassOf(node)]&roots == 0 {
 			continue
 		}
-		sel.floor, sel.firstDeclined = node, len(sel.Declined)
+		sel.floor = node
+		sel.firstDeclined = len(sel.Declined)
 		// That a chain ends at a failed comparison, or has parts, is worth no note.
 		if len(p.comparisons) > 0 && p.chains == 0 {
 			sel.lenient, sel.patience = true, stepsForNote
@@ -143,7 +144,9 @@ func (sel *selector) addPlans(sh *shape) (roots varSet) {
 
 // run searches the matches that begin at the floor, until found ends the search.
 func (sel *selector) run(found func(), owner []int32) {
-	sel.found, sel.owner, sel.retreat = found, owner, 0
+	sel.found = found
+	sel.owner = owner
+	sel.retreat = 0
 	for _, plan := range sel.plans {
 		if sel.retreat != everything {
 			sel.from(plan, sel.floor)
@@ -158,7 +161,8 @@ func (sel *selector) consider() {
 		sel.decline(GuardFailed, nil, "it fails the guard: ", g.description)
 		return
 	}
-	if sel.retreat = sel.knownFarApart(); sel.retreat != 0 {
+	sel.retreat = sel.knownFarApart()
+	if sel.retreat != 0 {
 		return
 	}
 	sel.members = m.Indexes()
@@ -172,7 +176,8 @@ func (sel *selector) consider() {
 		return
 	}
 	sel.choose(m)
-	sel.selected, sel.retreat = sel.selected.union(horizon), everything
+	sel.selected = sel.selected.union(horizon)
+	sel.retreat = everything
 }
 
 // refuseChains keeps the search from every part of the chains of m, of which there
@@ -225,7 +230,8 @@ func (sel *selector) setBoundTo(m Match, bound bool) {
 // choose adds a match to the selection.
 func (sel *selector) choose(m Match) {
 	members := m.Indexes()
-	sel.Matches, sel.membersOf = append(sel.Matches, m), append(sel.membersOf, members)
+	sel.Matches = append(sel.Matches, m)
+	sel.membersOf = append(sel.membersOf, members)
 	for _, node := range members {
 		sel.owners[node] = int32(len(sel.Matches))
 	}

@@ -55,7 +55,8 @@ func TestSelectStaysLinear(t *testing.T) {
 	fork.Labels, fork.Edges = fork.Labels[:7], slices.DeleteFunc(fork.Edges, func(e [2]int) bool { return e[0] != 0 })
 	ladder := workload.Labelled{Labels: slices.Concat(slices.Repeat([]string{"a"}, n), slices.Repeat([]string{"b"}, n))}
 	for i := range n {
-		if ladder.Edges = append(ladder.Edges, [2]int{i, n + i}); i > 0 {
+		ladder.Edges = append(ladder.Edges, [2]int{i, n + i})
+		if i > 0 {
 			ladder.Edges = append(ladder.Edges, [2]int{i - 1, i}, [2]int{n + i - 1, n + i})
 		}
 	}

@@ -111,7 +111,8 @@ func (s *search) spend() bool {
 
 func (s *search) refuel() bool {
 	const stepsPerLook = 1 << 16
-	if s.err = s.ctx.Err(); s.err == nil && s.left == 0 {
+	s.err = s.ctx.Err()
+	if s.err == nil && s.left == 0 {
 		s.err = fmt.Errorf("pattern %q: %w after %d steps; make its matchers narrower, or raise the limit",
 			s.pattern, ErrStepLimit, s.pattern.stepLimit)
 	}

@@ -48,7 +48,8 @@ func TestWideFanOutsAgreeWithCounting(t *testing.T) {
 				edges = append(edges, [2]int{4 + random.IntN(w-4), w})
 			}
 			for _, e := range edges {
-				g.Edges, edge[e] = append(g.Edges, e), true
+				g.Edges = append(g.Edges, e)
+				edge[e] = true
 			}
 		}
 		want := 0

@@ -129,11 +129,13 @@ func (a *application) operatorPass(t Template) error {
 func resolve(resolvers []Resolver, n dag.Node) (t Transformer, found bool) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			t, found = Transformer{"a resolver", func(*Rewriter, dag.Node) error { panic(cause) }}, true
+			t = Transformer{"a resolver", func(*Rewriter, dag.Node) error { panic(cause) }}
+			found = true
 		}
 	}()
 	for _, r := range resolvers {
-		if t, found = r.Resolve(n); found {
+		t, found = r.Resolve(n)
+		if found {
 			break
 		}
 	}

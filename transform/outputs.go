@@ -103,7 +103,8 @@ func (p *pass) lookUp(ref dag.Ref, node dag.Index, depth int) (dag.Value, error)
 		}
 		return p.retarget(value, depth+1)
 	}
-	if ref.Target = true; o.forward != "" {
+	ref.Target = true
+	if o.forward != "" {
 		ref.Node = o.forward
 	} else if _, ok := p.survivor(node); !ok {
 		return nil, fmt.Errorf("%s replaces %s with something that has no such output", p.cert.Blocks[p.blockOf[node]-1].Rule, ref.Node)

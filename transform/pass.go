@@ -70,7 +70,8 @@ func newPass(a *application, t Template) *pass {
 
 func (p *pass) cancelled() error {
 	const nodesPerLook = 64
-	if p.looks++; p.looks%nodesPerLook != 1 {
+	p.looks++
+	if p.looks%nodesPerLook != 1 {
 		return nil
 	}
 	return p.ctx.Err()

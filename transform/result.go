@@ -155,7 +155,8 @@ func (p Pass) follow(ids, rules []string, side *dag.Graph, blockOf []int32, acro
 		} else if !met[b] {
 			met[b] = true
 			block := p.Certificate.Blocks[b-1]
-			if mapped = append(mapped, across(block)...); !slices.Contains(rules, block.Rule) {
+			mapped = append(mapped, across(block)...)
+			if !slices.Contains(rules, block.Rule) {
 				rules = append(rules, block.Rule)
 			}
 		}

@@ -90,7 +90,8 @@ func (rw *Rewriter) NewID(base string) string {
 
 // Keep leaves the node or the match as it is. Nothing may be added beside it.
 func (rw *Rewriter) Keep() {
-	if rw.keep = true; len(rw.background) > 0 {
+	rw.keep = true
+	if len(rw.background) > 0 {
 		rw.fail("it both adds nodes and keeps what is there")
 	}
 }

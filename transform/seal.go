@@ -157,7 +157,8 @@ func (rw *Rewriter) sealEntry() {
 		}
 		entry := rw.addNoop(rw.idFor(first, "_start"))
 		for _, root := range sh.roots {
-			if rw.addLink(entry, root); p.nodes[root].Trigger == old.Trigger {
+			rw.addLink(entry, root)
+			if p.nodes[root].Trigger == old.Trigger {
 				p.nodes[root].Trigger = dag.AllSuccess
 			}
 		}
@@ -197,5 +198,6 @@ func (rw *Rewriter) addNoop(id string) dag.Index {
 }
 
 func (rw *Rewriter) addLink(from, to dag.Index) {
-	rw.shape.links, rw.edges = append(rw.shape.links, [2]dag.Index{from, to}), append(rw.edges, dag.Edge{})
+	rw.shape.links = append(rw.shape.links, [2]dag.Index{from, to})
+	rw.edges = append(rw.edges, dag.Edge{})
 }

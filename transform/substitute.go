@@ -57,7 +57,8 @@ func (p *pass) replacement(ref dag.Ref) (dag.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if value = dag.Replace(value, p.settle); dag.Equal(value, ref) {
+	value = dag.Replace(value, p.settle)
+	if dag.Equal(value, ref) {
 		return nil, nil
 	}
 	return value, nil
@@ -69,7 +70,8 @@ func (p *pass) settle(v dag.Value) dag.Value {
 	if !ok || !ref.Target {
 		return nil
 	}
-	ref.Node, ref.Target = p.currentID(ref.Node), false
+	ref.Node = p.currentID(ref.Node)
+	ref.Target = false
 	return ref
 }
 

@@ -47,7 +47,8 @@ func (rw *Rewriter) walk(deep bool) iter.Seq[Fragment] {
 					continue
 				}
 				for _, node := range p.unit(parent) {
-					if seen[node] = true; deep {
+					seen[node] = true
+					if deep {
 						queue = append(queue, node)
 					}
 				}
@@ -77,7 +78,8 @@ func (p *pass) fragment(node dag.Index) Fragment {
 		if len(block.Target) == 0 {
 			return Fragment{Source: idsOf(p.source, p.unit(node))}
 		}
-		start, size = block.Target[0], len(block.Target)+len(block.Background)
+		start = block.Target[0]
+		size = len(block.Target) + len(block.Background)
 		if len(block.Background) > 0 {
 			start = min(start, block.Background[0])
 		}

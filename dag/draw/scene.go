@@ -69,7 +69,8 @@ func newScene(g *dag.Graph, options Options) *scene {
 	seen := map[arrow]bool{}
 	for i, n := range g.Nodes() {
 		at := b.placeOf(n.Group)
-		if boxOf[i] = at.closed; at.closed == nil {
+		boxOf[i] = at.closed
+		if at.closed == nil {
 			boxOf[i] = b.add(at.frame, &box{id: n.ID, lines: linesOf(n), role: n.Role})
 		} else {
 			at.closed.nodes++

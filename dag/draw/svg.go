@@ -19,7 +19,8 @@ func SVG(ctx context.Context, g *dag.Graph, options Options) ([]byte, error) {
 	}
 	var complaints bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, "-Tsvg")
-	cmd.Stdin, cmd.Stderr = strings.NewReader(DOT(g, options)), &complaints
+	cmd.Stdin = strings.NewReader(DOT(g, options))
+	cmd.Stderr = &complaints
 	picture, err := cmd.Output()
 	switch {
 	case ctx.Err() != nil:

@@ -23,12 +23,14 @@ func disjointCycles(nodes int, wires []wire) (cycles [][]int) {
 	var stack []int
 	for start := range nodes {
 		if depth[start] == unseen {
-			stack, depth[start] = append(stack, start), 1
+			stack = append(stack, start)
+			depth[start] = 1
 		}
 		for len(stack) > 0 {
 			top := stack[len(stack)-1]
 			if first[top] == 0 {
-				stack, depth[top] = stack[:len(stack)-1], done
+				stack = stack[:len(stack)-1]
+				depth[top] = done
 				continue
 			}
 			to := wires[first[top]-1].to
@@ -38,7 +40,8 @@ func disjointCycles(nodes int, wires []wire) (cycles [][]int) {
 				depth[to] = len(stack)
 			} else if depth[to] != done {
 				cycle := slices.Clone(stack[depth[to]-1:])
-				stack, cycles = stack[:depth[to]-1], append(cycles, cycle)
+				stack = stack[:depth[to]-1]
+				cycles = append(cycles, cycle)
 				for _, node := range cycle {
 					depth[node] = done
 				}
@@ -58,7 +61,8 @@ func (f *findings) reportCycles(parts []part, wires []wire, prefixOf func(node i
 		crossesFeeds := slices.ContainsFunc(cycle, func(node int) bool { return prefixOf(node) != prefix })
 		names := make([]string, len(cycle))
 		for i, node := range cycle {
-			if names[i] = parts[node].id; crossesFeeds {
+			names[i] = parts[node].id
+			if crossesFeeds {
 				names[i] = prefixOf(node) + names[i]
 			}
 		}

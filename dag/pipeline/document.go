@@ -248,14 +248,17 @@ func (r *reader) join() {
 		f := loose.Dataflows[0]
 		i, ok := services[loose.ID]
 		if !ok {
-			i, loose.Dataflows = len(r.defs.DataServices), nil
-			services[loose.ID], r.defs.DataServices = i, append(r.defs.DataServices, loose)
+			i = len(r.defs.DataServices)
+			loose.Dataflows = nil
+			services[loose.ID] = i
+			r.defs.DataServices = append(r.defs.DataServices, loose)
 		}
 		s, address := &r.defs.DataServices[i], [2]string{loose.ID, f.ID}
 		if k, ok := flows[address]; ok && f.Partial && k < len(s.Dataflows) {
 			s.Dataflows[k].Components = append(s.Dataflows[k].Components, f.Components...)
 		} else {
-			flows[address], s.Dataflows = len(s.Dataflows), append(s.Dataflows, f)
+			flows[address] = len(s.Dataflows)
+			s.Dataflows = append(s.Dataflows, f)
 		}
 	}
 	for _, pos := range r.unplaced {

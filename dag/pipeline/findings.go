@@ -30,7 +30,8 @@ func (f *findings) add(prefix string, p part, path string, d dag.Diagnostic) {
 	if p.origin.damaged && d.Code == "missing-key" {
 		return // the reader has reported why
 	}
-	d.Pos, d.Node = p.origin.Of(path), prefix+p.id
+	d.Pos = p.origin.Of(path)
+	d.Node = prefix + p.id
 	subject := p.kind.noun()
 	if p.id != "" {
 		subject += " " + printable(d.Node)

@@ -46,7 +46,8 @@ func FromGraph(g *dag.Graph) (Dataflow, error) {
 	}
 	groups, err := groupsOf(header, members, &d)
 	flow.Groups = groups
-	if faults = append(faults, dag.DiagnosticsOf(err)...); len(faults) > 0 {
+	faults = append(faults, dag.DiagnosticsOf(err)...)
+	if len(faults) > 0 {
 		return Dataflow{}, faults
 	}
 	return flow, nil
@@ -65,7 +66,8 @@ func listedOrder(g *dag.Graph) []dag.Index {
 	}
 	order := make([]dag.Index, g.Len())
 	for i := range order {
-		if order[i] = dag.Index(i); rank[i] == 0 && i > 0 {
+		order[i] = dag.Index(i)
+		if rank[i] == 0 && i > 0 {
 			rank[i] = rank[i-1]
 		}
 	}

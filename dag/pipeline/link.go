@@ -81,7 +81,8 @@ func (l *linker) addService(ctx context.Context, s *DataService) error {
 		f := &s.Dataflows[i]
 		l.check(prefix, partOf(f))
 		flow := &linkedFlow{wireUp(f, prefix+f.ID+"/", &l.found), s, l.nodes}
-		l.flows, l.nodes = append(l.flows, flow), l.nodes+len(flow.parts)
+		l.flows = append(l.flows, flow)
+		l.nodes += len(flow.parts)
 		if first := service.flows[f.ID]; first == nil {
 			service.flows[f.ID] = flow
 		} else if f.ID != "" {
@@ -110,7 +111,8 @@ func (l *linker) subscribe(flow *linkedFlow, i int) {
 		fault := dag.Errorf(nowhere, "unknown-feed", "there is no feed %s, for lack of the %s %q", c.feedAddress(), what, id)
 		remedy := "Define it, or correct the id."
 		if mayExist {
-			fault, remedy = dag.Warningf(nowhere, "unchecked", "the feed %s is not among these definitions", c.feedAddress()), checkedByPlan
+			fault = dag.Warningf(nowhere, "unchecked", "the feed %s is not among these definitions", c.feedAddress())
+			remedy = checkedByPlan
 		}
 		l.found.add(flow.prefix, p, path, l.found.advise(fault, id, known, remedy))
 	}

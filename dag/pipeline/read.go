@@ -174,7 +174,8 @@ func (r *reader) readFile(path string, at dag.Pos) ([]byte, error) {
 }
 
 func (r *reader) charge(bytes int64, at dag.Pos) error {
-	if r.size += bytes; r.size > r.maxSize {
+	r.size += bytes
+	if r.size > r.maxSize {
 		return dag.Errorf(at, "definition-size", "the definitions and their code exceed the limit of %d bytes", r.maxSize).
 			WithRemedy("Apply fewer at a time, or raise the limit definition-size.")
 	}
@@ -197,7 +198,8 @@ func (r *reader) parse(path string, at dag.Pos) []codec.Input {
 	if err == nil {
 		err = r.charge(max(0, fromAliases), at)
 	}
-	if r.Faults = append(r.Faults, dag.DiagnosticsOf(err)...); r.stopped() || dag.DiagnosticsOf(err).Has(dag.Error) && !onlyRepeatedKeys(err) {
+	r.Faults = append(r.Faults, dag.DiagnosticsOf(err)...)
+	if r.stopped() || dag.DiagnosticsOf(err).Has(dag.Error) && !onlyRepeatedKeys(err) {
 		return nil
 	}
 	return documents

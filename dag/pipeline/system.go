@@ -122,7 +122,8 @@ func (l *linker) runtime(service *DataService, p part) Runtime {
 	}
 	r = r.or(service.Runtime)
 	if site := l.defs.Site; site != nil {
-		if r = r.or(site.Runtime); r.ContainerImage != nil && r.ContainerImage.Label != "" {
+		r = r.or(site.Runtime)
+		if r.ContainerImage != nil && r.ContainerImage.Label != "" {
 			image := site.Images[r.ContainerImage.Label]
 			image.Runtime = cmp.Or(r.ContainerImage.Runtime, image.Runtime)
 			r.ContainerImage = &image
@@ -151,7 +152,8 @@ func (s *System) liftPriorities(parts []placedPart) {
 		}
 		own := 0
 		if assigned := p.assignedPriority(); assigned != nil {
-			own, highest[i] = *assigned, max(highest[i], *assigned)
+			own = *assigned
+			highest[i] = max(highest[i], *assigned)
 		}
 		s.nodes[i].priority = max(own, highest[i])
 	}

@@ -61,7 +61,8 @@ func (w *wiring) source(id string) (node int, member string, ok bool) {
 		return node, "", true
 	}
 	for end := len(id); ; {
-		if end = strings.LastIndex(id[:end], applicationSeparator); end < 0 {
+		end = strings.LastIndex(id[:end], applicationSeparator)
+		if end < 0 {
 			return 0, "", false
 		}
 		if node, ok = w.index[id[:end]]; ok && w.parts[node].kind == KindApplication {

@@ -157,7 +157,8 @@ func (r *rewrite) reads(variable string, n dag.Node, attribute string) (bool, er
 		name, _ := ref.path[0].(dag.String)
 		result, source := "self."+string(name), "self."+attribute
 		if ref.field != selfField {
-			result, source = source, string(name)
+			result = source
+			source = string(name)
 		}
 		sources, err := w.Sources(result)
 		if err != nil || slices.Contains(sources, source) {

@@ -68,7 +68,8 @@ func (s scope) concatenate(pos dag.Pos, lists []dag.Value) (dag.Value, error) {
 		if len(known) > 0 {
 			terms = append(terms, known)
 		}
-		terms, known = append(terms, list), nil
+		terms = append(terms, list)
+		known = nil
 	}
 	if len(known) > 0 || terms == nil {
 		terms = append(terms, known)

@@ -51,7 +51,8 @@ func (c *compiler) reference(pos dag.Pos, inner string) reference {
 func (c *compiler) path(r *reference, path string) {
 	names, ok := steps("." + path)
 	if ok && c.loops > 0 && (names[0] == dag.String(itemVariable) || names[0] == dag.String(keyVariable)) {
-		r.variable, r.path = string(names[0].(dag.String)), names[1:]
+		r.variable = string(names[0].(dag.String))
+		r.path = names[1:]
 		return
 	}
 	if !ok || len(names) < 2 || !isName(names[1]) {
@@ -111,7 +112,8 @@ func splitOutsideQuotes(s string, separator byte) (parts []string) {
 		if i < 0 {
 			return append(parts, s)
 		}
-		parts, s = append(parts, s[:i]), s[i+1:]
+		parts = append(parts, s[:i])
+		s = s[i+1:]
 	}
 }
 

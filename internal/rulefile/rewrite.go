@@ -80,7 +80,9 @@ func (c *compiler) rewrite(name string, start dag.Pos, spec rewriteSpec) *rewrit
 	)
 	for i, s := range specs {
 		t := c.task(s)
-		r.tasks, labels, places[t.label] = append(r.tasks, t), append(labels, t.label), i
+		r.tasks = append(r.tasks, t)
+		labels = append(labels, t.label)
+		places[t.label] = i
 		shape.Add(dag.Node{ID: t.label, Pos: t.pos})
 	}
 	place := func(n yamlfile.Node) int {

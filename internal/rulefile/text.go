@@ -23,7 +23,8 @@ func (c *compiler) interpolated(pos dag.Pos, source string) text {
 	var piece strings.Builder
 	for {
 		before, rest, found := strings.Cut(source, "${")
-		if piece.WriteString(before); !found {
+		piece.WriteString(before)
+		if !found {
 			t.pieces = append(t.pieces, piece.String())
 			return t
 		}
@@ -66,7 +67,8 @@ func (t text) of(s scope) (dag.Value, error) {
 			return nil, failure(t.pos, "%s is %.80v, which cannot be part of a longer text", r.source, e.String()).WithRemedy("Let it be the whole value.")
 		}
 		v = spelled(v)
-		if values[i] = v; s.templated && !isPlain(v) {
+		values[i] = v
+		if s.templated && !isPlain(v) {
 			v = dag.Symbol{Module: standInModule, Name: strconv.Itoa(i)}
 		}
 		parts = append(parts, v, dag.String(t.pieces[i+1]))

@@ -69,7 +69,8 @@ func (c *checker) inputs(b blockID) []input {
 		})
 		if k < 0 {
 			k = len(inputs)
-			inputs, sizes = append(inputs, input{members: n.members, setup: role.Has(dag.Setup), parent: n.node}), append(sizes, 0)
+			inputs = append(inputs, input{members: n.members, setup: role.Has(dag.Setup), parent: n.node})
+			sizes = append(sizes, 0)
 		}
 		sizes[k] += max(1, len(c.out(n.node)))
 		if role.Has(dag.Branch) {
@@ -115,7 +116,8 @@ func (c *checker) observers(b blockID) []observer {
 func nextScenario(inputs []input) bool {
 	for k := range inputs {
 		in := &inputs[k]
-		if in.option++; in.option < len(in.options) {
+		in.option++
+		if in.option < len(in.options) {
 			return true
 		}
 		in.option = 0

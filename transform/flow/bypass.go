@@ -137,7 +137,8 @@ func (c *checker) checkBypassedEdges(node dag.Index, bypasses map[dag.Index]bypa
 				want[e] = true
 			}
 			for _, from := range around.parents {
-				e.From, e.Out = s.id(from), around.out
+				e.From = s.id(from)
+				e.Out = around.out
 				want[e] = true
 			}
 		}

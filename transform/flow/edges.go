@@ -65,7 +65,8 @@ func (c *checker) checkPorts() {
 	type pair [2]dag.Index
 	bare := func(g *dag.Graph, from, to dag.Index) (edges []dag.Edge) {
 		for e := range g.EdgesBetween(from, to) {
-			if e.From, e.To = "", ""; e != (dag.Edge{}) {
+			e.From, e.To = "", ""
+			if e != (dag.Edge{}) {
 				edges = append(edges, e)
 			}
 		}

@@ -90,14 +90,16 @@ func (m *machine) run(inputs []input, observers []observer, failing int) (outcom
 	for i := range m.cells {
 		c := &m.cells[i]
 		role := c.role
-		if c.state = decide(c.rule, m.seenBy(c, inputs)); c.state == success {
+		c.state = decide(c.rule, m.seenBy(c, inputs))
+		if c.state == success {
 			o.worked = o.worked || !role.Has(dag.Noop)
 			o.kept |= c.kept
 			if i == failing {
 				c.state, o.failing = failed, c.worker
 			} else if c.choices != nil {
 				for _, child := range c.choices[c.choice] {
-					if m.cells[child].skipped = true; c.outputs != 0 {
+					m.cells[child].skipped = true
+					if c.outputs != 0 {
 						o.passedOver |= m.cells[child].named
 					}
 				}
@@ -178,7 +180,8 @@ func (m *machine) outcomes(all []outcome, inputs []input, observers []observer, 
 func (m *machine) nextChoice() bool {
 	for i := range m.cells {
 		c := &m.cells[i]
-		if c.choice++; c.choice < len(c.choices) {
+		c.choice++
+		if c.choice < len(c.choices) {
 			return true
 		}
 		c.choice = 0

@@ -42,7 +42,8 @@ func closure(next func(dag.Index) []dag.Index, within func(dag.Index) bool, star
 	reached := map[dag.Index]bool{}
 	for stack := slices.Clone(starts); len(stack) > 0; {
 		node := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; within(node) && !reached[node] {
+		stack = stack[:len(stack)-1]
+		if within(node) && !reached[node] {
 			reached[node] = true
 			stack = append(stack, next(node)...)
 		}

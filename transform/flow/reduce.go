@@ -47,7 +47,9 @@ func (c *cell) absorb(next *cell) {
 		c.role &^= dag.Noop
 		c.worker = next.worker
 	}
-	c.children, c.watched, c.leaf = next.children, next.watched, next.leaf
+	c.children = next.children
+	c.watched = next.watched
+	c.leaf = next.leaf
 }
 
 func (m *machine) belowBranch(c *cell) bool {

@@ -74,7 +74,8 @@ func (c *checker) checkRoutes() {
 	}
 	for _, block := range c.Blocks {
 		for _, node := range block.Target {
-			want, got = r.fedInputs(want[:0], node), r.outerInputs(got[:0], node)
+			want = r.fedInputs(want[:0], node)
+			got = r.outerInputs(got[:0], node)
 			r.compare(node, want, got)
 			r.checkSockets(node)
 		}
@@ -143,7 +144,9 @@ func (r *routeCheck) fedInputs(edges []dag.Edge, node dag.Index) []dag.Edge {
 		}
 		route := f.route
 		e := r.rebind(route.Old, node)
-		e.To, e.In, e.Slot = route.New.To, route.New.In, route.New.Slot
+		e.To = route.New.To
+		e.In = route.New.In
+		e.Slot = route.New.Slot
 		edges = append(edges, e)
 	}
 	return edges

@@ -43,7 +43,8 @@ func find(defs pipeline.Definitions, address string) (at place, err error) {
 func pick[T any](list []T, idOf func(T) string, what, prefix, id string) (*T, error) {
 	known := make([]string, len(list))
 	for i := range list {
-		if known[i] = idOf(list[i]); known[i] == id {
+		known[i] = idOf(list[i])
+		if known[i] == id {
 			return &list[i], nil
 		}
 	}

@@ -103,7 +103,8 @@ func TestAnApplicationIsAppliedAsAWhole(t *testing.T) {
 		return f
 	}
 	before, after := app("app__a", "app__b"), app("app__a")
-	before.Components, after.Partial = append(before.Components, step("other")), true
+	before.Components = append(before.Components, step("other"))
+	after.Partial = true
 	assert.Equal(t, "update s/f/app, delete s/f/app__b", outline(holding(t, service(before)).ApplyDataflow(t.Context(), "s", after)))
 }
 

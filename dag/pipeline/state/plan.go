@@ -135,7 +135,8 @@ func (p *planner) compare(old *Record, wanted item) error {
 		return nil
 	}
 	record.Definition = string(p.text)
-	p.Changes, p.put = append(p.Changes, change), append(p.put, record)
+	p.Changes = append(p.Changes, change)
+	p.put = append(p.put, record)
 	return nil
 }
 
@@ -208,7 +209,8 @@ func (p *planner) delete(ctx context.Context, doomed []Record, stored pipeline.D
 		return cmp.Or(cmp.Compare(rank[b.Address], rank[a.Address]), cmp.Compare(b.Address, a.Address))
 	})
 	for _, r := range doomed {
-		p.Changes, p.remove = append(p.Changes, Change{Action: Delete, Address: r.Address, Kind: r.Kind}), append(p.remove, r.Address)
+		p.Changes = append(p.Changes, Change{Action: Delete, Address: r.Address, Kind: r.Kind})
+		p.remove = append(p.remove, r.Address)
 	}
 }
 

@@ -79,7 +79,8 @@ func (w *world) dataflow(prefix string, feeds []pipeline.DataFeedConnector) pipe
 	if len(feeds) > 0 && w.IntN(4) > 0 {
 		c := oneOf(w, feeds...)
 		feed := c.InputDataServiceID + "/" + c.InputDataflowID + "/" + c.InputDataFeedID
-		f.DataFeedConnectors, sources = append(f.DataFeedConnectors, c), append(sources, c.ID)
+		f.DataFeedConnectors = append(f.DataFeedConnectors, c)
+		sources = append(sources, c.ID)
 		w.children[feed] = append(w.children[feed], prefix+c.ID)
 	}
 	ids := w.some("a", "A", "a-2", "a.parser", "true", "1.10", "é", "e\u0301", "-", "_b", "CON", "main", "x_test", "数据")
@@ -103,7 +104,8 @@ func (w *world) dataflow(prefix string, feeds []pipeline.DataFeedConnector) pipe
 			}
 			c = t
 		}
-		f.Components, w.components[prefix+id] = append(f.Components, c), c
+		f.Components = append(f.Components, c)
+		w.components[prefix+id] = c
 		if _, writes := c.(*pipeline.WriteConnector); !writes {
 			sources = append(sources, id)
 		}

@@ -239,7 +239,8 @@ func (w *writer) remove(addresses []string) {
 		var marks []string
 		var args []any
 		for i, address := range chunk {
-			marks, args = append(marks, fmt.Sprintf("$%d", i+1)), append(args, address)
+			marks = append(marks, fmt.Sprintf("$%d", i+1))
+			args = append(args, address)
 		}
 		w.exec(`DELETE FROM dagmorph_records WHERE address IN (`+strings.Join(marks, ", ")+`)`, args...)
 	}

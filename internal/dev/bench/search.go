@@ -41,7 +41,8 @@ func (b *bench) compareSearch(c workload.Case, peer string, goal float64) {
 	})
 	const capSeconds = "120"
 	cmd := exec.Command(b.python, "-c", peersScript, peer, capSeconds)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(must(json.Marshal(c))), os.Stderr
+	cmd.Stdin = bytes.NewReader(must(json.Marshal(c)))
+	cmd.Stderr = os.Stderr
 	var theirs struct {
 		Seconds float64
 		Count   int

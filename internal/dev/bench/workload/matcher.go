@@ -155,7 +155,8 @@ func (r *splitMix) sample(g Labelled, size int) Labelled {
 	for frontier := map[int]bool{}; len(picked) < size; {
 		var next int
 		if len(frontier) == 0 {
-			picked, next = nil, r.below(len(g.Labels))
+			picked = nil
+			next = r.below(len(g.Labels))
 		} else {
 			next = slices.Sorted(maps.Keys(frontier))[r.below(len(frontier))]
 		}
