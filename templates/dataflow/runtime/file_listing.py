@@ -42,8 +42,8 @@ def pattern_regex(kind: str, text: str) -> str:
 
 
 def files_below(folder: Path) -> list[Path]:
-    """Leaves out what is hidden, and markers such as _SUCCESS. A folder that cannot be read is an error, and not empty."""
-    entries = [entry for entry in folder.iterdir() if not entry.name.startswith((".", "_"))]
+    """Leaves out what is hidden, markers such as _SUCCESS, and Excel's lock files. A folder that cannot be read is an error, and not empty."""
+    entries = [entry for entry in folder.iterdir() if not entry.name.startswith((".", "_", "~$"))]
     return [file for entry in entries for file in (files_below(entry) if entry.is_dir() else [entry])]
 
 
@@ -55,6 +55,15 @@ def undated_folder(db: Database, location: Text) -> Path:
     return path if path.is_dir() else path.parent
 
 
+def require_same_case(regex: re.Pattern[str], glob: str, paths: list[Path]) -> None:
+    """Some programs save a day as .CSV, and *.csv would pass over it without a word."""
+    for path in paths:
+        in_lower_case = path.with_suffix(path.suffix.lower())
+        if not regex.fullmatch(path.as_posix()) and regex.fullmatch(in_lower_case.as_posix()):
+            both = f"{{{in_lower_case.suffix[1:]},{path.suffix[1:]}}}"
+            raise ValueError(f"the glob {glob} misses {path} only by its letter case. End it in {both} to read the file, or use a regex to leave it out")
+
+
 def list_files(db: Database, run: Run, spec: dict[str, Any]) -> dict[str, Path]:
     """Returns the files by a name that no file of another date has."""
     location = local_path(db, run.text(spec["location"]))
@@ -63,7 +72,10 @@ def list_files(db: Database, run: Run, spec: dict[str, Any]) -> dict[str, Path]:
     if "pattern" in spec:
         kind, text = spec["pattern"]
         regex = re.compile(pattern_regex(kind, run.text(text)), re.DOTALL)
-        files = [file for file in files if regex.fullmatch(file.relative_to(folder).as_posix())]
+        paths = {file: file.relative_to(folder) for file in files}
+        files = [file for file, path in paths.items() if regex.fullmatch(path.as_posix())]
+        if kind == "glob":
+            require_same_case(regex, run.text(text), list(paths.values()))
         wanted = f" that matches the {kind} {run.text(text)}"
     if not files:
         raise FileNotFoundError(f"{location} has no file{wanted}")

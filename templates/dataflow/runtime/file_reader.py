@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -48,8 +49,9 @@ class FileReader:
             return [("no_columns", NO_TYPE)]
         first = next(iter(examples))
         names = [name for name, _ in examples[first]]
+        remedy = "List those that you want in a schema, with the option missing_columns: fill if some files lack one"
         for file, columns in examples.items():
-            require_same_names(str(first), names, str(file), [name for name, _ in columns])
+            require_same_names(str(first), names, str(file), [name for name, _ in columns], remedy)
         return [(name, self.common_type(name, examples)) for name in names]
 
     def common_type(self, name: str, examples: dict[Path, Columns]) -> str:
@@ -95,6 +97,20 @@ class FileReader:
 
 
 def read_files(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) -> Outcome:
+    import duckdb
+
+    try:
+        return read_changed_files(db, run, ledger, spec)
+    except duckdb.InvalidInputException as error:
+        fault = re.match(r"(?s).*?(CSV Error on Line.*?)\n\s*Possible .*?\n  file = ([^\n]*)", str(error))
+        if fault is None:
+            raise
+        # DuckDB's own advice names options that a connector does not have, such as ignore_errors.
+        remedy = "Set the option encoding, or save it as UTF-8" if "encoded" in fault[1] else "Correct the file, or the delimiter or the option quote"
+        raise ValueError(f"{fault[2]}: {fault[1]} {remedy}") from None
+
+
+def read_changed_files(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) -> Outcome:
     files = list_files(db, run, spec["files"])
     stamps = {name: file_stamp(file) for name, file in files.items()}
     reader = FileReader(db, spec["files"])

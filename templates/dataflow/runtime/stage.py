@@ -17,11 +17,13 @@ def selection(wanted: list[str], names: list[str]) -> str:
     return ", ".join(f"{'NULL' if own is None else 't.' + identifier(own)} AS {identifier(name)}" for name, own in zip(wanted, found))
 
 
-def require_same_names(first: str, first_names: list[str], second: str, second_names: list[str]) -> None:
+def require_same_names(
+    first: str, first_names: list[str], second: str, second_names: list[str], remedy: str = "Select the same from both, or list them in a schema"
+) -> None:
     sides = [(first, first_names, second_names), (second, second_names, first_names)]
     extras = [(side, [name for name in names if column_of(name, others) is None]) for side, names, others in sides]
     if differences := [f"only {side} has {', '.join(names)}" for side, names in extras if names]:
-        raise ValueError(f"the columns of {first} and {second} differ: {'; '.join(differences)}. Select the same from both, or list them in a schema")
+        raise ValueError(f"the columns of {first} and {second} differ: {'; '.join(differences)}. {remedy}")
 
 
 class Stage:
