@@ -9,7 +9,8 @@ work=${1:?usage: run.sh NEW_FOLDER}
 mkdir "$work"
 cp -R "$here/data" "$work/data"
 
-dagmorph pipeline plan "$here/shop.yaml" --state "$work/state.db"
+dagmorph pipeline plan "$here/shop.yaml" --state "$work/state.db" >"$work/plan.txt"
+grep -v '^ ' "$work/plan.txt" # without each component's fields
 dagmorph pipeline apply "$here/shop.yaml" --state "$work/state.db" | tail -n 1
 dagmorph pipeline compile --state "$work/state.db" -o "$work/dags"
 python "$here/run_dags.py" "$work" shop__orders
