@@ -100,6 +100,7 @@ type flow struct {
 	files                   map[string][]byte
 	readers                 map[string]string    // read connectors, by each folder that holds their files
 	tableReaders            map[[2]string]string // read connectors, by tableKey
+	function                dag.Value            // that its tasks share, once one needs it
 	partial                 bool                 // its data service is defined elsewhere
 	dated                   bool                 // a part uses the run's date
 	intervalUser            *part                // the first that uses its interval

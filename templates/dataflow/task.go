@@ -2,14 +2,15 @@ package dataflow
 
 import (
 	"embed"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
+	"github.com/dagmorph/dagmorph/dag/pipeline"
 )
 
 // runtimeFiles holds the Python that tasks and jobs run. It is copied into the
@@ -42,7 +43,7 @@ func (c *compiler) componentTask(p *part, connection string, details dag.Dict) (
 		}
 	}
 	return operator(p.id, pythonOperator, dag.Dict{
-		{Key: "python_callable", Value: taskFunction()},
+		{Key: "python_callable", Value: p.flow.taskFunction()},
 		{Key: "op_args", Value: dag.List{spec}},
 	}), nil
 }
@@ -55,24 +56,64 @@ func flag(set bool) dag.Value {
 	return dag.Bool(true)
 }
 
-// taskFunction returns task.py as the body of one function.
-var taskFunction = sync.OnceValue(func() dag.Value {
+// An extra is a function of the run time that a DAG holds only if it uses it.
+type extra struct{ module, function string }
+
+func (f *flow) extras() []extra {
+	var reads, writes, usesIbis bool
+	for _, p := range f.parts {
+		switch d := p.definition.(type) {
+		case *pipeline.ReadConnector:
+			reads = reads || byDuckDB(d.Container)
+		case *pipeline.WriteConnector:
+			writes = writes || byDuckDB(d.Container)
+		}
+		usesIbis = usesIbis || p.usesIbis
+	}
+	var extras []extra
+	if reads {
+		extras = append(extras, extra{"file_reader", "read_files"})
+	}
+	if writes {
+		extras = append(extras, extra{"file_writer", "write_files"})
+	}
+	if usesIbis {
+		extras = append(extras, extra{"ibis_task", "ibis_query"})
+	}
+	return extras
+}
+
+// taskFunction returns task.py as the body of the one function that the dataflow's tasks share.
+func (f *flow) taskFunction() dag.Value {
+	if f.function != nil {
+		return f.function
+	}
+	var modules, entries []string
+	for _, e := range f.extras() {
+		modules = append(modules, e.module)
+		entries = append(entries, fmt.Sprintf("%q: %s", e.function, e.function))
+	}
+	call := fmt.Sprintf("\nreturn main(task_spec, task_context, {%s})\n", strings.Join(entries, ", "))
 	var code strings.Builder
 	code.WriteString("def run_component(task_spec: dict, **task_context: object) -> dict:\n")
-	for line := range strings.Lines(standalone("task") + "\nreturn main(task_spec, task_context)\n") {
+	for line := range strings.Lines(standalone("task", modules...) + call) {
 		if line != "\n" {
 			code.WriteString("    ")
 		}
 		code.WriteString(line)
 	}
-	return airflow.Function(strings.ReplaceAll(code.String(), "\n\n\n", "\n\n"))
-})
+	f.function = airflow.Function(strings.ReplaceAll(code.String(), "\n\n\n", "\n\n"))
+	return f.function
+}
 
 // standalone returns a module of the run time as one text with the modules that it
-// imports. They share a namespace, so no two may define the same name.
-func standalone(module string) string {
+// imports, and with the others. They share a namespace, so no two may define the same name.
+func standalone(module string, others ...string) string {
 	b := bundle{added: map[string]bool{}, imports: map[string][]string{}}
 	docstring := b.add(module)
+	for _, other := range others {
+		b.add(other)
+	}
 	var plain, from []string
 	for _, library := range slices.Sorted(maps.Keys(b.imports)) {
 		names := slices.Compact(slices.Sorted(slices.Values(b.imports[library])))

@@ -40,18 +40,36 @@ func TestWorkingTablesNeverClash(t *testing.T) {
 	assert.Len(t, seen, 6*9)
 }
 
-// The modules of the run time share one namespace in a DAG.
-func TestRuntimeDefinesNoNameTwice(t *testing.T) {
-	dags, _, err := dataflow.Compile(t.Context(), definitions(pipeline.Dataflow{ID: "f", Components: []pipeline.Component{
-		&pipeline.ReadConnector{ID: "r", Container: pipeline.Container{Connection: "db", Table: "t"}},
-	}}), dataflow.Options{})
+// runtimeNames counts the names that the run time defines in the DAG of some components.
+func runtimeNames(t *testing.T, components ...pipeline.Component) map[string]int {
+	dags, _, err := dataflow.Compile(t.Context(), definitions(pipeline.Dataflow{ID: "f", Components: components}), dataflow.Options{})
 	require.NoError(t, err)
 	code := dags[0].Graph.Node(0).Attrs.Get("python_callable").(dag.Expr).Text[0]
-	seen := map[string]bool{}
+	counts := map[string]int{}
 	for _, match := range regexp.MustCompile(`(?m)^    (?:def (\w+)|class (\w+)|(\w+) =)`).FindAllStringSubmatch(code, -1) {
-		name := strings.Join(match[1:], "")
-		assert.False(t, seen[name], name)
-		seen[name] = true
+		counts[strings.Join(match[1:], "")]++
 	}
-	assert.True(t, seen["Ledger"])
+	return counts
+}
+
+// The modules of the run time share one namespace in a DAG.
+func TestRuntimeDefinesNoNameTwice(t *testing.T) {
+	const code = "import ibis\nfrom dagmorph import transform\n@transform\ndef f(r): return r\n"
+	counts := runtimeNames(t,
+		&pipeline.ReadConnector{ID: "r", Container: pipeline.Container{Connection: "db", Engine: "duckdb", Location: "in"}, Bytes: &pipeline.FromBytes{Format: "json"}},
+		&pipeline.Transform{ID: "t", InputIDs: []string{"r"}, Operator: pipeline.Operator{Python: code}},
+		&pipeline.WriteConnector{ID: "w", InputID: "t", Container: pipeline.Container{Engine: "duckdb", Location: "out"}, Bytes: &pipeline.ToBytes{Format: "json"}},
+	)
+	for name, count := range counts {
+		assert.Equal(t, 1, count, name)
+	}
+	assert.Subset(t, counts, map[string]int{"Ledger": 1, "read_files": 1, "write_files": 1, "ibis_query": 1})
+}
+
+func TestRuntimeLacksWhatIsNotUsed(t *testing.T) {
+	counts := runtimeNames(t, &pipeline.ReadConnector{ID: "r", Container: pipeline.Container{Connection: "db", Table: "t"}})
+	assert.Contains(t, counts, "Ledger")
+	for _, name := range []string{"read_files", "write_files", "ibis_query"} {
+		assert.NotContains(t, counts, name)
+	}
 }

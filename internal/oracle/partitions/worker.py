@@ -23,6 +23,10 @@ import psycopg
 
 sys.path.insert(0, sys.argv[1])
 database, task = importlib.import_module("database"), importlib.import_module("task")
+extras = {
+    function: getattr(importlib.import_module(module), function)
+    for module, function in (("file_reader", "read_files"), ("file_writer", "write_files"), ("ibis_task", "ibis_query"))
+}
 
 # DuckDB is slow to open a file, unless the process has it open already.
 held: dict[str, Any] = {}
@@ -94,7 +98,7 @@ def component(request: dict[str, Any]) -> dict[str, Any]:
     }
     run = task.Run(request["run_id"], lambda code: jinja2.Template("{{ " + code + " }}", undefined=jinja2.StrictUndefined).render(names))
     with fault(request):
-        return task.execute_component(request["task"], run, request["kind"], lambda: connect(request))._asdict()
+        return task.execute_component(request["task"], run, request["kind"], lambda: connect(request), extras)._asdict()
 
 
 for line in sys.stdin:

@@ -107,7 +107,7 @@ def read_files(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) -> 
             raise
         # DuckDB's own advice names options that a connector does not have, such as ignore_errors.
         remedy = "Set the option encoding, or save it as UTF-8" if "encoded" in fault[1] else "Correct the file, or the delimiter or the option quote"
-        raise ValueError(f"{fault[2]}: {fault[1]} {remedy}") from None
+        raise ValueError(f"{fault[2]}: {fault[1]}\n{remedy}") from None
 
 
 def read_changed_files(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) -> Outcome:

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from database import literal, open_database
-from file_reader import read_files
-from file_writer import write_files
 from ledger import Ledger
+from query_task import python_query
 from read import read_rows
 from result import Outcome
 from run import Run
@@ -15,8 +14,11 @@ from write import append_rows, replace_rows
 
 from transform import run_transform
 
+# The functions that a DAG holds only if it uses them, by name: read_files, write_files and ibis_query.
+Extras = dict[str, Callable[..., Any]]
 
-def execute_component(spec: dict[str, Any], run: Run, conn_type: str, connect: Callable[[], Any]) -> Outcome:
+
+def execute_component(spec: dict[str, Any], run: Run, conn_type: str, connect: Callable[[], Any], extras: Extras) -> Outcome:
     db = open_database(conn_type, connect, spec["address"])
     with contextlib.closing(db):
         if spec.get("partitioned") and not db.keeps_records:
@@ -27,12 +29,13 @@ def execute_component(spec: dict[str, Any], run: Run, conn_type: str, connect: C
         db.begin(spec["table"], [source["table"] for source in sources])
         ledger = Ledger(db)
         if spec["kind"] == "read_connector":
-            read = read_files if "files" in spec else read_rows
+            read = extras["read_files"] if "files" in spec else read_rows
             outcome = read(db, run, ledger, spec)
         elif spec["kind"] == "transform":
-            outcome = run_transform(db, run, ledger, spec)
+            load_query = extras["ibis_query"] if spec.get("ibis") else python_query
+            outcome = run_transform(db, run, ledger, spec, load_query)
         elif "files" in spec:
-            outcome = write_files(db, run, ledger, spec)
+            outcome = extras["write_files"](db, run, ledger, spec)
         elif spec["mode"] == "append":
             outcome = append_rows(db, run, ledger, spec)
         else:
@@ -60,8 +63,8 @@ def airflow_run(context: dict[str, Any]) -> Run:
     return Run(context["run_id"], evaluate)
 
 
-def main(spec: dict[str, Any], context: dict[str, Any]) -> dict[str, int]:
+def main(spec: dict[str, Any], context: dict[str, Any], extras: Extras) -> dict[str, int]:
     from airflow.providers.common.compat.sdk import BaseHook
 
     connection = BaseHook.get_connection(spec["connection"])
-    return execute_component(spec, airflow_run(context), connection.conn_type, connection.get_hook().get_conn)._asdict()
+    return execute_component(spec, airflow_run(context), connection.conn_type, connection.get_hook().get_conn, extras)._asdict()

@@ -6,28 +6,28 @@ from collections.abc import Callable
 from typing import Any
 
 from database import Database, digest
-from ibis_task import ibis_query
 from inputs import Input
 from ledger import WHOLE, Ledger, Recipe, as_json
 from other_dates import require_no_orphan
-from query_task import python_query
 from result import Outcome, Result
 from run import Run
 from sqlscan import nestable, outside_influence
 
+QueryFunction = Callable[[list[tuple[str, str]]], str]  # of the inputs, each an alias and a table
+QueryLoader = Callable[[Database, dict[str, Any]], QueryFunction]
+
 
 class Transform:
-    def __init__(self, db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) -> None:
-        self.db, self.run, self.spec = db, run, spec
+    def __init__(self, db: Database, run: Run, ledger: Ledger, spec: dict[str, Any], load_query: QueryLoader) -> None:
+        self.db, self.run, self.spec, self.load_query = db, run, spec, load_query
         self.inputs = [Input(db, run, ledger, each) for each in spec["inputs"]]
         self.dates = run.dates_in(spec.get("sql", ""))
         self.result = Result(db, run, ledger, spec, partitioned=spec.get("partitioned", False))
         self.influence = ""
 
     @functools.cached_property
-    def function(self) -> Callable[[list[tuple[str, str]]], str]:
-        load_query = ibis_query if self.spec.get("ibis") else python_query
-        return load_query(self.db, self.spec)
+    def function(self) -> QueryFunction:
+        return self.load_query(self.db, self.spec)
 
     def query(self) -> str:
         """Returns the query for the rows that the inputs show now."""
@@ -90,6 +90,6 @@ class Transform:
         return self.result.refresh(wanted, query)
 
 
-def run_transform(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any]) -> Outcome:
-    transform = Transform(db, run, ledger, spec)
+def run_transform(db: Database, run: Run, ledger: Ledger, spec: dict[str, Any], load_query: QueryLoader) -> Outcome:
+    transform = Transform(db, run, ledger, spec, load_query)
     return transform.map() if spec.get("partitioned") else transform.reduce()
