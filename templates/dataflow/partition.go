@@ -56,6 +56,10 @@ func (c *compiler) placeMap(p *part, t *pipeline.Transform) error {
 		return p.refusef("partitioning", "it maps the partitions of its first input, and that has none").
 			WithRemedy("List first an input that has partition_by or partitioning: map.")
 	}
+	if slices.Contains(t.InputIDs[1:], t.InputIDs[0]) {
+		return p.refusef("input_ids", "it maps the partitions of %q, so it cannot also see all of its rows", t.InputIDs[0]).
+			WithRemedy("Compute what it needs of all rows in a transform of its own, and list that instead.")
+	}
 	p.result.partitioned = true
 	return nil
 }

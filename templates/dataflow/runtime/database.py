@@ -126,9 +126,12 @@ class Database:
     def cast(self, value: str, type_name: str) -> str:
         return f"CAST({value} AS {type_name})"
 
-    def exact(self, value: str) -> str:
-        """Returns an expression that can be grouped by, and tells any two values apart."""
+    def text(self, value: str) -> str:
         return f"CAST({value} AS TEXT)"
+
+    def exact(self, value: str, type_name: str) -> str:
+        """Returns an expression that can be grouped by, and tells any two values of the type apart."""
+        return self.text(value)
 
     def instant(self, value: str) -> str:
         """Returns an expression that compares as the date or time does."""
@@ -192,7 +195,7 @@ class SQLite(Database):
     def cast(self, value: str, type_name: str) -> str:
         return sqlite_cast(value, type_name)
 
-    def exact(self, value: str) -> str:
+    def exact(self, value: str, type_name: str) -> str:
         return f"quote({value})"
 
     def instant(self, value: str) -> str:
@@ -266,8 +269,13 @@ class DuckDB(Database):
         bare_decimal = type_name.strip().lower() in ("decimal", "numeric")  # which would keep three places
         return super().cast(value, "DECIMAL(38, 12)" if bare_decimal else standard_type(type_name))
 
-    def exact(self, value: str) -> str:
-        return value
+    def text(self, value: str) -> str:
+        """A column keeps its collation through a CAST."""
+        return f'(CAST({value} AS TEXT) COLLATE "C")'
+
+    def exact(self, value: str, type_name: str) -> str:
+        """Under NOCASE "a" equals "A", and a month equals 30 days."""
+        return self.text(value) if re.search(r"\b(VARCHAR|INTERVAL)\b", type_name) else value
 
     def instant(self, value: str) -> str:
         return f"CAST({value} AS TIMESTAMPTZ)"

@@ -31,11 +31,11 @@ def require_no_orphan(result: Result, spec: dict[str, Any]) -> None:
 
 def keys_with_more(db: Database, table: str, other: str, keys: set[str]) -> set[str]:
     """Returns those of the partitions in which a table has a row that the other lacks, by the columns that both have."""
-    other_names = db.names(other)
-    shared = [(name, match) for name in db.names(table) if name != PARTITION and (match := column_of(name, other_names))]
+    types, other_names = dict(db.columns(table)), db.names(other)
+    shared = [(name, match) for name in types if name != PARTITION and (match := column_of(name, other_names))]
 
     def rows(relation: str, names: list[str]) -> str:
-        values = [f"{db.exact('t.' + identifier(name))} AS c{i}" for i, name in enumerate(names)]
+        values = [f"{db.exact('t.' + identifier(name), types[shared[i][0]])} AS c{i}" for i, name in enumerate(names)]
         return f"SELECT {', '.join([PARTITION, *values])} FROM {relation} AS t WHERE {PARTITION} IN {key_list(keys)}"
 
     difference = f"{rows(table, [name for name, _ in shared])} EXCEPT {rows(other, [match for _, match in shared])}"

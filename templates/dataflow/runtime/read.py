@@ -42,7 +42,7 @@ def read_at_once(
 
     name = column.strip('"')
     prefix, null_key = f"{name}=", f"{name} is null"
-    key = f"COALESCE({literal(prefix)} || CAST(t.{column} AS TEXT), {literal(null_key)})"
+    key = f"COALESCE({literal(prefix)} || {db.text('t.' + column)}, {literal(null_key)})"
 
     def keyed(rows: str) -> str:
         return f"SELECT t.*, CAST({key} AS TEXT) AS {PARTITION} FROM (\n{rows}\n) AS t"

@@ -144,7 +144,7 @@ class Result:
             return set()
         key = PARTITION if self.partitioned else "''"
         condition = f"{PARTITION} IN {key_list(candidates)}" if self.partitioned else "1 = 1"
-        values = ", ".join(f"{self.db.exact('t.' + identifier(name))} AS c{i}" for i, name in enumerate(self.stage.names))
+        values = ", ".join(f"{self.db.exact('t.' + identifier(name), type_name)} AS c{i}" for i, (name, type_name) in enumerate(self.stage.columns))
         different = self.db.rows(
             f"SELECT DISTINCT k FROM (SELECT {key} AS k, 1 AS side, {values} FROM {self.stage.table} AS t WHERE {condition}"
             f" UNION ALL SELECT {key}, -1, {values} FROM {self.table} AS t WHERE {condition}) AS t"

@@ -164,7 +164,8 @@ def already_in(db: Database, table: str, listed: list[str], delivery: Delivery, 
     offered = db.scratch_table("offered", f"SELECT {columns}, CAST('' AS TEXT) AS {PARTITION} FROM {table} AS t WHERE 1 = 0")
     rows = delivery.query(keys, keyed=delivery.partitioned)
     db.execute(f"INSERT INTO {offered} " + (rows if delivery.partitioned else f"SELECT t.*, '' FROM ({rows}) AS t"))
-    values = ", ".join(f"{db.exact('t.' + name)} AS c{i}" for i, name in enumerate(names))
+    types = [type_name for _, type_name in db.columns(offered)]
+    values = ", ".join(f"{db.exact('t.' + name, types[i])} AS c{i}" for i, name in enumerate(names))
     same_row = ", ".join(f"c{i}" for i in range(len(names)))
     lacking = db.rows(
         f"SELECT DISTINCT k FROM (SELECT k, MAX(is_old) OVER (PARTITION BY {same_row}) AS seen FROM ("
