@@ -151,7 +151,9 @@ func (c *compiler) index(defs pipeline.Definitions) {
 		for i := range s.Dataflows {
 			d := &s.Dataflows[i]
 			f := &flow{Dataflow: d, service: s.ID, address: s.ID + "/" + d.ID, dagID: s.ID + "__" + d.ID, partial: s.Partial}
-			f.files, f.readers, f.tableReaders = map[string][]byte{}, map[string]string{}, map[[2]string]string{}
+			f.files = map[string][]byte{}
+			f.readers = map[string]string{}
+			f.tableReaders = map[[2]string]string{}
 			c.flows = append(c.flows, f)
 			c.requireKey(d.Origin.Pos, key.DAG, f.dagID)
 			// Some file systems do not tell letter case apart.

@@ -19,7 +19,8 @@ func distinctInputs(t *pipeline.Transform) []string {
 	seen := map[string]bool{}
 	for _, id := range t.InputIDs {
 		if !seen[id] {
-			seen[id], ids = true, append(ids, id)
+			seen[id] = true
+			ids = append(ids, id)
 		}
 	}
 	return ids
@@ -42,7 +43,8 @@ func (c *compiler) inputSpec(ctx context.Context, p *part, t *pipeline.Transform
 	sources, uses := dag.List{}, map[string]int{}
 	for _, member := range slices.Concat([]string{id}, configuration.UnionAll) {
 		label := member
-		if uses[member]++; uses[member] > 1 {
+		uses[member]++
+		if uses[member] > 1 {
 			label += "#" + strconv.Itoa(uses[member])
 		}
 		sources = append(sources, c.sourceSpec(c.input(p, member), label, configuration.Metadata))

@@ -42,7 +42,8 @@ type files struct {
 func (c *compiler) place(ctx context.Context) {
 	written := map[[2]string]*part{}
 	for _, p := range c.parts {
-		if p.refused = ctx.Err() != nil || slices.ContainsFunc(p.parents, func(parent *part) bool { return parent.refused }); p.refused {
+		p.refused = ctx.Err() != nil || slices.ContainsFunc(p.parents, func(parent *part) bool { return parent.refused })
+		if p.refused {
 			c.report(dag.DiagnosticsOf(refuseOperator(p))...)
 			continue
 		}

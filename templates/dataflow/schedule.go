@@ -77,7 +77,8 @@ func (f *flow) feeds() (feeds []*part) {
 	seen := map[*part]bool{}
 	for _, p := range f.parts {
 		if _, ok := p.definition.(*pipeline.DataFeedConnector); ok && len(p.parents) > 0 && !seen[p.parents[0]] {
-			seen[p.parents[0]], feeds = true, append(feeds, p.parents[0])
+			seen[p.parents[0]] = true
+			feeds = append(feeds, p.parents[0])
 		}
 	}
 	return feeds
@@ -101,7 +102,8 @@ func (c *compiler) clock(f *flow) dag.Value {
 			c.report(p.refusef("update_periodical", "its schedule differs from that of %q, and a DAG has only one", chosen.id).
 				WithRemedy("Give both the same, or move one to a dataflow of its own and read it through a feed."))
 		default:
-			if mixed = true; r.UpdatePeriodical.Period < when.Period {
+			mixed = true
+			if r.UpdatePeriodical.Period < when.Period {
 				chosen, when = p, *r.UpdatePeriodical
 			}
 		}

@@ -234,7 +234,8 @@ func (b *jobBuilder) node(code pipeline.Code) (dag.Node, error) {
 		job.Cluster.Workers.Count = dag.Int(runtime.NumberOfExecutors)
 	}
 	if image := runtime.ContainerImage; image != nil {
-		b.app.Image, job.Cluster.SparkVersion = optional(image.URL), image.Runtime
+		b.app.Image = optional(image.URL)
+		job.Cluster.SparkVersion = image.Runtime
 	}
 	return job.Node(p.id), nil
 }

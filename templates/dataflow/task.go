@@ -118,7 +118,8 @@ func standalone(module string, others ...string) string {
 	for _, library := range slices.Sorted(maps.Keys(b.imports)) {
 		names := slices.Compact(slices.Sorted(slices.Values(b.imports[library])))
 		if names[0] == "" {
-			plain, names = append(plain, "import "+library+"\n"), names[1:]
+			plain = append(plain, "import "+library+"\n")
+			names = names[1:]
 		}
 		if len(names) > 0 {
 			from = append(from, "from "+library+" import "+strings.Join(names, ", ")+"\n")

@@ -178,7 +178,8 @@ func (w *writer) join(parts []dag.Value, at place) *code {
 		if field == "" || len(fields)+len(field) >= lineWidth {
 			flush()
 		}
-		run, fields = append(run, term), append(fields, field...)
+		run = append(run, term)
+		fields = append(fields, field...)
 		if field == "" {
 			flush()
 		}

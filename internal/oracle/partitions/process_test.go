@@ -24,7 +24,9 @@ func TestKilledTask(t *testing.T) {
 		before := db.contents(t, tasks)
 
 		doomed := db
-		doomed.worker, doomed.FailAfter, doomed.Kill = startWorker(t), math.MaxInt32, true
+		doomed.worker = startWorker(t)
+		doomed.FailAfter = math.MaxInt32
+		doomed.Kill = true
 		i := slices.IndexFunc(tasks, func(each task) bool { return each.id == "scaled" })
 		_, _, err := doomed.run(tasks[i:], "2024-01-01")
 		require.ErrorIs(t, err, io.EOF)

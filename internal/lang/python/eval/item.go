@@ -358,7 +358,8 @@ func (t *Thread) splice(list *List, key, v Value) {
 		if s.step != 1 {
 			t.Unsupported("changing a slice with a step")
 		}
-		from, to = int(s.start), int(max(s.start, s.stop))
+		from = int(s.start)
+		to = int(max(s.start, s.stop))
 		if v != nil {
 			items = t.Items(v)
 		}
