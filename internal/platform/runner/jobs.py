@@ -230,7 +230,7 @@ class Step:
             key, value = SUBMIT_FLAGS[flag], take_value(word, words, "spark-submit")
             if key == "--properties-file":
                 raise CannotRun(
-                    f"spark-submit reads {shown_path(value)} from the master's disk,"
+                    f"spark-submit reads {shown_path(value)} from a disk,"
                     " so its properties are not known"
                 )
             if key == "--remote":
