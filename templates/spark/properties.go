@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/platform/store"
 	"github.com/dagmorph/dagmorph/transform"
@@ -77,6 +78,9 @@ func (f fitting) job(job Job) Job {
 	}
 	f.checkArguments(job)
 	f.checkMaster(job)
+	if model.IsFromFile(f.node) {
+		job.keepFinalNewlines()
+	}
 	return job
 }
 

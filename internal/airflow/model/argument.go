@@ -89,3 +89,6 @@ func RendersNatively(h dag.Header, n dag.Node) (native, known bool) {
 	}
 	return Truth(h.Attrs.Get(key))
 }
+
+// IsFromFile reports whether a task, or the one that it replaces, was read from a file.
+func IsFromFile(n dag.Node) bool { return n.Pos.Line > 0 }

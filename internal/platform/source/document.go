@@ -56,6 +56,9 @@ func (t *Task) Document(argument string, v dag.Value) dag.Value {
 			return nil
 		}
 	}
+	if model.IsFromFile(t.Node) {
+		v = text.WithoutFinalNewlines(v)
+	}
 	var masked string
 	masked, d.unmask = Mask(v)
 	root, err := yamlfile.Parse(argument, []byte(masked))

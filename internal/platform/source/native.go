@@ -18,24 +18,9 @@ import (
 
 // unquoted returns a task's arguments as native rendering leaves their lists and dicts.
 func unquoted(arguments dag.Dict, params text.Params) dag.Dict {
-	arguments = slices.Clone(arguments)
-	for i, e := range arguments {
-		_, isList := e.Value.(dag.List)
-		_, isDict := e.Value.(dag.Dict)
-		if (isList || isDict) && isRequest(e.Key) {
-			arguments[i].Value = dag.Replace(e.Value, func(v dag.Value) dag.Value { return unquote(v, params) })
-		}
-	}
-	return arguments
-}
-
-// isRequest reports whether an argument is a part of a request that Airflow renders.
-func isRequest(argument string) bool {
-	return slices.Contains([]string{
-		"steps", "job_flow_overrides", "job_driver", "configuration_overrides", "config", "application_args", "args", "conf", "env_vars",
-		"job", "batch", "cluster_config", "labels", "arguments", "dataproc_properties", "variables", "template_spec",
-		"json", "tasks", "spark_jar_task", "spark_python_task", "spark_submit_task", "new_cluster", "libraries",
-	}, argument)
+	return replaceRequests(arguments, func(request dag.Value) dag.Value {
+		return dag.Replace(request, func(v dag.Value) dag.Value { return unquote(v, params) })
+	})
 }
 
 // unquote returns nil for a value whose items are to be looked at.

@@ -88,6 +88,9 @@ func read(g *dag.Graph, o Options, platforms []*Platform) *Reading {
 func (r *Reading) newTask(i dag.Index, n dag.Node) *Task {
 	for _, p := range r.platforms {
 		if operator := p.operatorOf(n); operator != nil {
+			if operator.Role == Submits && model.IsFromFile(n) {
+				n.Attrs = replaceRequests(n.Attrs, text.WithoutFinalNewlines)
+			}
 			if native, _ := model.RendersNatively(r.Header(), n); native {
 				n.Attrs = unquoted(n.Attrs, text.ParamsOf(r.Graph, n))
 			}
