@@ -7,7 +7,8 @@ import "slices"
 type Builder struct {
 	Header Header
 
-	nodes []Node
+	nodes []*Node
+	added []Node // the memory of the latest nodes, and room for the next
 	edges []edgeByID
 	links []link
 	ports []portedEdge // of the first links; the others are plain
@@ -42,7 +43,18 @@ func (b *Builder) Grow(nodes, links int) {
 
 // Add adds a node.
 func (b *Builder) Add(n Node) Handle {
-	b.nodes = append(b.nodes, n)
+	const smallest, largest = 4, 1024
+	if len(b.added) == cap(b.added) {
+		b.added = make([]Node, 0, min(max(2*len(b.added), smallest), largest))
+	}
+	b.added = append(b.added, n)
+	b.nodes = append(b.nodes, &b.added[len(b.added)-1])
+	return Handle(len(b.nodes) - 1)
+}
+
+// Share adds node i of g, without its edges. It copies nothing: both graphs hold the one node.
+func (b *Builder) Share(g *Graph, i Index) Handle {
+	b.nodes = append(b.nodes, g.nodes[i])
 	return Handle(len(b.nodes) - 1)
 }
 
@@ -101,7 +113,7 @@ func (b *Builder) Build() (*Graph, error) {
 
 func (g *Graph) indexIDs() (problems Diagnostics) {
 	for i := range Index(len(g.nodes)) {
-		n := &g.nodes[i]
+		n := g.nodes[i]
 		if n.ID == "" {
 			problems = append(problems, Errorf(n.Pos, "empty-id", "a node of class %q has no id", n.Class).
 				WithRemedy("Give it an id."))
@@ -155,7 +167,7 @@ func (b *Builder) allPorts() []portedEdge {
 
 // renumber moves each node i to rank[i], and returns links in the new numbers.
 func (g *Graph) renumber(rank []Index, links []link) []link {
-	nodes := make([]Node, len(g.nodes))
+	nodes := make([]*Node, len(g.nodes))
 	for i, r := range rank {
 		nodes[r] = g.nodes[i]
 	}

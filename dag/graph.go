@@ -14,7 +14,7 @@ type Index int32
 // A [Builder] makes one.
 type Graph struct {
 	header            Header
-	nodes             []Node
+	nodes             []*Node // which other graphs may share
 	ids               idTable
 	parents, children adjacency
 	ported            portTable
@@ -38,7 +38,7 @@ func (g *Graph) WithHeader(h Header) *Graph {
 func (g *Graph) Len() int { return len(g.nodes) }
 
 // Node returns the node at i.
-func (g *Graph) Node(i Index) Node { return g.nodes[i] }
+func (g *Graph) Node(i Index) Node { return *g.nodes[i] }
 
 // Index returns the place of the node with the given id.
 func (g *Graph) Index(id string) (Index, bool) { return g.ids.find(g.nodes, id) }
@@ -46,7 +46,7 @@ func (g *Graph) Index(id string) (Index, bool) { return g.ids.find(g.nodes, id) 
 // Lookup returns the node with the given id.
 func (g *Graph) Lookup(id string) (Node, bool) {
 	if i, ok := g.Index(id); ok {
-		return g.nodes[i], true
+		return *g.nodes[i], true
 	}
 	return Node{}, false
 }
@@ -56,7 +56,7 @@ func (g *Graph) Lookup(id string) (Node, bool) {
 func (g *Graph) Nodes() iter.Seq2[Index, Node] {
 	return func(yield func(Index, Node) bool) {
 		for i := range g.nodes {
-			if !yield(Index(i), g.nodes[i]) {
+			if !yield(Index(i), *g.nodes[i]) {
 				return
 			}
 		}

@@ -220,3 +220,18 @@ func TestEdgesByHandleEqualThoseByID(t *testing.T) {
 		require.ElementsMatch(t, edges, slices.Collect(g.Edges()), "%b", byHandle)
 	}
 }
+
+func TestGraphsThatShareNodesKeepTheirOwnOrder(t *testing.T) {
+	g := dagtest.Sketch("a >> b >> c")
+	var b dag.Builder
+	first := b.Share(g, 0)
+	added := b.Add(dag.Node{ID: "b"})
+	last := b.Share(g, 2)
+	b.Link(last, added)
+	b.Link(added, first)
+	reversed, err := b.Build()
+	require.NoError(t, err)
+	assert.Equal(t, []string{"c", "b", "a"}, ids(reversed))
+	assert.Equal(t, g.Node(2), reversed.Node(0))
+	assert.Equal(t, []string{"a", "b", "c"}, ids(g))
+}

@@ -23,7 +23,7 @@ func newIDTable(nodes int) idTable {
 }
 
 // slot returns the slot that holds id, or else the free one that would.
-func (t idTable) slot(nodes []Node, id string) (*idSlot, uint32) {
+func (t idTable) slot(nodes []*Node, id string) (*idSlot, uint32) {
 	hash := uint32(maphash.String(t.seed, id))
 	for at := hash; ; at++ {
 		s := &t.slots[at&uint32(len(t.slots)-1)]
@@ -33,13 +33,13 @@ func (t idTable) slot(nodes []Node, id string) (*idSlot, uint32) {
 	}
 }
 
-func (t idTable) find(nodes []Node, id string) (Index, bool) {
+func (t idTable) find(nodes []*Node, id string) (Index, bool) {
 	s, _ := t.slot(nodes, id)
 	return s.place - 1, s.place != 0
 }
 
 // insert adds nodes[i], and returns the first node with its id.
-func (t idTable) insert(nodes []Node, i Index) Index {
+func (t idTable) insert(nodes []*Node, i Index) Index {
 	s, hash := t.slot(nodes, nodes[i].ID)
 	if s.place == 0 {
 		*s = idSlot{hash, i + 1}

@@ -26,10 +26,10 @@ func ParseJSON[P any](name string, data []byte) (*Graph, error) {
 			Pos:    r.pos(doc.get("pos")),
 			Uses:   usesByKey(readArray(r, doc.get("uses"), r.use)),
 		},
-		nodes: readArray(r, doc.get("nodes"), func(t jsonTree) Node {
+		nodes: readArray(r, doc.get("nodes"), func(t jsonTree) *Node {
 			n := r.node(t)
 			n.Payload = readPayload[P](r, t.get("payload"))
-			return n
+			return &n
 		}),
 	}
 	for _, e := range readArray(r, doc.get("edges"), r.edge) {

@@ -163,8 +163,8 @@ func (w *jsonWriter) edge(e Edge) {
 	})
 }
 
-func (w *jsonWriter) node(n Node) {
-	w.current = n
+func (w *jsonWriter) node(n *Node) {
+	w.current = *n
 	if int(n.Trigger) >= len(triggerNames) || n.Role>>len(roleNames) != 0 {
 		w.fail("its trigger rule or role is not one of this package's")
 	}

@@ -64,5 +64,5 @@ func (g *Graph) cycleError(cycle []Index) Diagnostic {
 		ids = slices.Replace(ids, shownAtEachEnd, len(ids)-shownAtEachEnd, "...")
 	}
 	return Errorf(Pos{}, "cycle", "the dependencies form a cycle: %s", strings.Join(ids, " -> ")).
-		At(g.nodes[cycle[0]]).WithRemedy("Remove one of these dependencies.")
+		At(*g.nodes[cycle[0]]).WithRemedy("Remove one of these dependencies.")
 }

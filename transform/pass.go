@@ -79,7 +79,7 @@ func (p *pass) cancelled() error {
 
 func (p *pass) report(d dag.Diagnostic) { p.Diagnostics = append(p.Diagnostics, d) }
 
-// copy carries a source node over unchanged. Nodes are large, so only build copies it.
+// copy carries a source node over unchanged. The target shares it with the source.
 func (p *pass) copy(node dag.Index) {
 	p.nodes = append(p.nodes, nil)
 	p.copyOf = append(p.copyOf, node)

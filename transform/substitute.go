@@ -35,14 +35,20 @@ func (p *pass) addNodes() {
 	p.builder.Grow(len(p.nodes), 0)
 	for place := range dag.Index(len(p.nodes)) {
 		consumer = p.node(place)
+		isAsInSource := p.nodes[place] == nil
 		for range consumer.Refs() {
 			consumer.Attrs = dag.Replace(consumer.Attrs, replace).(dag.Dict)
+			isAsInSource = false
 			break
 		}
 		if consumer.Code != nil {
 			p.checkReads(consumer)
 		}
-		p.builder.Add(consumer)
+		if isAsInSource {
+			p.builder.Share(p.source, p.copyOf[place])
+		} else {
+			p.builder.Add(consumer)
+		}
 	}
 }
 
