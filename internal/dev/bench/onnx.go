@@ -44,7 +44,17 @@ func (b *bench) onnx() {
 		}
 		return duration(answer.Seconds * float64(time.Second))
 	}
-	ours, theirs := inTurns(turns, func() duration { return leastCPU(runs, rewrite) }, timePeer)
+	// One rewrite allocates about as much as starts a collection. Several in a row pay
+	// the collector its share, on whichever side of that threshold one falls.
+	timeOurs := func() duration {
+		const inARow = 20
+		return leastCPU(runs, func() {
+			for range inARow {
+				rewrite()
+			}
+		}) / inARow
+	}
+	ours, theirs := inTurns(turns, timeOurs, timePeer)
 	atLeast(20, "Rewrite and check the networks of onnx, CPU", ours, "onnxscript", theirs)
 }
 
