@@ -6,25 +6,78 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/platform/target"
 )
 
 // This file finds what the lift takes from a request for Dataproc as it was meant, and Dataproc does not.
 
-// fixedID returns a facet if a task gives its job the same id in each run. Dataproc then
-// refuses a later job, and the operator takes the first batch for a later one.
-func (r *jobReader) fixedID(n dag.Node) (fs facets) {
-	id, isFixed := cmp.Or(n.Attrs.Get("batch_id"), target.At(n.Attrs, "job", "reference", "job_id")).(dag.String)
-	if !isFixed || id == "" {
+// reusedID returns a facet if a task gives its job the id of another job, or of another run.
+// Dataproc then refuses the later job, and the operator takes the first batch for a later one.
+func (r *jobReader) reusedID(n dag.Node) (fs facets) {
+	written := cmp.Or(n.Attrs.Get("batch_id"), target.At(n.Attrs, "job", "reference", "job_id"))
+	if written == nil || written == (dag.Null{}) || target.IsEmpty(written) || r.isDeleted(written) {
 		return nil
 	}
-	for _, other := range r.graph.Nodes() {
-		if other.Class.Is(deleteBatch) && other.Attrs.Get("batch_id") == id {
-			return nil
+	id := dag.Join(text.ParamsOf(r.graph, n).Resolve(written))
+	changes := changesOf(id)
+	add := func(name string) {
+		fs.add("setting-differs", name, dag.Join(id, dag.String(", which Dataproc runs once")), mayVanish|mayChange)
+	}
+	switch {
+	case changes&byRun != 0:
+	case changes&byDay == 0:
+		add("one id for all runs")
+	case r.runsWithinDay():
+		add("one id for all runs of a day")
+	}
+	if r.ids[id.String()] && changes&byTask == 0 {
+		add("the id of another job")
+	}
+	r.ids[id.String()] = true
+	return fs
+}
+
+func (r *jobReader) isDeleted(id dag.Value) bool {
+	for c, class := range r.graph.Classes() {
+		deletes := func(i dag.Index) bool { return dag.Equal(r.graph.Node(i).Attrs.Get("batch_id"), id) }
+		if class.Is(deleteBatch) && slices.ContainsFunc(r.graph.OfClass(c), deletes) {
+			return true
 		}
 	}
-	fs.add("setting-differs", "one id for all runs", id+", which Dataproc runs once", mayVanish|mayChange)
-	return fs
+	return false
+}
+
+// A change is a set of things with which an id may change.
+type change uint8
+
+const (
+	byDay change = 1 << iota
+	byRun
+	byTask
+)
+
+func changesOf(id dag.Value) (changes change) {
+	for _, part := range text.Of(id).Holes() {
+		if code, _ := part.(dag.Expr); code.Lang != model.Jinja {
+			return byRun | byTask
+		}
+	}
+	for use := range templating.Uses(id) {
+		switch name, last := use.Path[0], cmp.Or(use.Method, use.Path[len(use.Path)-1]); {
+		case name == "task" || last == "task_id":
+			changes |= byTask
+		case name == "dag", name == "params", name == "var", last == "dag_id":
+		case name == "ds", name == "ds_nodash", last == "ds_add", last == "ds_format":
+			changes |= byDay
+		case name == "macros", name == "ti", name == "task_instance", name == "task_instance_key_str":
+			changes |= byRun | byTask
+		default:
+			changes |= byRun
+		}
+	}
+	return changes
 }
 
 const deleteBatch = "airflow.providers.google.cloud.operators.dataproc.DataprocDeleteBatchOperator"

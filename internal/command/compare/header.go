@@ -70,7 +70,7 @@ func (w *workflow) scheduleFacets() (fs facets) {
 	}
 	s := speller{workflow: w}
 	t := s.timetableOf(w.resolve(schedule))
-	fs.add("schedule-differs", "the schedule", t.when, staysPut)
+	fs.add("schedule-differs", scheduleFacet, t.when, staysPut)
 	if t.isPeriodic {
 		moment := "the time at which the run starts, as in Airflow 3"
 		if t.coversInterval {
@@ -86,7 +86,26 @@ func (w *workflow) scheduleFacets() (fs facets) {
 	return fs
 }
 
-const catchupFacet = "the setting catchup"
+const (
+	scheduleFacet = "the schedule"
+	catchupFacet  = "the setting catchup"
+)
+
+var onceADay = regexp.MustCompile(`^(\d+ \d+ |@once$)`)
+
+// runsWithinDay reports whether the schedule is known to start several runs in one day.
+func (w *workflow) runsWithinDay() bool {
+	return slices.ContainsFunc(w.scheduleFacets(), func(f facet) bool {
+		if f.name != scheduleFacet {
+			return false
+		}
+		if cron, isCron := f.value.(dag.String); isCron {
+			return !onceADay.MatchString(string(cron))
+		}
+		seconds, isKnown := model.SecondsOf(f.value)
+		return isKnown && seconds > 0 && seconds < 24*60*60
+	})
+}
 
 // catchesUp reports whether the DAG is known to make up for the runs that it has missed.
 func (w *workflow) catchesUp() bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/platform/source/dataproc"
 	"github.com/dagmorph/dagmorph/internal/platform/source/emr"
+	"github.com/dagmorph/dagmorph/internal/platform/source/kubernetes"
 	"github.com/dagmorph/dagmorph/internal/platform/source/livy"
 	"github.com/dagmorph/dagmorph/internal/platform/source/sparksubmit"
 	"github.com/dagmorph/dagmorph/internal/platform/target"
@@ -65,7 +66,11 @@ func (j *job) addEnvironment(fs *facets, conf dag.Dict) (rest dag.Dict) {
 	for _, e := range driver {
 		fs.addAs("property-differs", "the environment variable "+e.Key, e.Key, asText(e.Value), leewayOfVariable(e))
 	}
-	for _, e := range target.Merge(target.Merge(j.Cluster.Env, j.Spark.Env), executors) {
+	shared := target.Merge(j.Cluster.Env, j.Spark.Env)
+	if j.setsDriverAlone() {
+		shared = j.Cluster.Env
+	}
+	for _, e := range target.Merge(shared, executors) {
 		l := leewayOfVariable(e)
 		if dag.Equal(asText(e.Value), asText(driver.Get(e.Key))) { // some platforms cannot set it for the driver alone
 			l |= mayAppear | quietly
@@ -76,6 +81,11 @@ func (j *job) addEnvironment(fs *facets, conf dag.Dict) (rest dag.Dict) {
 		fs.addAs("property-differs", "the executors' environment variable "+e.Key, e.Key, asText(e.Value), l)
 	}
 	return rest
+}
+
+// setsDriverAlone reports whether the job's Env stands for what its request gives the driver.
+func (j *job) setsDriverAlone() bool {
+	return slices.Contains([]string{kubernetes.Platform().Title, dataproc.Platform().Title, livy.Platform().Title}, j.cluster.Platform)
 }
 
 var (

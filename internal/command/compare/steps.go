@@ -21,6 +21,7 @@ type jobReader struct {
 	managed  []*managedCluster
 	// lifetimes holds what happens to each cluster, by its platform and its id.
 	lifetimes map[[2]string]*lifetime
+	ids       map[string]bool // those that the jobs so far have on Dataproc
 }
 
 // A lifetime is what a DAG does with a cluster.
@@ -33,7 +34,7 @@ type lifetime struct {
 func newJobReader(ctx context.Context, w *workflow, lifted *dag.Graph, managed []*managedCluster) *jobReader {
 	r := &jobReader{
 		workflow: w, steps: map[queue.Origin]int{}, blocking: map[queue.Origin]dag.Node{},
-		managed: managed, lifetimes: map[[2]string]*lifetime{},
+		managed: managed, lifetimes: map[[2]string]*lifetime{}, ids: map[string]bool{},
 	}
 	for s, step := range w.program.Steps {
 		r.steps[queue.Origin{Task: w.graph.Node(step.Task).ID, Position: step.Position}] = s
@@ -125,7 +126,7 @@ func (r *jobReader) addStep(i dag.Index, step queue.Step, cluster queue.Cluster,
 		}
 	}
 	program := j.programName()
-	r.workflow.add(&work{Node: n, task: i, job: j, title: "job " + program, program: program, facets: slices.Concat(j.facets(), r.fixedID(n), nonText(n))})
+	r.workflow.add(&work{Node: n, task: i, job: j, title: "job " + program, program: program, facets: slices.Concat(j.facets(), r.reusedID(n), nonText(n))})
 }
 
 // finish adds a signal for each task that starts or ends a cluster for other DAGs.

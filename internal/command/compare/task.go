@@ -266,5 +266,15 @@ func (w *workflow) parameters(k *work) (fs facets) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		fs.addAs("argument-differs", "the parameter "+name, name, text.Default(params.Declared(name)), 0)
 	}
+	if k.job == nil || k.job.Cluster.Existing {
+		return fs
+	}
+	creator, isCreated := w.graph.Lookup(k.job.Cluster.ID)
+	for _, name := range slices.Compact(slices.Sorted(text.ParamsIn(dag.List{k.job.Cluster.Properties, k.job.Cluster.Env}))) {
+		declared := text.ParamsOf(w.graph, creator).Declared(name)
+		if isCreated && !dag.Equal(declared, params.Declared(name)) {
+			fs.addAs("argument-differs", "the cluster's parameter "+name, name, text.Default(declared), 0)
+		}
+	}
 	return fs
 }

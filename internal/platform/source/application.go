@@ -54,7 +54,10 @@ func MapFiles(app *spark.Application, f func(dag.Value) dag.Value) {
 }
 
 // ShareEnv returns the properties less those that give the executors what the application's Env does.
-func ShareEnv(app *spark.Application, properties dag.Dict) dag.Dict {
+func (t *Task) ShareEnv(app *spark.Application, properties dag.Dict) dag.Dict {
+	if t.KeepsOwn() { // a comparison tells the executors' variables from the driver's
+		return properties
+	}
 	return slices.DeleteFunc(slices.Clone(properties), func(e dag.Entry) bool {
 		name, isVariable := strings.CutPrefix(e.Key, "spark.executorEnv.")
 		return isVariable && dag.Equal(app.Env.Get(name), target.Text(e.Value))

@@ -135,13 +135,13 @@ func application(t *source.Task, kind string, fields *source.Fields, properties 
 			properties[i].Key = strings.TrimPrefix(e.Key, "spark:")
 		}
 	}
-	fields.Configure(app, withoutEnv(app, properties), "spark.dataproc.", "dataproc.", "dataproc:")
+	fields.Configure(app, withoutEnv(t, app, properties), "spark.dataproc.", "dataproc.", "dataproc:")
 	return app
 }
 
 // withoutEnv returns the properties less those that give the driver and the executors the
 // same variable, which it gives the application.
-func withoutEnv(app *spark.Application, properties dag.Dict) dag.Dict {
+func withoutEnv(t *source.Task, app *spark.Application, properties dag.Dict) dag.Dict {
 	for _, e := range properties {
 		variable, isForBatch := strings.CutPrefix(e.Key, "spark.dataproc.driverEnv.")
 		variable, isForJob := strings.CutPrefix(variable, "spark.yarn.appMasterEnv.")
@@ -151,7 +151,7 @@ func withoutEnv(app *spark.Application, properties dag.Dict) dag.Dict {
 			properties = properties.Without(e.Key)
 		}
 	}
-	return source.ShareEnv(app, properties)
+	return t.ShareEnv(app, properties)
 }
 
 // mainJar returns the program of a JVM's job, and its other jars. With a main class any jar

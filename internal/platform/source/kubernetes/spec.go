@@ -50,7 +50,7 @@ func application(t *source.Task, spec *source.Fields) *spark.Application {
 	}
 	t.LoseImage(app, image)
 	properties = environment(t, app, properties.Without(imageKey))
-	spec.Configure(app, source.ShareEnv(app, properties), "spark.kubernetes.")
+	spec.Configure(app, t.ShareEnv(app, properties), "spark.kubernetes.")
 	source.MapFiles(app, onImage)
 
 	app.Args, app.ArgList = spec.Arguments("arguments")

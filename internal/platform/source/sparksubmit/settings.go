@@ -38,7 +38,7 @@ func fit(t *source.Task, app *spark.Application, tracked bool) {
 			app.Env = app.Env.Without(e.Key)
 		}
 	}
-	lost = append(lost, gatherEnv(app)...)
+	lost = append(lost, gatherEnv(t, app)...)
 	for _, e := range app.Conf {
 		switch isWait := strings.HasSuffix(e.Key, ".waitAppCompletion"); {
 		case isWait && (tracked || strings.EqualFold(text.Of(e.Value).Known, "true")):
@@ -62,7 +62,7 @@ func fit(t *source.Task, app *spark.Application, tracked bool) {
 // driver, or both YARN's and the executors. So it does with those for YARN's alone if the
 // connection or the cluster chooses the deploy mode, since they have no effect in the
 // default mode of another. It returns the properties that Env contradicts.
-func gatherEnv(app *spark.Application) (lost []string) {
+func gatherEnv(t *source.Task, app *spark.Application) (lost []string) {
 	for _, e := range app.Conf {
 		name, inPod := strings.CutPrefix(e.Key, podDriverEnv)
 		name, onYARN := strings.CutPrefix(name, yarnDriverEnv)
@@ -73,10 +73,10 @@ func gatherEnv(app *spark.Application) (lost []string) {
 		switch given := app.Env.Get(name); {
 		case given != nil && !dag.Equal(given, e.Value):
 			lost = append(lost, e.Key)
-		case inExecutors:
+		case inExecutors && !t.KeepsOwn():
 			app.Env = app.Env.With(name, e.Value)
 			app.Conf = app.Conf.Without(executorEnv + name)
-		case inPod, app.Conf.Get(target.DeployMode) == nil:
+		case inExecutors, inPod, app.Conf.Get(target.DeployMode) == nil:
 			app.Env = app.Env.With(name, e.Value)
 		default:
 			continue
