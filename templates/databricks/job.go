@@ -59,7 +59,7 @@ func (c Config) withListedFiles(t target.Task, job spark.Job) *spark.Application
 	}
 	app, conf := *job.Spark, target.Conf(c.SparkConf, job)
 	listedIn := func(property string) (files dag.List) {
-		for _, file := range target.Split(conf.Get(property)) {
+		for _, file := range split(t, conf, property) {
 			if isOnMachine(file) {
 				t.Dropped("a library on the source's machines", []string{target.Describe(file)}, "Copy it to storage, and map its folder there under storage in the configuration.")
 			} else {
@@ -120,9 +120,28 @@ func pypi(cluster spark.Cluster) (libraries dag.List) {
 	return libraries
 }
 
+// split returns the items of a property that lists several, since Databricks takes each by
+// itself. A parameter that holds several gives way to its default.
+func split(t target.Task, conf dag.Dict, property string) dag.List {
+	items := target.Split(conf.Get(property))
+	if len(items) == 0 {
+		return nil
+	}
+	usual := target.Split(t.Usual(conf.Get(property))[0])
+	if len(usual) > len(items) {
+		t.Dropped("the choice of a run", []string{property}, "To keep it, give each item a parameter of its own.")
+		items = usual
+	}
+	isUnknown := func(item dag.Value) bool { return target.Head(item)+target.Tail(item) == "" }
+	if slices.ContainsFunc(usual, isUnknown) {
+		t.Differs(property+" has a part that is known only later, and must then be one item", "If it may be several, write them out.")
+	}
+	return items
+}
+
 func maven(t target.Task, conf dag.Dict) dag.List {
 	var repository dag.Value
-	if all := target.Split(conf.Get("spark.jars.repositories")); len(all) > 0 {
+	if all := split(t, conf, "spark.jars.repositories"); len(all) > 0 {
 		repository = all[0]
 		var others []string
 		for _, other := range all[1:] {
@@ -130,8 +149,8 @@ func maven(t target.Task, conf dag.Dict) dag.List {
 		}
 		t.Dropped("all Maven repositories but the first", others, "Name one repository that holds every package.")
 	}
-	exclusions := target.Split(conf.Get("spark.jars.excludes"))
-	return target.Each(target.Split(conf.Get("spark.jars.packages")), func(coordinates dag.Value) dag.Value {
+	exclusions := split(t, conf, "spark.jars.excludes")
+	return target.Each(split(t, conf, "spark.jars.packages"), func(coordinates dag.Value) dag.Value {
 		return target.Dict("maven", target.Dict("coordinates", coordinates, "repo", repository, "exclusions", exclusions))
 	})
 }

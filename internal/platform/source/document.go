@@ -49,15 +49,28 @@ func (t *Task) Document(argument string, v dag.Value) dag.Value {
 	default:
 		return v
 	}
+	if model.IsFromFile(t.Node) {
+		v = text.WithoutFinalNewlines(v)
+	}
+	parsed := t.parse(argument, v)
+	if usual := dag.Join(t.Usual(v)); parsed != nil && !dag.Equal(usual, v) {
+		// Airflow renders the text before it parses it, so the parser reads a parameter too.
+		if !dag.Equal(scalarsAsText(t.Usual(parsed)), scalarsAsText(t.parse(argument, usual))) {
+			t.Unsupported("Write the value out, or give the parameter a default without quotes, backslashes or brackets.",
+				"YAML's parser changes the default of a parameter in its %s", argument)
+		}
+	}
+	return parsed
+}
+
+// parse returns what a text holds, or nil after refusing the task.
+func (t *Task) parse(argument string, v dag.Value) dag.Value {
 	d := document{task: t, argument: argument}
 	for _, part := range text.Of(v).Holes() {
 		if e, _ := part.(dag.Expr); e.Lang == model.JinjaTemplate && strings.Contains(strings.Join(e.Text, ""), "\n") {
 			d.refuseShape(part)
 			return nil
 		}
-	}
-	if model.IsFromFile(t.Node) {
-		v = text.WithoutFinalNewlines(v)
 	}
 	var masked string
 	masked, d.unmask = Mask(v)
@@ -68,6 +81,20 @@ func (t *Task) Document(argument string, v dag.Value) dag.Value {
 		return nil
 	}
 	return d.value(root)
+}
+
+func scalarsAsText(v dag.Value) dag.Value {
+	return dag.Replace(v, func(v dag.Value) dag.Value {
+		switch v := v.(type) {
+		case nil, dag.List, dag.Dict:
+			return nil
+		case dag.Null:
+			return dag.String("")
+		case dag.Bool:
+			return dag.String(strconv.FormatBool(bool(v)))
+		}
+		return dag.Join(v)
+	})
 }
 
 // loaded returns v with its content in place of each name of a template file.

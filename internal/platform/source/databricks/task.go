@@ -155,11 +155,11 @@ func newCluster(t *source.Task, fields *source.Fields) spark.Cluster {
 	return c
 }
 
-// clusterConf returns a cluster's Spark properties. Databricks hands those of a file system to
+// clusterConf returns a cluster's Spark properties. Databricks hands those of a file system or of Hive to
 // Hadoop as they are, where spark-submit ignores any that does not start with "spark.".
 func clusterConf(cluster *source.Fields) (conf dag.Dict) {
 	for _, e := range cluster.Entries("spark_conf").Without("spark.databricks.cluster.profile") {
-		if strings.HasPrefix(e.Key, "fs.") {
+		if strings.HasPrefix(e.Key, "fs.") || strings.HasPrefix(e.Key, "hive.") {
 			e.Key = "spark.hadoop." + e.Key
 		}
 		conf = conf.With(e.Key, e.Value)

@@ -13,6 +13,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/platform/source"
 	"github.com/dagmorph/dagmorph/internal/platform/source/sparksubmit"
 	"github.com/dagmorph/dagmorph/internal/platform/store"
+	"github.com/dagmorph/dagmorph/internal/platform/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -69,9 +70,10 @@ func Platform() *source.Platform {
 }
 
 func readBatch(r *source.Reading, t *source.Task) {
-	for _, argument := range []string{"jars", "py_files", "files", "archives"} {
-		joinFiles(t, argument)
-	}
+	joinFiles(t, "jars", "spark.jars")
+	joinFiles(t, "py_files", "spark.submit.pyFiles")
+	joinFiles(t, "files", "spark.files")
+	joinFiles(t, "archives", "spark.archives")
 	q := sparksubmit.Request{Words: append(options.Words(t), text.Of(inHDFS(model.Argument(t.Node, "file")))), Tracked: true}
 	q.Args, q.ArgList = r.Arguments(t, "args", t.Attrs.Get("args"))
 	waits := t.Flag("deferrable") || polls(t)
@@ -112,8 +114,9 @@ func polls(t *source.Task) bool {
 	return false
 }
 
-// joinFiles turns a list of files into the text that spark-submit takes.
-func joinFiles(t *source.Task, argument string) {
+// joinFiles turns a list of files into the text that spark-submit takes. Livy adds
+// the list to those that a property names, where spark-submit would replace them.
+func joinFiles(t *source.Task, argument, property string) {
 	v := model.Argument(t.Node, argument)
 	if v == nil {
 		return
@@ -122,8 +125,9 @@ func joinFiles(t *source.Task, argument string) {
 	if !isWritten {
 		t.Unsupported("Write a list with one text for each file. If it comes from a Variable, give that with --var NAME=VALUE.", "its %s are no list that is written out", argument)
 	}
+	conf, _ := t.Argument("conf").(dag.Dict)
 	var parts []dag.Value
-	for i, file := range files {
+	for i, file := range slices.Concat(target.Split(conf.Get(property)), files) {
 		if i > 0 {
 			parts = append(parts, dag.String(","))
 		}

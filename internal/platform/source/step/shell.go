@@ -1,7 +1,9 @@
 package step
 
 import (
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -124,7 +126,7 @@ func (r *reader) unquoted(word *syntax.Word, value dag.Value) (_ dag.Value, isPl
 		}
 		code, _ := part.(dag.Expr)
 		byDefault := r.known(dag.Concat{part}).Known
-		needsQuotes := code.Lang == model.JinjaTemplate || strings.Contains(part.String(), "quote") || byDefault == "" || strings.ContainsAny(byDefault, separating)
+		needsQuotes := code.Lang == model.JinjaTemplate || printsQuotes.MatchString(part.String()) || byDefault == "" || strings.ContainsAny(byDefault, separating)
 		if isBare(word) && needsQuotes || strings.ContainsAny(byDefault, quoting) {
 			return nil, false
 		}
@@ -211,10 +213,32 @@ func onlyQuotes(parts []syntax.WordPart, quoted bool) bool {
 
 // oneWord reports whether v is known, or is a date that Airflow prints without blanks.
 func oneWord(v dag.Value) bool {
-	for use := range templating.Uses(v) {
-		return slices.Contains([]string{"ds", "ds_nodash", "ts", "ts_nodash", "run_id", "macros"}, use.Path[0])
+	uses := slices.Collect(templating.Uses(v))
+	if len(uses) == 0 {
+		return text.Of(v).Complete()
 	}
-	return text.Of(v).Complete()
+	return !slices.ContainsFunc(uses, mayPrintBlank) && !slices.ContainsFunc(text.Of(v).Holes(), mayAddSyntax)
+}
+
+func mayPrintBlank(use templating.Use) bool {
+	if use.Path[0] == "macros" {
+		return !slices.Contains([]string{"ds_add", "ds_format"}, cmp.Or(use.Method, use.Path[len(use.Path)-1]))
+	}
+	return !slices.Contains([]string{"ds", "ds_nodash", "ts", "ts_nodash", "run_id"}, use.Path[0])
+}
+
+var (
+	stringOfJinja = regexp.MustCompile(`'[^']*'|"[^"]*"`)
+	printsQuotes  = regexp.MustCompile(`quote|\|\s*(tojson|pprint)\b`)
+)
+
+// mayAddSyntax reports whether Jinja code may print a character that the shell reads.
+func mayAddSyntax(part dag.Value) bool {
+	e, _ := part.(dag.Expr)
+	code := strings.Join(e.Text, "")
+	return printsQuotes.MatchString(code) || slices.ContainsFunc(stringOfJinja.FindAllString(code, -1), func(literal string) bool {
+		return strings.ContainsAny(literal[1:len(literal)-1], quoting+separating)
+	})
 }
 
 // emrProgram returns the name of a program that a command runs, by itself or

@@ -183,6 +183,8 @@ func (r *reader) assignment(word text.Text) (string, dag.Value, error) {
 func (r *reader) fileList(v dag.Value) (files dag.List) {
 	rest := text.Of(v)
 	if resolved := r.known(v); strings.Count(resolved.Known, ",") != strings.Count(rest.Known, ",") {
+		r.report(dag.Warningf(dag.Pos{}, "storage-param-fixed", "the files %s are split by the defaults of their parameters, which a run can no longer override", text.Show(v)).
+			WithRemedy("To keep that choice, give each file a parameter of its own."))
 		rest = resolved
 	}
 	for more := true; more; {
