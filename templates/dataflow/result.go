@@ -177,12 +177,16 @@ func (c *compiler) placeWrite(ctx context.Context, p *part, w *pipeline.WriteCon
 
 // tableKey is equal for containers that may well name one table.
 func tableKey(container pipeline.Container) [2]string {
-	return [2]string{container.Connection, strings.ToLower(sqltext.Table(container.Table))}
+	table := strings.ToLower(sqltext.Table(container.Table))
+	if schema, name, _ := strings.Cut(table, "."); schema == "main" || schema == "public" { // the usual defaults
+		table = cmp.Or(name, table)
+	}
+	return [2]string{container.Connection, table}
 }
 
 // refuseSecondWriter keeps one connector from wiping out what another has written.
 func refuseSecondWriter(written map[[2]string]*part, p *part, w *pipeline.WriteConnector) error {
-	target := [2]string{p.result.connection, strings.ToLower(p.result.table)}
+	target := tableKey(w.Container)
 	if w.Container.Location != "" {
 		target = [2]string{"", path.Clean(w.Container.Location)}
 	}

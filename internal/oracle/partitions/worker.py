@@ -92,6 +92,8 @@ def component(request: dict[str, Any]) -> dict[str, Any]:
     start = datetime.datetime.fromisoformat(request["date"] + "T00:00:00+00:00")
     names = {
         "ds": request["date"],
+        "ds_nodash": f"{start:%Y%m%d}",
+        "ts_nodash": f"{start:%Y%m%dT%H%M%S}",
         "data_interval_start": start,
         "data_interval_end": start + datetime.timedelta(days=1),
         "macros": types.SimpleNamespace(ds_add=lambda ds, days: str(datetime.date.fromisoformat(ds) + datetime.timedelta(days))),

@@ -11,6 +11,7 @@ from casts import sqlite_cast, sqlite_instant, standard_type, type_kind
 Columns = list[tuple[str, str]]  # each a name and a type
 
 LOCK_WAIT_SECONDS = 3600
+ONLY_TABLES = "SET python_enable_replacements = false"  # or DuckDB takes a variable of the DAG file for a missing table
 
 
 def identifier(name: str) -> str:
@@ -35,6 +36,7 @@ class Database:
     kind = "other"
     keeps_records = False
     rounds_to_fit = True  # an INSERT converts each value to its column's type
+    short_float = ""  # the type of 32 bits, to which a union rounds integers and decimals
     temporary = ""  # the word that makes a table or view last for one session
 
     def __init__(self, connect: Callable[[], Any], address: str) -> None:
@@ -140,7 +142,12 @@ class Database:
     def can_mix(self, first: str, second: str) -> bool:
         """Tells whether one column can hold values of both types, with their meaning."""
         alike = {type_kind(first), type_kind(second)} in ({"number"}, {"text"})
-        return first == second or alike or '"NULL"' in (first, second)
+        return first == second or alike and not self.union_rounds({first, second}) or '"NULL"' in (first, second)
+
+    def union_rounds(self, types: set[str]) -> bool:
+        """Tells whether a union of the types has 32 bits for numbers that need more."""
+        has_exact = any(type_kind(name) == "number" and name != self.short_float and "double" not in name.lower() for name in types)
+        return has_exact and self.short_float != "" and self.short_float in types
 
 
 class SQLite(Database):
@@ -208,6 +215,7 @@ class SQLite(Database):
 class DuckDB(Database):
     kind = "duckdb"
     keeps_records = True
+    short_float = "FLOAT"
     temporary = "TEMPORARY"
 
     def __init__(self, connect: Callable[[], Any], address: str) -> None:
@@ -235,6 +243,7 @@ class DuckDB(Database):
         self.cursor.close()
         self.cursor = self.connection  # a cursor would have a transaction of its own
         self.execute("SET TimeZone = 'UTC'")
+        self.execute(ONLY_TABLES)
         self.execute("BEGIN")
 
     def execute(self, sql: str) -> None:
@@ -253,6 +262,7 @@ class DuckDB(Database):
         import duckdb
 
         with self.connection.cursor() as other:
+            other.execute(ONLY_TABLES)
             try:
                 other.execute(f"DESCRIBE {table}")
             except duckdb.CatalogException:
@@ -284,6 +294,7 @@ class DuckDB(Database):
 class PostgreSQL(Database):
     kind = "postgres"
     keeps_records = True
+    short_float = "real"
     temporary = "TEMPORARY"
 
     def begin(self, writes: str, reads: list[str]) -> None:

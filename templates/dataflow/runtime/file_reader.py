@@ -56,6 +56,8 @@ class FileReader:
 
     def common_type(self, name: str, examples: dict[Path, Columns]) -> str:
         files = {type_name: file for file, columns in examples.items() for own, type_name in columns if own.lower() == name.lower()}
+        if self.db.union_rounds(set(files)):
+            files = {"DOUBLE" if type_name == self.db.short_float else type_name: file for type_name, file in files.items()}
         first, *others = [type_name for type_name in files if type_name != NO_TYPE] or [NO_TYPE]
         for other in others:
             if not self.db.can_mix(first, other):  # a union would make text of numbers, in silence

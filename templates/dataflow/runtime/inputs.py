@@ -1,5 +1,6 @@
 """The inputs of a component: their partitions, unions, metadata and filters."""
 
+import functools
 import re
 from typing import Any, NamedTuple
 
@@ -7,18 +8,26 @@ from casts import type_kind
 from database import Database, digest, identifier, literal
 from ledger import PARTITION, WHOLE, Ledger, Record, as_json, key_list
 from run import Dates, Run
-from stage import column_of, require_same_names, selection
+from stage import column_of, require_same_names
 
 Filter = dict[str, Any]
 
 NUMBER = r"\(?-?\d+(\.\d+)?([eE][-+]?\d+)?\)?"
 QUOTED_NUMBER = r"'-?\d+(\.\d+)?'"
 QUOTED_DATE = r"'\d{4}-\d\d-\d\d([ T][\d:.+Z-]+)?'"
+COMPACT_DATE = r"'(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)(\d\d)(?:([-+]\d\d)(\d\d))?)?'"  # as ds_nodash and ts_nodash print it
+QUOTED_BOOLEAN = r"(?i)'(true|false)'"
 
 
 def dated_values(spec: Filter) -> list[list[str]]:
     """A filter's value is an SQL literal, or the pieces of text with a date in it."""
     return [value for value in spec.get("values", []) if isinstance(value, list)]
+
+
+def with_dashes(compact_date: str) -> str:
+    parts = re.split(COMPACT_DATE, compact_date)[1:-1]
+    separators = ["", "-", "-", "T", ":", ":", "", ":"]
+    return literal("".join(separator + part for separator, part in zip(separators, parts) if part))
 
 
 class Source:
@@ -69,6 +78,15 @@ def require_same_kinds(sources: list[Source]) -> None:
                 raise ValueError(f"the column {name} is {first_type} in {label}, and {type_name} in {source.label}. Give it one type, with a schema or a CAST")
 
 
+def rounded_by_union(db: Database, sources: list[Source]) -> set[str]:
+    """Returns the names, in lower case, of the columns that would lose digits."""
+    types: dict[str, set[str]] = {}
+    for source in sources:
+        for name, type_name in source.columns:
+            types.setdefault(name.lower(), set()).add(type_name)
+    return {name for name in types if db.union_rounds(types[name])}
+
+
 class Piece(NamedTuple):
     """One partition of a source, or all of a source that has none."""
 
@@ -93,6 +111,7 @@ class Input:
         for other in self.sources[1:]:
             require_same_names(first.label, first.names, other.label, other.names)
         require_same_kinds(self.sources)
+        self.widened = rounded_by_union(db, self.sources)
         self.name = self.view or first.table
         self.shape = digest(as_json([source.columns for source in self.sources]))
         filters = spec.get("filters", [])
@@ -123,17 +142,40 @@ class Input:
         def all_match(form: str) -> bool:
             return all(re.fullmatch(form, value) for value in values)
 
+        if dated_values(spec) and all_match(COMPACT_DATE) and self.holds_dates(left):
+            values = [with_dashes(value) for value in values]
         # Left to itself, a database converts the value to the column's type: '1.4' to 1, a time to its day, and 8 to '8'.
         if all_match(QUOTED_DATE) and (dated_values(spec) or self.type_of(left).lower() == "date"):
             left, values = self.db.instant(left), [self.db.instant(value) for value in values]
         elif any(re.fullmatch(QUOTED_NUMBER, value) for value in values) and type_kind(self.type_of(left)) == "number":
             values = [value.strip("'") if re.fullmatch(QUOTED_NUMBER, value) else value for value in values]
+        elif all_match(QUOTED_BOOLEAN) and type_kind(self.type_of(left)) == "number":  # as SQLite stores a boolean
+            values = [value.strip("'") for value in values]
         elif operator in ("<", "<=", ">", ">=") and all_match(NUMBER) and type_kind(self.type_of(left)) == "text":
             left = self.db.cast(left, "decimal")
         return f"{left} {operator} ({', '.join(values)})"
 
     def type_of(self, column: str) -> str:
         return self.db.type_of(f"SELECT {column} FROM (\n{self.select(list(self.all_pieces.values()), '')}\n) AS t")
+
+    def holds_dates(self, column: str) -> bool:
+        """SQLite has no type for them, so a value tells."""
+        if not self.db.keeps_records:
+            return False
+        rows = self.select(list(self.all_pieces.values()), "")
+        found = self.db.rows(f"SELECT {self.db.text(column)} FROM (\n{rows}\n) AS t WHERE {column} IS NOT NULL LIMIT 1")
+        return any(re.fullmatch(QUOTED_DATE, literal(value)) for (value,) in found)
+
+    def awaits_backfill(self, key: str, is_edited: bool) -> bool:
+        """Tells whether a result's key, from before the union changed its members, stands for a partition that this run leaves out."""
+        label, _, rest = key.partition("/")
+        is_former = is_edited if len(self.sources) == 1 else all(source.label != label for source in self.sources)
+        return is_former and not self.keys_left_out.isdisjoint({key, rest})
+
+    @functools.cached_property
+    def keys_left_out(self) -> set[str]:
+        """The keys, as the sources have them, of which the filters choose no piece."""
+        return {piece.key for piece in self.all_pieces.values() if piece.source.partitioned} - {piece.key for piece in self.pieces.values()}
 
     def choose(self, condition: str) -> dict[str, Piece]:
         """Returns the pieces that have a row which meets the condition."""
@@ -157,7 +199,7 @@ class Input:
         arms = []
         for source in self.sources:
             own_key = f"t.{PARTITION}" if source.partitioned else "''"
-            columns = [selection(self.sources[0].names, source.names)]
+            columns = [f"{self.value(source, name)} AS {identifier(name)}" for name in self.sources[0].names]
             late = {"run_id": literal(self.run.id), "processed_at": "CURRENT_TIMESTAMP", "partition": own_key}
             columns += [f"{late.get(name) or literal(value)} AS {identifier(name)}" for name, value in source.metadata.items()]
             if keyed:
@@ -166,6 +208,11 @@ class Input:
             arms.append(f"SELECT {', '.join(columns)} FROM {source.table} AS t{source.where(keys)}")
         union = "\nUNION ALL\n".join(arms)
         return f"SELECT * FROM (\n{union}\n) AS t\nWHERE {condition}" if condition else union
+
+    def value(self, source: Source, name: str) -> str:
+        """Returns a column of one member, in a type that rounds none of the others."""
+        value = "t." + identifier(column_of(name, source.names) or name)
+        return self.db.cast(value, "double") if name.lower() in self.widened else value
 
     def show(self, pieces: list[Piece]) -> None:
         """Makes these the rows that the code finds under the input's name."""

@@ -10,7 +10,10 @@ SQL_TOKEN = re.compile(
     re.DOTALL,
 )
 
-CLOCK_WORDS = {"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp", "'now'", "'today'", "'yesterday'", "'tomorrow'"}
+CLOCK_WORDS = {
+    *("current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"),
+    *("'now'", '"now"', "'today'", "'yesterday'", "'tomorrow'"),
+}
 CLOCK_FUNCTIONS = {
     *("now", "today", "age", "ago", "timeofday", "clock_timestamp", "statement_timestamp", "transaction_timestamp"),
     *("get_current_time", "get_current_timestamp", "current_localtime", "current_localtimestamp"),

@@ -37,6 +37,8 @@ def differing_types(db: Database, table: str, rows: str, by_name: bool) -> list[
 
 def widen_columns(db: Database, table: str, rows: str, by_name: bool) -> None:
     for name, own_type, offered, offered_type in differing_types(db, table, rows, by_name):
+        if offered_type == "" and own_type in ("INT", "REAL"):  # SQLite would make a number of computed text
+            offered_type = db.type_of(f"SELECT t.{identifier(offered)} FROM {rows} AS t").upper()
         if not db.can_mix(own_type, offered_type):
             raise ValueError(
                 f"the column {name} is {own_type} in {table}, and {offered_type} in the new rows. Give it one type, with a schema or by ALTER TABLE"

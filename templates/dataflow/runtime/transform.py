@@ -85,7 +85,11 @@ class Transform:
                 wanted[key] = self.checked(wanted[key], text)
             return text
 
-        self.result.choose_by(mapped.filter_dates, lambda key: key in mapped.all_pieces)
+        def has_source(key: str) -> bool:
+            is_edited = self.result.records[key].recipe.fingerprint != self.result.fingerprint
+            return key in mapped.all_pieces or mapped.awaits_backfill(key, is_edited)
+
+        self.result.choose_by(mapped.filter_dates, has_source)
         require_no_orphan(self.result, self.spec)
         return self.result.refresh(wanted, query)
 
