@@ -12,7 +12,7 @@ import (
 func (b *bench) partitions() {
 	folder := filepath.Join(b.scratch, "partitions")
 	leastUsage(1, b.dagmorph, "pipeline", "compile", "internal/dev/bench/partitions.yaml", "-o", filepath.Join(folder, "dags"))
-	cmd := exec.Command(b.python, "-B", "-m", "internal.bench.partitions", folder)
+	cmd := exec.Command(b.python, "-B", "-m", "internal.dev.bench.partitions", folder)
 	cmd.Stderr = os.Stderr
 	var full, oneDay duration
 	must(fmt.Sscan(string(must(cmd.Output())), &full, &oneDay))

@@ -1,6 +1,6 @@
 """Prints the nanoseconds of a DAG run on all days from nothing, and of one to which only the last day is new.
 
-Usage, from the root of the checkout: python -m internal.bench.partitions FOLDER
+Usage, from the root of the checkout: python -m internal.dev.bench.partitions FOLDER
 """
 
 import sys
