@@ -59,8 +59,8 @@ func valueOf(x reflect.Value, depth int) (Value, error) {
 		return String(x.String()), nil
 	case x.Kind() == reflect.Slice || x.Kind() == reflect.Array:
 		return listOf(x, depth)
-	case x.Kind() == reflect.Struct && (x.NumField() == 0 || fieldsOf(x) != nil):
-		return dictOf(fieldsOf(x), depth)
+	case x.Kind() == reflect.Struct && (x.NumField() == 0 || fieldsOf(x.Type(), nil) != nil):
+		return dictOf(partsOf(x), depth)
 	case hasStringKeys(x.Type()):
 		return dictOf(entriesOf(x), depth)
 	}
@@ -106,22 +106,47 @@ func entriesOf(x reflect.Value) (entries []namedPart) {
 	return entries
 }
 
-// fieldsOf returns the exported fields of a struct, followed by those of the
-// structs that it embeds. Of two with one name, the first hides the second.
-func fieldsOf(x reflect.Value) (fields []namedPart) {
-	var own, promoted []namedPart
-	for i := range x.NumField() {
-		field := x.Type().Field(i)
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if field.Anonymous && field.Type.Kind() == reflect.Struct && name == "" {
-			promoted = append(promoted, fieldsOf(x.Field(i))...)
-		} else if field.IsExported() && name != "-" {
-			own = append(own, namedPart{cmp.Or(name, field.Name), x.Field(i)})
+// partsOf returns the fields of a struct, but for those behind an embedded nil pointer.
+func partsOf(x reflect.Value) (parts []namedPart) {
+	for _, f := range fieldsOf(x.Type(), nil) {
+		if value, err := x.FieldByIndexErr(f.index); err == nil {
+			parts = append(parts, namedPart{f.name, value})
 		}
 	}
-	for _, field := range append(own, promoted...) {
-		if !slices.ContainsFunc(fields, func(earlier namedPart) bool { return earlier.name == field.name }) {
-			fields = append(fields, field)
+	return parts
+}
+
+// A field is one of a struct, or of a struct that it embeds.
+type field struct {
+	name  string
+	index []int // as for reflect.Value.FieldByIndex
+}
+
+// fieldsOf returns the exported fields of a struct, followed by those of the structs
+// that it embeds. Of two with one name, the first hides the second. Outer holds the
+// structs that embed t.
+func fieldsOf(t reflect.Type, outer []reflect.Type) (fields []field) {
+	if slices.Contains(outer, t) {
+		return nil
+	}
+	var own, promoted []field
+	for f := range t.Fields() {
+		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		inner := f.Type
+		if inner.Kind() == reflect.Pointer {
+			inner = inner.Elem()
+		}
+		if f.Anonymous && inner.Kind() == reflect.Struct && name == "" {
+			for _, deeper := range fieldsOf(inner, append(outer, t)) {
+				promoted = append(promoted, field{deeper.name, slices.Concat(f.Index, deeper.index)})
+			}
+		} else if f.IsExported() && name != "-" {
+			own = append(own, field{cmp.Or(name, f.Name), f.Index})
+		}
+	}
+	for _, f := range append(own, promoted...) {
+		if !slices.ContainsFunc(fields, func(earlier field) bool { return earlier.name == f.name }) {
+			fields = append(fields, f)
 		}
 	}
 	return fields
@@ -257,16 +282,30 @@ func storeDict(dict Dict, x reflect.Value) error {
 }
 
 func storeFields(dict Dict, x reflect.Value) error {
-	for _, field := range fieldsOf(x) {
-		v := dict.Get(field.name)
+	for _, f := range fieldsOf(x.Type(), nil) {
+		v := dict.Get(f.name)
 		if v == nil {
 			continue
 		}
-		if err := store(v, field.value); err != nil {
-			return fmt.Errorf("%s: %w", field.name, err)
+		if err := storeField(v, x, f.index); err != nil {
+			return fmt.Errorf("%s: %w", f.name, err)
 		}
 	}
 	return nil
+}
+
+// storeField makes the embedded structs on the way to a field, and stores v there.
+func storeField(v Value, x reflect.Value, index []int) error {
+	for _, i := range index {
+		if x.Kind() == reflect.Pointer && x.IsNil() {
+			if !x.CanSet() {
+				return fmt.Errorf("the embedded %s is not exported, so it cannot be made", x.Type())
+			}
+			x.Set(reflect.New(x.Type().Elem()))
+		}
+		x = reflect.Indirect(x).Field(i)
+	}
+	return store(v, x)
 }
 
 // misfit names the kind of v but not its content, which may be a secret.

@@ -51,6 +51,28 @@ func TestAGoValueComesBackEqual(t *testing.T) {
 	assert.Equal(t, want, got)
 }
 
+func TestEmbeddedPointersGiveTheirFields(t *testing.T) {
+	type Size struct{ Cores int }
+	type Machine struct {
+		*Size
+		*limits
+		*Machine
+	}
+	v, err := dag.ValueOf(Machine{Size: &Size{2}, limits: &limits{Retries: 1}})
+	require.NoError(t, err)
+	assert.Equal(t, `{Cores: 2, retries: 1, Name: ""}`, v.String())
+
+	got, err := dag.As[Machine](dag.Dict{}.With("Cores", dag.Int(2)))
+	require.NoError(t, err)
+	assert.Equal(t, Machine{Size: &Size{2}}, got)
+	back, err := dag.ValueOf(got)
+	require.NoError(t, err)
+	assert.Equal(t, "{Cores: 2}", back.String())
+
+	_, err = dag.As[Machine](v)
+	assert.ErrorContains(t, err, "retries: the embedded *dag_test.limits is not exported")
+}
+
 func TestWhatNoValueStandsFor(t *testing.T) {
 	loop := &job{}
 	loop.Next = loop

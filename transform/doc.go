@@ -37,9 +37,10 @@
 //     operands, unless it is given others.
 //   - The uses of the last replaced node go to the fragment's last node, unless an
 //     earlier one has its id. If the fragment is empty, they go to the only operand
-//     that is not dropped.
+//     that is not dropped, unless they name another output than it does.
 //   - The uses of another replaced node stay if it is added again unchanged. So do
 //     those that are left when a rule moves some uses of such a node.
 //
 // The first two hold only if the operands that are dropped come last at their port.
+// The first does not move those of a node that is added again, in a chain of several classes.
 package transform

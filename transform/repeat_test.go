@@ -51,6 +51,10 @@ func TestPuttingBackIsNoChange(t *testing.T) {
 	same.Repeat = true
 	assert.False(t, apply(t, program("x In; a A x x"), transform.Template{Rules: []transform.Rule{same}}).Changed())
 
+	withCode := op("a", "A")
+	withCode.Payload = struct{ Eval func() }{func() {}}
+	assert.False(t, apply(t, sketch("x >> a", withCode), transform.Template{Rules: []transform.Rule{same}}).Changed())
+
 	result := apply(t, program("x In; a A x x"), transform.Template{Rules: []transform.Rule{same, turning("In", "Const")}})
 	assert.True(t, result.Changed())
 	assert.Len(t, result.Diagnostics, 1, "a finding of each round stands once")

@@ -99,7 +99,13 @@ func sameGraph(a, b *dag.Graph) bool {
 // sameNode compares all but the positions of two nodes.
 func sameNode(a, b dag.Node) bool {
 	return a.ID == b.ID && a.Class == b.Class && a.Trigger == b.Trigger && a.Role == b.Role && a.Group == b.Group &&
-		dag.Equal(a.Attrs, b.Attrs) && reflect.DeepEqual(a.Code, b.Code) && reflect.DeepEqual(a.Payload, b.Payload)
+		dag.Equal(a.Attrs, b.Attrs) && reflect.DeepEqual(a.Code, b.Code) && samePayload(a.Payload, b.Payload)
+}
+
+// samePayload also knows a payload that is copied. DeepEqual does not, if it holds a func or a NaN.
+func samePayload(a, b any) bool {
+	isCopy := reflect.ValueOf(a) == reflect.ValueOf(b)
+	return isCopy || reflect.DeepEqual(a, b)
 }
 
 // Became returns the ids of the nodes that a source node became, and the rules

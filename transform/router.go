@@ -53,6 +53,14 @@ type output struct{ node, port string }
 
 func outputOf(e dag.Edge) output { return output{e.From, e.Out} }
 
+// A socket is the place of one operand.
+type socket struct {
+	node, port string
+	slot       int
+}
+
+func socketOf(e dag.Edge) socket { return socket{e.To, e.In, e.Slot} }
+
 // route returns the routes of the fragment, and fills in its shape.
 func (rw *Rewriter) route() []flow.Route {
 	if rw.wires != nil || slices.Contains(rw.background, true) {
@@ -74,6 +82,8 @@ func (rw *Rewriter) route() []flow.Route {
 	}
 	r.defaultUses()
 	r.requireOperands()
+	r.requireInnerOperands()
+	r.requireOtherUses()
 	r.requireLive()
 	return append([]flow.Route(nil), r.routes...)
 }
@@ -220,12 +230,35 @@ func (r *router) fuseOperands() {
 			isIntact = isIntact && k == 0
 		}
 	}
+	if r.movesKeptOperands(now, r.routes[first:]) {
+		r.routes = r.routes[:first]
+		return
+	}
 	for _, route := range r.routes[first:] {
 		r.settled.add(route.Old)
 	}
 	if isIntact {
 		r.intact.add(now.ID)
 	}
+}
+
+// movesKeptOperands reports whether a node is a later member of the chain put back, and
+// the routes would give it other ports or slots than it had. Among nodes of one class they may.
+func (r *router) movesKeptOperands(now dag.Node, routes []flow.Route) bool {
+	k := r.keptMember(now)
+	if k <= 0 || r.pass.source.Node(r.block[0]).Class == now.Class {
+		return false
+	}
+	for i, route := range routes {
+		was := route.Old
+		if i == 0 && was.To != now.ID { // it takes the place of the chain's link
+			was = r.inputs[k][0]
+		}
+		if was.To == now.ID && socketOf(was) != socketOf(route.New) {
+			return true
+		}
+	}
+	return false
 }
 
 // isChain reports whether each member but the first has the one before it as its
@@ -298,6 +331,10 @@ func (r *router) replace(node dag.Index, value output) {
 		r.fail("it replaces %s by one value, but several of its outputs are used; call Provide for each", old.Node)
 		return
 	}
+	if !mayStandFor(value, uses) {
+		r.fail("it replaces %s by one value, which need not be its output %s; call Provide for that", old.Node, uses[0].Out)
+		return
+	}
 	if len(uses) > 0 {
 		old.Key = uses[0].Out
 	}
@@ -307,6 +344,12 @@ func (r *router) replace(node dag.Index, value output) {
 
 func readOneOutput(uses []dag.Edge) bool {
 	return !slices.ContainsFunc(uses, func(e dag.Edge) bool { return e.Out != uses[0].Out })
+}
+
+// mayStandFor reports whether a value is plainly meant for uses of one output. A
+// named output may be one of several, even where it alone is used.
+func mayStandFor(value output, uses []dag.Edge) bool {
+	return len(uses) == 0 || uses[0].Out == "" || uses[0].Out == value.port
 }
 
 func (r *router) routeToRef(use dag.Edge, ref dag.Ref) {
@@ -377,6 +420,9 @@ func (r *router) passSoleOperand(uses []dag.Edge) {
 		return
 	}
 	r.passed.add(outputOf(operands[0]))
+	if !mayStandFor(outputOf(operands[0]), uses) {
+		return
+	}
 	for _, use := range uses {
 		r.routeUse(use, outputOf(operands[0]))
 	}
@@ -392,56 +438,4 @@ func (r *router) looseOperands() (loose []dag.Edge) {
 		}
 	}
 	return loose
-}
-
-// requireOperands refuses each operand that is not read, passed on or dropped. An
-// edge that the rule has made up, or changed, stands for one operand with its value.
-func (r *router) requireOperands() {
-	loose := r.looseOperands()
-	if len(loose) == 0 {
-		return
-	}
-	madeUp := map[output]int{}
-	for _, route := range r.routes {
-		if route.New.To != "" && !hasEdge(r.pass.source, route.Old) {
-			madeUp[outputOf(route.Old)]++
-		}
-	}
-	for _, e := range loose {
-		switch value := outputOf(e); {
-		case r.passed.has(value):
-		case madeUp[value] > 0:
-			madeUp[value]--
-		default:
-			r.refuseOperand(e)
-		}
-		r.add(e, dag.Edge{})
-	}
-}
-
-func (r *router) refuseOperand(e dag.Edge) {
-	r.refuse("lost-operand", "Give it to a new node with Feed or Route, or say with Drop that it is not needed.",
-		"%s does not say what becomes of %s", r.name, describeOperand(e))
-}
-
-// refuseGap refuses to choose between leaving a slot empty, as for an optional
-// input, and moving up the operands after it.
-func (r *router) refuseGap(dropped dag.Edge, id string) {
-	r.refuse("lost-operand", "Call Feed to move them up, or Route to leave the slot empty.",
-		"%s drops %s, and does not say which slots of %s the operands after it take", r.name, describeOperand(dropped), id)
-}
-
-// requireLive refuses to replace a live node by none, after which all that it
-// needed would be swept away.
-func (r *router) requireLive() {
-	p := r.pass
-	for _, node := range r.block {
-		if old := p.source.Node(node); p.live.Matches(old) {
-			isLive := func(n *dag.Node) bool { return p.live.Matches(*n) }
-			if !slices.ContainsFunc(p.nodes[r.start:], isLive) {
-				r.fail("%s is live, and no node that replaces it is", old.ID)
-			}
-			return
-		}
-	}
 }

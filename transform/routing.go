@@ -79,8 +79,8 @@ func (rw *Rewriter) Drop(operands ...dag.Edge) {
 
 // Replace makes every use of a replaced node read the value that an edge carries,
 // in a graph of values. The edge's From is a node of the fragment, or else any of
-// the source. For a node of which several outputs are used, call [Rewriter.Provide]
-// for each, with a Ref whose Key is the port.
+// the source. For uses that name another output than the edge does, call
+// [Rewriter.Provide] for each output, with a Ref whose Key is the port.
 func (rw *Rewriter) Replace(id string, value dag.Edge) {
 	if node, ok := rw.member(id); ok {
 		rw.routing.replacements = append(rw.routing.replacements, replacement{node, value})

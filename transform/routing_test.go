@@ -11,6 +11,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/match"
+	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
@@ -194,7 +195,9 @@ func TestRewritesOfValues(t *testing.T) {
 			rw.Add(op("a", "Inc"))
 			rw.Drop(m.Inputs("Add")[1])
 		}), "x In; y In; a Inc x"},
-		"a run of removals": {"d D; a Id d.rem; b Id a; c Id b; o Out c b", rule("Id", adding()), "d D; o Out d.rem d.rem"},
+		"a link taken out of a chain": {"x In; w In; p Pad x; c Conv p w", rule("Pad >> Conv", adding(op("c", "Conv"))), "x In; w In; c Conv x w"},
+		"a chain of one class":        {"x In; y In; a Cat x y; b Cat a x", rule("Cat1 >> Cat2", adding(op("b", "Cat"))), "x In; y In; b Cat x y x"},
+		"a run of removals":           {"d D; a Id d.rem; b Id a; c Id b; o Out c b", rule("Id", adding()), "d D; o Out d.rem d.rem"},
 		"a shared operand": {"x In; one K; a Mul x one; b Mul a one; o Out b x", rule("K >> Mul", func(rw *transform.Rewriter, m match.Match) {
 			rw.Replace(m.Node("Mul").ID, m.Inputs("Mul")[0])
 			rw.Drop(m.Inputs("Mul")[1])
@@ -280,6 +283,19 @@ func TestMistakesWithValues(t *testing.T) {
 			rw.Add(op("a", "Add"))
 			rw.Drop(m.Inputs("Mul")[1])
 		})},
+		"what becomes of the operand arg[1] of c (from w)": {"x In; k K; w In; p Pad x k; c Conv p w", rule("Pad >> Conv", adding(op("c", "Conv")))},
+		"what becomes of the operand arg[0] of j (from f)": {"s In; t In; f Filter s; j Join f t", rule("Filter >> Join", func(rw *transform.Rewriter, m match.Match) {
+			rw.Add(m.Node("Filter"), m.Node("Join"))
+			rw.Route(m.Inputs("Join")[1], dag.Edge{To: "j", In: "build"})
+		})},
+		"routes some uses of k, and leaves no value for the operand arg[0] of b": {"k K; a Out k; b Out k", rule("K", func(rw *transform.Rewriter, _ match.Match) {
+			rw.Add(op("low", "L"), op("high", "L"))
+			rw.Route(dag.Edge{From: "k", To: "a", In: "arg"}, dag.Edge{From: "low"})
+		})},
+		"no value for the operand arg[0] of o (from d.mask)": {"x In; d Dropout x; o Out d.mask", rule("Dropout", adding())},
+		"need not be its output mask": {"x In; d Dropout x; o Out d.mask", rule("Dropout", func(rw *transform.Rewriter, m match.Match) {
+			rw.Replace("d", m.Inputs("Dropout")[0])
+		})},
 		"several of its outputs are used": {divMod, rule("DivMod", func(rw *transform.Rewriter, _ match.Match) { rw.Replace("d", from("x")) })},
 		"form a cycle": {sum, onAdd(func(rw *transform.Rewriter, in []dag.Edge) {
 			rw.Add(op("a", "B"))
@@ -295,6 +311,59 @@ func TestMistakesWithValues(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 		assert.Nil(t, result.Graph, want)
 	}
+}
+
+// One transformer puts a Cast before some uses of x, while another passes x on.
+func TestAValueThatIsPassedOnIsTheOneThatWasRead(t *testing.T) {
+	castBefore := func(consumer string, slot int) transform.Transformer {
+		return transform.Transformer{Run: func(rw *transform.Rewriter, n dag.Node) error {
+			rw.Add(n, op("c", "Cast"))
+			rw.Feed("c", from("x"))
+			rw.Route(dag.Edge{From: "x", To: consumer, In: "arg", Slot: slot}, dag.Edge{From: "c"})
+			return nil
+		}}
+	}
+	template := func(cast transform.Transformer) transform.Template {
+		return transform.Template{Values: true, Resolvers: []transform.Resolver{resolve.Class{
+			"In": cast,
+			"Id": {Run: func(*transform.Rewriter, dag.Node) error { return nil }},
+			"Max": {Run: func(rw *transform.Rewriter, n dag.Node) error {
+				rw.Replace(n.ID, from("x"))
+				return nil
+			}},
+			"Neg": {Run: func(rw *transform.Rewriter, n dag.Node) error {
+				rw.Add(op(n.ID, "Minus"))
+				rw.Feed(n.ID, dag.Edge{From: "x", In: "value"})
+				return nil
+			}},
+		}}}
+	}
+	source := program("x In; p Print x; i Id x; j Id i; n Neg x; o Out j i n")
+	for consumer, want := range map[string]string{
+		"p": "c Cast x; n Minus x; o Out x x n; p Print c; x In",
+		"i": "c Cast x; n Minus x; o Out c c n; p Print x; x In",
+		"n": "c Cast x; n Minus c; o Out x x n; p Print x; x In",
+	} {
+		assert.Equal(t, want, listing(apply(t, source, template(castBefore(consumer, 0))).Graph), consumer)
+	}
+	_, err := transform.Apply(t.Context(), program("x In; m Max x x; o Out m"), template(castBefore("m", 1)))
+	assert.ErrorContains(t, err, "leaves no value for the operand arg[0] of o (from m)", "m has read two values")
+}
+
+func TestALiveInnerNodeKeepsItsValue(t *testing.T) {
+	source := program("x In; c Conv x; r Relu c")
+	template := func(run func(*transform.Rewriter, match.Match)) transform.Template {
+		return transform.Template{Values: true, Live: match.Or(match.ID("c"), match.ID("r")), Rules: []transform.Rule{rule("Conv >> Relu", run)}}
+	}
+	for _, id := range []string{"c", "r"} {
+		_, err := transform.Apply(t.Context(), source, template(adding(op(id, "ConvRelu"))))
+		assert.ErrorContains(t, err, "c is live, and its value is lost")
+	}
+	result := apply(t, source, template(func(rw *transform.Rewriter, m match.Match) {
+		rw.Add(m.Node("Conv"), op("r", "ConvRelu"))
+		rw.Feed("r", m.Inputs("Conv")...)
+	}))
+	assert.Equal(t, "c Conv x; r ConvRelu x; x In", listing(result.Graph))
 }
 
 func TestProductsThatShareAConstantGoInOnePass(t *testing.T) {

@@ -42,3 +42,18 @@ func TestKeepingAMatchOffersAnotherOfTheSameNodes(t *testing.T) {
 		assert.Empty(t, dagtest.Diff(sketch("[p, q] >> x >> c"), result.Graph), name)
 	}
 }
+
+// The child runs however the two end, so only the work itself tells the graphs apart.
+func TestMergingLosesNoWorkThatFollowsAFailure(t *testing.T) {
+	merge := transform.Template{Rules: []transform.Rule{rule("A >> B", adding(op("a", "Both")))}}
+	source := func(trigger dag.TriggerRule) *dag.Graph {
+		second := op("b", "B")
+		second.Trigger = trigger
+		return sketch("a >> b >> c", op("a", "A"), second, dag.Node{ID: "c", Trigger: dag.AllDone})
+	}
+	for _, trigger := range []dag.TriggerRule{dag.AllDone, dag.OneDone, dag.OneFailed, dag.AllFailed, dag.NoneSkipped} {
+		_, err := transform.Apply(t.Context(), source(trigger), merge)
+		assert.ErrorContains(t, err, "if a fails, the work that follows it is done only in the source [flow-trigger-rules]", trigger)
+	}
+	assert.Equal(t, 2, apply(t, source(dag.AllSuccess), merge).Graph.Len())
+}

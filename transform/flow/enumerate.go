@@ -139,7 +139,9 @@ func (cmp *comparison) nameTies() bool {
 func (cmp *comparison) difference(before, after []outcome) (Condition, string) {
 	for _, cond := range []Condition{TriggerRules, RunState} {
 		for _, old := range before {
-			if !slices.ContainsFunc(after, func(now outcome) bool { return cmp.agree(cond, old, now) }) {
+			// A fragment may add work that answers a failure, but must lose none.
+			standsForOld := func(now outcome) bool { return cmp.agree(cond, old, now) && (now.recovered || !old.recovered) }
+			if !slices.ContainsFunc(after, standsForOld) {
 				return cond, cmp.scenario(cmp.before, old) + cmp.contrast(cond, old, after[0])
 			}
 		}
@@ -199,6 +201,9 @@ func (cmp *comparison) contrast(cond Condition, old, now outcome) string {
 	}
 	if old.passedOver != now.passedOver {
 		return "a branch's choice has another effect in the target"
+	}
+	if old.recovered && !now.recovered {
+		return "the work that follows it is done only in the source"
 	}
 	if cond == TriggerRules {
 		return "work is done only in the " + choose(old.worked, "source", "target")

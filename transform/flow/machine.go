@@ -40,6 +40,7 @@ type cell struct {
 	skipped bool // by a branch
 	state   states
 	held    bool // whether it or an ancestor is a setup that has failed
+	tainted bool // whether it or an ancestor is the cell that was made to fail
 }
 
 // An outcome is what can be seen of one run of a machine from outside.
@@ -48,6 +49,7 @@ type outcome struct {
 	kept          uint64               // the nodes on both sides that ran
 	passedOver    uint64               // those skipped by a branch whose choice is seen outside
 	worked        bool                 // whether anything but no-ops ran
+	recovered     bool                 // whether work other than a teardown ran below the failing node
 	leaf, reports bool                 // whether such a node ended badly
 	failing       dag.Index            // the node that was made to fail, or -1
 }
@@ -91,8 +93,11 @@ func (m *machine) run(inputs []input, observers []observer, failing int) (outcom
 		c := &m.cells[i]
 		role := c.role
 		c.state = decide(c.rule, m.seenBy(c, inputs))
+		belowFailure := slices.ContainsFunc(c.parents, func(parent int32) bool { return m.cells[parent].tainted })
+		c.tainted = belowFailure || i == failing
 		if c.state == success {
 			o.worked = o.worked || !role.Has(dag.Noop)
+			o.recovered = o.recovered || belowFailure && role&(dag.Noop|dag.Teardown) == 0
 			o.kept |= c.kept
 			if i == failing {
 				c.state, o.failing = failed, c.worker

@@ -17,9 +17,10 @@ type output struct{ node, port string }
 type routeCheck struct {
 	*checker
 	// These hold the routes of uses: the new producer for the first use of each
-	// value, and for each other use that has another.
+	// value, and for each other use that has another. Such a value is parted.
 	byValue map[output]producer
 	byUse   map[dag.Edge]producer
+	parted  map[output]bool
 	fed     []feed      // the routes of operands, sorted by their new nodes
 	routed  []*dag.Edge // scratch space for readRoutes
 	inputs  []dag.Edge  // scratch space for checkSockets
@@ -45,7 +46,7 @@ func (c *checker) checkRoutes() {
 		routes += len(block.Routes)
 	}
 	r := &routeCheck{
-		checker: c, byValue: make(map[output]producer, len(c.Blocks)), byUse: map[dag.Edge]producer{},
+		checker: c, byValue: make(map[output]producer, len(c.Blocks)), byUse: map[dag.Edge]producer{}, parted: map[output]bool{},
 		fed: make([]feed, 0, routes), added: map[[2]dag.Index]bool{},
 	}
 	for b := range blockID(len(c.Blocks)) {
@@ -132,6 +133,7 @@ func (r *routeCheck) fileUse(use dag.Edge, p producer) {
 		r.byValue[value] = p
 	} else if first != p {
 		r.byUse[use] = p
+		r.parted[value] = true
 	}
 }
 
@@ -156,22 +158,25 @@ func (r *routeCheck) fedInputs(edges []dag.Edge, node dag.Index) []dag.Edge {
 // there is none, it objects at the consumer, and the edge has no From.
 func (r *routeCheck) rebind(e dag.Edge, consumer dag.Index) dag.Edge {
 	s, t := &r.source, &r.target
-	p, ok := r.byUse[e]
-	if !ok {
-		p = producer{output: output{e.From, e.Out}}
-	}
+	p, reader := producer{output: output{e.From, e.Out}}, t.block[consumer]
 	var path []output
-	for !p.final && p.node != "" {
+	for steps := 0; !p.final && p.node != ""; steps++ {
 		node, exists := s.Index(p.node)
 		switch {
-		case exists && s.block[node] == untouched:
-			p.final = true
-		case len(path) > len(r.byValue): // the routes go round
+		case !exists, steps > len(r.byValue)+len(r.byUse): // the routes go round
 			p = producer{}
-		default:
+			continue
+		case s.block[node] == untouched:
+			p.final = true
+		case !r.parted[p.output]:
 			path = append(path, p.output)
 			p = r.byValue[p.output]
+		case steps == 0 && s.hasEdge(e):
+			p = r.producerOf(e)
+		default:
+			p = r.readBy(reader, node, p.port)
 		}
+		reader = s.block[node]
 	}
 	for _, value := range path {
 		r.byValue[value] = p
@@ -182,6 +187,28 @@ func (r *routeCheck) rebind(e dag.Edge, consumer dag.Index) dag.Edge {
 	}
 	e.From, e.Out = p.node, p.port
 	return e
+}
+
+// producerOf returns the new producer for a use of a parted value.
+func (r *routeCheck) producerOf(use dag.Edge) producer {
+	return cmp.Or(r.byUse[use], r.byValue[output{use.From, use.Out}])
+}
+
+// readBy returns the new producer of a parted value for a block that passes it on. That
+// is the one of the block's own operands, or none if they have several.
+func (r *routeCheck) readBy(b blockID, node dag.Index, port string) (p producer) {
+	for _, m := range r.Blocks[b].Source {
+		for e := range r.source.EdgesBetween(node, m.Node) {
+			if e.Out != port {
+				continue
+			}
+			if p.node != "" && p != r.producerOf(e) {
+				return producer{}
+			}
+			p = r.producerOf(e)
+		}
+	}
+	return p
 }
 
 // outerInputs appends the edges into a target node from outside its fragment.
