@@ -24,6 +24,10 @@ def dated_values(spec: Filter) -> list[list[str]]:
     return [value for value in spec.get("values", []) if isinstance(value, list)]
 
 
+def is_upper_bound(spec: Filter) -> bool:
+    return spec["operator"] in ("<", "<=")
+
+
 def with_dashes(compact_date: str) -> str:
     parts = re.split(COMPACT_DATE, compact_date)[1:-1]
     separators = ["", "-", "-", "T", ":", ":", "", ":"]
@@ -188,11 +192,19 @@ class Input:
 
         "Up to the run's date" cuts nothing off for good, as each later run sees those rows too.
         """
-        others = [each for each in self.filters if not dated_values(each) or each["operator"] in ("<", "<=")]
-        if others == self.filters or all(piece.rows == piece.record.rows for piece in self.pieces.values()):
+        return self.cut_by([each for each in self.filters if dated_values(each) and not is_upper_bound(each)])
+
+    def stands_at_date(self) -> bool:
+        """Tells whether the filters take all rows up to the run's date, and that ends within a piece."""
+        dated = [each for each in self.filters if dated_values(each)]
+        return all(map(is_upper_bound, dated)) and bool(self.cut_by(dated))
+
+    def cut_by(self, filters: list[Filter]) -> list[str]:
+        """Returns the keys of the pieces that would have more rows without those filters."""
+        if not filters or all(piece.rows == piece.record.rows for piece in self.pieces.values()):
             return []
-        without_date = self.choose(self.conjunction(others))
-        return sorted(key for key, piece in self.pieces.items() if piece.rows < without_date[key].rows)
+        uncut = self.choose(self.conjunction([each for each in self.filters if each not in filters]))
+        return sorted(key for key, piece in self.pieces.items() if piece.rows < uncut[key].rows)
 
     def select(self, pieces: list[Piece], condition: str, keyed: bool = False) -> str:
         """Every source takes part, if only without rows, so that each piece has the types of the whole union."""

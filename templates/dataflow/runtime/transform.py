@@ -85,9 +85,11 @@ class Transform:
                 wanted[key] = self.checked(wanted[key], text)
             return text
 
+        stands_at_date = mapped.stands_at_date()  # so whole partitions of later dates would lie beside cut ones
+
         def has_source(key: str) -> bool:
             is_edited = self.result.records[key].recipe.fingerprint != self.result.fingerprint
-            return key in mapped.all_pieces or mapped.awaits_backfill(key, is_edited)
+            return not stands_at_date and (key in mapped.all_pieces or mapped.awaits_backfill(key, is_edited))
 
         self.result.choose_by(mapped.filter_dates, has_source)
         require_no_orphan(self.result, self.spec)
