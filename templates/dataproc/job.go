@@ -47,6 +47,7 @@ func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
 	t.DropImage(app)
 	t.WarnOfPasswords(app.Env)
 	c.checkMaven(t, job)
+	job = c.inheriting(t, job)
 	conf, reason := c.conf(job), needsSparkSubmit(t, app)
 	all := target.Conf(c.SparkConf, job)
 	t.FitDriver(job, all, t.InClusterMode(all) || reason == "" && len(app.Env) > 0)
@@ -56,6 +57,9 @@ func (c Config) sparkJob(t target.Task, job spark.Job) (dag.Dict, error) {
 	}
 	if len(app.Env) > 0 {
 		// A job can set the environment only of a driver that YARN starts.
+		if dag.Equal(all.Get(target.DeployMode), dag.String("client")) {
+			t.Changed("its driver runs on a worker and not in client mode, since only there a job can give it variables")
+		}
 		conf = target.Merge(target.EnvOnYARN(app.Env), conf).With(target.DeployMode, dag.String("cluster"))
 	}
 	args := target.WithArgList(target.Texts(app.Args), job, nil)
@@ -89,6 +93,15 @@ func needsSparkSubmit(t target.Task, app *spark.Application) string {
 		return "YARN would have to start the driver, and it rewrites double braces in arguments"
 	}
 	return ""
+}
+
+// inheriting returns a job that takes spark-defaults from its cluster, if the user's operator creates that.
+func (c Config) inheriting(t target.Task, job spark.Job) spark.Job {
+	if c.Create != nil {
+		job.Cluster.Env = nil // neither that operator nor the job gets it
+		job.Cluster = t.Inherit(job.Cluster, target.SparkDefaults)
+	}
+	return job
 }
 
 // conf returns a job's properties, less those that its cluster is created with.

@@ -14,6 +14,7 @@ import (
 var runSteps string
 
 func (c Config) steps(t target.Task, job spark.Job) error {
+	job = c.inheriting(t, job)
 	return t.WriteSteps(job, target.Runner{
 		Function: runner.Function(runSteps),
 		Settings: dag.Dict{

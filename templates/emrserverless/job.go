@@ -35,6 +35,7 @@ type run struct {
 }
 
 func (c Config) job(t target.Task, job spark.Job) error {
+	job.Cluster = t.Inherit(job.Cluster, target.SparkDefaults, "core-site", "hive-site", "spark-hive-site")
 	describe := c.sparkRun
 	if job.Hive != nil {
 		describe = c.hiveRun

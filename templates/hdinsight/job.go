@@ -29,6 +29,7 @@ func (c Config) job(t target.Task, job spark.Job) error {
 	host := headNode()
 	switch {
 	case job.Spark != nil:
+		job.Cluster = t.Inherit(job.Cluster, target.SparkDefaults)
 		return c.spark(t, job)
 	case job.Hadoop != nil:
 		return c.overSSH(t, job, host.Hadoop(job.Hadoop))

@@ -13,6 +13,7 @@ import (
 var runSteps string
 
 func (c Config) steps(t target.Task, job spark.Job) error {
+	job.Cluster = t.Inherit(job.Cluster, target.SparkDefaults)
 	settings := target.Dict(
 		"cluster", target.Text(c.name(job.Cluster)),
 		"container", c.container(),

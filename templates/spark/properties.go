@@ -64,7 +64,7 @@ func (f fitting) cluster(c Cluster) Cluster {
 
 func (f fitting) job(job Job) Job {
 	if f.Create == nil {
-		job.Cluster = f.withCreatorsParams(job.Cluster)
+		job.Cluster = f.inherited(job.Cluster)
 	}
 	job.Cluster = f.cluster(job.Cluster)
 	switch {
