@@ -11,6 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/templating"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/lang/shell"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -164,8 +165,10 @@ func Text(v dag.Value) dag.Value {
 	switch v := v.(type) {
 	case nil:
 		return nil
-	case dag.Bool, dag.Float:
+	case dag.Bool:
 		return dag.String(v.String())
+	case dag.Float:
+		return text.Of(v).Value()
 	}
 	return dag.Join(v)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/templating"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -56,7 +57,7 @@ func wordsOf(v dag.Value) (words []string) {
 		case dag.String:
 			words = slices.AppendSeq(words, strings.FieldsFuncSeq(string(part), separates))
 		case dag.Int, dag.Float:
-			words = slices.AppendSeq(words, strings.FieldsFuncSeq(part.String(), separates))
+			words = slices.AppendSeq(words, strings.FieldsFuncSeq(text.Of(part).Known, separates))
 		}
 	}
 	return words
