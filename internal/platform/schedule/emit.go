@@ -108,6 +108,7 @@ func (fr *fragment) wait() {
 			return
 		}
 	}
+	fr.notePool()
 	noop := dag.NewNoop(t.ID)
 	if t.pastSetting() != "" { // which no-ops do not inherit
 		for _, name := range append(pastSettings(), "ignore_first_depends_on_past") {

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/platform/queue"
@@ -13,7 +14,7 @@ import (
 
 func (t *task) report(d dag.Diagnostic) {
 	d = d.At(t.Node)
-	if len(t.findings) == 0 || t.findings[len(t.findings)-1] != d {
+	if !slices.Contains(t.findings, d) {
 		t.findings = append(t.findings, d)
 	}
 }
@@ -157,6 +158,17 @@ func alertLost(t *task, setting string) dag.Diagnostic {
 		WithRemedy("Give the tasks that wait for that step the same %s.", setting)
 }
 
+func alertReplaced(t, submitter *task, setting string) dag.Diagnostic {
+	return dag.Warningf(t.Pos, "emr-callback-lost",
+		"the %s of task %q is lost: its job now fails in place of task %q, and has that task's", setting, submitter.ID, t.ID).
+		WithRemedy("Give both tasks the same %s.", setting)
+}
+
+func poolDropped(t *task) dag.Diagnostic {
+	return dag.Notef(t.Pos, "emr-pool", "the pool of task %q is dropped, since an empty task takes no slot", t.ID).
+		WithRemedy("To limit how many jobs run at once, give the pool to the task that submits them.")
+}
+
 func taskInTemplate(t *task, use string) dag.Diagnostic {
 	return dag.Warningf(t.Pos, "emr-template-task", "a step of task %q renders %s, which now belongs to the job's own task", t.ID, use).
 		WithRemedy("Write the value out, or pass it in params.")
@@ -207,4 +219,10 @@ func timeoutDropped(t *task) dag.Diagnostic {
 
 func timeoutMoved(t *task) dag.Diagnostic {
 	return dag.Notef(t.Pos, "emr-timeout", "the time limit of task %q is now the execution_timeout of each job that it waits for", t.ID)
+}
+
+func timeoutHidden(t *task) dag.Diagnostic {
+	return dag.Warningf(t.Pos, "emr-timeout-lost",
+		"task %q failed at its time limit; that limit now ends a job whose failure does not fail the task, so the tasks below it may still run", t.ID).
+		WithRemedy("If they must not, have a failure of each job that it waits for fail the task, or set dagrun_timeout in place of the limit.")
 }

@@ -75,9 +75,7 @@ func (t *task) timeIsUnbounded() bool {
 // first such task. With failsWithLast, the task fails if the last job fails or is
 // cancelled.
 func (t *task) handOver(jobs []*job, limit dag.Value, failsWithLast bool) {
-	if limit != nil {
-		t.report(timeoutMoved(t))
-	}
+	hidesTimeout := false
 	for i, j := range slices.Backward(jobs) {
 		failsTask := j.OnFailure == queue.Terminate || failsWithLast && (j.stops() || i == len(jobs)-1)
 		if failsTask {
@@ -89,8 +87,27 @@ func (t *task) handOver(jobs []*job, limit dag.Value, failsWithLast bool) {
 		j.watched = true
 		if j.settings.Get("execution_timeout") == nil {
 			j.settings = j.settings.With("execution_timeout", limit)
+			hidesTimeout = hidesTimeout || !failsTask || t.outlivesFailure()
 		}
 	}
+	switch {
+	case limit == nil:
+	case hidesTimeout:
+		t.report(timeoutHidden(t))
+	default:
+		t.report(timeoutMoved(t))
+	}
+}
+
+// outlivesFailure reports whether a task that waits succeeds even if a step fails.
+func (t *task) outlivesFailure() bool {
+	switch op := t.op.(type) {
+	case queue.AwaitStep:
+		return op.Failed == queue.Succeed
+	case queue.AwaitCluster:
+		return op.Failed == queue.Succeed
+	}
+	return false
 }
 
 // handOverAlerts gives a job that fails in place of t the ways in which t told of its failure.
@@ -98,17 +115,32 @@ func (t *task) handOverAlerts(j *job) {
 	if model.Argument(t.Node, "on_retry_callback") != nil && model.MayBeSet(t.Node, "retries") {
 		t.report(retryCallbackLost(t))
 	}
+	submitter := j.lane.task
+	alertsByItself := submitter.creates() && !submitter.blocks() // the creation stays a task, with its own settings
 	for _, name := range []string{"on_failure_callback", "email", "email_on_failure"} {
-		value, taken := t.Attrs.Get(name), j.settings.Get(name)
-		if taken == nil && name == "on_failure_callback" && j.lane.task.blocks() {
-			taken = model.Argument(j.lane.task.Node, name)
+		value, taken, own := t.Attrs.Get(name), j.settings.Get(name), model.Argument(submitter.Node, name)
+		if taken == nil && name == "on_failure_callback" && submitter.blocks() {
+			taken = own
 		}
 		switch {
 		case taken == nil:
 			j.settings = j.settings.With(name, value)
+			replacesOwn := value != nil && own != nil && !dag.Equal(value, own)
+			if replacesOwn && !alertsByItself {
+				t.report(alertReplaced(t, submitter, name))
+			}
 		case model.Argument(t.Node, name) != nil && !dag.Equal(value, taken):
 			t.report(alertLost(t, name))
 		}
+	}
+}
+
+// notePool tells of the pool of a task that becomes a no-op, unless all tasks have that.
+func (fr *fragment) notePool() {
+	defaults, _ := fr.graph.Header().Attrs.Get("default_args").(dag.Dict)
+	pool := model.Argument(fr.task.Node, "pool")
+	if pool != nil && !dag.Equal(pool, defaults.Get("pool")) {
+		fr.rw.Report(poolDropped(fr.task))
 	}
 }
 

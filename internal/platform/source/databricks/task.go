@@ -54,7 +54,7 @@ func readTask(r *source.Reading, t *source.Task, task *source.Fields) spark.Job 
 		cluster := newCluster(t, fields)
 		cluster.Packages = fromPyPI(listed)
 		t.LoseImage(app, fields.Dict("docker_image").Take("url"))
-		conf = target.Merge(clusterConf(fields), conf)
+		conf = target.Merge(clusterConf(t, fields), conf)
 		environment(t, app, fields)
 		fields.KeepRest(&cluster)
 		t.OwnCluster(cluster)
@@ -155,14 +155,22 @@ func newCluster(t *source.Task, fields *source.Fields) spark.Cluster {
 	return c
 }
 
-// clusterConf returns a cluster's Spark properties. Databricks hands those of a file system or of Hive to
-// Hadoop as they are, where spark-submit ignores any that does not start with "spark.".
-func clusterConf(cluster *source.Fields) (conf dag.Dict) {
+// ofHadoop matches the keys that Hadoop, Hive and the file formats are known to read.
+var ofHadoop = regexp.MustCompile(`^(fs|dfs|io|hadoop|mapred|mapreduce|hive|javax\.jdo|datanucleus|parquet|orc|avro)\.`)
+
+// clusterConf returns a cluster's Spark properties. Databricks hands each to Hadoop as it
+// is, where spark-submit ignores any that does not start with "spark.".
+func clusterConf(t *source.Task, cluster *source.Fields) (conf dag.Dict) {
 	for _, e := range cluster.Entries("spark_conf").Without("spark.databricks.cluster.profile") {
-		if strings.HasPrefix(e.Key, "fs.") || strings.HasPrefix(e.Key, "hive.") {
-			e.Key = "spark.hadoop." + e.Key
+		if strings.HasPrefix(e.Key, "spark.") {
+			conf = conf.With(e.Key, e.Value)
+			continue
 		}
-		conf = conf.With(e.Key, e.Value)
+		conf = conf.With("spark.hadoop."+e.Key, e.Value)
+		if !ofHadoop.MatchString(e.Key) && !t.KeepsOwn() {
+			t.Report(dag.Warningf(t.Pos, "source-not-carried", "the property %s of task %q becomes spark.hadoop.%[1]s, since spark-submit would ignore it", e.Key, t.ID).
+				WithRemedy("If the job reads it from spark.conf, give it a name that starts with \"spark.\", there and here."))
+		}
 	}
 	return conf
 }
