@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -84,7 +85,10 @@ const deleteBatch = "airflow.providers.google.cloud.operators.dataproc.DataprocD
 
 // nonText returns a facet if an argument or a property of a request is a number or a
 // boolean, on which Google's client fails.
-func nonText(n dag.Node) (fs facets) {
+func (r *jobReader) nonText(n dag.Node) (fs facets) {
+	native, _ := model.RendersNatively(r.graph.Header(), n)
+	params := text.ParamsOf(r.graph, n)
+	isNoText := func(v dag.Value) bool { return isNumberOrBool(v) || native && spellsNumberOrBool(params.Resolve(v)) }
 	for part := range dag.Walk(dag.List{n.Attrs.Get("job"), n.Attrs.Get("batch")}) {
 		fields, _ := part.(dag.Dict)
 		values, _ := model.Items(fields.Get("args"))
@@ -92,7 +96,7 @@ func nonText(n dag.Node) (fs facets) {
 		for _, e := range properties {
 			values = append(slices.Clip(values), e.Value)
 		}
-		if slices.ContainsFunc(values, isNumberOrBool) {
+		if slices.ContainsFunc(values, isNoText) {
 			fs.add("property-differs", "an argument or a property that is no text", dag.String("the operator fails on it"), mayVanish|quietly)
 			break
 		}
@@ -106,4 +110,27 @@ func isNumberOrBool(v dag.Value) bool {
 		return true
 	}
 	return false
+}
+
+var dateInDigits = regexp.MustCompile(`^\{\{\s*\w*ds_nodash\s*\}\}$`)
+
+// spellsNumberOrBool reports whether native rendering is known to make one of a text.
+func spellsNumberOrBool(v dag.Value) bool {
+	if known, isKnown := v.(dag.String); isKnown {
+		rendered, _ := text.Literal(known)
+		return isNumberOrBool(rendered)
+	}
+	return dateInDigits.MatchString(text.Show(v))
+}
+
+// twoPrograms returns a facet if a request has a main jar and a main class. They are one field to Google's client.
+func twoPrograms(n dag.Node) (fs facets) {
+	for part := range dag.Walk(dag.List{n.Attrs.Get("job"), n.Attrs.Get("batch")}) {
+		fields, _ := part.(dag.Dict)
+		given := dag.Node{Attrs: fields}
+		if model.Argument(given, "main_jar_file_uri") != nil && model.Argument(given, "main_class") != nil {
+			fs.add("program-differs", "both main_jar_file_uri and main_class", dag.String("Dataproc gets only one; name the jar in jar_file_uris"), mayVanish|quietly)
+		}
+	}
+	return fs
 }

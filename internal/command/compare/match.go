@@ -209,6 +209,10 @@ func (m *match) jobSettings(pair both[*work]) (fs both[[]facet]) {
 			return !isSignal && key != "inlets" && key != "on_skipped_callback"
 		})
 	}
+	hasPool := slices.ContainsFunc(fs[after], func(f facet) bool { return f.key == "pool" })
+	if hasPool && old.job.waits && !now.job.waits {
+		fs[after] = append(fs[after], facet{code: "setting-differs", name: "a pool without effect", value: dag.String("the task frees its slot once the job is submitted")})
+	}
 	const timeout = "execution_timeout"
 	keepsRetries := dag.Equal(model.Argument(old.Node, "retries"), now.job.settings.Get("retries"))
 	ownLimits := both[dag.Value]{old.job.limit, now.job.limit}

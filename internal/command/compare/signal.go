@@ -30,7 +30,8 @@ const (
 	onAllSuccess
 	onStart
 	onFailure
-	never // it is only there, or not
+	never   // it is only there, or not
+	asFault // the same, and the new side may be rid of it
 )
 
 var occasions = map[string]occasion{
@@ -86,6 +87,9 @@ func (m *match) shareSignals() (shared []*sharedSignal) {
 		}
 	}
 	return slices.DeleteFunc(shared, func(s *sharedSignal) bool {
+		if len(s[before]) > 0 && s[before][0].occasion == asFault {
+			return true
+		}
 		for side := range s {
 			if len(s[1-side]) == 0 {
 				m.add(dag.Errorf(dag.Pos{}, "setting-differs", "%s is only in %s", m.titleOf(s), sideNames[side]), m.placesOfSignal(s))

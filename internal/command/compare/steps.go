@@ -44,6 +44,11 @@ func newJobReader(ctx context.Context, w *workflow, lifted *dag.Graph, managed [
 		w.unread = append(w.unread, dag.DiagnosticsOf(err)...)
 		return r
 	}
+	for _, d := range scheduled.Diagnostics {
+		if d.Code == "emr-timeout-lost" { // the limit that the jobs are compared by does not act as the sensor's did
+			w.uncompared = append(w.uncompared, d)
+		}
+	}
 	for _, n := range scheduled.Graph.Nodes() {
 		if origin, isJob := queue.OriginOf(n); isJob {
 			r.blocking[origin] = n
@@ -59,7 +64,8 @@ func (r *jobReader) add(i dag.Index, task queue.Task) {
 		r.lifetimes[key] = &lifetime{}
 	}
 	life := r.lifetimes[key]
-	r.checkPlace(i, life)
+	r.checkCall(i)
+	r.checkPlace(i, life.creation, "cluster")
 	var steps []queue.Step
 	waits, limit := false, model.Argument(r.graph.Node(i), "execution_timeout")
 	switch task := task.(type) {
@@ -75,6 +81,9 @@ func (r *jobReader) add(i dag.Index, task queue.Task) {
 		if r.limitsJob(r.graph.Node(i), task.Limit) {
 			limit = cmp.Or(task.Limit, limit)
 		}
+	case queue.AwaitStep:
+		submitter, _ := r.graph.Lookup(task.Submitter)
+		r.checkPlace(i, submitter, "job")
 	case queue.Delete:
 		if !task.Resumes {
 			life.deletes = append(life.deletes, i)
@@ -96,12 +105,12 @@ func (r *jobReader) limitsJob(n dag.Node, limit dag.Value) bool {
 	return !countsPolls || r.side == after && seconds < week
 }
 
-// checkPlace adds a signal if a task looks for its cluster where that was not created. The lift leaves such places out.
-func (r *jobReader) checkPlace(i dag.Index, life *lifetime) {
+// checkPlace adds a signal if a task looks for its cluster or its job where creator has not made that. The lift leaves such places out.
+func (r *jobReader) checkPlace(i dag.Index, creator dag.Node, sought string) {
 	for _, key := range []string{"region", "region_name", "project_id"} {
-		own, created := model.Argument(r.graph.Node(i), key), model.Argument(life.creation, key)
+		own, created := model.Argument(r.graph.Node(i), key), model.Argument(creator, key)
 		if own != nil && created != nil && !dag.Equal(own, created) {
-			r.addSignal(i, "a task with another "+key+" than its cluster", nil, never)
+			r.addSignal(i, "a task with another "+key+" than its "+sought, nil, never)
 		}
 	}
 }
@@ -126,7 +135,8 @@ func (r *jobReader) addStep(i dag.Index, step queue.Step, cluster queue.Cluster,
 		}
 	}
 	program := j.programName()
-	r.workflow.add(&work{Node: n, task: i, job: j, title: "job " + program, program: program, facets: slices.Concat(j.facets(), r.reusedID(n), nonText(n))})
+	fs := slices.Concat(j.facets(), r.reusedID(n), r.nonText(n), twoPrograms(n), commandFaults(n, j))
+	r.workflow.add(&work{Node: n, task: i, job: j, title: "job " + program, program: program, facets: fs})
 }
 
 // finish adds a signal for each task that starts or ends a cluster for other DAGs.
