@@ -81,7 +81,7 @@ func (r *rewrite) checkCode(rw *transform.Rewriter, m member, nodes []dag.Node, 
 // checkSkips refuses to replace a short circuit with tasks that skip nothing. The
 // flow check knows only branches.
 func (r *rewrite) checkSkips(rw *transform.Rewriter, n dag.Node, nodes []dag.Node) error {
-	if r.waiver != nil && slices.Contains(r.waiver.Conditions, flow.Branches) {
+	if r.waives(flow.Branches) {
 		return nil
 	}
 	const remedy = `If that is meant, add waive: {reason: ..., conditions: [branches]} to the rule at %v.`

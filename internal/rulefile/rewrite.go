@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/files/yamlfile"
 	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 	"github.com/dagmorph/dagmorph/transform"
@@ -42,6 +41,7 @@ type rewrite struct {
 	forwards  map[string]int // by variable
 	outputs   []output
 	waiver    *flow.Waiver
+	groups    transform.Analysis[map[string]string]
 }
 
 type wire struct {
@@ -56,6 +56,7 @@ type output struct {
 
 func (c *compiler) rewrite(name string, start dag.Pos, spec rewriteSpec) *rewrite {
 	r := &rewrite{name: name, start: start, pos: spec.Replace.Pos(), variables: c.variables, tested: c.tested, subjects: c.subjects, namings: c.namings, forwards: map[string]int{}}
+	r.groups.Run = mappedGroups
 	r.replaced = slices.DeleteFunc(slices.Clone(c.variables), func(variable string) bool { return c.specs[variable].Context })
 	if spec.Todo.Kind != yamlfile.Absent {
 		r.pos, r.todo = spec.Todo.Pos(), c.text(spec.Todo)
@@ -245,9 +246,13 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 	}
 	if r.waiver != nil {
 		rw.Waive(r.waiver.Reason, r.waiver.Conditions...)
-		return nil
 	}
-	return r.checkMapping(nodes, members)
+	return replacement{r, rw, members, nodes}.review()
+}
+
+// waives reports whether the rule declares that it breaks a condition.
+func (r *rewrite) waives(condition flow.Condition) bool {
+	return r.waiver != nil && slices.Contains(r.waiver.Conditions, condition)
 }
 
 // provideOutputs says what stands for the outputs of the matched tasks. Those of a
@@ -337,34 +342,4 @@ func codeOf(n dag.Node, matched []member) *dag.Code {
 		return &dag.Code{Name: symbol.String()}
 	}
 	return nil
-}
-
-// checkMapping returns an error if a mapped task would come to run only once,
-// which the flow check does not see.
-func (r *rewrite) checkMapping(nodes []dag.Node, members []member) error {
-	var kept []dag.Value
-	for _, n := range nodes {
-		kept = append(kept, mappedOver(n)...)
-	}
-	for _, m := range members {
-		for _, over := range mappedOver(m.Node) {
-			if !slices.ContainsFunc(kept, func(v dag.Value) bool { return dag.Equal(v, over) }) {
-				return failure(r.pos, "%s is mapped over %.80v, and no new task is", m.ID, over.String()).At(m.Node).
-					WithRemedy(`Pass the mapped argument on as a whole "${...}", or declare the difference with "waive".`)
-			}
-		}
-	}
-	return nil
-}
-
-func mappedOver(n dag.Node) (values []dag.Value) {
-	if v := n.Attrs.Get(model.ExpandKwargs); v != nil {
-		values = append(values, v)
-	}
-	for v := range dag.Walk(n.Attrs) {
-		if e, ok := v.(dag.Expr); ok && e.Lang == model.Expand {
-			values = append(values, e.Holes...)
-		}
-	}
-	return values
 }

@@ -34,6 +34,7 @@ type task struct {
 	copy    string // the variable whose task it starts from, if any
 	class   string
 	args    []argument
+	reads   []reference // those in its arguments
 	without []string
 	trigger *dag.TriggerRule
 }
@@ -71,7 +72,9 @@ func (c *compiler) task(spec taskSpec) task {
 	for _, name := range several(spec.Without) {
 		t.without = append(t.without, c.text(name))
 	}
+	earlier := len(c.read)
 	c.arguments(&t, spec)
+	t.reads = slices.Clone(c.read[earlier:])
 	return t
 }
 
