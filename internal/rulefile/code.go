@@ -11,11 +11,10 @@ import (
 	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/transform"
-	"github.com/dagmorph/dagmorph/transform/flow"
 )
 
 // This file checks what a matched task does beside the work that its rule describes:
-// in a subclass, in its hooks, and to the tasks below it.
+// in a subclass, and in its hooks.
 
 // A subject is what the conditions on a matched task name of its code.
 type subject struct {
@@ -58,9 +57,6 @@ func (r *rewrite) checkCode(rw *transform.Rewriter, m member, nodes []dag.Node, 
 	if slices.ContainsFunc(r.tasks, func(t task) bool { return t.copies(m) && t.class == "" }) {
 		return nil
 	}
-	if err := r.checkSkips(rw, n, nodes); err != nil {
-		return err
-	}
 	if slices.ContainsFunc(nodes, func(other dag.Node) bool { return other.Class == n.Class }) {
 		return nil
 	}
@@ -76,35 +72,6 @@ func (r *rewrite) checkCode(rw *transform.Rewriter, m member, nodes []dag.Node, 
 		}
 	}
 	return nil
-}
-
-// checkSkips refuses to replace a short circuit with tasks that skip nothing. The
-// flow check knows only branches.
-func (r *rewrite) checkSkips(rw *transform.Rewriter, n dag.Node, nodes []dag.Node) error {
-	if r.waives(flow.Branches) {
-		return nil
-	}
-	const remedy = `If that is meant, add waive: {reason: ..., conditions: [branches]} to the rule at %v.`
-	i, _ := rw.Source().Index(n.ID)
-	hasChildren := len(rw.Source().Children(i)) > 0
-	switch {
-	case shortCircuits(n) && hasChildren && !slices.ContainsFunc(nodes, shortCircuits):
-		return dag.Errorf(dag.Pos{}, "rule-skip-lost", "task %q may skip the tasks below it, and what the rule %q makes of it does not", n.ID, r.name).At(n).
-			WithRemedy("Decide that in a task of its own. "+remedy, r.start)
-	case raisesSkip(n) && !slices.ContainsFunc(nodes, func(other dag.Node) bool { return other.Code == n.Code || shortCircuits(other) }):
-		rw.Report(dag.Warningf(dag.Pos{}, "rule-skip-lost", "the code of task %q may raise AirflowSkipException, and the rule %q replaces that code", n.ID, r.name).At(n).
-			WithRemedy("Decide the skip in a task of its own. "+remedy, r.start))
-	}
-	return nil
-}
-
-func shortCircuits(n dag.Node) bool {
-	operator, _ := catalog.Of(n.Class)
-	return operator.Skips && !n.Role.Has(dag.Branch)
-}
-
-func raisesSkip(n dag.Node) bool {
-	return n.Code != nil && slices.ContainsFunc(n.Code.Calls, func(call string) bool { return strings.HasSuffix(call, ".AirflowSkipException") })
 }
 
 // checkSubclass refuses a task whose class may do other work than the one that the rule names.

@@ -57,3 +57,24 @@ func fillsOutlets(n dag.Node) bool {
 	takes, err := w.TakesFromContext("outlet_events")
 	return takes || err != nil
 }
+
+// reportRenamed warns if a new task loses its id to the no-op that sealing puts first.
+func (p replacement) reportRenamed() {
+	g, m := p.rw.Source(), p.earliest()
+	namesake, first := p.placeOf(m.ID), p.ends(1)
+	if namesake < 0 || slices.Equal(first, []int{namesake}) || !p.isSealed() {
+		return
+	}
+	isChosen := slices.ContainsFunc(g.Parents(p.index(m)), func(parent dag.Index) bool { return g.Node(parent).Role.Has(dag.Branch) })
+	var why string
+	switch {
+	case isChosen:
+		why = "a branch chooses that id"
+	case p.nodes[namesake].Class != m.Class && slices.Contains(first, namesake):
+		why = "several new tasks come first"
+	default:
+		return
+	}
+	p.rw.Report(dag.Warningf(dag.Pos{}, "rule-id-changed", "the id of task %q goes to a no-op, since %s, and its work gets an id with the suffix _run", m.ID, why).At(m.Node).
+		WithRemedy(`Check what uses the old id: {{ task.task_id }}, sensors, and pulls by a computed id. To accept the change, give that task an "id" of its own in the rule at %v.`, p.start))
+}

@@ -18,6 +18,13 @@ type replacement struct {
 
 // review refuses or reports the changes that the flow check does not see.
 func (p replacement) review() error {
+	for _, m := range p.members {
+		if err := p.checkTeardown(m); err != nil {
+			return err
+		}
+		p.keepTeardowns(m)
+	}
+	p.reportRenamed()
 	return p.checkMapping()
 }
 
@@ -50,6 +57,35 @@ func (p replacement) heirs(m member) []int {
 	}
 	return heirs
 }
+
+// successor returns the heir that is a matched task's own work: the one with its
+// id, or else the only one.
+func (p replacement) successor(m member) (place int, ok bool) {
+	heirs := p.heirs(m)
+	if namesake := p.placeOf(m.ID); slices.Contains(heirs, namesake) {
+		return namesake, true
+	}
+	if len(heirs) != 1 {
+		return 0, false
+	}
+	return heirs[0], true
+}
+
+// exits returns the new tasks from which the edges to a matched task's outside children
+// leave. There are none if a no-op joins the last tasks.
+func (p replacement) exits(m member) []int {
+	if i := slices.IndexFunc(p.wires, func(w wire) bool { return w.variable == m.variable }); i >= 0 {
+		return p.wires[i].out
+	}
+	last := p.ends(0)
+	if len(last) > 1 && p.isSealed() {
+		return nil
+	}
+	return last
+}
+
+// isSealed reports whether the engine gives the new tasks one entry and one exit.
+func (p replacement) isSealed() bool { return p.wires == nil && !p.resetsTrigger(p.members) }
 
 // workers returns the new tasks that pass a test and are not no-ops.
 func (p replacement) workers(test func(task) bool) (places []int) {
@@ -95,4 +131,9 @@ func (p replacement) index(m member) dag.Index {
 // earliest returns the matched task that comes first in the source.
 func (p replacement) earliest() member {
 	return slices.MinFunc(p.members, func(a, b member) int { return cmp.Compare(p.index(a), p.index(b)) })
+}
+
+// isMatched reports whether the rule replaces a task of the source.
+func (p replacement) isMatched(n dag.Node) bool {
+	return slices.ContainsFunc(p.members, func(m member) bool { return m.ID == n.ID })
 }

@@ -236,7 +236,11 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 	if err := r.provideOutputs(rw, s, ids); err != nil {
 		return err
 	}
+	made := replacement{r, rw, members, nodes}
 	for _, m := range members {
+		if err := made.checkSkips(m); err != nil {
+			return err
+		}
 		if err := r.checkCode(rw, m, nodes, next); err != nil {
 			return err
 		}
@@ -247,7 +251,7 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 	if r.waiver != nil {
 		rw.Waive(r.waiver.Reason, r.waiver.Conditions...)
 	}
-	return replacement{r, rw, members, nodes}.review()
+	return made.review()
 }
 
 // waives reports whether the rule declares that it breaks a condition.
