@@ -173,7 +173,14 @@ func (f filter) join(v dag.Value) (dag.Value, error) {
 		if isMapping {
 			parts = append(parts, round.Get(keyVariable), dag.String(f.texts[1]))
 		}
-		parts = append(parts, spelled(round.Get(itemVariable)))
+		item := round.Get(itemVariable)
+		if standsAlone(item) {
+			if len(rounds) > 1 || isMapping {
+				return nil, fmt.Errorf("gets %.80v, which cannot be part of a longer text", item.String())
+			}
+			return item, nil
+		}
+		parts = append(parts, spelled(item))
 	}
 	return dag.Join(parts...), nil
 }

@@ -63,8 +63,8 @@ func (t text) of(s scope) (dag.Value, error) {
 		if v == nil || t.whole() {
 			return v, err
 		}
-		if e, ok := v.(dag.Expr); ok && (e.Lang == model.Expand || e.Lang == model.TemplateFile) {
-			return nil, failure(t.pos, "%s is %.80v, which cannot be part of a longer text", r.source, e.String()).WithRemedy("Let it be the whole value.")
+		if standsAlone(v) {
+			return nil, failure(t.pos, "%s is %.80v, which cannot be part of a longer text", r.source, v.String()).WithRemedy("Let it be the whole value.")
 		}
 		v = spelled(v)
 		values[i] = v
@@ -100,6 +100,12 @@ func (t text) of(s scope) (dag.Value, error) {
 		return nil
 	})
 	return split, err
+}
+
+// standsAlone reports whether v has its meaning only as a whole value: it is mapped, or names a template file.
+func standsAlone(v dag.Value) bool {
+	e, ok := v.(dag.Expr)
+	return ok && (e.Lang == model.Expand || e.Lang == model.TemplateFile)
 }
 
 // asTemplate returns v, from an argument of n, for a place that Airflow renders.
