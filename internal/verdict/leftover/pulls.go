@@ -32,7 +32,51 @@ func Tasks(_ context.Context, r *transform.Result) (v transform.Validation) {
 			}
 		}
 	}
+	if len(replaced) > 0 {
+		v.Diagnostics = append(v.Diagnostics, pullsInCode(r, replaced)...)
+	}
 	return v
+}
+
+// pullsInCode reports the code that pulls by a computed id, if it runs below a task
+// that is new, merged or of another class.
+func pullsInCode(r *transform.Result, replaced map[string]bool) (found dag.Diagnostics) {
+	reshaped := reshapedTasks(r)
+	isBelowChange := make([]bool, r.Graph.Len())
+	for i, n := range r.Graph.Nodes() {
+		_, isOld := r.Source.Index(n.ID)
+		isChanged := !isOld || replaced[n.ID] || reshaped[n.ID]
+		for _, child := range r.Graph.Children(i) {
+			isBelowChange[child] = isBelowChange[child] || isBelowChange[i] || isChanged
+		}
+		if isBelowChange[i] && pullsByComputedID(n.Code) {
+			found = append(found, dag.Warningf(n.Pos, "opaque-pull", "the code of task %q pulls from a task that only the run knows, and the tasks above it have changed", n.ID).
+				At(n).WithRemedy("Check that it still gets the task that is meant, or pull with a literal task id."))
+		}
+	}
+	return found
+}
+
+// pullsByComputedID reports whether code calls xcom_pull and is not seen to name a task.
+// The reader records only the pulls that do name one, so those hide any others.
+func pullsByComputedID(code *dag.Code) bool {
+	return code != nil && len(code.Reads) == 0 && slices.Contains(code.Calls, ".xcom_pull")
+}
+
+// reshapedTasks returns the tasks that a pass has made from several, or beside others.
+func reshapedTasks(r *transform.Result) map[string]bool {
+	reshaped := map[string]bool{}
+	for _, pass := range r.Passes {
+		for _, block := range pass.Certificate.Blocks {
+			if len(block.Source) == 1 && len(block.Target) == 1 {
+				continue
+			}
+			for _, i := range block.Target {
+				reshaped[pass.Target.Node(i).ID] = true
+			}
+		}
+	}
+	return reshaped
 }
 
 // strandedPulls reports the pulls that stay as written while their task does not.
