@@ -9,8 +9,8 @@ import (
 )
 
 // A merger hands on the settings of several replaced nodes, and reports each that
-// is lost. A node that lives on in the fragment keeps its settings to itself. Those
-// of the others go to the nodes that are new.
+// is lost or spreads to other work. A node that lives on in the fragment keeps its
+// settings to itself. Those of the others go to the nodes that are new.
 type merger struct {
 	*Rewriter
 	successors map[dag.Index]dag.Index // by source node: where it lives on
@@ -20,6 +20,8 @@ type merger struct {
 	inherited  map[holding]bool
 	losses     []loss
 }
+
+const conflictRemedy = "Give them the same value, or have the rewrite set it or leave it out."
 
 // A holding is a setting of a node of the fragment.
 type holding struct {
@@ -67,6 +69,7 @@ func (mg *merger) untaken(places []dag.Index) []dag.Index {
 }
 
 func (mg *merger) inherit() {
+	absorbers := mg.absorbers()
 	for _, livingOn := range []bool{true, false} {
 		for _, m := range mg.shape.members {
 			if _, ok := mg.successors[m.Node]; ok == livingOn {
@@ -77,6 +80,54 @@ func (mg *merger) inherit() {
 	for _, l := range mg.losses {
 		mg.reportLoss(l)
 	}
+	mg.reportSpread(absorbers)
+}
+
+// absorbers returns the nodes that may do the work of those that do not live on: the
+// new ones, and the successors that the rewrite has changed.
+func (mg *merger) absorbers() []dag.Index {
+	absorbers := slices.Clone(mg.fresh)
+	for _, node := range mg.block {
+		place, livesOn := mg.successors[node]
+		if livesOn && !dag.Equal(mg.pass.nodes[place].Attrs, mg.pass.source.Node(node).Attrs) {
+			absorbers = append(absorbers, place)
+		}
+	}
+	return absorbers
+}
+
+// reportSpread warns, once for each setting of how work runs, if an absorber has
+// inherited it and so applies it to the work of a node that had none.
+func (mg *merger) reportSpread(absorbers []dag.Index) {
+	told := map[string]bool{}
+	for _, place := range absorbers {
+		n := mg.pass.nodes[place]
+		for _, setting := range n.Attrs {
+			_, isNull := setting.Value.(dag.Null)
+			if mg.pass.settings[setting.Key] != Each || isNull || told[setting.Key] || mg.omits(n.ID, setting.Key) {
+				continue
+			}
+			old, ok := mg.absorbedWithout(setting.Key)
+			if !ok || !mg.isInherited(holding{place, setting.Key}) {
+				continue
+			}
+			told[setting.Key] = true
+			mg.Report(dag.Warningf(dag.Pos{}, "setting-conflict", "%s joins nodes that differ in %s: %v now holds for the work of %s too", mg.name, setting.Key, setting.Value, old.ID).
+				At(old).WithRemedy(conflictRemedy))
+		}
+	}
+}
+
+// absorbedWithout returns a replaced node that does work, does not live on, and lacks a setting.
+func (mg *merger) absorbedWithout(key string) (dag.Node, bool) {
+	for _, node := range mg.block {
+		old := mg.pass.source.Node(node)
+		_, livesOn := mg.successors[node]
+		if !livesOn && !old.Role.Has(dag.Noop) && old.Attrs.Get(key) == nil {
+			return old, true
+		}
+	}
+	return dag.Node{}, false
 }
 
 func (mg *merger) handOn(m flow.Member) {
@@ -167,5 +218,5 @@ func (mg *merger) reportLoss(l loss) {
 		outcome += fmt.Sprintf(", and so is the value of %d more", l.more)
 	}
 	mg.Report(dag.Warningf(dag.Pos{}, "setting-conflict", "%s joins nodes that differ in %s: %s", mg.name, l.setting.Key, outcome).
-		At(old).WithRemedy("Give them the same value, or have the rewrite set it or leave it out."))
+		At(old).WithRemedy(conflictRemedy))
 }

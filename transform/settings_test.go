@@ -89,3 +89,33 @@ func TestMergingLosesNothingInSilence(t *testing.T) {
 		}
 	}
 }
+
+func TestMergingReportsASettingThatSpreads(t *testing.T) {
+	pair := match.MustCompile("a >> b", match.Vars{"a": match.ID("a"), "b": match.ID("b")})
+	a := withSettings("a", 1)
+	merged := a
+	merged.Attrs = a.Attrs.With("work", dag.String("a and b"))
+	spread := []string{"merge joins nodes that differ in each: 1 now holds for the work of b too"}
+	for name, c := range map[string]struct {
+		made    dag.Node
+		omitted []string
+		want    []string
+	}{
+		"into a copy":     {merged, nil, spread},
+		"into a new node": {dag.Node{ID: "x"}, nil, spread},
+		"on purpose":      {merged, []string{"each"}, nil},
+		"b is dropped":    {a, nil, nil},
+	} {
+		merge := func(rw *transform.Rewriter, _ match.Match) error {
+			rw.Add(c.made)
+			rw.Omit(c.made.ID, c.omitted...)
+			return nil
+		}
+		result := apply(t, sketch("a >> b", a), transform.Template{Settings: placed(), Rules: []transform.Rule{{Name: "merge", Pattern: pair, Run: merge}}})
+		var got []string
+		for _, d := range result.Diagnostics {
+			got = append(got, d.Message)
+		}
+		assert.Equal(t, c.want, got, name)
+	}
+}

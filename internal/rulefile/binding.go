@@ -17,13 +17,15 @@ type member struct {
 	dag.Node
 	variable string
 	leads    bool // whether it is the variable's first task, which is what "copy" takes
+	ends     bool // whether it is the last, which is what "outputs" speaks of
 }
 
 // members returns the tasks of the given variables.
 func (b binding) members(variables []string) (all []member) {
 	for _, variable := range variables {
-		for i, n := range b(variable) {
-			all = append(all, member{n, variable, i == 0})
+		nodes := b(variable)
+		for i, n := range nodes {
+			all = append(all, member{n, variable, i == 0, i == len(nodes)-1})
 		}
 	}
 	return all

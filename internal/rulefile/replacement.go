@@ -24,8 +24,14 @@ func (p replacement) review() error {
 		}
 		p.keepTeardowns(m)
 	}
+	if err := p.checkMapping(); err != nil {
+		return err
+	}
 	p.reportRenamed()
-	return p.checkMapping()
+	for place := range p.nodes {
+		p.reportMerge(place)
+	}
+	return nil
 }
 
 // workOf returns the matched tasks whose work the new task at a place does.
