@@ -33,17 +33,16 @@ func (p replacement) reportMerge(place int) {
 // reportSpread warns of the arguments of a copied task that now hold for the work of
 // one that could have had them, and did not. The engine does so for the common settings.
 func (p replacement) reportSpread(t task, n dag.Node, copied member, merged []member) {
-	settings := airflow.Settings()
 	for _, e := range argumentsOf(copied.Node) {
 		isSettled := t.sets(e.Key) || slices.Contains(t.without, e.Key) || slices.Contains(p.ignored, e.Key)
-		if isSettled || settings[e.Key] != 0 || isEmpty(e.Value) {
+		if isSettled || isEmpty(e.Value) {
 			continue
 		}
 		i := slices.IndexFunc(merged, func(m member) bool {
 			couldHave := m.Class == copied.Class || takes(m.Node, e.Key)
 			return couldHave && isEmpty(argumentsOf(m.Node).Get(e.Key))
 		})
-		if i >= 0 {
+		if i >= 0 && airflow.Settings()[e.Key] == 0 {
 			p.rw.Report(dag.Warningf(dag.Pos{}, "setting-conflict", "%s joins tasks that differ in %s: %.80v of %s now holds for the work of %s too", p.name, e.Key, e.Value.String(), copied.ID, merged[i].ID).At(merged[i].Node).
 				WithRemedy(`Match only tasks that agree in it. To accept the change, set it or list it under "ignore" in the rule at %v.`, p.start))
 		}
