@@ -77,16 +77,36 @@ func (mg *merger) inherit() {
 			}
 		}
 	}
+	if len(mg.successors) == len(mg.block) {
+		mg.shareWithInserted()
+	}
 	for _, l := range mg.losses {
 		mg.reportLoss(l)
 	}
 	mg.reportSpread(absorbers)
 }
 
+// shareWithInserted gives the new nodes among ones that all live on the settings of how
+// work runs, where those agree.
+func (mg *merger) shareWithInserted() {
+	g := mg.pass.source
+	for _, setting := range g.Node(mg.block[0]).Attrs {
+		differs := func(node dag.Index) bool { return !dag.Equal(g.Node(node).Attrs.Get(setting.Key), setting.Value) }
+		if mg.pass.settings[setting.Key] != Each || slices.ContainsFunc(mg.block, differs) {
+			continue
+		}
+		for _, place := range mg.fresh {
+			mg.give(place, setting)
+		}
+	}
+}
+
 // absorbers returns the nodes that may do the work of those that do not live on: the
-// new ones, and the successors that the rewrite has changed.
-func (mg *merger) absorbers() []dag.Index {
-	absorbers := slices.Clone(mg.fresh)
+// new ones, or else the successors that the rewrite has changed.
+func (mg *merger) absorbers() (absorbers []dag.Index) {
+	if len(mg.fresh) > 0 {
+		return mg.fresh
+	}
 	for _, node := range mg.block {
 		place, livesOn := mg.successors[node]
 		if livesOn && !dag.Equal(mg.pass.nodes[place].Attrs, mg.pass.source.Node(node).Attrs) {

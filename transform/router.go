@@ -399,6 +399,8 @@ func (r *router) defaultUses() {
 			if isLeaf && !mayBeSplit {
 				r.forwardUses(uses, id)
 			}
+		case hasOneLast && len(leaves) == 1 && r.intact.has(r.pass.nodes[leaves[0]].ID):
+			r.passInnerValue(uses, r.pass.nodes[leaves[0]].ID)
 		case hasOneLast && len(leaves) == 1:
 			r.forwardUses(uses, r.pass.nodes[leaves[0]].ID)
 		case hasOneLast && len(leaves) == 0:
@@ -410,6 +412,18 @@ func (r *router) defaultUses() {
 func (r *router) forwardUses(uses []dag.Edge, to string) {
 	for _, use := range uses {
 		r.add(use, dag.Edge{From: to, Out: use.Out})
+	}
+}
+
+// passInnerValue is for a block whose end is removed, up to a node that stays as it
+// was. The uses get what the removed nodes read of that node, if it is one value.
+func (r *router) passInnerValue(uses []dag.Edge, kept string) {
+	read := slices.DeleteFunc(slices.Concat(r.inputs...), func(e dag.Edge) bool { return e.From != kept })
+	if !readOneOutput(read) || !readOneOutput(uses) || !mayStandFor(outputOf(read[0]), uses) {
+		return
+	}
+	for _, use := range uses {
+		r.add(use, dag.Edge{From: kept, Out: read[0].Out})
 	}
 }
 

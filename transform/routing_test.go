@@ -197,6 +197,7 @@ func TestRewritesOfValues(t *testing.T) {
 		}), "x In; y In; a Inc x"},
 		"a link taken out of a chain": {"x In; w In; p Pad x; c Conv p w", rule("Pad >> Conv", adding(op("c", "Conv"))), "x In; w In; c Conv x w"},
 		"a chain of one class":        {"x In; y In; a Cat x y; b Cat a x", rule("Cat1 >> Cat2", adding(op("b", "Cat"))), "x In; y In; b Cat x y x"},
+		"the end of a chain removed":  {"x In; d Dropout x; i Id d.mask; o Out i", rule("Dropout >> Id", adding(op("d", "Dropout"))), "x In; d Dropout x; o Out d.mask"},
 		"a run of removals":           {"d D; a Id d.rem; b Id a; c Id b; o Out c b", rule("Id", adding()), "d D; o Out d.rem d.rem"},
 		"a shared operand": {"x In; one K; a Mul x one; b Mul a one; o Out b x", rule("K >> Mul", func(rw *transform.Rewriter, m match.Match) {
 			rw.Replace(m.Node("Mul").ID, m.Inputs("Mul")[0])

@@ -62,7 +62,7 @@ func fillsOutlets(n dag.Node) bool {
 func (p replacement) reportRenamed() {
 	g, m := p.rw.Source(), p.earliest()
 	namesake, first := p.placeOf(m.ID), p.ends(1)
-	if namesake < 0 || slices.Equal(first, []int{namesake}) || !p.isSealed() {
+	if namesake < 0 || slices.Equal(first, []int{namesake}) || !p.isSealed(p.members) {
 		return
 	}
 	isChosen := slices.ContainsFunc(g.Parents(p.index(m)), func(parent dag.Index) bool { return g.Node(parent).Role.Has(dag.Branch) })

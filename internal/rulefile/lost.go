@@ -10,42 +10,49 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
-	"github.com/dagmorph/dagmorph/transform"
 )
 
 // reportLost warns of the arguments of a matched task that the rule neither uses,
 // tests, sets anew nor ignores, and that the new tasks do not inherit.
-func (r *rewrite) reportLost(rw *transform.Rewriter, m member) error {
+func (p replacement) reportLost(m member) error {
 	variable, n := m.variable, m.Node
-	if len(r.tasks) == 0 || slices.ContainsFunc(r.tasks, func(t task) bool { return t.copies(m) }) {
+	if len(p.tasks) == 0 || slices.ContainsFunc(p.tasks, func(t task) bool { return t.copies(m) }) {
 		return nil
 	}
-	used, err := r.usedOf(variable, n)
+	used, err := p.usedOf(variable, n)
 	if err != nil {
 		return err
 	}
 	var lost []string
 	for _, e := range givenTo(n) {
-		if !r.settles(n, e) {
+		if !p.settles(n, e) && !p.staysInCopy(m, e) {
 			lost = append(lost, used.within(dag.String(e.Key)).left(e.Key, e.Value)...)
 		}
 	}
 	if !catalog.Known(n.Class.Name()) {
 		for _, attribute := range outlineOf(n).Assigned {
-			isRead, err := r.reads(variable, n, attribute)
+			isRead, err := p.reads(variable, n, attribute)
 			if err != nil {
 				return err
 			}
-			if !isRead && !slices.Contains(r.ignored, attribute) && !strings.HasPrefix(attribute, "ui_") {
+			if !isRead && !slices.Contains(p.ignored, attribute) && !strings.HasPrefix(attribute, "ui_") {
 				lost = append(lost, attribute)
 			}
 		}
 	}
 	if lost != nil {
-		rw.Report(dag.Warningf(dag.Pos{}, "rule-argument-lost", "the rule %q leaves behind these arguments of task %q: %s", r.name, n.ID, strings.Join(lost, ", ")).At(n).
-			WithRemedy(`Use them in the rule at %v, or list them there under "ignore".`, r.start))
+		p.rw.Report(dag.Warningf(dag.Pos{}, "rule-argument-lost", "the rule %q leaves behind these arguments of task %q: %s", p.name, n.ID, strings.Join(lost, ", ")).At(n).
+			WithRemedy(`Use them in the rule at %v, or list them there under "ignore".`, p.start))
 	}
 	return nil
+}
+
+// staysInCopy reports whether m is merged into a copy of another task that has the same argument.
+func (p replacement) staysInCopy(m member, argument dag.Entry) bool {
+	return slices.ContainsFunc(p.heirs(m), func(place int) bool {
+		takesWork := p.tasks[place].takesFrom(m)
+		return takesWork && dag.Equal(argumentsOf(p.nodes[place]).Get(argument.Key), argument.Value)
+	})
 }
 
 // givenTo returns the arguments that the source gives to a task, with those of its

@@ -19,6 +19,9 @@ func (p replacement) checkMapping() error {
 	}
 	groups := p.groups.Of(p.rw)
 	for place, n := range p.nodes {
+		if err := p.checkGroup(n, groups); err != nil {
+			return err
+		}
 		done := p.workOf(place)
 		now := mapping{groups[p.groupOf(n)], mappedOver(n)}
 		for _, m := range done {
@@ -29,6 +32,27 @@ func (p replacement) checkMapping() error {
 					WithRemedy(`Merge only tasks that are mapped alike: leave the others out of the match, as with not: {id: ...}. Or declare the difference with "waive".`)
 			}
 		}
+	}
+	return nil
+}
+
+// checkGroup returns an error if the match crosses the edge of a mapped group, and a new
+// task would lie on another side of it than its id says.
+func (p replacement) checkGroup(n dag.Node, groups map[string]string) error {
+	if n.Role.Has(dag.Noop) || n.Group != "" || p.isMatched(n) {
+		return nil
+	}
+	landsIn, named, crosses := groups[p.groupOf(n)], "", false
+	for _, m := range p.members {
+		group := groups[m.Group]
+		crosses = crosses || group != landsIn
+		if len(group) > len(named) && strings.HasPrefix(n.ID, group+".") {
+			named = group
+		}
+	}
+	if crosses && landsIn != named {
+		return failure(p.pos, "the match crosses the edge of a mapped group, and the new task %s would run %v, as the first matched one does", n.ID, mapping{group: landsIn}).
+			WithRemedy("Match only the task beside which it is to run.")
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ func (p replacement) reportMerge(place int) {
 	p.reportOwnIDs(n, merged)
 	for _, m := range merged {
 		if t.copies(m) {
-			p.reportSpread(t, n, m, merged)
+			p.reportSpread(p.settled[place], m, merged)
 		}
 		keepsOutputs := n.Class == m.Class && (t.copies(m) && t.class == "" || n.ID == m.ID)
 		if keepsOutputs {
@@ -32,15 +32,15 @@ func (p replacement) reportMerge(place int) {
 
 // reportSpread warns of the arguments of a copied task that now hold for the work of
 // one that could have had them, and did not. The engine does so for the common settings.
-func (p replacement) reportSpread(t task, n dag.Node, copied member, merged []member) {
+func (p replacement) reportSpread(settled []string, copied member, merged []member) {
 	for _, e := range argumentsOf(copied.Node) {
-		isSettled := t.sets(e.Key) || slices.Contains(t.without, e.Key) || slices.Contains(p.ignored, e.Key)
-		if isSettled || isEmpty(e.Value) {
+		if slices.Contains(settled, e.Key) || slices.Contains(p.ignored, e.Key) {
 			continue
 		}
 		i := slices.IndexFunc(merged, func(m member) bool {
 			couldHave := m.Class == copied.Class || takes(m.Node, e.Key)
-			return couldHave && isEmpty(argumentsOf(m.Node).Get(e.Key))
+			own := argumentsOf(m.Node).Get(e.Key)
+			return couldHave && isEmpty(own) && !dag.Equal(own, e.Value)
 		})
 		if i >= 0 && airflow.Settings()[e.Key] == 0 {
 			p.rw.Report(dag.Warningf(dag.Pos{}, "setting-conflict", "%s joins tasks that differ in %s: %.80v of %s now holds for the work of %s too", p.name, e.Key, e.Value.String(), copied.ID, merged[i].ID).At(merged[i].Node).

@@ -14,6 +14,7 @@ type replacement struct {
 	rw      *transform.Rewriter
 	members []member
 	nodes   []dag.Node // one for each of the rule's tasks, as it is before sealing
+	settled [][]string // by node: the arguments that the rule has set or left out
 }
 
 // review refuses or reports the changes that the flow check does not see.
@@ -84,14 +85,11 @@ func (p replacement) exits(m member) []int {
 		return p.wires[i].out
 	}
 	last := p.ends(0)
-	if len(last) > 1 && p.isSealed() {
+	if len(last) > 1 && p.isSealed(p.members) {
 		return nil
 	}
 	return last
 }
-
-// isSealed reports whether the engine gives the new tasks one entry and one exit.
-func (p replacement) isSealed() bool { return p.wires == nil && !p.resetsTrigger(p.members) }
 
 // workers returns the new tasks that pass a test and are not no-ops.
 func (p replacement) workers(test func(task) bool) (places []int) {

@@ -201,17 +201,21 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 		return list
 	}
 	nodes, first, last := make([]dag.Node, len(r.tasks)), r.ends(1), r.ends(0)
+	settled := make([][]string, len(r.tasks))
 	for i, t := range r.tasks {
 		s := s
 		s.lifted = slices.Contains(next.Sources, usage.PlatformOfImport(className(t.class)))
-		if nodes[i], err = t.node(ids[i], s, rw.Source()); err != nil {
+		if nodes[i], settled[i], err = t.node(ids[i], s, rw.Source()); err != nil {
 			return err
 		}
 		if r.wires == nil && len(members) == 1 && t.trigger == nil && !nodes[i].Role.Has(dag.Teardown) && !slices.Contains(first, i) {
 			nodes[i].Trigger = dag.AllSuccess // a copy's rule was about the parents of what it replaces
 		}
+		if r.wires == nil && t.trigger == nil && slices.Contains(first, i) && r.repeatsTrigger(members) {
+			nodes[i].Trigger = members[0].Trigger // as sealing would
+		}
 		nodes[i].Code = codeOf(nodes[i], b.members(r.variables))
-		rw.Omit(ids[i], t.settled(nodes[i])...)
+		rw.Omit(ids[i], settled[i]...)
 		if t.class != "" || !slices.Contains(r.replaced, t.copy) {
 			continue
 		}
@@ -232,13 +236,13 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 			rw.Wire(n.ID, idsOf(w.in), idsOf(w.out))
 		}
 	}
-	if r.wires == nil && r.resetsTrigger(members) {
+	if r.wires == nil && !r.isSealed(members) {
 		rw.Wire(members[0].ID, idsOf(first), idsOf(last))
 	}
 	if err := r.provideOutputs(rw, s, ids); err != nil {
 		return err
 	}
-	made := replacement{r, rw, members, nodes}
+	made := replacement{r, rw, members, nodes, settled}
 	for _, m := range members {
 		if err := made.checkSkips(m); err != nil {
 			return err
@@ -246,7 +250,7 @@ func (r *rewrite) run(rw *transform.Rewriter, b binding, next Platform) (err err
 		if err := r.checkCode(rw, m, nodes, next); err != nil {
 			return err
 		}
-		if err := r.reportLost(rw, m); err != nil {
+		if err := made.reportLost(m); err != nil {
 			return err
 		}
 	}
@@ -326,6 +330,24 @@ func (r *rewrite) ends(side int) (places []int) {
 		}
 	}
 	return places
+}
+
+// isSealed reports whether the engine gives the new tasks one entry and one exit.
+func (r *rewrite) isSealed(members []member) bool {
+	return r.wires == nil && !r.resetsTrigger(members) && !r.repeatsTrigger(members)
+}
+
+// repeatsTrigger reports whether a later task asks for the rule that the first matched
+// one had. Sealing would take that for a mere copy and reset it, so it is turned off.
+func (r *rewrite) repeatsTrigger(members []member) bool {
+	first := r.ends(1)
+	for i, t := range r.tasks {
+		asksForOld := t.trigger != nil && *t.trigger == members[0].Trigger && *t.trigger != dag.AllSuccess
+		if asksForOld && !slices.Contains(first, i) {
+			return true
+		}
+	}
+	return false
 }
 
 // resetsTrigger reports whether a first task asks for all_success in place of

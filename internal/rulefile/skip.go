@@ -48,6 +48,9 @@ func (p replacement) checkStillSkipped(m member) error {
 	for _, i := range g.Children(p.index(m)) {
 		child := g.Node(i)
 		followsSkips := child.Trigger == dag.AllSuccess || child.Trigger == dag.NoneSkipped
+		if len(g.Parents(i)) == 1 {
+			followsSkips = !slices.Contains([]dag.TriggerRule{dag.NoneFailed, dag.AllDone, dag.AllSkipped, dag.Always}, child.Trigger)
+		}
 		if followsSkips || child.Role.Has(dag.Teardown) {
 			continue
 		}

@@ -128,18 +128,6 @@ func (t task) sets(name string) bool {
 	return slices.ContainsFunc(t.args, func(a argument) bool { return a.name == name })
 }
 
-// settled returns the arguments of n, which t has made, that the rule has chosen to
-// set or to leave out. The engine neither moves nor misses those.
-func (t task) settled(n dag.Node) []string {
-	names := slices.Clone(t.without)
-	for _, arg := range t.args {
-		if n.Attrs.Get(arg.name) != nil {
-			names = append(names, arg.name)
-		}
-	}
-	return names
-}
-
 func isNeeded(arg catalog.Arg) bool { return arg.Required && arg.Name != "task_id" }
 
 func argumentNames(operator catalog.Operator) (names []string) {
@@ -162,9 +150,10 @@ func (t task) idFor(s scope) (string, error) {
 	return string(id), nil
 }
 
-// node makes the task for one match in source.
-func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
-	var n dag.Node
+// node makes the task for one match in source. It also returns the arguments that the
+// rule has chosen to set or to leave out. The engine neither moves nor misses those.
+func (t task) node(id string, s scope, source *dag.Graph) (n dag.Node, settled []string, _ error) {
+	settled = slices.Clone(t.without)
 	if t.copy != "" {
 		n = s.binding.first(t.copy)
 	}
@@ -172,7 +161,7 @@ func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 	if t.class != "" {
 		n = withClass(n, t.class, source)
 	} else if err := t.checkConstructor(n); err != nil {
-		return n, err
+		return n, settled, err
 	}
 	if t.trigger != nil {
 		n.Trigger = *t.trigger
@@ -187,7 +176,7 @@ func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 			old := s.binding.first(t.copy)
 			v, err := withOwnAttributes(t.pos, old, s.asTemplate(old, e.Key, e.Value))
 			if err != nil {
-				return n, err
+				return n, settled, err
 			}
 			n.Attrs = n.Attrs.With(e.Key, v)
 		}
@@ -198,18 +187,19 @@ func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 		s.templated = s.certain || !known && !inherited
 		v, err := arg.value.of(s)
 		if err != nil {
-			return n, err
+			return n, settled, err
 		}
 		if over := mappedWithin(arg.name, v); over != nil {
-			return n, failure(t.pos, "the task is mapped over %.80v, which would be only a part of the argument %q", over.String(), arg.name).
+			return n, settled, failure(t.pos, "the task is mapped over %.80v, which would be only a part of the argument %q", over.String(), arg.name).
 				WithRemedy("Airflow maps whole arguments. Make these tasks in a loop, or leave them out of the match.")
 		}
 		if v != nil {
 			n.Attrs = n.Attrs.With(arg.name, v)
+			settled = append(settled, arg.name)
 		}
 	}
 	if known {
-		return n, t.check(n, operator, s.lifted)
+		return n, settled, t.check(n, operator, s.lifted)
 	}
 	if given, ok := n.Attrs.Get(model.Constructor).(dag.Dict); ok {
 		given = given.Without(t.without...)
@@ -220,7 +210,7 @@ func (t task) node(id string, s scope, source *dag.Graph) (dag.Node, error) {
 		}
 		n.Attrs = n.Attrs.With(model.Constructor, given)
 	}
-	return n, nil
+	return n, settled, nil
 }
 
 // mappedWithin returns what some part of an argument is mapped over, or nil. The

@@ -13,7 +13,7 @@ import (
 
 // keepTeardowns gives a setup that has new tasks after it an edge to each of its teardowns.
 func (p replacement) keepTeardowns(m member) {
-	if !m.Role.Has(dag.Setup) || !p.isSealed() {
+	if !m.Role.Has(dag.Setup) || !p.isSealed(p.members) {
 		return
 	}
 	heir, ok := p.successor(m)

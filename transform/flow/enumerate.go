@@ -191,8 +191,12 @@ func (cmp *comparison) contrast(cond Condition, old, now outcome) string {
 		return choose(state&success != 0, "runs", "ends "+state.String()) + choose(state&notChosen != 0, ", unless a branch skips it,", "")
 	}
 	for k, o := range cmp.observers {
-		if old.children[k] != now.children[k] {
-			return fmt.Sprintf("%s (%s) %s in the source but %s in the target", s.id(o.child), o.rule, fares(old.children[k]), fares(now.children[k]))
+		switch before, after := old.children[k], now.children[k]; {
+		case before == after:
+		case fares(before) == fares(after):
+			return fmt.Sprintf("%s (%s) follows a setup on only one side", s.id(o.child), o.rule)
+		default:
+			return fmt.Sprintf("%s (%s) %s in the source but %s in the target", s.id(o.child), o.rule, fares(before), fares(after))
 		}
 	}
 	if changed := old.kept ^ now.kept; changed != 0 {
