@@ -7,7 +7,10 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/transform"
 )
+
+var mappedGroups = transform.Analysis[map[string]string]{Run: model.MappedGroups}
 
 // checkMapping returns an error if some work would come to run more or fewer times.
 func (p replacement) checkMapping() error {
@@ -17,7 +20,7 @@ func (p replacement) checkMapping() error {
 	if err := p.checkStillMapped(); err != nil {
 		return err
 	}
-	groups := p.groups.Of(p.rw)
+	groups := mappedGroups.Of(p.rw)
 	for place, n := range p.nodes {
 		if err := p.checkGroup(n, groups); err != nil {
 			return err
@@ -103,18 +106,6 @@ func (p replacement) groupOf(n dag.Node) string {
 		return namesake.Group
 	}
 	return p.earliest().Group
-}
-
-// mappedGroups gives, by each group's id, the innermost mapped group that is or holds it.
-func mappedGroups(g *dag.Graph) map[string]string {
-	mapped := map[string]string{}
-	for _, group := range g.Header().Groups { // each follows its parent
-		mapped[group.ID] = mapped[group.Parent]
-		if group.Attrs.Get(model.GroupArguments) != nil || group.Attrs.Get(model.ExpandKwargs) != nil {
-			mapped[group.ID] = group.ID
-		}
-	}
-	return mapped
 }
 
 func mappedOver(n dag.Node) (values []dag.Value) {

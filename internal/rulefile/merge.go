@@ -8,6 +8,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/templating"
+	"github.com/dagmorph/dagmorph/transform"
 )
 
 // reportMerge warns of what changes for the matched tasks if the new task at a place
@@ -83,7 +84,7 @@ func rendersOwnID(n dag.Node) bool {
 // reportReaders warns if other tasks read the result of m, and now get that of work
 // which follows it or ran beside it.
 func (p replacement) reportReaders(n dag.Node, m member, merged []member) {
-	readers := slices.Clone(p.readers.Of(p.rw)[m.ID])
+	readers := slices.Clone(readersOfResults.Of(p.rw)[m.ID])
 	if readers == nil || p.endsWith(merged, m) || p.saysResult(m) {
 		return
 	}
@@ -114,6 +115,8 @@ func (p replacement) saysResult(m member) bool {
 	isProvided := slices.ContainsFunc(p.outputs, func(o output) bool { return o.variable == m.variable && o.key == "" })
 	return m.ends && (isForwarded || isProvided)
 }
+
+var readersOfResults = transform.Analysis[map[string][]string]{Run: resultReaders}
 
 // resultReaders gives, by each task's id, the tasks that are given or pull its result.
 func resultReaders(g *dag.Graph) map[string][]string {

@@ -41,8 +41,6 @@ type rewrite struct {
 	forwards  map[string]int // by variable
 	outputs   []output
 	waiver    *flow.Waiver
-	groups    transform.Analysis[map[string]string]
-	readers   transform.Analysis[map[string][]string]
 }
 
 type wire struct {
@@ -57,8 +55,6 @@ type output struct {
 
 func (c *compiler) rewrite(name string, start dag.Pos, spec rewriteSpec) *rewrite {
 	r := &rewrite{name: name, start: start, pos: spec.Replace.Pos(), variables: c.variables, tested: c.tested, subjects: c.subjects, namings: c.namings, forwards: map[string]int{}}
-	r.groups.Run = mappedGroups
-	r.readers.Run = resultReaders
 	r.replaced = slices.DeleteFunc(slices.Clone(c.variables), func(variable string) bool { return c.specs[variable].Context })
 	if spec.Todo.Kind != yamlfile.Absent {
 		r.pos, r.todo = spec.Todo.Pos(), c.text(spec.Todo)

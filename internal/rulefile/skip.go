@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
+	"github.com/dagmorph/dagmorph/internal/airflow/control"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
@@ -18,7 +19,8 @@ const skipRemedy = `If that is meant, add waive: {reason: ..., conditions: [bran
 // checkSkips refuses to part a short circuit from the tasks that it skips, and warns
 // where code that skips its own task is replaced.
 func (p replacement) checkSkips(m member) error {
-	if p.waives(flow.Branches) {
+	maySkip := shortCircuits(m.Node) || raisesSkip(m.Node)
+	if !maySkip || p.waives(flow.Branches) {
 		return nil
 	}
 	hasChildren := len(p.rw.Source().Children(p.index(m))) > 0
@@ -47,10 +49,8 @@ func (p replacement) checkStillSkipped(m member) error {
 	g := p.rw.Source()
 	for _, i := range g.Children(p.index(m)) {
 		child := g.Node(i)
-		followsSkips := child.Trigger == dag.AllSuccess || child.Trigger == dag.NoneSkipped
-		if len(g.Parents(i)) == 1 {
-			followsSkips = !slices.Contains([]dag.TriggerRule{dag.NoneFailed, dag.AllDone, dag.AllSkipped, dag.Always}, child.Trigger)
-		}
+		followsSoleParent := len(g.Parents(i)) == 1 && control.NeedsNoSkip(child.Trigger, 1)
+		followsSkips := child.Trigger == dag.AllSuccess || child.Trigger == dag.NoneSkipped || followsSoleParent
 		if followsSkips || child.Role.Has(dag.Teardown) {
 			continue
 		}

@@ -117,7 +117,7 @@ func (c *compiler) arguments(t *task, spec taskSpec) {
 	}
 	if known && t.copy == "" && len(c.problems) == before {
 		for arg := range operator.Args() {
-			if isNeeded(arg) && operator.Implied.Get(arg.Name) == nil && !t.sets(arg.Name) {
+			if arg.IsNeeded() && operator.Implied.Get(arg.Name) == nil && !t.sets(arg.Name) {
 				c.report(dag.Errorf(spec.Pos, "rule-invalid", "%s needs the argument %q", operator.Class().ShortName(), arg.Name).WithRemedy(`Add it to "args".`))
 			}
 		}
@@ -127,8 +127,6 @@ func (c *compiler) arguments(t *task, spec taskSpec) {
 func (t task) sets(name string) bool {
 	return slices.ContainsFunc(t.args, func(a argument) bool { return a.name == name })
 }
-
-func isNeeded(arg catalog.Arg) bool { return arg.Required && arg.Name != "task_id" }
 
 func argumentNames(operator catalog.Operator) (names []string) {
 	for arg := range operator.Args() {
@@ -297,7 +295,7 @@ func (t task) check(n dag.Node, operator catalog.Operator, isLifted bool) error 
 		}
 	}
 	for arg := range operator.Args() {
-		if isNeeded(arg) && n.Attrs.Get(arg.Name) == nil && n.Attrs.Get(model.ExpandKwargs) == nil {
+		if arg.IsNeeded() && n.Attrs.Get(arg.Name) == nil && n.Attrs.Get(model.ExpandKwargs) == nil {
 			return failure(t.pos, "%s would lack the argument %q, which %s needs", n.ID, arg.Name, class).WithRemedy(`Add it to "args".`)
 		}
 	}

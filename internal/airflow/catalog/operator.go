@@ -56,6 +56,9 @@ type Arg struct {
 	In2 string
 }
 
+// IsNeeded reports whether a task must have the argument among its attributes, which do not hold its id.
+func (a Arg) IsNeeded() bool { return a.Required && a.Name != "task_id" }
+
 // Lookup returns the operator with a qualified name of any era. A dropped operator,
 // such as PostgresOperator, gives its successor.
 func Lookup(name string) (Operator, bool) {

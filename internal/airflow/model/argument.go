@@ -45,6 +45,23 @@ func IsMapped(arguments dag.Dict) bool {
 	})
 }
 
+// IsMappedGroup reports whether a task group is itself expanded when the DAG runs.
+func IsMappedGroup(g dag.Group) bool {
+	return g.Attrs.Get(GroupArguments) != nil || g.Attrs.Get(ExpandKwargs) != nil
+}
+
+// MappedGroups gives, by each group's id, the innermost mapped group that is or holds it, or "".
+func MappedGroups(g *dag.Graph) map[string]string {
+	mapped := map[string]string{}
+	for _, group := range g.Header().Groups { // each follows its parent
+		mapped[group.ID] = mapped[group.Parent]
+		if IsMappedGroup(group) {
+			mapped[group.ID] = group.ID
+		}
+	}
+	return mapped
+}
+
 // Inputs returns the outputs that a task is given or fetches.
 func Inputs(n dag.Node) []dag.Ref {
 	refs := slices.Collect(n.Refs())

@@ -83,7 +83,7 @@ func (w *writer) planGroups(p *plan) {
 		g.depth = g.parent.depth + 1
 		g.mapped = g.parent.mapped
 		g.prefixes = !dag.Equal(g.Attrs.Get("prefix_group_id"), dag.Bool(false))
-		if g.Attrs.Get(model.GroupArguments) != nil || g.Attrs.Get(model.ExpandKwargs) != nil {
+		if model.IsMappedGroup(g.Group) {
 			g.mapped = g
 		}
 		p.groups[id] = g

@@ -99,7 +99,7 @@ func (w *writer) operatorOf(class dag.Class) *operator {
 		op.Templating, op.complete = model.Templating{Fields: op.base.Templated, Extensions: op.base.Extensions}, op.known
 	}
 	for arg := range op.base.Args() {
-		if arg.Required && arg.Name != "task_id" {
+		if arg.IsNeeded() {
 			op.required = append(op.required, arg.Name)
 		}
 	}

@@ -15,7 +15,7 @@ func (w *workflow) checkCall(i dag.Index) {
 		return
 	}
 	for arg := range operator.Args() {
-		if arg.Required && arg.Name != "task_id" && n.Attrs.Get(arg.Name) == nil {
+		if arg.IsNeeded() && n.Attrs.Get(arg.Name) == nil {
 			w.addSignal(i, "a call of "+n.Class.ShortName()+" without its required argument "+arg.Name, nil, asFault)
 		}
 	}

@@ -41,7 +41,7 @@ func membersOf(g *dag.Graph) map[string]group {
 		isMapped := model.IsMapped(n.Attrs)
 		for id := n.Group; id != ""; id = declared[id].Parent {
 			around = append(around, id)
-			isMapped = isMapped || isMappedGroup(declared[id])
+			isMapped = isMapped || model.IsMappedGroup(declared[id])
 		}
 		for _, id := range around {
 			members := groups[id]
@@ -51,10 +51,6 @@ func membersOf(g *dag.Graph) map[string]group {
 		}
 	}
 	return groups
-}
-
-func isMappedGroup(g dag.Group) bool {
-	return g.Attrs.Get(model.GroupArguments) != nil || g.Attrs.Get(model.ExpandKwargs) != nil
 }
 
 // namedGroup returns the task group of another DAG that a sensor names, or nil.

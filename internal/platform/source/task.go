@@ -55,11 +55,7 @@ func read(g *dag.Graph, o Options, platforms []*Platform) *Reading {
 		byName: map[string][]*Cluster{}, existing: map[string]*Cluster{}, jobs: map[givenName][]*Task{}, known: map[dag.Index][]*Cluster{},
 		passers: map[string]bool{}, stepUsers: map[string]*Task{}, givers: map[string]*Platform{}, lookups: map[string]*Platform{},
 	}
-	mappedGroups := map[string]bool{}
-	for _, group := range g.Header().Groups {
-		expands := group.Attrs.Get(model.GroupArguments) != nil || group.Attrs.Get(model.ExpandKwargs) != nil
-		mappedGroups[group.ID] = expands || mappedGroups[group.Parent]
-	}
+	mappedGroups := model.MappedGroups(g)
 	var tasks []*Task
 	for i, n := range g.Nodes() {
 		t := r.newTask(i, n)
@@ -69,7 +65,7 @@ func read(g *dag.Graph, o Options, platforms []*Platform) *Reading {
 		r.tasks[n.ID] = t
 		tasks = append(tasks, t)
 		expands := t.operator.Expands != nil && t.operator.Expands(n)
-		if mappedGroups[t.Group] || model.IsMapped(t.Attrs) && !expands {
+		if mappedGroups[t.Group] != "" || model.IsMapped(t.Attrs) && !expands {
 			t.Refuse(dag.Errorf(t.Pos, "emr-steps-unknown", "task %q is mapped, so its part in the %s's queue is known only at run time", t.ID, t.Platform.Place).
 				WithRemedy("Make the tasks in a loop."))
 			continue
