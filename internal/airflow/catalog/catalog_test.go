@@ -82,6 +82,20 @@ func TestProvider(t *testing.T) {
 	assert.False(t, Covers("acme.Own"))
 }
 
+func TestEntriesLeadToTheirListedOwners(t *testing.T) {
+	for key := range entries() {
+		name := expand(key) + ".member"
+		var want []*entry
+		for owner := range owners(name) {
+			if e := find(owner); e != nil && e.isListed {
+				assert.Len(t, owner, e.length)
+				want = append(want, e)
+			}
+		}
+		assert.True(t, slices.Equal(want, slices.Collect(nearest(name).listed())), name)
+	}
+}
+
 func TestTablesAreConsistent(t *testing.T) {
 	for _, table := range []string{aliases, imports, operators} {
 		for row := range strings.Lines(table) {

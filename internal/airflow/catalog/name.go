@@ -10,6 +10,7 @@
 package catalog
 
 import (
+	"cmp"
 	"iter"
 	"strconv"
 	"strings"
@@ -22,34 +23,47 @@ import (
 // follow their owner: "airflow.models.Variable.get" gives
 // "airflow.sdk.Variable.get". A name that never moved is returned as it is.
 func Canonical(name string) string {
-	if !strings.HasPrefix(name, "airflow.") {
-		return name
-	}
-	e := find(name)
-	if e == nil {
-		return followed(name)
-	}
-	e.follow.Do(func() { e.canonical = followed(name) })
-	return e.canonical
+	canonical, _ := resolve(name)
+	return canonical
 }
 
-// followed is Canonical, which an entry remembers.
-func followed(name string) string {
-	for owner, member := range owners(name) {
-		if e := find(owner); e != nil && e.alias != "" {
-			return e.target() + member
+// resolve returns the canonical form of a name, with the [nearest] entry to that.
+func resolve(name string) (string, *entry) {
+	e := nearest(name)
+	if e == nil {
+		return name, nil
+	}
+	if e.length < len(name) {
+		return followed(name, e)
+	}
+	e.follow.Do(func() {
+		e.canonical, e.current = followed(name, e)
+		if e.canonical == name {
+			e.canonical = ""
+		}
+	})
+	return cmp.Or(e.canonical, name), e.current
+}
+
+// followed is resolve, given the nearest entry to the name.
+func followed(name string, e *entry) (string, *entry) {
+	for owner := range e.listed() {
+		if owner.alias != "" {
+			name = owner.target() + name[owner.length:]
+			return name, nearest(name)
 		}
 	}
-	return regrouped(name)
+	if HasOperatorSuffix(name) && !e.isKnown() {
+		name = regrouped(name)
+		return name, nearest(name)
+	}
+	return name, e
 }
 
 // regrouped follows an operator of Amazon's provider, which came from contrib and
 // then merged and split its modules: operators.sagemaker_training is now in
 // operators.sagemaker, and operators.redshift in operators.redshift_cluster.
 func regrouped(name string) string {
-	if !HasOperatorSuffix(name) || Known(name) {
-		return name
-	}
 	class := split(strings.Replace(name, "airflow.contrib.", providers+"amazon.aws.", 1))
 	if !strings.HasPrefix(class.Module, providers+"amazon.") {
 		return name
@@ -73,20 +87,17 @@ func regrouped(name string) string {
 // It reports false if that version is known to lack it. A name that the
 // catalogue does not know is split at its last dot.
 func Import(name string, major int) (dag.Symbol, bool) {
-	name = Canonical(name)
-	for owner, member := range owners(name) {
-		if e := find(owner); e != nil && e.homes != "" {
-			in2, home, _ := strings.Cut(e.homes, "\t")
-			if major == 2 {
-				home = in2
-			}
-			if home == "" {
-				return dag.Symbol{}, false
-			}
-			symbol := split(expand(home))
-			symbol.Name += member
-			return symbol, true
+	name, e := resolve(name)
+	for owner := range e.listed() {
+		if owner.homes == "" {
+			continue
 		}
+		symbol := owner.home(major)
+		if symbol == (dag.Symbol{}) {
+			return symbol, false
+		}
+		symbol.Name += name[owner.length:]
+		return symbol, true
 	}
 	return split(name), true
 }
@@ -94,28 +105,21 @@ func Import(name string, major int) (dag.Symbol, bool) {
 // AsWritten returns a name as a module and its member, if a major version of Airflow
 // can import it by that very path, be it deprecated.
 func AsWritten(name string, major int) (dag.Symbol, bool) {
-	for owner, member := range owners(name) {
-		if e := find(owner); e != nil && e.alias != "" {
-			_, majors, _ := strings.Cut(e.alias, "\t")
-			symbol := split(owner)
-			symbol.Name += member
-			return symbol, strings.Contains(majors, strconv.Itoa(major))
+	e := nearest(name)
+	for owner := range e.listed() {
+		if owner.alias != "" {
+			_, majors, _ := strings.Cut(owner.alias, "\t")
+			module := split(name[:owner.length]).Module
+			return dag.Symbol{Module: module, Name: name[len(module)+1:]}, strings.Contains(majors, strconv.Itoa(major))
 		}
 	}
 	home, found := Import(name, major)
-	return home, found && Known(name) && home.String() == name
+	return home, found && e.isKnown() && home.String() == name
 }
 
 // Known reports whether the catalogue holds the name, or the owner of which it
 // is a member.
-func Known(name string) bool {
-	for owner := range owners(name) {
-		if find(owner) != nil {
-			return true
-		}
-	}
-	return false
-}
+func Known(name string) bool { return nearest(name).isKnown() }
 
 // Covers reports whether the catalogue lists every operator of the provider
 // under which a name lies, so that one that is not [Known] does not exist.
@@ -139,29 +143,43 @@ const providerPackages = "apache-airflow-providers-"
 // Provider returns the package, such as "apache-airflow-providers-apache-livy",
 // that holds a module or a qualified name, or "" if no provider does.
 func Provider(name string) string {
+	top := providerModule(name)
+	if top == "" {
+		return ""
+	}
+	family, member, isInFamily := strings.Cut(top[len(providers):], ".")
+	if isInFamily {
+		return providerPackages + family + "-" + member
+	}
+	return providerPackages + family
+}
+
+// providerModule returns the top module of the provider that holds a name, or "".
+func providerModule(name string) string {
 	rest, ok := strings.CutPrefix(name, providers)
 	if !ok {
 		return ""
 	}
 	first, rest, hasMore := strings.Cut(rest, ".")
+	end := len(providers) + len(first)
 	switch first {
 	case "apache", "atlassian", "cncf", "common", "dbt", "ibm", "microsoft": // families of providers
 		if second, _, _ := strings.Cut(rest, "."); hasMore {
-			return providerPackages + first + "-" + second
+			end += len(".") + len(second)
 		}
 	}
-	return providerPackages + first
+	return name[:end]
 }
 
-// owners yields each way to read an Airflow name as an owner and its member,
-// the longest owner first: ("a.b.c", ""), ("a.b", ".c").
-func owners(name string) iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
+// owners yields an Airflow name and those of which it is a member, the longest
+// first: "airflow.a.b", "airflow.a".
+func owners(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
 		if !strings.HasPrefix(name, "airflow.") {
 			return
 		}
 		for end := len(name); end > len("airflow"); end = strings.LastIndexByte(name[:end], '.') {
-			if !yield(name[:end], name[end:]) {
+			if !yield(name[:end]) {
 				return
 			}
 		}

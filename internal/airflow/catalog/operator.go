@@ -62,9 +62,8 @@ func (a Arg) IsNeeded() bool { return a.Required && a.Name != "task_id" }
 // Lookup returns the operator with a qualified name of any era. A dropped operator,
 // such as PostgresOperator, gives its successor.
 func Lookup(name string) (Operator, bool) {
-	name = Canonical(name)
-	e := find(name)
-	if e == nil || e.operator == "" {
+	name, e := resolve(name)
+	if e == nil || e.length < len(name) || e.operator == "" {
 		return Operator{}, false
 	}
 	e.parse.Do(func() { e.parsed = parseOperator(name, strings.Split(e.operator, "\t")) })
@@ -187,6 +186,12 @@ func (o Operator) Arg(name string) (Arg, bool) {
 		return o.args[m.arg], true
 	}
 	return Arg{}, false
+}
+
+// Takes reports whether the operator takes an argument.
+func (o Operator) Takes(name string) bool {
+	m, ok := o.mentions[name]
+	return ok && m.arg >= 0
 }
 
 // DefaultConnections returns, by argument, the connections that the operator

@@ -52,14 +52,17 @@ func (k Kind) AllRemoved() iter.Seq[string] { return strings.FieldsSeq(removedOf
 // LacksModule reports whether a major version of Airflow, with the pinned providers,
 // is known to be without a module. Of a provider that is not pinned, nothing is known.
 func LacksModule(module string, major int) bool {
-	if !strings.HasPrefix(module, "airflow.") || Provider(module) != "" && !isPinned(module) {
+	if !strings.HasPrefix(module, "airflow.") || strings.HasPrefix(module, providers) && !isPinned(module) {
 		return false
 	}
 	for owner := range owners(module) {
 		name := split(owner)
 		row := modulesOf(name.Module)
+		if row == nil || lists(row[0], name.Name) || lists(row[max(major, 2)-1], name.Name) {
+			continue
+		}
 		isFamily := strings.HasPrefix(owner+".", providers) && !isPinned(owner)
-		if row != nil && !isFamily && !lists(row[0], name.Name) && !lists(row[max(major, 2)-1], name.Name) {
+		if !isFamily {
 			return true
 		}
 	}
@@ -83,8 +86,8 @@ func LacksClass(qualified string) bool {
 // isPinned reports whether a name lies within a provider whose modules are listed,
 // below its top package.
 func isPinned(name string) bool {
-	top := providers + strings.ReplaceAll(strings.TrimPrefix(Provider(name), providerPackages), "-", ".")
-	return strings.HasPrefix(name, top+".") && modulesOf(top) != nil
+	top := providerModule(name)
+	return top != "" && len(name) > len(top) && modulesOf(top) != nil
 }
 
 // Types returns the Python types that a major version of Airflow insists on for an
@@ -99,11 +102,17 @@ func Types(argument string, major int) []string {
 // Since returns a release of its provider from which on a class is there and takes the
 // given arguments, or "" if that is not known.
 func Since(class string, arguments ...string) string {
+	if !strings.HasPrefix(class, providers) {
+		return ""
+	}
 	row := releasesOf(class)
-	if row == nil || Provider(class) == "" {
+	if row == nil {
 		return ""
 	}
 	since := row[0]
+	if len(arguments) == 0 {
+		return since
+	}
 	for field := range strings.FieldsSeq(row[1]) {
 		if name, release, _ := strings.Cut(field, "="); slices.Contains(arguments, name) {
 			since = Later(since, release)
@@ -125,16 +134,23 @@ func Later(a, b string) string {
 	if a == "" || b == "" || a == b {
 		return cmp.Or(a, b)
 	}
-	if slices.Compare(numbers(a), numbers(b)) < 0 {
+	if precedes(a, b) {
 		return b
 	}
 	return a
 }
 
-func numbers(release string) (parts []int) {
-	for part := range strings.SplitSeq(release, ".") {
-		n, _ := strconv.Atoi(part) // the tables hold only numbers
-		parts = append(parts, n)
+// precedes compares releases number by number. Of two that agree, the shorter comes first.
+func precedes(a, b string) bool {
+	firstA, restA, hasMoreA := strings.Cut(a, ".")
+	firstB, restB, hasMoreB := strings.Cut(b, ".")
+	numberA, _ := strconv.Atoi(firstA) // the tables hold only numbers
+	numberB, _ := strconv.Atoi(firstB)
+	switch {
+	case numberA != numberB:
+		return numberA < numberB
+	case hasMoreA && hasMoreB:
+		return precedes(restA, restB)
 	}
-	return parts
+	return hasMoreB
 }
