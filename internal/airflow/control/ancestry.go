@@ -16,8 +16,8 @@ type ancestry struct {
 }
 
 // newAncestry returns the ancestry of the paths that enter only nodes that pass.
-func newAncestry(g *dag.Graph, passes func(rule dag.TriggerRule, parents int) bool) ancestry {
-	a := ancestry{start: make([]int32, g.Len()), size: slices.Repeat([]int32{1}, g.Len()), searched: map[[2]dag.Index]bool{}}
+func newAncestry(g *dag.Graph, passes func(rule dag.TriggerRule, parents int) bool) *ancestry {
+	a := &ancestry{start: make([]int32, g.Len()), size: slices.Repeat([]int32{1}, g.Len()), searched: map[[2]dag.Index]bool{}}
 	a.parents = func(i dag.Index) []dag.Index {
 		if parents := g.Parents(i); passes(g.Node(i).Trigger, len(parents)) {
 			return parents
@@ -42,7 +42,17 @@ func newAncestry(g *dag.Graph, passes func(rule dag.TriggerRule, parents int) bo
 	return a
 }
 
-func (a ancestry) reaches(from, to dag.Index) bool {
+// narrowed is newAncestry, given that of all paths. That serves if every node with parents passes.
+func narrowed(g *dag.Graph, paths *ancestry, passes func(rule dag.TriggerRule, parents int) bool) *ancestry {
+	for i := range dag.Index(g.Len()) {
+		if parents := len(g.Parents(i)); parents > 0 && !passes(g.Node(i).Trigger, parents) {
+			return newAncestry(g, passes)
+		}
+	}
+	return paths
+}
+
+func (a *ancestry) reaches(from, to dag.Index) bool {
 	if from >= to {
 		return false
 	}
@@ -61,7 +71,7 @@ func (a ancestry) reaches(from, to dag.Index) bool {
 }
 
 // inTree reports whether the forest alone shows a path, in constant time.
-func (a ancestry) inTree(from, to dag.Index) bool {
+func (a *ancestry) inTree(from, to dag.Index) bool {
 	offset := a.start[to] - a.start[from]
 	return offset > 0 && offset < a.size[from]
 }

@@ -14,7 +14,7 @@ type arm struct {
 }
 
 // findArms returns the innermost arm of each node, or nil if it has none.
-func findArms(g *dag.Graph, paths ancestry) []*arm {
+func findArms(g *dag.Graph, paths *ancestry) []*arm {
 	arms := make([]*arm, g.Len())
 	for i, n := range g.Nodes() {
 		for at, parent := range g.Parents(i) {
@@ -45,7 +45,7 @@ func isChosen(g *dag.Graph, i dag.Index) bool {
 
 // isChosenAlone reports whether a task with further parents runs only if a branch names it and no
 // other task. It does if the branch's code returns one id at a time, and no other parent follows the branch.
-func isChosenAlone(g *dag.Graph, paths ancestry, parent, i dag.Index) bool {
+func isChosenAlone(g *dag.Graph, paths *ancestry, parent, i dag.Index) bool {
 	branch := g.Node(parent)
 	if !branch.Role.Has(dag.Branch) || branch.Code == nil || len(branch.Code.Returns) == 0 {
 		return false

@@ -15,7 +15,7 @@ type Flow struct {
 	g *dag.Graph
 	// The paths of any kind, those along which a failure or a skip is passed on, and
 	// those on which each task waits for the one before it to end.
-	paths, failures, skips, ends ancestry
+	paths, failures, skips, ends *ancestry
 	endsBefore                   map[[2]dag.Index]bool
 
 	arms          []*arm
@@ -30,12 +30,13 @@ const Never dag.Index = -1
 // Of returns the facts of g, in linear time. SkipsItself tells the tasks that
 // may end as skipped once they have started, as a sensor with soft_fail does.
 func Of(g *dag.Graph, skipsItself func(dag.Node) bool) *Flow {
+	paths := newAncestry(g, func(dag.TriggerRule, int) bool { return true })
 	f := &Flow{
 		g:          g,
-		paths:      newAncestry(g, func(dag.TriggerRule, int) bool { return true }),
-		failures:   newAncestry(g, NeedsNoFailure),
-		skips:      newAncestry(g, NeedsNoSkip),
-		ends:       newAncestry(g, NeedsAllEnded),
+		paths:      paths,
+		failures:   narrowed(g, paths, NeedsNoFailure),
+		skips:      narrowed(g, paths, NeedsNoSkip),
+		ends:       narrowed(g, paths, NeedsAllEnded),
 		endsBefore: map[[2]dag.Index]bool{},
 	}
 	f.arms = findArms(g, f.paths)
