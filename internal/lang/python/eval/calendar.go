@@ -38,11 +38,17 @@ func withMoment(u *Unknown, m moment) *Unknown {
 // noteMoment marks the result of a call of the library's function with the given name.
 func noteMoment(u *Unknown, name string, a Args) {
 	kind, _ := strings.CutPrefix(name, "datetime.")
-	params := map[string][]string{
-		"date":      {"year", "month", "day"},
-		"datetime":  {"year", "month", "day", "hour", "minute", "second"},
-		"timedelta": {"days", "seconds", "", "", "minutes", "hours", "weeks"},
-	}[kind]
+	var params []string
+	switch kind {
+	case "date":
+		params = []string{"year", "month", "day"}
+	case "datetime":
+		params = []string{"year", "month", "day", "hour", "minute", "second"}
+	case "timedelta":
+		params = []string{"days", "seconds", "", "", "minutes", "hours", "weeks"}
+	default:
+		return
+	}
 	var n [7]int
 	given := 0
 	for i, param := range params {
@@ -52,7 +58,7 @@ func noteMoment(u *Unknown, name string, a Args) {
 		}
 	}
 	switch {
-	case params == nil || given != len(a.Pos)+len(a.Named):
+	case given != len(a.Pos)+len(a.Named):
 	case kind == "timedelta":
 		withMoment(u, moment{kind, int64((n[0]+7*n[6])*day + n[1] + 60*n[4] + 3600*n[5])})
 	default:

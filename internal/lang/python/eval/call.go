@@ -82,6 +82,9 @@ type Closure struct {
 
 func (t *Thread) newClosure(n syntax.Node) Closure {
 	c := Closure{stamp: t.newStamp(), Node: n, Module: t.frame.module, scope: t.frame.scope.forClosure(), code: t.codeOf(n)}
+	if c.code.instances == 0 {
+		c.code.early = EarlyReads(n, false)
+	}
 	c.code.instances++
 	for _, name := range c.code.early {
 		if v := t.variable(name); v != nil && v.Value != nil {
@@ -261,7 +264,7 @@ func (t *Thread) run(f *Function, a Args) Value {
 	if native, ok := initializer(f, a.Get(0, "")); ok {
 		a = native.BeforeInit(t, f, a)
 	}
-	inner := &frame{module: f.Module, function: f, scope: t.newScope(f.scope, f.code), result: None}
+	inner := &frame{module: f.Module, function: f, scope: t.newScope(f.scope, f.code.prepare(f.Node)), result: None}
 	for i, v := range t.Bind(f, a) {
 		inner.scope.own(f.Params[i].Name).Value = v
 	}

@@ -169,7 +169,6 @@ func (t *Thread) hash(key Value) any {
 	switch k := Plain(key).(type) {
 	case Str:
 		t.Spend(len(k) / bytesPerStep)
-		return k
 	case Bool:
 		n, _ := asInt(k)
 		return n

@@ -176,7 +176,7 @@ func (t *Thread) arguments(e *syntax.Call) Args {
 
 // binaryChain evaluates "a >> b >> c" without a level of recursion for each link.
 func (t *Thread) binaryChain(e *syntax.Binary) Value {
-	chain := []*syntax.Binary{e}
+	chain := append(make([]*syntax.Binary, 0, 8), e)
 	for left, ok := e.X.(*syntax.Binary); ok; left, ok = left.X.(*syntax.Binary) {
 		chain = append(chain, left)
 	}
@@ -232,7 +232,7 @@ func (t *Thread) comprehension(e *syntax.Comprehension) Value {
 	t.at(e.Clauses[0].Iter)
 	first := t.iterate(source, what)
 	inner := *t.frame
-	inner.scope = t.newScope(inner.scope, t.codeOf(e))
+	inner.scope = t.newScope(inner.scope, t.codeOf(e).prepare(e))
 
 	var loop func(clauses []*syntax.Clause, items func(func(Value) bool), emit func() bool) bool
 	loop = func(clauses []*syntax.Clause, items func(func(Value) bool), emit func() bool) bool {

@@ -173,7 +173,7 @@ func open(t *Thread, a Args) Value {
 	if err != nil {
 		t.Fail(err)
 	}
-	t.origins[text] = origin{args[0], args[2]}
+	setEntry(&t.origins, text, origin{args[0], args[2]})
 	return &file{t.newStamp(), text}
 }
 
@@ -225,31 +225,33 @@ func splitExtension(name string) (stem, extension string) {
 	return name[:len(name)-len(extension)], extension
 }
 
+// derivePath returns the call of a library's function that adds parts to the path in its first argument.
+func (t *Thread) derivePath(name string, a Args, parts ...Value) *Unknown {
+	if len(a.Pos) == 0 {
+		t.Unsupported("this call of %s", name)
+	}
+	return t.pathJoin(t.Defer(t.library[name], a, true), a.Pos[0], parts)
+}
+
 // pathFunc returns a function of os.path, pathlib or glob, or nil.
 func pathFunc(name string) function {
-	derive := func(t *Thread, a Args, parts ...Value) *Unknown {
-		if len(a.Pos) == 0 {
-			t.Unsupported("this call of %s", name)
-		}
-		return t.pathJoin(t.Defer(t.library[name], a, true), a.Pos[0], parts)
-	}
 	text := func(u *Unknown) Value { u.pathlib = false; return u }
 	switch name {
 	case "pathlib.Path":
 		return func(t *Thread, a Args) Value {
-			u := derive(t, a, a.Pos[min(len(a.Pos), 1):]...)
+			u := t.derivePath(name, a, a.Pos[min(len(a.Pos), 1):]...)
 			u.pathlib = true
 			return u
 		}
 	case "os.path.abspath", "os.path.realpath", "os.path.normpath":
-		return func(t *Thread, a Args) Value { return text(derive(t, a)) }
+		return func(t *Thread, a Args) Value { return text(t.derivePath(name, a)) }
 	case "os.path.relpath":
-		return func(t *Thread, a Args) Value { t.only(a); return text(derive(t, a)) }
+		return func(t *Thread, a Args) Value { t.only(a); return text(t.derivePath(name, a)) }
 	case "os.path.dirname":
 		return func(t *Thread, a Args) Value {
 			s, ok := t.only(a).(Str)
 			if !ok {
-				return text(derive(t, a, Str("..")))
+				return text(t.derivePath(name, a, Str("..")))
 			}
 			head := string(s[:strings.LastIndexByte(string(s), '/')+1])
 			return Str(cmp.Or(strings.TrimRight(head, "/"), head))
@@ -257,7 +259,7 @@ func pathFunc(name string) function {
 	case "os.path.join":
 		return func(t *Thread, a Args) Value {
 			if slices.ContainsFunc(a.Pos, func(v Value) bool { return !IsKnown(v) }) {
-				return text(derive(t, a, a.Pos[1:]...))
+				return text(t.derivePath(name, a, a.Pos[1:]...))
 			}
 			joined := ""
 			for _, v := range a.Pos {
@@ -323,10 +325,7 @@ func (t *Thread) exists(v Value, question string) Value {
 
 // Consult notes that the running code takes a value from outside the source, such as from a data file.
 func (t *Thread) Consult() {
-	if t.Consulted == nil {
-		t.Consulted = map[Pos]bool{}
-	}
-	t.Consulted[t.Pos()] = true
+	setEntry(&t.Consulted, t.Pos(), true)
 }
 
 // list returns the names in a folder that match a pattern, in order.

@@ -166,12 +166,22 @@ func (t *Thread) importFrom(m *Module, parts []string) *Module {
 			return nil
 		}
 	}
-	if m.File == nil { // a mere folder is a package only if it holds modules
-		if files, err := fs.Glob(t.fsys, path.Join(m.folder, "*.py")); err != nil || len(files) == 0 && len(m.scope.vars) == 0 {
-			return nil
-		}
+	if m.File == nil && !t.holdsModules(m) { // a mere folder is then no package
+		return nil
 	}
 	return m
+}
+
+// holdsModules reports whether a folder holds a module, or one has been imported from below it.
+// A name that is no valid pattern holds none.
+func (t *Thread) holdsModules(m *Module) bool {
+	pattern := path.Join(m.folder, "*.py")
+	if len(m.scope.vars) > 0 {
+		_, err := path.Match(pattern, "")
+		return err == nil
+	}
+	files, err := fs.Glob(t.fsys, pattern)
+	return err == nil && len(files) > 0
 }
 
 // submodule returns a module of a package, executing it if this is its first import.

@@ -66,6 +66,7 @@ func (t *Thread) execute(m *Module) {
 	if err != nil {
 		panic(&Refusal{Reason: Invalid, Pos: t.pos, Err: err})
 	}
+	m.scope.reserve(countBindings(m.File.Body))
 	t.frame = m.frame
 	t.block(m.File.Body)
 	if outer != nil {
@@ -183,12 +184,12 @@ func (t *Thread) Symbol(module, name string) Value {
 	v := t.library[full]
 	if v == nil {
 		v = t.host.Lookup(t, full)
-		if v == nil {
+		if v == nil && !t.isInstalled(full) {
 			v = t.standard(module, name, full)
 		}
 		if v == nil {
 			u := t.newUnknown(Symbol, true)
-			u.Module, u.Name = module, name
+			u.Module, u.Name, u.qualified = module, name, full
 			v = u
 		}
 		t.library[full] = v
@@ -199,9 +200,16 @@ func (t *Thread) Symbol(module, name string) Value {
 	if u, ok := v.(*Unknown); ok && u.Kind == Symbol && name == "" {
 		u.Module = module
 		u.Name = ""
+		u.qualified = full
 		u.present = true
 	}
 	return v
+}
+
+// isInstalled reports whether a qualified name lies in the host's library.
+func (t *Thread) isInstalled(name string) bool {
+	top, _, _ := strings.Cut(name, ".")
+	return t.host.Installed(top)
 }
 
 // dotted returns the qualified name of a module's member. Either part may be empty.

@@ -88,7 +88,7 @@ func (t *Thread) hashInstance(k *Instance) any {
 // intern returns one pointer for each hash, which the hash of a tuple can spell.
 func (t *Thread) intern(h instanceHash) *instanceHash {
 	if t.hashes[h] == nil {
-		t.hashes[h] = &h
+		setEntry(&t.hashes, h, &h)
 	}
 	return t.hashes[h]
 }
@@ -116,6 +116,6 @@ func (t *Thread) firstEqual(k *Instance, code Value) any {
 			return other
 		}
 	}
-	t.keys[bucket] = append(t.keys[bucket], k)
+	setEntry(&t.keys, bucket, append(t.keys[bucket], k))
 	return k
 }

@@ -25,24 +25,13 @@ type Var struct {
 // An Import is a name as an import statement binds it. For "import a.b", As is "a.b".
 type Import struct{ As, Module, Member string }
 
-// A Statement is a top-level statement of the main module, outside any loop.
-type Statement struct {
-	Node       syntax.Stmt
-	Start, End Clock
-	// Repeatable says that it did nothing but bind its names, and that running
-	// it again among the same variables does the same.
-	Repeatable bool
-}
-
-// Holds reports whether a time lies within the statement's execution.
-func (s *Statement) Holds(time Clock) bool { return s.Start < time && time < s.End }
-
 // A scope holds the variables of a module, a call, a class body or a comprehension.
 type scope struct {
 	parent *scope // nil for a module
 	vars   []*Var
 	index  map[string]int // into vars; for a function, shared with its code
 	class  bool           // functions within do not see its variables
+	spare  []Var          // room for further variables
 }
 
 func (s *scope) own(name string) *Var {
@@ -54,13 +43,40 @@ func (s *scope) own(name string) *Var {
 
 // declare returns the variable of a module or a class body, adding it if need be.
 func (t *Thread) declare(s *scope, name string) *Var {
-	v := s.own(name)
-	if v == nil {
-		v = &Var{Name: name}
-		s.index[name] = len(s.vars)
-		s.vars = append(s.vars, v)
+	if v := s.own(name); v != nil {
+		return v
 	}
+	if len(s.spare) == 0 {
+		s.spare = make([]Var, 1+len(s.vars)/8)
+	}
+	v := &s.spare[0]
+	s.spare = s.spare[1:]
+	v.Name = name
+	s.index[name] = len(s.vars)
+	s.vars = append(s.vars, v)
 	return v
+}
+
+// reserve makes room for so many variables in an empty scope.
+func (s *scope) reserve(size int) {
+	s.vars = make([]*Var, 0, size)
+	s.index = make(map[string]int, size)
+	s.spare = make([]Var, size)
+}
+
+// countBindings counts the commonest ways in which statements bind a name.
+func countBindings(body []syntax.Stmt) (n int) {
+	for _, s := range body {
+		switch s := s.(type) {
+		case *syntax.Assign, *syntax.AnnAssign, *syntax.FuncDef, *syntax.ClassDef, *syntax.Import:
+			n++
+		case *syntax.ImportFrom:
+			n += len(s.Names)
+		case *syntax.With:
+			n += len(s.Items) + countBindings(s.Body)
+		}
+	}
+	return n
 }
 
 func (t *Thread) newScope(parent *scope, c *code) *scope {
@@ -108,11 +124,13 @@ type frame struct {
 
 // A code is what is worked out once about a function, class or comprehension.
 type code struct {
+	// What running it needs; see [code.prepare].
 	locals    []string
 	index     map[string]int
 	globals   []string // declared global
 	nonlocals []string
 	generator bool
+
 	early     []string // the names read when the definition is executed
 	instances int      // how often it was executed
 	facts     *facts
@@ -122,10 +140,19 @@ type code struct {
 }
 
 func (t *Thread) codeOf(n syntax.Node) *code {
-	if c := t.codes[n]; c != nil {
+	c := t.codes[n]
+	if c == nil {
+		c = new(code)
+		t.codes[n] = c
+	}
+	return c
+}
+
+// prepare finds the variables of n, of which c is the code, when it first runs. Most functions never do.
+func (c *code) prepare(n syntax.Node) *code {
+	if c.index != nil {
 		return c
 	}
-	c := &code{index: map[string]int{}}
 	switch n := n.(type) {
 	case *syntax.FuncDef:
 		c.locals = syntax.Locals(n.Params, n.Body)
@@ -137,11 +164,10 @@ func (t *Thread) codeOf(n syntax.Node) *code {
 			c.locals = append(c.locals, syntax.Binds(&syntax.Assign{Targets: []syntax.Expr{clause.Target}, Value: &syntax.None{}})...)
 		}
 	}
+	c.index = make(map[string]int, len(c.locals))
 	for i, name := range c.locals {
 		c.index[name] = i
 	}
-	c.early = EarlyReads(n, false)
-	t.codes[n] = c
 	return c
 }
 
@@ -166,57 +192,6 @@ func (c *code) scan(body []syntax.Stmt) {
 			return true
 		})
 	}
-}
-
-// Reads returns the names that n reads from the scope that it stands in, each once.
-func Reads(n syntax.Node) []string {
-	var names []string
-	seen := map[string]bool{}
-	for _, name := range syntax.Uses(n).Reads {
-		if !seen[name.ID] {
-			seen[name.ID] = true
-			names = append(names, name.ID)
-		}
-	}
-	return names
-}
-
-// EarlyReads returns the names that n reads when it is executed, leaving out
-// the bodies of the functions that it defines, and their decorators unless asked.
-func EarlyReads(n syntax.Node, decorators bool) []string {
-	var parts []syntax.Expr
-	var names []string
-	defaults := func(params []*syntax.Param) {
-		for _, p := range params {
-			if p.Default != nil {
-				parts = append(parts, p.Default)
-			}
-		}
-	}
-	switch n := n.(type) {
-	case *syntax.FuncDef:
-		defaults(n.Params)
-		if decorators {
-			parts = append(parts, n.Decorators...)
-		}
-	case *syntax.Lambda:
-		defaults(n.Params)
-	case *syntax.ClassDef:
-		parts = slices.Concat(n.Decorators, n.Bases)
-		for _, s := range n.Body {
-			names = append(names, EarlyReads(s, true)...)
-		}
-		outer := Reads(n)
-		names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(outer, name) })
-	case *syntax.Comprehension:
-	default:
-		return Reads(n)
-	}
-	for _, part := range parts {
-		names = append(names, Reads(part)...)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // variable returns the variable that the running code means by a name, or nil.
@@ -266,7 +241,8 @@ func (t *Thread) target(name string) *Var {
 func (t *Thread) store(name string, value Value) { t.set(t.target(name), value) }
 
 func (t *Thread) set(v *Var, value Value) {
-	if v.Changed < t.start {
+	mayBeUndone := t.oldest > 0 // after an Act, no attempt that is under way can be
+	if mayBeUndone && v.Changed < t.start {
 		t.trail = append(t.trail, undo{v, *v})
 	}
 	var statement *Statement

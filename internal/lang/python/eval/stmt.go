@@ -37,7 +37,7 @@ func (t *Thread) exec(s syntax.Stmt) flow {
 	f.stmt = s
 	defer func() { f.stmt = outer }()
 	if f.scope == t.main.scope && f.loops == 0 && (t.main.current == nil || !readsFile(t.main.current.Node)) {
-		defer t.record(s)()
+		defer t.endStatement(t.beginStatement(s))
 	}
 	switch s.(type) {
 	case *syntax.Pass, *syntax.Break, *syntax.Continue, *syntax.Return:
@@ -48,25 +48,6 @@ func (t *Thread) exec(s syntax.Stmt) flow {
 		return t.survey(s, run)
 	}
 	return run()
-}
-
-// record makes s the current top-level statement, and returns what ends it.
-func (t *Thread) record(s syntax.Stmt) func() {
-	outer, oldest := t.main.current, t.oldest
-	top := &Statement{Node: s, Start: t.Now()}
-	switch s.(type) {
-	case *syntax.Assign, *syntax.AnnAssign, *syntax.FuncDef, *syntax.ClassDef, *syntax.ExprStmt:
-		top.Repeatable = true
-	case *syntax.With:
-		top.Repeatable = readsFile(s)
-	}
-	t.main.current, t.oldest = top, never
-	return func() {
-		top.End = t.Now()
-		top.Repeatable = top.Repeatable && t.oldest > top.Start
-		t.main.current = outer
-		t.oldest = min(oldest, t.oldest)
-	}
 }
 
 // readsFile reports whether s is "with open(...)", whose body is of a piece with it.

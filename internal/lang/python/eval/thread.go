@@ -128,10 +128,16 @@ func New(ctx context.Context, fsys fs.FS, host Host, limits Limits) *Thread {
 	return &Thread{
 		ctx: ctx, fsys: fsys, host: host, limits: limits, oldest: never,
 		modules: map[string]*Module{}, read: map[string]bool{}, library: make(map[string]Value, 48),
-		origins: map[string]origin{}, classes: map[string]*Class{}, codes: map[syntax.Node]*code{},
-		hashes: map[instanceHash]*instanceHash{}, keys: map[any][]*Instance{},
-		written: map[string]write{}, environment: environment{changed: map[string]bool{}},
+		codes: map[syntax.Node]*code{},
 	}
+}
+
+// setEntry sets an entry of a map, which it makes if that is nil. Most files leave most maps empty.
+func setEntry[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
 }
 
 // Close releases the generators that were left unfinished.

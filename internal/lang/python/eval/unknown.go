@@ -32,15 +32,12 @@ const (
 // An Unknown is a value that only running the module would tell.
 type Unknown struct {
 	stamp
-	Kind         Kind
 	Module, Name string
 	Form         []string
 	Operands     []Value
 	Named        []Named
 	Block        *Block
 	Pos          Pos
-	// Pure says that it can be computed any number of times, at any time.
-	Pure bool
 	// Path is the place among the Thread's files that the value names, or "".
 	Path string
 	// Stop is where the evaluator gave up working the value out, or nil if it did not try.
@@ -49,12 +46,16 @@ type Unknown struct {
 	Label string
 	// Statement is the top-level statement that computed it, or nil.
 	Statement *Statement
+	Kind      Kind
+	// Pure says that it can be computed any number of times, at any time.
+	Pure bool
 
-	present bool // it is true, and not None
-	pathlib bool // it is a pathlib.Path
-	moment  *moment
-	release release
-	fields  map[string]Value // those that are known, of a model of pydantic
+	present   bool   // it is true, and not None
+	pathlib   bool   // it is a pathlib.Path
+	qualified string // of a Symbol, if it has been put together
+	moment    *moment
+	release   release
+	fields    map[string]Value // those that are known, of a model of pydantic
 }
 
 // A Text is a string of which only some parts are known. A part is a Str, or
@@ -79,6 +80,9 @@ func (u *Unknown) Born() Clock { return u.born }
 func (u *Unknown) Qualified() string {
 	if u.Kind != Symbol {
 		return ""
+	}
+	if u.qualified != "" {
+		return u.qualified
 	}
 	return dotted(u.Module, u.Name)
 }
