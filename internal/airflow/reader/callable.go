@@ -23,21 +23,21 @@ func newCallables(r *reader) *callables { return &callables{r, map[syntax.Node]*
 
 // describe returns what is known of the code that a task runs, or nil if it runs none of the user's.
 func (cs *callables) describe(t *task) *dag.Code {
-	s := survey{callables: cs, task: t, seen: map[eval.Value]bool{}, calls: map[string]bool{}}
 	callable := t.args.get("python_callable")
-	switch {
-	case callable != nil:
+	if callable == nil && t.class.heir == nil {
+		return nil
+	}
+	s := survey{callables: cs, task: t, seen: map[eval.Value]bool{}, calls: map[string]bool{}}
+	if callable != nil {
 		s.code.Name = qualifiedName(callable)
 		s.code.Returns = []dag.Value{unknownResult()}
 		s.visit(callable)
 		if f, ok := callable.(*eval.Function); ok {
 			s.code.Returns = s.returns(s.scopeOf(f))
 		}
-	case t.class.heir != nil:
+	} else {
 		s.code.Name, s.code.Returns = qualifiedName(t.class.heir), []dag.Value{unknownResult()}
 		s.visit(t.class.heir)
-	default:
-		return nil
 	}
 	s.code.Calls = slices.Sorted(maps.Keys(s.calls))
 	return &s.code

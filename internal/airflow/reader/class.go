@@ -78,7 +78,7 @@ func (c *class) extendedBy(heir *eval.Class) *class {
 		if heir.Member("execute") != nil {
 			own.Role &^= dag.Noop
 		}
-		r.heirs[heir] = &own
+		put(&r.heirs, heir, &own)
 	}
 	return r.heirs[heir]
 }
@@ -90,23 +90,17 @@ func extendsBranchMixIn(c *eval.Class) bool {
 	})
 }
 
-// arg returns the argument with the given name, if the library's class takes it.
-func (c *class) arg(name string) (catalog.Arg, bool) { return c.Arg(name) }
-
 // current returns the name that an argument has today.
 func (c *class) current(name string) string {
-	if _, ok := c.arg(name); !ok {
-		if renamed, ok := c.Renamed(name); ok {
-			return renamed
-		}
+	if renamed, ok := c.Renamed(name); ok {
+		return renamed
 	}
 	return name
 }
 
 // renders reports whether Airflow may render an argument.
 func (c *class) renders(name string) bool {
-	_, known := c.arg(name)
-	return c.IsTemplated(name) || c.partly && !known
+	return c.IsTemplated(name) || c.partly && !c.Takes(name)
 }
 
 func (*class) Type() string { return "type" }

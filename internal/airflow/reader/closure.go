@@ -43,7 +43,7 @@ func (ex *exporter) closure(c *eval.Closure, v eval.Value, name string) dag.Valu
 
 // captured returns the variables that differ from one execution of a definition to another.
 func (ex *exporter) captured(c *eval.Closure, self eval.Value, e *excerpt) (captured arguments) {
-	assigns := syntax.Uses(e.node).Outer
+	assigns := e.usage.Outer
 	for _, name := range e.reads {
 		variable := c.Variable(name)
 		if variable == nil || variable.Value == nil || variable.Value == self {
@@ -76,7 +76,7 @@ func readsLate(e *excerpt, name string) bool {
 	default:
 		return false
 	}
-	return slices.ContainsFunc(e.occurrences[name], func(at *syntax.Name) bool { return at.Start >= body.Extent().Start })
+	return slices.ContainsFunc(e.occurrences(name), func(at *syntax.Name) bool { return at.Start >= body.Extent().Start })
 }
 
 func isStructure(v eval.Value) bool {
@@ -115,7 +115,7 @@ func (ex *exporter) hoist(c *eval.Closure, v eval.Value, own string, e *excerpt)
 		}
 		ex.bound[name] = v
 		ex.names[v] = name
-		ex.hoisted[c.Node] = name
+		put(&ex.hoisted, c.Node, name)
 	}
 	if name != own {
 		switch n := c.Node.(type) {
@@ -149,7 +149,7 @@ func (ex *exporter) expression(e *excerpt, variables arguments) dag.Value {
 	// defaults of a lambda.
 	const mark = "\x00"
 	for _, name := range e.reads {
-		if slices.Contains(e.uses, name) && !slices.ContainsFunc(e.edits, func(change edit) bool { return change.Start == e.occurrences[name][0].Start }) {
+		if slices.Contains(e.uses, name) && !slices.ContainsFunc(e.edits, func(change edit) bool { return change.Start == e.occurrences(name)[0].Start }) {
 			e.rename(name, name)
 		}
 	}
@@ -165,7 +165,7 @@ func (ex *exporter) expression(e *excerpt, variables arguments) dag.Value {
 	}
 	variables = slices.DeleteFunc(variables, func(v eval.Named) bool {
 		_, lambda := e.node.(*syntax.Lambda)
-		at := e.occurrences[v.Name]
+		at := e.occurrences(v.Name)
 		isDefault := lambda && len(at) == 1 && !readsLate(e, v.Name) && !e.inFormatted(at[0].Start)
 		if isDefault {
 			e.edits = append(e.edits, edit{at[0].Span, hole(ex.value(v.Value))})
@@ -212,7 +212,8 @@ func (ex *exporter) generated(wanted string, e *excerpt, variables arguments, re
 func (ex *exporter) function(wanted, rest string, e *excerpt) dag.Symbol {
 	if ex.functions[rest] == "" {
 		name := ex.fresh(wanted)
-		ex.functions[rest], ex.bound[name] = name, eval.None
+		put(&ex.functions, rest, name)
+		ex.bound[name] = eval.None
 		d := model.Definition{Binds: []string{name}, Code: "def " + name + rest, Pos: ex.r.here()}
 		if e != nil {
 			d.Uses, d.Code, d.Pos = e.uses, e.withComments(d.Code), ex.r.position(eval.Pos{Module: e.module, Offset: e.start})

@@ -14,14 +14,15 @@ import (
 
 // An excerpt is a piece of the user's code on its way to the top level of the output.
 type excerpt struct {
-	ex          *exporter
-	module      *eval.Module
-	node        syntax.Node
-	start       int      // where its text starts
-	reads       []string // the outer names that it reads
-	occurrences map[string][]*syntax.Name
-	edits       []edit
-	uses        []string // the top-level names that it reads once edited
+	ex     *exporter
+	module *eval.Module
+	node   syntax.Node
+	start  int // where its text starts
+	usage  *syntax.Usage
+	reads  []string                  // the outer names that it reads
+	byName map[string][]*syntax.Name // nil until an occurrence is asked for
+	edits  []edit
+	uses   []string // the top-level names that it reads once edited
 }
 
 // An edit replaces a span of source.
@@ -31,15 +32,25 @@ type edit struct {
 }
 
 func (ex *exporter) newExcerpt(m *eval.Module, n syntax.Node) *excerpt {
-	e := &excerpt{ex: ex, module: m, node: n, start: n.Extent().Start, occurrences: map[string][]*syntax.Name{}}
-	ex.t.Spend((n.Extent().End - e.start) / 4)
-	for _, name := range syntax.Uses(n).Reads {
-		if e.occurrences[name.ID] == nil {
-			e.reads = append(e.reads, name.ID)
+	return ex.excerptOf(m, n, new(syntax.Uses(n)))
+}
+
+// excerptOf is newExcerpt for a node whose usage is at hand.
+func (ex *exporter) excerptOf(m *eval.Module, n syntax.Node, usage *syntax.Usage) *excerpt {
+	span := n.Extent()
+	ex.t.Spend((span.End - span.Start) / 4)
+	return &excerpt{ex: ex, module: m, node: n, start: span.Start, usage: usage, reads: eval.Distinct(usage.Reads)}
+}
+
+// occurrences returns where the excerpt reads an outer name.
+func (e *excerpt) occurrences(name string) []*syntax.Name {
+	if e.byName == nil {
+		e.byName = map[string][]*syntax.Name{}
+		for _, read := range e.usage.Reads {
+			e.byName[read.ID] = append(e.byName[read.ID], read)
 		}
-		e.occurrences[name.ID] = append(e.occurrences[name.ID], name)
 	}
-	return e
+	return e.byName[name]
 }
 
 // link makes a name mean in the output what the variable, which may be nil, holds.
@@ -85,7 +96,7 @@ func (e *excerpt) unshadowed(v eval.Value, like string) string {
 }
 
 func (e *excerpt) rename(name, to string) {
-	for _, at := range e.occurrences[name] {
+	for _, at := range e.occurrences(name) {
 		e.edits = append(e.edits, edit{at.Span, to})
 	}
 	e.uses = append(e.uses, to)
@@ -173,7 +184,7 @@ func (e *excerpt) linkStructure(name string, v eval.Value) bool {
 	default:
 		return false
 	}
-	for _, at := range e.occurrences[name] {
+	for _, at := range e.occurrences(name) {
 		// Within an f-string, older Pythons allow no quotation mark that is in use.
 		literal := strconv.Quote(id)
 		if e.inFormatted(at.Start) {
@@ -214,6 +225,9 @@ func (e *excerpt) text(margin string) string {
 	edits := slices.Clone(e.edits)
 	if _, statement := e.node.(syntax.Stmt); statement {
 		edits = append(edits, e.reindent(margin)...)
+	}
+	if len(edits) == 0 {
+		return margin + source[e.start:end]
 	}
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Compare(a.Start, b.Start) })
 	var b strings.Builder

@@ -51,14 +51,19 @@ type definition struct {
 	at eval.Clock
 }
 
+// fewValues is about how many collections and objects a small DAG holds.
+const fewValues = 24
+
 func newExporter(r *reader, workflows []*workflow) *exporter {
+	variables := r.main.Variables()
 	ex := &exporter{
 		r: r, t: r.t, workflows: workflows, fallbacks: fallbacks(r.main),
-		bound: map[string]eval.Value{}, names: map[eval.Value]string{}, numbers: map[string]int{},
-		owners: map[*eval.Module]map[eval.Value]*eval.Var{}, statements: map[*eval.Statement]bool{}, functions: map[string]string{}, hoisted: map[syntax.Node]string{},
-		exports: map[eval.Value]export{}, summaries: map[eval.Value]summary{}, used: map[eval.Value]bool{}, shared: map[eval.Value]*sharing{},
+		bound: make(map[string]eval.Value, len(variables)), names: map[eval.Value]string{},
+		owners: map[*eval.Module]map[eval.Value]*eval.Var{}, statements: map[*eval.Statement]bool{},
+		exports: make(map[eval.Value]export, fewValues), summaries: make(map[eval.Value]summary, fewValues),
+		used: map[eval.Value]bool{},
 		source: &model.Source{
-			Path: r.fileName(r.path), Preamble: preamble(r.main.File), FromPlugins: r.fromPlugins,
+			Path: r.name, Preamble: preamble(r.main.File), FromPlugins: r.fromPlugins,
 			DAGVariables: make([]string, len(workflows)), Templating: map[string]model.Templating{}, Tasks: map[[2]string]model.TaskStyle{},
 		},
 	}
@@ -67,7 +72,12 @@ func newExporter(r *reader, workflows []*workflow) *exporter {
 	if r.taken[input{kind: versionInput}] {
 		ex.source.Airflow = r.majorVersion()
 	}
-	for _, v := range r.main.Variables() {
+	imports := 0
+	for _, v := range variables {
+		imports += len(v.Imports)
+	}
+	ex.source.Imports = slices.Grow(ex.source.Imports, imports)
+	for _, v := range variables {
 		if v.Imports != nil && ex.fallbacks[v.Name] == nil {
 			ex.addImports(v)
 		}
@@ -96,6 +106,7 @@ func (ex *exporter) finish() *model.Source {
 		ex.keepConstants()
 	}
 	slices.SortStableFunc(ex.definitions, func(a, b *definition) int { return cmp.Compare(a.at, b.at) })
+	ex.source.Definitions = slices.Grow(ex.source.Definitions, len(ex.definitions))
 	for _, d := range ex.definitions {
 		ex.source.Definitions = append(ex.source.Definitions, d.Definition)
 	}
@@ -137,7 +148,7 @@ func (ex *exporter) keepConstants() {
 			read := ex.r.main.Variable(name)
 			return read != nil && read.Value != nil && !ex.summary(read.Value).literal
 		}
-		if !calls && !slices.ContainsFunc(eval.Reads(v.Statement.Node), reads) {
+		if !calls && !slices.ContainsFunc(v.Statement.Reads(), reads) {
 			ex.provide(v)
 		}
 		ex.source.Constants = append(ex.source.Constants, dag.Entry{Key: v.Name, Value: ex.argument(eval.Named{Name: v.Name, Value: v.Value})})
@@ -182,12 +193,15 @@ func (ex *exporter) markEffect(is func(*definition) bool) {
 	}
 }
 
-// owner returns the first top-level variable of a module that holds an object, or nil.
+// owner returns the first top-level variable of a module that holds an object, or nil. A scalar has none.
 func (ex *exporter) owner(m *eval.Module, v eval.Value) *eval.Var {
 	if ex.owners[m] == nil {
-		owners := map[eval.Value]*eval.Var{}
+		owners := make(map[eval.Value]*eval.Var, len(m.Variables()))
 		for _, variable := range m.Variables() {
 			v := variable.Value
+			if isScalar(v) {
+				continue
+			}
 			if o, ok := v.(*output); ok && o.task != nil && o.key == "" {
 				v = o.task.value()
 			}
@@ -195,7 +209,7 @@ func (ex *exporter) owner(m *eval.Module, v eval.Value) *eval.Var {
 			if text, ok := v.(*eval.Text); ok && len(text.Parts) == 1 && variable.Statement != nil && variable.Statement.Holds(ex.lastChange(text)) {
 				v = text.Parts[0]
 			}
-			if other := owners[v]; v != nil && (other == nil || variable.Changed < other.Changed) && syntax.IsIdentifier(variable.Name) {
+			if other := owners[v]; (other == nil || variable.Changed < other.Changed) && syntax.IsIdentifier(variable.Name) {
 				owners[v] = variable
 			}
 		}
@@ -288,12 +302,17 @@ func (ex *exporter) imported(v eval.Value) dag.Value {
 
 // use notes that the graphs are computed from v.
 func (ex *exporter) use(v eval.Value) {
-	for pending := []eval.Value{v}; len(pending) > 0; {
+	pending := append(make([]eval.Value, 0, 16), v)
+	for len(pending) > 0 {
 		v = pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		ex.t.Spend(1)
-		if !ex.used[v] && !isScalar(v) {
-			ex.used[v], pending = true, slices.AppendSeq(pending, eval.Contents(v))
+		if isScalar(v) || ex.used[v] {
+			continue
+		}
+		ex.used[v] = true
+		for inner := range eval.Contents(v) {
+			pending = append(pending, inner)
 		}
 	}
 }
@@ -370,7 +389,7 @@ func (ex *exporter) fresh(wanted string) string {
 	stem := identifier(wanted)
 	name := stem
 	for !ex.isFree(name) {
-		ex.numbers[stem] = max(ex.numbers[stem], 1) + 1
+		put(&ex.numbers, stem, max(ex.numbers[stem], 1)+1)
 		name = stem + "_" + dag.Int(ex.numbers[stem]).String()
 	}
 	return name

@@ -21,12 +21,13 @@ type Folder struct {
 	dir     string
 	limits  Limits
 	sources map[string]*syntax.File
+	names   map[string]string        // of the files, as positions have them
 	surveys map[string]*usage.Survey // by the folder of the DAG files, which decides where imports are found
 }
 
 // NewFolder returns the folder fsys, whose name in positions is dir.
 func NewFolder(ctx context.Context, fsys fs.FS, dir string, limits Limits) *Folder {
-	return &Folder{ctx, fsys, dir, limits.orDefaults(), map[string]*syntax.File{}, map[string]*usage.Survey{}}
+	return &Folder{ctx, fsys, dir, limits.orDefaults(), map[string]*syntax.File{}, map[string]string{}, map[string]*usage.Survey{}}
 }
 
 // Survey returns the one that finds imports as a DAG file does.
@@ -89,7 +90,10 @@ func (u unevaluated) Roots() []string { return u.roots }
 func (unevaluated) Global(_, _ string) ([]usage.Definition, bool) { return nil, false }
 
 func (u unevaluated) Position(path string, offset int) dag.Pos {
-	pos := dag.Pos{File: filepath.Join(u.dir, filepath.FromSlash(path))}
+	if u.names[path] == "" {
+		u.names[path] = filepath.Join(u.dir, filepath.FromSlash(path))
+	}
+	pos := dag.Pos{File: u.names[path]}
 	if file := u.Source(path); file != nil {
 		pos.Line, pos.Column = file.Position(offset)
 	}

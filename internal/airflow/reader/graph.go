@@ -75,7 +75,8 @@ func (r *reader) build(builder *dag.Builder, w *workflow, node func(*task) dag.N
 	return g
 }
 
-func (b *graphBuilder) attributes(args arguments) (attrs dag.Dict) {
+func (b *graphBuilder) attributes(args arguments) dag.Dict {
+	attrs := slices.Grow(dag.Dict(nil), len(args))
 	for _, arg := range args {
 		attrs = append(attrs, dag.Entry{Key: arg.Name, Value: b.argument(arg)})
 	}
@@ -113,10 +114,17 @@ func (b *graphBuilder) node(t *task) dag.Node {
 	if n.Code != nil {
 		n.Code.Origin = &Wrapper{inquiry: b.inquiry, dag: t.workflow.id, task: t.id, definitions: t.definitions(), Attrs: n.Attrs}
 	}
-	if style := (model.TaskStyle{Variable: cmp.Or(t.style.Variable, b.variableOf(t.value())), Comment: t.style.Comment}); style != (model.TaskStyle{}) {
+	b.noteStyle(t)
+	return n
+}
+
+// noteStyle records how the source presents a task.
+func (b *graphBuilder) noteStyle(t *task) {
+	style := t.style
+	style.Variable = cmp.Or(style.Variable, b.variableOf(t.value()))
+	if style != (model.TaskStyle{}) && !b.r.isRepeated() {
 		b.source.Tasks[[2]string{t.workflow.id, t.id}] = style
 	}
-	return n
 }
 
 // checkUnchanged warns of a list or a dict that changed after a task received it.

@@ -85,10 +85,7 @@ func (g *group) init(args arguments) {
 		}
 	}
 	if stem, n := cutSuffix(g.id); n > 0 {
-		if w.root.suffixes == nil {
-			w.root.suffixes = map[string]int{}
-		}
-		w.root.suffixes[stem] = max(w.root.suffixes[stem], n)
+		put(&w.root.suffixes, stem, max(w.root.suffixes[stem], n))
 	}
 	g.defaults = g.parent.defaults
 	if args.get("default_args") != nil {
@@ -103,7 +100,7 @@ func (g *group) init(args arguments) {
 	if g.depth() > r.Limits.Nesting {
 		t.PastLimit("nesting")
 	}
-	w.groupIDs[g.id] = true
+	put(&w.groupIDs, g.id, true)
 	w.groups = append(w.groups, g)
 	g.parent.members = append(g.parent.members, g)
 }
@@ -147,12 +144,16 @@ func (g *group) childID(label string) string {
 
 // cutSuffix splits an id such as "load__2". Without a suffix, n is 0.
 func cutSuffix(id string) (stem string, n int) {
-	digits := id[len(strings.TrimRight(id, "0123456789")):]
-	stem, found := strings.CutSuffix(id[:len(id)-len(digits)], "__")
-	if n, err := strconv.Atoi(digits); found && err == nil {
-		return stem, n
+	rest := strings.TrimRightFunc(id, func(c rune) bool { return '0' <= c && c <= '9' })
+	stem, found := strings.CutSuffix(rest, "__")
+	if !found {
+		return id, 0
 	}
-	return id, 0
+	n, err := strconv.Atoi(id[len(rest):])
+	if err != nil {
+		return id, 0
+	}
+	return stem, n
 }
 
 func (*group) Type() string       { return "TaskGroup" }

@@ -119,7 +119,7 @@ func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Va
 		return r.variable(callee, a)
 	case name == "airflow.sdk.Variable.set" || name == "airflow.sdk.Variable.setdefault":
 		if key, ok := a.Get(0, "key").(eval.Str); ok {
-			r.stored[string(key)] = true
+			put(&r.stored, string(key), true)
 		}
 	case asksForVersion(name, a):
 		return r.versionValue("airflow.__version__")

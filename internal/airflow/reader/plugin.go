@@ -60,10 +60,7 @@ func (r *reader) offered(m *eval.Module, plugin, list, member string) eval.Value
 // notePluginImport records such an import for the writer, which mends those of the DAG file.
 // It warns of one in a supporting module, which is copied with it.
 func (r *reader) notePluginImport(name string, home dag.Symbol) {
-	if r.fromPlugins == nil {
-		r.fromPlugins = map[string]dag.Symbol{}
-	}
-	r.fromPlugins[name] = home
+	put(&r.fromPlugins, name, home)
 	if m := r.t.Pos().Module; m != nil && m.Path != r.path {
 		r.report(dag.Warningf(r.here(), "plugin-import", "only Airflow 1.10 offers a plugin's %s as %s", home.Name, name).
 			WithRemedy("Write: from %s import %s", home.Module, home.Name))

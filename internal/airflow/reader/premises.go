@@ -26,7 +26,7 @@ type Premises struct {
 const maxRounds = 8
 
 func newPremises(earlier *Premises) *Premises {
-	p := &Premises{taken: map[input]bool{}, required: map[input]bool{}, passable: map[eval.Site]bool{}, major: 2}
+	p := &Premises{taken: map[input]bool{}, major: 2}
 	if earlier != nil {
 		maps.Copy(p.taken, earlier.taken)
 	}
@@ -41,7 +41,7 @@ func (p *Premises) passOver(stops []*eval.Refusal) bool {
 	before := len(p.passable)
 	for _, stop := range stops {
 		for _, site := range stop.Within {
-			p.passable[site] = true
+			put(&p.passable, site, true)
 		}
 	}
 	p.rounds++

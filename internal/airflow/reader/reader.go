@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
@@ -75,6 +76,7 @@ type reader struct {
 	fsys fs.FS
 	t    *eval.Thread
 	path string
+	name string       // of that file, as positions have it
 	main *eval.Module // nil until it has been evaluated
 
 	secret      map[string]bool       // the Variables taken that hold secrets
@@ -148,11 +150,8 @@ func settle(ctx context.Context, fsys fs.FS, path string, opts Options, premises
 
 func newReader(opts Options, path string, premises *Premises) *reader {
 	return &reader{
-		Options: opts, Premises: premises, path: path, era: evidence{given: opts.SourceAirflow},
-		consulted: map[input]bool{},
-		secret:    map[string]bool{}, stored: map[string]bool{}, met: map[dag.Pos]bool{}, settled: map[string]bool{},
-		classes: map[string]*class{}, heirs: map[*eval.Class]*class{},
-		commented: map[syntax.Stmt]bool{}, reported: map[dag.Diagnostic]bool{},
+		Options: opts, Premises: premises, path: path, name: joinName(opts.Dir, path),
+		era: evidence{given: opts.SourceAirflow}, classes: map[string]*class{},
 	}
 }
 
@@ -177,7 +176,7 @@ func (r *reader) read(ctx context.Context, fsys fs.FS, guess func(*eval.Refusal)
 // looks in the DAG folder, which may be any folder above the file, and in the
 // folder of plugins beside that.
 func importRoots(file string) []string {
-	var roots []string
+	roots := make([]string, 0, 2*(1+strings.Count(file, "/")))
 	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
 		roots = append(roots, dir)
 	}
@@ -223,7 +222,7 @@ func (r *reader) result() *Result {
 // position returns a place in a module as diagnostics name it.
 func (r *reader) position(pos eval.Pos) dag.Pos {
 	if pos.Module == nil {
-		return dag.Pos{File: r.fileName(r.path)}
+		return dag.Pos{File: r.name}
 	}
 	at := dag.Pos{File: r.fileName(pos.Module.Path)}
 	if pos.Module.File != nil {
@@ -232,12 +231,24 @@ func (r *reader) position(pos eval.Pos) dag.Pos {
 	return at
 }
 
-func (r *reader) fileName(name string) string {
-	if r.Dir == "" {
-		return name
+// fileName returns how positions name a file in the DAG folder.
+func (r *reader) fileName(path string) string {
+	if path == r.path {
+		return r.name
 	}
-	return filepath.Join(r.Dir, filepath.FromSlash(name))
+	return joinName(r.Dir, path)
 }
+
+func joinName(dir, path string) string {
+	if dir == "" {
+		return path
+	}
+	return filepath.Join(dir, filepath.FromSlash(path))
+}
+
+// isRepeated reports whether the file is read again, to compare it or to ask about it. No new
+// file is printed from such a reading, and no verdict is based on it.
+func (r *reader) isRepeated() bool { return r.Like != nil }
 
 // here returns the place being evaluated.
 func (r *reader) here() dag.Pos { return r.position(r.t.Pos()) }
@@ -260,7 +271,15 @@ func (r *reader) report(d dag.Diagnostic) {
 	key := d
 	key.Node = ""
 	if !r.reported[key] {
-		r.reported[key] = true
+		put(&r.reported, key, true)
 		r.diagnostics = append(r.diagnostics, d)
 	}
+}
+
+// put sets an entry of a map, which it makes if that is nil. Most files leave most maps empty.
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
 }

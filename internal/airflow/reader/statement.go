@@ -7,7 +7,6 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
-	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // This file decides which of the user's statements can be kept as they are.
@@ -30,47 +29,59 @@ func (ex *exporter) summary(v eval.Value) summary {
 	ex.summaries[v] = summary{} // for a value that holds itself
 	defer ex.t.Descend()()
 	var s summary
-	parts := eval.Contents(v)
 	switch v := v.(type) {
 	case *eval.List:
-		s = summary{changed: v.Changed(), literal: true}
+		s = ex.withContents(summary{changed: v.Changed(), literal: true}, v)
 	case *eval.Dict:
-		s = summary{changed: v.Changed(), literal: !v.IsSet}
+		s = ex.withContents(summary{changed: v.Changed(), literal: !v.IsSet}, v)
 	case *eval.Function:
 		s.changed = v.Born()
 	case *eval.Class:
 		s.changed = v.Changed()
 	case *eval.Unknown:
-		// What changes it is kept as an effect, and its operands are older than it is.
-		parts = slices.Values([]eval.Value(nil))
-		if v.Kind != eval.Symbol {
-			s.changed = v.Born()
-		}
-		if ex.isVolatile(v) {
-			s.volatile = v.Born()
-		} else {
-			for inner := range eval.Contents(v) {
-				s.volatile = max(s.volatile, ex.summary(inner).volatile)
-			}
-		}
+		s = ex.summaryOfUnknown(v)
 	case *eval.Instance:
 		s.changed, s.structure = v.Changed(), eval.Native(v) != eval.Value(v)
-		var fields []eval.Value
 		for _, field := range v.Fields() {
-			fields = append(fields, field.Value)
+			s = ex.withPart(s, field.Value)
 		}
-		parts = slices.Values(fields)
 	case *class, workflowClass, groupClass:
 	case eval.Guarded:
 		s.structure = true
-	}
-	for part := range parts {
-		ex.t.Spend(1)
-		inner := ex.summary(part)
-		s = summary{max(s.changed, inner.changed), max(s.volatile, inner.volatile), s.structure || inner.structure, s.literal && inner.literal}
+	default:
+		s = ex.withContents(s, v)
 	}
 	ex.summaries[v] = s
 	return s
+}
+
+// summaryOfUnknown leaves changes to the operands out. What changes u is kept as an
+// effect, and its operands are older than it is.
+func (ex *exporter) summaryOfUnknown(u *eval.Unknown) (s summary) {
+	if u.Kind != eval.Symbol {
+		s.changed = u.Born()
+	}
+	if ex.isVolatile(u) {
+		s.volatile = u.Born()
+		return s
+	}
+	for inner := range eval.Contents(u) {
+		s.volatile = max(s.volatile, ex.summary(inner).volatile)
+	}
+	return s
+}
+
+func (ex *exporter) withContents(s summary, v eval.Value) summary {
+	for part := range eval.Contents(v) {
+		s = ex.withPart(s, part)
+	}
+	return s
+}
+
+func (ex *exporter) withPart(s summary, part eval.Value) summary {
+	ex.t.Spend(1)
+	inner := ex.summary(part)
+	return summary{max(s.changed, inner.changed), max(s.volatile, inner.volatile), s.structure || inner.structure, s.literal && inner.literal}
 }
 
 func (ex *exporter) lastChange(v eval.Value) eval.Clock { return ex.summary(v).changed }
@@ -142,8 +153,7 @@ func (ex *exporter) repeatable(s *eval.Statement) bool {
 	if ex.statements[s] {
 		return true
 	}
-	binds := syntax.Binds(s.Node)
-	for _, name := range binds {
+	for _, name := range s.Binds() {
 		v := ex.r.main.Variable(name)
 		if v == nil || v.Value == nil {
 			continue
@@ -158,7 +168,7 @@ func (ex *exporter) repeatable(s *eval.Statement) bool {
 		}
 	}
 	seen := map[*eval.Var]bool{}
-	for _, name := range eval.EarlyReads(s.Node, true) {
+	for _, name := range s.EarlyReads() {
 		if v := ex.r.main.Variable(name); ex.unsettled(v, s.Start, seen) != nil || v != nil && ex.holdsStructure(v.Value) {
 			return false
 		}
@@ -220,7 +230,7 @@ func (ex *exporter) keepStatement(s *eval.Statement) {
 	}
 	ex.statements[s] = true
 	main := ex.r.main
-	d := model.Definition{Binds: syntax.Binds(s.Node), Pos: ex.r.position(eval.Pos{Module: main, Offset: s.Node.Extent().Start})}
+	d := model.Definition{Binds: s.Binds(), Pos: ex.r.position(eval.Pos{Module: main, Offset: s.Node.Extent().Start})}
 	for _, name := range d.Binds {
 		v := main.Variable(name)
 		if v == nil || v.Value == nil {
@@ -236,7 +246,7 @@ func (ex *exporter) keepStatement(s *eval.Statement) {
 			d.Value = ex.unknown(u)
 		}
 	}
-	e := ex.newExcerpt(main, s.Node)
+	e := ex.excerptOf(main, s.Node, s.Usage())
 	for _, name := range e.reads {
 		if !slices.Contains(d.Binds, name) {
 			e.link(name, main.Variable(name))

@@ -63,7 +63,7 @@ func (t *task) BeforeInit(_ *eval.Thread, init *eval.Function, a eval.Args) eval
 
 // Ignores reports whether an attribute is the subclass's own, and cannot come to imply an edge.
 func (t *task) Ignores(attribute string) bool {
-	_, takes := t.class.arg(attribute)
+	takes := t.class.Takes(attribute)
 	outputs := t.class.IsTemplated(attribute) && slices.ContainsFunc(t.sub.given, func(arg eval.Named) bool { return t.r.producers(nil, arg.Value) != nil })
 	return !takes && !outputs && !strings.HasPrefix(attribute, "template_") && !strings.HasPrefix(attribute, "is_")
 }
@@ -100,8 +100,7 @@ func (t *task) changed(name string, v eval.Value) {
 
 // isGeneral reports whether every operator takes the argument.
 func isGeneral(r *reader, name string) bool {
-	_, ok := r.catalogued(catalog.BaseOperator).arg(name)
-	return ok
+	return r.catalogued(catalog.BaseOperator).Takes(name)
 }
 
 // AfterInit compares what the class was given with what came of it.
@@ -121,7 +120,7 @@ func (t *task) AfterInit(thread *eval.Thread) {
 		s.alters = s.alters || s.given.get(arg.Name) != arg.Value
 	}
 	for _, arg := range s.given {
-		if _, passes := t.class.arg(arg.Name); passes {
+		if t.class.Takes(arg.Name) {
 			s.alters = s.alters || t.args.get(arg.Name) != arg.Value
 		} else if t.args.get(arg.Name) == nil {
 			t.args.set(arg.Name, arg.Value)

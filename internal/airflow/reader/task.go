@@ -47,8 +47,9 @@ func (r *reader) newTask(c *class) *task {
 				t.style.Variable = name.ID
 			}
 		}
-		if !r.commented[stmt] {
-			r.commented[stmt], t.style.Comment = true, strings.Join(module.File.CommentsAbove(stmt), "\n")
+		if !r.isRepeated() && !r.commented[stmt] {
+			put(&r.commented, stmt, true)
+			t.style.Comment = strings.Join(module.File.CommentsAbove(stmt), "\n")
 		}
 	}
 	return t
@@ -104,8 +105,11 @@ func (t *task) receive(args arguments) {
 	r, c := t.r, t.class
 	t.args = args[:0]
 	for _, arg := range args {
-		arg.Name = c.current(arg.Name)
-		_, takes := c.arg(arg.Name)
+		takes := c.Takes(arg.Name)
+		if !takes {
+			arg.Name = c.current(arg.Name)
+			takes = c.Takes(arg.Name)
+		}
 		switch {
 		case arg.Name == "params":
 			arg.Value = r.t.CopyShared(arg.Value)
@@ -159,10 +163,11 @@ func (t *task) inherit(layers []*eval.Dict) {
 		for key, v := range defaults.All() {
 			name, _ := key.(eval.Str)
 			current := string(name)
-			if t.r.era.version() < 3 { // Airflow 3 passes over a default that has an old name
+			arg, takes := c.Arg(current)
+			if !takes && t.r.era.version() < 3 { // Airflow 3 passes over a default that has an old name
 				current = c.current(current)
+				arg, takes = c.Arg(current)
 			}
-			arg, takes := c.arg(current)
 			switch {
 			case takes && arg.FromDefaults && t.args.index(arg.Name) < 0 && !isPlacement(arg.Name) && !(shared && name == "params"):
 				t.args = append(t.args, eval.Named{Name: arg.Name, Value: v})
@@ -317,7 +322,7 @@ func (t *task) Attr(thread *eval.Thread, name string) eval.Value {
 			return map[string]eval.Value{"dag": t.workflow, "dag_id": eval.Str(t.workflow.id), "task_group": t.group}[name]
 		}
 	}
-	if arg, _ := t.class.arg(name); arg.DefaultConnection != "" && t.args.get(name) == nil {
+	if arg, _ := t.class.Arg(name); arg.DefaultConnection != "" && t.args.get(name) == nil {
 		return eval.Str(arg.DefaultConnection)
 	}
 	return cmp.Or(r.edgeMethod(t, name), r.roleMethod(t.value(), []*task{t}, name), t.args.get(name))
@@ -330,7 +335,7 @@ func (t *task) SetAttr(thread *eval.Thread, name string, v eval.Value) {
 	if t.id == "" {
 		return // the instance keeps it
 	}
-	_, takes := t.class.arg(name)
+	takes := t.class.Takes(name)
 	switch {
 	case name == "dag":
 		r.workflowOf(v).add(t)

@@ -20,6 +20,12 @@ type rendering struct {
 	workflow *workflow
 }
 
+// A template is a string as it is taken apart for a version of Airflow.
+type template struct {
+	split dag.Value
+	era   int
+}
+
 // templated returns an argument of a task, taken apart if Airflow renders it.
 func (b *graphBuilder) templated(t *task, arg eval.Named) dag.Value {
 	if items, ok := eval.Sequence(arg.Value); ok && arg.Name == "op_args" && arg.Value.Type() == "tuple" {
@@ -31,6 +37,9 @@ func (b *graphBuilder) templated(t *task, arg eval.Named) dag.Value {
 	}
 	key := rendering{arg.Value, t.class, t.workflow}
 	_, text := v.(dag.String)
+	if !text && isScalar(arg.Value) {
+		return v
+	}
 	var split dag.Value
 	if !text {
 		split = b.rendered[key]
@@ -70,6 +79,8 @@ func (b *graphBuilder) split(t *task, v dag.Value, depth int) dag.Value {
 			entries[i].Value = b.split(t, e.Value, depth+2)
 		}
 		return entries
+	case dag.Null, dag.Bool, dag.Int, dag.Float:
+		return v
 	case dag.String, dag.Concat:
 		if file := b.templateFile(t, v, depth <= 1); file != nil {
 			return file
@@ -133,20 +144,44 @@ func (t *task) rendersNatively() bool {
 }
 
 func (b *graphBuilder) splitText(t *task, text dag.Value) dag.Value {
-	r, w := b.r, t.workflow
-	if s, ok := text.(dag.String); ok {
-		b.t.Spend(len(s) / 16)
-		if !strings.Contains(string(s), "{") && !strings.Contains(string(s), "\r") {
-			return text
-		}
+	s, isString := text.(dag.String)
+	if !isString {
+		split, _ := b.splitTemplate(t, text)
+		return split
 	}
-	split, err := templating.Split(text, templating.Options{DAG: w.id, Era: r.era.version(), Keep: func(id string) bool { return !t.canPull(id) }})
+	b.t.Spend(len(s) / 16)
+	if !strings.Contains(string(s), "{") && !strings.Contains(string(s), "\r") {
+		return text
+	}
+	era := b.r.era.version()
+	if known := t.workflow.templates[s]; known.era == era {
+		return known.split
+	}
+	split, isGeneral := b.splitTemplate(t, text)
+	if isGeneral {
+		put(&t.workflow.templates, s, template{split, era})
+	}
+	return split
+}
+
+// splitTemplate also reports whether the result is all that another task would get:
+// there is nothing to warn of, and no file to look for.
+func (b *graphBuilder) splitTemplate(t *task, text dag.Value) (_ dag.Value, isGeneral bool) {
+	r, w := b.r, t.workflow
+	lacksTask := false
+	keep := func(id string) bool {
+		isMissing := !t.canPull(id)
+		lacksTask = lacksTask || isMissing
+		return isMissing
+	}
+	split, err := templating.Split(text, templating.Options{DAG: w.id, Era: r.era.version(), Keep: keep})
 	if err != nil {
 		r.report(t.finding(dag.Warningf(r.here(), "template-syntax", "a template of task %q is not valid Jinja: %v", t.id, err).
 			WithRemedy("The task will fail when Airflow renders it. Correct the template.")))
 	}
-	b.loadIncluded(w, split)
-	return split
+	included := slices.Collect(templating.Includes(split))
+	b.loadIncluded(w, included)
+	return split, err == nil && !lacksTask && len(included) == 0
 }
 
 // canPull reports whether there is a task with the given id to pull from, and warns if not.
@@ -237,9 +272,9 @@ func (b *graphBuilder) templateFile(t *task, text dag.Value, usual bool) dag.Val
 	return dag.Expr{Lang: model.TemplateFile, Text: []string{"", ""}, Holes: []dag.Value{text}}
 }
 
-// loadIncluded loads the template files that a split template includes, and those that they do.
-func (b *graphBuilder) loadIncluded(w *workflow, template dag.Value) {
-	for queue := slices.Collect(templating.Includes(template)); len(queue) > 0; queue = queue[1:] {
+// loadIncluded loads the template files with the given names, and those that they include.
+func (b *graphBuilder) loadIncluded(w *workflow, names []string) {
+	for queue := names; len(queue) > 0; queue = queue[1:] {
 		key := [2]string{w.id, queue[0]}
 		if _, loaded := b.source.Included[key]; loaded {
 			continue
@@ -248,10 +283,7 @@ func (b *graphBuilder) loadIncluded(w *workflow, template dag.Value) {
 		if file == "" {
 			continue
 		}
-		if b.source.Included == nil {
-			b.source.Included = map[[2]string]model.IncludedFile{}
-		}
-		b.source.Included[key] = model.IncludedFile{Path: b.r.fileName(file), Content: content}
+		put(&b.source.Included, key, model.IncludedFile{Path: b.r.fileName(file), Content: content})
 		queue = slices.AppendSeq(queue, templating.Includes(templating.Unsplit(dag.String(content))))
 	}
 }

@@ -15,18 +15,19 @@ type surveyor struct {
 	*exporter
 	survey  *usage.Survey
 	sources map[string]*syntax.File
+	names   map[string]string    // of the files, as positions have them
 	found   map[string][]dag.Use // by key, with those that have none
 }
 
 func newSurveyor(ex *exporter) *surveyor {
-	s := &surveyor{exporter: ex, sources: map[string]*syntax.File{}, found: map[string][]dag.Use{}}
+	s := &surveyor{exporter: ex}
 	s.survey = usage.NewSurvey(s)
 	return s
 }
 
 // withUses returns the graph of w with its header's Uses.
 func (s *surveyor) withUses(w *workflow, g *dag.Graph) *dag.Graph {
-	if s.r.Like != nil { // an output is read again only to compare it
+	if s.r.isRepeated() {
 		return g
 	}
 	h := g.Header()
@@ -34,13 +35,10 @@ func (s *surveyor) withUses(w *workflow, g *dag.Graph) *dag.Graph {
 		uses, known := s.found[key]
 		if !known {
 			uses = search()
-			s.found[key] = uses
-		}
-		if len(uses) > 0 && h.Uses == nil {
-			h.Uses = map[string][]dag.Use{}
+			put(&s.found, key, uses)
 		}
 		if len(uses) > 0 {
-			h.Uses[key] = uses
+			put(&h.Uses, key, uses)
 		}
 	}
 	recordArguments := func(attrs dag.Dict, args arguments, pos dag.Pos) {
@@ -65,6 +63,9 @@ func (s *surveyor) withUses(w *workflow, g *dag.Graph) *dag.Graph {
 		if t.class.heir != nil {
 			record(usage.ClassKey(n.Class), func() []dag.Use { return s.ofClass(t.class.heir) })
 		}
+	}
+	if h.Uses == nil {
+		return g
 	}
 	return g.WithHeader(h)
 }
@@ -165,7 +166,7 @@ func (s *surveyor) Source(path string) *syntax.File {
 	file, known := s.sources[path]
 	if !known {
 		file = s.t.Source(path)
-		s.sources[path] = file
+		put(&s.sources, path, file)
 	}
 	return file
 }
@@ -212,7 +213,10 @@ func (s *surveyor) Global(path, name string) (code []usage.Definition, isStructu
 
 // Position implements usage.Host.
 func (s *surveyor) Position(path string, offset int) dag.Pos {
-	pos := dag.Pos{File: s.r.fileName(path)}
+	if s.names[path] == "" {
+		put(&s.names, path, s.r.fileName(path))
+	}
+	pos := dag.Pos{File: s.names[path]}
 	if file := s.Source(path); file != nil {
 		pos.Line, pos.Column = file.Position(offset)
 	}

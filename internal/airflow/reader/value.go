@@ -176,16 +176,15 @@ func (ex *exporter) airflow(v eval.Value) dag.Value {
 }
 
 func (ex *exporter) dict(d *eval.Dict) dag.Value {
-	keys := d.Keys()
 	switch {
-	case d.IsSet && len(keys) == 0:
+	case d.IsSet && d.Len() == 0:
 		return dag.Call{Func: dag.Symbol{Name: "set"}}
 	case d.IsSet:
-		return python("{"+repeated("$", len(keys))+"}", ex.values(keys)...)
-	case slices.ContainsFunc(keys, func(key eval.Value) bool { return eval.Plain(key).Type() != "str" }):
-		return python("{"+repeated("$: $", len(keys))+"}", ex.values(slices.Collect(eval.Contents(d)))...)
+		return python("{"+repeated("$", d.Len())+"}", ex.values(d.Keys())...)
+	case !hasTextKeys(d):
+		return python("{"+repeated("$: $", d.Len())+"}", ex.values(slices.Collect(eval.Contents(d)))...)
 	}
-	entries, hint := make(dag.Dict, 0, len(keys)), ex.hint
+	entries, hint := make(dag.Dict, 0, d.Len()), ex.hint
 	for key, v := range d.All() {
 		name := string(eval.Plain(key).(eval.Str))
 		ex.hint = name
@@ -193,6 +192,15 @@ func (ex *exporter) dict(d *eval.Dict) dag.Value {
 	}
 	ex.hint = hint
 	return entries
+}
+
+func hasTextKeys(d *eval.Dict) bool {
+	for key := range d.All() {
+		if eval.Plain(key).Type() != "str" {
+			return false
+		}
+	}
+	return true
 }
 
 func (ex *exporter) unknown(u *eval.Unknown) dag.Value {

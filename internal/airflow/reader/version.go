@@ -52,8 +52,11 @@ func asksForVersion(callee string, a eval.Args) bool {
 
 // versionFlag returns the version from which on a provider's constant, such as AIRFLOW_V_3_1_PLUS, is true.
 func versionFlag(name string) (least []int, ok bool) {
-	module, flag, _ := strings.Cut(name, ".version_compat.AIRFLOW_V_")
-	flag, ok = strings.CutSuffix(flag, "_PLUS")
+	name, ok = strings.CutSuffix(name, "_PLUS")
+	if !ok {
+		return nil, false
+	}
+	module, flag, ok := strings.Cut(name, ".version_compat.AIRFLOW_V_")
 	if !ok || !strings.HasPrefix(module, "airflow.providers.") {
 		return nil, false
 	}
@@ -107,6 +110,7 @@ func (r *reader) tryAirflow3(refusal *eval.Refusal) bool {
 type evidence struct {
 	given   int // or 0
 	signs   era.Signs
+	decided int // by the signs; 0 until it is asked for
 	scanned map[*eval.Module]bool
 	two     bool // a DAG was given an argument that Airflow 3 lacks, be it through **
 }
@@ -117,28 +121,34 @@ func (r *reader) noteModule(m *eval.Module) {
 	if e.given != 0 || m == nil || m.File == nil || e.scanned[m] {
 		return
 	}
-	if e.scanned == nil {
-		e.scanned = map[*eval.Module]bool{}
-	}
-	e.scanned[m] = true
+	put(&e.scanned, m, true)
 	e.signs.Add(era.Of(m.File, r.fileName(m.Path)))
+	e.decided = 0
 }
 
-func (e *evidence) version() int { return cmp.Or(e.given, e.signs.Decide().Major) }
+func (e *evidence) version() int {
+	if e.given != 0 {
+		return e.given
+	}
+	if e.decided == 0 {
+		e.decided = e.signs.Decide().Major
+	}
+	return e.decided
+}
 
 // writtenFor returns the version that the file is taken to be for and, if that is a guess, why.
 func (r *reader) writtenFor() (major int, doubt string) {
+	if r.era.given != 0 {
+		return r.era.given, ""
+	}
 	r.noteModule(r.main)
 	signs := r.era.signs
 	if r.era.two && len(r.workflows) > 0 && !r.taken[input{kind: versionInput}] {
 		signs.AddOlder(era.Sign{Pos: r.position(r.workflows[0].pos), What: "the DAG's arguments"})
 	}
-	switch d := signs.Decide(); {
-	case r.era.given != 0:
-		return r.era.given, ""
-	case d.Proved:
+	d := signs.Decide()
+	if d.Proved {
 		return d.Major, ""
-	default:
-		return d.Major, d.Reason
 	}
+	return d.Major, d.Reason
 }

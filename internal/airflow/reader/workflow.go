@@ -29,6 +29,8 @@ type workflow struct {
 	suffixes map[string]int  // for each stem, the highest n among the ids "stem__n" of tasks
 	edges    []edge
 
+	templates map[dag.String]template // those that any of its tasks would split alike
+
 	registers bool // a with statement makes Airflow find it
 	found     bool
 	nested    bool // it is the subdag of a task
@@ -77,8 +79,6 @@ func (w *workflow) init(a eval.Args) {
 	w.registers = r.flag(args.take("auto_register"), "auto_register", true)
 	w.defaults = r.merged("default_args", args.take("default_args"))
 	w.byID = map[string]*task{}
-	w.groupIDs = map[string]bool{}
-	w.suffixes = map[string]int{}
 	w.root = &group{r: r, workflow: w}
 	w.site = r.newSite()
 	w.site.Keywords = args.names()
@@ -330,7 +330,7 @@ func (w *workflow) add(t *task) {
 	r.t.Act()
 	t.workflow, t.index, w.byID[t.id], w.tasks = w, len(w.tasks), t, append(w.tasks, t)
 	if stem, n := cutSuffix(t.id); n > 0 {
-		w.suffixes[stem] = max(w.suffixes[stem], n)
+		put(&w.suffixes, stem, max(w.suffixes[stem], n))
 	}
 	if t.group == nil {
 		t.group = w.root
