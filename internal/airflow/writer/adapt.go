@@ -88,7 +88,10 @@ func (w *writer) reportDropped(pos dag.Pos, arg dag.Entry) {
 
 // argumentName returns what the chosen version calls an argument of t, or "" if it has none.
 func (w *writer) argumentName(t *task, name string) string {
-	if arg, known := t.operator.base.Arg(name); known && w.major == 2 && t.operator.known {
+	if w.major != 2 || !t.operator.known {
+		return name
+	}
+	if arg, known := t.operator.base.Arg(name); known {
 		return arg.In2
 	}
 	return name

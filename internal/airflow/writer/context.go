@@ -36,6 +36,9 @@ func (w *writer) renameContext(v dag.Value) dag.Value {
 }
 
 func (w *writer) noteRenamed(successors map[string]string) {
+	if len(successors) == 0 {
+		return
+	}
 	maps.Copy(w.successors, successors)
 	for _, name := range slices.Sorted(maps.Keys(successors)) {
 		w.report(dag.Notef(w.dag.graph.Header().Pos, "context-renamed", "Airflow 3 has no %s in templates, so it is written as %s", name, successors[name]))

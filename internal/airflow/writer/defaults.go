@@ -142,13 +142,13 @@ func unset(name string) dag.Value {
 
 // inherits reports whether t gets an argument from default_args, so need not be given it.
 func (p *plan) inherits(t *task, arg dag.Entry) bool {
-	if !t.operator.takesDefault(arg.Key) || !dag.Equal(p.defaults.Get(arg.Key), arg.Value) {
+	if !dag.Equal(p.defaults.Get(arg.Key), arg.Value) || !t.operator.takesDefault(arg.Key) {
 		return false
 	}
 	// default_args is written without escapes, which only some tasks would want.
 	if slices.Contains(t.operator.Fields, arg.Key) {
 		for v := range dag.Walk(arg.Value) {
-			if known, ok := v.(dag.String); ok && (escapeText(string(known), true) != string(known) || mayNameFile(known, place{extensions: t.operator.Extensions})) {
+			if known, ok := v.(dag.String); ok && (nextEscape(string(known), true) >= 0 || mayNameFile(known, place{extensions: t.operator.Extensions})) {
 				return false
 			}
 		}

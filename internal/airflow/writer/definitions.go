@@ -194,7 +194,10 @@ func (w *writer) function(source string) string {
 	}
 	name := w.names.fresh(def.Name.ID)
 	ds.functionNames[source] = name
-	renamed := file.Source[:def.Name.Start] + name + file.Source[def.Name.End:]
+	renamed := file.Source
+	if name != file.Text(def.Name) {
+		renamed = file.Source[:def.Name.Start] + name + file.Source[def.Name.End:]
+	}
 	adapted, err := migrate.Statement(w.ctx, strings.TrimSpace(renamed), nil, migrate.Setting{Major: w.major, Era: w.major, Pos: w.pos})
 	if err != nil {
 		return w.unwritable("the function %s cannot be read: %v", name, err).text

@@ -3,8 +3,8 @@ package writer
 import (
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
+	"strings"
 	"testing/fstest"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -23,6 +23,7 @@ type editor struct {
 	plans   []*plan
 	reading *reader.Result     // of the text as it was when the stage began
 	modules map[string]*module // those that make a part of a DAG, by path
+	sorted  []*module          // the same, in the order of their paths
 
 	hasUnchecked bool // warnOfOutside has warned
 	isBlocked    bool // a module would have to change that may not
@@ -82,7 +83,7 @@ func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 
 // checkModules gives up if a module has changed that may not.
 func (e *editor) checkModules() {
-	for _, m := range e.sortedModules() {
+	for _, m := range e.sorted {
 		if m.isChanged && !e.mayEdit(m.path) {
 			e.isBlocked = true
 			e.giveUp(dag.Pos{File: e.source.Path}, "%s would have to change too, for all the files that import it", m.name)
@@ -98,7 +99,7 @@ func (e *editor) giveUp(pos dag.Pos, format string, args ...any) {
 	if e.obstacle != nil {
 		return
 	}
-	for _, m := range e.modules {
+	for _, m := range e.sorted {
 		if m.name == pos.File {
 			pos.Line, _ = m.text.Origin(pos.Line)
 		}
@@ -190,24 +191,18 @@ func (e *editor) moduleAt(path, name string, file *syntax.File) *module {
 		e.report(dag.Errorf(dag.Pos{File: name}, "unreadable", "the file has changed since it was read").WithRemedy("Convert it again."))
 		data = []byte(file.Source)
 	}
-	m := &module{path: path, name: name, isMain: path == e.origin.Path, text: splice.Text{Data: data}, file: file, wasSorted: hasSortedImports(file)}
+	m := &module{path: path, name: name, isMain: path == e.origin.Path, text: splice.Text{Data: data}, file: file, wasSorted: areSorted(airflowImports(file))}
 	e.modules[path] = m
+	i, _ := slices.BinarySearchFunc(e.sorted, path, func(m *module, path string) int { return strings.Compare(m.path, path) })
+	e.sorted = slices.Insert(slices.Clone(e.sorted), i, m) // a stage may be going through the old list
 	return m
-}
-
-func (e *editor) sortedModules() []*module {
-	var list []*module
-	for _, path := range slices.Sorted(maps.Keys(e.modules)) {
-		list = append(list, e.modules[path])
-	}
-	return list
 }
 
 // migrateModules adapts the imports and the user's functions to the chosen Airflow.
 func (e *editor) migrateModules() {
 	e.node = ""
 	e.addModulesWithOldSettings()
-	for _, m := range e.sortedModules() {
+	for _, m := range e.sorted {
 		if !e.mayEdit(m.path) {
 			continue // it is adapted, or warned of, on its own
 		}
@@ -245,7 +240,7 @@ func (e *editor) refreshUpTo(suffice func(skeletons []*dag.Graph) bool) bool {
 	}
 	assumed := map[dag.Pos]bool{}
 	for at, truth := range e.origin.Options.Assume {
-		for _, m := range e.modules {
+		for _, m := range e.sorted {
 			if m.name == at.File {
 				at.Line = m.text.Line(at.Line)
 			}
@@ -263,6 +258,9 @@ func (e *editor) refreshUpTo(suffice func(skeletons []*dag.Graph) bool) bool {
 		return false
 	}
 	e.reading = again
+	for _, p := range e.plans {
+		p.runs = nil
+	}
 	clear(e.flows)
 	clear(e.parts)
 	for path, m := range e.modules {
@@ -273,7 +271,7 @@ func (e *editor) refreshUpTo(suffice func(skeletons []*dag.Graph) bool) bool {
 }
 
 func (e *editor) isUnread() bool {
-	for _, m := range e.modules {
+	for _, m := range e.sorted {
 		if m.isUnread {
 			return true
 		}

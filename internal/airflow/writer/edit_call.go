@@ -77,7 +77,7 @@ type run struct {
 	added        []*task // the new tasks that come after it
 
 	variables map[string]string // of want and added, by id
-	computed  map[string]bool   // the unknown values whose computation the new code has taken over
+	computed  []string          // the unknown values whose computation the new code has taken over
 }
 
 func (r *run) wasComputedHere(name string) bool {
@@ -88,8 +88,10 @@ func (r *run) wasComputedHere(name string) bool {
 // takeComputation reports whether new code may compute a value that the old call
 // did. A task's may do so once; a DAG only looks at the time zone of its date again.
 func (r *run) takeComputation(name string) bool {
-	first := !r.computed[name]
-	r.computed[name] = true
+	first := !slices.Contains(r.computed, name)
+	if first {
+		r.computed = append(r.computed, name)
+	}
 	return first || r.isDAG
 }
 
@@ -138,7 +140,7 @@ func (e *editor) editCalls() {
 			calls[m][r.site.Span()] = append(calls[m][r.site.Span()], r)
 		}
 	}
-	for _, m := range e.sortedModules() {
+	for _, m := range e.sorted {
 		for _, gone := range m.goneImports(e.major) {
 			for span, runs := range calls[m] {
 				rest, found := strings.CutPrefix(m.file.Source[span.Start:span.End], gone)
@@ -221,22 +223,32 @@ func compareSites(a, b *reader.Site) int {
 	return 0
 }
 
-// runsOf pairs what the reading has with what a plan wants.
+// runsOf pairs what the reading has with what a plan wants. The DAG's run comes first.
+// The stages that have the same reading share them.
 func (e *editor) runsOf(p *plan) []*run {
-	g, sites := e.current(p)
-	runs := []*run{{plan: p, site: sites.DAG(), sites: sites, isDAG: true, have: dag.Node{ID: g.Header().Name, Attrs: g.Header().Attrs}}}
-	byID, byPos := map[string]*run{}, map[dag.Pos][]*run{}
-	for _, n := range g.Nodes() {
-		r := &run{plan: p, site: sites.Task(n.ID), sites: sites, have: n, want: p.lookup(n.ID)}
-		original, _ := p.original.Lookup(n.ID)
-		runs = append(runs, r)
-		byID[n.ID] = r
-		byPos[original.Pos] = append(byPos[original.Pos], r)
+	if p.runs != nil {
+		return p.runs
 	}
+	g, sites := e.current(p)
+	p.runs = make([]*run, 1, 1+g.Len())
+	p.runs[0] = &run{plan: p, site: sites.DAG(), sites: sites, isDAG: true, have: dag.Node{ID: g.Header().Name, Attrs: g.Header().Attrs}}
+	for _, n := range g.Nodes() {
+		p.runs = append(p.runs, &run{plan: p, site: sites.Task(n.ID), sites: sites, have: n, want: p.lookup(n.ID)})
+	}
+	byID := func(id string) *run {
+		if i, found := g.Index(id); found {
+			return p.runs[1+i]
+		}
+		return nil
+	}
+	var byPos map[dag.Pos][]*run
 	for i := range p.tasks {
 		t := &p.tasks[i]
-		if byID[t.ID] != nil {
+		if byID(t.ID) != nil {
 			continue
+		}
+		if byPos == nil {
+			byPos = byOriginalPos(p.runs[1:])
 		}
 		host := hostOf(p, dag.Index(i), byID, byPos[t.Pos])
 		switch {
@@ -248,21 +260,31 @@ func (e *editor) runsOf(p *plan) []*run {
 			host.added = append(host.added, t)
 		}
 	}
-	return runs
+	return p.runs
+}
+
+// byOriginalPos groups the runs of tasks by where the source makes those.
+func byOriginalPos(runs []*run) map[dag.Pos][]*run {
+	byPos := map[dag.Pos][]*run{}
+	for _, r := range runs {
+		original, _ := r.plan.original.Lookup(r.have.ID)
+		byPos[original.Pos] = append(byPos[original.Pos], r)
+	}
+	return byPos
 }
 
 // hostOf returns the run after which to make a new task: that of the task from which
 // it descends, which is among those at its position, or else that of a neighbour.
-func hostOf(p *plan, i dag.Index, byID map[string]*run, atPos []*run) *run {
+func hostOf(p *plan, i dag.Index, byID func(string) *run, atPos []*run) *run {
 	t := &p.tasks[i]
 	for end := len(t.ID) - 1; end > 0; end-- {
-		if r := byID[t.ID[:end]]; r != nil && r.have.Group == t.Group && len(atPos) > 0 && r.site.Span() == atPos[0].site.Span() {
+		if r := byID(t.ID[:end]); r != nil && r.have.Group == t.Group && len(atPos) > 0 && r.site.Span() == atPos[0].site.Span() {
 			return r
 		}
 	}
 	candidates := slices.Clone(atPos)
 	for _, neighbour := range slices.Concat(p.graph.Parents(i), p.graph.Children(i)) {
-		if r := byID[p.tasks[neighbour].ID]; r != nil {
+		if r := byID(p.tasks[neighbour].ID); r != nil {
 			candidates = append(candidates, r)
 		}
 	}
@@ -362,7 +384,7 @@ func (e *editor) editCall(c *callSite) {
 // visit makes r the run for which code is printed.
 func (e *editor) visit(r *run) {
 	e.run, e.dag, e.node, e.pos = r, r.plan, "", r.plan.graph.Header().Pos
-	r.computed = map[string]bool{}
+	r.computed = nil
 	if r.want != nil {
 		e.focus(r.want)
 	}

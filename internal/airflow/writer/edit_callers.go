@@ -18,8 +18,12 @@ import (
 func levelsOf(c *callSite) []*callSite {
 	levels := []*callSite{c}
 	for {
+		inner := levels[len(levels)-1]
+		if inner.runs[0].site.Caller() == nil {
+			return levels
+		}
 		outer := &callSite{}
-		for _, r := range levels[len(levels)-1].runs {
+		for _, r := range inner.runs {
 			outer.runs = append(outer.runs, &run{site: r.site.Caller()})
 		}
 		first := outer.runs[0].site
@@ -185,6 +189,9 @@ type handover struct {
 // passDown has each level below a hole's take it as a parameter.
 func (e *editor) passDown(h hole, levels []*callSite) {
 	m := e.module
+	if m.handover.parameters == nil {
+		m.handover = handover{map[*syntax.FuncDef][]string{}, map[*syntax.Call]dag.Dict{}}
+	}
 	for level := range h.level {
 		def := levels[level].runs[0].site.Function()
 		if !slices.Contains(m.handover.parameters[def], h.variable) {

@@ -12,28 +12,35 @@ import (
 
 // This file takes apart, and writes, the statements that make edges.
 
-// edgeStatement returns the statement of which a link is a part, if it can be cut: a chain
+// edgeStatement returns the statement around a link, if the link can be cut out of it: a chain
 // of >> and <<, or a call such as chain(...) that is only given tasks that exist.
-func edgeStatement(at spot) (*syntax.ExprStmt, bool) {
-	f := at.module.file
-	s, ok := innermostStatement(splice.Path(f, at.span)).(*syntax.ExprStmt)
+func edgeStatement(f *syntax.File, around syntax.Stmt, link syntax.Span) (*syntax.ExprStmt, bool) {
+	s, ok := around.(*syntax.ExprStmt)
 	if !ok || !splice.StandsAlone(f, s) {
 		return nil, false
 	}
 	if call, ok := s.X.(*syntax.Call); ok {
-		return s, call.Span == at.span && onlyNamesTasks(call.Func) && !slices.ContainsFunc(call.Args, makesTasks) && len(call.Keywords) == 0
+		return s, call.Span == link && onlyNamesTasks(call.Func) && !slices.ContainsFunc(call.Args, makesTasks) && len(call.Keywords) == 0
 	}
-	operands, _ := chainOf(s.X)
-	return s, slices.ContainsFunc(operands[1:], func(x syntax.Expr) bool { return x.Extent() == at.span })
+	for last := lastLink(s.X); last != nil; last = lastLink(last.X) {
+		if last.Y.Extent() == link {
+			return s, true
+		}
+	}
+	return s, false
+}
+
+// lastLink returns x if that is a chain, and otherwise nil.
+func lastLink(x syntax.Expr) *syntax.Binary {
+	if link, ok := x.(*syntax.Binary); ok && (link.Op == ">>" || link.Op == "<<") {
+		return link
+	}
+	return nil
 }
 
 // chainOf returns the operands of "a >> b << c", and the operator before each but the first.
 func chainOf(x syntax.Expr) (operands []syntax.Expr, operators []string) {
-	for {
-		link, ok := x.(*syntax.Binary)
-		if !ok || link.Op != ">>" && link.Op != "<<" {
-			break
-		}
+	for link := lastLink(x); link != nil; link = lastLink(x) {
 		operands = append(operands, link.Y)
 		operators = append(operators, link.Op)
 		x = link.X
@@ -54,6 +61,9 @@ func isLabel(x syntax.Node) bool {
 
 // makesTasks reports whether evaluating x may do more than name tasks.
 func makesTasks(x syntax.Expr) bool {
+	if _, isName := x.(*syntax.Name); isName {
+		return false
+	}
 	found := false
 	syntax.Inspect(x, func(n syntax.Node) bool {
 		switch n := n.(type) {
@@ -163,7 +173,11 @@ func (e *editor) removeEdgeStatement(site *reader.Site) {
 	if site.File() != m.file {
 		return
 	}
-	if s, ok := edgeStatement(spot{m, site.Span()}); ok {
+	around := innermostStatement(splice.Path(m.file, site.Span()))
+	if m.deleted[around] {
+		return
+	}
+	if s, ok := edgeStatement(m.file, around, site.Span()); ok {
 		if operands, _ := chainOf(s.X); len(operands) == 1 || !slices.ContainsFunc(operands, makesTasks) {
 			m.replaceStatement(s, nil)
 		}
@@ -175,6 +189,9 @@ type namedEdge struct{ from, to, label string }
 
 // namedEdges writes edges as chains.
 func (w *writer) namedEdges(edges []namedEdge) (statements []*statement) {
+	if len(edges) == 0 {
+		return nil
+	}
 	var names []string
 	var parents, children [][]dag.Index
 	indexes := map[string]dag.Index{}

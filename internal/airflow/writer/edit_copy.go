@@ -181,7 +181,7 @@ func (c *copier) name(h *helper) {
 	for _, s := range file.Body {
 		for _, imp := range importsOf(s) {
 			isIt := imp.qualified == h.site.Module()+"."+own && imp.Binds() == own
-			if isIt && c.main.index.bindings[own] == 1 && splice.StandsAlone(file, s) {
+			if isIt && c.main.index().bindings(own) == 1 && splice.StandsAlone(file, s) {
 				h.name, c.main.superseded[own] = own, true
 			}
 		}
@@ -280,7 +280,7 @@ func (c *copier) borrow(h *helper, name string) string {
 	module, file := h.site.Module(), h.site.File()
 	exists, _ := h.site.Global(name)
 	switch isBuiltin := syntax.IsBuiltin(name) && !exists; {
-	case isBuiltin && (name == "globals" || c.main.index.bindings[name] > 0):
+	case isBuiltin && (name == "globals" || c.main.index().bindings(name) > 0):
 		c.giveUp(h.site.Pos(), "this module would have to change, and %s would mean something else in a copy of %s", name, h.own.ID)
 		return name
 	case strings.HasPrefix(name, "__") || isRebound(h.site, name):

@@ -14,6 +14,7 @@ type wiring struct {
 	plan  *plan
 	graph *dag.Graph
 	sites reader.Sites
+	tasks []step            // by the graph's indexes
 	made  map[[2]string]int // how often each edge is made, with the edits so far
 }
 
@@ -32,6 +33,7 @@ func (w *wiring) wants(from, to string) (dag.Edge, bool) {
 type step struct {
 	*wiring
 	site  *reader.Site
+	maker *maker
 	edges []dag.Edge
 	task  string // the id of the one that it makes, if any
 }
@@ -49,17 +51,44 @@ type spot struct {
 	span   syntax.Span
 }
 
+// A maker is an expression that makes edges or tasks.
+type maker struct {
+	spot
+	links []*step // its runs that make edges
+	tasks []*step // those that make a task, with the edges to add after it
+
+	within syntax.Stmt // see statement
+}
+
+// statement returns the innermost that holds the expression.
+func (m *maker) statement() syntax.Stmt {
+	if m.within == nil {
+		m.within = innermostStatement(splice.Path(m.module.file, m.span))
+	}
+	return m.within
+}
+
+// edgeStatement returns the maker's statement, if its link can be cut out of that.
+func (m *maker) edgeStatement() (*syntax.ExprStmt, bool) {
+	return edgeStatement(m.module.file, m.statement(), m.span)
+}
+
+// An edgeEdit is what becomes of one statement.
+type edgeEdit struct {
+	module    *module
+	statement syntax.Stmt
+	cuts      map[syntax.Span]*code // the links to cut, with any new upstream end
+	after     []namedEdge
+	tested    []testedEdges
+	assigned  string // the variable to give to a task whose call is a statement by itself
+}
+
 // A rewiring holds the edits of the edges while they are worked out.
 type rewiring struct {
 	*editor
-	spots []spot           // in the order in which they are met
-	links map[spot][]*step // the runs of each expression that makes edges
-	tasks map[spot][]*step // the runs of each call that makes a task, with the edges to add after it
-
-	cuts     map[syntax.Stmt]map[syntax.Span]*code // the links to cut, with any new upstream end
-	after    map[syntax.Stmt][]namedEdge
-	tested   map[syntax.Stmt][]testedEdges
-	assigned map[syntax.Stmt]string // the variable to give to a task whose call is a statement by itself
+	makers []*maker // in the order in which they are met
+	bySpot map[spot]*maker
+	edits  map[syntax.Stmt]*edgeEdit
 }
 
 // editEdges cuts the links that make edges which are not planned, and adds the edges that are missing.
@@ -68,28 +97,24 @@ func (e *editor) editEdges() {
 	if !e.refreshUpTo(e.edgesDiffer) || !e.edgesDiffer(e.reading.DAGs) {
 		return
 	}
-	r := &rewiring{
-		editor: e, links: map[spot][]*step{}, tasks: map[spot][]*step{},
-		cuts: map[syntax.Stmt]map[syntax.Span]*code{}, after: map[syntax.Stmt][]namedEdge{}, tested: map[syntax.Stmt][]testedEdges{},
-		assigned: map[syntax.Stmt]string{},
-	}
+	r := &rewiring{editor: e, bySpot: map[spot]*maker{}, edits: map[syntax.Stmt]*edgeEdit{}}
 	var wirings []*wiring
 	for _, p := range e.plans {
 		g, sites := e.current(p)
-		wirings = append(wirings, &wiring{p, g, sites, map[[2]string]int{}})
+		wirings = append(wirings, &wiring{plan: p, graph: g, sites: sites, made: map[[2]string]int{}})
 	}
 	for _, w := range wirings {
 		r.collect(w)
 	}
-	for _, at := range r.spots {
-		if slices.ContainsFunc(r.links[at], (*step).isWrong) {
+	for _, at := range r.makers {
+		if slices.ContainsFunc(at.links, (*step).isWrong) {
 			r.cut(at)
 		}
 	}
 	for _, w := range wirings {
 		r.placeMissing(w)
 	}
-	for _, at := range r.spots {
+	for _, at := range r.makers {
 		r.addAfterTask(at)
 	}
 	if e.obstacle == nil {
@@ -122,37 +147,50 @@ func (w *wiring) differs() bool {
 	return differs
 }
 
-func (r *rewiring) spotOf(site *reader.Site) spot {
+func (r *rewiring) makerAt(site *reader.Site) *maker {
 	at := spot{r.moduleOf(site), site.Span()}
-	if r.links[at] == nil && r.tasks[at] == nil {
-		r.spots = append(r.spots, at)
+	m := r.bySpot[at]
+	if m == nil {
+		m = &maker{spot: at}
+		r.bySpot[at] = m
+		r.makers = append(r.makers, m)
 	}
-	return at
+	return m
+}
+
+// editOf returns the edit of a maker's statement, to which the caller must add.
+func (r *rewiring) editOf(at *maker) *edgeEdit {
+	s := at.statement()
+	if r.edits[s] == nil {
+		r.edits[s] = &edgeEdit{module: at.module, statement: s}
+	}
+	return r.edits[s]
 }
 
 func (r *rewiring) collect(w *wiring) {
 	var last *step
 	for edge, site := range w.sites.Edges() {
 		if last == nil || last.site != site {
-			last = &step{wiring: w, site: site}
-			at := r.spotOf(site)
-			r.links[at] = append(r.links[at], last)
+			last = &step{wiring: w, site: site, maker: r.makerAt(site)}
+			last.maker.links = append(last.maker.links, last)
 		}
 		last.edges = append(last.edges, edge)
 		w.made[[2]string{edge.From, edge.To}]++
 	}
-	for _, n := range w.graph.Nodes() {
+	w.tasks = make([]step, w.graph.Len())
+	for i, n := range w.graph.Nodes() {
 		site := w.sites.Task(n.ID)
-		at := r.spotOf(site)
-		r.tasks[at] = append(r.tasks[at], &step{wiring: w, site: site, task: n.ID})
+		at := r.makerAt(site)
+		w.tasks[i] = step{wiring: w, site: site, maker: at, task: n.ID}
+		at.tasks = append(at.tasks, &w.tasks[i])
 	}
 }
 
 // cut takes a link out of its statement. If the tasks below it are all to follow
 // the same others, the link stays with those at its upstream end.
-func (r *rewiring) cut(at spot) {
-	steps := r.links[at]
-	s, ok := edgeStatement(at)
+func (r *rewiring) cut(at *maker) {
+	steps := at.links
+	s, ok := at.edgeStatement()
 	if !ok {
 		r.giveUp(steps[0].site.Pos(), "an edge that has to go is made here, and not by a statement of its own")
 		return
@@ -162,10 +200,11 @@ func (r *rewiring) cut(at spot) {
 			step.made[[2]string{edge.From, edge.To}]--
 		}
 	}
-	if r.cuts[s] == nil {
-		r.cuts[s] = map[syntax.Span]*code{}
+	edit := r.editOf(at)
+	if edit.cuts == nil {
+		edit.cuts = map[syntax.Span]*code{}
 	}
-	r.cuts[s][at.span] = nil
+	edit.cuts[at.span] = nil
 	if _, isChain := s.X.(*syntax.Binary); !isChain && upstreamEnd(s.X) == nil {
 		return
 	}
@@ -196,9 +235,9 @@ func (r *rewiring) cut(at spot) {
 	case 0:
 		return
 	case 1:
-		r.cuts[s][at.span] = ends[0]
+		edit.cuts[at.span] = ends[0]
 	default:
-		r.cuts[s][at.span] = brackets("[", ends, "]")
+		edit.cuts[at.span] = brackets("[", ends, "]")
 	}
 	for i, step := range steps {
 		for _, edge := range wanted[i] {
@@ -260,31 +299,28 @@ candidates:
 
 // write turns the cuts and the additions into edits.
 func (r *rewiring) write() {
-	for _, m := range r.sortedModules() {
-		statements := map[syntax.Span]syntax.Stmt{}
-		for _, at := range r.spots {
-			if at.module != m {
-				continue
-			}
-			if s := innermostStatement(splice.Path(m.file, at.span)); r.cuts[s] != nil || r.after[s] != nil || r.tested[s] != nil {
-				statements[s.Extent()] = s
+	for _, m := range r.sorted {
+		var edits []*edgeEdit
+		for _, edit := range r.edits {
+			if edit.module == m {
+				edits = append(edits, edit)
 			}
 		}
-		spans := sortedSpans(statements)
-		if len(spans) == 0 {
+		if len(edits) == 0 {
 			continue
 		}
-		r.enter(m, spans[0])
-		for _, span := range spans {
-			s := statements[span]
-			if name := r.assigned[s]; name != "" {
-				m.replace(syntax.Span{Start: span.Start, End: span.Start}, name+" = ")
+		slices.SortFunc(edits, func(a, b *edgeEdit) int { return compareSpans(a.statement.Extent(), b.statement.Extent()) })
+		r.enter(m, edits[0].statement.Extent())
+		for _, edit := range edits {
+			s := edit.statement
+			if edit.assigned != "" {
+				m.edits = append(m.edits, splice.Insert(s.Extent().Start, edit.assigned+" = "))
 			}
-			added := r.addedAfter(s)
-			if r.cuts[s] == nil {
+			added := r.addedAfter(edit)
+			if edit.cuts == nil {
 				m.insertAfter(s, added)
 			} else {
-				m.replaceStatement(s, append(r.cutStatement(s.(*syntax.ExprStmt), r.cuts[s]), added...))
+				m.replaceStatement(s, append(r.cutStatement(s.(*syntax.ExprStmt), edit.cuts), added...))
 			}
 		}
 		r.leave()

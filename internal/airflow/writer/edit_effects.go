@@ -51,12 +51,12 @@ func (e *editor) onlyDefines(module string) bool {
 	if file == nil {
 		return false
 	}
-	uses := indexNames(file).occurrences
+	index := fileIndex{file: file}
 	importActs := func(imp importedName) bool {
 		if inner := e.usersModule(imp); inner != "" {
 			return !e.onlyDefines(inner)
 		}
-		return !isHarmless(imp) && (strings.HasPrefix(imp.qualified, ".") || uses[imp.Binds()] == nil)
+		return !isHarmless(imp) && (strings.HasPrefix(imp.qualified, ".") || index.occurrences(imp.Binds()) == 0)
 	}
 	acts := func(s syntax.Stmt) bool {
 		if imports := importsOf(s); imports != nil {
@@ -82,6 +82,5 @@ func isDefinition(s syntax.Stmt) bool {
 		}
 		return len(s.Decorators) == 0 && !slices.ContainsFunc(s.Body, func(s syntax.Stmt) bool { return !isMember(s) })
 	}
-	_, isInert := inertDefinition(s)
-	return isInert
+	return isInert(s)
 }

@@ -12,9 +12,41 @@ import (
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
+// insertImports adds those of the new code, each below the module's own of its kind.
+func (e *editor) insertImports() {
+	m := e.module
+	if len(m.imports) == 0 {
+		return
+	}
+	afterAll := m.afterAllImports()
+	afterAirflow := m.afterImports(migrate.IsAirflow, afterAll)
+	places := map[int][]importLine{}
+	for _, line := range m.imports {
+		at := afterAll
+		if migrate.IsAirflow(line.module) {
+			at = afterAirflow
+		} else if isStandard(root(line.module)) {
+			at = m.afterImports(func(name string) bool { return isStandard(root(name)) }, afterAirflow)
+		}
+		places[at] = append(places[at], line)
+	}
+	for at, lines := range places {
+		m.edits = append(m.edits, splice.Insert(at, m.importText(e.importStatements(lines))))
+	}
+}
+
+// importText writes top-level imports, without gaps between their groups.
+func (m *module) importText(statements [][]importLine) string {
+	p := m.printer("")
+	for _, names := range statements {
+		p.printImport(names)
+	}
+	return p.String()
+}
+
 // afterImports returns the offset that follows the last import of a kind before the new code, or else otherwise.
 func (m *module) afterImports(isKind func(qualified string) bool, otherwise int) int {
-	for _, imp := range slices.Backward(m.early) {
+	for _, imp := range slices.Backward(m.index().importsAbove(m.first)) {
 		if imp.isFirst && isKind(imp.qualified) && splice.StandsAlone(m.file, imp.statement) {
 			return splice.Lines(m.file, imp.statement.Extent()).End
 		}
@@ -22,23 +54,8 @@ func (m *module) afterImports(isKind func(qualified string) bool, otherwise int)
 	return otherwise
 }
 
-// An earlyImport is a name that a top-level statement imports before the new code.
-type earlyImport struct {
-	importedName
-	statement syntax.Stmt
-	isFirst   bool // of its statement
-}
-
-func (m *module) importsAbove(offset int) (early []earlyImport) {
-	for _, s := range m.file.Body {
-		if s.Extent().Start >= offset {
-			break
-		}
-		for i, imp := range importsOf(s) {
-			early = append(early, earlyImport{importedName: imp, statement: s, isFirst: i == 0})
-		}
-	}
-	return early
+func (m *module) afterAllImports() int {
+	return m.afterImports(func(string) bool { return true }, splice.LineStart(m.file, m.first))
 }
 
 // An importedName is one of those in an import statement.
@@ -53,34 +70,42 @@ func isHarmless(imp importedName) bool {
 	return migrate.IsAirflow(imp.qualified) || isStandard(root(imp.qualified))
 }
 
-// providerOf returns the provider that has what is imported today, or "".
-func providerOf(imp importedName) string { return catalog.Provider(catalog.Canonical(imp.qualified)) }
+// provider returns the one that has what is imported today, or "".
+func (imp topImport) provider() string { return catalog.Provider(imp.canonical) }
 
-func importsOf(s syntax.Stmt) (list []importedName) {
+// aliasesOf returns those of an import statement, and nil for any other.
+func aliasesOf(s syntax.Stmt) []*syntax.Alias {
 	switch s := s.(type) {
 	case *syntax.Import:
-		for _, a := range s.Names {
-			list = append(list, importedName{a, a.Name, cmp.Or(a.As, a.Name)})
-		}
+		return s.Names
 	case *syntax.ImportFrom:
-		list = make([]importedName, 0, len(s.Names))
-		for _, a := range s.Names {
-			list = append(list, importedName{a, strings.Repeat(".", s.Level) + s.Module + "." + a.Name, a.Binds()})
-		}
+		return s.Names
+	}
+	return nil
+}
+
+func importOf(s syntax.Stmt, a *syntax.Alias) importedName {
+	if from, ok := s.(*syntax.ImportFrom); ok {
+		return importedName{a, strings.Repeat(".", from.Level) + from.Module + "." + a.Name, a.Binds()}
+	}
+	return importedName{a, a.Name, cmp.Or(a.As, a.Name)}
+}
+
+func importsOf(s syntax.Stmt) (list []importedName) {
+	for _, a := range aliasesOf(s) {
+		list = append(list, importOf(s, a))
 	}
 	return list
 }
 
 // goneImports returns the names that the module imports from Airflow, and that a version of it lacks.
 func (m *module) goneImports(major int) (names []string) {
-	for _, s := range m.file.Body {
-		for _, imp := range importsOf(s) {
-			if !migrate.IsAirflow(imp.qualified) || !migrate.Known(imp.qualified) {
-				continue
-			}
-			if _, found := migrate.Home(imp.qualified, major); !found {
-				names = append(names, imp.spelled)
-			}
+	for _, imp := range m.index().imports() {
+		if !migrate.IsAirflow(imp.qualified) {
+			continue
+		}
+		if _, found := migrate.Home(imp.qualified, major); !found && migrate.Known(imp.qualified) {
+			names = append(names, imp.spelled)
 		}
 	}
 	return names
@@ -89,28 +114,31 @@ func (m *module) goneImports(major int) (names []string) {
 // importName returns how new code in the module writes s, and imports it if need be.
 func (e *editor) importName(s dag.Symbol) string {
 	m, qualified := e.module, qualifiedName(s)
-	if m.imported[qualified] == "" {
-		m.imported[qualified] = m.usersName(qualified)
+	spelled := m.imported[qualified]
+	if spelled != "" {
+		return spelled
 	}
-	if m.imported[qualified] == "" {
-		m.imported[qualified] = e.addImport(s)
+	spelled = m.usersName(qualified)
+	if spelled == "" {
+		spelled = e.addImport(s)
 	}
-	return m.imported[qualified]
+	m.imported[qualified] = spelled
+	return spelled
 }
 
 // usersName writes a name through an import that the module has, or returns "".
 func (m *module) usersName(qualified string) string {
 	canonical := catalog.Canonical(qualified)
-	for _, imp := range m.early {
+	for _, imp := range m.index().importsAbove(m.first) {
 		wanted, own := qualified, imp.qualified
 		isAirflow := migrate.IsAirflow(own)
 		if isAirflow {
 			wanted = canonical
-			own = catalog.Canonical(own)
+			own = imp.canonical
 		}
 		member, isWithin := strings.CutPrefix(wanted, own)
 		isWithin = isWithin && (member == "" || member[0] == '.')
-		if isWithin && m.index.bindings[imp.Binds()] == 1 && (!isAirflow || migrate.Known(imp.qualified)) {
+		if isWithin && m.index().bindings(imp.Binds()) == 1 && (!isAirflow || migrate.Known(imp.qualified)) {
 			return imp.spelled + member
 		}
 	}
@@ -162,8 +190,8 @@ func airflowImports(f *syntax.File) (run []*syntax.ImportFrom) {
 	return run
 }
 
-func hasSortedImports(f *syntax.File) bool {
-	return slices.IsSortedFunc(airflowImports(f), func(a, b *syntax.ImportFrom) int { return compareNatural(a.Module, b.Module) })
+func areSorted(run []*syntax.ImportFrom) bool {
+	return slices.IsSortedFunc(run, func(a, b *syntax.ImportFrom) int { return compareNatural(a.Module, b.Module) })
 }
 
 // sortImports puts the imports from Airflow back in order, where the edits have disturbed that.
@@ -174,7 +202,7 @@ modules:
 			continue
 		}
 		run := airflowImports(m.file)
-		var lines []importLine
+		lines := make([]importLine, 0, len(run))
 		bound, from := map[string]bool{}, map[string]bool{}
 		for _, s := range run {
 			from[s.Module] = true
@@ -186,8 +214,8 @@ modules:
 				lines = append(lines, importLine{s.Module, a.Name, a.As})
 			}
 		}
-		if len(from) < len(run) || !hasSortedImports(m.file) {
-			m.replace(syntax.Span{Start: run[0].Start, End: run[len(run)-1].End}, strings.TrimSpace(e.importBlock(lines)))
+		if len(from) < len(run) || !areSorted(run) {
+			m.replace(syntax.Span{Start: run[0].Start, End: run[len(run)-1].End}, strings.TrimSpace(m.importText(e.importStatements(lines))))
 			m.commit()
 		}
 	}

@@ -68,6 +68,19 @@ func (c *callSite) region() (r region) {
 	return r
 }
 
+// eachUse offers the expressions within x that are one of the region's variables, or a part
+// of one. It goes into those that are not taken.
+func (r region) eachUse(x syntax.Expr, take func(syntax.Expr) bool) {
+	free := map[string]bool{}
+	for _, name := range syntax.Uses(x).Reads {
+		free[name.ID] = slices.Contains(r.given, name.ID) || slices.Contains(r.derived, name.ID)
+	}
+	syntax.Inspect(x, func(n syntax.Node) bool {
+		x, ok := n.(syntax.Expr)
+		return !ok || !free[rootOf(x)] || !take(x)
+	})
+}
+
 // An input is a variable, or a part of one, with its value in each run of a call.
 type input struct {
 	syntax.Expr
@@ -103,15 +116,10 @@ func (e *editor) inputsOf(c *callSite, expressions []syntax.Expr, all bool) (inp
 		}
 		return true
 	}
-	for _, x := range expressions {
-		free := map[string]bool{}
-		for _, name := range syntax.Uses(x).Reads {
-			free[name.ID] = slices.Contains(r.given, name.ID) || slices.Contains(r.derived, name.ID)
+	if len(r.given)+len(r.derived) > 0 {
+		for _, x := range expressions {
+			r.eachUse(x, func(use syntax.Expr) bool { return consider(use, e.module.file.Text(use)) })
 		}
-		syntax.Inspect(x, func(n syntax.Node) bool {
-			x, ok := n.(syntax.Expr)
-			return !ok || !free[rootOf(x)] || !consider(x, e.module.file.Text(x))
-		})
 	}
 	from := e.originOf(c, expressions)
 	if all || from.isIndirect {
@@ -183,13 +191,23 @@ func (e *editor) variantsOf(c *callSite, n *naming) (variants []*variant, check 
 	if variants != nil {
 		return variants, nil
 	}
+	variants = e.distinctVariants(c, n)
+	if len(variants) == 1 && len(inputs) > 0 {
+		check = append(check, rejection(sequence(atom("if "), e.among(c, inputs, c.runs, true)), inputs))
+	}
+	return variants, check
+}
+
+// distinctVariants writes each run with its own values, and merges those that come out the same.
+func (e *editor) distinctVariants(c *callSite, n *naming) (variants []*variant) {
+	asItIs := func(v dag.Value) dag.Value { return v }
+	if len(c.runs) == 1 {
+		return []*variant{e.variantOf(c, c.runs[0], n, asItIs)}
+	}
 	byText := map[string]*variant{}
 	for _, r := range c.runs {
-		v := e.variantOf(c, r, n, func(v dag.Value) dag.Value { return v })
-		text := "" // a sole run is compared with nothing
-		if len(c.runs) > 1 {
-			text = v.String()
-		}
+		v := e.variantOf(c, r, n, asItIs)
+		text := v.String()
 		if same := byText[text]; same != nil {
 			same.runs = append(same.runs, r)
 		} else {
@@ -201,10 +219,7 @@ func (e *editor) variantsOf(c *callSite, n *naming) (variants []*variant, check 
 			break
 		}
 	}
-	if len(variants) == 1 && len(inputs) > 0 {
-		check = append(check, rejection(sequence(atom("if "), e.among(c, inputs, c.runs, true)), inputs))
-	}
-	return variants, check
+	return variants
 }
 
 // noteUnchecked deals with inputs that the new code cannot check. Another module must then

@@ -67,7 +67,7 @@ func isFormat(x syntax.Expr, form *regexp.Regexp) bool {
 func (m *module) helperOnlyJoins(call *syntax.Call, depth int) bool {
 	name, _ := call.Func.(*syntax.Name)
 	def, result := formulaNamed(m.file, name)
-	if def == nil || depth > maxHelperDepth || m.index.bindings[name.ID] != 1 {
+	if def == nil || depth > maxHelperDepth || m.index().bindings(name.ID) != 1 {
 		return false
 	}
 	return !slices.ContainsFunc(def.Params, func(p *syntax.Param) bool { return !m.isOnlyJoined(p.Name, depth, result) })

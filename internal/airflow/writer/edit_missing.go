@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
@@ -14,42 +13,65 @@ import (
 // placeMissing finds a place for each edge that is still missing: after the last statement
 // of edges that runs once and names one of its ends, or else after the later of its tasks.
 func (r *rewiring) placeMissing(w *wiring) {
-	lastLink, own := map[string]*step{}, map[*reader.Site]*step{}
-	for _, at := range r.spots {
-		for _, s := range r.tasks[at] {
-			own[s.site] = s
-		}
-		if steps := r.links[at]; len(steps) == 1 && steps[0].wiring == w {
-			if _, ok := edgeStatement(at); ok {
-				for _, edge := range steps[0].edges {
-					lastLink[edge.From], lastLink[edge.To] = steps[0], steps[0]
-				}
-			}
-		}
-	}
+	var lastLinks map[string]*step
 	g := w.plan.graph
 	for i, n := range g.Nodes() {
 		for _, parent := range g.Parents(i) {
-			edge, _ := w.wants(g.Node(parent).ID, n.ID)
-			from, to := w.sites.Task(edge.From), w.sites.Task(edge.To)
-			if w.made[[2]string{edge.From, edge.To}] > 0 || from == nil || to == nil {
+			edge := dag.Edge{From: g.Node(parent).ID, To: n.ID, Label: labelOf(g, parent, i)}
+			if w.made[[2]string{edge.From, edge.To}] > 0 {
 				continue
 			}
-			host := own[to]
-			if to.Before(from) {
-				host = own[from]
+			host := w.laterTask(edge)
+			if host == nil {
+				continue
 			}
-			name, _ := assignedName(innermostStatement(splice.Path(host.site.File(), host.site.Span())))
-			repeats := name != "" && !r.runsOnce(host) // one line there may serve all its runs
-			if repeats || !r.addAfterLink(lastLink[edge.To], edge) && !r.addAfterLink(lastLink[edge.From], edge) {
+			if lastLinks == nil {
+				lastLinks = r.lastLinks(w)
+			}
+			repeats := !host.runsOnce() && host.isAssigned() // one line there may serve all its runs
+			if repeats || !r.addAfterLink(lastLinks[edge.To], edge) && !r.addAfterLink(lastLinks[edge.From], edge) {
 				host.edges = append(host.edges, edge)
 			}
 		}
 	}
 }
 
-func (r *rewiring) runsOnce(task *step) bool {
-	return len(r.tasks[spot{r.moduleOf(task.site), task.site.Span()}]) == 1
+// laterTask returns the step that makes the later end of an edge, or nil if the text lacks one.
+func (w *wiring) laterTask(edge dag.Edge) *step {
+	from, hasFrom := w.graph.Index(edge.From)
+	to, hasTo := w.graph.Index(edge.To)
+	switch {
+	case !hasFrom || !hasTo:
+		return nil
+	case w.tasks[to].site.Before(w.tasks[from].site):
+		return &w.tasks[from]
+	}
+	return &w.tasks[to]
+}
+
+// lastLinks returns, for each task, the last link that names it in a statement of edges that runs once.
+func (r *rewiring) lastLinks(w *wiring) map[string]*step {
+	last := map[string]*step{}
+	for _, at := range r.makers {
+		if len(at.links) != 1 || at.links[0].wiring != w {
+			continue
+		}
+		if _, ok := at.edgeStatement(); ok {
+			link := at.links[0]
+			for _, edge := range link.edges {
+				last[edge.From], last[edge.To] = link, link
+			}
+		}
+	}
+	return last
+}
+
+// runsOnce reports whether the call that makes a step's task makes no other.
+func (s *step) runsOnce() bool { return len(s.maker.tasks) == 1 }
+
+func (s *step) isAssigned() bool {
+	name, _ := assignedName(s.maker.statement())
+	return name != ""
 }
 
 // addAfterLink adds an edge after a link's statement if variables hold both its ends there.
@@ -63,23 +85,23 @@ func (r *rewiring) addAfterLink(link *step, edge dag.Edge) bool {
 	if from == "" || to == "" {
 		return false
 	}
-	s, _ := edgeStatement(spot{r.moduleOf(link.site), link.site.Span()})
-	r.after[s] = append(r.after[s], namedEdge{from, to, edge.Label})
+	edit := r.editOf(link.maker)
+	edit.after = append(edit.after, namedEdge{from, to, edge.Label})
 	return true
 }
 
 // addAfterTask adds the edges that follow the call of a task. Those that
 // not every run of the call wants stand under a test of the task's id.
-func (r *rewiring) addAfterTask(at spot) {
-	steps := r.tasks[at]
+func (r *rewiring) addAfterTask(at *maker) {
+	steps := at.tasks
 	if !slices.ContainsFunc(steps, func(s *step) bool { return len(s.edges) > 0 }) {
 		return
 	}
-	statement := innermostStatement(splice.Path(at.module.file, at.span))
+	statement, edit := at.statement(), r.editOf(at)
 	own, _ := assignedName(statement)
-	if bare, ok := statement.(*syntax.ExprStmt); ok && bare.X.Extent() == at.span && r.cuts[statement] == nil {
+	if bare, ok := statement.(*syntax.ExprStmt); ok && bare.X.Extent() == at.span && edit.cuts == nil {
 		own = r.names.fresh(identifier(steps[0].task, "task") + "_task")
-		r.assigned[statement] = own
+		edit.assigned = own
 	}
 	if own == "" || !splice.StandsAlone(at.module.file, statement) {
 		r.giveUp(steps[0].site.Pos(), "this task gets a new edge, and has no variable")
@@ -95,7 +117,7 @@ func (r *rewiring) addAfterTask(at spot) {
 				if _, known := suitsAll[named]; !known {
 					suitsAll[named] = len(steps) == 1 || !slices.ContainsFunc(steps, func(other *step) bool { return !r.suits(other, own, named) })
 					if suitsAll[named] {
-						r.after[statement] = append(r.after[statement], named)
+						edit.after = append(edit.after, named)
 					}
 				}
 				return suitsAll[named]
@@ -111,7 +133,7 @@ func (r *rewiring) addAfterTask(at spot) {
 		if other, seen := byID[s.task]; seen && !slices.Equal(other, particular) {
 			r.giveUp(s.site.Pos(), "the tasks of this call get different new edges")
 		} else if !seen && particular != nil {
-			r.tested[statement] = append(r.tested[statement], testedEdges{own + ".task_id == " + quote(s.task), particular})
+			edit.tested = append(edit.tested, testedEdges{own + ".task_id == " + quote(s.task), particular})
 		}
 		byID[s.task] = particular
 	}
@@ -134,7 +156,7 @@ func (r *rewiring) spellings(s *step, own string, edge dag.Edge) (list []namedEd
 		if h.Name != own {
 			names = append(names, h.Name)
 		}
-		if r.runsOnce(s) && names != nil {
+		if s.runsOnce() && names != nil {
 			break // any will do
 		}
 	}
@@ -171,9 +193,9 @@ func (r *rewiring) suits(s *step, own string, named namedEdge) bool {
 }
 
 // addedAfter returns the statements of the edges that follow one.
-func (r *rewiring) addedAfter(s syntax.Stmt) []*statement {
-	added := r.namedEdges(r.after[s])
-	for _, t := range r.tested[s] {
+func (r *rewiring) addedAfter(edit *edgeEdit) []*statement {
+	added := r.namedEdges(edit.after)
+	for _, t := range edit.tested {
 		added = append(added, &statement{opens: atom("if " + t.condition), body: r.namedEdges(t.edges)})
 	}
 	return added

@@ -8,19 +8,20 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // A module is one of the user's files while it is being edited.
 type module struct {
-	path   string // in the DAG folder
-	name   string // in positions
-	isMain bool
-	text   splice.Text
-	file   *syntax.File // of text; nil from an edit until it is parsed again
-	trees  syntax.Cache // so that a reading need not parse what a stage has
+	path    string // in the DAG folder
+	name    string // in positions
+	isMain  bool
+	text    splice.Text
+	file    *syntax.File // of text; nil from an edit until it is parsed again
+	trees   syntax.Cache // so that a reading need not parse what a stage has
+	indexed *fileIndex   // see index
+	out     printer      // see printer
 
 	wasSorted bool // its imports from Airflow were in order
 	isChanged bool
@@ -32,11 +33,9 @@ type module struct {
 	deleted    map[syntax.Stmt]bool
 	superseded map[string]bool // the imported names that it now defines
 	handover   handover
-	index      *nameIndex
 	imported   map[string]string // how new code spells what it imports, by qualified name
 	imports    []importLine      // those that it adds
 	first      int               // the offset of the top-level statement that holds the first new code
-	early      []earlyImport     // the module's own, above that
 }
 
 // commit applies the edits of a stage.
@@ -49,7 +48,6 @@ func (m *module) commit() {
 	}
 	m.edits = nil
 	m.pending = nil
-	m.index = nil
 	m.imported = nil
 	m.imports = nil
 }
@@ -58,11 +56,17 @@ func (m *module) replace(span syntax.Span, text string) {
 	m.edits = append(m.edits, splice.Edit{Span: span, Text: text})
 }
 
+// printer returns an empty one, which serves until the next is asked for.
+func (m *module) printer(margin string) *printer {
+	m.out = printer{text: slices.Grow(m.out.text[:0], 2<<10), margin: margin}
+	return &m.out
+}
+
 // replaceWith puts code in the place of an expression.
 func (m *module) replaceWith(span syntax.Span, c *code) {
 	m.pending = append(m.pending, func() {
-		p := printer{margin: splice.Margin(m.file, span.Start), column: span.Start - splice.LineStart(m.file, span.Start)}
-		p.Grow(2 * (span.End - span.Start))
+		p := m.printer(splice.Margin(m.file, span.Start))
+		p.reached = span.Start - splice.LineStart(m.file, span.Start)
 		p.print(c, 0, len(","))
 		m.replace(span, p.String())
 	})
@@ -70,7 +74,7 @@ func (m *module) replaceWith(span syntax.Span, c *code) {
 
 // block returns statements as the lines of the block in which another stands.
 func (m *module) block(beside syntax.Node, body []*statement) string {
-	p := printer{margin: splice.Margin(m.file, beside.Extent().Start)}
+	p := m.printer(splice.Margin(m.file, beside.Extent().Start))
 	p.printBlock(body, 0)
 	return p.String()
 }
@@ -84,10 +88,13 @@ func (m *module) insertBefore(s syntax.Stmt, body []*statement) {
 // insertAfter adds statements below s.
 func (m *module) insertAfter(s syntax.Stmt, body []*statement) {
 	m.pending = append(m.pending, func() {
-		text := "\n" + strings.TrimSuffix(m.block(s, body), "\n")
+		p := m.printer(splice.Margin(m.file, s.Extent().Start))
+		p.write("\n")
 		if body[0].isTall(0) {
-			text = "\n" + text
+			p.write("\n")
 		}
+		p.printBlock(body, 0)
+		text := strings.TrimSuffix(p.String(), "\n")
 		m.edits = append(m.edits, splice.Insert(splice.LineEnd(m.file, s.Extent().End), text))
 	})
 }
@@ -145,134 +152,51 @@ func (m *module) withComments(s syntax.Stmt) syntax.Span {
 	return lines
 }
 
-// A nameIndex says where a module's names occur.
-type nameIndex struct {
-	occurrences map[string][]int // of each as an expression or a target
-	bindings    map[string]int   // how many places bind each, in any scope
-	quoted      map[string]bool  // the strings that could name a variable
-}
-
-func indexNames(f *syntax.File) *nameIndex {
-	const room = 48 // for the names of a small file
-	x := &nameIndex{occurrences: make(map[string][]int, room), bindings: make(map[string]int, room), quoted: make(map[string]bool, room)}
-	bind := func(targets ...syntax.Expr) {
-		for _, name := range targetNames(targets...) {
-			x.bindings[name]++
-		}
-	}
-	visit := func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Name:
-			x.occurrences[n.ID] = append(x.occurrences[n.ID], n.Start)
-		case *syntax.String:
-			if len(n.Value) < lineWidth {
-				x.quoted[n.Value] = true
-			}
-		case *syntax.Param:
-			x.bindings[n.Name]++
-		case *syntax.Alias:
-			x.bindings[n.Binds()]++
-		case *syntax.Assign:
-			bind(n.Targets...)
-		case *syntax.AnnAssign:
-			bind(n.Target)
-		case *syntax.AugAssign:
-			bind(n.Target)
-		case *syntax.For:
-			bind(n.Target)
-		case *syntax.Clause:
-			bind(n.Target)
-		case *syntax.WithItem:
-			bind(n.Target)
-		case *syntax.Named:
-			bind(n.Target)
-		case *syntax.FuncDef:
-			bind(n.Name)
-		case *syntax.ClassDef:
-			bind(n.Name)
-		}
-		return true
-	}
-	for _, s := range f.Body {
-		syntax.Inspect(s, visit)
-	}
-	return x
-}
-
-// has reports whether a name occurs or is bound. x may be nil.
-func (x *nameIndex) has(name string) bool {
-	return x != nil && (x.occurrences[name] != nil || x.bindings[name] > 0)
-}
-
-// targetNames returns the variables that assigning to the targets binds.
-func targetNames(targets ...syntax.Expr) (names []string) {
-	for _, target := range targets {
-		switch target := target.(type) {
-		case *syntax.Name:
-			names = append(names, target.ID)
-		case *syntax.Starred:
-			names = append(names, targetNames(target.X)...)
-		case *syntax.Tuple:
-			names = append(names, targetNames(target.Elts...)...)
-		case *syntax.List:
-			names = append(names, targetNames(target.Elts...)...)
-		}
-	}
-	return names
-}
-
 // enter prepares to print code for a module, of which the first will stand at an offset.
 func (e *editor) enter(m *module, first syntax.Span) {
-	e.module, m.index, m.imported = m, indexNames(m.file), map[string]string{}
+	e.module, m.imported = m, map[string]string{}
 	m.deleted, m.superseded = map[syntax.Stmt]bool{}, map[string]bool{}
-	m.handover = handover{map[*syntax.FuncDef][]string{}, map[*syntax.Call]dag.Dict{}}
+	m.handover = handover{}
 	m.first = splice.Path(m.file, first)[0].Extent().Start
-	m.early = m.importsAbove(m.first)
-	e.names = names{source: m.index, taken: map[string]bool{}, suffixes: map[string]int{}}
+	e.names = names{source: m.index(), taken: map[string]bool{}, suffixes: map[string]int{}}
 	e.constants = constants{repeated: map[string]*constant{}}
 	e.definitions.functions, e.definitions.functionNames = nil, map[string]string{}
 }
-
-// withoutGaps joins the groups of a block of imports.
-var withoutGaps = strings.NewReplacer("\n\n", "\n", "# isort: split\n", "")
 
 // leave adds what the new code needs, drops what the old code no longer does, and applies it all.
 func (e *editor) leave() {
 	m := e.module
 	definitions := slices.Concat(e.definitions.functions, e.repeatedValues())
+	m.edits = slices.Grow(m.edits, 2*len(m.pending))
 	for _, add := range m.pending {
 		add()
 	}
 	m.handOver()
-	afterAll := m.afterImports(func(string) bool { return true }, splice.LineStart(m.file, m.first))
-	afterAirflow := m.afterImports(migrate.IsAirflow, afterAll)
-	afterStandard := m.afterImports(func(name string) bool { return isStandard(root(name)) }, afterAirflow)
-	places := map[int][]importLine{}
-	for _, line := range m.imports {
-		at := afterAirflow
-		if isStandard(root(line.module)) {
-			at = afterStandard
-		} else if !migrate.IsAirflow(line.module) {
-			at = afterAll
-		}
-		places[at] = append(places[at], line)
-	}
-	for at, lines := range places {
-		m.edits = append(m.edits, splice.Insert(at, withoutGaps.Replace(e.importBlock(lines))))
-	}
-	var text strings.Builder
-	space := 0
-	for _, s := range definitions {
-		text.WriteString(strings.Repeat("\n", max(1-min(text.Len(), 1), space, s.space)) + strings.TrimRight(s.code, "\n") + "\n")
-		space = s.space
-	}
-	if text.Len() > 0 {
-		blank := len(m.file.Source[afterAll:]) - len(strings.TrimLeft(m.file.Source[afterAll:], "\n"))
-		m.edits = append(m.edits, splice.Insert(afterAll, text.String()+strings.Repeat("\n", max(0, space-blank))))
-	}
+	e.insertImports()
+	m.define(definitions)
 	m.prune(e.mayDrop)
 	m.commit()
 	e.module, e.run = nil, nil
+}
+
+// define adds top-level statements below the imports.
+func (m *module) define(definitions []section) {
+	if len(definitions) == 0 {
+		return
+	}
+	at := m.afterAllImports()
+	p := m.printer("")
+	space := 1
+	for _, s := range definitions {
+		p.write(strings.Repeat("\n", max(space, s.space)))
+		p.write(strings.TrimRight(s.code, "\n"))
+		p.write("\n")
+		space = s.space
+	}
+	below := m.file.Source[at:]
+	blank := len(below) - len(strings.TrimLeft(below, "\n"))
+	p.write(strings.Repeat("\n", max(0, space-blank)))
+	m.edits = append(m.edits, splice.Insert(at, p.String()))
 }
 
 // holding returns the variable that has a value which the source computes, so that
@@ -325,7 +249,7 @@ func (e *editor) localName(s dag.Symbol) string {
 		return e.module.file.Source[span.Start:span.End] + rest
 	}
 	isOwn := strings.HasPrefix(name, "__") // such as __file__, which each module has for itself
-	if !syntax.IsBuiltin(name) || e.module.index.bindings[name] > 0 || isOwn && !e.module.isMain {
+	if !syntax.IsBuiltin(name) || e.module.index().bindings(name) > 0 || isOwn && !e.module.isMain {
 		e.preferCopy() // which sees the DAG file's variables
 		if span, found := site.Origin(name); found {
 			line, _ := e.module.text.Origin(1 + strings.Count(site.File().Source[:span.Start], "\n"))
@@ -338,5 +262,9 @@ func (e *editor) localName(s dag.Symbol) string {
 
 // sortedSpans returns the keys of a map in the order of the source.
 func sortedSpans[V any](m map[syntax.Span]V) []syntax.Span {
-	return slices.SortedFunc(maps.Keys(m), func(a, b syntax.Span) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	spans := slices.AppendSeq(slices.Grow([]syntax.Span(nil), len(m)), maps.Keys(m))
+	slices.SortFunc(spans, compareSpans)
+	return spans
 }
+
+func compareSpans(a, b syntax.Span) int { return cmp.Or(a.Start-b.Start, a.End-b.End) }

@@ -304,7 +304,7 @@ func (e *editor) guardDefaults() {
 		}
 		calls[m][ofDAG.site.Span()] = append(calls[m][ofDAG.site.Span()], ofDAG)
 	}
-	for _, m := range e.sortedModules() {
+	for _, m := range e.sorted {
 		if spans := sortedSpans(calls[m]); spans != nil {
 			e.enter(m, spans[0])
 			for _, span := range spans {

@@ -2,6 +2,7 @@ package writer
 
 import (
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -10,121 +11,176 @@ import (
 )
 
 // A pruner finds the constants, functions and imports that a module's edits leave unused.
+// It starts from the code that they take out, so edits that cost no such name a use need no index.
 type pruner struct {
 	*module
-	gone    []bool                 // for each byte of the source
-	written func() map[string]bool // the words of the new code
+	cut     []syntax.Span   // what the edits take out, in order and apart
+	lost    map[string]int  // how many occurrences of each name go
+	written wordSearch      // in the new code
+	quoted  map[string]bool // the bound names that are also strings; nil until one is asked for
 }
 
 // prune adds the edits that remove those, where that has no effect.
 func (m *module) prune(mayDrop func(importedName) bool) {
-	given := m.edits
-	p := pruner{m, make([]bool, len(m.file.Source)), sync.OnceValue(func() map[string]bool {
-		words := make(map[string]bool, 64)
-		for _, e := range given {
-			addWords(words, e.Text)
-		}
-		return words
-	})}
-	for _, e := range given {
-		p.mark(e.Span)
+	p := &pruner{module: m, cut: spansOf(m.edits), lost: map[string]int{}}
+	p.written.unread = make([]string, len(m.edits))
+	for i, e := range m.edits {
+		p.written.unread[i] = e.Text
 	}
+	p.countLost()
 	for before := -1; before != len(m.edits); { // a function may use what stands below it
 		before = len(m.edits)
 		p.pruneBlock(m.file.Body, m.isMain) // other files may import a helper's names
 	}
-	left := p.providersLeft()
-	isUnused := func(imp importedName) bool {
-		isIdle := m.isMain && left[providerOf(imp)] && p.wasNeverUsed(imp.Binds())
-		return (isIdle || p.fellOutOfUse(imp.Binds(), 0)) && mayDrop(imp)
-	}
-	for _, s := range m.file.Body {
-		p.pruneImport(s, isUnused)
+	if slices.ContainsFunc(m.file.Body, p.mayLoseImport) {
+		p.pruneImports(mayDrop)
 	}
 }
 
-// providersLeft returns the providers of which some import falls out of use. An
-// import that was never used must not keep the output dependent on one of those.
-func (p pruner) providersLeft() map[string]bool {
-	left := map[string]bool{}
+// spansOf returns what some edits take out, in order, with those joined that overlap.
+func spansOf(edits []splice.Edit) []syntax.Span {
+	spans := make([]syntax.Span, 0, len(edits))
+	for _, e := range edits {
+		if e.Start < e.End {
+			spans = append(spans, e.Span)
+		}
+	}
+	slices.SortFunc(spans, compareSpans)
+	joined := spans[:0]
+	for _, span := range spans {
+		if last := len(joined) - 1; last >= 0 && span.Start < joined[last].End {
+			joined[last].End = max(joined[last].End, span.End)
+		} else {
+			joined = append(joined, span)
+		}
+	}
+	return joined
+}
+
+// touches reports whether the edits take out any of a span.
+func (p *pruner) touches(span syntax.Span) bool {
+	i := sort.Search(len(p.cut), func(i int) bool { return p.cut[i].End > span.Start })
+	return i < len(p.cut) && p.cut[i].Start < span.End
+}
+
+func (p *pruner) isCut(offset int) bool {
+	return p.touches(syntax.Span{Start: offset, End: offset + 1})
+}
+
+func (p *pruner) isGone(s syntax.Stmt) bool { return p.isCut(s.Extent().Start) || p.deleted[s] }
+
+// countLost counts the names that the edits take out.
+func (p *pruner) countLost() {
+	visit := func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Name:
+			if p.isCut(n.Start) {
+				p.lost[n.ID]++
+			}
+		case *syntax.Assign, *syntax.ExprStmt, *syntax.FuncDef, *syntax.ClassDef, *syntax.ImportFrom: // which make up most of a file
+			return p.touches(n.Extent())
+		}
+		return true
+	}
 	for _, s := range p.file.Body {
-		for _, imp := range importsOf(s) {
-			if p.fellOutOfUse(imp.Binds(), 0) && providerOf(imp) != "" {
-				left[providerOf(imp)] = true
+		syntax.Inspect(s, visit)
+	}
+}
+
+// remove takes out a definition, with the names that are still in it.
+func (p *pruner) remove(s syntax.Stmt) {
+	syntax.Inspect(s, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Name:
+			if !p.isCut(n.Start) {
+				p.lost[n.ID]++
+			}
+		case *syntax.Assign, *syntax.AnnAssign, *syntax.FuncDef: // the kinds that it may have taken out before
+			return !p.deleted[n.(syntax.Stmt)]
+		}
+		return true
+	})
+	p.deleted[s] = true
+	p.removeLines(p.withComments(s))
+}
+
+// isMentioned reports whether new code, or a string, has a name that the module binds.
+func (p *pruner) isMentioned(name string) bool {
+	if p.quoted == nil {
+		p.quoted = map[string]bool{}
+		names := p.index().names()
+		for _, text := range names.quoted {
+			if names.bindings[text] > 0 {
+				p.quoted[text] = true
 			}
 		}
 	}
-	return left
+	return p.quoted[name] || p.written.finds(name)
 }
 
-func (p pruner) wasNeverUsed(name string) bool {
-	return name != "*" && len(p.index.occurrences[name]) == 0 && !p.index.quoted[name] && !p.written()[name]
-}
-
-func (p pruner) mark(span syntax.Span) {
-	for i := span.Start; i < span.End; i++ {
-		p.gone[i] = true
-	}
+func (p *pruner) wasNeverUsed(name string) bool {
+	return name != "*" && p.index().occurrences(name) == 0 && !p.isMentioned(name)
 }
 
 // fellOutOfUse reports whether the edits leave a name no more than some occurrences, and it had more.
-func (p pruner) fellOutOfUse(name string, own int) bool {
-	occurrences := p.index.occurrences[name]
-	if len(occurrences) <= own || p.index.quoted[name] {
+func (p *pruner) fellOutOfUse(name string, own int) bool {
+	lost := p.lost[name]
+	if lost == 0 {
 		return false
 	}
-	for _, at := range occurrences {
-		if !p.gone[at] {
-			own--
-			if own < 0 {
-				return false
-			}
-		}
-	}
-	return !p.written()[name]
+	had := p.index().occurrences(name)
+	return had > own && had-lost <= own && !p.isMentioned(name)
 }
 
 // pruneBlock goes backwards, since a constant is used by those below it.
-func (p pruner) pruneBlock(block []syntax.Stmt, private bool) {
+func (p *pruner) pruneBlock(block []syntax.Stmt, private bool) {
 	left := 0
 	for _, s := range block {
-		if !p.gone[s.Extent().Start] {
+		if !p.isGone(s) {
 			left++
 		}
 	}
 	for _, s := range slices.Backward(block) {
 		_, isFunction := s.(*syntax.FuncDef)
-		if _, isClass := s.(*syntax.ClassDef); isClass {
+		if _, isClass := s.(*syntax.ClassDef); isClass || isFunction && p.deleted[s] {
 			continue
 		}
 		for _, inner := range syntax.Blocks(s) {
 			p.pruneBlock(inner, private || isFunction)
 		}
-		if p.gone[s.Extent().Start] || !private || left == 1 && !p.hasReplaced(block) {
+		name := definedName(s)
+		if !private || p.lost[name] == 0 || p.isGone(s) || left == 1 && !p.hasReplaced(block) {
 			continue
 		}
-		if name, isInert := inertDefinition(s); isInert && p.fellOutOfUse(name, 1) && splice.StandsAlone(p.file, s) {
+		if isInert(s) && p.fellOutOfUse(name, 1) && splice.StandsAlone(p.file, s) {
 			left--
-			p.deleted[s] = true
-			p.mark(s.Extent())
-			p.removeLines(p.withComments(s))
+			p.remove(s)
 		}
 	}
 }
 
 // hasReplaced reports whether a block has a statement in whose place new code stands.
-func (p pruner) hasReplaced(block []syntax.Stmt) bool {
-	return slices.ContainsFunc(block, func(s syntax.Stmt) bool { return p.gone[s.Extent().Start] && !p.deleted[s] })
+func (p *pruner) hasReplaced(block []syntax.Stmt) bool {
+	return slices.ContainsFunc(block, func(s syntax.Stmt) bool { return p.isCut(s.Extent().Start) && !p.deleted[s] })
 }
 
-// inertDefinition returns the name that a statement binds, if it does nothing else.
-func inertDefinition(s syntax.Stmt) (string, bool) {
+// definedName returns that of a function, or the one variable that a statement assigns, or "".
+func definedName(s syntax.Stmt) string {
+	if f, ok := s.(*syntax.FuncDef); ok {
+		return f.Name.ID
+	}
+	name, _ := assignedName(s)
+	return name
+}
+
+// isInert reports whether a statement defines a name, and does nothing else.
+func isInert(s syntax.Stmt) bool {
 	if f, ok := s.(*syntax.FuncDef); ok {
 		acts := func(p *syntax.Param) bool { return p.Default != nil && !hasNoEffect(p.Default) }
-		return f.Name.ID, len(f.Decorators) == 0 && !slices.ContainsFunc(f.Params, acts)
+		return len(f.Decorators) == 0 && !slices.ContainsFunc(f.Params, acts)
 	}
 	name, value := assignedName(s)
-	return name, name != "" && hasNoEffect(value)
+	return name != "" && hasNoEffect(value)
 }
 
 // assignedName returns the one variable that a statement assigns, and its value.
@@ -165,11 +221,52 @@ func hasNoEffect(x syntax.Expr) bool {
 	return plain
 }
 
-func (p pruner) pruneImport(s syntax.Stmt, isUnused func(importedName) bool) {
-	imports := importsOf(s)
-	kept := slices.DeleteFunc(slices.Clone(imports), func(imp importedName) bool {
-		return p.superseded[imp.Binds()] || isUnused(imp)
-	})
+// mayLoseImport reports whether s imports a name that has lost a use, or that the module now defines.
+// If no statement does, no import goes.
+func (p *pruner) mayLoseImport(s syntax.Stmt) bool {
+	return slices.ContainsFunc(aliasesOf(s), func(a *syntax.Alias) bool { return p.lost[a.Binds()] > 0 || p.superseded[a.Binds()] })
+}
+
+func (p *pruner) pruneImports(mayDrop func(importedName) bool) {
+	imports := p.index().imports()
+	providersLeft := sync.OnceValue(p.providersLeft)
+	goes := func(imp topImport) bool {
+		name := imp.Binds()
+		if p.superseded[name] {
+			return true
+		}
+		isIdle := p.isMain && p.wasNeverUsed(name) && providersLeft()[imp.provider()]
+		return (isIdle || p.fellOutOfUse(name, 0)) && mayDrop(imp.importedName)
+	}
+	for len(imports) > 0 {
+		s := imports[0].statement
+		count := len(aliasesOf(s))
+		var kept []*syntax.Alias
+		for _, imp := range imports[:count] {
+			if !goes(imp) {
+				kept = append(kept, imp.Alias)
+			}
+		}
+		p.keepOnly(s, kept)
+		imports = imports[count:]
+	}
+}
+
+// providersLeft returns the providers of which some import falls out of use. An
+// import that was never used must not keep the output dependent on one of those.
+func (p *pruner) providersLeft() map[string]bool {
+	left := map[string]bool{}
+	for _, imp := range p.index().imports() {
+		if p.fellOutOfUse(imp.Binds(), 0) && imp.provider() != "" {
+			left[imp.provider()] = true
+		}
+	}
+	return left
+}
+
+// keepOnly removes the other names of an import statement.
+func (p *pruner) keepOnly(s syntax.Stmt, kept []*syntax.Alias) {
+	imports := aliasesOf(s)
 	switch {
 	case len(kept) == len(imports) || !splice.StandsAlone(p.file, s):
 	case len(kept) == 0:

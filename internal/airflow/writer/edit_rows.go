@@ -45,7 +45,7 @@ func (e *editor) guardRows() {
 			}
 		}
 	}
-	for _, m := range e.sortedModules() {
+	for _, m := range e.sorted {
 		if spans := sortedSpans(guards[m]); spans != nil {
 			e.enter(m, spans[0])
 			e.guardCalls(spans, guards[m], untouched)

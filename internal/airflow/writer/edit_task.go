@@ -173,7 +173,6 @@ func (e *editor) variantOf(c *callSite, r *run, n *naming, spell func(dag.Value)
 	r.variables = map[string]string{}
 	v := &variant{runs: []*run{r}, call: e.newCall(c, r, spell), last: n.own}
 	r.variables[r.want.ID] = n.own
-	members := []*task{r.want}
 	for _, t := range r.added {
 		suffix, _ := strings.CutPrefix(t.ID, r.have.ID)
 		if n.added[suffix] == "" && suffix == t.ID {
@@ -183,13 +182,15 @@ func (e *editor) variantOf(c *callSite, r *run, n *naming, spell func(dag.Value)
 		}
 		v.after = append(v.after, e.newTask(c, r, t, n.added[suffix], spell)...)
 		r.variables[t.ID] = n.added[suffix]
-		members = append(members, t)
 		if !t.Role.Has(dag.Teardown) {
 			v.last = n.added[suffix]
 		}
 	}
+	if len(r.added) == 0 {
+		return v
+	}
 	var edges []namedEdge
-	for _, t := range members {
+	for _, t := range append([]*task{r.want}, r.added...) {
 		to, _ := r.plan.graph.Index(t.ID)
 		for _, from := range r.plan.graph.Parents(to) {
 			if name := r.variables[r.plan.tasks[from].ID]; name != "" {
@@ -205,7 +206,7 @@ func (e *editor) variantOf(c *callSite, r *run, n *naming, spell func(dag.Value)
 func (e *editor) newTask(c *callSite, r *run, planned *task, variable string, spell func(dag.Value) dag.Value) []*statement {
 	e.focus(planned)
 	t := *planned
-	t.variable, t.Attrs = variable, nil
+	t.variable, t.Attrs = variable, make(dag.Dict, 0, len(planned.Attrs))
 	t.label = spell(dag.String(r.plan.groups[t.Group].label(t.ID)))
 	for _, arg := range planned.Attrs {
 		k := c.keyword(arg.Key)
@@ -274,7 +275,7 @@ func (e *editor) newCall(c *callSite, r *run, spell func(dag.Value) dag.Value) *
 	if !c.isPlain(r) || t.operator.decorator != "" || model.IsMapped(t.Attrs) {
 		plain := *t
 		plain.Role &^= r.have.Role & (dag.Setup | dag.Teardown)
-		return e.newTask(c, r, &plain, "_", spell)[0].code.items[1]
+		return e.newTask(c, r, &plain, "_", spell)[0].code.assigned()
 	}
 	stays := func(name string) bool {
 		key := r.site.Current(name)
@@ -290,7 +291,7 @@ func (e *editor) newCall(c *callSite, r *run, spell func(dag.Value) dag.Value) *
 	unspelled := slices.DeleteFunc(slices.Clone(r.site.Keywords), func(name string) bool { return c.keyword(name) != nil })
 	keepsRest := !slices.ContainsFunc(unspelled, func(name string) bool { return !stays(name) }) && t.ID == r.have.ID
 
-	var items []*code
+	items := make([]*code, 0, len(t.Attrs)+4) // with room for the id, the rule, the DAG and the group
 	written, gap := map[string]bool{}, -1
 	for i, k := range c.call.Keywords {
 		switch {
@@ -313,17 +314,18 @@ func (e *editor) newCall(c *callSite, r *run, spell func(dag.Value) dag.Value) *
 		gap = len(items)
 	}
 
-	var added []*code
+	added := make([]*code, 0, 32)
 	if !written["task_id"] {
 		added = append(added, keyword("task_id", e.value(spell(dag.String(r.plan.groups[t.Group].label(t.ID))), place{})))
 	}
 	for _, arg := range t.Attrs {
-		wasGiven := slices.ContainsFunc(r.site.Keywords, func(name string) bool { return r.site.Current(name) == arg.Key })
-		comesAnyway := !wasGiven && r.keeps(arg) && t.operator.takesDefault(arg.Key)
-		if !written[arg.Key] && !comesAnyway && (!r.plan.inherits(t, arg) || c.hasOwnDefaults(r)) {
-			added = append(added, keywords(dag.Dict{{Key: e.argumentName(t, arg.Key), Value: arg.Value}}, func(dag.Entry) *code {
-				return e.argument(spell(arg.Value), t.placeOf(arg))
-			})...)
+		if written[arg.Key] {
+			continue
+		}
+		gives := func(name string) bool { return r.site.Current(name) == arg.Key }
+		comesAnyway := r.keeps(arg) && t.operator.takesDefault(arg.Key) && !slices.ContainsFunc(r.site.Keywords, gives)
+		if !comesAnyway && (!r.plan.inherits(t, arg) || c.hasOwnDefaults(r)) {
+			added = append(added, anyKeyword(e.argumentName(t, arg.Key), e.argument(spell(arg.Value), t.placeOf(arg))))
 		}
 	}
 	for _, name := range []string{"dag", "task_group"} {
@@ -356,14 +358,18 @@ func keptArgument(f *syntax.File, call *syntax.Call, i int) *code {
 	if i+1 < len(call.Keywords) {
 		to = call.Keywords[i+1].Start
 	}
-	item := atom(f.Text(k))
+	var around comments
 	for _, comment := range splice.Comments(f, syntax.Span{Start: from, End: k.Start}) {
 		if i == 0 || splice.StartsLine(f, comment.Start) {
-			item.above = append(item.above, f.Text(comment))
+			around.above = append(around.above, f.Text(comment))
 		}
 	}
 	for _, comment := range splice.Comments(f, syntax.Span{Start: k.End, End: min(to, splice.LineEnd(f, k.End))}) {
-		item.beside = f.Text(comment)
+		around.beside = f.Text(comment)
+	}
+	item := atom(f.Text(k))
+	if around.above != nil || around.beside != "" {
+		item.comments = new(around)
 	}
 	return item
 }

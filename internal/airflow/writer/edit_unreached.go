@@ -55,13 +55,11 @@ func holdsAny(n syntax.Node, ran map[syntax.Span][]*run) bool {
 // calleesToEdit returns how a module writes the classes whose calls need edits, each with the number of those that ran.
 func (e *editor) calleesToEdit(m *module, ran map[syntax.Span][]*run) map[string]int {
 	callees := map[string]int{}
-	for _, s := range m.file.Body {
-		for _, imp := range importsOf(s) {
-			class := catalog.Canonical(imp.qualified)
-			_, isOperator := catalog.Lookup(class)
-			if class == "airflow.sdk.DAG" && e.upgrades() || isOperator && e.options.Replaces != nil && e.options.Replaces(class) {
-				callees[imp.spelled] = 0
-			}
+	for _, imp := range m.index().imports() {
+		class := imp.canonical
+		_, isOperator := catalog.Lookup(class)
+		if class == "airflow.sdk.DAG" && e.upgrades() || isOperator && e.options.Replaces != nil && e.options.Replaces(class) {
+			callees[imp.spelled] = 0
 		}
 	}
 	calleeAt := func(span syntax.Span) string {
@@ -70,7 +68,7 @@ func (e *editor) calleesToEdit(m *module, ran map[syntax.Span][]*run) map[string
 	}
 	changesClass := func(r *run) bool { return !r.isDAG && r.want != nil && r.want.Class != r.have.Class }
 	for span, runs := range ran {
-		if syntax.IsIdentifier(calleeAt(span)) && slices.ContainsFunc(runs, changesClass) {
+		if slices.ContainsFunc(runs, changesClass) && syntax.IsIdentifier(calleeAt(span)) {
 			callees[calleeAt(span)] = 0
 		}
 	}

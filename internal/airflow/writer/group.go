@@ -268,7 +268,7 @@ func (w *writer) finishMapped(b *block) []*statement {
 	g.tasks(func(i dag.Index) {
 		t := &w.dag.tasks[i]
 		if s := b.tasks[t]; s != nil && !t.read {
-			s.code = s.code.items[1] // a local variable that nothing reads
+			s.code = s.code.assigned() // a local variable that nothing reads
 		}
 		t.fetched = true
 		after = append(after, &statement{code: assignment(t.variable, call(w.dag.variable+".get_task", text(t.ID)))})

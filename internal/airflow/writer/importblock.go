@@ -2,10 +2,10 @@ package writer
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
@@ -92,31 +92,50 @@ func (w *writer) groupOf(line importLine) int {
 	return libraryGroup
 }
 
-// importBlock groups and sorts imports as isort and ruff do.
-func (w *writer) importBlock(lines []importLine) string {
-	// One statement imports the names of a module, but each alias has its own.
-	statements := map[importLine][]importLine{}
-	for _, line := range lines {
-		key := line
-		if line.name != "" && line.as == "" {
-			key.name = "*"
+// importStatements gathers and sorts imports as isort and ruff do. It reorders lines.
+func (w *writer) importStatements(lines []importLine) [][]importLine {
+	slices.SortFunc(lines, w.compareImports)
+	statements := make([][]importLine, 0, len(lines))
+	plain := -1 // the last statement that imports names without aliases
+	for i, line := range lines {
+		// One statement imports the names of a module, but each alias has its own.
+		isPlain := line.name != "" && line.as == ""
+		switch {
+		case isPlain && plain >= 0 && statements[plain][0].module == line.module:
+			statements[plain] = append(statements[plain], line)
+		case i > 0 && line == lines[i-1]:
+			statements[len(statements)-1] = append(statements[len(statements)-1], line)
+		default:
+			if isPlain {
+				plain = len(statements)
+			}
+			statements = append(statements, lines[i:i+1:i+1])
 		}
-		statements[key] = append(statements[key], line)
 	}
-	for _, names := range statements {
-		slices.SortFunc(names, compareMembers)
-	}
-	sorted := slices.SortedFunc(maps.Values(statements), func(x, y []importLine) int {
-		a, b := x[0], y[0]
-		if order := cmp.Or(w.groupOf(a)-w.groupOf(b), min(len(a.name), 1)-min(len(b.name), 1), compareNatural(a.module, b.module)); order != 0 {
+	return statements
+}
+
+func (w *writer) compareImports(a, b importLine) int {
+	if root(a.module) != root(b.module) {
+		if order := w.groupOf(a) - w.groupOf(b); order != 0 {
 			return order
 		}
-		return compareMembers(a, b)
-	})
+	}
+	if order := min(len(a.name), 1) - min(len(b.name), 1); order != 0 {
+		return order
+	}
+	if a.module != b.module {
+		return compareNatural(a.module, b.module)
+	}
+	return compareMembers(a, b)
+}
 
+// importBlock writes imports with gaps between their groups.
+func (w *writer) importBlock(lines []importLine) string {
 	var p printer
-	for i, names := range sorted {
-		if group := w.groupOf(names[0]); i > 0 && group != w.groupOf(sorted[i-1][0]) {
+	statements := w.importStatements(lines)
+	for i, names := range statements {
+		if group := w.groupOf(names[0]); i > 0 && group != w.groupOf(statements[i-1][0]) {
 			p.write("\n")
 			if group == siblingGroup { // whether a linter takes these for libraries depends on where it runs
 				p.write("# isort: split\n")
@@ -128,19 +147,21 @@ func (w *writer) importBlock(lines []importLine) string {
 }
 
 func (p *printer) printImport(names []importLine) {
-	var items []*code
-	for _, line := range names {
+	items := make([]*code, len(names))
+	for i, line := range names {
 		name := cmp.Or(line.name, line.module)
 		if line.as != "" {
 			name += " as " + line.as
 		}
-		items = append(items, atom(name))
+		items[i] = atom(name)
 	}
 	if names[0].name != "" {
-		p.write("from " + names[0].module + " ")
+		p.write("from ")
+		p.write(names[0].module)
+		p.write(" ")
 	}
 	p.write("import ")
-	if bare := brackets("", items, ""); names[0].name == "" || bare.room(lineWidth-p.column) >= 0 {
+	if bare := brackets("", items, ""); names[0].name == "" || bare.room(lineWidth-p.column()) >= 0 {
 		p.flat(bare)
 	} else {
 		p.print(brackets("(", items, ")"), 0, 0)
@@ -170,7 +191,11 @@ func compareNatural(a, b string) int {
 		}
 		return n
 	}
-	x, y := strings.ToLower(a), strings.ToLower(b)
+	same := 0 // the length of a common start that leaves no character or number cut
+	for same < min(len(a), len(b)) && a[same] == b[same] && a[same] < utf8.RuneSelf && (a[same] < '0' || a[same] > '9') {
+		same++
+	}
+	x, y := strings.ToLower(a[same:]), strings.ToLower(b[same:])
 	for x != "" && y != "" {
 		m, n := digits(x), digits(y)
 		if m == 0 && x[0] == y[0] {

@@ -12,7 +12,7 @@ import (
 
 // names hands out the top-level names of the file.
 type names struct {
-	source   *nameIndex // of the module that is being edited, whose names are all taken; or nil
+	source   *fileIndex // of the module that is being edited, whose names are all taken; or nil
 	taken    map[string]bool
 	released map[string]bool // taken by the tasks of an earlier DAG, so free for those of a later one
 	suffixes map[string]int  // the last number that was tried after each name
@@ -22,7 +22,6 @@ type names struct {
 func (w *writer) reserveNames() {
 	w.names = names{taken: map[string]bool{}, released: map[string]bool{}, suffixes: map[string]int{}}
 	w.indexDefinitions()
-	w.indexImports()
 	w.indexConstants()
 	for _, name := range w.source.DAGVariables {
 		w.names.taken[name] = true

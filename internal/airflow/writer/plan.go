@@ -20,6 +20,7 @@ type plan struct {
 
 	groups  map[string]*group // those that hold tasks; "" is the DAG itself
 	mapping *group            // the mapped group that is being written
+	runs    []*run            // what runsOf has found in the editor's reading, or nil
 }
 
 // A task is a node with the arguments that it will be given.

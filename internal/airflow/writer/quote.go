@@ -10,9 +10,11 @@ import (
 // text returns a Python string literal. Text of several lines keeps its lines.
 func text(value string) *code {
 	if strings.Count(value, "\n") < 2 || strings.TrimSpace(value) == "" {
-		return &code{text: quote(value), value: value}
+		c := atom(quote(value))
+		c.value = value
+		return c
 	}
-	if !strings.ContainsFunc(value, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) || r == utf8.RuneError }) && !strings.HasSuffix(value, `\`) {
+	if isVisible(value) && !strings.HasSuffix(value, `\`) {
 		prefix := ""
 		if strings.Contains(value, `\`) {
 			prefix = "r"
@@ -38,6 +40,17 @@ func text(value string) *code {
 	return atom(string(body) + `"""`)
 }
 
+// isVisible reports whether all of text can be seen, but for the ends of its lines.
+func isVisible(text string) bool {
+	for _, r := range text {
+		isPlain := ' ' <= r && r <= '~' || r == '\n'
+		if !isPlain && (!unicode.IsPrint(r) || r == utf8.RuneError) {
+			return false
+		}
+	}
+	return true
+}
+
 // quote returns a Python string literal of one line.
 func quote(value string) string { return quoteWith(value, '"', '\'') }
 
@@ -45,12 +58,20 @@ func quote(value string) string { return quoteWith(value, '"', '\'') }
 func quoteJinja(value string) string { return quoteWith(value, '\'', '"') }
 
 func quoteWith(value string, usual, other byte) string {
+	return string(appendQuoted(make([]byte, 0, 256), value, usual, other)) // most are put together on the stack
+}
+
+// appendQuoted adds a literal between the quotes of which it has to escape fewer.
+func appendQuoted(literal []byte, value string, usual, other byte) []byte {
 	delimiter := usual
-	if strings.Count(value, string(usual)) > strings.Count(value, string(other)) {
-		delimiter = other
+	plain := plainPrefix(value, usual)
+	if plain < len(value) && strings.Count(value, string(usual)) > strings.Count(value, string(other)) {
+		delimiter, plain = other, 0
 	}
-	literal := append(make([]byte, 0, len(value)+2), delimiter)
-	return string(append(appendEscaped(literal, value, delimiter), delimiter))
+	literal = append(literal, delimiter)
+	literal = append(literal, value[:plain]...)
+	literal = appendEscaped(literal, value[plain:], delimiter)
+	return append(literal, delimiter)
 }
 
 // appendEscaped escapes the backslash, the delimiter and whatever is invisible.
@@ -125,7 +146,7 @@ func isText(value string) bool {
 
 // inComment returns text in a form that cannot leave a comment's line.
 func inComment(value string) string {
-	if strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsPrint(r) || r == utf8.RuneError }) {
+	if !isVisible(value) || strings.Contains(value, "\n") {
 		return quote(value)
 	}
 	return value

@@ -83,7 +83,8 @@ func (w *writer) mapped(t *task, callee *code, args dag.Dict, within string) *co
 			return at
 		}
 	}
-	var fixed, varying dag.Dict
+	fixed := make(dag.Dict, 0, len(args))
+	var varying dag.Dict
 	for _, arg := range args {
 		if isExpanded(arg.Value) {
 			varying = append(varying, arg)
@@ -96,7 +97,7 @@ func (w *writer) mapped(t *task, callee *code, args dag.Dict, within string) *co
 		positional, _ := t.Attrs.Get("op_args").(dag.List)
 		written = w.values(positional, t.placeOf(dag.Entry{Key: "op_args", Value: positional}))
 	}
-	values := map[string]*code{}
+	values := make(map[string]*code, len(fixed))
 	for i, arg := range fixed {
 		if within == "" {
 			fixed[i].Key = cmp.Or(w.argumentName(t, arg.Key), arg.Key)

@@ -33,29 +33,58 @@ func isRunTime(v dag.Value) bool {
 // and Python values.
 type template struct {
 	parts    []dag.Value
-	text     []byte // that follows the parts
-	captures int    // the blocks that have been given names
+	text     strings.Builder // that follows the parts
+	captures int             // the blocks that have been given names
+}
+
+// A textID is the same for the copies of one Concat, whose parts never change.
+type textID struct {
+	first *dag.Value
+	parts int
+}
+
+// templates holds the escaped templateOf each Concat met so far, since tasks share
+// many, and the comparison needs them again.
+type templates map[textID]dag.Value
+
+func (ts templates) of(text dag.Value) dag.Value {
+	parts, _ := text.(dag.Concat)
+	if len(parts) == 0 {
+		return templateOf(partsOf(text), true)
+	}
+	id := textID{&parts[0], len(parts)}
+	source := ts[id]
+	if source == nil {
+		source = templateOf(parts, true)
+		ts[id] = source
+	}
+	return source
 }
 
 // templateOf returns the source of a template that renders to the parts. Unless
 // escape is set, their plain text is taken to be Jinja source already.
 func templateOf(parts []dag.Value, escape bool) dag.Value {
 	if len(parts) == 1 {
-		if known, ok := parts[0].(dag.String); ok && (!escape || isPlainText(string(known))) {
+		if known, ok := parts[0].(dag.String); ok && (!escape || nextEscape(string(known), false) < 0) {
 			return parts[0]
 		}
 	}
-	t := template{text: make([]byte, 0, 256)}
+	var t template
+	t.text.Grow(192)
 	t.addParts(parts, escape)
-	return dag.Join(append(t.parts, dag.String(t.text))...)
+	last := dag.String(t.text.String())
+	if t.parts == nil {
+		return last
+	}
+	return dag.Join(append(t.parts, last)...)
 }
 
-func (t *template) add(source string) { t.text = append(t.text, source...) }
+func (t *template) add(source string) { t.text.WriteString(source) }
 
 // addValue adds one whose text Python puts in.
 func (t *template) addValue(v dag.Value) {
-	t.parts = append(t.parts, dag.String(t.text), v)
-	t.text = t.text[:0]
+	t.parts = append(t.parts, dag.String(t.text.String()), v)
+	t.text.Reset()
 }
 
 func (t *template) addParts(parts []dag.Value, escape bool) {
@@ -63,7 +92,7 @@ func (t *template) addParts(parts []dag.Value, escape bool) {
 		switch part := part.(type) {
 		case dag.String:
 			if escape {
-				t.add(escapeText(string(part), i+1 < len(parts)))
+				t.addEscaped(string(part), i+1 < len(parts))
 			} else {
 				t.add(string(part))
 			}
@@ -96,33 +125,33 @@ func holdsRunTime(v dag.Value) bool {
 	return isRunTime(v)
 }
 
-func isPlainText(text string) bool {
-	return !strings.Contains(text, "{") && !strings.Contains(text, "\r")
-}
-
-// escapeText returns the Jinja source that renders to text. followed tells that
-// more comes after it, which a final brace must not combine with.
-func escapeText(text string, followed bool) string {
-	if isPlainText(text) {
-		return text
-	}
-	var source strings.Builder
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\r': // Jinja turns it into "\n"
-			source.WriteString(`{{ '\r' }}`)
-		case c != '{':
-			source.WriteByte(c)
-		case i+1 < len(text) && strings.IndexByte("{%#", text[i+1]) >= 0:
-			source.WriteString("{{ '" + text[i:i+2] + "' }}")
-			i++
-		case i+1 < len(text) && text[i+1] == '\r', i+1 == len(text) && followed:
-			source.WriteString("{{ '{' }}")
-		default:
-			source.WriteByte(c)
+// nextEscape returns the index of the first byte of text that Jinja would not render as it is,
+// or -1. followed tells that more comes after the text, which a final brace must not combine with.
+func nextEscape(text string, followed bool) int {
+	for i := range len(text) {
+		switch {
+		case text[i] == '\r': // Jinja turns it into "\n"
+			return i
+		case text[i] != '{':
+		case i+1 == len(text) && followed, i+1 < len(text) && strings.IndexByte("{%#\r", text[i+1]) >= 0:
+			return i
 		}
 	}
-	return source.String()
+	return -1
+}
+
+// addEscaped adds the Jinja source that renders to text. For followed, see nextEscape.
+func (t *template) addEscaped(text string, followed bool) {
+	for i := nextEscape(text, followed); i >= 0; i = nextEscape(text, followed) {
+		end := i + 1
+		if text[i] == '{' && end < len(text) && text[end] != '\r' {
+			end++ // the whole opening of a tag
+		}
+		t.add(text[:i])
+		t.add("{{ " + quoteJinja(text[i:end]) + " }}")
+		text = text[end:]
+	}
+	t.add(text)
 }
 
 func (t *template) addOutput(v dag.Value) {
@@ -139,6 +168,9 @@ func (t *template) addOutput(v dag.Value) {
 // withCaptures gives a name to each stretch of template that v uses as an
 // operand, since tags cannot stand within a tag.
 func (t *template) withCaptures(v dag.Value) dag.Value {
+	if e, ok := v.(dag.Expr); ok && len(e.Holes) == 0 {
+		return v
+	}
 	outermost := true
 	return dag.Replace(v, func(v dag.Value) dag.Value {
 		e, ok := v.(dag.Expr)
@@ -312,7 +344,7 @@ func isLoose(pieces []string) bool {
 			depth++
 		case c == ')' || c == ']' || c == '}':
 			depth--
-		case c == '#' || depth == 0 && strings.IndexByte(" \t\n+-*/%@&|^~<>=!,:", c) >= 0:
+		case c == '#' || depth == 0 && !isASCIIWordPart(c) && strings.IndexByte(" \t\n+-*/%@&|^~<>=!,:", c) >= 0:
 			return true
 		}
 	}

@@ -48,19 +48,17 @@ func (w *writer) value(v dag.Value, at place) *code {
 		}
 		return atom("False")
 	case dag.Int:
-		return &code{text: v.String(), loose: true}
+		return number(v.String())
 	case dag.Float:
-		return &code{text: floatText(float64(v)), loose: true}
-	case dag.String:
-		return w.text([]dag.Value{v}, at)
-	case dag.Concat:
+		return number(floatText(float64(v)))
+	case dag.String, dag.Concat:
 		return w.text(v, at)
 	case dag.List:
 		return brackets("[", w.values(v, at.under("")), "]")
 	case dag.Dict:
 		entries := make([]*code, len(v))
 		for i, e := range v {
-			entries[i] = sequence(atom(quote(e.Key)+": "), w.value(e.Value, at.under(e.Key)))
+			entries[i] = entry(e.Key, w.value(e.Value, at.under(e.Key)))
 		}
 		return brackets("{", entries, "}")
 	case dag.Ref:
@@ -98,18 +96,27 @@ func floatText(f float64) string {
 // keywords returns arguments, of which those whose names Python cannot spell
 // are gathered in a dictionary.
 func keywords(args dag.Dict, write func(dag.Entry) *code) []*code {
-	var named, others []*code
+	named := make([]*code, 0, len(args))
+	var others []*code
 	for _, arg := range args {
 		if syntax.IsIdentifier(arg.Key) {
 			named = append(named, keyword(arg.Key, write(arg)))
 		} else {
-			others = append(others, sequence(atom(quote(arg.Key)+": "), write(arg)))
+			others = append(others, entry(arg.Key, write(arg)))
 		}
 	}
 	if others != nil {
 		named = append(named, brackets("**{", others, "}"))
 	}
 	return named
+}
+
+// anyKeyword is keywords for one argument.
+func anyKeyword(name string, value *code) *code {
+	if syntax.IsIdentifier(name) {
+		return keyword(name, value)
+	}
+	return brackets("**{", []*code{entry(name, value)}, "}")
 }
 
 func (w *writer) call(c dag.Call, at place) *code {
@@ -124,19 +131,24 @@ func (w *writer) call(c dag.Call, at place) *code {
 	return call(w.symbol(c.Func), args...)
 }
 
-// text writes the text of parts.
-func (w *writer) text(parts []dag.Value, at place) *code {
-	late := slices.ContainsFunc(parts, holdsRunTime)
+// text writes a String or a Concat.
+func (w *writer) text(v dag.Value, at place) *code {
+	late := slices.ContainsFunc(partsOf(v), holdsRunTime)
 	if late {
-		w.checkLate(dag.Concat(parts), at)
+		w.checkLate(v, at)
 	}
-	if late || at.rendered {
-		parts = partsOf(templateOf(parts, at.rendered))
+	if at.rendered {
+		v = w.templates.of(v)
+	} else if late {
+		v = templateOf(partsOf(v), false)
 	}
-	if at.rendered && mayNameFile(parts[len(parts)-1], at) {
-		parts = partsOf(dag.Join(dag.Concat(parts), dag.String(notAFile)))
+	if parts := partsOf(v); at.rendered && mayNameFile(parts[len(parts)-1], at) {
+		v = dag.Join(v, dag.String(notAFile))
 	}
-	return w.share(w.join(parts, at.inside()), at)
+	if known, ok := v.(dag.String); ok {
+		return w.share(w.literal(known, at), at)
+	}
+	return w.share(w.join(partsOf(v), at.inside()), at)
 }
 
 // mayNameFile reports whether Airflow may load a file in place of a string that
@@ -200,13 +212,10 @@ func (w *writer) join(parts []dag.Value, at place) *code {
 // part of an f-string, or "" if it would be hard to read there.
 func (w *writer) term(part dag.Value, at place) (term *code, field string) {
 	if known, ok := part.(dag.String); ok {
-		if !isText(string(known)) {
-			w.unwritable("%s holds bytes that are not UTF-8 text", at.argument)
-		}
 		if len(known) < lineWidth && !strings.ContainsAny(string(known), "{}\n") {
 			field = string(appendEscaped(nil, string(known), '"'))
 		}
-		return text(string(known)), field
+		return w.literal(known, at), field
 	}
 	at.isText = true
 	term = w.value(part, at)
@@ -220,6 +229,13 @@ func (w *writer) term(part dag.Value, at place) (term *code, field string) {
 		term = call("str", term)
 	}
 	return term, field
+}
+
+func (w *writer) literal(known dag.String, at place) *code {
+	if !isText(string(known)) {
+		w.unwritable("%s holds bytes that are not UTF-8 text", at.argument)
+	}
+	return text(string(known))
 }
 
 func returnsText(function dag.Symbol) bool {
@@ -265,7 +281,7 @@ func (w *writer) expr(e dag.Expr, at place) *code {
 	case model.Python:
 		return w.python(e, at.inside())
 	case model.Jinja, model.JinjaTemplate:
-		return w.text([]dag.Value{e}, at)
+		return w.text(dag.Concat{e}, at)
 	case model.Function:
 		return atom(w.function(e.Text[0]))
 	case model.TemplateFile:

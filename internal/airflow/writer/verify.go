@@ -122,7 +122,7 @@ func withoutOperator(plans []*plan) (dag.Node, bool) {
 }
 
 // compare returns the first difference between a plan and a graph, or "".
-func (w *writer) compare(c comparison, p *plan, g *dag.Graph) string {
+func (w *writer) compare(c *comparison, p *plan, g *dag.Graph) string {
 	if name := g.Header().Name; name != p.graph.Header().Name {
 		return fmt.Sprintf("the DAG's id is %q", name)
 	}
@@ -132,14 +132,14 @@ func (w *writer) compare(c comparison, p *plan, g *dag.Graph) string {
 	if g.Len() != len(p.tasks) {
 		return fmt.Sprintf("it has %d tasks, not %d", g.Len(), len(p.tasks))
 	}
-	var ignored []string // the defaults that the chosen Airflow passes over
+	derived := []string{"default_args", model.Constructor} // and the defaults that the chosen Airflow passes over
 	for _, e := range p.defaults {
 		if migrate.Argument(catalog.BaseOperator, e.Key, w.major) == "" {
-			ignored = append(ignored, e.Key)
+			derived = append(derived, e.Key)
 		}
 	}
 	if w.editor != nil && w.major >= 3 {
-		ignored = append(ignored, "sla") // as an attribute it does nothing; staleKeyword looks for the argument
+		derived = append(derived, "sla") // as an attribute it does nothing; staleKeyword looks for the argument
 	}
 	places := make([]dag.Index, len(p.tasks))
 	for i := range p.tasks {
@@ -150,7 +150,7 @@ func (w *writer) compare(c comparison, p *plan, g *dag.Graph) string {
 			return fmt.Sprintf("task %q is missing", t.ID)
 		}
 		places[i] = at
-		if difference := c.task(t, g.Node(at), ignored); difference != "" {
+		if difference := c.task(t, g.Node(at), derived); difference != "" {
 			return fmt.Sprintf("task %q %s", t.ID, difference)
 		}
 		parents := p.graph.Parents(dag.Index(i))
@@ -167,14 +167,17 @@ func (w *writer) compare(c comparison, p *plan, g *dag.Graph) string {
 // with which the reader took the templates apart.
 type comparison struct {
 	templating.Options
-	ctx context.Context
+	ctx       context.Context
+	templates templates
+	splits    map[dag.String]dag.Value // of the templates met so far, since tasks share many
 }
 
-func (w *writer) newComparison(p *plan, again *reader.Result) comparison {
-	return comparison{templating.Options{DAG: p.graph.Header().Name, Era: again.Source.Era, Keep: func(id string) bool { return p.lookup(id) == nil }}, w.ctx}
+func (w *writer) newComparison(p *plan, again *reader.Result) *comparison {
+	options := templating.Options{DAG: p.graph.Header().Name, Era: again.Source.Era, Keep: func(id string) bool { return p.lookup(id) == nil }}
+	return &comparison{options, w.ctx, w.templates, map[dag.String]dag.Value{}}
 }
 
-func (c comparison) task(want *task, got dag.Node, ignored []string) string {
+func (c *comparison) task(want *task, got dag.Node, derived []string) string {
 	const written = dag.Setup | dag.Teardown | dag.FailsRun // the other roles follow from the class
 	switch {
 	case got.Class.Name() != want.operator.name:
@@ -186,15 +189,14 @@ func (c comparison) task(want *task, got dag.Node, ignored []string) string {
 	case got.Group != want.Group:
 		return fmt.Sprintf("is in the group %q", got.Group)
 	}
-	derived := append([]string{"default_args"}, ignored...)
 	if want.operator.decorator != "" {
-		derived = append(derived, "op_args", "op_kwargs", "multiple_outputs", "doc_md")
+		derived = append(slices.Clip(derived), "op_args", "op_kwargs", "multiple_outputs", "doc_md")
 	}
-	return c.arguments(want.Attrs.Without("default_args", model.Constructor), got.Attrs, append(derived, model.Constructor)...)
+	return c.arguments(want.Attrs.Without("default_args", model.Constructor), got.Attrs, derived...)
 }
 
 // arguments compares two sets of arguments, of which got may have the derived ones besides.
-func (c comparison) arguments(want, got dag.Dict, derived ...string) string {
+func (c *comparison) arguments(want, got dag.Dict, derived ...string) string {
 	for _, arg := range want {
 		if v := got.Get(arg.Key); v == nil {
 			return "lacks " + arg.Key
@@ -214,7 +216,7 @@ func (c comparison) arguments(want, got dag.Dict, derived ...string) string {
 // when the file loads has no one form, since the reader names and inlines such
 // values as it sees fit. So it is enough that one stands where one was meant,
 // unless both are imported names, or calls of the same one.
-func (c comparison) same(want, got dag.Value) bool {
+func (c *comparison) same(want, got dag.Value) bool {
 	if dag.Equal(want, got) {
 		return true
 	}
@@ -258,12 +260,12 @@ func sameName(a, b dag.Symbol) bool {
 	return symbolOf(catalog.Canonical(a.String())).Name == symbolOf(catalog.Canonical(b.String())).Name
 }
 
-func (c comparison) sameCode(want dag.Expr, got dag.Value) bool {
+func (c *comparison) sameCode(want dag.Expr, got dag.Value) bool {
 	e, ok := got.(dag.Expr)
 	return ok && e.Lang == want.Lang && slices.Equal(e.Text, want.Text) && slices.EqualFunc(want.Holes, e.Holes, c.same)
 }
 
-func (c comparison) sameText(want dag.Concat, got dag.Value) bool {
+func (c *comparison) sameText(want dag.Concat, got dag.Value) bool {
 	samePart := func(want, got dag.Value) bool {
 		if e, ok := want.(dag.Expr); ok && isRunTime(e) {
 			return c.sameCode(e, got)
@@ -271,16 +273,32 @@ func (c comparison) sameText(want dag.Concat, got dag.Value) bool {
 		return c.same(want, got)
 	}
 	sameParts := func(want dag.Value) bool { return slices.EqualFunc(partsOf(want), partsOf(got), samePart) }
-	// Where nothing is rendered, the reader leaves the Jinja source as it is.
-	if sameParts(dag.Join(want...)) || isRunTime(want) && sameParts(templateOf(want, false)) {
+	if sameParts(dag.Join(want...)) {
 		return true
 	}
 	// Operands come back as the code that they were written as.
-	if !slices.ContainsFunc(want, func(part dag.Value) bool { _, pull := part.(dag.Ref); return !pull && holdsRunTime(part) }) {
-		return false
+	isCode := func(part dag.Value) bool {
+		_, isPull := part.(dag.Ref)
+		return !isPull && holdsRunTime(part)
 	}
-	split, _ := templating.Split(templateOf(want, true), c.Options) // the reader has the same result for bad Jinja
-	return sameParts(split)
+	if slices.ContainsFunc(want, isCode) && sameParts(c.split(c.templates.of(want))) {
+		return true
+	}
+	// Where nothing is rendered, the reader leaves the Jinja source as it is.
+	return isRunTime(want) && sameParts(templateOf(want, false))
+}
+
+// split takes a template apart as the reader does.
+func (c *comparison) split(template dag.Value) dag.Value {
+	source, isKnown := template.(dag.String)
+	if parts := c.splits[source]; isKnown && parts != nil {
+		return parts
+	}
+	parts, _ := templating.Split(template, c.Options) // the reader has the same result for bad Jinja
+	if isKnown {
+		c.splits[source] = parts
+	}
+	return parts
 }
 
 func partsOf(text dag.Value) []dag.Value {

@@ -2,12 +2,64 @@ package writer
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 )
 
 func wordsIn(text string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func isASCIIWordPart(c byte) bool {
+	return 'a' <= c && c <= 'z' || c == '_' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+}
+
+// A wordSearch tells whether a word is among the wordsOf some pieces of code. It reads
+// a piece only when that has the letters of a word that is asked for.
+type wordSearch struct {
+	unread   []string
+	words    map[string]bool // of the others
+	searches int
+}
+
+// maxSearches bounds the passes over the unread pieces, which are then all read.
+const maxSearches = 32
+
+func (s *wordSearch) finds(word string) bool {
+	if s.words[word] {
+		return true
+	}
+	if s.words == nil {
+		s.words = map[string]bool{}
+	}
+	s.searches++
+	s.unread = slices.DeleteFunc(s.unread, func(code string) bool {
+		isNeeded := s.searches > maxSearches || standsApart(word, code)
+		if isNeeded {
+			addWords(s.words, code)
+		}
+		return isNeeded
+	})
+	return s.words[word]
+}
+
+// standsApart reports whether text has a word with no ASCII letter, digit or underscore beside it.
+func standsApart(word, text string) bool {
+	for from := 0; from < len(text); {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			break
+		}
+		start, end := from+i, from+i+len(word)
+		continuesOther := start > 0 && isASCIIWordPart(text[start-1])
+		goesOn := end < len(text) && isASCIIWordPart(text[end])
+		if !continuesOther && !goesOn {
+			return true
+		}
+		from = start + 1
+	}
+	return false
 }
 
 // wordsOf returns whatever could be a name in a piece of code, which need not be whole.

@@ -69,6 +69,7 @@ type writer struct {
 	imports     imports
 	definitions definitions
 	constants   constants
+	templates   templates
 	plans       map[string]*plan // by the DAG's id
 	operators   map[dag.Class]*operator
 
@@ -132,7 +133,7 @@ func (w *writer) retreat(obstacle dag.Diagnostic) (next *writer, edits bool) {
 func newWriter(ctx context.Context, origin *Origin, opts Options) (*writer, error) {
 	w := &writer{
 		ctx: ctx, major: cmp.Or(opts.Airflow, 3), origin: origin, source: &model.Source{Era: 3},
-		plans: map[string]*plan{}, operators: map[dag.Class]*operator{}, reported: map[dag.Diagnostic]bool{},
+		templates: templates{}, plans: map[string]*plan{}, operators: map[dag.Class]*operator{}, reported: map[dag.Diagnostic]bool{},
 		firstKeywords: map[dag.Symbol]dag.Dict{}, successors: map[string]string{}, checkedJSON: map[dag.Symbol]bool{},
 	}
 	if w.major != 2 && w.major != 3 {
@@ -154,6 +155,7 @@ func (w *writer) hasStopped() bool { return w.ctx.Err() != nil || w.diagnostics.
 
 // writeNew writes the graphs as a new file, with the user's definitions that they need.
 func (w *writer) writeNew(graphs []*dag.Graph) Output {
+	w.indexImports()
 	plans := w.planAll(graphs)
 	w.decorateFunctions(plans)
 	var blocks []*statement
@@ -208,8 +210,7 @@ func (w *writer) layOut(dags []*statement) []byte {
 	sections = append(sections, w.definitions.functions...)
 	sections = append(sections, repeated...)
 
-	var p printer
-	p.Grow(8 << 10) // enough for most files
+	p := printer{text: make([]byte, 0, 8<<10)} // enough for most files
 	space := -1
 	for _, s := range sections {
 		if s.code == "" {
@@ -226,12 +227,13 @@ func (w *writer) layOut(dags []*statement) []byte {
 		p.printStatement(block, 0)
 		space = 2
 	}
-	return []byte(p.String())
+	return p.text
 }
 
 // sectionOf lays out a top-level statement.
 func sectionOf(c *code) section {
-	var p printer
+	p := printer{text: make([]byte, 0, 256)}
 	p.print(c, 0, 0)
-	return section{p.String(), min(1, strings.Count(p.String(), "\n"))}
+	printed := p.String()
+	return section{printed, min(1, strings.Count(printed, "\n"))}
 }
