@@ -1,6 +1,7 @@
 package dag
 
 import (
+	"slices"
 	"strings"
 	"unique"
 )
@@ -8,34 +9,36 @@ import (
 // A Class is the kind of a node: a name, and the names of its ancestors,
 // nearest first. Classes are comparable. The zero Class has an empty name.
 type Class struct {
-	lineage unique.Handle[string] // the names, joined by lineageSeparator
+	lineage unique.Handle[lineage]
 }
 
-const lineageSeparator = "\x00"
+// A lineage is a linked list of names, which ends in the zero Class.
+type lineage struct {
+	name   string
+	parent Class
+}
 
 // NewClass returns the class with the given name and ancestors, nearest first.
 func NewClass(name string, ancestors ...string) Class {
-	if len(ancestors) > 0 {
-		name += lineageSeparator + strings.Join(ancestors, lineageSeparator)
-	}
-	if name == "" {
+	if name == "" && len(ancestors) == 0 {
 		return Class{}
 	}
-	return Class{unique.Make(name)}
+	var parent Class
+	for _, ancestor := range slices.Backward(ancestors) {
+		parent = Class{unique.Make(lineage{ancestor, parent})}
+	}
+	return Class{unique.Make(lineage{name, parent})}
 }
 
-func (c Class) joined() string {
+func (c Class) value() lineage {
 	if c == (Class{}) {
-		return ""
+		return lineage{}
 	}
 	return c.lineage.Value()
 }
 
 // Name returns the class's own name.
-func (c Class) Name() string {
-	name, _, _ := strings.Cut(c.joined(), lineageSeparator)
-	return name
-}
+func (c Class) Name() string { return c.value().name }
 
 // ShortName returns the part of the name after its last dot.
 func (c Class) ShortName() string {
@@ -45,17 +48,27 @@ func (c Class) ShortName() string {
 
 // Lineage returns the class's name followed by those of its ancestors.
 func (c Class) Lineage() []string {
-	return strings.Split(c.joined(), lineageSeparator)
+	// This call is inlined, so the list lies on the stack of a caller that only reads it.
+	const usualDepth = 8
+	return c.appendLineage(make([]string, 0, usualDepth))
+}
+
+func (c Class) appendLineage(names []string) []string {
+	for l := c.value(); ; l = l.parent.value() {
+		names = append(names, l.name)
+		if l.parent == (Class{}) {
+			return slices.Clip(names)
+		}
+	}
 }
 
 // Is reports whether name is that of the class or of one of its ancestors.
 func (c Class) Is(name string) bool {
-	for own := range strings.SplitSeq(c.joined(), lineageSeparator) {
-		if own == name {
-			return true
-		}
+	l := c.value()
+	for l.name != name && l.parent != (Class{}) {
+		l = l.parent.value()
 	}
-	return false
+	return l.name == name
 }
 
 // Equal reports whether c == other. It lets go-cmp compare classes.

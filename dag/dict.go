@@ -12,7 +12,12 @@ type Entry struct {
 }
 
 func (d Dict) index(key string) int {
-	return slices.IndexFunc(d, func(e Entry) bool { return e.Key == key })
+	for i := range d {
+		if d[i].Key == key {
+			return i
+		}
+	}
+	return -1
 }
 
 // Get returns the value under key, or nil if there is none.
@@ -31,11 +36,12 @@ func (d Dict) With(key string, value Value) Dict {
 	}
 	i := d.index(key)
 	if i < 0 {
-		return append(slices.Clip(d), Entry{key, value})
+		i = len(d)
 	}
-	d = slices.Clone(d)
-	d[i].Value = value
-	return d
+	with := make(Dict, max(len(d), i+1))
+	copy(with, d)
+	with[i] = Entry{key, value}
+	return with
 }
 
 // Without returns a copy of d that lacks the given keys.
@@ -50,21 +56,27 @@ func (d Dict) equal(other Dict) bool {
 	if len(d) == 0 || &d[0] == &other[0] {
 		return true
 	}
-	var byKey map[string]Value // made only if the orders differ
 	for i, e := range d {
-		value := other[i].Value
 		if other[i].Key != e.Key {
-			if byKey == nil {
-				byKey = make(map[string]Value, len(other))
-				for _, o := range other {
-					byKey[o.Key] = o.Value
-				}
-			}
-			value = byKey[e.Key]
+			return d[i:].within(other)
 		}
-		if !Equal(e.Value, value) {
+		if !Equal(e.Value, other[i].Value) {
 			return false
 		}
 	}
 	return true
+}
+
+// within reports whether other has each entry of d, in any order.
+func (d Dict) within(other Dict) bool {
+	const longestScan = 32
+	get := other.Get
+	if len(other) > longestScan {
+		byKey := make(map[string]Value, len(other))
+		for _, e := range other {
+			byKey[e.Key] = e.Value
+		}
+		get = func(key string) Value { return byKey[key] }
+	}
+	return !slices.ContainsFunc(d, func(e Entry) bool { return !Equal(e.Value, get(e.Key)) })
 }

@@ -30,6 +30,9 @@ func (r Ref) String() string {
 
 // String returns the symbol's qualified name.
 func (s Symbol) String() string {
+	if s.Module == "" {
+		return strings.Trim(s.Name, ".")
+	}
 	return strings.Trim(s.Module+"."+s.Name, ".")
 }
 

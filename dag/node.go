@@ -16,9 +16,11 @@ type Node struct {
 // NoopClass names the class of the nodes that [NewNoop] makes.
 const NoopClass = "dagmorph.Noop"
 
+var noopClass = NewClass(NoopClass)
+
 // NewNoop returns a node that only orders other nodes.
 func NewNoop(id string) Node {
-	return Node{ID: id, Class: NewClass(NoopClass), Role: Noop}
+	return Node{ID: id, Class: noopClass, Role: Noop}
 }
 
 // A Role is a set of ways in which a node steers the flow of a run.

@@ -21,7 +21,9 @@ type secretFinder func(text string) []secret.Span
 func redact(v Value, find secretFinder) Value {
 	switch v := v.(type) {
 	case String:
-		return String(secret.Cover(string(v), find(string(v))))
+		if spans := find(string(v)); len(spans) > 0 {
+			return String(secret.Cover(string(v), spans))
+		}
 	case Int:
 		if len(find(v.String())) > 0 {
 			return String(secret.Stars)
@@ -33,10 +35,10 @@ func redact(v Value, find secretFinder) Value {
 		}
 		parts := slices.Clone(v)
 		for i, piece := range coverPieces(pieces, "", find) {
-			if _, known := v[i].(String); known {
-				parts[i] = String(piece)
-			} else {
+			if !isString(v[i]) {
 				parts[i] = Redact(v[i])
+			} else if piece != pieces[i] {
+				parts[i] = String(piece)
 			}
 		}
 		return parts
@@ -103,6 +105,9 @@ func knownText(v Value) string {
 // between them. No secret spans a hole, so each lies within one piece.
 func coverPieces(pieces []string, joint string, find secretFinder) []string {
 	spans := find(strings.Join(pieces, joint))
+	if len(spans) == 0 {
+		return pieces
+	}
 	covered, start := make([]string, len(pieces)), 0
 	for i, piece := range pieces {
 		var own []secret.Span

@@ -39,6 +39,27 @@ func TestJoin(t *testing.T) {
 	assert.False(t, ok)
 }
 
+func TestJoinOfOneTextIsAsOfSeveral(t *testing.T) {
+	ref, a := dag.Ref{Node: "a"}, dag.String("a")
+	for _, text := range []dag.Value{
+		a, dag.String(""), dag.Int(1), ref, dag.Concat{}, dag.Concat{a}, dag.Concat{ref}, dag.Concat{a, ref, a},
+		dag.Concat{ref, a, a}, dag.Concat{ref, dag.String("")}, dag.Concat{ref, dag.Int(1)}, dag.Concat{dag.Concat{ref}},
+	} {
+		assert.Equal(t, dag.Join(text, dag.String("")), dag.Join(text))
+	}
+}
+
+func TestEqualTakesDictsOfAnySizeInAnyOrder(t *testing.T) {
+	var d dag.Dict
+	for i := range dag.Int(50) {
+		d = d.With(i.String(), i)
+		reversed := slices.Clone(d)
+		slices.Reverse(reversed)
+		assert.True(t, dag.Equal(d, reversed))
+		assert.False(t, dag.Equal(d, reversed.With("0", dag.Null{})))
+	}
+}
+
 func TestEqual(t *testing.T) {
 	distinct := func() []dag.Value {
 		one := []dag.Value{dag.Int(1)}
