@@ -16,10 +16,9 @@ import (
 // dag.Diagnostics, unless it is that of ctx or wraps match.ErrStepLimit. A panic
 // in a transformer, a rule or a matcher becomes an error that names it.
 func Apply(ctx context.Context, g *dag.Graph, t Template) (*Result, error) {
-	a := &application{ctx: ctx, Result: &Result{Graph: g, Verdict: flow.Isomorphic, Source: g}, warned: map[[2]string]bool{}, searched: map[string]bool{}}
-	stages := t.stages()
-	for _, stage := range stages {
-		err := protect("the template "+stage.Name, func() error { return a.stage(stage) })
+	a := &application{ctx: ctx, Result: &Result{Graph: g, Verdict: flow.Isomorphic, Source: g}}
+	for stage := range t.stages() {
+		err := protect("template", stage.Name, func() error { return a.stage(stage) })
 		if err == nil {
 			continue
 		}
@@ -30,8 +29,8 @@ func Apply(ctx context.Context, g *dag.Graph, t Template) (*Result, error) {
 		a.Graph = nil
 		break
 	}
-	for _, stage := range stages {
-		if err := protect("the template "+stage.Name, func() error { return a.validate(stage) }); err != nil {
+	for stage := range t.stages() {
+		if err := protect("template", stage.Name, func() error { return a.validate(stage) }); err != nil {
 			return a.fail(err)
 		}
 	}
@@ -45,8 +44,12 @@ func Apply(ctx context.Context, g *dag.Graph, t Template) (*Result, error) {
 type application struct {
 	*Result
 	ctx      context.Context
-	warned   map[[2]string]bool // the pairs of consumer and producer whose use is reported
-	searched map[string]bool    // the rules that have run, by name
+	warned   set[[2]string] // the pairs of consumer and producer whose use is reported
+	searched set[string]    // the rules that have run, by name
+
+	// Each pass takes over the memory of these from the one before it.
+	rewriter Rewriter
+	made     arena[dag.Node] // the new nodes, of which the target gets copies
 }
 
 // fail ends the application with err.
@@ -112,7 +115,9 @@ func (a *application) reportIllegal(t Template) {
 }
 
 func (a *application) operatorPass(t Template) error {
+	const usualBlocks = 16
 	p := newPass(a, t)
+	p.cert.Blocks = make([]flow.Block, 0, min(a.Graph.Len(), usualBlocks))
 	for i, n := range a.Graph.Nodes() {
 		if err := p.cancelled(); err != nil {
 			return err
@@ -167,16 +172,20 @@ func (a *application) finish(t Template, name string, p *pass, declined []match.
 }
 
 func (a *application) record(done Pass, found ...dag.Diagnostic) {
+	const usualPasses = 6
+	if a.Passes == nil {
+		a.Passes = make([]Pass, 0, usualPasses)
+	}
 	a.Passes = append(a.Passes, done)
 	a.Diagnostics = append(a.Diagnostics, found...)
 	a.Graph, a.Verdict = done.Target, a.Verdict.And(done.Verdict)
 }
 
 // protect calls code that the caller of Apply supplied, or that calls such code.
-func protect(what string, f func() error) (err error) {
+func protect(kind, name string, f func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = dag.Diagnostics{panicked(what, cause)}
+			err = dag.Diagnostics{panicked("the "+kind+" "+name, cause)}
 		}
 	}()
 	return f()

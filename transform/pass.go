@@ -24,7 +24,6 @@ type pass struct {
 
 	nodes   []*dag.Node // by place: a new node, or nil for a copy
 	copyOf  []dag.Index // by place: the source node of a copy
-	made    arena[dag.Node]
 	builder dag.Builder // holds no nodes until build
 	cert    flow.Certificate
 	places  arena[dag.Index]
@@ -48,8 +47,7 @@ type pass struct {
 	provided     map[dag.Index]*outputs
 	dependencies []dependency
 	memo         map[any]any // the state of each Fact and Analysis
-	rewriter     Rewriter
-	looks        int // the calls of cancelled
+	looks        int         // the calls of cancelled
 }
 
 func newPass(a *application, t Template) *pass {
@@ -58,6 +56,7 @@ func newPass(a *application, t Template) *pass {
 	if t.Values {
 		room = n
 	}
+	a.made.empty()
 	return &pass{
 		application: a, source: a.Graph, settings: t.Settings, live: t.Live,
 		builder: dag.Builder{Header: a.Graph.Header()}, cert: flow.Certificate{Values: t.Values},
@@ -116,7 +115,8 @@ func (p *pass) begin(name string, nodes []dag.Index) *Rewriter {
 	rw := &p.rewriter
 	*rw = Rewriter{
 		pass: p, name: name, block: append(rw.block[:0], nodes...), start: dag.Index(len(p.nodes)),
-		background: rw.background[:0], edges: rw.edges[:0], uses: rw.uses, shape: rw.shape, router: rw.router,
+		background: rw.background[:0], edges: rw.edges[:0], omitted: rw.omitted[:0],
+		uses: rw.uses, shape: rw.shape, router: rw.router,
 	}
 	return rw
 }
@@ -288,6 +288,13 @@ func (p *pass) renumber(target *dag.Graph) {
 
 // An arena hands out small slices from a few large arrays.
 type arena[T any] struct{ chunks [][]T }
+
+// empty takes back all that the arena has handed out, and keeps its first array.
+func (a *arena[T]) empty() {
+	if len(a.chunks) > 0 {
+		a.chunks = [][]T{a.chunks[0][:0]}
+	}
+}
 
 // hold returns a copy of items that lies in the arena.
 func (a *arena[T]) hold(items ...T) []T {

@@ -132,6 +132,7 @@ func (rw *Rewriter) EditHeader(edit func(dag.Header) dag.Header) {
 // Omit leaves these of the template's Settings on the new node with an id as the
 // rewrite has made them: it inherits none, passes none on, and no conflict is reported.
 func (rw *Rewriter) Omit(id string, settings ...string) {
+	rw.omitted = slices.Grow(rw.omitted, len(settings))
 	for _, setting := range settings {
 		rw.omitted = append(rw.omitted, omission{id, setting})
 	}

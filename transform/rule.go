@@ -39,7 +39,7 @@ func (a *application) runRule(t Template, rule Rule) error {
 	if rule.Pattern == nil || rule.Run == nil {
 		return fmt.Errorf("the rule %q needs both a Pattern and a Run", rule.Name)
 	}
-	return protect("the rule "+rule.Name, func() error { return a.rulePass(t, rule) })
+	return protect("rule", rule.Name, func() error { return a.rulePass(t, rule) })
 }
 
 // rulePass rewrites the selected matches of a rule. If the rule keeps some, it
@@ -97,12 +97,15 @@ type findings struct {
 
 // noteMatches keeps Result.Unmatched up to date after a search for a rule's pattern.
 func (a *application) noteMatches(rule string, found bool) {
+	isFirst := !a.searched.has(rule)
+	if isFirst {
+		a.searched.add(rule)
+	}
 	if found {
 		a.Unmatched = slices.DeleteFunc(a.Unmatched, func(name string) bool { return name == rule })
-	} else if !a.searched[rule] {
+	} else if isFirst {
 		a.Unmatched = append(a.Unmatched, rule)
 	}
-	a.searched[rule] = true
 }
 
 // rewriteMatches runs a rule on its matches, and copies the other nodes. It returns

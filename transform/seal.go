@@ -13,6 +13,7 @@ type shape struct {
 	links         [][2]dag.Index // one for each of Rewriter.edges
 	front, back   []dag.Index    // the nodes that are not in the background, and those that are
 	roots, leaves []dag.Index    // of front
+	workers       []dag.Index    // scratch space for Rewriter.workers
 	degree        []degree       // by node of the fragment
 	members       []flow.Member
 }
@@ -93,7 +94,7 @@ func (rw *Rewriter) locals(ids []string) []dag.Index {
 // measure fills in rw.shape.
 func (rw *Rewriter) measure() {
 	sh := &rw.shape
-	*sh = shape{sh.links[:0], sh.front[:0], sh.back[:0], sh.roots[:0], sh.leaves[:0],
+	*sh = shape{sh.links[:0], sh.front[:0], sh.back[:0], sh.roots[:0], sh.leaves[:0], sh.workers,
 		append(sh.degree[:0], make([]degree, len(rw.background))...), sh.members}
 	for _, e := range rw.edges {
 		from, to := rw.local(e.From), rw.local(e.To)

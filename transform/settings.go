@@ -58,11 +58,12 @@ func heirsAt(place Place, m flow.Member, workers []dag.Index) []dag.Index {
 	return workers
 }
 
-// workers returns the nodes of the fragment that are not no-ops.
+// workers returns the nodes of the fragment that are not no-ops. The next call overwrites them.
 func (rw *Rewriter) workers() []dag.Index {
-	return slices.DeleteFunc(slices.Concat(rw.shape.front, rw.shape.back), func(node dag.Index) bool {
-		return rw.pass.nodes[node].Role.Has(dag.Noop)
-	})
+	sh := &rw.shape
+	sh.workers = append(sh.workers[:0], sh.front...)
+	sh.workers = append(sh.workers, sh.back...)
+	return slices.DeleteFunc(sh.workers, func(node dag.Index) bool { return rw.pass.nodes[node].Role.Has(dag.Noop) })
 }
 
 // moveToExit takes a setting from the copies of a replaced node, and gives it to

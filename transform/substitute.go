@@ -8,7 +8,7 @@ import (
 // addNodes gives the builder the target's nodes. It points each of their Refs into
 // the target, once, and enters what it did in the certificate.
 func (p *pass) addNodes() {
-	p.rewriter.block = nil // every node is handled now
+	p.rewriter.block = p.rewriter.block[:0] // every node is handled now
 	var consumer dag.Node
 	certified := map[string]bool{}
 	replace := func(v dag.Value) dag.Value {
@@ -85,8 +85,8 @@ func (p *pass) settle(v dag.Value) dag.Value {
 func (p *pass) checkReads(n dag.Node) {
 	for _, ref := range n.Code.Reads {
 		pair := [2]string{n.ID, ref.Node}
-		if value, err := p.replacement(ref); (value != nil || err != nil) && !p.warned[pair] {
-			p.warned[pair] = true
+		if value, err := p.replacement(ref); (value != nil || err != nil) && !p.warned.has(pair) {
+			p.warned.add(pair)
 			d := dag.Warningf(dag.Pos{}, "output-read-in-code",
 				"the code of %s fetches %v, but %s is replaced and no longer gives that value", n.ID, ref, ref.Node)
 			p.report(d.At(n).WithRemedy("Pass the value as an argument of the task, where it can be redirected, or change the code."))
