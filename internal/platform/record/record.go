@@ -4,39 +4,25 @@ package record
 
 import (
 	"reflect"
-	"slices"
-	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 )
 
 // Encode returns a struct as a dict of the fields that are set. They may be
 // strings, bools, ints, dag.Values, and structs, pointers and slices of these.
-func Encode(fields any) dag.Value { return encode(reflect.ValueOf(fields)) }
+func Encode(fields any) dag.Value {
+	return layoutOf(reflect.TypeOf(fields)).encode(reflect.ValueOf(fields))
+}
 
 // Decode undoes [Encode]. It leaves a field unset if its value has another type.
 func Decode[T any](v dag.Value) (fields T) {
-	decode(v, reflect.ValueOf(&fields).Elem())
+	entries, _ := v.(dag.Dict)
+	layoutOf(reflect.TypeFor[T]()).decodeFields(entries, reflect.ValueOf(&fields).Elem())
 	return fields
 }
 
-// namesByType caches fieldNames, since package reflect is slow to tell them.
-var namesByType sync.Map
-
-func fieldNames(t reflect.Type) []string {
-	if names, ok := namesByType.Load(t); ok {
-		return names.([]string)
-	}
-	var names []string
-	for field := range t.Fields() {
-		names = append(names, field.Name)
-	}
-	namesByType.Store(t, names)
-	return names
-}
-
-func encode(v reflect.Value) dag.Value {
-	switch v.Kind() {
+func (l *layout) encode(v reflect.Value) dag.Value {
+	switch l.kind {
 	case reflect.String:
 		return dag.String(v.String())
 	case reflect.Bool:
@@ -44,73 +30,109 @@ func encode(v reflect.Value) dag.Value {
 	case reflect.Int:
 		return dag.Int(v.Int())
 	case reflect.Pointer:
-		return encode(v.Elem())
+		return l.elem.encode(v.Elem())
 	case reflect.Struct:
-		fields := make(dag.Dict, 0, 16) // on the stack
-		for i, name := range fieldNames(v.Type()) {
-			if field := v.Field(i); !field.IsZero() {
-				fields = append(fields, dag.Entry{Key: name, Value: encode(field)})
-			}
-		}
-		return append(dag.Dict(nil), fields...)
+		return l.encodeFields(v)
 	}
-	if value, ok := v.Interface().(dag.Value); ok {
-		return value
+	if l.isValue {
+		return v.Interface().(dag.Value)
 	}
 	items := make(dag.List, v.Len())
 	for i := range items {
-		items[i] = encode(v.Index(i))
+		items[i] = l.elem.encode(v.Index(i))
 	}
 	return items
 }
 
-var valueType = reflect.TypeFor[dag.Value]()
+// encodeFields returns nil for a struct that is zero.
+func (l *layout) encodeFields(v reflect.Value) dag.Dict {
+	entries := make(dag.Dict, 0, 16) // on the stack
+	for i, f := range l.fields {
+		if value := f.encodeIfSet(v.Field(i)); value != nil {
+			entries = append(entries, dag.Entry{Key: f.name, Value: value})
+		}
+	}
+	if len(entries) == 0 {
+		return nil
+	}
+	exact := make(dag.Dict, len(entries))
+	copy(exact, entries)
+	return exact
+}
 
-func decode(from dag.Value, to reflect.Value) {
-	if from == nil {
+// encodeIfSet returns nil for a zero value.
+func (l *layout) encodeIfSet(v reflect.Value) dag.Value {
+	switch l.kind {
+	case reflect.String:
+		if s := v.String(); s != "" {
+			return dag.String(s)
+		}
+	case reflect.Bool:
+		if v.Bool() {
+			return dag.Bool(true)
+		}
+	case reflect.Int:
+		if i := v.Int(); i != 0 {
+			return dag.Int(i)
+		}
+	case reflect.Struct:
+		if entries := l.encodeFields(v); entries != nil {
+			return entries
+		}
+	default:
+		if !v.IsNil() {
+			return l.encode(v)
+		}
+	}
+	return nil
+}
+
+// decode takes the address of a value, which reflect then copies without looking up its methods.
+func (l *layout) decode(from *dag.Value, to reflect.Value) {
+	switch {
+	case *from == nil:
 		return
-	}
-	if to.Type() == valueType { // as most are; reflect is slow to check an interface
-		*to.Addr().Interface().(*dag.Value) = from
+	case l.kind == reflect.Interface:
+		to.Set(reflect.ValueOf(from).Elem())
 		return
-	}
-	value := reflect.ValueOf(from)
-	if value.Type().AssignableTo(to.Type()) {
-		to.Set(value)
+	case l.isValue && reflect.TypeOf(*from) == l.typ:
+		to.Set(reflect.ValueOf(*from))
 		return
+	case l.kind == reflect.Pointer:
+		to.Set(reflect.New(l.elem.typ))
+		l, to = l.elem, to.Elem()
 	}
-	if to.Kind() == reflect.Pointer {
-		to.Set(reflect.New(to.Type().Elem()))
-		to = to.Elem()
-	}
-	switch from := from.(type) {
+	switch from := (*from).(type) {
 	case dag.String:
-		if to.Kind() == reflect.String {
+		if l.kind == reflect.String {
 			to.SetString(string(from))
 		}
 	case dag.Bool:
-		if to.Kind() == reflect.Bool {
+		if l.kind == reflect.Bool {
 			to.SetBool(bool(from))
 		}
 	case dag.Int:
-		if to.CanInt() {
+		if l.kind == reflect.Int {
 			to.SetInt(int64(from))
 		}
 	case dag.Dict:
-		if to.Kind() == reflect.Struct {
-			names := fieldNames(to.Type())
-			for _, e := range from {
-				if i := slices.Index(names, e.Key); i >= 0 {
-					decode(e.Value, to.Field(i))
-				}
+		l.decodeFields(from, to)
+	case dag.List:
+		if l.kind == reflect.Slice {
+			to.Set(reflect.MakeSlice(l.typ, len(from), len(from)))
+			for i := range from {
+				l.elem.decode(&from[i], to.Index(i))
 			}
 		}
-	case dag.List:
-		if to.Kind() == reflect.Slice {
-			to.Set(reflect.MakeSlice(to.Type(), len(from), len(from)))
-			for i, item := range from {
-				decode(item, to.Index(i))
-			}
+	}
+}
+
+func (l *layout) decodeFields(from dag.Dict, to reflect.Value) {
+	next := 0
+	for i := range from {
+		if at := l.find(from[i].Key, next); at >= 0 {
+			l.fields[at].decode(&from[i].Value, to.Field(at))
+			next = at + 1
 		}
 	}
 }
