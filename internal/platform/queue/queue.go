@@ -16,7 +16,7 @@ import (
 type Task interface {
 	// On returns the cluster that the task concerns.
 	On() Cluster
-	class() string
+	class() dag.Class
 }
 
 // A Cluster is a place with a queue of steps, and the policy of that queue.
@@ -163,11 +163,19 @@ func (t Delete) On() Cluster { return t.Cluster }
 // Class is the ancestor of the classes of the tasks' nodes.
 const Class = "queue.Task"
 
-func (Create) class() string       { return "queue.Create" }
-func (Submit) class() string       { return "queue.Submit" }
-func (AwaitStep) class() string    { return "queue.AwaitStep" }
-func (AwaitCluster) class() string { return "queue.AwaitCluster" }
-func (Delete) class() string       { return "queue.Delete" }
+var (
+	createClass       = dag.NewClass("queue.Create", Class)
+	submitClass       = dag.NewClass("queue.Submit", Class)
+	awaitStepClass    = dag.NewClass("queue.AwaitStep", Class)
+	awaitClusterClass = dag.NewClass("queue.AwaitCluster", Class)
+	deleteClass       = dag.NewClass("queue.Delete", Class)
+)
+
+func (Create) class() dag.Class       { return createClass }
+func (Submit) class() dag.Class       { return submitClass }
+func (AwaitStep) class() dag.Class    { return awaitStepClass }
+func (AwaitCluster) class() dag.Class { return awaitClusterClass }
+func (Delete) class() dag.Class       { return deleteClass }
 
 // taskAttr is the attribute in which a node holds its task. It is none of
 // Airflow's arguments, as "queue" is.
@@ -177,7 +185,7 @@ const taskAttr = "queued_task"
 func Node(id string, t Task) dag.Node {
 	return dag.Node{
 		ID:    id,
-		Class: dag.NewClass(t.class(), Class),
+		Class: t.class(),
 		Attrs: dag.Dict{{Key: taskAttr, Value: record.Encode(t)}},
 	}
 }
@@ -185,15 +193,15 @@ func Node(id string, t Task) dag.Node {
 // TaskOf returns the task that n holds, or nil if it holds none.
 func TaskOf(n dag.Node) Task {
 	switch n.Class.Name() {
-	case Create{}.class():
+	case createClass.Name():
 		return record.Decode[Create](n.Attrs.Get(taskAttr))
-	case Submit{}.class():
+	case submitClass.Name():
 		return record.Decode[Submit](n.Attrs.Get(taskAttr))
-	case AwaitStep{}.class():
+	case awaitStepClass.Name():
 		return record.Decode[AwaitStep](n.Attrs.Get(taskAttr))
-	case AwaitCluster{}.class():
+	case awaitClusterClass.Name():
 		return record.Decode[AwaitCluster](n.Attrs.Get(taskAttr))
-	case Delete{}.class():
+	case deleteClass.Name():
 		return record.Decode[Delete](n.Attrs.Get(taskAttr))
 	}
 	return nil

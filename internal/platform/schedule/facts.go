@@ -153,17 +153,18 @@ func (f *facts) collect() (tasks []*task) {
 		if op == nil {
 			continue
 		}
-		k := key{op.On().Description.ID, op.On().Description.Existing}
+		on := op.On()
+		k := key{on.Description.ID, on.Description.Existing}
 		if clusters[k] == nil {
 			clusters[k] = &cluster{
-				Cluster: op.On(), steps: map[queue.Action]int{},
+				Cluster: on, steps: map[queue.Action]int{},
 				firstUse: dag.Index(f.graph.Len()), backlogs: map[dag.Index]*backlog{},
 			}
 			f.clusters = append(f.clusters, clusters[k])
 		}
 		t := &task{Node: n, index: i, op: op, cluster: clusters[k]}
 		if t.cluster.users.submitters == 0 { // until then, a task may change the policy
-			t.cluster.Slots = op.On().Slots
+			t.cluster.Slots = on.Slots
 		}
 		if t.creates() {
 			t.cluster.creator = t

@@ -9,6 +9,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/partial"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/platform/queue"
+	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
 // This file writes the nodes of jobs.
@@ -47,11 +48,10 @@ func (fr *fragment) nodeOfJob(j *job) dag.Node {
 		return n
 	}
 	t, id := fr.task, fr.idOfJob(j)
-	work := fr.pinTask(j.Job, id)
-	if work.Cluster.ID == "" {
-		work.Cluster = t.op.On().Description
+	n := t.onCluster(j.Job).Node(id)
+	if asksOfTask(n.Attrs) {
+		n = t.onCluster(fr.pinTask(j.Job, id)).Node(id)
 	}
-	n := work.Node(id)
 	if r := j.Refusal; r != nil {
 		reason := dag.Diagnostic{Code: r.Code, Message: r.Message, Remedy: r.Remedy}
 		failing, warning := partial.Task(id, reason.At(t.Node))
@@ -63,6 +63,14 @@ func (fr *fragment) nodeOfJob(j *job) dag.Node {
 	}
 	n.Trigger = j.trigger
 	return queue.WithOrigin(n, queue.Origin{Task: t.ID, Position: j.Position})
+}
+
+// onCluster gives a job the cluster of t, unless it has its own.
+func (t *task) onCluster(work spark.Job) spark.Job {
+	if work.Cluster.ID == "" {
+		work.Cluster = t.op.On().Description
+	}
+	return work
 }
 
 // idOfJob returns the id of a job's node, which may be yet to be added.

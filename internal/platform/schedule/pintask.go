@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -11,12 +12,24 @@ import (
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
+// usesOfTask yields what the templates in v ask of the task that renders them.
+func usesOfTask(v dag.Value) iter.Seq[templating.Use] {
+	return templating.Uses(v, "task", "ti", "task_instance", "task_instance_key_str")
+}
+
+func asksOfTask(v dag.Value) bool {
+	for range usesOfTask(v) {
+		return true
+	}
+	return false
+}
+
 // pinTask makes the templates of a job with that id render the id of the task
 // that submitted its step. It warns of what else they ask of that task.
 func (fr *fragment) pinTask(work spark.Job, id string) spark.Job {
 	t, fields := fr.task, record.Encode(work)
 	usesID := false
-	for use := range templating.Uses(fields, "task", "ti", "task_instance", "task_instance_key_str") {
+	for use := range usesOfTask(fields) {
 		switch {
 		case use.Path[0] == "task_instance_key_str", slices.Equal(use.Path[1:], []string{"task_id"}):
 			usesID = true

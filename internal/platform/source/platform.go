@@ -75,11 +75,12 @@ const (
 
 // operatorOf returns the first of the operators that takes a task, or nil.
 func (p *Platform) operatorOf(n dag.Node) *Operator {
-	i := slices.IndexFunc(p.Operators, func(o Operator) bool { return n.Class.Is(o.Class) && (o.Takes == nil || o.Takes(n)) })
-	if i < 0 {
-		return nil
+	for i := range p.Operators {
+		if o := &p.Operators[i]; n.Class.Is(o.Class) && (o.Takes == nil || o.Takes(n)) {
+			return o
+		}
 	}
-	return &p.Operators[i]
+	return nil
 }
 
 // class returns that of the first operator with a role, or of the very first if none has it.

@@ -55,16 +55,16 @@ func (r *Reading) Submitter(t *Task, id StepID) (*Task, dag.Ref) {
 	ref = r.passedOn(ref)
 	submitter := r.tasks[ref.Node]
 	from, exists := r.Lookup(ref.Node)
-	p, class := t.Platform, t.Platform.class(Submits)
+	p := t.Platform
 
 	fail := func(remedy, format string, args ...any) { t.Refuse(id.Wrong(t, remedy, format, args...)) }
 	switch missing := r.missingTask(id.Value); {
 	case lostBraces(id.Value):
 		fail(doubleBraces, neverRendered)
 	case missing != "":
-		fail(r.nearest(missing, class), "comes from task %q, which does not exist", missing)
+		fail(r.nearest(missing, p.class(Submits)), "comes from task %q, which does not exist", missing)
 	case exists && submitter == nil && from.Code == nil:
-		fail("If that class extends "+class.ShortName()+", put its module in the DAG folder; otherwise add the "+p.Work+"s with that operator.",
+		fail("If that class extends "+p.class(Submits).ShortName()+", put its module in the DAG folder; otherwise add the "+p.Work+"s with that operator.",
 			"comes from %q, whose class %s is not known to add %ss", from.ID, from.Class, p.Work)
 	case submitter == nil || !submitter.is(Submits) || ref.Key != "":
 		fail(id.Remedy, "is %v, which is not the result of a task that adds %ss", text.Show(id.Value), p.Work)

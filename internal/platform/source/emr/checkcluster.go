@@ -3,6 +3,7 @@ package emr
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
@@ -132,16 +133,22 @@ func findClusterRefs(g *dag.Graph) map[string][]dag.Ref {
 	return refs
 }
 
+// settingsOfWork returns the settings that are about a task's own work, and so go when it is dropped.
+var settingsOfWork = sync.OnceValue(func() (settings []string) {
+	for setting, place := range airflow.Settings() {
+		if place != transform.Exit {
+			settings = append(settings, setting)
+		}
+	}
+	return settings
+})
+
 func mergeCheck(rw *transform.Rewriter, m match.Match, clusterRefs map[string][]dag.Ref) {
 	create, check, get := m.Node("create"), m.Node("check"), m.Node("get")
 	create.Attrs = create.Attrs.With(sharedAttr, dag.Bool(true))
 	create.Trigger = check.Trigger
 	rw.Add(create)
-	for setting, place := range airflow.Settings() {
-		if place != transform.Exit { // it is about the work of the tasks that are dropped
-			rw.Omit(create.ID, setting)
-		}
-	}
+	rw.Omit(create.ID, settingsOfWork()...)
 	rw.Provide(dag.Ref{Node: get.ID}, dag.Ref{Node: create.ID, Target: true})
 	for _, n := range []dag.Node{check, get} {
 		for _, ref := range clusterRefs[n.ID] {

@@ -3,6 +3,7 @@ package emr
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -156,6 +157,7 @@ func (r reading) readSteps(t *source.Task, list dag.Value) (steps []queue.Step, 
 				t.Report(d)
 			}
 		}
+		steps = slices.Grow(steps, len(all)-position)
 		steps = append(steps, lifted)
 	}
 	return steps, len(all)

@@ -3,8 +3,8 @@ package step
 
 import (
 	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -78,7 +78,7 @@ type reader struct {
 }
 
 func read(entry dag.Value, index int, scope Scope) Step {
-	r := reader{Step: Step{Name: fmt.Sprintf("step %d", index+1)}, Scope: scope}
+	r := reader{Step: Step{Name: "step " + strconv.Itoa(index+1)}, Scope: scope}
 	if err := r.step(entry); err != nil {
 		r.Findings = dag.DiagnosticsOf(err)
 	}
@@ -95,7 +95,7 @@ func (r *reader) step(entry dag.Value) error {
 	}
 	r.Job.Name = fields.Get("Name")
 	if r.Job.Name != nil {
-		r.Name += fmt.Sprintf(" (%s)", r.known(r.Job.Name))
+		r.Name += " (" + r.known(r.Job.Name).String() + ")"
 	}
 	if err := r.action(fields.Get("ActionOnFailure")); err != nil {
 		return err
