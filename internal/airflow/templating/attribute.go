@@ -1,6 +1,9 @@
 package templating
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 )
@@ -11,12 +14,12 @@ import (
 func ReplaceAttributes(v dag.Value, with func(name string, ofClass bool) dag.Value) dag.Value {
 	return dag.Replace(v, func(v dag.Value) dag.Value {
 		e, ok := v.(dag.Expr)
-		if !ok || !isJinja(e) || !mentions(e, []string{"task"}) {
+		if !ok || !isJinja(e.Lang) || !slices.ContainsFunc(e.Text, mayNameTask) {
 			return nil
 		}
 		var b exprBuilder
 		s, at := sourceOfExpr(e), 0
-		for tokens, i := range freeNames(tagsOf(e)) {
+		for tokens, i := range freeNames(tokensOf(e, nil)) {
 			last, ofClass, found := attributeAt(tokens, i)
 			if !found {
 				continue
@@ -37,6 +40,8 @@ func ReplaceAttributes(v dag.Value, with func(name string, ofClass bool) dag.Val
 		return b.build(e.Lang)
 	})
 }
+
+func mayNameTask(code string) bool { return strings.Contains(code, "task") }
 
 // attributeAt returns the index of the name of the task's attribute that is read from token i on.
 func attributeAt(tokens []token, i int) (name int, ofClass, found bool) {

@@ -53,13 +53,15 @@ func solePath(v dag.Value, root string) []string {
 		v = text[0]
 	}
 	e, ok := v.(dag.Expr)
-	if !ok || e.Lang != model.Jinja || len(e.Holes) > 0 || !strings.Contains(e.Text[0], root) {
+	if !ok || e.Lang != model.Jinja || len(e.Holes) > 0 || !hasWord(e.Text[0], root) {
 		return nil
 	}
-	for _, tokens := range tagsOf(e) {
-		if use, end := useAt(tokens, 0); end == len(tokens) && use.Path[0] == root && !use.Optional {
-			return use.Path
-		}
+	tokens := tokensOf(e, make([]token, 0, fewTokens))
+	if textAt(tokens, 0) != root {
+		return nil
+	}
+	if use, end := useAt(tokens, 0); end == len(tokens) && !use.Optional {
+		return use.Path
 	}
 	return nil
 }
@@ -68,24 +70,42 @@ func solePath(v dag.Value, root string) []string {
 // else of the given ones.
 func Uses(v dag.Value, names ...string) iter.Seq[Use] {
 	return func(yield func(Use) bool) {
-		for tags := range codeIn(v, names...) {
-			for tokens, i := range freeNames(tags) {
-				if names != nil && !slices.Contains(names, tokens[i].text) {
-					continue
-				}
-				if use, _ := useAt(tokens, i); !yield(use) {
-					return
-				}
+		yieldCode(v, names, func(e dag.Expr) bool { return yieldUses(e, names, yield) })
+	}
+}
+
+func yieldUses(e dag.Expr, names []string, yield func(Use) bool) bool {
+	tags := tokensOf(e, make([]token, 0, 3*fewTokens))
+	markFree(tags)
+	for len(tags) > 0 { // freeNames would move the tokens to the heap
+		var tokens []token
+		tokens, tags = cutTag(tags)
+		for i := range tokens {
+			if !tokens[i].isFree || names != nil && !slices.Contains(names, tokens[i].text) {
+				continue
+			}
+			if use, _ := useAt(tokens, i); !yield(use) {
+				return false
 			}
 		}
 	}
+	return true
+}
+
+// Mentions reports whether the Jinja in a split value has one of some words, in any role.
+func Mentions(v dag.Value, words ...string) bool {
+	for range codeIn(v, words...) {
+		return true
+	}
+	return false
 }
 
 // LooseAttributes yields those of some attributes that a split value reads and that are in the Path of
 // no [Use]: those of the template's own variables, and of what calls and filters give.
 func LooseAttributes(v dag.Value, names ...string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for tags := range codeIn(v, names...) {
+		for e := range codeIn(v, names...) {
+			tags := tokensOf(e, nil)
 			inPath := map[int]bool{} // by the token's offset
 			for tokens, i := range freeNames(tags) {
 				_, end := useAt(tokens, i)
@@ -93,7 +113,7 @@ func LooseAttributes(v dag.Value, names ...string) iter.Seq[string] {
 					inPath[t.start] = true
 				}
 			}
-			for _, tokens := range tags {
+			for tokens := range tagsIn(tags) {
 				for i, t := range tokens {
 					if textAt(tokens, i-1) == "." && !inPath[t.start] && slices.Contains(names, t.text) && !yield(t.text) {
 						return
@@ -107,8 +127,8 @@ func LooseAttributes(v dag.Value, names ...string) iter.Seq[string] {
 // Printed yields those of some names that a split value prints as they are, as {{ name }} does.
 func Printed(v dag.Value, names ...string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for tags := range codeIn(v, names...) {
-			for tokens := range freeNames(tags) {
+		for e := range codeIn(v, names...) {
+			for tokens := range freeNames(tokensOf(e, nil)) {
 				if len(tokens) == 1 && slices.Contains(names, tokens[0].text) && !yield(tokens[0].text) {
 					return
 				}
@@ -122,13 +142,13 @@ func Printed(v dag.Value, names ...string) iter.Seq[string] {
 func Rename(v dag.Value, with map[string]string) dag.Value {
 	return dag.Replace(v, func(v dag.Value) dag.Value {
 		e, ok := v.(dag.Expr)
-		if !ok || !isJinja(e) {
+		if !ok || !isJinja(e.Lang) {
 			return nil
 		}
 		var b exprBuilder
 		s, at := sourceOfExpr(e), 0
 		hole := func(v dag.Value) { b.hole(Rename(v, with)) }
-		for tokens, i := range freeNames(tagsOf(e)) {
+		for tokens, i := range freeNames(tokensOf(e, nil)) {
 			name, last := tokens[i].text, i
 			if dotted := name + textAt(tokens, i+1) + textAt(tokens, i+2); textAt(tokens, i+1) == "." && with[dotted] != "" {
 				name, last = dotted, i+2
@@ -144,68 +164,119 @@ func Rename(v dag.Value, with map[string]string) dag.Value {
 	})
 }
 
-func isJinja(e dag.Expr) bool { return e.Lang == model.Jinja || e.Lang == model.JinjaTemplate }
+func isJinja(lang string) bool { return lang == model.Jinja || lang == model.JinjaTemplate }
 
-// codeIn yields the tags of each Jinja expression and template in v. Given
-// words, it skips those in which none occurs, without the cost of scanning them.
-func codeIn(v dag.Value, words ...string) iter.Seq[[][]token] {
-	return func(yield func([][]token) bool) {
-		for v := range dag.Walk(v) {
-			if e, ok := v.(dag.Expr); ok && isJinja(e) && (words == nil || mentions(e, words)) && !yield(tagsOf(e)) {
+// codeIn yields each Jinja expression and template in v. Given words, it skips those
+// in which none occurs, without the cost of scanning them.
+func codeIn(v dag.Value, words ...string) iter.Seq[dag.Expr] {
+	return func(yield func(dag.Expr) bool) { yieldCode(v, words, yield) }
+}
+
+func yieldCode(v dag.Value, words []string, yield func(dag.Expr) bool) {
+	for v := range dag.Walk(v) {
+		switch e := v.(type) {
+		case dag.Expr:
+			isWanted := isJinja(e.Lang) && (words == nil || mentions(e.Text, words))
+			if isWanted && !yield(e) {
 				return
 			}
 		}
 	}
 }
 
-func mentions(e dag.Expr, words []string) bool {
-	return slices.ContainsFunc(e.Text, func(text string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-	})
+func mentions(code, words []string) bool {
+	for _, text := range code {
+		for _, word := range words {
+			if len(word) <= len(text) && hasWord(text, word) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-// tagsOf returns the tokens of each tag, or nothing if Jinja cannot scan them.
-func tagsOf(e dag.Expr) (tags [][]token) {
-	s := sourceOfExpr(e)
+// hasWord reports whether a word occurs in code, other than within a longer one.
+func hasWord(code, word string) bool {
+	for at := 0; at < len(code); at++ {
+		i := strings.Index(code[at:], word)
+		if i < 0 {
+			break
+		}
+		at += i
+		if !lexer.IsWithinWord(code, at) && !lexer.IsWithinWord(code, at+len(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+// tokensOf returns those of each tag, or none if Jinja cannot scan them. It fills room first.
+func tokensOf(e dag.Expr, room []token) []token {
+	s, tokens := sourceOfExpr(e), room[:0]
 	if e.Lang == model.Jinja {
 		l := lexer.Expression(s.text)
-		if tokens, _, problem := s.tokenize(&l, make([]token, 0, 48)); problem == "" && len(tokens) > 0 {
-			tags = append(tags, append(make([]token, 0, len(tokens)), tokens...))
-		}
-		return tags
+		tokens, _, _ = s.tokenize(&l, tokens, false)
+		return tokens
 	}
-	pieces, _ := s.scan(func(pieceKind, string) bool { return true })
-	for _, p := range pieces {
-		if len(p.tokens) > 0 {
-			tags = append(tags, p.tokens)
+	l := lexer.Template(s.text)
+	for {
+		switch l.Next().Kind {
+		case lexer.End:
+			return tokens
+		case lexer.UnclosedComment, lexer.UnclosedRaw:
+			return nil
+		case lexer.Output, lexer.Statement:
+			longer, last, problem := s.tokenize(&l, tokens, false)
+			if problem != "" || last.Kind != lexer.Close || len(longer) == len(tokens) {
+				return nil
+			}
+			tokens = longer
 		}
 	}
-	return tags
 }
 
 // freeNames yields the place of each name that the tags take from the context.
-func freeNames(tags [][]token) iter.Seq2[[]token, int] {
+func freeNames(tags []token) iter.Seq2[[]token, int] {
 	return func(yield func([]token, int) bool) {
-		bound := map[string]bool{}
-		for _, tokens := range tags {
-			targets := targetsOf(tokens)
-			bind := func() {
-				for _, t := range targets {
-					bound[t.text] = true
-				}
-				targets = nil
-			}
-			for i := len(targets); i < len(tokens); i++ {
-				if tokens[0].text == "for" && tokens[i].text == "if" {
-					bind() // a loop's filter sees its variables
-				}
-				if isVariable(tokens, i) && !bound[tokens[i].text] && !yield(tokens, i) {
+		markFree(tags)
+		for rest := tags; len(rest) > 0; {
+			var tokens []token
+			tokens, rest = cutTag(rest)
+			for i := range tokens {
+				if tokens[i].isFree && !yield(tokens, i) {
 					return
 				}
 			}
-			bind()
 		}
 	}
+}
+
+func markFree(tags []token) {
+	var bound map[string]bool
+	for len(tags) > 0 {
+		var tokens []token
+		tokens, tags = cutTag(tags)
+		targets := targetsOf(tokens)
+		isLoop := tokens[0].text == "for"
+		for i := len(targets); i < len(tokens); i++ {
+			if isLoop && tokens[i].text == "if" { // a loop's filter sees its variables
+				bound = withNames(bound, targets)
+				targets = nil
+			}
+			tokens[i].isFree = isVariable(tokens, i) && !bound[tokens[i].text]
+		}
+		bound = withNames(bound, targets)
+	}
+}
+
+func withNames(set map[string]bool, tokens []token) map[string]bool {
+	for _, t := range tokens {
+		if set == nil {
+			set = map[string]bool{}
+		}
+		set[t.text] = true
+	}
+	return set
 }
 
 // targetsOf returns the first tokens of a statement, which hold the names that it binds.
@@ -225,19 +296,22 @@ func targetsOf(tokens []token) []token {
 // isVariable reports whether token i is a name other than a keyword, an
 // attribute, a filter, a test or that of an argument.
 func isVariable(tokens []token, i int) bool {
-	t, before := tokens[i], textAt(tokens, i-1)
+	t, before := &tokens[i], textAt(tokens, i-1)
+	if t.kind != word || before == "." || before == "|" {
+		return false
+	}
 	switch t.text {
 	case "and", "or", "not", "in", "is", "if", "elif", "else", "true", "false", "none", "True", "False", "None",
 		"endif", "endfor", "endset", "endwith", "endmacro", "filter", "endfilter", "call", "endcall", "do", "include":
 		return false
 	}
-	return t.kind == word && !unicode.IsDigit(rune(t.text[0])) && textAt(tokens, i+1) != "=" &&
-		before != "." && before != "|" && before != "is" && (before != "not" || textAt(tokens, i-2) != "is")
+	return !unicode.IsDigit(rune(t.text[0])) && textAt(tokens, i+1) != "=" &&
+		before != "is" && (before != "not" || textAt(tokens, i-2) != "is")
 }
 
 // useAt returns the look-ups that start at token i, and the index after them.
 func useAt(tokens []token, i int) (use Use, end int) {
-	use.Path = append(make([]string, 0, 3), tokens[i].text)
+	use.Path = append(make([]string, 0, 4), tokens[i].text)
 	for end = i + 1; end+1 < len(tokens); {
 		var (
 			key  string
@@ -254,10 +328,11 @@ func useAt(tokens []token, i int) (use Use, end int) {
 			ok = name.kind == word
 			next = end + 2
 		case name.text == "get":
-			if args := items(bracketed(tokens, end+2)); len(args) > 0 {
-				key, ok = stringOf(args[0])
+			if args := bracketed(tokens, end+2); len(args) > 0 {
+				first, others := cutItem(args)
+				key, ok = stringOf(first)
 				use.Tolerant = true
-				use.Optional = use.Optional || len(args) > 1
+				use.Optional = use.Optional || len(others) > 0
 			}
 			next = end + 3 + tokens[end+2].closer
 		}

@@ -20,8 +20,8 @@ type Pull struct {
 // Pulls yields the calls of xcom_pull that remain as code in a split value.
 func Pulls(v dag.Value) iter.Seq[Pull] {
 	return func(yield func(Pull) bool) {
-		for tags := range codeIn(v, "xcom_pull") {
-			for _, tokens := range tags {
+		for e := range codeIn(v, "xcom_pull") {
+			for tokens := range tagsIn(tokensOf(e, nil)) {
 				for i := range tokens {
 					if !isPull(tokens, i) {
 						continue

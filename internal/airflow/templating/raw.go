@@ -38,8 +38,8 @@ func SourceOf(template dag.Expr) dag.Value {
 func Includes(v dag.Value) iter.Seq[string] {
 	keywords := []string{"include", "extends", "import", "from"}
 	return func(yield func(string) bool) {
-		for tags := range codeIn(v, keywords...) {
-			for _, tokens := range tags {
+		for e := range codeIn(v, keywords...) {
+			for tokens := range tagsIn(tokensOf(e, nil)) {
 				if !slices.Contains(keywords, tokens[0].text) {
 					continue
 				}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/lang/jinja/lexer"
+	"github.com/dagmorph/dagmorph/internal/lang/python/str"
 )
 
 // A piece is a run of text or one tag, with its delimiters.
@@ -12,7 +13,7 @@ type piece struct {
 	kind pieceKind
 	span
 	code   span    // from the first token of an output or a statement to its last
-	tokens []token // of that code, if they were wanted
+	tokens []token // of that code, if it may change
 	// A "-" at the tag's start or end removes the white space on that side.
 	trimsBefore, trimsAfter bool
 }
@@ -27,6 +28,9 @@ const (
 	rawMark             // {% raw %} or {% endraw %}
 )
 
+// Room for so many is on the stack, and serves most templates.
+const fewPieces, fewTokens = 8, 16
+
 // keyword returns the word that opens a statement.
 func (p piece) keyword() string {
 	if p.kind != statement || len(p.tokens) == 0 {
@@ -35,11 +39,10 @@ func (p piece) keyword() string {
 	return p.tokens[0].text
 }
 
-// scan cuts a template into pieces, as Jinja's lexer does. A tag keeps its tokens
-// if wanted says so.
-func (s source) scan(wanted func(tag pieceKind, code string) bool) ([]piece, error) {
-	pieces := make([]piece, 0, 1+2*min(strings.Count(s.text, "{{"), 64))
-	buffer := make([]token, 0, 48) // on the stack, for most tags
+// scan cuts a template into pieces, as Jinja's lexer does, and appends them. A tag
+// keeps its tokens if it [mayChange].
+func (s *source) scan(pieces []piece) ([]piece, error) {
+	room := make([]token, 0, fewTokens)
 	l := lexer.Template(s.text)
 	for {
 		t := l.Next()
@@ -61,11 +64,12 @@ func (s source) scan(wanted func(tag pieceKind, code string) bool) ([]piece, err
 			p.kind = statement
 		}
 		if p.kind == output || p.kind == statement {
-			tokens, err := s.scanTag(&l, &p, buffer)
-			if err != nil {
+			again := l
+			if err := s.skimTag(&l, &p, room); err != nil {
 				return nil, err
 			}
-			if wanted(p.kind, s.text[p.code.start:p.code.end]) {
+			if mayChange(p.kind, s.text[p.code.start:p.code.end]) {
+				tokens, _, _ := s.tokenize(&again, room, false)
 				p.tokens = append(make([]token, 0, len(tokens)), tokens...)
 			}
 		}
@@ -73,24 +77,27 @@ func (s source) scan(wanted func(tag pieceKind, code string) bool) ([]piece, err
 	}
 }
 
-// scanTag reads the rest of a tag that is open, and its tokens into the room of buffer.
-func (s source) scanTag(l *lexer.Lexer, tag *piece, buffer []token) ([]token, error) {
-	tokens, last, problem := s.tokenize(l, buffer)
+// skimTag reads the rest of a tag that is open, and checks it.
+func (s *source) skimTag(l *lexer.Lexer, tag *piece, room []token) error {
+	_, last, problem := s.tokenize(l, room, true)
+	padded := strings.TrimLeftFunc(s.text[tag.end:last.Start], str.IsSpace)
+	code := strings.TrimRightFunc(padded, str.IsSpace)
 	switch {
 	case problem != "":
-		return nil, s.errorAt(tag.start, problem)
+		return s.errorAt(tag.start, problem)
 	case last.Kind == lexer.End && tag.kind == output:
-		return nil, s.errorAt(tag.start, "has no closing }}")
+		return s.errorAt(tag.start, "has no closing }}")
 	case last.Kind == lexer.End:
-		return nil, s.errorAt(tag.start, "has no closing %}")
-	case len(tokens) == 0:
-		return nil, s.errorAt(tag.start, "is empty")
+		return s.errorAt(tag.start, "has no closing %}")
+	case code == "":
+		return s.errorAt(tag.start, "is empty")
 	}
-	tag.code = span{tokens[0].start, tokens[len(tokens)-1].end}
+	tag.code.start = last.Start - len(padded)
+	tag.code.end = tag.code.start + len(code)
 	tag.end, tag.trimsAfter = last.End, last.TrimsAfter
-	return tokens, nil
+	return nil
 }
 
-func (s source) errorAt(start int, problem string) error {
+func (s *source) errorAt(start int, problem string) error {
 	return fmt.Errorf("the Jinja tag that starts %.40q %s", s.text[start:], problem)
 }

@@ -42,7 +42,10 @@ func sourceOfParts(parts []dag.Value) source {
 }
 
 func sourceOfExpr(e dag.Expr) source {
-	s := source{text: strings.Join(e.Text, standIn), holes: e.Holes}
+	if len(e.Text) == 1 && len(e.Holes) == 0 {
+		return source{text: e.Text[0]}
+	}
+	s := source{text: strings.Join(e.Text, standIn), offsets: make([]int, 0, len(e.Holes)), holes: e.Holes}
 	offset := -len(standIn)
 	for _, text := range e.Text[:len(e.Holes)] {
 		offset += len(standIn) + len(text)
@@ -55,13 +58,13 @@ func sourceOfExpr(e dag.Expr) source {
 type span struct{ start, end int }
 
 // holesIn returns the range of the holes that stand within a span.
-func (s source) holesIn(within span) (first, end int) {
+func (s *source) holesIn(within span) (first, end int) {
 	first, _ = slices.BinarySearch(s.offsets, within.start)
 	end, _ = slices.BinarySearch(s.offsets, within.end)
 	return first, end
 }
 
-func (s source) hasHole(within span) bool {
+func (s *source) hasHole(within span) bool {
 	if len(s.holes) == 0 {
 		return false
 	}
@@ -70,7 +73,7 @@ func (s source) hasHole(within span) bool {
 }
 
 // each passes a span's text and holes, in order, to two functions.
-func (s source) each(within span, text func(string), hole func(dag.Value)) {
+func (s *source) each(within span, text func(string), hole func(dag.Value)) {
 	first, end := s.holesIn(within)
 	for i := first; i < end; i++ {
 		text(s.text[within.start:s.offsets[i]])

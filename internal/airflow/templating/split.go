@@ -35,13 +35,13 @@ type Options struct {
 func Split(v dag.Value, o Options) (_ dag.Value, err error) {
 	visit := func(v dag.Value) dag.Value {
 		var parts []dag.Value
-		switch v := v.(type) {
+		switch text := v.(type) {
 		case dag.List, dag.Dict:
 			return nil
 		case dag.Concat:
-			parts = v
+			parts = text
 		case dag.String:
-			if lexer.TagStart(string(v)) == len(v) && !strings.Contains(string(v), "\r") {
+			if lexer.TagStart(string(text)) == len(text) && !hasCarriageReturn(v) {
 				return nil
 			}
 			parts = []dag.Value{v}
@@ -74,20 +74,27 @@ func split(parts []dag.Value, o Options) (dag.Value, error) {
 
 // withUnixNewlines does to line endings what Jinja does before all else.
 func withUnixNewlines(parts []dag.Value) []dag.Value {
+	if !slices.ContainsFunc(parts, hasCarriageReturn) {
+		return parts
+	}
 	parts = slices.Clone(parts)
 	for i, part := range parts {
-		if text, ok := part.(dag.String); ok && strings.Contains(string(text), "\r") {
+		if text, ok := part.(dag.String); ok {
 			parts[i] = dag.String(strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n"))
 		}
 	}
 	return parts
 }
 
+func hasCarriageReturn(part dag.Value) bool {
+	text, _ := part.(dag.String)
+	return strings.Contains(string(text), "\r")
+}
+
 type splitter struct {
 	source
 	Options
-	pieces []piece
-	parts  []dag.Value // the result
+	parts []dag.Value // the result
 }
 
 func (s *splitter) addText(text string) {
@@ -112,27 +119,28 @@ func mayChange(tag pieceKind, code string) bool {
 	return tag == statement || code[0] == '"' || code[0] == '\'' || strings.Contains(code, "xcom_pull")
 }
 
-func (s *splitter) run() (err error) {
-	if s.pieces, err = s.scan(mayChange); err != nil {
+func (s *splitter) run() error {
+	pieces, err := s.scan(make([]piece, 0, fewPieces))
+	if err != nil {
 		return err
 	}
-	if s.hinges() {
-		s.addPart(s.stretch(s.pieces))
+	if s.hinges(pieces) {
+		s.addPart(s.stretch(pieces))
 		return nil
 	}
-	s.parts = make([]dag.Value, 0, len(s.pieces)+1)
-	for i := 0; i < len(s.pieces); i++ {
-		switch p := s.pieces[i]; p.kind {
+	s.parts = make([]dag.Value, 0, len(pieces)+1)
+	for i := 0; i < len(pieces); i++ {
+		switch p := pieces[i]; p.kind {
 		case data:
-			s.each(s.trimmed(i), s.addText, s.addPart)
+			s.each(s.trimmed(pieces, i), s.addText, s.addPart)
 		case output:
 			s.addOutput(p)
 		case statement:
-			end, err := s.endOfStretch(i)
+			end, err := s.endOfStretch(pieces, i)
 			if err != nil {
 				return err
 			}
-			s.addPart(s.stretch(s.pieces[i:end]))
+			s.addPart(s.stretch(pieces[i:end]))
 			i = end - 1
 		}
 	}
@@ -140,12 +148,12 @@ func (s *splitter) run() (err error) {
 }
 
 // trimmed returns the span of the text at i, less what its neighbours trim.
-func (s *splitter) trimmed(i int) span {
-	within := s.pieces[i].span
-	if i > 0 && s.pieces[i-1].trimsAfter {
+func (s *splitter) trimmed(pieces []piece, i int) span {
+	within := pieces[i].span
+	if i > 0 && pieces[i-1].trimsAfter {
 		within.start = within.end - len(strings.TrimLeftFunc(s.text[within.start:within.end], str.IsSpace))
 	}
-	if i+1 < len(s.pieces) && s.pieces[i+1].trimsBefore {
+	if i+1 < len(pieces) && pieces[i+1].trimsBefore {
 		within.end = within.start + len(strings.TrimRightFunc(s.text[within.start:within.end], str.IsSpace))
 	}
 	return within
@@ -153,18 +161,18 @@ func (s *splitter) trimmed(i int) span {
 
 // hinges reports whether the tags act on the text of a symbolic part, by
 // trimming it or holding it in a raw block. Then they have to stay around it.
-func (s *splitter) hinges() bool {
+func (s *splitter) hinges(pieces []piece) bool {
 	raw := false
-	for i, p := range s.pieces {
+	for i, p := range pieces {
 		if p.kind == rawMark {
 			raw = !raw
 		}
 		if p.kind != data || !s.hasHole(p.span) {
 			continue
 		}
-		left := s.trimmed(i)
-		if raw || i > 0 && s.pieces[i-1].trimsAfter && s.hasHole(span{left.start, left.start + 1}) ||
-			i+1 < len(s.pieces) && s.pieces[i+1].trimsBefore && s.hasHole(span{left.end - 1, left.end}) {
+		left := s.trimmed(pieces, i)
+		if raw || i > 0 && pieces[i-1].trimsAfter && s.hasHole(span{left.start, left.start + 1}) ||
+			i+1 < len(pieces) && pieces[i+1].trimsBefore && s.hasHole(span{left.end - 1, left.end}) {
 			return true
 		}
 	}
@@ -204,10 +212,10 @@ func (s *splitter) soleRef(tokens []token) (dag.Ref, bool) {
 
 // endOfStretch returns the index after the last piece that belongs with the
 // statement at first: its end tag or, if it binds names, the template's end.
-func (s *splitter) endOfStretch(first int) (int, error) {
+func (s *splitter) endOfStretch(pieces []piece, first int) (int, error) {
 	var open []piece
 	binds := false
-	for i, p := range s.pieces[first:] {
+	for i, p := range pieces[first:] {
 		switch keyword := p.keyword(); keyword {
 		case "if", "for", "filter", "with", "autoescape":
 			open = append(open, p)
@@ -227,7 +235,7 @@ func (s *splitter) endOfStretch(first int) (int, error) {
 	if len(open) > 0 {
 		return 0, s.errorAt(open[0].start, "has no {% end"+open[0].keyword()+" %}")
 	}
-	return len(s.pieces), nil
+	return len(pieces), nil
 }
 
 // stretch returns pieces as one template. It leaves out the signs by which its

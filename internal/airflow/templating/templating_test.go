@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/lang/jinja/lexer"
 )
 
 // text makes a string in which each "§" is the symbolic part X.
@@ -179,5 +180,28 @@ func FuzzSplit(f *testing.F) {
 		}
 		Param(v)
 		require.True(t, dag.Equal(v, Rename(v, map[string]string{"ds": "ds"})))
+	})
+}
+
+func TestMentionsGoesByWholeWords(t *testing.T) {
+	v := mustSplit(t, "ti {{ time ~ anti.x ~ dag_run.id }}")
+	assert.False(t, Mentions(v, "ti", "dag"))
+	assert.True(t, Mentions(v, "ti", "time"))
+	assert.True(t, Mentions(v, "id"))
+}
+
+func FuzzSkimmingEndsWhereReadingDoes(f *testing.F) {
+	for _, code := range []string{"a.b | c(d) -}}", "a != b }}", "a ! = b }}", "é1.aé }}", "{'a': {}} }}", "(a] }}", "a, 'b }}", "a ? }}", "a.b"} {
+		f.Add(code)
+	}
+	f.Fuzz(func(t *testing.T, code string) {
+		s := source{text: "{{ " + code}
+		reading := lexer.Template(s.text)
+		reading.Next()
+		skimming := reading
+		_, wantLast, wantProblem := s.tokenize(&reading, nil, false)
+		_, last, problem := s.tokenize(&skimming, nil, true)
+		assert.Equal(t, wantLast, last)
+		assert.Equal(t, wantProblem, problem)
 	})
 }

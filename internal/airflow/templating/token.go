@@ -2,6 +2,7 @@ package templating
 
 import (
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -10,7 +11,9 @@ import (
 
 // A token is a word, a quoted string or a sign.
 type token struct {
-	kind tokenKind
+	kind    tokenKind
+	endsTag bool
+	isFree  bool // it is a name of the context, as far as markFree has told
 	span
 	text   string
 	closer int // of an opening bracket: how many tokens later it closes
@@ -25,40 +28,78 @@ const (
 	symbolic                  // a word or a string that holds a hole
 )
 
-// tokenize reads the tokens of an open tag into the room of buffer. It returns what
-// stopped it, and what is wrong if anything is.
-func (s source) tokenize(l *lexer.Lexer, buffer []token) (_ []token, last lexer.Token, problem string) {
-	tokens := buffer[:0]
+// tokenize appends the tokens of an open tag. It returns what stopped it and, in place of
+// any tokens, what is wrong. If it skims, it leaves out tokens that have no bearing on those two.
+func (s *source) tokenize(l *lexer.Lexer, tokens []token, skims bool) (_ []token, last lexer.Token, problem string) {
+	first := len(tokens)
 	open := make([]int, 0, 8) // the brackets that are not yet closed
 	for {
+		if skims {
+			l.Skim()
+		}
 		last = l.Next()
-		t := token{span: span{last.Start, last.End}, text: s.text[last.Start:last.End]}
+		text := s.text[last.Start:last.End]
+		kind := word
 		switch last.Kind {
 		case lexer.End, lexer.Close:
+			if len(tokens) > first {
+				tokens[len(tokens)-1].endsTag = true
+			}
 			return tokens, last, ""
 		case lexer.Stray:
-			return nil, last, fmt.Sprintf("has a stray %q", []rune(t.text)[0])
+			return nil, last, fmt.Sprintf("has a stray %q", []rune(text)[0])
 		case lexer.Quoted:
-			t.kind = quoted
+			kind = quoted
 		case lexer.Sign:
-			t.kind = sign
+			kind = sign
 		}
-		if s.hasHole(t.span) {
-			t.kind = symbolic
+		if s.hasHole(span{last.Start, last.End}) {
+			kind = symbolic
 		}
-		switch t.text {
-		case "(", "[", "{":
+		switch text[0] {
+		case '(', '[', '{':
 			open = append(open, len(tokens))
-		case ")", "]", "}":
+		case ')', ']', '}':
 			inner := len(open) - 1
-			if inner < 0 || !strings.Contains("() [] {}", tokens[open[inner]].text+t.text) {
-				return nil, last, "has an unmatched " + t.text
+			if inner < 0 || partnerOf(tokens[open[inner]].text) != text {
+				return nil, last, "has an unmatched " + text
 			}
 			tokens[open[inner]].closer = len(tokens) - open[inner]
 			open = open[:inner]
 		}
-		tokens = append(tokens, t)
+		tokens = append(tokens, token{kind: kind, span: span{last.Start, last.End}, text: text})
 	}
+}
+
+func partnerOf(opener string) string {
+	switch opener {
+	case "(":
+		return ")"
+	case "[":
+		return "]"
+	}
+	return "}"
+}
+
+// tagsIn yields the tokens of each tag among those of several.
+func tagsIn(tokens []token) iter.Seq[[]token] {
+	return func(yield func([]token) bool) {
+		for rest := tokens; len(rest) > 0; {
+			var tag []token
+			tag, rest = cutTag(rest)
+			if !yield(tag) {
+				return
+			}
+		}
+	}
+}
+
+func cutTag(tokens []token) (tag, rest []token) {
+	last := 0
+	for !tokens[last].endsTag {
+		last++
+	}
+	return tokens[:last+1], tokens[last+1:]
 }
 
 // textAt returns the text of token i, or "" if there is none.
@@ -74,17 +115,22 @@ func bracketed(tokens []token, i int) []token { return tokens[i+1 : i+max(tokens
 
 // items splits tokens at the commas that lie outside brackets.
 func items(tokens []token) (parts [][]token) {
-	start := 0
-	for i := 0; i < len(tokens); i += 1 + tokens[i].closer {
-		if tokens[i].text == "," {
-			parts = append(parts, tokens[start:i])
-			start = i + 1
-		}
-	}
-	if start < len(tokens) {
-		parts = append(parts, tokens[start:])
+	for len(tokens) > 0 {
+		var item []token
+		item, tokens = cutItem(tokens)
+		parts = append(parts, item)
 	}
 	return parts
+}
+
+// cutItem returns the first of the [items], and the tokens after its comma.
+func cutItem(tokens []token) (item, rest []token) {
+	for i := 0; i < len(tokens); i += 1 + tokens[i].closer {
+		if tokens[i].text == "," {
+			return tokens[:i], tokens[i+1:]
+		}
+	}
+	return tokens, nil
 }
 
 // spelling returns a short expression without its white space, to compare with

@@ -34,11 +34,13 @@ const (
 
 // A Token is a range of the text.
 type Token struct {
-	Kind       Kind
 	Start, End int
-	// A "-" inside a delimiter removes the white space on that side of the tag.
-	TrimsBefore, TrimsAfter bool
+	Kind       Kind
+	Trims
 }
+
+// Trims tells on which sides of a tag a "-" inside the delimiter removes white space.
+type Trims struct{ TrimsBefore, TrimsAfter bool }
 
 // A Lexer yields the tokens of one text. A copy goes on by itself from the same place.
 type Lexer struct {
@@ -74,6 +76,37 @@ func (l *Lexer) Next() Token {
 // Resume goes on at an offset within the open tag. A number is one or more words
 // and signs here, so whoever decodes one says where it ends.
 func (l *Lexer) Resume(at int) { l.at = at }
+
+// Skim passes over the words, spaces and signs ahead in the open tag that can neither
+// end it nor make it wrong. It may stop within a word.
+func (l *Lexer) Skim() {
+	at := l.at
+	for at < len(l.text) && classes[l.text[at]] != other {
+		at++
+	}
+	l.at = at
+}
+
+// A class tells which bytes need no look at their neighbours.
+type class uint8
+
+const (
+	other    class = iota
+	wordPart       // in ASCII
+	loneSign       // one that is no bracket, and starts no longer token
+	blank
+)
+
+var classes = func() (classes [256]class) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_" {
+		classes[c] = wordPart
+	}
+	for _, c := range "~.:|,;" {
+		classes[c] = loneSign
+	}
+	classes[' '] = blank
+	return classes
+}()
 
 // TagStart returns where the first tag of text opens, or its length.
 func TagStart(text string) int {
@@ -179,15 +212,23 @@ func (l *Lexer) inTag() Token {
 	if rest == "" {
 		return Token{Kind: End, Start: start, End: start}
 	}
+	switch classes[rest[0]] {
+	case wordPart:
+		return Token{Kind: Word, Start: start, End: start + wordLength(rest)}
+	case loneSign:
+		return Token{Kind: Sign, Start: start, End: start + 1}
+	}
 	if length := closerLength(rest, l.closer); length > 0 && l.brackets <= 0 {
 		l.inCode, l.brackets = false, 0
-		return Token{Kind: Close, Start: start, End: start + length, TrimsAfter: rest[0] == '-'}
+		return Token{Kind: Close, Start: start, End: start + length, Trims: Trims{TrimsAfter: rest[0] == '-'}}
 	}
 	switch rest[0] {
 	case '(', '[', '{':
 		l.brackets++
+		return Token{Kind: Sign, Start: start, End: start + 1}
 	case ')', ']', '}':
 		l.brackets--
+		return Token{Kind: Sign, Start: start, End: start + 1}
 	}
 	kind, length := measure(rest)
 	return Token{Kind: kind, Start: start, End: start + length}
@@ -209,7 +250,8 @@ func closerLength(text, closer string) int {
 	return sign + len(closer)
 }
 
-// measure returns the kind and the length of the token that text starts with.
+// measure returns the kind and the length of the token that text starts with, which
+// is no bracket and no [loneSign].
 func measure(text string) (Kind, int) {
 	if n := wordLength(text); n > 0 {
 		return Word, n
@@ -221,25 +263,33 @@ func measure(text string) (Kind, int) {
 	case "//", "**", "==", "!=", ">=", "<=":
 		return Sign, 2
 	}
-	if strings.IndexByte("+-*/%~[](){}<>=.:|,;", text[0]) >= 0 {
+	if strings.IndexByte("+-*/%<>=", text[0]) >= 0 {
 		return Sign, 1
 	}
 	_, size := utf8.DecodeRuneInString(text)
 	return Stray, size
 }
 
+// IsWithinWord reports whether an offset of code lies between two ASCII characters
+// of a word, so that no token starts or ends there.
+func IsWithinWord(code string, at int) bool {
+	return 0 < at && at < len(code) && classes[code[at-1]] == wordPart && classes[code[at]] == wordPart
+}
+
 func wordLength(text string) int {
-	for i, r := range text {
-		if !isWordPart(r) {
-			return i
-		}
+	n := 0
+	for n < len(text) && classes[text[n]] == wordPart {
+		n++
 	}
-	return len(text)
+	if n == len(text) || text[n] < utf8.RuneSelf {
+		return n
+	}
+	return len(text) - len(strings.TrimLeftFunc(text[n:], isWordPart))
 }
 
 func isWordPart(r rune) bool {
 	if r < utf8.RuneSelf {
-		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
+		return classes[r] == wordPart
 	}
 	return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
 }
@@ -261,6 +311,7 @@ func quotedLength(text string) int {
 }
 
 func trimSpace(text string) string {
+	text = strings.TrimPrefix(text, " ")
 	if text != "" && ' ' < text[0] && text[0] < utf8.RuneSelf {
 		return text
 	}
