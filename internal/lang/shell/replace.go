@@ -32,13 +32,15 @@ func Parts(v dag.Value) []dag.Value {
 // MayHold reports whether the text of v may hold one of chars, which are no
 // letters or digits.
 func MayHold(v dag.Value, chars string) bool {
-	return slices.ContainsFunc(Parts(v), func(part dag.Value) bool {
-		if text, known := part.(dag.String); known {
-			return strings.ContainsAny(string(text), chars)
-		}
-		held, known := punctuation(part)
-		return !known || strings.ContainsAny(held, chars)
-	})
+	return slices.ContainsFunc(Parts(v), func(part dag.Value) bool { return partMayHold(part, chars) })
+}
+
+func partMayHold(part dag.Value, chars string) bool {
+	if text, known := part.(dag.String); known {
+		return strings.ContainsAny(string(text), chars)
+	}
+	held, known := punctuation(part)
+	return !known || strings.ContainsAny(held, chars)
 }
 
 func replace(part dag.Value, oldNew []string) dag.Value {
@@ -52,7 +54,7 @@ func replace(part dag.Value, oldNew []string) dag.Value {
 	for pair := range slices.Chunk(oldNew, 2) {
 		olds += pair[0]
 	}
-	if !MayHold(part, olds) {
+	if !partMayHold(part, olds) {
 		return part
 	}
 	e, _ := part.(dag.Expr)

@@ -14,10 +14,18 @@ import (
 // Quote returns the text of v as one word.
 func Quote(v dag.Value) dag.Value {
 	v = dag.Join(v)
-	if v != dag.Value(dag.String("")) && !slices.ContainsFunc(Parts(v), needsQuotes) {
+	parts, several := v.(dag.Concat)
+	if !several {
+		parts = dag.Concat{v}
+	}
+	if v != dag.Value(dag.String("")) && !slices.ContainsFunc(parts, needsQuotes) {
 		return v
 	}
-	return dag.Join(dag.String("'"), Replace(v, "'", `'"'"'`), dag.String("'"))
+	quoted := append(make([]dag.Value, 0, 16), dag.String("'"))
+	for _, part := range parts {
+		quoted = append(quoted, replace(part, []string{"'", `'"'"'`}))
+	}
+	return dag.Join(append(quoted, dag.String("'"))...)
 }
 
 func needsQuotes(part dag.Value) bool {
@@ -26,8 +34,12 @@ func needsQuotes(part dag.Value) bool {
 		_, harmless := punctuation(part)
 		return !harmless
 	}
-	const harmless = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
-	return strings.Trim(string(text), harmless) != ""
+	return strings.ContainsFunc(string(text), isSpecial)
+}
+
+func isSpecial(c rune) bool {
+	isAlphanumeric := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+	return !isAlphanumeric && !strings.ContainsRune("_@%+=:,./-", c)
 }
 
 // Format returns code with each "%s" replaced by a word. A [dag.List] gives a
@@ -37,7 +49,7 @@ func Format(code string, words ...dag.Value) dag.Value {
 	if len(texts) != len(words)+1 {
 		panic("shell: the words do not fit " + code)
 	}
-	var parts []dag.Value
+	parts := make([]dag.Value, 0, 16)
 	for i, word := range words {
 		list, ok := word.(dag.List)
 		if !ok && word != nil {
