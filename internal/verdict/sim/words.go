@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,9 +15,6 @@ import (
 // mayRun reports whether each word of a job's name, program and arguments occurs in
 // a step. That tells steps apart without knowing how they are parsed.
 func mayRun(job spark.Job, step dag.Value) bool {
-	for range templating.Uses(step, "task", "ti", "task_instance") {
-		return true // the job may have the id of the step's task written in
-	}
 	own := dag.List{job.Name}
 	switch {
 	case job.Spark != nil:
@@ -24,12 +22,24 @@ func mayRun(job spark.Job, step dag.Value) bool {
 	case job.Hadoop != nil:
 		own = append(own, job.Hadoop.Args...)
 	}
-	words := wordsOf(step)
+	missing := slices.AppendSeq(make([]string, 0, 32), wordsOf(own))
+	for word := range wordsOf(step) { // most occur in the job's order, and so need no index
+		if len(missing) == 0 {
+			return true
+		}
+		if word == missing[0] {
+			missing = missing[1:]
+		}
+	}
+	for range templating.Uses(step, "task", "ti", "task_instance") {
+		return true // the job may have the id of the step's task written in
+	}
+	words := slices.Collect(wordsOf(step))
 	places := map[string][]int{}
 	for i, word := range words {
 		places[word] = append(places[word], i)
 	}
-	return !slices.ContainsFunc(wordsOf(own), func(word string) bool { return places[word] == nil && !isJoined(word, words, places) })
+	return !slices.ContainsFunc(missing, func(word string) bool { return places[word] == nil && !isJoined(word, words, places) })
 }
 
 // isJoined reports whether a word is made of several that follow each other, as a
@@ -49,16 +59,38 @@ func isJoined(word string, words []string, places map[string][]int) bool {
 	return false
 }
 
-// wordsOf returns the runs of letters and digits in the known text of v.
-func wordsOf(v dag.Value) (words []string) {
-	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+// wordsOf yields the runs of letters and digits in the known text of v.
+func wordsOf(v dag.Value) iter.Seq[string] {
+	return func(yield func(string) bool) { yieldWords(v, yield) }
+}
+
+func yieldWords(v dag.Value, yield func(string) bool) {
 	for part := range dag.Walk(v) {
-		switch part := part.(type) {
+		var known string
+		switch typed := part.(type) {
 		case dag.String:
-			words = slices.AppendSeq(words, strings.FieldsFuncSeq(string(part), separates))
+			known = string(typed)
 		case dag.Int, dag.Float:
-			words = slices.AppendSeq(words, strings.FieldsFuncSeq(text.Of(part).Known, separates))
+			known = text.Of(part).Known
+		}
+		for word, rest := cutWord(known); word != ""; word, rest = cutWord(rest) {
+			if !yield(word) {
+				return
+			}
 		}
 	}
-	return words
+}
+
+// cutWord returns the first run of letters and digits in s, or "", and what follows it.
+func cutWord(s string) (word, rest string) {
+	start := len(s)
+	for i, r := range s {
+		switch {
+		case 'a' <= r && r <= 'z' || unicode.IsLetter(r) || unicode.IsDigit(r):
+			start = min(start, i)
+		case start < i:
+			return s[start:i], s[i:]
+		}
+	}
+	return s[start:], ""
 }
