@@ -114,7 +114,7 @@ func (c *conversion) traceNames(ctx context.Context, f *File) error {
 		files = withFile{files, path, code}
 	}
 	survey := reader.NewFolder(ctx, files, project.Dir, reader.Limits(c.Reading.Limits)).Survey(path)
-	f.Requires.addNames(survey.Trace(survey.Running(path)).Names())
+	f.Requires.addNames(survey.Names(path))
 	return nil
 }
 

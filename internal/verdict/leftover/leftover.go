@@ -9,7 +9,6 @@ import (
 	"iter"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -19,16 +18,11 @@ type clue struct {
 	in string // an argument's name, or "" for the class
 }
 
-// cluesOf yields the uses of the code in a task of g, or in the header's attributes.
-// The source, whose header holds them, may be an earlier graph.
-func cluesOf(source *dag.Graph, n dag.Node) iter.Seq[clue] {
-	return func(yield func(clue) bool) {
-		for use, in := range usage.OfTask(source, n) {
-			if !yield(clue{use, in}) {
-				return
-			}
-		}
+func cluesOf(uses iter.Seq2[dag.Use, string]) (clues []clue) {
+	for use, in := range uses {
+		clues = append(clues, clue{use, in})
 	}
+	return clues
 }
 
 // asNode returns the arguments of a DAG as those of a task without an id.

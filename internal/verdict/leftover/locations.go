@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
@@ -21,18 +22,19 @@ func Locations(r *transform.Result, stays func(in store.Store, location string) 
 		return transform.Validation{}
 	}
 	s := locationSearch{stays: stays, reported: map[string]bool{}}
+	s.lowered = sync.OnceValue(func() map[string]bool { return loweredTasks(r) })
 	header := asNode(r.Graph)
 	params, _ := header.Attrs.Get("params").(dag.Dict)
 	for _, p := range unmappedParams(r, params) {
 		s.value(p.Value, header, "a parameter of the DAG")
 	}
-	lowered := loweredTasks(r)
 	for _, n := range r.Graph.Nodes() {
-		if !lowered[n.ID] && !isKept(n.ID) {
-			s.operator(n)
+		if isKept(n.ID) {
+			continue
 		}
+		s.operator(n)
 		for _, e := range runner.WithoutLate(n.Attrs) { // the task maps those by itself
-			if !usage.IsProse(e.Key) && !isKept(n.ID) {
+			if !usage.IsProse(e.Key) {
 				s.value(e.Value, n, "")
 			}
 		}
@@ -75,6 +77,7 @@ func unmappedParams(r *transform.Result, params dag.Dict) (unmapped dag.Dict) {
 type locationSearch struct {
 	transform.Validation
 	stays    func(store.Store, string) bool
+	lowered  func() map[string]bool
 	reported map[string]bool // by bucket
 }
 
@@ -88,22 +91,27 @@ func (s *locationSearch) operator(n dag.Node) {
 		{"airflow.providers.microsoft.azure.", store.Blob},
 	} {
 		isTheirs := slices.ContainsFunc(n.Class.Lineage(), func(name string) bool { return strings.HasPrefix(name, provider.module) })
-		if isTheirs && !s.stays(provider.store, "") {
+		if isTheirs && !s.lowered()[n.ID] && !s.stays(provider.store, "") {
 			s.Diagnostics = append(s.Diagnostics, dag.Warningf(n.Pos, "cloud-operator", "task %q (%s) still works on %s", n.ID, n.Class.ShortName(), provider.store.Owner()).At(n).
 				WithRemedy("Keep its connection and check that its data is still there, or replace it with a rule file."))
 		}
 	}
 }
 
+const awsDomain = ".amazonaws.com"
+
 // s3OnTheWeb matches the address of an object at S3's own hosts. Its groups are the bucket,
 // unless that starts the path, and the path.
-var s3OnTheWeb = regexp.MustCompile(`https?://(?:([a-z0-9.-]+)\.)?s3(?:[.-][a-z0-9-]+)*\.amazonaws\.com(/[\w./=-]+)`)
+var s3OnTheWeb = regexp.MustCompile(`https?://(?:([a-z0-9.-]+)\.)?s3(?:[.-][a-z0-9-]+)*` + regexp.QuoteMeta(awsDomain) + `(/[\w./=-]+)`)
 
 // value searches an argument of n. User names its owner, unless that is n.
 func (s *locationSearch) value(v dag.Value, n dag.Node, user string) {
 	search := func(text string) {
 		for in, location := range usage.Locations(text) {
 			s.report(in, location, n.Pos, n, user)
+		}
+		if !strings.Contains(text, awsDomain) {
+			return
 		}
 		for _, match := range s3OnTheWeb.FindAllStringSubmatch(text, -1) {
 			s.report(store.S3, strings.TrimPrefix(match[1]+match[2], "/"), n.Pos, n, user)
@@ -122,9 +130,9 @@ func (s *locationSearch) value(v dag.Value, n dag.Node, user string) {
 }
 
 func (s *locationSearch) code(source *dag.Graph, n dag.Node) {
-	for c := range cluesOf(source, n) {
-		if in, isLocation := usage.StoreOf(c.Use); isLocation {
-			s.report(in, c.Name, c.Pos, n, "the code of "+subject(n))
+	for use := range usage.OfPython(source, n) {
+		if in, isLocation := usage.StoreOf(use); isLocation {
+			s.report(in, use.Name, use.Pos, n, "the code of "+subject(n))
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (s *search) tellOfOthers(n dag.Node, clues []clue) (found bool) {
 
 // hintOfOthers returns the sign of a source in the class of a task, its connection or the image of its pod.
 func (s *search) hintOfOthers(n dag.Node) (c clue, platform string) {
-	if n.ID == "" {
+	if n.ID == "" || !s.convertsOthers() {
 		return c, ""
 	}
 	c.Use = dag.Use{Name: n.Class.Name(), Pos: n.Pos}
@@ -91,9 +91,14 @@ func (c clue) deed() string {
 	return "runs " + c.Name
 }
 
+// convertsOthers reports whether any source is no kind of EMR.
+func (o OnSource) convertsOthers() bool {
+	return slices.ContainsFunc(o.Sources, func(name string) bool { return !usage.NamesEMR(name) })
+}
+
 // title names the sources in a message.
 func (o OnSource) title() string {
-	if slices.ContainsFunc(o.Sources, func(name string) bool { return !usage.NamesEMR(name) }) {
+	if o.convertsOthers() {
 		return "the old platform"
 	}
 	return "EMR"

@@ -50,7 +50,9 @@ func (o OnSource) Check(r *transform.Result) transform.Validation {
 	}
 	dropped := map[string]bool{} // by a pass that has failed elsewhere
 	for _, d := range r.Diagnostics {
-		dropped[d.Node] = dropped[d.Node] || d.Code == "emr-lookup-dropped"
+		if d.Code == "emr-lookup-dropped" {
+			dropped[d.Node] = true
+		}
 	}
 	if slices.ContainsFunc(r.Diagnostics, stopsRules) {
 		return transform.Validation{} // which of the wrappers the rules would have replaced is not known
@@ -67,7 +69,7 @@ func (o OnSource) Check(r *transform.Result) transform.Validation {
 			s.task(n)
 		}
 	}
-	clues := slices.Collect(cluesOf(r.Source, asNode(g)))
+	clues := cluesOf(usage.OfTask(r.Source, asNode(g)))
 	for _, use := range header.Uses[usage.Whole] {
 		clues = append(clues, clue{use, ""})
 	}
@@ -97,12 +99,15 @@ type search struct {
 func (s *search) report(d dag.Diagnostic) { s.Diagnostics = append(s.Diagnostics, d) }
 
 func (s *search) task(n dag.Node) {
+	if s.lowered[n.ID] {
+		s.tell(n, append(cluesOf(usage.OfTaskOnAWS(s.source, n)), s.hints(n)...))
+		return
+	}
 	// The sensor is converted, and remains only for objects that stay on S3.
 	const keySensor = "airflow.providers.amazon.aws.sensors.s3.S3KeySensor"
-	clues := slices.Collect(cluesOf(s.source, n))
+	clues := cluesOf(usage.OfTask(s.source, n))
 	lineage := n.Class.Lineage()
 	switch {
-	case s.lowered[n.ID]:
 	case slices.ContainsFunc(lineage, usage.IsEMR): // it is not lifted, or a resolver of the user's has kept it
 		base := dag.NewClass(lineage[slices.IndexFunc(lineage, usage.IsEMR)])
 		clues = append(clues, clue{dag.Use{Kind: usage.EMR, Name: base.ShortName(), Pos: n.Pos}, ""})
@@ -110,20 +115,21 @@ func (s *search) task(n dag.Node) {
 		s.report(dag.Warningf(n.Pos, "aws-operator", "task %q (%s) still works on AWS", n.ID, n.Class.ShortName()).At(n).
 			WithRemedy("Keep its AWS connection and check that its data is still there, or replace it with a rule file."))
 	}
-	if was, existed := s.source.Lookup(n.ID); existed && was.Class == n.Class {
-		clues = append(clues, hints(n)...)
-	}
-	if !s.lowered[n.ID] && s.tellOfOthers(n, clues) {
+	clues = append(clues, s.hints(n)...)
+	if s.tellOfOthers(n, clues) {
 		return
 	}
-	if !s.lowered[n.ID] && s.leftHadoop {
+	if s.leftHadoop {
 		s.tellOfHadoop(n, clues)
 	}
 	s.tell(n, clues)
 }
 
-// hints returns the signs of EMR in the class and the arguments of a task.
-func hints(n dag.Node) (clues []clue) {
+// hints returns the signs of EMR in the class and the arguments of a task that has kept its class.
+func (s *search) hints(n dag.Node) (clues []clue) {
+	if was, existed := s.source.Lookup(n.ID); !existed || was.Class != n.Class {
+		return nil
+	}
 	hint := func(name, in string) {
 		clues = append(clues, clue{dag.Use{Kind: usage.EMR, Name: name, Pos: n.Pos}, in})
 	}

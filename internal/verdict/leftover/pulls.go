@@ -3,6 +3,7 @@ package leftover
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
@@ -16,8 +17,9 @@ func Tasks(_ context.Context, r *transform.Result) (v transform.Validation) {
 	if r.Graph == nil {
 		return v
 	}
-	replaced := replacedTasks(r)
+	replaced := sync.OnceValue(func() map[string]bool { return replacedTasks(r) })
 	renamed := r.Graph.Header().Name != r.Source.Header().Name
+	hasComputedPull := false
 	for c, class := range r.Graph.Classes() {
 		isGone := !catalog.Known(class.Name()) && catalog.Covers(class.Name())
 		for _, i := range r.Graph.OfClass(c) {
@@ -27,13 +29,14 @@ func Tasks(_ context.Context, r *transform.Result) (v transform.Validation) {
 					dag.Warningf(n.Pos, "unknown-operator", "the current %s has no %s", catalog.Provider(class.Name()), class).At(n).
 						WithRemedy("Use its successor in the source, or install a version of the provider that has it."))
 			}
-			if len(replaced) > 0 || renamed {
-				v.Diagnostics = append(v.Diagnostics, strandedPulls(n, replaced, renamed)...)
+			for pull := range templating.Pulls(n.Attrs) {
+				v.Diagnostics = append(v.Diagnostics, strandedPull(n, pull, replaced(), renamed)...)
 			}
+			hasComputedPull = hasComputedPull || pullsByComputedID(n.Code)
 		}
 	}
-	if len(replaced) > 0 {
-		v.Diagnostics = append(v.Diagnostics, pullsInCode(r, replaced)...)
+	if hasComputedPull && len(replaced()) > 0 {
+		v.Diagnostics = append(v.Diagnostics, pullsInCode(r, replaced())...)
 	}
 	return v
 }
@@ -79,22 +82,20 @@ func reshapedTasks(r *transform.Result) map[string]bool {
 	return reshaped
 }
 
-// strandedPulls reports the pulls that stay as written while their task does not.
-func strandedPulls(n dag.Node, replaced map[string]bool, renamed bool) (found dag.Diagnostics) {
+// strandedPull reports a pull of n if it stays as written while its task does not.
+func strandedPull(n dag.Node, pull templating.Pull, replaced map[string]bool, renamed bool) (found dag.Diagnostics) {
 	const remedy = "Write the pull with a literal task id and no arguments but key, so that it can be redirected."
-	for pull := range templating.Pulls(n.Attrs) {
-		switch i := slices.IndexFunc(pull.Tasks, func(id string) bool { return replaced[id] }); {
-		case pull.OtherDAG && renamed:
-			found = append(found, dag.Warningf(n.Pos, "cross-dag", "task %q pulls from a DAG by its id, and a new id is not followed there", n.ID).
-				At(n).WithRemedy("If that DAG is renamed too, keep its id with dag.ids in the configuration."))
-		case pull.OtherDAG, len(replaced) == 0:
-		case i >= 0:
-			found = append(found, dag.Warningf(n.Pos, "opaque-pull", "task %q pulls from %q, which is replaced and may give another value or none", n.ID, pull.Tasks[i]).
-				At(n).WithRemedy(remedy))
-		case pull.Tasks == nil:
-			found = append(found, dag.Warningf(n.Pos, "opaque-pull", "task %q pulls from a task that only the run knows, and which may be replaced", n.ID).
-				At(n).WithRemedy(remedy))
-		}
+	switch i := slices.IndexFunc(pull.Tasks, func(id string) bool { return replaced[id] }); {
+	case pull.OtherDAG && renamed:
+		found = append(found, dag.Warningf(n.Pos, "cross-dag", "task %q pulls from a DAG by its id, and a new id is not followed there", n.ID).
+			At(n).WithRemedy("If that DAG is renamed too, keep its id with dag.ids in the configuration."))
+	case pull.OtherDAG, len(replaced) == 0:
+	case i >= 0:
+		found = append(found, dag.Warningf(n.Pos, "opaque-pull", "task %q pulls from %q, which is replaced and may give another value or none", n.ID, pull.Tasks[i]).
+			At(n).WithRemedy(remedy))
+	case pull.Tasks == nil:
+		found = append(found, dag.Warningf(n.Pos, "opaque-pull", "task %q pulls from a task that only the run knows, and which may be replaced", n.ID).
+			At(n).WithRemedy(remedy))
 	}
 	return found
 }

@@ -2,6 +2,7 @@ package leftover
 
 import (
 	"context"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/verdict/usage"
@@ -15,14 +16,11 @@ func States(_ context.Context, r *transform.Result) (v transform.Validation) {
 	if r.Graph == nil {
 		return v
 	}
-	replaced := replacedTasks(r)
-	if len(replaced) == 0 {
-		return v
-	}
+	replaced := sync.OnceValue(func() map[string]bool { return replacedTasks(r) })
 	told := map[dag.Pos]bool{} // many tasks may share a callback
 	search := func(n dag.Node) {
 		for _, c := range looksAtStates(r.Source, n) {
-			if told[c.Pos] || c.Name != "" && !replaced[c.Name] {
+			if told[c.Pos] || len(replaced()) == 0 || c.Name != "" && !replaced()[c.Name] {
 				continue
 			}
 			told[c.Pos] = true
@@ -41,9 +39,9 @@ func States(_ context.Context, r *transform.Result) (v transform.Validation) {
 
 // looksAtStates returns the places in which n asks how tasks have ended.
 func looksAtStates(source *dag.Graph, n dag.Node) (found []clue) {
-	for c := range cluesOf(source, n) {
-		if c.Kind == usage.States {
-			found = append(found, c)
+	for use, in := range usage.OfPython(source, n) {
+		if use.Kind == usage.States {
+			found = append(found, clue{use, in})
 		}
 	}
 	for _, e := range n.Attrs {

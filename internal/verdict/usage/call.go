@@ -14,32 +14,22 @@ import (
 
 func (z *summarizer) call(c *syntax.Call) {
 	callee := z.name(c.Func, true)
-	spelled := strings.Join(dotted(c.Func), ".")
-	last := spelled[strings.LastIndexByte(spelled, '.')+1:]
-	if use, ok := ofMethod(last); ok && spelled != last {
+	last := lastWord(c.Func)
+	if use, ok := ofMethod(last); ok && receiverOf(c.Func) != nil {
 		z.note(use, z.pos(c))
 	}
 	z.deeds(c, last, callee.library)
 	z.asksForStates(c, last)
+	quiet := logs(last)
 	argument := func(keyword string, value syntax.Expr) {
-		constant := z.spelled(value, 0)
-		if use, ok := ofClient(strings.TrimPrefix(spelled, "."), keyword, constant); ok {
-			z.note(use, z.pos(c))
-		}
 		if keyword == "method_name" || last == "getattr" {
-			z.attributes = append(z.attributes, constant)
+			z.attributes = append(z.attributes, z.spelled(value, 0))
 		}
-		if (last == "setattr" || last == "getattr") && isOperatorArgument(constant) && !z.constructs {
-			z.note(dag.Use{Kind: Argument, Name: constant, Sure: last == "setattr"}, z.pos(c))
-		}
-		switch holdsTask := z.mayHoldTask(value); {
-		case holdsTask && last == "vars":
-			z.note(dag.Use{Kind: Argument, Name: "steps"}, z.pos(c))
-		case holdsTask && callee.library != "" && isUnseen(callee.library):
-			z.note(dag.Use{Kind: Unseen, Name: callee.library}, z.pos(c))
+		if !z.onlyReaches {
+			z.noteArgument(c, callee.library, keyword, value)
 		}
 		if !IsProse(keyword) {
-			z.quietly(logs(last), func() { z.walk(value) })
+			z.quietly(quiet, func() { z.walk(value) })
 		}
 	}
 	for _, value := range c.Args {
@@ -50,27 +40,53 @@ func (z *summarizer) call(c *syntax.Call) {
 	}
 }
 
+// noteArgument adds the uses that a call is by one of its arguments.
+func (z *summarizer) noteArgument(c *syntax.Call, library, keyword string, value syntax.Expr) {
+	last, constant := lastWord(c.Func), z.spelled(value, 0)
+	if isEMRService(constant) {
+		callee := strings.TrimPrefix(strings.Join(dotted(c.Func), "."), ".")
+		if use, ok := ofClient(callee, keyword, constant); ok {
+			z.note(use, z.pos(c))
+		}
+	}
+	if (last == "setattr" || last == "getattr") && isOperatorArgument(constant) && !z.constructs {
+		z.note(dag.Use{Kind: Argument, Name: constant, Sure: last == "setattr"}, z.pos(c))
+	}
+	switch holdsTask := z.mayHoldTask(value); {
+	case holdsTask && last == "vars":
+		z.note(dag.Use{Kind: Argument, Name: "steps"}, z.pos(c))
+	case holdsTask && library != "" && isUnseen(library):
+		z.note(dag.Use{Kind: Unseen, Name: library}, z.pos(c))
+	}
+}
+
 // deeds notes what a call of a function with that name shows of the code as a whole.
 func (z *summarizer) deeds(c *syntax.Call, name, library string) {
-	first := text.Hole
-	if len(c.Args) > 0 {
-		first = z.spelled(c.Args[0], 0)
+	argument := func(i int) string {
+		if i >= len(c.Args) {
+			return text.Hole
+		}
+		return z.spelled(c.Args[i], 0)
 	}
 	runners := []string{"system", "popen", "exec_command", "run_command", "BashOperator", "SSHOperator", "bash"}
 	switch {
-	case (name == "execute" || name == "poke") && first == text.Hole: // and not a cursor's, given SQL
+	case (name == "execute" || name == "poke") && argument(0) == text.Hole: // and not a cursor's, given SQL
 		z.attributes = append(z.attributes, executesOperator)
 	case strings.HasPrefix(library, "subprocess.") || slices.Contains(runners, name):
 		z.attributes = append(z.attributes, startsProcess)
-	case name == "getattr" && len(c.Args) > 1 && strings.Contains(z.spelled(c.Args[1], 0), text.Hole):
+	case name == "getattr" && len(c.Args) > 1 && strings.Contains(argument(1), text.Hole):
 		z.reflects = true
 	case library == "sys.path.append" || library == "sys.path.insert":
 		z.extendPath(c)
 	case name == "globals" || name == "__subclasses__":
 		z.exposes = append(z.exposes, z.module(z.around.path))
-	case name == "import_module" || name == "__import__":
-		z.add(z.imported(z.around, 0, strings.Split(first, "."), 0), false, z.pos(c))
+	case importsByName(name):
+		z.add(z.imported(z.around, 0, strings.Split(argument(0), "."), 0), false, c)
 	}
+}
+
+func importsByName(function string) bool {
+	return function == "import_module" || function == "__import__"
 }
 
 // extendPath takes the end of each text in a call for a folder of modules, beside the
@@ -103,7 +119,7 @@ func onlyLogs(body []syntax.Stmt) bool {
 		if !isCall {
 			return false
 		}
-		if name := dotted(call.Func); len(name) == 0 || !logs(name[len(name)-1]) {
+		if !logs(lastWord(call.Func)) {
 			return false
 		}
 	}
@@ -119,11 +135,13 @@ func (z *summarizer) mayHoldTask(e syntax.Expr) bool {
 		key, _ := item.Index.(*syntax.String)
 		return key != nil && key.Value == "task"
 	}
-	parts := dotted(e)
-	return len(parts) > 0 && slices.Contains([]string{"context", "ctx", "kwargs", "task", "operator"}, parts[len(parts)-1])
+	return slices.Contains([]string{"context", "ctx", "kwargs", "task", "operator"}, lastWord(e))
 }
 
 func (z *summarizer) text(at syntax.Node, s string) {
+	if z.onlyReaches {
+		return
+	}
 	for in, location := range Locations(s) {
 		if known, _, _ := strings.Cut(location, text.Hole); known != "" {
 			z.note(dag.Use{Kind: string(in), Name: known, Sure: true}, z.pos(at))
@@ -138,12 +156,13 @@ func (z *summarizer) text(at syntax.Node, s string) {
 	if s == "aws" { // and may be the first word of a command
 		z.attributes = append(z.attributes, usesAWS)
 	}
-	for _, use := range marksIn(s) {
+	cues := cuesIn(s)
+	for _, use := range marksIn(s, cues) {
 		z.note(use, z.pos(at))
 	}
-	z.script(at, s)
+	z.script(at, s, cues)
 	var programs summary
-	for _, path := range Programs(s) {
+	for _, path := range programsIn(s, cues) {
 		z.addProgram(&programs, path)
 	}
 	for _, use := range programs.uses {
@@ -153,8 +172,8 @@ func (z *summarizer) text(at syntax.Node, s string) {
 
 // script looks at a text that may be a command. Unless it starts with one, it may
 // as well be a message.
-func (z *summarizer) script(at syntax.Node, script string) {
-	for _, use := range InScript(script) {
+func (z *summarizer) script(at syntax.Node, script string, cues cue) {
+	for _, use := range inScript(script, cues) {
 		if strings.HasPrefix(strings.TrimSpace(script), "aws ") {
 			z.note(use, z.pos(at))
 		} else {
@@ -165,15 +184,19 @@ func (z *summarizer) script(at syntax.Node, script string) {
 
 // command looks at a list that may be the words of a command.
 func (z *summarizer) command(list syntax.Node, words []syntax.Expr) {
+	if z.onlyReaches {
+		return
+	}
 	const enough = 12
-	var spelled []string
+	spelled := make([]string, 0, enough)
 	for _, word := range words[:min(len(words), enough)] {
 		spelled = append(spelled, z.spelled(word, 0))
 	}
 	mayBeClient := func(word string) bool {
-		return strings.HasSuffix(word, "aws") || mayRunSpark(word) || mayRunHadoop(word)
+		return strings.HasSuffix(word, "aws") || cuesIn(word)&(sparkCue|hadoopCue) != 0
 	}
 	if slices.ContainsFunc(spelled, mayBeClient) {
-		z.script(list, strings.Join(spelled, " "))
+		script := strings.Join(spelled, " ")
+		z.script(list, script, cuesIn(script))
 	}
 }

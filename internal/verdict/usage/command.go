@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -28,6 +29,7 @@ func Command(n dag.Node) (script, argument string) {
 func writeKnown(b *strings.Builder, v dag.Value) {
 	switch v := v.(type) {
 	case dag.String:
+		b.Grow(len(v) + len(" "))
 		b.WriteString(string(v))
 	case dag.Concat:
 		for _, part := range v {
@@ -51,32 +53,66 @@ func writeKnown(b *strings.Builder, v dag.Value) {
 	}
 }
 
-// commands returns the words of each command of a script, without quotes and comments.
-func commands(script string) (all [][]string) {
-	separates := func(c rune) bool { return strings.ContainsRune(";&|(`", c) }
-	for line := range strings.Lines(strings.ReplaceAll(script, "\\\n", " ")) {
-		line, _, _ = strings.Cut(" "+line, " #")
-		for command := range strings.FieldsFuncSeq(line, separates) {
-			words := strings.Fields(command)
-			for i, word := range words {
-				words[i] = strings.Trim(word, `"')`)
+// commands yields the words of each command of a script, without quotes and comments.
+// The next command takes their room.
+func commands(script string) iter.Seq[[]string] {
+	separates := func(c rune) bool { return c == ';' || c == '&' || c == '|' || c == '(' || c == '`' }
+	isTrimmed := func(c rune) bool { return c == '"' || c == '\'' || c == ')' }
+	return func(yield func([]string) bool) {
+		words := make([]string, 0, 16)
+		for line := range strings.Lines(strings.ReplaceAll(script, "\\\n", " ")) {
+			if line[0] == '#' {
+				continue
 			}
-			all = append(all, words)
+			line, _, _ = strings.Cut(line, " #")
+			for command := range strings.FieldsFuncSeq(line, separates) {
+				words = words[:0]
+				for word := range strings.FieldsSeq(command) {
+					words = append(words, strings.TrimFunc(word, isTrimmed))
+				}
+				if !yield(words) {
+					return
+				}
+			}
 		}
 	}
-	return all
 }
 
-// InScript returns the uses of the commands of a script that run the command line of AWS, of a platform or of Hadoop.
-func InScript(script string) []dag.Use {
-	return slices.Concat(awsCommands(script), sparkCommands(script), hadoopCommands(script))
+// A commandLine holds the words of a command, and the program that each would name.
+type commandLine struct{ words, programs []string }
+
+func lineOf(words []string) commandLine {
+	programs := make([]string, len(words))
+	for i, word := range words {
+		programs[i] = path.Base(word)
+	}
+	return commandLine{words, programs}
+}
+
+// runs reports whether the line runs a program, with any word that must follow.
+func (l commandLine) runs(command string) bool {
+	program, next, _ := strings.Cut(command, " ")
+	at := slices.Index(l.programs, program)
+	isRun := at >= 0 && at < len(l.words)-1 && !slices.ContainsFunc(l.words[:at], onlyPrints)
+	return isRun && (next == "" || slices.Contains(l.words[at:], next))
+}
+
+// inScript returns the uses of the commands of a script that run the command line of AWS, of a platform or of Hadoop.
+func inScript(script string, cues cue) (uses []dag.Use) {
+	if cues&awsCue != 0 {
+		uses = append(uses, awsCommands(script)...)
+	}
+	if cues&sparkCue != 0 {
+		uses = append(uses, sparkCommands(script)...)
+	}
+	if cues&hadoopCue != 0 {
+		uses = append(uses, hadoopCommands(script)...)
+	}
+	return uses
 }
 
 func awsCommands(script string) (uses []dag.Use) {
-	if !strings.Contains(script, "aws") && !strings.Contains(script, "emr") {
-		return nil
-	}
-	for _, words := range commands(script) {
+	for words := range commands(script) {
 		if len(words) > 2 && isComputed(words[0]) && isEMRService(words[1]) {
 			words[0] = "aws"
 		}
@@ -117,15 +153,18 @@ func awsService(words []string) string {
 	return words[0]
 }
 
+var scriptSuffixes = []string{".sh", ".py"}
+
 // Programs returns the paths of the scripts that a command may run.
-func Programs(script string) (paths []string) {
-	if !strings.Contains(script, ".sh") && !strings.Contains(script, ".py") {
+func Programs(script string) []string { return programsIn(script, cuesIn(script)) }
+
+func programsIn(script string, cues cue) (paths []string) {
+	if cues&programCue == 0 {
 		return nil
 	}
-	for _, words := range commands(script) {
+	for words := range commands(script) {
 		for _, word := range words {
-			isScript := strings.HasSuffix(word, ".sh") || strings.HasSuffix(word, ".py")
-			if isScript && !strings.Contains(word, "://") {
+			if slices.Contains(scriptSuffixes, path.Ext(word)) && !strings.Contains(word, "://") {
 				paths = append(paths, word)
 			}
 		}

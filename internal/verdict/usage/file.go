@@ -2,7 +2,6 @@ package usage
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
@@ -43,10 +42,13 @@ func (s *Survey) Running(path string) []Definition {
 
 // importedBy returns the user's modules that the import statements of a definition load.
 func (s *Survey) importedBy(d Definition) (modules []*scope) {
-	add := func(level int, name string) {
-		parts := strings.FieldsFunc(name, func(r rune) bool { return r == '.' })
+	add := func(r reference) {
+		parts := r.with()
+		if s.isLibrary(r.level, parts) {
+			return
+		}
 		for length := range parts {
-			if m := s.imported(s.module(d.Path), level, parts[:length+1], 0).module; m != nil {
+			if m := s.imported(s.module(d.Path), r.level, parts[:length+1], 0).module; m != nil {
 				modules = append(modules, m)
 			}
 		}
@@ -55,16 +57,15 @@ func (s *Survey) importedBy(d Definition) (modules []*scope) {
 		switch n := n.(type) {
 		case *syntax.Import:
 			for _, alias := range n.Names {
-				add(0, alias.Name)
+				add(reference{module: alias.Name})
 			}
 		case *syntax.ImportFrom:
 			for _, alias := range n.Names {
-				add(n.Level, n.Module+"."+alias.Name)
+				add(reference{n.Level, n.Module, alias.Name})
 			}
 		}
-		_, isExpression := n.(syntax.Expr)
 		_, isClass := n.(*syntax.ClassDef) // its methods are definitions of their own
-		return !isExpression && !isClass
+		return holdsStatements(n) && !isClass
 	})
 	return modules
 }
@@ -173,7 +174,7 @@ func (s *Survey) meaning(within Definition, e syntax.Expr) target {
 	if len(parts) == 0 || parts[0] == "" {
 		return target{}
 	}
-	return s.variable(s.scopeAround(within), parts, 0)
+	return s.variable(s.scopeAround(within), parts[0], parts[1:], 0)
 }
 
 func isTaskDecorator(decorator syntax.Expr) bool {

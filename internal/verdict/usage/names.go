@@ -15,27 +15,109 @@ type Names struct {
 	OptionalVariables      []string // those that are read with a default
 }
 
+// A nameKind tells in which list of [Names] a setting belongs.
+type nameKind uint8
+
+const (
+	noName nameKind = iota
+	connectionName
+	variableName
+	optionalVariableName
+)
+
+// Names returns those that are wholly known in the code that is [Survey.Running] for a file.
+func (s *Survey) Names(path string) Names {
+	survey := NewSurvey(s.host) // its summaries would not serve s
+	survey.onlyReaches = true
+	if names, ok := survey.plainNames(path); ok {
+		return names
+	}
+	t := survey.newTrace()
+	t.onlyNames = true
+	t.add(survey.Running(path))
+	return t.Names()
+}
+
+// plainNames returns the names of a file if it does not matter which of its functions
+// run: it loads no other file of the user's, and has each name as a string in a
+// statement that always runs.
+func (s *Survey) plainNames(path string) (_ Names, ok bool) {
+	m := s.module(path)
+	if m == nil {
+		return Names{}, true
+	}
+	definitions, isAlone := s.definitionsIfAlone(m)
+	if !isAlone {
+		return Names{}, false
+	}
+	t := s.newTrace()
+	t.onlyNames = true
+	t.callers = nil // no value is followed
+	for _, statement := range m.body {
+		if !onlyDefines(statement) {
+			t.walk(statement, m)
+		}
+	}
+	always := len(t.Settings)
+	t.add(definitions)
+	if len(t.Settings) > always || slices.ContainsFunc(t.Settings, isComputedSetting) {
+		return Names{}, false
+	}
+	return t.Names(), true
+}
+
+// definitionsIfAlone returns each function and class of a module, unless that may load a file of the user's.
+func (s *Survey) definitionsIfAlone(m *scope) (definitions []Definition, isAlone bool) {
+	isAlone = true
+	visit := func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.FuncDef, *syntax.ClassDef:
+			definitions = append(definitions, Definition{m.path, n})
+		case *syntax.Call:
+			isAlone = isAlone && !importsByName(lastWord(n.Func))
+		case *syntax.Import, *syntax.ImportFrom:
+			for _, r := range references(n) {
+				isAlone = isAlone && s.isLibrary(r.level, r.with())
+			}
+		}
+		return isAlone
+	}
+	for _, statement := range m.body {
+		syntax.Inspect(statement, visit)
+	}
+	return definitions, isAlone
+}
+
+func isComputedSetting(s Setting) bool {
+	_, isText := s.Value.expr.(*syntax.String)
+	return !isText
+}
+
 // Names returns those that are wholly known.
 func (t *Trace) Names() (names Names) {
+	lists := [...]*[]string{connectionName: &names.Connections, variableName: &names.Variables, optionalVariableName: &names.OptionalVariables}
 	for _, s := range t.Settings {
-		var list *[]string
-		switch {
-		case strings.HasSuffix(s.Key, "conn_id"):
-			list = &names.Connections
-		case s.call == nil || s.Key != "" && s.Key != "key":
-			continue
-		case t.calls(s, "Variable.get") && hasDefault(s.call):
-			list = &names.OptionalVariables
-		case t.calls(s, "Variable.get"):
-			list = &names.Variables
-		case s.Key == "" && t.takesConnection(s):
-			list = &names.Connections
-		default:
-			continue
+		if list := lists[t.kindOfName(s)]; list != nil {
+			*list = append(*list, slices.DeleteFunc(t.Texts(s.Value), isNoName)...)
 		}
-		*list = append(*list, slices.DeleteFunc(t.Texts(s.Value), isNoName)...)
 	}
 	return names
+}
+
+func (t *Trace) kindOfName(s Setting) nameKind {
+	switch {
+	case strings.HasSuffix(s.Key, "conn_id"):
+		return connectionName
+	case s.call == nil || s.Key != "" && s.Key != "key":
+		return noName
+	case t.calls(s, "Variable.get") && hasDefault(s.call):
+		return optionalVariableName
+	case t.calls(s, "Variable.get"):
+		return variableName
+	case s.Key == "" && t.takesConnection(s):
+		return connectionName
+	}
+	return noName
 }
 
 func isNoName(text string) bool { return text == "" || strings.ContainsAny(text, "{\n") }
@@ -64,9 +146,13 @@ func (s Setting) Function() string {
 	return lastWord(s.call.Func)
 }
 
+// lastWord returns the last part of a dotted name, or "".
 func lastWord(e syntax.Expr) string {
-	if parts := dotted(e); parts != nil {
-		return parts[len(parts)-1]
+	switch e := e.(type) {
+	case *syntax.Name:
+		return e.ID
+	case *syntax.Attribute:
+		return e.Name
 	}
 	return ""
 }

@@ -1,7 +1,6 @@
 package usage
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -28,7 +27,7 @@ type Platform struct {
 const provider = "airflow.providers."
 
 // platforms is the table of the platforms. Those of EMR are known by [IsEMR] and [EMRService].
-var platforms = [...]Platform{
+var platforms = []*Platform{
 	{Name: "emr", Title: "EMR"},
 	{Name: "emr-serverless", Title: "EMR Serverless"},
 	{Name: "emr-eks", Title: "EMR on EKS"},
@@ -74,11 +73,17 @@ var platforms = [...]Platform{
 }
 
 // Platforms returns all that are known, whether or not dagmorph converts from them.
-func Platforms() []Platform { return slices.Clone(platforms[:]) }
+func Platforms() []Platform {
+	all := make([]Platform, len(platforms))
+	for i, p := range platforms {
+		all[i] = *p
+	}
+	return all
+}
 
 // Title returns that of the platform with a name.
 func Title(platform string) string {
-	return platforms[slices.IndexFunc(platforms[:], func(p Platform) bool { return p.Name == platform })].Title
+	return platforms[slices.IndexFunc(platforms, func(p *Platform) bool { return p.Name == platform })].Title
 }
 
 // ofName returns the platform to which a canonical name, a command or a mark belongs, or "".
@@ -87,12 +92,15 @@ func ofName(name string) string {
 		return EMRService(name)
 	}
 	for _, p := range platforms {
-		isInLibrary := slices.ContainsFunc(p.libraries, func(start string) bool { return strings.HasPrefix(name, start) })
-		if isInLibrary || slices.Contains(p.commands, name) || slices.Contains(p.marks, name) {
+		if startsWithAny(name, p.libraries) || slices.Contains(p.commands, name) || slices.Contains(p.marks, name) {
 			return p.Name
 		}
 	}
 	return ""
+}
+
+func startsWithAny(name string, starts []string) bool {
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
 }
 
 // PlatformOf returns the platform that a use reaches, or "".
@@ -130,8 +138,9 @@ func GuessPlatform(class string) string {
 
 // namedIn returns the platform whose word a name has, or "".
 func namedIn(name string) string {
+	name = strings.ToLower(name)
 	for _, p := range platforms {
-		if p.word != "" && strings.Contains(strings.ToLower(name), p.word) {
+		if p.word != "" && strings.Contains(name, p.word) {
 			return p.Name
 		}
 	}
@@ -145,7 +154,10 @@ func PlatformByHTTP(n dag.Node) (connection dag.String, platform string) {
 }
 
 // marksIn returns a use, which is not sure, for each mark of a platform in a text.
-func marksIn(s string) (uses []dag.Use) {
+func marksIn(s string, cues cue) (uses []dag.Use) {
+	if cues&markCue == 0 {
+		return nil
+	}
 	for _, p := range platforms {
 		for _, mark := range p.marks {
 			if strings.Contains(s, mark) {
@@ -162,40 +174,19 @@ func RunsSparkInPod(n dag.Node) bool {
 	return isPod && strings.Contains(strings.ToLower(n.Class.ShortName()+text.Show(n.Attrs.Get("image"))), "spark")
 }
 
-func mayRunSpark(script string) bool {
-	for _, p := range platforms {
-		for _, command := range p.commands {
-			if program, _, _ := strings.Cut(command, " "); strings.Contains(script, program) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // sparkCommands returns the uses of the commands of a script that submit to a platform.
 func sparkCommands(script string) (uses []dag.Use) {
-	if !mayRunSpark(script) {
-		return nil
-	}
-	for _, words := range commands(script) {
+	for words := range commands(script) {
+		line := lineOf(words)
 		for _, p := range platforms {
 			for _, command := range p.commands {
-				if runs(words, command) {
+				if line.runs(command) {
 					uses = append(uses, dag.Use{Kind: Spark, Name: command, Sure: true})
 				}
 			}
 		}
 	}
 	return uses
-}
-
-// runs reports whether the words of a command line run a program, with any word that must follow.
-func runs(words []string, command string) bool {
-	program, next, _ := strings.Cut(command, " ")
-	at := slices.IndexFunc(words, func(word string) bool { return path.Base(word) == program })
-	isRun := at >= 0 && at < len(words)-1 && !slices.ContainsFunc(words[:at], onlyPrints)
-	return isRun && (next == "" || slices.Contains(words[at:], next))
 }
 
 // PlatformOfImport returns the platform to whose library a name of any era belongs, or "".

@@ -6,10 +6,13 @@ import (
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
+// pluginLists names those of a plugin whose members appear in a module of Airflow's.
+var pluginLists = []string{"operators", "sensors", "hooks", "macros"}
+
 // pluginMember returns what a plugin offers under a name, as Airflow 1.10 did: an
 // operator X of the plugin p as airflow.operators.p.X, or as airflow.operators.X.
 func (s *Survey) pluginMember(parts []string, depth int) (target, bool) {
-	if len(parts) < 3 || parts[0] != "airflow" || !slices.Contains([]string{"operators", "sensors", "hooks", "macros"}, parts[1]) {
+	if len(parts) < 3 || parts[0] != "airflow" || !slices.Contains(pluginLists, parts[1]) {
 		return target{}, false
 	}
 	for _, path := range s.host.Plugins() {
@@ -24,11 +27,16 @@ func (s *Survey) pluginMember(parts []string, depth int) (target, bool) {
 				rest = rest[1:]
 			}
 			if slices.ContainsFunc(members, func(e syntax.Expr) bool { return isName(e, rest[0]) }) {
-				return s.variable(m, rest, depth), true
+				return s.variable(m, rest[0], rest[1:], depth), true
 			}
 		}
 	}
 	return target{}, false
+}
+
+// mayLeadToPlugin reports whether a name that starts with parts may be a [Survey.pluginMember].
+func (s *Survey) mayLeadToPlugin(parts []string) bool {
+	return parts[0] == "airflow" && (len(parts) == 1 || slices.Contains(pluginLists, parts[1])) && len(s.host.Plugins()) > 0
 }
 
 // offeredBy returns the name of the plugin that a statement defines, and one of its lists.

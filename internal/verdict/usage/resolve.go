@@ -2,11 +2,9 @@ package usage
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
@@ -23,46 +21,6 @@ type scope struct {
 	locals     []string
 	statements map[string][]syntax.Stmt
 	imports
-}
-
-// imports holds what the import statements of a scope bind.
-type imports struct {
-	names map[string][]reference
-	stars []reference
-}
-
-// A reference is a dotted name in an import, after so many leading dots.
-type reference struct {
-	level int
-	parts []string
-}
-
-func (im *imports) add(s syntax.Node) {
-	bind := func(name string, r reference) {
-		if im.names == nil {
-			im.names = map[string][]reference{}
-		}
-		im.names[name] = append(im.names[name], r)
-	}
-	switch s := s.(type) {
-	case *syntax.Import:
-		for _, alias := range s.Names {
-			parts := strings.Split(alias.Name, ".")
-			if alias.As == "" {
-				parts = parts[:1]
-			}
-			bind(alias.Binds(), reference{0, parts})
-		}
-	case *syntax.ImportFrom:
-		from := strings.FieldsFunc(s.Module, func(r rune) bool { return r == '.' })
-		for _, alias := range s.Names {
-			if alias.Name == "*" {
-				im.stars = append(im.stars, reference{s.Level, from})
-			} else {
-				bind(alias.Binds(), reference{s.Level, append(slices.Clip(from), alias.Name)})
-			}
-		}
-	}
 }
 
 // module returns the one in a file, or nil.
@@ -165,8 +123,7 @@ func (m *scope) functions() []*syntax.FuncDef {
 			if isFunction {
 				m.inner = append(m.inner, f)
 			}
-			_, isExpression := n.(syntax.Expr)
-			return !isFunction && !isExpression
+			return !isFunction && holdsStatements(n)
 		})
 	}
 	return m.inner
@@ -221,12 +178,11 @@ func (t *target) merge(other target) {
 // deepest bounds the modules through which one name is followed, which may go round.
 const deepest = 8
 
-// variable returns the meaning of a dotted name in m.
-func (s *Survey) variable(m *scope, parts []string, depth int) (t target) {
+// variable returns the meaning of a name in m, with the attributes that follow it.
+func (s *Survey) variable(m *scope, name string, rest []string, depth int) (t target) {
 	if m == nil || depth > deepest {
 		return t
 	}
-	name, rest := parts[0], parts[1:]
 	m = m.of(name)
 	if m.outer == nil {
 		code, isStructure := s.host.Global(m.path, name)
@@ -238,63 +194,15 @@ func (s *Survey) variable(m *scope, parts []string, depth int) (t target) {
 	for _, statement := range m.statements[name] {
 		t.code = append(t.code, Definition{Path: m.path, Node: statement})
 	}
-	t.attributes = rest
+	t.attributes = slices.Clip(rest)
 	for _, r := range m.names[name] {
-		t.merge(s.imported(m, r.level, slices.Concat(r.parts, rest), depth+1))
+		t.merge(s.imported(m, r.level, r.with(rest...), depth+1))
 	}
 	if len(t.code) > 0 || t.library != "" || t.module != nil || syntax.IsBuiltin(name) {
 		return t
 	}
 	for _, r := range m.stars {
-		t.merge(s.imported(m, r.level, slices.Concat(r.parts, parts), depth+1))
+		t.merge(s.imported(m, r.level, append(r.with(name), rest...), depth+1))
 	}
 	return t
-}
-
-// imported returns the meaning of a dotted name that starts with a module, as an
-// import in from spells it.
-func (s *Survey) imported(from *scope, level int, parts []string, depth int) target {
-	if member, ok := s.pluginMember(parts, depth); ok && level == 0 {
-		return member
-	}
-	folders := slices.Concat(s.host.Roots(), s.folders)
-	switch {
-	case level > 0:
-		folders = []string{path.Join(path.Dir(from.path), strings.Repeat("../", level-1))}
-	case !isUnseen(parts[0]) || IsAWS(parts[0]):
-		folders = nil
-	case parts[0] == "dags": // the folder's own name
-		folders = append(folders, "")
-	}
-	for _, folder := range folders {
-		within := parts
-		if folder == "" {
-			within = parts[1:]
-		}
-		// The longest prefix that is a module wins.
-		for length := len(within); length > 0 || length == 0 && level > 0; length-- {
-			base := path.Join(folder, path.Join(within[:length]...))
-			m := s.module(path.Join(base, "__init__.py"))
-			if m == nil && length > 0 {
-				m = s.module(base + ".py")
-			}
-			switch {
-			case m == nil, m.path == from.path && level == 0: // a file may be named like a library
-			case length == len(within):
-				return target{module: m}
-			default:
-				return s.variable(m, within[length:], depth)
-			}
-		}
-	}
-	if level > 0 {
-		return target{}
-	}
-	return target{library: strings.Join(parts, ".")}
-}
-
-// isUnseen reports whether a library is neither Python's nor Airflow's own.
-func isUnseen(name string) bool {
-	top, _, _ := strings.Cut(name, ".")
-	return top != "airflow" && !eval.IsStandard(top)
 }

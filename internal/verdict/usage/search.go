@@ -109,6 +109,9 @@ func (x *search) reach(d Definition) {
 }
 
 func (x *search) use(name string) {
+	if x.used[name] {
+		return
+	}
 	x.used[name] = true
 	for _, m := range x.dormant[name] {
 		x.wake(m)

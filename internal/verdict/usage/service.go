@@ -31,24 +31,19 @@ func ofLibrary(name string, called bool) (dag.Use, bool) {
 	return dag.Use{}, false
 }
 
-// IsEMR reports whether a canonical name lies in a library's module for EMR.
-func IsEMR(name string) bool {
-	for _, module := range [...]string{
-		amazon + "aws.hooks.emr", amazon + "aws.operators.emr", amazon + "aws.sensors.emr", amazon + "aws.triggers.emr",
-		"airflow.contrib.hooks.emr", "airflow.contrib.operators.emr", "airflow.contrib.sensors.emr",
-		"awswrangler.emr", "boto.emr", "boto.connect_emr", "mrjob.emr",
-	} {
-		if strings.HasPrefix(name, module) {
-			return true
-		}
-	}
-	return false
+var emrModules = []string{
+	amazon + "aws.hooks.emr", amazon + "aws.operators.emr", amazon + "aws.sensors.emr", amazon + "aws.triggers.emr",
+	"airflow.contrib.hooks.emr", "airflow.contrib.operators.emr", "airflow.contrib.sensors.emr",
+	"awswrangler.emr", "boto.emr", "boto.connect_emr", "mrjob.emr",
 }
+
+// IsEMR reports whether a canonical name lies in a library's module for EMR.
+func IsEMR(name string) bool { return startsWithAny(name, emrModules) }
 
 // EMRService returns the source to which a name of EMR's belongs, be it that of a
 // class or of a use: emr, emr-serverless or emr-eks.
 func EMRService(name string) string {
-	switch lower := strings.ToLower(name); {
+	switch lower := strings.ToLower(strings.TrimPrefix(name, amazon)); {
 	case strings.Contains(lower, "serverless"):
 		return "emr-serverless"
 	case strings.Contains(lower, "container"), strings.Contains(lower, "emreks"):
@@ -68,7 +63,7 @@ func IsAWS(name string) bool {
 // usual ways to join them: emr_master, EmrSparkJob, EMRSparkJob, emr-6.15.0.
 func NamesEMR(name string) bool {
 	for at := 0; at+3 <= len(name); at++ {
-		if !strings.EqualFold(name[at:at+3], "emr") {
+		if name[at] != 'e' && name[at] != 'E' || !strings.EqualFold(name[at:at+3], "emr") {
 			continue
 		}
 		startsWord := at == 0 || !isLetter(name[at-1]) || name[at] == 'E' && unicode.IsLower(rune(name[at-1]))
@@ -98,9 +93,12 @@ func ofMethod(name string) (dag.Use, bool) {
 // ofClient returns the use that a call with a text among its arguments is, if it
 // makes a client of EMR, as boto3.client("emr") and AwsBaseHook(client_type="emr") do.
 func ofClient(callee, keyword, argument string) (dag.Use, bool) {
+	if !isEMRService(argument) {
+		return dag.Use{}, false
+	}
 	last := strings.ToLower(callee[strings.LastIndexByte(callee, '.')+1:])
 	makesClient := strings.Contains(last, "client") || keyword == "client_type" || keyword == "service_name"
-	if !makesClient || !isEMRService(argument) {
+	if !makesClient {
 		return dag.Use{}, false
 	}
 	return dag.Use{Kind: EMR, Name: callee + `("` + argument + `")`, Sure: true}, true

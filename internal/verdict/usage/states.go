@@ -12,14 +12,12 @@ import (
 
 // This file finds where code and templates look at the states of other tasks.
 
-// stateMethods returns those of a run or a task instance that tell how tasks have ended.
-func stateMethods() []string {
-	return []string{"get_task_instance", "get_task_instances", "fetch_task_instance", "fetch_task_instances", "get_task_states", "get_ti_count", "current_state"}
-}
+// stateMethods holds those of a run or a task instance that tell how tasks have ended.
+var stateMethods = []string{"get_task_instance", "get_task_instances", "fetch_task_instance", "fetch_task_instances", "get_task_states", "get_ti_count", "current_state"}
 
 // asksForStates notes a call of one of the stateMethods.
 func (z *summarizer) asksForStates(c *syntax.Call, method string) {
-	if !slices.Contains(stateMethods(), method) {
+	if !slices.Contains(stateMethods, method) {
 		return
 	}
 	var named syntax.Expr
@@ -45,8 +43,11 @@ func isStateColumn(library string) bool {
 
 // RendersStates reports whether a template in v looks at the states of tasks.
 func RendersStates(v dag.Value) bool {
+	if !templating.Mentions(v, stateMethods...) {
+		return false
+	}
 	for use := range templating.Uses(v, "dag_run", "dag", "ti", "task_instance") {
-		if slices.Contains(stateMethods(), use.Method) {
+		if slices.Contains(stateMethods, use.Method) {
 			return true
 		}
 	}

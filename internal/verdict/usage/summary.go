@@ -48,27 +48,32 @@ func (s *summary) note(use dag.Use, pos dag.Pos) {
 	s.uses = append(s.uses, use)
 }
 
-func (s *summary) add(t target, called bool, pos dag.Pos) {
+// follow adds the code that a name leads to.
+func (s *summary) follow(t target) {
 	s.reaches = append(s.reaches, t.code...)
 	s.attributes = append(s.attributes, t.attributes...)
 	if t.module != nil {
 		s.exposes = append(s.exposes, t.module)
 	}
+}
+
+// noteLibrary adds the use that a name is, if it leads to a library.
+func (s *summary) noteLibrary(t target, called bool, pos func() dag.Pos) {
 	if len(t.code) > 0 || t.library == "" {
 		return
 	}
 	if isStateColumn(t.library) {
-		s.note(dag.Use{Kind: States}, pos)
+		s.note(dag.Use{Kind: States}, pos())
 	}
 	switch use, ok := ofLibrary(t.library, called); {
 	case !ok:
 	case use.Kind != AWS && catalog.HasOperatorSuffix(t.library): // it does nothing until it is executed
-		s.noteBeside(executesOperator, use, pos)
+		s.noteBeside(executesOperator, use, pos())
 	case use.Kind == AWS:
 		s.attributes = append(s.attributes, usesAWS)
 		fallthrough
 	default:
-		s.note(use, pos)
+		s.note(use, pos())
 	}
 }
 
@@ -78,7 +83,7 @@ type summarizer struct {
 	summary
 	around  *scope
 	imports imports                // those within the definition
-	outer   map[*syntax.Name]bool  // the names that it does not bind itself
+	outer   []*syntax.Name         // the names that it does not bind itself, in the order of the source
 	texts   map[string]syntax.Expr // the value that each of its locals is last given
 	quiet   bool                   // within the arguments of a call that only logs them
 	// constructs says that it runs when an object is made, and not when a task runs.
@@ -89,23 +94,13 @@ func (s *Survey) summarize(d Definition) *summary {
 	if known := s.summaries[d.Node]; known != nil {
 		return known
 	}
-	z := &summarizer{Survey: s, around: s.scopeAround(d), outer: map[*syntax.Name]bool{}, texts: map[string]syntax.Expr{}}
+	z := &summarizer{Survey: s, around: s.scopeAround(d)}
 	s.summaries[d.Node] = &z.summary
 	if z.around == nil {
 		return &z.summary
 	}
-	for _, name := range syntax.Uses(d.Node).Reads {
-		z.outer[name] = true
-	}
-	syntax.Inspect(d.Node, func(n syntax.Node) bool {
-		z.imports.add(n)
-		if a, ok := n.(*syntax.Assign); ok {
-			if name, plain := a.Targets[0].(*syntax.Name); plain {
-				z.texts[name.ID] = a.Value
-			}
-		}
-		return true
-	})
+	z.outer = syntax.Uses(d.Node).Reads
+	syntax.Inspect(d.Node, z.addBindings)
 	switch n := d.Node.(type) {
 	case *syntax.ClassDef:
 		z.class(n)
@@ -117,6 +112,43 @@ func (s *Survey) summarize(d Definition) *summary {
 		z.walk(n)
 	}
 	return &z.summary
+}
+
+// addBindings notes what a statement imports or assigns.
+func (z *summarizer) addBindings(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.Import, *syntax.ImportFrom:
+		z.imports.add(n)
+		return false
+	case *syntax.Assign:
+		if name, plain := n.Targets[0].(*syntax.Name); plain {
+			if z.texts == nil {
+				z.texts = map[string]syntax.Expr{}
+			}
+			z.texts[name.ID] = n.Value
+		}
+		return false
+	}
+	return holdsStatements(n)
+}
+
+// holdsStatements reports whether there may be any within a node.
+func holdsStatements(n syntax.Node) bool {
+	_, isExpression := n.(syntax.Expr)
+	return !isExpression
+}
+
+func (z *summarizer) isOuter(name *syntax.Name) bool {
+	i, found := slices.BinarySearchFunc(z.outer, name.Start, func(other *syntax.Name, start int) int { return other.Start - start })
+	return found && z.outer[i] == name
+}
+
+// add notes what a name at some node means.
+func (z *summarizer) add(t target, called bool, at syntax.Node) {
+	z.follow(t)
+	if !z.onlyReaches {
+		z.noteLibrary(t, called, func() dag.Pos { return z.pos(at) })
+	}
 }
 
 func (z *summarizer) pos(n syntax.Node) dag.Pos {
@@ -170,8 +202,8 @@ func (z *summarizer) function(f *syntax.FuncDef) {
 // fieldSetBy returns x if a statement is "self.x = …", and otherwise "".
 func fieldSetBy(s syntax.Stmt) string {
 	if a, ok := s.(*syntax.Assign); ok && len(a.Targets) == 1 {
-		if parts := dotted(a.Targets[0]); len(parts) == 2 && parts[0] == "self" {
-			return parts[1]
+		if field, ok := a.Targets[0].(*syntax.Attribute); ok && isName(field.X, "self") {
+			return field.Name
 		}
 	}
 	return ""
@@ -239,14 +271,13 @@ func (z *summarizer) assigns(targets ...syntax.Expr) {
 
 // name follows an expression that may be a dotted name, and returns what it means.
 func (z *summarizer) name(e syntax.Expr, called bool) (t target) {
-	var attributes []string
-	root := e
+	root, first := e, len(z.attributes)
 	for a, ok := root.(*syntax.Attribute); ok; a, ok = root.(*syntax.Attribute) {
-		attributes = append(attributes, a.Name)
+		z.attributes = append(z.attributes, a.Name)
 		root = a.X
 	}
+	attributes := z.attributes[first:]
 	slices.Reverse(attributes)
-	z.attributes = append(z.attributes, attributes...)
 
 	name, isName := root.(*syntax.Name)
 	switch {
@@ -254,12 +285,12 @@ func (z *summarizer) name(e syntax.Expr, called bool) (t target) {
 		z.walk(root)
 	case z.imports.names[name.ID] != nil:
 		for _, r := range z.imports.names[name.ID] {
-			t.merge(z.imported(z.around, r.level, slices.Concat(r.parts, attributes), 0))
+			t.merge(z.imported(z.around, r.level, r.with(attributes...), 0))
 		}
-	case z.outer[name]:
-		t = z.variable(z.around, append([]string{name.ID}, attributes...), 0)
+	case z.isOuter(name):
+		t = z.variable(z.around, name.ID, attributes, 0)
 	}
-	z.add(t, called, z.pos(e))
+	z.add(t, called, e)
 
 	mayBeTask := len(t.code) == 0 && t.library == "" && !z.constructs && !z.quiet
 	if i := slices.IndexFunc(attributes, isOperatorArgument); i >= 0 && mayBeTask {
@@ -298,7 +329,7 @@ func (z *summarizer) spelled(e syntax.Expr, depth int) string {
 		return b.String()
 	case *syntax.Name:
 		value := z.texts[e.ID]
-		if statements := z.around.of(e.ID).statements[e.ID]; z.outer[e] && len(statements) == 1 {
+		if statements := z.around.of(e.ID).statements[e.ID]; len(statements) == 1 && z.isOuter(e) {
 			if a, ok := statements[0].(*syntax.Assign); ok {
 				value = a.Value
 			}

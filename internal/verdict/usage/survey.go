@@ -45,11 +45,17 @@ type Survey struct {
 	modules   map[string]*scope
 	functions map[*syntax.FuncDef]*scope
 	summaries map[syntax.Node]*summary
+	places    map[placeKey]*place
+	// onlyReaches says that no uses are wanted. They have no bearing on what code is reached.
+	onlyReaches bool
 }
 
 // NewSurvey returns a survey of the files of a host.
 func NewSurvey(host Host) *Survey {
-	return &Survey{host: host, modules: map[string]*scope{}, functions: map[*syntax.FuncDef]*scope{}, summaries: map[syntax.Node]*summary{}}
+	return &Survey{
+		host: host, modules: map[string]*scope{}, functions: map[*syntax.FuncDef]*scope{},
+		summaries: map[syntax.Node]*summary{}, places: map[placeKey]*place{},
+	}
 }
 
 // Roots is where a search starts.
@@ -141,7 +147,7 @@ func (s *Survey) addProgram(to *summary, named string) {
 			return
 		}
 		script := s.host.Script(rest)
-		for _, use := range InScript(script) {
+		for _, use := range inScript(script, cuesIn(script)) {
 			use.Sure = use.Kind != EMR
 			to.note(use, s.host.Position(rest, 0))
 		}
@@ -164,15 +170,17 @@ func tails(named string) iter.Seq[string] {
 
 // addValues adds what the values of the roots name.
 func (s *Survey) addValues(to *summary, roots Roots) {
-	main := s.module(roots.Main)
 	add := func(symbol dag.Symbol) {
+		main := s.module(roots.Main)
 		var found target
 		if symbol.Module == "" {
-			found = s.variable(main, strings.Split(symbol.Name, "."), 0)
+			parts := strings.Split(symbol.Name, ".")
+			found = s.variable(main, parts[0], parts[1:], 0)
 		} else {
 			found = s.imported(main, 0, strings.Split(strings.TrimSuffix(symbol.Module+"."+symbol.Name, "."), "."), 0)
 		}
-		to.add(found, true, roots.Pos)
+		to.follow(found)
+		to.noteLibrary(found, true, func() dag.Pos { return roots.Pos })
 		isOutside := len(found.code) == 0 && found.library != "" && isUnseen(found.library)
 		switch {
 		case isOutside && roots.Role == Hook:

@@ -143,7 +143,7 @@ func (x *tracer) assign(target, value syntax.Expr) {
 }
 
 func (x *tracer) call(c *syntax.Call) {
-	name := calleeName(c)
+	name := lastWord(c.Func)
 	method, isMethod := c.Func.(*syntax.Attribute)
 	switch {
 	case isMethod && changesReceiver(name):
@@ -216,7 +216,7 @@ func (x *tracer) item(of, key syntax.Expr) []string {
 }
 
 func (x *tracer) result(c *syntax.Call) (origins []string) {
-	name := calleeName(c)
+	name := lastWord(c.Func)
 	method, isMethod := c.Func.(*syntax.Attribute)
 	switch {
 	case isMethod && (name == "items" || name == "values"):
@@ -290,29 +290,26 @@ func (x *tracer) note(attributes []string, changes bool, at syntax.Node) {
 	}
 }
 
-// calleeName returns the last name of what a call calls, or "".
-func calleeName(c *syntax.Call) string {
-	parts := dotted(c.Func)
-	if len(parts) == 0 {
-		return ""
-	}
-	return parts[len(parts)-1]
-}
-
 // changesReceiver reports whether a method is one that changes a list, a dict or a set.
 func changesReceiver(method string) bool {
-	const methods = "add append clear discard extend insert pop popitem remove reverse setdefault sort update"
-	return slices.Contains(strings.Fields(methods), method)
+	switch method {
+	case "add", "append", "clear", "discard", "extend", "insert", "pop", "popitem", "remove", "reverse", "setdefault", "sort", "update":
+		return true
+	}
+	return false
 }
 
 // EveryOperatorHas reports whether an attribute is one of BaseOperator's, in Airflow 2 or 3.
 func EveryOperatorHas(name string) bool {
-	const members = "__class__ dag_id downstream_list downstream_task_ids extra_links get_dag get_direct_relative_ids " +
-		"get_direct_relatives get_extra_links get_flat_relative_ids get_flat_relatives get_task_instances get_template_env has_dag " +
-		"is_setup is_teardown label leaves log node_id on_failure_fail_dagrun operator_class operator_extra_links operator_name output " +
-		"priority_weight_total render_template roots task_type template_ext template_fields ui_color ui_fgcolor " +
-		"upstream_list upstream_task_ids xcom_pull xcom_push"
 	base, _ := catalog.Lookup(catalog.BaseOperator)
 	_, isArgument := base.Arg(name)
-	return isArgument || slices.Contains(strings.Fields(members), name)
+	return isArgument || slices.Contains(operatorMembers, name)
 }
+
+// operatorMembers holds the attributes of BaseOperator that are none of its arguments.
+var operatorMembers = strings.Fields("" +
+	"__class__ dag_id downstream_list downstream_task_ids extra_links get_dag get_direct_relative_ids " +
+	"get_direct_relatives get_extra_links get_flat_relative_ids get_flat_relatives get_task_instances get_template_env has_dag " +
+	"is_setup is_teardown label leaves log node_id on_failure_fail_dagrun operator_class operator_extra_links operator_name output " +
+	"priority_weight_total render_template roots task_type template_ext template_fields ui_color ui_fgcolor " +
+	"upstream_list upstream_task_ids xcom_pull xcom_push")

@@ -15,11 +15,14 @@ type Trace struct {
 	// Literals holds each string, each expression that is built on one, and each list.
 	Literals []Term
 
-	survey  *Survey
-	callers map[*syntax.FuncDef][]*invocation
-	owners  map[*syntax.FuncDef]*class
-	classes map[*syntax.ClassDef]*class
-	scopes  map[syntax.Node]*scope
+	survey *Survey
+	// onlyNames says that no literals are wanted, and no settings but those for [Trace.Names].
+	onlyNames bool
+	seen      map[syntax.Node]bool              // the statements
+	callers   map[*syntax.FuncDef][]*invocation // nil if they are not wanted
+	owners    map[*syntax.FuncDef]*class
+	classes   map[*syntax.ClassDef]*class
+	scopes    map[syntax.Node]*scope
 }
 
 // A Term is an expression in its scope.
@@ -51,15 +54,34 @@ type class struct {
 
 // Trace goes through some definitions. The methods of a class count only if they are among them.
 func (s *Survey) Trace(code []Definition) *Trace {
-	t := &Trace{
-		survey: s, callers: map[*syntax.FuncDef][]*invocation{}, owners: map[*syntax.FuncDef]*class{},
+	t := s.newTrace()
+	t.add(code)
+	return t
+}
+
+func (s *Survey) newTrace() *Trace {
+	return &Trace{
+		survey: s, seen: map[syntax.Node]bool{}, callers: map[*syntax.FuncDef][]*invocation{}, owners: map[*syntax.FuncDef]*class{},
 		classes: map[*syntax.ClassDef]*class{}, scopes: map[syntax.Node]*scope{},
 	}
-	seen := map[syntax.Node]bool{}
+}
+
+func (t *Trace) add(code []Definition) {
 	for _, d := range code {
-		t.walk(d.Node, t.scopeOf(d), seen)
+		t.walk(d.Node, t.survey.scopeAround(d))
 	}
-	return t
+}
+
+func (t *Trace) addSetting(s Setting) {
+	if !t.onlyNames || t.kindOfName(s) != noName {
+		t.Settings = append(t.Settings, s)
+	}
+}
+
+func (t *Trace) addLiteral(literal Term) {
+	if !t.onlyNames {
+		t.Literals = append(t.Literals, literal)
+	}
 }
 
 func (t *Trace) scopeOf(d Definition) *scope {
@@ -69,25 +91,25 @@ func (t *Trace) scopeOf(d Definition) *scope {
 	return t.scopes[d.Node]
 }
 
-func (t *Trace) walk(root syntax.Node, in *scope, seen map[syntax.Node]bool) {
+func (t *Trace) walk(root syntax.Node, in *scope) {
 	syntax.Inspect(root, func(n syntax.Node) bool {
 		if _, isStatement := n.(syntax.Stmt); isStatement {
-			if seen[n] {
+			if t.seen[n] {
 				return false
 			}
-			seen[n] = true
+			t.seen[n] = true
 		}
 		switch n := n.(type) {
 		case *syntax.ClassDef:
 			t.class(n, in)
 			for _, statement := range n.Body {
 				if _, isMethod := statement.(*syntax.FuncDef); !isMethod {
-					t.walk(statement, in, seen)
+					t.walk(statement, in)
 				}
 			}
 			return false
 		case *syntax.FuncDef:
-			t.walkFunction(n, in, seen)
+			t.walkFunction(n, in)
 			return false
 		case *syntax.ExprStmt:
 			_, isDocstring := n.X.(*syntax.String)
@@ -99,14 +121,14 @@ func (t *Trace) walk(root syntax.Node, in *scope, seen map[syntax.Node]bool) {
 		case *syntax.Dict:
 			t.addDict("", n, in)
 		case *syntax.List:
-			t.Literals = append(t.Literals, Term{n, in})
+			t.addLiteral(Term{n, in})
 		case *syntax.String, *syntax.FString:
-			t.Literals = append(t.Literals, Term{n.(syntax.Expr), in})
+			t.addLiteral(Term{n.(syntax.Expr), in})
 			return false
 		case *syntax.Binary:
 			if _, isText := n.X.(*syntax.String); isText {
-				t.Literals = append(t.Literals, Term{n, in})
-				t.walk(n.Y, in, seen)
+				t.addLiteral(Term{n, in})
+				t.walk(n.Y, in)
 				return false
 			}
 		}
@@ -114,19 +136,19 @@ func (t *Trace) walk(root syntax.Node, in *scope, seen map[syntax.Node]bool) {
 	})
 }
 
-func (t *Trace) walkFunction(f *syntax.FuncDef, in *scope, seen map[syntax.Node]bool) {
+func (t *Trace) walkFunction(f *syntax.FuncDef, in *scope) {
 	inner := t.survey.function(f, in)
 	for _, decorator := range f.Decorators {
-		t.walk(decorator, in, seen)
+		t.walk(decorator, in)
 	}
 	for _, p := range f.Params {
 		if p.Default != nil {
-			t.Settings = append(t.Settings, Setting{Key: p.Name, Value: Term{&syntax.Name{ID: p.Name}, inner}})
-			t.walk(p.Default, in, seen)
+			t.addSetting(Setting{Key: p.Name, Value: Term{&syntax.Name{ID: p.Name}, inner}})
+			t.walk(p.Default, in)
 		}
 	}
 	for _, statement := range f.Body {
-		t.walk(statement, inner, seen)
+		t.walk(statement, inner)
 	}
 }
 
@@ -179,24 +201,35 @@ func (t *Trace) addDict(outer string, d *syntax.Dict, in *scope) {
 		if inner, ok := d.Values[i].(*syntax.Dict); ok && outer == "" {
 			t.addDict(name.Value, inner, in)
 		}
-		t.Settings = append(t.Settings, Setting{Outer: outer, Key: name.Value, Value: Term{d.Values[i], in}})
+		t.addSetting(Setting{Outer: outer, Key: name.Value, Value: Term{d.Values[i], in}})
 	}
 }
 
 func (t *Trace) addCall(c *syntax.Call, in *scope) {
 	if formatOf(c) != nil {
-		t.Literals = append(t.Literals, Term{c, in})
+		t.addLiteral(Term{c, in})
 	}
 	if len(c.Args) > 0 {
-		t.Settings = append(t.Settings, Setting{Value: Term{c.Args[0], in}, call: c})
+		t.addSetting(Setting{Value: Term{c.Args[0], in}, call: c})
 	}
 	for _, k := range c.Keywords {
 		if k.Name != "" {
-			t.Settings = append(t.Settings, Setting{Key: k.Name, Value: Term{k.Value, in}, call: c})
+			t.addSetting(Setting{Key: k.Name, Value: Term{k.Value, in}, call: c})
 		}
 	}
+	if t.callers != nil {
+		t.addCaller(c, in)
+	}
+}
+
+// addCaller notes what a call gives to the user's functions that it runs.
+func (t *Trace) addCaller(c *syntax.Call, in *scope) {
+	callees := t.callees(Term{c.Func, in})
+	if len(callees) == 0 && !slices.ContainsFunc(c.Keywords, func(k *syntax.Keyword) bool { return k.Name == "python_callable" }) {
+		return
+	}
 	given := invocationOf(c.Args, c.Keywords, in)
-	for _, f := range t.callees(Term{c.Func, in}) {
+	for _, f := range callees {
 		t.callers[f.def] = append(t.callers[f.def], given)
 	}
 	if callable, ok := given.named["python_callable"]; ok {
@@ -330,7 +363,7 @@ func (t *Trace) method(lineage []*class, name string) []*scope {
 
 func (t *Trace) meaning(of Term) target {
 	if parts := dotted(of.expr); parts != nil {
-		return t.survey.variable(of.in, parts, 0)
+		return t.survey.variable(of.in, parts[0], parts[1:], 0)
 	}
 	return target{}
 }

@@ -98,7 +98,43 @@ func OfClass(g *dag.Graph, class dag.Class) []dag.Use { return g.Header().Uses[C
 // OfTask yields the uses of the code in a task, each with the argument that holds it,
 // or "" for the class. The source, whose header has them, may be an earlier graph.
 func OfTask(source *dag.Graph, n dag.Node) iter.Seq2[dag.Use, string] {
+	return ofTask(source, n, ^cue(0))
+}
+
+// OfTaskOnAWS is [OfTask], but may lack uses of the kinds [Spark] and [Hadoop].
+func OfTaskOnAWS(source *dag.Graph, n dag.Node) iter.Seq2[dag.Use, string] {
+	return ofTask(source, n, awsCue|programCue)
+}
+
+func ofTask(source *dag.Graph, n dag.Node, searches cue) iter.Seq2[dag.Use, string] {
 	return func(yield func(dag.Use, string) bool) {
+		for use, argument := range OfPython(source, n) {
+			if !yield(use, argument) {
+				return
+			}
+		}
+		script, argument := Command(n)
+		cues := cuesIn(script) & searches
+		uses := append(inScript(script, cues), marksIn(script, cues)...)
+		for _, path := range programsIn(script, cues) {
+			uses = append(uses, source.Header().Uses[ProgramKey(path)]...)
+		}
+		for _, use := range uses {
+			use.Pos = cmp.Or(use.Pos, n.Pos)
+			if !yield(use, argument) {
+				return
+			}
+		}
+	}
+}
+
+// OfPython is [OfTask] without the task's command, whose uses are all of the kinds
+// [EMR], [AWS], [Spark] and [Hadoop].
+func OfPython(source *dag.Graph, n dag.Node) iter.Seq2[dag.Use, string] {
+	return func(yield func(dag.Use, string) bool) {
+		if len(source.Header().Uses) == 0 {
+			return
+		}
 		for _, use := range OfClass(source, n.Class) {
 			if !yield(use, "") {
 				return
@@ -112,17 +148,6 @@ func OfTask(source *dag.Graph, n dag.Node) iter.Seq2[dag.Use, string] {
 				if !yield(use, e.Key) {
 					return
 				}
-			}
-		}
-		script, argument := Command(n)
-		uses := append(InScript(script), marksIn(script)...)
-		for _, path := range Programs(script) {
-			uses = append(uses, source.Header().Uses[ProgramKey(path)]...)
-		}
-		for _, use := range uses {
-			use.Pos = cmp.Or(use.Pos, n.Pos)
-			if !yield(use, argument) {
-				return
 			}
 		}
 	}
