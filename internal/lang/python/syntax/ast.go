@@ -18,7 +18,7 @@ type Node interface{ Extent() Span }
 type Stmt interface {
 	Node
 	place(Span)
-	stmt(inspector)
+	inspectStmt(inspector)
 }
 
 // Statements.

@@ -22,7 +22,8 @@ func CacheOf(info fs.FileInfo) *Cache {
 	return c
 }
 
-func (c *Cache) lookUp(source string, limits Limits) *File {
+// lookUp returns the last tree, if that is within the limits, or nil.
+func (c *Cache) lookUp(limits Limits) *File {
 	if c == nil {
 		return nil
 	}
@@ -30,10 +31,7 @@ func (c *Cache) lookUp(source string, limits Limits) *File {
 	if last == nil || last.limits.Size > limits.Size || last.limits.Depth > limits.Depth {
 		return nil
 	}
-	if file := last.file.Value(); file != nil && file.Source == source {
-		return file
-	}
-	return nil
+	return last.file.Value()
 }
 
 func (c *Cache) keep(file *File, limits Limits) {

@@ -72,8 +72,8 @@ func (p *parser) unexpected(wanted string) {
 		message = "unexpected indent"
 	case found.kind == newlineToken && wanted == anExpression:
 		message = "the line ends before its statement does; to continue it, put it in parentheses"
-	case found.text == "async" || found.text == "await":
-		message += "; '" + found.text + "' is a keyword since Python 3.7"
+	case found.kind == asyncKeyword || found.kind == awaitKeyword:
+		message += "; " + found.kind.quoted() + " is a keyword since Python 3.7"
 	}
 	p.failWithinBrackets(found.Start, "%s", message)
 }

@@ -5,7 +5,7 @@ import "math/big"
 // An Expr is an expression.
 type Expr interface {
 	Node
-	expr(inspector)
+	inspectExpr(inspector)
 }
 
 // Expressions. Operators are held as Python spells them: "+", "//", "not",

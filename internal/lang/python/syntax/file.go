@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -14,21 +15,44 @@ type File struct {
 	Body     []Stmt
 	Comments []Span // each from its "#" to the end of its line, in order
 
-	lines    []int // the offset at which each line starts
-	trailing []int // the offset of each byte that continues a character
+	indexed sync.Once  // sets marks
+	marks   []position // of each offset that is a multiple of markInterval
+}
+
+const markInterval = 512
+
+type position struct{ line, col int }
+
+// after returns the position at the end of a text that starts at p.
+func (p position) after(text string) position {
+	if breaks := strings.Count(text, "\n"); breaks > 0 {
+		p = position{p.line + breaks, 1}
+		text = text[strings.LastIndexByte(text, '\n')+1:]
+	}
+	for i := range len(text) {
+		if utf8.RuneStart(text[i]) { // a mark may lie within a character
+			p.col++
+		}
+	}
+	return p
 }
 
 // Position returns the line and the column, in characters, of a byte offset.
 // Both count from 1.
 func (f *File) Position(offset int) (line, col int) {
-	line, found := slices.BinarySearch(f.lines, offset)
-	if found {
-		line++
+	f.indexed.Do(f.index)
+	offset = min(offset, len(f.Source))
+	mark := offset / markInterval
+	p := f.marks[mark].after(f.Source[mark*markInterval : offset])
+	return p.line, p.col
+}
+
+func (f *File) index() {
+	f.marks = make([]position, 1+len(f.Source)/markInterval)
+	f.marks[0] = position{1, 1}
+	for i := range len(f.marks) - 1 {
+		f.marks[i+1] = f.marks[i].after(f.Source[i*markInterval : (i+1)*markInterval])
 	}
-	start := f.lines[line-1]
-	first, _ := slices.BinarySearch(f.trailing, start)
-	end, _ := slices.BinarySearch(f.trailing, offset)
-	return line, 1 + offset - start - (end - first)
 }
 
 // Text returns the source of n as it stands.
@@ -69,41 +93,25 @@ func (f *File) startsLine(offset int) bool {
 	return before == "" || before[len(before)-1] == '\n'
 }
 
-func newFile(source string) *File {
-	f := &File{Source: source, lines: make([]int, 1, 1+strings.Count(source, "\n"))}
-	end := 0
-	for line := range strings.Lines(source) {
-		end += len(line)
-		if strings.HasSuffix(line, "\n") {
-			f.lines = append(f.lines, end)
-		}
-	}
-	for i := asciiWords(source); i < len(source); i++ {
-		if !utf8.RuneStart(source[i]) {
-			f.trailing = append(f.trailing, i)
-		}
-	}
-	return f
-}
-
-// asciiWords returns the length of a start of text that is ASCII. It looks at eight bytes at a time.
-func asciiWords(text string) (length int) {
+// isASCII looks at eight bytes at a time.
+func isASCII(text string) bool {
 	const highBits = 0x8080808080808080
-	for len(text) >= length+8 && binary.LittleEndian.Uint64([]byte(text[length:length+8]))&highBits == 0 {
-		length += 8
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		seen |= binary.LittleEndian.Uint64([]byte(text[:8]))
 	}
-	return length
+	for i := range len(text) {
+		seen |= uint64(text[i])
+	}
+	return seen&highBits == 0
 }
-
-// isASCII is right for a source that is UTF-8.
-func (f *File) isASCII() bool { return len(f.trailing) == 0 }
 
 // checkEncoding refuses text that Python would not read as the same UTF-8.
 func (s *scanner) checkEncoding() {
 	if at := strings.IndexByte(s.src, 0); at >= 0 {
 		s.fail(at, "the file holds a NUL byte; save it as UTF-8 text")
 	}
-	if utf8.ValidString(s.src) && s.file.isASCII() {
+	if s.ascii {
 		return
 	}
 	for at, r := range s.src {
@@ -111,10 +119,8 @@ func (s *scanner) checkEncoding() {
 			s.failEncoding(at, "the byte 0x%02X is not UTF-8; save the file as UTF-8", s.src[at])
 		}
 	}
-	head := s.src
-	if len(s.file.lines) > 2 {
-		head = head[:s.file.lines[2]]
-	}
+	lines := strings.SplitAfterN(s.src, "\n", 3)
+	head := strings.Join(lines[:min(2, len(lines))], "")
 	if !strings.Contains(head, "coding") {
 		return
 	}

@@ -33,9 +33,12 @@ func (l Limits) tokens() int { return max(l.Size, defaultSize) / 6 }
 func (s *scanner) countToken() {
 	const interval = 4096
 	s.count++
-	if s.count%interval != 1 {
-		return
+	if s.count%interval == 1 {
+		s.checkProgress()
 	}
+}
+
+func (s *scanner) checkProgress() {
 	if err := s.ctx.Err(); err != nil {
 		panic(&fault{err: err, final: true})
 	}

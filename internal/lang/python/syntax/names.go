@@ -10,30 +10,26 @@ import (
 )
 
 // IsKeyword reports whether Python reserves the word everywhere.
-func IsKeyword(word string) bool {
-	switch word {
-	case "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue",
-		"def", "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in",
-		"is", "lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield":
-		return true
-	}
-	return false
-}
+func IsKeyword(word string) bool { return word != "" && kindOfWord(word) != nameToken }
 
 // IsIdentifier reports whether name can be written as a name, and then means itself.
 func IsIdentifier(name string) bool {
+	if name == "" || isDigit(name[0]) || wordEnd(name, 0) < len(name) || IsKeyword(name) {
+		return false
+	}
+	if isASCII(name) {
+		return true
+	}
 	for i, r := range name {
-		if !isNameRune(r, i == 0) {
+		if r >= utf8.RuneSelf && !isNameRune(r, i == 0) {
 			return false
 		}
 	}
-	return name != "" && !IsKeyword(name) && norm.NFKC.IsNormalString(name)
+	return norm.NFKC.IsNormalString(name)
 }
 
+// isNameRune reports whether a name can hold a character that is not ASCII.
 func isNameRune(r rune, first bool) bool {
-	if r < utf8.RuneSelf {
-		return isWordByte(byte(r)) && !(first && isDigit(byte(r)))
-	}
 	return unicode.In(r, unicode.L, unicode.Nl, unicode.Other_ID_Start) ||
 		!first && unicode.In(r, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc, unicode.Other_ID_Continue)
 }

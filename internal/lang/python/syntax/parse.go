@@ -24,14 +24,19 @@ func (c *Cache) Parse(ctx context.Context, data []byte, limits Limits) (*File, e
 	if len(data) > limits.Size {
 		return nil, &Error{Line: 1, Col: 1, Limit: true, Raise: "file-size", Msg: fmt.Sprintf("the file is larger than the limit of %d bytes", limits.Size)}
 	}
+	last := c.lookUp(limits)
+	isUsable := last != nil && ctx.Err() == nil
+	if isUsable && last.Source == string(data) { // a source that parses has no mark or "\r" to decode
+		return last, nil
+	}
 	src, err := textfile.Decode(data)
 	if err != nil {
 		return nil, &Error{Line: 1, Col: 1, Msg: err.Error()}
 	}
-	if file := c.lookUp(src, limits); file != nil && ctx.Err() == nil {
-		return file, nil
+	if isUsable && last.Source == src {
+		return last, nil
 	}
-	p := &parser{scanner: scanner{ctx: ctx, limits: limits, file: newFile(src), src: src}}
+	p := &parser{scanner: scanner{ctx: ctx, limits: limits, file: &File{Source: src}, src: src, ascii: isASCII(src)}}
 	if failed := catch(p.module); failed != nil {
 		return nil, failed.err
 	}
@@ -64,31 +69,19 @@ type parser struct {
 	chain     int    // the longest chain of operators that nest to the left; see beginChain
 	branches  int    // the elif clauses around this place
 	abandoned *fault // what ended the last attempt that failed
-	slabs     struct {
-		names    slab[Name]
-		strings  slab[String]
-		keywords slab[Keyword]
-	}
-}
-
-// A slab is room for the next nodes of a common kind, which are allocated some at a time.
-type slab[N any] []N
-
-func (s *slab[N]) add(node N) *N {
-	if len(*s) == 0 {
-		*s = make([]N, 10)
-	}
-	place := &(*s)[0]
-	*place, *s = node, (*s)[1:]
-	return place
+	slabs     slabs
 }
 
 func (p *parser) module() {
 	p.checkEncoding()
-	p.indents = []indent{{}}
+	p.indents = make([]indent, 1, 4)
+	p.open = make([]bracket, 0, 8)
 	p.layout(newlineToken)
 	p.next()
 	p.checkTokens()
+	if p.tok.kind != endToken {
+		p.file.Body = make([]Stmt, 0, 16)
+	}
 	for p.tok.kind != endToken {
 		p.file.Body = p.statement(p.file.Body)
 	}
@@ -113,21 +106,24 @@ func (p *parser) attempt(parse func()) bool {
 	return false
 }
 
-// is reports whether the token is the given keyword, operator or delimiter.
-func (p *parser) is(text string) bool { return p.tok.text == text }
+// is reports whether the token is of the given kind.
+func (p *parser) is(kind tokenKind) bool { return p.tok.kind == kind }
+
+// isWord reports whether the token is a name that means something here, such as a soft keyword.
+func (p *parser) isWord(word string) bool { return p.is(nameToken) && p.spelling() == word }
 
 // accept takes the token if it is the given one.
-func (p *parser) accept(text string) bool {
-	if p.tok.text == text {
+func (p *parser) accept(kind tokenKind) bool {
+	if p.tok.kind == kind {
 		p.next()
 		return true
 	}
 	return false
 }
 
-func (p *parser) expect(text string) {
-	if !p.accept(text) {
-		p.unexpected("'" + text + "'")
+func (p *parser) expect(kind tokenKind) {
+	if !p.accept(kind) {
+		p.unexpected(kind.quoted())
 	}
 }
 
@@ -151,34 +147,36 @@ func finish[N interface{ place(Span) }](p *parser, start int, n N) N {
 
 // items parses a list with commas, which may be empty or end in one, and the
 // bracket that closes it.
-func (p *parser) items(closer string, item func()) {
-	if !p.accept(closer) {
+func (p *parser) items(closer tokenKind, item func()) {
+	for more := !p.accept(closer); more; more = p.moreItems(closer) {
 		item()
-		p.moreItems(closer, item)
 	}
 }
 
-// moreItems is items after the first item.
-func (p *parser) moreItems(closer string, item func()) {
-	for p.accept(",") && !p.is(closer) {
-		item()
+// moreItems takes what follows an item of such a list, and reports whether another does.
+func (p *parser) moreItems(closer tokenKind) bool {
+	if p.accept(',') && !p.is(closer) {
+		return true
 	}
 	if !p.accept(closer) {
-		p.unexpected("',' or '" + closer + "'")
+		p.unexpected("',' or " + closer.quoted())
 	}
+	return false
 }
 
 // listFrom returns the items of such a list, of which the first is parsed.
-func listFrom[T any](p *parser, first T, item func() T, closer string) []T {
+func listFrom[T any](p *parser, first T, item func() T, closer tokenKind) []T {
 	list := []T{first}
-	p.moreItems(closer, func() { list = append(list, item()) })
+	for p.moreItems(closer) {
+		list = append(list, item())
+	}
 	return list
 }
 
 // separated parses one item or more, with commas only between them.
 func separated[T any](p *parser, item func() T) []T {
 	items := []T{item()}
-	for p.accept(",") {
+	for p.accept(',') {
 		items = append(items, item())
 	}
 	return items
@@ -193,9 +191,9 @@ func (p *parser) identifier() string {
 	if p.tok.kind != nameToken {
 		p.unexpected("a name")
 	}
-	text := p.tok.text
+	text := p.spelling()
 	p.next()
-	if p.file.isASCII() {
+	if p.ascii {
 		return text
 	}
 	return norm.NFKC.String(text)

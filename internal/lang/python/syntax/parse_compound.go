@@ -16,38 +16,39 @@ func (p *parser) statement(body []Stmt) []Stmt {
 // compound parses a statement with blocks, or returns nil if none starts here.
 func (p *parser) compound() Stmt {
 	decorators := p.decorators()
-	async := p.accept("async")
+	async := p.accept(asyncKeyword)
 	switch {
-	case p.accept("def"):
+	case p.accept(defKeyword):
 		return p.funcDef(&FuncDef{Decorators: decorators, Async: async})
-	case !async && p.accept("class"):
+	case !async && p.accept(classKeyword):
 		return p.classDef(&ClassDef{Decorators: decorators})
 	case decorators != nil:
 		p.unexpected("'def' or 'class'")
-	case p.is("for"):
-		return &For{Async: async, Target: p.loopTarget(), Iter: p.expressions(), Body: p.loopBody(), Else: p.blockAfter("else")}
-	case p.accept("with"):
+	case p.is(forKeyword):
+		return &For{Async: async, Target: p.loopTarget(), Iter: p.expressions(), Body: p.loopBody(), Else: p.blockAfter(elseKeyword)}
+	case p.accept(withKeyword):
 		return &With{Async: async, Items: p.withItems(), Body: p.block()}
 	case async:
 		p.unexpected("'def', 'for' or 'with' after 'async', which is a keyword since Python 3.7")
-	case p.accept("if"):
+	case p.accept(ifKeyword):
 		return p.ifStmt(new(If))
-	case p.accept("while"):
-		return &While{Cond: p.named(), Body: p.loopBody(), Else: p.blockAfter("else")}
-	case p.accept("try"):
+	case p.accept(whileKeyword):
+		return &While{Cond: p.named(), Body: p.loopBody(), Else: p.blockAfter(elseKeyword)}
+	case p.accept(tryKeyword):
 		return p.tryStmt()
-	case p.is("match"):
+	case p.isWord("match"):
 		return p.matchStmt()
 	}
 	return nil
 }
 
 // block parses a colon and the statements that it introduces.
-func (p *parser) block() (body []Stmt) {
-	p.expect(":")
+func (p *parser) block() []Stmt {
+	p.expect(':')
 	if p.tok.kind != newlineToken {
 		return p.simpleStatements(nil)
 	}
+	body := make([]Stmt, 0, 4)
 	p.indented(func() { body = p.statement(body) })
 	return body
 }
@@ -78,7 +79,7 @@ func (p *parser) loopBody() []Stmt {
 }
 
 // blockAfter parses a clause such as "else:", or returns nil if there is none.
-func (p *parser) blockAfter(keyword string) []Stmt {
+func (p *parser) blockAfter(keyword tokenKind) []Stmt {
 	if !p.accept(keyword) {
 		return nil
 	}
@@ -90,8 +91,8 @@ func (p *parser) ifStmt(s *If) Stmt {
 	s.Cond = p.named()
 	s.Body = p.block()
 	start := p.tok.Start
-	if !p.accept("elif") {
-		s.Else = p.blockAfter("else")
+	if !p.accept(elifKeyword) {
+		s.Else = p.blockAfter(elseKeyword)
 		return s
 	}
 	p.branches++
@@ -105,7 +106,7 @@ func (p *parser) ifStmt(s *If) Stmt {
 
 func (p *parser) tryStmt() Stmt {
 	s := &Try{Body: p.block()}
-	for p.is("except") {
+	for p.is(exceptKeyword) {
 		h, star := p.handler()
 		if s.Handlers != nil && star != s.Star {
 			p.fail(h.Start, "one try statement cannot have both 'except' and 'except*'")
@@ -114,9 +115,9 @@ func (p *parser) tryStmt() Stmt {
 		s.Handlers = append(s.Handlers, h)
 	}
 	if s.Handlers != nil {
-		s.Else = p.blockAfter("else")
+		s.Else = p.blockAfter(elseKeyword)
 	}
-	s.Finally = p.blockAfter("finally")
+	s.Finally = p.blockAfter(finallyKeyword)
 	if s.Handlers == nil && s.Finally == nil {
 		p.unexpected("'except' or 'finally'")
 	}
@@ -127,19 +128,19 @@ func (p *parser) handler() (h *Handler, star bool) {
 	start := p.tok.Start
 	p.next()
 	h = new(Handler)
-	star = p.accept("*")
-	if star || !p.is(":") {
+	star = p.accept('*')
+	if star || !p.is(':') {
 		first := p.tok.Start
 		var comma bool
 		h.Type = p.bareTuple(func() Expr {
 			x := p.expr()
-			comma = comma || p.is(",")
+			comma = comma || p.is(',')
 			return x
 		})
-		if comma && p.is("as") {
+		if comma && p.is(asKeyword) {
 			p.fail(first, "several exception types need parentheses before 'as'")
 		}
-		if p.accept("as") {
+		if p.accept(asKeyword) {
 			h.Name = p.name()
 		}
 	}
@@ -149,10 +150,10 @@ func (p *parser) handler() (h *Handler, star bool) {
 
 func (p *parser) withItems() (items []*WithItem) {
 	// A parenthesis may enclose the items, or start the first one's expression.
-	enclosed := p.is("(") && p.attempt(func() {
+	enclosed := p.is('(') && p.attempt(func() {
 		p.next()
-		items = listFrom(p, p.withItem(), p.withItem, ")")
-		if !p.is(":") {
+		items = listFrom(p, p.withItem(), p.withItem, ')')
+		if !p.is(':') {
 			p.unexpected("':'")
 		}
 	})
@@ -165,7 +166,7 @@ func (p *parser) withItems() (items []*WithItem) {
 func (p *parser) withItem() *WithItem {
 	start := p.tok.Start
 	item := &WithItem{Context: p.expr()}
-	if p.accept("as") {
+	if p.accept(asKeyword) {
 		item.Target = p.target()
 		p.checkTarget(item.Target, assigned)
 	}
@@ -173,7 +174,7 @@ func (p *parser) withItem() *WithItem {
 }
 
 func (p *parser) decorators() (decorators []Expr) {
-	for p.accept("@") {
+	for p.accept('@') {
 		decorators = append(decorators, p.named())
 		p.endLine()
 	}
@@ -183,9 +184,9 @@ func (p *parser) decorators() (decorators []Expr) {
 func (p *parser) funcDef(s *FuncDef) Stmt {
 	s.Name = p.name()
 	s.TypeParams = p.typeParams()
-	p.expect("(")
-	s.Params = p.params(")")
-	s.Returns = p.after("->", p.expr)
+	p.expect('(')
+	s.Params = p.params(')')
+	s.Returns = p.after(arrowToken, p.expr)
 	s.Body = p.blockWithin(placement{function: true})
 	return s
 }
@@ -193,7 +194,7 @@ func (p *parser) funcDef(s *FuncDef) Stmt {
 func (p *parser) classDef(s *ClassDef) Stmt {
 	s.Name = p.name()
 	s.TypeParams = p.typeParams()
-	if p.is("(") {
+	if p.is('(') {
 		s.Bases, s.Keywords = p.arguments(false)
 	}
 	s.Body = p.blockWithin(placement{})

@@ -13,24 +13,29 @@ const anExpression = "an expression"
 
 func (p *parser) value() Expr {
 	start := p.tok.Start
-	if !p.accept("yield") {
+	if !p.accept(yieldKeyword) {
 		return p.expressions()
 	}
-	if p.accept("from") {
+	if p.accept(fromKeyword) {
 		return finish(p, start, &Yield{From: true, Value: p.expr()})
 	}
 	return finish(p, start, &Yield{Value: p.optional(p.expressions)})
 }
 
-func (p *parser) expressions() Expr {
-	return p.bareTuple(func() Expr { return p.starredOr(p.expr) })
+func (p *parser) expressions() Expr { return p.bareTuple(p.starredOrExpr) }
+
+func (p *parser) starredOrExpr() Expr {
+	if p.is('*') {
+		return p.starred(p.bitwise)
+	}
+	return p.expr()
 }
 
 // bareTuple parses one item, or a tuple of them without parentheses.
 func (p *parser) bareTuple(item func() Expr) Expr {
 	start := p.tok.Start
 	x := item()
-	if !p.is(",") {
+	if !p.is(',') {
 		p.refuseStarred(x)
 		return x
 	}
@@ -40,18 +45,19 @@ func (p *parser) bareTuple(item func() Expr) Expr {
 // bareList is listFrom for a list without brackets.
 func (p *parser) bareList(first Expr, item func() Expr) []Expr {
 	list := []Expr{first}
-	for p.accept(",") && p.startsExpr() {
+	for p.accept(',') && p.startsExpr() {
 		list = append(list, item())
 	}
 	return list
 }
 
 func (p *parser) startsExpr() bool {
-	switch p.tok.text {
-	case "(", "[", "{", "-", "+", "~", "*", "...", "None", "True", "False", "not", "lambda", "await":
+	switch p.tok.kind {
+	case nameToken, numberToken, quoteToken, '(', '[', '{', '-', '+', '~', '*', ellipsisToken,
+		noneKeyword, trueKeyword, falseKeyword, notKeyword, lambdaKeyword, awaitKeyword:
 		return true
 	}
-	return p.tok.kind < symbolToken
+	return false
 }
 
 func (p *parser) refuseStarred(x Expr) {
@@ -60,14 +66,11 @@ func (p *parser) refuseStarred(x Expr) {
 	}
 }
 
-func (p *parser) element() Expr { return p.starredOr(p.named) }
-
-// starredOr parses "*x" as displays have it, or else calls plain.
-func (p *parser) starredOr(plain func() Expr) Expr {
-	if p.is("*") {
+func (p *parser) element() Expr {
+	if p.is('*') {
 		return p.starred(p.bitwise)
 	}
-	return plain()
+	return p.named()
 }
 
 func (p *parser) starred(operand func() Expr) Expr {
@@ -79,7 +82,7 @@ func (p *parser) starred(operand func() Expr) Expr {
 func (p *parser) named() Expr {
 	start := p.tok.Start
 	x := p.expr()
-	if !p.is(":=") {
+	if !p.is(walrusToken) {
 		return x
 	}
 	target := p.bareName(x, start)
@@ -91,7 +94,7 @@ func (p *parser) named() Expr {
 func (p *parser) bareName(x Expr, start int) *Name {
 	name, ok := x.(*Name)
 	if !ok || name.Start != start {
-		p.failWithinBrackets(start, "only a name can stand before '%s' here", p.tok.text)
+		p.failWithinBrackets(start, "only a name can stand before '%s' here", p.spelling())
 	}
 	return name
 }
@@ -103,16 +106,16 @@ func isBareNamed(x Expr, start int) bool {
 }
 
 func (p *parser) expr() Expr {
-	if p.is("lambda") {
+	if p.is(lambdaKeyword) {
 		return p.nested(p.lambda)
 	}
 	start := p.tok.Start
 	x := p.disjunction()
-	if !p.accept("if") {
+	if !p.accept(ifKeyword) {
 		return x
 	}
 	cond := p.disjunction()
-	p.expect("else")
+	p.expect(elseKeyword)
 	return finish(p, start, &IfExpr{Cond: cond, Then: x, Else: p.nested(p.expr)})
 }
 
@@ -122,7 +125,7 @@ func (p *parser) lambda() Expr {
 		p.fail(start, "a lambda in an f-string needs parentheses")
 	}
 	p.next()
-	return finish(p, start, &Lambda{Params: p.params(":"), Body: p.expr()})
+	return finish(p, start, &Lambda{Params: p.params(':'), Body: p.expr()})
 }
 
 // A precedence says how tightly an operator binds.
@@ -144,31 +147,28 @@ const (
 	powerPrecedence
 )
 
-// precedenceOf returns the precedence of a token that follows an operand.
-func precedenceOf(text string) precedence {
-	switch text {
-	case "or":
-		return orPrecedence
-	case "and":
-		return andPrecedence
-	case "<", "<=", ">", ">=", "==", "!=", "in", "is", "not":
-		return comparisonPrecedence
-	case "|":
-		return bitOrPrecedence
-	case "^":
-		return bitXorPrecedence
-	case "&":
-		return bitAndPrecedence
-	case "<<", ">>":
-		return shiftPrecedence
-	case "+", "-":
-		return sumPrecedence
-	case "*", "/", "//", "%", "@":
-		return productPrecedence
-	case "**":
-		return powerPrecedence
-	}
-	return noOperator
+// precedences holds the precedence of each token that may follow an operand.
+var precedences = [256]precedence{
+	orKeyword:        orPrecedence,
+	andKeyword:       andPrecedence,
+	'<':              comparisonPrecedence,
+	'>':              comparisonPrecedence,
+	comparisonToken:  comparisonPrecedence,
+	inKeyword:        comparisonPrecedence,
+	isKeyword:        comparisonPrecedence,
+	notKeyword:       comparisonPrecedence,
+	'|':              bitOrPrecedence,
+	'^':              bitXorPrecedence,
+	'&':              bitAndPrecedence,
+	shiftToken:       shiftPrecedence,
+	'+':              sumPrecedence,
+	'-':              sumPrecedence,
+	'*':              productPrecedence,
+	'/':              productPrecedence,
+	doubleSlashToken: productPrecedence,
+	'%':              productPrecedence,
+	'@':              productPrecedence,
+	doubleStarToken:  powerPrecedence,
 }
 
 func (p *parser) disjunction() Expr { return p.operation(orPrecedence) }
@@ -179,7 +179,7 @@ func (p *parser) bitwise() Expr { return p.operation(bitOrPrecedence) }
 func (p *parser) operation(loosest precedence) Expr {
 	start, outer := p.tok.Start, p.beginChain()
 	x := p.unary(loosest)
-	for level := precedenceOf(p.tok.text); level >= loosest; level = precedenceOf(p.tok.text) {
+	for level := precedences[p.tok.kind]; level >= loosest; level = precedences[p.tok.kind] {
 		switch level {
 		case orPrecedence, andPrecedence:
 			x = p.boolOp(start, x, level)
@@ -195,8 +195,8 @@ func (p *parser) operation(loosest precedence) Expr {
 }
 
 func (p *parser) boolOp(start int, first Expr, level precedence) Expr {
-	b := &BoolOp{Op: p.tok.text, Values: []Expr{first}}
-	for p.accept(b.Op) {
+	b := &BoolOp{Op: p.spelling(), Values: []Expr{first}}
+	for operator := p.tok.kind; p.accept(operator); {
 		b.Values = append(b.Values, p.operation(level+1))
 	}
 	return finish(p, start, b)
@@ -204,13 +204,13 @@ func (p *parser) boolOp(start int, first Expr, level precedence) Expr {
 
 func (p *parser) comparison(start int, first Expr) Expr {
 	c := &Compare{X: first}
-	for precedenceOf(p.tok.text) == comparisonPrecedence {
-		op := p.tok.text
+	for precedences[p.tok.kind] == comparisonPrecedence {
+		op := p.spelling()
 		p.next()
 		if op == "not" {
-			p.expect("in")
+			p.expect(inKeyword)
 			op = "not in"
-		} else if op == "is" && p.accept("not") {
+		} else if op == "is" && p.accept(notKeyword) {
 			op = "is not"
 		}
 		c.Ops = append(c.Ops, op)
@@ -220,7 +220,7 @@ func (p *parser) comparison(start int, first Expr) Expr {
 }
 
 func (p *parser) binary(start int, left Expr, level precedence) Expr {
-	op := p.tok.text
+	op := p.spelling()
 	p.next()
 	if level == powerPrecedence { // it groups to the right, and its exponent may have a sign
 		return finish(p, start, &Binary{Op: op, X: left, Y: p.nestedOperation(signPrecedence)})
@@ -230,17 +230,26 @@ func (p *parser) binary(start int, left Expr, level precedence) Expr {
 
 // unary parses the first operand of an operation.
 func (p *parser) unary(loosest precedence) Expr {
-	start, op := p.tok.Start, p.tok.text
-	switch {
-	case p.tok.kind != symbolToken:
-	case loosest <= notPrecedence && p.accept("not"):
-		return finish(p, start, &Unary{Op: op, X: p.nestedOperation(notPrecedence)})
-	case p.accept("-"), p.accept("+"), p.accept("~"):
-		return finish(p, start, &Unary{Op: op, X: p.nestedOperation(signPrecedence)})
-	case p.accept("await"):
+	start := p.tok.Start
+	switch p.tok.kind {
+	case notKeyword:
+		if loosest <= notPrecedence {
+			return p.prefixed(notPrecedence)
+		}
+	case '-', '+', '~':
+		return p.prefixed(signPrecedence)
+	case awaitKeyword:
+		p.next()
 		return finish(p, start, &Await{X: p.primary()})
 	}
 	return p.primary()
+}
+
+// prefixed parses an operator of the given precedence, and its one operand.
+func (p *parser) prefixed(level precedence) Expr {
+	start, op := p.tok.Start, p.spelling()
+	p.next()
+	return finish(p, start, &Unary{Op: op, X: p.nestedOperation(level)})
 }
 
 func (p *parser) nestedOperation(loosest precedence) Expr {
@@ -252,13 +261,13 @@ func (p *parser) primary() Expr {
 	start := p.tok.Start
 	x := p.atom()
 	for length := 1; ; length++ {
-		switch p.tok.text {
-		case ".":
+		switch p.tok.kind {
+		case '.':
 			x = p.attribute(start, x)
-		case "(":
+		case '(':
 			args, keywords := p.arguments(true)
-			x = &Call{Span: p.since(start), Func: x, Args: args, Keywords: keywords}
-		case "[":
+			x = p.slabs.calls.add(Call{Span: p.since(start), Func: x, Args: args, Keywords: keywords})
+		case '[':
 			x = finish(p, start, &Subscript{X: x, Index: p.index()})
 		default:
 			return x
@@ -270,7 +279,8 @@ func (p *parser) primary() Expr {
 
 func (p *parser) attribute(start int, x Expr) Expr {
 	p.next()
-	return finish(p, start, &Attribute{X: x, Name: p.identifier()})
+	name := p.identifier()
+	return p.slabs.attributes.add(Attribute{Span: p.since(start), X: x, Name: name})
 }
 
 // index parses the brackets of a subscript.
@@ -278,33 +288,33 @@ func (p *parser) index() Expr {
 	p.next()
 	start := p.tok.Start
 	x := p.slice()
-	if _, starred := x.(*Starred); starred || p.is(",") {
+	if _, starred := x.(*Starred); starred || p.is(',') {
 		elts := []Expr{x}
-		for p.accept(",") && !p.is("]") {
+		for p.accept(',') && !p.is(']') {
 			elts = append(elts, p.slice())
 		}
 		x = &Tuple{Span: p.since(start), Elts: elts}
 	}
-	p.expect("]")
+	p.expect(']')
 	return x
 }
 
 // slice parses one index of a subscript.
 func (p *parser) slice() Expr {
-	if p.is("*") {
+	if p.is('*') {
 		return p.starred(p.expr)
 	}
 	start := p.tok.Start
 	var lower Expr
-	if !p.is(":") {
+	if !p.is(':') {
 		lower = p.named()
-		if !p.is(":") || isBareNamed(lower, start) {
+		if !p.is(':') || isBareNamed(lower, start) {
 			return lower
 		}
 	}
 	p.next()
 	s := &Slice{Lower: lower, Upper: p.optional(p.expr)}
-	if p.accept(":") {
+	if p.accept(':') {
 		s.Step = p.optional(p.expr)
 	}
 	return finish(p, start, s)
@@ -319,8 +329,8 @@ func (p *parser) optional(parse func() Expr) Expr {
 }
 
 // after calls parse if the given token introduces it, and otherwise returns nil.
-func (p *parser) after(text string, parse func() Expr) Expr {
-	if !p.accept(text) {
+func (p *parser) after(kind tokenKind, parse func() Expr) Expr {
+	if !p.accept(kind) {
 		return nil
 	}
 	return parse()

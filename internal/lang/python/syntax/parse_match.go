@@ -3,15 +3,15 @@ package syntax
 // matchStmt parses a match statement, or returns nil if "match" is a name here.
 func (p *parser) matchStmt() Stmt {
 	s := new(Match)
-	isKeyword := p.attempt(func() {
+	isStatement := p.attempt(func() {
 		p.next()
 		s.Subject = p.bareTuple(p.element)
-		p.expect(":")
+		p.expect(':')
 		if p.tok.kind != newlineToken {
 			p.unexpected("the end of the line")
 		}
 	})
-	if !isKeyword {
+	if !isStatement {
 		return nil
 	}
 	p.indented(func() { s.Cases = append(s.Cases, p.caseClause()) })
@@ -20,13 +20,16 @@ func (p *parser) matchStmt() Stmt {
 
 func (p *parser) caseClause() *Case {
 	start := p.tok.Start
-	p.expect("case")
-	return finish(p, start, &Case{Pattern: p.bareTuple(p.elementPattern), Guard: p.after("if", p.named), Body: p.block()})
+	if !p.isWord("case") {
+		p.unexpected("'case'")
+	}
+	p.next()
+	return finish(p, start, &Case{Pattern: p.bareTuple(p.elementPattern), Guard: p.after(ifKeyword, p.named), Body: p.block()})
 }
 
 // elementPattern parses an element of a sequence pattern.
 func (p *parser) elementPattern() Expr {
-	if p.is("*") {
+	if p.is('*') {
 		return p.starred(func() Expr { return p.name() })
 	}
 	return p.pattern()
@@ -35,19 +38,19 @@ func (p *parser) elementPattern() Expr {
 func (p *parser) pattern() Expr {
 	start, outer := p.tok.Start, p.beginChain()
 	x := p.closedPattern()
-	for p.accept("|") {
+	for p.accept('|') {
 		x = finish(p, start, &Binary{Op: "|", X: x, Y: p.closedPattern()})
 		p.extendChain()
 	}
 	p.endChain(outer)
-	if !p.accept("as") {
+	if !p.accept(asKeyword) {
 		return x
 	}
 	return finish(p, start, &Named{Target: p.capture(), Value: x})
 }
 
 func (p *parser) capture() *Name {
-	if p.is("_") {
+	if p.isWord("_") {
 		p.unexpected("a name other than _")
 	}
 	return p.name()
@@ -56,21 +59,21 @@ func (p *parser) capture() *Name {
 func (p *parser) closedPattern() Expr {
 	start := p.tok.Start
 	switch {
-	case p.is("_"):
+	case p.isWord("_"):
 		return p.name()
 	case p.tok.kind == nameToken:
 		x := p.dottedPattern()
-		if p.accept("(") {
+		if p.accept('(') {
 			return p.classPattern(start, x)
 		}
 		return x
-	case p.accept("["):
+	case p.accept('['):
 		var elts []Expr
-		p.items("]", func() { elts = append(elts, p.elementPattern()) })
+		p.items(']', func() { elts = append(elts, p.elementPattern()) })
 		return &List{Span: p.since(start), Elts: elts}
-	case p.accept("("):
+	case p.accept('('):
 		return p.parenthesizedPattern(start)
-	case p.accept("{"):
+	case p.accept('{'):
 		return p.mappingPattern(start)
 	}
 	return p.literalPattern()
@@ -79,7 +82,7 @@ func (p *parser) closedPattern() Expr {
 func (p *parser) dottedPattern() Expr {
 	start := p.tok.Start
 	var x Expr = p.name()
-	for length := 1; p.is("."); length++ {
+	for length := 1; p.is('.'); length++ {
 		p.checkDepth(length)
 		x = p.attribute(start, x)
 	}
@@ -87,16 +90,16 @@ func (p *parser) dottedPattern() Expr {
 }
 
 func (p *parser) literalPattern() Expr {
-	if p.tok.kind == quoteToken || p.is("None") || p.is("True") || p.is("False") {
+	if p.tok.kind == quoteToken || p.is(noneKeyword) || p.is(trueKeyword) || p.is(falseKeyword) {
 		return p.atom()
 	}
 	start := p.tok.Start
-	negative := p.accept("-")
+	negative := p.accept('-')
 	x, imaginary := p.numberPattern()
 	if negative {
 		x = &Unary{Span: p.since(start), Op: "-", X: x}
 	}
-	op := p.tok.text
+	op := p.spelling()
 	if op != "+" && op != "-" {
 		return x
 	}
@@ -118,32 +121,32 @@ func (p *parser) numberPattern() (x Expr, imaginary bool) {
 }
 
 func (p *parser) parenthesizedPattern(start int) Expr {
-	if p.accept(")") {
+	if p.accept(')') {
 		return &Tuple{Span: p.since(start)}
 	}
 	x := p.elementPattern()
-	if p.accept(")") {
+	if p.accept(')') {
 		p.refuseStarred(x)
 		return x
 	}
-	return finish(p, start, &Tuple{Elts: listFrom(p, x, p.elementPattern, ")")})
+	return finish(p, start, &Tuple{Elts: listFrom(p, x, p.elementPattern, ')')})
 }
 
 func (p *parser) mappingPattern(start int) Expr {
 	d := new(Dict)
 	var rest bool // a "**" has been seen
-	p.items("}", func() {
+	p.items('}', func() {
 		if rest {
 			p.unexpected("'}'")
 		}
-		rest = p.accept("**")
+		rest = p.accept(doubleStarToken)
 		if rest {
 			d.Keys = append(d.Keys, nil)
 			d.Values = append(d.Values, p.capture())
 			return
 		}
 		d.Keys = append(d.Keys, p.keyPattern())
-		p.expect(":")
+		p.expect(':')
 		d.Values = append(d.Values, p.pattern())
 	})
 	return finish(p, start, d)
@@ -162,11 +165,11 @@ func (p *parser) keyPattern() Expr {
 
 func (p *parser) classPattern(start int, class Expr) Expr {
 	call := &Call{Func: class}
-	p.items(")", func() {
+	p.items(')', func() {
 		first := p.tok.Start
 		x := p.pattern()
 		switch {
-		case p.is("="):
+		case p.is('='):
 			name := p.bareName(x, first).ID
 			p.next()
 			call.Keywords = append(call.Keywords, finish(p, first, &Keyword{Name: name, Value: p.pattern()}))

@@ -12,13 +12,22 @@ type quoting struct {
 	raw, bytes, formatted, template bool
 }
 
-func quotingOf(t token) quoting {
-	if isQuote(t.text[0]) {
-		return quoting{start: t.Start, quote: t.text}
+// quoting returns that of the literal which the token opens.
+func (s *scanner) quoting() quoting {
+	q := quoting{start: s.tok.Start, quote: s.spelling()}
+	for ; !isQuote(q.quote[0]); q.quote = q.quote[1:] {
+		switch q.quote[0] {
+		case 'r', 'R':
+			q.raw = true
+		case 'b', 'B':
+			q.bytes = true
+		case 'f', 'F':
+			q.formatted = true
+		case 't', 'T':
+			q.formatted, q.template = true, true
+		}
 	}
-	prefix := strings.TrimRight(t.text, `"'`)
-	has := func(letters string) bool { return strings.ContainsAny(prefix, letters) }
-	return quoting{start: t.Start, quote: t.text[len(prefix):], raw: has("rR"), bytes: has("bB"), formatted: has("fFtT"), template: has("tT")}
+	return q
 }
 
 // A content collects what adjacent literals, or the format of a field, stand for.
@@ -68,13 +77,46 @@ func (c *content) flush() []Expr {
 
 // strings parses a run of adjacent string literals.
 func (p *parser) strings() Expr {
-	var (
-		first     = quotingOf(p.tok)
-		c         content
-		formatted bool
-	)
+	start := p.tok.Start
+	text, ok := p.verbatim()
+	if !ok {
+		return p.joinedStrings(p.quoting(), content{})
+	}
+	span := p.since(start)
+	if p.is(quoteToken) {
+		return p.joinedStrings(quoting{start: start}, content{span: span, first: text})
+	}
+	return p.slabs.strings.add(String{Span: span, Value: text})
+}
+
+// verbatim takes a literal whose text is what stands between its quotes, as with most,
+// and returns that. For any other it takes nothing, and reports false.
+func (s *scanner) verbatim() (text string, ok bool) {
+	quote, raw := strings.CutPrefix(s.spelling(), "r")
+	if !isQuote(quote[0]) {
+		return "", false
+	}
+	length := strings.Index(s.src[s.at:], quote)
+	if length < 0 {
+		return "", false
+	}
+	text = s.src[s.at : s.at+length]
+	hasEscape := !raw && strings.IndexByte(text, '\\') >= 0
+	mayGoOn := strings.HasSuffix(text, `\`)
+	breaksLine := len(quote) == 1 && strings.IndexByte(text, '\n') >= 0
+	if hasEscape || mayGoOn || breaksLine {
+		return "", false
+	}
+	s.at += length + len(quote)
+	s.next()
+	return text, true
+}
+
+// joinedStrings parses the rest of a run of literals, given how its first is written and the content so far.
+func (p *parser) joinedStrings(first quoting, c content) Expr {
+	var formatted bool
 	for p.tok.kind == quoteToken {
-		q := quotingOf(p.tok)
+		q := p.quoting()
 		if q.bytes != first.bytes {
 			p.fail(q.start, "bytes and text cannot be joined")
 		}
@@ -104,8 +146,7 @@ func (p *parser) literal(q quoting, c *content) {
 	if !q.formatted {
 		c.span.End = p.at
 	}
-	p.end = p.at
-	p.scan()
+	p.next()
 }
 
 // content reads up to the closing quote. Within the format of a field, where
@@ -191,28 +232,28 @@ func (p *parser) field(q quoting, c *content, level int) {
 	comments := len(p.comments)
 	p.countToken()
 	p.push(bracket{offset: p.at, field: true})
-	p.scan()
+	p.next()
 	f.X = p.fieldValue()
-	echo := p.accept("=")
+	echo := p.accept('=')
 	if echo {
 		p.echo(c, Span{f.Start + 1, p.tok.Start}, p.comments[comments:])
 	}
-	if p.accept("!") {
-		if p.tok.Start != p.end || !p.is("s") && !p.is("r") && !p.is("a") {
+	if p.accept('!') {
+		if p.tok.Start != p.end || !p.isWord("s") && !p.isWord("r") && !p.isWord("a") {
 			p.fail(p.end-1, "expected !s, !r or !a")
 		}
-		f.Conversion = p.tok.text[0]
+		f.Conversion = p.spelling()[0]
 		p.next()
 	}
-	if p.is(":") || p.is(":=") {
+	if p.is(':') || p.is(walrusToken) {
 		var format content
 		colon := p.tok.Start
 		p.at = colon + 1
 		p.content(q, &format, level)
 		f.Spec = &FString{Span: Span{colon, p.at}, Parts: format.flush()}
-		p.scan()
+		p.next()
 	}
-	if !p.is("}") {
+	if !p.is('}') {
 		p.fail(p.tok.Start, "expected '}' in the f-string")
 	}
 	if echo && f.Conversion == 0 && f.Spec == nil {

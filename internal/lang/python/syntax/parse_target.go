@@ -1,14 +1,19 @@
 package syntax
 
 // target parses one target as an expression, which stops before an "in" and is then checked.
-func (p *parser) target() Expr { return p.starredOr(p.primary) }
+func (p *parser) target() Expr {
+	if p.is('*') {
+		return p.starred(p.bitwise)
+	}
+	return p.primary()
+}
 
 // loopTarget parses "for targets in".
 func (p *parser) loopTarget() Expr {
-	p.expect("for")
+	p.expect(forKeyword)
 	x := p.bareTuple(p.target)
 	p.checkTarget(x, assigned)
-	p.expect("in")
+	p.expect(inKeyword)
 	return x
 }
 

@@ -132,6 +132,37 @@ func TestPosition(t *testing.T) {
 	assert.Equal(t, []int{2, 2010}, []int{line, col})
 }
 
+func TestPositionOfEachCharacter(t *testing.T) {
+	f := parse(t, strings.Repeat("x = '日本語'\n\n", 200))
+	line, col := 1, 1
+	for offset, r := range f.Source {
+		gotLine, gotCol := f.Position(offset)
+		require.Equal(t, []int{line, col}, []int{gotLine, gotCol}, offset)
+		col++
+		if r == '\n' {
+			line, col = line+1, 1
+		}
+	}
+}
+
+func TestIsIdentifier(t *testing.T) {
+	for _, name := range []string{"a", "_1", "match", "iF", "fir", "é"} {
+		assert.True(t, syntax.IsIdentifier(name), name)
+	}
+	for _, name := range []string{"", "1a", "a.b", "for", "None", "ﬁ", "a€"} {
+		assert.False(t, syntax.IsIdentifier(name), name)
+	}
+}
+
+// Lists lie side by side in memory.
+func TestListsDoNotOverlap(t *testing.T) {
+	f := parse(t, "[a], [b]")
+	want := syntaxtest.Print(f.Body, false)
+	first := f.Body[0].(*syntax.ExprStmt).X.(*syntax.Tuple).Elts[0].(*syntax.List)
+	_ = append(first.Elts, new(syntax.None))
+	assert.Equal(t, want, syntaxtest.Print(f.Body, false))
+}
+
 func TestIsBuiltin(t *testing.T) {
 	for _, name := range []string{"ArithmeticError", "EOFError", "OSError", "__file__", "abs", "print", "zip"} {
 		assert.True(t, syntax.IsBuiltin(name), name)

@@ -7,33 +7,13 @@ import (
 	"unicode/utf8"
 )
 
-// A token is one word of the source.
-type token struct {
-	Span
-	kind tokenKind
-	text string // empty for the kinds that give the layout
-}
-
-type tokenKind uint8
-
-const (
-	nameToken   tokenKind = iota // an identifier, or a soft keyword such as match
-	numberToken                  // not yet known to be well formed
-	quoteToken                   // the prefix and the opening quote of a string; the parser reads on from there
-	symbolToken                  // a keyword, an operator or a delimiter
-
-	newlineToken // the end of a logical line
-	indentToken
-	dedentToken
-	endToken
-)
-
 // A scanner yields the tokens of a source, one at a time.
 type scanner struct {
 	ctx    context.Context
 	limits Limits
 	file   *File
 	src    string
+	ascii  bool // src holds nothing else
 
 	tok   token // the first token that the parser has not taken
 	end   int   // where the last token before it ends, layout aside
@@ -59,57 +39,75 @@ type indent struct{ wide, narrow int }
 
 // next moves to the next token.
 func (s *scanner) next() {
-	switch s.tok.kind {
-	case newlineToken:
-		if s.enter(s.indentation()) {
-			s.layout(indentToken)
-			return
-		}
-	case nameToken, numberToken, symbolToken:
-		s.end = s.tok.End
+	if !s.tok.kind.isLayout() {
+		s.end = s.at
+	} else if s.nextLayout() {
+		return
 	}
+	s.countToken()
+	for {
+		start := skipSpaces(s.src, s.at)
+		s.at = start
+		c := s.byteAt(start)
+		kind := tokenKind(c)
+		switch c {
+		case '\t', '\f':
+			s.at++
+			continue
+		case '#':
+			s.comment()
+			continue
+		case '\\':
+			s.continuation()
+			continue
+		case '\n', 0:
+			if len(s.open) > 0 {
+				s.lineBreak()
+				continue
+			}
+			kind = newlineToken
+		case ',', ';', '~':
+			s.at++
+		case '(', '[', '{':
+			s.push(bracket{offset: start})
+		case ')', ']', '}':
+			s.pop()
+		case '"', '\'':
+			kind = s.quote()
+		case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
+			kind = s.number()
+		case '.':
+			kind = s.dot()
+		case '=', ':', '!', '<', '>', '+', '-', '*', '/', '%', '@', '&', '|', '^':
+			kind = s.operator()
+		default:
+			kind = s.word()
+		}
+		s.tok = token{Span{start, s.at}, kind}
+		return
+	}
+}
+
+// nextLayout moves from one token of the layout to another, and reports whether one follows.
+func (s *scanner) nextLayout() bool {
 	switch {
+	case s.tok.kind == newlineToken && s.enter(s.indentation()):
+		s.layout(indentToken)
 	case s.dedents > 0:
 		s.dedents--
 		s.layout(dedentToken)
-	case s.at == len(s.src) && s.tok.kind >= newlineToken:
+	case s.at == len(s.src):
 		s.layout(endToken)
 	default:
-		s.scan()
+		return false
 	}
+	return true
 }
 
 func (s *scanner) layout(kind tokenKind) { s.tok = token{Span: Span{s.at, s.at}, kind: kind} }
 
-// scan reads a token within a logical line.
-func (s *scanner) scan() {
-	s.countToken()
-	s.space()
-	start, kind := s.at, symbolToken
-	switch c := s.byteAt(start); {
-	case isDigit(c) || c == '.' && isDigit(s.byteAt(start+1)):
-		kind = numberToken
-		s.number()
-	case isWordByte(c):
-		kind = s.word()
-	case isQuote(c):
-		kind = quoteToken
-		s.quote()
-	case c == 0 && len(s.open) > 0:
-		at := s.open[len(s.open)-1].offset
-		s.fail(at, "'%c' is never closed", s.src[at])
-	case c == 0 || c == '\n':
-		s.layout(newlineToken)
-		return
-	case c == '(' || c == '[' || c == '{':
-		s.push(bracket{offset: start})
-	case c == ')' || c == ']' || c == '}':
-		s.pop()
-	default:
-		s.at += s.operatorLength()
-	}
-	s.tok = token{Span{start, s.at}, kind, s.src[start:s.at]}
-}
+// spelling returns the source of the token.
+func (s *scanner) spelling() string { return s.src[s.tok.Start:s.tok.End] }
 
 // indentation moves to the first token of the next logical line, and measures
 // what stands before it.
@@ -118,8 +116,9 @@ func (s *scanner) indentation() indent {
 	for {
 		switch s.byteAt(s.at) {
 		case ' ':
-			n := s.skipSpaces()
+			n := skipSpaces(s.src, s.at) - s.at
 			here = indent{here.wide + n, here.narrow + n}
+			s.at += n
 		case '\t':
 			here = indent{here.wide/8*8 + 8, here.narrow + 1}
 			s.at++
@@ -176,32 +175,21 @@ func (s *scanner) enter(here indent) (opened bool) {
 	return false
 }
 
-// space skips what may stand between two tokens of a logical line.
-func (s *scanner) space() {
-	for {
-		switch c := s.byteAt(s.at); {
-		case c == ' ':
-			s.skipSpaces()
-		case c == '\t' || c == '\f' || c == '\n' && len(s.open) > 0:
-			s.at++
-		case c == '#':
-			s.comment()
-		case c == '\\':
-			s.continuation()
-		default:
-			return
-		}
+// lineBreak skips the end of a line within brackets.
+func (s *scanner) lineBreak() {
+	if s.at == len(s.src) {
+		at := s.open[len(s.open)-1].offset
+		s.fail(at, "'%c' is never closed", s.src[at])
 	}
+	s.at++
 }
 
-// skipSpaces skips a run of spaces, and returns its length.
-func (s *scanner) skipSpaces() int {
-	rest, n := s.src[s.at:], 0
-	for n < len(rest) && rest[n] == ' ' {
-		n++
+// skipSpaces returns the end of the spaces that start at an offset.
+func skipSpaces(src string, at int) int {
+	for at < len(src) && src[at] == ' ' {
+		at++
 	}
-	s.at += n
-	return n
+	return at
 }
 
 func (s *scanner) continuation() {
@@ -256,24 +244,22 @@ func closerOf(opener byte) byte {
 // word scans a keyword, a name, or the start of a string with a prefix.
 func (s *scanner) word() tokenKind {
 	start := s.at
-	s.at = s.wordEnd(start)
+	s.at = wordEnd(s.src, start)
 	word := s.src[start:s.at]
+	if word == "" {
+		s.fail(start, "invalid character %q", s.src[start])
+	}
 	if isQuote(s.byteAt(s.at)) && isStringPrefix(word) {
-		s.quote()
-		return quoteToken
+		return s.quote()
 	}
-	if IsKeyword(word) {
-		return symbolToken
-	}
-	if s.file.isASCII() {
-		return nameToken
-	}
-	for i, r := range word {
-		if r >= utf8.RuneSelf && !isNameRune(r, i == 0) {
-			s.fail(start+i, "invalid character %q (%U)", r, r)
+	if !s.ascii {
+		for i, r := range word {
+			if r >= utf8.RuneSelf && !isNameRune(r, i == 0) {
+				s.fail(start+i, "invalid character %q (%U)", r, r)
+			}
 		}
 	}
-	return nameToken
+	return kindOfWord(word)
 }
 
 func isStringPrefix(word string) bool {
@@ -281,48 +267,61 @@ func isStringPrefix(word string) bool {
 }
 
 // quote scans the one or three quotation marks that open a string.
-func (s *scanner) quote() {
+func (s *scanner) quote() tokenKind {
 	if c := s.src[s.at]; s.byteAt(s.at+1) == c && s.byteAt(s.at+2) == c {
 		s.at += 2
 	}
 	s.at++
+	return quoteToken
 }
 
-// operatorLength returns the length of the operator or the delimiter here.
-func (s *scanner) operatorLength() int {
-	c, second := s.src[s.at], s.byteAt(s.at+1)
-	length := 1
-	switch c {
-	case ',', ';', '~':
-		return 1
-	case '.':
-		if second == '.' && s.byteAt(s.at+2) == '.' {
-			return 3
-		}
-		return 1
-	case '*', '/', '<', '>':
-		if c == '<' && second == '>' {
-			s.fail(s.at, "<> is Python 2; write !=")
-		}
-		if second == c {
-			length = 2
-		}
-	case '-':
-		if second == '>' {
-			return 2
-		}
-	case '+', '%', '@', '&', '|', '^', '=', '!', ':':
+// dot scans a token that starts with one.
+func (s *scanner) dot() tokenKind {
+	switch {
+	case isDigit(s.byteAt(s.at + 1)):
+		return s.number()
+	case strings.HasPrefix(s.src[s.at:], "..."):
+		s.at += len("...")
+		return ellipsisToken
+	}
+	s.at++
+	return '.'
+}
+
+// operator scans a character that may be an operator alone, or start a longer one.
+func (s *scanner) operator() tokenKind {
+	kind, length := tokenKind(s.src[s.at]), 2
+	switch s.src[s.at:min(s.at+2, len(s.src))] {
+	case "<>":
+		s.fail(s.at, "<> is Python 2; write !=")
+	case "->":
+		s.at += length
+		return arrowToken
+	case "**":
+		kind = doubleStarToken
+	case "//":
+		kind = doubleSlashToken
+	case "<<", ">>":
+		kind = shiftToken
 	default:
-		s.fail(s.at, "invalid character %q", c)
+		length = 1
 	}
-	if s.byteAt(s.at+length) == '=' {
-		length++
+	s.at += length
+	if s.byteAt(s.at) != '=' {
+		return kind
 	}
-	return length
+	s.at++
+	switch kind {
+	case '=', '!', '<', '>':
+		return comparisonToken
+	case ':':
+		return walrusToken
+	}
+	return augmentedToken
 }
 
 // number finds the end of a number. The parser judges its digits.
-func (s *scanner) number() {
+func (s *scanner) number() tokenKind {
 	const decimal = "0123456789_"
 	switch base := s.src[s.at:min(s.at+2, len(s.src))]; base {
 	case "0x", "0X":
@@ -342,11 +341,12 @@ func (s *scanner) number() {
 		}
 		s.skipAny("jJ", 1)
 	}
-	switch s.src[s.at:s.wordEnd(s.at)] {
+	switch s.src[s.at:wordEnd(s.src, s.at)] {
 	case "", "and", "else", "for", "if", "in", "is", "not", "or":
 	default:
 		s.fail(s.at, "invalid number")
 	}
+	return numberToken
 }
 
 // skipAny skips at most so many bytes of a set, and reports whether there was one.
@@ -358,8 +358,9 @@ func (s *scanner) skipAny(set string, most int) bool {
 	return s.at > start
 }
 
-func (s *scanner) wordEnd(at int) int {
-	for src := s.src; at < len(src) && isWordByte(src[at]); {
+// wordEnd returns the end of the word that starts at an offset.
+func wordEnd(src string, at int) int {
+	for at < len(src) && wordBytes[src[at]] {
 		at++
 	}
 	return at
@@ -376,8 +377,6 @@ func (s *scanner) byteAt(at int) byte {
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' }
-
-func isWordByte(c byte) bool { return wordBytes[c] }
 
 var wordBytes = setOf(func(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || isDigit(c) || c >= utf8.RuneSelf

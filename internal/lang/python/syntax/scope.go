@@ -42,7 +42,7 @@ func Locals(params []*Param, body []Stmt) []string {
 	s := newScope(nil)
 	s.onlyBinds = true
 	s.bindParams(params)
-	inspectAll(s.visit, body)
+	s.visit.block(body)
 	return slices.DeleteFunc(s.binds, func(name string) bool { return s.declared[name] })
 }
 
@@ -139,7 +139,7 @@ func (s *scope) generic(params []*Param) (*scope, func()) {
 	}
 	g := newScope(s)
 	g.bindParams(params)
-	inspectAll(g.visit, params)
+	inspectParts(g.visit, params)
 	return g, g.close
 }
 
@@ -150,7 +150,7 @@ func (s *scope) resolve(n Node) bool {
 			s.reads = append(s.reads, n)
 		}
 	case *Assign:
-		Inspect(n.Value, s.visit)
+		s.visit.exprs(n.Value)
 		s.assign(n.Targets...)
 	case *AugAssign:
 		s.visit.exprs(n.Target, n.Value)
@@ -168,23 +168,23 @@ func (s *scope) resolve(n Node) bool {
 			s.assign(target)
 		}
 	case *For:
-		Inspect(n.Iter, s.visit)
+		s.visit.exprs(n.Iter)
 		s.assign(n.Target)
-		inspectAll(s.visit, n.Body)
-		inspectAll(s.visit, n.Else)
+		s.visit.block(n.Body)
+		s.visit.block(n.Else)
 	case *WithItem:
-		Inspect(n.Context, s.visit)
+		s.visit.exprs(n.Context)
 		s.assign(n.Target)
 	case *Handler:
-		Inspect(n.Type, s.visit)
+		s.visit.exprs(n.Type)
 		if n.Name != nil {
 			s.bind(n.Name.ID)
 		}
-		inspectAll(s.visit, n.Body)
+		s.visit.block(n.Body)
 	case *Case:
 		Inspect(n.Pattern, s.visitPattern)
-		Inspect(n.Guard, s.visit)
-		inspectAll(s.visit, n.Body)
+		s.visit.exprs(n.Guard)
+		s.visit.block(n.Body)
 	case *Alias:
 		if name := n.Binds(); name != "*" {
 			s.bind(name)
@@ -199,7 +199,7 @@ func (s *scope) resolve(n Node) bool {
 			top.outer = append(top.outer, name.ID)
 		}
 	case *Named:
-		Inspect(n.Value, s.visit)
+		s.visit.exprs(n.Value)
 		owner := s
 		for owner.comprehension {
 			owner = owner.parent
@@ -207,14 +207,14 @@ func (s *scope) resolve(n Node) bool {
 		owner.bind(n.Target.ID)
 	case *TypeAlias:
 		g, done := s.generic(n.TypeParams)
-		Inspect(n.Value, g.visit)
+		g.visit.exprs(n.Value)
 		done()
 		s.bind(n.Name.ID)
 	case *FuncDef:
-		inspectAll(s.visit, n.Decorators)
+		s.visit.exprs(n.Decorators...)
 		g, done := s.generic(n.TypeParams)
-		Inspect(n.Returns, g.visit)
-		inspectAll(g.visit, n.Params) // their defaults and annotations
+		g.visit.exprs(n.Returns)
+		inspectParts(g.visit, n.Params) // their defaults and annotations
 		if !s.onlyBinds {
 			f := g.function(n.Params)
 			f.visit.block(n.Body)
@@ -223,15 +223,15 @@ func (s *scope) resolve(n Node) bool {
 		done()
 		s.bind(n.Name.ID)
 	case *Lambda:
-		inspectAll(s.visit, n.Params)
+		inspectParts(s.visit, n.Params)
 		f := s.function(n.Params)
-		Inspect(n.Body, f.visit)
+		f.visit.exprs(n.Body)
 		f.close()
 	case *ClassDef:
-		inspectAll(s.visit, n.Decorators)
+		s.visit.exprs(n.Decorators...)
 		g, done := s.generic(n.TypeParams)
-		inspectAll(g.visit, n.Bases)
-		inspectAll(g.visit, n.Keywords)
+		g.visit.exprs(n.Bases...)
+		inspectParts(g.visit, n.Keywords)
 		if !s.onlyBinds {
 			newScope(g).closeClass(n.Body)
 		}
@@ -242,12 +242,12 @@ func (s *scope) resolve(n Node) bool {
 		c.comprehension = true
 		for i, clause := range n.Clauses {
 			if i == 0 {
-				Inspect(clause.Iter, s.visit)
+				s.visit.exprs(clause.Iter)
 			} else {
-				Inspect(clause.Iter, c.visit)
+				c.visit.exprs(clause.Iter)
 			}
 			c.assign(clause.Target)
-			inspectAll(c.visit, clause.Ifs)
+			c.visit.exprs(clause.Ifs...)
 		}
 		c.visit.exprs(n.Key, n.Elt)
 		c.close()
@@ -277,7 +277,7 @@ func (s *scope) assign(targets ...Expr) {
 		case *Starred:
 			s.assign(target.X)
 		default:
-			Inspect(target, s.visit)
+			s.visit.exprs(target)
 		}
 	}
 }
@@ -291,9 +291,9 @@ func (s *scope) visitPattern(n Node) bool {
 	case *Attribute:
 		Inspect(n, s.visit)
 	case *Call:
-		Inspect(n.Func, s.visit)
-		inspectAll(s.visitPattern, n.Args)
-		inspectAll(s.visitPattern, n.Keywords)
+		s.visit.exprs(n.Func)
+		inspector(s.visitPattern).exprs(n.Args...)
+		inspectParts(s.visitPattern, n.Keywords)
 	default:
 		return true
 	}

@@ -34,148 +34,385 @@ func Blocks(s Stmt) [][]Stmt {
 // Inspect calls visit for n and, unless that returns false, inspects each node
 // directly within n. A nil n is skipped.
 func Inspect(n Node, visit func(Node) bool) {
-	if n == nil || !visit(n) {
-		return
-	}
 	switch n := n.(type) {
+	case nil:
 	case Expr:
-		n.expr(visit)
+		n.inspectExpr(visit)
 	case Stmt:
-		n.stmt(visit)
-	case interface{ part(inspector) }:
-		n.part(visit)
+		n.inspectStmt(visit)
+	case part:
+		n.inspectPart(visit)
+	default:
+		visit(n)
 	}
 }
 
-// An inspector is the function that [Inspect] calls. The method that makes a node
-// a statement, an expression or a part of one hands it that node's children.
+// An inspector is the function that [Inspect] calls. The method that makes a node a
+// statement, an expression or a part of one is Inspect for that node. So each node
+// hands itself over: to convert an Expr or a Stmt to a Node takes a search at run time.
 type inspector func(Node) bool
 
-func inspectAll[N Node](v inspector, nodes []N) inspector {
-	for _, n := range nodes {
-		Inspect(n, v)
-	}
-	return v
-}
+// A part is a node that is neither a statement nor an expression.
+type part interface{ inspectPart(inspector) }
 
-// The methods below are inspectAll for the common kinds of node, which they need not find out.
-
-func (v inspector) exprs(exprs ...Expr) inspector {
+func (v inspector) exprs(exprs ...Expr) {
 	for _, x := range exprs {
-		if x != nil && v(x) {
-			x.expr(v)
+		if x != nil {
+			x.inspectExpr(v)
 		}
 	}
-	return v
 }
 
-func (v inspector) block(body []Stmt) inspector {
+func (v inspector) block(body []Stmt) {
 	for _, s := range body {
-		if v(s) {
-			s.stmt(v)
-		}
+		s.inspectStmt(v)
 	}
-	return v
 }
 
-func (v inspector) keywords(list []*Keyword) inspector {
-	for _, k := range list {
-		if v(k) {
-			k.part(v)
-		}
+func inspectParts[P part](v inspector, parts []P) {
+	for _, p := range parts {
+		p.inspectPart(v)
 	}
-	return v
 }
 
-func (v inspector) params(params []*Param) inspector { return inspectAll(v, params) }
+func (n *Pass) inspectStmt(v inspector)     { v(n) }
+func (n *Break) inspectStmt(v inspector)    { v(n) }
+func (n *Continue) inspectStmt(v inspector) { v(n) }
+func (n *Name) inspectExpr(v inspector)     { v(n) }
+func (n *None) inspectExpr(v inspector)     { v(n) }
+func (n *Ellipsis) inspectExpr(v inspector) { v(n) }
+func (n *Bool) inspectExpr(v inspector)     { v(n) }
+func (n *Int) inspectExpr(v inspector)      { v(n) }
+func (n *Float) inspectExpr(v inspector)    { v(n) }
+func (n *String) inspectExpr(v inspector)   { v(n) }
+func (n *Alias) inspectPart(v inspector)    { v(n) }
 
-func (*Pass) stmt(inspector)           {}
-func (*Break) stmt(inspector)          {}
-func (*Continue) stmt(inspector)       {}
-func (n *ExprStmt) stmt(v inspector)   { v.exprs(n.X) }
-func (n *Assign) stmt(v inspector)     { v.exprs(n.Targets...).exprs(n.Value) }
-func (n *AugAssign) stmt(v inspector)  { v.exprs(n.Target, n.Value) }
-func (n *AnnAssign) stmt(v inspector)  { v.exprs(n.Target, n.Annotation, n.Value) }
-func (n *TypeAlias) stmt(v inspector)  { v.exprs(n.Name).params(n.TypeParams).exprs(n.Value) }
-func (n *Import) stmt(v inspector)     { inspectAll(v, n.Names) }
-func (n *ImportFrom) stmt(v inspector) { inspectAll(v, n.Names) }
-func (n *Global) stmt(v inspector)     { inspectAll(v, n.Names) }
-func (n *Return) stmt(v inspector)     { v.exprs(n.Value) }
-func (n *Raise) stmt(v inspector)      { v.exprs(n.Exc, n.Cause) }
-func (n *Assert) stmt(v inspector)     { v.exprs(n.Cond, n.Msg) }
-func (n *Delete) stmt(v inspector)     { v.exprs(n.Targets...) }
-func (n *If) stmt(v inspector)         { v.exprs(n.Cond).block(n.Body).block(n.Else) }
-func (n *For) stmt(v inspector)        { v.exprs(n.Target, n.Iter).block(n.Body).block(n.Else) }
-func (n *While) stmt(v inspector)      { v.exprs(n.Cond).block(n.Body).block(n.Else) }
-func (n *With) stmt(v inspector)       { inspectAll(v, n.Items).block(n.Body) }
-func (n *Match) stmt(v inspector)      { inspectAll(v.exprs(n.Subject), n.Cases) }
-
-func (n *Try) stmt(v inspector) {
-	v.block(n.Body)
-	inspectAll(v, n.Handlers).block(n.Else).block(n.Finally)
+func (n *ExprStmt) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.X)
+	}
 }
 
-func (n *FuncDef) stmt(v inspector) {
-	v.exprs(n.Decorators...).exprs(n.Name).params(n.TypeParams)
-	v.params(n.Params).exprs(n.Returns).block(n.Body)
+func (n *Assign) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Targets...)
+		v.exprs(n.Value)
+	}
 }
 
-func (n *ClassDef) stmt(v inspector) {
-	v.exprs(n.Decorators...).exprs(n.Name).params(n.TypeParams)
-	v.exprs(n.Bases...).keywords(n.Keywords).block(n.Body)
+func (n *AugAssign) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Target, n.Value)
+	}
 }
 
-func (n *Param) part(v inspector)    { v.exprs(n.Annotation, n.Default) }
-func (n *WithItem) part(v inspector) { v.exprs(n.Context, n.Target) }
-func (n *Case) part(v inspector)     { v.exprs(n.Pattern, n.Guard).block(n.Body) }
-func (n *Keyword) part(v inspector)  { v.exprs(n.Value) }
-func (n *Clause) part(v inspector)   { v.exprs(n.Target, n.Iter).exprs(n.Ifs...) }
+func (n *AnnAssign) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Target, n.Annotation, n.Value)
+	}
+}
 
-func (n *Handler) part(v inspector) {
-	v.exprs(n.Type)
-	if n.Name != nil {
+func (n *TypeAlias) inspectStmt(v inspector) {
+	if v(n) {
 		v.exprs(n.Name)
-	}
-	v.block(n.Body)
-}
-
-func (*Name) expr(inspector)              {}
-func (*None) expr(inspector)              {}
-func (*Ellipsis) expr(inspector)          {}
-func (*Bool) expr(inspector)              {}
-func (*Int) expr(inspector)               {}
-func (*Float) expr(inspector)             {}
-func (*String) expr(inspector)            {}
-func (n *FString) expr(v inspector)       { v.exprs(n.Parts...) }
-func (n *Template) expr(v inspector)      { v.exprs(n.Text) }
-func (n *List) expr(v inspector)          { v.exprs(n.Elts...) }
-func (n *Tuple) expr(v inspector)         { v.exprs(n.Elts...) }
-func (n *Set) expr(v inspector)           { v.exprs(n.Elts...) }
-func (n *Comprehension) expr(v inspector) { inspectAll(v.exprs(n.Key, n.Elt), n.Clauses) }
-func (n *Starred) expr(v inspector)       { v.exprs(n.X) }
-func (n *Attribute) expr(v inspector)     { v.exprs(n.X) }
-func (n *Subscript) expr(v inspector)     { v.exprs(n.X, n.Index) }
-func (n *Slice) expr(v inspector)         { v.exprs(n.Lower, n.Upper, n.Step) }
-func (n *Call) expr(v inspector)          { v.exprs(n.Func).exprs(n.Args...).keywords(n.Keywords) }
-func (n *Unary) expr(v inspector)         { v.exprs(n.X) }
-func (n *Binary) expr(v inspector)        { v.exprs(n.X, n.Y) }
-func (n *BoolOp) expr(v inspector)        { v.exprs(n.Values...) }
-func (n *Compare) expr(v inspector)       { v.exprs(n.X).exprs(n.Rights...) }
-func (n *IfExpr) expr(v inspector)        { v.exprs(n.Then, n.Cond, n.Else) }
-func (n *Lambda) expr(v inspector)        { v.params(n.Params).exprs(n.Body) }
-func (n *Named) expr(v inspector)         { v.exprs(n.Target, n.Value) }
-func (n *Await) expr(v inspector)         { v.exprs(n.X) }
-func (n *Yield) expr(v inspector)         { v.exprs(n.Value) }
-
-func (n *Field) expr(v inspector) {
-	v.exprs(n.X)
-	if n.Spec != nil {
-		v.exprs(n.Spec)
+		inspectParts(v, n.TypeParams)
+		v.exprs(n.Value)
 	}
 }
 
-func (n *Dict) expr(v inspector) {
-	for i, key := range n.Keys {
-		v.exprs(key, n.Values[i])
+func (n *Import) inspectStmt(v inspector) {
+	if v(n) {
+		inspectParts(v, n.Names)
+	}
+}
+
+func (n *ImportFrom) inspectStmt(v inspector) {
+	if v(n) {
+		inspectParts(v, n.Names)
+	}
+}
+
+func (n *FuncDef) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Decorators...)
+		v.exprs(n.Name)
+		inspectParts(v, n.TypeParams)
+		inspectParts(v, n.Params)
+		v.exprs(n.Returns)
+		v.block(n.Body)
+	}
+}
+
+func (n *ClassDef) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Decorators...)
+		v.exprs(n.Name)
+		inspectParts(v, n.TypeParams)
+		v.exprs(n.Bases...)
+		inspectParts(v, n.Keywords)
+		v.block(n.Body)
+	}
+}
+
+func (n *If) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Cond)
+		v.block(n.Body)
+		v.block(n.Else)
+	}
+}
+
+func (n *For) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Target, n.Iter)
+		v.block(n.Body)
+		v.block(n.Else)
+	}
+}
+
+func (n *While) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Cond)
+		v.block(n.Body)
+		v.block(n.Else)
+	}
+}
+
+func (n *With) inspectStmt(v inspector) {
+	if v(n) {
+		inspectParts(v, n.Items)
+		v.block(n.Body)
+	}
+}
+
+func (n *Try) inspectStmt(v inspector) {
+	if v(n) {
+		v.block(n.Body)
+		inspectParts(v, n.Handlers)
+		v.block(n.Else)
+		v.block(n.Finally)
+	}
+}
+
+func (n *Match) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Subject)
+		inspectParts(v, n.Cases)
+	}
+}
+
+func (n *Return) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Value)
+	}
+}
+
+func (n *Raise) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Exc, n.Cause)
+	}
+}
+
+func (n *Assert) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Cond, n.Msg)
+	}
+}
+
+func (n *Delete) inspectStmt(v inspector) {
+	if v(n) {
+		v.exprs(n.Targets...)
+	}
+}
+
+func (n *Global) inspectStmt(v inspector) {
+	if v(n) {
+		for _, name := range n.Names {
+			v(name)
+		}
+	}
+}
+
+func (n *FString) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.Parts...)
+	}
+}
+
+func (n *Template) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.Text)
+	}
+}
+
+func (n *Field) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.X)
+		if n.Spec != nil {
+			v.exprs(n.Spec)
+		}
+	}
+}
+
+func (n *List) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.Elts...)
+	}
+}
+
+func (n *Tuple) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.Elts...)
+	}
+}
+
+func (n *Set) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.Elts...)
+	}
+}
+
+func (n *Dict) inspectExpr(v inspector) {
+	if v(n) {
+		for i, key := range n.Keys {
+			v.exprs(key, n.Values[i])
+		}
+	}
+}
+
+func (n *Comprehension) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.Key, n.Elt)
+		inspectParts(v, n.Clauses)
+	}
+}
+
+func (n *Starred) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.X)
+	}
+}
+
+func (n *Attribute) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.X)
+	}
+}
+
+func (n *Subscript) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.X, n.Index)
+	}
+}
+
+func (n *Slice) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.Lower, n.Upper, n.Step)
+	}
+}
+
+func (n *Call) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.Func)
+		v.exprs(n.Args...)
+		inspectParts(v, n.Keywords)
+	}
+}
+
+func (n *Unary) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.X)
+	}
+}
+
+func (n *Binary) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.X, n.Y)
+	}
+}
+
+func (n *BoolOp) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.Values...)
+	}
+}
+
+func (n *Compare) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.X)
+		v.exprs(n.Rights...)
+	}
+}
+
+func (n *IfExpr) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.Then, n.Cond, n.Else)
+	}
+}
+
+func (n *Lambda) inspectExpr(v inspector) {
+	if v(n) {
+		inspectParts(v, n.Params)
+		v.exprs(n.Body)
+	}
+}
+
+func (n *Named) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.Target, n.Value)
+	}
+}
+
+func (n *Await) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.X)
+	}
+}
+
+func (n *Yield) inspectExpr(v inspector) {
+	if v(n) {
+		v.exprs(n.Value)
+	}
+}
+
+func (n *Param) inspectPart(v inspector) {
+	if v(n) {
+		v.exprs(n.Annotation, n.Default)
+	}
+}
+
+func (n *WithItem) inspectPart(v inspector) {
+	if v(n) {
+		v.exprs(n.Context, n.Target)
+	}
+}
+
+func (n *Case) inspectPart(v inspector) {
+	if v(n) {
+		v.exprs(n.Pattern, n.Guard)
+		v.block(n.Body)
+	}
+}
+
+func (n *Keyword) inspectPart(v inspector) {
+	if v(n) {
+		v.exprs(n.Value)
+	}
+}
+
+func (n *Clause) inspectPart(v inspector) {
+	if v(n) {
+		v.exprs(n.Target, n.Iter)
+		v.exprs(n.Ifs...)
+	}
+}
+
+func (n *Handler) inspectPart(v inspector) {
+	if v(n) {
+		v.exprs(n.Type)
+		if n.Name != nil {
+			v.exprs(n.Name)
+		}
+		v.block(n.Body)
 	}
 }
