@@ -2,6 +2,7 @@ package splice
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
@@ -60,8 +61,12 @@ func Holds(outer, inner syntax.Span) bool {
 
 // Path returns the nodes that hold a span, from a top-level statement inwards.
 func Path(f *syntax.File, span syntax.Span) []syntax.Node {
-	var path []syntax.Node
-	for s := statementAt(f.Body, span); s != nil; {
+	s := statementAt(f.Body, span)
+	if s == nil {
+		return nil
+	}
+	path := make([]syntax.Node, 0, 4)
+	for s != nil {
 		outer := s
 		s = nil
 		for _, block := range syntax.Blocks(outer) {
@@ -85,7 +90,7 @@ func Path(f *syntax.File, span syntax.Span) []syntax.Node {
 }
 
 func statementAt(block []syntax.Stmt, span syntax.Span) syntax.Stmt {
-	i, _ := slices.BinarySearchFunc(block, span.Start+1, func(s syntax.Stmt, at int) int { return s.Extent().End - at })
+	i := sort.Search(len(block), func(i int) bool { return block[i].Extent().End > span.Start })
 	if i < len(block) && Holds(block[i].Extent(), span) {
 		return block[i]
 	}

@@ -32,11 +32,19 @@ type Text struct {
 // Origin returns the number that a line had before the first edit. If an edit added
 // it, that is the place of the edit, and kept is false.
 func (t Text) Origin(line int) (origin int, kept bool) {
-	if line < 1 || line > len(t.origins) {
+	if line < 1 {
 		return line, true
 	}
-	origin = t.origins[line-1]
+	origin = t.signedOrigin(line)
 	return max(origin, -origin), origin > 0
+}
+
+// signedOrigin returns the origin of a line as origins holds it.
+func (t Text) signedOrigin(line int) int {
+	if line > len(t.origins) {
+		return line
+	}
+	return t.origins[line-1]
 }
 
 // Line returns the number that a line of the unedited text has now, or 0 if it is gone.
@@ -71,8 +79,10 @@ func (t Text) Apply(source string, edits []Edit) Text {
 		s.out = append(s.out, byteOrderMark...)
 		s.rest = rest
 	}
+	s.hasReturns = bytes.IndexByte(s.rest, '\r') >= 0
 	ending := "\n"
-	if i := bytes.IndexAny(s.rest, "\r\n"); i >= 0 {
+	if s.hasReturns {
+		i := bytes.IndexAny(s.rest, "\r\n")
 		ending = string(s.rest[i : i+endingSize(s.rest[i:])])
 	}
 	at := 0
@@ -100,57 +110,60 @@ func endingSize(data []byte) int {
 
 // A splicer walks a text and its decoded form in step.
 type splicer struct {
-	from    Text
-	rest    []byte // of from
-	line    int    // in from
-	out     []byte
-	origins []int // of the lines of out; 0 for the last while nothing has been copied to it
+	from       Text
+	rest       []byte // of from
+	hasReturns bool   // rest may hold "\r", so its lines may be longer than the decoded ones
+	line       int    // in from
+	out        []byte
+	origins    []int // of the lines of out; 0 for the last while nothing has been copied to it
 }
 
 // pass moves over a piece of the decoded form, and copies its bytes if asked to.
 func (s *splicer) pass(piece string, copied bool) {
+	size, breaks := s.sizeOf(piece), strings.Count(piece, "\n")
+	if copied {
+		s.out = append(s.out, s.rest[:size]...)
+		for i := range breaks {
+			s.noteOrigin(s.from.signedOrigin(s.line + i))
+			s.origins = append(s.origins, 0)
+		}
+		if piece != "" && !strings.HasSuffix(piece, "\n") {
+			s.noteOrigin(s.from.signedOrigin(s.line + breaks))
+		}
+	}
+	s.rest = s.rest[size:]
+	s.line += breaks
+}
+
+// sizeOf returns how many bytes of rest a piece of the decoded form takes.
+func (s *splicer) sizeOf(piece string) (size int) {
+	if !s.hasReturns {
+		return len(piece)
+	}
 	for line := range strings.Lines(piece) {
 		content, ended := strings.CutSuffix(line, "\n")
-		size := len(content)
+		size += len(content)
 		if ended {
 			size += endingSize(s.rest[size:])
 		}
-		if copied {
-			s.out = append(s.out, s.rest[:size]...)
-			if last := &s.origins[len(s.origins)-1]; *last == 0 {
-				*last = s.origin()
-			}
-			if ended {
-				s.origins = append(s.origins, 0)
-			}
-		}
-		s.rest = s.rest[size:]
-		if ended {
-			s.line++
-		}
 	}
+	return size
 }
 
-func (s *splicer) origin() int {
-	origin, kept := s.from.Origin(s.line)
-	if !kept {
-		return -origin
+// noteOrigin gives the last line of out its origin, unless it has one.
+func (s *splicer) noteOrigin(origin int) {
+	if last := &s.origins[len(s.origins)-1]; *last == 0 {
+		*last = origin
 	}
-	return origin
 }
 
 func (s *splicer) add(text, ending string) {
 	here, _ := s.from.Origin(s.line)
-	for line := range strings.Lines(text) {
-		content, ended := strings.CutSuffix(line, "\n")
-		s.out = append(s.out, content...)
-		if ended {
-			last := &s.origins[len(s.origins)-1]
-			*last = cmp.Or(*last, -here)
-			s.out = append(s.out, ending...)
-			s.origins = append(s.origins, 0)
-		}
+	for range strings.Count(text, "\n") {
+		s.noteOrigin(-here)
+		s.origins = append(s.origins, 0)
 	}
+	s.out = append(s.out, strings.ReplaceAll(text, "\n", ending)...)
 }
 
 // Decoded returns the form of a file's content that spans index.
