@@ -6,6 +6,7 @@ package era
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 
 	"github.com/dagmorph/dagmorph/dag"
 )
@@ -16,9 +17,7 @@ type Sign struct {
 	What string
 }
 
-func (s Sign) found() bool { return s.What != "" }
-
-func (s Sign) String() string { return fmt.Sprintf("%s at %s:%d", s.What, s.Pos.File, s.Pos.Line) }
+func (s Sign) String() string { return s.What + " at " + s.Pos.File + ":" + strconv.Itoa(s.Pos.Line) }
 
 // A meaning is what a sign tells.
 type meaning int
@@ -44,7 +43,7 @@ func (s *Signs) Add(more Signs) {
 	}
 }
 
-func (s Signs) has(m meaning) bool { return s.first[m].found() }
+func (s *Signs) has(m meaning) bool { return s.first[m].What != "" }
 
 // A Decision is the version that some files are taken to be for.
 type Decision struct {
@@ -77,9 +76,9 @@ func (s Signs) Decide() Decision {
 	case s.has(before3):
 		return Decision{2, true, s.first[before3].String()}
 	case s.has(like3) && !s.has(like2):
-		return Decision{3, false, fmt.Sprintf("%s suggests it, but Airflow 2.11 has that too", s.first[like3])}
+		return Decision{3, false, s.first[like3].String() + " suggests it, but Airflow 2.11 has that too"}
 	case s.has(like2):
-		return Decision{2, false, fmt.Sprintf("%s suggests it, but Airflow 3 has that too", s.first[like2])}
+		return Decision{2, false, s.first[like2].String() + " suggests it, but Airflow 3 has that too"}
 	}
 	return Decision{2, false, "nothing in the sources tells"}
 }
@@ -105,5 +104,5 @@ func Name(major int) string {
 	if major == 1 {
 		return "1.10"
 	}
-	return fmt.Sprint(major)
+	return strconv.Itoa(major)
 }
