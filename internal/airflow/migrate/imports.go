@@ -100,7 +100,11 @@ func (e *editor) addImport(s *importStatement) {
 
 // resolve returns the import that a name refers to, or nil.
 func (e *editor) resolve(name *syntax.Name) *binding {
-	if !e.free[name] {
+	mayBeImported := e.top[name.ID] != nil || e.nested[name.ID] != nil || e.Imports[name.ID] != "" || len(e.stars) > 0
+	if !mayBeImported {
+		return nil
+	}
+	if !e.isFree(name) {
 		return e.nested[name.ID]
 	}
 	if e.top[name.ID] == nil && e.Imports[name.ID] != "" {
@@ -136,13 +140,23 @@ func (e *editor) steps(x syntax.Expr) (*binding, []step) {
 	return nil, nil
 }
 
-// canonical returns the catalogue's name for x, or "".
-func (e *editor) canonical(x syntax.Expr) string {
-	if b, steps := e.steps(x); b != nil {
-		return catalog.Canonical(steps[len(steps)-1].qualified)
+// qualified returns the last of the steps of x, or "".
+func (e *editor) qualified(x syntax.Expr) string {
+	switch x := x.(type) {
+	case *syntax.Name:
+		if b := e.resolve(x); b != nil {
+			return b.qualified
+		}
+	case *syntax.Attribute:
+		if owner := e.qualified(x.X); owner != "" {
+			return owner + "." + x.Name
+		}
 	}
 	return ""
 }
+
+// canonical returns the catalogue's name for x, or "".
+func (e *editor) canonical(x syntax.Expr) string { return catalog.Canonical(e.qualified(x)) }
 
 func (e *editor) visit(n syntax.Node) bool {
 	switch n := n.(type) {
@@ -150,13 +164,21 @@ func (e *editor) visit(n syntax.Node) bool {
 		return e.dropApplyDefaults(n)
 	case *syntax.Call:
 		e.adaptCall(n)
-	case *syntax.Name, *syntax.Attribute:
-		if b, steps := e.steps(n.(syntax.Expr)); b != nil {
-			e.adaptUse(n, b, steps)
-			return false
-		}
+	case *syntax.Name:
+		return e.visitDotted(n)
+	case *syntax.Attribute:
+		return e.visitDotted(n)
 	}
 	return true
+}
+
+// visitDotted adapts x if it starts with an import from Airflow. Otherwise it reports that its parts are still to be visited.
+func (e *editor) visitDotted(x syntax.Expr) bool {
+	b, steps := e.steps(x)
+	if b != nil {
+		e.adaptUse(x, b, steps)
+	}
+	return b == nil
 }
 
 // dropApplyDefaults removes the decorator whose work BaseOperator has done
@@ -307,9 +329,11 @@ func LacksModule(prefix, name string, major int) bool {
 // that has moved. It reports whether it did.
 func (e *editor) bindStar(prefix string, bind func(qualified, local string) bool) bool {
 	used := map[string]bool{}
-	for name := range e.free {
-		if !e.inner()[name.ID] && Known(prefix+name.ID) {
-			used[name.ID] = true
+	for i := range e.file.Body {
+		for _, name := range e.readsOf(i) {
+			if !e.inner()[name.ID] && Known(prefix+name.ID) {
+				used[name.ID] = true
+			}
 		}
 	}
 	for name := range used {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -129,7 +130,7 @@ type editor struct {
 	edits       []splice.Edit
 	diagnostics dag.Diagnostics
 
-	free           map[*syntax.Name]bool       // the occurrences that refer to the top level
+	reads          map[int][]*syntax.Name      // by top-level statement, once asked for: the occurrences that refer to the top level
 	inner          func() map[string]bool      // every other name that occurs
 	top, nested    map[string]*binding         // what is imported from Airflow
 	imports, stars []*importStatement          // all of those; the ones of "*"
@@ -141,7 +142,7 @@ type editor struct {
 
 func newEditor(file *syntax.File, s Setting) *editor {
 	e := &editor{
-		Setting: s, file: file,
+		Setting: s, file: file, reads: map[int][]*syntax.Name{},
 		top: map[string]*binding{}, nested: map[string]*binding{}, classes: map[string]*syntax.ClassDef{}, respelled: map[int]bool{},
 	}
 	// Few sources need these.
@@ -150,16 +151,22 @@ func newEditor(file *syntax.File, s Setting) *editor {
 	return e
 }
 
-func (e *editor) index() {
-	var reads []*syntax.Name
-	for _, stmt := range e.file.Body {
-		reads = append(reads, syntax.Uses(stmt).Reads...)
+// readsOf returns the occurrences of names, in the top-level statement at an index, that refer to the top level.
+func (e *editor) readsOf(i int) []*syntax.Name {
+	reads, known := e.reads[i]
+	if !known {
+		reads = syntax.Uses(e.file.Body[i]).Reads
+		e.reads[i] = reads
 	}
-	e.free = make(map[*syntax.Name]bool, len(reads))
-	for _, name := range reads {
-		e.free[name] = true
-	}
-	e.findImports(e.file.Body, e.top, false)
+	return reads
+}
+
+// isFree reports whether an occurrence of a name refers to the top level.
+func (e *editor) isFree(name *syntax.Name) bool {
+	body := e.file.Body
+	reads := e.readsOf(sort.Search(len(body), func(i int) bool { return body[i].Extent().End >= name.End }))
+	_, found := slices.BinarySearchFunc(reads, name.Start, func(read *syntax.Name, at int) int { return read.Start - at })
+	return found
 }
 
 func inspectAll(body []syntax.Stmt, visit func(syntax.Node) bool) {
@@ -169,7 +176,7 @@ func inspectAll(body []syntax.Stmt, visit func(syntax.Node) bool) {
 }
 
 func (e *editor) run() {
-	e.index()
+	e.findImports(e.file.Body, e.top, false)
 	inspectAll(e.file.Body, e.visit)
 	if e.Major >= 3 {
 		inspectAll(e.file.Body, e.adaptSettings)
@@ -188,7 +195,7 @@ func (e *editor) findInnerNames() map[string]bool {
 	inspectAll(e.file.Body, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Name:
-			if !e.free[n] {
+			if !e.isFree(n) {
 				inner[n.ID] = true
 			}
 		case *syntax.Param:

@@ -65,12 +65,13 @@ func Doubtful(qualified string, major int) bool {
 }
 
 func usesDatabase(qualified string) bool {
-	switch catalog.Canonical(qualified) {
+	canonical := catalog.Canonical(qualified)
+	switch canonical {
 	case "airflow.settings.Session", "airflow.utils.session.provide_session", "airflow.utils.session.create_session",
 		"airflow.utils.db.provide_session", "airflow.utils.db.create_session":
 		return true
 	}
-	if member, ok := strings.CutPrefix(catalog.Canonical(qualified), "airflow.sdk.Variable."); ok {
+	if member, ok := strings.CutPrefix(canonical, "airflow.sdk.Variable."); ok {
 		viaTaskRunner := member == "setdefault" || member == "update" // they only call get and set
 		return catalog.Variable.Removed(member) && !(viaTaskRunner && isOldVariable(qualified))
 	}
@@ -134,14 +135,20 @@ func (e *editor) adaptCall(call *syntax.Call) {
 	if len(call.Keywords) == 0 {
 		return
 	}
-	if b, steps := e.steps(call.Func); b != nil && isOldVariable(steps[len(steps)-1].qualified) {
+	qualified := e.qualified(call.Func)
+	if isOldVariable(qualified) {
 		return
 	}
-	callee := e.canonical(call.Func)
+	callee := catalog.Canonical(qualified)
 	class, ofBase := e.constructed(call)
 	op, isOperator := e.operatorOf(class)
+	if callee == "" && !isOperator {
+		return
+	}
+	isAirflows := e.qualified(class) != ""
+	isForeign := !isAirflows && e.classes[lastName(class)] == nil
 	for _, k := range call.Keywords {
-		if k.Name == "" && isOperator && e.losesContext() && e.canonical(class) != "" {
+		if k.Name == "" && isOperator && e.losesContext() && isAirflows {
 			e.adaptSpread(op, k.Value)
 		}
 		isRejected := k.Name == "provide_context" && e.file.Text(k.Value) != "True" // Airflow 2 takes no other value
@@ -152,7 +159,7 @@ func (e *editor) adaptCall(call *syntax.Call) {
 		current, renamed := op.Renamed(k.Name)
 		// Airflow 1.10 let any operator be given provide_context.
 		dropped := op.Removed(k.Name) || k.Name == "provide_context"
-		if foreign := e.canonical(class) == "" && e.classes[lastName(class)] == nil; foreign && dropped && isOperator {
+		if isForeign && dropped && isOperator {
 			e.warnOfForeign(class, k)
 			continue
 		}

@@ -94,9 +94,9 @@ func (e *editor) keepsArgument(class syntax.Expr, ofBase bool, argument string) 
 }
 
 // checkXCom checks a call of xcom_pull or xcom_push, and reports whether its parts are still to be visited.
-func (c contextCheck) checkXCom(call *syntax.Call, method *syntax.Attribute) bool {
+func (c *contextCheck) checkXCom(call *syntax.Call, method *syntax.Attribute) bool {
 	args := call.Args
-	owner := c.in.holding(method.X)
+	owner := c.holding(method.X)
 	onOperator := owner.kind == catalog.Task && !c.isOwnAttribute(owner, method.Name)
 	if onOperator && len(args) > 0 {
 		args = args[1:] // the context
@@ -117,7 +117,7 @@ func (c contextCheck) checkXCom(call *syntax.Call, method *syntax.Attribute) boo
 }
 
 // checkPull warns of a pull that finds something else in Airflow 3.
-func (c contextCheck) checkPull(call *syntax.Call, args []syntax.Expr) {
+func (c *contextCheck) checkPull(call *syntax.Call, args []syntax.Expr) {
 	argument := func(i int, name string) syntax.Expr {
 		if i < len(args) {
 			return args[i]
@@ -135,7 +135,7 @@ func (c contextCheck) checkPull(call *syntax.Call, args []syntax.Expr) {
 
 // callOnTaskInstance turns self.xcom_pull(context, ...) into context["ti"].xcom_pull(...), as Airflow 2
 // does within. It reports whether it could.
-func (c contextCheck) callOnTaskInstance(call *syntax.Call, method *syntax.Attribute) bool {
+func (c *contextCheck) callOnTaskInstance(call *syntax.Call, method *syntax.Attribute) bool {
 	var argument syntax.Node
 	context := keywordOf(call, "context")
 	if len(call.Args) > 0 {
@@ -155,10 +155,10 @@ func (c contextCheck) callOnTaskInstance(call *syntax.Call, method *syntax.Attri
 }
 
 // checkExecute warns of running, within a task, an operator that ends the task in Airflow 3.
-func (c contextCheck) checkExecute(call *syntax.Call, method *syntax.Attribute) {
+func (c *contextCheck) checkExecute(call *syntax.Call, method *syntax.Attribute) {
 	made := []syntax.Expr{method.X}
 	if name, ok := method.X.(*syntax.Name); ok {
-		made = c.in.assigned[name.ID]
+		made = c.in().assigned[name.ID]
 	}
 	for _, x := range made {
 		construction, ok := x.(*syntax.Call)
@@ -166,8 +166,8 @@ func (c contextCheck) checkExecute(call *syntax.Call, method *syntax.Attribute) 
 			continue
 		}
 		class := construction.Func
-		if isSuper(x) && c.in.class != nil {
-			class = c.in.class.Name
+		if isSuper(x) && c.in().class != nil {
+			class = c.in().class.Name
 		}
 		if op, ok := c.operatorOf(class); ok && endsTask(op) && !c.isLastAct(call) {
 			c.report(dag.Warningf(c.posOf(call), "execute-ends-task", "in Airflow 3 the execute method of %s may end the whole task, so what follows it may never run", op.Class().ShortName()).
@@ -184,8 +184,8 @@ func endsTask(op catalog.Operator) bool {
 }
 
 // isLastAct reports whether a call is the whole of the function's last statement.
-func (c contextCheck) isLastAct(call *syntax.Call) bool {
-	def, ok := c.in.node.(*syntax.FuncDef)
+func (c *contextCheck) isLastAct(call *syntax.Call) bool {
+	def, ok := c.in().node.(*syntax.FuncDef)
 	if !ok {
 		return false
 	}

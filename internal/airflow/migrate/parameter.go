@@ -10,11 +10,18 @@ import (
 )
 
 // checkParams deals with the parameters that Airflow 2 fills from the context, and Airflow 3 does not.
-func (c contextCheck) checkParams() {
-	f := c.in
+func (c *contextCheck) checkParams(n syntax.Node) {
+	isRemoved := func(p *syntax.Param) bool { return catalog.Context.Removed(p.Name) }
+	if !slices.ContainsFunc(paramsOf(n), isRemoved) {
+		return
+	}
+	f := c.functions().byNode[n]
+	if f == nil {
+		return
+	}
 	var taken []string // the keys that parameters have been renamed to
 	for i, p := range f.arguments() {
-		if p.Kind == syntax.VarKeyword || p.Kind == syntax.VarPositional || !catalog.Context.Removed(p.Name) {
+		if p.Kind == syntax.VarKeyword || p.Kind == syntax.VarPositional || !isRemoved(p) {
 			continue
 		}
 		fromContext := slices.DeleteFunc(slices.Clone(f.tasks), func(t taskCall) bool { return t.positional == wholeContext || t.fills(i, p) })
@@ -22,7 +29,7 @@ func (c contextCheck) checkParams() {
 		if len(fromContext) == 0 && !c.mayBeCalledElsewhere(p) || isCommonWord(p.Name) && (mayBeOwn || c.Callable) {
 			continue
 		}
-		sure := len(fromContext) > 0 && len(fromContext) == len(f.tasks) && !mayBeOwn && f.calls == nil && f.foreign.calls == nil && c.allUsesKnown(f)
+		sure := len(fromContext) > 0 && len(fromContext) == len(f.tasks) && !mayBeOwn && f.calls == nil && f.foreign.calls == nil && c.functions().allUsesKnown(f)
 		if key := successorOfKey(p.Name).key; sure && !slices.Contains(taken, key) && c.renameParam(p) {
 			taken = append(taken, key)
 		} else {
@@ -31,17 +38,25 @@ func (c contextCheck) checkParams() {
 	}
 }
 
+// paramsOf returns the parameters of a def or a lambda.
+func paramsOf(n syntax.Node) []*syntax.Param {
+	if lambda, ok := n.(*syntax.Lambda); ok {
+		return lambda.Params
+	}
+	return n.(*syntax.FuncDef).Params
+}
+
 // mayBeCalledElsewhere reports whether the function, which no task in this source is
 // seen to call, looks as if one took the parameter from the context.
-func (c contextCheck) mayBeCalledElsewhere(p *syntax.Param) bool {
-	f := c.in
+func (c *contextCheck) mayBeCalledElsewhere(p *syntax.Param) bool {
+	f := c.in()
 	if f.class != nil || isCommonWord(p.Name) {
 		return false
 	}
 	leavesToContext := func(s site) bool {
 		return s.in.holding(keywordOf(s.call, "")).lacks(p.Name) && slices.Contains(f.unfilled(s.call), p.Name)
 	}
-	mayBeHanded := f.foreign.mayBeTask || c.hasUntoldCallable && c.reads[f.name] > len(f.told)
+	mayBeHanded := f.foreign.mayBeTask || c.functions().hasUntoldCallable && c.functions().reads[f.name] > len(f.told)
 	if mayBeHanded || slices.ContainsFunc(f.foreign.calls, leavesToContext) {
 		return true
 	}
@@ -55,9 +70,9 @@ func (c contextCheck) mayBeCalledElsewhere(p *syntax.Param) bool {
 
 // renameParam gives a parameter the name of its successor, if that is sure to
 // change nothing else. It reports whether it did.
-func (c contextCheck) renameParam(p *syntax.Param) bool {
+func (c *contextCheck) renameParam(p *syntax.Param) bool {
 	s := successorOfKey(p.Name)
-	source := c.file.Text(c.in.node)
+	source := c.file.Text(c.in().node)
 	clashes := slices.ContainsFunc([]string{s.key, "locals()", "vars()", "{" + p.Name + "="}, func(word string) bool { return strings.Contains(source, word) })
 	uses, plain := c.usesOf(p)
 	if s.key == "" || clashes || !plain {
@@ -77,12 +92,12 @@ func (c contextCheck) renameParam(p *syntax.Param) bool {
 }
 
 // usesOf returns where the function names a parameter, and whether no scope within it gives the name another meaning.
-func (c contextCheck) usesOf(p *syntax.Param) (uses []syntax.Span, plain bool) {
+func (c *contextCheck) usesOf(p *syntax.Param) (uses []syntax.Span, plain bool) {
 	plain = true
-	syntax.Inspect(c.in.node, func(n syntax.Node) bool {
+	syntax.Inspect(c.in().node, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Name:
-			if n.ID == p.Name && !c.free[n] && n.Start > p.Start {
+			if n.ID == p.Name && !c.isFree(n) && n.Start > p.Start {
 				uses = append(uses, n.Span)
 			}
 		case *syntax.Param:
@@ -96,8 +111,8 @@ func (c contextCheck) usesOf(p *syntax.Param) (uses []syntax.Span, plain bool) {
 }
 
 // prepend makes a statement the function's first after its docstring. It reports whether it could.
-func (c contextCheck) prepend(statement string) bool {
-	def, ok := c.in.node.(*syntax.FuncDef)
+func (c *contextCheck) prepend(statement string) bool {
+	def, ok := c.in().node.(*syntax.FuncDef)
 	if !ok {
 		return false
 	}

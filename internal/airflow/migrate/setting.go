@@ -20,7 +20,7 @@ func HasOldSettings(file *syntax.File) bool {
 		return false
 	}
 	e := newEditor(file, Setting{Major: 3, Era: 2})
-	e.index()
+	e.findImports(file.Body, e.top, false)
 	inspectAll(file.Body, e.adaptSettings)
 	return len(e.edits) > 0
 }
@@ -40,7 +40,7 @@ func (e *editor) adaptSettings(n syntax.Node) bool {
 			e.adaptSetting(labelOf(key), n.Values[i])
 		}
 	case *syntax.Call:
-		if e.isRuleClass(n.Func) && len(n.Args) == 1 {
+		if len(n.Args) == 1 && e.isRuleClass(n.Func) {
 			e.adaptRule(n.Args[0])
 		} else if name := lastName(n.Func); len(n.Args) == 2 && (name == "get" || name == "pop" || name == "setdefault") {
 			e.adaptSetting(labelOf(n.Args[0]), n.Args[1])
@@ -71,6 +71,9 @@ func labelOf(x syntax.Expr) string {
 
 // adaptSetting adapts a value, if its label shows what it is for.
 func (e *editor) adaptSetting(label string, value syntax.Expr) {
+	if !strings.Contains(label, "_") { // as both labels below do
+		return
+	}
 	label = strings.ToLower(label)
 	switch {
 	case strings.HasSuffix(label, "trigger_rule"):
@@ -126,7 +129,7 @@ type entry struct {
 	name string
 }
 
-// entriesOf returns the entries that the source writes for a dict, unless it has another use for their names.
+// entriesOf returns the entries that the source writes for a dict.
 func (e *editor) entriesOf(x syntax.Expr) (entries []entry) {
 	seen := map[syntax.Expr]bool{}
 	for queue := e.valuesOf(x); len(queue) > 0; queue = queue[1:] {
@@ -140,8 +143,11 @@ func (e *editor) entriesOf(x syntax.Expr) (entries []entry) {
 			queue = append(queue, e.valuesOf(part)...)
 		}
 	}
-	return slices.DeleteFunc(entries, func(it entry) bool { return e.uses().words[it.name] })
+	return entries
 }
+
+// hasOtherUse reports whether the source has another use for the name of an entry, which must then stay.
+func (e *editor) hasOtherUse(it entry) bool { return e.uses().words[it.name] }
 
 // partsOfDict returns the entries of an expression that makes a dict, and the other dicts that it takes in.
 func (e *editor) partsOfDict(x syntax.Expr) (entries []entry, parts []syntax.Expr) {
@@ -176,7 +182,7 @@ func (e *editor) partsOfDict(x syntax.Expr) (entries []entry, parts []syntax.Exp
 func (e *editor) adaptDefaults(x syntax.Expr) {
 	base, _ := catalog.Lookup(catalog.BaseOperator)
 	for _, it := range e.entriesOf(x) {
-		if current, renamed := base.Renamed(it.name); renamed {
+		if current, renamed := base.Renamed(it.name); renamed && !e.hasOtherUse(it) {
 			e.respell(it, it.name, current)
 		}
 	}
@@ -185,6 +191,9 @@ func (e *editor) adaptDefaults(x syntax.Expr) {
 // adaptSpread renames and removes the entries of a dict that is spread into a call of an operator.
 func (e *editor) adaptSpread(op catalog.Operator, x syntax.Expr) {
 	for _, it := range e.entriesOf(x) {
+		if e.hasOtherUse(it) {
+			continue
+		}
 		text := e.file.Text(it)
 		isWhole := strings.Count(text, "(") == strings.Count(text, ")") // the span of a value lacks its parentheses
 		if current, renamed := op.Renamed(it.name); renamed {

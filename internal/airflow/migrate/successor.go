@@ -3,6 +3,7 @@ package migrate
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
@@ -16,29 +17,21 @@ type keySuccessor struct {
 	key, suffix string // in Python: the key to look up, and what to do to its value
 }
 
-// successorOfKey returns the zero value if nothing gives the same.
-func successorOfKey(name string) keySuccessor {
-	const dashed, compact = ".to_date_string()", ".format('YYYYMMDD')"
-	switch name {
-	case "execution_date":
-		return keySuccessor{"logical_date", "logical_date", ""}
-	case "next_execution_date":
-		return keySuccessor{"data_interval_end", "data_interval_end", ""}
-	case "next_ds":
-		return keySuccessor{"(data_interval_end | ds)", "data_interval_end", dashed}
-	case "next_ds_nodash":
-		return keySuccessor{"(data_interval_end | ds_nodash)", "data_interval_end", compact}
-	case "yesterday_ds":
-		return keySuccessor{"macros.ds_add(ds, -1)", "logical_date", ".subtract(days=1)" + dashed}
-	case "yesterday_ds_nodash":
-		return keySuccessor{"macros.ds_add(ds, -1).replace('-', '')", "logical_date", ".subtract(days=1)" + compact}
-	case "tomorrow_ds":
-		return keySuccessor{"macros.ds_add(ds, 1)", "logical_date", ".add(days=1)" + dashed}
-	case "tomorrow_ds_nodash":
-		return keySuccessor{"macros.ds_add(ds, 1).replace('-', '')", "logical_date", ".add(days=1)" + compact}
-	}
-	return keySuccessor{}
+const dashed, compact = ".to_date_string()", ".format('YYYYMMDD')"
+
+var keySuccessors = map[string]keySuccessor{
+	"execution_date":      {"logical_date", "logical_date", ""},
+	"next_execution_date": {"data_interval_end", "data_interval_end", ""},
+	"next_ds":             {"(data_interval_end | ds)", "data_interval_end", dashed},
+	"next_ds_nodash":      {"(data_interval_end | ds_nodash)", "data_interval_end", compact},
+	"yesterday_ds":        {"macros.ds_add(ds, -1)", "logical_date", ".subtract(days=1)" + dashed},
+	"yesterday_ds_nodash": {"macros.ds_add(ds, -1).replace('-', '')", "logical_date", ".subtract(days=1)" + compact},
+	"tomorrow_ds":         {"macros.ds_add(ds, 1)", "logical_date", ".add(days=1)" + dashed},
+	"tomorrow_ds_nodash":  {"macros.ds_add(ds, 1).replace('-', '')", "logical_date", ".add(days=1)" + compact},
 }
+
+// successorOfKey returns the zero value if nothing gives the same.
+func successorOfKey(name string) keySuccessor { return keySuccessors[name] }
 
 // An attributeSuccessor gives the value of an attribute that an object has lost.
 // It is spelled alike in Jinja and in Python.
@@ -82,22 +75,40 @@ func (s attributeSuccessor) operand() string {
 	return path
 }
 
-// kindOfKey returns the kind of object that the context has under a key, or "".
-func kindOfKey(key string) catalog.Kind {
-	switch kind := catalog.Kind(key); kind {
-	case "task_instance":
-		return catalog.TaskInstance
-	case catalog.TaskInstance, catalog.DAGRun, catalog.DAG, catalog.Task:
-		return kind
-	}
-	return ""
+// objectKeys holds the keys under which the context has an object of Airflow's, with its kind.
+var objectKeys = map[string]catalog.Kind{
+	"ti": catalog.TaskInstance, "task_instance": catalog.TaskInstance, "dag_run": catalog.DAGRun, "dag": catalog.DAG, "task": catalog.Task,
 }
+
+// kindOfKey returns the kind of object that the context has under a key, or "".
+func kindOfKey(key string) catalog.Kind { return objectKeys[key] }
+
+// changedKeys returns the keys of the context that Airflow 3 removed, or whose objects it changed.
+var changedKeys = sync.OnceValue(func() []string {
+	keys := slices.Concat(slices.Collect(catalog.Context.AllRemoved()), sortedKeys(keySuccessors), sortedKeys(objectKeys))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+})
+
+// lostAttributes returns the attributes that any of those objects has lost.
+var lostAttributes = sync.OnceValue(func() map[string]bool {
+	lost := map[string]bool{}
+	for _, kind := range objectKeys {
+		for name := range kind.AllRemoved() {
+			lost[name] = true
+		}
+	}
+	for _, name := range tellingAttributes {
+		lost[name] = true
+	}
+	return lost
+})
 
 // kindOfAttribute returns the kind of object that an attribute of another holds, or "".
 func kindOfAttribute(owner catalog.Kind, name string) catalog.Kind {
 	switch string(owner) + "." + name {
 	case "ti.task", "ti.dag_run", "task.dag", "dag_run.dag":
-		return catalog.Kind(name)
+		return kindOfKey(name)
 	}
 	return ""
 }

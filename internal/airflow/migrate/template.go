@@ -45,7 +45,7 @@ func Successor(path []string) (name, operand string) {
 // successorsIn returns the operands that can replace names and attributes in a split template.
 func successorsIn(v dag.Value, macros dag.Dict) map[string]string {
 	var successors map[string]string
-	for use := range templating.Uses(v) {
+	for use := range templating.Uses(v, changedKeys()...) {
 		name, operand := Successor(use.Path)
 		if operand == "" || macros.Get(use.Path[0]) != nil {
 			continue
@@ -61,7 +61,7 @@ func successorsIn(v dag.Value, macros dag.Dict) map[string]string {
 // removedIn yields what a split template uses and Airflow 3 lacks.
 func removedIn(v dag.Value, macros dag.Dict) iter.Seq2[catalog.Kind, string] {
 	return func(yield func(catalog.Kind, string) bool) {
-		for use := range templating.Uses(v) {
+		for use := range templating.Uses(v, changedKeys()...) {
 			if macros.Get(use.Path[0]) != nil {
 				continue
 			}
