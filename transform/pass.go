@@ -289,16 +289,17 @@ func (p *pass) renumber(target *dag.Graph) {
 // An arena hands out small slices from a few large arrays.
 type arena[T any] struct{ chunks [][]T }
 
-// empty takes back all that the arena has handed out, and keeps its first array.
+// empty takes back all that the arena has handed out, and keeps its last array.
 func (a *arena[T]) empty() {
-	if len(a.chunks) > 0 {
-		a.chunks = [][]T{a.chunks[0][:0]}
+	if last := len(a.chunks) - 1; last >= 0 {
+		a.chunks[0] = a.chunks[last][:0]
+		a.chunks = slices.Delete(a.chunks, 1, last+1)
 	}
 }
 
 // hold returns a copy of items that lies in the arena.
 func (a *arena[T]) hold(items ...T) []T {
-	const smallest, doublings = 8, 2
+	const smallest, doublings = 16, 1
 	if len(items) == 0 {
 		return nil
 	}

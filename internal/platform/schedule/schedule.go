@@ -16,6 +16,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/platform/queue"
+	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -38,7 +39,7 @@ func Template(o Options) transform.Template {
 	emit := func(rw *transform.Rewriter, n dag.Node) error { return emitters.Of(rw).emit(rw, n) }
 	return transform.Template{
 		Name:      Name,
-		Resolvers: []transform.Resolver{resolve.Ancestral{queue.Class: {Run: emit}}},
+		Resolvers: []transform.Resolver{resolve.When(match.Subclass(queue.Class), transform.Transformer{Run: emit})},
 		Settings:  airflow.Settings(),
 	}
 }
