@@ -11,32 +11,56 @@ type Safe struct{ Value any }
 // Format is fmt.Sprintf with [Stars] for each secret. Each argument is a value by
 // itself, so the words of the format are never taken for a part of one.
 func Format(format string, args []any) string {
+	if len(args) == 0 && !strings.Contains(format, "%") {
+		return Mask(format)
+	}
 	if len(args) == 0 {
 		return Mask(fmt.Sprintf(format, args...))
 	}
+	if text, isText := args[0].(string); isText && format == "%s" && len(args) == 1 && len(InText(text)) == 0 {
+		return text
+	}
 	shown := make([]any, len(args))
-	var texts []string
 	for i, arg := range args {
+		shown[i] = withoutSecrets(arg)
+	}
+	message := fmt.Sprintf(format, shown...)
+	return Cover(message, wholeArguments(message, args))
+}
+
+// withoutSecrets returns what is formatted in the place of an argument.
+func withoutSecrets(arg any) any {
+	switch arg := arg.(type) {
+	case Safe:
+		return arg.Value
+	case []string:
+		return MaskArguments(arg)
+	}
+	text := textOf(arg)
+	if masked := Mask(text); masked != text {
+		return masked
+	}
+	return arg
+}
+
+// wholeArguments returns the places in a message of the arguments that are secrets
+// because the format puts a name before them, as "%s=%s" may.
+func wholeArguments(message string, args []any) (whole []Span) {
+	spans := InText(message)
+	if len(spans) == 0 {
+		return nil
+	}
+	var texts []string
+	for _, arg := range args {
 		switch arg := arg.(type) {
 		case Safe:
-			shown[i] = arg.Value
-			texts = append(texts, strings.Trim(fmt.Sprint(arg.Value), `"`))
+			texts = append(texts, strings.Trim(textOf(arg.Value), `"`))
 		case []string:
-			shown[i] = MaskArguments(arg)
 		default:
-			text := fmt.Sprint(arg)
-			shown[i] = arg
-			if masked := Mask(text); masked != text {
-				shown[i] = masked
-			}
-			texts = append(texts, text)
+			texts = append(texts, textOf(arg))
 		}
 	}
-
-	// A whole argument is a secret if the format puts a name before it, as "%s=%s" may.
-	message := fmt.Sprintf(format, shown...)
-	var whole []Span
-	for _, s := range InText(message) {
+	for _, s := range spans {
 		length := 0
 		for _, text := range texts {
 			if strings.HasPrefix(message[s.Start:], text) {
@@ -47,5 +71,12 @@ func Format(format string, args []any) string {
 			whole = append(whole, Span{Start: s.Start, End: s.Start + length})
 		}
 	}
-	return Cover(message, whole)
+	return whole
+}
+
+func textOf(arg any) string {
+	if text, isText := arg.(string); isText {
+		return text
+	}
+	return fmt.Sprint(arg)
 }

@@ -2,11 +2,16 @@ package secret
 
 import "strings"
 
+var (
+	endsURL      = tableOf(spaces + `"`)
+	endsOracleID = tableOf(spaces + ":")
+)
+
 // locator returns the rest of the URL that goes on at an offset. It ends at the
 // next URL, so that a list of them is read once.
-func (s *scanner) locator(from int, ends string) string {
+func (s *scanner) locator(from int, ends *table) string {
 	end := from
-	for end < len(s.text) && !s.isAt(end, ends) && !strings.HasPrefix(s.text[end:], "://") && !strings.HasPrefix(s.text[end:], "jdbc:") {
+	for end < len(s.text) && !ends[s.text[end]] && !strings.HasPrefix(s.text[end:], "://") && !strings.HasPrefix(s.text[end:], "jdbc:") {
 		end++
 	}
 	return s.text[from:end]
@@ -15,16 +20,19 @@ func (s *scanner) locator(from int, ends string) string {
 // userInfo returns the password of SCHEME://USER:PASSWORD@HOST. People leave a
 // slash or an at sign in it unescaped, and an at sign in the user.
 func (s *scanner) userInfo(scheme string, from int) Span {
-	url := s.locator(from, spaces+`"`)
+	url := s.locator(from, &endsURL)
 	user, rest, hasColon := strings.Cut(url, ":")
 	if token, _, ok := strings.Cut(user, "@"); ok && isAccessToken(scheme, token) {
 		return Span{from, from + len(token), "the token of a URL", Likely}
 	}
 	first := strings.IndexByte(rest, '@')
+	if !hasColon || first < 0 {
+		return Span{}
+	}
 	afterDigits := strings.TrimLeft(rest, digits)
 	isPort := afterDigits != rest && strings.IndexAny(afterDigits, "/?;,'") == 0
 	isImage := strings.HasPrefix(rest[first+1:], "sha256:") // NAME:TAG@DIGEST
-	if !hasColon || first < 0 || isPort || isImage || strings.ContainsAny(user, "/?;['") {
+	if isPort || isImage || strings.ContainsAny(user, "/?;['") {
 		return Span{}
 	}
 	authority := rest
@@ -51,7 +59,7 @@ func (s *scanner) oracleLogin(from int) Span {
 	if start, end, ok := s.quoted(slash + 1); ok {
 		return Span{start, end, name, Certain}
 	}
-	password, _, hasHost := strings.Cut(s.locator(slash+1, spaces+":"), "@")
+	password, _, hasHost := strings.Cut(s.locator(slash+1, &endsOracleID), "@")
 	if !hasHost {
 		return Span{}
 	}

@@ -1,27 +1,31 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Names are compared by their letters alone, in lower case, so that DB_PASSWORD,
 // db.password2 and dbPassword all end in "password".
-const (
-	certainEndings = "password passwd pwd passphrase secret secretkey secretaccesskey sharedaccesskey sharedaccesssignature " +
-		"apikey privatekey accountkey authuserinfo"
+var (
+	certainEndings = strings.Fields(`password passwd pwd passphrase secret secretkey secretaccesskey sharedaccesskey
+		sharedaccesssignature apikey privatekey accountkey authuserinfo`)
 	// A token may as well be a word of a text, or a place in a listing.
-	certainTokens = "access api auth bearer bot databricks github gitlab jwt personal private refresh sas secret security " +
-		"session slack vault"
-	likelyEndings = "token accesskey accesskeyid credential credentials authorization keyfiledict keyfilejson encryptionkey " +
-		"fernetkey signingkey storagekey"
-	likelyWords = "pass pw sas"
+	certainTokens = strings.Fields(`access api auth bearer bot databricks github gitlab jwt personal private refresh sas
+		secret security session slack vault`)
+	likelyEndings = strings.Fields(`token accesskey accesskeyid credential credentials authorization keyfiledict keyfilejson
+		encryptionkey fernetkey signingkey storagekey`)
+	likelyWords = strings.Fields("pass pw sas")
 	// Airflow hides the value of a Variable whose name holds one of these anywhere.
-	mentions = "password passwd passphrase secret token apikey accesskey privatekey authorization credential keyfile"
+	mentions = strings.Fields("password passwd passphrase secret token apikey accesskey privatekey authorization credential keyfile")
+	// Hadoop's properties for Azure end in the name of the account.
+	ofAccount = strings.Fields("fs.azure.account.key. .client.secret. fs.azure.sas.fixed.token.")
 
 	// Words that may follow the name of a secret, and words that make it the name of a switch.
-	variants = "prod production dev staging stage test qa uat old new value string v b base encoded plain"
-	switches = "no ask prompt use require requires has is"
+	variants = strings.Fields("prod production dev staging stage test qa uat old new value string v b base encoded plain")
+	switches = strings.Fields("no ask prompt use require requires has is")
 )
 
 // Named reports whether a key, a variable or a flag of this name is likely to hold a secret.
@@ -29,34 +33,55 @@ func Named(name string) bool { return OfName(name) >= Likely }
 
 // OfName returns how sure it is that a key, a variable or a flag of this name holds a secret.
 func OfName(name string) Level {
-	lower := strings.ToLower(name)
-	if !mayNameSecret(lower) {
+	if !hasStem(name) {
 		return None
 	}
+	lower := strings.ToLower(name)
 	words := wordsOf(name)
 	letters := strings.Join(words, "")
 	switch {
-	case namesKubernetesSecret(lower, letters), len(words) > 1 && isAmong(words[0], switches):
+	case namesKubernetesSecret(lower, letters), len(words) > 1 && slices.Contains(switches, words[0]):
 		// The value names a secret, or says whether there is one.
 	case isCertain(lower, letters):
 		return Certain
 	case isLikely(words):
 		return Likely
 	}
-	if anyOf(mentions, func(word string) bool { return strings.Contains(letters, word) }) {
+	if containsAny(letters, mentions) {
 		return Possible
 	}
 	return None
 }
 
-// mayNameSecret spares most names the cost of being split.
-func mayNameSecret(lower string) bool {
-	for _, stem := range [...]string{"pass", "pw", "secret", "key", "token", "cred", "auth", "sas", "signature"} {
-		if strings.Contains(lower, stem) {
+// Each name of a secret holds one of the stems, which spares most names the cost of being split.
+var stems = []string{"pass", "pw", "secret", "key", "token", "cred", "auth", "sas", "signature"}
+
+// opensStem tells the pairs of letters with which a stem starts. Both cases of a letter
+// are the same modulo 32.
+var opensStem = func() (pairs [32][32]bool) {
+	for _, stem := range stems {
+		pairs[stem[0]%32][stem[1]%32] = true
+	}
+	return pairs
+}()
+
+// hasStem reports whether a name in lower case holds one of the stems.
+func hasStem(name string) bool {
+	for i := 0; i+1 < len(name); i++ {
+		if name[i] >= utf8.RuneSelf { // its lower case may be in ASCII, as that of the Kelvin sign is
+			return containsAny(strings.ToLower(name), stems)
+		}
+		if opensStem[name[i]%32][name[i+1]%32] && startsWithStem(name[i:]) {
 			return true
 		}
 	}
 	return false
+}
+
+func startsWithStem(text string) bool {
+	return slices.ContainsFunc(stems, func(stem string) bool {
+		return len(text) >= len(stem) && strings.EqualFold(text[:len(stem)], stem)
+	})
 }
 
 func namesKubernetesSecret(lower, letters string) bool {
@@ -65,10 +90,8 @@ func namesKubernetesSecret(lower, letters string) bool {
 }
 
 func isCertain(lower, letters string) bool {
-	// Hadoop's properties for Azure end in the name of the account.
-	const ofAccount = "fs.azure.account.key. .client.secret. fs.azure.sas.fixed.token."
 	isContainerSAS := strings.Contains(lower, "fs.azure.sas.") && strings.Contains(lower, ".blob.")
-	if isContainerSAS || anyOf(ofAccount, func(part string) bool { return strings.Contains(lower, part) }) {
+	if isContainerSAS || containsAny(lower, ofAccount) {
 		return true
 	}
 	if kind, ok := strings.CutSuffix(letters, "token"); ok {
@@ -78,16 +101,17 @@ func isCertain(lower, letters string) bool {
 }
 
 func isLikely(words []string) bool {
-	for len(words) > 1 && isAmong(words[len(words)-1], variants) {
+	for len(words) > 1 && slices.Contains(variants, words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
 	letters := strings.Join(words, "")
-	return endsInAny(letters, certainEndings) || endsInAny(letters, likelyEndings) || isAmong(words[len(words)-1], likelyWords)
+	return endsInAny(letters, certainEndings) || endsInAny(letters, likelyEndings) || slices.Contains(likelyWords, words[len(words)-1])
 }
 
 // wordsOf splits a name at all but letters, and where a capital follows a small letter.
 func wordsOf(name string) []string {
 	var spaced strings.Builder
+	spaced.Grow(2 * len(name))
 	var previous rune
 	for _, r := range name {
 		if !unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
@@ -112,19 +136,10 @@ func ofParameter(name string) Level {
 	return OfName(name)
 }
 
-func anyOf(list string, test func(string) bool) bool {
-	for word := range strings.SplitSeq(list, " ") {
-		if test(word) {
-			return true
-		}
-	}
-	return false
+func containsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-func isAmong(word, list string) bool {
-	return anyOf(list, func(other string) bool { return word == other })
-}
-
-func endsInAny(letters, endings string) bool {
-	return anyOf(endings, func(ending string) bool { return strings.HasSuffix(letters, ending) })
+func endsInAny(letters string, endings []string) bool {
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(letters, ending) })
 }

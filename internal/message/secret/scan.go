@@ -15,17 +15,33 @@ const (
 	quotes         = `"'`
 	blanks         = " \t"
 	spaces         = blanks + "\r\n"
-
-	httpSchemes = "Basic Bearer OAuth Token token" // which come before the secret in a header
 )
 
-// inName is nameCharacters as a table, since each byte of a text is looked up.
-var inName = func() (table [256]bool) {
-	for _, c := range []byte(nameCharacters) {
-		table[c] = true
+var (
+	httpSchemes = strings.Fields("Basic Bearer OAuth Token token") // which come before the secret in a header
+	noValues    = strings.Fields("true false none null *** ... … %s VALUE")
+)
+
+// A table is a set of characters in which each byte of a text is looked up.
+type table [256]bool
+
+func tableOf(set string) (t table) {
+	for _, c := range []byte(set) {
+		t[c] = true
 	}
-	return table
-}()
+	return t
+}
+
+func (t *table) isIn(text string) bool {
+	for i := range len(text) {
+		if t[text[i]] {
+			return true
+		}
+	}
+	return false
+}
+
+var inName = tableOf(nameCharacters)
 
 // A scanner finds the secrets of one text, in time that is linear in its length.
 // It looks at each name in turn, and asks whether a secret follows it.
@@ -33,16 +49,26 @@ type scanner struct {
 	text  string // with a Hole for each byte of a template
 	found []Span
 
-	listsSettings bool // it is JAAS or libpq's, whose settings are parted by spaces
+	whole string // the text with its templates, or "" within one
+	lists *bool  // the answer of listsSettings, once it is asked
 }
 
-func newScanner(text string) *scanner {
-	s := &scanner{text: text}
-	s.listsSettings = strings.Contains(text, "LoginModule") || strings.Contains(text, "host=") || strings.Contains(text, "dbname=")
-	s.blankTemplates("{{", "}}")
-	s.blankTemplates("{%", "%}")
-	s.blankTemplates("${", "}")
+func newScanner(text string) scanner {
+	s := scanner{text: text, whole: text}
+	if strings.Contains(text, "{") {
+		s.blankTemplates("{{", "}}")
+		s.blankTemplates("{%", "%}")
+		s.blankTemplates("${", "}")
+	}
 	return s
+}
+
+// listsSettings reports whether the text is JAAS or libpq's, whose settings are parted by spaces.
+func (s *scanner) listsSettings() bool {
+	if s.lists == nil {
+		s.lists = new(containsAny(s.whole, []string{"LoginModule", "host=", "dbname="}))
+	}
+	return *s.lists
 }
 
 // blankTemplates makes holes of the tags that open and close so. A tag is code,
@@ -56,6 +82,7 @@ func (s *scanner) blankTemplates(opener, closer string) {
 		if !isClosed {
 			break
 		}
+		blanked.Grow(len(rest))
 		blanked.WriteString(before)
 		inner := scanner{text: code}
 		inner.scan()
@@ -67,16 +94,14 @@ func (s *scanner) blankTemplates(opener, closer string) {
 		rest = after
 	}
 	if blanked.Len() > 0 {
-		s.text = blanked.String() + rest
+		blanked.WriteString(rest)
+		s.text = blanked.String()
 	}
 }
 
 func (s *scanner) scan() {
 	for at := 0; at < len(s.text); {
-		end := at
-		for end < len(s.text) && inName[s.text[end]] {
-			end++
-		}
+		end := at + lengthOfName(s.text[at:])
 		if end == at {
 			at++
 			continue
@@ -96,7 +121,7 @@ func (s *scanner) after(start, end int) Span {
 	switch {
 	case strings.HasPrefix(rest, "://"):
 		return s.userInfo(name, end+len("://"))
-	case strings.EqualFold(name, "oracle") && strings.HasPrefix(rest, ":"):
+	case strings.HasPrefix(rest, ":") && strings.EqualFold(name, "oracle"):
 		return s.oracleLogin(end + 1)
 	case name == "-----BEGIN":
 		return s.privateKey(end)
@@ -125,7 +150,7 @@ func (s *scanner) spans() []Span {
 
 // isPlaceholder reports whether a value is filled in later, or says that there is none.
 func isPlaceholder(value string) bool {
-	if scheme, rest, ok := strings.Cut(value, " "); ok && isAmong(scheme, httpSchemes) {
+	if scheme, rest, ok := strings.Cut(value, " "); ok && slices.Contains(httpSchemes, scheme) {
 		value = rest
 	}
 	value = strings.TrimSpace(value)
@@ -137,10 +162,20 @@ func isPlaceholder(value string) bool {
 	if value == "" || isVariable || isCommand || isTemplate || isFormatField {
 		return true
 	}
-	return anyOf("true false none null *** ... … %s VALUE", func(word string) bool { return strings.EqualFold(value, word) })
+	return slices.ContainsFunc(noValues, func(word string) bool { return strings.EqualFold(value, word) })
 }
 
-func isName(text string) bool { return text != "" && strings.Trim(text, nameCharacters) == "" }
+// lengthOfName returns that of the name which starts a text, or 0.
+func lengthOfName(text string) int {
+	for i := range len(text) {
+		if !inName[text[i]] {
+			return i
+		}
+	}
+	return len(text)
+}
+
+func isName(text string) bool { return text != "" && lengthOfName(text) == len(text) }
 
 func isFlag(text string) bool { return strings.HasPrefix(text, "-") && isName(text) }
 

@@ -37,9 +37,12 @@ type Span struct {
 	Level      Level  // Likely or Certain
 }
 
+// announcing holds the characters without which a text announces nothing.
+var announcing = tableOf("=:- ")
+
 // InText returns the secrets that a text announces by its own form, in order.
 func InText(text string) []Span {
-	if !strings.ContainsAny(text, "=:- ") {
+	if !announcing.isIn(text) {
 		return nil
 	}
 	s := newScanner(text)

@@ -1,18 +1,25 @@
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
+
+// followsName holds the characters that may stand between a name and its value.
+var followsName = tableOf(`=:\` + quotes + blanks)
 
 // setting returns the value of the name at [start, end), if that names a secret.
 func (s *scanner) setting(start, end int) Span {
 	name := s.text[start:end]
-	if !s.isAt(end, `=:\`+quotes+blanks) {
+	if end == len(s.text) || !followsName[s.text[end]] {
 		return Span{}
 	}
 	level := OfName(name)
-	if s.isAt(start-1, "?&") || strings.HasSuffix(s.text[:start], "&amp;") {
+	before := s.text[:start]
+	if strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&") || strings.HasSuffix(before, "&amp;") {
 		level = ofParameter(name)
 	}
-	if name == "BY" && strings.HasSuffix(s.text[:start], "IDENTIFIED ") {
+	if name == "BY" && strings.HasSuffix(before, "IDENTIFIED ") {
 		level = Likely
 	}
 	if level < Likely {
@@ -67,7 +74,7 @@ func (s *scanner) ofAssignment(start, end, valueEnd int, level Level) Level {
 	isProperty := strings.Count(name, ".") > 1
 	follows := s.isAt(start-1, "?&,:") || s.isAt(s.before(start, blanks), ";")
 	precedes := s.isAt(valueEnd, ";&") && s.startsSetting(valueEnd+1)
-	if s.listsSettings || isTight && (isFlag(name) || isVariable || isProperty || follows || precedes) {
+	if s.listsSettings() || isTight && (isFlag(name) || isVariable || isProperty || follows || precedes) {
 		return level
 	}
 	return Likely
@@ -151,7 +158,7 @@ func (s *scanner) field(start, at int) (from, to int) {
 	if first := s.before(start, blanks+"-"); first >= 0 && !s.isAt(first, "\n{,"+quotes) || !s.isAt(at-1, blanks) {
 		return 0, 0
 	}
-	if scheme := s.skip(at, identifier); isAmong(s.text[at:scheme], httpSchemes) && s.isAt(scheme, blanks) {
+	if scheme := s.skip(at, identifier); slices.Contains(httpSchemes, s.text[at:scheme]) && s.isAt(scheme, blanks) {
 		at = scheme + 1
 	}
 	if from, to, ok := s.quoted(at); ok {

@@ -4,7 +4,6 @@ package inline
 
 import (
 	"iter"
-	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/message/secret"
@@ -64,15 +63,15 @@ func textOf(v dag.Value) string {
 	case dag.String:
 		return string(v)
 	case dag.Concat:
-		var text strings.Builder
+		text := make([]byte, 0, 256) // on the stack
 		for _, part := range v {
 			if known, ok := part.(dag.String); ok {
-				text.WriteString(string(known))
+				text = append(text, known...)
 			} else {
-				text.WriteString(secret.Hole)
+				text = append(text, secret.Hole...)
 			}
 		}
-		return text.String()
+		return string(text)
 	}
 	return ""
 }
