@@ -16,29 +16,52 @@ import (
 // name returns the cluster's name. It is a host name, unique in all of Azure,
 // and its first six characters must be unique within a virtual network, so the
 // token comes first. Within such a network it may have 45 characters.
-func (c Config) name(cluster spark.Cluster) dag.Value {
+func (c *converter) name(cluster spark.Cluster) dag.Value {
 	if cluster.Existing {
 		return cluster.Name
 	}
 	const limit = 45 - len("h") - target.TokenLength
 	var scope []dag.Value
 	if c.Create == nil || c.ResourceGroup != "" {
-		scope = append(scope, c.resourceGroup())
+		scope = append(scope, c.resourceGroup)
 	}
 	return dag.Join(dag.String("h"), target.ClusterToken(cluster, scope...), dag.String(target.ClusterSlug(cluster, "", limit)))
 }
 
-// whichCluster are the flags of az that name the cluster. Values reach az
+// whichEnv returns the variables for the flags that name a cluster. Values reach az
 // through the environment, so that the log of the command shows none of them.
-func (c Config) whichCluster(cluster spark.Cluster) (flags string, env dag.Dict) {
-	flags = `--name "$CLUSTER_NAME" --resource-group "$RESOURCE_GROUP"`
-	if c.Subscription != "" {
-		flags += ` --subscription "$SUBSCRIPTION"`
-	}
-	return flags, target.Dict(
-		"CLUSTER_NAME", target.Text(c.name(cluster)),
-		"RESOURCE_GROUP", target.Text(c.resourceGroup()),
+func (c *converter) whichEnv(name dag.Value) dag.Dict {
+	return target.Dict(
+		"CLUSTER_NAME", target.Text(name),
+		"RESOURCE_GROUP", target.Text(c.resourceGroup),
 		"SUBSCRIPTION", target.Text(target.Setting(c.Subscription)))
+}
+
+// An input is a flag of az, with the variable that holds its value.
+type input struct {
+	flag     dag.Value
+	variable dag.Entry
+}
+
+func newInput(flag, variable string, value dag.Value) input {
+	return input{dag.String(flag + `="$` + variable + `"`), dag.Entry{Key: variable, Value: target.Text(value)}}
+}
+
+// accessInputs returns those that give each cluster its storage and its users.
+func (c *converter) accessInputs() []input {
+	inputs := []input{newInput("--storage-account", "STORAGE_ACCOUNT", c.storageAccount)}
+	if c.DataLake {
+		identity := target.SettingOrVariable(c.ManagedIdentity, "hdinsight_managed_identity")
+		inputs = append(inputs, newInput("--storage-account-managed-identity", "IDENTITY", identity))
+	}
+	inputs = append(inputs,
+		newInput("--http-user", "HTTP_USER", connection(c.LivyConnID, "login")),
+		newInput("--http-password", "HTTP_PASSWORD", connection(c.LivyConnID, "password")),
+		newInput("--ssh-user", "SSH_USER", connection(c.SSHConnID, "login")))
+	if c.SSHPublicKey != "" {
+		return append(inputs, newInput("--ssh-public-key", "SSH_PUBLIC_KEY", target.Setting(c.SSHPublicKey)))
+	}
+	return append(inputs, newInput("--ssh-password", "SSH_PASSWORD", connection(c.SSHConnID, "password")))
 }
 
 // settle starts the script that creates a cluster. A retry, or a later run of a shared
@@ -58,46 +81,39 @@ settle
 case $state in Failed|Canceled) az hdinsight delete WHICH --yes ;; esac
 `
 
-func (c Config) create(t target.Task, cluster spark.Cluster) error {
-	t.Provide(c.name(cluster))
+func (c *converter) create(t target.Task, cluster spark.Cluster) error {
+	name := c.name(cluster)
+	t.Provide(name)
 	t.WarnOfTimeout(cluster)
 	if c.Create != nil {
 		t.DropBootstrap(cluster, "Have your own operator run them.")
 		t.Offer(cluster, target.Offer{})
-		return t.WriteOwn(c.Create, c.name(cluster))
+		return t.WriteOwn(c.Create, name)
 	}
 	c.needAz(t)
 	machines := c.machines(t, cluster)
-	which, env := c.whichCluster(cluster)
-	lines := dag.List{dag.String("az hdinsight create " + which)}
+	env := c.whichEnv(name)
+	lines := append(make(dag.List, 0, 16), dag.String("az hdinsight create "+c.which))
 	flag := func(name string, words ...dag.Value) {
 		if len(words) > 0 && words[0] != nil {
 			lines = append(lines, shell.Format(name+" %s", dag.List(words)))
 		}
 	}
-	variable := func(name, variable string, value dag.Value) {
-		if value != nil {
-			lines = append(lines, dag.String(name+`="$`+variable+`"`))
-			env = env.With(variable, target.Text(value))
+	give := func(inputs ...input) {
+		env = slices.Grow(env, len(inputs))
+		for _, in := range inputs {
+			if in.variable.Value != nil {
+				lines = append(lines, in.flag)
+				env = append(env, in.variable)
+			}
 		}
 	}
 
 	flag("--type spark --version", machines.version)
 	flag("--headnode-size", machines.head)
 	flag("--workernode-size", machines.worker)
-	variable("--workernode-count", "WORKERS", machines.count)
-	variable("--storage-account", "STORAGE_ACCOUNT", c.storageAccount())
-	if c.DataLake {
-		variable("--storage-account-managed-identity", "IDENTITY", target.SettingOrVariable(c.ManagedIdentity, "hdinsight_managed_identity"))
-	}
-	variable("--http-user", "HTTP_USER", connection(c.LivyConnID, "login"))
-	variable("--http-password", "HTTP_PASSWORD", connection(c.LivyConnID, "password"))
-	variable("--ssh-user", "SSH_USER", connection(c.SSHConnID, "login"))
-	if c.SSHPublicKey != "" {
-		variable("--ssh-public-key", "SSH_PUBLIC_KEY", target.Setting(c.SSHPublicKey))
-	} else {
-		variable("--ssh-password", "SSH_PASSWORD", connection(c.SSHConnID, "password"))
-	}
+	give(newInput("--workernode-count", "WORKERS", machines.count))
+	give(c.access...)
 	flag("--cluster-configurations", configurations(t, cluster))
 	flag("--tags", tags(t, cluster.Labels)...)
 	if len(c.CreateFlags) > 0 {
@@ -107,11 +123,11 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 		}
 		lines = append(lines, shell.Format("%s", words))
 	}
-	flag("--output", dag.String("none"))
+	lines = append(lines, dag.String("--output none"))
 	reportLosses(t, cluster)
 
 	script := dag.Join(
-		dag.String(strings.ReplaceAll(settle, "WHICH", which)),
+		c.settle,
 		dag.String("if [ \"$state\" != Succeeded ]; then\n  "),
 		target.Joined(lines, " \\\n    "),
 		dag.String("\n  settle\n"),
@@ -123,16 +139,16 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 }
 
 // delete relies on Azure, for which deleting what does not exist is a success.
-func (c Config) delete(t target.Task, cluster spark.Cluster) error {
+func (c *converter) delete(t target.Task, cluster spark.Cluster) error {
 	if c.Delete != nil {
 		return t.WriteOwn(c.Delete, c.name(cluster))
 	}
 	c.needAz(t)
-	which, env := c.whichCluster(cluster)
-	return t.Write(bashOperator, "bash_command", "az hdinsight delete "+which+" --yes", "env", env, "append_env", true)
+	env := c.whichEnv(c.name(cluster))
+	return t.Write(bashOperator, "bash_command", "az hdinsight delete "+c.which+" --yes", "env", env, "append_env", true)
 }
 
-func (Config) needAz(t target.Task) {
+func (*converter) needAz(t target.Task) {
 	t.Needs("Airflow's workers need the Azure CLI, logged in with the right to create and delete HDInsight clusters")
 }
 

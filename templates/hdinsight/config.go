@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/platform/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -55,14 +54,6 @@ func (c Config) Validate() error {
 		target.MustWait(polls && seconds <= 0, "defaults.LivyOperator.polling_interval"),
 		target.Invalid(livy["deferrable"] == true, "defaults.LivyOperator.deferrable", "cannot work, since Livy's trigger would not find the cluster"),
 	)
-}
-
-func (c Config) resourceGroup() dag.Value {
-	return target.SettingOrVariable(c.ResourceGroup, "hdinsight_resource_group")
-}
-
-func (c Config) storageAccount() dag.Value {
-	return target.SettingOrVariable(c.StorageAccount, "azure_storage_account")
 }
 
 // Sample is a configuration file that explains HDInsight's own settings.

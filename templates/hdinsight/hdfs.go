@@ -11,19 +11,21 @@ import (
 // withoutHDFS rewrites each "hdfs:///path" of a job. Wherever HDFS is the
 // default file system, that is the same place as "/path". Here the default is
 // the cluster's container, and an hdfs URL without a host is an error.
-func (c Config) withoutHDFS(t target.Task, job spark.Job) spark.Job {
+func (c *converter) withoutHDFS(t target.Task, job spark.Job) spark.Job {
+	if !mentionsHDFS(job.Node(t.Node.ID).Attrs) {
+		return job
+	}
 	found := false
 	toPath := func(root string) func(dag.Value) dag.Value {
 		// The second pair keeps a URL with a host from matching the third.
 		replacer := strings.NewReplacer("hdfs:///", root, "hdfs://", "hdfs://", "hdfs:/", root)
 		return func(v dag.Value) dag.Value {
 			return dag.Replace(v, func(v dag.Value) dag.Value {
-				text, ok := v.(dag.String)
-				if !ok || !strings.Contains(string(text), "hdfs:/") {
+				if !hasHDFS(v) {
 					return nil
 				}
 				found = true
-				return dag.String(replacer.Replace(string(text)))
+				return dag.String(replacer.Replace(string(v.(dag.String))))
 			})
 		}
 	}
@@ -58,6 +60,21 @@ func (c Config) withoutHDFS(t target.Task, job spark.Job) spark.Job {
 	return job
 }
 
+func mentionsHDFS(attrs dag.Dict) bool {
+	for v := range dag.Walk(attrs) {
+		if hasHDFS(v) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasHDFS reports whether v is a string that holds a URL in HDFS.
+func hasHDFS(v dag.Value) bool {
+	text, _ := v.(dag.String)
+	return strings.Contains(string(text), "hdfs:/")
+}
+
 // inContainer rewrites each "hdfs:///path" among a cluster's settings, as withoutHDFS does in a job.
 func inContainer(settings dag.Dict) dag.Value {
 	return dag.Replace(settings, func(v dag.Value) dag.Value {
@@ -69,7 +86,7 @@ func inContainer(settings dag.Dict) dag.Value {
 }
 
 // container returns the URL of the root of a cluster's default file system.
-func (c Config) container() string {
+func (c *converter) container() string {
 	if c.DataLake {
 		return "abfs:///"
 	}

@@ -5,7 +5,9 @@ package hdinsight
 
 import (
 	"cmp"
+	"strings"
 
+	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/platform/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
@@ -17,14 +19,38 @@ const (
 	sshOperator  = "airflow.providers.ssh.operators.ssh.SSHOperator"
 )
 
-// Template returns the template that turns neutral tasks into HDInsight's.
-func Template(c Config) transform.Template {
+// A converter is a configuration, with what follows from it for every task.
+type converter struct {
+	Config
+	resourceGroup, storageAccount dag.Value
+
+	which  string    // the flags of az that name a cluster
+	settle dag.Value // the start of the script that creates one
+	access []input   // its storage and its users
+}
+
+func newConverter(config Config) *converter {
+	c := &converter{Config: config}
 	c.LivyConnID = cmp.Or(c.LivyConnID, "hdinsight_livy")
 	c.SSHConnID = cmp.Or(c.SSHConnID, "hdinsight_ssh")
+	c.resourceGroup = target.SettingOrVariable(c.ResourceGroup, "hdinsight_resource_group")
+	c.storageAccount = target.SettingOrVariable(c.StorageAccount, "azure_storage_account")
+	c.which = `--name "$CLUSTER_NAME" --resource-group "$RESOURCE_GROUP"`
+	if c.Subscription != "" {
+		c.which += ` --subscription "$SUBSCRIPTION"`
+	}
+	c.settle = dag.String(strings.ReplaceAll(settle, "WHICH", c.which))
+	c.access = c.accessInputs()
+	return c
+}
+
+// Template returns the template that turns neutral tasks into HDInsight's.
+func Template(config Config) transform.Template {
+	c := newConverter(config)
 	p := target.Platform{Title: "HDInsight", Master: "the cluster's head node", Defaults: c.Defaults}
 	return spark.Platform{
 		Name:      "hdinsight",
-		Bucket:    target.OnAzure(c.storageAccount(), c.DataLake),
+		Bucket:    target.OnAzure(c.storageAccount, c.DataLake),
 		HDFS:      true,
 		Disk:      true,
 		Clusters:  true,
@@ -35,5 +61,5 @@ func Template(c Config) transform.Template {
 		Delete:    target.Bind(p, c.delete),
 		Job:       target.Bind(p, c.job),
 		Wait:      target.Bind(p, target.Stores{Blob: c.WasbConnID, DataLake: c.ADLSConnID}.Wait),
-	}.Template(c.Config)
+	}.Template(config.Config)
 }

@@ -22,7 +22,7 @@ func headNode() target.Host {
 	}
 }
 
-func (c Config) job(t target.Task, job spark.Job) error {
+func (c *converter) job(t target.Task, job spark.Job) error {
 	job = withHDP(c.withoutHDFS(t, job))
 	t.NeedsOnMaster(job)
 	c.checkCatalog(t, job)
@@ -58,12 +58,12 @@ func withHDP(job spark.Job) spark.Job {
 	return job
 }
 
-func (c Config) overSSH(t target.Task, job spark.Job, command dag.Value) error {
+func (c *converter) overSSH(t target.Task, job spark.Job, command dag.Value) error {
 	return t.Write(sshOperator, "command", command, c.ssh(t, job.Cluster))
 }
 
 // ssh returns the arguments that each SSHOperator for a cluster takes.
-func (c Config) ssh(t target.Task, cluster spark.Cluster) dag.Dict {
+func (c *converter) ssh(t target.Task, cluster spark.Cluster) dag.Dict {
 	t.Needs(`the connection %s (type ssh) needs the login and the password or key of the clusters' SSH user, `+
 		`and, since a new cluster has a new host key, the extra {"no_host_key_check": true}`, c.SSHConnID)
 	return target.Dict(

@@ -10,7 +10,7 @@ import (
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
-func (c Config) spark(t target.Task, job spark.Job) error {
+func (c *converter) spark(t target.Task, job spark.Job) error {
 	app := job.Spark
 	if err := t.RefuseSecrets(app); err != nil {
 		return err
@@ -53,7 +53,7 @@ func (c Config) spark(t target.Task, job spark.Job) error {
 }
 
 // livy returns the arguments that each LivyOperator takes.
-func (c Config) livy(t target.Task) dag.Dict {
+func (c *converter) livy(t target.Task) dag.Dict {
 	t.Needs("the connection %s (type livy) needs the login and password of the clusters' HTTP user; leave its host empty", c.LivyConnID)
 	return target.Dict(
 		"livy_conn_id", c.LivyConnID,

@@ -15,7 +15,7 @@ import (
 // machines is what az is told of a cluster's machines. A nil size is left to Azure.
 type machines struct{ version, head, worker, count dag.Value }
 
-func (c Config) machines(t target.Task, cluster spark.Cluster) machines {
+func (c *converter) machines(t target.Task, cluster spark.Cluster) machines {
 	runtime := target.Runtimes{
 		{Name: "4.0", Spark: "2.4", Scala: "2.11", Java: "8", Spare: true},
 		{Name: "5.0", Spark: "3.1", Scala: "2.12", Java: "8", Spare: true},
@@ -55,11 +55,10 @@ func size(configured string, m spark.Machines) string {
 
 // scriptActions returns the lines that run a cluster's bootstrap actions on it. Azure
 // lists each that has succeeded, so that a retry or a later run does not repeat it.
-func (c Config) scriptActions(t target.Task, cluster spark.Cluster) dag.Value {
-	which, _ := c.whichCluster(cluster)
-	which = strings.Replace(which, "--name", "--cluster-name", 1)
+func (c *converter) scriptActions(t target.Task, cluster spark.Cluster) dag.Value {
 	lines := []dag.Value{dag.String("")}
 	for i, action := range t.Bootstrap(cluster, target.StartScripts{Name: "a script action", Schemes: []string{"wasbs", "wasb", "https", "http"}, Arguments: true}) {
+		which := strings.Replace(c.which, "--name", "--cluster-name", 1)
 		name := fmt.Sprintf("bootstrap-%d", i+1)
 		flags := dag.List{dag.Join(dag.String("--script-uri="), blobURL(action.Script))}
 		if len(action.Args) > 0 {
@@ -85,7 +84,7 @@ func blobURL(file dag.Value) dag.Value {
 }
 
 // checkCatalog warns once if Hive and Spark both run on a cluster, and do not see the same tables.
-func (c Config) checkCatalog(t target.Task, job spark.Job) {
+func (c *converter) checkCatalog(t target.Task, job spark.Job) {
 	const key = "spark.hadoop.metastore.catalog.default"
 	conf := target.Conf(c.SparkConf, target.AnyApplication(job))
 	isSet := cmp.Or(conf.Get(key), target.At(job.Cluster.Properties, "hive-site", "metastore.catalog.default")) != nil

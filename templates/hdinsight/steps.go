@@ -12,7 +12,7 @@ import (
 //go:embed run_steps.py
 var runSteps string
 
-func (c Config) steps(t target.Task, job spark.Job) error {
+func (c *converter) steps(t target.Task, job spark.Job) error {
 	job.Cluster = t.Inherit(job.Cluster, target.SparkDefaults)
 	settings := target.Dict(
 		"cluster", target.Text(c.name(job.Cluster)),

@@ -3,7 +3,6 @@ package spark
 import (
 	"iter"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -35,8 +34,11 @@ var (
 
 // isCalledBucket reports whether a word can be BUCKET or BUCKET/KEY, and has a name such as --bucket.
 func (s setting) isCalledBucket() bool {
+	if !bucketOption.MatchString(s.name) {
+		return false
+	}
 	example := strings.ReplaceAll(s.value.Known, text.Hole, "any")
-	return bucketOption.MatchString(s.name) && bucketName.MatchString(example) && !numberOrFlag.MatchString(example)
+	return bucketName.MatchString(example) && !numberOrFlag.MatchString(example)
 }
 
 // bareBuckets warns of each word in the receiver's settings that is BUCKET or BUCKET/KEY:
@@ -85,28 +87,25 @@ type setting struct {
 	value text.Text
 }
 
-// token matches a URL, a path or a name.
-var token = regexp.MustCompile(`[\w` + text.Hole + `]+://[^\s,;'"]*|[^\s=:,;&'"\\(){}\[\]/]*/[^\s,;'"\\)}\]]*|[^\s=:,;&'"\\(){}\[\]]+`)
-
 // words yields the values within a setting, each under the nearest name. It takes JSON,
 // Java's options, command lines and lists alike: a value is what stands alone, or follows
 // "=", ":" or an option, or a comma after another value. Other words are prose.
 func (s setting) words() iter.Seq[setting] {
 	return func(yield func(setting) bool) {
 		known := s.value.Known
-		tokens := token.FindAllStringIndex(known, -1)
+		tokens := appendTokens(make([]token, 0, 8), known)
 		punctuationAfter := func(i int) string {
 			if i+1 == len(tokens) {
 				return ""
 			}
-			return strings.Trim(known[tokens[i][1]:tokens[i+1][0]], " \t\r\n'\"\\[")
+			return strings.Trim(known[tokens[i].end:tokens[i+1].start], " \t\r\n'\"\\[")
 		}
 		name, isValue := s.name, true
 		for i, at := range tokens {
-			word, next := known[at[0]:at[1]], punctuationAfter(i)
+			word, next := known[at.start:at.end], punctuationAfter(i)
 			isName := strings.HasPrefix(next, "=") || strings.HasPrefix(next, ":") || word[0] == '-'
 			startsProse := i == 0 && len(tokens) > 1 && next == "" && !strings.Contains(word, "/")
-			if isValue && !isName && !startsProse && !yield(setting{name, s.value.Slice(at[0], at[1])}) {
+			if isValue && !isName && !startsProse && !yield(setting{name, s.value.Slice(at.start, at.end)}) {
 				return
 			}
 			if isName {
@@ -146,6 +145,7 @@ func (c Cluster) settings(params text.Params) []setting {
 }
 
 func settingsOf(params text.Params, arguments dag.List, named ...dag.Dict) (given []setting) {
+	given = make([]setting, 0, len(arguments))
 	before := ""
 	for _, argument := range arguments {
 		t := text.Of(params.Resolve(argument))
@@ -155,8 +155,10 @@ func settingsOf(params text.Params, arguments dag.List, named ...dag.Dict) (give
 			before = ""
 		}
 	}
-	for _, e := range slices.Concat(named...) {
-		given = append(given, setting{e.Key, text.Of(params.Resolve(e.Value))})
+	for _, entries := range named {
+		for _, e := range entries {
+			given = append(given, setting{e.Key, text.Of(params.Resolve(e.Value))})
+		}
 	}
 	return given
 }

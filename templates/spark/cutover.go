@@ -9,6 +9,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/lang/prefilter"
 	"github.com/dagmorph/dagmorph/internal/message/secret"
 	"github.com/dagmorph/dagmorph/internal/platform/store"
 	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
@@ -18,18 +19,9 @@ import (
 // This file tells what the mapping of storage leaves to the user: the data to copy,
 // and the files in which a job may have the old locations.
 
-// recorded tells whether the storage pass has recorded its [leftover.Cutover].
-var recorded = transform.Analysis[*bool]{Run: func(*dag.Graph) *bool { return new(false) }}
-
-// recordCutover records what all the tasks of the pass leave to do, unless that is done.
-func (s *storage) recordCutover(rw *transform.Rewriter, traits Traits) {
-	isRecorded := recorded.Of(rw)
-	if *isRecorded || s.err != nil {
-		return
-	}
-	*isRecorded = true
+// recordCutover adds to facts what all the tasks of the pass leave to do, and records them.
+func (s *storage) recordCutover(rw *transform.Rewriter, facts *leftover.Cutover) {
 	g := rw.Source()
-	facts := &leftover.Cutover{NewPlace: s.newPlace, OnAWS: traits.OnAWS, HasGlue: traits.EMRRuntime}
 	var receivers []receiver
 	seenClusters := map[string]bool{}
 	for _, n := range g.Nodes() {
@@ -63,7 +55,7 @@ func (s *storage) recordCutover(rw *transform.Rewriter, traits Traits) {
 			}
 			ofCluster(task.Cluster)
 		}
-		facts.Moves = append(facts.Moves, s.movesIn(params.Resolve(named), isCommand)...)
+		facts.Moves = s.appendMoves(facts.Moves, params.Resolve(named), isCommand)
 	}
 	buckets := movingBuckets(slices.Concat(facts.Moves, s.moves))
 	for _, to := range receivers {
@@ -96,7 +88,7 @@ func (c Cluster) scripts() (files []dag.Value) {
 }
 
 // fileName matches what has an ending such as .sql, within any text.
-var fileName = regexp.MustCompile(`[^\s=,;'"#()\[\]{}]+\.[A-Za-z]\w*`)
+var fileName = prefilter.MustCompile(`[^\s=,;'"#()\[\]{}]+\.[A-Za-z]\w*`)
 
 // programs returns the files that the receiver is sent, and those that its settings may name.
 func (r receiver) programs(params text.Params) (programs []leftover.Program) {
@@ -115,9 +107,9 @@ func (r receiver) programs(params text.Params) (programs []leftover.Program) {
 		add(url)
 	}
 	for _, given := range r.settings {
-		for _, name := range fileName.FindAllString(given.value.Known, -1) {
+		for _, match := range fileName.FindAllStringSubmatch(given.value.Known, -1) {
 			// A job finds a file that it is sent by its name alone, which other files may have too.
-			if !sent[path.Clean(name)] {
+			if name := match[0]; !sent[path.Clean(name)] {
 				add(name)
 			}
 		}
@@ -125,9 +117,9 @@ func (r receiver) programs(params text.Params) (programs []leftover.Program) {
 	return programs
 }
 
-// movesIn returns the locations within v that get a new place. In a command, a text may
+// appendMoves appends the locations within v that get a new place. In a command, a text may
 // be a line for a shell.
-func (s *storage) movesIn(v dag.Value, isCommand bool) (moves []leftover.Move) {
+func (s *storage) appendMoves(moves []leftover.Move, v dag.Value, isCommand bool) []leftover.Move {
 	search := func(t text.Text) {
 		starts := store.Find(t.Known)
 		for i, at := range starts {
@@ -152,26 +144,44 @@ func (s *storage) movesIn(v dag.Value, isCommand bool) (moves []leftover.Move) {
 			}
 		}
 	}
-	dag.Replace(v, func(v dag.Value) dag.Value {
-		switch v := v.(type) {
-		case dag.String, dag.Concat:
-			search(text.Of(v))
-			return v
-		case dag.Expr:
-			for _, code := range v.Text {
-				search(text.Of(dag.String(code)))
-			}
-		}
-		return nil
-	})
+	eachText(v, search)
 	return moves
+}
+
+// eachText visits the texts within v, and the code of its expressions.
+func eachText(v dag.Value, visit func(text.Text)) {
+	var (
+		items   []dag.Value
+		entries dag.Dict
+	)
+	switch within := v.(type) {
+	case dag.String, dag.Concat:
+		visit(text.Of(v))
+	case dag.List:
+		items = within
+	case dag.Dict:
+		entries = within
+	case dag.Call:
+		items, entries = within.Args, within.Kwargs
+	case dag.Expr:
+		for _, code := range within.Text {
+			visit(text.Of(dag.String(code)))
+		}
+		items = within.Holes
+	}
+	for _, item := range items {
+		eachText(item, visit)
+	}
+	for _, e := range entries {
+		eachText(e.Value, visit)
+	}
 }
 
 var (
 	optionName = regexp.MustCompile(`^[\w.-]+=$`)
 	// A key may hold any character, so a location ends only where something else plainly
 	// starts: an alias, another item, option or assignment, or more of a command.
-	afterLocation = regexp.MustCompile(`[\r\n#;|]|,\S|,$|&&|\s+--?\w|[\s,&]+[\w.-]+(?:=|://)|:\w+://`)
+	afterLocation = prefilter.MustCompile(`[\r\n#;|]|,\S|,$|&&|\s+--?\w|[\s,&]+[\w.-]+(?:=|://)|:\w+://`)
 )
 
 func (s *storage) newPlace(url dag.Value) (leftover.Move, bool) { return s.moveOf(text.Of(url)) }
@@ -196,7 +206,8 @@ func (s *storage) moveOf(t text.Text) (m leftover.Move, isMoved bool) {
 		below = below[:max(0, strings.LastIndexByte(below[:open], '/'))]
 	}
 	below = strings.TrimRight(below, "/ \t")
-	from, to := shown(t.Slice(0, length).Value())+below, shown(place)+below
+	root := t.Slice(0, length)
+	from, to := shown(root.Value())+below, s.memo.show(place, root.Known)+below
 	in, scheme := store.Of(from + "/")
 	location := in.Prefix() + from[min(scheme, len(from)):]
 	return leftover.Move{From: location, To: to}, from != to
@@ -247,10 +258,14 @@ func (s *storage) checkDefaultPlaces(moves []leftover.Move) (found dag.Diagnosti
 	for _, m := range moves {
 		url := text.Of(dag.String(m.From))
 		place, length := s.defaultPlace(url)
-		if place == nil || !strings.HasPrefix(m.To, shown(place)) || seen[m.From[:length]] {
+		bucket := m.From[:length]
+		if place == nil || seen[bucket] {
 			continue
 		}
-		bucket, to := m.From[:length], shown(place)
+		to := s.memo.show(place, bucket)
+		if !strings.HasPrefix(m.To, to) {
+			continue
+		}
 		seen[bucket] = true
 		first[to] = cmp.Or(first[to], bucket)
 		if first[to] != bucket {

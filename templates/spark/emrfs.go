@@ -1,15 +1,15 @@
 package spark
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/lang/prefilter"
 )
 
 // settingOfEMRFS matches the keys that decide how EMR's client for S3 encrypts data, who owns
 // it, and who asks and pays for it. Its other keys only tune it.
-var settingOfEMRFS = regexp.MustCompile(`^(spark\.hadoop\.)?fs\.s3n?\.(.*(?i:encryption|cse\.|kms|acl|credentials|requesterpays|accesskey|authorization|endpoint|storageclass).*)$`)
+var settingOfEMRFS = prefilter.MustCompile(`^(spark\.hadoop\.)?fs\.s3n?\.(.*(?i:encryption|cse\.|kms|acl|credentials|requesterpays|accesskey|authorization|endpoint|storageclass).*)$`)
 
 // checkEMRFS warns of such a setting where there is no EMRFS, unless its counterpart is among the others.
 func (f fitting) checkEMRFS(key, value string, others dag.Dict) {

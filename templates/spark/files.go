@@ -1,12 +1,12 @@
 package spark
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/lang/prefilter"
 	"github.com/dagmorph/dagmorph/transform"
 )
 
@@ -42,9 +42,9 @@ func (j Job) arguments(params text.Params) []text.Text {
 }
 
 var (
-	listsPaths = regexp.MustCompile(`^spark\.(driver|executor)\.extra(Class|Library)Path$|PATH$`)
+	listsPaths = prefilter.MustCompile(`^spark\.(driver|executor)\.extra(Class|Library)Path$|PATH$`)
 	// A job makes these folders itself.
-	namesScratch = regexp.MustCompile(`^spark\.(local\.dir|jars\.ivy)$|(^|\.)(SPARK_LOCAL_DIRS|TMPDIR)$`)
+	namesScratch = prefilter.MustCompile(`^spark\.(local\.dir|jars\.ivy)$|(^|\.)(SPARK_LOCAL_DIRS|TMPDIR)$`)
 )
 
 // pathsInSettings returns the places on a disk or in HDFS that a job's properties and

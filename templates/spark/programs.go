@@ -7,12 +7,13 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/lang/prefilter"
 	"github.com/dagmorph/dagmorph/internal/platform/store"
 )
 
 var (
 	// The properties and variables that name an interpreter, and the values that name one of EMR's own.
-	namesProgram   = regexp.MustCompile(`(^spark\.pyspark\.(driver\.)?python|PYSPARK_(DRIVER_)?PYTHON|JAVA_HOME)$`)
+	namesProgram   = prefilter.MustCompile(`(^spark\.pyspark\.(driver\.)?python|PYSPARK_(DRIVER_)?PYTHON|JAVA_HOME)$`)
 	programOfImage = regexp.MustCompile(`^/(usr/bin|usr/lib/jvm|etc/alternatives)/`)
 )
 
@@ -43,7 +44,7 @@ func (f fitting) keepsProgram(key, path string) bool {
 	return true
 }
 
-var namesSearchPath = regexp.MustCompile(`^spark\.(driver|executor)\.extra(Class|Library)Path$`)
+var namesSearchPath = prefilter.MustCompile(`^spark\.(driver|executor)\.extra(Class|Library)Path$`)
 
 // checkSearchPath warns of a URL among the places where a JVM looks for its libraries, as
 // when the folder of a jar has been mapped to a bucket. Java passes it over in silence.

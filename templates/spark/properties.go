@@ -8,6 +8,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/lang/prefilter"
 	"github.com/dagmorph/dagmorph/internal/platform/store"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -16,11 +17,11 @@ import (
 // stand. For steps that only the run tells, properties.py of package runner does the same.
 
 var (
-	classOfEMR = regexp.MustCompile(`^(com\.amazon(aws)?\.(ws\.)?(emr|glue)\.|org\.apache\.\S*\.(SQLEmr|EMRFS))`)
-	fileOfEMR  = regexp.MustCompile(`(?:^|[,:=\s])(?:/docker|//)?(/usr/(?:share/aws|lib/(?:hudi|hadoop-lzo|spark/(?:external|connector)))/[^,:\s]*|/usr/lib/hadoop/(?:lib/)?(?:hadoop-aws|aws-)[^,:\s]*)`)
+	classOfEMR = prefilter.MustCompile(`^(com\.amazon(aws)?\.(ws\.)?(emr|glue)\.|org\.apache\.\S*\.(SQLEmr|EMRFS))`)
+	fileOfEMR  = prefilter.MustCompile(`(?:^|[,:=\s])(?:/docker|//)?(/usr/(?:share/aws|lib/(?:hudi|hadoop-lzo|spark/(?:external|connector)))/[^,:\s]*|/usr/lib/hadoop/(?:lib/)?(?:hadoop-aws|aws-)[^,:\s]*)`)
 	// The keys that describe a machine to YARN, or choose among machines by EMR's labels.
-	describesMachine = regexp.MustCompile(`node-labels|node-label-expression|nodeLabelExpression|^yarn\.nodemanager\.resource\.(memory-mb|cpu-vcores)$|^yarn\.scheduler\.maximum-allocation-`)
-	namesFolder      = regexp.MustCompile(`[.-]dirs?$`)
+	describesMachine = prefilter.MustCompile(`node-labels|node-label-expression|nodeLabelExpression|^yarn\.nodemanager\.resource\.(memory-mb|cpu-vcores)$|^yarn\.scheduler\.maximum-allocation-`)
+	namesFolder      = prefilter.MustCompile(`[.-]dirs?$`)
 	diskOfEMR        = regexp.MustCompile(`^(file://)?/mnt\d*/`)
 )
 
@@ -96,9 +97,10 @@ func (f fitting) known(v dag.Value) string {
 
 func (f fitting) settings(all dag.Dict) (kept dag.Dict) {
 	for _, e := range f.programs(all) {
-		f.checkEMRFS(e.Key, f.known(e.Value), all)
-		f.checkSearchPath(e.Key, f.known(e.Value))
-		if f.describesSource(e.Key, f.known(e.Value)) {
+		known := f.known(e.Value)
+		f.checkEMRFS(e.Key, known, all)
+		f.checkSearchPath(e.Key, known)
+		if f.describesSource(e.Key, known) {
 			continue
 		}
 		e.Value = f.withoutEMR(e, all)

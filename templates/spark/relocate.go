@@ -9,6 +9,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/platform/record"
 	"github.com/dagmorph/dagmorph/internal/platform/store"
+	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -17,9 +18,17 @@ const storagePass = "storage"
 
 // template returns the stage that maps the storage of every neutral task.
 func (s *storage) template(traits Traits) transform.Template {
+	ofPass := &transform.Analysis[*storage]{Run: func(*dag.Graph) *storage { return s.withMemo() }}
 	run := func(rw *transform.Rewriter, n dag.Node) error {
-		s.recordCutover(rw, traits)
-		return s.relocate(rw, n)
+		if s.err != nil {
+			return s.err
+		}
+		own := ofPass.Of(rw)
+		if !own.memo.hasCutover {
+			own.memo.hasCutover = true
+			own.recordCutover(rw, &leftover.Cutover{NewPlace: s.newPlace, OnAWS: traits.OnAWS, HasGlue: traits.EMRRuntime})
+		}
+		return own.relocate(rw, n)
 	}
 	return transform.Template{
 		Name:      storagePass,
@@ -35,9 +44,6 @@ type relocation struct {
 }
 
 func (s *storage) relocate(rw *transform.Rewriter, n dag.Node) error {
-	if s.err != nil {
-		return s.err
-	}
 	whole := n
 	task := TaskOf(n)
 	job, _ := task.(Job)
@@ -81,8 +87,10 @@ func (s *storage) relocate(rw *transform.Rewriter, n dag.Node) error {
 func (r relocation) move(v dag.Value) dag.Value {
 	return dag.Replace(v, func(v dag.Value) dag.Value {
 		switch v.(type) {
-		case dag.List, dag.Dict:
+		case dag.List, dag.Dict, dag.Int, dag.Bool:
 			return nil
+		case dag.String:
+			return r.mapText(text.Of(v))
 		}
 		mapped, resolved := r.mapValue(v), r.old.Resolve(v)
 		if dag.Equal(resolved, v) || !r.hasEntry(resolved) && countURLs(v) == countURLs(resolved) {
@@ -122,6 +130,9 @@ func (s *storage) hasEntry(v dag.Value) bool {
 // header, and returns the parameters with these mapped.
 func (r relocation) mapDAGParams(n dag.Node) dag.Dict {
 	params := r.old.DAG
+	if len(params) == 0 {
+		return params
+	}
 	for name := range text.ParamsIn(n.Attrs.Get(taskAttr)) {
 		old := params.Get(name)
 		if old == nil || r.old.Task.Get(name) != nil {

@@ -25,6 +25,7 @@ type storage struct {
 	err    error                     // what is wrong with the configuration
 	moves  []leftover.Move           // those of the rules, for a bucket or a folder in a store
 	params transform.Analysis[map[string]string]
+	memo   *memo // nil in the storage that all DAGs share
 }
 
 // A storageRule is an entry of Config.Storage.
@@ -141,16 +142,15 @@ func (s *storage) isSettled(t text.Text) bool {
 	return length > 0 || !dag.Equal(s.mapValue(t.Value()), t.Value())
 }
 
+var endsBucket = charSetOf("/ \t\r\n,;'\"`)]|&")
+
 // defaultPlace is place for a URL that no rule covers.
 func (s *storage) defaultPlace(t text.Text) (place dag.Value, length int) {
 	in, skip := store.Of(t.Known)
 	if in == store.DBFS { // it has no buckets, and becomes one
 		return s.placeOfBucket(dag.String(in)), skip - len("/")
 	}
-	end := len(t.Known)
-	if i := strings.IndexAny(t.Known[skip:], "/ \t\r\n,;'\"`)]|&"); i >= 0 {
-		end = skip + i
-	}
+	end := endsBucket.next(t.Known, skip)
 	name, isWhole := t.Slice(skip, end), true
 	if in.HasContainers() {
 		name, _, isWhole = name.Cut("@")
@@ -165,15 +165,18 @@ func (s *storage) placeOfBucket(name dag.Value) dag.Value {
 	if s.bucket == nil {
 		return dag.Join(dag.String(store.S3.Prefix()), name)
 	}
-	return s.bucket(name)
+	return s.memo.place(name, s.bucket)
 }
+
+// precedesLocation holds the characters after which a location may start.
+var precedesLocation = charSetOf(delimiters + ":")
 
 // mapText returns t with each location in it mapped, or nil if none moves.
 func (s *storage) mapText(t text.Text) dag.Value {
-	var parts []dag.Value
-	rest := t // from the last place where a location may start
+	parts := make([]dag.Value, 0, 8) // on the stack
+	rest := t                        // from the last place where a location may start
 	for i := 0; i < len(t.Known); i++ {
-		if i > 0 && !strings.Contains(delimiters+":", t.Known[i-1:i]) || !s.mayStart(t.Known[i:]) {
+		if i > 0 && !precedesLocation[t.Known[i-1]] || !s.mayStart(t.Known[i:]) {
 			continue
 		}
 		rest = rest.From(len(rest.Known) - len(t.Known[i:]))
@@ -185,7 +188,7 @@ func (s *storage) mapText(t text.Text) dag.Value {
 			i += length - 1
 		}
 	}
-	if parts == nil {
+	if len(parts) == 0 {
 		return nil
 	}
 	return dag.Join(append(parts, t.Value())...)
@@ -215,24 +218,27 @@ func (s *storage) mapValue(v dag.Value) dag.Value {
 		case dag.Expr:
 			return s.mapCode(v)
 		case dag.String:
-			if mapped := s.mapText(text.Of(v)); mapped != nil {
-				return mapped
-			}
+			return s.mapText(text.Of(v))
 		case dag.Concat:
-			parts := slices.Clone(v)
-			for i, part := range parts {
-				_, isKnown := part.(dag.String)
-				if _, isVariable := text.Variable(part); !isKnown && !isVariable {
-					parts[i] = s.mapValue(part)
-				}
-			}
-			if mapped := s.mapText(text.Of(parts)); mapped != nil {
-				return mapped
-			}
-			return parts
+			return s.mapParts(v)
 		}
 		return v
 	})
+}
+
+// mapParts maps what lies within the unknown parts of a text, and then the whole.
+func (s *storage) mapParts(parts dag.Concat) dag.Value {
+	parts = slices.Clone(parts)
+	for i, part := range parts {
+		if _, isKnown := part.(dag.String); isKnown {
+			continue
+		}
+		if _, isVariable := text.Variable(part); !isVariable {
+			parts[i] = s.mapValue(part)
+		}
+	}
+	whole := dag.Value(parts)
+	return cmp.Or(s.mapText(text.Of(whole)), whole)
 }
 
 // mapCode maps the locations that Jinja code spells out, as in

@@ -61,8 +61,10 @@ func (r relocation) reportUnmapped(kind string, values []text.Text) {
 	var unknown []string
 	advice := ""
 	for _, t := range values {
-		shown := text.Show(t.Value())
-		if r.mayBeLocation(t.Holes()[0]) && !r.isSettled(t) && !slices.Contains(unknown, shown) {
+		if !r.mayBeLocation(t.Holes()[0]) || r.isSettled(t) {
+			continue
+		}
+		if shown := text.Show(t.Value()); !slices.Contains(unknown, shown) {
 			unknown = append(unknown, shown)
 			advice = cmp.Or(advice, entryAdvice(t))
 		}

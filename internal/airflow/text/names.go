@@ -34,7 +34,7 @@ func (p Params) Resolve(v dag.Value) dag.Value {
 	}
 	return dag.Replace(v, func(part dag.Value) dag.Value {
 		switch part.(type) {
-		case dag.List, dag.Dict, dag.Concat:
+		case dag.List, dag.Dict, dag.Concat, dag.String, dag.Int, dag.Bool:
 			return nil
 		}
 		if name, ok := Param(part); ok {

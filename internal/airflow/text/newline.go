@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -22,14 +23,28 @@ func KeepFinalNewlines(v dag.Value) dag.Value {
 
 func replaceFinalNewlines(v, with dag.Value) dag.Value {
 	return dag.Replace(v, func(v dag.Value) dag.Value {
+		if endsInNewline(v) {
+			t := Of(v)
+			return dag.Join(t.Slice(0, len(t.Known)-1).Value(), with)
+		}
 		switch v.(type) {
-		case dag.List, dag.Dict:
+		case dag.List, dag.Dict, dag.String:
 			return nil
-		case dag.String, dag.Concat:
-			if t := Of(v); strings.HasSuffix(t.Known, "\n") {
-				return dag.Join(t.Slice(0, len(t.Known)-1).Value(), with)
-			}
 		}
 		return v
 	})
+}
+
+func endsInNewline(v dag.Value) bool {
+	switch v := v.(type) {
+	case dag.String:
+		return strings.HasSuffix(string(v), "\n")
+	case dag.Concat:
+		for _, part := range slices.Backward(v) {
+			if part != dag.String("") {
+				return endsInNewline(part)
+			}
+		}
+	}
+	return false
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
@@ -10,7 +11,11 @@ import (
 // Show returns v for a message: much as the user wrote it, and cut to a line's length.
 func Show(v dag.Value) string {
 	const longest = 100
-	s := []rune(spell(dag.Redact(Only(v)), false))
+	spelled := spell(dag.Redact(Only(v)), false)
+	if len(spelled) <= longest && utf8.ValidString(spelled) {
+		return spelled
+	}
+	s := []rune(spelled)
 	if len(s) > longest {
 		s = append(s[:longest], '…')
 	}

@@ -26,31 +26,29 @@ func Of(v dag.Value) Text {
 	if v == nil {
 		return Text{}
 	}
-	joined := dag.Join(v)
-	parts, ok := joined.(dag.Concat)
-	if !ok {
-		parts = dag.Concat{joined}
-	}
-	var (
-		known strings.Builder
-		holes []dag.Value
-	)
-	for _, part := range parts {
-		if number, ok := part.(dag.Float); ok {
-			part = dag.String(repr.Float(float64(number)))
+	known, holes := appendText(make([]byte, 0, 256), nil, v) // known starts on the stack
+	return Text{string(known), holes}
+}
+
+// appendText appends the text of v to known, and its unknown parts to holes.
+func appendText(known []byte, holes []dag.Value, v dag.Value) ([]byte, []dag.Value) {
+	switch v := v.(type) {
+	case dag.Concat:
+		for _, part := range v {
+			known, holes = appendText(known, holes, part)
 		}
-		s, ok := part.(dag.String)
-		if !ok {
-			s = Hole
-			holes = append(holes, part)
-		} else {
-			for range strings.Count(string(s), Hole) {
-				holes = append(holes, dag.String(Hole))
-			}
+		return known, holes
+	case dag.String:
+		for range strings.Count(string(v), Hole) {
+			holes = append(holes, dag.String(Hole))
 		}
-		known.WriteString(string(s))
+		return append(known, v...), holes
+	case dag.Int:
+		return append(known, v.String()...), holes
+	case dag.Float:
+		return append(known, repr.Float(float64(v))...), holes
 	}
-	return Text{known.String(), holes}
+	return append(known, Hole...), append(holes, v)
 }
 
 // Value returns the text as a String or a Concat.
@@ -104,7 +102,7 @@ func (t Text) Filler() *Filler { return &Filler{t.holes} }
 
 // Fill returns s with the next unknown parts in place of its Holes.
 func (f *Filler) Fill(s string) dag.Value {
-	var parts []dag.Value
+	parts := make([]dag.Value, 0, 8) // on the stack
 	for len(f.holes) > 0 {
 		before, after, found := strings.Cut(s, Hole)
 		if !found {
@@ -114,7 +112,7 @@ func (f *Filler) Fill(s string) dag.Value {
 		s = after
 		f.holes = f.holes[1:]
 	}
-	if parts == nil {
+	if len(parts) == 0 {
 		return dag.String(s)
 	}
 	return dag.Join(append(parts, dag.String(s))...)

@@ -26,7 +26,7 @@ func Buckets() []Store { return []Store{S3, GCS, Blob, DataLake} }
 func All() []Store { return append(Buckets(), DBFS) }
 
 // prefixes holds the starts of URLs. The first of each store is its usual one.
-var prefixes = [...]struct {
+var prefixes = []struct {
 	text  string
 	store Store
 }{
@@ -40,7 +40,8 @@ var prefixes = [...]struct {
 // Of returns the store whose URL starts a text, and the length of the scheme with its slashes.
 func Of(text string) (s Store, length int) {
 	for _, p := range prefixes {
-		if len(text) >= len(p.text) && strings.EqualFold(text[:len(p.text)], p.text) {
+		last := len(p.text) - 1 // a slash, which rules most texts out
+		if last < len(text) && text[last] == p.text[last] && strings.EqualFold(text[:last], p.text[:last]) {
 			s = p.store
 			length = len(p.text)
 		}
@@ -60,10 +61,12 @@ func (s Store) Prefixes() (all []string) {
 
 // Prefix returns the usual start of the store's URLs, or "" for the zero Store.
 func (s Store) Prefix() string {
-	if s == "" {
-		return ""
+	for _, p := range prefixes {
+		if p.store == s {
+			return p.text
+		}
 	}
-	return s.Prefixes()[0]
+	return ""
 }
 
 // Owner returns the name of the cloud or the platform that has the store.

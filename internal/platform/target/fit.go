@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -69,11 +70,9 @@ func (t Task) InClusterMode(conf dag.Dict) bool {
 	return dag.Equal(Text(t.usualConf(conf).Get(DeployMode)), dag.String("cluster"))
 }
 
-func (t Task) usualConf(conf dag.Dict) (usual dag.Dict) {
-	for _, e := range conf {
-		usual = append(usual, dag.Entry{Key: e.Key, Value: t.Usual(e.Value)[0]})
-	}
-	return usual
+// usualConf is [Task.Usual] for the values of a dict.
+func (t Task) usualConf(conf dag.Dict) dag.Dict {
+	return text.ParamsOf(t.r.Source(), t.Node).Resolve(conf).(dag.Dict)
 }
 
 func (o Offer) roomOnWorker() spark.Machines {
@@ -116,8 +115,8 @@ var amountOfMemory = regexp.MustCompile(`^(\d{1,9})(?:([kmgt])b?)?$`)
 
 // Mebibytes reads a size as Spark does, or returns 0.
 func Mebibytes(v dag.Value) int {
-	text, _ := Text(v).(dag.String)
-	m := amountOfMemory.FindStringSubmatch(strings.ToLower(strings.TrimSpace(string(text))))
+	amount, _ := Text(v).(dag.String)
+	m := amountOfMemory.FindStringSubmatch(strings.ToLower(strings.TrimSpace(string(amount))))
 	if m == nil {
 		return 0
 	}

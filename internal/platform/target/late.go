@@ -43,7 +43,7 @@ func (t Task) WriteSteps(job spark.Job, r Runner) error {
 	}
 	t.r.Forward(t.Node.ID, t.Node.ID)
 	// The function takes what is rendered in either form, so no text is kept as such.
-	return t.write(runner.Operator, Dict("python_callable", r.Function, "op_kwargs", dag.Dict{
+	return t.write(airflow.Class(runner.Operator), Dict("python_callable", r.Function, "op_kwargs", dag.Dict{
 		{Key: "steps", Value: job.Steps.List},
 		{Key: "queue", Value: queue},
 		{Key: "settings", Value: r.Settings.With("defaults", defaults)},

@@ -107,7 +107,13 @@ func DivideUp(a, b int) int { return (a + b - 1) / b }
 
 // Number returns the whole number that v is or spells.
 func Number(v dag.Value) (int, bool) {
+	if n, isInt := v.(dag.Int); isInt && dag.Int(int(n)) == n {
+		return int(n), true
+	}
 	text, _ := Text(v).(dag.String)
+	if text == "" { // as most are, which Atoi would make an error for
+		return 0, false
+	}
 	n, err := strconv.Atoi(string(text))
 	return n, err == nil
 }

@@ -2,7 +2,6 @@ package target
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,8 +78,11 @@ func (r Runtime) IsAtLeast(version string) bool {
 }
 
 // numbers returns the first two numbers of a version.
-func numbers(version string) (found []int) {
-	for _, digits := range strings.FieldsFunc(version, func(r rune) bool { return r < '0' || r > '9' }) {
+func numbers(version string) []int { return appendNumbers(make([]int, 0, 2), version) }
+
+// appendNumbers stands apart so that numbers is inlined, and its result stays on the stack.
+func appendNumbers(found []int, version string) []int {
+	for digits := range strings.FieldsFuncSeq(version, func(r rune) bool { return r < '0' || r > '9' }) {
 		if n, err := strconv.Atoi(digits); err == nil && len(found) < 2 {
 			found = append(found, n)
 		}
@@ -93,8 +95,8 @@ func (r Runtime) stepsDown(c spark.Cluster) (steps []string) {
 	for _, part := range []struct{ name, from, to string }{
 		{"Spark", c.SparkVersion, r.Spark}, {"Scala", c.ScalaVersion, r.Scala}, {"Java", c.JavaVersion, r.Java},
 	} {
-		if to := numbers(part.to); to != nil && slices.Compare(to, numbers(part.from)) < 0 {
-			steps = append(steps, fmt.Sprintf("%s %s to %s", part.name, part.from, part.to))
+		if to := numbers(part.to); len(to) > 0 && slices.Compare(to, numbers(part.from)) < 0 {
+			steps = append(steps, part.name+" "+part.from+" to "+part.to)
 		}
 	}
 	return steps
@@ -103,7 +105,7 @@ func (r Runtime) stepsDown(c spark.Cluster) (steps []string) {
 // needsRebuild reports whether it has another major version of Spark, or another Scala.
 func (r Runtime) needsRebuild(c spark.Cluster) bool {
 	from, to := numbers(c.SparkVersion), numbers(r.Spark)
-	otherSpark := from != nil && to != nil && from[0] != to[0]
+	otherSpark := len(from) > 0 && len(to) > 0 && from[0] != to[0]
 	otherScala := c.ScalaVersion != "" && r.Scala != "" && c.ScalaVersion != r.Scala
 	return otherSpark || otherScala
 }

@@ -46,12 +46,14 @@ type Task struct {
 
 // Write puts an operator in the task's place. The arguments are as for [Dict].
 func (t Task) Write(operator string, args ...any) error {
-	return t.write(operator, t.keepText(airflow.Class(operator), Dict(args...)))
+	class := airflow.Class(operator)
+	return t.write(class, t.keepText(class, Dict(args...)))
 }
 
-func (t Task) write(operator string, arguments dag.Dict) error {
-	class := airflow.Class(operator)
-	attrs := Merge(arguments, Configured(t.platform.Defaults[class.ShortName()]))
+func (t Task) write(class dag.Class, attrs dag.Dict) error {
+	if defaults := t.platform.Defaults[class.ShortName()]; len(defaults) > 0 {
+		attrs = Merge(attrs, Configured(defaults))
+	}
 	t.warnOfSecrets(attrs)
 	t.r.Add(dag.Node{ID: t.Node.ID, Class: class, Attrs: attrs})
 	return nil

@@ -21,19 +21,27 @@ import (
 // an empty Go string, and an empty list or dict. A dag.Dict in a key's place
 // adds its entries.
 func Dict(pairs ...any) dag.Dict {
-	var d dag.Dict
+	d := make(dag.Dict, 0, 32) // on the stack
 	for i := 0; i < len(pairs); i++ {
 		if more, ok := pairs[i].(dag.Dict); ok {
-			d = Merge(d, more)
+			d = mergeInto(d, more)
 			continue
 		}
-		key := pairs[i].(string)
+		e := dag.Entry{Key: pairs[i].(string), Value: valueOf(pairs[i+1])}
 		i++
-		if v := valueOf(pairs[i]); v != nil {
-			d = d.With(key, v)
+		switch at := indexOf(d, e.Key); {
+		case e.Value == nil:
+		case at < 0:
+			d = append(d, e)
+		default:
+			d[at] = e
 		}
 	}
-	return d
+	return slices.Clip(append(dag.Dict(nil), d...))
+}
+
+func indexOf(d dag.Dict, key string) int {
+	return slices.IndexFunc(d, func(e dag.Entry) bool { return e.Key == key })
 }
 
 func valueOf(v any) dag.Value {
@@ -62,15 +70,15 @@ func valueOf(v any) dag.Value {
 }
 
 // Merge lays over on top of base. Where both hold a dict, it merges those.
-func Merge(base, over dag.Dict) dag.Dict {
-	merged := slices.Clone(base)
-	places := make(map[string]int, len(base))
-	for i, e := range base {
-		places[e.Key] = i
-	}
+func Merge(base, over dag.Dict) dag.Dict { return mergeInto(slices.Clone(base), over) }
+
+// mergeInto is [Merge] for a base that it may change.
+func mergeInto(base, over dag.Dict) dag.Dict {
+	placeOf := placesIn(base, len(over))
+	merged := slices.Grow(base, len(over))
 	for _, e := range over {
-		i, known := places[e.Key]
-		if !known {
+		i := placeOf.key(e.Key)
+		if i < 0 {
 			merged = append(merged, e)
 			continue
 		}
@@ -81,6 +89,35 @@ func Merge(base, over dag.Dict) dag.Dict {
 		merged[i] = e
 	}
 	return merged
+}
+
+// places finds the keys of a dict.
+type places struct {
+	dict  dag.Dict
+	byKey map[string]int // nil if a scan will do
+}
+
+func placesIn(d dag.Dict, lookUps int) places {
+	const few = 16
+	p := places{dict: d}
+	if min(len(d), lookUps) > few {
+		p.byKey = make(map[string]int, len(d))
+		for i, e := range d {
+			p.byKey[e.Key] = i
+		}
+	}
+	return p
+}
+
+// key returns the place of a key, or -1.
+func (p places) key(key string) int {
+	if p.byKey == nil {
+		return indexOf(p.dict, key)
+	}
+	if i, found := p.byKey[key]; found {
+		return i
+	}
+	return -1
 }
 
 // At returns the value that the keys lead to, from dict to dict, or nil.
@@ -94,6 +131,9 @@ func At(v dag.Value, keys ...string) dag.Value {
 
 // Configured returns a free-form part of the configuration, sorted by key.
 func Configured[V any](m map[string]V) dag.Dict {
+	if len(m) == 0 {
+		return nil
+	}
 	var d dag.Dict
 	for _, key := range slices.Sorted(maps.Keys(m)) {
 		d = append(d, dag.Entry{Key: key, Value: configured(m[key])})
@@ -162,9 +202,9 @@ func SettingOrVariable(text, variable string) dag.Value {
 
 // Text returns the text of v, for an API that takes only strings.
 func Text(v dag.Value) dag.Value {
-	switch v := v.(type) {
-	case nil:
-		return nil
+	switch v.(type) {
+	case nil, dag.String:
+		return v
 	case dag.Bool:
 		return dag.String(v.String())
 	case dag.Float:
@@ -208,9 +248,9 @@ func Joined(list dag.List, separator string) dag.Value {
 	if len(list) == 0 {
 		return nil
 	}
-	var parts []dag.Value
+	parts, between := make([]dag.Value, 0, 2*len(list)), dag.Value(dag.String(separator))
 	for _, item := range list {
-		parts = append(parts, dag.String(separator), item)
+		parts = append(parts, between, item)
 	}
 	return dag.Join(parts[1:]...)
 }
