@@ -4,6 +4,8 @@ package store
 import (
 	"regexp"
 	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/lang/prefilter"
 )
 
 // A Store is named by its usual scheme. The zero Store stands for any other place, such
@@ -88,26 +90,27 @@ func (s Store) Owner() string {
 func (s Store) HasContainers() bool { return s == Blob || s == DataLake }
 
 var (
-	notInS3Name        = regexp.MustCompile(`_|\.\.|.{64}`)
-	notInGCSName       = regexp.MustCompile(`^goog|google`)
-	notInContainerName = regexp.MustCompile(`[_.]|--|.{64}`)
+	notInS3Name        = prefilter.MustCompile(`_|\.\.`)
+	notInGCSName       = prefilter.MustCompile(`^goog|google`)
+	notInContainerName = prefilter.MustCompile(`[_.]|--`)
+	longName           = regexp.MustCompile(`.{64}`) // which rules a shorter text out by its length
 )
 
 // NameRule returns the rule of the store's that the name of another store's bucket breaks, or "".
 func (s Store) NameRule(bucket string) string {
 	switch {
-	case s == S3 && notInS3Name.MatchString(bucket):
+	case s == S3 && (notInS3Name.MatchString(bucket) || longName.MatchString(bucket)):
 		return "at most 63 characters, no underscore and no two dots in a row"
 	case s == GCS && notInGCSName.MatchString(bucket):
 		return `no "goog" at its start and no "google" in it`
-	case s.HasContainers() && notInContainerName.MatchString(bucket):
+	case s.HasContainers() && (notInContainerName.MatchString(bucket) || longName.MatchString(bucket)):
 		return "at most 63 characters, no underscore, no dot and no two hyphens in a row"
 	}
 	return ""
 }
 
 var (
-	publicOnS3  = regexp.MustCompile(`^([a-z0-9-]+\.)?elasticmapreduce(\.samples)?$`)
+	publicOnS3  = prefilter.MustCompile(`^([a-z0-9-]+\.)?elasticmapreduce(\.samples)?$`)
 	publicOnGCS = regexp.MustCompile(`^(spark-lib|hadoop-lib|pub|cloud-samples-data|dataproc-examples|gcp-public-data-.+|(goog-)?dataproc-initialization-actions(-.+)?)$`)
 )
 

@@ -21,7 +21,7 @@ import (
 // an empty Go string, and an empty list or dict. A dag.Dict in a key's place
 // adds its entries.
 func Dict(pairs ...any) dag.Dict {
-	d := make(dag.Dict, 0, 32) // on the stack
+	d := make(dag.Dict, 0, len(pairs)/2)
 	for i := 0; i < len(pairs); i++ {
 		if more, ok := pairs[i].(dag.Dict); ok {
 			d = mergeInto(d, more)
@@ -37,7 +37,10 @@ func Dict(pairs ...any) dag.Dict {
 			d[at] = e
 		}
 	}
-	return slices.Clip(append(dag.Dict(nil), d...))
+	if len(d) == 0 {
+		return nil
+	}
+	return slices.Clip(d)
 }
 
 func indexOf(d dag.Dict, key string) int {
