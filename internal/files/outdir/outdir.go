@@ -58,13 +58,22 @@ func (d *Folder) Close() {
 type File struct {
 	Path string // as the user would write it, with the folder's own
 	Perm fs.FileMode
+	// Open gives a content that is not in memory.
 	Open func() (io.ReadCloser, error)
+
+	content []byte // if Open is nil
 }
 
 // Holding returns a file whose content is in memory.
 func Holding(path string, content []byte) File {
-	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }
-	return File{Path: path, Perm: 0o666, Open: open}
+	return File{Path: path, Perm: 0o666, content: content}
+}
+
+func (f File) open() (io.ReadCloser, error) {
+	if f.Open != nil {
+		return f.Open()
+	}
+	return io.NopCloser(bytes.NewReader(f.content)), nil
 }
 
 // A State says how what is at a path compares with what belongs there.
@@ -92,22 +101,32 @@ type Update struct {
 // Compare looks at the place of a file. Its error is that of the file's content.
 // It may be called from many goroutines.
 func (d *Folder) Compare(f File) (Update, error) {
-	content, err := f.Open()
+	digest, hasHeader, err := f.examine()
 	if err != nil {
 		return Update{}, err
+	}
+	return Update{File: f, State: d.state(f.Path, digest), digest: digest, hasHeader: hasHeader}, nil
+}
+
+// examine returns the digest of the content, and whether that opens with dagmorph's header.
+func (f File) examine() (digest string, hasHeader bool, err error) {
+	if f.Open == nil {
+		digest, err = digestOf(bytes.NewReader(f.content))
+		return digest, opensWithHeader(f.content[:min(len(f.content), headSize)]), err
+	}
+	content, err := f.Open()
+	if err != nil {
+		return "", false, err
 	}
 	defer content.Close()
 	buffered := bufio.NewReaderSize(content, headSize)
 	start, err := buffered.Peek(headSize)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return Update{}, err
+		return "", false, err
 	}
-	hasHeader := opensWithHeader(start)
-	digest, err := digestOf(buffered)
-	if err != nil {
-		return Update{}, err
-	}
-	return Update{File: f, State: d.state(f.Path, digest), digest: digest, hasHeader: hasHeader}, nil
+	hasHeader = opensWithHeader(start)
+	digest, err = digestOf(buffered)
+	return digest, hasHeader, err
 }
 
 func (d *Folder) state(path, wanted string) State {

@@ -168,7 +168,7 @@ func (d *Folder) stageOne(batch *atomicfile.Batch, f File) error {
 			return fmt.Errorf("cannot write %s: %w", f.Path, err)
 		}
 	}
-	content, err := f.Open()
+	content, err := f.open()
 	if err != nil {
 		return err
 	}
