@@ -90,31 +90,13 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	return c.newReport(context.WithoutCancel(ctx), others, newShownFiles()), nil
 }
 
-// convertAll carries out conversions of the same sources, up to their delivery. They
-// take each source in turn, and share its reading.
+// convertAll carries out conversions of the same sources, up to their delivery.
 func convertAll(ctx context.Context, conversions []*conversion) {
 	first := conversions[0]
 	// A file leaves little but garbage, so the collector would run every few files.
 	// Memory that is never touched costs nothing, and spaces its runs out.
 	defer runtime.KeepAlive(make([]byte, min(len(first.files)/8, 64)<<20))
-	first.gatherSigns(ctx)
-	twins := map[*source][]*File{}
-	for _, c := range conversions {
-		c.signs = first.signs
-		for i, f := range c.files {
-			f.signs = first.files[i].signs
-			twins[f.source] = append(twins[f.source], f)
-		}
-	}
-	first.each(ctx, func(f *File) {
-		for i, twin := range twins[f.source] {
-			twin.guard(func() error { return conversions[i].rewrite(ctx, twin) })
-		}
-		f.source.reading = nil
-		if first.Progress != nil {
-			first.Progress(len(first.files))
-		}
-	})
+	rewriteAll(ctx, conversions)
 	for _, c := range conversions {
 		c.finish(ctx)
 	}
@@ -188,15 +170,18 @@ func (c *conversion) plan(sources *finder) error {
 }
 
 // each calls do for every file, on all cores, until ctx ends.
-func (c *conversion) each(ctx context.Context, do func(*File)) {
+func (c *conversion) each(ctx context.Context, do func(*File)) { inParallel(ctx, c.files, do) }
+
+// inParallel calls do for every item, on all cores, until ctx ends.
+func inParallel[T any](ctx context.Context, items []T, do func(T)) {
 	var (
 		next    atomic.Int64
 		workers sync.WaitGroup
 	)
-	for range min(runtime.GOMAXPROCS(0), len(c.files)) {
+	for range min(runtime.GOMAXPROCS(0), len(items)) {
 		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(c.files)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				do(c.files[i])
+			for i := next.Add(1) - 1; i < int64(len(items)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				do(items[i])
 			}
 		})
 	}

@@ -93,7 +93,7 @@ func (c *conversion) checkJobs(ctx context.Context) {
 }
 
 func importsSpark(code []byte) bool {
-	return bytes.Contains(code, []byte("import org.apache.spark")) || bytes.Contains(code, []byte("pyspark")) && importedWords(string(code))["pyspark"]
+	return bytes.Contains(code, []byte("import org.apache.spark")) || bytes.Contains(code, []byte("pyspark")) && importedWords(string(code)).has("pyspark")
 }
 
 // check returns the findings on the programs of a DAG and the modules that they
@@ -216,7 +216,7 @@ func (j jobFiles) open(ctx context.Context, f *File) jobFile {
 	if !isRead {
 		data := j.content(f)
 		job.JobFile = leftover.ReadJobFile(ctx, f.source.pos().File, data)
-		job.imports = slices.Sorted(maps.Keys(importedWords(string(data))))
+		job.imports = importedWords(string(data))
 		job.modules = importedModules(string(data))
 		j.read[f] = job
 	}
@@ -230,10 +230,10 @@ func (j jobFiles) content(f *File) []byte {
 	return data
 }
 
-// copiesOf returns the locations to copy for the DAGs that are written.
-func copiesOf(files []*File) []leftover.Copy {
+// copies returns the locations to copy for the DAGs that are written.
+func (r *Report) copies() []leftover.Copy {
 	moves := map[string][]leftover.Move{}
-	for _, f := range files {
+	for _, f := range r.Files {
 		for _, d := range f.DAGs {
 			if d.cutover != nil && f.Status != Refused {
 				moves[d.ID] = append(moves[d.ID], d.cutover.Moves...)

@@ -3,7 +3,6 @@ package convert
 import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
-	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/internal/platform/capacity"
 	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
 	"github.com/dagmorph/dagmorph/transform/flow"
@@ -32,15 +31,14 @@ type File struct {
 	source      *source
 	isDAGFile   bool // whether it makes DAGs, or cannot be read and looks as if it did
 	destination string
-	read        *dagfile.File   // until it is written
-	edit        *sharedEdit     // until the modules that it asks for are settled
-	output      []byte          // nil for a file that is copied from its source
-	ownCode     string          // a DAG file's output without the functions that a template wrote
-	supporting  []string        // the files that its reading opened
-	imports     map[string]bool // each word of its output's import statements
-	rewrites    []rewrite       // of each DAG, for a page or a trial
+	read        *dagfile.File // until it is written
+	edit        *sharedEdit   // until the modules that it asks for are settled
+	output      []byte        // nil for a file that is copied from its source
+	ownCode     string        // a DAG file's output without the functions that a template wrote
+	supporting  []string      // the files that its reading opened
+	imports     wordSet       // each word of its output's import statements
+	rewrites    []rewrite     // of each DAG, for a page or a trial
 
-	signs         era.Signs
 	sourceAirflow int // the major version for which a DAG file was read, or 0
 	versionProved bool
 }

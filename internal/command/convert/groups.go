@@ -18,6 +18,9 @@ type group struct {
 // groupsOf returns the task groups of a rewrite's source, by id.
 func groupsOf(result *transform.Result) map[string]group {
 	groups := membersOf(result.Source)
+	if len(groups) == 0 {
+		return nil
+	}
 	now := membersOf(result.Graph)
 	for id, g := range groups {
 		before := slices.Sorted(slices.Values(g.tasks))
@@ -37,6 +40,9 @@ func membersOf(g *dag.Graph) map[string]group {
 	}
 	groups := map[string]group{}
 	for _, n := range g.Nodes() {
+		if n.Group == "" {
+			continue
+		}
 		var around []string
 		isMapped := model.IsMapped(n.Attrs)
 		for id := n.Group; id != ""; id = declared[id].Parent {

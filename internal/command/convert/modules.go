@@ -109,7 +109,7 @@ func (c *conversion) findDisputes(asked map[*File][][]byte) (found bool) {
 }
 
 func (c *conversion) mayUse(f, m *File) bool {
-	return f.imports[moduleName(m.source.path)] || c.hasRead(f, m)
+	return f.imports.has(moduleName(m.source.path)) || c.hasRead(f, m)
 }
 
 // hasRead reports whether the reading of f opened m.

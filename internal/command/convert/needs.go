@@ -3,7 +3,6 @@ package convert
 import (
 	"bytes"
 	"context"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ func (c *conversion) checkNeeds(ctx context.Context) {
 		}
 	}
 	for _, f := range c.files {
-		for _, name := range slices.Sorted(maps.Keys(f.imports)) {
+		for _, name := range f.imports {
 			for _, lender := range lenders[name] {
 				if f != lender && f.Status != Refused && lender.Status != Refused {
 					f.report(c.checkBorrowed(ctx, f, lender)...)
@@ -97,7 +96,7 @@ func (c *conversion) checkBorrowed(ctx context.Context, f, lender *File) (found 
 // needs reports whether the output still imports or names a file that its source read.
 func (f *File) needs(file string) bool {
 	if path.Ext(file) == ".py" {
-		return f.output != nil && f.imports[moduleName(file)]
+		return f.output != nil && f.imports.has(moduleName(file))
 	}
 	return bytes.Contains(f.output, []byte(path.Base(file)))
 }

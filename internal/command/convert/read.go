@@ -43,7 +43,8 @@ func ReadAll(ctx context.Context, o Options, unproved int) (*Repository, error) 
 		c.files = append(c.files, f)
 		read[f] = &DAGFile{}
 	}
-	c.gatherSigns(ctx)
+	c.each(ctx, func(f *File) { c.findSigns(ctx, f.source) })
+	c.sumSigns()
 	c.each(ctx, func(f *File) {
 		f.guard(func() (err error) {
 			*read[f], err = c.readOnly(ctx, f, unproved)

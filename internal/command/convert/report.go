@@ -26,7 +26,6 @@ type Report struct {
 	// Files holds each Python file, and each other file about which there is something to say.
 	Files    []*File
 	Requires Requirements
-	Copies   []leftover.Copy
 	// Diagnostics holds the findings that concern no source.
 	Diagnostics dag.Diagnostics
 	// Versions is the line of the summary about the sources' Airflow.
@@ -53,7 +52,6 @@ func (c *conversion) newReport(ctx context.Context, others dag.Diagnostics, show
 		r.Files = append(r.Files, f)
 	}
 	r.Requires.settle(c.Airflow)
-	r.Copies = copiesOf(r.Files)
 	if c.isTrial || c.hasPage {
 		r.Outcomes = outcomesOf(r.Files)
 	}
@@ -73,9 +71,14 @@ func inReadingOrder(found dag.Diagnostics) dag.Diagnostics {
 		return repeated
 	})
 	line := func(d dag.Diagnostic) int { return cmp.Or(d.Pos.Line, math.MaxInt32) } // what concerns the whole file sums up
-	rank := map[dag.Severity]int{dag.Error: 1}
+	rank := func(d dag.Diagnostic) int {
+		if d.Severity == dag.Error {
+			return 1
+		}
+		return 0
+	}
 	slices.SortStableFunc(found, func(a, b dag.Diagnostic) int {
-		return cmp.Or(rank[a.Severity]-rank[b.Severity], cmp.Compare(a.Pos.File, b.Pos.File), line(a)-line(b))
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Pos.File, b.Pos.File), line(a)-line(b))
 	})
 	return found
 }
@@ -242,7 +245,7 @@ type (
 )
 
 func (r *Report) writeJSON(w io.Writer) error {
-	document := jsonReport{Version: 1, Files: []jsonFile{}, Requires: r.Requires, Locations: r.Copies, Diagnostics: ToJSON(r.Diagnostics)}
+	document := jsonReport{Version: 1, Files: []jsonFile{}, Requires: r.Requires, Locations: r.copies(), Diagnostics: ToJSON(r.Diagnostics)}
 	for _, f := range r.Files {
 		dags := slices.DeleteFunc(append([]DAG{}, f.DAGs...), func(d DAG) bool { return d.inlined })
 		file := jsonFile{f.Path, f.Status, nil, dags, ToJSON(f.Diagnostics), f.Requires, ""}

@@ -65,12 +65,12 @@ func (r *Requirements) settle(major int) {
 	if r.ProviderVersions == nil {
 		r.ProviderVersions = map[string]string{}
 	}
-	for _, provider := range r.Providers {
-		r.raise(provider, catalog.Floor(provider, major))
-	}
 	for _, list := range []*[]string{&r.Providers, &r.Connections, &r.Variables, &r.OptionalVariables} {
 		slices.Sort(*list)
 		*list = append([]string{}, slices.Compact(*list)...)
+	}
+	for _, provider := range r.Providers {
+		r.raise(provider, catalog.Floor(provider, major))
 	}
 	r.OptionalVariables = slices.DeleteFunc(r.OptionalVariables, func(name string) bool {
 		_, needed := slices.BinarySearch(r.Variables, name)
@@ -152,19 +152,36 @@ func Named(graphs []*dag.Graph, code string, major int) Requirements {
 
 // usersCode returns an output without the functions that a template wrote, which
 // import what any of their callers may need.
-func usersCode(output string, graphs []*dag.Graph) string {
+func usersCode(output []byte, graphs []*dag.Graph) string {
 	removed := map[string]bool{}
+	code := string(output)
 	for _, g := range graphs {
 		for _, n := range g.Nodes() {
 			for _, e := range n.Attrs {
 				if f, ok := e.Value.(dag.Expr); ok && f.Lang == model.Function && !removed[f.Text[0]] {
-					output = strings.Replace(output, strings.TrimSpace(f.Text[0]), "", 1)
+					code = without(code, strings.TrimSpace(f.Text[0]))
 					removed[f.Text[0]] = true
 				}
 			}
 		}
 	}
-	return output
+	return code
+}
+
+// without returns code less the first copy of a function. It goes by the function's
+// start, since a search for a long text hashes all that it passes.
+func without(code, function string) string {
+	start := function[:min(len(function), 30)]
+	for at := 0; ; at++ {
+		skipped := strings.Index(code[at:], start)
+		if skipped < 0 {
+			return code
+		}
+		at += skipped
+		if after, found := strings.CutPrefix(code[at:], function); found {
+			return code[:at] + after
+		}
+	}
 }
 
 // addGraph adds what a DAG's operators and templates need on a major version of
@@ -184,10 +201,8 @@ func (r *Requirements) addGraph(g *dag.Graph, major int) {
 		provider := catalog.Provider(home.Module)
 		comesWithAirflow := operator.Decorator != "" && provider == "apache-airflow-providers-standard"
 		needsProvider := provider != "" && !comesWithAirflow
-		if needsProvider {
-			r.Providers = append(r.Providers, provider)
-		}
 		defaults := operator.DefaultConnections()
+		arguments := make([]string, 0, 32) // of all its tasks
 		for _, i := range g.OfClass(c) {
 			attrs := g.Node(i).Attrs
 			for _, e := range defaults {
@@ -196,19 +211,15 @@ func (r *Requirements) addGraph(g *dag.Graph, major int) {
 				}
 			}
 			r.addArguments(attrs)
-			if needsProvider {
-				r.raise(provider, catalog.Since(home.String(), keysOf(attrs)...))
+			for _, e := range attrs {
+				arguments = append(arguments, e.Key)
 			}
 		}
+		if needsProvider {
+			r.Providers = append(r.Providers, provider)
+			r.raise(provider, catalog.Since(home.String(), arguments...))
+		}
 	}
-}
-
-func keysOf(d dag.Dict) []string {
-	keys := make([]string, len(d))
-	for i, e := range d {
-		keys[i] = e.Key
-	}
-	return keys
 }
 
 func (r *Requirements) addArguments(attrs dag.Dict) {
@@ -243,11 +254,12 @@ func (r *Requirements) addArguments(attrs dag.Dict) {
 func (r *Requirements) addCode(code string) {
 	offset := 0
 	for line := range strings.Lines(code) {
-		statement := strings.TrimLeft(line, " \t")
+		statement := unindented(line)
 		if strings.HasPrefix(statement, "from airflow.providers.") || strings.HasPrefix(statement, "import airflow.providers.") {
 			module := strings.Fields(statement)[1]
-			r.Providers = append(r.Providers, catalog.Provider(module))
-			r.raise(catalog.Provider(module), latestImported(module, line, code[offset:]))
+			provider := catalog.Provider(module)
+			r.Providers = append(r.Providers, provider)
+			r.raise(provider, latestImported(module, line, code[offset:]))
 		}
 		offset += len(line)
 	}
@@ -269,10 +281,17 @@ func latestImported(module, line, rest string) (since string) {
 	if strings.Contains(line, "(") {
 		line, _, _ = strings.Cut(rest, ")")
 	}
-	for name := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n,(", r) }) {
-		since = catalog.Later(since, catalog.Since(module+"."+name))
+	_, names, _ := strings.Cut(line, module)
+	for name := range strings.FieldsFuncSeq(names, partsNames) {
+		if name != "import" {
+			since = catalog.Later(since, catalog.Since(module+"."+name))
+		}
 	}
 	return since
+}
+
+func partsNames(r rune) bool {
+	return r == ' ' || r == '\t' || r == '\r' || r == '\n' || r == ',' || r == '('
 }
 
 // literalsAfter yields each plain string that follows opening, outside comment

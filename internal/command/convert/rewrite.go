@@ -27,8 +27,8 @@ import (
 // Spark job, in case it makes DAGs for an Airflow that is set not to.
 const skippedFileSteps = 500_000
 
-// rewrite takes a source as far as it can go without the others.
-func (c *conversion) rewrite(ctx context.Context, f *File) error {
+// readSource reads the DAGs of a source, or carries it along if it makes none.
+func (c *conversion) readSource(ctx context.Context, f *File) error {
 	s := f.source
 	if !s.mayBeDAGFile() {
 		f.report(inspectArchive(s)...)
@@ -69,6 +69,15 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 	f.report(file.Diagnostics...)
 	c.noteVersion(f, file)
 	f.report(s.warnIfHidden(skipped)...)
+	return nil
+}
+
+// applyAll rewrites the DAGs of a file, if it has any.
+func (c *conversion) applyAll(ctx context.Context, f *File) error {
+	file := f.read
+	if file == nil {
+		return nil
+	}
 	sources := slices.Clone(file.DAGs)
 	for i, g := range sources {
 		file.DAGs[i] = c.apply(ctx, f, g)
@@ -77,7 +86,12 @@ func (c *conversion) rewrite(ctx context.Context, f *File) error {
 		// What replaces an operator of the user's has seen its attributes, and tells what it loses.
 		return d.Code == "attribute-dropped" && replacesOwnClass(sources, file.DAGs, d.Node)
 	})
-	if f.Status == Refused || slices.ContainsFunc(file.DAGs, refersToOtherDAGs) {
+	return nil
+}
+
+// writeUnlinked writes a file, unless it has to wait for the DAGs of others.
+func (c *conversion) writeUnlinked(ctx context.Context, f *File) error {
+	if f.read == nil || slices.ContainsFunc(f.read.DAGs, refersToOtherDAGs) {
 		return nil
 	}
 	return c.write(ctx, f)
@@ -225,7 +239,7 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 	}
 	f.Requires = Requirements{}
 	f.report(f.warnIfRenamed(output)...)
-	code := usersCode(string(output), file.DAGs)
+	code := usersCode(output, file.DAGs)
 	f.output, f.ownCode, f.imports = output, code, importedWords(code)
 	f.Requires.addCode(code)
 	for _, g := range file.DAGs {

@@ -19,37 +19,39 @@ const maxKept = 1 << 20
 // nothing. Each stage of each file that imports a module asks for it anew.
 type snapshot struct {
 	root    *os.Root
-	entries sync.Map // of func() entry, by path
+	entries sync.Map // of *entry, by path
 }
 
 // An entry is what a snapshot has found at a path.
 type entry struct {
-	absence error        // the system's word for it, if there is nothing
-	module  fstest.MapFS // with that one file, if it is kept
+	once    sync.Once
+	absence error           // the system's word for it, if there is nothing
+	module  *fstest.MapFile // if it is kept
+	trees   syntax.Cache    // of that
 }
 
-func (s *snapshot) entry(name string) entry {
-	load, known := s.entries.Load(name)
+func (s *snapshot) entry(name string) *entry {
+	found, known := s.entries.Load(name)
 	if !known {
-		load, _ = s.entries.LoadOrStore(name, sync.OnceValue(func() entry { return s.load(name) }))
+		found, _ = s.entries.LoadOrStore(name, new(entry))
 	}
-	return load.(func() entry)()
+	e := found.(*entry)
+	e.once.Do(func() { e.load(s.root, name) })
+	return e
 }
 
 // load leaves any other error to whoever opens the file.
-func (s *snapshot) load(name string) entry {
-	info, err := fs.Stat(s.root.FS(), name)
+func (e *entry) load(root *os.Root, name string) {
+	info, err := fs.Stat(root.FS(), name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return entry{absence: errors.Unwrap(err)}
+		e.absence = errors.Unwrap(err)
 	}
 	if err != nil || path.Ext(name) != ".py" || !info.Mode().IsRegular() || info.Size() > maxKept {
-		return entry{}
+		return
 	}
-	data, err := s.root.ReadFile(name)
-	if err != nil {
-		return entry{}
+	if data, err := root.ReadFile(name); err == nil {
+		e.module = &fstest.MapFile{Data: data, Mode: info.Mode(), ModTime: info.ModTime(), Sys: &e.trees}
 	}
-	return entry{module: fstest.MapFS{name: {Data: data, Mode: info.Mode(), ModTime: info.ModTime(), Sys: new(syntax.Cache)}}}
 }
 
 func (s *snapshot) Open(name string) (fs.File, error) {
@@ -57,7 +59,7 @@ func (s *snapshot) Open(name string) (fs.File, error) {
 	case e.absence != nil:
 		return nil, &fs.PathError{Op: "openat", Path: name, Err: e.absence}
 	case e.module != nil:
-		return e.module.Open(name)
+		return fstest.MapFS{name: e.module}.Open(name)
 	}
 	return s.root.FS().Open(name)
 }
@@ -68,7 +70,7 @@ func (s *snapshot) Stat(name string) (fs.FileInfo, error) {
 	case e.absence != nil:
 		return nil, &fs.PathError{Op: "statat", Path: name, Err: e.absence}
 	case e.module != nil:
-		return e.module.Stat(name)
+		return fstest.MapFS{name: e.module}.Stat(name)
 	}
 	return fs.Stat(s.root.FS(), name)
 }
@@ -76,7 +78,23 @@ func (s *snapshot) Stat(name string) (fs.FileInfo, error) {
 // ReadFile takes any name that the folder has, even one that is not UTF-8.
 func (s *snapshot) ReadFile(name string) ([]byte, error) {
 	if e := s.entry(name); e.module != nil {
-		return slices.Clone(e.module[name].Data), nil
+		return slices.Clone(e.module.Data), nil
 	}
 	return s.root.ReadFile(name)
+}
+
+// content is ReadFile for a caller that does not change the result.
+func (s *snapshot) content(name string) ([]byte, error) {
+	if e := s.entry(name); e.module != nil {
+		return slices.Clip(e.module.Data), nil
+	}
+	return s.root.ReadFile(name)
+}
+
+// trees returns the cache of a module's syntax, or nil.
+func (s *snapshot) trees(name string) *syntax.Cache {
+	if e := s.entry(name); e.module != nil {
+		return &e.trees
+	}
+	return nil
 }

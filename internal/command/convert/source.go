@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
-	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // A folder is a DAG folder. Nothing outside it and its plugins can be read through it.
@@ -40,6 +40,7 @@ type source struct {
 	exposed bool // ignored by Airflow 2, and not by Airflow 3
 
 	problems dag.Diagnostics // met while finding it
+	signs    era.Signs       // of its version of Airflow
 	reading  *reading        // while it is being rewritten
 }
 
@@ -49,24 +50,24 @@ func (s *source) isPython() bool { return s.named || path.Ext(s.path) == ".py" }
 func (s *source) mayBeDAGFile() bool { return s.isPython() && !s.ignored }
 
 // read returns the content of a file that is about to be parsed, and so is held to a limit.
+// The caller may not change it.
 func (s *source) read(limit int) ([]byte, error) {
 	if s.info.Size() > int64(limit) {
 		return nil, tooLarge(s.pos().File, limit)
 	}
-	data, err := s.folder.files.ReadFile(s.path)
+	data, err := s.folder.files.content(s.path)
 	if err != nil {
 		return nil, unreadable(s.pos().File, err)
 	}
 	return data, nil
 }
 
-// trees returns the cache of the file's syntax, or nil.
-func (s *source) trees() *syntax.Cache {
-	info, err := s.folder.files.Stat(s.path)
-	if err != nil {
-		return nil
+// size returns that of the file, or 0 if it was not found.
+func (s *source) size() int64 {
+	if s.info == nil {
+		return 0
 	}
-	return syntax.CacheOf(info)
+	return s.info.Size()
 }
 
 func (s *source) pos() dag.Pos { return dag.Pos{File: s.folder.display(s.path)} }

@@ -53,7 +53,7 @@ func (c *conversion) adaptModule(ctx context.Context, f *File, data []byte) erro
 	if !bytes.Equal(output, data) {
 		f.output, f.Status = output, Converted
 	}
-	if f.imports["airflow"] {
+	if f.imports.has("airflow") {
 		f.Requires.addCode(string(output))
 	}
 	f.report(found...)
@@ -89,7 +89,7 @@ func (c *conversion) adaptImported(ctx context.Context) {
 		}
 	}
 	for queue := slices.Clone(c.files); len(queue) > 0 && len(alone) > 0; queue = queue[1:] {
-		for name := range queue[0].imports {
+		for _, name := range queue[0].imports {
 			for _, f := range alone[name] {
 				f.guard(func() error { return c.adaptSource(ctx, f) })
 				queue = append(queue, f)
@@ -102,39 +102,6 @@ func (c *conversion) adaptImported(ctx context.Context) {
 // moduleName returns the last word of the name by which a file is imported.
 func moduleName(file string) string {
 	return path.Base(strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__"))
-}
-
-// importedWords returns each word of the import statements in Python code, at
-// any depth. Of an import from Airflow, that is only "airflow".
-func importedWords(code string) map[string]bool {
-	words := map[string]bool{}
-	continued := false
-	for line := range strings.Lines(code) {
-		line = strings.TrimLeft(line, " \t\uFEFF")
-		if !continued && !strings.HasPrefix(line, "from ") && !strings.HasPrefix(line, "import ") {
-			continue
-		}
-		line, _, _ = strings.Cut(line, "#")
-		fields := strings.FieldsFunc(line, partsImport)
-		if !continued && len(fields) > 1 && fields[0] == "from" && fields[1] == "airflow" {
-			words["airflow"] = true
-			continue
-		}
-		for _, word := range fields {
-			words[word] = true
-		}
-		continued = (continued || strings.Contains(line, "(")) && !strings.Contains(line, ")")
-	}
-	return words
-}
-
-// partsImport reports whether a character stands between the words of an import statement.
-func partsImport(r rune) bool {
-	switch r {
-	case ' ', '\t', '\r', '\n', '.', ',', ';', '(', ')', '\\':
-		return true
-	}
-	return false
 }
 
 // inspectArchive warns of DAG files packed in a zip file, which Airflow loads too.

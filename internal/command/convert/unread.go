@@ -77,7 +77,7 @@ func (c *census) add(fsys fs.FS, limit int) {
 func (c *census) imported(code string) []string {
 	all, seen := []string{code}, map[string]bool{}
 	for i := 0; i < len(all); i++ {
-		for word := range importedWords(all[i]) {
+		for _, word := range importedWords(all[i]) {
 			if !seen[word] {
 				seen[word] = true
 				all = append(all, c.modules[word]...)

@@ -19,35 +19,43 @@ import (
 
 const guessCode = "guessed-version"
 
-// gatherSigns looks through all the sources for what tells their version, unless the user has.
-func (c *conversion) gatherSigns(ctx context.Context) {
-	if c.Reading.SourceAirflow != 0 {
+// findSigns looks through a source for what tells its version, unless the user has.
+func (c *conversion) findSigns(ctx context.Context, s *source) {
+	if c.Reading.SourceAirflow != 0 || !s.mayBeDAGFile() {
 		return
 	}
-	c.each(ctx, func(f *File) {
-		if !f.source.mayBeDAGFile() {
-			return
-		}
-		// What keeps a file from being read or parsed is reported when it is converted.
-		data, err := f.source.read(c.fileSize())
-		if err != nil || !bytes.Contains(data, []byte("airflow")) {
-			return
-		}
-		if file, err := f.source.trees().Parse(ctx, data, syntax.Limits{}); err == nil {
-			f.signs = era.Of(file, f.source.pos().File)
-		}
-	})
-	for _, f := range c.files {
-		c.signs.Add(f.signs)
+	// What keeps a file from being read or parsed is reported when it is converted.
+	data, err := s.read(c.fileSize())
+	if err != nil || !bytes.Contains(data, []byte("airflow")) {
+		return
 	}
+	if file, err := s.folder.files.trees(s.path).Parse(ctx, data, syntax.Limits{}); err == nil {
+		s.signs = era.Of(file, s.pos().File)
+	}
+}
+
+// sumSigns gathers the signs of all the sources, once they are found.
+func (c *conversion) sumSigns() {
+	for _, f := range c.files {
+		c.signs.Add(f.source.signs)
+	}
+}
+
+// hasOwnVersion reports whether the version of a source is known before sumSigns.
+func (c *conversion) hasOwnVersion(s *source) bool {
+	return c.Reading.SourceAirflow != 0 || s.signs.Settled()
 }
 
 // sourceAirflow returns the version that the user or all the sources give a file, or 0 if they leave it open.
 func (c *conversion) sourceAirflow(f *File) int {
-	if c.Reading.SourceAirflow != 0 {
+	switch own := f.source.signs; {
+	case c.Reading.SourceAirflow != 0:
 		return c.Reading.SourceAirflow
+	case own.Settled():
+		return own.For(own)
+	default:
+		return c.signs.For(own)
 	}
-	return c.signs.For(f.signs)
 }
 
 // noteVersion records the version for which a file was read, and warns if that is a guess that matters.

@@ -69,7 +69,7 @@ func entryOf(o Outcome, pair *shownPair) page.Entry {
 }
 
 func (r *Report) overview() *page.Overview {
-	overview := &page.Overview{Needs: r.Requires.needs(), Diagnostics: r.Diagnostics, Copies: copiesTable(r.Copies)}
+	overview := &page.Overview{Needs: r.Requires.needs(), Diagnostics: r.Diagnostics, Copies: copiesTable(r.copies())}
 	files, unread := map[*File]bool{}, 0
 	for _, o := range r.Outcomes {
 		if o.IsSupport() {
