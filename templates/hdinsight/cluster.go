@@ -90,7 +90,7 @@ func (c *converter) create(t target.Task, cluster spark.Cluster) error {
 		t.Offer(cluster, target.Offer{})
 		return t.WriteOwn(c.Create, name)
 	}
-	c.needAz(t)
+	t.Note(c.needsAz)
 	machines := c.machines(t, cluster)
 	env := c.whichEnv(name)
 	lines := append(make(dag.List, 0, 16), dag.String("az hdinsight create "+c.which))
@@ -143,13 +143,9 @@ func (c *converter) delete(t target.Task, cluster spark.Cluster) error {
 	if c.Delete != nil {
 		return t.WriteOwn(c.Delete, c.name(cluster))
 	}
-	c.needAz(t)
+	t.Note(c.needsAz)
 	env := c.whichEnv(c.name(cluster))
 	return t.Write(bashOperator, "bash_command", "az hdinsight delete "+c.which+" --yes", "env", env, "append_env", true)
-}
-
-func (*converter) needAz(t target.Task) {
-	t.Needs("Airflow's workers need the Azure CLI, logged in with the right to create and delete HDInsight clusters")
 }
 
 func connection(id, field string) dag.Value {

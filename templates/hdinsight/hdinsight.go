@@ -27,6 +27,8 @@ type converter struct {
 	which  string    // the flags of az that name a cluster
 	settle dag.Value // the start of the script that creates one
 	access []input   // its storage and its users
+
+	needsAz, needsLivy, needsSSH target.Need
 }
 
 func newConverter(config Config) *converter {
@@ -41,6 +43,10 @@ func newConverter(config Config) *converter {
 	}
 	c.settle = dag.String(strings.ReplaceAll(settle, "WHICH", c.which))
 	c.access = c.accessInputs()
+	c.needsAz = target.NewNeed("Airflow's workers need the Azure CLI, logged in with the right to create and delete HDInsight clusters")
+	c.needsLivy = target.NewNeed("the connection %s (type livy) needs the login and password of the clusters' HTTP user; leave its host empty", c.LivyConnID)
+	c.needsSSH = target.NewNeed(`the connection %s (type ssh) needs the login and the password or key of the clusters' SSH user, `+
+		`and, since a new cluster has a new host key, the extra {"no_host_key_check": true}`, c.SSHConnID)
 	return c
 }
 

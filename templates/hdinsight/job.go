@@ -64,8 +64,7 @@ func (c *converter) overSSH(t target.Task, job spark.Job, command dag.Value) err
 
 // ssh returns the arguments that each SSHOperator for a cluster takes.
 func (c *converter) ssh(t target.Task, cluster spark.Cluster) dag.Dict {
-	t.Needs(`the connection %s (type ssh) needs the login and the password or key of the clusters' SSH user, `+
-		`and, since a new cluster has a new host key, the extra {"no_host_key_check": true}`, c.SSHConnID)
+	t.Note(c.needsSSH)
 	return target.Dict(
 		"remote_host", dag.Join(c.name(cluster), target.Setting(cmp.Or(c.SSHSuffix, "-ssh.azurehdinsight.net"))),
 		"ssh_conn_id", c.SSHConnID,

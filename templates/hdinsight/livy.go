@@ -54,7 +54,7 @@ func (c *converter) spark(t target.Task, job spark.Job) error {
 
 // livy returns the arguments that each LivyOperator takes.
 func (c *converter) livy(t target.Task) dag.Dict {
-	t.Needs("the connection %s (type livy) needs the login and password of the clusters' HTTP user; leave its host empty", c.LivyConnID)
+	t.Note(c.needsLivy)
 	return target.Dict(
 		"livy_conn_id", c.LivyConnID,
 		"livy_endpoint_prefix", "livy",

@@ -1,6 +1,8 @@
 package convert
 
 import (
+	"slices"
+
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
 	"github.com/dagmorph/dagmorph/internal/platform/capacity"
@@ -73,6 +75,7 @@ type Coverage struct {
 
 // report records findings. An error refuses the file.
 func (f *File) report(found ...dag.Diagnostic) {
+	f.Diagnostics = slices.Grow(f.Diagnostics, len(found))
 	for _, d := range found {
 		if d.Pos.File == "" {
 			d.Pos.File = f.source.pos().File

@@ -31,7 +31,7 @@ func movedTasks(result *transform.Result) map[string]Span {
 			slices.Sort(ids)
 			return slices.Compact(ids)
 		}
-		earlier := map[string]Span{}
+		earlier := make(map[string]Span, len(moved))
 		for id, span := range moved {
 			if _, existed := pass.Source.Index(id); existed {
 				earlier[id] = span

@@ -137,18 +137,45 @@ func (t Task) Differs(difference, remedy string) {
 
 // MixesHiveAndSpark notes a job, and reports whether its cluster has had jobs of both kinds by now.
 func (t Task) MixesHiveAndSpark(job spark.Job) bool {
-	topics, hive, application := said.Of(t.r), "Hive on "+job.Cluster.ID, "Spark on "+job.Cluster.ID
-	topics[hive] = topics[hive] || job.Hive != nil
-	topics[application] = topics[application] || job.Spark != nil
-	return topics[hive] && topics[application]
+	byCluster := jobKinds.Of(t.r)
+	had := byCluster[job.Cluster.ID]
+	had.hive = had.hive || job.Hive != nil
+	had.spark = had.spark || job.Spark != nil
+	byCluster[job.Cluster.ID] = had
+	return had.hive && had.spark
 }
 
-// Needs notes what the user must set up before the DAG runs. Each such need is
-// reported once for a DAG.
+type kinds struct{ hive, spark bool }
+
+// jobKinds holds those that each cluster has had.
+var jobKinds = &transform.Analysis[map[string]kinds]{Run: func(*dag.Graph) map[string]kinds { return map[string]kinds{} }}
+
+// A Need is something that the user must set up before the DAG runs. One that follows
+// from the configuration alone is made once, for all DAGs.
+type Need struct {
+	topic string
+	note  dag.Diagnostic
+}
+
+// NewNeed returns the need that a message tells of.
+func NewNeed(format string, args ...any) Need {
+	topic := fmt.Sprintf(format, args...)
+	return Need{topic, setupNote(topic)}
+}
+
+func setupNote(need string) dag.Diagnostic { return dag.Notef(dag.Pos{}, "platform-setup", "%s", need) }
+
+// Note reports a need, once for a DAG.
+func (t Task) Note(need Need) {
+	if t.first(need.topic) {
+		t.Report(need.note)
+	}
+}
+
+// Needs is [Task.Note] for a need that is worded on the spot.
 func (t Task) Needs(format string, args ...any) {
-	need := fmt.Sprintf(format, args...)
-	if t.first(need) {
-		t.Report(dag.Notef(t.Node.Pos, "platform-setup", "%s", need))
+	if need := fmt.Sprintf(format, args...); t.first(need) {
+		t.Report(setupNote(need))
 	}
 }
 

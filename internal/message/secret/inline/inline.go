@@ -14,6 +14,11 @@ func Secrets(v dag.Value) iter.Seq2[string, string] {
 	return func(yield func(name, text string) bool) { walk(v, inText, "", yield) }
 }
 
+// HasSecret reports whether [Secrets] yields any.
+func HasSecret(v dag.Value) bool {
+	return !walk(v, inText, "", func(_, _ string) bool { return false })
+}
+
 func inText(_, text string) []secret.Span { return secret.InText(text) }
 
 // walk searches v, whose own text is searched by find, until yield returns false.
@@ -41,12 +46,14 @@ func walk(v dag.Value, find func(label, text string) []secret.Span, label string
 		items = v.Holes
 	}
 
-	previous := ""
-	for _, item := range items {
+	for i, item := range items {
+		previous := ""
+		if i > 0 {
+			previous = textOf(items[i-1])
+		}
 		if !walk(item, secret.InArgument, previous, yield) {
 			return false
 		}
-		previous = textOf(item)
 	}
 	for _, e := range entries {
 		name := secret.NameOfValue(e.Key, func(key string) string { return textOf(entries.Get(key)) })
