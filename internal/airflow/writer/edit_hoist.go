@@ -89,6 +89,7 @@ func (e *editor) hoistValues() {
 }
 
 // namesOutOfReach returns the names in the new arguments of the current run that its site cannot spell.
+// It passes over the arguments that name nothing which can be hoisted.
 func (e *editor) namesOutOfReach(r *run) (names []string) {
 	var search func(v dag.Value, at place)
 	search = func(v dag.Value, at place) {
@@ -114,12 +115,22 @@ func (e *editor) namesOutOfReach(r *run) (names []string) {
 	}
 	for _, t := range append([]*task{r.want}, r.added...) {
 		for _, arg := range t.Attrs {
-			if !dag.Equal(arg.Value, r.have.Attrs.Get(arg.Key)) {
+			if refersToComputed(arg.Value, r.site) && !dag.Equal(arg.Value, r.have.Attrs.Get(arg.Key)) {
 				search(arg.Value, place{})
 			}
 		}
 	}
 	return names
+}
+
+// refersToComputed reports whether v refers to a value that an expression of a site's module has computed.
+func refersToComputed(v dag.Value, site *reader.Site) bool {
+	for name := range localNames(v) {
+		if _, found := site.Origin(name); found {
+			return true
+		}
+	}
+	return false
 }
 
 // isInScope reports whether a site would see a variable that is set beside an expression of its module.

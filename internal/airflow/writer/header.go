@@ -65,8 +65,12 @@ func withHeader(data []byte, comment string) []byte {
 	}
 	source := splice.Decoded(data)
 	at, end := 0, 0
-	for _, line := range strings.SplitAfterN(source, "\n", 3)[:min(2, strings.Count(source, "\n"))] {
-		end += len(line)
+	for range 2 {
+		line, _, isWhole := strings.Cut(source[end:], "\n")
+		if !isWhole {
+			break
+		}
+		end += len(line) + len("\n")
 		if mustComeFirst(line) {
 			at = end
 		}
