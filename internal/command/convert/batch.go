@@ -2,13 +2,16 @@ package convert
 
 import (
 	"context"
+	"iter"
 	"runtime"
 	"slices"
 	"time"
+
+	"github.com/dagmorph/dagmorph/internal/lockstep"
 )
 
-// This file takes the sources through the stages of their rewriting in batches. The code of
-// all the stages outgrows a core's cache, so a stage is faster if it runs several times in a row.
+// This file takes the sources through the stages of their rewriting in batches, for the
+// reason that package lockstep gives.
 
 const (
 	batchFiles = 32
@@ -37,17 +40,28 @@ func rewriteAll(ctx context.Context, conversions []*conversion) {
 	needsOthers := func(f *File) bool { return !hasOwnVersion(f) }
 
 	// A source that proves its own version is rewritten at once, while its tree is at hand.
-	inParallel(ctx, batchesOf(first.files), func(batch []*File) {
+	eachBatch(ctx, first.files, func(group *lockstep.Group, batch []*File) {
 		for _, f := range batch {
 			first.findSigns(ctx, f.source)
 		}
-		r.rewrite(ctx, slices.DeleteFunc(slices.Clone(batch), needsOthers))
+		r.rewrite(ctx, group, slices.DeleteFunc(slices.Clone(batch), needsOthers))
 	})
 	for _, c := range conversions {
 		c.sumSigns()
 	}
 	rest := slices.DeleteFunc(slices.Clone(first.files), hasOwnVersion)
-	inParallel(ctx, batchesOf(rest), func(batch []*File) { r.rewrite(ctx, batch) })
+	eachBatch(ctx, rest, func(group *lockstep.Group, batch []*File) { r.rewrite(ctx, group, batch) })
+}
+
+// eachBatch calls do for every batch of the files, on all cores, with the group of that core.
+func eachBatch(ctx context.Context, files []*File, do func(*lockstep.Group, []*File)) {
+	share(ctx, batchesOf(files), func(batches iter.Seq[[]*File]) {
+		group := lockstep.NewGroup(ctx)
+		defer group.Close()
+		for batch := range batches {
+			do(group, batch)
+		}
+	})
 }
 
 // batchesOf cuts files into batches. They shrink toward the end, so that the cores finish together.
@@ -65,19 +79,17 @@ func batchesOf(files []*File) (batches [][]*File) {
 	return batches
 }
 
-func (r rewriting) rewrite(ctx context.Context, batch []*File) {
+func (r rewriting) rewrite(ctx context.Context, group *lockstep.Group, batch []*File) {
 	first := r.conversions[0]
 	for len(batch) > 0 && ctx.Err() == nil {
 		read := r.readSome(ctx, batch)
-		for _, f := range read {
-			r.run(ctx, f.source, (*conversion).applyAll)
-		}
-		for _, f := range read {
+		lockstep.Each(group, read, func(ctx context.Context, f *File) { r.run(ctx, f.source, (*conversion).applyAll) })
+		lockstep.Each(group, read, func(ctx context.Context, f *File) {
 			r.run(ctx, f.source, (*conversion).writeUnlinked)
 			if first.Progress != nil {
 				first.Progress(len(first.files))
 			}
-		}
+		})
 		batch = batch[len(read):]
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"iter"
 	"os"
 	"runtime"
 	"slices"
@@ -170,20 +171,29 @@ func (c *conversion) plan(sources *finder) error {
 }
 
 // each calls do for every file, on all cores, until ctx ends.
-func (c *conversion) each(ctx context.Context, do func(*File)) { inParallel(ctx, c.files, do) }
+func (c *conversion) each(ctx context.Context, do func(*File)) {
+	share(ctx, c.files, func(files iter.Seq[*File]) {
+		for f := range files {
+			do(f)
+		}
+	})
+}
 
-// inParallel calls do for every item, on all cores, until ctx ends.
-func inParallel[T any](ctx context.Context, items []T, do func(T)) {
+// share runs work on each core. Each item goes to the first that asks for one, until ctx ends.
+func share[T any](ctx context.Context, items []T, work func(iter.Seq[T])) {
 	var (
 		next    atomic.Int64
 		workers sync.WaitGroup
 	)
-	for range min(runtime.GOMAXPROCS(0), len(items)) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(items)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				do(items[i])
+	untaken := func(yield func(T) bool) {
+		for i := next.Add(1) - 1; i < int64(len(items)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+			if !yield(items[i]) {
+				return
 			}
-		})
+		}
+	}
+	for range min(runtime.GOMAXPROCS(0), len(items)) {
+		workers.Go(func() { work(untaken) })
 	}
 	workers.Wait()
 }

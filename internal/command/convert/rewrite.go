@@ -15,6 +15,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/writer"
+	"github.com/dagmorph/dagmorph/internal/lockstep"
 	"github.com/dagmorph/dagmorph/internal/platform/capacity"
 	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
 	"github.com/dagmorph/dagmorph/match"
@@ -134,6 +135,7 @@ func noDAG(s *source) dag.Diagnostic {
 // apply rewrites one DAG of a file, and returns nil if the file is refused.
 func (c *conversion) apply(ctx context.Context, f *File, g *dag.Graph) *dag.Graph {
 	result, err := transform.Apply(ctx, g, c.Template.template)
+	lockstep.Pause(ctx)
 	if isBroken(result) {
 		f.Verdict = flow.Broken
 	}
@@ -229,6 +231,7 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 	if err != nil {
 		return err
 	}
+	lockstep.Pause(ctx)
 	output, found := written.Source, written.Diagnostics
 	f.edit = nil
 	if len(written.Modules) > 0 {
