@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/lockstep"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/transform/flow"
 )
@@ -66,6 +67,7 @@ func (a *application) validate(t Template) error {
 	if t.Validate == nil {
 		return nil
 	}
+	lockstep.Pause(a.ctx)
 	v := t.Validate(a.ctx, a.Result)
 	a.Validations = append(a.Validations, v)
 	a.Diagnostics = append(a.Diagnostics, v.Diagnostics...)
@@ -80,6 +82,7 @@ func (a *application) validate(t Template) error {
 }
 
 func (a *application) stage(t Template) error {
+	lockstep.Pause(a.ctx)
 	if err := a.ctx.Err(); err != nil {
 		return err
 	}
@@ -128,6 +131,7 @@ func (a *application) operatorPass(t Template) error {
 			p.copy(i)
 		}
 	}
+	lockstep.Pause(a.ctx)
 	return a.finish(t, t.Name, p, nil)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lockstep"
 )
 
 // An editor turns the source into a program that makes the planned DAGs. Each of
@@ -56,6 +57,7 @@ func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 	main := e.moduleAt(w.origin.Path, w.source.Path, e.reading.File(w.origin.Path))
 	e.plans = w.planAll(graphs)
 	for _, stage := range []func(){e.checkPlans, e.copyHelpers, e.hoistTasks, e.hoistValues, e.editTemplates, e.guardRows, e.guardDefaults, e.editCalls, e.checkLoops, e.migrateModules, e.checkModules, e.editEdges, e.checkModules, e.verify, e.sortImports} {
+		lockstep.Pause(w.ctx)
 		if e.obstacle == nil && !w.hasStopped() {
 			stage()
 		}
@@ -257,6 +259,7 @@ func (e *editor) refreshUpTo(suffice func(skeletons []*dag.Graph) bool) bool {
 		e.giveUp(dag.Pos{File: e.source.Path}, "after the edit, it has %d DAGs", len(again.DAGs))
 		return false
 	}
+	lockstep.Pause(e.ctx)
 	e.reading = again
 	for _, p := range e.plans {
 		p.runs = nil
