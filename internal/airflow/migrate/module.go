@@ -46,7 +46,7 @@ func ModuleOf(ctx context.Context, p *Program, name, path string, data []byte, f
 		setting.Era = era.Of(file, path).Decide().Major
 	}
 	edits, found := File(file, setting)
-	return splice.Text{Data: data}.Apply(file.Source, edits).Data, found, nil
+	return []byte(splice.Text{Content: string(data)}.Apply(file.Source, edits).Content), found, nil
 }
 
 // File returns the edits that adapt a whole file, and warns about what they cannot mend.
@@ -111,8 +111,8 @@ func Statement(ctx context.Context, code string, uses []string, s Setting) (Adap
 	}
 	e := newEditor(file, s)
 	e.run()
-	edited := splice.Text{Data: []byte(file.Source)}.Apply(file.Source, e.edits)
-	adapted := Adapted{Code: string(edited.Data), Diagnostics: e.diagnostics}
+	edited := splice.Text{Content: file.Source}.Apply(file.Source, e.edits)
+	adapted := Adapted{Code: edited.Content, Diagnostics: e.diagnostics}
 	for name, b := range e.top {
 		if b.statement == nil && b.replaced && !b.read {
 			adapted.Unused = append(adapted.Unused, name)

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/lang/python/pyfile"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 )
@@ -46,17 +47,22 @@ func (f *Folder) Source(path string) *syntax.File {
 	if known {
 		return file
 	}
-	if code, trees := readScript(f.fsys, path, f.limits.FileSize); len(code) > 0 {
-		file, _ = trees.Parse(f.ctx, code, syntax.Limits{Size: f.limits.FileSize, Depth: f.limits.Nesting})
+	if found := pyfile.Find(f.fsys, path, f.limits.FileSize); found != nil && found.Content() != "" {
+		file, _ = found.Parse(f.ctx, syntax.Limits{Size: f.limits.FileSize, Depth: f.limits.Nesting})
 	}
 	f.sources[path] = file
 	return file
 }
 
 // Script returns the text of a file, or "".
-func (f *Folder) Script(path string) string {
-	script, _ := readScript(f.fsys, path, f.limits.FileSize)
-	return string(script)
+func (f *Folder) Script(path string) string { return readScript(f.fsys, path, f.limits.FileSize) }
+
+// readScript returns the content of a file, or "" if it cannot be read within a limit.
+func readScript(fsys fs.FS, path string, limit int) string {
+	if file := pyfile.Find(fsys, path, limit); file != nil {
+		return file.Content()
+	}
+	return ""
 }
 
 // pluginsIn returns the modules that may define a plugin, in those of the roots that are for plugins.

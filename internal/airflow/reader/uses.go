@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"io/fs"
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -173,18 +172,7 @@ func (s *surveyor) Source(path string) *syntax.File {
 
 // Script implements usage.Host.
 func (s *surveyor) Script(path string) string {
-	script, _ := readScript(s.r.fsys, path, s.r.Limits.FileSize)
-	return string(script)
-}
-
-// readScript returns the content of a file, with any cache that it has for its syntax.
-func readScript(fsys fs.FS, path string, limit int) ([]byte, *syntax.Cache) {
-	info, err := fs.Stat(fsys, path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > int64(limit) {
-		return nil, nil
-	}
-	script, _ := fs.ReadFile(fsys, path) // one that cannot be read shows nothing
-	return script, syntax.CacheOf(info)
+	return readScript(s.r.fsys, path, s.r.Limits.FileSize)
 }
 
 // Plugins implements usage.Host.

@@ -175,16 +175,13 @@ func (d *definition) section() section {
 	return section{d.text, min(1, strings.Count(strings.TrimSpace(d.text), "\n"))}
 }
 
-// lastHelper spares the parse of a template's helper, which is the same in file after file.
-var lastHelper syntax.Cache
-
 // function returns the name of a helper that a template brings, which it defines once.
 func (w *writer) function(source string) string {
 	ds := &w.definitions
 	if name, ok := ds.functionNames[source]; ok {
 		return name
 	}
-	file, err := lastHelper.Parse(w.ctx, []byte(source), syntax.Limits{})
+	file, err := w.options.Functions.parse(w.ctx, source)
 	if err != nil || len(file.Body) != 1 {
 		return w.unwritable("a function must be one valid def statement: %v", err).text
 	}

@@ -2,16 +2,15 @@ package writer
 
 import (
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
-	"testing/fstest"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/lang/python/pyfile"
 	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 	"github.com/dagmorph/dagmorph/internal/lockstep"
@@ -68,18 +67,19 @@ func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 	if e.obstacle != nil || w.hasStopped() {
 		return Output{}, e.obstacle
 	}
-	out := Output{Source: main.text.Data, Modules: map[string][]byte{}}
+	out := Output{Modules: map[string][]byte{}}
 	for path, m := range e.modules {
 		if m.isChanged {
-			w.checkSecrets(m.text.Data)
+			w.checkSecrets(m.text.Content)
 		}
 		if !m.isMain {
-			out.Modules[path] = m.text.Data
+			out.Modules[path] = []byte(m.text.Content)
 		}
 	}
 	if main.isChanged {
-		out.Source = withHeader(out.Source, w.header())
+		main.text = withHeader(main.text, w.header())
 	}
+	out.Source = []byte(main.text.Content)
 	return out, nil
 }
 
@@ -111,14 +111,25 @@ func (e *editor) giveUp(pos dag.Pos, format string, args ...any) {
 	e.obstacle = &warning
 }
 
-func (e *editor) changed() fstest.MapFS {
-	files := fstest.MapFS{}
-	for path, m := range e.modules {
-		if m.isChanged {
-			files[path] = &fstest.MapFile{Data: m.text.Data, Sys: &m.trees}
+// changed returns the modules that have changed, by path.
+func (e *editor) changed() map[string]*pyfile.File {
+	files := map[string]*pyfile.File{}
+	for _, m := range e.sorted {
+		if !m.isChanged {
+			continue
+		}
+		if err := m.parse(e.ctx, e.syntaxLimits()); err != nil {
+			files[m.path] = pyfile.New(m.text.Content) // its reading reports the fault
+		} else {
+			files[m.path] = pyfile.Parsed(m.text.Content, m.file, e.syntaxLimits())
 		}
 	}
 	return files
+}
+
+// syntaxLimits returns those for an edited text, which may be larger than what comes from outside.
+func (e *editor) syntaxLimits() syntax.Limits {
+	return syntax.Limits{Size: syntax.AnySize, Depth: e.origin.Options.Limits.Nesting}
 }
 
 // checkPlans looks for what no edit can bring about, and for classes that the chosen Airflow lacks.
@@ -188,12 +199,16 @@ func (e *editor) moduleOf(site *reader.Site) *module {
 }
 
 func (e *editor) moduleAt(path, name string, file *syntax.File) *module {
-	data, err := fs.ReadFile(e.origin.Folder, path)
-	if err != nil || !splice.Decodes(data, file.Source) {
-		e.report(dag.Errorf(dag.Pos{File: name}, "unreadable", "the file has changed since it was read").WithRemedy("Convert it again."))
-		data = []byte(file.Source)
+	var text splice.Text
+	stored, err := pyfile.Read(e.origin.Folder, path, syntax.AnySize)
+	if err == nil {
+		text.Content = stored.Content()
 	}
-	m := &module{path: path, name: name, isMain: path == e.origin.Path, text: splice.Text{Data: data}, file: file, wasSorted: areSorted(airflowImports(file))}
+	if err != nil || text.Decoded() != file.Source {
+		e.report(dag.Errorf(dag.Pos{File: name}, "unreadable", "the file has changed since it was read").WithRemedy("Convert it again."))
+		text.Content = file.Source
+	}
+	m := &module{path: path, name: name, isMain: path == e.origin.Path, text: text, file: file, wasSorted: areSorted(airflowImports(file))}
 	e.modules[path] = m
 	i, _ := slices.BinarySearchFunc(e.sorted, path, func(m *module, path string) int { return strings.Compare(m.path, path) })
 	e.sorted = slices.Insert(slices.Clone(e.sorted), i, m) // a stage may be going through the old list
@@ -208,12 +223,9 @@ func (e *editor) migrateModules() {
 		if !e.mayEdit(m.path) {
 			continue // it is adapted, or warned of, on its own
 		}
-		if m.file == nil {
-			var err error
-			if m.file, err = m.trees.Parse(e.ctx, m.text.Data, syntax.Limits{Size: syntax.AnySize}); err != nil {
-				e.giveUp(dag.Pos{File: m.name}, "the edit is not Python: %v", err)
-				return
-			}
+		if err := m.parse(e.ctx, e.syntaxLimits()); err != nil {
+			e.giveUp(dag.Pos{File: m.name}, "the edit is not Python: %v", err)
+			return
 		}
 		setting := migrate.Setting{Major: e.major, Era: e.source.Era, Pos: dag.Pos{File: m.name, Line: 1}}
 		if m.isMain {

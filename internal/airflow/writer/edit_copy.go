@@ -244,7 +244,7 @@ func (c *copier) copyOf(h *helper) string {
 		splice.Edit{Span: h.own.Span, Text: h.name},
 		splice.Edit{Span: syntax.Span{End: lines.Start}},
 		splice.Edit{Span: syntax.Span{Start: lines.End, End: len(file.Source)}})
-	return string(splice.Text{Data: []byte(file.Source)}.Apply(file.Source, h.edits).Data)
+	return splice.Text{Content: file.Source}.Apply(file.Source, h.edits).Content
 }
 
 // absoluteImports returns the edits by which the relative imports within a helper work outside its package.

@@ -2,6 +2,7 @@ package writer
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strconv"
@@ -19,7 +20,7 @@ type module struct {
 	isMain  bool
 	text    splice.Text
 	file    *syntax.File // of text; nil from an edit until it is parsed again
-	trees   syntax.Cache // so that a reading need not parse what a stage has
+	earlier *syntax.File // the last that file was
 	indexed *fileIndex   // see index
 	out     printer      // see printer
 
@@ -42,6 +43,7 @@ type module struct {
 func (m *module) commit() {
 	if len(m.edits) > 0 {
 		m.text = m.text.Apply(m.file.Source, m.edits)
+		m.earlier = m.file
 		m.file = nil
 		m.isChanged = true
 		m.isUnread = true
@@ -50,6 +52,14 @@ func (m *module) commit() {
 	m.pending = nil
 	m.imported = nil
 	m.imports = nil
+}
+
+// parse gives the module its file again, after an edit.
+func (m *module) parse(ctx context.Context, limits syntax.Limits) (err error) {
+	if m.file == nil {
+		m.file, err = syntax.Reparse(ctx, m.text.Content, limits, m.earlier)
+	}
+	return err
 }
 
 func (m *module) replace(span syntax.Span, text string) {

@@ -59,11 +59,11 @@ func mustComeFirst(line string) bool {
 }
 
 // withHeader returns a file with a comment before its code, below the lines that must come first.
-func withHeader(data []byte, comment string) []byte {
+func withHeader(text splice.Text, comment string) splice.Text {
 	if comment == "" {
-		return data
+		return text
 	}
-	source := splice.Decoded(data)
+	source := text.Decoded()
 	at, end := 0, 0
 	for range 2 {
 		line, _, isWhole := strings.Cut(source[end:], "\n")
@@ -75,7 +75,7 @@ func withHeader(data []byte, comment string) []byte {
 			at = end
 		}
 	}
-	return splice.Text{Data: data}.Apply(source, []splice.Edit{splice.Insert(at, comment+"\n\n")}).Data
+	return text.Apply(source, []splice.Edit{splice.Insert(at, comment+"\n\n")})
 }
 
 // preamble returns the comments and the docstring that open the source, less

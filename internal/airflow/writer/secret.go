@@ -10,11 +10,10 @@ import (
 )
 
 // checkSecrets refuses an output that would hold a secret which the source keeps elsewhere.
-func (w *writer) checkSecrets(out []byte) {
+func (w *writer) checkSecrets(text string) {
 	if w.origin == nil || len(w.source.Assumptions)+len(w.origin.Supporting) == 0 {
 		return
 	}
-	text := string(out)
 	w.report(w.origin.leakedVars(text)...)
 	w.report(w.origin.leakedData(text)...)
 }

@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io/fs"
 	"maps"
 	"math"
 	"slices"
-	"testing/fstest"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
@@ -16,25 +14,13 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/airflow/templating"
+	"github.com/dagmorph/dagmorph/internal/lang/python/pyfile"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
-// An overlay is a DAG folder with the output in the place of the source.
-type overlay struct {
-	output fstest.MapFS
-	folder fs.FS // or nil
-}
-
-func (o overlay) Open(name string) (fs.File, error) {
-	if o.output[name] != nil || o.folder == nil {
-		return o.output.Open(name)
-	}
-	return o.folder.Open(name)
-}
-
 // readAgain reads the source's path with some files of the DAG folder replaced.
 // For suffice, which may be nil, see [reader.Options].
-func (w *writer) readAgain(files fstest.MapFS, assumed map[dag.Pos]bool, suffice func([]*dag.Graph) bool) (*reader.Result, error) {
+func (w *writer) readAgain(files map[string]*pyfile.File, assumed map[dag.Pos]bool, suffice func([]*dag.Graph) bool) (*reader.Result, error) {
 	origin := w.originOrNone()
 	// The limits are for what comes from outside, and the output may be larger.
 	limits := &origin.Options.Limits
@@ -50,7 +36,7 @@ func (w *writer) readAgain(files fstest.MapFS, assumed map[dag.Pos]bool, suffice
 		origin.Options.SourceAirflow = 3
 	}
 	origin.Options.Suffice = suffice
-	return reader.Read(w.ctx, overlay{files, origin.Folder}, origin.Path, origin.Options)
+	return reader.Read(w.ctx, pyfile.Overlay{Files: files, Below: origin.Folder}, origin.Path, origin.Options)
 }
 
 func (w *writer) originOrNone() Origin {
@@ -72,7 +58,7 @@ func (w *writer) verify(out []byte, plans []*plan) {
 	// The lines of the source are not those of the output.
 	assumed := maps.Clone(origin.Options.Assume)
 	maps.DeleteFunc(assumed, func(at dag.Pos, _ bool) bool { return at.File == w.source.Path })
-	again, err := w.readAgain(fstest.MapFS{origin.Path: {Data: out}}, assumed, nil)
+	again, err := w.readAgain(map[string]*pyfile.File{origin.Path: pyfile.New(string(out))}, assumed, nil)
 
 	w.node, w.pos = "", dag.Pos{File: w.source.Path}
 	switch {

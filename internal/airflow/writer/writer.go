@@ -35,6 +35,8 @@ type Options struct {
 	// occur in Particular. A call in a loop then also serves words that it has not seen.
 	Uniform    bool
 	Particular string
+	// Functions, if not nil, is shared by the files that one template has rewritten.
+	Functions *Functions
 }
 
 // An Output is a written file.
@@ -167,7 +169,7 @@ func (w *writer) writeNew(graphs []*dag.Graph) Output {
 	w.dag, w.node = nil, ""
 	out := w.layOut(blocks)
 	if !w.hasStopped() {
-		w.checkSecrets(out)
+		w.checkSecrets(string(out))
 		w.verify(out, plans)
 	}
 	return Output{Source: out}

@@ -18,6 +18,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/airflow/writer"
 )
 
 // Options describes a conversion.
@@ -49,14 +50,15 @@ func (e UsageError) Error() string { return string(e) }
 // A conversion is one call of Run.
 type conversion struct {
 	Options
-	alone    bool // the one source is a file
-	isTrial  bool // nothing is delivered
-	hasPage  bool
-	nested   bool // the output lies within a folder of sources
-	files    []*File
-	byName   map[string]*File // by the name in positions
-	disputed map[*File]bool   // the modules whose users need different edits
-	signs    era.Signs        // of all of them
+	alone     bool // the one source is a file
+	isTrial   bool // nothing is delivered
+	hasPage   bool
+	nested    bool // the output lies within a folder of sources
+	files     []*File
+	byName    map[string]*File // by the name in positions
+	disputed  map[*File]bool   // the modules whose users need different edits
+	signs     era.Signs        // of all of them
+	functions writer.Functions
 }
 
 func (c *conversion) fileSize() int { return cmp.Or(c.Reading.Limits.FileSize, defaultFileSize) }

@@ -174,5 +174,5 @@ func isDAGOutput(out *outdir.Folder, path string) bool {
 		return false
 	}
 	code, err := os.ReadFile(path)
-	return err == nil && mentionsDAGs(code)
+	return err == nil && mentionsDAGs(string(code))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/lang/python/pyfile"
 )
 
 // openPlugins opens the folder "plugins" beside a DAG folder named "dags", from which
@@ -30,17 +31,34 @@ func openPlugins(dagFolder string) *snapshot {
 // withPlugins shows a DAG folder and the plugins beside it, and nothing else of the folder that holds both.
 type withPlugins struct{ *folder }
 
-func (p withPlugins) Open(name string) (fs.File, error) {
+// locate returns the folder of the two that has a path, or nil, and the path within it.
+func (p withPlugins) locate(name string) (*snapshot, string) {
 	top, rest, _ := strings.Cut(name, "/")
-	switch {
+	switch top {
+	case "dags":
+		return p.files, path.Clean(rest)
+	case "plugins":
+		return p.plugins, path.Clean(rest)
+	}
+	return nil, ""
+}
+
+func (p withPlugins) Open(name string) (fs.File, error) {
+	switch in, within := p.locate(name); {
 	case !fs.ValidPath(name):
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
-	case top == "dags":
-		return p.files.Open(path.Clean(rest))
-	case top == "plugins":
-		return p.plugins.Open(path.Clean(rest))
+	case in != nil:
+		return in.Open(within)
 	}
 	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+}
+
+// Held implements [pyfile.FS].
+func (p withPlugins) Held(name string) *pyfile.File {
+	if in, within := p.locate(name); in != nil && fs.ValidPath(name) {
+		return in.Held(within)
+	}
+	return nil
 }
 
 // A Project is a DAG folder, with the plugins beside it if it has any.
@@ -49,18 +67,20 @@ type Project struct {
 	Dir string // its name in positions
 }
 
+// Held implements [pyfile.FS].
+func (p Project) Held(name string) *pyfile.File { return pyfile.Held(p.FS, name) }
+
 // read returns the content of a file, by its name in positions, if that is within a limit.
 func (p Project) read(name string, limit int) ([]byte, bool) {
 	within, err := filepath.Rel(p.Dir, name)
 	if err != nil {
 		return nil, false
 	}
-	within = filepath.ToSlash(within)
-	if info, err := fs.Stat(p, within); err != nil || !info.Mode().IsRegular() || info.Size() > int64(limit) {
+	file := pyfile.Find(p, filepath.ToSlash(within), limit)
+	if file == nil {
 		return nil, false
 	}
-	content, err := fs.ReadFile(p, within)
-	return content, err == nil
+	return []byte(file.Content()), true
 }
 
 // Project returns the project that holds a file, and the file's path there.

@@ -84,7 +84,7 @@ func (c *conversion) readOnly(ctx context.Context, f *File, unproved int) (DAGFi
 		Assume: s.folder.respelled(o.Assume), Dir: project.Dir, Limits: reader.Limits(o.Limits),
 		SourceAirflow: cmp.Or(c.sourceAirflow(f), unproved),
 	}
-	isHidden := !mentionsDAGs(data)
+	isHidden := !mentionsDAGs(string(data))
 	isPassedOver := isHidden && !s.named
 	if isPassedOver {
 		options.Limits.Steps = cmp.Or(options.Limits.Steps, skippedFileSteps)

@@ -7,13 +7,13 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"testing/fstest"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/airflow/templating"
+	"github.com/dagmorph/dagmorph/internal/lang/python/pyfile"
 	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 )
 
@@ -112,7 +112,7 @@ func (c *conversion) traceNames(ctx context.Context, f *File) error {
 	project, path := f.Project()
 	var files fs.FS = outputs{project, c}
 	if code != "" {
-		files = withFile{files, path, code}
+		files = pyfile.Overlay{Files: map[string]*pyfile.File{path: pyfile.New(code)}, Below: files}
 	}
 	survey := reader.NewFolder(ctx, files, project.Dir, reader.Limits(c.Reading.Limits)).Survey(path)
 	f.Requires.addNames(survey.Names(path))
@@ -123,19 +123,6 @@ func (c *conversion) traceNames(ctx context.Context, f *File) error {
 func mayHideNames(f *File, code string) bool {
 	hasWord := func(word string) bool { return strings.Contains(code, word) }
 	return len(f.supporting) > 0 || slices.ContainsFunc([]string{"def ", "lambda", "Variable", "Hook", "Connection"}, hasWord)
-}
-
-// withFile is a file system with another content for one file.
-type withFile struct {
-	fs.FS
-	name, content string
-}
-
-func (w withFile) Open(name string) (fs.File, error) {
-	if name == w.name {
-		return fstest.MapFS{name: {Data: []byte(w.content)}}.Open(name)
-	}
-	return w.FS.Open(name)
 }
 
 // Named returns the connections and Variables that the tasks of some sources name, and

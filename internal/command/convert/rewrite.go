@@ -35,11 +35,12 @@ func (c *conversion) readSource(ctx context.Context, f *File) error {
 		f.report(inspectArchive(s)...)
 		return nil
 	}
-	data, err := s.read(c.fileSize())
+	stored, err := s.file(c.fileSize())
 	if err != nil {
 		return err
 	}
-	options, skipped := c.Reading, !mentionsDAGs(data)
+	code := stored.Content()
+	options, skipped := c.Reading, !mentionsDAGs(code)
 	options.Airflow, options.SourceAirflow = c.Airflow, c.sourceAirflow(f)
 	if skipped && !s.named {
 		options.Limits.Steps = cmp.Or(options.Limits.Steps, skippedFileSteps)
@@ -52,17 +53,17 @@ func (c *conversion) readSource(ctx context.Context, f *File) error {
 	}
 	switch {
 	case err != nil && skipped && !s.named:
-		return c.carryUnread(ctx, f, data, err)
+		return c.carryUnread(ctx, f, []byte(code), err)
 	case err != nil:
-		f.imports = importedWords(string(data))
-		if c.copyUnread(ctx, f, data, err) {
+		f.imports = importedWords(code)
+		if c.copyUnread(ctx, f, []byte(code), err) {
 			return nil
 		}
 		return err
 	case len(file.DAGs) == 0 && c.alone:
 		return append(file.Diagnostics, noDAG(s))
 	case len(file.DAGs) == 0:
-		return c.carryModule(ctx, f, data)
+		return c.carryModule(ctx, f, []byte(code))
 	}
 	f.read = file
 	f.supporting = file.Supporting
@@ -227,6 +228,7 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 		Bare:       c.Diff,
 		Uniform:    c.Template.isUniform,
 		Particular: c.Template.particular,
+		Functions:  &c.functions,
 	})
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/command/excerpt"
+	"github.com/dagmorph/dagmorph/internal/lang/python/pyfile"
 )
 
 // This file reads what the page shows. What that says of an output comes from reading
@@ -183,9 +184,21 @@ type outputs struct {
 	c       *conversion
 }
 
+func (o outputs) at(name string) []byte {
+	return o.c.outputAt(filepath.Join(o.sources.Dir, filepath.FromSlash(name)))
+}
+
 func (o outputs) Open(name string) (fs.File, error) {
-	if output := o.c.outputAt(filepath.Join(o.sources.Dir, filepath.FromSlash(name))); output != nil {
+	if output := o.at(name); output != nil {
 		return fstest.MapFS{name: {Data: output}}.Open(name)
 	}
 	return o.sources.Open(name)
+}
+
+// Held implements [pyfile.FS].
+func (o outputs) Held(name string) *pyfile.File {
+	if o.at(name) != nil {
+		return nil
+	}
+	return o.sources.Held(name)
 }

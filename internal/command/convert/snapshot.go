@@ -5,11 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"sync"
 	"testing/fstest"
 
-	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
+	"github.com/dagmorph/dagmorph/internal/lang/python/pyfile"
 )
 
 // maxKept is the size of the largest module that a snapshot keeps.
@@ -25,9 +24,9 @@ type snapshot struct {
 // An entry is what a snapshot has found at a path.
 type entry struct {
 	once    sync.Once
-	absence error           // the system's word for it, if there is nothing
-	module  *fstest.MapFile // if it is kept
-	trees   syntax.Cache    // of that
+	absence error        // the system's word for it, if there is nothing
+	info    fs.FileInfo  // of module
+	module  *pyfile.File // if it is kept
 }
 
 func (s *snapshot) entry(name string) *entry {
@@ -50,7 +49,8 @@ func (e *entry) load(root *os.Root, name string) {
 		return
 	}
 	if data, err := root.ReadFile(name); err == nil {
-		e.module = &fstest.MapFile{Data: data, Mode: info.Mode(), ModTime: info.ModTime(), Sys: &e.trees}
+		e.info = info
+		e.module = pyfile.New(string(data))
 	}
 }
 
@@ -59,7 +59,8 @@ func (s *snapshot) Open(name string) (fs.File, error) {
 	case e.absence != nil:
 		return nil, &fs.PathError{Op: "openat", Path: name, Err: e.absence}
 	case e.module != nil:
-		return fstest.MapFS{name: e.module}.Open(name)
+		kept := &fstest.MapFile{Data: []byte(e.module.Content()), Mode: e.info.Mode(), ModTime: e.info.ModTime()}
+		return fstest.MapFS{name: kept}.Open(name)
 	}
 	return s.root.FS().Open(name)
 }
@@ -70,7 +71,7 @@ func (s *snapshot) Stat(name string) (fs.FileInfo, error) {
 	case e.absence != nil:
 		return nil, &fs.PathError{Op: "statat", Path: name, Err: e.absence}
 	case e.module != nil:
-		return fstest.MapFS{name: e.module}.Stat(name)
+		return e.info, nil
 	}
 	return fs.Stat(s.root.FS(), name)
 }
@@ -78,23 +79,19 @@ func (s *snapshot) Stat(name string) (fs.FileInfo, error) {
 // ReadFile takes any name that the folder has, even one that is not UTF-8.
 func (s *snapshot) ReadFile(name string) ([]byte, error) {
 	if e := s.entry(name); e.module != nil {
-		return slices.Clone(e.module.Data), nil
+		return []byte(e.module.Content()), nil
 	}
 	return s.root.ReadFile(name)
 }
 
-// content is ReadFile for a caller that does not change the result.
-func (s *snapshot) content(name string) ([]byte, error) {
-	if e := s.entry(name); e.module != nil {
-		return slices.Clip(e.module.Data), nil
-	}
-	return s.root.ReadFile(name)
-}
+// Held implements [pyfile.FS].
+func (s *snapshot) Held(name string) *pyfile.File { return s.entry(name).module }
 
-// trees returns the cache of a module's syntax, or nil.
-func (s *snapshot) trees(name string) *syntax.Cache {
-	if e := s.entry(name); e.module != nil {
-		return &e.trees
+// file is ReadFile, without a copy of a module that is kept.
+func (s *snapshot) file(name string) (*pyfile.File, error) {
+	if kept := s.Held(name); kept != nil {
+		return kept, nil
 	}
-	return nil
+	data, err := s.root.ReadFile(name)
+	return pyfile.New(string(data)), err
 }

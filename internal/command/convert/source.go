@@ -13,6 +13,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
+	"github.com/dagmorph/dagmorph/internal/lang/python/pyfile"
 )
 
 // A folder is a DAG folder. Nothing outside it and its plugins can be read through it.
@@ -49,17 +50,25 @@ func (s *source) isPython() bool { return s.named || path.Ext(s.path) == ".py" }
 // mayBeDAGFile reports whether Airflow looks into the file for DAGs.
 func (s *source) mayBeDAGFile() bool { return s.isPython() && !s.ignored }
 
-// read returns the content of a file that is about to be parsed, and so is held to a limit.
-// The caller may not change it.
-func (s *source) read(limit int) ([]byte, error) {
+// file returns one that is about to be parsed, and so is held to a limit.
+func (s *source) file(limit int) (*pyfile.File, error) {
 	if s.info.Size() > int64(limit) {
 		return nil, tooLarge(s.pos().File, limit)
 	}
-	data, err := s.folder.files.content(s.path)
+	file, err := s.folder.files.file(s.path)
 	if err != nil {
 		return nil, unreadable(s.pos().File, err)
 	}
-	return data, nil
+	return file, nil
+}
+
+// read returns the content of that file.
+func (s *source) read(limit int) ([]byte, error) {
+	file, err := s.file(limit)
+	if err != nil {
+		return nil, err
+	}
+	return []byte(file.Content()), nil
 }
 
 // size returns that of the file, or 0 if it was not found.

@@ -27,13 +27,13 @@ func (c *conversion) carryUnread(ctx context.Context, f *File, data []byte, refu
 }
 
 // mentionsDAGs is the test by which Airflow decides whether to look into a file.
-func mentionsDAGs(code []byte) bool {
-	has := func(word string) bool { return bytes.Contains(code, []byte(word)) }
+func mentionsDAGs(code string) bool {
+	has := func(word string) bool { return strings.Contains(code, word) }
 	if has("airflow") && has("DAG") {
 		return true // as most do, without the cost of folding
 	}
 	text, _ := textfile.Decode(code)
-	code = []byte(strings.ToLower(text))
+	code = strings.ToLower(text)
 	return has("airflow") && (has("dag") || has("asset"))
 }
 
@@ -124,7 +124,7 @@ func inspectArchive(s *source) dag.Diagnostics {
 		}
 		if content, err := member.Open(); err == nil {
 			start, _ := io.ReadAll(io.LimitReader(content, 64<<10))
-			if mentionsDAGs(start) {
+			if mentionsDAGs(string(start)) {
 				return dag.Diagnostics{dag.Warningf(s.pos(), "packaged-dag", "the archive is copied as it is, and Airflow may find a DAG in its %q", member.Name).
 					WithRemedy("Unpack it, convert the folder, and pack the result.")}
 			}

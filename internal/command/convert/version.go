@@ -25,12 +25,12 @@ func (c *conversion) findSigns(ctx context.Context, s *source) {
 		return
 	}
 	// What keeps a file from being read or parsed is reported when it is converted.
-	data, err := s.read(c.fileSize())
-	if err != nil || !bytes.Contains(data, []byte("airflow")) {
+	file, err := s.file(c.fileSize())
+	if err != nil || !strings.Contains(file.Content(), "airflow") {
 		return
 	}
-	if file, err := s.folder.files.trees(s.path).Parse(ctx, data, syntax.Limits{}); err == nil {
-		s.signs = era.Of(file, s.pos().File)
+	if tree, err := file.Parse(ctx, syntax.Limits{}); err == nil {
+		s.signs = era.Of(tree, s.pos().File)
 	}
 }
 

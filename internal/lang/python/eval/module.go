@@ -1,12 +1,12 @@
 package eval
 
 import (
-	"bytes"
-	"io"
+	"errors"
 	"io/fs"
 	"slices"
 	"strings"
 
+	"github.com/dagmorph/dagmorph/internal/lang/python/pyfile"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
@@ -58,11 +58,11 @@ func (t *Thread) execute(m *Module) {
 	t.modules[m.Path] = m
 	outer, pos := t.frame, t.pos
 	t.pos = Pos{Module: m}
-	data, trees, err := t.readFile(m.Path)
+	file, err := t.readFile(m.Path)
 	if err != nil {
 		t.Fail(err)
 	}
-	m.File, err = trees.Parse(t.ctx, data, syntax.Limits{Size: t.limits.FileSize, Depth: t.limits.Nesting})
+	m.File, err = file.Parse(t.ctx, t.syntaxLimits())
 	if err != nil {
 		panic(&Refusal{Reason: Invalid, Pos: t.pos, Err: err})
 	}
@@ -74,39 +74,35 @@ func (t *Thread) execute(m *Module) {
 	}
 }
 
-// ReadFile returns the bytes of a file, and adds it to Files.
-func (t *Thread) ReadFile(name string) ([]byte, error) {
-	data, _, err := t.readFile(name)
-	return data, err
+func (t *Thread) syntaxLimits() syntax.Limits {
+	return syntax.Limits{Size: t.limits.FileSize, Depth: t.limits.Nesting}
 }
 
-// readFile also returns the cache that the file has for its syntax, if any.
-func (t *Thread) readFile(name string) (data []byte, trees *syntax.Cache, err error) {
-	f, err := t.fsys.Open(name)
+// ReadFile returns the bytes of a file, and adds it to Files.
+func (t *Thread) ReadFile(name string) ([]byte, error) {
+	file, err := t.readFile(name)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	defer f.Close()
-	most := int64(min(t.limits.FileSize, 1<<40)) + 1
-	var content bytes.Buffer
-	if info, err := f.Stat(); err == nil {
-		content.Grow(int(min(info.Size(), most)) + bytes.MinRead)
-		trees = syntax.CacheOf(info)
-	}
-	if _, err := content.ReadFrom(io.LimitReader(f, most)); err != nil {
-		return nil, nil, err
-	}
-	data = content.Bytes()
-	if len(data) > t.limits.FileSize {
+	return []byte(file.Content()), nil
+}
+
+func (t *Thread) readFile(name string) (*pyfile.File, error) {
+	file, err := pyfile.Read(t.fsys, name, t.limits.FileSize)
+	if errors.Is(err, pyfile.ErrTooLarge) {
 		t.PastLimit("file-size")
 	}
-	t.Spend(len(data) / bytesPerStep)
+	if err != nil {
+		return nil, err
+	}
+	size := len(file.Content())
+	t.Spend(size / bytesPerStep)
 	if !t.read[name] {
 		t.read[name] = true
 		t.Files = append(t.Files, name)
-		t.Grant(stepsPerByte * len(data))
+		t.Grant(stepsPerByte * size)
 	}
-	return data, trees, nil
+	return file, nil
 }
 
 // Stat tells whether there is a file or a folder at a path.

@@ -1,8 +1,7 @@
 package eval
 
 import (
-	"io/fs"
-
+	"github.com/dagmorph/dagmorph/internal/lang/python/pyfile"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
@@ -19,14 +18,10 @@ func (t *Thread) Source(path string) *syntax.File {
 	if m := t.modules[path]; m != nil {
 		return m.File
 	}
-	info, err := fs.Stat(t.fsys, path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > int64(t.limits.FileSize) {
+	file := pyfile.Find(t.fsys, path, t.limits.FileSize)
+	if file == nil {
 		return nil
 	}
-	data, err := fs.ReadFile(t.fsys, path)
-	if err != nil {
-		return nil
-	}
-	file, _ := syntax.CacheOf(info).Parse(t.ctx, data, syntax.Limits{Size: t.limits.FileSize, Depth: t.limits.Nesting})
-	return file
+	tree, _ := file.Parse(t.ctx, t.syntaxLimits())
+	return tree
 }

@@ -12,7 +12,7 @@ import (
 
 // edit replaces the first occurrence of each old text, given before its new one.
 func edit(t splice.Text, pairs ...string) splice.Text {
-	source := splice.Decoded(t.Data)
+	source := t.Decoded()
 	var edits []splice.Edit
 	for i := 0; i < len(pairs); i += 2 {
 		at := strings.Index(source, pairs[i])
@@ -22,20 +22,20 @@ func edit(t splice.Text, pairs ...string) splice.Text {
 }
 
 func TestOtherBytesStay(t *testing.T) {
-	got := edit(splice.Text{Data: []byte("\uFEFFé = 1\r\nb = 2\nc = 3\rd = 4")}, "2", "(\n2)", "4", "5")
-	assert.Equal(t, "\uFEFFé = 1\r\nb = (\r\n2)\nc = 3\rd = 5", string(got.Data))
+	got := edit(splice.Text{Content: "\uFEFFé = 1\r\nb = 2\nc = 3\rd = 4"}, "2", "(\n2)", "4", "5")
+	assert.Equal(t, "\uFEFFé = 1\r\nb = (\r\n2)\nc = 3\rd = 5", got.Content)
 }
 
 func TestEditsThatOverlap(t *testing.T) {
-	text := splice.Text{Data: []byte("abcdef")}
-	assert.Equal(t, "aXef", string(edit(text, "c", "Y", "bcd", "X").Data))
-	assert.Equal(t, "af", string(edit(text, "bcd", "", "cde", "").Data))
+	text := splice.Text{Content: "abcdef"}
+	assert.Equal(t, "aXef", edit(text, "c", "Y", "bcd", "X").Content)
+	assert.Equal(t, "af", edit(text, "bcd", "", "cde", "").Content)
 }
 
 func TestLinesKeepTheirOrigins(t *testing.T) {
-	text := edit(splice.Text{Data: []byte("a\nb\nc\nd\n")}, "a\n", "", "c\n", "x\ny\n")
+	text := edit(splice.Text{Content: "a\nb\nc\nd\n"}, "a\n", "", "c\n", "x\ny\n")
 	text = edit(text, "", "z\n")
-	assert.Equal(t, "z\nb\nx\ny\nd\n", string(text.Data))
+	assert.Equal(t, "z\nb\nx\ny\nd\n", text.Content)
 	assert.Equal(t, []int{0, 2, 0, 5}, []int{text.Line(1), text.Line(2), text.Line(3), text.Line(4)})
 	origin, kept := text.Origin(4)
 	assert.Equal(t, 3, origin)

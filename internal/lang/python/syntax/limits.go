@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -20,11 +21,22 @@ type Limits struct {
 const AnySize = math.MaxInt
 
 const (
-	defaultSize = 64 << 20
+	defaultSize  = 64 << 20
+	defaultDepth = 200
 	// maxChain bounds a chain of operators, and the branches of one if statement,
 	// so that a walk of the tree fits the stack. CPython gives up at a few thousand.
 	maxChain = 1 << 17
 )
+
+func (l Limits) orDefaults() Limits {
+	return Limits{Size: cmp.Or(l.Size, defaultSize), Depth: cmp.Or(l.Depth, defaultDepth)}
+}
+
+// Within reports whether all that l lets pass, the other limits do too.
+func (l Limits) Within(other Limits) bool {
+	l, other = l.orDefaults(), other.orDefaults()
+	return l.Size <= other.Size && l.Depth <= other.Depth
+}
 
 func (l Limits) tokens() int { return max(l.Size, defaultSize) / 6 }
 

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,41 +12,35 @@ import (
 
 // Parse parses a module from the bytes of a file, which may have a byte order
 // mark and any line endings. The error is an [*Error] or that of ctx.
-func Parse(ctx context.Context, data []byte, limits Limits) (*File, error) {
-	var none *Cache
-	return none.Parse(ctx, data, limits)
+func Parse[Data string | []byte](ctx context.Context, data Data, limits Limits) (*File, error) {
+	return Reparse(ctx, string(data), limits, nil)
 }
 
-// Parse is the function [Parse], which it spares if it has the tree. c may be nil.
-func (c *Cache) Parse(ctx context.Context, data []byte, limits Limits) (*File, error) {
-	limits = Limits{Size: cmp.Or(limits.Size, defaultSize), Depth: cmp.Or(limits.Depth, 200)}
-	if len(data) > limits.Size {
+// Reparse is [Parse] for a file that has been edited. The result shares the top-level statements
+// above the first change with the earlier tree, which may be nil. The limits do not apply to those.
+func Reparse(ctx context.Context, content string, limits Limits, earlier *File) (*File, error) {
+	limits = limits.orDefaults()
+	if len(content) > limits.Size {
 		return nil, &Error{Line: 1, Col: 1, Limit: true, Raise: "file-size", Msg: fmt.Sprintf("the file is larger than the limit of %d bytes", limits.Size)}
 	}
-	last := c.lookUp(limits)
-	isUsable := last != nil && ctx.Err() == nil
-	if isUsable && last.Source == string(data) { // a source that parses has no mark or "\r" to decode
-		return last, nil
-	}
-	src, err := textfile.Decode(data)
+	src, err := textfile.Decode(content)
 	if err != nil {
 		return nil, &Error{Line: 1, Col: 1, Msg: err.Error()}
 	}
-	if isUsable && last.Source == src {
-		return last, nil
-	}
 	p := &parser{scanner: scanner{ctx: ctx, limits: limits, file: &File{Source: src}, src: src, ascii: isASCII(src)}}
+	if earlier != nil {
+		p.resume(earlier)
+	}
 	if failed := catch(p.module); failed != nil {
 		return nil, failed.err
 	}
-	c.keep(p.file, limits)
 	return p.file, nil
 }
 
 // ParseExpr parses text that holds one expression. As with Python's
 // ast.literal_eval, white space may surround it.
 func ParseExpr(ctx context.Context, text string, limits Limits) (Expr, *File, error) {
-	f, err := Parse(ctx, []byte(strings.TrimSpace(text)), limits)
+	f, err := Parse(ctx, strings.TrimSpace(text), limits)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -80,7 +73,7 @@ func (p *parser) module() {
 	p.next()
 	p.checkTokens()
 	if p.tok.kind != endToken {
-		p.file.Body = make([]Stmt, 0, 16)
+		p.file.Body = slices.Grow(p.file.Body, 16)
 	}
 	for p.tok.kind != endToken {
 		p.file.Body = p.statement(p.file.Body)

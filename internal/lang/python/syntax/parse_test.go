@@ -3,7 +3,6 @@ package syntax_test
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -219,20 +218,6 @@ func TestManyNames(t *testing.T) {
 		_, err := syntax.Parse(t.Context(), []byte("def f("+list+", a1): pass"), syntax.Limits{})
 		assert.ErrorContains(t, err, "a1 is repeated")
 	}
-}
-
-func TestCache(t *testing.T) {
-	var cache syntax.Cache
-	first, err := cache.Parse(t.Context(), []byte("a = [[1]]"), syntax.Limits{})
-	require.NoError(t, err)
-	again, _ := cache.Parse(t.Context(), []byte("a = [[1]]"), syntax.Limits{Size: syntax.AnySize})
-	assert.Same(t, first, again)
-
-	_, err = cache.Parse(t.Context(), []byte("a = [[1]]"), syntax.Limits{Depth: 1})
-	assert.Error(t, err, "a tighter limit still holds")
-	other, _ := cache.Parse(t.Context(), []byte("a = [[2]]"), syntax.Limits{})
-	assert.Equal(t, "a = [[2]]", other.Source)
-	runtime.KeepAlive(first)
 }
 
 func FuzzParse(f *testing.F) {
