@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"bytes"
 	"context"
 	"io/fs"
 	"iter"
@@ -140,51 +139,19 @@ func Named(graphs []*dag.Graph, code string, major int) Requirements {
 
 // usersCode returns an output without the functions that a template wrote, which
 // import what any of their callers may need.
-func usersCode(output []byte, graphs []*dag.Graph) string {
+func usersCode(output string, graphs []*dag.Graph) string {
 	removed := map[string]bool{}
-	pieces := [][]byte{output}
 	for _, g := range graphs {
 		for _, n := range g.Nodes() {
 			for _, e := range n.Attrs {
 				if f, ok := e.Value.(dag.Expr); ok && f.Lang == model.Function && !removed[f.Text[0]] {
-					pieces = without(pieces, strings.TrimSpace(f.Text[0]))
+					output = strings.Replace(output, strings.TrimSpace(f.Text[0]), "", 1)
 					removed[f.Text[0]] = true
 				}
 			}
 		}
 	}
-	var code strings.Builder
-	code.Grow(len(output))
-	for _, piece := range pieces {
-		code.Write(piece)
-	}
-	return code.String()
-}
-
-// without cuts the first copy of a function out of the pieces of a text.
-func without(pieces [][]byte, function string) [][]byte {
-	for i, piece := range pieces {
-		if at := indexOfLong(piece, function); at >= 0 {
-			return slices.Replace(pieces, i, i+1, piece[:at], piece[at+len(function):])
-		}
-	}
-	return pieces
-}
-
-// indexOfLong is [bytes.Index], which would hash all that it passes in search of a long text.
-func indexOfLong(code []byte, text string) int {
-	start := []byte(text[:min(len(text), 30)])
-	for at := 0; at+len(text) <= len(code); at++ {
-		skipped := bytes.Index(code[at:], start)
-		if skipped < 0 {
-			break
-		}
-		at += skipped
-		if rest := code[at:]; len(rest) >= len(text) && string(rest[:len(text)]) == text {
-			return at
-		}
-	}
-	return -1
+	return output
 }
 
 // addGraph adds what a DAG's operators and templates need on a major version of

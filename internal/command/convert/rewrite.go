@@ -244,7 +244,7 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 	}
 	f.Requires = Requirements{}
 	f.report(f.warnIfRenamed(output)...)
-	code := usersCode(output, file.DAGs)
+	code := usersCode(string(output), file.DAGs)
 	f.output, f.ownCode, f.imports = output, code, importedWords(code)
 	f.Requires.addCode(code)
 	for _, g := range file.DAGs {

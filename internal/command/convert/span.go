@@ -18,37 +18,48 @@ type Span struct {
 func movedTasks(result *transform.Result) map[string]Span {
 	var moved map[string]Span
 	for _, pass := range slices.Backward(result.Passes) {
-		// Going backward, moved says where the tasks of this pass's target end up.
-		ends := func(places []dag.Index, side func(Span) []string) (ids []string) {
-			for _, i := range places {
-				id := pass.Target.Node(i).ID
-				if span, ok := moved[id]; ok {
-					ids = append(ids, side(span)...)
-				} else {
-					ids = append(ids, id)
-				}
-			}
-			slices.Sort(ids)
-			return slices.Compact(ids)
-		}
-		earlier := make(map[string]Span, len(moved))
-		for id, span := range moved {
-			if _, existed := pass.Source.Index(id); existed {
-				earlier[id] = span
+		moved = movedSince(pass, moved)
+	}
+	return moved
+}
+
+// movedSince returns where the tasks of a pass's source end up, given where those of its target do.
+func movedSince(pass transform.Pass, later map[string]Span) map[string]Span {
+	ends := func(places []dag.Index, side func(Span) []string) (ids []string) {
+		for _, i := range places {
+			id := pass.Target.Node(i).ID
+			if span, ok := later[id]; ok {
+				ids = append(ids, side(span)...)
+			} else {
+				ids = append(ids, id)
 			}
 		}
-		for _, block := range pass.Certificate.Blocks {
-			for _, m := range block.Source {
-				id := pass.Source.Node(m.Node).ID
-				span := Span{ends(m.In, func(s Span) []string { return s.First }), ends(m.Out, func(s Span) []string { return s.Last })}
-				if same := []string{id}; slices.Equal(span.First, same) && slices.Equal(span.Last, same) {
-					delete(earlier, id)
-				} else {
-					earlier[id] = span
-				}
+		slices.Sort(ids)
+		return slices.Compact(ids)
+	}
+	staysPut := func(places []dag.Index, id string) bool {
+		_, movesLater := later[id]
+		return !movesLater && len(places) == 1 && pass.Target.Node(places[0]).ID == id
+	}
+	moved := make(map[string]Span, len(later))
+	for id, span := range later {
+		if _, existed := pass.Source.Index(id); existed {
+			moved[id] = span
+		}
+	}
+	for _, block := range pass.Certificate.Blocks {
+		for _, m := range block.Source {
+			id := pass.Source.Node(m.Node).ID
+			if staysPut(m.In, id) && staysPut(m.Out, id) {
+				continue
+			}
+			span := Span{ends(m.In, func(s Span) []string { return s.First }), ends(m.Out, func(s Span) []string { return s.Last })}
+			if same := []string{id}; slices.Equal(span.First, same) && slices.Equal(span.Last, same) {
+				delete(moved, id)
+			} else {
+				moved[id] = span
 			}
 		}
-		moved = earlier
 	}
 	return moved
 }

@@ -146,11 +146,16 @@ func (d *Folder) sweep(r record, updates []Update) {
 func (d *Folder) stage(ctx context.Context, batch *atomicfile.Batch, updates []Update) error {
 	staged := make([]atomicfile.Batch, len(updates))
 	group, stopped := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, u := range updates {
-		if u.State != Current && stopped.Err() == nil {
-			group.Go(func() error { return d.stageOne(&staged[i], u.File) })
-		}
+	workers := runtime.GOMAXPROCS(0)
+	for first := range workers {
+		group.Go(func() error {
+			for i := first; i < len(updates) && stopped.Err() == nil; i += workers {
+				if err := d.stageOne(&staged[i], updates[i]); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	}
 	err := group.Wait()
 	for i := range staged {
@@ -162,18 +167,21 @@ func (d *Folder) stage(ctx context.Context, batch *atomicfile.Batch, updates []U
 	return ctx.Err()
 }
 
-func (d *Folder) stageOne(batch *atomicfile.Batch, f File) error {
+func (d *Folder) stageOne(batch *atomicfile.Batch, u Update) error {
+	if u.State == Current {
+		return nil
+	}
 	if d.Confined {
-		if err := d.mkdirWithin(filepath.Dir(f.Path)); err != nil {
-			return fmt.Errorf("cannot write %s: %w", f.Path, err)
+		if err := d.mkdirWithin(filepath.Dir(u.Path)); err != nil {
+			return fmt.Errorf("cannot write %s: %w", u.Path, err)
 		}
 	}
-	content, err := f.open()
+	content, err := u.open()
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	return batch.Add(f.Path, content, f.Perm)
+	return batch.Add(u.Path, content, u.Perm)
 }
 
 // mkdirWithin makes a folder, and fails if a link leads to it out of d.
