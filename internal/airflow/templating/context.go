@@ -53,7 +53,7 @@ func solePath(v dag.Value, root string) []string {
 		v = text[0]
 	}
 	e, ok := v.(dag.Expr)
-	if !ok || e.Lang != model.Jinja || len(e.Holes) > 0 || !hasWord(e.Text[0], root) {
+	if !ok || e.Lang != model.Jinja || len(e.Holes) > 0 || !strings.Contains(e.Text[0], root) {
 		return nil
 	}
 	tokens := tokensOf(e, make([]token, 0, fewTokens))
@@ -75,7 +75,7 @@ func Uses(v dag.Value, names ...string) iter.Seq[Use] {
 }
 
 func yieldUses(e dag.Expr, names []string, yield func(Use) bool) bool {
-	tags := tokensOf(e, make([]token, 0, 3*fewTokens))
+	tags := tokensOf(e, make([]token, 0, fewTokens))
 	markFree(tags)
 	for len(tags) > 0 { // freeNames would move the tokens to the heap
 		var tokens []token
@@ -165,50 +165,6 @@ func Rename(v dag.Value, with map[string]string) dag.Value {
 }
 
 func isJinja(lang string) bool { return lang == model.Jinja || lang == model.JinjaTemplate }
-
-// codeIn yields each Jinja expression and template in v. Given words, it skips those
-// in which none occurs, without the cost of scanning them.
-func codeIn(v dag.Value, words ...string) iter.Seq[dag.Expr] {
-	return func(yield func(dag.Expr) bool) { yieldCode(v, words, yield) }
-}
-
-func yieldCode(v dag.Value, words []string, yield func(dag.Expr) bool) {
-	for v := range dag.Walk(v) {
-		switch e := v.(type) {
-		case dag.Expr:
-			isWanted := isJinja(e.Lang) && (words == nil || mentions(e.Text, words))
-			if isWanted && !yield(e) {
-				return
-			}
-		}
-	}
-}
-
-func mentions(code, words []string) bool {
-	for _, text := range code {
-		for _, word := range words {
-			if len(word) <= len(text) && hasWord(text, word) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// hasWord reports whether a word occurs in code, other than within a longer one.
-func hasWord(code, word string) bool {
-	for at := 0; at < len(code); at++ {
-		i := strings.Index(code[at:], word)
-		if i < 0 {
-			break
-		}
-		at += i
-		if !lexer.IsWithinWord(code, at) && !lexer.IsWithinWord(code, at+len(word)) {
-			return true
-		}
-	}
-	return false
-}
 
 // tokensOf returns those of each tag, or none if Jinja cannot scan them. It fills room first.
 func tokensOf(e dag.Expr, room []token) []token {

@@ -36,19 +36,23 @@ func SourceOf(template dag.Expr) dag.Value {
 
 // Includes yields the literal names of the files that a split value includes, extends or imports.
 func Includes(v dag.Value) iter.Seq[string] {
-	keywords := []string{"include", "extends", "import", "from"}
 	return func(yield func(string) bool) {
-		for e := range codeIn(v, keywords...) {
-			for tokens := range tagsIn(tokensOf(e, nil)) {
-				if !slices.Contains(keywords, tokens[0].text) {
-					continue
-				}
-				for i := range tokens {
-					if name, ok := stringOf(tokens[i : i+1]); ok && !yield(name) {
-						return
-					}
-				}
+		yieldCode(v, includeKeywords, func(e dag.Expr) bool { return yieldIncludes(e, yield) })
+	}
+}
+
+var includeKeywords = []string{"include", "extends", "import", "from"}
+
+func yieldIncludes(e dag.Expr, yield func(string) bool) bool {
+	for tokens := range tagsIn(tokensOf(e, nil)) {
+		if !slices.Contains(includeKeywords, tokens[0].text) {
+			continue
+		}
+		for i := range tokens {
+			if name, ok := stringOf(tokens[i : i+1]); ok && !yield(name) {
+				return false
 			}
 		}
 	}
+	return true
 }

@@ -57,10 +57,10 @@ func Split(v dag.Value, o Options) (_ dag.Value, err error) {
 }
 
 func split(parts []dag.Value, o Options) (dag.Value, error) {
-	s := splitter{source: sourceOfParts(withUnixNewlines(parts)), Options: o}
+	s := splitter{source: sourceOfParts(withUnixNewlines(parts))}
 	var endsLine bool
 	s.text, endsLine = strings.CutSuffix(s.text, "\n")
-	err := s.run()
+	err := s.run(o)
 	if err != nil {
 		var b exprBuilder
 		s.copyCode(&b, span{0, len(s.text)})
@@ -69,7 +69,7 @@ func split(parts []dag.Value, o Options) (dag.Value, error) {
 	if endsLine || s.endsInNewline() {
 		s.addText("\n")
 	}
-	return dag.Join(s.parts...), err
+	return dag.Join(dag.Concat(s.parts)), err
 }
 
 // withUnixNewlines does to line endings what Jinja does before all else.
@@ -93,7 +93,6 @@ func hasCarriageReturn(part dag.Value) bool {
 
 type splitter struct {
 	source
-	Options
 	parts []dag.Value // the result
 }
 
@@ -119,28 +118,28 @@ func mayChange(tag pieceKind, code string) bool {
 	return tag == statement || code[0] == '"' || code[0] == '\'' || strings.Contains(code, "xcom_pull")
 }
 
-func (s *splitter) run() error {
+func (s *splitter) run(o Options) error {
 	pieces, err := s.scan(make([]piece, 0, fewPieces))
 	if err != nil {
 		return err
 	}
 	if s.hinges(pieces) {
-		s.addPart(s.stretch(pieces))
+		s.addPart(s.stretch(o, pieces))
 		return nil
 	}
-	s.parts = make([]dag.Value, 0, len(pieces)+1)
+	s.parts = make([]dag.Value, 0, len(pieces))
 	for i := 0; i < len(pieces); i++ {
 		switch p := pieces[i]; p.kind {
 		case data:
 			s.each(s.trimmed(pieces, i), s.addText, s.addPart)
 		case output:
-			s.addOutput(p)
+			s.addOutput(o, p)
 		case statement:
 			end, err := s.endOfStretch(pieces, i)
 			if err != nil {
 				return err
 			}
-			s.addPart(s.stretch(pieces[i:end]))
+			s.addPart(s.stretch(o, pieces[i:end]))
 			i = end - 1
 		}
 	}
@@ -179,30 +178,30 @@ func (s *splitter) hinges(pieces []piece) bool {
 	return false
 }
 
-func (s *splitter) addOutput(p piece) {
+func (s *splitter) addOutput(o Options, p piece) {
 	if p.tokens == nil && !s.hasHole(p.code) {
 		s.addPart(dag.Expr{Lang: model.Jinja, Text: []string{s.text[p.code.start:p.code.end]}})
 	} else if text, ok := stringOf(p.tokens); ok {
 		s.addText(text)
-	} else if ref, ok := s.soleRef(p.tokens); ok {
+	} else if ref, ok := o.soleRef(p.tokens); ok {
 		s.addPart(ref)
 	} else {
 		var b exprBuilder
-		s.copyTokens(&b, p.code, p.tokens)
+		s.copyTokens(o, &b, p.code, p.tokens)
 		s.addPart(b.build(model.Jinja))
 	}
 }
 
 // soleRef returns the Ref that a whole expression is, parentheses aside.
-func (s *splitter) soleRef(tokens []token) (dag.Ref, bool) {
+func (o Options) soleRef(tokens []token) (dag.Ref, bool) {
 	depth := slices.IndexFunc(tokens, func(t token) bool { return t.text != "(" })
 	if depth < 0 {
 		return dag.Ref{}, false
 	}
-	r, ok := s.referenceAt(tokens, depth)
+	r, ok := o.referenceAt(tokens, depth)
 	for ; ok && depth > 0 && textAt(tokens, r.end) == ")"; depth-- {
 		r.end++
-		r = s.withIndexes(r, tokens)
+		r = o.withIndexes(r, tokens)
 	}
 	if !ok || r.several || r.end < len(tokens) {
 		return dag.Ref{}, false
@@ -240,7 +239,7 @@ func (s *splitter) endOfStretch(pieces []piece, first int) (int, error) {
 
 // stretch returns pieces as one template. It leaves out the signs by which its
 // first and last tags trim, since they would act on whatever comes to stand beside it.
-func (s *splitter) stretch(pieces []piece) dag.Expr {
+func (s *splitter) stretch(o Options, pieces []piece) dag.Expr {
 	var b exprBuilder
 	for i, p := range pieces {
 		within, closer := p.span, ""
@@ -255,7 +254,7 @@ func (s *splitter) stretch(pieces []piece) dag.Expr {
 		if p.kind == data {
 			s.each(within, b.text, func(v dag.Value) { addToData(&b, v) })
 		} else {
-			s.copyTokens(&b, within, p.tokens)
+			s.copyTokens(o, &b, within, p.tokens)
 		}
 		b.text(closer)
 	}
@@ -274,11 +273,11 @@ func addToData(b *exprBuilder, v dag.Value) {
 }
 
 // copyTokens copies a span of code, with Refs in place of its pulls.
-func (s *splitter) copyTokens(b *exprBuilder, within span, tokens []token) {
+func (s *splitter) copyTokens(o Options, b *exprBuilder, within span, tokens []token) {
 	for i := 0; i < len(tokens); i++ {
-		if r, ok := s.referenceAt(tokens, i); ok {
+		if r, ok := o.referenceAt(tokens, i); ok {
 			s.copyCode(b, span{within.start, tokens[i].start})
-			s.write(b, r)
+			o.write(b, r)
 			i = r.end - 1
 			within.start = tokens[i].end
 		}

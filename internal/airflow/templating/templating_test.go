@@ -188,6 +188,12 @@ func TestMentionsGoesByWholeWords(t *testing.T) {
 	assert.False(t, Mentions(v, "ti", "dag"))
 	assert.True(t, Mentions(v, "ti", "time"))
 	assert.True(t, Mentions(v, "id"))
+
+	short := Unsplit(dag.String("a ~ ab ~ b"))
+	for _, word := range []string{"a", "ab", "b"} {
+		assert.True(t, Mentions(short, word, "other"), word)
+	}
+	assert.False(t, Mentions(short, "A", "ba", ""))
 }
 
 func FuzzSkimmingEndsWhereReadingDoes(f *testing.F) {

@@ -150,6 +150,9 @@ func spelling(tokens []token) (text string) {
 
 // stringOf returns the value of one or more string literals in a row.
 func stringOf(tokens []token) (string, bool) {
+	if len(tokens) == 1 && tokens[0].kind == quoted && !strings.Contains(tokens[0].text, `\`) {
+		return tokens[0].text[1 : len(tokens[0].text)-1], true
+	}
 	var value strings.Builder
 	for _, t := range tokens {
 		if t.kind != quoted || !unescape(&value, t.text[1:len(t.text)-1]) {
