@@ -88,6 +88,11 @@ func regrouped(name string) string {
 // catalogue does not know is split at its last dot.
 func Import(name string, major int) (dag.Symbol, bool) {
 	name, e := resolve(name)
+	return homeOf(name, e, major)
+}
+
+// homeOf is Import for a canonical name, given the nearest entry to it.
+func homeOf(name string, e *entry, major int) (dag.Symbol, bool) {
 	for owner := range e.listed() {
 		if owner.homes == "" {
 			continue
@@ -113,8 +118,13 @@ func AsWritten(name string, major int) (dag.Symbol, bool) {
 			return dag.Symbol{Module: module, Name: name[len(module)+1:]}, strings.Contains(majors, strconv.Itoa(major))
 		}
 	}
-	home, found := Import(name, major)
-	return home, found && e.isKnown() && home.String() == name
+	if !e.isKnown() {
+		home, _ := Import(name, major)
+		return home, false
+	}
+	home, found := homeOf(name, e, major) // a known name without an alias is canonical
+	member, isInModule := strings.CutPrefix(name, home.Module)
+	return home, found && isInModule && member == "."+home.Name
 }
 
 // Known reports whether the catalogue holds the name, or the owner of which it

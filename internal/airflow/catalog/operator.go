@@ -62,12 +62,21 @@ func (a Arg) IsNeeded() bool { return a.Required && a.Name != "task_id" }
 // Lookup returns the operator with a qualified name of any era. A dropped operator,
 // such as PostgresOperator, gives its successor.
 func Lookup(name string) (Operator, bool) {
+	if _, o := Resolve(name); o != nil {
+		return *o, true
+	}
+	return Operator{}, false
+}
+
+// Resolve returns the [Canonical] form of a name, and the operator that [Lookup] gives
+// for it, or nil. That is the catalogue's own, and must not be changed.
+func Resolve(name string) (canonical string, _ *Operator) {
 	name, e := resolve(name)
 	if e == nil || e.length < len(name) || e.operator == "" {
-		return Operator{}, false
+		return name, nil
 	}
 	e.parse.Do(func() { e.parsed = parseOperator(name, strings.Split(e.operator, "\t")) })
-	return *e.parsed, true
+	return name, e.parsed
 }
 
 // Named returns the canonical names of the operators that have a last name, in order.
