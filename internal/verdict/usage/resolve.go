@@ -13,14 +13,31 @@ import (
 // A scope is a file of the user's or a function in one, with the statements that
 // bind its variables.
 type scope struct {
-	path       string
-	body       []syntax.Stmt
-	outer      *scope            // nil for a module
-	def        *syntax.FuncDef   // likewise
-	inner      []*syntax.FuncDef // nil until they are asked for
-	locals     []string
+	path   string
+	body   []syntax.Stmt
+	outer  *scope            // nil for a module
+	def    *syntax.FuncDef   // likewise
+	inner  []*syntax.FuncDef // nil until they are asked for
+	locals []string
+	source string    // of a module
+	bound  *bindings // nil until they are asked for
+}
+
+// bindings holds what gives values to the variables of a scope.
+type bindings struct {
 	statements map[string][]syntax.Stmt
 	imports
+}
+
+func (m *scope) bindings() *bindings {
+	if m.bound == nil {
+		m.bound = &bindings{statements: map[string][]syntax.Stmt{}}
+		m.bound.addBlock(m.body)
+		if strings.Contains(m.source, "global ") {
+			m.bound.addGlobals(m.body)
+		}
+	}
+	return m.bound
 }
 
 // module returns the one in a file, or nil.
@@ -30,38 +47,34 @@ func (s *Survey) module(path string) *scope {
 	}
 	var m *scope
 	if file := s.host.Source(path); file != nil {
-		m = &scope{path: path, body: file.Body, statements: map[string][]syntax.Stmt{}}
-		m.addBlock(file.Body)
-		if strings.Contains(file.Source, "global ") {
-			m.addGlobals()
-		}
+		m = &scope{path: path, body: file.Body, source: file.Source}
 	}
 	s.modules[path] = m
 	return m
 }
 
-func (m *scope) addBlock(body []syntax.Stmt) {
+func (b *bindings) addBlock(body []syntax.Stmt) {
 	for _, statement := range body {
 		switch s := statement.(type) {
 		case *syntax.Import, *syntax.ImportFrom:
-			m.imports.add(s)
+			b.imports.add(s)
 		case *syntax.FuncDef:
-			m.bind(s.Name, s)
+			b.bind(s.Name, s)
 		case *syntax.ClassDef:
-			m.bind(s.Name, s)
+			b.bind(s.Name, s)
 		case *syntax.Assign:
 			for _, target := range s.Targets {
-				m.bind(target, s)
+				b.bind(target, s)
 			}
 		case *syntax.AnnAssign:
-			m.bind(s.Target, s)
+			b.bind(s.Target, s)
 		case *syntax.AugAssign:
-			m.bind(s.Target, s)
+			b.bind(s.Target, s)
 		case *syntax.ExprStmt:
-			m.bind(filled(s.X), s)
+			b.bind(filled(s.X), s)
 		default:
 			for _, block := range syntax.Blocks(s) {
-				m.addBlock(block)
+				b.addBlock(block)
 			}
 		}
 	}
@@ -81,13 +94,13 @@ func filled(e syntax.Expr) syntax.Expr {
 }
 
 // addGlobals adds the statements by which functions assign variables of a module.
-func (m *scope) addGlobals() {
-	for _, statement := range m.body {
+func (b *bindings) addGlobals(body []syntax.Stmt) {
+	for _, statement := range body {
 		declared := syntax.Uses(statement).Outer
 		syntax.Inspect(statement, func(n syntax.Node) bool {
 			a, assigns := n.(*syntax.Assign)
 			if assigns && n != statement && slices.ContainsFunc(declared, func(id string) bool { return isName(a.Targets[0], id) }) {
-				m.bind(a.Targets[0], a)
+				b.bind(a.Targets[0], a)
 			}
 			return len(declared) > 0
 		})
@@ -117,23 +130,22 @@ func (m *scope) functions() []*syntax.FuncDef {
 		return m.inner
 	}
 	m.inner = []*syntax.FuncDef{}
+	visit := func(n syntax.Node) bool {
+		f, isFunction := n.(*syntax.FuncDef)
+		if isFunction {
+			m.inner = append(m.inner, f)
+		}
+		return !isFunction && holdsStatements(n)
+	}
 	for _, statement := range m.body {
-		syntax.Inspect(statement, func(n syntax.Node) bool {
-			f, isFunction := n.(*syntax.FuncDef)
-			if isFunction {
-				m.inner = append(m.inner, f)
-			}
-			return !isFunction && holdsStatements(n)
-		})
+		syntax.Inspect(statement, visit)
 	}
 	return m.inner
 }
 
 func (s *Survey) function(f *syntax.FuncDef, outer *scope) *scope {
 	if s.functions[f] == nil {
-		inner := &scope{path: outer.path, body: f.Body, outer: outer, def: f, locals: syntax.Locals(f.Params, f.Body), statements: map[string][]syntax.Stmt{}}
-		inner.addBlock(f.Body)
-		s.functions[f] = inner
+		s.functions[f] = &scope{path: outer.path, body: f.Body, outer: outer, def: f, locals: syntax.Locals(f.Params, f.Body)}
 	}
 	return s.functions[f]
 }
@@ -147,15 +159,15 @@ func (m *scope) of(name string) *scope {
 }
 
 // bind notes that a statement gives a value to a target, or to an item of it.
-func (m *scope) bind(target syntax.Expr, s syntax.Stmt) {
+func (b *bindings) bind(target syntax.Expr, s syntax.Stmt) {
 	switch target := target.(type) {
 	case *syntax.Name:
-		m.statements[target.ID] = append(m.statements[target.ID], s)
+		b.statements[target.ID] = append(b.statements[target.ID], s)
 	case *syntax.Subscript:
-		m.bind(target.X, s)
+		b.bind(target.X, s)
 	case *syntax.Tuple:
 		for _, part := range target.Elts {
-			m.bind(part, s)
+			b.bind(part, s)
 		}
 	}
 }
@@ -191,17 +203,18 @@ func (s *Survey) variable(m *scope, name string, rest []string, depth int) (t ta
 		}
 		t.code = code
 	}
-	for _, statement := range m.statements[name] {
+	bound := m.bindings()
+	for _, statement := range bound.statements[name] {
 		t.code = append(t.code, Definition{Path: m.path, Node: statement})
 	}
 	t.attributes = slices.Clip(rest)
-	for _, r := range m.names[name] {
+	for _, r := range bound.names[name] {
 		t.merge(s.imported(m, r.level, r.with(rest...), depth+1))
 	}
 	if len(t.code) > 0 || t.library != "" || t.module != nil || syntax.IsBuiltin(name) {
 		return t
 	}
-	for _, r := range m.stars {
+	for _, r := range bound.stars {
 		t.merge(s.imported(m, r.level, append(r.with(name), rest...), depth+1))
 	}
 	return t

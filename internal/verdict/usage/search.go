@@ -31,7 +31,12 @@ type search struct {
 
 // search returns the uses of start and of all that it reaches, nearest first. Of
 // those that differ only in their places it keeps the first.
-func (s *Survey) search(start *summary) []dag.Use { return s.explore(start).uses }
+func (s *Survey) search(start *summary) []dag.Use {
+	if len(start.uses)+len(start.reaches)+len(start.members)+len(start.exposes) == 0 {
+		return nil
+	}
+	return s.explore(start).uses
+}
 
 func (s *Survey) explore(start *summary) *search {
 	x := &search{

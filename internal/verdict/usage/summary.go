@@ -329,7 +329,7 @@ func (z *summarizer) spelled(e syntax.Expr, depth int) string {
 		return b.String()
 	case *syntax.Name:
 		value := z.texts[e.ID]
-		if statements := z.around.of(e.ID).statements[e.ID]; len(statements) == 1 && z.isOuter(e) {
+		if statements := z.around.of(e.ID).bindings().statements[e.ID]; len(statements) == 1 && z.isOuter(e) {
 			if a, ok := statements[0].(*syntax.Assign); ok {
 				value = a.Value
 			}

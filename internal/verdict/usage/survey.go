@@ -189,29 +189,30 @@ func (s *Survey) addValues(to *summary, roots Roots) {
 			to.note(dag.Use{Kind: Unread, Name: found.library}, roots.Pos)
 		}
 	}
+	addClient := func(callee dag.Symbol, keyword string, argument dag.Value) {
+		text, isText := argument.(dag.String)
+		if !isText {
+			return
+		}
+		if use, ok := ofClient(callee.String(), keyword, string(text)); ok {
+			to.note(use, roots.Pos)
+		}
+	}
 	for v := range dag.Walk(roots.Values) {
 		switch v := v.(type) {
 		case dag.Symbol:
 			add(v)
 		case dag.Call:
 			add(v.Func)
-			for _, argument := range slices.Concat(v.Kwargs, positional(v.Args)) {
-				text, _ := argument.Value.(dag.String)
-				if use, ok := ofClient(strings.TrimPrefix(v.Func.String(), "."), argument.Key, string(text)); ok {
-					to.note(use, roots.Pos)
-				}
+			for _, argument := range v.Kwargs {
+				addClient(v.Func, argument.Key, argument.Value)
+			}
+			for _, argument := range v.Args {
+				addClient(v.Func, "", argument)
 			}
 			if use, ok := ofMethod(v.Func.Name[strings.LastIndexByte(v.Func.Name, '.')+1:]); ok {
 				to.note(use, roots.Pos)
 			}
 		}
 	}
-}
-
-func positional(args []dag.Value) dag.Dict {
-	entries := make(dag.Dict, len(args))
-	for i, arg := range args {
-		entries[i].Value = arg
-	}
-	return entries
 }

@@ -56,6 +56,9 @@ const Whole = ""
 // Key returns the key for the code in a value, which is [Whole] if it names none.
 // A rewrite does not change it by redirecting Refs or by mapping text.
 func Key(v dag.Value) string {
+	if _, isText := v.(dag.String); isText {
+		return Whole
+	}
 	var key strings.Builder
 	for part := range dag.Walk(v) {
 		switch part := part.(type) {
