@@ -31,11 +31,12 @@ func (as *arguments) set(name string, v eval.Value) {
 
 // take removes an argument and returns it. It returns nil for one that is left out or None.
 func (as *arguments) take(name string) eval.Value {
-	v := as.get(name)
-	if v != nil {
-		i := as.index(name)
-		*as = slices.Delete(*as, i, i+1)
+	i := as.index(name)
+	if i < 0 {
+		return nil
 	}
+	v := (*as)[i].Value
+	*as = slices.Delete(*as, i, i+1)
 	if v == eval.None {
 		return nil
 	}
@@ -54,15 +55,20 @@ func (as arguments) with(others arguments) arguments {
 // keywords returns the arguments of a call of callee, whose positional
 // parameters have the given names.
 func (r *reader) keywords(callee string, a eval.Args, positional ...string) arguments {
-	if len(a.Pos) > len(positional) {
-		r.reject("%s takes these arguments only by keyword", callee)
-	}
-	r.t.Spend(len(a.Named) * len(a.Named) / 16)
+	r.checkArguments(callee, a, len(positional))
 	args := make(arguments, 0, len(a.Pos)+len(a.Named))
 	for i, v := range a.Pos {
 		args = append(args, eval.Named{Name: positional[i], Value: v})
 	}
 	return append(args, a.Named...)
+}
+
+// checkArguments refuses a call of callee with more than so many positional arguments, and charges for the others.
+func (r *reader) checkArguments(callee string, a eval.Args, positional int) {
+	if len(a.Pos) > positional {
+		r.reject("%s takes these arguments only by keyword", callee)
+	}
+	r.t.Spend(len(a.Named) * len(a.Named) / 16)
 }
 
 // flag returns an argument as a condition.

@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ type callables struct {
 	outlines map[syntax.Node]*outline
 }
 
-func newCallables(r *reader) *callables { return &callables{r, map[syntax.Node]*outline{}} }
+func newCallables(r *reader) *callables { return &callables{r: r} }
 
 // describe returns what is known of the code that a task runs, or nil if it runs none of the user's.
 func (cs *callables) describe(t *task) *dag.Code {
@@ -27,7 +26,7 @@ func (cs *callables) describe(t *task) *dag.Code {
 	if callable == nil && t.class.heir == nil {
 		return nil
 	}
-	s := survey{callables: cs, task: t, seen: map[eval.Value]bool{}, calls: map[string]bool{}}
+	s := survey{callables: cs, task: t, seen: map[eval.Value]bool{}}
 	if callable != nil {
 		s.code.Name = qualifiedName(callable)
 		s.code.Returns = []dag.Value{unknownResult()}
@@ -39,7 +38,8 @@ func (cs *callables) describe(t *task) *dag.Code {
 		s.code.Name, s.code.Returns = qualifiedName(t.class.heir), []dag.Value{unknownResult()}
 		s.visit(t.class.heir)
 	}
-	s.code.Calls = slices.Sorted(maps.Keys(s.calls))
+	slices.Sort(s.code.Calls)
+	s.code.Calls = slices.Clip(slices.Compact(s.code.Calls))
 	return &s.code
 }
 
@@ -74,10 +74,9 @@ func qualifiedName(v eval.Value) string {
 // A survey goes through the code of one task.
 type survey struct {
 	*callables
-	task  *task
-	code  dag.Code
-	seen  map[eval.Value]bool
-	calls map[string]bool
+	task *task
+	code dag.Code
+	seen map[eval.Value]bool
 }
 
 // A scope gives meaning to the names of one function.
@@ -134,7 +133,7 @@ func (s *survey) visitFunction(sc scope) {
 		callee, name := s.callee(sc, call.Func)
 		s.visit(callee)
 		if name != "" {
-			s.calls[name] = true
+			s.code.Calls = append(s.code.Calls, name)
 		}
 		if name != ".xcom_pull" {
 			continue

@@ -15,7 +15,7 @@ type class struct {
 	r *reader
 	// Operator is the class itself or, for the user's and for one that the catalogue
 	// lacks, the nearest that it has. Templated and Extensions are always the class's own.
-	catalog.Operator
+	*catalog.Operator
 	name    string      // qualified; for the user's, that of the library's class which it extends
 	partly  bool        // it or an ancestor is not in the catalogue, so it may take and render more
 	heir    *eval.Class // if it is the user's
@@ -25,16 +25,24 @@ type class struct {
 
 // catalogued returns the catalogue's class with a canonical name, or nil.
 func (r *reader) catalogued(name string) *class {
-	if c := r.classes[name]; c != nil {
-		return c
+	return r.classOf(catalog.Resolve(name))
+}
+
+// classOf is catalogued, given the catalogue's operator or nil.
+func (r *reader) classOf(name string, operator *catalog.Operator) *class {
+	c := r.classes[name]
+	if c == nil && operator != nil {
+		c = &class{r: r, Operator: operator, name: operator.Name}
+		r.classes[name] = c
 	}
-	operator, ok := catalog.Lookup(name)
-	if !ok {
-		return nil
-	}
-	c := &class{r: r, Operator: operator, name: operator.Name}
-	r.classes[name] = c
 	return c
+}
+
+// clone returns a copy of c whose Operator may be changed.
+func (c *class) clone() *class {
+	own := *c
+	own.Operator = new(*c.Operator)
+	return &own
 }
 
 // uncatalogued returns a class of which we know only that it extends BaseOperator.
@@ -56,7 +64,7 @@ func (r *reader) uncatalogued(name string) *class {
 func (c *class) extendedBy(heir *eval.Class) *class {
 	r := c.r
 	if r.heirs[heir] == nil {
-		own := *c
+		own := c.clone()
 		own.heir, own.lineage = heir, dag.Class{}
 		for name, list := range map[string]*[]string{"template_fields": &own.Templated, "template_ext": &own.Extensions} {
 			switch v := heir.Member(name).(type) {
@@ -78,7 +86,7 @@ func (c *class) extendedBy(heir *eval.Class) *class {
 		if heir.Member("execute") != nil {
 			own.Role &^= dag.Noop
 		}
-		put(&r.heirs, heir, &own)
+		put(&r.heirs, heir, own)
 	}
 	return r.heirs[heir]
 }
@@ -119,7 +127,8 @@ func (c *class) Has(v eval.Value) bool {
 
 func (c *class) Call(_ *eval.Thread, a eval.Args) eval.Value {
 	t := c.r.newTask(c)
-	t.init(c.r.keywords(c.Describe(), a))
+	c.r.checkArguments(c.Describe(), a, 0)
+	t.init(a.Named)
 	t.followOutputs()
 	return t
 }

@@ -110,11 +110,11 @@ func (ex *exporter) hoist(c *eval.Closure, v eval.Value, own string, e *excerpt)
 			return dag.Symbol{Name: name}
 		}
 		name = own
-		if ex.bound[name] != nil || !ex.givesWay(name, v) {
+		if ex.boundTo(name) != nil || !ex.givesWay(name, v) {
 			name = ex.fresh(own)
 		}
 		ex.bound[name] = v
-		ex.names[v] = name
+		put(&ex.names, v, name)
 		put(&ex.hoisted, c.Node, name)
 	}
 	if name != own {

@@ -129,7 +129,8 @@ func (d *digester) symbol(name dag.Symbol) bool {
 		}
 		return true
 	}
-	v, isBound := d.bound[first]
+	v := d.boundTo(first)
+	isBound := v != nil
 	if global := d.r.main.Variable(first); !isBound && global != nil && global.Value != nil {
 		v, isBound = global.Value, true
 	}

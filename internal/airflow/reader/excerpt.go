@@ -67,7 +67,7 @@ func (e *excerpt) link(name string, v *eval.Var) {
 	_, decorated := v.Value.(*taskDecorator)
 	global := k.r.main.Variable(name)
 	switch {
-	case k.bound[name] == v.Value:
+	case k.boundTo(name) == v.Value:
 	case global != nil && global.Value == v.Value && !decorated:
 		k.provide(global)
 	case !k.isFree(name) || decorated && v.Imports == nil:

@@ -27,7 +27,7 @@ type exporter struct {
 	fallbacks map[string]*syntax.Try
 
 	definitions []*definition
-	bound       map[string]eval.Value // the names that the output binds
+	bound       map[string]eval.Value // the names that the output binds, but for the source's imports
 	names       map[eval.Value]string // the reverse, for the first name of each object
 	numbers     map[string]int        // for each stem, the last number tried in a fresh name
 	owners      map[*eval.Module]map[eval.Value]*eval.Var
@@ -55,16 +55,13 @@ type definition struct {
 const fewValues = 24
 
 func newExporter(r *reader, workflows []*workflow) *exporter {
-	variables := r.main.Variables()
 	ex := &exporter{
 		r: r, t: r.t, workflows: workflows, fallbacks: fallbacks(r.main),
-		bound: make(map[string]eval.Value, len(variables)), names: map[eval.Value]string{},
-		owners: map[*eval.Module]map[eval.Value]*eval.Var{}, statements: map[*eval.Statement]bool{},
-		exports: make(map[eval.Value]export, fewValues), summaries: make(map[eval.Value]summary, fewValues),
-		used: map[eval.Value]bool{},
+		bound: map[string]eval.Value{}, exports: make(map[eval.Value]export, fewValues),
+		summaries: map[eval.Value]summary{}, used: map[eval.Value]bool{},
 		source: &model.Source{
 			Path: r.name, Preamble: preamble(r.main.File), FromPlugins: r.fromPlugins,
-			DAGVariables: make([]string, len(workflows)), Templating: map[string]model.Templating{}, Tasks: map[[2]string]model.TaskStyle{},
+			DAGVariables: make([]string, len(workflows)),
 		},
 	}
 	ex.source.Assumptions, ex.source.Settled = r.assumptions()
@@ -72,17 +69,40 @@ func newExporter(r *reader, workflows []*workflow) *exporter {
 	if r.taken[input{kind: versionInput}] {
 		ex.source.Airflow = r.majorVersion()
 	}
-	imports := 0
-	for _, v := range variables {
-		imports += len(v.Imports)
-	}
-	ex.source.Imports = slices.Grow(ex.source.Imports, imports)
-	for _, v := range variables {
-		if v.Imports != nil && ex.fallbacks[v.Name] == nil {
-			ex.addImports(v)
-		}
+	if !r.isRepeated() {
+		ex.listImports()
 	}
 	return ex
+}
+
+// listImports adds those of the main module to the source.
+func (ex *exporter) listImports() {
+	variables, count := ex.r.main.Variables(), 0
+	for _, v := range variables {
+		count += len(v.Imports)
+	}
+	ex.source.Imports = slices.Grow(ex.source.Imports, count)
+	for _, v := range variables {
+		if ex.isImported(v) {
+			ex.listImportsOf(v)
+		}
+	}
+}
+
+// isImported reports whether the output binds a top-level variable of the source by the same imports.
+func (ex *exporter) isImported(v *eval.Var) bool {
+	return v.Imports != nil && ex.fallbacks[v.Name] == nil
+}
+
+// boundTo returns the value to which the output binds a name, or nil.
+func (ex *exporter) boundTo(name string) eval.Value {
+	if v := ex.bound[name]; v != nil {
+		return v
+	}
+	if v := ex.r.main.Variable(name); v != nil && ex.isImported(v) {
+		return v.Value
+	}
+	return nil
 }
 
 // preamble returns the comments and the docstring that open a file.
@@ -101,7 +121,8 @@ func preamble(f *syntax.File) string {
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
-func (ex *exporter) finish() *model.Source {
+// finish adds the constants and the definitions to the source.
+func (ex *exporter) finish() {
 	if len(ex.workflows) > 0 {
 		ex.keepConstants()
 	}
@@ -117,7 +138,6 @@ func (ex *exporter) finish() *model.Source {
 			ex.source.Imports[i].Early = v != nil && v.Imports != nil && v.Changed < ex.definitions[first].at
 		}
 	}
-	return ex.source
 }
 
 func (ex *exporter) add(d model.Definition, at eval.Clock) {
@@ -127,6 +147,10 @@ func (ex *exporter) add(d model.Definition, at eval.Clock) {
 
 func (ex *exporter) addImports(v *eval.Var) {
 	ex.bound[v.Name] = v.Value
+	ex.listImportsOf(v)
+}
+
+func (ex *exporter) listImportsOf(v *eval.Var) {
 	for _, i := range v.Imports {
 		ex.source.Imports = append(ex.source.Imports, model.Import{Name: i.As, Symbol: dag.Symbol{Module: i.Module, Name: i.Member}})
 	}
@@ -193,13 +217,16 @@ func (ex *exporter) markEffect(is func(*definition) bool) {
 	}
 }
 
-// owner returns the first top-level variable of a module that holds an object, or nil. A scalar has none.
-func (ex *exporter) owner(m *eval.Module, v eval.Value) *eval.Var {
+// owner returns the first top-level variable of a module that holds an object, or nil. A scalar has none, nor has a class of Airflow's.
+func (ex *exporter) owner(m *eval.Module, v eval.Value) *eval.Var { return ex.ownersIn(m)[v] }
+
+// ownersIn returns the owners in a module, as they were when they were first asked for.
+func (ex *exporter) ownersIn(m *eval.Module) map[eval.Value]*eval.Var {
 	if ex.owners[m] == nil {
-		owners := make(map[eval.Value]*eval.Var, len(m.Variables()))
+		owners := map[eval.Value]*eval.Var{}
 		for _, variable := range m.Variables() {
 			v := variable.Value
-			if isScalar(v) {
+			if _, isClass := v.(*class); isClass || isScalar(v) {
 				continue
 			}
 			if o, ok := v.(*output); ok && o.task != nil && o.key == "" {
@@ -213,9 +240,9 @@ func (ex *exporter) owner(m *eval.Module, v eval.Value) *eval.Var {
 				owners[v] = variable
 			}
 		}
-		ex.owners[m] = owners
+		put(&ex.owners, m, owners)
 	}
-	return ex.owners[m][v]
+	return ex.owners[m]
 }
 
 // variableOf returns the top-level name that is only ever that of an object, or "".
@@ -319,7 +346,7 @@ func (ex *exporter) use(v eval.Value) {
 
 // provide sees to it that the output binds a top-level variable of the source.
 func (ex *exporter) provide(v *eval.Var) {
-	if ex.bound[v.Name] != nil {
+	if ex.boundTo(v.Name) != nil {
 		return
 	}
 	if try := ex.fallbacks[v.Name]; try != nil {
@@ -327,7 +354,7 @@ func (ex *exporter) provide(v *eval.Var) {
 		return
 	}
 	// A statement that only passes an object on does not come before all its other uses.
-	aliases := ex.owner(ex.r.main, v.Value) == v && isObject(v.Value) && v.Statement != nil && !v.Statement.Holds(ex.lastChange(v.Value))
+	aliases := isObject(v.Value) && ex.owner(ex.r.main, v.Value) == v && v.Statement != nil && !v.Statement.Holds(ex.lastChange(v.Value))
 	if ex.repeatable(v.Statement) && !aliases {
 		ex.keepStatement(v.Statement)
 	} else {
@@ -349,7 +376,7 @@ func (ex *exporter) define(name string, v eval.Value, assigned eval.Clock) {
 		at = max(at, assigned)
 	default:
 		defer ex.t.Descend()()
-		ex.names[v] = name
+		put(&ex.names, v, name)
 		value = ex.spelled(v)
 		if dag.Equal(value, dag.Symbol{Name: name}) {
 			return // it is a function or a class, defined under that name
@@ -370,7 +397,7 @@ func (ex *exporter) bind(v eval.Value, wanted string) string {
 	if name := ex.names[v]; name != "" {
 		return name
 	}
-	if ex.bound[wanted] == v {
+	if ex.boundTo(wanted) == v {
 		return wanted
 	}
 	name := ex.fresh(wanted)
@@ -381,7 +408,7 @@ func (ex *exporter) bind(v eval.Value, wanted string) string {
 // isFree reports whether a name means nothing in the source or in the output.
 func (ex *exporter) isFree(name string) bool {
 	v := ex.r.main.Variable(name)
-	return ex.bound[name] == nil && (v == nil || v.Value == nil) && !syntax.IsBuiltin(name)
+	return ex.boundTo(name) == nil && (v == nil || v.Value == nil) && !syntax.IsBuiltin(name)
 }
 
 // fresh returns a free name like the wanted one.
@@ -420,7 +447,7 @@ func (ex *exporter) workflowVariable(w *workflow) string {
 	}
 	if ex.source.DAGVariables[i] == "" {
 		name := ex.variableOf(w)
-		if name == "" || ex.bound[name] != nil {
+		if name == "" || ex.boundTo(name) != nil {
 			name = ex.fresh("dag")
 		}
 		ex.source.DAGVariables[i], ex.bound[name] = name, w

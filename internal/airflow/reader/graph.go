@@ -12,48 +12,70 @@ import (
 // A graphBuilder turns the DAGs of a file into graphs.
 type graphBuilder struct {
 	*exporter
+	rendered map[rendering]dag.Value
+	mutated  eval.Clock // when the file last changed an object
+
+	// These are nil in a repeated reading, whose graphs tell nothing of the user's code.
 	callables *callables
 	surveyor  *surveyor
 	inquiry   *inquiry
-	rendered  map[rendering]dag.Value
-	mutated   eval.Clock // when the file last changed an object
 }
 
 func newGraphBuilder(ex *exporter) *graphBuilder {
-	return &graphBuilder{ex, newCallables(ex.r), newSurveyor(ex), newInquiry(ex), map[rendering]dag.Value{}, ex.t.Mutated()}
+	b := &graphBuilder{exporter: ex, mutated: ex.t.Mutated()}
+	if !ex.r.isRepeated() {
+		b.callables, b.surveyor, b.inquiry = newCallables(ex.r), newSurveyor(ex), newInquiry(ex)
+	}
+	return b
 }
 
 func (b *graphBuilder) graph(w *workflow) *dag.Graph {
 	r := b.r
 	r.t.MoveTo(w.pos)
 	builder := dag.Builder{Header: dag.Header{Name: w.id, Attrs: b.attributes(w.args), Pos: r.position(w.pos)}}
-	var hint arguments
+	hint := make(arguments, 0, 4)
 	for key, v := range r.t.Mapping(w.defaults, "default_args").All() {
 		if name, ok := key.(eval.Str); ok && name != "params" && !isPlacement(string(name)) {
 			hint = append(hint, eval.Named{Name: string(name), Value: v})
 		}
 	}
-	if hint != nil {
+	if len(hint) > 0 {
 		builder.Header.Attrs = builder.Header.Attrs.With("default_args", b.attributes(hint))
 	}
 	for _, g := range w.groups {
 		builder.Header.Groups = append(builder.Header.Groups, b.group(g))
 	}
-	return b.surveyor.withUses(w, r.build(&builder, w, b.node))
+	g, err := w.build(&builder, b.node)
+	if err != nil {
+		r.t.Fail(err)
+	}
+	if r.isRepeated() {
+		return g
+	}
+	return b.surveyor.withUses(w, g)
 }
 
 // skeletons returns the graphs of DAGs without the values, which are most of the work.
 func (r *reader) skeletons(workflows []*workflow) (graphs []*dag.Graph) {
-	node := func(t *task) dag.Node { return dag.Node{ID: t.id, Pos: r.position(t.pos)} }
 	for _, w := range workflows {
-		builder := dag.Builder{Header: dag.Header{Name: w.id, Pos: r.position(w.pos)}}
-		graphs = append(graphs, r.build(&builder, w, node))
+		g, err := w.build(&dag.Builder{Header: dag.Header{Name: w.id}}, func(t *task) dag.Node { return dag.Node{ID: t.id} })
+		if err != nil {
+			r.t.Fail(r.faultOf(w))
+		}
+		graphs = append(graphs, g)
 	}
 	return graphs
 }
 
+// faultOf returns why the tasks and edges of w make no graph, with the positions that a skeleton lacks.
+func (r *reader) faultOf(w *workflow) error {
+	builder := dag.Builder{Header: dag.Header{Name: w.id, Pos: r.position(w.pos)}}
+	_, err := w.build(&builder, func(t *task) dag.Node { return dag.Node{ID: t.id, Pos: r.position(t.pos)} })
+	return err
+}
+
 // build adds the tasks and the edges of w to a builder that has its header.
-func (r *reader) build(builder *dag.Builder, w *workflow, node func(*task) dag.Node) *dag.Graph {
+func (w *workflow) build(builder *dag.Builder, node func(*task) dag.Node) (*dag.Graph, error) {
 	builder.Grow(len(w.tasks), len(w.edges))
 	for _, t := range w.tasks {
 		builder.Add(node(t))
@@ -68,11 +90,7 @@ func (r *reader) build(builder *dag.Builder, w *workflow, node func(*task) dag.N
 	for _, e := range w.edges {
 		builder.Link(dag.Handle(e.from.index), dag.Handle(e.to.index))
 	}
-	g, err := builder.Build()
-	if err != nil {
-		r.t.Fail(err)
-	}
-	return g
+	return builder.Build()
 }
 
 func (b *graphBuilder) attributes(args arguments) dag.Dict {
@@ -110,6 +128,9 @@ func (b *graphBuilder) node(t *task) dag.Node {
 		given := b.attributes(t.constructorArguments())
 		n.Attrs = n.Attrs.With(model.Constructor, b.splitPulls(t, append(dag.Dict{}, given...)))
 	}
+	if b.r.isRepeated() {
+		return n
+	}
 	n.Code = b.callables.describe(t)
 	if n.Code != nil {
 		n.Code.Origin = &Wrapper{inquiry: b.inquiry, dag: t.workflow.id, task: t.id, definitions: t.definitions(), Attrs: n.Attrs}
@@ -121,9 +142,11 @@ func (b *graphBuilder) node(t *task) dag.Node {
 // noteStyle records how the source presents a task.
 func (b *graphBuilder) noteStyle(t *task) {
 	style := t.style
-	style.Variable = cmp.Or(style.Variable, b.variableOf(t.value()))
-	if style != (model.TaskStyle{}) && !b.r.isRepeated() {
-		b.source.Tasks[[2]string{t.workflow.id, t.id}] = style
+	if style.Variable == "" {
+		style.Variable = b.variableOf(t.value())
+	}
+	if style != (model.TaskStyle{}) {
+		put(&b.source.Tasks, [2]string{t.workflow.id, t.id}, style)
 	}
 }
 
@@ -154,7 +177,7 @@ func (b *graphBuilder) lineage(c *class) dag.Class {
 			names = append(names, b.symbol(own).String())
 		}
 		if !c.partly {
-			b.source.Templating[names[0]] = model.Templating{Fields: c.Templated, Extensions: c.Extensions}
+			put(&b.source.Templating, names[0], model.Templating{Fields: c.Templated, Extensions: c.Extensions})
 		}
 	}
 	if c.name != c.Name {

@@ -199,7 +199,7 @@ func (g *group) Attr(t *eval.Thread, name string) eval.Value {
 	case "get_roots", "get_leaves":
 		return method(g, name, func(eval.Args) eval.Value { return r.listOf(g.ends(name == "get_leaves")) })
 	case "get_direct_relatives":
-		return r.relativesMethod(g, &g.upstream, &g.downstream)
+		return r.relativesMethod(g, func() []*task { return g.upstream }, func() []*task { return g.downstream })
 	case "child_id":
 		return method(g, name, func(a eval.Args) eval.Value {
 			return eval.Str(g.childID(t.String(t.Unpack(a, 1, "label")[0], "the label")))
@@ -269,19 +269,19 @@ func (g *group) ends(leaves bool) (ends []*task) {
 	var passOver func(teardown *task)
 	passOver = func(teardown *task) {
 		passed[teardown] = true
-		for _, up := range teardown.upstream {
+		for _, up := range teardown.upstream() {
 			switch {
 			case !g.holds(up) || passed[up]:
 			case up.role.Has(dag.Teardown):
 				passOver(up)
-			case !up.role.Has(dag.Setup) && !slices.ContainsFunc(up.downstream, func(t *task) bool { return g.holds(t) && !t.role.Has(dag.Teardown) }):
+			case !up.role.Has(dag.Setup) && !slices.ContainsFunc(up.downstream(), func(t *task) bool { return g.holds(t) && !t.role.Has(dag.Teardown) }):
 				ends = append(ends, up)
 			}
 		}
 	}
 	for _, t := range g.tasks(nil) {
 		switch {
-		case !leaves && slices.ContainsFunc(t.upstream, g.holds), leaves && slices.ContainsFunc(t.downstream, g.holds):
+		case !leaves && slices.ContainsFunc(t.upstream(), g.holds), leaves && slices.ContainsFunc(t.downstream(), g.holds):
 		case leaves && t.role.Has(dag.Teardown):
 			passOver(t)
 		default:

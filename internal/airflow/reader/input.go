@@ -105,7 +105,7 @@ func (r *reader) takeInputs(stops []*eval.Refusal) (changed bool) {
 	}
 	take := func(in input) {
 		changed = changed || !r.taken[in]
-		r.taken[in] = true
+		put(&r.taken, in, true)
 	}
 	var open []eval.Value
 	for _, stop := range stops {

@@ -45,8 +45,14 @@ func (q *inquiry) evaluation() (_ *Result, err error) {
 	if q.current == nil {
 		// The limits of the reading bound this too.
 		q.current, err = settle(context.Background(), q.fsys, q.path, q.options, q.premises)
+		if err != nil {
+			return nil, err
+		}
+		ex := q.current.builder.exporter
+		ex.r.complete()
+		ex.ownersIn(ex.r.main) // before a question changes any variable
 	}
-	return q.current, err
+	return q.current, nil
 }
 
 // A question computes a value, or nil if there is none, and says how graphs hold it.
@@ -175,7 +181,7 @@ func (q *inquiry) inline(ex *exporter, symbol dag.Symbol) dag.Value {
 	if slices.ContainsFunc(q.source.Definitions, same) {
 		return nil
 	}
-	u, ok := ex.bound[name].(*eval.Unknown)
+	u, ok := ex.boundTo(name).(*eval.Unknown)
 	if !ok || u.Kind == eval.Kept || ex.isVolatile(u) {
 		failToCarry(ex, name)
 	}
@@ -189,7 +195,7 @@ func (q *inquiry) inline(ex *exporter, symbol dag.Symbol) dag.Value {
 // failToCarry stops at a value that would differ, or act, if the DAG file computed it.
 func failToCarry(ex *exporter, name string) {
 	what := name
-	if u, ok := ex.bound[name].(*eval.Unknown); ok {
+	if u, ok := ex.boundTo(name).(*eval.Unknown); ok {
 		ex.t.MoveTo(u.Pos)
 		what = eval.Describe(u)
 	}

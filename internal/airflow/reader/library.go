@@ -58,7 +58,7 @@ func (r *reader) Lookup(t *eval.Thread, name string) eval.Value {
 	if v := cmp.Or(r.versionValue(name), r.pluginMember(name)); v != nil {
 		return v
 	}
-	name = catalog.Canonical(name)
+	name, operator := catalog.Resolve(name)
 	var call func(eval.Args) eval.Value
 	switch name {
 	case "airflow.sdk.DAG":
@@ -102,12 +102,19 @@ func (r *reader) Lookup(t *eval.Thread, name string) eval.Value {
 	case "airflow.sdk.cross_downstream":
 		call = r.crossDownstream
 	default:
-		if c := r.catalogued(name); c != nil {
+		if c := r.classOf(name, operator); c != nil {
 			return c
 		}
 		return nil
 	}
 	return &function{name, call}
+}
+
+// LookupActs reports whether Lookup may run a plugin for a name, or tell the version.
+func (*reader) LookupActs(name string) bool {
+	_, _, mayBeOffered := offerOf(name)
+	_, isFlag := versionFlag(name)
+	return mayBeOffered || isFlag || isVersionText(name)
 }
 
 // Call carries out the calls of unknown functions that concern us.

@@ -17,15 +17,11 @@ import (
 
 // pluginMember returns the class or the function that a plugin offers under a name, or nil.
 func (r *reader) pluginMember(name string) eval.Value {
-	list, rest, _ := strings.Cut(strings.TrimPrefix(name, "airflow."), ".")
-	if !slices.Contains([]string{"operators", "sensors", "hooks", "macros"}, list) || strings.Count(rest, ".") > 1 || catalog.Known(name) {
+	list, offer, mayBeOffered := offerOf(name)
+	if !mayBeOffered {
 		return nil
 	}
-	offer := symbolOf(rest)
 	plugin, member := offer.Module, offer.Name
-	if plugin == "" && !catalog.IsClassName(member) {
-		return nil
-	}
 	for _, file := range r.pluginFiles() {
 		if !bytes.Contains(file.code, []byte(member)) || !bytes.Contains(file.code, []byte(plugin)) {
 			continue
@@ -36,6 +32,19 @@ func (r *reader) pluginMember(name string) eval.Value {
 		}
 	}
 	return nil
+}
+
+// offerOf returns the list in which a plugin would offer a name, and that plugin, if it is
+// named, with the member. It reports false if no plugin can.
+func offerOf(name string) (list string, offer dag.Symbol, ok bool) {
+	within, isAirflows := strings.CutPrefix(name, "airflow.")
+	list, rest, _ := strings.Cut(within, ".")
+	isList := list == "operators" || list == "sensors" || list == "hooks" || list == "macros"
+	if !isAirflows || !isList || strings.Count(rest, ".") > 1 {
+		return "", offer, false
+	}
+	offer = symbolOf(rest)
+	return list, offer, (offer.Module != "" || catalog.IsClassName(offer.Name)) && !catalog.Known(name)
 }
 
 // offered returns a member of a list of a plugin that m defines, or nil. The module may

@@ -26,9 +26,9 @@ type Premises struct {
 const maxRounds = 8
 
 func newPremises(earlier *Premises) *Premises {
-	p := &Premises{taken: map[input]bool{}, major: 2}
+	p := &Premises{major: 2}
 	if earlier != nil {
-		maps.Copy(p.taken, earlier.taken)
+		p.taken = maps.Clone(earlier.taken)
 	}
 	return p
 }

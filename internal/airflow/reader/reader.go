@@ -28,7 +28,7 @@ type Options struct {
 	// Like, if it is not nil, makes the reading take the inputs that an earlier one took.
 	Like *Premises
 	// Suffice, if it is not nil, is shown the skeletons of the DAGs: graphs whose nodes have
-	// only ids and positions. If it reports true, the Result has those, with their sites.
+	// only ids. If it reports true, the Result has those, with their sites.
 	Suffice func(skeletons []*dag.Graph) bool
 }
 
@@ -102,11 +102,12 @@ type reader struct {
 	spans         [][2]eval.Clock // when some DAG was open
 
 	lastEdge      eval.Clock              // when an edge was last made
-	bound         map[string]eval.Value   // what the graphs' symbols without a module stand for
+	exporter      *exporter               // nil until the graphs have their values
 	exports       map[eval.Value]export   // how the graphs have each value
 	unknowns      map[string][]eval.Value // the unknown ones among those, by that text; nil until asked for
 	joinsUnknowns bool                    // one of those is a Concat
 	used          map[eval.Value]bool     // what the graphs are computed from
+	finish        func()                  // completes a repeated reading, of which most need only the graphs; or nil
 	diagnostics   dag.Diagnostics
 	reported      map[dag.Diagnostic]bool
 }
@@ -151,7 +152,7 @@ func settle(ctx context.Context, fsys fs.FS, path string, opts Options, premises
 func newReader(opts Options, path string, premises *Premises) *reader {
 	return &reader{
 		Options: opts, Premises: premises, path: path, name: joinName(opts.Dir, path),
-		era: evidence{given: opts.SourceAirflow}, classes: map[string]*class{},
+		era: evidence{given: opts.SourceAirflow}, classes: map[string]*class{}, tasks: make([]*task, 0, fewTasks),
 	}
 }
 
@@ -189,11 +190,8 @@ func importRoots(file string) []string {
 }
 
 func (r *reader) result() *Result {
-	workflows := r.discover()
-	result := &Result{Premises: r.Premises, thread: r.t, workflows: map[string]*workflow{}, fileName: r.fileName}
-	for _, w := range workflows {
-		result.workflows[w.id] = w
-	}
+	workflows, byID := r.discover()
+	result := &Result{Premises: r.Premises, thread: r.t, workflows: byID, fileName: r.fileName}
 	if r.Suffice != nil {
 		if skeletons := r.skeletons(workflows); r.Suffice(skeletons) {
 			result.DAGs, result.IsSkeleton = skeletons, true
@@ -207,16 +205,30 @@ func (r *reader) result() *Result {
 		result.DAGs = append(result.DAGs, result.builder.graph(w))
 	}
 	r.used = ex.used
-	r.bound = ex.bound
+	r.exporter = ex
 	r.exports = ex.exports
 	r.checkLibraryCalls()
 	if len(workflows) > 0 {
 		ex.keepEffects()
 	}
-	result.Source = ex.finish()
+	result.Source = ex.source
+	if r.isRepeated() {
+		r.finish = ex.finish
+	} else {
+		ex.finish()
+	}
 	result.Diagnostics = r.findings()
 	result.Supporting = r.t.Files[1:]
 	return result
+}
+
+// complete adds the constants to a repeated reading. If one cannot be kept, that
+// concerns only a new file, and none is printed from such a reading.
+func (r *reader) complete() {
+	if r.finish != nil {
+		r.t.Do(r.finish)
+		r.finish = nil
+	}
 }
 
 // position returns a place in a module as diagnostics name it.

@@ -237,3 +237,66 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+// readTask reads a file whose one DAG, "d", has the task "t".
+func readTask(t *testing.T, source string, opts Options) (*Result, dag.Node) {
+	const imports = "from airflow.sdk import DAG\nfrom airflow.operators.bash import BashOperator\n"
+	result, err := Read(t.Context(), fstest.MapFS{"d.py": {Data: []byte(imports + source)}}, "d.py", opts)
+	require.NoError(t, err)
+	n, _ := result.DAGs[0].Lookup("t")
+	return result, n
+}
+
+func TestThePackagesAroundAnImportAreModules(t *testing.T) {
+	_, n := readTask(t, `
+from a.b.c import x
+from e import f
+import a, e.f.g
+with DAG("d"):
+    BashOperator(task_id="t", bash_command="", inlets=[a.b.c.y, a.b.y, a.z.y, f.y])
+`, Options{})
+	want := dag.List{
+		dag.Symbol{Module: "a.b.c", Name: "y"}, dag.Symbol{Module: "a.b", Name: "y"},
+		dag.Symbol{Module: "a", Name: "z.y"}, dag.Symbol{Module: "e.f", Name: "y"},
+	}
+	require.Equal(t, want, n.Attrs.Get("inlets"))
+}
+
+func TestAScopeMayHaveManyVariables(t *testing.T) {
+	var globals, locals strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&globals, "g%d = %d\n", i, i)
+		fmt.Fprintf(&locals, "    l%d = g%d\n", i, i)
+	}
+	_, n := readTask(t, globals.String()+"def f():\n"+locals.String()+`    return l1 + l32 + l99
+with DAG("d"):
+    BashOperator(task_id="t", bash_command="", retries=f())
+`, Options{})
+	require.Equal(t, dag.Int(132), n.Attrs.Get("retries"))
+}
+
+func TestARepeatedReadingSpellsConstantsAndImports(t *testing.T) {
+	const source = `
+LAKE = ["a"]
+with DAG("d"):
+    BashOperator(task_id="t", bash_command="")
+`
+	first, _ := readTask(t, source, Options{})
+	again, _ := readTask(t, source, Options{Like: first.Premises})
+	site := again.Sites("d").Task("t")
+	require.Equal(t, "LAKE", site.Spell("LAKE"))
+	require.Equal(t, "DAG", site.Spell("DAG"))
+}
+
+func TestTheFaultOfASkeletonHasItsPosition(t *testing.T) {
+	folder := fstest.MapFS{"d.py": {Data: []byte(`from airflow.sdk import DAG
+from airflow.operators.empty import EmptyOperator
+with DAG("d"):
+    a, b = EmptyOperator(task_id="a"), EmptyOperator(task_id="b")
+    a >> b >> a
+`)}}
+	_, want := Read(t.Context(), folder, "d.py", Options{})
+	_, got := Read(t.Context(), folder, "d.py", Options{Suffice: func([]*dag.Graph) bool { return true }})
+	require.Error(t, want)
+	require.Equal(t, want, got)
+}

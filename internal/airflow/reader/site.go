@@ -32,7 +32,7 @@ type Site struct {
 // Current returns the name that the graph has for one of a task's Keywords.
 func (s *Site) Current(keyword string) string { return s.class.current(keyword) }
 
-func (r *reader) newSite() *Site { return &Site{r: r, pos: r.t.Pos(), scope: r.t.Snapshot()} }
+func (r *reader) newSite() Site { return Site{r: r, pos: r.t.Pos(), scope: r.t.Snapshot()} }
 
 // edgeSite returns the site of an edge that is being made. It is that of the edge
 // before, unless the evaluation has moved on since.
@@ -45,7 +45,7 @@ func (r *reader) edgeSite(w *workflow) *Site {
 	}
 	s := r.newSite()
 	r.lastEdge = s.scope.Time
-	return s
+	return &s
 }
 
 // Path returns that of the site's module in the DAG folder.
@@ -90,12 +90,12 @@ func (s *Site) Before(other *Site) bool { return s.scope.Time < other.scope.Time
 type Sites struct{ w *workflow }
 
 // DAG returns the site of the DAG itself.
-func (s Sites) DAG() *Site { return s.w.site }
+func (s Sites) DAG() *Site { return &s.w.site }
 
 // Task returns the site of a task, or nil if the DAG has none with that id.
 func (s Sites) Task(id string) *Site {
 	if t := s.w.byID[id]; t != nil {
-		return t.site
+		return &t.site
 	}
 	return nil
 }
@@ -142,13 +142,22 @@ func (s Sites) Holders(at *Site, id string) iter.Seq[Holder] {
 	}
 }
 
+// boundTo returns what the graphs' symbol without a module stands for, or nil.
+func (r *reader) boundTo(name string) eval.Value {
+	if r.exporter == nil {
+		return nil
+	}
+	r.complete()
+	return r.exporter.boundTo(name)
+}
+
 // maxSearch bounds the values that are looked at in the search for one.
 const maxSearch = 20_000
 
 // Spell returns code that gives, at the site, the very object for which the graphs
 // have a [dag.Symbol] without a module. It returns "" if no variable leads to it.
 func (s *Site) Spell(name string) string {
-	want := s.r.bound[name]
+	want := s.r.boundTo(name)
 	if want == nil {
 		return ""
 	}
@@ -164,6 +173,7 @@ func (s *Site) Spell(name string) string {
 func (s *Site) Holding(v dag.Value, asText, deep bool) string {
 	r := s.r
 	if r.unknowns == nil {
+		r.complete()
 		r.unknowns = map[string][]eval.Value{}
 		for value, exported := range r.exports {
 			if isComputed(value) {
@@ -245,7 +255,7 @@ func (s *Site) hasChanged(v eval.Value) bool {
 // Origin returns the expression in the site's module that has computed, by the time
 // of the site, the unknown object that the graphs have under a name.
 func (s *Site) Origin(name string) (syntax.Span, bool) {
-	u, ok := s.r.bound[name].(*eval.Unknown)
+	u, ok := s.r.boundTo(name).(*eval.Unknown)
 	if !ok || u.Pos.Module != s.pos.Module || u.Born() > s.scope.Time {
 		return syntax.Span{}, false
 	}
@@ -262,7 +272,7 @@ func (s *Site) Computes(name string) (syntax.Span, bool) {
 	if !found || span.Start <= s.pos.Offset || s.pos.End <= span.End {
 		return syntax.Span{}, false
 	}
-	u := s.r.bound[name].(*eval.Unknown)
+	u := s.r.boundTo(name).(*eval.Unknown)
 	if u.Kind == eval.Kept {
 		_, isList := u.Block.Node.(*syntax.List)
 		return span, isList

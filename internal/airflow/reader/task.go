@@ -29,10 +29,10 @@ type task struct {
 	trigger dag.TriggerRule
 	role    dag.Role
 
-	upstream, downstream []*task // with repetitions
+	parents, children []*task // see [task.upstream] and [task.downstream]
 
 	pos   eval.Pos
-	site  *Site
+	site  Site
 	made  eval.Clock
 	style model.TaskStyle
 	sub   *subclassed // nil unless the user's __init__ runs on it
@@ -85,7 +85,7 @@ func (t *task) init(args arguments) {
 	r.checkID(key.Task, t.id)
 
 	t.receive(args)
-	t.inherit(r.defaultsOf(w, g, ownDefaults))
+	t.inherit(r.appendDefaults(make([]*eval.Dict, 0, 3), w, g, ownDefaults))
 	if rule := t.args.get("trigger_rule"); rule != nil {
 		t.setTrigger(rule)
 	}
@@ -141,8 +141,8 @@ func (t *task) finding(d dag.Diagnostic) dag.Diagnostic {
 	return d
 }
 
-// defaultsOf returns the default_args that apply, the strongest first. Each argument may be nil.
-func (r *reader) defaultsOf(w *workflow, g *group, own eval.Value) (layers []*eval.Dict) {
+// appendDefaults appends the default_args that apply, the strongest first. Each argument may be nil.
+func (r *reader) appendDefaults(layers []*eval.Dict, w *workflow, g *group, own eval.Value) []*eval.Dict {
 	if own != nil {
 		layers = append(layers, r.t.Mapping(own, "default_args"))
 	}
@@ -217,6 +217,9 @@ func (t *task) setTrigger(v eval.Value) {
 // followOutputs adds the edges that the outputs among the task's arguments imply.
 func (t *task) followOutputs() {
 	for _, arg := range t.args {
+		if isScalar(arg.Value) {
+			continue
+		}
 		if _, mapped := arg.Value.(*expanded); mapped || arg.Name == model.ExpandKwargs || t.class.renders(arg.Name) {
 			t.follow(arg.Value)
 		}
@@ -306,15 +309,15 @@ func (t *task) Attr(thread *eval.Thread, name string) eval.Value {
 	case "is_teardown":
 		return eval.Bool(t.role.Has(dag.Teardown))
 	case "upstream_list":
-		return r.listOf(t.upstream)
+		return r.listOf(t.upstream())
 	case "downstream_list":
-		return r.listOf(t.downstream)
+		return r.listOf(t.downstream())
 	case "get_direct_relatives":
-		return r.relativesMethod(t, &t.upstream, &t.downstream)
+		return r.relativesMethod(t, t.upstream, t.downstream)
 	case "upstream_task_ids":
-		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.upstream)}})
+		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.upstream())}})
 	case "downstream_task_ids":
-		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.downstream)}})
+		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.downstream())}})
 	case "roots", "leaves":
 		return r.listOf([]*task{t})
 	case "dag", "dag_id", "task_group":
@@ -376,7 +379,7 @@ func (t *task) SetAttr(thread *eval.Thread, name string, v eval.Value) {
 // narrowExtensions sets the task's template_ext if that only takes some away, and reports
 // whether it did. Strings with those endings are then plain text, which needs no such setting.
 func (t *task) narrowExtensions(v eval.Value) bool {
-	own := *t.class
+	own := t.class.clone()
 	own.Extensions = nil
 	for _, item := range t.r.t.Items(v) {
 		extension := t.r.t.String(item, "template_ext")
@@ -386,6 +389,6 @@ func (t *task) narrowExtensions(v eval.Value) bool {
 		own.Extensions = append(own.Extensions, extension)
 	}
 	own.narrows = cmp.Or(t.class.narrows, t.class)
-	t.class = &own
+	t.class = own
 	return true
 }

@@ -32,32 +32,35 @@ func (b *graphBuilder) templated(t *task, arg eval.Named) dag.Value {
 		arg.Value = b.t.NewList(items)
 	}
 	v := b.argument(arg)
-	if !t.class.renders(arg.Name) && arg.Name != model.ExpandKwargs {
-		return v
-	}
-	key := rendering{arg.Value, t.class, t.workflow}
-	_, text := v.(dag.String)
-	if !text && isScalar(arg.Value) {
+	_, isText := v.(dag.String)
+	if !isText && isScalar(arg.Value) {
 		return v
 	}
 	var split dag.Value
-	if !text {
-		split = b.rendered[key]
-	}
-	switch {
-	case split != nil:
-	case t.class.IsTemplated(arg.Name):
-		split = b.split(t, v, 0)
+	switch isTemplated := t.class.IsTemplated(arg.Name); {
+	case !isTemplated && !t.class.renders(arg.Name) && arg.Name != model.ExpandKwargs:
+		return v
+	case isText:
+		split = b.splitArgument(t, v, isTemplated)
 	default:
-		split = b.splitPulls(t, v)
-	}
-	if !text {
-		b.rendered[key] = split
+		key := rendering{arg.Value, t.class, t.workflow}
+		split = b.rendered[key]
+		if split == nil {
+			split = b.splitArgument(t, v, isTemplated)
+			put(&b.rendered, key, split)
+		}
 	}
 	if b.r.Verbatim {
 		return v
 	}
 	return split
+}
+
+func (b *graphBuilder) splitArgument(t *task, v dag.Value, isTemplated bool) dag.Value {
+	if isTemplated {
+		return b.split(t, v, 0)
+	}
+	return b.splitPulls(t, v)
 }
 
 // split takes apart the strings in v, which lies within that many collections.
@@ -179,7 +182,10 @@ func (b *graphBuilder) splitTemplate(t *task, text dag.Value) (_ dag.Value, isGe
 		r.report(t.finding(dag.Warningf(r.here(), "template-syntax", "a template of task %q is not valid Jinja: %v", t.id, err).
 			WithRemedy("The task will fail when Airflow renders it. Correct the template.")))
 	}
-	included := slices.Collect(templating.Includes(split))
+	var included []string
+	for name := range templating.Includes(split) {
+		included = append(included, name)
+	}
 	b.loadIncluded(w, included)
 	return split, err == nil && !lacksTask && len(included) == 0
 }

@@ -14,7 +14,6 @@ type surveyor struct {
 	*exporter
 	survey  *usage.Survey
 	sources map[string]*syntax.File
-	names   map[string]string    // of the files, as positions have them
 	found   map[string][]dag.Use // by key, with those that have none
 }
 
@@ -26,9 +25,6 @@ func newSurveyor(ex *exporter) *surveyor {
 
 // withUses returns the graph of w with its header's Uses.
 func (s *surveyor) withUses(w *workflow, g *dag.Graph) *dag.Graph {
-	if s.r.isRepeated() {
-		return g
-	}
 	h := g.Header()
 	record := func(key string, search func() []dag.Use) {
 		uses, known := s.found[key]
@@ -108,6 +104,9 @@ func (s *surveyor) addCode(to *usage.Roots, v eval.Value, seen map[eval.Value]bo
 	switch v := v.(type) {
 	case *eval.Function:
 		to.Code = append(to.Code, usage.Definition{Path: v.Module.Path, Node: v.Node})
+		if v.IsGlobal() {
+			return
+		}
 		for _, name := range s.t.Reads(&v.Closure) {
 			if captured := v.Variable(name); captured != nil && captured != v.Module.Variable(name) {
 				s.addCode(to, captured.Value, seen)
@@ -162,6 +161,9 @@ func (s *surveyor) Roots() []string { return s.t.Roots() }
 
 // Source implements usage.Host.
 func (s *surveyor) Source(path string) *syntax.File {
+	if m := s.t.Loaded(path); m != nil {
+		return m.File
+	}
 	file, known := s.sources[path]
 	if !known {
 		file = s.t.Source(path)
@@ -201,10 +203,7 @@ func (s *surveyor) Global(path, name string) (code []usage.Definition, isStructu
 
 // Position implements usage.Host.
 func (s *surveyor) Position(path string, offset int) dag.Pos {
-	if s.names[path] == "" {
-		put(&s.names, path, s.r.fileName(path))
-	}
-	pos := dag.Pos{File: s.names[path]}
+	pos := dag.Pos{File: s.r.fileName(path)}
 	if file := s.Source(path); file != nil {
 		pos.Line, pos.Column = file.Position(offset)
 	}

@@ -16,7 +16,7 @@ type workflow struct {
 	r        *reader
 	id       string
 	pos      eval.Pos
-	site     *Site
+	site     Site
 	args     arguments  // all but the id and default_args
 	defaults *eval.Dict // default_args
 	root     *group
@@ -28,6 +28,7 @@ type workflow struct {
 	groupIDs map[string]bool // of groups
 	suffixes map[string]int  // for each stem, the highest n among the ids "stem__n" of tasks
 	edges    []edge
+	followed int // how many of those the tasks have among their parents and children
 
 	templates map[dag.String]template // those that any of its tasks would split alike
 
@@ -41,6 +42,9 @@ type edge struct {
 	label    string
 	site     *Site
 }
+
+// fewTasks is about how many a small DAG has.
+const fewTasks = 8
 
 // workflowClass is the class DAG.
 type workflowClass struct{ r *reader }
@@ -79,9 +83,12 @@ func (w *workflow) init(a eval.Args) {
 	w.registers = r.flag(args.take("auto_register"), "auto_register", true)
 	w.defaults = r.merged("default_args", args.take("default_args"))
 	w.byID = map[string]*task{}
-	w.root = &group{r: r, workflow: w}
+	w.tasks = make([]*task, 0, fewTasks)
+	w.edges = make([]edge, 0, fewTasks)
+	w.root = &group{r: r, workflow: w, members: make([]node, 0, fewTasks)}
 	w.site = r.newSite()
 	w.site.Keywords = args.names()
+	w.args = slices.Grow(w.args, len(args))
 	for _, n := range args {
 		w.set(n.Name, n.Value)
 	}
@@ -219,10 +226,10 @@ func (w *workflow) Attr(t *eval.Thread, name string) eval.Value {
 		return t.ListOf(&w.listed().tasks)
 	case "roots":
 		t.Spend(len(w.tasks))
-		return r.listOf(slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return len(t.upstream) > 0 }))
+		return r.listOf(slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return len(t.upstream()) > 0 }))
 	case "leaves":
 		t.Spend(len(w.tasks))
-		return r.listOf(slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return len(t.downstream) > 0 }))
+		return r.listOf(slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return len(t.downstream()) > 0 }))
 	case "task_ids":
 		return t.ListOf(&w.listed().ids)
 	case "task_dict":
@@ -340,23 +347,23 @@ func (w *workflow) add(t *task) {
 
 func (w *workflow) isIn(v *eval.Var) bool { return eval.Native(v.Value) == eval.Value(w) }
 
-// discover returns the DAGs that Airflow finds in the file.
-func (r *reader) discover() (found []*workflow) {
+// discover returns the DAGs that Airflow finds in the file, in order and by id.
+func (r *reader) discover() (found []*workflow, ids map[string]*workflow) {
 	for _, v := range r.main.Variables() {
 		if w, ok := eval.Native(v.Value).(*workflow); ok {
 			w.found = true
 		}
 	}
-	ids := map[string]*workflow{}
+	ids = map[string]*workflow{}
 	for _, w := range r.workflows {
-		switch pos := r.position(w.pos); {
+		switch {
 		case !w.found && !w.nested && w.pos.Module != r.main && slices.ContainsFunc(w.pos.Module.Variables(), w.isIn):
 			// It belongs to the DAG file that this one imports.
 		case !w.found && !w.nested:
-			r.report(dag.Warningf(pos, "dag-not-found", "Airflow does not find %s, so it is left out", w.Describe()).
+			r.report(dag.Warningf(r.position(w.pos), "dag-not-found", "Airflow does not find %s, so it is left out", w.Describe()).
 				WithRemedy("If it is meant to run, assign it to a top-level variable or use it in a with statement."))
 		case ids[w.id] != nil:
-			r.t.Fail(dag.Errorf(pos, "duplicate-id", "the DAG id %q is used twice, first at %s", w.id, r.position(ids[w.id].pos)).
+			r.t.Fail(dag.Errorf(r.position(w.pos), "duplicate-id", "the DAG id %q is used twice, first at %s", w.id, r.position(ids[w.id].pos)).
 				WithRemedy("Give one of the two another id."))
 		default:
 			ids[w.id] = w
@@ -369,5 +376,5 @@ func (r *reader) discover() (found []*workflow) {
 				WithRemedy("If it is meant to run, give it dag=, or make it within the DAG's with statement."))
 		}
 	}
-	return found
+	return found, ids
 }

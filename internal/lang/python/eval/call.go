@@ -100,6 +100,9 @@ func (c *Closure) Born() Clock { return c.born }
 // Variable returns the variable that a name means just outside the definition, or nil.
 func (c *Closure) Variable(name string) *Var { return c.scope.resolve(name) }
 
+// IsGlobal reports whether the variables around the definition are those of its module.
+func (c *Closure) IsGlobal() bool { return c.scope == c.Module.scope }
+
 // Unique reports whether the definition was executed only once.
 func (c *Closure) Unique() bool { return c.code.instances == 1 }
 

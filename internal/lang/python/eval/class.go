@@ -60,7 +60,7 @@ func (i *Instance) Type() string { return i.Class.Name }
 func (*descriptor) Type() string { return "descriptor" }
 func (proxy) Type() string       { return "super" }
 
-func newMembers() *scope { return &scope{index: map[string]int{}, class: true} }
+func newMembers() *scope { return &scope{class: true} }
 
 // MemberParts returns the values behind a member of a class that is more than a value: the
 // function of a property, a static method or a class method, or the default and the factory of a field.

@@ -26,7 +26,7 @@ type entry struct {
 	key, value Value
 }
 
-const smallDict = 8
+const smallDict = 16
 
 // NewDict returns an empty dict.
 func (t *Thread) NewDict() *Dict { return &Dict{stamp: t.newStamp()} }

@@ -12,7 +12,11 @@ func (t *Thread) eval(e syntax.Expr) Value {
 	case *syntax.Name:
 		t.at(e)
 		return t.current(t.load(e.ID))
-	case *syntax.None, *syntax.Bool, *syntax.Int, *syntax.Float, *syntax.String:
+	case *syntax.String:
+		if !e.Bytes {
+			return Str(e.Value)
+		}
+	case *syntax.None, *syntax.Bool, *syntax.Int, *syntax.Float:
 		if v := scalarOf(e); v != nil {
 			return v
 		}

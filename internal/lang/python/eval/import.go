@@ -44,9 +44,9 @@ func (t *Thread) importStmt(s syntax.Stmt) {
 		return
 	}
 	from := s.(*syntax.ImportFrom)
-	source, name := t.importSource(from)
+	m, name := t.importSource(from)
+	ours := m != nil
 	for _, alias := range from.Names {
-		m, ours := source.(*Module)
 		switch as := alias.Name; {
 		case as == "*" && ours && !m.unread:
 			for _, member := range t.publicNames(m) {
@@ -54,6 +54,9 @@ func (t *Thread) importStmt(s syntax.Stmt) {
 			}
 			t.frame.module.stars = append(t.frame.module.stars, m.stars...)
 		case as == "*":
+			if !ours {
+				t.Symbol(name, "") // the host learns of this import from no member
+			}
 			t.frame.module.stars = append(t.frame.module.stars, &Unknown{Module: name})
 		default:
 			if alias.As != "" {
@@ -98,10 +101,10 @@ func (t *Thread) Import(name string) *Module {
 	return nil
 }
 
-// importSource returns the module of "from module import", with its absolute name.
-func (t *Thread) importSource(s *syntax.ImportFrom) (Value, string) {
+// importSource returns the module of "from module import", or nil for a library's, with its absolute name.
+func (t *Thread) importSource(s *syntax.ImportFrom) (*Module, string) {
 	if s.Level == 0 {
-		return t.importModule(s.Module), s.Module
+		return t.importOwn(s.Module), s.Module
 	}
 	here := t.frame.module
 	folder, parts := path.Dir(here.Path), strings.Split(here.Name, ".")
@@ -130,6 +133,14 @@ func (t *Thread) importSource(s *syntax.ImportFrom) (Value, string) {
 
 // importModule returns the user's module with an absolute name, or else the library's.
 func (t *Thread) importModule(name string) Value {
+	if m := t.importOwn(name); m != nil {
+		return m
+	}
+	return t.Symbol(name, "")
+}
+
+// importOwn is importModule, but returns nil for a library's module.
+func (t *Thread) importOwn(name string) *Module {
 	top, _, _ := strings.Cut(name, ".")
 	if !t.host.Installed(top) && !IsStandard(top) {
 		parts := strings.Split(name, ".")
@@ -151,12 +162,33 @@ func (t *Thread) importModule(name string) Value {
 	if t.frame.guarded > 0 && t.host.Lacks(name) {
 		t.Raise("ModuleNotFoundError", "no module named '%s'", name)
 	}
-	for end := range len(name) {
-		if name[end] == '.' {
-			t.Symbol(name[:end], "")
+	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '.') {
+		if _, isNoted := t.library[name[:end]].(Changing); isNoted {
+			break // and so are the packages around it
 		}
+		t.noteModule(name[:end])
 	}
-	return t.Symbol(name, "")
+	return nil
+}
+
+// noteModule makes a name that of a library's module. Few files go on to use such a
+// name, so its Symbol waits for that if it can, and then dates from the import.
+func (t *Thread) noteModule(name string) {
+	if t.library[name] != nil || t.host.LookupActs(name) {
+		t.Symbol(name, "")
+		return
+	}
+	pos, imported, statement := t.pos, t.Now(), t.main.current
+	t.library[name] = Changing(func() Value {
+		defer t.MoveTo(t.pos)
+		t.MoveTo(pos)
+		delete(t.library, name)
+		v := t.Symbol(name, "")
+		if u, ok := v.(*Unknown); ok {
+			u.stamp, u.Statement = stamp{imported, imported}, statement
+		}
+		return v
+	})
 }
 
 func (t *Thread) importFrom(m *Module, parts []string) *Module {

@@ -405,7 +405,7 @@ func (t *Thread) importedBy(s syntax.Stmt, m *Module) (values []Value, ok bool) 
 		t.oldest = min(oldest, t.oldest)
 	}()
 	t.oldest = never
-	t.frame = &frame{module: m, scope: &scope{parent: m.scope, index: map[string]int{}, class: true}}
+	t.frame = &frame{module: m, scope: &scope{parent: m.scope, class: true}}
 	raised, refusal := t.catch(func() { t.importStmt(s) })
 	c := t.codeOf(s)
 	c.changesOlder = c.changesOlder || t.oldest <= start

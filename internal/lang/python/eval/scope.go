@@ -29,14 +29,25 @@ type Import struct{ As, Module, Member string }
 type scope struct {
 	parent *scope // nil for a module
 	vars   []*Var
-	index  map[string]int // into vars; for a function, shared with its code
+	index  map[string]int // into vars, if those are more than a few; for a function, shared with its code
 	class  bool           // functions within do not see its variables
 	spare  []Var          // room for further variables
 }
 
+// fewVariables is how many are found sooner by a scan than by an index.
+const fewVariables = 32
+
 func (s *scope) own(name string) *Var {
-	if i, ok := s.index[name]; ok {
-		return s.vars[i]
+	if len(s.vars) > fewVariables {
+		if i, ok := s.index[name]; ok {
+			return s.vars[i]
+		}
+		return nil
+	}
+	for _, v := range slices.Backward(s.vars) {
+		if v.Name == name {
+			return v
+		}
 	}
 	return nil
 }
@@ -52,15 +63,18 @@ func (t *Thread) declare(s *scope, name string) *Var {
 	v := &s.spare[0]
 	s.spare = s.spare[1:]
 	v.Name = name
-	s.index[name] = len(s.vars)
 	s.vars = append(s.vars, v)
+	if len(s.vars) > fewVariables {
+		for i := len(s.index); i < len(s.vars); i++ {
+			setEntry(&s.index, s.vars[i].Name, i)
+		}
+	}
 	return v
 }
 
 // reserve makes room for so many variables in an empty scope.
 func (s *scope) reserve(size int) {
 	s.vars = make([]*Var, 0, size)
-	s.index = make(map[string]int, size)
 	s.spare = make([]Var, size)
 }
 
@@ -125,11 +139,12 @@ type frame struct {
 // A code is what is worked out once about a function, class or comprehension.
 type code struct {
 	// What running it needs; see [code.prepare].
-	locals    []string
-	index     map[string]int
-	globals   []string // declared global
-	nonlocals []string
-	generator bool
+	isPrepared bool
+	locals     []string
+	index      map[string]int
+	globals    []string // declared global
+	nonlocals  []string
+	generator  bool
 
 	early     []string // the names read when the definition is executed
 	instances int      // how often it was executed
@@ -143,16 +158,17 @@ func (t *Thread) codeOf(n syntax.Node) *code {
 	c := t.codes[n]
 	if c == nil {
 		c = new(code)
-		t.codes[n] = c
+		setEntry(&t.codes, n, c)
 	}
 	return c
 }
 
 // prepare finds the variables of n, of which c is the code, when it first runs. Most functions never do.
 func (c *code) prepare(n syntax.Node) *code {
-	if c.index != nil {
+	if c.isPrepared {
 		return c
 	}
+	c.isPrepared = true
 	switch n := n.(type) {
 	case *syntax.FuncDef:
 		c.locals = syntax.Locals(n.Params, n.Body)
@@ -164,9 +180,10 @@ func (c *code) prepare(n syntax.Node) *code {
 			c.locals = append(c.locals, syntax.Binds(&syntax.Assign{Targets: []syntax.Expr{clause.Target}, Value: &syntax.None{}})...)
 		}
 	}
-	c.index = make(map[string]int, len(c.locals))
-	for i, name := range c.locals {
-		c.index[name] = i
+	if len(c.locals) > fewVariables {
+		for i, name := range c.locals {
+			setEntry(&c.index, name, i)
+		}
 	}
 	return c
 }

@@ -17,14 +17,8 @@ type Statement struct {
 	usage *syntax.Usage // nil until it is asked for
 }
 
-// Binds returns the names that the statement binds.
-func (s *Statement) Binds() []string {
-	switch s.Node.(type) {
-	case *syntax.FuncDef, *syntax.ClassDef:
-		return syntax.Binds(s.Node) // which passes over the body
-	}
-	return slices.Clone(s.Usage().Binds)
-}
+// Binds returns the names that the statement binds. The caller must not change them.
+func (s *Statement) Binds() []string { return slices.Clip(s.Usage().Binds) }
 
 // Usage returns how the statement uses names. The caller must not change it.
 func (s *Statement) Usage() *syntax.Usage {
@@ -57,7 +51,12 @@ type recording struct {
 
 // beginStatement makes s the current top-level statement.
 func (t *Thread) beginStatement(s syntax.Stmt) recording {
-	top := &Statement{Node: s, Start: t.Now()}
+	if len(t.spare) == 0 {
+		t.spare = make([]Statement, 8)
+	}
+	top := &t.spare[0]
+	t.spare = t.spare[1:]
+	top.Node, top.Start = s, t.Now()
 	switch s.(type) {
 	case *syntax.Assign, *syntax.AnnAssign, *syntax.FuncDef, *syntax.ClassDef, *syntax.ExprStmt:
 		top.Repeatable = true

@@ -168,7 +168,11 @@ func (u *Unknown) owner() *Unknown {
 // Defer returns the Unknown that calling f would give.
 func (t *Thread) Defer(f Value, a Args, pure bool) *Unknown {
 	receiver := Describe(f)
-	operands := t.snapshots(append([]Value{f}, a.Pos...), receiver)
+	operands := make([]Value, 1, 1+len(a.Pos))
+	operands[0] = t.snapshot(f, receiver)
+	for _, v := range a.Pos {
+		operands = append(operands, t.snapshot(v, receiver))
+	}
 	named := slices.Clone(a.Named)
 	for i := range named {
 		named[i].Value = t.snapshot(named[i].Value, receiver)
