@@ -3,11 +3,12 @@ package dag
 import (
 	"hash/maphash"
 	"math/bits"
+	"slices"
 )
 
 // An idTable finds a node by id. It is an open-addressing hash table that holds
 // indexes in place of the ids, so it takes a third of a map's memory and gives
-// the collector nothing to scan.
+// the collector nothing to scan. That of a few nodes has no slots, and scans them.
 type idTable struct {
 	seed  maphash.Seed
 	slots []idSlot
@@ -19,6 +20,10 @@ type idSlot struct {
 }
 
 func newIDTable(nodes int) idTable {
+	const longestScan = 12
+	if nodes <= longestScan {
+		return idTable{}
+	}
 	return idTable{maphash.MakeSeed(), make([]idSlot, 1<<bits.Len(uint(nodes+nodes/2)))}
 }
 
@@ -34,17 +39,28 @@ func (t idTable) slot(nodes []*Node, id string) (*idSlot, uint32) {
 }
 
 func (t idTable) find(nodes []*Node, id string) (Index, bool) {
+	if t.slots == nil {
+		i := scan(nodes, id)
+		return i, i >= 0
+	}
 	s, _ := t.slot(nodes, id)
 	return s.place - 1, s.place != 0
 }
 
 // insert adds nodes[i], and returns the first node with its id.
 func (t idTable) insert(nodes []*Node, i Index) Index {
+	if t.slots == nil {
+		return scan(nodes, nodes[i].ID)
+	}
 	s, hash := t.slot(nodes, nodes[i].ID)
 	if s.place == 0 {
 		*s = idSlot{hash, i + 1}
 	}
 	return s.place - 1
+}
+
+func scan(nodes []*Node, id string) Index {
+	return Index(slices.IndexFunc(nodes, func(n *Node) bool { return n.ID == id }))
 }
 
 // renumber moves each node i to rank[i].

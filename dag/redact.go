@@ -125,11 +125,12 @@ func sprintf(format string, args ...any) string {
 	if false {
 		_ = fmt.Sprintf(format, args...) // so that vet checks the callers
 	}
-	redacted := slices.Clone(args)
-	for i, arg := range args {
+	redacted := make([]any, 0, 8) // on the stack
+	for _, arg := range args {
 		if v, ok := arg.(Value); ok {
-			redacted[i] = secret.Safe{Value: Redact(v)}
+			arg = secret.Safe{Value: Redact(v)}
 		}
+		redacted = append(redacted, arg)
 	}
 	return secret.Format(format, redacted)
 }

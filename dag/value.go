@@ -92,6 +92,9 @@ func Join(parts ...Value) Value {
 	if len(parts) == 1 && isJoined(parts[0]) {
 		return parts[0]
 	}
+	if areJoined(parts) {
+		return append(make(Concat, 0, len(parts)), parts...)
+	}
 	// Most texts are short, so they are put together on the stack and copied once.
 	var (
 		flat   = flatten(make([]Value, 0, 16), parts)
@@ -121,10 +124,14 @@ func Join(parts ...Value) Value {
 
 // isJoined reports whether v is a text as Join makes it.
 func isJoined(v Value) bool {
-	parts, ok := v.(Concat)
-	if !ok {
-		return isString(v)
+	if parts, ok := v.(Concat); ok {
+		return areJoined(parts)
 	}
+	return isString(v)
+}
+
+// areJoined reports whether parts are those of a Concat as Join makes it.
+func areJoined(parts []Value) bool {
 	for i, part := range parts {
 		switch part := part.(type) {
 		case Concat, Int:

@@ -113,3 +113,18 @@ func TestDiagnosticsOf(t *testing.T) {
 	assert.Equal(t, dag.Diagnostics{warning, failure, failure, dag.Errorf(dag.Pos{}, "failed", "disk full")}, found)
 	assert.Nil(t, dag.DiagnosticsOf(nil))
 }
+
+func TestReplaceSharesWhatIsPutBack(t *testing.T) {
+	keepRefs := func(v dag.Value) dag.Value {
+		if _, ok := v.(dag.Ref); ok {
+			return v
+		}
+		return nil
+	}
+	ref := dag.Ref{Node: "a"}
+	list := dag.List{dag.Dict{{Key: "k", Value: dag.Join(dag.String("x"), ref)}}}
+	assert.Same(t, &list[0], &dag.Replace(list, keepRefs).(dag.List)[0])
+
+	unjoined := dag.List{dag.Concat{dag.String("x"), dag.Int(1), ref}}
+	assert.Equal(t, dag.List{dag.Concat{dag.String("x1"), ref}}, dag.Replace(unjoined, keepRefs))
+}

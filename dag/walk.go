@@ -2,6 +2,7 @@ package dag
 
 import (
 	"iter"
+	"reflect"
 	"slices"
 )
 
@@ -90,62 +91,91 @@ func Replace(v Value, with func(Value) Value) Value {
 	return v
 }
 
-// replace returns nil if v stays as it is.
+// replace returns nil if with has given no value for v, nor for any within it.
 func replace(v Value, with func(Value) Value) Value {
 	if other := with(v); other != nil || isString(v) {
 		return other
 	}
+	items, entries := contents(v)
+	if len(items)+len(entries) == 0 {
+		return nil
+	}
+	items, ofItems := replaceItems(items, with)
+	entries, ofEntries := replaceEntries(entries, with)
+	switch max(ofItems, ofEntries) {
+	case untouched:
+		return nil
+	case putBack:
+		if _, isText := v.(Concat); isText {
+			return Join(v)
+		}
+		return v
+	}
+	return withContents(v, items, entries)
+}
+
+// withContents undoes contents.
+func withContents(v Value, items []Value, entries Dict) Value {
 	switch v := v.(type) {
 	case List:
-		if items, changed := replaceItems(v, with); changed {
-			return List(items)
-		}
+		return List(items)
 	case Concat:
-		if parts, changed := replaceItems(v, with); changed {
-			return Join(parts...)
-		}
-	case Dict:
-		if entries, changed := replaceEntries(v, with); changed {
-			return entries
-		}
+		return Join(items...)
 	case Call:
-		args, argsChanged := replaceItems(v.Args, with)
-		kwargs, kwargsChanged := replaceEntries(v.Kwargs, with)
-		if argsChanged || kwargsChanged {
-			return Call{v.Func, args, kwargs}
-		}
+		return Call{v.Func, items, entries}
 	case Expr:
-		if holes, changed := replaceItems(v.Holes, with); changed {
-			return Expr{v.Lang, v.Text, holes}
-		}
+		return Expr{v.Lang, v.Text, items}
 	}
-	return nil
+	return entries
+}
+
+// An effect is what Replace has done to some values. It is the greatest that any has had.
+type effect uint8
+
+const (
+	untouched effect = iota
+	putBack          // replaced by itself, which is how a caller keeps Replace from looking inside
+	changed
+)
+
+func effectOf(old, other Value) effect {
+	switch {
+	case other == nil:
+		return untouched
+	case reflect.ValueOf(old) == reflect.ValueOf(other): // they have one type and one address
+		return putBack
+	}
+	return changed
 }
 
 // replaceItems replaces within each item, and copies the slice at the first change.
-func replaceItems(items []Value, with func(Value) Value) (_ []Value, changed bool) {
+func replaceItems(items []Value, with func(Value) Value) (_ []Value, all effect) {
 	for i, item := range items {
-		if other := replace(item, with); other != nil {
-			if !changed {
+		other := replace(item, with)
+		own := effectOf(item, other)
+		if own == changed {
+			if all != changed {
 				items = slices.Clone(items)
-				changed = true
 			}
 			items[i] = other
 		}
+		all = max(all, own)
 	}
-	return items, changed
+	return items, all
 }
 
 // replaceEntries is replaceItems for the values of a Dict.
-func replaceEntries(entries Dict, with func(Value) Value) (_ Dict, changed bool) {
+func replaceEntries(entries Dict, with func(Value) Value) (_ Dict, all effect) {
 	for i, e := range entries {
-		if other := replace(e.Value, with); other != nil {
-			if !changed {
+		other := replace(e.Value, with)
+		own := effectOf(e.Value, other)
+		if own == changed {
+			if all != changed {
 				entries = slices.Clone(entries)
-				changed = true
 			}
 			entries[i].Value = other
 		}
+		all = max(all, own)
 	}
-	return entries, changed
+	return entries, all
 }

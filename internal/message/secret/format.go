@@ -20,9 +20,9 @@ func Format(format string, args []any) string {
 	if text, isText := args[0].(string); isText && format == "%s" && len(args) == 1 && len(InText(text)) == 0 {
 		return text
 	}
-	shown := make([]any, len(args))
-	for i, arg := range args {
-		shown[i] = withoutSecrets(arg)
+	shown := make([]any, 0, 8) // on the stack
+	for _, arg := range args {
+		shown = append(shown, withoutSecrets(arg))
 	}
 	message := fmt.Sprintf(format, shown...)
 	return Cover(message, wholeArguments(message, args))
