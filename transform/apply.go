@@ -49,8 +49,13 @@ type application struct {
 	searched set[string]    // the rules that have run, by name
 
 	// Each pass takes over the memory of these from the one before it.
+	current  pass
 	rewriter Rewriter
 	made     arena[dag.Node] // the new nodes, of which the target gets copies
+
+	// These hold the lists of the certificates.
+	places  arena[dag.Index]
+	members arena[flow.Member]
 }
 
 // fail ends the application with err.
@@ -82,7 +87,9 @@ func (a *application) validate(t Template) error {
 }
 
 func (a *application) stage(t Template) error {
-	lockstep.Pause(a.ctx)
+	if len(t.Rules)+len(t.Resolvers) > 0 {
+		lockstep.Pause(a.ctx)
+	}
 	if err := a.ctx.Err(); err != nil {
 		return err
 	}

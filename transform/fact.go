@@ -13,11 +13,18 @@ func (a *Analysis[T]) Of(rw *Rewriter) T {
 	return *remember(rw.pass, a, func() *T { return new(a.Run(rw.pass.source)) })
 }
 
+// A memo is the state of a Fact or an Analysis in one pass, which has few.
+type memo struct{ key, state any }
+
 func remember[T any](p *pass, key any, compute func() *T) *T {
-	if p.memo[key] == nil {
-		p.memo[key] = compute()
+	for _, m := range p.memos {
+		if m.key == key {
+			return m.state.(*T)
+		}
 	}
-	return p.memo[key].(*T)
+	state := compute()
+	p.memos = append(p.memos, memo{key, state})
+	return state
 }
 
 // A Fact is a value that flows down the edges of the source graph during one

@@ -26,8 +26,6 @@ type pass struct {
 	copyOf  []dag.Index // by place: the source node of a copy
 	builder dag.Builder // holds no nodes until build
 	cert    flow.Certificate
-	places  arena[dag.Index]
-	members arena[flow.Member]
 
 	order   []dag.Index // the source nodes handled so far
 	blockOf []int32     // by source node: its place in cert.Blocks plus one, or 0
@@ -44,12 +42,13 @@ type pass struct {
 
 	removed []string // the no-ops that stand where Rewriter.Remove was called
 
-	provided     map[dag.Index]*outputs
+	provided     []*outputs // by source node
 	dependencies []dependency
-	memo         map[any]any // the state of each Fact and Analysis
-	looks        int         // the calls of cancelled
+	memos        []memo
+	looks        int // the calls of cancelled
 }
 
+// newPass ends the application's last pass, and takes over its memory.
 func newPass(a *application, t Template) *pass {
 	n := a.Graph.Len()
 	room := n + n/8 // for the no-ops and the tasks that a rewrite adds
@@ -57,14 +56,16 @@ func newPass(a *application, t Template) *pass {
 		room = n
 	}
 	a.made.empty()
-	return &pass{
+	a.places.forget()
+	p := &a.current
+	*p = pass{
 		application: a, source: a.Graph, settings: t.Settings, live: t.Live,
 		builder: dag.Builder{Header: a.Graph.Header()}, cert: flow.Certificate{Values: t.Values},
-		nodes: make([]*dag.Node, 0, room), copyOf: make([]dag.Index, 0, room), order: make([]dag.Index, 0, n),
-		blockOf: make([]int32, n), failed: make([]bool, n), sameID: make([]dag.Index, n),
-		newID: map[string]dag.Index{}, reserved: map[string]int{}, renamed: map[string]string{},
-		provided: map[dag.Index]*outputs{}, memo: map[any]any{},
+		nodes: withRoom(p.nodes, room), copyOf: withRoom(p.copyOf, room), order: withRoom(p.order, n),
+		blockOf: zeros(p.blockOf, n), failed: zeros(p.failed, n), sameID: zeros(p.sameID, n), provided: zeros(p.provided, n),
+		newID: emptyMap(p.newID), reserved: emptyMap(p.reserved), renamed: emptyMap(p.renamed), memos: p.memos[:0],
 	}
+	return p
 }
 
 func (p *pass) cancelled() error {
@@ -284,30 +285,4 @@ func (p *pass) renumber(target *dag.Graph) {
 	for i, d := range p.cert.Added {
 		p.cert.Added[i].From, p.cert.Added[i].To = indexOf(d.From), indexOf(d.To)
 	}
-}
-
-// An arena hands out small slices from a few large arrays.
-type arena[T any] struct{ chunks [][]T }
-
-// empty takes back all that the arena has handed out, and keeps its last array.
-func (a *arena[T]) empty() {
-	if last := len(a.chunks) - 1; last >= 0 {
-		a.chunks[0] = a.chunks[last][:0]
-		a.chunks = slices.Delete(a.chunks, 1, last+1)
-	}
-}
-
-// hold returns a copy of items that lies in the arena.
-func (a *arena[T]) hold(items ...T) []T {
-	const smallest, doublings = 16, 1
-	if len(items) == 0 {
-		return nil
-	}
-	last := len(a.chunks) - 1
-	if last < 0 || cap(a.chunks[last])-len(a.chunks[last]) < len(items) {
-		last++
-		a.chunks = append(a.chunks, make([]T, 0, max(len(items), smallest<<min(last, doublings))))
-	}
-	a.chunks[last] = append(a.chunks[last], items...)
-	return slices.Clip(a.chunks[last][len(a.chunks[last])-len(items):])
 }
