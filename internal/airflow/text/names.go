@@ -48,6 +48,19 @@ func (p Params) Resolve(v dag.Value) dag.Value {
 	})
 }
 
+// Text returns the text of what [Params.Resolve] makes of v.
+func (p Params) Text(v dag.Value) Text {
+	parts, isText := v.(dag.Concat)
+	if !isText || len(p.Task)+len(p.DAG) == 0 {
+		return Of(p.Resolve(v))
+	}
+	resolved := make([]dag.Value, len(parts))
+	for i, part := range parts {
+		resolved[i] = p.Resolve(part)
+	}
+	return ofParts(resolved)
+}
+
 // Default returns the default of a declared parameter: the value itself, or
 // what Param(...) is given.
 func Default(declared dag.Value) dag.Value {

@@ -18,8 +18,10 @@ func WithoutFinalNewlines(v dag.Value) dag.Value { return replaceFinalNewlines(v
 // KeepFinalNewlines has Jinja print the newline at the end of each string in v, so that
 // it arrives whether that string is rendered as a whole or as a piece.
 func KeepFinalNewlines(v dag.Value) dag.Value {
-	return replaceFinalNewlines(v, dag.Expr{Lang: model.Jinja, Text: []string{`'\n'`}})
+	return replaceFinalNewlines(v, printedNewline)
 }
+
+var printedNewline dag.Value = dag.Expr{Lang: model.Jinja, Text: []string{`'\n'`}}
 
 func replaceFinalNewlines(v, with dag.Value) dag.Value {
 	return dag.Replace(v, func(v dag.Value) dag.Value {

@@ -16,3 +16,16 @@ func TestSlicesKeepTheirHoles(t *testing.T) {
 	assert.Equal(t, dag.Join(a, dag.String("y")), whole.Slice(1, y+1).Value())
 	assert.True(t, whole.Slice(y, y+1).Complete())
 }
+
+func TestValueJoinsAndSpellsNumbers(t *testing.T) {
+	a := dag.Ref{Node: "a"}
+	assert.Equal(t, dag.Concat{dag.String("x1"), a}, text.Of(dag.Concat{dag.String("x"), dag.Int(1), a}).Value())
+	assert.Equal(t, dag.Concat{dag.String("x0.5"), a}, text.Of(dag.Concat{dag.String("x"), dag.Concat{dag.Float(0.5)}, a}).Value())
+}
+
+func TestOfLeavesThePartsAsTheyAre(t *testing.T) {
+	a, b := dag.Ref{Node: "a"}, dag.Ref{Node: "b"}
+	parts := dag.Concat{a, dag.String("x"), b}
+	assert.Equal(t, []dag.Value{a, b}, text.Of(parts).Holes())
+	assert.Equal(t, dag.Concat{a, dag.String("x"), b}, parts)
+}

@@ -44,11 +44,15 @@ func partMayHold(part dag.Value, chars string) bool {
 }
 
 func replace(part dag.Value, oldNew []string) dag.Value {
-	if text, ok := part.(dag.String); ok {
+	if old, ok := part.(dag.String); ok {
+		text := string(old)
 		for pair := range slices.Chunk(oldNew, 2) {
-			text = dag.String(strings.ReplaceAll(string(text), pair[0], pair[1]))
+			text = strings.ReplaceAll(text, pair[0], pair[1])
 		}
-		return text
+		if text == string(old) {
+			return part
+		}
+		return dag.String(text)
 	}
 	var olds string
 	for pair := range slices.Chunk(oldNew, 2) {
