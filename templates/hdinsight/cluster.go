@@ -13,13 +13,18 @@ import (
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
-// name returns the cluster's name. It is a host name, unique in all of Azure,
-// and its first six characters must be unique within a virtual network, so the
-// token comes first. Within such a network it may have 45 characters.
-func (c *converter) name(cluster spark.Cluster) dag.Value {
+// name returns the cluster's name.
+func (c *converter) name(t target.Task, cluster spark.Cluster) dag.Value {
 	if cluster.Existing {
 		return cluster.Name
 	}
+	return t.ClusterName(cluster, c.newName)
+}
+
+// newName returns the name of a cluster that the DAG creates. It is a host name, unique
+// in all of Azure, and its first six characters must be unique within a virtual network, so
+// the token comes first. Within such a network it may have 45 characters.
+func (c *converter) newName(cluster spark.Cluster) dag.Value {
 	const limit = 45 - len("h") - target.TokenLength
 	var scope []dag.Value
 	if c.Create == nil || c.ResourceGroup != "" {
@@ -31,10 +36,7 @@ func (c *converter) name(cluster spark.Cluster) dag.Value {
 // whichEnv returns the variables for the flags that name a cluster. Values reach az
 // through the environment, so that the log of the command shows none of them.
 func (c *converter) whichEnv(name dag.Value) dag.Dict {
-	return target.Dict(
-		"CLUSTER_NAME", target.Text(name),
-		"RESOURCE_GROUP", target.Text(c.resourceGroup),
-		"SUBSCRIPTION", target.Text(target.Setting(c.Subscription)))
+	return target.Dict("CLUSTER_NAME", target.Text(name), c.scope)
 }
 
 // An input is a flag of az, with the variable that holds its value.
@@ -82,7 +84,7 @@ case $state in Failed|Canceled) az hdinsight delete WHICH --yes ;; esac
 `
 
 func (c *converter) create(t target.Task, cluster spark.Cluster) error {
-	name := c.name(cluster)
+	name := c.name(t, cluster)
 	t.Provide(name)
 	t.WarnOfTimeout(cluster)
 	if c.Create != nil {
@@ -141,10 +143,10 @@ func (c *converter) create(t target.Task, cluster spark.Cluster) error {
 // delete relies on Azure, for which deleting what does not exist is a success.
 func (c *converter) delete(t target.Task, cluster spark.Cluster) error {
 	if c.Delete != nil {
-		return t.WriteOwn(c.Delete, c.name(cluster))
+		return t.WriteOwn(c.Delete, c.name(t, cluster))
 	}
 	t.Note(c.needsAz)
-	env := c.whichEnv(c.name(cluster))
+	env := c.whichEnv(c.name(t, cluster))
 	return t.Write(bashOperator, "bash_command", "az hdinsight delete "+c.which+" --yes", "env", env, "append_env", true)
 }
 

@@ -4,15 +4,19 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/platform/record"
 	"github.com/dagmorph/dagmorph/internal/platform/target"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
+
+// inHDFS starts a URL in HDFS.
+const inHDFS = "hdfs:/"
 
 // withoutHDFS rewrites each "hdfs:///path" of a job. Wherever HDFS is the
 // default file system, that is the same place as "/path". Here the default is
 // the cluster's container, and an hdfs URL without a host is an error.
 func (c *converter) withoutHDFS(t target.Task, job spark.Job) spark.Job {
-	if !mentionsHDFS(job.Node(t.Node.ID).Attrs) {
+	if !record.Mentions(job, inHDFS) {
 		return job
 	}
 	found := false
@@ -60,19 +64,10 @@ func (c *converter) withoutHDFS(t target.Task, job spark.Job) spark.Job {
 	return job
 }
 
-func mentionsHDFS(attrs dag.Dict) bool {
-	for v := range dag.Walk(attrs) {
-		if hasHDFS(v) {
-			return true
-		}
-	}
-	return false
-}
-
 // hasHDFS reports whether v is a string that holds a URL in HDFS.
 func hasHDFS(v dag.Value) bool {
 	text, _ := v.(dag.String)
-	return strings.Contains(string(text), "hdfs:/")
+	return strings.Contains(string(text), inHDFS)
 }
 
 // inContainer rewrites each "hdfs:///path" among a cluster's settings, as withoutHDFS does in a job.

@@ -27,6 +27,10 @@ type converter struct {
 	which  string    // the flags of az that name a cluster
 	settle dag.Value // the start of the script that creates one
 	access []input   // its storage and its users
+	scope  dag.Dict  // the variables for the flags of which, but for the name
+
+	sshSuffix                   dag.Value
+	sshArguments, livyArguments dag.Dict // those that all such operators take
 
 	needsAz, needsLivy, needsSSH target.Need
 }
@@ -43,6 +47,10 @@ func newConverter(config Config) *converter {
 	}
 	c.settle = dag.String(strings.ReplaceAll(settle, "WHICH", c.which))
 	c.access = c.accessInputs()
+	c.scope = target.Dict("RESOURCE_GROUP", target.Text(c.resourceGroup), "SUBSCRIPTION", target.Text(target.Setting(c.Subscription)))
+	c.sshSuffix = target.Setting(cmp.Or(c.SSHSuffix, "-ssh.azurehdinsight.net"))
+	c.sshArguments = sshArguments(c.SSHConnID)
+	c.livyArguments = livyArguments(c.LivyConnID)
 	c.needsAz = target.NewNeed("Airflow's workers need the Azure CLI, logged in with the right to create and delete HDInsight clusters")
 	c.needsLivy = target.NewNeed("the connection %s (type livy) needs the login and password of the clusters' HTTP user; leave its host empty", c.LivyConnID)
 	c.needsSSH = target.NewNeed(`the connection %s (type ssh) needs the login and the password or key of the clusters' SSH user, `+

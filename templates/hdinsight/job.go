@@ -1,7 +1,6 @@
 package hdinsight
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -65,9 +64,12 @@ func (c *converter) overSSH(t target.Task, job spark.Job, command dag.Value) err
 // ssh returns the arguments that each SSHOperator for a cluster takes.
 func (c *converter) ssh(t target.Task, cluster spark.Cluster) dag.Dict {
 	t.Note(c.needsSSH)
+	return target.Dict("remote_host", dag.Join(c.name(t, cluster), c.sshSuffix), c.sshArguments)
+}
+
+func sshArguments(connection string) dag.Dict {
 	return target.Dict(
-		"remote_host", dag.Join(c.name(cluster), target.Setting(cmp.Or(c.SSHSuffix, "-ssh.azurehdinsight.net"))),
-		"ssh_conn_id", c.SSHConnID,
+		"ssh_conn_id", connection,
 		"cmd_timeout", dag.Null{}, // the default gives up after ten silent seconds
 		"get_pty", true, // so that stopping the task stops the command
 		"do_xcom_push", false, // or all output would go into Airflow's database

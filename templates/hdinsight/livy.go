@@ -46,7 +46,7 @@ func (c *converter) spark(t target.Task, job spark.Job) error {
 		"archives", target.Texts(app.Archives),
 		sizing,
 		"proxy_user", target.Text(app.ProxyUser),
-		"conf", conf.With("spark.hdinsight.cluster", target.Text(c.name(job.Cluster))),
+		"conf", conf.With("spark.hdinsight.cluster", target.Text(c.name(t, job.Cluster))),
 		c.livy(t),
 		"pre_execute", t.PreExecute(job, target.UseCluster()),
 	)
@@ -55,8 +55,12 @@ func (c *converter) spark(t target.Task, job spark.Job) error {
 // livy returns the arguments that each LivyOperator takes.
 func (c *converter) livy(t target.Task) dag.Dict {
 	t.Note(c.needsLivy)
+	return c.livyArguments
+}
+
+func livyArguments(connection string) dag.Dict {
 	return target.Dict(
-		"livy_conn_id", c.LivyConnID,
+		"livy_conn_id", connection,
 		"livy_endpoint_prefix", "livy",
 		"extra_headers", target.Dict("X-Requested-By", "airflow"),
 		"polling_interval", 30, // with 0, the task would not wait for its job

@@ -41,12 +41,24 @@ func (s setting) isCalledBucket() bool {
 	return bucketName.MatchString(example) && !numberOrFlag.MatchString(example)
 }
 
+// isPlainURL reports whether a word starts with a store's scheme, which none of the buckets
+// has for its name. Its colon keeps it from being called a bucket.
+func (s setting) isPlainURL(buckets map[string]leftover.Move) bool {
+	in, _ := store.Of(s.value.Known)
+	scheme, _, _ := strings.Cut(s.value.Known, "/")
+	_, isBucket := buckets[scheme]
+	return in != "" && !isBucket
+}
+
 // bareBuckets warns of each word in the receiver's settings that is BUCKET or BUCKET/KEY:
 // for a bucket that is known to move, or under a name that calls it one.
 func (s *storage) bareBuckets(to receiver, moving map[string]leftover.Move) (found dag.Diagnostics) {
 	seen := map[string]bool{}
 	for _, whole := range to.settings {
 		for given := range whole.words() {
+			if given.isPlainURL(moving) {
+				continue
+			}
 			word := shown(given.value.Value())
 			bucket, _, _ := strings.Cut(word, "/")
 			part, isKnownToMove := moving[bucket]
@@ -148,7 +160,7 @@ func settingsOf(params text.Params, arguments dag.List, named ...dag.Dict) (give
 	given = make([]setting, 0, len(arguments))
 	before := ""
 	for _, argument := range arguments {
-		t := text.Of(params.Resolve(argument))
+		t := params.Text(argument)
 		given = append(given, setting{before, t})
 		before = t.Known
 		if strings.ContainsAny(before, "=/") { // it is a value, or has one
@@ -157,7 +169,7 @@ func settingsOf(params text.Params, arguments dag.List, named ...dag.Dict) (give
 	}
 	for _, entries := range named {
 		for _, e := range entries {
-			given = append(given, setting{e.Key, text.Of(params.Resolve(e.Value))})
+			given = append(given, setting{e.Key, params.Text(e.Value)})
 		}
 	}
 	return given

@@ -11,6 +11,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/lang/prefilter"
 	"github.com/dagmorph/dagmorph/internal/message/secret"
+	"github.com/dagmorph/dagmorph/internal/platform/record"
 	"github.com/dagmorph/dagmorph/internal/platform/store"
 	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
 	"github.com/dagmorph/dagmorph/transform"
@@ -25,7 +26,7 @@ func (s *storage) recordCutover(rw *transform.Rewriter, facts *leftover.Cutover)
 	var receivers []receiver
 	seenClusters := map[string]bool{}
 	for _, n := range g.Nodes() {
-		task := TaskOf(n)
+		task := record.Carried(n, TaskOf)
 		if task == nil {
 			continue
 		}
@@ -102,7 +103,7 @@ func (r receiver) programs(params text.Params) (programs []leftover.Program) {
 		}
 	}
 	for _, file := range r.files {
-		url, alias, _ := strings.Cut(text.Of(params.Resolve(file)).Known, "#")
+		url, alias, _ := strings.Cut(params.Text(file).Known, "#")
 		sent[cmp.Or(alias, path.Base(url))] = true
 		add(url)
 	}
@@ -148,14 +149,18 @@ func (s *storage) appendMoves(moves []leftover.Move, v dag.Value, isCommand bool
 	return moves
 }
 
-// eachText visits the texts within v, and the code of its expressions.
+// eachText visits the texts within v and the code of its expressions, as far as they may hold a URL.
 func eachText(v dag.Value, visit func(text.Text)) {
 	var (
 		items   []dag.Value
 		entries dag.Dict
 	)
 	switch within := v.(type) {
-	case dag.String, dag.Concat:
+	case dag.String:
+		if store.MayOccurIn(string(within)) {
+			visit(text.Of(v))
+		}
+	case dag.Concat:
 		visit(text.Of(v))
 	case dag.List:
 		items = within
@@ -165,7 +170,9 @@ func eachText(v dag.Value, visit func(text.Text)) {
 		items, entries = within.Args, within.Kwargs
 	case dag.Expr:
 		for _, code := range within.Text {
-			visit(text.Of(dag.String(code)))
+			if store.MayOccurIn(code) {
+				visit(text.Of(dag.String(code)))
+			}
 		}
 		items = within.Holes
 	}
@@ -206,11 +213,28 @@ func (s *storage) moveOf(t text.Text) (m leftover.Move, isMoved bool) {
 		below = below[:max(0, strings.LastIndexByte(below[:open], '/'))]
 	}
 	below = strings.TrimRight(below, "/ \t")
-	root := t.Slice(0, length)
-	from, to := shown(root.Value())+below, s.memo.show(place, root.Known)+below
+	root := s.showRoot(t.Slice(0, length), place)
+	from, to := root.from+below, root.to+below
 	in, scheme := store.Of(from + "/")
-	location := in.Prefix() + from[min(scheme, len(from)):]
+	location := from
+	if scheme > len(from) || from[:scheme] != in.Prefix() {
+		location = in.Prefix() + from[min(scheme, len(from)):]
+	}
 	return leftover.Move{From: location, To: to}, from != to
+}
+
+// A shownRoot is the start of a location and its new place, as a report has them.
+type shownRoot struct {
+	place    dag.Value
+	from, to string
+}
+
+func (s *storage) showRoot(root text.Text, place dag.Value) shownRoot {
+	show := func() shownRoot { return shownRoot{place, shown(root.Value()), shown(place)} }
+	if known := s.roots.of(root, show); dag.Equal(known.place, place) {
+		return known
+	}
+	return show()
 }
 
 // shown returns the start of a location as a report has it.
@@ -262,7 +286,7 @@ func (s *storage) checkDefaultPlaces(moves []leftover.Move) (found dag.Diagnosti
 		if place == nil || seen[bucket] {
 			continue
 		}
-		to := s.memo.show(place, bucket)
+		to := s.showRoot(url.Slice(0, length), place).to
 		if !strings.HasPrefix(m.To, to) {
 			continue
 		}

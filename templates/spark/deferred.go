@@ -18,9 +18,8 @@ func (r relocation) deferArgs(n dag.Node, task Task) dag.Value {
 	if !isJob || job.Spark == nil || !slices.Contains(r.moving, store.S3) || len(r.rules) > 0 || len(r.old.Task)+len(r.old.DAG) == 0 {
 		return n.Attrs.Get(taskAttr)
 	}
-	app := *job.Spark
-	app.Args, job.Spark = slices.Clone(app.Args), &app
-	for i, arg := range app.Args {
+	args := slices.Clone(job.Spark.Args)
+	for i, arg := range args {
 		parts, isText := arg.(dag.Concat)
 		if !isText {
 			parts = dag.Concat{arg}
@@ -29,10 +28,15 @@ func (r relocation) deferArgs(n dag.Node, task Task) dag.Value {
 			if name, ok := text.Param(part); ok && r.isStuckURL(name) && startsWord(parts[:at]) {
 				parts = slices.Clone(parts)
 				parts[at] = r.mappedByRun(name)
-				app.Args[i] = dag.Join(parts...)
+				args[i] = dag.Join(parts...)
 			}
 		}
 	}
+	if dag.Equal(args, job.Spark.Args) {
+		return n.Attrs.Get(taskAttr)
+	}
+	job.Spark = new(*job.Spark)
+	job.Spark.Args = args
 	return job.Node(n.ID).Attrs.Get(taskAttr)
 }
 

@@ -57,7 +57,7 @@ func (j Job) pathsInSettings(params text.Params) (paths []text.Text) {
 		if namesProgram.MatchString(e.Key) || namesScratch.MatchString(e.Key) {
 			continue
 		}
-		rest := text.Of(params.Resolve(e.Value))
+		rest := params.Text(e.Value)
 		for more := true; more; {
 			path := rest
 			more = listsPaths.MatchString(e.Key) && !strings.Contains(rest.Known, "://")
@@ -77,7 +77,7 @@ func (j Job) pathsInSettings(params text.Params) (paths []text.Text) {
 func valuesOf(words []dag.Value, params text.Params) []text.Text {
 	values := make([]text.Text, len(words))
 	for i, word := range words {
-		values[i] = text.Of(params.Resolve(word))
+		values[i] = params.Text(word)
 		if name, value, found := values[i].Cut("="); found && !strings.Contains(name.Known, "/") {
 			values[i] = value
 		}
@@ -120,7 +120,7 @@ func (l *lowering) checkFiles(rw *transform.Rewriter, n dag.Node, job Job) error
 	arguments := job.arguments(params)
 	all := slices.Clone(arguments)
 	for _, file := range job.files() {
-		all = append(all, text.Of(params.Resolve(file)))
+		all = append(all, params.Text(file))
 	}
 	const remedy = "Keep the files in object storage, or name the folder under storage in the configuration."
 	for i, t := range all {

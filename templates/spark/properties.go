@@ -92,7 +92,7 @@ func (f fitting) known(v dag.Value) string {
 	if known, isText := v.(dag.String); isText {
 		return string(known)
 	}
-	return text.Of(text.ParamsOf(f.rw.Source(), f.node).Resolve(v)).Known
+	return text.ParamsOf(f.rw.Source(), f.node).Text(v).Known
 }
 
 func (f fitting) settings(all dag.Dict) (kept dag.Dict) {

@@ -18,17 +18,21 @@ const storagePass = "storage"
 
 // template returns the stage that maps the storage of every neutral task.
 func (s *storage) template(traits Traits) transform.Template {
-	ofPass := &transform.Analysis[*storage]{Run: func(*dag.Graph) *storage { return s.withMemo() }}
+	type state struct {
+		storage    *storage
+		hasCutover bool // the pass has recorded it
+	}
+	ofPass := &transform.Analysis[*state]{Run: func(g *dag.Graph) *state { return &state{storage: s.withMemos()} }}
 	run := func(rw *transform.Rewriter, n dag.Node) error {
 		if s.err != nil {
 			return s.err
 		}
-		own := ofPass.Of(rw)
-		if !own.memo.hasCutover {
-			own.memo.hasCutover = true
-			own.recordCutover(rw, &leftover.Cutover{NewPlace: s.newPlace, OnAWS: traits.OnAWS, HasGlue: traits.EMRRuntime})
+		pass := ofPass.Of(rw)
+		if !pass.hasCutover {
+			pass.hasCutover = true
+			pass.storage.recordCutover(rw, &leftover.Cutover{NewPlace: s.newPlace, OnAWS: traits.OnAWS, HasGlue: traits.EMRRuntime})
 		}
-		return own.relocate(rw, n)
+		return pass.storage.relocate(rw, n)
 	}
 	return transform.Template{
 		Name:      storagePass,
@@ -45,7 +49,7 @@ type relocation struct {
 
 func (s *storage) relocate(rw *transform.Rewriter, n dag.Node) error {
 	whole := n
-	task := TaskOf(n)
+	task := record.Carried(n, TaskOf)
 	job, _ := task.(Job)
 	if job.isLate() {
 		n.Attrs = n.Attrs.With(taskAttr, record.Encode(job.withoutLate()))
@@ -201,7 +205,7 @@ func (r relocation) reportUnknown(n dag.Node, task Task) {
 		}
 	}
 	for _, place := range places {
-		if t := text.Of(r.old.Resolve(place)); strings.HasPrefix(t.Known, text.Hole) && !r.isSettled(t) {
+		if t := r.old.Text(place); strings.HasPrefix(t.Known, text.Hole) && !r.isSettled(t) {
 			reportOnce(r.rw, dag.Warningf(dag.Pos{}, "storage-unknown", "the location %v is known only later, so it is not mapped", text.Show(place)).
 				WithRemedy("Make sure that its value names the new storage wherever this DAG is deployed.%s", entryAdvice(t)))
 		}

@@ -25,7 +25,10 @@ type storage struct {
 	err    error                     // what is wrong with the configuration
 	moves  []leftover.Move           // those of the rules, for a bucket or a folder in a store
 	params transform.Analysis[map[string]string]
-	memo   *memo // nil in the storage that all DAGs share
+
+	// These are nil in the storage that all DAGs share.
+	places memo[dag.Value] // the default ones, by the bucket's name
+	roots  memo[shownRoot] // by the start of a location that a place replaces
 }
 
 // A storageRule is an entry of Config.Storage.
@@ -158,14 +161,14 @@ func (s *storage) defaultPlace(t text.Text) (place dag.Value, length int) {
 	if name.Known == "" || !isWhole {
 		return nil, 0
 	}
-	return s.placeOfBucket(name.Value()), end
+	return s.places.of(name, func() dag.Value { return s.placeOfBucket(name.Value()) }), end
 }
 
 func (s *storage) placeOfBucket(name dag.Value) dag.Value {
 	if s.bucket == nil {
 		return dag.Join(dag.String(store.S3.Prefix()), name)
 	}
-	return s.memo.place(name, s.bucket)
+	return s.bucket(name)
 }
 
 // precedesLocation holds the characters after which a location may start.
@@ -173,15 +176,18 @@ var precedesLocation = charSetOf(delimiters + ":")
 
 // mapText returns t with each location in it mapped, or nil if none moves.
 func (s *storage) mapText(t text.Text) dag.Value {
-	parts := make([]dag.Value, 0, 8) // on the stack
-	rest := t                        // from the last place where a location may start
+	if len(s.rules) == 0 && !store.MayOccurIn(t.Known) {
+		return nil
+	}
+	parts := make([]dag.Value, 0, 16) // on the stack
+	rest := t                         // from the last place where a location may start
 	for i := 0; i < len(t.Known); i++ {
 		if i > 0 && !precedesLocation[t.Known[i-1]] || !s.mayStart(t.Known[i:]) {
 			continue
 		}
 		rest = rest.From(len(rest.Known) - len(t.Known[i:]))
 		if place, length := s.place(rest); place != nil {
-			parts = append(parts, t.Slice(0, i).Value(), place)
+			parts = append(t.Slice(0, i).AppendParts(parts), place)
 			t = rest.From(length)
 			i = 0
 		} else if length > 0 {
@@ -191,7 +197,7 @@ func (s *storage) mapText(t text.Text) dag.Value {
 	if len(parts) == 0 {
 		return nil
 	}
-	return dag.Join(append(parts, t.Value())...)
+	return dag.Join(t.AppendParts(parts)...)
 }
 
 func (s *storage) mayStart(known string) bool {
@@ -205,57 +211,75 @@ func (s *storage) mayStart(known string) bool {
 // functions alone, since those may well open the location where it was.
 func (s *storage) mapValue(v dag.Value) dag.Value {
 	return dag.Replace(v, func(v dag.Value) dag.Value {
-		switch v := v.(type) {
+		switch typed := v.(type) {
 		case dag.List, dag.Dict:
 			return nil
 		case dag.Call:
 			if _, isVariable := text.Variable(v); isVariable {
-				return cmp.Or(s.mapText(text.Of(v)), dag.Value(v))
+				return cmp.Or(s.mapText(text.Of(v)), v)
 			}
-			if name := v.Func.String(); name == "os.path.join" || name == "posixpath.join" || !dag.Equal(text.Default(v), v) {
+			if name := typed.Func.String(); name == "os.path.join" || name == "posixpath.join" || !dag.Equal(text.Default(v), v) {
 				return nil
 			}
 		case dag.Expr:
-			return s.mapCode(v)
+			return cmp.Or(s.mapCode(typed), v)
 		case dag.String:
 			return s.mapText(text.Of(v))
 		case dag.Concat:
-			return s.mapParts(v)
+			whole := cmp.Or(s.mapHoles(typed), v)
+			return cmp.Or(s.mapText(text.Of(whole)), whole)
 		}
 		return v
 	})
 }
 
-// mapParts maps what lies within the unknown parts of a text, and then the whole.
-func (s *storage) mapParts(parts dag.Concat) dag.Value {
-	parts = slices.Clone(parts)
+// mapHoles maps what lies within the unknown parts of a text. It returns nil if none moves.
+func (s *storage) mapHoles(parts dag.Concat) dag.Value {
+	var moved dag.Concat
 	for i, part := range parts {
 		if _, isKnown := part.(dag.String); isKnown {
 			continue
 		}
-		if _, isVariable := text.Variable(part); !isVariable {
-			parts[i] = s.mapValue(part)
+		mapped := s.mapValue(part)
+		if dag.Equal(mapped, part) {
+			continue
 		}
+		if _, isVariable := text.Variable(part); isVariable {
+			continue
+		}
+		if moved == nil {
+			moved = slices.Clone(parts)
+		}
+		moved[i] = mapped
 	}
-	whole := dag.Value(parts)
-	return cmp.Or(s.mapText(text.Of(whole)), whole)
+	if moved == nil {
+		return nil
+	}
+	return moved
 }
 
 // mapCode maps the locations that Jinja code spells out, as in
 // {{ dag_run.conf.get("input", "s3://lake/raw") }}, if the new place is plain
-// text that can stand within quotes.
+// text that can stand within quotes. It returns nil if none moves.
 func (s *storage) mapCode(e dag.Expr) dag.Value {
 	if e.Lang != model.Jinja && e.Lang != model.JinjaTemplate {
-		return e
+		return nil
 	}
-	e.Text = slices.Clone(e.Text)
+	var moved []string
 	for i, code := range e.Text {
 		mapped, plain := s.mapText(text.Of(dag.String(code))).(dag.String)
-		if plain && punctuation(string(mapped)) == punctuation(code) {
-			e.Text[i] = string(mapped)
+		if !plain || punctuation(string(mapped)) != punctuation(code) {
+			continue
 		}
+		if moved == nil {
+			moved = slices.Clone(e.Text)
+		}
+		moved[i] = string(mapped)
 	}
-	return e
+	if moved == nil {
+		return nil
+	}
+	return dag.Expr{Lang: e.Lang, Text: moved, Holes: e.Holes}
 }
 
 // punctuation returns the characters of code that open or close something in Jinja.

@@ -16,13 +16,14 @@ type Task interface {
 // the task shows its Refs to the engine and its fields to whoever prints it.
 const taskAttr = "spark"
 
-// The classes of the nodes. Each descends from taskClass.
-const (
-	taskClass   = "spark.Task"
-	createClass = "spark.CreateCluster"
-	deleteClass = "spark.DeleteCluster"
-	jobClass    = "spark.Job"
-	waitClass   = "spark.WaitForObjects"
+// taskClass is the ancestor of the classes of the nodes.
+const taskClass = "spark.Task"
+
+var (
+	createClass = dag.NewClass("spark.CreateCluster", taskClass)
+	deleteClass = dag.NewClass("spark.DeleteCluster", taskClass)
+	jobClass    = dag.NewClass("spark.Job", taskClass)
+	waitClass   = dag.NewClass("spark.WaitForObjects", taskClass)
 )
 
 // Node implements [Task].
@@ -37,10 +38,10 @@ func (t Job) Node(id string) dag.Node { return newNode(id, jobClass, t) }
 // Node implements [Task].
 func (t WaitForObjects) Node(id string) dag.Node { return newNode(id, waitClass, t) }
 
-func newNode(id, class string, t Task) dag.Node {
+func newNode(id string, class dag.Class, t Task) dag.Node {
 	return dag.Node{
 		ID:    id,
-		Class: dag.NewClass(class, taskClass),
+		Class: class,
 		Attrs: dag.Dict{{Key: taskAttr, Value: record.Encode(t)}},
 	}
 }
@@ -48,13 +49,13 @@ func newNode(id, class string, t Task) dag.Node {
 // TaskOf returns the task that n holds, or nil if n is not a neutral task.
 func TaskOf(n dag.Node) Task {
 	switch n.Class.Name() {
-	case createClass:
+	case createClass.Name():
 		return record.Decode[CreateCluster](n.Attrs.Get(taskAttr))
-	case deleteClass:
+	case deleteClass.Name():
 		return record.Decode[DeleteCluster](n.Attrs.Get(taskAttr))
-	case jobClass:
+	case jobClass.Name():
 		return record.Decode[Job](n.Attrs.Get(taskAttr))
-	case waitClass:
+	case waitClass.Name():
 		return record.Decode[WaitForObjects](n.Attrs.Get(taskAttr))
 	}
 	return nil

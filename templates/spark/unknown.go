@@ -22,7 +22,7 @@ func (r relocation) reportUnknownArguments(job Job) {
 	}
 	if job.Hive != nil {
 		for _, variable := range job.Hive.Variables {
-			arguments = append(arguments, text.Of(r.old.Resolve(variable.Value)))
+			arguments = append(arguments, r.old.Text(variable.Value))
 		}
 	}
 	isOther := func(t text.Text) bool { return t.Known != text.Hole && !hasUnknownRoot(t) }
@@ -112,13 +112,15 @@ func (r relocation) mayBeLocation(v dag.Value) bool {
 	return false
 }
 
+// Each of outsideSources is a name of the context, and the attribute of it, if one is needed.
+var outsideSources = [][]string{
+	{"var"}, {"conn"}, {"params"}, {"dag_run", "conf"}, {"ti", "xcom_pull"}, {"task_instance", "xcom_pull"},
+	{"triggering_asset_events"}, {"triggering_dataset_events"},
+}
+
 // readsOutside reports whether Jinja code reads what people or other tasks supply.
 func (r relocation) readsOutside(code dag.Expr) bool {
-	// Each source is a name of the context, and the attribute of it, if one is needed.
-	sources := [][]string{
-		{"var"}, {"conn"}, {"params"}, {"dag_run", "conf"}, {"ti", "xcom_pull"}, {"task_instance", "xcom_pull"},
-		{"triggering_asset_events"}, {"triggering_dataset_events"},
-	}
+	sources := slices.Clip(outsideSources)
 	macros, _ := r.rw.Source().Header().Attrs.Get("user_defined_macros").(dag.Dict)
 	for _, macro := range macros {
 		sources = append(sources, []string{macro.Key})

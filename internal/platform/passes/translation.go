@@ -31,18 +31,25 @@ func (c Conversion) translation(ctx context.Context, r *transform.Result) transf
 		lifted[block.Source[0].Node] = isOurs && lift.Target.Node(block.Target[0]).Class.Is(queue.Class)
 		t.Unknowable = t.Unknowable || !isOurs && len(block.Waivers) > 0
 	}
-	var models []sim.Platform
-	var titles []string
-	for _, s := range c.Sources {
-		models = append(models, s.Model)
-		if s.IsUsedIn(lift.Source) {
-			titles = append(titles, s.Title)
-		}
+	models := make([]sim.Platform, len(c.Sources))
+	for i, s := range c.Sources {
+		models[i] = s.Model
 	}
-	t.Platform = strings.Join(titles, " and ")
+	t.Platform = func() string { return c.titleIn(lift.Source) }
 	t.Source = sim.Source(lift.Source, func(i dag.Index) bool { return lifted[i] }, models...)
 	t.Result, t.Neutral = lowered(r.Passes[scheduled:])
 	return validate.Validate(ctx, t)
+}
+
+// titleIn names the sources that g uses.
+func (c Conversion) titleIn(g *dag.Graph) string {
+	var titles []string
+	for _, s := range c.Sources {
+		if s.IsUsedIn(g) {
+			titles = append(titles, s.Title)
+		}
+	}
+	return strings.Join(titles, " and ")
 }
 
 // lowered returns the result of the passes that start with the schedule, as far as
@@ -58,7 +65,10 @@ func lowered(passes []transform.Pass) (*dag.Graph, func(dag.Index) (dag.Node, bo
 		ids[i] = n.ID
 	}
 	for _, block := range lower.Certificate.Blocks {
-		for _, i := range slices.Concat(block.Target, block.Background) {
+		for _, i := range block.Target {
+			ids[i] = ""
+		}
+		for _, i := range block.Background {
 			ids[i] = ""
 		}
 		ids[worker(lower.Target, block)] = lower.Source.Node(block.Source[0].Node).ID
@@ -69,11 +79,14 @@ func lowered(passes []transform.Pass) (*dag.Graph, func(dag.Index) (dag.Node, bo
 // worker returns the node of a fragment at whose end the work is done: the last
 // that is no no-op, if there is one.
 func worker(g *dag.Graph, block flow.Block) dag.Index {
-	nodes := slices.Sorted(slices.Values(block.Target))
-	for _, i := range slices.Backward(nodes) {
+	last := dag.Index(-1)
+	for _, i := range block.Target {
 		if !g.Node(i).Role.Has(dag.Noop) {
-			return i
+			last = max(last, i)
 		}
 	}
-	return nodes[len(nodes)-1]
+	if last < 0 {
+		return slices.Max(block.Target)
+	}
+	return last
 }

@@ -4,6 +4,7 @@ package record
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 )
@@ -19,6 +20,45 @@ func Decode[T any](v dag.Value) (fields T) {
 	entries, _ := v.(dag.Dict)
 	layoutOf(reflect.TypeFor[T]()).decodeFields(entries, reflect.ValueOf(&fields).Elem())
 	return fields
+}
+
+// Mentions reports whether a dag.String within what [Encode] makes of a struct holds a text.
+func Mentions(fields any, text string) bool {
+	return layoutOf(reflect.TypeOf(fields)).mentions(reflect.ValueOf(fields), text)
+}
+
+func (l *layout) mentions(v reflect.Value, text string) bool {
+	switch l.kind {
+	case reflect.String:
+		return strings.Contains(v.String(), text)
+	case reflect.Bool, reflect.Int:
+		return false
+	case reflect.Struct:
+		for i, f := range l.fields {
+			if f.mentions(v.Field(i), text) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case v.IsNil():
+	case l.kind == reflect.Pointer:
+		return l.elem.mentions(v.Elem(), text)
+	case l.isValue:
+		for part := range dag.Walk(v.Interface().(dag.Value)) {
+			if known, ok := part.(dag.String); ok && strings.Contains(string(known), text) {
+				return true
+			}
+		}
+	default:
+		for i := range v.Len() {
+			if l.elem.mentions(v.Index(i), text) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (l *layout) encode(v reflect.Value) dag.Value {

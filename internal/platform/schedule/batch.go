@@ -51,9 +51,9 @@ func (f *facts) dealBatch(t *task, batch queue.Step) {
 		batch.OnFailure = queue.Cancel
 	}
 	l := &lane{task: t}
-	l.add(&job{Step: batch})
+	l.add(&job{Step: &batch})
 	for _, action := range gates {
-		l.add(&job{Step: queue.Step{OnFailure: action}, isGate: true})
+		l.add(&job{Step: &queue.Step{OnFailure: action}, isGate: true})
 	}
 	t.lanes = []*lane{l}
 	t.jobs = slices.Clone(l.jobs)

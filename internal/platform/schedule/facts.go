@@ -5,6 +5,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/control"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/platform/queue"
+	"github.com/dagmorph/dagmorph/internal/platform/record"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -149,7 +150,7 @@ func (f *facts) collect() (tasks []*task) {
 	}
 	clusters := map[key]*cluster{}
 	for i, n := range f.graph.Nodes() {
-		op := queue.TaskOf(n)
+		op := record.Carried(n, queue.TaskOf)
 		if op == nil {
 			continue
 		}

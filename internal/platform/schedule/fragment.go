@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"unicode/utf8"
+
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/key"
 	"github.com/dagmorph/dagmorph/transform"
@@ -144,8 +146,8 @@ func (fr *fragment) nodeFor(c condition) string {
 func (fr *fragment) newID(base string) string {
 	const roomForNumber = 10
 	longest := key.Task.Longest() - roomForNumber
-	if runes := []rune(base); len(runes) > longest {
-		base = string(runes[:longest])
+	if utf8.RuneCountInString(base) > longest {
+		base = string([]rune(base)[:longest])
 	}
 	return fr.rw.NewID(base)
 }

@@ -48,9 +48,9 @@ func (fr *fragment) nodeOfJob(j *job) dag.Node {
 		return n
 	}
 	t, id := fr.task, fr.idOfJob(j)
-	n := t.onCluster(j.Job).Node(id)
+	n := fr.nodeOf(id, t.onCluster(j.Job))
 	if asksOfTask(n.Attrs) {
-		n = t.onCluster(fr.pinTask(j.Job, id)).Node(id)
+		n = fr.nodeOf(id, t.onCluster(fr.pinTask(j.Job, id)))
 	}
 	if r := j.Refusal; r != nil {
 		reason := dag.Diagnostic{Code: r.Code, Message: r.Message, Remedy: r.Remedy}

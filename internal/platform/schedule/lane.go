@@ -9,7 +9,7 @@ import (
 
 // A job is a step, with what it must wait for once nothing queues it.
 type job struct {
-	queue.Step
+	*queue.Step
 	lane   *lane
 	index  int  // in the lane
 	isGate bool // see batch.go
@@ -61,14 +61,14 @@ type lane struct {
 // deal makes a job of each step, and deals the jobs out to lanes.
 func (t *task) deal(steps []queue.Step) {
 	slots := t.cluster.Slots
-	for i, s := range steps {
+	for i := range steps {
 		if i < slots {
 			t.lanes = append(t.lanes, &lane{task: t})
 		}
-		j := &job{Step: s}
+		j := &job{Step: &steps[i]}
 		t.lanes[i%slots].add(j)
 		t.jobs = append(t.jobs, j)
-		t.cluster.steps[s.OnFailure]++
+		t.cluster.steps[j.OnFailure]++
 	}
 	if len(t.lanes) > 1 && len(steps) > len(t.lanes) {
 		t.report(fixedLanes(t))

@@ -39,8 +39,24 @@ var prefixes = []struct {
 	{"dbfs:/", DBFS}, {"dbfs:///", DBFS},
 }
 
+// endOfScheme is a part of each of the prefixes.
+const endOfScheme = ":/"
+
+var longestPrefix = func() (length int) {
+	for _, p := range prefixes {
+		length = max(length, len(p.text))
+	}
+	return length
+}()
+
+// MayOccurIn reports whether a text may hold the start of a store's URL.
+func MayOccurIn(text string) bool { return strings.Contains(text, endOfScheme) }
+
 // Of returns the store whose URL starts a text, and the length of the scheme with its slashes.
 func Of(text string) (s Store, length int) {
+	if !MayOccurIn(text[:min(len(text), longestPrefix)]) {
+		return "", 0
+	}
 	for _, p := range prefixes {
 		last := len(p.text) - 1 // a slash, which rules most texts out
 		if last < len(text) && text[last] == p.text[last] && strings.EqualFold(text[:last], p.text[:last]) {
@@ -129,7 +145,7 @@ type Mention struct {
 // Find returns the URLs that start a word of a text, in order.
 func Find(text string) (found []Mention) {
 	for at := 0; ; at++ {
-		colon := strings.Index(text[at:], ":/")
+		colon := strings.Index(text[at:], endOfScheme)
 		if colon < 0 {
 			return found
 		}

@@ -19,3 +19,11 @@ func TestFind(t *testing.T) {
 		}
 	}
 }
+
+func TestOfKnowsEachPrefix(t *testing.T) {
+	for _, p := range prefixes {
+		if s, length := Of(p.text + "a"); s != p.store || length != len(p.text) {
+			t.Errorf("Of(%q) = %q, %d", p.text+"a", s, length)
+		}
+	}
+}

@@ -9,7 +9,7 @@ import (
 // Inherit returns a job's cluster for a platform that creates it, and yet has the job's task
 // render its variables and the named files of its properties.
 func (t Task) Inherit(c spark.Cluster, files ...string) spark.Cluster {
-	if c.Existing {
+	if c.Existing || len(c.Properties)+len(c.Env) == 0 {
 		return c
 	}
 	var moved dag.Dict

@@ -48,28 +48,28 @@ func indexOf(d dag.Dict, key string) int {
 }
 
 func valueOf(v any) dag.Value {
-	switch v := v.(type) {
+	switch typed := v.(type) {
 	case nil:
+		return nil
 	case string:
-		if v != "" {
-			return dag.String(v)
+		if typed == "" {
+			return nil
 		}
+		return dag.String(typed)
 	case int:
-		return dag.Int(v)
+		return dag.Int(typed)
 	case bool:
-		return dag.Bool(v)
+		return dag.Bool(typed)
 	case dag.List:
-		if len(v) > 0 {
-			return v
+		if len(typed) == 0 {
+			return nil
 		}
 	case dag.Dict:
-		if len(v) > 0 {
-			return v
+		if len(typed) == 0 {
+			return nil
 		}
-	default:
-		return v.(dag.Value)
 	}
-	return nil
+	return v.(dag.Value)
 }
 
 // Merge lays over on top of base. Where both hold a dict, it merges those.
@@ -171,12 +171,16 @@ func configured(v any) dag.Value {
 	case *spark.Operator:
 		return Configured(v.Arguments)
 	}
-	// Text that is not valid Jinja is left for Validate to report.
-	text := dag.String(fmt.Sprint(v))
-	if split, err := templating.Split(text, templating.Options{Era: 3}); err == nil && !isDatabricksSecret(string(text)) {
+	return configuredText(fmt.Sprint(v))
+}
+
+// configuredText leaves a text that is not valid Jinja for Validate to report.
+func configuredText(text string) dag.Value {
+	plain := dag.Value(dag.String(text))
+	if split, err := templating.Split(plain, templating.Options{Era: 3}); err == nil && !isDatabricksSecret(text) {
 		return split
 	}
-	return text
+	return plain
 }
 
 func configuredList[V any](items []V) dag.List {
@@ -192,7 +196,7 @@ func Setting(text string) dag.Value {
 	if text == "" {
 		return nil
 	}
-	return configured(text)
+	return configuredText(text)
 }
 
 // SettingOrVariable returns a configured text, or else an Airflow Variable.
@@ -200,7 +204,7 @@ func SettingOrVariable(text, variable string) dag.Value {
 	if text == "" {
 		return airflow.Jinja("var.value." + variable)
 	}
-	return configured(text)
+	return configuredText(text)
 }
 
 // Text returns the text of v, for an API that takes only strings.
@@ -251,7 +255,7 @@ func Joined(list dag.List, separator string) dag.Value {
 	if len(list) == 0 {
 		return nil
 	}
-	parts, between := make([]dag.Value, 0, 2*len(list)), dag.Value(dag.String(separator))
+	parts, between := make([]dag.Value, 0, 32), dag.Value(dag.String(separator))
 	for _, item := range list {
 		parts = append(parts, between, item)
 	}

@@ -27,7 +27,7 @@ func Folders(r *transform.Result, moved func(text.Text) string) (found dag.Diagn
 			default:
 				return nil
 			}
-			if folder := moved(text.Of(params.Resolve(v))); folder != "" && !reported[folder] {
+			if folder := moved(params.Text(v)); folder != "" && !reported[folder] {
 				reported[folder] = true
 				found = append(found, dag.Warningf(n.Pos, "unmapped-location", "%s still names %s, which the jobs no longer use", subject(n), folder).At(n).
 					WithRemedy("If it shares files there with a job, change it in the source. Otherwise accept this with --allow unmapped-location."))

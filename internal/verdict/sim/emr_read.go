@@ -28,12 +28,17 @@ const (
 // readWith returns the platform whose tasks are those to which read gives an action.
 func readWith(connections map[string]dag.Dict, read func(*emrReader, dag.Index, dag.Node) action) Platform {
 	return func(p *Program, converted func(dag.Index) bool) {
-		r := &emrReader{Program: p, connections: connections, named: map[string]handle{}, carried: map[dag.Index]*handle{}, namers: map[string][]dag.Index{}}
-		for i, n := range p.Graph.Nodes() {
-			if converted(i) && p.actions[i] == nil {
-				r.params = text.ParamsOf(p.Graph, n)
-				p.actions[i] = read(r, i, n)
+		var r *emrReader // made for the first task that no earlier platform has taken
+		for i := range dag.Index(p.Graph.Len()) {
+			if !converted(i) || p.actions[i] != nil {
+				continue
 			}
+			if r == nil {
+				r = &emrReader{Program: p, connections: connections, named: map[string]handle{}, carried: map[dag.Index]*handle{}, namers: map[string][]dag.Index{}}
+			}
+			n := p.Graph.Node(i)
+			r.params = text.ParamsOf(p.Graph, n)
+			p.actions[i] = read(r, i, n)
 		}
 	}
 }
@@ -48,9 +53,13 @@ type emrReader struct {
 	carried map[dag.Index]*handle  // by task: the cluster whose id it may return
 }
 
+// What the operators wait for, unless they are told otherwise.
+var (
+	stepEnds    = watch{[]string{"COMPLETED"}, []string{"CANCELLED", "FAILED"}}
+	clusterEnds = watch{[]string{"TERMINATED"}, []string{"TERMINATED_WITH_ERRORS"}}
+)
+
 func (r *emrReader) action(i dag.Index, n dag.Node) action {
-	stepEnds := watch{[]string{"COMPLETED"}, []string{"CANCELLED", "FAILED"}}
-	clusterEnds := watch{[]string{"TERMINATED"}, []string{"TERMINATED_WITH_ERRORS"}}
 	switch {
 	case n.Class.Is(operators + "EmrCreateJobFlowOperator"):
 		a := r.create(i, n)
@@ -95,10 +104,7 @@ func (r *emrReader) literal(v dag.Value) dag.Value {
 }
 
 func (r *emrReader) text(v dag.Value) string {
-	if v == nil {
-		return ""
-	}
-	return text.Of(r.params.Resolve(v)).String()
+	return r.params.Text(v).String()
 }
 
 func (r *emrReader) create(i dag.Index, n dag.Node) *createJobFlow {
@@ -138,11 +144,11 @@ func (r *emrReader) readSteps(task dag.Index, cluster int, list dag.Value) (step
 			continue
 		}
 		s := Step{Task: task, Position: position, Cluster: cluster, written: dag.List{item, r.params.Resolve(item)}}
-		s.Name = cmp.Or(r.text(fields.Get("Name")), fmt.Sprint(position+1))
+		s.Name = cmp.Or(r.text(fields.Get("Name")), strconv.Itoa(position+1))
 		if listed.open {
 			s.Name, s.StandsIn = standIns[position], true
 		}
-		switch action := text.Of(r.params.Resolve(fields.Get("ActionOnFailure"))); {
+		switch action := r.params.Text(fields.Get("ActionOnFailure")); {
 		case r.Clusters[cluster].Slots > 1:
 		case !isDict || !action.Complete():
 			s.onFailure = byScenario

@@ -6,7 +6,6 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/platform/queue"
 	"github.com/dagmorph/dagmorph/internal/platform/source"
 	"github.com/dagmorph/dagmorph/internal/platform/source/emr"
@@ -53,7 +52,7 @@ func readCreate(r *source.Reading, t *source.Task) {
 func readJob(r *source.Reading, t *source.Task) {
 	const defaultInterval = 30
 	run := jobrun.Read(r, t)
-	release := text.Of(run.Params.Resolve(model.Argument(t.Node, "release_label"))).Known
+	release := run.Params.Text(model.Argument(t.Node, "release_label")).Known
 	emr.SetVersions(&run.Cluster, release)
 	if place := &t.Cluster.Description; !place.Existing { // a cluster has one Spark for all its jobs
 		emr.SetVersions(place, release)

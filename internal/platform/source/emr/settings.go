@@ -47,7 +47,7 @@ func (s *Settings) known(v dag.Value) string {
 	if v == nil {
 		return ""
 	}
-	return text.Of(s.Params.Resolve(v)).Known
+	return s.Params.Text(v).Known
 }
 
 // dicts returns the dicts of a list, and counts whatever else it holds as lost.

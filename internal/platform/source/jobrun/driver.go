@@ -33,7 +33,7 @@ func SparkSubmit(run *Run, v dag.Value) (spark.Job, error) {
 	}
 	app := job.Spark
 	if len(app.Args) > 0 { // a word before the entry point has been taken for it
-		if !text.Of(run.Params.Resolve(app.File)).Complete() {
+		if !run.Params.Text(app.File).Complete() {
 			return spark.Job{}, run.scope.NotKnown("an option in its sparkSubmitParameters is", app.File)
 		}
 		return spark.Job{}, unclear("its sparkSubmitParameters hold %s, which is no option", text.Show(app.File)).

@@ -94,6 +94,6 @@ func awaitsValue(word text.Text) bool {
 // mayBeSeveral reports whether the code of a part spells an option, or its default
 // has a blank.
 func (run *Run) mayBeSeveral(part dag.Value) bool {
-	byDefault := text.Of(run.Params.Resolve(dag.Concat{part})).Known
+	byDefault := run.Params.Text(dag.Concat{part}).Known
 	return strings.Contains(part.String(), "--") || strings.ContainsFunc(byDefault, unicode.IsSpace)
 }

@@ -187,10 +187,7 @@ func (r *reader) takeProperties() (properties dag.Dict) {
 
 // known returns the text of v with the defaults of its parameters, for decisions.
 func (r *reader) known(v dag.Value) text.Text {
-	if v == nil {
-		return text.Text{}
-	}
-	return text.Of(r.Params.Resolve(v))
+	return r.Params.Text(v)
 }
 
 // resolved is known for a word.

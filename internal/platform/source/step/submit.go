@@ -72,7 +72,9 @@ func (r *reader) submit(words []text.Text, example bool) error {
 	}
 	take := func(key string) dag.Value {
 		value := conf.Get(key)
-		conf = conf.Without(key)
+		if value != nil {
+			conf = conf.Without(key)
+		}
 		return value
 	}
 	app := &spark.Application{
