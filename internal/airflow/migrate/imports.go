@@ -22,6 +22,7 @@ type binding struct {
 // An importStatement is an import from Airflow, with what has to join it.
 type importStatement struct {
 	syntax.Stmt
+	prefix  string // what to put before each of its names to qualify it
 	scope   map[string]*binding
 	guarded bool              // it stands in a try block, so it may be meant to fail
 	probe   bool              // it stands where the file tries for Airflow 3, and is right as it is
@@ -38,7 +39,9 @@ func (e *editor) findImports(body []syntax.Stmt, scope map[string]*binding, guar
 	for _, stmt := range body {
 		switch stmt := stmt.(type) {
 		case *syntax.Import, *syntax.ImportFrom:
-			e.addImport(&importStatement{Stmt: stmt, scope: scope, guarded: guarded, added: map[string]string{}})
+			if importsAirflow(stmt) {
+				e.addImport(&importStatement{Stmt: stmt, prefix: prefixOf(stmt), scope: scope, guarded: guarded})
+			}
 		case *syntax.FuncDef:
 			e.findImports(stmt.Body, e.nested, guarded)
 		case *syntax.ClassDef:
@@ -61,35 +64,45 @@ func (e *editor) findImports(body []syntax.Stmt, scope map[string]*binding, guar
 // isProbe reports whether a try statement tells Airflow 3 from Airflow 2 by importing airflow.sdk.
 func isProbe(try *syntax.Try) bool {
 	return len(try.Handlers) > 0 && slices.ContainsFunc(try.Body, func(stmt syntax.Stmt) bool {
-		switch stmt.(type) {
-		case *syntax.Import, *syntax.ImportFrom:
-			prefix, aliases := (&importStatement{Stmt: stmt}).aliases()
-			return strings.HasPrefix(prefix+aliases[0].Name+".", "airflow.sdk.")
-		}
-		return false
+		aliases := aliasesOf(stmt)
+		return aliases != nil && strings.HasPrefix(prefixOf(stmt)+aliases[0].Name+".", "airflow.sdk.")
 	})
 }
 
-// aliases returns the names that s imports, and what to put before each to qualify it.
-func (s *importStatement) aliases() (prefix string, aliases []*syntax.Alias) {
-	if from, ok := s.Stmt.(*syntax.ImportFrom); ok {
-		return strings.Repeat(".", from.Level) + from.Module + ".", from.Names
+// aliasesOf returns the names that a statement imports, or nil.
+func aliasesOf(stmt syntax.Stmt) []*syntax.Alias {
+	switch stmt := stmt.(type) {
+	case *syntax.Import:
+		return stmt.Names
+	case *syntax.ImportFrom:
+		return stmt.Names
 	}
-	return "", s.Stmt.(*syntax.Import).Names
+	return nil
+}
+
+// prefixOf returns what to put before each of those to qualify it.
+func prefixOf(stmt syntax.Stmt) string {
+	if from, ok := stmt.(*syntax.ImportFrom); ok {
+		return strings.Repeat(".", from.Level) + from.Module + "."
+	}
+	return ""
+}
+
+func importsAirflow(stmt syntax.Stmt) bool {
+	if from, ok := stmt.(*syntax.ImportFrom); ok {
+		return from.Level == 0 && IsAirflow(from.Module)
+	}
+	return slices.ContainsFunc(aliasesOf(stmt), func(a *syntax.Alias) bool { return IsAirflow(a.Name) })
 }
 
 func (e *editor) addImport(s *importStatement) {
-	prefix, aliases := s.aliases()
-	if !slices.ContainsFunc(aliases, func(a *syntax.Alias) bool { return IsAirflow(prefix + a.Name) }) {
-		return
-	}
 	e.imports = append(e.imports, s)
-	for _, a := range aliases {
+	for _, a := range aliasesOf(s.Stmt) {
 		if a.Name == "*" {
 			e.stars = append(e.stars, s)
 		}
-		qualified := prefix + a.Name
-		if prefix == "" && a.As == "" {
+		qualified := s.prefix + a.Name
+		if s.prefix == "" && a.As == "" {
 			qualified = a.Binds()
 		}
 		if IsAirflow(qualified) && s.scope[a.Binds()] == nil {
@@ -111,8 +124,8 @@ func (e *editor) resolve(name *syntax.Name) *binding {
 		e.top[name.ID] = &binding{qualified: e.Imports[name.ID]}
 	}
 	for _, s := range e.stars {
-		if prefix, _ := s.aliases(); e.top[name.ID] == nil && !e.inner()[name.ID] && Known(prefix+name.ID) {
-			e.top[name.ID] = &binding{qualified: prefix + name.ID, statement: s}
+		if e.top[name.ID] == nil && !e.inner()[name.ID] && Known(s.prefix+name.ID) {
+			e.top[name.ID] = &binding{qualified: s.prefix + name.ID, statement: s}
 		}
 	}
 	return e.top[name.ID]
@@ -161,8 +174,14 @@ func (e *editor) canonical(x syntax.Expr) string { return catalog.Canonical(e.qu
 func (e *editor) visit(n syntax.Node) bool {
 	switch n := n.(type) {
 	case *syntax.FuncDef:
+		e.scopesEnd = max(e.scopesEnd, n.End)
 		return e.dropApplyDefaults(n)
+	case *syntax.ClassDef, *syntax.Lambda, *syntax.Comprehension, *syntax.TypeAlias:
+		e.scopesEnd = max(e.scopesEnd, n.Extent().End)
 	case *syntax.Call:
+		if n.Start >= e.scopesEnd {
+			e.called, _ = n.Func.(*syntax.Name)
+		}
 		e.adaptCall(n)
 	case *syntax.Name:
 		return e.visitDotted(n)
@@ -246,7 +265,11 @@ func (e *editor) importAnew(b *binding, qualified string) string {
 		for e.inner()[local] || e.Imports[local] != "" {
 			local += "_"
 		}
-		b.statement.added[qualified], e.inner()[local] = local, true
+		e.inner()[local] = true
+		if b.statement.added == nil {
+			b.statement.added = map[string]string{}
+		}
+		b.statement.added[qualified] = local
 	}
 	return local
 }
@@ -258,7 +281,7 @@ func (e *editor) reportMissing(n syntax.Node, qualified string) {
 
 // rewriteImport replaces an import of which any name has moved or fallen out of use.
 func (e *editor) rewriteImport(s *importStatement) {
-	if s.probe && len(s.added) == 0 {
+	if len(s.added) == 0 && (s.probe || e.worksAsWritten(s)) {
 		return
 	}
 	var (
@@ -276,8 +299,8 @@ func (e *editor) rewriteImport(s *importStatement) {
 		changed = changed || found && home.String() != qualified
 		return found
 	}
-	prefix, aliases := s.aliases()
-	for _, a := range aliases {
+	prefix := s.prefix
+	for _, a := range aliasesOf(s.Stmt) {
 		qualified, b := prefix+a.Name, s.scope[a.Binds()]
 		inPlugin, isFromPlugin := e.FromPlugins[qualified]
 		switch {
@@ -312,6 +335,38 @@ func (e *editor) rewriteImport(s *importStatement) {
 	if changed {
 		e.replaceStatement(s, lines, shims)
 	}
+}
+
+// MovedOperator returns what [File] makes of a top-level statement that imports one operator from
+// where Airflow 3 does not have it, provided that nothing else binds its name; or else "". File
+// then treats the rest of the source as it would have, since it knows operators by their canonical names.
+func MovedOperator(stmt syntax.Stmt, s Setting) string {
+	from, ok := stmt.(*syntax.ImportFrom)
+	if !ok || len(from.Names) != 1 || !s.losesContext() {
+		return ""
+	}
+	qualified := prefixOf(from) + from.Names[0].Name
+	_, isFromPlugin := s.FromPlugins[qualified]
+	if _, isOperator := catalog.Lookup(qualified); !isOperator || isFromPlugin || !Known(qualified) {
+		return ""
+	}
+	home, found := Home(qualified, s.Major)
+	current := home.String()
+	if !found || current == qualified || current != catalog.Canonical(qualified) {
+		return ""
+	}
+	return importLine(home, from.Names[0].Binds())
+}
+
+// worksAsWritten reports whether s is a from statement whose names the chosen Airflow all has there, and none of which has lost a use.
+func (e *editor) worksAsWritten(s *importStatement) bool {
+	needsCare := func(a *syntax.Alias) bool {
+		qualified := s.prefix + a.Name
+		_, works := catalog.AsWritten(qualified, e.Major)
+		_, isFromPlugin := e.FromPlugins[qualified]
+		return !works || isFromPlugin || a.Name == "*" || s.scope[a.Binds()].replaced
+	}
+	return s.prefix != "" && !slices.ContainsFunc(aliasesOf(s.Stmt), needsCare)
 }
 
 // staysStandard reports whether a name is the standard provider's, and a source for Airflow 2 shows that its user has that.
@@ -352,9 +407,11 @@ func (e *editor) replaceStatement(s *importStatement, lines, definitions []strin
 	span := s.Extent()
 	margin := e.file.Source[splice.LineStart(e.file, span.Start):span.Start]
 	rest, _, _ := strings.Cut(e.file.Source[span.End:], "\n")
-	if last := e.lastImportAfter(s); last != nil && len(definitions) > 0 {
-		e.defineAfter(last, definitions)
-		definitions = nil
+	if len(definitions) > 0 {
+		if last := e.lastImportAfter(s); last != nil {
+			e.defineAfter(last, definitions)
+			definitions = nil
+		}
 	}
 	if len(lines)+len(definitions) == 0 {
 		lines = []string{"pass"}
@@ -385,12 +442,7 @@ func (e *editor) lastImportAfter(s *importStatement) (last syntax.Stmt) {
 		return nil
 	}
 	for _, next := range e.file.Body[i+1:] {
-		_, isImport := next.(*syntax.Import)
-		_, isFrom := next.(*syntax.ImportFrom)
-		if !isImport && !isFrom {
-			break
-		}
-		if !splice.StandsAlone(e.file, next) || s.mayBeHiddenBy(&importStatement{Stmt: next}) {
+		if aliasesOf(next) == nil || !splice.StandsAlone(e.file, next) || s.mayBeHiddenBy(next) {
 			break
 		}
 		last = next
@@ -399,11 +451,9 @@ func (e *editor) lastImportAfter(s *importStatement) (last syntax.Stmt) {
 }
 
 // mayBeHiddenBy reports whether a later import may bind one of the names that s binds.
-func (s *importStatement) mayBeHiddenBy(later *importStatement) bool {
-	_, own := s.aliases()
-	_, others := later.aliases()
-	for _, a := range own {
-		for _, other := range others {
+func (s *importStatement) mayBeHiddenBy(later syntax.Stmt) bool {
+	for _, a := range aliasesOf(s.Stmt) {
+		for _, other := range aliasesOf(later) {
 			if a.Name == "*" || other.Name == "*" || a.Binds() == other.Binds() {
 				return true
 			}

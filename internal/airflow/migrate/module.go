@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
@@ -131,24 +130,38 @@ type editor struct {
 	diagnostics dag.Diagnostics
 
 	reads          map[int][]*syntax.Name      // by top-level statement, once asked for: the occurrences that refer to the top level
-	inner          func() map[string]bool      // every other name that occurs
+	innerNames     map[string]bool             // see inner
 	top, nested    map[string]*binding         // what is imported from Airflow
 	imports, stars []*importStatement          // all of those; the ones of "*"
 	classes        map[string]*syntax.ClassDef // by name, at any depth
 
-	uses      func() *nameUses
+	scopesEnd int          // where the last of the inner scopes that visit has met ends
+	called    *syntax.Name // the latest that visit has seen called outside those, or nil
+
+	nameUses  *nameUses    // see uses
 	respelled map[int]bool // the offsets of the words that are replaced
 }
 
 func newEditor(file *syntax.File, s Setting) *editor {
-	e := &editor{
+	return &editor{
 		Setting: s, file: file, reads: map[int][]*syntax.Name{},
 		top: map[string]*binding{}, nested: map[string]*binding{}, classes: map[string]*syntax.ClassDef{}, respelled: map[int]bool{},
 	}
-	// Few sources need these.
-	e.inner = sync.OnceValue(e.findInnerNames)
-	e.uses = sync.OnceValue(func() *nameUses { return findNameUses(file) })
-	return e
+}
+
+// inner returns every name that occurs other than as a reference to the top level.
+func (e *editor) inner() map[string]bool {
+	if e.innerNames == nil {
+		e.innerNames = e.findInnerNames()
+	}
+	return e.innerNames
+}
+
+func (e *editor) uses() *nameUses {
+	if e.nameUses == nil {
+		e.nameUses = findNameUses(e.file)
+	}
+	return e.nameUses
 }
 
 // readsOf returns the occurrences of names, in the top-level statement at an index, that refer to the top level.
@@ -163,6 +176,9 @@ func (e *editor) readsOf(i int) []*syntax.Name {
 
 // isFree reports whether an occurrence of a name refers to the top level.
 func (e *editor) isFree(name *syntax.Name) bool {
+	if name == e.called {
+		return true
+	}
 	body := e.file.Body
 	reads := e.readsOf(sort.Search(len(body), func(i int) bool { return body[i].Extent().End >= name.End }))
 	_, found := slices.BinarySearchFunc(reads, name.Start, func(read *syntax.Name, at int) int { return read.Start - at })

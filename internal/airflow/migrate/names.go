@@ -58,10 +58,13 @@ func Shim(qualified, name string) string {
 // Doubtful reports whether a name that the catalogue lacks lies in a package that
 // Airflow 3 removed or emptied.
 func Doubtful(qualified string, major int) bool {
-	parts := strings.Split(qualified, ".")
-	isKeptModule := len(parts) <= 3 && !catalog.LacksModule(qualified, 3)
-	return major >= 3 && len(parts) > 1 && parts[0] == "airflow" && !Known(qualified) && !isKeptModule &&
-		slices.Contains([]string{"contrib", "operators", "sensors", "hooks"}, parts[1])
+	rest, isAirflows := strings.CutPrefix(qualified, "airflow.")
+	top, _, _ := strings.Cut(rest, ".")
+	if major < 3 || !isAirflows || !slices.Contains([]string{"contrib", "operators", "sensors", "hooks"}, top) {
+		return false
+	}
+	isKeptModule := strings.Count(rest, ".") <= 1 && !catalog.LacksModule(qualified, 3)
+	return !Known(qualified) && !isKeptModule
 }
 
 func usesDatabase(qualified string) bool {
@@ -198,4 +201,9 @@ func (e *editor) removeArgument(argument syntax.Node) {
 	e.edits = append(e.edits, splice.RemoveItem(e.file, argument.Extent()))
 }
 
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+func sortedKeys[V any](m map[string]V) []string {
+	if len(m) == 0 {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(m))
+}

@@ -40,7 +40,7 @@ func (e *editor) adaptSettings(n syntax.Node) bool {
 			e.adaptSetting(labelOf(key), n.Values[i])
 		}
 	case *syntax.Call:
-		if len(n.Args) == 1 && e.isRuleClass(n.Func) {
+		if len(n.Args) == 1 && maySetAnything(n.Args[0]) && e.isRuleClass(n.Func) {
 			e.adaptRule(n.Args[0])
 		} else if name := lastName(n.Func); len(n.Args) == 2 && (name == "get" || name == "pop" || name == "setdefault") {
 			e.adaptSetting(labelOf(n.Args[0]), n.Args[1])
@@ -71,7 +71,7 @@ func labelOf(x syntax.Expr) string {
 
 // adaptSetting adapts a value, if its label shows what it is for.
 func (e *editor) adaptSetting(label string, value syntax.Expr) {
-	if !strings.Contains(label, "_") { // as both labels below do
+	if !maySetAnything(value) {
 		return
 	}
 	label = strings.ToLower(label)
@@ -81,6 +81,19 @@ func (e *editor) adaptSetting(label string, value syntax.Expr) {
 	case strings.Contains(label, "default_args") && e.losesContext():
 		e.adaptDefaults(value)
 	}
+}
+
+// maySetAnything reports whether a value may be, or lead to, an old trigger rule or a dict.
+func maySetAnything(value syntax.Expr) bool {
+	switch value := value.(type) {
+	case *syntax.String:
+		return catalog.CurrentRule(value.Value) != value.Value
+	case *syntax.Call:
+		return lastName(value.Func) == "dict"
+	case *syntax.Bool, *syntax.Int, *syntax.List:
+		return false
+	}
+	return true
 }
 
 func (e *editor) isRuleClass(x syntax.Expr) bool {

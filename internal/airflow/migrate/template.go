@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
@@ -12,6 +13,27 @@ import (
 )
 
 // In this file, macros holds the names that a DAG gives its templates itself.
+
+// Affects reports whether [Template] or [Leftovers] may find anything in a split template.
+func Affects(v dag.Value) bool {
+	if !templating.Mentions(v, watchedWords()...) {
+		return false
+	}
+	for use := range templating.Uses(v, changedKeys()...) {
+		_, operand := Successor(use.Path)
+		_, gone := removedOnPath(catalog.Context, append(use.Path, use.Method))
+		if operand != "" || gone != "" {
+			return true
+		}
+	}
+	return templating.Mentions(v, looseWords...)
+}
+
+// looseWords are those at which Leftovers looks wherever they stand.
+var looseWords = append([]string{"xcom_pull"}, tellingAttributes...)
+
+// watchedWords returns those without which a template stays as it is.
+var watchedWords = sync.OnceValue(func() []string { return slices.Concat(changedKeys(), looseWords) })
 
 // Template replaces, in a split template, what Airflow 3 removed from the context and has
 // a successor for. It also returns those names, each with what is written for it.
@@ -102,7 +124,11 @@ func LeftoversInText(pos dag.Pos, text string, macros dag.Dict) dag.Diagnostics 
 	if !templating.HasTags(text) {
 		return nil
 	}
-	return Leftovers(pos, templating.Unsplit(dag.String(text)), macros)
+	var v dag.Value = templating.Unsplit(dag.String(text))
+	if !Affects(v) {
+		return nil
+	}
+	return Leftovers(pos, v, macros)
 }
 
 // Included deals with a template file that another includes, and that stays as it is. It

@@ -22,11 +22,13 @@ func (w *writer) adaptTask(i dag.Index, t *task) {
 		return lacking
 	})
 	for j, arg := range args {
-		own := t.owns(arg)
-		v := w.adaptOutputs(i, t, arg)
+		v := arg.Value
+		if t.hasRefs {
+			v = w.adaptOutputs(i, t, arg)
+		}
 		switch {
 		case slices.Contains(t.operator.Fields, arg.Key):
-			v = w.adaptTemplate(t, v, own)
+			v = w.adaptTemplate(t, v, t.owns(arg))
 		case w.upgrades() && arg.Key == model.ExpandKwargs:
 			v = w.renameInKwargs(t, v)
 		case w.upgrades() && arg.Key == model.Constructor:
@@ -170,13 +172,27 @@ func (w *writer) rendersNatively(t *task) bool {
 
 // adaptTemplate adapts a templated argument. own tells that the user wrote it.
 func (w *writer) adaptTemplate(t *task, v dag.Value, own bool) dag.Value {
-	w.checkUndefined(v)
-	if w.upgrades() {
-		renamed := w.renameContext(v)
-		v, own = renamed, own && dag.Equal(renamed, v)
+	if _, isPlain := v.(dag.String); !isPlain {
+		w.checkUndefined(v)
+		if w.upgrades() {
+			renamed := w.renameContext(v)
+			v, own = renamed, own && dag.Equal(renamed, v)
+		}
+		v = w.adaptFiles(t, v, own)
 	}
-	// Only a file that is unchanged, for an operator that loads it, can stay a file.
-	v = dag.Replace(v, func(v dag.Value) dag.Value {
+	if w.origin == nil {
+		v = replaceText(v, keepFinalNewline)
+	}
+	if t.original == nil && w.rendersNatively(t) {
+		v = replaceText(v, keepAsText)
+	}
+	return v
+}
+
+// adaptFiles puts their content in the place of template files. Only one that
+// is unchanged, for an operator that loads it, can stay a file.
+func (w *writer) adaptFiles(t *task, v dag.Value, own bool) dag.Value {
+	return dag.Replace(v, func(v dag.Value) dag.Value {
 		file, ok := v.(dag.Expr)
 		if !ok || file.Lang != model.TemplateFile {
 			return nil
@@ -190,13 +206,6 @@ func (w *writer) adaptTemplate(t *task, v dag.Value, own bool) dag.Value {
 		}
 		return v
 	})
-	if w.origin == nil {
-		v = replaceText(v, keepFinalNewline)
-	}
-	if t.original == nil && w.rendersNatively(t) {
-		v = replaceText(v, keepAsText)
-	}
-	return v
 }
 
 // holdsFile reports whether the task had the same template file in the source.

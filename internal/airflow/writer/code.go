@@ -8,18 +8,19 @@ const (
 // A code is a piece of Python whose line breaks are not chosen yet. It stands
 // on one line if it fits, and otherwise has each of its items on a line.
 type code struct {
-	shape   shape
-	loose   bool  // as an operand it needs parentheses
-	isTall  bool  // the brackets have their items on lines, even if they would fit
-	columns int32 // that an atom takes, or a prefix with its mark
+	shape        shape
+	joint        joint // between the label and the rest
+	loose        bool  // as an operand it needs parentheses
+	isTall       bool  // the brackets have their items on lines, even if they would fit
+	columns      int16 // that an atom or a string takes
+	labelColumns int16 // that the label takes, with its joint
 
-	text     string // an atom, a prefix, an opening bracket or an operator
-	close    string // a closing bracket, or the mark after a prefix
+	label    string // the name or the key that stands before it
+	text     string // an atom, the value of a string, an opening bracket or an operator
+	close    string // a closing bracket
 	items    []*code
 	comments *comments // of an item in brackets, or nil
-
-	value  string    // of a string literal, so that it can be cut into several
-	shared *constant // the name to write in its place, if that has been given one
+	shared   *constant // the name to write in its place, if that has been given one
 }
 
 type comments struct {
@@ -31,14 +32,24 @@ type shape uint8
 
 const (
 	atomShape     shape = iota
-	prefixShape         // one item after text and close
+	stringShape         // a literal of one line, which can be cut into several
 	sequenceShape       // items, one after the other
 	bracketShape        // items between text and close, with commas
 	infixShape          // items with the operator between them
 )
 
+// A joint joins a label to its value.
+type joint uint8
+
+const (
+	noJoint         joint = iota
+	keywordJoint          // label=value
+	assignmentJoint       // label = value
+	entryJoint            // "label": value
+)
+
 // columnsOf returns how many text takes, or more than a line has if no line holds it.
-func columnsOf(text string) (columns int32) {
+func columnsOf(text string) (columns int16) {
 	for _, r := range text {
 		if r == '\n' || columns == lineWidth {
 			return lineWidth + 1
@@ -46,6 +57,15 @@ func columnsOf(text string) (columns int32) {
 		columns++
 	}
 	return columns
+}
+
+// quotedColumns is columnsOf for the literal of a value.
+func quotedColumns(value string) int16 {
+	head := value[:min(len(value), lineWidth)]
+	if plainPrefix(head, '"') == len(head) {
+		return int16(len(head) + len(`""`))
+	}
+	return columnsOf(quote(value))
 }
 
 func atom(text string) *code { return &code{text: text, columns: columnsOf(text)} }
@@ -57,16 +77,6 @@ func number(text string) *code {
 	return c
 }
 
-// prefixed returns c after a name or a key, and the mark that joins them.
-func prefixed(text, mark string, c *code) *code {
-	whole := &struct { // in one allocation, since these are the commonest
-		code
-		item [1]*code
-	}{item: [1]*code{c}}
-	whole.code = code{shape: prefixShape, text: text, close: mark, columns: columnsOf(text) + int32(len(mark)), items: whole.item[:]}
-	return &whole.code
-}
-
 func sequence(items ...*code) *code { return &code{shape: sequenceShape, items: items} }
 
 func brackets(open string, items []*code, close string) *code {
@@ -75,14 +85,26 @@ func brackets(open string, items []*code, close string) *code {
 
 func call(function string, args ...*code) *code { return brackets(function+"(", args, ")") }
 
-func keyword(name string, value *code) *code { return prefixed(name, "=", value) }
+// labelled puts a label before c itself, so c must stand nowhere else.
+func (c *code) labelled(label string, joint joint, columns int16) *code {
+	c.label, c.joint, c.labelColumns = label, joint, columns
+	return c
+}
 
-func entry(key string, value *code) *code { return prefixed(quote(key), ": ", value) }
+func keyword(name string, value *code) *code {
+	return value.labelled(name, keywordJoint, columnsOf(name)+int16(len("=")))
+}
 
-func assignment(name string, value *code) *code { return prefixed(name, " = ", value) }
+func entry(key string, value *code) *code {
+	return value.labelled(key, entryJoint, quotedColumns(key)+int16(len(": ")))
+}
 
-// assigned returns the value of an assignment.
-func (c *code) assigned() *code { return c.items[0] }
+func assignment(name string, value *code) *code {
+	return value.labelled(name, assignmentJoint, columnsOf(name)+int16(len(" = ")))
+}
+
+// assigned turns an assignment into its value.
+func (c *code) assigned() *code { return c.labelled("", noJoint, 0) }
 
 func infix(operator string, items []*code) *code {
 	if len(items) == 1 {
@@ -109,6 +131,7 @@ func (c *code) name() string {
 // room returns how much of width, which is at most lineWidth, is left after c on one line.
 // It is negative if c does not fit, and takes time in proportion to width at most.
 func (c *code) room(width int) int {
+	width -= int(c.labelColumns)
 	if name := c.name(); name != "" {
 		return width - len(name)
 	}
@@ -117,7 +140,7 @@ func (c *code) room(width int) int {
 	}
 	separator := 0
 	switch c.shape {
-	case atomShape, prefixShape:
+	case atomShape, stringShape:
 		width -= int(c.columns)
 	case bracketShape:
 		width = width - len(c.text) - len(c.close)
@@ -137,9 +160,17 @@ func (c *code) room(width int) int {
 	return width
 }
 
+// opening returns the text with which c starts, less any items.
+func (c *code) opening() string {
+	if c.shape == stringShape {
+		return quote(c.text)
+	}
+	return c.text
+}
+
 // String returns c without line breaks of its own.
 func (c *code) String() string {
-	if c.shape == atomShape && c.name() == "" {
+	if c.shape == atomShape && c.joint == noJoint && c.name() == "" {
 		return c.text
 	}
 	var p printer

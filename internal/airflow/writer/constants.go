@@ -16,13 +16,27 @@ type constant struct {
 
 // constants holds the user's constants, and the long strings of the output.
 type constants struct {
-	own, repeated map[string]*constant // by their code
+	own           map[string]*constant // by their code
+	repeated      map[spelling]*constant
 	ownOrder      []*constant
 	repeatedOrder []*constant
 }
 
+// A spelling is the same for pieces of code that are written alike.
+type spelling struct {
+	text     string
+	isQuoted bool // the code is the literal of the text
+}
+
+func spellingOf(c *code) spelling {
+	if c.shape == stringShape {
+		return spelling{c.text, true}
+	}
+	return spelling{c.String(), false}
+}
+
 func (w *writer) indexConstants() {
-	w.constants = constants{own: map[string]*constant{}, repeated: map[string]*constant{}}
+	w.constants = constants{own: map[string]*constant{}}
 	for _, e := range w.source.Constants {
 		if !isDistinctive(e.Value) {
 			continue
@@ -103,14 +117,18 @@ func (w *writer) share(c *code, at place) *code {
 	if w.dag == nil || w.dag.mapping != nil || c.room(long) >= 0 {
 		return c
 	}
-	if w.editor != nil && c.value == "" {
+	if w.editor != nil && c.shape != stringShape {
 		return c // only a literal means the same at the top of the file
 	}
-	source := c.String()
+	source := spellingOf(c)
 	shared := w.constants.repeated[source]
 	if shared == nil {
-		if c.shape != atomShape && strings.Contains(source, w.dag.variable+".") {
+		isCompound := c.shape != atomShape && c.shape != stringShape
+		if isCompound && strings.Contains(source.text, w.dag.variable+".") {
 			return c // it may need the DAG, which the constants precede
+		}
+		if w.constants.repeated == nil {
+			w.constants.repeated = map[spelling]*constant{}
 		}
 		shared = &constant{value: *c}
 		w.constants.repeated[source] = shared

@@ -24,9 +24,15 @@ func (w *writer) macros() dag.Dict {
 
 // renameContext replaces, in a split template, what has a successor, and warns about the rest.
 func (w *writer) renameContext(v dag.Value) dag.Value {
-	v, successors := migrate.Template(v, w.macros())
-	w.noteRenamed(successors)
-	w.report(migrate.Leftovers(w.pos, v, w.macros())...)
+	if migrate.Affects(v) {
+		var successors map[string]string
+		v, successors = migrate.Template(v, w.macros())
+		w.noteRenamed(successors)
+		w.report(migrate.Leftovers(w.pos, v, w.macros())...)
+	}
+	if len(w.source.Included) == 0 {
+		return v
+	}
 	return dag.Replace(v, func(v dag.Value) dag.Value {
 		if e, ok := v.(dag.Expr); ok && e.Lang == model.JinjaTemplate {
 			return w.serveIncluded(e)
@@ -75,17 +81,22 @@ func (w *writer) checkPrintedDates(p *plan) {
 	}
 	for _, n := range p.original.Nodes() {
 		for v := range dag.Walk(n.Attrs) {
+			_, isCode := v.(dag.Expr)
 			if holdsTags(v) {
-				v = templating.Unsplit(v)
-			}
-			if _, isCode := v.(dag.Expr); !isCode {
-				continue
-			}
-			for name := range templating.Printed(v, "execution_date", "next_execution_date", "prev_execution_date") {
-				w.report(dag.Warningf(n.Pos, "date-printed", "{{ %s }} gives 2024-03-05T00:00:00+00:00 in Airflow 1.10, and now has a blank in place of the T", name).
-					WithRemedy("If what reads it needs the T, write {{ %s.isoformat() }} in the source.", name))
+				w.warnOfPrintedDates(n.Pos, templating.Unsplit(v))
+			} else if isCode {
+				w.warnOfPrintedDates(n.Pos, v)
 			}
 		}
+	}
+}
+
+var printedDates = []string{"execution_date", "next_execution_date", "prev_execution_date"}
+
+func (w *writer) warnOfPrintedDates(pos dag.Pos, template dag.Value) {
+	for name := range templating.Printed(template, printedDates...) {
+		w.report(dag.Warningf(pos, "date-printed", "{{ %s }} gives 2024-03-05T00:00:00+00:00 in Airflow 1.10, and now has a blank in place of the T", name).
+			WithRemedy("If what reads it needs the T, write {{ %s.isoformat() }} in the source.", name))
 	}
 }
 

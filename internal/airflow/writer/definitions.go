@@ -35,19 +35,18 @@ type definition struct {
 func (w *writer) indexDefinitions() {
 	ds := &w.definitions
 	*ds = definitions{byName: map[string][]*definition{}, readers: map[string]int{}, supplied: map[string]bool{}, functionNames: map[string]string{}}
-	for _, source := range w.source.Definitions {
+	ds.all = make([]*definition, len(w.source.Definitions))
+	for i, source := range w.source.Definitions {
 		d := &definition{Definition: source}
-		ds.all = append(ds.all, d)
+		ds.all[i] = d
 		for _, name := range d.Binds {
 			ds.byName[name] = append(ds.byName[name], d)
-			w.names.taken[name] = true
 		}
 		if d.Code == "" {
 			d.Uses = slices.Collect(localNames(d.Value))
 		}
 		for _, name := range d.Uses {
 			ds.readers[name]++
-			w.names.taken[name] = true
 		}
 		if d.Effect {
 			d.needed, ds.pending = true, append(ds.pending, d)

@@ -55,8 +55,14 @@ func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 	w.editor = e
 	main := e.moduleAt(w.origin.Path, w.source.Path, e.reading.File(w.origin.Path))
 	e.plans = w.planAll(graphs)
-	for _, stage := range []func(){e.checkPlans, e.copyHelpers, e.hoistTasks, e.hoistValues, e.editTemplates, e.guardRows, e.guardDefaults, e.editCalls, e.checkLoops, e.migrateModules, e.checkModules, e.editEdges, e.checkModules, e.verify, e.sortImports} {
-		lockstep.Pause(w.ctx)
+	stages := []func(){
+		e.checkPlans, e.copyHelpers, e.hoistTasks, e.hoistValues, e.editTemplates, e.guardRows, e.guardDefaults, e.pause,
+		e.editCalls, e.checkLoops, e.pause,
+		e.migrateModules, e.checkModules, e.pause,
+		e.editEdges, e.checkModules, e.pause,
+		e.verify, e.sortImports,
+	}
+	for _, stage := range stages {
 		if e.obstacle == nil && !w.hasStopped() {
 			stage()
 		}
@@ -76,12 +82,16 @@ func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 			out.Modules[path] = []byte(m.text.Content)
 		}
 	}
+	header := ""
 	if main.isChanged {
-		main.text = withHeader(main.text, w.header())
+		header = w.header()
 	}
-	out.Source = []byte(main.text.Content)
+	out.Source = withHeader(main.text.Content, header)
 	return out, nil
 }
+
+// pause gives other files their turn.
+func (e *editor) pause() { lockstep.Pause(e.ctx) }
 
 // checkModules gives up if a module has changed that may not.
 func (e *editor) checkModules() {
@@ -151,9 +161,9 @@ func (e *editor) checkPlans() {
 				checked[t.operator] = true
 				e.checkClass(t.operator.name)
 			}
-			e.checkAssets(t.Attrs)
+			e.checkAssetsIn(t.Attrs)
 		}
-		e.checkAssets(p.args)
+		e.checkAssetsIn(p.args)
 	}
 	if len(paired) != len(e.origin.DAGs) {
 		e.giveUp(whole, "one of its DAGs is left out")
@@ -173,6 +183,12 @@ func (e *editor) checkClass(name string) {
 		e.home(name)
 	} else {
 		e.checkDoubtful(name)
+	}
+}
+
+func (e *editor) checkAssetsIn(args dag.Dict) {
+	if e.major == 2 {
+		e.checkAssets(args)
 	}
 }
 
@@ -227,11 +243,7 @@ func (e *editor) migrateModules() {
 			e.giveUp(dag.Pos{File: m.name}, "the edit is not Python: %v", err)
 			return
 		}
-		setting := migrate.Setting{Major: e.major, Era: e.source.Era, Pos: dag.Pos{File: m.name, Line: 1}}
-		if m.isMain {
-			setting.FromPlugins = e.source.FromPlugins
-		}
-		edits, found := migrate.File(m.file, setting)
+		edits, found := migrate.File(m.file, e.settingOf(m))
 		for _, d := range found {
 			d.Pos.Line, _ = m.text.Origin(d.Pos.Line)
 			if m.isMain { // a module's findings come with its own conversion
@@ -241,6 +253,14 @@ func (e *editor) migrateModules() {
 		m.edits = edits
 		m.commit()
 	}
+}
+
+func (e *editor) settingOf(m *module) migrate.Setting {
+	setting := migrate.Setting{Major: e.major, Era: e.source.Era, Pos: dag.Pos{File: m.name, Line: 1}}
+	if m.isMain {
+		setting.FromPlugins = e.source.FromPlugins
+	}
+	return setting
 }
 
 // refresh reads the text again if it has changed, and reports whether there is a reading of it.
@@ -271,7 +291,7 @@ func (e *editor) refreshUpTo(suffice func(skeletons []*dag.Graph) bool) bool {
 		e.giveUp(dag.Pos{File: e.source.Path}, "after the edit, it has %d DAGs", len(again.DAGs))
 		return false
 	}
-	lockstep.Pause(e.ctx)
+	e.pause()
 	e.reading = again
 	for _, p := range e.plans {
 		p.runs = nil

@@ -165,7 +165,9 @@ func (e *editor) editCalls() {
 				e.editCall(c)
 			}
 		}
-		e.leave()
+		e.finish()
+		e.moveOperatorImports(m)
+		m.commit()
 	}
 }
 
@@ -232,8 +234,10 @@ func (e *editor) runsOf(p *plan) []*run {
 	g, sites := e.current(p)
 	p.runs = make([]*run, 1, 1+g.Len())
 	p.runs[0] = &run{plan: p, site: sites.DAG(), sites: sites, isDAG: true, have: dag.Node{ID: g.Header().Name, Attrs: g.Header().Attrs}}
-	for _, n := range g.Nodes() {
-		p.runs = append(p.runs, &run{plan: p, site: sites.Task(n.ID), sites: sites, have: n, want: p.lookup(n.ID)})
+	ofTasks := make([]run, g.Len())
+	for i, n := range g.Nodes() {
+		ofTasks[i] = run{plan: p, site: sites.Task(n.ID), sites: sites, have: n, want: p.lookup(n.ID)}
+		p.runs = append(p.runs, &ofTasks[i])
 	}
 	byID := func(id string) *run {
 		if i, found := g.Index(id); found {

@@ -113,7 +113,12 @@ func (e *editor) cutStatement(s *syntax.ExprStmt, cuts map[syntax.Span]*code) (l
 	}
 
 	operands, operators := chainOf(s.X)
-	codeOf := func(i int) *code { return operand(e.python(e.verbatim(operands[i]).(dag.Expr), place{})) }
+	codeOf := func(i int) *code {
+		if _, isName := operands[i].(*syntax.Name); isName {
+			return atom(f.Text(operands[i]))
+		}
+		return operand(e.python(e.verbatim(operands[i]).(dag.Expr), place{}))
+	}
 	var piece []*code
 	direction, acts := "", false // of the piece
 	flush := func() {
@@ -173,7 +178,7 @@ func (e *editor) removeEdgeStatement(site *reader.Site) {
 	if site.File() != m.file {
 		return
 	}
-	around := innermostStatement(splice.Path(m.file, site.Span()))
+	around, _ := innermostAround(m.file.Body, site.Span())
 	if m.deleted[around] {
 		return
 	}
@@ -192,8 +197,12 @@ func (w *writer) namedEdges(edges []namedEdge) (statements []*statement) {
 	if len(edges) == 0 {
 		return nil
 	}
-	var names []string
-	var parents, children [][]dag.Index
+	if only := edges[0]; len(edges) == 1 && only.label == "" {
+		return []*statement{{code: infix(">>", []*code{atom(only.from), atom(only.to)})}}
+	}
+	names := make([]string, 0, 2*len(edges))
+	parents := make([][]dag.Index, 0, 2*len(edges))
+	children := make([][]dag.Index, 0, 2*len(edges))
 	indexes := map[string]dag.Index{}
 	index := func(name string) dag.Index {
 		if _, ok := indexes[name]; !ok {

@@ -182,7 +182,8 @@ func (c *copier) name(h *helper) {
 		for _, imp := range importsOf(s) {
 			isIt := imp.qualified == h.site.Module()+"."+own && imp.Binds() == own
 			if isIt && c.main.index().bindings(own) == 1 && splice.StandsAlone(file, s) {
-				h.name, c.main.superseded[own] = own, true
+				h.name = own
+				c.main.superseded = append(c.main.superseded, own)
 			}
 		}
 	}
@@ -294,7 +295,7 @@ func (c *copier) borrow(h *helper, name string) string {
 			if imp.spelled != name || strings.HasPrefix(imp.qualified, ".") {
 				continue
 			}
-			if own := c.main.usersName(imp.qualified); own != "" && !c.main.superseded[own] {
+			if own := c.main.usersName(imp.qualified); own != "" && !slices.Contains(c.main.superseded, own) {
 				return own
 			}
 			if !isHarmless(imp) {

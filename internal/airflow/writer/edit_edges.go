@@ -63,7 +63,7 @@ type maker struct {
 // statement returns the innermost that holds the expression.
 func (m *maker) statement() syntax.Stmt {
 	if m.within == nil {
-		m.within = innermostStatement(splice.Path(m.module.file, m.span))
+		m.within, _ = innermostAround(m.module.file.Body, m.span)
 	}
 	return m.within
 }

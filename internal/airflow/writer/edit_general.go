@@ -1,7 +1,6 @@
 package writer
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -193,7 +192,7 @@ func (g generalisation) draft(f *family, run int) (text string, numbers []int64)
 // scratch is variant for code that is only compared, and so is no use of any constant.
 func (g generalisation) scratch(f *family, run int, number func(int64) string) *variant {
 	defer func(kept constants) { g.constants = kept }(g.constants)
-	g.constants = constants{repeated: map[string]*constant{}}
+	g.constants = constants{}
 	return g.variant(f, run, number)
 }
 
@@ -249,7 +248,9 @@ const (
 // checkLoops gives up where one call takes values unseen and another is written out for
 // each case. The cases may come from those values, as a job's size does from its cluster's.
 func (e *editor) checkLoops() {
-	if slices.Contains(slices.Collect(maps.Values(e.loops)), hasFreeHoles|hasCases) {
-		e.giveUp(dag.Pos{File: e.source.Path}, "only some calls of a loop serve values that they have not seen")
+	for _, state := range e.loops {
+		if state == hasFreeHoles|hasCases {
+			e.giveUp(dag.Pos{File: e.source.Path}, "only some calls of a loop serve values that they have not seen")
+		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 // hoistTasks gives a statement of its own to each task that is made within the
 // arguments of a call which is to be replaced, as in Operator(id=look_up()).
 func (e *editor) hoistTasks() {
-	if !slices.ContainsFunc(e.plans, takesOutputs) || !e.refresh() {
+	if !e.refresh() || e.makesTasksInTheOpen() {
 		return
 	}
 	nested := map[*module]map[syntax.Span]string{} // the ids of their tasks
@@ -166,14 +166,4 @@ func (m *module) hoistPoint(span syntax.Span) syntax.Stmt {
 func (m *module) hoist(span syntax.Span, above syntax.Stmt, name string) {
 	m.insertBefore(above, []*statement{{code: assignment(name, atom(m.file.Text(span)))}})
 	m.replace(span, name)
-}
-
-// takesOutputs reports whether a task of the source takes a value from another.
-func takesOutputs(p *plan) bool {
-	for _, n := range p.original.Nodes() {
-		for range n.Refs() {
-			return true
-		}
-	}
-	return false
 }

@@ -111,16 +111,36 @@ func (m *module) goneImports(major int) (names []string) {
 	return names
 }
 
+// moveOperatorImports makes, ahead of migrateModules, those of its edits that depend on no other
+// code. Often there are no others, and then the text is parsed once less.
+func (e *editor) moveOperatorImports(m *module) {
+	if !e.upgrades() || !e.mayEdit(m.path) {
+		return
+	}
+	for _, imp := range m.index().imports() {
+		span := imp.statement.Extent()
+		isEdited := slices.ContainsFunc(m.edits, func(edit splice.Edit) bool { return edit.Start < span.End && span.Start < edit.End })
+		if isEdited {
+			continue
+		}
+		if moved := migrate.MovedOperator(imp.statement, e.settingOf(m)); moved != "" && m.index().bindings(imp.Binds()) == 1 {
+			m.replace(span, moved)
+		}
+	}
+}
+
 // importName returns how new code in the module writes s, and imports it if need be.
 func (e *editor) importName(s dag.Symbol) string {
 	m, qualified := e.module, qualifiedName(s)
-	spelled := m.imported[qualified]
-	if spelled != "" {
+	if spelled := m.imported[qualified]; spelled != "" {
 		return spelled
 	}
-	spelled = m.usersName(qualified)
+	spelled := m.usersName(qualified)
 	if spelled == "" {
-		spelled = e.addImport(s)
+		spelled = e.addImport(s, qualified)
+	}
+	if m.imported == nil {
+		m.imported = map[string]string{}
 	}
 	m.imported[qualified] = spelled
 	return spelled
@@ -145,8 +165,7 @@ func (m *module) usersName(qualified string) string {
 	return ""
 }
 
-func (e *editor) addImport(s dag.Symbol) string {
-	m, qualified := e.module, qualifiedName(s)
+func (e *editor) addImport(s dag.Symbol, qualified string) string {
 	if migrate.Known(qualified) {
 		s, _ = e.home(qualified) // migrateModules puts a shim in the place of one that is gone
 	} else if !isImportable(qualified) {
@@ -156,7 +175,7 @@ func (e *editor) addImport(s dag.Symbol) string {
 	if isUsedThroughModule(s) {
 		line.name, rest = "", qualifiedName(s)[len(s.Module):]
 	}
-	return m.addImport(line, &e.names) + rest
+	return e.module.addImport(line, &e.names) + rest
 }
 
 // addImport adds an import, under another name if its own is taken, and returns how code writes what it imports.

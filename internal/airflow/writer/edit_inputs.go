@@ -94,6 +94,13 @@ type input struct {
 // variables among those whose values cannot be written out.
 func (e *editor) inputsOf(c *callSite, expressions []syntax.Expr, all bool) (inputs []input, unwritten []string) {
 	r := c.region()
+	if r.given == nil && r.derived == nil && !e.reading.ConsultsAny() {
+		return nil, nil
+	}
+	return e.inputsWithin(r, c, expressions, all)
+}
+
+func (e *editor) inputsWithin(r region, c *callSite, expressions []syntax.Expr, all bool) (inputs []input, unwritten []string) {
 	consider := func(x syntax.Expr, text string) (known bool) {
 		in, passes := input{Expr: x, text: text}, true
 		for _, run := range c.runs {

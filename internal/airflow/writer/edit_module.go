@@ -32,7 +32,7 @@ type module struct {
 	edits      []splice.Edit
 	pending    []func() // add edits, once the constants of the new code have their names
 	deleted    map[syntax.Stmt]bool
-	superseded map[string]bool // the imported names that it now defines
+	superseded []string // the imported names that it now defines
 	handover   handover
 	imported   map[string]string // how new code spells what it imports, by qualified name
 	imports    []importLine      // those that it adds
@@ -50,6 +50,8 @@ func (m *module) commit() {
 	}
 	m.edits = nil
 	m.pending = nil
+	m.superseded = nil
+	m.handover = handover{}
 	m.imported = nil
 	m.imports = nil
 }
@@ -127,15 +129,8 @@ func (m *module) replaceStatement(s syntax.Stmt, body []*statement) {
 
 // blockOf returns the statements among which s stands.
 func (m *module) blockOf(s syntax.Stmt) []syntax.Stmt {
-	path := splice.Path(m.file, s.Extent())
-	if i := slices.Index(path, syntax.Node(s)); i > 0 {
-		for _, block := range syntax.Blocks(innermostStatement(path[:i])) {
-			if slices.Contains(block, s) {
-				return block
-			}
-		}
-	}
-	return m.file.Body
+	_, block := innermostAround(m.file.Body, s.Extent())
+	return block
 }
 
 // removeLines deletes whole lines, with the blank ones above if that would leave too many.
@@ -164,17 +159,24 @@ func (m *module) withComments(s syntax.Stmt) syntax.Span {
 
 // enter prepares to print code for a module, of which the first will stand at an offset.
 func (e *editor) enter(m *module, first syntax.Span) {
-	e.module, m.imported = m, map[string]string{}
-	m.deleted, m.superseded = map[syntax.Stmt]bool{}, map[string]bool{}
-	m.handover = handover{}
-	m.first = splice.Path(m.file, first)[0].Extent().Start
-	e.names = names{source: m.index(), taken: map[string]bool{}, suffixes: map[string]int{}}
-	e.constants = constants{repeated: map[string]*constant{}}
-	e.definitions.functions, e.definitions.functionNames = nil, map[string]string{}
+	e.module = m
+	m.deleted = map[syntax.Stmt]bool{}
+	m.first = outermostAround(m.file.Body, first).Extent().Start
+	e.names = m.newNames()
+	e.constants = constants{}
+	e.definitions.functions = nil
+	clear(e.definitions.functionNames)
 }
 
 // leave adds what the new code needs, drops what the old code no longer does, and applies it all.
 func (e *editor) leave() {
+	m := e.module
+	e.finish()
+	m.commit()
+}
+
+// finish is leave, but for applying the edits.
+func (e *editor) finish() {
 	m := e.module
 	definitions := slices.Concat(e.definitions.functions, e.repeatedValues())
 	m.edits = slices.Grow(m.edits, 2*len(m.pending))
@@ -185,7 +187,6 @@ func (e *editor) leave() {
 	e.insertImports()
 	m.define(definitions)
 	m.prune(e.mayDrop)
-	m.commit()
 	e.module, e.run = nil, nil
 }
 

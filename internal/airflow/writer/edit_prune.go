@@ -22,11 +22,7 @@ type pruner struct {
 
 // prune adds the edits that remove those, where that has no effect.
 func (m *module) prune(mayDrop func(importedName) bool) {
-	p := &pruner{module: m, cut: spansOf(m.edits), lost: map[string]int{}}
-	p.written.unread = make([]string, len(m.edits))
-	for i, e := range m.edits {
-		p.written.unread[i] = e.Text
-	}
+	p := &pruner{module: m, cut: spansOf(m.edits), lost: map[string]int{}, written: wordSearch{edits: m.edits}}
 	p.countLost()
 	for before := -1; before != len(m.edits); { // a function may use what stands below it
 		before = len(m.edits)
@@ -134,12 +130,7 @@ func (p *pruner) fellOutOfUse(name string, own int) bool {
 
 // pruneBlock goes backwards, since a constant is used by those below it.
 func (p *pruner) pruneBlock(block []syntax.Stmt, private bool) {
-	left := 0
-	for _, s := range block {
-		if !p.isGone(s) {
-			left++
-		}
-	}
+	left := -1 // how many statements stay, once one may go
 	for _, s := range slices.Backward(block) {
 		_, isFunction := s.(*syntax.FuncDef)
 		if _, isClass := s.(*syntax.ClassDef); isClass || isFunction && p.deleted[s] {
@@ -149,14 +140,27 @@ func (p *pruner) pruneBlock(block []syntax.Stmt, private bool) {
 			p.pruneBlock(inner, private || isFunction)
 		}
 		name := definedName(s)
-		if !private || p.lost[name] == 0 || p.isGone(s) || left == 1 && !p.hasReplaced(block) {
+		if !private || name == "" || p.lost[name] == 0 || p.isGone(s) || !isInert(s) {
 			continue
 		}
-		if isInert(s) && p.fellOutOfUse(name, 1) && splice.StandsAlone(p.file, s) {
+		if left < 0 {
+			left = p.countLeft(block)
+		}
+		isLast := left == 1 && !p.hasReplaced(block)
+		if !isLast && p.fellOutOfUse(name, 1) && splice.StandsAlone(p.file, s) {
 			left--
 			p.remove(s)
 		}
 	}
+}
+
+func (p *pruner) countLeft(block []syntax.Stmt) (left int) {
+	for _, s := range block {
+		if !p.isGone(s) {
+			left++
+		}
+	}
+	return left
 }
 
 // hasReplaced reports whether a block has a statement in whose place new code stands.
@@ -202,15 +206,14 @@ func assignedName(s syntax.Node) (string, syntax.Expr) {
 
 // hasNoEffect reports whether x only builds a value of constants and variables.
 func hasNoEffect(x syntax.Expr) bool {
+	if call, ok := x.(*syntax.Call); ok && !isStringMethod(call.Func) {
+		return false // as for most statements of a DAG file
+	}
 	plain := true
 	syntax.Inspect(x, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Call:
-			method, ok := n.Func.(*syntax.Attribute)
-			if ok {
-				_, ok = method.X.(*syntax.String)
-			}
-			plain = plain && ok
+			plain = plain && isStringMethod(n.Func)
 		case *syntax.Binary:
 			plain = plain && n.Op != ">>" && n.Op != "<<"
 		case *syntax.Await, *syntax.Yield, *syntax.Named:
@@ -221,10 +224,18 @@ func hasNoEffect(x syntax.Expr) bool {
 	return plain
 }
 
+func isStringMethod(x syntax.Expr) bool {
+	method, ok := x.(*syntax.Attribute)
+	if ok {
+		_, ok = method.X.(*syntax.String)
+	}
+	return ok
+}
+
 // mayLoseImport reports whether s imports a name that has lost a use, or that the module now defines.
 // If no statement does, no import goes.
 func (p *pruner) mayLoseImport(s syntax.Stmt) bool {
-	return slices.ContainsFunc(aliasesOf(s), func(a *syntax.Alias) bool { return p.lost[a.Binds()] > 0 || p.superseded[a.Binds()] })
+	return slices.ContainsFunc(aliasesOf(s), func(a *syntax.Alias) bool { return p.lost[a.Binds()] > 0 || slices.Contains(p.superseded, a.Binds()) })
 }
 
 func (p *pruner) pruneImports(mayDrop func(importedName) bool) {
@@ -232,7 +243,7 @@ func (p *pruner) pruneImports(mayDrop func(importedName) bool) {
 	providersLeft := sync.OnceValue(p.providersLeft)
 	goes := func(imp topImport) bool {
 		name := imp.Binds()
-		if p.superseded[name] {
+		if slices.Contains(p.superseded, name) {
 			return true
 		}
 		isIdle := p.isMain && p.wasNeverUsed(name) && providersLeft()[imp.provider()]

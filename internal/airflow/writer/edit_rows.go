@@ -15,7 +15,7 @@ import (
 
 // guardRows adds those checks, before the statements that lead to a call that is replaced.
 func (e *editor) guardRows() {
-	if !e.refresh() {
+	if !e.refresh() || e.makesTasksInTheOpen() {
 		return
 	}
 	replaced, untouched := map[spot][]*run{}, map[spot]bool{}

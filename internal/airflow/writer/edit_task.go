@@ -51,7 +51,7 @@ func (e *editor) replaceTask(c *callSite) {
 		return
 	}
 	name, value := assignedName(c.statement)
-	n := &naming{own: name, added: map[string]string{}}
+	n := &naming{own: name}
 	isAssigned := value == c.extent
 	if !isAssigned {
 		name = identifier(commonLabel(c.runs), "task")
@@ -104,7 +104,7 @@ func (e *editor) replaceTask(c *callSite) {
 // getsEdges reports whether a run's task may need edges that no statement makes, and so
 // a variable: new ones, or those that its old arguments implied.
 func getsEdges(r *run) bool {
-	for range r.have.Refs() {
+	if hasRefs(r.have) {
 		return true
 	}
 	g := r.plan.graph
@@ -170,9 +170,15 @@ func (e *editor) statementsOf(c *callSite, n *naming, variants []*variant, check
 // variantOf writes the tasks of one run. spell may put the call's variables in the place of their values.
 func (e *editor) variantOf(c *callSite, r *run, n *naming, spell func(dag.Value) dag.Value) *variant {
 	e.visit(r)
-	r.variables = map[string]string{}
+	r.variables = nil
 	v := &variant{runs: []*run{r}, call: e.newCall(c, r, spell), last: n.own}
-	r.variables[r.want.ID] = n.own
+	if len(r.added) == 0 {
+		return v
+	}
+	if n.added == nil {
+		n.added = map[string]string{}
+	}
+	r.variables = map[string]string{r.want.ID: n.own}
 	for _, t := range r.added {
 		suffix, _ := strings.CutPrefix(t.ID, r.have.ID)
 		if n.added[suffix] == "" && suffix == t.ID {
@@ -185,9 +191,6 @@ func (e *editor) variantOf(c *callSite, r *run, n *naming, spell func(dag.Value)
 		if !t.Role.Has(dag.Teardown) {
 			v.last = n.added[suffix]
 		}
-	}
-	if len(r.added) == 0 {
-		return v
 	}
 	var edges []namedEdge
 	for _, t := range append([]*task{r.want}, r.added...) {

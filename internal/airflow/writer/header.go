@@ -59,11 +59,14 @@ func mustComeFirst(line string) bool {
 }
 
 // withHeader returns a file with a comment before its code, below the lines that must come first.
-func withHeader(text splice.Text, comment string) splice.Text {
+func withHeader(content, comment string) []byte {
 	if comment == "" {
-		return text
+		return []byte(content)
 	}
-	source := text.Decoded()
+	_, rest, _ := strings.Cut(content, "\n")
+	_, rest, _ = strings.Cut(rest, "\n")
+	head := splice.Text{Content: content[:len(content)-len(rest)]}
+	source := head.Decoded()
 	at, end := 0, 0
 	for range 2 {
 		line, _, isWhole := strings.Cut(source[end:], "\n")
@@ -75,7 +78,8 @@ func withHeader(text splice.Text, comment string) splice.Text {
 			at = end
 		}
 	}
-	return text.Apply(source, []splice.Edit{splice.Insert(at, comment+"\n\n")})
+	head = head.Apply(source, []splice.Edit{splice.Insert(at, comment+"\n\n")})
+	return []byte(head.Content + rest)
 }
 
 // preamble returns the comments and the docstring that open the source, less

@@ -18,10 +18,18 @@ type names struct {
 	suffixes map[string]int  // the last number that was tried after each name
 }
 
+// newNames returns those that new code may take in a module.
+func (m *module) newNames() names { return names{source: m.index(), taken: map[string]bool{}} }
+
 // reserveNames keeps every name of the user's code for that code.
 func (w *writer) reserveNames() {
-	w.names = names{taken: map[string]bool{}, released: map[string]bool{}, suffixes: map[string]int{}}
-	w.indexDefinitions()
+	w.names = names{taken: map[string]bool{}, released: map[string]bool{}}
+	for name := range w.definitions.byName {
+		w.names.taken[name] = true
+	}
+	for name := range w.definitions.readers {
+		w.names.taken[name] = true
+	}
 	w.indexConstants()
 	for _, name := range w.source.DAGVariables {
 		w.names.taken[name] = true
@@ -55,6 +63,9 @@ func (n *names) fresh(name string) string {
 func (n *names) freshAmong(base string, acceptable func(string) bool) string {
 	name := base
 	for !acceptable(name) {
+		if n.suffixes == nil {
+			n.suffixes = map[string]int{}
+		}
 		n.suffixes[base] = max(n.suffixes[base], 1) + 1
 		name = base + "_" + strconv.Itoa(n.suffixes[base])
 	}
@@ -65,9 +76,10 @@ func (n *names) freshAmong(base string, acceptable func(string) bool) string {
 // identifier makes a name out of an id. noun mends one that Python would not
 // take, that would hide something, or that reads as a digit.
 func identifier(id, noun string) string {
-	name := strings.Join(strings.FieldsFunc(id, func(r rune) bool {
-		return r != '_' && !unicode.IsDigit(r) && !unicode.IsLetter(r) || r > unicode.MaxASCII && !syntax.IsIdentifier("_"+string(r))
-	}), "_")
+	isGap := func(r rune) bool {
+		return isBetweenWords(r) || r > unicode.MaxASCII && !syntax.IsIdentifier("_"+string(r))
+	}
+	name := strings.Join(strings.FieldsFunc(id, isGap), "_")
 	switch {
 	case name == "" || !syntax.IsIdentifier("_"+name):
 		return noun + "_1"

@@ -28,6 +28,7 @@ type task struct {
 	dag.Node
 	operator  *operator
 	original  *dag.Node   // the task of the source that has its id and its class
+	hasRefs   bool        // it takes the output of another, as an XComArg or in a template
 	producers []dag.Index // the tasks whose XComArgs it takes
 	computed  []string    // the arguments that a rewrite has changed, although the user's __init__ computes them
 	function  *definition // its callable, if that has the decorator above it
@@ -110,7 +111,6 @@ func (w *writer) operatorOf(class dag.Class) *operator {
 
 func (w *writer) planAll(graphs []*dag.Graph) []*plan {
 	var plans []*plan
-	seen := map[string]bool{}
 	for _, s := range w.subjects(graphs) {
 		p := &plan{subject: s}
 		p.graph = s.withImpliedEdges()
@@ -118,10 +118,9 @@ func (w *writer) planAll(graphs []*dag.Graph) []*plan {
 		w.dag = p
 		w.node = ""
 		w.pos = h.Pos
-		if seen[h.Name] {
+		if w.plans[h.Name] != nil {
 			w.report(dag.Errorf(h.Pos, "invalid-id", "two DAGs have the id %q", h.Name).WithRemedy("Give each its own id."))
 		}
-		seen[h.Name] = true
 		w.checkID(key.DAG, h.Name)
 		w.planTasks(p)
 		if w.ctx.Err() != nil {
@@ -155,7 +154,7 @@ func (w *writer) planTasks(p *plan) {
 		w.focus(t)
 		if p.original != nil {
 			if original, ok := p.original.Lookup(n.ID); ok && original.Class == n.Class {
-				t.original = &original
+				t.original = new(original)
 			}
 		}
 		w.editConstructor(t)
@@ -180,7 +179,7 @@ func (w *writer) checkID(kind key.Kind, id string) {
 	}
 }
 
-// checkTask reports what would keep Airflow from making the task.
+// checkTask reports what would keep Airflow from making the task. It sets t.hasRefs.
 func (w *writer) checkTask(t *task) {
 	w.checkID(key.Task, t.ID)
 	op := t.operator
@@ -192,6 +191,7 @@ func (w *writer) checkTask(t *task) {
 		w.report(dag.Errorf(w.pos, "not-in-airflow", "Airflow 2 has no trigger rule %s", t.Trigger).WithRemedy("Use --airflow 3, or another rule."))
 	}
 	for ref := range t.Refs() {
+		t.hasRefs = true
 		if _, ok := w.dag.graph.Index(ref.Node); !ok {
 			w.unwritable("task %q takes the output of %q, which is not in the DAG", t.ID, ref.Node)
 		}
@@ -201,8 +201,8 @@ func (w *writer) checkTask(t *task) {
 	}
 	// The user's own arguments are left to the providers that the user has.
 	for _, arg := range t.Attrs {
-		_, takes := op.base.Arg(arg.Key)
-		if !takes && op.decorator == "" && arg.Key != model.ExpandKwargs && (t.original == nil || t.original.Attrs.Get(arg.Key) == nil) {
+		isNew := t.original == nil || t.original.Attrs.Get(arg.Key) == nil
+		if isNew && op.decorator == "" && arg.Key != model.ExpandKwargs && !op.base.Takes(arg.Key) {
 			w.report(dag.Errorf(w.pos, "wrong-argument", "%s has no argument %s", t.Class.ShortName(), arg.Key).
 				WithRemedy("Change the rule or the setting that gives it to task %q.", t.ID))
 		}

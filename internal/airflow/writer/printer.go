@@ -43,7 +43,24 @@ func (p *printer) newline(depth int) {
 	p.indent(depth)
 }
 
+func (p *printer) writeQuoted(value string) { p.text = appendQuoted(p.text, value, '"', '\'') }
+
+func (p *printer) writeLabel(c *code) {
+	switch c.joint {
+	case keywordJoint:
+		p.write(c.label)
+		p.write("=")
+	case assignmentJoint:
+		p.write(c.label)
+		p.write(" = ")
+	case entryJoint:
+		p.writeQuoted(c.label)
+		p.write(": ")
+	}
+}
+
 func (p *printer) flat(c *code) {
+	p.writeLabel(c)
 	if name := c.name(); name != "" {
 		p.write(name)
 		return
@@ -52,11 +69,8 @@ func (p *printer) flat(c *code) {
 	switch c.shape {
 	case atomShape, bracketShape:
 		p.write(c.text)
-	case prefixShape:
-		p.write(c.text)
-		p.write(c.close)
-		p.flat(c.items[0])
-		return
+	case stringShape:
+		p.writeQuoted(c.text)
 	case sequenceShape:
 		separator = ""
 	case infixShape:
@@ -74,24 +88,21 @@ func (p *printer) flat(c *code) {
 // print writes c, which continues a line indented by depth and must leave room
 // for trailer more characters.
 func (p *printer) print(c *code, depth, trailer int) {
-	isUnbreakable := c.name() != "" || c.shape == atomShape && c.value == ""
+	isUnbreakable := c.name() != "" || c.shape == atomShape
 	if isUnbreakable || c.room(lineWidth-p.column()-trailer) >= 0 {
 		p.flat(c)
 		return
 	}
+	p.writeLabel(c)
 	switch c.shape {
-	case atomShape:
-		p.printAtom(c, depth)
-	case prefixShape:
-		p.write(c.text)
-		p.write(c.close)
-		p.print(c.items[0], depth, trailer)
+	case stringShape:
+		p.printString(c.text, depth)
 	case sequenceShape:
 		for i, item := range c.items {
 			// An item that is followed by long brackets leaves it to those to break.
 			after := trailer
 			if i+1 < len(c.items) {
-				after = len(c.items[i+1].text)
+				after = len(c.items[i+1].opening())
 			}
 			p.print(item, depth, after)
 		}
@@ -136,17 +147,17 @@ func (p *printer) printItem(item *code, depth int) {
 	}
 }
 
-// printAtom writes an atom that does not fit. A string is cut into adjacent ones.
-func (p *printer) printAtom(c *code, depth int) {
-	pieces := cut(c.value, max(40, lineWidth-len(indentBy)*(depth+1)-len(`""`)))
+// printString writes one that does not fit, cut into adjacent ones.
+func (p *printer) printString(value string, depth int) {
+	pieces := cut(value, max(40, lineWidth-len(indentBy)*(depth+1)-len(`""`)))
 	if len(pieces) < 2 {
-		p.write(c.text)
+		p.writeQuoted(value)
 		return
 	}
 	p.write("(")
 	for _, piece := range pieces {
 		p.newline(depth + 1)
-		p.text = appendQuoted(p.text, piece, '"', '\'')
+		p.writeQuoted(piece)
 	}
 	p.newline(depth)
 	p.write(")")

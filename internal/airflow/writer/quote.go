@@ -10,9 +10,7 @@ import (
 // text returns a Python string literal. Text of several lines keeps its lines.
 func text(value string) *code {
 	if strings.Count(value, "\n") < 2 || strings.TrimSpace(value) == "" {
-		c := atom(quote(value))
-		c.value = value
-		return c
+		return &code{shape: stringShape, text: value, columns: quotedColumns(value)}
 	}
 	if isVisible(value) && !strings.HasSuffix(value, `\`) {
 		prefix := ""

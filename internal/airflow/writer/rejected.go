@@ -21,12 +21,12 @@ func (w *writer) checkValue(t *task, arg dag.Entry) {
 			w.checkResources(arg.Value)
 		}
 	}
-	wanted := catalog.Types(arg.Key, w.major)
-	if len(wanted) == 0 || !t.operator.known {
+	given := typesOf(arg.Value)
+	if given == nil || !t.operator.known {
 		return
 	}
-	given := typesOf(arg.Value)
-	if given == nil || slices.ContainsFunc(given, func(name string) bool { return slices.Contains(wanted, name) }) {
+	wanted := catalog.Types(arg.Key, w.major)
+	if len(wanted) == 0 || slices.ContainsFunc(given, func(name string) bool { return slices.Contains(wanted, name) }) {
 		return
 	}
 	// Airflow turns these into numbers before it checks them.

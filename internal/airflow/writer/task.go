@@ -11,18 +11,23 @@ import (
 
 // taskStatements writes a task. The first statement assigns it to its variable.
 func (w *writer) taskStatements(t *task) []*statement {
-	args := dag.Dict{{Key: "task_id", Value: dag.String(w.dag.groups[t.Group].label(t.ID))}}
-	if t.label != nil {
-		args[0].Value = t.label
+	given, isOwn := t.Attrs.Get(model.Constructor).(dag.Dict)
+	if !isOwn {
+		given = t.Attrs
 	}
-	given, replaced := t.Attrs.Get(model.Constructor).(dag.Dict)
-	if !replaced {
-		given = slices.DeleteFunc(slices.Clone(t.Attrs), func(arg dag.Entry) bool { return w.dag.inherits(t, arg) })
+	args := make(dag.Dict, 0, len(given)+2) // with room for the id and the rule
+	for _, arg := range given {
+		if isOwn || !w.dag.inherits(t, arg) {
+			args = append(args, arg)
+		}
 	}
-	if given.Get("task_id") != nil {
-		args = nil
+	if args.Get("task_id") == nil {
+		label := t.label
+		if label == nil {
+			label = dag.String(w.dag.groups[t.Group].label(t.ID))
+		}
+		args = slices.Insert(args, 0, dag.Entry{Key: "task_id", Value: label})
 	}
-	args = append(args, given...)
 	teardown := t.Role.Has(dag.Teardown)
 	if t.Trigger != dag.AllSuccess && !teardown && args.Get("trigger_rule") == nil {
 		args = append(args, dag.Entry{Key: "trigger_rule", Value: dag.String(t.Trigger.String())})
@@ -83,28 +88,25 @@ func (w *writer) mapped(t *task, callee *code, args dag.Dict, within string) *co
 			return at
 		}
 	}
-	fixed := make(dag.Dict, 0, len(args))
 	var varying dag.Dict
 	for _, arg := range args {
 		if isExpanded(arg.Value) {
 			varying = append(varying, arg)
-		} else if arg.Key != model.ExpandKwargs {
-			fixed = append(fixed, arg)
 		}
 	}
+	fixed := args
+	if varying != nil || args.Get(model.ExpandKwargs) != nil {
+		fixed = slices.DeleteFunc(slices.Clone(args), func(arg dag.Entry) bool { return isExpanded(arg.Value) || arg.Key == model.ExpandKwargs })
+	}
+	write := func(arg dag.Entry) *code { return w.argument(arg.Value, placeOf(arg)) }
 	var written []*code
-	if within != "" {
+	if within == "" {
+		written = renamedKeywords(fixed, func(key string) string { return cmp.Or(w.argumentName(t, key), key) }, write)
+	} else {
 		positional, _ := t.Attrs.Get("op_args").(dag.List)
 		written = w.values(positional, t.placeOf(dag.Entry{Key: "op_args", Value: positional}))
+		written = append(written, keywords(fixed, write)...)
 	}
-	values := make(map[string]*code, len(fixed))
-	for i, arg := range fixed {
-		if within == "" {
-			fixed[i].Key = cmp.Or(w.argumentName(t, arg.Key), arg.Key)
-		}
-		values[fixed[i].Key] = w.argument(arg.Value, placeOf(arg))
-	}
-	written = append(written, keywords(fixed, func(arg dag.Entry) *code { return values[arg.Key] })...)
 
 	over := func(arg dag.Entry) *code {
 		values := mappedValues(arg.Value)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
+	"github.com/dagmorph/dagmorph/internal/lang/jinja/lexer"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
@@ -43,13 +44,13 @@ type textID struct {
 	parts int
 }
 
-// templates holds the escaped templateOf each Concat met so far, since tasks share
-// many, and the comparison needs them again.
+// templates holds the escaped templateOf the Concats with operands that have been met, since
+// those are costly, tasks share many, and the comparison needs them again.
 type templates map[textID]dag.Value
 
 func (ts templates) of(text dag.Value) dag.Value {
 	parts, _ := text.(dag.Concat)
-	if len(parts) == 0 {
+	if !slices.ContainsFunc(parts, hasOperands) {
 		return templateOf(partsOf(text), true)
 	}
 	id := textID{&parts[0], len(parts)}
@@ -61,22 +62,50 @@ func (ts templates) of(text dag.Value) dag.Value {
 	return source
 }
 
+func hasOperands(v dag.Value) bool {
+	e, _ := v.(dag.Expr)
+	return len(e.Holes) > 0
+}
+
 // templateOf returns the source of a template that renders to the parts. Unless
 // escape is set, their plain text is taken to be Jinja source already.
 func templateOf(parts []dag.Value, escape bool) dag.Value {
 	if len(parts) == 1 {
-		if known, ok := parts[0].(dag.String); ok && (!escape || nextEscape(string(known), false) < 0) {
+		if known, ok := parts[0].(dag.String); ok && (!escape || rendersAsItIs(string(known))) {
 			return parts[0]
 		}
 	}
 	var t template
-	t.text.Grow(192)
+	t.text.Grow(likelySize(parts))
 	t.addParts(parts, escape)
 	last := dag.String(t.text.String())
 	if t.parts == nil {
 		return last
 	}
 	return dag.Join(append(t.parts, last)...)
+}
+
+// likelySize returns about that of the source of a template that renders to the parts.
+func likelySize(parts []dag.Value) (size int) {
+	for _, part := range parts {
+		switch part := part.(type) {
+		case dag.String:
+			size += len(part) + len("''")
+		case dag.Concat:
+			size += likelySize(part)
+		case dag.Expr:
+			size += len("{{  }}") + likelySize(part.Holes)
+			for _, text := range part.Text {
+				size += len(text)
+			}
+		}
+	}
+	return size
+}
+
+// rendersAsItIs reports whether text that stands alone needs no escape.
+func rendersAsItIs(text string) bool {
+	return lexer.TagStart(text) == len(text) && !strings.Contains(text, "\r")
 }
 
 func (t *template) add(source string) { t.text.WriteString(source) }
@@ -99,11 +128,11 @@ func (t *template) addParts(parts []dag.Value, escape bool) {
 		case dag.Expr:
 			switch part.Lang {
 			case model.JinjaTemplate:
-				t.addCode(t.withCaptures(part).(dag.Expr))
+				t.addCode(t.withCaptures(parts[i]).(dag.Expr))
 			case model.Jinja, model.Param:
-				t.addOutput(part)
+				t.addOutput(parts[i])
 			default:
-				t.addValue(part)
+				t.addValue(parts[i])
 			}
 		default:
 			if holdsRunTime(part) {

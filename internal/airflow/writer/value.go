@@ -96,13 +96,18 @@ func floatText(f float64) string {
 // keywords returns arguments, of which those whose names Python cannot spell
 // are gathered in a dictionary.
 func keywords(args dag.Dict, write func(dag.Entry) *code) []*code {
+	return renamedKeywords(args, func(key string) string { return key }, write)
+}
+
+// renamedKeywords is keywords for arguments that are written under other names than their keys.
+func renamedKeywords(args dag.Dict, nameOf func(key string) string, write func(dag.Entry) *code) []*code {
 	named := make([]*code, 0, len(args))
 	var others []*code
 	for _, arg := range args {
-		if syntax.IsIdentifier(arg.Key) {
-			named = append(named, keyword(arg.Key, write(arg)))
+		if name := nameOf(arg.Key); syntax.IsIdentifier(name) {
+			named = append(named, keyword(name, write(arg)))
 		} else {
-			others = append(others, entry(arg.Key, write(arg)))
+			others = append(others, entry(name, write(arg)))
 		}
 	}
 	if others != nil {
@@ -197,7 +202,7 @@ func (w *writer) join(parts []dag.Value, at place) *code {
 		}
 	}
 	if fits && strings.Count(whole.String(), "\n") >= 2 { // a script or a query keeps its lines
-		literal := text(whole.String()).text
+		literal := text(whole.String()).String()
 		quotes := strings.IndexAny(literal, `"'`)
 		return atom(literal[:quotes] + "f" + literal[quotes:])
 	}

@@ -112,7 +112,7 @@ func (w *writer) compare(c *comparison, p *plan, g *dag.Graph) string {
 	if name := g.Header().Name; name != p.graph.Header().Name {
 		return fmt.Sprintf("the DAG's id is %q", name)
 	}
-	if difference := c.arguments(p.args.Without("default_args"), g.Header().Attrs, "default_args", "params"); difference != "" {
+	if difference := c.arguments(without(p.args, "default_args"), g.Header().Attrs, "default_args", "params"); difference != "" {
 		return "the DAG " + difference
 	}
 	if g.Len() != len(p.tasks) {
@@ -178,7 +178,15 @@ func (c *comparison) task(want *task, got dag.Node, derived []string) string {
 	if want.operator.decorator != "" {
 		derived = append(slices.Clip(derived), "op_args", "op_kwargs", "multiple_outputs", "doc_md")
 	}
-	return c.arguments(want.Attrs.Without("default_args", model.Constructor), got.Attrs, derived...)
+	return c.arguments(without(want.Attrs, "default_args", model.Constructor), got.Attrs, derived...)
+}
+
+// without is [dag.Dict.Without] for a result that is only read, and so need not be a copy.
+func without(d dag.Dict, keys ...string) dag.Dict {
+	if slices.ContainsFunc(d, func(e dag.Entry) bool { return slices.Contains(keys, e.Key) }) {
+		return d.Without(keys...)
+	}
+	return d
 }
 
 // arguments compares two sets of arguments, of which got may have the derived ones besides.
@@ -203,19 +211,21 @@ func (c *comparison) arguments(want, got dag.Dict, derived ...string) string {
 // values as it sees fit. So it is enough that one stands where one was meant,
 // unless both are imported names, or calls of the same one.
 func (c *comparison) same(want, got dag.Value) bool {
-	if dag.Equal(want, got) {
-		return true
-	}
 	switch want := want.(type) {
 	case dag.List:
 		got, ok := got.(dag.List)
 		return ok && slices.EqualFunc(want, got, c.same)
 	case dag.Dict:
 		got, ok := got.(dag.Dict)
-		return ok && slices.EqualFunc(want, got, func(a, b dag.Entry) bool { return a.Key == b.Key && c.same(a.Value, b.Value) }) ||
-			ok && len(want) == len(got) && c.arguments(want, got) == ""
-	case dag.Concat:
+		return ok && c.sameEntries(want, got)
+	}
+	if dag.Equal(want, got) {
+		return true
+	}
+	if _, isJoined := want.(dag.Concat); isJoined {
 		return c.sameText(want, got)
+	}
+	switch want := want.(type) {
 	case dag.Symbol:
 		if got, ok := got.(dag.Symbol); ok && want.Module != "" && got.Module != "" {
 			return sameName(want, got)
@@ -241,6 +251,14 @@ func (c *comparison) same(want, got dag.Value) bool {
 	return isLoadTime(want) && isLoadTime(got)
 }
 
+// sameEntries takes them in any order.
+func (c *comparison) sameEntries(want, got dag.Dict) bool {
+	if slices.EqualFunc(want, got, func(a, b dag.Entry) bool { return a.Key == b.Key && c.same(a.Value, b.Value) }) {
+		return true
+	}
+	return len(want) == len(got) && (dag.Equal(want, got) || c.arguments(want, got) == "")
+}
+
 // sameName compares the last parts of two names, since a module may pass a name on.
 func sameName(a, b dag.Symbol) bool {
 	return symbolOf(catalog.Canonical(a.String())).Name == symbolOf(catalog.Canonical(b.String())).Name
@@ -251,7 +269,8 @@ func (c *comparison) sameCode(want dag.Expr, got dag.Value) bool {
 	return ok && e.Lang == want.Lang && slices.Equal(e.Text, want.Text) && slices.EqualFunc(want.Holes, e.Holes, c.same)
 }
 
-func (c *comparison) sameText(want dag.Concat, got dag.Value) bool {
+func (c *comparison) sameText(text, got dag.Value) bool {
+	want := partsOf(text)
 	samePart := func(want, got dag.Value) bool {
 		if e, ok := want.(dag.Expr); ok && isRunTime(e) {
 			return c.sameCode(e, got)
@@ -259,7 +278,7 @@ func (c *comparison) sameText(want dag.Concat, got dag.Value) bool {
 		return c.same(want, got)
 	}
 	sameParts := func(want dag.Value) bool { return slices.EqualFunc(partsOf(want), partsOf(got), samePart) }
-	if sameParts(dag.Join(want...)) {
+	if sameParts(dag.Join(text)) {
 		return true
 	}
 	// Operands come back as the code that they were written as.
@@ -267,11 +286,11 @@ func (c *comparison) sameText(want dag.Concat, got dag.Value) bool {
 		_, isPull := part.(dag.Ref)
 		return !isPull && holdsRunTime(part)
 	}
-	if slices.ContainsFunc(want, isCode) && sameParts(c.split(c.templates.of(want))) {
+	if slices.ContainsFunc(want, isCode) && sameParts(c.split(c.templates.of(text))) {
 		return true
 	}
 	// Where nothing is rendered, the reader leaves the Jinja source as it is.
-	return isRunTime(want) && sameParts(templateOf(want, false))
+	return isRunTime(text) && sameParts(templateOf(want, false))
 }
 
 // split takes a template apart as the reader does.

@@ -148,7 +148,7 @@ func newWriter(ctx context.Context, origin *Origin, opts Options) (*writer, erro
 		return nil, fmt.Errorf("airflow: %s tests the version of Airflow, and was read for %d; read it with ReadOptions.Airflow set to %d", w.source.Path, asked, w.major)
 	}
 	w.options = opts
-	w.reserveNames()
+	w.indexDefinitions()
 	return w, nil
 }
 
@@ -157,6 +157,7 @@ func (w *writer) hasStopped() bool { return w.ctx.Err() != nil || w.diagnostics.
 
 // writeNew writes the graphs as a new file, with the user's definitions that they need.
 func (w *writer) writeNew(graphs []*dag.Graph) Output {
+	w.reserveNames()
 	w.indexImports()
 	plans := w.planAll(graphs)
 	w.decorateFunctions(plans)
