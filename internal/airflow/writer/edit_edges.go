@@ -89,6 +89,8 @@ type rewiring struct {
 	makers []*maker // in the order in which they are met
 	bySpot map[spot]*maker
 	edits  map[syntax.Stmt]*edgeEdit
+
+	variables map[*module]*names // see variablesIn
 }
 
 // editEdges cuts the links that make edges which are not planned, and adds the edges that are missing.
@@ -97,7 +99,7 @@ func (e *editor) editEdges() {
 	if !e.refreshUpTo(e.edgesDiffer) || !e.edgesDiffer(e.reading.DAGs) {
 		return
 	}
-	r := &rewiring{editor: e, bySpot: map[spot]*maker{}, edits: map[syntax.Stmt]*edgeEdit{}}
+	r := &rewiring{editor: e, bySpot: map[spot]*maker{}, edits: map[syntax.Stmt]*edgeEdit{}, variables: map[*module]*names{}}
 	var wirings []*wiring
 	for _, p := range e.plans {
 		g, sites := e.current(p)

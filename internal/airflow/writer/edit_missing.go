@@ -100,7 +100,7 @@ func (r *rewiring) addAfterTask(at *maker) {
 	statement, edit := at.statement(), r.editOf(at)
 	own, _ := assignedName(statement)
 	if bare, ok := statement.(*syntax.ExprStmt); ok && bare.X.Extent() == at.span && edit.cuts == nil {
-		own = r.names.fresh(identifier(steps[0].task, "task") + "_task")
+		own = r.variablesIn(at.module).fresh(identifier(steps[0].task, "task") + "_task")
 		edit.assigned = own
 	}
 	if own == "" || !splice.StandsAlone(at.module.file, statement) {
@@ -137,6 +137,14 @@ func (r *rewiring) addAfterTask(at *maker) {
 		}
 		byID[s.task] = particular
 	}
+}
+
+// variablesIn returns the names from which the tasks of a module get new variables.
+func (r *rewiring) variablesIn(m *module) *names {
+	if r.variables[m] == nil {
+		r.variables[m] = new(m.newNames())
+	}
+	return r.variables[m]
 }
 
 // testedEdges are made only where a condition holds.

@@ -1,0 +1,77 @@
+package writer_test
+
+import (
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/dagfile"
+	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/airflow/writer"
+)
+
+func readFolder(t *testing.T, files map[string]string) *dagfile.File {
+	folder := fstest.MapFS{}
+	for path, source := range files {
+		folder[path] = &fstest.MapFile{Data: []byte(source)}
+	}
+	f, err := dagfile.Read(t.Context(), folder, "d.py", reader.Options{})
+	require.NoError(t, err)
+	return f
+}
+
+// writeEdited returns the output for a file whose one DAG is now what b builds.
+func writeEdited(t *testing.T, f *dagfile.File, b *dag.Builder) string {
+	g, err := b.Build()
+	require.NoError(t, err)
+	f.DAGs[0] = g
+	out, err := f.Write(t.Context(), writer.Options{MayEdit: func(string) bool { return true }})
+	require.NoError(t, err)
+	assert.Empty(t, out.Diagnostics)
+	return string(out.Source)
+}
+
+func TestVariableForANewEdgeSparesThoseOfTheUser(t *testing.T) {
+	const source = `from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG
+from helper import make_last
+
+load_task = "nightly"
+fetch_task = "hourly"
+
+def report():
+    print(load_task)
+
+with DAG("d"):
+    first = PythonOperator(task_id="first", python_callable=report)
+    EmptyOperator(task_id="load")
+    EmptyOperator(task_id="fetch")
+    make_last()
+`
+	const helper = `from airflow.providers.standard.operators.empty import EmptyOperator
+
+def make_last():
+    EmptyOperator(task_id="last", retries=1)
+`
+	for name, retries := range map[string]dag.Int{"after no edit": 1, "after an edit of another module": 2} {
+		t.Run(name, func(t *testing.T) {
+			f := readFolder(t, map[string]string{"d.py": source, "helper.py": helper})
+			b := &dag.Builder{Header: f.DAGs[0].Header()}
+			for _, n := range f.DAGs[0].Nodes() {
+				if n.ID == "last" {
+					n.Attrs = n.Attrs.With("retries", retries)
+				}
+				b.Add(n)
+			}
+			b.AddEdge(dag.Edge{From: "first", To: "load"})
+			b.AddEdge(dag.Edge{From: "first", To: "fetch"})
+			out := writeEdited(t, f, b)
+			assert.Contains(t, out, `load_task_2 = EmptyOperator(task_id="load")`)
+			assert.Contains(t, out, `fetch_task_2 = EmptyOperator(task_id="fetch")`)
+		})
+	}
+}
