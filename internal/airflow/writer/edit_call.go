@@ -73,8 +73,9 @@ type run struct {
 	isForwarded bool
 	// isSuperseded says that the call names a class which is gone, and was read as its successor.
 	isSuperseded bool
-	want         *task   // nil if the task goes
-	added        []*task // the new tasks that come after it
+	want         *task          // nil if the task goes
+	added        []*task        // the new tasks that come after it
+	links        []*reader.Site // if the task goes, those that make its edges
 
 	variables map[string]string // of want and added, by id
 	computed  []string          // the unknown values whose computation the new code has taken over
@@ -264,7 +265,22 @@ func (e *editor) runsOf(p *plan) []*run {
 			host.added = append(host.added, t)
 		}
 	}
+	if slices.ContainsFunc(p.runs[1:], (*run).goes) {
+		for edge, site := range sites.Edges() {
+			byID(edge.From).noteLink(site)
+			byID(edge.To).noteLink(site)
+		}
+	}
 	return p.runs
+}
+
+func (r *run) goes() bool { return r.want == nil }
+
+// noteLink notes a site that makes an edge of the run's task. r may be nil.
+func (r *run) noteLink(site *reader.Site) {
+	if r != nil && r.goes() {
+		r.links = append(r.links, site)
+	}
 }
 
 // byOriginalPos groups the runs of tasks by where the source makes those.
@@ -412,10 +428,8 @@ func (e *editor) removeTask(c *callSite) {
 	}
 	m.replaceStatement(c.statement, nil)
 	for _, r := range c.runs {
-		for edge, site := range r.sites.Edges() {
-			if edge.From == r.have.ID || edge.To == r.have.ID {
-				e.removeEdgeStatement(site)
-			}
+		for _, site := range r.links {
+			e.removeEdgeStatement(site)
 		}
 	}
 }

@@ -1,8 +1,11 @@
 package writer_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -74,4 +77,28 @@ def make_last():
 			assert.Contains(t, out, `fetch_task_2 = EmptyOperator(task_id="fetch")`)
 		})
 	}
+}
+
+func TestRemovingTasksTakesAboutAsLongAsReadingThem(t *testing.T) {
+	var source strings.Builder
+	source.WriteString(`from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG
+
+with DAG('d'):
+    first = EmptyOperator(task_id='first')
+`)
+	for i := range 30_000 {
+		fmt.Fprintf(&source, "    t%[1]d = EmptyOperator(task_id='t%[1]d')\n    first >> t%[1]d\n", i)
+	}
+	start := time.Now()
+	f := readFolder(t, map[string]string{"d.py": source.String()})
+	reading := time.Since(start)
+
+	b := &dag.Builder{Header: f.DAGs[0].Header()}
+	first, _ := f.DAGs[0].Lookup("first")
+	b.Add(first)
+	start = time.Now()
+	out := writeEdited(t, f, b)
+	assert.Less(t, time.Since(start), 10*reading)
+	assert.True(t, strings.HasSuffix(out, "first = EmptyOperator(task_id='first')\n"))
 }
