@@ -225,8 +225,12 @@ func (e *editor) adaptUse(n syntax.Node, b *binding, steps []step) {
 		e.report(dag.Warningf(e.posOf(n), "database-access", "%s uses Airflow's database, which tasks cannot reach in Airflow 3", whole).
 			WithRemedy("Use the task's context or Airflow's REST API instead."))
 	}
+	if len(steps) == 1 {
+		b.read = true
+		return
+	}
 	i := slices.IndexFunc(steps, func(s step) bool { return Known(s.qualified) })
-	if i == 0 && len(steps) > 1 && e.lostMember(steps[0].qualified, steps[1].qualified) {
+	if i == 0 && e.lostMember(steps[0].qualified, steps[1].qualified) {
 		e.reportMissing(n, steps[1].qualified)
 	}
 	if i <= 0 {

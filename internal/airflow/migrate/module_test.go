@@ -7,7 +7,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/dagmorph/dagmorph/dag"
+	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 	"github.com/dagmorph/dagmorph/internal/dev/golden"
+	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
@@ -52,4 +55,35 @@ func FuzzModule(f *testing.F) {
 		_, err = syntax.Parse(t.Context(), out, syntax.Limits{})
 		require.NoError(t, err, "%s", out)
 	})
+}
+
+func TestMovedOperatorIsWhatFileMakes(t *testing.T) {
+	setting := Setting{Major: 3, Era: 1}
+	for source, moves := range map[string]bool{
+		"from airflow.operators.python_operator import PythonOperator":               true,
+		"from airflow.operators.dummy_operator import (\n    DummyOperator as D,\n)": true,
+		"from airflow.providers.standard.operators.bash import BashOperator":         false,
+		"from airflow.operators.postgres_operator import PostgresOperator":           false,
+		"from airflow.utils.dates import days_ago":                                   false,
+	} {
+		file, err := syntax.Parse(t.Context(), source+"\n", syntax.Limits{})
+		require.NoError(t, err)
+		moved := MovedOperator(file.Body[0], setting)
+		if assert.Equal(t, moves, moved != "", source) && moves {
+			edits, _ := File(file, setting)
+			assert.Equal(t, []splice.Edit{{Span: file.Body[0].Extent(), Text: moved}}, edits)
+		}
+	}
+}
+
+func TestAffectsWhatTemplateOrLeftoversFind(t *testing.T) {
+	for _, source := range []string{
+		"{{ ds }}", "{{ dag.dag_id }}", "{{ next_ds }}", "{{ prev_ds }}", "{{ ti.pool }}", "{{ dag['concurrency'] }}",
+		"{{ dag_run.get_task_instances() }}", "{{ f().execution_date }}", "{{ x.xcom_pull() }}",
+	} {
+		v := templating.Unsplit(dag.String(source))
+		_, successors := Template(v, nil)
+		finds := len(successors)+len(Leftovers(dag.Pos{}, v, nil)) > 0
+		assert.Equal(t, finds, Affects(v), source)
+	}
 }

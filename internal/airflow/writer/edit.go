@@ -53,14 +53,14 @@ func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 		general: map[*task]bool{}, loops: map[syntax.Node]loopState{}, parts: map[syntax.Node][]syntax.Expr{},
 	}
 	w.editor = e
-	main := e.moduleAt(w.origin.Path, w.source.Path, e.reading.File(w.origin.Path))
+	e.moduleAt(w.origin.Path, w.source.Path, e.reading.File(w.origin.Path))
 	e.plans = w.planAll(graphs)
 	stages := []func(){
 		e.checkPlans, e.copyHelpers, e.hoistTasks, e.hoistValues, e.editTemplates, e.guardRows, e.guardDefaults, e.pause,
 		e.editCalls, e.checkLoops, e.pause,
 		e.migrateModules, e.checkModules, e.pause,
 		e.editEdges, e.checkModules, e.pause,
-		e.verify, e.sortImports,
+		e.verify,
 	}
 	for _, stage := range stages {
 		if e.obstacle == nil && !w.hasStopped() {
@@ -75,19 +75,39 @@ func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 	}
 	out := Output{Modules: map[string][]byte{}}
 	for path, m := range e.modules {
-		if m.isChanged {
-			w.checkSecrets(m.text.Content)
-		}
-		if !m.isMain {
-			out.Modules[path] = []byte(m.text.Content)
+		if m.isMain {
+			out.Source = e.contentOf(m)
+		} else {
+			out.Modules[path] = e.contentOf(m)
 		}
 	}
-	header := ""
-	if main.isChanged {
-		header = w.header()
-	}
-	out.Source = withHeader(main.text.Content, header)
 	return out, nil
+}
+
+// contentOf returns what to write for a module that has been verified. The last
+// edits change only its first lines, so the others are copied only once.
+func (e *editor) contentOf(m *module) []byte {
+	if !m.isChanged {
+		return []byte(m.text.Content)
+	}
+	const headerLines = 2 // those that withHeader looks at
+	lines, sorting := headerLines, e.importsInOrder(m)
+	for _, edit := range sorting {
+		lines += 1 + strings.Count(m.file.Source[:edit.End], "\n")
+	}
+	rest := m.text.Content
+	for range lines {
+		_, rest, _ = strings.Cut(rest, "\n")
+	}
+	head := splice.Text{Content: strings.TrimSuffix(m.text.Content, rest)}
+	head = head.Apply(head.Decoded(), sorting)
+	if e.mayLeakSecrets() {
+		e.checkSecrets(head.Content + rest)
+	}
+	if m.isMain {
+		head = withHeader(head, e.header())
+	}
+	return []byte(head.Content + rest)
 }
 
 // pause gives other files their turn.
@@ -161,9 +181,9 @@ func (e *editor) checkPlans() {
 				checked[t.operator] = true
 				e.checkClass(t.operator.name)
 			}
-			e.checkAssetsIn(t.Attrs)
+			e.checkAssets(t.Attrs)
 		}
-		e.checkAssetsIn(p.args)
+		e.checkAssets(p.args)
 	}
 	if len(paired) != len(e.origin.DAGs) {
 		e.giveUp(whole, "one of its DAGs is left out")
@@ -183,12 +203,6 @@ func (e *editor) checkClass(name string) {
 		e.home(name)
 	} else {
 		e.checkDoubtful(name)
-	}
-}
-
-func (e *editor) checkAssetsIn(args dag.Dict) {
-	if e.major == 2 {
-		e.checkAssets(args)
 	}
 }
 

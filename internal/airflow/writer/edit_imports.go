@@ -120,7 +120,7 @@ func (e *editor) moveOperatorImports(m *module) {
 	for _, imp := range m.index().imports() {
 		span := imp.statement.Extent()
 		isEdited := slices.ContainsFunc(m.edits, func(edit splice.Edit) bool { return edit.Start < span.End && span.Start < edit.End })
-		if isEdited {
+		if !imp.isOperator || isEdited {
 			continue
 		}
 		if moved := migrate.MovedOperator(imp.statement, e.settingOf(m)); moved != "" && m.index().bindings(imp.Binds()) == 1 {
@@ -213,29 +213,27 @@ func areSorted(run []*syntax.ImportFrom) bool {
 	return slices.IsSortedFunc(run, func(a, b *syntax.ImportFrom) int { return compareNatural(a.Module, b.Module) })
 }
 
-// sortImports puts the imports from Airflow back in order, where the edits have disturbed that.
-func (e *editor) sortImports() {
-modules:
-	for _, m := range e.modules {
-		if !m.isChanged || !m.wasSorted {
-			continue
-		}
-		run := airflowImports(m.file)
-		lines := make([]importLine, 0, len(run))
-		bound, from := map[string]bool{}, map[string]bool{}
-		for _, s := range run {
-			from[s.Module] = true
-			for _, a := range s.Names {
-				if bound[a.Binds()] {
-					continue modules // their order matters
-				}
-				bound[a.Binds()] = true
-				lines = append(lines, importLine{s.Module, a.Name, a.As})
+// importsInOrder returns the edit that puts the imports from Airflow back in order, if the others have disturbed that.
+func (e *editor) importsInOrder(m *module) []splice.Edit {
+	if !m.wasSorted {
+		return nil
+	}
+	run := airflowImports(m.file)
+	lines := make([]importLine, 0, len(run))
+	bound, from := map[string]bool{}, map[string]bool{}
+	for _, s := range run {
+		from[s.Module] = true
+		for _, a := range s.Names {
+			if bound[a.Binds()] {
+				return nil // their order matters
 			}
-		}
-		if len(from) < len(run) || !areSorted(run) {
-			m.replace(syntax.Span{Start: run[0].Start, End: run[len(run)-1].End}, strings.TrimSpace(m.importText(e.importStatements(lines))))
-			m.commit()
+			bound[a.Binds()] = true
+			lines = append(lines, importLine{s.Module, a.Name, a.As})
 		}
 	}
+	if len(from) == len(run) && areSorted(run) {
+		return nil
+	}
+	span := syntax.Span{Start: run[0].Start, End: run[len(run)-1].End}
+	return []splice.Edit{{Span: span, Text: strings.TrimSpace(m.importText(e.importStatements(lines)))}}
 }

@@ -25,9 +25,10 @@ func (m *module) index() *fileIndex {
 // A topImport is a name that a top-level statement imports.
 type topImport struct {
 	importedName
-	canonical string
-	statement syntax.Stmt
-	isFirst   bool // of its statement
+	canonical  string
+	statement  syntax.Stmt
+	isFirst    bool // of its statement
+	isOperator bool
 }
 
 // imports returns them in the order of the source.
@@ -43,7 +44,8 @@ func (x *fileIndex) imports() []topImport {
 	for _, s := range x.file.Body {
 		for i, a := range aliasesOf(s) {
 			imp := importOf(s, a)
-			x.imported = append(x.imported, topImport{imp, catalog.Canonical(imp.qualified), s, i == 0})
+			canonical, operator := catalog.Resolve(imp.qualified)
+			x.imported = append(x.imported, topImport{imp, canonical, s, i == 0, operator != nil})
 		}
 	}
 	return x.imported
@@ -67,6 +69,16 @@ func (x *fileIndex) has(name string) bool {
 	return x != nil && (x.occurrences(name) > 0 || x.bindings(name) > 0)
 }
 
+// hasString reports whether a string of the file is a name and nothing else.
+func (x *fileIndex) hasString(name string) bool {
+	quoted := x.names().quoted
+	if len(quoted) <= fewStrings {
+		return slices.Contains(quoted, name)
+	}
+	_, found := slices.BinarySearch(quoted, name)
+	return found
+}
+
 func (x *fileIndex) names() *nameCounts {
 	if x.counts == nil {
 		x.counts = countNames(x.file)
@@ -76,8 +88,10 @@ func (x *fileIndex) names() *nameCounts {
 
 type nameCounts struct {
 	occurrences, bindings map[string]int
-	quoted                []string // the strings that could name a variable
+	quoted                []string // the strings that could name a variable; sorted if they are more than fewStrings
 }
+
+const fewStrings = 256
 
 func countNames(f *syntax.File) *nameCounts {
 	const room = 28 // for the names of a small file
@@ -122,6 +136,9 @@ func countNames(f *syntax.File) *nameCounts {
 	}
 	for _, s := range f.Body {
 		syntax.Inspect(s, visit)
+	}
+	if len(x.quoted) > fewStrings {
+		slices.Sort(x.quoted)
 	}
 	return x
 }

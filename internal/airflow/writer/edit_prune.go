@@ -14,10 +14,9 @@ import (
 // It starts from the code that they take out, so edits that cost no such name a use need no index.
 type pruner struct {
 	*module
-	cut     []syntax.Span   // what the edits take out, in order and apart
-	lost    map[string]int  // how many occurrences of each name go
-	written wordSearch      // in the new code
-	quoted  map[string]bool // the bound names that are also strings; nil until one is asked for
+	cut     []syntax.Span  // what the edits take out, in order and apart
+	lost    map[string]int // how many occurrences of each name go
+	written wordSearch     // in the new code
 }
 
 // prune adds the edits that remove those, where that has no effect.
@@ -102,16 +101,7 @@ func (p *pruner) remove(s syntax.Stmt) {
 
 // isMentioned reports whether new code, or a string, has a name that the module binds.
 func (p *pruner) isMentioned(name string) bool {
-	if p.quoted == nil {
-		p.quoted = map[string]bool{}
-		names := p.index().names()
-		for _, text := range names.quoted {
-			if names.bindings[text] > 0 {
-				p.quoted[text] = true
-			}
-		}
-	}
-	return p.quoted[name] || p.written.finds(name)
+	return p.index().hasString(name) || p.written.finds(name)
 }
 
 func (p *pruner) wasNeverUsed(name string) bool {

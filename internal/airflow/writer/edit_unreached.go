@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
@@ -57,8 +56,7 @@ func (e *editor) calleesToEdit(m *module, ran map[syntax.Span][]*run) map[string
 	callees := map[string]int{}
 	for _, imp := range m.index().imports() {
 		class := imp.canonical
-		_, isOperator := catalog.Lookup(class)
-		if class == "airflow.sdk.DAG" && e.upgrades() || isOperator && e.options.Replaces != nil && e.options.Replaces(class) {
+		if class == "airflow.sdk.DAG" && e.upgrades() || imp.isOperator && e.options.Replaces != nil && e.options.Replaces(class) {
 			callees[imp.spelled] = 0
 		}
 	}

@@ -59,14 +59,11 @@ func mustComeFirst(line string) bool {
 }
 
 // withHeader returns a file with a comment before its code, below the lines that must come first.
-func withHeader(content, comment string) []byte {
+func withHeader(text splice.Text, comment string) splice.Text {
 	if comment == "" {
-		return []byte(content)
+		return text
 	}
-	_, rest, _ := strings.Cut(content, "\n")
-	_, rest, _ = strings.Cut(rest, "\n")
-	head := splice.Text{Content: content[:len(content)-len(rest)]}
-	source := head.Decoded()
+	source := text.Decoded()
 	at, end := 0, 0
 	for range 2 {
 		line, _, isWhole := strings.Cut(source[end:], "\n")
@@ -78,8 +75,7 @@ func withHeader(content, comment string) []byte {
 			at = end
 		}
 	}
-	head = head.Apply(source, []splice.Edit{splice.Insert(at, comment+"\n\n")})
-	return []byte(head.Content + rest)
+	return text.Apply(source, []splice.Edit{splice.Insert(at, comment+"\n\n")})
 }
 
 // preamble returns the comments and the docstring that open the source, less

@@ -66,9 +66,9 @@ func (p *plan) lookup(id string) *task {
 // An operator is what is known of a class of tasks.
 type operator struct {
 	name      string
-	decorator string           // such as "task.bash", if that is how to make its tasks
-	base      catalog.Operator // the nearest class that the catalogue has
-	known     bool             // the class is base itself
+	decorator string            // such as "task.bash", if that is how to make its tasks
+	base      *catalog.Operator // the nearest class that the catalogue has
+	known     bool              // the class is base itself
 	model.Templating
 	complete bool // Templating is that of the class itself
 	required []string
@@ -84,17 +84,18 @@ func (w *writer) operatorOf(class dag.Class) *operator {
 	if op := w.operators[class]; op != nil {
 		return op
 	}
-	op := &operator{name: catalog.Canonical(class.Name())}
+	op := &operator{}
+	op.name, op.base = catalog.Resolve(class.Name())
 	if op.name == dag.NoopClass {
-		op.name = emptyOperator
+		op.name, op.base = catalog.Resolve(emptyOperator)
 	}
-	op.base, op.known = catalog.Lookup(op.name)
+	op.known = op.base != nil
 	if op.known {
 		op.decorator = op.base.Decorator
 	} else if base, ok := catalog.Of(class); ok {
-		op.base = base
+		op.base = new(base)
 	} else {
-		op.base, _ = catalog.Lookup(catalog.BaseOperator)
+		_, op.base = catalog.Resolve(catalog.BaseOperator)
 	}
 	op.Templating, op.complete = w.source.Templating[op.name]
 	if !op.complete {
