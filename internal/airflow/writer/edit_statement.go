@@ -19,7 +19,7 @@ func outermostAround(block []syntax.Stmt, span syntax.Span) syntax.Stmt {
 	return nil
 }
 
-// innermostAround returns the last statement within a block that holds a span, or nil; and those among which it stands.
+// innermostAround returns the innermost statement within a block that holds a span, or nil; and those among which it stands.
 func innermostAround(block []syntax.Stmt, span syntax.Span) (syntax.Stmt, []syntax.Stmt) {
 	s := outermostAround(block, span)
 	for _, inner := range syntax.Blocks(s) {

@@ -195,11 +195,7 @@ func compareNatural(a, b string) int {
 	for same < min(len(a), len(b)) && a[same] == b[same] && a[same] < utf8.RuneSelf && (a[same] < '0' || a[same] > '9') {
 		same++
 	}
-	x, y := a[same:], b[same:]
-	if x != "" && y != "" && isLowerASCII(x[0]) && isLowerASCII(y[0]) {
-		return cmp.Compare(x[0], y[0])
-	}
-	x, y = strings.ToLower(x), strings.ToLower(y)
+	x, y := strings.ToLower(a[same:]), strings.ToLower(b[same:])
 	for x != "" && y != "" {
 		m, n := digits(x), digits(y)
 		if m == 0 && x[0] == y[0] {
@@ -216,8 +212,6 @@ func compareNatural(a, b string) int {
 	}
 	return cmp.Or(len(x)-len(y), strings.Compare(a, b))
 }
-
-func isLowerASCII(c byte) bool { return 'a' <= c && c <= 'z' }
 
 func isStandard(module string) bool {
 	_, found := slices.BinarySearch(standardModules, module)

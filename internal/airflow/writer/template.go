@@ -76,31 +76,13 @@ func templateOf(parts []dag.Value, escape bool) dag.Value {
 		}
 	}
 	var t template
-	t.text.Grow(likelySize(parts))
+	t.text.Grow(128) // enough for most
 	t.addParts(parts, escape)
 	last := dag.String(t.text.String())
 	if t.parts == nil {
 		return last
 	}
 	return dag.Join(append(t.parts, last)...)
-}
-
-// likelySize returns about that of the source of a template that renders to the parts.
-func likelySize(parts []dag.Value) (size int) {
-	for _, part := range parts {
-		switch part := part.(type) {
-		case dag.String:
-			size += len(part) + len("''")
-		case dag.Concat:
-			size += likelySize(part)
-		case dag.Expr:
-			size += len("{{  }}") + likelySize(part.Holes)
-			for _, text := range part.Text {
-				size += len(text)
-			}
-		}
-	}
-	return size
 }
 
 // rendersAsItIs reports whether text that stands alone needs no escape.
