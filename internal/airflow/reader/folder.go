@@ -54,6 +54,9 @@ func (f *Folder) Source(path string) *syntax.File {
 	return file
 }
 
+// Provide makes a tree the module at a path, whatever the folder has there.
+func (f *Folder) Provide(path string, module *syntax.File) { f.sources[path] = module }
+
 // Script returns the text of a file, or "".
 func (f *Folder) Script(path string) string { return readScript(f.fsys, path, f.limits.FileSize) }
 

@@ -77,6 +77,7 @@ func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 	for path, m := range e.modules {
 		if m.isMain {
 			out.Source = e.contentOf(m)
+			out.Tree = m.file
 		} else {
 			out.Modules[path] = e.contentOf(m)
 		}

@@ -52,8 +52,8 @@ func firstError(err error) dag.Diagnostic {
 }
 
 // verify reads a new file, and reports the first way in which each DAG differs
-// from its plan.
-func (w *writer) verify(out []byte, plans []*plan) {
+// from its plan. It returns the file's tree, unless that cannot be read.
+func (w *writer) verify(out []byte, plans []*plan) *syntax.File {
 	origin := w.originOrNone()
 	// The lines of the source are not those of the output.
 	assumed := maps.Clone(origin.Options.Assume)
@@ -66,6 +66,7 @@ func (w *writer) verify(out []byte, plans []*plan) {
 		first := firstError(err)
 		lines := bytes.Split(out, []byte("\n"))
 		w.differs(plans, "it cannot be read: %s, at %q", first.Message, bytes.TrimSpace(lines[min(max(first.Pos.Line, 1), len(lines))-1]))
+		return nil
 	case len(again.DAGs) != len(plans):
 		w.differs(plans, "it has %d DAGs, not %d", len(again.DAGs), len(plans))
 	default:
@@ -76,6 +77,7 @@ func (w *writer) verify(out []byte, plans []*plan) {
 			}
 		}
 	}
+	return again.File(origin.Path)
 }
 
 // differs reports a difference, or else the fault of the plans that explains it.

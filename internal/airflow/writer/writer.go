@@ -17,6 +17,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/reader"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // Options adjusts [Write]. Its first three fields are those of airflow.WriteOptions.
@@ -42,6 +43,9 @@ type Options struct {
 // An Output is a written file.
 type Output struct {
 	Source []byte
+	// Tree is that of the text that was verified, which differs from Source at most in its
+	// header and in the order of its imports.
+	Tree *syntax.File
 	// Modules holds, by its path, the content that each other module which makes the file's
 	// tasks must have, whether or not that is new.
 	Modules     map[string][]byte
@@ -168,12 +172,12 @@ func (w *writer) writeNew(graphs []*dag.Graph) Output {
 		}
 	}
 	w.dag, w.node = nil, ""
-	out := w.layOut(blocks)
+	out := Output{Source: w.layOut(blocks)}
 	if !w.hasStopped() {
-		w.checkSecrets(string(out))
-		w.verify(out, plans)
+		w.checkSecrets(string(out.Source))
+		out.Tree = w.verify(out.Source, plans)
 	}
-	return Output{Source: out}
+	return out
 }
 
 // report adds a finding about the current task, unless it has been made before.

@@ -100,6 +100,7 @@ func (r rewriting) readSome(ctx context.Context, batch []*File) []*File {
 	for i, f := range batch {
 		r.run(ctx, f.source, (*conversion).readSource)
 		f.source.reading = nil
+		f.source.tree = nil
 		if time.Since(start) > batchReading {
 			return batch[:i+1]
 		}

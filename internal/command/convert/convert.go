@@ -58,6 +58,7 @@ type conversion struct {
 	byName    map[string]*File // by the name in positions
 	disputed  map[*File]bool   // the modules whose users need different edits
 	signs     era.Signs        // of all of them
+	waiting   atomic.Int64     // see maxWaiting
 	functions writer.Functions
 }
 

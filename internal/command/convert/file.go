@@ -36,7 +36,8 @@ type File struct {
 	read        *dagfile.File // until it is written
 	edit        *sharedEdit   // until the modules that it asks for are settled
 	output      []byte        // nil for a file that is copied from its source
-	ownCode     string        // a DAG file's output without the functions that a template wrote
+	hasNames    bool          // Requires has all the connections and Variables of its code
+	ownCode     string        // until then, its output without the functions that a template wrote
 	supporting  []string      // the files that its reading opened
 	imports     wordSet       // each word of its output's import statements
 	rewrites    []rewrite     // of each DAG, for a page or a trial

@@ -1,18 +1,13 @@
 package convert
 
 import (
-	"context"
-	"io/fs"
 	"iter"
 	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
-	"github.com/dagmorph/dagmorph/internal/airflow/model"
-	"github.com/dagmorph/dagmorph/internal/airflow/reader"
 	"github.com/dagmorph/dagmorph/internal/airflow/templating"
-	"github.com/dagmorph/dagmorph/internal/lang/python/pyfile"
 	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 )
 
@@ -100,30 +95,6 @@ func (r *Requirements) addFile(f *File) {
 	}
 }
 
-// traceNames adds the connections and Variables of the code that may run for a DAG file's
-// output, in the modules as they are written.
-func (c *conversion) traceNames(ctx context.Context, f *File) error {
-	code := f.ownCode
-	f.ownCode = ""
-	if !f.isDAGFile || code != "" && !mayHideNames(f, code) {
-		return nil
-	}
-	project, path := f.Project()
-	var files fs.FS = outputs{project, c}
-	if code != "" {
-		files = pyfile.Overlay{Files: map[string]*pyfile.File{path: pyfile.New(code)}, Below: files}
-	}
-	survey := reader.NewFolder(ctx, files, project.Dir, reader.Limits(c.Reading.Limits)).Survey(path)
-	f.Requires.addNames(survey.Names(path))
-	return nil
-}
-
-// mayHideNames reports whether an output has code that its graphs do not show.
-func mayHideNames(f *File, code string) bool {
-	hasWord := func(word string) bool { return strings.Contains(code, word) }
-	return len(f.supporting) > 0 || slices.ContainsFunc([]string{"def ", "lambda", "Variable", "Hook", "Connection"}, hasWord)
-}
-
 // Named returns the connections and Variables that the tasks of some sources name, and
 // the text of some code.
 func Named(graphs []*dag.Graph, code string, major int) Requirements {
@@ -135,23 +106,6 @@ func Named(graphs []*dag.Graph, code string, major int) Requirements {
 	r.addCode(code)
 	r.settle(major)
 	return r
-}
-
-// usersCode returns an output without the functions that a template wrote, which
-// import what any of their callers may need.
-func usersCode(output string, graphs []*dag.Graph) string {
-	removed := map[string]bool{}
-	for _, g := range graphs {
-		for _, n := range g.Nodes() {
-			for _, e := range n.Attrs {
-				if f, ok := e.Value.(dag.Expr); ok && f.Lang == model.Function && !removed[f.Text[0]] {
-					output = strings.Replace(output, strings.TrimSpace(f.Text[0]), "", 1)
-					removed[f.Text[0]] = true
-				}
-			}
-		}
-	}
-	return output
 }
 
 // addGraph adds what a DAG's operators and templates need on a major version of

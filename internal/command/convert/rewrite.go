@@ -244,9 +244,10 @@ func (c *conversion) write(ctx context.Context, f *File) error {
 	}
 	f.Requires = Requirements{}
 	f.report(f.warnIfRenamed(output)...)
-	code := usersCode(string(output), file.DAGs)
-	f.output, f.ownCode, f.imports = output, code, importedWords(code)
+	tree, code := usersCode(written.Tree, file.DAGs)
+	f.output, f.imports = output, importedWords(code)
 	f.Requires.addCode(code)
+	c.addOwnNames(ctx, f, tree, code)
 	for _, g := range file.DAGs {
 		f.Requires.addGraph(g, c.Airflow)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/era"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
 	"github.com/dagmorph/dagmorph/internal/lang/python/pyfile"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
 // A folder is a DAG folder. Nothing outside it and its plugins can be read through it.
@@ -41,6 +42,7 @@ type source struct {
 	exposed bool // ignored by Airflow 2, and not by Airflow 3
 
 	problems dag.Diagnostics // met while finding it
+	tree     *syntax.File    // keeps that of its file in memory until it is read
 	signs    era.Signs       // of its version of Airflow
 	reading  *reading        // while it is being rewritten
 }

@@ -19,6 +19,9 @@ import (
 
 const guessCode = "guessed-version"
 
+// maxWaiting bounds the bytes of the sources whose trees are kept while they wait for the signs of the others.
+const maxWaiting = 2 << 20
+
 // findSigns looks through a source for what tells its version, unless the user has.
 func (c *conversion) findSigns(ctx context.Context, s *source) {
 	if c.Reading.SourceAirflow != 0 || !s.mayBeDAGFile() {
@@ -29,8 +32,13 @@ func (c *conversion) findSigns(ctx context.Context, s *source) {
 	if err != nil || !strings.Contains(file.Content(), "airflow") {
 		return
 	}
-	if tree, err := file.Parse(ctx, syntax.Limits{}); err == nil {
-		s.signs = era.Of(tree, s.pos().File)
+	tree, err := file.Parse(ctx, syntax.Limits{})
+	if err != nil {
+		return
+	}
+	s.signs = era.Of(tree, s.pos().File)
+	if !s.signs.Settled() && c.waiting.Add(s.size()) <= maxWaiting {
+		s.tree = tree
 	}
 }
 

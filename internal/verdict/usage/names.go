@@ -27,21 +27,25 @@ const (
 
 // Names returns those that are wholly known in the code that is [Survey.Running] for a file.
 func (s *Survey) Names(path string) Names {
-	survey := NewSurvey(s.host) // its summaries would not serve s
-	survey.onlyReaches = true
-	if names, ok := survey.plainNames(path); ok {
-		return names
-	}
+	survey := s.forNames()
 	t := survey.newTrace()
 	t.onlyNames = true
 	t.add(survey.Running(path))
 	return t.Names()
 }
 
-// plainNames returns the names of a file if it does not matter which of its functions
+// forNames returns a survey that only follows what code reaches. Its summaries would not serve s.
+func (s *Survey) forNames() *Survey {
+	survey := NewSurvey(s.host)
+	survey.onlyReaches = true
+	return survey
+}
+
+// PlainNames is [Survey.Names] for a file of which it does not matter which functions
 // run: it loads no other file of the user's, and has each name as a string in a
 // statement that always runs.
-func (s *Survey) plainNames(path string) (_ Names, ok bool) {
+func (s *Survey) PlainNames(path string) (_ Names, ok bool) {
+	s = s.forNames()
 	m := s.module(path)
 	if m == nil {
 		return Names{}, true
