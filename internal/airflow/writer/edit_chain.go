@@ -162,7 +162,7 @@ func (e *editor) cutStatement(s *syntax.ExprStmt, cuts map[syntax.Span]*code) (l
 	flush()
 
 	var comments []string
-	for _, comment := range splice.Comments(f, s.Span) {
+	for _, comment := range f.CommentsIn(s.Span) {
 		comments = append(comments, f.Text(comment))
 	}
 	if len(left) > 0 {

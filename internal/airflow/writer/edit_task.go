@@ -362,12 +362,12 @@ func keptArgument(f *syntax.File, call *syntax.Call, i int) *code {
 		to = call.Keywords[i+1].Start
 	}
 	var around comments
-	for _, comment := range splice.Comments(f, syntax.Span{Start: from, End: k.Start}) {
+	for _, comment := range f.CommentsIn(syntax.Span{Start: from, End: k.Start}) {
 		if i == 0 || splice.StartsLine(f, comment.Start) {
 			around.above = append(around.above, f.Text(comment))
 		}
 	}
-	for _, comment := range splice.Comments(f, syntax.Span{Start: k.End, End: min(to, splice.LineEnd(f, k.End))}) {
+	for _, comment := range f.CommentsIn(syntax.Span{Start: k.End, End: min(to, splice.LineEnd(f, k.End))}) {
 		around.beside = f.Text(comment)
 	}
 	item := atom(f.Text(k))

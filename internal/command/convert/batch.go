@@ -66,7 +66,7 @@ func eachBatch(ctx context.Context, files []*File, do func(*lockstep.Group, []*F
 
 // batchesOf cuts files into batches. They shrink toward the end, so that the cores finish together.
 func batchesOf(files []*File) (batches [][]*File) {
-	shares := 4 * runtime.GOMAXPROCS(0)
+	shares := 2*runtime.GOMAXPROCS(0) - 1
 	for len(files) > 0 {
 		most := min(batchFiles, len(files)/shares)
 		n, size := 1, files[0].source.size()

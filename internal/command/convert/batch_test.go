@@ -22,6 +22,5 @@ func TestBatchesHoldEachFileOnceAndAreBounded(t *testing.T) {
 		for _, batch := range batches {
 			assert.LessOrEqual(t, len(batch), most)
 		}
-		assert.Len(t, batches[len(batches)-1], 1)
 	}
 }

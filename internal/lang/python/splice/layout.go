@@ -1,7 +1,6 @@
 package splice
 
 import (
-	"slices"
 	"sort"
 	"strings"
 
@@ -43,15 +42,6 @@ func StandsAlone(f *syntax.File, s syntax.Node) bool {
 // Lines returns the whole lines of a span, with the last one's ending.
 func Lines(f *syntax.File, span syntax.Span) syntax.Span {
 	return syntax.Span{Start: LineStart(f, span.Start), End: min(LineEnd(f, span.End)+1, len(f.Source))}
-}
-
-// Comments returns those that start within a span.
-func Comments(f *syntax.File, span syntax.Span) []syntax.Span {
-	index := func(offset int) int {
-		i, _ := slices.BinarySearchFunc(f.Comments, offset, func(c syntax.Span, at int) int { return c.Start - at })
-		return i
-	}
-	return f.Comments[index(span.Start):index(max(span.Start, span.End))]
 }
 
 // Holds reports whether one span lies within another.

@@ -68,7 +68,7 @@ func (f *File) CommentsAbove(s Stmt) []string {
 	if !f.startsLine(start) {
 		return nil
 	}
-	end, _ := slices.BinarySearchFunc(f.Comments, start, func(c Span, at int) int { return c.Start - at })
+	end := f.commentsBefore(start)
 	first := end
 	for ; first > 0; first-- {
 		c := f.Comments[first-1]
@@ -82,6 +82,16 @@ func (f *File) CommentsAbove(s Stmt) []string {
 		lines = append(lines, strings.TrimRight(f.Text(c), blanks))
 	}
 	return lines
+}
+
+// CommentsIn returns those that start within a span.
+func (f *File) CommentsIn(span Span) []Span {
+	return f.Comments[f.commentsBefore(span.Start):f.commentsBefore(max(span.Start, span.End))]
+}
+
+func (f *File) commentsBefore(offset int) int {
+	n, _ := slices.BinarySearchFunc(f.Comments, offset, func(c Span, at int) int { return c.Start - at })
+	return n
 }
 
 // blanks are the characters that Python skips between tokens.

@@ -16,7 +16,7 @@ func Parse[Data string | []byte](ctx context.Context, data Data, limits Limits) 
 	return Reparse(ctx, string(data), limits, nil)
 }
 
-// Reparse is [Parse] for a file that has been edited. The result shares the top-level statements
+// Reparse is [Parse] for a file that has been edited. The result shares the statements
 // above the first change with the earlier tree, which may be nil. The limits do not apply to those.
 func Reparse(ctx context.Context, content string, limits Limits, earlier *File) (*File, error) {
 	limits = limits.orDefaults()
@@ -29,7 +29,7 @@ func Reparse(ctx context.Context, content string, limits Limits, earlier *File) 
 	}
 	p := &parser{scanner: scanner{ctx: ctx, limits: limits, file: &File{Source: src}, src: src, ascii: isASCII(src)}}
 	if earlier != nil {
-		p.resume(earlier)
+		p.earlier = earlierTree{earlier, [][]Stmt{earlier.Body}}
 	}
 	if failed := catch(p.module); failed != nil {
 		return nil, failed.err
@@ -63,6 +63,7 @@ type parser struct {
 	branches  int    // the elif clauses around this place
 	abandoned *fault // what ended the last attempt that failed
 	slabs     slabs
+	earlier   earlierTree
 }
 
 func (p *parser) module() {
@@ -73,7 +74,7 @@ func (p *parser) module() {
 	p.next()
 	p.checkTokens()
 	if p.tok.kind != endToken {
-		p.file.Body = slices.Grow(p.file.Body, 16)
+		p.file.Body = slices.Grow(p.resume(), 16)
 	}
 	for p.tok.kind != endToken {
 		p.file.Body = p.statement(p.file.Body)

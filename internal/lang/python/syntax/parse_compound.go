@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 // A placement says what encloses a statement.
 type placement struct{ function, loop bool }
 
@@ -48,22 +50,20 @@ func (p *parser) block() []Stmt {
 	if p.tok.kind != newlineToken {
 		return p.simpleStatements(nil)
 	}
-	body := make([]Stmt, 0, 4)
-	p.indented(func() { body = p.statement(body) })
+	p.indent()
+	body := slices.Grow(p.resume(), 4)
+	for !p.accept(dedentToken) {
+		body = p.statement(body)
+	}
 	return body
 }
 
-// indented parses the end of a line, and then the items of the block below it.
-func (p *parser) indented(item func()) {
+// indent parses the end of a line, and the start of the block below it.
+func (p *parser) indent() {
 	p.endLine()
-	if p.tok.kind != indentToken {
+	if !p.accept(indentToken) {
 		p.fail(p.tok.Start, "expected an indented block")
 	}
-	p.next()
-	for p.tok.kind != dedentToken {
-		item()
-	}
-	p.next()
 }
 
 func (p *parser) blockWithin(inner placement) []Stmt {

@@ -14,7 +14,10 @@ func (p *parser) matchStmt() Stmt {
 	if !isStatement {
 		return nil
 	}
-	p.indented(func() { s.Cases = append(s.Cases, p.caseClause()) })
+	p.indent()
+	for !p.accept(dedentToken) {
+		s.Cases = append(s.Cases, p.caseClause())
+	}
 	return s
 }
 
