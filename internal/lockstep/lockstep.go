@@ -7,12 +7,14 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"time"
 )
 
 // A Group runs jobs as coroutines, which it keeps with their grown stacks until it is closed.
 // It serves one goroutine.
 type Group struct {
 	ctx     context.Context
+	long    time.Duration
 	members []*member
 }
 
@@ -20,6 +22,7 @@ type member struct {
 	ctx       context.Context // by which Pause finds it
 	job       func(context.Context)
 	isRunning bool
+	spent     time.Duration // on the job so far
 
 	resume func() (isPaused, ok bool)
 	yield  func(isPaused bool) bool
@@ -28,8 +31,9 @@ type member struct {
 
 type memberKey struct{}
 
-// NewGroup returns a group whose jobs get contexts that descend from ctx.
-func NewGroup(ctx context.Context) *Group { return &Group{ctx: ctx} }
+// NewGroup returns a group whose jobs get contexts that descend from ctx. A job that has run
+// for long goes on to its end alone, since the memory of all that wait adds up.
+func NewGroup(ctx context.Context, long time.Duration) *Group { return &Group{ctx: ctx, long: long} }
 
 // Each calls do for every item. Each call runs up to its next [Pause] in turn, until all have returned.
 func Each[T any](g *Group, items []T, do func(context.Context, T)) {
@@ -43,11 +47,12 @@ func Each[T any](g *Group, items []T, do func(context.Context, T)) {
 	waiting := slices.Clone(g.members[:len(items)])
 	for i, m := range waiting {
 		m.job = func(ctx context.Context) { do(ctx, items[i]) }
+		m.spent = 0
 	}
 	for len(waiting) > 0 {
 		paused := waiting[:0]
 		for _, m := range waiting {
-			if m.step() {
+			if m.takeTurn(g.long) {
 				paused = append(paused, m)
 			}
 		}
@@ -78,11 +83,22 @@ func (m *member) serve(yield func(isPaused bool) bool) {
 	}
 }
 
+// takeTurn runs the job for a step or, once it has run for long, to its end.
+func (m *member) takeTurn(long time.Duration) (isPaused bool) {
+	isPaused = m.step()
+	for isPaused && m.spent >= long {
+		isPaused = m.step()
+	}
+	return isPaused
+}
+
 // step runs the job until it pauses or returns.
 func (m *member) step() (isPaused bool) {
+	start := time.Now()
 	m.isRunning = true
 	isPaused, _ = m.resume()
 	m.isRunning = false
+	m.spent += time.Since(start)
 	return isPaused
 }
 

@@ -3,6 +3,7 @@ package lockstep_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -10,7 +11,7 @@ import (
 )
 
 func TestJobsTakeTurns(t *testing.T) {
-	g := lockstep.NewGroup(t.Context())
+	g := lockstep.NewGroup(t.Context(), time.Hour)
 	defer g.Close()
 	for want, jobs := range map[string][]string{"": nil, "abc": {"abc"}, "a1xb2c": {"abc", "12", "x"}, "a1b": {"", "ab", "1"}} {
 		got := ""
@@ -24,8 +25,21 @@ func TestJobsTakeTurns(t *testing.T) {
 	}
 }
 
+func TestLongJobsEndAlone(t *testing.T) {
+	g := lockstep.NewGroup(t.Context(), 0)
+	defer g.Close()
+	got := ""
+	lockstep.Each(g, []string{"abc", "12"}, func(ctx context.Context, steps string) {
+		for _, step := range steps {
+			got += string(step)
+			lockstep.Pause(ctx)
+		}
+	})
+	assert.Equal(t, "abc12", got)
+}
+
 func TestPauseOutsideItsJobDoesNothing(t *testing.T) {
-	g := lockstep.NewGroup(t.Context())
+	g := lockstep.NewGroup(t.Context(), time.Hour)
 	defer g.Close()
 	kept := t.Context()
 	lockstep.Each(g, []int{1, 2}, func(ctx context.Context, _ int) {
@@ -36,7 +50,7 @@ func TestPauseOutsideItsJobDoesNothing(t *testing.T) {
 }
 
 func TestPanicReachesTheCaller(t *testing.T) {
-	g := lockstep.NewGroup(t.Context())
+	g := lockstep.NewGroup(t.Context(), time.Hour)
 	defer g.Close()
 	assert.PanicsWithValue(t, 2, func() {
 		lockstep.Each(g, []int{1, 2}, func(ctx context.Context, n int) {

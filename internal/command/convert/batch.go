@@ -13,12 +13,13 @@ import (
 // This file takes the sources through the stages of their rewriting in batches, for the
 // reason that package lockstep gives.
 
+// These bound the memory that a batch holds. The size of a source does not suffice, since a loop
+// or an import makes much work of a few lines. Time stands for that work, and affects no result.
 const (
-	batchFiles = 32
-	batchBytes = 128 << 10
-	// batchReading bounds the memory of the readings that wait for the next stage, which
-	// the size of a source does not: a loop or an import makes a large one of a few lines.
-	batchReading = 10 * time.Millisecond
+	batchFiles   = 32
+	batchBytes   = 128 << 10
+	batchReading = 10 * time.Millisecond // for all its files
+	longRewrite  = 4 * time.Millisecond  // for one, which then no longer waits for the others
 )
 
 // A rewriting takes the sources of some conversions as far as each can go without the others.
@@ -56,7 +57,7 @@ func rewriteAll(ctx context.Context, conversions []*conversion) {
 // eachBatch calls do for every batch of the files, on all cores, with the group of that core.
 func eachBatch(ctx context.Context, files []*File, do func(*lockstep.Group, []*File)) {
 	share(ctx, batchesOf(files), func(batches iter.Seq[[]*File]) {
-		group := lockstep.NewGroup(ctx)
+		group := lockstep.NewGroup(ctx, longRewrite)
 		defer group.Close()
 		for batch := range batches {
 			do(group, batch)
@@ -64,7 +65,7 @@ func eachBatch(ctx context.Context, files []*File, do func(*lockstep.Group, []*F
 	})
 }
 
-// batchesOf cuts files into batches. They shrink toward the end, so that the cores finish together.
+// batchesOf cuts files into batches. For several cores they shrink toward the end, so that those finish together.
 func batchesOf(files []*File) (batches [][]*File) {
 	shares := 2*runtime.GOMAXPROCS(0) - 1
 	for len(files) > 0 {
@@ -83,9 +84,8 @@ func (r rewriting) rewrite(ctx context.Context, group *lockstep.Group, batch []*
 	first := r.conversions[0]
 	for len(batch) > 0 && ctx.Err() == nil {
 		read := r.readSome(ctx, batch)
-		lockstep.Each(group, read, func(ctx context.Context, f *File) { r.run(ctx, f.source, (*conversion).applyAll) })
 		lockstep.Each(group, read, func(ctx context.Context, f *File) {
-			r.run(ctx, f.source, (*conversion).writeUnlinked)
+			r.run(ctx, f.source, (*conversion).rewrite)
 			if first.Progress != nil {
 				first.Progress(len(first.files))
 			}

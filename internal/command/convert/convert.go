@@ -58,7 +58,7 @@ type conversion struct {
 	byName    map[string]*File // by the name in positions
 	disputed  map[*File]bool   // the modules whose users need different edits
 	signs     era.Signs        // of all of them
-	waiting   atomic.Int64     // see maxWaiting
+	waiting   atomic.Int64     // the bytes of the sources that wait for sumSigns
 	functions writer.Functions
 }
 

@@ -16,39 +16,25 @@ func (s wordSet) has(word string) bool {
 // importedWords returns each word of the import statements in Python code, at
 // any depth. Of an import from Airflow, that is only "airflow". The set is not nil.
 func importedWords(code string) wordSet {
-	words := make([]string, 0, 32) // on the stack
+	words := wordSet{}
 	continued := false
-	for line := range strings.Lines(code) {
-		line = strings.TrimLeftFunc(unindented(line), isIndentOrMark)
+	for line := range strings.Lines(strings.TrimPrefix(code, "\uFEFF")) {
+		line = strings.TrimLeft(line, " \t")
 		if !continued && !strings.HasPrefix(line, "from ") && !strings.HasPrefix(line, "import ") {
 			continue
 		}
 		line, _, _ = strings.Cut(line, "#")
-		first := len(words)
-		isFromAirflow := false
-		for word := range strings.FieldsFuncSeq(line, partsImport) {
-			isFromAirflow = !continued && len(words) == first+1 && words[first] == "from" && word == "airflow"
-			if isFromAirflow {
-				words[first] = word
-				break
-			}
-			words = append(words, word)
+		fields := strings.FieldsFunc(line, partsImport)
+		if !continued && len(fields) > 1 && fields[0] == "from" && fields[1] == "airflow" {
+			words = append(words, "airflow")
+			continue
 		}
-		continued = !isFromAirflow && (continued || strings.Contains(line, "(")) && !strings.Contains(line, ")")
+		words = append(words, fields...)
+		continued = (continued || strings.Contains(line, "(")) && !strings.Contains(line, ")")
 	}
 	slices.Sort(words)
-	return append(wordSet{}, slices.Compact(words)...)
+	return slices.Compact(words)
 }
-
-// unindented returns a line without the spaces and tabs that start it.
-func unindented(line string) string {
-	for line != "" && (line[0] == ' ' || line[0] == '\t') {
-		line = line[1:]
-	}
-	return line
-}
-
-func isIndentOrMark(r rune) bool { return r == ' ' || r == '\t' || r == '\uFEFF' }
 
 // partsImport reports whether a character stands between the words of an import statement.
 func partsImport(r rune) bool {

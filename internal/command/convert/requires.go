@@ -178,7 +178,7 @@ func (r *Requirements) addArguments(attrs dag.Dict) {
 func (r *Requirements) addCode(code string) {
 	offset := 0
 	for line := range strings.Lines(code) {
-		statement := unindented(line)
+		statement := strings.TrimLeft(line, " \t")
 		if strings.HasPrefix(statement, "from airflow.providers.") || strings.HasPrefix(statement, "import airflow.providers.") {
 			module := strings.Fields(statement)[1]
 			provider := catalog.Provider(module)

@@ -74,8 +74,8 @@ func (c *conversion) readSource(ctx context.Context, f *File) error {
 	return nil
 }
 
-// applyAll rewrites the DAGs of a file, if it has any.
-func (c *conversion) applyAll(ctx context.Context, f *File) error {
+// rewrite takes a file that has been read as far as it can go without the others.
+func (c *conversion) rewrite(ctx context.Context, f *File) error {
 	file := f.read
 	if file == nil {
 		return nil
@@ -88,12 +88,7 @@ func (c *conversion) applyAll(ctx context.Context, f *File) error {
 		// What replaces an operator of the user's has seen its attributes, and tells what it loses.
 		return d.Code == "attribute-dropped" && replacesOwnClass(sources, file.DAGs, d.Node)
 	})
-	return nil
-}
-
-// writeUnlinked writes a file, unless it has to wait for the DAGs of others.
-func (c *conversion) writeUnlinked(ctx context.Context, f *File) error {
-	if f.read == nil || slices.ContainsFunc(f.read.DAGs, refersToOtherDAGs) {
+	if f.Status == Refused || slices.ContainsFunc(file.DAGs, refersToOtherDAGs) {
 		return nil
 	}
 	return c.write(ctx, f)

@@ -42,7 +42,7 @@ type source struct {
 	exposed bool // ignored by Airflow 2, and not by Airflow 3
 
 	problems dag.Diagnostics // met while finding it
-	tree     *syntax.File    // keeps that of its file in memory until it is read
+	tree     *syntax.File    // held from findSigns until its reading, which would otherwise parse it again
 	signs    era.Signs       // of its version of Airflow
 	reading  *reading        // while it is being rewritten
 }
@@ -52,7 +52,7 @@ func (s *source) isPython() bool { return s.named || path.Ext(s.path) == ".py" }
 // mayBeDAGFile reports whether Airflow looks into the file for DAGs.
 func (s *source) mayBeDAGFile() bool { return s.isPython() && !s.ignored }
 
-// file returns one that is about to be parsed, and so is held to a limit.
+// file loads the source, which is about to be parsed and so is held to a limit.
 func (s *source) file(limit int) (*pyfile.File, error) {
 	if s.info.Size() > int64(limit) {
 		return nil, tooLarge(s.pos().File, limit)
@@ -64,7 +64,7 @@ func (s *source) file(limit int) (*pyfile.File, error) {
 	return file, nil
 }
 
-// read returns the content of that file.
+// read returns a copy of the source's content, within a limit.
 func (s *source) read(limit int) ([]byte, error) {
 	file, err := s.file(limit)
 	if err != nil {
@@ -73,7 +73,7 @@ func (s *source) read(limit int) ([]byte, error) {
 	return []byte(file.Content()), nil
 }
 
-// size returns that of the file, or 0 if it was not found.
+// size returns the source's length in bytes, or 0 if it was not found.
 func (s *source) size() int64 {
 	if s.info == nil {
 		return 0

@@ -67,6 +67,7 @@ func (c *conversion) sourceAirflow(f *File) int {
 }
 
 // noteVersion records the version for which a file was read, and warns if that is a guess that matters.
+// A file that is read before sumSigns has proved its version, so there is no doubt of it.
 func (c *conversion) noteVersion(f *File, read *dagfile.File) {
 	f.sourceAirflow, f.versionProved = read.SourceAirflow, read.VersionDoubt == ""
 	i := slices.IndexFunc(read.DAGs, dependsOnVersion)

@@ -20,7 +20,8 @@ type Edit struct {
 // Insert returns the edit that adds text at an offset.
 func Insert(offset int, text string) Edit { return Edit{syntax.Span{Start: offset, End: offset}, text} }
 
-// A Text is the content of a file, which remembers where its lines came from.
+// A Text is the content of a file, which remembers where its lines came from. Its copies share
+// that record, and so serve one goroutine.
 type Text struct {
 	Content  string
 	revision *revision // nil before the first edit
@@ -28,9 +29,9 @@ type Text struct {
 
 const byteOrderMark = "\uFEFF"
 
-// Apply returns t with the edits, which it keeps, and whose spans index source: t as
-// [syntax.Parse] decodes it. Only a deletion may start within another edit. Insertions
-// at one offset keep their order. New lines end as the first line of t does.
+// Apply returns t with the edits, whose spans index source: t as [syntax.Parse] decodes it.
+// Only a deletion may start within another edit. Insertions at one offset keep their order.
+// New lines end as the first line of t does. The slice of edits is no longer the caller's.
 func (t Text) Apply(source string, edits []Edit) Text {
 	if len(edits) == 0 {
 		return t
