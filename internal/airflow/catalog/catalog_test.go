@@ -108,3 +108,10 @@ func TestTablesAreConsistent(t *testing.T) {
 		}
 	}
 }
+
+func TestANameThatEndsInADotCannotBeImported(t *testing.T) {
+	_, found := AsWritten("airflow.datasets.BaseDataset", 2)
+	assert.True(t, found)
+	_, found = AsWritten("airflow.datasets.BaseDataset.", 2)
+	assert.False(t, found)
+}

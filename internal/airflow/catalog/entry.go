@@ -18,7 +18,7 @@ type entry struct {
 	owner    *entry // of the longest listed name of which it is a member, or nil
 
 	follow    sync.Once
-	canonical string // "" if that is the name itself
+	canonical string
 	current   *entry // the nearest to the canonical name, or nil
 
 	alias, homes, operator string
@@ -32,27 +32,24 @@ type entry struct {
 
 // entries indexes the tables by their first column when they are first needed.
 // Nothing else of a row is looked at before it is asked for.
-var entries = sync.OnceValue(func() map[string]*entry {
+var entries = sync.OnceValue(func() index {
 	rows := strings.Count(aliases, "\n") + strings.Count(imports, "\n") + strings.Count(operators, "\n")
-	x := indexer{index: make(map[string]*entry, rows), spare: make([]entry, rows)}
+	x := make(index, rows)
 	x.addTable(aliases, func(e *entry) *string { return &e.alias })
 	x.addTable(imports, func(e *entry) *string { return &e.homes })
 	x.addTable(operators, func(e *entry) *string { return &e.operator })
-	for _, e := range x.index {
+	for _, e := range x {
 		for e.owner != nil && !e.owner.isListed {
 			e.owner = e.owner.owner
 		}
 	}
-	return x.index
+	return x
 })
 
-// An indexer makes the entries.
-type indexer struct {
-	index map[string]*entry
-	spare []entry
-}
+// An index holds entries by their names, which are abbreviated as in the tables.
+type index map[string]*entry
 
-func (x *indexer) addTable(table string, field func(*entry) *string) {
+func (x index) addTable(table string, field func(*entry) *string) {
 	for row := range strings.Lines(table) {
 		key, columns, _ := strings.Cut(row[:len(row)-1], "\t")
 		e := x.add(key)
@@ -61,25 +58,20 @@ func (x *indexer) addTable(table string, field func(*entry) *string) {
 	}
 }
 
-// add returns the entry with a key, which it makes if need be, with those of its owners.
-func (x *indexer) add(key string) *entry {
-	if e := x.index[key]; e != nil {
+// add returns the entry with a key. It makes that entry and those of its owners if need be.
+func (x index) add(key string) *entry {
+	if e := x[key]; e != nil {
 		return e
 	}
-	if len(x.spare) == 0 {
-		x.spare = make([]entry, 256)
-	}
-	e := &x.spare[0]
-	x.spare = x.spare[1:]
-	x.index[key] = e
-	e.length = len(key)
-	dot := strings.LastIndexByte(key, '.')
+	e := &entry{length: len(key)}
+	x[key] = e
+	owner := split(key).Module
 	switch {
 	case strings.HasPrefix(key, "."):
-		e.length += len(providers) - 1
-		e.owner = x.add(cmp.Or(key[:dot], strings.TrimSuffix(providers, ".")))
-	case strings.HasPrefix(key[:max(dot, 0)], "airflow."):
-		e.owner = x.add(key[:dot])
+		e.length += len(providers) - len(".")
+		e.owner = x.add(cmp.Or(owner, strings.TrimSuffix(providers, ".")))
+	case strings.HasPrefix(owner, "airflow."):
+		e.owner = x.add(owner)
 	}
 	return e
 }
@@ -102,7 +94,7 @@ func nearest(name string) *entry {
 	return nil
 }
 
-// listed yields those of e, which may be nil, and its owners that have a row, the longest first.
+// listed yields e and its owners, the longest first, leaving out those without a row. A nil entry has none.
 func (e *entry) listed() iter.Seq[*entry] {
 	return func(yield func(*entry) bool) {
 		for owner := e; owner != nil; owner = owner.owner {

@@ -10,7 +10,6 @@
 package catalog
 
 import (
-	"cmp"
 	"iter"
 	"strconv"
 	"strings"
@@ -37,15 +36,14 @@ func resolve(name string) (string, *entry) {
 		return followed(name, e)
 	}
 	e.follow.Do(func() {
-		e.canonical, e.current = followed(name, e)
-		if e.canonical == name {
-			e.canonical = ""
-		}
+		kept := strings.Clone(name) // the name may be a part of a user's whole file
+		e.canonical, e.current = followed(kept, e)
 	})
-	return cmp.Or(e.canonical, name), e.current
+	return e.canonical, e.current
 }
 
-// followed is resolve, given the nearest entry to the name.
+// followed returns the name to which a name has moved, and the nearest entry to that.
+// The search starts at e, the nearest entry to the old name.
 func followed(name string, e *entry) (string, *entry) {
 	for owner := range e.listed() {
 		if owner.alias != "" {
@@ -88,11 +86,6 @@ func regrouped(name string) string {
 // catalogue does not know is split at its last dot.
 func Import(name string, major int) (dag.Symbol, bool) {
 	name, e := resolve(name)
-	return homeOf(name, e, major)
-}
-
-// homeOf is Import for a canonical name, given the nearest entry to it.
-func homeOf(name string, e *entry, major int) (dag.Symbol, bool) {
 	for owner := range e.listed() {
 		if owner.homes == "" {
 			continue
@@ -118,13 +111,8 @@ func AsWritten(name string, major int) (dag.Symbol, bool) {
 			return dag.Symbol{Module: module, Name: name[len(module)+1:]}, strings.Contains(majors, strconv.Itoa(major))
 		}
 	}
-	if !e.isKnown() {
-		home, _ := Import(name, major)
-		return home, false
-	}
-	home, found := homeOf(name, e, major) // a known name without an alias is canonical
-	member, isInModule := strings.CutPrefix(name, home.Module)
-	return home, found && isInModule && member == "."+home.Name
+	home, found := Import(name, major)
+	return home, found && e.isKnown() && home.String() == name
 }
 
 // Known reports whether the catalogue holds the name, or the owner of which it

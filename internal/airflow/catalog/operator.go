@@ -69,7 +69,7 @@ func Lookup(name string) (Operator, bool) {
 }
 
 // Resolve returns the [Canonical] form of a name, and the operator that [Lookup] gives
-// for it, or nil. That is the catalogue's own, and must not be changed.
+// for it, or nil. All callers share that operator, so one that may change it takes a copy.
 func Resolve(name string) (canonical string, _ *Operator) {
 	name, e := resolve(name)
 	if e == nil || e.length < len(name) || e.operator == "" {

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	_ "embed"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -47,13 +46,10 @@ func expand(name string) string {
 // or nil. It indexes the table when it is first called.
 func indexed(table string) func(key string) []string {
 	index := sync.OnceValue(func() map[string][]string {
-		size := strings.Count(table, "\n")
-		rows := make(map[string][]string, size)
-		cells := make([]string, 0, size+strings.Count(table, "\t"))
+		rows := map[string][]string{}
 		for row := range strings.Lines(table) {
-			start := len(cells)
-			cells = slices.AppendSeq(cells, strings.SplitSeq(strings.TrimSuffix(row, "\n"), "\t"))
-			rows[cells[start]] = slices.Clip(cells[start+1:])
+			columns := strings.Split(strings.TrimSuffix(row, "\n"), "\t")
+			rows[columns[0]] = columns[1:]
 		}
 		return rows
 	})
