@@ -19,7 +19,7 @@ func ReplaceAttributes(v dag.Value, with func(name string, ofClass bool) dag.Val
 		}
 		var b exprBuilder
 		s, at := sourceOfExpr(e), 0
-		for tokens, i := range freeNames(tokensOf(e, nil)) {
+		for tokens, i := range freeNames(tagsOf(e)) {
 			last, ofClass, found := attributeAt(tokens, i)
 			if !found {
 				continue

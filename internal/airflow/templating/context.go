@@ -56,7 +56,7 @@ func solePath(v dag.Value, root string) []string {
 	if !ok || e.Lang != model.Jinja || len(e.Holes) > 0 || !strings.Contains(e.Text[0], root) {
 		return nil
 	}
-	tokens := tokensOf(e, make([]token, 0, fewTokens))
+	tokens := expressionTokens(e, make([]token, 0, fewTokens))
 	if textAt(tokens, 0) != root {
 		return nil
 	}
@@ -70,34 +70,17 @@ func solePath(v dag.Value, root string) []string {
 // else of the given ones.
 func Uses(v dag.Value, names ...string) iter.Seq[Use] {
 	return func(yield func(Use) bool) {
-		yieldCode(v, names, func(e dag.Expr) bool { return yieldUses(e, names, yield) })
-	}
-}
-
-func yieldUses(e dag.Expr, names []string, yield func(Use) bool) bool {
-	tags := tokensOf(e, make([]token, 0, fewTokens))
-	markFree(tags)
-	for len(tags) > 0 { // freeNames would move the tokens to the heap
-		var tokens []token
-		tokens, tags = cutTag(tags)
-		for i := range tokens {
-			if !tokens[i].isFree || names != nil && !slices.Contains(names, tokens[i].text) {
-				continue
-			}
-			if use, _ := useAt(tokens, i); !yield(use) {
-				return false
+		for e := range codeIn(v, names...) {
+			for tokens, i := range freeNames(tagsOf(e)) {
+				if names != nil && !slices.Contains(names, tokens[i].text) {
+					continue
+				}
+				if use, _ := useAt(tokens, i); !yield(use) {
+					return
+				}
 			}
 		}
 	}
-	return true
-}
-
-// Mentions reports whether the Jinja in a split value has one of some words, in any role.
-func Mentions(v dag.Value, words ...string) bool {
-	for range codeIn(v, words...) {
-		return true
-	}
-	return false
 }
 
 // LooseAttributes yields those of some attributes that a split value reads and that are in the Path of
@@ -105,7 +88,7 @@ func Mentions(v dag.Value, words ...string) bool {
 func LooseAttributes(v dag.Value, names ...string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for e := range codeIn(v, names...) {
-			tags := tokensOf(e, nil)
+			tags := tagsOf(e)
 			inPath := map[int]bool{} // by the token's offset
 			for tokens, i := range freeNames(tags) {
 				_, end := useAt(tokens, i)
@@ -113,7 +96,7 @@ func LooseAttributes(v dag.Value, names ...string) iter.Seq[string] {
 					inPath[t.start] = true
 				}
 			}
-			for tokens := range tagsIn(tags) {
+			for _, tokens := range tags {
 				for i, t := range tokens {
 					if textAt(tokens, i-1) == "." && !inPath[t.start] && slices.Contains(names, t.text) && !yield(t.text) {
 						return
@@ -128,7 +111,7 @@ func LooseAttributes(v dag.Value, names ...string) iter.Seq[string] {
 func Printed(v dag.Value, names ...string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for e := range codeIn(v, names...) {
-			for tokens := range freeNames(tokensOf(e, nil)) {
+			for tokens := range freeNames(tagsOf(e)) {
 				if len(tokens) == 1 && slices.Contains(names, tokens[0].text) && !yield(tokens[0].text) {
 					return
 				}
@@ -148,7 +131,7 @@ func Rename(v dag.Value, with map[string]string) dag.Value {
 		var b exprBuilder
 		s, at := sourceOfExpr(e), 0
 		hole := func(v dag.Value) { b.hole(Rename(v, with)) }
-		for tokens, i := range freeNames(tokensOf(e, nil)) {
+		for tokens, i := range freeNames(tagsOf(e)) {
 			name, last := tokens[i].text, i
 			if dotted := name + textAt(tokens, i+1) + textAt(tokens, i+2); textAt(tokens, i+1) == "." && with[dotted] != "" {
 				name, last = dotted, i+2
@@ -166,73 +149,55 @@ func Rename(v dag.Value, with map[string]string) dag.Value {
 
 func isJinja(lang string) bool { return lang == model.Jinja || lang == model.JinjaTemplate }
 
-// tokensOf returns those of each tag, or none if Jinja cannot scan them. It fills room first.
-func tokensOf(e dag.Expr, room []token) []token {
-	s, tokens := sourceOfExpr(e), room[:0]
+// tagsOf returns the tokens of each tag, or nothing if Jinja cannot scan them.
+func tagsOf(e dag.Expr) (tags [][]token) {
 	if e.Lang == model.Jinja {
-		l := lexer.Expression(s.text)
-		tokens, _, _ = s.tokenize(&l, tokens, false)
-		return tokens
+		if tokens := expressionTokens(e, make([]token, 0, fewTokens)); len(tokens) > 0 {
+			tags = append(tags, copyOf(tokens))
+		}
+		return tags
 	}
-	l := lexer.Template(s.text)
-	for {
-		switch l.Next().Kind {
-		case lexer.End:
-			return tokens
-		case lexer.UnclosedComment, lexer.UnclosedRaw:
-			return nil
-		case lexer.Output, lexer.Statement:
-			longer, last, problem := s.tokenize(&l, tokens, false)
-			if problem != "" || last.Kind != lexer.Close || len(longer) == len(tokens) {
-				return nil
-			}
-			tokens = longer
+	s := sourceOfExpr(e)
+	pieces, _ := s.scan(nil, func(pieceKind, string) bool { return true })
+	for _, p := range pieces {
+		if len(p.tokens) > 0 {
+			tags = append(tags, p.tokens)
 		}
 	}
+	return tags
+}
+
+// expressionTokens reads the tokens of a Jinja expression into a buffer. It returns none if Jinja cannot scan them.
+func expressionTokens(e dag.Expr, buffer []token) []token {
+	s := sourceOfExpr(e)
+	l := lexer.Expression(s.text)
+	tokens, _, _ := s.tokenize(&l, buffer)
+	return tokens
 }
 
 // freeNames yields the place of each name that the tags take from the context.
-func freeNames(tags []token) iter.Seq2[[]token, int] {
+func freeNames(tags [][]token) iter.Seq2[[]token, int] {
 	return func(yield func([]token, int) bool) {
-		markFree(tags)
-		for rest := tags; len(rest) > 0; {
-			var tokens []token
-			tokens, rest = cutTag(rest)
-			for i := range tokens {
-				if tokens[i].isFree && !yield(tokens, i) {
+		bound := map[string]bool{}
+		for _, tokens := range tags {
+			targets := targetsOf(tokens)
+			bind := func() {
+				for _, t := range targets {
+					bound[t.text] = true
+				}
+				targets = nil
+			}
+			for i := len(targets); i < len(tokens); i++ {
+				if tokens[0].text == "for" && tokens[i].text == "if" {
+					bind() // a loop's filter sees its variables
+				}
+				if isVariable(tokens, i) && !bound[tokens[i].text] && !yield(tokens, i) {
 					return
 				}
 			}
+			bind()
 		}
 	}
-}
-
-func markFree(tags []token) {
-	var bound map[string]bool
-	for len(tags) > 0 {
-		var tokens []token
-		tokens, tags = cutTag(tags)
-		targets := targetsOf(tokens)
-		isLoop := tokens[0].text == "for"
-		for i := len(targets); i < len(tokens); i++ {
-			if isLoop && tokens[i].text == "if" { // a loop's filter sees its variables
-				bound = withNames(bound, targets)
-				targets = nil
-			}
-			tokens[i].isFree = isVariable(tokens, i) && !bound[tokens[i].text]
-		}
-		bound = withNames(bound, targets)
-	}
-}
-
-func withNames(set map[string]bool, tokens []token) map[string]bool {
-	for _, t := range tokens {
-		if set == nil {
-			set = map[string]bool{}
-		}
-		set[t.text] = true
-	}
-	return set
 }
 
 // targetsOf returns the first tokens of a statement, which hold the names that it binds.

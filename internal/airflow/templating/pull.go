@@ -21,7 +21,7 @@ type Pull struct {
 func Pulls(v dag.Value) iter.Seq[Pull] {
 	return func(yield func(Pull) bool) {
 		for e := range codeIn(v, "xcom_pull") {
-			for tokens := range tagsIn(tokensOf(e, nil)) {
+			for _, tokens := range tagsOf(e) {
 				for i := range tokens {
 					if !isPull(tokens, i) {
 						continue

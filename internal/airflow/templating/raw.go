@@ -37,22 +37,19 @@ func SourceOf(template dag.Expr) dag.Value {
 // Includes yields the literal names of the files that a split value includes, extends or imports.
 func Includes(v dag.Value) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		yieldCode(v, includeKeywords, func(e dag.Expr) bool { return yieldIncludes(e, yield) })
+		for e := range codeIn(v, includeKeywords...) {
+			for _, tokens := range tagsOf(e) {
+				if !slices.Contains(includeKeywords, tokens[0].text) {
+					continue
+				}
+				for i := range tokens {
+					if name, ok := stringOf(tokens[i : i+1]); ok && !yield(name) {
+						return
+					}
+				}
+			}
+		}
 	}
 }
 
 var includeKeywords = []string{"include", "extends", "import", "from"}
-
-func yieldIncludes(e dag.Expr, yield func(string) bool) bool {
-	for tokens := range tagsIn(tokensOf(e, nil)) {
-		if !slices.Contains(includeKeywords, tokens[0].text) {
-			continue
-		}
-		for i := range tokens {
-			if name, ok := stringOf(tokens[i : i+1]); ok && !yield(name) {
-				return false
-			}
-		}
-	}
-	return true
-}

@@ -2,10 +2,8 @@ package templating
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/lang/jinja/lexer"
-	"github.com/dagmorph/dagmorph/internal/lang/python/str"
 )
 
 // A piece is a run of text or one tag, with its delimiters.
@@ -13,7 +11,7 @@ type piece struct {
 	kind pieceKind
 	span
 	code   span    // from the first token of an output or a statement to its last
-	tokens []token // of that code, if it may change
+	tokens []token // of that code, if they were wanted
 	// A "-" at the tag's start or end removes the white space on that side.
 	trimsBefore, trimsAfter bool
 }
@@ -28,8 +26,8 @@ const (
 	rawMark             // {% raw %} or {% endraw %}
 )
 
-// Room for so many is on the stack, and serves most templates.
-const fewPieces, fewTokens = 8, 16
+// Most templates have no more pieces than this, and most tags no more tokens.
+const fewPieces, fewTokens = 8, 48
 
 // keyword returns the word that opens a statement.
 func (p piece) keyword() string {
@@ -40,9 +38,9 @@ func (p piece) keyword() string {
 }
 
 // scan cuts a template into pieces, as Jinja's lexer does, and appends them. A tag
-// keeps its tokens if it [mayChange].
-func (s *source) scan(pieces []piece) ([]piece, error) {
-	room := make([]token, 0, fewTokens)
+// keeps its tokens if wanted says so.
+func (s *source) scan(pieces []piece, wanted func(tag pieceKind, code string) bool) ([]piece, error) {
+	buffer := make([]token, 0, fewTokens)
 	l := lexer.Template(s.text)
 	for {
 		t := l.Next()
@@ -64,38 +62,34 @@ func (s *source) scan(pieces []piece) ([]piece, error) {
 			p.kind = statement
 		}
 		if p.kind == output || p.kind == statement {
-			again := l
-			if err := s.skimTag(&l, &p, room); err != nil {
+			tokens, err := s.scanTag(&l, &p, buffer)
+			if err != nil {
 				return nil, err
 			}
-			if mayChange(p.kind, s.text[p.code.start:p.code.end]) {
-				tokens, _, _ := s.tokenize(&again, room, false)
-				p.tokens = append(make([]token, 0, len(tokens)), tokens...)
+			if wanted(p.kind, s.text[p.code.start:p.code.end]) {
+				p.tokens = copyOf(tokens)
 			}
 		}
 		pieces = append(pieces, p)
 	}
 }
 
-// skimTag reads the rest of a tag that is open, and checks it.
-func (s *source) skimTag(l *lexer.Lexer, tag *piece, room []token) error {
-	_, last, problem := s.tokenize(l, room, true)
-	padded := strings.TrimLeftFunc(s.text[tag.end:last.Start], str.IsSpace)
-	code := strings.TrimRightFunc(padded, str.IsSpace)
+// scanTag reads the rest of a tag that is open, and its tokens into a buffer.
+func (s *source) scanTag(l *lexer.Lexer, tag *piece, buffer []token) ([]token, error) {
+	tokens, last, problem := s.tokenize(l, buffer)
 	switch {
 	case problem != "":
-		return s.errorAt(tag.start, problem)
+		return nil, s.errorAt(tag.start, problem)
 	case last.Kind == lexer.End && tag.kind == output:
-		return s.errorAt(tag.start, "has no closing }}")
+		return nil, s.errorAt(tag.start, "has no closing }}")
 	case last.Kind == lexer.End:
-		return s.errorAt(tag.start, "has no closing %}")
-	case code == "":
-		return s.errorAt(tag.start, "is empty")
+		return nil, s.errorAt(tag.start, "has no closing %}")
+	case len(tokens) == 0:
+		return nil, s.errorAt(tag.start, "is empty")
 	}
-	tag.code.start = last.Start - len(padded)
-	tag.code.end = tag.code.start + len(code)
+	tag.code = span{tokens[0].start, tokens[len(tokens)-1].end}
 	tag.end, tag.trimsAfter = last.End, last.TrimsAfter
-	return nil
+	return tokens, nil
 }
 
 func (s *source) errorAt(start int, problem string) error {

@@ -119,7 +119,7 @@ func mayChange(tag pieceKind, code string) bool {
 }
 
 func (s *splitter) run(o Options) error {
-	pieces, err := s.scan(make([]piece, 0, fewPieces))
+	pieces, err := s.scan(make([]piece, 0, fewPieces), mayChange)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/dag"
-	"github.com/dagmorph/dagmorph/internal/lang/jinja/lexer"
 )
 
 // text makes a string in which each "§" is the symbolic part X.
@@ -194,20 +193,4 @@ func TestMentionsGoesByWholeWords(t *testing.T) {
 		assert.True(t, Mentions(short, word, "other"), word)
 	}
 	assert.False(t, Mentions(short, "A", "ba", ""))
-}
-
-func FuzzSkimmingEndsWhereReadingDoes(f *testing.F) {
-	for _, code := range []string{"a.b | c(d) -}}", "a != b }}", "a ! = b }}", "é1.aé }}", "{'a': {}} }}", "(a] }}", "a, 'b }}", "a ? }}", "a.b"} {
-		f.Add(code)
-	}
-	f.Fuzz(func(t *testing.T, code string) {
-		s := source{text: "{{ " + code}
-		reading := lexer.Template(s.text)
-		reading.Next()
-		skimming := reading
-		_, wantLast, wantProblem := s.tokenize(&reading, nil, false)
-		_, last, problem := s.tokenize(&skimming, nil, true)
-		assert.Equal(t, wantLast, last)
-		assert.Equal(t, wantProblem, problem)
-	})
 }

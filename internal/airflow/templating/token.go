@@ -2,7 +2,6 @@ package templating
 
 import (
 	"fmt"
-	"iter"
 	"strconv"
 	"strings"
 
@@ -11,9 +10,7 @@ import (
 
 // A token is a word, a quoted string or a sign.
 type token struct {
-	kind    tokenKind
-	endsTag bool
-	isFree  bool // it is a name of the context, as far as markFree has told
+	kind tokenKind
 	span
 	text   string
 	closer int // of an opening bracket: how many tokens later it closes
@@ -28,23 +25,17 @@ const (
 	symbolic                  // a word or a string that holds a hole
 )
 
-// tokenize appends the tokens of an open tag. It returns what stopped it and, in place of
-// any tokens, what is wrong. If it skims, it leaves out tokens that have no bearing on those two.
-func (s *source) tokenize(l *lexer.Lexer, tokens []token, skims bool) (_ []token, last lexer.Token, problem string) {
-	first := len(tokens)
+// tokenize reads the tokens of an open tag into a buffer. It returns what stopped it and,
+// in place of any tokens, what is wrong.
+func (s *source) tokenize(l *lexer.Lexer, buffer []token) (_ []token, last lexer.Token, problem string) {
+	tokens := buffer[:0]
 	open := make([]int, 0, 8) // the brackets that are not yet closed
 	for {
-		if skims {
-			l.Skim()
-		}
 		last = l.Next()
 		text := s.text[last.Start:last.End]
 		kind := word
 		switch last.Kind {
 		case lexer.End, lexer.Close:
-			if len(tokens) > first {
-				tokens[len(tokens)-1].endsTag = true
-			}
 			return tokens, last, ""
 		case lexer.Stray:
 			return nil, last, fmt.Sprintf("has a stray %q", []rune(text)[0])
@@ -81,26 +72,8 @@ func partnerOf(opener string) string {
 	return "}"
 }
 
-// tagsIn yields the tokens of each tag among those of several.
-func tagsIn(tokens []token) iter.Seq[[]token] {
-	return func(yield func([]token) bool) {
-		for rest := tokens; len(rest) > 0; {
-			var tag []token
-			tag, rest = cutTag(rest)
-			if !yield(tag) {
-				return
-			}
-		}
-	}
-}
-
-func cutTag(tokens []token) (tag, rest []token) {
-	last := 0
-	for !tokens[last].endsTag {
-		last++
-	}
-	return tokens[:last+1], tokens[last+1:]
-}
+// copyOf returns tokens that outlast the buffer which they were read into.
+func copyOf(tokens []token) []token { return append(make([]token, 0, len(tokens)), tokens...) }
 
 // textAt returns the text of token i, or "" if there is none.
 func textAt(tokens []token, i int) string {

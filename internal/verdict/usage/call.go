@@ -25,9 +25,7 @@ func (z *summarizer) call(c *syntax.Call) {
 		if keyword == "method_name" || last == "getattr" {
 			z.attributes = append(z.attributes, z.spelled(value, 0))
 		}
-		if !z.onlyReaches {
-			z.noteArgument(c, callee.library, keyword, value)
-		}
+		z.noteArgument(c, callee.library, keyword, value)
 		if !IsProse(keyword) {
 			z.quietly(quiet, func() { z.walk(value) })
 		}
@@ -40,7 +38,7 @@ func (z *summarizer) call(c *syntax.Call) {
 	}
 }
 
-// noteArgument adds the uses that a call is by one of its arguments.
+// noteArgument adds the uses that one argument of a call shows.
 func (z *summarizer) noteArgument(c *syntax.Call, library, keyword string, value syntax.Expr) {
 	last, constant := lastWord(c.Func), z.spelled(value, 0)
 	if isEMRService(constant) {
@@ -81,7 +79,7 @@ func (z *summarizer) deeds(c *syntax.Call, name, library string) {
 	case name == "globals" || name == "__subclasses__":
 		z.exposes = append(z.exposes, z.module(z.around.path))
 	case importsByName(name):
-		z.add(z.imported(z.around, 0, strings.Split(argument(0), "."), 0), false, c)
+		z.add(z.imported(z.around, 0, strings.Split(argument(0), "."), 0), false, z.pos(c))
 	}
 }
 
@@ -139,9 +137,6 @@ func (z *summarizer) mayHoldTask(e syntax.Expr) bool {
 }
 
 func (z *summarizer) text(at syntax.Node, s string) {
-	if z.onlyReaches {
-		return
-	}
 	for in, location := range Locations(s) {
 		if known, _, _ := strings.Cut(location, text.Hole); known != "" {
 			z.note(dag.Use{Kind: string(in), Name: known, Sure: true}, z.pos(at))
@@ -184,9 +179,6 @@ func (z *summarizer) script(at syntax.Node, script string, cues cue) {
 
 // command looks at a list that may be the words of a command.
 func (z *summarizer) command(list syntax.Node, words []syntax.Expr) {
-	if z.onlyReaches {
-		return
-	}
 	const enough = 12
 	spelled := make([]string, 0, enough)
 	for _, word := range words[:min(len(words), enough)] {

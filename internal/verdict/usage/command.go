@@ -54,7 +54,7 @@ func writeKnown(b *strings.Builder, v dag.Value) {
 }
 
 // commands yields the words of each command of a script, without quotes and comments.
-// The next command takes their room.
+// It reuses the slice, so the caller must not keep it.
 func commands(script string) iter.Seq[[]string] {
 	separates := func(c rune) bool { return c == ';' || c == '&' || c == '|' || c == '(' || c == '`' }
 	isTrimmed := func(c rune) bool { return c == '"' || c == '\'' || c == ')' }
@@ -98,6 +98,7 @@ func (l commandLine) runs(command string) bool {
 }
 
 // inScript returns the uses of the commands of a script that run the command line of AWS, of a platform or of Hadoop.
+// It searches only for those that the cues allow. [OfPython] lists the kinds that it may return.
 func inScript(script string, cues cue) (uses []dag.Use) {
 	if cues&awsCue != 0 {
 		uses = append(uses, awsCommands(script)...)

@@ -18,6 +18,8 @@ type imports struct {
 	stars []reference
 }
 
+func newImports() imports { return imports{names: map[string][]reference{}} }
+
 // A reference is a dotted name in an import, after so many leading dots.
 type reference struct {
 	level  int
@@ -70,12 +72,9 @@ func references(n syntax.Node) iter.Seq2[string, reference] {
 
 func (im *imports) add(s syntax.Node) {
 	for name, r := range references(s) {
-		switch {
-		case name == "*":
+		if name == "*" {
 			im.stars = append(im.stars, r)
-		case im.names == nil:
-			im.names = map[string][]reference{name: {r}}
-		default:
+		} else {
 			im.names[name] = append(im.names[name], r)
 		}
 	}
@@ -93,16 +92,14 @@ func (s *Survey) imported(from *scope, level int, parts []string, depth int) tar
 			within = parts[1:]
 		}
 		// The longest prefix that is a module wins.
-		p := s.placeOf(folder, within)
 		for length := len(within); length > 0 || length == 0 && level > 0; length-- {
-			switch m := s.moduleAt(p); {
+			switch m := s.moduleAt(folder, within[:length]); {
 			case m == nil, m.path == from.path && level == 0: // a file may be named like a library
 			case length == len(within):
 				return target{module: m}
 			default:
 				return s.variable(m, within[length], within[length+1:], depth)
 			}
-			p = p.parent
 		}
 	}
 	if level > 0 {
@@ -111,7 +108,7 @@ func (s *Survey) imported(from *scope, level int, parts []string, depth int) tar
 	return target{library: strings.Join(parts, ".")}
 }
 
-// foldersFor returns those in which an import in from looks for a dotted name.
+// foldersFor returns the folders in which an import looks for a dotted name.
 func (s *Survey) foldersFor(from *scope, level int, parts []string) []string {
 	switch {
 	case level > 0:
@@ -120,8 +117,6 @@ func (s *Survey) foldersFor(from *scope, level int, parts []string) []string {
 		return nil
 	case parts[0] == "dags": // the folder's own name
 		return slices.Concat(s.host.Roots(), s.folders, []string{""})
-	case len(s.folders) == 0:
-		return s.host.Roots()
 	}
 	return slices.Concat(s.host.Roots(), s.folders)
 }
@@ -134,50 +129,14 @@ func (s *Survey) isLibrary(level int, parts []string) bool {
 // isNeverOwn reports whether a package is a library, whatever the DAG folder holds.
 func isNeverOwn(name string) bool { return !isUnseen(name) || IsAWS(name) }
 
-// A place is where an import looks for a module: a folder, or a dotted name within one.
-type place struct {
-	path     string // without ".py"
-	parent   *place // nil for the folder
-	searched bool
-	module   *scope
-}
-
-// A placeKey is the last part of a dotted name or, without a parent, a folder.
-type placeKey struct {
-	parent *place
-	name   string
-}
-
-func (s *Survey) placeOf(folder string, parts []string) *place {
-	p := s.placeIn(nil, folder)
-	for _, part := range parts {
-		p = s.placeIn(p, part)
+// moduleAt returns the package or the module with a dotted name in a folder, or nil.
+func (s *Survey) moduleAt(folder string, parts []string) *scope {
+	base := path.Join(folder, path.Join(parts...))
+	m := s.module(path.Join(base, "__init__.py"))
+	if m == nil && len(parts) > 0 {
+		m = s.module(base + ".py")
 	}
-	return p
-}
-
-func (s *Survey) placeIn(parent *place, name string) *place {
-	p := s.places[placeKey{parent, name}]
-	if p == nil {
-		p = &place{path: name, parent: parent}
-		if parent != nil {
-			p.path = path.Join(parent.path, name)
-		}
-		s.places[placeKey{parent, name}] = p
-	}
-	return p
-}
-
-// moduleAt returns the package or the module in a place, or nil.
-func (s *Survey) moduleAt(p *place) *scope {
-	if !p.searched {
-		p.searched = true
-		p.module = s.module(path.Join(p.path, "__init__.py"))
-		if p.module == nil && p.parent != nil {
-			p.module = s.module(p.path + ".py")
-		}
-	}
-	return p.module
+	return m
 }
 
 // isUnseen reports whether a library is neither Python's nor Airflow's own.

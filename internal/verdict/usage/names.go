@@ -25,27 +25,13 @@ const (
 	optionalVariableName
 )
 
-// Names returns those that are wholly known in the code that is [Survey.Running] for a file.
-func (s *Survey) Names(path string) Names {
-	survey := s.forNames()
-	t := survey.newTrace()
-	t.onlyNames = true
-	t.add(survey.Running(path))
-	return t.Names()
-}
+// Names returns the names that are wholly known in the code that is [Survey.Running] for a file.
+func (s *Survey) Names(path string) Names { return s.Trace(s.Running(path)).Names() }
 
-// forNames returns a survey that only follows what code reaches. Its summaries would not serve s.
-func (s *Survey) forNames() *Survey {
-	survey := NewSurvey(s.host)
-	survey.onlyReaches = true
-	return survey
-}
-
-// PlainNames is [Survey.Names] for a file of which it does not matter which functions
-// run: it loads no other file of the user's, and has each name as a string in a
-// statement that always runs.
+// PlainNames returns what [Survey.Names] does, without working out which functions run. It reports
+// false if that could matter: if the file may load another of the user's, or has a name that is
+// not a plain string in a statement that always runs.
 func (s *Survey) PlainNames(path string) (_ Names, ok bool) {
-	s = s.forNames()
 	m := s.module(path)
 	if m == nil {
 		return Names{}, true
@@ -56,7 +42,6 @@ func (s *Survey) PlainNames(path string) (_ Names, ok bool) {
 	}
 	t := s.newTrace()
 	t.onlyNames = true
-	t.callers = nil // no value is followed
 	for _, statement := range m.body {
 		if !onlyDefines(statement) {
 			t.walk(statement, m)

@@ -6,13 +6,16 @@ import (
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
-// pluginLists names those of a plugin whose members appear in a module of Airflow's.
-var pluginLists = []string{"operators", "sensors", "hooks", "macros"}
+// IsPluginList reports whether Airflow 1.10 offered the members of a plugin's list with
+// this name, in its own module with the same name.
+func IsPluginList(name string) bool {
+	return slices.Contains([]string{"operators", "sensors", "hooks", "macros"}, name)
+}
 
 // pluginMember returns what a plugin offers under a name, as Airflow 1.10 did: an
 // operator X of the plugin p as airflow.operators.p.X, or as airflow.operators.X.
 func (s *Survey) pluginMember(parts []string, depth int) (target, bool) {
-	if len(parts) < 3 || parts[0] != "airflow" || !slices.Contains(pluginLists, parts[1]) {
+	if len(parts) < 3 || parts[0] != "airflow" || !IsPluginList(parts[1]) {
 		return target{}, false
 	}
 	for _, path := range s.host.Plugins() {
@@ -36,7 +39,7 @@ func (s *Survey) pluginMember(parts []string, depth int) (target, bool) {
 
 // mayLeadToPlugin reports whether a name that starts with parts may be a [Survey.pluginMember].
 func (s *Survey) mayLeadToPlugin(parts []string) bool {
-	return parts[0] == "airflow" && (len(parts) == 1 || slices.Contains(pluginLists, parts[1])) && len(s.host.Plugins()) > 0
+	return parts[0] == "airflow" && (len(parts) == 1 || IsPluginList(parts[1])) && len(s.host.Plugins()) > 0
 }
 
 // offeredBy returns the name of the plugin that a statement defines, and one of its lists.

@@ -31,7 +31,7 @@ type bindings struct {
 
 func (m *scope) bindings() *bindings {
 	if m.bound == nil {
-		m.bound = &bindings{statements: map[string][]syntax.Stmt{}}
+		m.bound = &bindings{statements: map[string][]syntax.Stmt{}, imports: newImports()}
 		m.bound.addBlock(m.body)
 		if strings.Contains(m.source, "global ") {
 			m.bound.addGlobals(m.body)

@@ -32,7 +32,8 @@ type search struct {
 // search returns the uses of start and of all that it reaches, nearest first. Of
 // those that differ only in their places it keeps the first.
 func (s *Survey) search(start *summary) []dag.Use {
-	if len(start.uses)+len(start.reaches)+len(start.members)+len(start.exposes) == 0 {
+	leadsNowhere := len(start.reaches) == 0 && len(start.members) == 0 && len(start.exposes) == 0
+	if leadsNowhere && len(start.uses) == 0 {
 		return nil
 	}
 	return s.explore(start).uses
@@ -132,6 +133,8 @@ func (x *search) wake(m member) {
 	}
 }
 
+// record adds a use. Of code that is only guessed to run it keeps just the uses of EMR.
+// [OfPython] relies on that, since all of a Python script that a command names is such code.
 func (x *search) record(use dag.Use) {
 	if x.guessing && use.Kind != EMR {
 		return

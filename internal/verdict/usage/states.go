@@ -12,7 +12,7 @@ import (
 
 // This file finds where code and templates look at the states of other tasks.
 
-// stateMethods holds those of a run or a task instance that tell how tasks have ended.
+// stateMethods holds the methods of a run or a task instance that tell how tasks have ended.
 var stateMethods = []string{"get_task_instance", "get_task_instances", "fetch_task_instance", "fetch_task_instances", "get_task_states", "get_ti_count", "current_state"}
 
 // asksForStates notes a call of one of the stateMethods.

@@ -48,32 +48,27 @@ func (s *summary) note(use dag.Use, pos dag.Pos) {
 	s.uses = append(s.uses, use)
 }
 
-// follow adds the code that a name leads to.
-func (s *summary) follow(t target) {
+func (s *summary) add(t target, called bool, pos dag.Pos) {
 	s.reaches = append(s.reaches, t.code...)
 	s.attributes = append(s.attributes, t.attributes...)
 	if t.module != nil {
 		s.exposes = append(s.exposes, t.module)
 	}
-}
-
-// noteLibrary adds the use that a name is, if it leads to a library.
-func (s *summary) noteLibrary(t target, called bool, pos func() dag.Pos) {
 	if len(t.code) > 0 || t.library == "" {
 		return
 	}
 	if isStateColumn(t.library) {
-		s.note(dag.Use{Kind: States}, pos())
+		s.note(dag.Use{Kind: States}, pos)
 	}
 	switch use, ok := ofLibrary(t.library, called); {
 	case !ok:
 	case use.Kind != AWS && catalog.HasOperatorSuffix(t.library): // it does nothing until it is executed
-		s.noteBeside(executesOperator, use, pos())
+		s.noteBeside(executesOperator, use, pos)
 	case use.Kind == AWS:
 		s.attributes = append(s.attributes, usesAWS)
 		fallthrough
 	default:
-		s.note(use, pos())
+		s.note(use, pos)
 	}
 }
 
@@ -83,7 +78,7 @@ type summarizer struct {
 	summary
 	around  *scope
 	imports imports                // those within the definition
-	outer   []*syntax.Name         // the names that it does not bind itself, in the order of the source
+	outer   map[*syntax.Name]bool  // the names that it does not bind itself
 	texts   map[string]syntax.Expr // the value that each of its locals is last given
 	quiet   bool                   // within the arguments of a call that only logs them
 	// constructs says that it runs when an object is made, and not when a task runs.
@@ -94,12 +89,14 @@ func (s *Survey) summarize(d Definition) *summary {
 	if known := s.summaries[d.Node]; known != nil {
 		return known
 	}
-	z := &summarizer{Survey: s, around: s.scopeAround(d)}
+	z := &summarizer{Survey: s, around: s.scopeAround(d), imports: newImports(), outer: map[*syntax.Name]bool{}, texts: map[string]syntax.Expr{}}
 	s.summaries[d.Node] = &z.summary
 	if z.around == nil {
 		return &z.summary
 	}
-	z.outer = syntax.Uses(d.Node).Reads
+	for _, name := range syntax.Uses(d.Node).Reads {
+		z.outer[name] = true
+	}
 	syntax.Inspect(d.Node, z.addBindings)
 	switch n := d.Node.(type) {
 	case *syntax.ClassDef:
@@ -122,9 +119,6 @@ func (z *summarizer) addBindings(n syntax.Node) bool {
 		return false
 	case *syntax.Assign:
 		if name, plain := n.Targets[0].(*syntax.Name); plain {
-			if z.texts == nil {
-				z.texts = map[string]syntax.Expr{}
-			}
 			z.texts[name.ID] = n.Value
 		}
 		return false
@@ -132,23 +126,10 @@ func (z *summarizer) addBindings(n syntax.Node) bool {
 	return holdsStatements(n)
 }
 
-// holdsStatements reports whether there may be any within a node.
+// holdsStatements reports whether a node may have statements within it.
 func holdsStatements(n syntax.Node) bool {
 	_, isExpression := n.(syntax.Expr)
 	return !isExpression
-}
-
-func (z *summarizer) isOuter(name *syntax.Name) bool {
-	i, found := slices.BinarySearchFunc(z.outer, name.Start, func(other *syntax.Name, start int) int { return other.Start - start })
-	return found && z.outer[i] == name
-}
-
-// add notes what a name at some node means.
-func (z *summarizer) add(t target, called bool, at syntax.Node) {
-	z.follow(t)
-	if !z.onlyReaches {
-		z.noteLibrary(t, called, func() dag.Pos { return z.pos(at) })
-	}
 }
 
 func (z *summarizer) pos(n syntax.Node) dag.Pos {
@@ -271,13 +252,14 @@ func (z *summarizer) assigns(targets ...syntax.Expr) {
 
 // name follows an expression that may be a dotted name, and returns what it means.
 func (z *summarizer) name(e syntax.Expr, called bool) (t target) {
-	root, first := e, len(z.attributes)
+	var attributes []string
+	root := e
 	for a, ok := root.(*syntax.Attribute); ok; a, ok = root.(*syntax.Attribute) {
-		z.attributes = append(z.attributes, a.Name)
+		attributes = append(attributes, a.Name)
 		root = a.X
 	}
-	attributes := z.attributes[first:]
 	slices.Reverse(attributes)
+	z.attributes = append(z.attributes, attributes...)
 
 	name, isName := root.(*syntax.Name)
 	switch {
@@ -287,10 +269,10 @@ func (z *summarizer) name(e syntax.Expr, called bool) (t target) {
 		for _, r := range z.imports.names[name.ID] {
 			t.merge(z.imported(z.around, r.level, r.with(attributes...), 0))
 		}
-	case z.isOuter(name):
+	case z.outer[name]:
 		t = z.variable(z.around, name.ID, attributes, 0)
 	}
-	z.add(t, called, e)
+	z.add(t, called, z.pos(e))
 
 	mayBeTask := len(t.code) == 0 && t.library == "" && !z.constructs && !z.quiet
 	if i := slices.IndexFunc(attributes, isOperatorArgument); i >= 0 && mayBeTask {
@@ -329,7 +311,7 @@ func (z *summarizer) spelled(e syntax.Expr, depth int) string {
 		return b.String()
 	case *syntax.Name:
 		value := z.texts[e.ID]
-		if statements := z.around.of(e.ID).bindings().statements[e.ID]; len(statements) == 1 && z.isOuter(e) {
+		if statements := z.around.of(e.ID).bindings().statements[e.ID]; len(statements) == 1 && z.outer[e] {
 			if a, ok := statements[0].(*syntax.Assign); ok {
 				value = a.Value
 			}

@@ -45,17 +45,11 @@ type Survey struct {
 	modules   map[string]*scope
 	functions map[*syntax.FuncDef]*scope
 	summaries map[syntax.Node]*summary
-	places    map[placeKey]*place
-	// onlyReaches says that no uses are wanted. They have no bearing on what code is reached.
-	onlyReaches bool
 }
 
 // NewSurvey returns a survey of the files of a host.
 func NewSurvey(host Host) *Survey {
-	return &Survey{
-		host: host, modules: map[string]*scope{}, functions: map[*syntax.FuncDef]*scope{},
-		summaries: map[syntax.Node]*summary{}, places: map[placeKey]*place{},
-	}
+	return &Survey{host: host, modules: map[string]*scope{}, functions: map[*syntax.FuncDef]*scope{}, summaries: map[syntax.Node]*summary{}}
 }
 
 // Roots is where a search starts.
@@ -179,8 +173,7 @@ func (s *Survey) addValues(to *summary, roots Roots) {
 		} else {
 			found = s.imported(main, 0, strings.Split(strings.TrimSuffix(symbol.Module+"."+symbol.Name, "."), "."), 0)
 		}
-		to.follow(found)
-		to.noteLibrary(found, true, func() dag.Pos { return roots.Pos })
+		to.add(found, true, roots.Pos)
 		isOutside := len(found.code) == 0 && found.library != "" && isUnseen(found.library)
 		switch {
 		case isOutside && roots.Role == Hook:

@@ -16,10 +16,11 @@ type Trace struct {
 	Literals []Term
 
 	survey *Survey
-	// onlyNames says that no literals are wanted, and no settings but those for [Trace.Names].
+	// onlyNames makes it gather nothing but the settings that hold [Names]: no literals, and no
+	// callers. It then cannot tell what a parameter holds.
 	onlyNames bool
-	seen      map[syntax.Node]bool              // the statements
-	callers   map[*syntax.FuncDef][]*invocation // nil if they are not wanted
+	seen      map[syntax.Node]bool // the statements
+	callers   map[*syntax.FuncDef][]*invocation
 	owners    map[*syntax.FuncDef]*class
 	classes   map[*syntax.ClassDef]*class
 	scopes    map[syntax.Node]*scope
@@ -217,7 +218,7 @@ func (t *Trace) addCall(c *syntax.Call, in *scope) {
 			t.addSetting(Setting{Key: k.Name, Value: Term{k.Value, in}, call: c})
 		}
 	}
-	if t.callers != nil {
+	if !t.onlyNames {
 		t.addCaller(c, in)
 	}
 }

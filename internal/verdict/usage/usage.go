@@ -104,7 +104,8 @@ func OfTask(source *dag.Graph, n dag.Node) iter.Seq2[dag.Use, string] {
 	return ofTask(source, n, ^cue(0))
 }
 
-// OfTaskOnAWS is [OfTask], but may lack uses of the kinds [Spark] and [Hadoop].
+// OfTaskOnAWS yields what [OfTask] does, but does not search the task's command for uses
+// of the kinds [Spark] and [Hadoop].
 func OfTaskOnAWS(source *dag.Graph, n dag.Node) iter.Seq2[dag.Use, string] {
 	return ofTask(source, n, awsCue|programCue)
 }
@@ -131,8 +132,9 @@ func ofTask(source *dag.Graph, n dag.Node, searches cue) iter.Seq2[dag.Use, stri
 	}
 }
 
-// OfPython is [OfTask] without the task's command, whose uses are all of the kinds
-// [EMR], [AWS], [Spark] and [Hadoop].
+// OfPython yields the uses of a task's class and of the Python code in its arguments. It leaves out
+// the task's command and the scripts that it runs, whose uses are all of the kinds [EMR], [AWS],
+// [Spark] and [Hadoop]. For any other kind it therefore yields the same as [OfTask].
 func OfPython(source *dag.Graph, n dag.Node) iter.Seq2[dag.Use, string] {
 	return func(yield func(dag.Use, string) bool) {
 		if len(source.Header().Uses) == 0 {

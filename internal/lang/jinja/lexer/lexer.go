@@ -77,16 +77,6 @@ func (l *Lexer) Next() Token {
 // and signs here, so whoever decodes one says where it ends.
 func (l *Lexer) Resume(at int) { l.at = at }
 
-// Skim passes over the words, spaces and signs ahead in the open tag that can neither
-// end it nor make it wrong. It may stop within a word.
-func (l *Lexer) Skim() {
-	at := l.at
-	for at < len(l.text) && classes[l.text[at]] != other {
-		at++
-	}
-	l.at = at
-}
-
 // A class tells which bytes need no look at their neighbours.
 type class uint8
 
@@ -94,7 +84,6 @@ const (
 	other    class = iota
 	wordPart       // in ASCII
 	loneSign       // one that is no bracket, and starts no longer token
-	blank
 )
 
 var classes = func() (classes [256]class) {
@@ -104,7 +93,6 @@ var classes = func() (classes [256]class) {
 	for _, c := range "~.:|,;" {
 		classes[c] = loneSign
 	}
-	classes[' '] = blank
 	return classes
 }()
 

@@ -1,26 +1,28 @@
-// Package prefilter offers regular expressions for texts that seldom match. It derives from
-// each expression some strings of which every match holds one, and looks for those first.
 package prefilter
 
 import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
-// A Regexp gives the results of a [regexp.Regexp].
+// A Regexp gives the results of a [regexp.Regexp]. It derives from the expression some
+// strings of which every match holds one, and looks for those first.
 type Regexp struct {
 	full     *regexp.Regexp
-	required []string // nil if none are known
+	required *Words // nil if none are known
 }
 
 // MustCompile is [regexp.MustCompile].
 func MustCompile(expr string) *Regexp {
 	full := regexp.MustCompile(expr)
 	tree, _ := syntax.Parse(expr, syntax.Perl) // it has just been compiled
-	return &Regexp{full, required(tree)}
+	r := &Regexp{full: full}
+	if words := required(tree); words != nil {
+		r.required = new(NewWords(words))
+	}
+	return r
 }
 
 // required returns strings of which every match holds one, or nil if it knows none.
@@ -54,7 +56,7 @@ func required(re *syntax.Regexp) (anyOf []string) {
 	return anyOf
 }
 
-// membersOf returns the characters of a class, given its ranges, if they are few and in ASCII.
+// membersOf returns the characters in the ranges of a class, if they are few and in ASCII.
 func membersOf(ranges []rune) (members []string) {
 	const most = 8
 	for bounds := range slices.Chunk(ranges, 2) {
@@ -77,7 +79,7 @@ func shortest(texts []string) int {
 }
 
 func (r *Regexp) mayMatch(text string) bool {
-	return r.required == nil || slices.ContainsFunc(r.required, func(part string) bool { return strings.Contains(text, part) })
+	return r.required == nil || r.required.AnyIn(text)
 }
 
 // MatchString is [regexp.Regexp.MatchString].

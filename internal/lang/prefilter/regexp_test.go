@@ -3,6 +3,7 @@ package prefilter
 import (
 	"math/rand/v2"
 	"regexp"
+	"regexp/syntax"
 	"strings"
 	"testing"
 
@@ -21,7 +22,9 @@ func TestRequired(t *testing.T) {
 		`[^a]`:             nil,
 		`\x{FFFD}`:         nil,
 	} {
-		assert.Equal(t, want, MustCompile(expr).required, expr)
+		tree, err := syntax.Parse(expr, syntax.Perl)
+		require.NoError(t, err)
+		assert.Equal(t, want, required(tree), expr)
 	}
 }
 
