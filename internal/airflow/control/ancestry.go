@@ -42,7 +42,8 @@ func newAncestry(g *dag.Graph, passes func(rule dag.TriggerRule, parents int) bo
 	return a
 }
 
-// narrowed is newAncestry, given that of all paths. That serves if every node with parents passes.
+// narrowed returns the ancestry of those paths that enter only nodes that pass. If every
+// node with parents does, it returns paths itself.
 func narrowed(g *dag.Graph, paths *ancestry, passes func(rule dag.TriggerRule, parents int) bool) *ancestry {
 	for i := range dag.Index(g.Len()) {
 		if parents := len(g.Parents(i)); parents > 0 && !passes(g.Node(i).Trigger, parents) {

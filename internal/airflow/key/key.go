@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A Kind is what an id names.
@@ -37,15 +38,10 @@ func (k Kind) signs() string {
 
 // Accepts reports whether Airflow takes id.
 func (k Kind) Accepts(id string) bool {
-	length := 0
-	for _, r := range id {
-		isCommon := 'a' <= r && r <= 'z' || r == '_'
-		if !isCommon && !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune(k.signs(), r) {
-			return false
-		}
-		length++
+	isForbidden := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune(k.signs(), r)
 	}
-	return 0 < length && length <= k.Longest()
+	return id != "" && utf8.RuneCountInString(id) <= k.Longest() && !strings.ContainsFunc(id, isForbidden)
 }
 
 // Rule says which ids Airflow takes, as part of a message.

@@ -55,20 +55,15 @@ func (as arguments) with(others arguments) arguments {
 // keywords returns the arguments of a call of callee, whose positional
 // parameters have the given names.
 func (r *reader) keywords(callee string, a eval.Args, positional ...string) arguments {
-	r.checkArguments(callee, a, len(positional))
+	if len(a.Pos) > len(positional) {
+		r.reject("%s takes these arguments only by keyword", callee)
+	}
+	r.t.Spend(len(a.Named) * len(a.Named) / 16)
 	args := make(arguments, 0, len(a.Pos)+len(a.Named))
 	for i, v := range a.Pos {
 		args = append(args, eval.Named{Name: positional[i], Value: v})
 	}
 	return append(args, a.Named...)
-}
-
-// checkArguments refuses a call of callee with more than so many positional arguments, and charges for the others.
-func (r *reader) checkArguments(callee string, a eval.Args, positional int) {
-	if len(a.Pos) > positional {
-		r.reject("%s takes these arguments only by keyword", callee)
-	}
-	r.t.Spend(len(a.Named) * len(a.Named) / 16)
 }
 
 // flag returns an argument as a condition.

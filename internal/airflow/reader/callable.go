@@ -18,7 +18,7 @@ type callables struct {
 	outlines map[syntax.Node]*outline
 }
 
-func newCallables(r *reader) *callables { return &callables{r: r} }
+func newCallables(r *reader) *callables { return &callables{r, map[syntax.Node]*outline{}} }
 
 // describe returns what is known of the code that a task runs, or nil if it runs none of the user's.
 func (cs *callables) describe(t *task) *dag.Code {

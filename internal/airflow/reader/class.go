@@ -15,7 +15,7 @@ type class struct {
 	r *reader
 	// Operator is the class itself or, for the user's and for one that the catalogue
 	// lacks, the nearest that it has. Templated and Extensions are always the class's own.
-	*catalog.Operator
+	catalog.Operator
 	name    string      // qualified; for the user's, that of the library's class which it extends
 	partly  bool        // it or an ancestor is not in the catalogue, so it may take and render more
 	heir    *eval.Class // if it is the user's
@@ -28,21 +28,15 @@ func (r *reader) catalogued(name string) *class {
 	return r.classOf(catalog.Resolve(name))
 }
 
-// classOf is catalogued, given the catalogue's operator or nil.
+// classOf returns the class with a canonical name, and makes it of a copy of the catalogue's
+// operator at its first use. It returns nil if there is no such class and no operator.
 func (r *reader) classOf(name string, operator *catalog.Operator) *class {
 	c := r.classes[name]
 	if c == nil && operator != nil {
-		c = &class{r: r, Operator: operator, name: operator.Name}
+		c = &class{r: r, Operator: *operator, name: operator.Name}
 		r.classes[name] = c
 	}
 	return c
-}
-
-// clone returns a copy of c whose Operator may be changed.
-func (c *class) clone() *class {
-	own := *c
-	own.Operator = new(*c.Operator)
-	return &own
 }
 
 // uncatalogued returns a class of which we know only that it extends BaseOperator.
@@ -64,7 +58,7 @@ func (r *reader) uncatalogued(name string) *class {
 func (c *class) extendedBy(heir *eval.Class) *class {
 	r := c.r
 	if r.heirs[heir] == nil {
-		own := c.clone()
+		own := *c
 		own.heir, own.lineage = heir, dag.Class{}
 		for name, list := range map[string]*[]string{"template_fields": &own.Templated, "template_ext": &own.Extensions} {
 			switch v := heir.Member(name).(type) {
@@ -86,7 +80,7 @@ func (c *class) extendedBy(heir *eval.Class) *class {
 		if heir.Member("execute") != nil {
 			own.Role &^= dag.Noop
 		}
-		put(&r.heirs, heir, own)
+		r.heirs[heir] = &own
 	}
 	return r.heirs[heir]
 }
@@ -100,7 +94,7 @@ func extendsBranchMixIn(c *eval.Class) bool {
 
 // current returns the name that an argument has today.
 func (c *class) current(name string) string {
-	if renamed, ok := c.Renamed(name); ok {
+	if renamed, ok := c.Renamed(name); ok && !c.Takes(name) {
 		return renamed
 	}
 	return name
@@ -127,8 +121,7 @@ func (c *class) Has(v eval.Value) bool {
 
 func (c *class) Call(_ *eval.Thread, a eval.Args) eval.Value {
 	t := c.r.newTask(c)
-	c.r.checkArguments(c.Describe(), a, 0)
-	t.init(a.Named)
+	t.init(c.r.keywords(c.Describe(), a))
 	t.followOutputs()
 	return t
 }

@@ -110,12 +110,12 @@ func (ex *exporter) hoist(c *eval.Closure, v eval.Value, own string, e *excerpt)
 			return dag.Symbol{Name: name}
 		}
 		name = own
-		if ex.boundTo(name) != nil || !ex.givesWay(name, v) {
+		if ex.bound[name] != nil || !ex.givesWay(name, v) {
 			name = ex.fresh(own)
 		}
 		ex.bound[name] = v
-		put(&ex.names, v, name)
-		put(&ex.hoisted, c.Node, name)
+		ex.names[v] = name
+		ex.hoisted[c.Node] = name
 	}
 	if name != own {
 		switch n := c.Node.(type) {
@@ -212,7 +212,7 @@ func (ex *exporter) generated(wanted string, e *excerpt, variables arguments, re
 func (ex *exporter) function(wanted, rest string, e *excerpt) dag.Symbol {
 	if ex.functions[rest] == "" {
 		name := ex.fresh(wanted)
-		put(&ex.functions, rest, name)
+		ex.functions[rest] = name
 		ex.bound[name] = eval.None
 		d := model.Definition{Binds: []string{name}, Code: "def " + name + rest, Pos: ex.r.here()}
 		if e != nil {

@@ -32,7 +32,7 @@ func (r *reader) assumedAt(condition eval.Pos) (at dag.Pos, ok bool) {
 func (r *reader) Settles(condition eval.Pos) (truth, ok bool) {
 	at, ok := r.assumedAt(condition)
 	if ok {
-		put(&r.met, at, true)
+		r.met[at] = true
 	}
 	return r.Options.Assume[at], ok
 }
@@ -42,7 +42,7 @@ func (r *reader) noteSettled() {
 	at, _ := r.assumedAt(r.t.Pos())
 	truth := r.Options.Assume[at]
 	r.t.Consult()
-	put(&r.settled, fmt.Sprintf("--assume %s:%d=%t", r.t.Pos().Module.Path, at.Line, truth), true)
+	r.settled[fmt.Sprintf("--assume %s:%d=%t", r.t.Pos().Module.Path, at.Line, truth)] = true
 }
 
 // strayAssumptions returns a warning for each line of the DAG file that has a truth, but no condition that was evaluated.

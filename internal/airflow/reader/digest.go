@@ -129,8 +129,7 @@ func (d *digester) symbol(name dag.Symbol) bool {
 		}
 		return true
 	}
-	v := d.boundTo(first)
-	isBound := v != nil
+	v, isBound := d.bound[first]
 	if global := d.r.main.Variable(first); !isBound && global != nil && global.Value != nil {
 		v, isBound = global.Value, true
 	}

@@ -68,12 +68,12 @@ func (r *reader) edgeMethod(self node, name string) eval.Value {
 }
 
 // relativesMethod returns get_direct_relatives of a node with the given neighbours.
-func (r *reader) relativesMethod(self node, upstream, downstream func() []*task) eval.Value {
+func (r *reader) relativesMethod(self node, upstream, downstream *[]*task) eval.Value {
 	return method(self, "get_direct_relatives", func(a eval.Args) eval.Value {
 		if r.flag(r.t.Unpack(a, 0, "upstream")[0], "upstream", false) {
-			return r.listOf(upstream())
+			return r.listOf(*upstream)
 		}
-		return r.listOf(downstream())
+		return r.listOf(*downstream)
 	})
 }
 
@@ -81,21 +81,14 @@ func (t *task) ends(bool) []*task { return []*task{t} }
 func (t *task) notice(node, bool) {}
 
 func (t *task) relate(others []node, upstream bool, by *label) {
-	link := func(end *task) {
-		if upstream {
-			t.r.link(end, t, by)
-		} else {
-			t.r.link(t, end, by)
-		}
-	}
 	for _, other := range others {
-		if end, isTask := other.(*task); isTask {
-			link(end)
-			continue
-		}
 		other.notice(t, !upstream)
 		for _, end := range other.ends(upstream) {
-			link(end)
+			if upstream {
+				t.r.link(end, t, by)
+			} else {
+				t.r.link(t, end, by)
+			}
 		}
 	}
 }
@@ -121,30 +114,7 @@ func (r *reader) link(from, to *task, by *label) {
 		e.label = by.text
 	}
 	from.workflow.edges = append(from.workflow.edges, e)
-}
-
-// upstream returns the tasks from which edges lead to t, with repetitions.
-func (t *task) upstream() []*task {
-	t.workflow.findNeighbours()
-	return t.parents
-}
-
-// downstream returns the tasks to which edges lead from t, with repetitions.
-func (t *task) downstream() []*task {
-	t.workflow.findNeighbours()
-	return t.children
-}
-
-// findNeighbours brings the parents and children of the tasks of w, which may be nil, up to date. Few files ask for them.
-func (w *workflow) findNeighbours() {
-	if w == nil {
-		return
-	}
-	for _, e := range w.edges[w.followed:] {
-		e.from.children = append(e.from.children, e.to)
-		e.to.parents = append(e.to.parents, e.from)
-	}
-	w.followed = len(w.edges)
+	from.downstream, to.upstream = append(from.downstream, to), append(to.upstream, from)
 }
 
 // A label is an EdgeModifier: it joins what stands before it to what follows.

@@ -35,7 +35,7 @@ func (ex *exporter) newExcerpt(m *eval.Module, n syntax.Node) *excerpt {
 	return ex.excerptOf(m, n, new(syntax.Uses(n)))
 }
 
-// excerptOf is newExcerpt for a node whose usage is at hand.
+// excerptOf returns the excerpt of a node whose usage of names is already known.
 func (ex *exporter) excerptOf(m *eval.Module, n syntax.Node, usage *syntax.Usage) *excerpt {
 	span := n.Extent()
 	ex.t.Spend((span.End - span.Start) / 4)
@@ -67,7 +67,7 @@ func (e *excerpt) link(name string, v *eval.Var) {
 	_, decorated := v.Value.(*taskDecorator)
 	global := k.r.main.Variable(name)
 	switch {
-	case k.boundTo(name) == v.Value:
+	case k.bound[name] == v.Value:
 	case global != nil && global.Value == v.Value && !decorated:
 		k.provide(global)
 	case !k.isFree(name) || decorated && v.Imports == nil:

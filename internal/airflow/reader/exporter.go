@@ -27,7 +27,7 @@ type exporter struct {
 	fallbacks map[string]*syntax.Try
 
 	definitions []*definition
-	bound       map[string]eval.Value // the names that the output binds, but for the source's imports
+	bound       map[string]eval.Value // the names that the output binds
 	names       map[eval.Value]string // the reverse, for the first name of each object
 	numbers     map[string]int        // for each stem, the last number tried in a fresh name
 	owners      map[*eval.Module]map[eval.Value]*eval.Var
@@ -55,13 +55,16 @@ type definition struct {
 const fewValues = 24
 
 func newExporter(r *reader, workflows []*workflow) *exporter {
+	variables := r.main.Variables()
 	ex := &exporter{
 		r: r, t: r.t, workflows: workflows, fallbacks: fallbacks(r.main),
-		bound: map[string]eval.Value{}, exports: make(map[eval.Value]export, fewValues),
-		summaries: map[eval.Value]summary{}, used: map[eval.Value]bool{},
+		bound: make(map[string]eval.Value, len(variables)), names: map[eval.Value]string{}, numbers: map[string]int{},
+		owners: map[*eval.Module]map[eval.Value]*eval.Var{}, statements: map[*eval.Statement]bool{},
+		functions: map[string]string{}, hoisted: map[syntax.Node]string{}, exports: make(map[eval.Value]export, fewValues),
+		summaries: make(map[eval.Value]summary, len(variables)), used: map[eval.Value]bool{}, shared: map[eval.Value]*sharing{},
 		source: &model.Source{
 			Path: r.name, Preamble: preamble(r.main.File), FromPlugins: r.fromPlugins,
-			DAGVariables: make([]string, len(workflows)),
+			DAGVariables: make([]string, len(workflows)), Templating: map[string]model.Templating{}, Tasks: map[[2]string]model.TaskStyle{},
 		},
 	}
 	ex.source.Assumptions, ex.source.Settled = r.assumptions()
@@ -69,40 +72,12 @@ func newExporter(r *reader, workflows []*workflow) *exporter {
 	if r.taken[input{kind: versionInput}] {
 		ex.source.Airflow = r.majorVersion()
 	}
-	if !r.isRepeated() {
-		ex.listImports()
-	}
-	return ex
-}
-
-// listImports adds those of the main module to the source.
-func (ex *exporter) listImports() {
-	variables, count := ex.r.main.Variables(), 0
 	for _, v := range variables {
-		count += len(v.Imports)
-	}
-	ex.source.Imports = slices.Grow(ex.source.Imports, count)
-	for _, v := range variables {
-		if ex.isImported(v) {
-			ex.listImportsOf(v)
+		if v.Imports != nil && ex.fallbacks[v.Name] == nil {
+			ex.addImports(v)
 		}
 	}
-}
-
-// isImported reports whether the output binds a top-level variable of the source by the same imports.
-func (ex *exporter) isImported(v *eval.Var) bool {
-	return v.Imports != nil && ex.fallbacks[v.Name] == nil
-}
-
-// boundTo returns the value to which the output binds a name, or nil.
-func (ex *exporter) boundTo(name string) eval.Value {
-	if v := ex.bound[name]; v != nil {
-		return v
-	}
-	if v := ex.r.main.Variable(name); v != nil && ex.isImported(v) {
-		return v.Value
-	}
-	return nil
+	return ex
 }
 
 // preamble returns the comments and the docstring that open a file.
@@ -121,8 +96,8 @@ func preamble(f *syntax.File) string {
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
-// finish adds the constants and the definitions to the source.
-func (ex *exporter) finish() {
+// finish adds the constants and the definitions to the source, and returns it.
+func (ex *exporter) finish() *model.Source {
 	if len(ex.workflows) > 0 {
 		ex.keepConstants()
 	}
@@ -138,6 +113,7 @@ func (ex *exporter) finish() {
 			ex.source.Imports[i].Early = v != nil && v.Imports != nil && v.Changed < ex.definitions[first].at
 		}
 	}
+	return ex.source
 }
 
 func (ex *exporter) add(d model.Definition, at eval.Clock) {
@@ -147,10 +123,6 @@ func (ex *exporter) add(d model.Definition, at eval.Clock) {
 
 func (ex *exporter) addImports(v *eval.Var) {
 	ex.bound[v.Name] = v.Value
-	ex.listImportsOf(v)
-}
-
-func (ex *exporter) listImportsOf(v *eval.Var) {
 	for _, i := range v.Imports {
 		ex.source.Imports = append(ex.source.Imports, model.Import{Name: i.As, Symbol: dag.Symbol{Module: i.Module, Name: i.Member}})
 	}
@@ -217,10 +189,11 @@ func (ex *exporter) markEffect(is func(*definition) bool) {
 	}
 }
 
-// owner returns the first top-level variable of a module that holds an object, or nil. A scalar has none, nor has a class of Airflow's.
+// owner returns the first top-level variable of a module that holds an object, or nil.
+// It returns nil for a scalar or one of Airflow's classes, since those are always written out.
 func (ex *exporter) owner(m *eval.Module, v eval.Value) *eval.Var { return ex.ownersIn(m)[v] }
 
-// ownersIn returns the owners in a module, as they were when they were first asked for.
+// ownersIn returns the owner of each object in a module. It looks at the variables only once.
 func (ex *exporter) ownersIn(m *eval.Module) map[eval.Value]*eval.Var {
 	if ex.owners[m] == nil {
 		owners := map[eval.Value]*eval.Var{}
@@ -240,7 +213,7 @@ func (ex *exporter) ownersIn(m *eval.Module) map[eval.Value]*eval.Var {
 				owners[v] = variable
 			}
 		}
-		put(&ex.owners, m, owners)
+		ex.owners[m] = owners
 	}
 	return ex.owners[m]
 }
@@ -346,7 +319,7 @@ func (ex *exporter) use(v eval.Value) {
 
 // provide sees to it that the output binds a top-level variable of the source.
 func (ex *exporter) provide(v *eval.Var) {
-	if ex.boundTo(v.Name) != nil {
+	if ex.bound[v.Name] != nil {
 		return
 	}
 	if try := ex.fallbacks[v.Name]; try != nil {
@@ -376,7 +349,7 @@ func (ex *exporter) define(name string, v eval.Value, assigned eval.Clock) {
 		at = max(at, assigned)
 	default:
 		defer ex.t.Descend()()
-		put(&ex.names, v, name)
+		ex.names[v] = name
 		value = ex.spelled(v)
 		if dag.Equal(value, dag.Symbol{Name: name}) {
 			return // it is a function or a class, defined under that name
@@ -397,7 +370,7 @@ func (ex *exporter) bind(v eval.Value, wanted string) string {
 	if name := ex.names[v]; name != "" {
 		return name
 	}
-	if ex.boundTo(wanted) == v {
+	if ex.bound[wanted] == v {
 		return wanted
 	}
 	name := ex.fresh(wanted)
@@ -408,7 +381,7 @@ func (ex *exporter) bind(v eval.Value, wanted string) string {
 // isFree reports whether a name means nothing in the source or in the output.
 func (ex *exporter) isFree(name string) bool {
 	v := ex.r.main.Variable(name)
-	return ex.boundTo(name) == nil && (v == nil || v.Value == nil) && !syntax.IsBuiltin(name)
+	return ex.bound[name] == nil && (v == nil || v.Value == nil) && !syntax.IsBuiltin(name)
 }
 
 // fresh returns a free name like the wanted one.
@@ -416,7 +389,7 @@ func (ex *exporter) fresh(wanted string) string {
 	stem := identifier(wanted)
 	name := stem
 	for !ex.isFree(name) {
-		put(&ex.numbers, stem, max(ex.numbers[stem], 1)+1)
+		ex.numbers[stem] = max(ex.numbers[stem], 1) + 1
 		name = stem + "_" + dag.Int(ex.numbers[stem]).String()
 	}
 	return name
@@ -447,7 +420,7 @@ func (ex *exporter) workflowVariable(w *workflow) string {
 	}
 	if ex.source.DAGVariables[i] == "" {
 		name := ex.variableOf(w)
-		if name == "" || ex.boundTo(name) != nil {
+		if name == "" || ex.bound[name] != nil {
 			name = ex.fresh("dag")
 		}
 		ex.source.DAGVariables[i], ex.bound[name] = name, w

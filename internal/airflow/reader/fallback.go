@@ -12,7 +12,8 @@ import (
 // fallbacks returns, by the names that they bind for good, the top-level try
 // statements that choose among imports other than Airflow's. Kept code that uses
 // such a name needs the whole choice.
-func fallbacks(m *eval.Module) (found map[string]*syntax.Try) {
+func fallbacks(m *eval.Module) map[string]*syntax.Try {
+	found := map[string]*syntax.Try{}
 	for _, s := range m.File.Body {
 		try, ok := s.(*syntax.Try)
 		if !ok || !slices.ContainsFunc(try.Body, isImport) || slices.ContainsFunc(slices.Concat(syntax.Blocks(s)...), doesMoreThanChoose) {
@@ -25,7 +26,7 @@ func fallbacks(m *eval.Module) (found map[string]*syntax.Try) {
 		}
 		if !slices.ContainsFunc(binds, rebound) {
 			for _, name := range binds {
-				put(&found, name, try)
+				found[name] = try
 			}
 		}
 	}

@@ -12,28 +12,26 @@ import (
 // A graphBuilder turns the DAGs of a file into graphs.
 type graphBuilder struct {
 	*exporter
-	rendered map[rendering]dag.Value
-	mutated  eval.Clock // when the file last changed an object
-
-	// These are nil in a repeated reading, whose graphs tell nothing of the user's code.
 	callables *callables
 	surveyor  *surveyor
 	inquiry   *inquiry
+	rendered  map[rendering]dag.Value
+	templates map[template]dag.Value // how each was split, if that gave nothing to report or to load
+	mutated   eval.Clock             // when the file last changed an object
 }
 
 func newGraphBuilder(ex *exporter) *graphBuilder {
-	b := &graphBuilder{exporter: ex, mutated: ex.t.Mutated()}
-	if !ex.r.isRepeated() {
-		b.callables, b.surveyor, b.inquiry = newCallables(ex.r), newSurveyor(ex), newInquiry(ex)
+	return &graphBuilder{
+		exporter: ex, callables: newCallables(ex.r), surveyor: newSurveyor(ex), inquiry: newInquiry(ex),
+		rendered: map[rendering]dag.Value{}, templates: map[template]dag.Value{}, mutated: ex.t.Mutated(),
 	}
-	return b
 }
 
 func (b *graphBuilder) graph(w *workflow) *dag.Graph {
 	r := b.r
 	r.t.MoveTo(w.pos)
 	builder := dag.Builder{Header: dag.Header{Name: w.id, Attrs: b.attributes(w.args), Pos: r.position(w.pos)}}
-	hint := make(arguments, 0, 4)
+	var hint arguments
 	for key, v := range r.t.Mapping(w.defaults, "default_args").All() {
 		if name, ok := key.(eval.Str); ok && name != "params" && !isPlacement(string(name)) {
 			hint = append(hint, eval.Named{Name: string(name), Value: v})
@@ -45,37 +43,24 @@ func (b *graphBuilder) graph(w *workflow) *dag.Graph {
 	for _, g := range w.groups {
 		builder.Header.Groups = append(builder.Header.Groups, b.group(g))
 	}
-	g, err := w.build(&builder, b.node)
-	if err != nil {
-		r.t.Fail(err)
+	if r.Like != nil {
+		return r.build(&builder, w, b.node)
 	}
-	if r.isRepeated() {
-		return g
-	}
-	return b.surveyor.withUses(w, g)
+	return b.surveyor.withUses(w, r.build(&builder, w, b.describedNode))
 }
 
 // skeletons returns the graphs of DAGs without the values, which are most of the work.
 func (r *reader) skeletons(workflows []*workflow) (graphs []*dag.Graph) {
+	node := func(t *task) dag.Node { return dag.Node{ID: t.id, Pos: r.position(t.pos)} }
 	for _, w := range workflows {
-		g, err := w.build(&dag.Builder{Header: dag.Header{Name: w.id}}, func(t *task) dag.Node { return dag.Node{ID: t.id} })
-		if err != nil {
-			r.t.Fail(r.faultOf(w))
-		}
-		graphs = append(graphs, g)
+		builder := dag.Builder{Header: dag.Header{Name: w.id, Pos: r.position(w.pos)}}
+		graphs = append(graphs, r.build(&builder, w, node))
 	}
 	return graphs
 }
 
-// faultOf returns why the tasks and edges of w make no graph, with the positions that a skeleton lacks.
-func (r *reader) faultOf(w *workflow) error {
-	builder := dag.Builder{Header: dag.Header{Name: w.id, Pos: r.position(w.pos)}}
-	_, err := w.build(&builder, func(t *task) dag.Node { return dag.Node{ID: t.id, Pos: r.position(t.pos)} })
-	return err
-}
-
 // build adds the tasks and the edges of w to a builder that has its header.
-func (w *workflow) build(builder *dag.Builder, node func(*task) dag.Node) (*dag.Graph, error) {
+func (r *reader) build(builder *dag.Builder, w *workflow, node func(*task) dag.Node) *dag.Graph {
 	builder.Grow(len(w.tasks), len(w.edges))
 	for _, t := range w.tasks {
 		builder.Add(node(t))
@@ -90,7 +75,11 @@ func (w *workflow) build(builder *dag.Builder, node func(*task) dag.Node) (*dag.
 	for _, e := range w.edges {
 		builder.Link(dag.Handle(e.from.index), dag.Handle(e.to.index))
 	}
-	return builder.Build()
+	g, err := builder.Build()
+	if err != nil {
+		r.t.Fail(err)
+	}
+	return g
 }
 
 func (b *graphBuilder) attributes(args arguments) dag.Dict {
@@ -128,9 +117,12 @@ func (b *graphBuilder) node(t *task) dag.Node {
 		given := b.attributes(t.constructorArguments())
 		n.Attrs = n.Attrs.With(model.Constructor, b.splitPulls(t, append(dag.Dict{}, given...)))
 	}
-	if b.r.isRepeated() {
-		return n
-	}
+	return n
+}
+
+// describedNode returns the node of a task with what is known of its code, and notes its style.
+func (b *graphBuilder) describedNode(t *task) dag.Node {
+	n := b.node(t)
 	n.Code = b.callables.describe(t)
 	if n.Code != nil {
 		n.Code.Origin = &Wrapper{inquiry: b.inquiry, dag: t.workflow.id, task: t.id, definitions: t.definitions(), Attrs: n.Attrs}
@@ -146,7 +138,7 @@ func (b *graphBuilder) noteStyle(t *task) {
 		style.Variable = b.variableOf(t.value())
 	}
 	if style != (model.TaskStyle{}) {
-		put(&b.source.Tasks, [2]string{t.workflow.id, t.id}, style)
+		b.source.Tasks[[2]string{t.workflow.id, t.id}] = style
 	}
 }
 
@@ -177,7 +169,7 @@ func (b *graphBuilder) lineage(c *class) dag.Class {
 			names = append(names, b.symbol(own).String())
 		}
 		if !c.partly {
-			put(&b.source.Templating, names[0], model.Templating{Fields: c.Templated, Extensions: c.Extensions})
+			b.source.Templating[names[0]] = model.Templating{Fields: c.Templated, Extensions: c.Extensions}
 		}
 	}
 	if c.name != c.Name {

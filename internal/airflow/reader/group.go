@@ -85,7 +85,10 @@ func (g *group) init(args arguments) {
 		}
 	}
 	if stem, n := cutSuffix(g.id); n > 0 {
-		put(&w.root.suffixes, stem, max(w.root.suffixes[stem], n))
+		if w.root.suffixes == nil {
+			w.root.suffixes = map[string]int{}
+		}
+		w.root.suffixes[stem] = max(w.root.suffixes[stem], n)
 	}
 	g.defaults = g.parent.defaults
 	if args.get("default_args") != nil {
@@ -100,7 +103,7 @@ func (g *group) init(args arguments) {
 	if g.depth() > r.Limits.Nesting {
 		t.PastLimit("nesting")
 	}
-	put(&w.groupIDs, g.id, true)
+	w.groupIDs[g.id] = true
 	w.groups = append(w.groups, g)
 	g.parent.members = append(g.parent.members, g)
 }
@@ -199,7 +202,7 @@ func (g *group) Attr(t *eval.Thread, name string) eval.Value {
 	case "get_roots", "get_leaves":
 		return method(g, name, func(eval.Args) eval.Value { return r.listOf(g.ends(name == "get_leaves")) })
 	case "get_direct_relatives":
-		return r.relativesMethod(g, func() []*task { return g.upstream }, func() []*task { return g.downstream })
+		return r.relativesMethod(g, &g.upstream, &g.downstream)
 	case "child_id":
 		return method(g, name, func(a eval.Args) eval.Value {
 			return eval.Str(g.childID(t.String(t.Unpack(a, 1, "label")[0], "the label")))
@@ -269,19 +272,19 @@ func (g *group) ends(leaves bool) (ends []*task) {
 	var passOver func(teardown *task)
 	passOver = func(teardown *task) {
 		passed[teardown] = true
-		for _, up := range teardown.upstream() {
+		for _, up := range teardown.upstream {
 			switch {
 			case !g.holds(up) || passed[up]:
 			case up.role.Has(dag.Teardown):
 				passOver(up)
-			case !up.role.Has(dag.Setup) && !slices.ContainsFunc(up.downstream(), func(t *task) bool { return g.holds(t) && !t.role.Has(dag.Teardown) }):
+			case !up.role.Has(dag.Setup) && !slices.ContainsFunc(up.downstream, func(t *task) bool { return g.holds(t) && !t.role.Has(dag.Teardown) }):
 				ends = append(ends, up)
 			}
 		}
 	}
 	for _, t := range g.tasks(nil) {
 		switch {
-		case !leaves && slices.ContainsFunc(t.upstream(), g.holds), leaves && slices.ContainsFunc(t.downstream(), g.holds):
+		case !leaves && slices.ContainsFunc(t.upstream, g.holds), leaves && slices.ContainsFunc(t.downstream, g.holds):
 		case leaves && t.role.Has(dag.Teardown):
 			passOver(t)
 		default:

@@ -105,7 +105,7 @@ func (r *reader) takeInputs(stops []*eval.Refusal) (changed bool) {
 	}
 	take := func(in input) {
 		changed = changed || !r.taken[in]
-		put(&r.taken, in, true)
+		r.taken[in] = true
 	}
 	var open []eval.Value
 	for _, stop := range stops {
@@ -175,7 +175,7 @@ func (r *reader) value(in input) eval.Value {
 		return nil
 	}
 	r.t.Rely()
-	put(&r.consulted, in, true)
+	r.consulted[in] = true
 	r.t.Consult()
 	if text, ok := r.supplied(in); ok {
 		return eval.Str(text)
@@ -188,7 +188,7 @@ func (r *reader) Getenv(t *eval.Thread, name string) eval.Value {
 	in := input{environmentInput, name}
 	v := r.value(in)
 	if v == eval.None && t.ExtendsEnvironment() {
-		put(&r.required, in, true) // the source's default may not apply
+		r.required[in] = true // the source's default may not apply
 		return nil
 	}
 	return v
@@ -204,7 +204,7 @@ func (r *reader) variable(get eval.Value, a eval.Args) eval.Value {
 	v := r.value(in)
 	if v == eval.None {
 		if variableDefault(a) == nil {
-			put(&r.required, in, true)
+			r.required[in] = true
 		}
 		return variableDefault(a)
 	}
@@ -213,7 +213,7 @@ func (r *reader) variable(get eval.Value, a eval.Args) eval.Value {
 		return v
 	}
 	return r.t.HideSecrets(r.t.ParseJSON(string(v.(eval.Str))), func() eval.Value {
-		put(&r.secret, in.name, true)
+		r.secret[in.name] = true
 		return r.t.Defer(get, a, true)
 	})
 }

@@ -49,7 +49,6 @@ func (q *inquiry) evaluation() (_ *Result, err error) {
 			return nil, err
 		}
 		ex := q.current.builder.exporter
-		ex.r.complete()
 		ex.ownersIn(ex.r.main) // before a question changes any variable
 	}
 	return q.current, nil
@@ -181,7 +180,7 @@ func (q *inquiry) inline(ex *exporter, symbol dag.Symbol) dag.Value {
 	if slices.ContainsFunc(q.source.Definitions, same) {
 		return nil
 	}
-	u, ok := ex.boundTo(name).(*eval.Unknown)
+	u, ok := ex.bound[name].(*eval.Unknown)
 	if !ok || u.Kind == eval.Kept || ex.isVolatile(u) {
 		failToCarry(ex, name)
 	}
@@ -195,7 +194,7 @@ func (q *inquiry) inline(ex *exporter, symbol dag.Symbol) dag.Value {
 // failToCarry stops at a value that would differ, or act, if the DAG file computed it.
 func failToCarry(ex *exporter, name string) {
 	what := name
-	if u, ok := ex.boundTo(name).(*eval.Unknown); ok {
+	if u, ok := ex.bound[name].(*eval.Unknown); ok {
 		ex.t.MoveTo(u.Pos)
 		what = eval.Describe(u)
 	}

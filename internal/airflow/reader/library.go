@@ -110,13 +110,6 @@ func (r *reader) Lookup(t *eval.Thread, name string) eval.Value {
 	return &function{name, call}
 }
 
-// LookupActs reports whether Lookup may run a plugin for a name, or tell the version.
-func (*reader) LookupActs(name string) bool {
-	_, _, mayBeOffered := offerOf(name)
-	_, isFlag := versionFlag(name)
-	return mayBeOffered || isFlag || isVersionText(name)
-}
-
 // Call carries out the calls of unknown functions that concern us.
 func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Value {
 	name := catalog.Canonical(callee.Qualified())
@@ -126,7 +119,7 @@ func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Va
 		return r.variable(callee, a)
 	case name == "airflow.sdk.Variable.set" || name == "airflow.sdk.Variable.setdefault":
 		if key, ok := a.Get(0, "key").(eval.Str); ok {
-			put(&r.stored, string(key), true)
+			r.stored[string(key)] = true
 		}
 	case asksForVersion(name, a):
 		return r.versionValue("airflow.__version__")

@@ -19,8 +19,8 @@ func (cs *callables) outline(f *eval.Function) *outline {
 	if o := cs.outlines[f.Node]; o != nil {
 		return o
 	}
-	o := &outline{locals: map[string]syntax.Expr{}}
-	put(&cs.outlines, f.Node, o)
+	o := &outline{locals: map[string]syntax.Expr{}, imports: map[string]string{}}
+	cs.outlines[f.Node] = o
 	var body []syntax.Stmt
 	switch n := f.Node.(type) {
 	case *syntax.FuncDef:
@@ -63,14 +63,14 @@ func (o *outline) addBlock(body []syntax.Stmt) {
 			}
 		case *syntax.Import:
 			for _, alias := range s.Names {
-				put(&o.imports, alias.Binds(), alias.Binds())
+				o.imports[alias.Binds()] = alias.Binds()
 				if alias.As != "" {
 					o.imports[alias.As] = alias.Name
 				}
 			}
 		case *syntax.ImportFrom:
 			for _, alias := range s.Names {
-				put(&o.imports, alias.Binds(), s.Module+"."+alias.Name)
+				o.imports[alias.Binds()] = s.Module + "." + alias.Name
 			}
 		case *syntax.If, *syntax.Try, *syntax.With:
 			// Only what their blocks bind can have a value that we know.

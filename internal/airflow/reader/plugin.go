@@ -10,6 +10,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
+	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 )
 
 // Airflow 1.10 offered what a plugin lists under Airflow's own packages: an operator X
@@ -17,11 +18,15 @@ import (
 
 // pluginMember returns the class or the function that a plugin offers under a name, or nil.
 func (r *reader) pluginMember(name string) eval.Value {
-	list, offer, mayBeOffered := offerOf(name)
-	if !mayBeOffered {
+	list, rest, _ := strings.Cut(strings.TrimPrefix(name, "airflow."), ".")
+	if !usage.IsPluginList(list) || strings.Count(rest, ".") > 1 || catalog.Known(name) {
 		return nil
 	}
+	offer := symbolOf(rest)
 	plugin, member := offer.Module, offer.Name
+	if plugin == "" && !catalog.IsClassName(member) {
+		return nil
+	}
 	for _, file := range r.pluginFiles() {
 		if !bytes.Contains(file.code, []byte(member)) || !bytes.Contains(file.code, []byte(plugin)) {
 			continue
@@ -32,19 +37,6 @@ func (r *reader) pluginMember(name string) eval.Value {
 		}
 	}
 	return nil
-}
-
-// offerOf returns the list in which a plugin would offer a name, and that plugin, if it is
-// named, with the member. It reports false if no plugin can.
-func offerOf(name string) (list string, offer dag.Symbol, ok bool) {
-	within, isAirflows := strings.CutPrefix(name, "airflow.")
-	list, rest, _ := strings.Cut(within, ".")
-	isList := list == "operators" || list == "sensors" || list == "hooks" || list == "macros"
-	if !isAirflows || !isList || strings.Count(rest, ".") > 1 {
-		return "", offer, false
-	}
-	offer = symbolOf(rest)
-	return list, offer, (offer.Module != "" || catalog.IsClassName(offer.Name)) && !catalog.Known(name)
 }
 
 // offered returns a member of a list of a plugin that m defines, or nil. The module may
@@ -69,7 +61,10 @@ func (r *reader) offered(m *eval.Module, plugin, list, member string) eval.Value
 // notePluginImport records such an import for the writer, which mends those of the DAG file.
 // It warns of one in a supporting module, which is copied with it.
 func (r *reader) notePluginImport(name string, home dag.Symbol) {
-	put(&r.fromPlugins, name, home)
+	if r.fromPlugins == nil {
+		r.fromPlugins = map[string]dag.Symbol{}
+	}
+	r.fromPlugins[name] = home
 	if m := r.t.Pos().Module; m != nil && m.Path != r.path {
 		r.report(dag.Warningf(r.here(), "plugin-import", "only Airflow 1.10 offers a plugin's %s as %s", home.Name, name).
 			WithRemedy("Write: from %s import %s", home.Module, home.Name))

@@ -26,9 +26,9 @@ type Premises struct {
 const maxRounds = 8
 
 func newPremises(earlier *Premises) *Premises {
-	p := &Premises{major: 2}
+	p := &Premises{taken: map[input]bool{}, required: map[input]bool{}, passable: map[eval.Site]bool{}, major: 2}
 	if earlier != nil {
-		p.taken = maps.Clone(earlier.taken)
+		maps.Copy(p.taken, earlier.taken)
 	}
 	return p
 }
@@ -41,7 +41,7 @@ func (p *Premises) passOver(stops []*eval.Refusal) bool {
 	before := len(p.passable)
 	for _, stop := range stops {
 		for _, site := range stop.Within {
-			put(&p.passable, site, true)
+			p.passable[site] = true
 		}
 	}
 	p.rounds++

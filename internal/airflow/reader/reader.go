@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
@@ -25,10 +24,12 @@ type Options struct {
 	Verbatim                     bool
 	Limits                       Limits
 
-	// Like, if it is not nil, makes the reading take the inputs that an earlier one took.
+	// Like, if it is not nil, makes the reading take the inputs that an earlier one took. Such a
+	// reading serves to compare graphs and to answer questions, so it does not describe the
+	// user's code: its nodes have no Code, its headers no Uses, and its Source no Tasks.
 	Like *Premises
 	// Suffice, if it is not nil, is shown the skeletons of the DAGs: graphs whose nodes have
-	// only ids. If it reports true, the Result has those, with their sites.
+	// only ids and positions. If it reports true, the Result has those, with their sites.
 	Suffice func(skeletons []*dag.Graph) bool
 }
 
@@ -102,12 +103,11 @@ type reader struct {
 	spans         [][2]eval.Clock // when some DAG was open
 
 	lastEdge      eval.Clock              // when an edge was last made
-	exporter      *exporter               // nil until the graphs have their values
+	bound         map[string]eval.Value   // what the graphs' symbols without a module stand for
 	exports       map[eval.Value]export   // how the graphs have each value
 	unknowns      map[string][]eval.Value // the unknown ones among those, by that text; nil until asked for
 	joinsUnknowns bool                    // one of those is a Concat
 	used          map[eval.Value]bool     // what the graphs are computed from
-	finish        func()                  // completes a repeated reading, of which most need only the graphs; or nil
 	diagnostics   dag.Diagnostics
 	reported      map[dag.Diagnostic]bool
 }
@@ -151,8 +151,10 @@ func settle(ctx context.Context, fsys fs.FS, path string, opts Options, premises
 
 func newReader(opts Options, path string, premises *Premises) *reader {
 	return &reader{
-		Options: opts, Premises: premises, path: path, name: joinName(opts.Dir, path),
-		era: evidence{given: opts.SourceAirflow}, classes: map[string]*class{}, tasks: make([]*task, 0, fewTasks),
+		Options: opts, Premises: premises, path: path, name: joinName(opts.Dir, path), era: evidence{given: opts.SourceAirflow},
+		secret: map[string]bool{}, consulted: map[input]bool{}, stored: map[string]bool{}, met: map[dag.Pos]bool{}, settled: map[string]bool{},
+		classes: map[string]*class{}, heirs: map[*eval.Class]*class{}, tasks: make([]*task, 0, fewTasks),
+		commented: map[syntax.Stmt]bool{}, reported: map[dag.Diagnostic]bool{},
 	}
 }
 
@@ -177,7 +179,7 @@ func (r *reader) read(ctx context.Context, fsys fs.FS, guess func(*eval.Refusal)
 // looks in the DAG folder, which may be any folder above the file, and in the
 // folder of plugins beside that.
 func importRoots(file string) []string {
-	roots := make([]string, 0, 2*(1+strings.Count(file, "/")))
+	var roots []string
 	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
 		roots = append(roots, dir)
 	}
@@ -205,30 +207,16 @@ func (r *reader) result() *Result {
 		result.DAGs = append(result.DAGs, result.builder.graph(w))
 	}
 	r.used = ex.used
-	r.exporter = ex
+	r.bound = ex.bound
 	r.exports = ex.exports
 	r.checkLibraryCalls()
 	if len(workflows) > 0 {
 		ex.keepEffects()
 	}
-	result.Source = ex.source
-	if r.isRepeated() {
-		r.finish = ex.finish
-	} else {
-		ex.finish()
-	}
+	result.Source = ex.finish()
 	result.Diagnostics = r.findings()
 	result.Supporting = r.t.Files[1:]
 	return result
-}
-
-// complete adds the constants to a repeated reading. If one cannot be kept, that
-// concerns only a new file, and none is printed from such a reading.
-func (r *reader) complete() {
-	if r.finish != nil {
-		r.t.Do(r.finish)
-		r.finish = nil
-	}
 }
 
 // position returns a place in a module as diagnostics name it.
@@ -258,10 +246,6 @@ func joinName(dir, path string) string {
 	return filepath.Join(dir, filepath.FromSlash(path))
 }
 
-// isRepeated reports whether the file is read again, to compare it or to ask about it. No new
-// file is printed from such a reading, and no verdict is based on it.
-func (r *reader) isRepeated() bool { return r.Like != nil }
-
 // here returns the place being evaluated.
 func (r *reader) here() dag.Pos { return r.position(r.t.Pos()) }
 
@@ -283,15 +267,7 @@ func (r *reader) report(d dag.Diagnostic) {
 	key := d
 	key.Node = ""
 	if !r.reported[key] {
-		put(&r.reported, key, true)
+		r.reported[key] = true
 		r.diagnostics = append(r.diagnostics, d)
 	}
-}
-
-// put sets an entry of a map, which it makes if that is nil. Most files leave most maps empty.
-func put[K comparable, V any](m *map[K]V, key K, value V) {
-	if *m == nil {
-		*m = map[K]V{}
-	}
-	(*m)[key] = value
 }

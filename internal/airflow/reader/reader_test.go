@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/dev/golden"
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
 
 // TestCases reads each NAME.py of an archive that has a NAME.want. The archive is
@@ -275,17 +277,96 @@ with DAG("d"):
 	require.Equal(t, dag.Int(132), n.Attrs.Get("retries"))
 }
 
-func TestARepeatedReadingSpellsConstantsAndImports(t *testing.T) {
+func TestARepeatedReadingLacksOnlyTheDescriptionOfCode(t *testing.T) {
 	const source = `
+from airflow.operators.python import PythonOperator
 LAKE = ["a"]
+def f():
+    print("s3://lake/x")
 with DAG("d"):
-    BashOperator(task_id="t", bash_command="")
+    t = PythonOperator(task_id="t", python_callable=f)
 `
-	first, _ := readTask(t, source, Options{})
-	again, _ := readTask(t, source, Options{Like: first.Premises})
-	site := again.Sites("d").Task("t")
-	require.Equal(t, "LAKE", site.Spell("LAKE"))
-	require.Equal(t, "DAG", site.Spell("DAG"))
+	first, want := readTask(t, source, Options{})
+	again, got := readTask(t, source, Options{Like: first.Premises})
+	require.Equal(t, "LAKE", again.Sites("d").Task("t").Spell("LAKE"))
+
+	require.NotNil(t, want.Code)
+	want.Code = nil
+	require.Equal(t, want, got)
+	require.NotEmpty(t, first.Source.Tasks)
+	clear(first.Source.Tasks)
+	require.Equal(t, first.Source, again.Source)
+}
+
+func TestARepeatedReadingRefusesWhatTheFirstDoes(t *testing.T) {
+	source := "from airflow.sdk import DAG\ndag = DAG('d')\nC0 = []\n"
+	for i := range 30 {
+		source += fmt.Sprintf("C%d = [C%d]\n", i+1, i)
+	}
+	for i := range 30 {
+		source += fmt.Sprintf("del C%d\n", i)
+	}
+	folder := fstest.MapFS{"d.py": {Data: []byte(source)}}
+	limits := Limits{Nesting: 20}
+	_, want := Read(t.Context(), folder, "d.py", Options{Limits: limits})
+	_, got := Read(t.Context(), folder, "d.py", Options{Limits: limits, Like: newPremises(nil)})
+	require.Error(t, want)
+	require.Equal(t, want, got)
+}
+
+func TestMakingATaskLeavesTheCallersArguments(t *testing.T) {
+	result, _ := readTask(t, "with DAG('d'): BashOperator(task_id='t', bash_command='')\n", Options{})
+	r := result.builder.r
+	given := []eval.Named{{Name: "task_id", Value: eval.Str("u")}, {Name: "bash_command", Value: eval.Str("ls")}}
+	want := slices.Clone(given)
+	refusal := r.t.Do(func() { r.catalogued("airflow.operators.bash.BashOperator").Call(r.t, eval.Args{Named: given}) })
+	require.Nil(t, refusal)
+	require.Equal(t, want, given)
+}
+
+func TestTheImportsOfAHelperTellTheVersion(t *testing.T) {
+	for helper, want := range map[string]int{
+		"import airflow.sdk":                                      3,
+		"from airflow.sdk import *":                               3,
+		"from airflow.sdk import Variable":                        3,
+		"import airflow.contrib.hooks.aws_hook":                   1,
+		"from airflow.contrib.hooks.aws_hook import AwsHook as H": 1,
+	} {
+		folder := fstest.MapFS{
+			"d.py":      {Data: []byte("import helper\nfrom airflow import DAG\ndag = DAG('d')\n")},
+			"helper.py": {Data: []byte(helper + "\n")},
+		}
+		result, err := Read(t.Context(), folder, "d.py", Options{})
+		require.NoError(t, err)
+		require.Equal(t, want, result.Source.Era, helper)
+	}
+}
+
+func TestEachDAGLoadsWhatARepeatedTemplateIncludes(t *testing.T) {
+	folder := fstest.MapFS{"part.txt": {Data: []byte("ls")}, "d.py": {Data: []byte(`from airflow.sdk import DAG
+from airflow.operators.bash import BashOperator
+for name in "de":
+    with DAG(name):
+        for id in "ab":
+            BashOperator(task_id=id, bash_command="{% include 'part.txt' %}")
+`)}}
+	result, err := Read(t.Context(), folder, "d.py", Options{})
+	require.NoError(t, err)
+	require.Equal(t, "ls", result.Source.Included[[2]string{"d", "part.txt"}].Content)
+	require.Equal(t, "ls", result.Source.Included[[2]string{"e", "part.txt"}].Content)
+}
+
+func TestEachTaskIsWarnedOfARepeatedFault(t *testing.T) {
+	result, _ := readTask(t, `
+with DAG("d"):
+    BashOperator(task_id="t", bash_command="{{ broken")
+    BashOperator(task_id="u", bash_command="{{ broken")
+`, Options{})
+	var warned []string
+	for _, d := range result.Diagnostics {
+		warned = append(warned, d.Code+" "+d.Node)
+	}
+	require.Equal(t, []string{"template-syntax t", "template-syntax u"}, warned)
 }
 
 func TestTheFaultOfASkeletonHasItsPosition(t *testing.T) {

@@ -74,15 +74,15 @@ func (r *reader) enterSetup(t *task) eval.Value {
 	}
 	switch {
 	case t.role.Has(dag.Teardown):
-		s.setups = with(t.upstream(), dag.Setup)
+		s.setups = with(t.upstream, dag.Setup)
 		s.teardowns = []*task{t}
 	case t.role.Has(dag.Setup):
-		s.setups, s.teardowns = []*task{t}, with(t.downstream(), dag.Teardown)
+		s.setups, s.teardowns = []*task{t}, with(t.downstream, dag.Teardown)
 	default:
 		r.reject("only a setup or a teardown can stand in a with statement")
 	}
 	// Airflow then searches further for the other side, and joins nested scopes by rules of its own.
-	if len(s.setups) == 0 && len(t.upstream()) > 0 || len(s.teardowns) == 0 && len(t.downstream()) > 0 {
+	if len(s.setups) == 0 && len(t.upstream) > 0 || len(s.teardowns) == 0 && len(t.downstream) > 0 {
 		r.t.Unsupported("a with statement on a setup and a teardown that are not joined directly")
 	}
 	if outer := last(r.openSetups); outer != nil && !(s.onTeardown && outer.onTeardown) {
@@ -97,8 +97,8 @@ func (r *reader) exitSetup() {
 	r.openSetups = r.openSetups[:len(r.openSetups)-1]
 	work := slices.DeleteFunc(s.work, func(t *task) bool { return t.role&(dag.Setup|dag.Teardown) != 0 })
 	if len(work) > 0 {
-		roots := slices.DeleteFunc(slices.Clone(work), func(t *task) bool { return len(t.upstream()) > 0 })
-		leaves := slices.DeleteFunc(slices.Clone(work), func(t *task) bool { return len(t.downstream()) > 0 })
+		roots := slices.DeleteFunc(slices.Clone(work), func(t *task) bool { return len(t.upstream) > 0 })
+		leaves := slices.DeleteFunc(slices.Clone(work), func(t *task) bool { return len(t.downstream) > 0 })
 		if len(roots) == 0 {
 			roots = work[:1]
 		}

@@ -35,7 +35,7 @@ func (ex *exporter) nameIfShared(v eval.Value, known export) string {
 	s := ex.shared[v]
 	if s == nil {
 		s = &sharing{isData: isData(known.value)}
-		put(&ex.shared, v, s)
+		ex.shared[v] = s
 	}
 	s.repeated += known.size
 	if s.name == "" && s.isData && s.repeated > maxRepeated {

@@ -142,22 +142,13 @@ func (s Sites) Holders(at *Site, id string) iter.Seq[Holder] {
 	}
 }
 
-// boundTo returns what the graphs' symbol without a module stands for, or nil.
-func (r *reader) boundTo(name string) eval.Value {
-	if r.exporter == nil {
-		return nil
-	}
-	r.complete()
-	return r.exporter.boundTo(name)
-}
-
 // maxSearch bounds the values that are looked at in the search for one.
 const maxSearch = 20_000
 
 // Spell returns code that gives, at the site, the very object for which the graphs
 // have a [dag.Symbol] without a module. It returns "" if no variable leads to it.
 func (s *Site) Spell(name string) string {
-	want := s.r.boundTo(name)
+	want := s.r.bound[name]
 	if want == nil {
 		return ""
 	}
@@ -173,7 +164,6 @@ func (s *Site) Spell(name string) string {
 func (s *Site) Holding(v dag.Value, asText, deep bool) string {
 	r := s.r
 	if r.unknowns == nil {
-		r.complete()
 		r.unknowns = map[string][]eval.Value{}
 		for value, exported := range r.exports {
 			if isComputed(value) {
@@ -255,7 +245,7 @@ func (s *Site) hasChanged(v eval.Value) bool {
 // Origin returns the expression in the site's module that has computed, by the time
 // of the site, the unknown object that the graphs have under a name.
 func (s *Site) Origin(name string) (syntax.Span, bool) {
-	u, ok := s.r.boundTo(name).(*eval.Unknown)
+	u, ok := s.r.bound[name].(*eval.Unknown)
 	if !ok || u.Pos.Module != s.pos.Module || u.Born() > s.scope.Time {
 		return syntax.Span{}, false
 	}
@@ -272,7 +262,7 @@ func (s *Site) Computes(name string) (syntax.Span, bool) {
 	if !found || span.Start <= s.pos.Offset || s.pos.End <= span.End {
 		return syntax.Span{}, false
 	}
-	u := s.r.boundTo(name).(*eval.Unknown)
+	u := s.r.bound[name].(*eval.Unknown)
 	if u.Kind == eval.Kept {
 		_, isList := u.Block.Node.(*syntax.List)
 		return span, isList

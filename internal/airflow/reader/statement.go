@@ -163,7 +163,7 @@ func (ex *exporter) repeatable(s *eval.Statement) bool {
 		if text, ok := v.Value.(*eval.Text); ok && len(text.Parts) == 1 {
 			owned = ex.owner(ex.r.main, text.Parts[0]) == v
 		}
-		if v.Statement != s || sum.changed > s.End || sum.structure || s.Holds(sum.volatile) && !owned || ex.boundTo(name) != nil {
+		if v.Statement != s || sum.changed > s.End || sum.structure || s.Holds(sum.volatile) && !owned || ex.bound[name] != nil {
 			return false
 		}
 	}
@@ -228,7 +228,7 @@ func (ex *exporter) keepStatement(s *eval.Statement) {
 	if ex.statements[s] {
 		return
 	}
-	put(&ex.statements, s, true)
+	ex.statements[s] = true
 	main := ex.r.main
 	d := model.Definition{Binds: s.Binds(), Pos: ex.r.position(eval.Pos{Module: main, Offset: s.Node.Extent().Start})}
 	for _, name := range d.Binds {
@@ -239,7 +239,7 @@ func (ex *exporter) keepStatement(s *eval.Statement) {
 		ex.bound[name] = v.Value
 		ex.use(v.Value)
 		if isObject(v.Value) && ex.owner(main, v.Value) == v && ex.names[v.Value] == "" {
-			put(&ex.names, v.Value, name)
+			ex.names[v.Value] = name
 		}
 		if u, ok := v.Value.(*eval.Unknown); ok && u.Callee() != "" && len(d.Binds) == 1 && !slices.ContainsFunc(u.Operands[1:], isNotScalar) &&
 			!slices.ContainsFunc(u.Named, func(n eval.Named) bool { return !isScalar(n.Value) }) {

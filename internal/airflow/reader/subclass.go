@@ -45,7 +45,7 @@ func (t *task) BeforeInit(_ *eval.Thread, init *eval.Function, a eval.Args) eval
 	r, args := t.r, arguments(slices.Clone(a.Named))
 	peek := slices.Clone(args)
 	w, g := r.placement(peek.take("dag"), peek.take("task_group"))
-	layers := r.appendDefaults(nil, w, g, t.sub.defaults)
+	layers := r.defaultsOf(w, g, t.sub.defaults)
 	for _, p := range init.Params[min(len(a.Pos), len(init.Params)):] {
 		if p.Kind == syntax.VarPositional || p.Kind == syntax.VarKeyword || args.get(p.Name) != nil {
 			continue

@@ -29,7 +29,7 @@ type task struct {
 	trigger dag.TriggerRule
 	role    dag.Role
 
-	parents, children []*task // see [task.upstream] and [task.downstream]
+	upstream, downstream []*task // with repetitions
 
 	pos   eval.Pos
 	site  Site
@@ -47,15 +47,15 @@ func (r *reader) newTask(c *class) *task {
 				t.style.Variable = name.ID
 			}
 		}
-		if !r.isRepeated() && !r.commented[stmt] {
-			put(&r.commented, stmt, true)
+		if !r.commented[stmt] {
+			r.commented[stmt] = true
 			t.style.Comment = strings.Join(module.File.CommentsAbove(stmt), "\n")
 		}
 	}
 	return t
 }
 
-// init is the __init__ of the library's operator.
+// init is the __init__ of the library's operator. It changes args and keeps them, so the caller passes a copy.
 func (t *task) init(args arguments) {
 	r := t.r
 	if t.id != "" {
@@ -85,7 +85,7 @@ func (t *task) init(args arguments) {
 	r.checkID(key.Task, t.id)
 
 	t.receive(args)
-	t.inherit(r.appendDefaults(make([]*eval.Dict, 0, 3), w, g, ownDefaults))
+	t.inherit(r.defaultsOf(w, g, ownDefaults))
 	if rule := t.args.get("trigger_rule"); rule != nil {
 		t.setTrigger(rule)
 	}
@@ -105,11 +105,7 @@ func (t *task) receive(args arguments) {
 	r, c := t.r, t.class
 	t.args = args[:0]
 	for _, arg := range args {
-		takes := c.Takes(arg.Name)
-		if !takes {
-			arg.Name = c.current(arg.Name)
-			takes = c.Takes(arg.Name)
-		}
+		arg.Name = c.current(arg.Name)
 		switch {
 		case arg.Name == "params":
 			arg.Value = r.t.CopyShared(arg.Value)
@@ -119,7 +115,7 @@ func (t *task) receive(args arguments) {
 			} else if c.name == model.SubDAGOperator {
 				r.mistyped(arg.Value, "the subdag", "a DAG")
 			}
-		case takes || c.partly || arg.Name == model.ExpandKwargs || c.heir != nil && t.sub == nil:
+		case c.Takes(arg.Name) || c.partly || arg.Name == model.ExpandKwargs || c.heir != nil && t.sub == nil:
 		case arg.Name == "provide_context":
 			continue
 		case c.Removed(arg.Name) || r.era.version() == 1:
@@ -141,8 +137,8 @@ func (t *task) finding(d dag.Diagnostic) dag.Diagnostic {
 	return d
 }
 
-// appendDefaults appends the default_args that apply, the strongest first. Each argument may be nil.
-func (r *reader) appendDefaults(layers []*eval.Dict, w *workflow, g *group, own eval.Value) []*eval.Dict {
+// defaultsOf returns the default_args that apply, the strongest first. Each argument may be nil.
+func (r *reader) defaultsOf(w *workflow, g *group, own eval.Value) (layers []*eval.Dict) {
 	if own != nil {
 		layers = append(layers, r.t.Mapping(own, "default_args"))
 	}
@@ -163,11 +159,10 @@ func (t *task) inherit(layers []*eval.Dict) {
 		for key, v := range defaults.All() {
 			name, _ := key.(eval.Str)
 			current := string(name)
-			arg, takes := c.Arg(current)
-			if !takes && t.r.era.version() < 3 { // Airflow 3 passes over a default that has an old name
+			if t.r.era.version() < 3 { // Airflow 3 passes over a default that has an old name
 				current = c.current(current)
-				arg, takes = c.Arg(current)
 			}
+			arg, takes := c.Arg(current)
 			switch {
 			case takes && arg.FromDefaults && t.args.index(arg.Name) < 0 && !isPlacement(arg.Name) && !(shared && name == "params"):
 				t.args = append(t.args, eval.Named{Name: arg.Name, Value: v})
@@ -309,15 +304,15 @@ func (t *task) Attr(thread *eval.Thread, name string) eval.Value {
 	case "is_teardown":
 		return eval.Bool(t.role.Has(dag.Teardown))
 	case "upstream_list":
-		return r.listOf(t.upstream())
+		return r.listOf(t.upstream)
 	case "downstream_list":
-		return r.listOf(t.downstream())
+		return r.listOf(t.downstream)
 	case "get_direct_relatives":
-		return r.relativesMethod(t, t.upstream, t.downstream)
+		return r.relativesMethod(t, &t.upstream, &t.downstream)
 	case "upstream_task_ids":
-		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.upstream())}})
+		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.upstream)}})
 	case "downstream_task_ids":
-		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.downstream())}})
+		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.downstream)}})
 	case "roots", "leaves":
 		return r.listOf([]*task{t})
 	case "dag", "dag_id", "task_group":
@@ -379,7 +374,7 @@ func (t *task) SetAttr(thread *eval.Thread, name string, v eval.Value) {
 // narrowExtensions sets the task's template_ext if that only takes some away, and reports
 // whether it did. Strings with those endings are then plain text, which needs no such setting.
 func (t *task) narrowExtensions(v eval.Value) bool {
-	own := t.class.clone()
+	own := *t.class
 	own.Extensions = nil
 	for _, item := range t.r.t.Items(v) {
 		extension := t.r.t.String(item, "template_ext")
@@ -389,6 +384,6 @@ func (t *task) narrowExtensions(v eval.Value) bool {
 		own.Extensions = append(own.Extensions, extension)
 	}
 	own.narrows = cmp.Or(t.class.narrows, t.class)
-	t.class = own
+	t.class = &own
 	return true
 }

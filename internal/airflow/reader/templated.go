@@ -20,10 +20,11 @@ type rendering struct {
 	workflow *workflow
 }
 
-// A template is a string as it is taken apart for a version of Airflow.
+// A template is a string with all that decides how it is split.
 type template struct {
-	split dag.Value
-	era   int
+	text     dag.String
+	workflow *workflow
+	era      int
 }
 
 // templated returns an argument of a task, taken apart if Airflow renders it.
@@ -32,35 +33,29 @@ func (b *graphBuilder) templated(t *task, arg eval.Named) dag.Value {
 		arg.Value = b.t.NewList(items)
 	}
 	v := b.argument(arg)
-	_, isText := v.(dag.String)
-	if !isText && isScalar(arg.Value) {
+	if !t.class.renders(arg.Name) && arg.Name != model.ExpandKwargs {
 		return v
 	}
+	key := rendering{arg.Value, t.class, t.workflow}
+	_, text := v.(dag.String)
 	var split dag.Value
-	switch isTemplated := t.class.IsTemplated(arg.Name); {
-	case !isTemplated && !t.class.renders(arg.Name) && arg.Name != model.ExpandKwargs:
-		return v
-	case isText:
-		split = b.splitArgument(t, v, isTemplated)
-	default:
-		key := rendering{arg.Value, t.class, t.workflow}
+	if !text {
 		split = b.rendered[key]
-		if split == nil {
-			split = b.splitArgument(t, v, isTemplated)
-			put(&b.rendered, key, split)
-		}
+	}
+	switch {
+	case split != nil:
+	case t.class.IsTemplated(arg.Name):
+		split = b.split(t, v, 0)
+	default:
+		split = b.splitPulls(t, v)
+	}
+	if !text {
+		b.rendered[key] = split
 	}
 	if b.r.Verbatim {
 		return v
 	}
 	return split
-}
-
-func (b *graphBuilder) splitArgument(t *task, v dag.Value, isTemplated bool) dag.Value {
-	if isTemplated {
-		return b.split(t, v, 0)
-	}
-	return b.splitPulls(t, v)
 }
 
 // split takes apart the strings in v, which lies within that many collections.
@@ -156,20 +151,20 @@ func (b *graphBuilder) splitText(t *task, text dag.Value) dag.Value {
 	if !strings.Contains(string(s), "{") && !strings.Contains(string(s), "\r") {
 		return text
 	}
-	era := b.r.era.version()
-	if known := t.workflow.templates[s]; known.era == era {
-		return known.split
+	key := template{s, t.workflow, b.r.era.version()}
+	if split := b.templates[key]; split != nil {
+		return split
 	}
-	split, isGeneral := b.splitTemplate(t, text)
-	if isGeneral {
-		put(&t.workflow.templates, s, template{split, era})
+	split, isReusable := b.splitTemplate(t, text)
+	if isReusable {
+		b.templates[key] = split
 	}
 	return split
 }
 
-// splitTemplate also reports whether the result is all that another task would get:
-// there is nothing to warn of, and no file to look for.
-func (b *graphBuilder) splitTemplate(t *task, text dag.Value) (_ dag.Value, isGeneral bool) {
+// splitTemplate takes a template apart, warns of its faults, and loads the files that it includes.
+// The result can serve the DAG's other tasks only if there was no fault and no file.
+func (b *graphBuilder) splitTemplate(t *task, text dag.Value) (_ dag.Value, isReusable bool) {
 	r, w := b.r, t.workflow
 	lacksTask := false
 	keep := func(id string) bool {
@@ -182,10 +177,7 @@ func (b *graphBuilder) splitTemplate(t *task, text dag.Value) (_ dag.Value, isGe
 		r.report(t.finding(dag.Warningf(r.here(), "template-syntax", "a template of task %q is not valid Jinja: %v", t.id, err).
 			WithRemedy("The task will fail when Airflow renders it. Correct the template.")))
 	}
-	var included []string
-	for name := range templating.Includes(split) {
-		included = append(included, name)
-	}
+	included := slices.Collect(templating.Includes(split))
 	b.loadIncluded(w, included)
 	return split, err == nil && !lacksTask && len(included) == 0
 }
@@ -289,7 +281,10 @@ func (b *graphBuilder) loadIncluded(w *workflow, names []string) {
 		if file == "" {
 			continue
 		}
-		put(&b.source.Included, key, model.IncludedFile{Path: b.r.fileName(file), Content: content})
+		if b.source.Included == nil {
+			b.source.Included = map[[2]string]model.IncludedFile{}
+		}
+		b.source.Included[key] = model.IncludedFile{Path: b.r.fileName(file), Content: content}
 		queue = slices.AppendSeq(queue, templating.Includes(templating.Unsplit(dag.String(content))))
 	}
 }

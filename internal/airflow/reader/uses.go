@@ -18,7 +18,7 @@ type surveyor struct {
 }
 
 func newSurveyor(ex *exporter) *surveyor {
-	s := &surveyor{exporter: ex}
+	s := &surveyor{exporter: ex, sources: map[string]*syntax.File{}, found: map[string][]dag.Use{}}
 	s.survey = usage.NewSurvey(s)
 	return s
 }
@@ -30,10 +30,13 @@ func (s *surveyor) withUses(w *workflow, g *dag.Graph) *dag.Graph {
 		uses, known := s.found[key]
 		if !known {
 			uses = search()
-			put(&s.found, key, uses)
+			s.found[key] = uses
 		}
 		if len(uses) > 0 {
-			put(&h.Uses, key, uses)
+			if h.Uses == nil {
+				h.Uses = map[string][]dag.Use{}
+			}
+			h.Uses[key] = uses
 		}
 	}
 	recordArguments := func(attrs dag.Dict, args arguments, pos dag.Pos) {
@@ -167,7 +170,7 @@ func (s *surveyor) Source(path string) *syntax.File {
 	file, known := s.sources[path]
 	if !known {
 		file = s.t.Source(path)
-		put(&s.sources, path, file)
+		s.sources[path] = file
 	}
 	return file
 }

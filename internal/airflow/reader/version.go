@@ -121,7 +121,10 @@ func (r *reader) noteModule(m *eval.Module) {
 	if e.given != 0 || m == nil || m.File == nil || e.scanned[m] {
 		return
 	}
-	put(&e.scanned, m, true)
+	if e.scanned == nil {
+		e.scanned = map[*eval.Module]bool{}
+	}
+	e.scanned[m] = true
 	e.signs.Add(era.Of(m.File, r.fileName(m.Path)))
 	e.decided = 0
 }

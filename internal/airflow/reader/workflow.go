@@ -28,9 +28,6 @@ type workflow struct {
 	groupIDs map[string]bool // of groups
 	suffixes map[string]int  // for each stem, the highest n among the ids "stem__n" of tasks
 	edges    []edge
-	followed int // how many of those the tasks have among their parents and children
-
-	templates map[dag.String]template // those that any of its tasks would split alike
 
 	registers bool // a with statement makes Airflow find it
 	found     bool
@@ -83,6 +80,8 @@ func (w *workflow) init(a eval.Args) {
 	w.registers = r.flag(args.take("auto_register"), "auto_register", true)
 	w.defaults = r.merged("default_args", args.take("default_args"))
 	w.byID = map[string]*task{}
+	w.groupIDs = map[string]bool{}
+	w.suffixes = map[string]int{}
 	w.tasks = make([]*task, 0, fewTasks)
 	w.edges = make([]edge, 0, fewTasks)
 	w.root = &group{r: r, workflow: w, members: make([]node, 0, fewTasks)}
@@ -226,10 +225,10 @@ func (w *workflow) Attr(t *eval.Thread, name string) eval.Value {
 		return t.ListOf(&w.listed().tasks)
 	case "roots":
 		t.Spend(len(w.tasks))
-		return r.listOf(slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return len(t.upstream()) > 0 }))
+		return r.listOf(slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return len(t.upstream) > 0 }))
 	case "leaves":
 		t.Spend(len(w.tasks))
-		return r.listOf(slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return len(t.downstream()) > 0 }))
+		return r.listOf(slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return len(t.downstream) > 0 }))
 	case "task_ids":
 		return t.ListOf(&w.listed().ids)
 	case "task_dict":
@@ -337,7 +336,7 @@ func (w *workflow) add(t *task) {
 	r.t.Act()
 	t.workflow, t.index, w.byID[t.id], w.tasks = w, len(w.tasks), t, append(w.tasks, t)
 	if stem, n := cutSuffix(t.id); n > 0 {
-		put(&w.suffixes, stem, max(w.suffixes[stem], n))
+		w.suffixes[stem] = max(w.suffixes[stem], n)
 	}
 	if t.group == nil {
 		t.group = w.root

@@ -41,7 +41,6 @@ func (h *host) Lookup(_ *eval.Thread, name string) eval.Value {
 }
 
 func (*host) Lacks(string) bool                                       { return false }
-func (*host) LookupActs(string) bool                                  { return false }
 func (*host) Installed(string) bool                                   { return false }
 func (*host) Call(*eval.Thread, *eval.Unknown, eval.Args) eval.Value  { return nil }
 func (*host) Extend(*eval.Thread, *eval.Unknown, eval.Args) eval.Base { return nil }

@@ -40,10 +40,8 @@ func (t *Thread) attempt(run func(), keep func(*Refusal) bool) {
 		t.Opaque = t.Opaque[:opaque]
 	}
 	// The enclosing attempt needs only what variables held before it began.
-	if len(t.trail) > trail {
-		needed := slices.DeleteFunc(t.trail[trail:], func(u undo) bool { return u.old.Changed >= outerStart })
-		t.trail = t.trail[:trail+len(needed)]
-	}
+	needed := slices.DeleteFunc(t.trail[trail:], func(u undo) bool { return u.old.Changed >= outerStart })
+	t.trail = t.trail[:trail+len(needed)]
 	t.start = outerStart
 	t.oldest = min(outerOldest, t.oldest)
 	if raised != nil {

@@ -62,7 +62,7 @@ func (t *Thread) exceptionClass(name string) *Class {
 		if base, _ := exceptionBase(name); base != "" {
 			c.mro = append(c.mro, t.exceptionClass(base).mro...)
 		}
-		setEntry(&t.classes, name, c)
+		t.classes[name] = c
 	}
 	return t.classes[name]
 }

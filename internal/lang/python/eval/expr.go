@@ -12,11 +12,7 @@ func (t *Thread) eval(e syntax.Expr) Value {
 	case *syntax.Name:
 		t.at(e)
 		return t.current(t.load(e.ID))
-	case *syntax.String:
-		if !e.Bytes {
-			return Str(e.Value)
-		}
-	case *syntax.None, *syntax.Bool, *syntax.Int, *syntax.Float:
+	case *syntax.None, *syntax.Bool, *syntax.Int, *syntax.Float, *syntax.String:
 		if v := scalarOf(e); v != nil {
 			return v
 		}
@@ -180,7 +176,7 @@ func (t *Thread) arguments(e *syntax.Call) Args {
 
 // binaryChain evaluates "a >> b >> c" without a level of recursion for each link.
 func (t *Thread) binaryChain(e *syntax.Binary) Value {
-	chain := append(make([]*syntax.Binary, 0, 8), e)
+	chain := []*syntax.Binary{e}
 	for left, ok := e.X.(*syntax.Binary); ok; left, ok = left.X.(*syntax.Binary) {
 		chain = append(chain, left)
 	}

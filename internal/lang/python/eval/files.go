@@ -173,7 +173,7 @@ func open(t *Thread, a Args) Value {
 	if err != nil {
 		t.Fail(err)
 	}
-	setEntry(&t.origins, text, origin{args[0], args[2]})
+	t.origins[text] = origin{args[0], args[2]}
 	return &file{t.newStamp(), text}
 }
 
@@ -325,7 +325,10 @@ func (t *Thread) exists(v Value, question string) Value {
 
 // Consult notes that the running code takes a value from outside the source, such as from a data file.
 func (t *Thread) Consult() {
-	setEntry(&t.Consulted, t.Pos(), true)
+	if t.Consulted == nil {
+		t.Consulted = map[Pos]bool{}
+	}
+	t.Consulted[t.Pos()] = true
 }
 
 // list returns the names in a folder that match a pattern, in order.

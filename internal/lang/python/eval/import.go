@@ -44,9 +44,9 @@ func (t *Thread) importStmt(s syntax.Stmt) {
 		return
 	}
 	from := s.(*syntax.ImportFrom)
-	m, name := t.importSource(from)
-	ours := m != nil
+	source, name := t.importSource(from)
 	for _, alias := range from.Names {
+		m, ours := source.(*Module)
 		switch as := alias.Name; {
 		case as == "*" && ours && !m.unread:
 			for _, member := range t.publicNames(m) {
@@ -54,9 +54,6 @@ func (t *Thread) importStmt(s syntax.Stmt) {
 			}
 			t.frame.module.stars = append(t.frame.module.stars, m.stars...)
 		case as == "*":
-			if !ours {
-				t.Symbol(name, "") // the host learns of this import from no member
-			}
 			t.frame.module.stars = append(t.frame.module.stars, &Unknown{Module: name})
 		default:
 			if alias.As != "" {
@@ -101,10 +98,10 @@ func (t *Thread) Import(name string) *Module {
 	return nil
 }
 
-// importSource returns the module of "from module import", or nil for a library's, with its absolute name.
-func (t *Thread) importSource(s *syntax.ImportFrom) (*Module, string) {
+// importSource returns the module of "from module import", with its absolute name.
+func (t *Thread) importSource(s *syntax.ImportFrom) (Value, string) {
 	if s.Level == 0 {
-		return t.importOwn(s.Module), s.Module
+		return t.importModule(s.Module), s.Module
 	}
 	here := t.frame.module
 	folder, parts := path.Dir(here.Path), strings.Split(here.Name, ".")
@@ -133,14 +130,6 @@ func (t *Thread) importSource(s *syntax.ImportFrom) (*Module, string) {
 
 // importModule returns the user's module with an absolute name, or else the library's.
 func (t *Thread) importModule(name string) Value {
-	if m := t.importOwn(name); m != nil {
-		return m
-	}
-	return t.Symbol(name, "")
-}
-
-// importOwn is importModule, but returns nil for a library's module.
-func (t *Thread) importOwn(name string) *Module {
 	top, _, _ := strings.Cut(name, ".")
 	if !t.host.Installed(top) && !IsStandard(top) {
 		parts := strings.Split(name, ".")
@@ -162,33 +151,12 @@ func (t *Thread) importOwn(name string) *Module {
 	if t.frame.guarded > 0 && t.host.Lacks(name) {
 		t.Raise("ModuleNotFoundError", "no module named '%s'", name)
 	}
-	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '.') {
-		if _, isNoted := t.library[name[:end]].(Changing); isNoted {
-			break // and so are the packages around it
+	for end := range len(name) {
+		if name[end] == '.' {
+			t.Symbol(name[:end], "")
 		}
-		t.noteModule(name[:end])
 	}
-	return nil
-}
-
-// noteModule makes a name that of a library's module. Few files go on to use such a
-// name, so its Symbol waits for that if it can, and then dates from the import.
-func (t *Thread) noteModule(name string) {
-	if t.library[name] != nil || t.host.LookupActs(name) {
-		t.Symbol(name, "")
-		return
-	}
-	pos, imported, statement := t.pos, t.Now(), t.main.current
-	t.library[name] = Changing(func() Value {
-		defer t.MoveTo(t.pos)
-		t.MoveTo(pos)
-		delete(t.library, name)
-		v := t.Symbol(name, "")
-		if u, ok := v.(*Unknown); ok {
-			u.stamp, u.Statement = stamp{imported, imported}, statement
-		}
-		return v
-	})
+	return t.Symbol(name, "")
 }
 
 func (t *Thread) importFrom(m *Module, parts []string) *Module {
@@ -205,7 +173,7 @@ func (t *Thread) importFrom(m *Module, parts []string) *Module {
 }
 
 // holdsModules reports whether a folder holds a module, or one has been imported from below it.
-// A name that is no valid pattern holds none.
+// A folder whose name is no valid pattern holds none.
 func (t *Thread) holdsModules(m *Module) bool {
 	pattern := path.Join(m.folder, "*.py")
 	if len(m.scope.vars) > 0 {

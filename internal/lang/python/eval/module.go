@@ -53,7 +53,7 @@ func (t *Thread) addRoot(folder Value) {
 }
 
 func (t *Thread) execute(m *Module) {
-	m.scope = &scope{index: map[string]int{}}
+	m.scope = new(scope)
 	m.frame = &frame{module: m, scope: m.scope}
 	t.modules[m.Path] = m
 	outer, pos := t.frame, t.pos
@@ -66,7 +66,6 @@ func (t *Thread) execute(m *Module) {
 	if err != nil {
 		panic(&Refusal{Reason: Invalid, Pos: t.pos, Err: err})
 	}
-	m.scope.reserve(countBindings(m.File.Body))
 	t.frame = m.frame
 	t.block(m.File.Body)
 	if outer != nil {
@@ -168,7 +167,8 @@ func (t *Thread) Implicit(m *Module, name string) (v Value) {
 
 func (t *Thread) builtin(name string) Value { return t.Symbol("", name) }
 
-// Changing is what a [Host] gives for a variable of a library. It is asked for the value at each use.
+// Changing is what [Host.Lookup] returns for a library's variable whose value changes.
+// [Thread.Symbol] calls it at each use of the name.
 type Changing func() Value
 
 // Type implements Value.
@@ -185,7 +185,7 @@ func (t *Thread) Symbol(module, name string) Value {
 		}
 		if v == nil {
 			u := t.newUnknown(Symbol, true)
-			u.Module, u.Name, u.qualified = module, name, full
+			u.Module, u.Name = module, name
 			v = u
 		}
 		t.library[full] = v
@@ -196,7 +196,6 @@ func (t *Thread) Symbol(module, name string) Value {
 	if u, ok := v.(*Unknown); ok && u.Kind == Symbol && name == "" {
 		u.Module = module
 		u.Name = ""
-		u.qualified = full
 		u.present = true
 	}
 	return v

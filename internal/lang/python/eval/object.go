@@ -88,7 +88,7 @@ func (t *Thread) hashInstance(k *Instance) any {
 // intern returns one pointer for each hash, which the hash of a tuple can spell.
 func (t *Thread) intern(h instanceHash) *instanceHash {
 	if t.hashes[h] == nil {
-		setEntry(&t.hashes, h, &h)
+		t.hashes[h] = &h
 	}
 	return t.hashes[h]
 }
@@ -116,6 +116,6 @@ func (t *Thread) firstEqual(k *Instance, code Value) any {
 			return other
 		}
 	}
-	setEntry(&t.keys, bucket, append(t.keys[bucket], k))
+	t.keys[bucket] = append(t.keys[bucket], k)
 	return k
 }

@@ -47,7 +47,8 @@ func EarlyReads(n syntax.Node, decorators bool) []string {
 		for _, s := range n.Body {
 			names = append(names, EarlyReads(s, true)...)
 		}
-		names = outerAmong(names, n)
+		outer := Reads(n)
+		names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(outer, name) })
 	case *syntax.Comprehension:
 	default:
 		return Reads(n)
@@ -57,31 +58,4 @@ func EarlyReads(n syntax.Node, decorators bool) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// outerAmong returns those of the names that a class reads from outside. It looks
-// into the methods only for a name that it does not find without them.
-func outerAmong(names []string, class *syntax.ClassDef) []string {
-	if len(names) == 0 {
-		return nil
-	}
-	outer := Reads(withoutMethodBodies(class))
-	isInner := func(name string) bool { return !slices.Contains(outer, name) }
-	if slices.ContainsFunc(names, isInner) {
-		outer = Reads(class)
-	}
-	return slices.DeleteFunc(names, isInner)
-}
-
-func withoutMethodBodies(class *syntax.ClassDef) *syntax.ClassDef {
-	bare := *class
-	bare.Body = slices.Clone(class.Body)
-	for i, s := range bare.Body {
-		if def, ok := s.(*syntax.FuncDef); ok {
-			header := *def
-			header.Body = nil
-			bare.Body[i] = &header
-		}
-	}
-	return &bare
 }

@@ -29,16 +29,15 @@ type Import struct{ As, Module, Member string }
 type scope struct {
 	parent *scope // nil for a module
 	vars   []*Var
-	index  map[string]int // into vars, if those are more than a few; for a function, shared with its code
+	index  map[string]int // into vars, or nil if those are few; for a function, shared with its code
 	class  bool           // functions within do not see its variables
-	spare  []Var          // room for further variables
 }
 
 // fewVariables is how many are found sooner by a scan than by an index.
 const fewVariables = 32
 
 func (s *scope) own(name string) *Var {
-	if len(s.vars) > fewVariables {
+	if s.index != nil {
 		if i, ok := s.index[name]; ok {
 			return s.vars[i]
 		}
@@ -57,40 +56,22 @@ func (t *Thread) declare(s *scope, name string) *Var {
 	if v := s.own(name); v != nil {
 		return v
 	}
-	if len(s.spare) == 0 {
-		s.spare = make([]Var, 1+len(s.vars)/8)
-	}
-	v := &s.spare[0]
-	s.spare = s.spare[1:]
-	v.Name = name
+	v := &Var{Name: name}
 	s.vars = append(s.vars, v)
 	if len(s.vars) > fewVariables {
-		for i := len(s.index); i < len(s.vars); i++ {
-			setEntry(&s.index, s.vars[i].Name, i)
-		}
+		s.updateIndex()
 	}
 	return v
 }
 
-// reserve makes room for so many variables in an empty scope.
-func (s *scope) reserve(size int) {
-	s.vars = make([]*Var, 0, size)
-	s.spare = make([]Var, size)
-}
-
-// countBindings counts the commonest ways in which statements bind a name.
-func countBindings(body []syntax.Stmt) (n int) {
-	for _, s := range body {
-		switch s := s.(type) {
-		case *syntax.Assign, *syntax.AnnAssign, *syntax.FuncDef, *syntax.ClassDef, *syntax.Import:
-			n++
-		case *syntax.ImportFrom:
-			n += len(s.Names)
-		case *syntax.With:
-			n += len(s.Items) + countBindings(s.Body)
-		}
+// updateIndex adds the variables that the index lacks, which are the last ones.
+func (s *scope) updateIndex() {
+	if s.index == nil {
+		s.index = map[string]int{}
 	}
-	return n
+	for i := len(s.index); i < len(s.vars); i++ {
+		s.index[s.vars[i].Name] = i
+	}
 }
 
 func (t *Thread) newScope(parent *scope, c *code) *scope {
@@ -158,12 +139,13 @@ func (t *Thread) codeOf(n syntax.Node) *code {
 	c := t.codes[n]
 	if c == nil {
 		c = new(code)
-		setEntry(&t.codes, n, c)
+		t.codes[n] = c
 	}
 	return c
 }
 
-// prepare finds the variables of n, of which c is the code, when it first runs. Most functions never do.
+// prepare finds the variables of c, the code of n, and returns c. It is called only
+// when n runs, since most functions never do.
 func (c *code) prepare(n syntax.Node) *code {
 	if c.isPrepared {
 		return c
@@ -181,8 +163,9 @@ func (c *code) prepare(n syntax.Node) *code {
 		}
 	}
 	if len(c.locals) > fewVariables {
+		c.index = make(map[string]int, len(c.locals))
 		for i, name := range c.locals {
-			setEntry(&c.index, name, i)
+			c.index[name] = i
 		}
 	}
 	return c
@@ -258,8 +241,7 @@ func (t *Thread) target(name string) *Var {
 func (t *Thread) store(name string, value Value) { t.set(t.target(name), value) }
 
 func (t *Thread) set(v *Var, value Value) {
-	mayBeUndone := t.oldest > 0 // after an Act, no attempt that is under way can be
-	if mayBeUndone && v.Changed < t.start {
+	if v.Changed < t.start {
 		t.trail = append(t.trail, undo{v, *v})
 	}
 	var statement *Statement

@@ -51,7 +51,10 @@ func (h *history) remember(v *Var) {
 	if v.Value == nil || v.Changed > h.latest {
 		return
 	}
-	setEntry(&h.past, v, append(h.past[v], binding{v.Value, v.Changed}))
+	if h.past == nil {
+		h.past = map[*Var][]binding{}
+	}
+	h.past[v] = append(h.past[v], binding{v.Value, v.Changed})
 }
 
 // Value returns what a name held, or nil.

@@ -15,9 +15,6 @@ type Host interface {
 	// Lookup returns the value of a library's qualified name, or nil to leave it
 	// to the evaluator.
 	Lookup(t *Thread, name string) Value
-	// LookupActs reports whether Lookup may do more for the name of a module than it
-	// would for any of that module's members. If not, it may be called late, or never.
-	LookupActs(name string) bool
 	// Installed reports whether a top-level package is a library, whatever
 	// folders the user has.
 	Installed(name string) bool
@@ -111,8 +108,7 @@ type Thread struct {
 	library  map[string]Value   // what each qualified name resolved to
 	classes  map[string]*Class  // the builtin exceptions
 	codes    map[syntax.Node]*code
-	spare    []Statement // room for further statements
-	stops    []func()    // of the generators that were started
+	stops    []func() // of the generators that were started
 	handling *Exception
 	// Consulted holds the places of the calls of [Thread.Consult].
 	Consulted map[Pos]bool
@@ -128,22 +124,17 @@ type Thread struct {
 }
 
 // fewSymbols is about how many modules and members of libraries a small file names.
-const fewSymbols = 28
+const fewSymbols = 48
 
 // New returns a Thread that reads files only from fsys.
 func New(ctx context.Context, fsys fs.FS, host Host, limits Limits) *Thread {
 	return &Thread{
 		ctx: ctx, fsys: fsys, host: host, limits: limits, oldest: never,
 		modules: map[string]*Module{}, read: map[string]bool{}, library: make(map[string]Value, fewSymbols),
+		origins: map[string]origin{}, classes: map[string]*Class{}, codes: map[syntax.Node]*code{},
+		hashes: map[instanceHash]*instanceHash{}, keys: map[any][]*Instance{},
+		written: map[string]write{}, environment: environment{changed: map[string]bool{}},
 	}
-}
-
-// setEntry sets an entry of a map, which it makes if that is nil. Most files leave most maps empty.
-func setEntry[K comparable, V any](m *map[K]V, key K, value V) {
-	if *m == nil {
-		*m = map[K]V{}
-	}
-	(*m)[key] = value
 }
 
 // Close releases the generators that were left unfinished.

@@ -28,7 +28,7 @@ func (s *Statement) Usage() *syntax.Usage {
 	return s.usage
 }
 
-// EarlyReads is the function [EarlyReads] for the statement, with its decorators.
+// EarlyReads returns the names that the statement and its decorators read when it is executed.
 func (s *Statement) EarlyReads() []string {
 	switch s.Node.(type) {
 	case *syntax.FuncDef, *syntax.ClassDef:
@@ -37,7 +37,7 @@ func (s *Statement) EarlyReads() []string {
 	return s.Reads()
 }
 
-// Reads is the function [Reads] for the statement.
+// Reads returns the names that the statement reads from its module, each once.
 func (s *Statement) Reads() []string { return Distinct(s.Usage().Reads) }
 
 // Holds reports whether a time lies within the statement's execution.
@@ -51,12 +51,7 @@ type recording struct {
 
 // beginStatement makes s the current top-level statement.
 func (t *Thread) beginStatement(s syntax.Stmt) recording {
-	if len(t.spare) == 0 {
-		t.spare = make([]Statement, 8)
-	}
-	top := &t.spare[0]
-	t.spare = t.spare[1:]
-	top.Node, top.Start = s, t.Now()
+	top := &Statement{Node: s, Start: t.Now()}
 	switch s.(type) {
 	case *syntax.Assign, *syntax.AnnAssign, *syntax.FuncDef, *syntax.ClassDef, *syntax.ExprStmt:
 		top.Repeatable = true

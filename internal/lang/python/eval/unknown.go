@@ -32,12 +32,15 @@ const (
 // An Unknown is a value that only running the module would tell.
 type Unknown struct {
 	stamp
+	Kind         Kind
 	Module, Name string
 	Form         []string
 	Operands     []Value
 	Named        []Named
 	Block        *Block
 	Pos          Pos
+	// Pure says that it can be computed any number of times, at any time.
+	Pure bool
 	// Path is the place among the Thread's files that the value names, or "".
 	Path string
 	// Stop is where the evaluator gave up working the value out, or nil if it did not try.
@@ -46,16 +49,12 @@ type Unknown struct {
 	Label string
 	// Statement is the top-level statement that computed it, or nil.
 	Statement *Statement
-	Kind      Kind
-	// Pure says that it can be computed any number of times, at any time.
-	Pure bool
 
-	present   bool   // it is true, and not None
-	pathlib   bool   // it is a pathlib.Path
-	qualified string // of a Symbol, if it has been put together
-	moment    *moment
-	release   release
-	fields    map[string]Value // those that are known, of a model of pydantic
+	present bool // it is true, and not None
+	pathlib bool // it is a pathlib.Path
+	moment  *moment
+	release release
+	fields  map[string]Value // those that are known, of a model of pydantic
 }
 
 // A Text is a string of which only some parts are known. A part is a Str, or
@@ -80,9 +79,6 @@ func (u *Unknown) Born() Clock { return u.born }
 func (u *Unknown) Qualified() string {
 	if u.Kind != Symbol {
 		return ""
-	}
-	if u.qualified != "" {
-		return u.qualified
 	}
 	return dotted(u.Module, u.Name)
 }
@@ -168,11 +164,7 @@ func (u *Unknown) owner() *Unknown {
 // Defer returns the Unknown that calling f would give.
 func (t *Thread) Defer(f Value, a Args, pure bool) *Unknown {
 	receiver := Describe(f)
-	operands := make([]Value, 1, 1+len(a.Pos))
-	operands[0] = t.snapshot(f, receiver)
-	for _, v := range a.Pos {
-		operands = append(operands, t.snapshot(v, receiver))
-	}
+	operands := t.snapshots(append([]Value{f}, a.Pos...), receiver)
 	named := slices.Clone(a.Named)
 	for i := range named {
 		named[i].Value = t.snapshot(named[i].Value, receiver)

@@ -22,7 +22,7 @@ type write struct {
 // noteWrite notes that the file which v names may now hold anything.
 func (t *Thread) noteWrite(v Value) {
 	if name := cmp.Or(Place(v), knownEnd(v)); name != "" {
-		setEntry(&t.written, path.Base(name), write{})
+		t.written[path.Base(name)] = write{}
 	}
 }
 
@@ -31,7 +31,7 @@ func (t *Thread) writeText(file *Unknown, a Args) Value {
 	t.noteWrite(file)
 	text, known := a.Get(0, "data").(Str)
 	if place := Place(file); known && place != "" && len(a.Pos)+len(a.Named) == 1 && !strings.Contains(string(text), "\r") {
-		setEntry(&t.written, path.Base(place), write{place, string(text), true})
+		t.written[path.Base(place)] = write{place, string(text), true}
 	}
 	return t.Defer(t.Formula("$.write_text", file), a, false)
 }
@@ -125,7 +125,10 @@ type environment struct {
 }
 
 func (t *Thread) noteEnvironmentTime(name string) {
-	setEntry(&t.environment.times, name, t.Now())
+	if t.environment.times == nil {
+		t.environment.times = map[string]Clock{}
+	}
+	t.environment.times[name] = t.Now()
 }
 
 func (t *Thread) noteEnvironmentExtended() {
@@ -151,7 +154,7 @@ func (t *Thread) noteEnvironmentWrite(key Value) {
 	name, ok := key.(Str)
 	t.noteEnvironmentTime(string(name))
 	if ok {
-		setEntry(&t.environment.changed, string(name), true)
+		t.environment.changed[string(name)] = true
 	} else {
 		t.environment.unsure = true
 	}
@@ -177,7 +180,7 @@ func (t *Thread) noteEnvironmentCall(call *syntax.Call) {
 		t.noteEnvironmentKey(call.Args[0])
 	}
 	for _, keyword := range call.Keywords {
-		setEntry(&t.environment.changed, keyword.Name, true)
+		t.environment.changed[keyword.Name] = true
 		t.noteEnvironmentTime(keyword.Name)
 		t.environment.unsure = t.environment.unsure || keyword.Name == ""
 	}
