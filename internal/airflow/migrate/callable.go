@@ -185,7 +185,7 @@ func (c *contextCheck) checkTemplate(n *syntax.String) {
 	if !templating.HasTags(n.Value) || c.compared[n] { // nothing renders what is compared
 		return
 	}
-	// Macros only take findings away.
+	// Macros only take findings away, so they are looked for only if there are findings.
 	if LeftoversInText(dag.Pos{}, n.Value, nil) != nil {
 		c.diagnostics = append(c.diagnostics, LeftoversInText(c.posOf(n), n.Value, c.macros())...)
 	}

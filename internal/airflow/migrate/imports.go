@@ -64,23 +64,12 @@ func (e *editor) findImports(body []syntax.Stmt, scope map[string]*binding, guar
 // isProbe reports whether a try statement tells Airflow 3 from Airflow 2 by importing airflow.sdk.
 func isProbe(try *syntax.Try) bool {
 	return len(try.Handlers) > 0 && slices.ContainsFunc(try.Body, func(stmt syntax.Stmt) bool {
-		aliases := aliasesOf(stmt)
+		aliases := syntax.Aliases(stmt)
 		return aliases != nil && strings.HasPrefix(prefixOf(stmt)+aliases[0].Name+".", "airflow.sdk.")
 	})
 }
 
-// aliasesOf returns the names that a statement imports, or nil.
-func aliasesOf(stmt syntax.Stmt) []*syntax.Alias {
-	switch stmt := stmt.(type) {
-	case *syntax.Import:
-		return stmt.Names
-	case *syntax.ImportFrom:
-		return stmt.Names
-	}
-	return nil
-}
-
-// prefixOf returns what to put before each of those to qualify it.
+// prefixOf returns what to put before each name that a statement imports to qualify it.
 func prefixOf(stmt syntax.Stmt) string {
 	if from, ok := stmt.(*syntax.ImportFrom); ok {
 		return strings.Repeat(".", from.Level) + from.Module + "."
@@ -92,12 +81,12 @@ func importsAirflow(stmt syntax.Stmt) bool {
 	if from, ok := stmt.(*syntax.ImportFrom); ok {
 		return from.Level == 0 && IsAirflow(from.Module)
 	}
-	return slices.ContainsFunc(aliasesOf(stmt), func(a *syntax.Alias) bool { return IsAirflow(a.Name) })
+	return slices.ContainsFunc(syntax.Aliases(stmt), func(a *syntax.Alias) bool { return IsAirflow(a.Name) })
 }
 
 func (e *editor) addImport(s *importStatement) {
 	e.imports = append(e.imports, s)
-	for _, a := range aliasesOf(s.Stmt) {
+	for _, a := range syntax.Aliases(s.Stmt) {
 		if a.Name == "*" {
 			e.stars = append(e.stars, s)
 		}
@@ -109,173 +98,6 @@ func (e *editor) addImport(s *importStatement) {
 			s.scope[a.Binds()] = &binding{qualified: qualified, statement: s}
 		}
 	}
-}
-
-// resolve returns the import that a name refers to, or nil.
-func (e *editor) resolve(name *syntax.Name) *binding {
-	mayBeImported := e.top[name.ID] != nil || e.nested[name.ID] != nil || e.Imports[name.ID] != "" || len(e.stars) > 0
-	if !mayBeImported {
-		return nil
-	}
-	if !e.isFree(name) {
-		return e.nested[name.ID]
-	}
-	if e.top[name.ID] == nil && e.Imports[name.ID] != "" {
-		e.top[name.ID] = &binding{qualified: e.Imports[name.ID]}
-	}
-	for _, s := range e.stars {
-		if e.top[name.ID] == nil && !e.inner()[name.ID] && Known(s.prefix+name.ID) {
-			e.top[name.ID] = &binding{qualified: s.prefix + name.ID, statement: s}
-		}
-	}
-	return e.top[name.ID]
-}
-
-// A step is one prefix of a dotted name such as airflow.utils.dates.days_ago.
-type step struct {
-	syntax.Span
-	qualified string
-}
-
-// steps returns the prefixes of x, shortest first, if x is a dotted name that
-// starts with an import from Airflow.
-func (e *editor) steps(x syntax.Expr) (*binding, []step) {
-	switch x := x.(type) {
-	case *syntax.Name:
-		if b := e.resolve(x); b != nil {
-			return b, []step{{x.Span, b.qualified}}
-		}
-	case *syntax.Attribute:
-		if b, steps := e.steps(x.X); b != nil {
-			return b, append(steps, step{x.Span, steps[len(steps)-1].qualified + "." + x.Name})
-		}
-	}
-	return nil, nil
-}
-
-// qualified returns the last of the steps of x, or "".
-func (e *editor) qualified(x syntax.Expr) string {
-	switch x := x.(type) {
-	case *syntax.Name:
-		if b := e.resolve(x); b != nil {
-			return b.qualified
-		}
-	case *syntax.Attribute:
-		if owner := e.qualified(x.X); owner != "" {
-			return owner + "." + x.Name
-		}
-	}
-	return ""
-}
-
-// canonical returns the catalogue's name for x, or "".
-func (e *editor) canonical(x syntax.Expr) string { return catalog.Canonical(e.qualified(x)) }
-
-func (e *editor) visit(n syntax.Node) bool {
-	switch n := n.(type) {
-	case *syntax.FuncDef:
-		e.scopesEnd = max(e.scopesEnd, n.End)
-		return e.dropApplyDefaults(n)
-	case *syntax.ClassDef, *syntax.Lambda, *syntax.Comprehension, *syntax.TypeAlias:
-		e.scopesEnd = max(e.scopesEnd, n.Extent().End)
-	case *syntax.Call:
-		if n.Start >= e.scopesEnd {
-			e.called, _ = n.Func.(*syntax.Name)
-		}
-		e.adaptCall(n)
-	case *syntax.Name:
-		return e.visitDotted(n)
-	case *syntax.Attribute:
-		return e.visitDotted(n)
-	}
-	return true
-}
-
-// visitDotted adapts x if it starts with an import from Airflow. Otherwise it reports that its parts are still to be visited.
-func (e *editor) visitDotted(x syntax.Expr) bool {
-	b, steps := e.steps(x)
-	if b != nil {
-		e.adaptUse(x, b, steps)
-	}
-	return b == nil
-}
-
-// dropApplyDefaults removes the decorator whose work BaseOperator has done
-// since Airflow 2.1. It reports whether f is still to be visited.
-func (e *editor) dropApplyDefaults(f *syntax.FuncDef) bool {
-	i := slices.IndexFunc(f.Decorators, func(d syntax.Expr) bool { return e.canonical(d) == applyDefaults })
-	if i < 0 || e.Major < 3 {
-		return true
-	}
-	b, _ := e.steps(f.Decorators[i])
-	b.replaced = true
-	span := f.Decorators[i].Extent()
-	e.replace(syntax.Span{Start: splice.LineStart(e.file, span.Start), End: span.End + 1 + strings.IndexByte(e.file.Source[span.End:], '\n')}, "")
-	rest := *f
-	rest.Decorators = slices.Delete(slices.Clone(f.Decorators), i, i+1)
-	syntax.Inspect(&rest, e.visit)
-	return false
-}
-
-// adaptUse mends a use that reaches a moved name through its module. If the
-// name itself is what was imported, mending the import is enough.
-func (e *editor) adaptUse(n syntax.Node, b *binding, steps []step) {
-	whole := steps[len(steps)-1].qualified
-	if e.Major >= 3 && usesDatabase(whole) {
-		e.report(dag.Warningf(e.posOf(n), "database-access", "%s uses Airflow's database, which tasks cannot reach in Airflow 3", whole).
-			WithRemedy("Use the task's context or Airflow's REST API instead."))
-	}
-	if len(steps) == 1 {
-		b.read = true
-		return
-	}
-	i := slices.IndexFunc(steps, func(s step) bool { return Known(s.qualified) })
-	if i == 0 && e.lostMember(steps[0].qualified, steps[1].qualified) {
-		e.reportMissing(n, steps[1].qualified)
-	}
-	if i <= 0 {
-		b.read = true
-		return
-	}
-	qualified := steps[i].qualified
-	home, found := Home(qualified, e.Major)
-	switch {
-	case found && home.String() == qualified:
-		b.read = true
-	case !found && Shim(qualified, "_") == "":
-		b.read = true
-		e.reportMissing(n, qualified)
-	default:
-		b.replaced = true
-		e.replace(steps[i].Span, e.importAnew(b, qualified))
-	}
-}
-
-// lostMember reports whether the chosen Airflow has a module, but not one of its former members.
-func (e *editor) lostMember(module, member string) bool {
-	_, hasModule := Home(module, e.Major)
-	_, hasMember := Home(member, e.Major)
-	return hasModule && !hasMember
-}
-
-// importAnew returns how to write a name that was reached through b.
-func (e *editor) importAnew(b *binding, qualified string) string {
-	if b.statement == nil {
-		return e.Import(qualified, func(name string) bool { return e.inner()[name] })
-	}
-	local, ok := b.statement.added[qualified]
-	if !ok {
-		local = qualified[strings.LastIndexByte(qualified, '.')+1:]
-		for e.inner()[local] || e.Imports[local] != "" {
-			local += "_"
-		}
-		e.inner()[local] = true
-		if b.statement.added == nil {
-			b.statement.added = map[string]string{}
-		}
-		b.statement.added[qualified] = local
-	}
-	return local
 }
 
 func (e *editor) reportMissing(n syntax.Node, qualified string) {
@@ -304,7 +126,7 @@ func (e *editor) rewriteImport(s *importStatement) {
 		return found
 	}
 	prefix := s.prefix
-	for _, a := range aliasesOf(s.Stmt) {
+	for _, a := range syntax.Aliases(s.Stmt) {
 		qualified, b := prefix+a.Name, s.scope[a.Binds()]
 		inPlugin, isFromPlugin := e.FromPlugins[qualified]
 		switch {
@@ -341,9 +163,10 @@ func (e *editor) rewriteImport(s *importStatement) {
 	}
 }
 
-// MovedOperator returns what [File] makes of a top-level statement that imports one operator from
-// where Airflow 3 does not have it, provided that nothing else binds its name; or else "". File
-// then treats the rest of the source as it would have, since it knows operators by their canonical names.
+// MovedOperator returns the import that [File] puts in the place of a top-level statement, if that
+// imports one operator which Airflow 3 has elsewhere. Otherwise it returns "". The caller makes sure
+// that nothing else binds the name. It may then make this edit ahead of File, which finds the same
+// in the rest of the source either way, since it knows operators by their canonical names.
 func MovedOperator(stmt syntax.Stmt, s Setting) string {
 	from, ok := stmt.(*syntax.ImportFrom)
 	if !ok || len(from.Names) != 1 || !s.losesContext() {
@@ -370,7 +193,7 @@ func (e *editor) worksAsWritten(s *importStatement) bool {
 		_, isFromPlugin := e.FromPlugins[qualified]
 		return !works || isFromPlugin || a.Name == "*" || s.scope[a.Binds()].replaced
 	}
-	return s.prefix != "" && !slices.ContainsFunc(aliasesOf(s.Stmt), needsCare)
+	return s.prefix != "" && !slices.ContainsFunc(syntax.Aliases(s.Stmt), needsCare)
 }
 
 // staysStandard reports whether a name is the standard provider's, and a source for Airflow 2 shows that its user has that.
@@ -446,7 +269,7 @@ func (e *editor) lastImportAfter(s *importStatement) (last syntax.Stmt) {
 		return nil
 	}
 	for _, next := range e.file.Body[i+1:] {
-		if aliasesOf(next) == nil || !splice.StandsAlone(e.file, next) || s.mayBeHiddenBy(next) {
+		if syntax.Aliases(next) == nil || !splice.StandsAlone(e.file, next) || s.mayBeHiddenBy(next) {
 			break
 		}
 		last = next
@@ -456,8 +279,8 @@ func (e *editor) lastImportAfter(s *importStatement) (last syntax.Stmt) {
 
 // mayBeHiddenBy reports whether a later import may bind one of the names that s binds.
 func (s *importStatement) mayBeHiddenBy(later syntax.Stmt) bool {
-	for _, a := range aliasesOf(s.Stmt) {
-		for _, other := range aliasesOf(later) {
+	for _, a := range syntax.Aliases(s.Stmt) {
+		for _, other := range syntax.Aliases(later) {
 			if a.Name == "*" || other.Name == "*" || a.Binds() == other.Binds() {
 				return true
 			}

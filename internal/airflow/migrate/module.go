@@ -129,16 +129,13 @@ type editor struct {
 	edits       []splice.Edit
 	diagnostics dag.Diagnostics
 
-	reads          map[int][]*syntax.Name      // by top-level statement, once asked for: the occurrences that refer to the top level
-	innerNames     map[string]bool             // see inner
+	reads          map[int][]*syntax.Name      // what readsOf has found
+	innerNames     map[string]bool             // what inner has found
 	top, nested    map[string]*binding         // what is imported from Airflow
 	imports, stars []*importStatement          // all of those; the ones of "*"
 	classes        map[string]*syntax.ClassDef // by name, at any depth
 
-	scopesEnd int          // where the last of the inner scopes that visit has met ends
-	called    *syntax.Name // the latest that visit has seen called outside those, or nil
-
-	nameUses  *nameUses    // see uses
+	nameUses  *nameUses    // what uses has found
 	respelled map[int]bool // the offsets of the words that are replaced
 }
 
@@ -176,12 +173,9 @@ func (e *editor) readsOf(i int) []*syntax.Name {
 
 // isFree reports whether an occurrence of a name refers to the top level.
 func (e *editor) isFree(name *syntax.Name) bool {
-	if name == e.called {
-		return true
-	}
 	body := e.file.Body
-	reads := e.readsOf(sort.Search(len(body), func(i int) bool { return body[i].Extent().End >= name.End }))
-	_, found := slices.BinarySearchFunc(reads, name.Start, func(read *syntax.Name, at int) int { return read.Start - at })
+	around := sort.Search(len(body), func(i int) bool { return body[i].Extent().End >= name.End })
+	_, found := slices.BinarySearchFunc(e.readsOf(around), name.Start, func(read *syntax.Name, at int) int { return read.Start - at })
 	return found
 }
 

@@ -2,6 +2,8 @@ package migrate
 
 import (
 	"fmt"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -86,4 +88,73 @@ func TestAffectsWhatTemplateOrLeftoversFind(t *testing.T) {
 		finds := len(successors)+len(Leftovers(dag.Pos{}, v, nil)) > 0
 		assert.Equal(t, finds, Affects(v), source)
 	}
+}
+
+// oldOperators returns the names of operators that the catalogue's aliases give, directly or by their modules.
+func oldOperators(t *testing.T) (names []string) {
+	rows := func(table string) (rows [][]string) {
+		data, err := os.ReadFile("../catalog/data/" + table)
+		require.NoError(t, err)
+		for line := range strings.Lines(string(data)) {
+			rows = append(rows, strings.Split(line, "\t"))
+		}
+		return rows
+	}
+	operators := rows("operators.tsv")
+	for _, alias := range rows("aliases.tsv") {
+		old, current := alias[0], alias[1]
+		if strings.HasPrefix(old, ".") {
+			old = "airflow.providers" + old
+		}
+		if !IsAirflow(old) {
+			continue // a decorator
+		}
+		for _, operator := range operators {
+			rest, found := strings.CutPrefix(operator[0], current)
+			if found && (rest == "" || rest[0] == '.') {
+				names = append(names, old+rest)
+			}
+		}
+	}
+	return names
+}
+
+func TestMovingAnOperatorFirstChangesNoResult(t *testing.T) {
+	const uses = `
+class Own(Op):
+    def execute(self, context):
+        super().execute(context)
+        self.xcom_push(context, "k", context["execution_date"])
+
+shared = {"task_concurrency": 1, "provide_context": True}
+a = Op(task_id="a", task_concurrency=2, provide_context=True, xcom_push=True, sla=None, trigger_rule="dummy")
+b = Op.partial(task_id="b", task_concurrency=2).expand(x=Op.template_fields)
+c = Own(task_id="c", task_concurrency=2, provide_context=True)
+d = Op(task_id="d", python_callable=lambda next_ds: next_ds, **shared)
+`
+	setting := Setting{Major: 3, Era: 1}
+	parse := func(source string) *syntax.File {
+		file, err := syntax.Parse(t.Context(), source, syntax.Limits{})
+		require.NoError(t, err)
+		return file
+	}
+	migrated := func(file *syntax.File) (string, dag.Diagnostics) {
+		edits, found := File(file, setting)
+		return splice.Text{Content: file.Source}.Apply(file.Source, edits).Content, found
+	}
+	moves := 0
+	for _, name := range oldOperators(t) {
+		dot := strings.LastIndexByte(name, '.')
+		file := parse("from " + name[:dot] + " import " + name[dot+1:] + " as Op" + uses)
+		moved := MovedOperator(file.Body[0], setting)
+		if moved == "" {
+			continue
+		}
+		moves++
+		want, wantFound := migrated(file)
+		got, gotFound := migrated(parse(moved + uses))
+		assert.Equal(t, want, got, name)
+		assert.Equal(t, wantFound, gotFound, name)
+	}
+	assert.Greater(t, moves, 200)
 }

@@ -201,9 +201,4 @@ func (e *editor) removeArgument(argument syntax.Node) {
 	e.edits = append(e.edits, splice.RemoveItem(e.file, argument.Extent()))
 }
 
-func sortedKeys[V any](m map[string]V) []string {
-	if len(m) == 0 {
-		return nil
-	}
-	return slices.Sorted(maps.Keys(m))
-}
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -90,7 +90,7 @@ var changedKeys = sync.OnceValue(func() []string {
 	return slices.Compact(keys)
 })
 
-// lostAttributes returns the attributes that any of those objects has lost.
+// lostAttributes returns the attributes that any object of the context has lost.
 var lostAttributes = sync.OnceValue(func() map[string]bool {
 	lost := map[string]bool{}
 	for _, kind := range objectKeys {

@@ -29,10 +29,10 @@ func Affects(v dag.Value) bool {
 	return templating.Mentions(v, looseWords...)
 }
 
-// looseWords are those at which Leftovers looks wherever they stand.
+// looseWords are the words at which Leftovers looks wherever they stand.
 var looseWords = append([]string{"xcom_pull"}, tellingAttributes...)
 
-// watchedWords returns those without which a template stays as it is.
+// watchedWords returns the words of which a template must have one to be affected.
 var watchedWords = sync.OnceValue(func() []string { return slices.Concat(changedKeys(), looseWords) })
 
 // Template replaces, in a split template, what Airflow 3 removed from the context and has

@@ -239,3 +239,14 @@ const (
 	KeywordOnly                     // after "*"
 	VarKeyword                      // **kwargs
 )
+
+// Aliases returns the names that a statement imports, or nil if it is no import.
+func Aliases(s Stmt) []*Alias {
+	switch s := s.(type) {
+	case *Import:
+		return s.Names
+	case *ImportFrom:
+		return s.Names
+	}
+	return nil
+}
