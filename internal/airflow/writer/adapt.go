@@ -21,9 +21,10 @@ func (w *writer) adaptTask(i dag.Index, t *task) {
 		}
 		return lacking
 	})
+	takesOutputs := hasRefs(t.Node)
 	for j, arg := range args {
 		v := arg.Value
-		if t.hasRefs {
+		if takesOutputs {
 			v = w.adaptOutputs(i, t, arg)
 		}
 		switch {
@@ -172,7 +173,7 @@ func (w *writer) rendersNatively(t *task) bool {
 
 // adaptTemplate adapts a templated argument. own tells that the user wrote it.
 func (w *writer) adaptTemplate(t *task, v dag.Value, own bool) dag.Value {
-	if _, isPlain := v.(dag.String); !isPlain {
+	if _, isPlain := v.(dag.String); !isPlain { // a String has no tags, and is no file
 		w.checkUndefined(v)
 		if w.upgrades() {
 			renamed := w.renameContext(v)
@@ -189,7 +190,7 @@ func (w *writer) adaptTemplate(t *task, v dag.Value, own bool) dag.Value {
 	return v
 }
 
-// adaptFiles puts their content in the place of template files. Only one that
+// adaptFiles replaces the template files in v with their content. Only a file that
 // is unchanged, for an operator that loads it, can stay a file.
 func (w *writer) adaptFiles(t *task, v dag.Value, own bool) dag.Value {
 	return dag.Replace(v, func(v dag.Value) dag.Value {
@@ -322,7 +323,7 @@ func (e *editor) addModulesWithOldSettings() {
 		return
 	}
 	for _, path := range e.reading.Supporting {
-		if e.modules[path] != nil || !strings.HasSuffix(path, ".py") || !e.mayEdit(path) {
+		if e.findModule(path) != nil || !strings.HasSuffix(path, ".py") || !e.mayEdit(path) {
 			continue
 		}
 		if file := e.reading.File(path); file != nil && migrate.HasOldSettings(file) {

@@ -8,15 +8,12 @@ const (
 // A code is a piece of Python whose line breaks are not chosen yet. It stands
 // on one line if it fits, and otherwise has each of its items on a line.
 type code struct {
-	shape        shape
-	joint        joint // between the label and the rest
-	loose        bool  // as an operand it needs parentheses
-	isTall       bool  // the brackets have their items on lines, even if they would fit
-	columns      int16 // that an atom or a string takes
-	labelColumns int16 // that the label takes, with its joint
+	shape  shape
+	loose  bool // as an operand it needs parentheses
+	isTall bool // the brackets have their items on lines, even if they would fit
 
-	label    string // the name or the key that stands before it
-	text     string // an atom, the value of a string, an opening bracket or an operator
+	text     string // an atom, the value of a string, the label of a sequence, an opening bracket or an operator
+	columns  int    // how many an atom, a string or a label takes
 	close    string // a closing bracket
 	items    []*code
 	comments *comments // of an item in brackets, or nil
@@ -33,23 +30,13 @@ type shape uint8
 const (
 	atomShape     shape = iota
 	stringShape         // a literal of one line, which can be cut into several
-	sequenceShape       // items, one after the other
+	sequenceShape       // text and the items, one after the other
 	bracketShape        // items between text and close, with commas
 	infixShape          // items with the operator between them
 )
 
-// A joint joins a label to its value.
-type joint uint8
-
-const (
-	noJoint         joint = iota
-	keywordJoint          // label=value
-	assignmentJoint       // label = value
-	entryJoint            // "label": value
-)
-
-// columnsOf returns how many text takes, or more than a line has if no line holds it.
-func columnsOf(text string) (columns int16) {
+// columnsOf returns how many columns text takes, or more than a line has if no line holds it.
+func columnsOf(text string) (columns int) {
 	for _, r := range text {
 		if r == '\n' || columns == lineWidth {
 			return lineWidth + 1
@@ -59,11 +46,11 @@ func columnsOf(text string) (columns int16) {
 	return columns
 }
 
-// quotedColumns is columnsOf for the literal of a value.
-func quotedColumns(value string) int16 {
+// quotedColumns returns how many columns the literal of a value takes, or more than a line has.
+func quotedColumns(value string) int {
 	head := value[:min(len(value), lineWidth)]
 	if plainPrefix(head, '"') == len(head) {
-		return int16(len(head) + len(`""`))
+		return len(head) + len(`""`)
 	}
 	return columnsOf(quote(value))
 }
@@ -85,26 +72,19 @@ func brackets(open string, items []*code, close string) *code {
 
 func call(function string, args ...*code) *code { return brackets(function+"(", args, ")") }
 
-// labelled puts a label before c itself, so c must stand nowhere else.
-func (c *code) labelled(label string, joint joint, columns int16) *code {
-	c.label, c.joint, c.labelColumns = label, joint, columns
-	return c
+// labelled returns a value with some text before it.
+func labelled(label string, value *code) *code {
+	return &code{shape: sequenceShape, text: label, columns: columnsOf(label), items: []*code{value}}
 }
 
-func keyword(name string, value *code) *code {
-	return value.labelled(name, keywordJoint, columnsOf(name)+int16(len("=")))
-}
+func keyword(name string, value *code) *code { return labelled(name+"=", value) }
 
-func entry(key string, value *code) *code {
-	return value.labelled(key, entryJoint, quotedColumns(key)+int16(len(": ")))
-}
+func entry(key string, value *code) *code { return labelled(quote(key)+": ", value) }
 
-func assignment(name string, value *code) *code {
-	return value.labelled(name, assignmentJoint, columnsOf(name)+int16(len(" = ")))
-}
+func assignment(name string, value *code) *code { return labelled(name+" = ", value) }
 
-// assigned turns an assignment into its value.
-func (c *code) assigned() *code { return c.labelled("", noJoint, 0) }
+// assigned returns the value of an assignment.
+func (c *code) assigned() *code { return c.items[0] }
 
 func infix(operator string, items []*code) *code {
 	if len(items) == 1 {
@@ -131,7 +111,6 @@ func (c *code) name() string {
 // room returns how much of width, which is at most lineWidth, is left after c on one line.
 // It is negative if c does not fit, and takes time in proportion to width at most.
 func (c *code) room(width int) int {
-	width -= int(c.labelColumns)
 	if name := c.name(); name != "" {
 		return width - len(name)
 	}
@@ -140,8 +119,8 @@ func (c *code) room(width int) int {
 	}
 	separator := 0
 	switch c.shape {
-	case atomShape, stringShape:
-		width -= int(c.columns)
+	case atomShape, stringShape, sequenceShape:
+		width -= c.columns
 	case bracketShape:
 		width = width - len(c.text) - len(c.close)
 		separator = len(", ")
@@ -170,7 +149,7 @@ func (c *code) opening() string {
 
 // String returns c without line breaks of its own.
 func (c *code) String() string {
-	if c.shape == atomShape && c.joint == noJoint && c.name() == "" {
+	if c.shape == atomShape && c.name() == "" {
 		return c.text
 	}
 	var p printer

@@ -9,7 +9,7 @@ import (
 // A constant is a value that the file may write once and then name.
 type constant struct {
 	name  string // "" while the value is to be written out
-	value code
+	value *code
 	key   string // what the value is given as, from which a name can be made
 	uses  int
 }
@@ -30,9 +30,9 @@ type spelling struct {
 
 func spellingOf(c *code) spelling {
 	if c.shape == stringShape {
-		return spelling{c.text, true}
+		return spelling{text: c.text, isQuoted: true}
 	}
-	return spelling{c.String(), false}
+	return spelling{text: c.String()}
 }
 
 func (w *writer) indexConstants() {
@@ -41,7 +41,7 @@ func (w *writer) indexConstants() {
 		if !isDistinctive(e.Value) {
 			continue
 		}
-		c := &constant{name: e.Key, value: *w.value(e.Value, place{own: true})}
+		c := &constant{name: e.Key, value: w.value(e.Value, place{own: true})}
 		if source := c.value.String(); w.constants.own[source] == nil {
 			w.constants.own[source] = c
 			w.constants.ownOrder = append(w.constants.ownOrder, c)
@@ -105,7 +105,7 @@ func (w *writer) usedConstants() []section {
 	var sections []section
 	for _, c := range w.constants.ownOrder {
 		if c.uses > 0 && w.definitions.byName[c.name] == nil {
-			sections = append(sections, sectionOf(assignment(c.name, &c.value)))
+			sections = append(sections, sectionOf(assignment(c.name, c.value)))
 		}
 	}
 	return sections
@@ -130,7 +130,7 @@ func (w *writer) share(c *code, at place) *code {
 		if w.constants.repeated == nil {
 			w.constants.repeated = map[spelling]*constant{}
 		}
-		shared = &constant{value: *c}
+		shared = &constant{value: new(*c)} // a copy, since c is to stand for the name
 		w.constants.repeated[source] = shared
 		w.constants.repeatedOrder = append(w.constants.repeatedOrder, shared)
 	}
@@ -148,7 +148,7 @@ func (w *writer) repeatedValues() []section {
 	for _, c := range w.constants.repeatedOrder {
 		if (c.uses >= 3 || c.uses == 2 && c.value.room(lineWidth) < 0) && c.key != "" {
 			c.name = w.names.fresh(strings.ToUpper(identifier(c.key, "value")))
-			sections = append(sections, sectionOf(assignment(c.name, &c.value)))
+			sections = append(sections, sectionOf(assignment(c.name, c.value)))
 		}
 	}
 	return sections

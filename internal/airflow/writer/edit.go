@@ -21,9 +21,9 @@ import (
 type editor struct {
 	*writer
 	plans   []*plan
-	reading *reader.Result     // of the text as it was when the stage began
-	modules map[string]*module // those that make a part of a DAG, by path
-	sorted  []*module          // the same, in the order of their paths
+	reading *reader.Result   // of the text as it was when the stage began
+	modules []*module        // those that make a part of a DAG, in the order of their paths
+	runs    map[*plan][]*run // what runsOf has found in the reading
 
 	hasUnchecked bool // warnOfOutside has warned
 	isBlocked    bool // a module would have to change that may not
@@ -48,17 +48,18 @@ type editor struct {
 // edit writes the graphs as edits of their source, or else returns why it cannot.
 func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 	e := &editor{
-		writer: w, reading: &w.origin.Result, modules: map[string]*module{},
+		writer: w, reading: &w.origin.Result, runs: map[*plan][]*run{},
 		forwarded: map[*syntax.Call]bool{}, flows: map[*syntax.File]*flow{}, borrowed: map[string]bool{}, inert: map[string]bool{},
 		general: map[*task]bool{}, loops: map[syntax.Node]loopState{}, parts: map[syntax.Node][]syntax.Expr{},
 	}
 	w.editor = e
-	e.moduleAt(w.origin.Path, w.source.Path, e.reading.File(w.origin.Path))
+	main := e.moduleAt(w.origin.Path, w.source.Path, e.reading.File(w.origin.Path))
+	e.names = main.newNames()
 	e.plans = w.planAll(graphs)
 	stages := []func(){
 		e.checkPlans, e.copyHelpers, e.hoistTasks, e.hoistValues, e.editTemplates, e.guardRows, e.guardDefaults, e.pause,
-		e.editCalls, e.checkLoops, e.pause,
-		e.migrateModules, e.checkModules, e.pause,
+		e.editCalls, e.checkLoops, e.checkModules, e.pause,
+		e.migrateModules, e.pause,
 		e.editEdges, e.checkModules, e.pause,
 		e.verify,
 	}
@@ -73,42 +74,28 @@ func (w *writer) edit(graphs []*dag.Graph) (Output, *dag.Diagnostic) {
 	if e.obstacle != nil || w.hasStopped() {
 		return Output{}, e.obstacle
 	}
-	out := Output{Modules: map[string][]byte{}}
-	for path, m := range e.modules {
+	out := Output{Tree: main.file, Modules: map[string][]byte{}}
+	for _, m := range e.modules {
 		if m.isMain {
 			out.Source = e.contentOf(m)
-			out.Tree = m.file
 		} else {
-			out.Modules[path] = e.contentOf(m)
+			out.Modules[m.path] = e.contentOf(m)
 		}
 	}
 	return out, nil
 }
 
-// contentOf returns what to write for a module that has been verified. The last
-// edits change only its first lines, so the others are copied only once.
+// contentOf returns what to write for a module that has been verified.
 func (e *editor) contentOf(m *module) []byte {
 	if !m.isChanged {
 		return []byte(m.text.Content)
 	}
-	const headerLines = 2 // those that withHeader looks at
-	lines, sorting := headerLines, e.importsInOrder(m)
-	for _, edit := range sorting {
-		lines += 1 + strings.Count(m.file.Source[:edit.End], "\n")
-	}
-	rest := m.text.Content
-	for range lines {
-		_, rest, _ = strings.Cut(rest, "\n")
-	}
-	head := splice.Text{Content: strings.TrimSuffix(m.text.Content, rest)}
-	head = head.Apply(head.Decoded(), sorting)
-	if e.mayLeakSecrets() {
-		e.checkSecrets(head.Content + rest)
-	}
+	text := m.text.Apply(m.file.Source, e.importsInOrder(m))
+	e.checkSecrets(text.Content)
 	if m.isMain {
-		head = withHeader(head, e.header())
+		text = withHeader(text, e.header())
 	}
-	return []byte(head.Content + rest)
+	return []byte(text.Content)
 }
 
 // pause gives other files their turn.
@@ -116,7 +103,7 @@ func (e *editor) pause() { lockstep.Pause(e.ctx) }
 
 // checkModules gives up if a module has changed that may not.
 func (e *editor) checkModules() {
-	for _, m := range e.sorted {
+	for _, m := range e.modules {
 		if m.isChanged && !e.mayEdit(m.path) {
 			e.isBlocked = true
 			e.giveUp(dag.Pos{File: e.source.Path}, "%s would have to change too, for all the files that import it", m.name)
@@ -132,7 +119,7 @@ func (e *editor) giveUp(pos dag.Pos, format string, args ...any) {
 	if e.obstacle != nil {
 		return
 	}
-	for _, m := range e.sorted {
+	for _, m := range e.modules {
 		if m.name == pos.File {
 			pos.Line, _ = m.text.Origin(pos.Line)
 		}
@@ -145,7 +132,7 @@ func (e *editor) giveUp(pos dag.Pos, format string, args ...any) {
 // changed returns the modules that have changed, by path.
 func (e *editor) changed() map[string]*pyfile.File {
 	files := map[string]*pyfile.File{}
-	for _, m := range e.sorted {
+	for _, m := range e.modules {
 		if !m.isChanged {
 			continue
 		}
@@ -158,7 +145,7 @@ func (e *editor) changed() map[string]*pyfile.File {
 	return files
 }
 
-// syntaxLimits returns those for an edited text, which may be larger than what comes from outside.
+// syntaxLimits returns the limits for an edited text, which may be larger than what comes from outside.
 func (e *editor) syntaxLimits() syntax.Limits {
 	return syntax.Limits{Size: syntax.AnySize, Depth: e.origin.Options.Limits.Nesting}
 }
@@ -221,9 +208,19 @@ func (e *editor) checkAssets(v dag.Value) {
 	}
 }
 
+func compareToPath(m *module, path string) int { return strings.Compare(m.path, path) }
+
+// findModule returns the module at a path, or nil if the editor has not taken it in.
+func (e *editor) findModule(path string) *module {
+	if i, found := slices.BinarySearchFunc(e.modules, path, compareToPath); found {
+		return e.modules[i]
+	}
+	return nil
+}
+
 // moduleOf returns the module in which a site lies.
 func (e *editor) moduleOf(site *reader.Site) *module {
-	if m := e.modules[site.Path()]; m != nil {
+	if m := e.findModule(site.Path()); m != nil {
 		return m
 	}
 	return e.moduleAt(site.Path(), site.Pos().File, site.File())
@@ -240,9 +237,8 @@ func (e *editor) moduleAt(path, name string, file *syntax.File) *module {
 		text.Content = file.Source
 	}
 	m := &module{path: path, name: name, isMain: path == e.origin.Path, text: text, file: file, wasSorted: areSorted(airflowImports(file))}
-	e.modules[path] = m
-	i, _ := slices.BinarySearchFunc(e.sorted, path, func(m *module, path string) int { return strings.Compare(m.path, path) })
-	e.sorted = slices.Insert(slices.Clone(e.sorted), i, m) // a stage may be going through the old list
+	i, _ := slices.BinarySearchFunc(e.modules, path, compareToPath)
+	e.modules = slices.Insert(slices.Clone(e.modules), i, m) // a stage may be going through the old list
 	return m
 }
 
@@ -250,12 +246,14 @@ func (e *editor) moduleAt(path, name string, file *syntax.File) *module {
 func (e *editor) migrateModules() {
 	e.node = ""
 	e.addModulesWithOldSettings()
-	for _, m := range e.sorted {
+	for _, m := range e.modules {
 		if !e.mayEdit(m.path) {
 			continue // it is adapted, or warned of, on its own
 		}
 		if err := m.parse(e.ctx, e.syntaxLimits()); err != nil {
-			e.giveUp(dag.Pos{File: m.name}, "the edit is not Python: %v", err)
+			if e.refresh() { // a reading that meets the fault reports it, at its line in the source
+				e.giveUp(dag.Pos{File: m.name}, "after the edit, %v", err)
+			}
 			return
 		}
 		edits, found := migrate.File(m.file, e.settingOf(m))
@@ -289,7 +287,7 @@ func (e *editor) refreshUpTo(suffice func(skeletons []*dag.Graph) bool) bool {
 	}
 	assumed := map[dag.Pos]bool{}
 	for at, truth := range e.origin.Options.Assume {
-		for _, m := range e.sorted {
+		for _, m := range e.modules {
 			if m.name == at.File {
 				at.Line = m.text.Line(at.Line)
 			}
@@ -308,20 +306,18 @@ func (e *editor) refreshUpTo(suffice func(skeletons []*dag.Graph) bool) bool {
 	}
 	e.pause()
 	e.reading = again
-	for _, p := range e.plans {
-		p.runs = nil
-	}
+	clear(e.runs)
 	clear(e.flows)
 	clear(e.parts)
-	for path, m := range e.modules {
-		m.file = again.File(path)
+	for _, m := range e.modules {
+		m.file = again.File(m.path)
 		m.isUnread = again.IsSkeleton
 	}
 	return true
 }
 
 func (e *editor) isUnread() bool {
-	for _, m := range e.sorted {
+	for _, m := range e.modules {
 		if m.isUnread {
 			return true
 		}

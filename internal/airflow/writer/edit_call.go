@@ -61,46 +61,6 @@ func isPolicy(name string) bool {
 	return false
 }
 
-// A run is one execution of a call that makes a task or a DAG, with what it is to make.
-type run struct {
-	plan  *plan
-	site  *reader.Site
-	sites reader.Sites
-
-	have  dag.Node // the task that it makes now; of a DAG, only the ID and the Attrs
-	isDAG bool
-	// isForwarded says that the site is a call of a function that hands its keywords on.
-	isForwarded bool
-	// isSuperseded says that the call names a class which is gone, and was read as its successor.
-	isSuperseded bool
-	want         *task          // nil if the task goes
-	added        []*task        // the new tasks that come after it
-	links        []*reader.Site // if the task goes, those that make its edges
-
-	variables map[string]string // of want and added, by id
-	computed  []string          // the unknown values whose computation the new code has taken over
-}
-
-func (r *run) wasComputedHere(name string) bool {
-	_, here := r.site.Computes(name)
-	return here
-}
-
-// takeComputation reports whether new code may compute a value that the old call
-// did. A task's may do so once; a DAG only looks at the time zone of its date again.
-func (r *run) takeComputation(name string) bool {
-	first := !slices.Contains(r.computed, name)
-	if first {
-		r.computed = append(r.computed, name)
-	}
-	return first || r.isDAG
-}
-
-// isReplaced reports whether more than the values of arguments change.
-func (r *run) isReplaced() bool {
-	return r.want == nil || len(r.added) > 0 || r.want.Class != r.have.Class || r.want.ID != r.have.ID || r.want.Role != r.have.Role
-}
-
 func (e *editor) isChanged(r *run) bool {
 	if r.isDAG {
 		isStale := slices.ContainsFunc(r.site.Keywords, e.isStaleInDAG) || e.positionalNames(r) != nil
@@ -128,7 +88,7 @@ func (e *editor) editCalls() {
 	}
 	calls := map[*module]map[syntax.Span][]*run{}
 	for _, p := range e.plans {
-		for _, r := range e.runsOf(p) {
+		for _, r := range e.takeRuns(p) {
 			for e.isForwarded(r) {
 				e.forwarded[callAt(r.site)] = true
 				r.site = r.site.Caller()
@@ -141,7 +101,7 @@ func (e *editor) editCalls() {
 			calls[m][r.site.Span()] = append(calls[m][r.site.Span()], r)
 		}
 	}
-	for _, m := range e.sorted {
+	for _, m := range e.modules {
 		for _, gone := range m.goneImports(e.major) {
 			for span, runs := range calls[m] {
 				rest, found := strings.CutPrefix(m.file.Source[span.Start:span.End], gone)
@@ -166,7 +126,7 @@ func (e *editor) editCalls() {
 				e.editCall(c)
 			}
 		}
-		e.finish()
+		e.completeEdits()
 		e.moveOperatorImports(m)
 		m.commit()
 	}
@@ -226,96 +186,6 @@ func compareSites(a, b *reader.Site) int {
 	return 0
 }
 
-// runsOf pairs what the reading has with what a plan wants. The DAG's run comes first.
-// The stages that have the same reading share them.
-func (e *editor) runsOf(p *plan) []*run {
-	if p.runs != nil {
-		return p.runs
-	}
-	g, sites := e.current(p)
-	p.runs = make([]*run, 1, 1+g.Len())
-	p.runs[0] = &run{plan: p, site: sites.DAG(), sites: sites, isDAG: true, have: dag.Node{ID: g.Header().Name, Attrs: g.Header().Attrs}}
-	ofTasks := make([]run, g.Len())
-	for i, n := range g.Nodes() {
-		ofTasks[i] = run{plan: p, site: sites.Task(n.ID), sites: sites, have: n, want: p.lookup(n.ID)}
-		p.runs = append(p.runs, &ofTasks[i])
-	}
-	byID := func(id string) *run {
-		if i, found := g.Index(id); found {
-			return p.runs[1+i]
-		}
-		return nil
-	}
-	var byPos map[dag.Pos][]*run
-	for i := range p.tasks {
-		t := &p.tasks[i]
-		if byID(t.ID) != nil {
-			continue
-		}
-		if byPos == nil {
-			byPos = byOriginalPos(p.runs[1:])
-		}
-		host := hostOf(p, dag.Index(i), byID, byPos[t.Pos])
-		switch {
-		case host == nil:
-			e.giveUp(p.graph.Header().Pos, "the new task %q has no place beside an old one", t.ID)
-		case host.want == nil:
-			host.want = t
-		default:
-			host.added = append(host.added, t)
-		}
-	}
-	if slices.ContainsFunc(p.runs[1:], (*run).goes) {
-		for edge, site := range sites.Edges() {
-			byID(edge.From).noteLink(site)
-			byID(edge.To).noteLink(site)
-		}
-	}
-	return p.runs
-}
-
-func (r *run) goes() bool { return r.want == nil }
-
-// noteLink notes a site that makes an edge of the run's task. r may be nil.
-func (r *run) noteLink(site *reader.Site) {
-	if r != nil && r.goes() {
-		r.links = append(r.links, site)
-	}
-}
-
-// byOriginalPos groups the runs of tasks by where the source makes those.
-func byOriginalPos(runs []*run) map[dag.Pos][]*run {
-	byPos := map[dag.Pos][]*run{}
-	for _, r := range runs {
-		original, _ := r.plan.original.Lookup(r.have.ID)
-		byPos[original.Pos] = append(byPos[original.Pos], r)
-	}
-	return byPos
-}
-
-// hostOf returns the run after which to make a new task: that of the task from which
-// it descends, which is among those at its position, or else that of a neighbour.
-func hostOf(p *plan, i dag.Index, byID func(string) *run, atPos []*run) *run {
-	t := &p.tasks[i]
-	for end := len(t.ID) - 1; end > 0; end-- {
-		if r := byID(t.ID[:end]); r != nil && r.have.Group == t.Group && len(atPos) > 0 && r.site.Span() == atPos[0].site.Span() {
-			return r
-		}
-	}
-	candidates := slices.Clone(atPos)
-	for _, neighbour := range slices.Concat(p.graph.Parents(i), p.graph.Children(i)) {
-		if r := byID(p.tasks[neighbour].ID); r != nil {
-			candidates = append(candidates, r)
-		}
-	}
-	for _, r := range candidates {
-		if r.have.Group == t.Group {
-			return r
-		}
-	}
-	return nil
-}
-
 // A callSite is a call that is to change, with all its runs.
 type callSite struct {
 	runs []*run
@@ -349,17 +219,8 @@ func (e *editor) newCallSite(span syntax.Span, runs []*run) *callSite {
 		}
 		c.extent, c.path = outer, c.path[:n-2]
 	}
-	c.statement = innermostStatement(c.path)
+	c.statement = e.module.statementAround(span)
 	return c
-}
-
-func innermostStatement(path []syntax.Node) syntax.Stmt {
-	for _, n := range slices.Backward(path) {
-		if s, ok := n.(syntax.Stmt); ok {
-			return s
-		}
-	}
-	return nil
 }
 
 // keyword returns the argument of the call, or of the partial() that it expands, that

@@ -219,7 +219,7 @@ func (m *module) handOver() {
 	}
 	for call, arguments := range m.handover.arguments {
 		p := newPatch()
-		p.added = keywords(arguments, func(arg dag.Entry) *code { return atom(string(arg.Value.(dag.String))) })
+		p.added = keywords(arguments, func(arg dag.Entry) (string, *code) { return arg.Key, atom(string(arg.Value.(dag.String))) })
 		m.addArguments(call, p)
 	}
 }

@@ -30,7 +30,7 @@ func edgeStatement(f *syntax.File, around syntax.Stmt, link syntax.Span) (*synta
 	return s, false
 }
 
-// lastLink returns x if that is a chain, and otherwise nil.
+// lastLink returns the last >> or << of a chain, or nil if x is no chain.
 func lastLink(x syntax.Expr) *syntax.Binary {
 	if link, ok := x.(*syntax.Binary); ok && (link.Op == ">>" || link.Op == "<<") {
 		return link
@@ -61,9 +61,6 @@ func isLabel(x syntax.Node) bool {
 
 // makesTasks reports whether evaluating x may do more than name tasks.
 func makesTasks(x syntax.Expr) bool {
-	if _, isName := x.(*syntax.Name); isName {
-		return false
-	}
 	found := false
 	syntax.Inspect(x, func(n syntax.Node) bool {
 		switch n := n.(type) {
@@ -113,12 +110,7 @@ func (e *editor) cutStatement(s *syntax.ExprStmt, cuts map[syntax.Span]*code) (l
 	}
 
 	operands, operators := chainOf(s.X)
-	codeOf := func(i int) *code {
-		if _, isName := operands[i].(*syntax.Name); isName {
-			return atom(f.Text(operands[i]))
-		}
-		return operand(e.python(e.verbatim(operands[i]).(dag.Expr), place{}))
-	}
+	codeOf := func(i int) *code { return operand(e.python(e.verbatim(operands[i]).(dag.Expr), place{})) }
 	var piece []*code
 	direction, acts := "", false // of the piece
 	flush := func() {
@@ -178,7 +170,7 @@ func (e *editor) removeEdgeStatement(site *reader.Site) {
 	if site.File() != m.file {
 		return
 	}
-	around, _ := innermostAround(m.file.Body, site.Span())
+	around := m.statementAround(site.Span())
 	if m.deleted[around] {
 		return
 	}
@@ -196,9 +188,6 @@ type namedEdge struct{ from, to, label string }
 func (w *writer) namedEdges(edges []namedEdge) (statements []*statement) {
 	if len(edges) == 0 {
 		return nil
-	}
-	if only := edges[0]; len(edges) == 1 && only.label == "" {
-		return []*statement{{code: infix(">>", []*code{atom(only.from), atom(only.to)})}}
 	}
 	names := make([]string, 0, 2*len(edges))
 	parents := make([][]dag.Index, 0, 2*len(edges))

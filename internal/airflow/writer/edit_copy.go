@@ -42,7 +42,7 @@ func (e *editor) copyHelpers() {
 	if !e.copies {
 		return
 	}
-	main := e.modules[e.origin.Path]
+	main := e.findModule(e.origin.Path)
 	c := &copier{editor: e, main: main, byDef: map[syntax.Stmt]*helper{}, called: map[*syntax.Call]bool{}, spelled: map[string]string{}}
 	var stacks [][]*reader.Site
 	for site := range e.allSites() {

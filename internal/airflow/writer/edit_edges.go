@@ -57,13 +57,13 @@ type maker struct {
 	links []*step // its runs that make edges
 	tasks []*step // those that make a task, with the edges to add after it
 
-	within syntax.Stmt // see statement
+	within syntax.Stmt // what statement has found
 }
 
-// statement returns the innermost that holds the expression.
+// statement returns the innermost statement that holds the expression.
 func (m *maker) statement() syntax.Stmt {
 	if m.within == nil {
-		m.within, _ = innermostAround(m.module.file.Body, m.span)
+		m.within = m.module.statementAround(m.span)
 	}
 	return m.within
 }
@@ -90,7 +90,7 @@ type rewiring struct {
 	bySpot map[spot]*maker
 	edits  map[syntax.Stmt]*edgeEdit
 
-	variables map[*module]*names // see variablesIn
+	variables map[*module]*names // what variablesIn has made
 }
 
 // editEdges cuts the links that make edges which are not planned, and adds the edges that are missing.
@@ -160,7 +160,7 @@ func (r *rewiring) makerAt(site *reader.Site) *maker {
 	return m
 }
 
-// editOf returns the edit of a maker's statement, to which the caller must add.
+// editOf returns the edit of a maker's statement, which is empty at first.
 func (r *rewiring) editOf(at *maker) *edgeEdit {
 	s := at.statement()
 	if r.edits[s] == nil {
@@ -301,7 +301,7 @@ candidates:
 
 // write turns the cuts and the additions into edits.
 func (r *rewiring) write() {
-	for _, m := range r.sorted {
+	for _, m := range r.modules {
 		var edits []*edgeEdit
 		for _, edit := range r.edits {
 			if edit.module == m {

@@ -89,7 +89,7 @@ func (e *editor) hoistValues() {
 }
 
 // namesOutOfReach returns the names in the new arguments of the current run that its site cannot spell.
-// It passes over the arguments that name nothing which can be hoisted.
+// It searches only the arguments that refer to a value which could be hoisted.
 func (e *editor) namesOutOfReach(r *run) (names []string) {
 	var search func(v dag.Value, at place)
 	search = func(v dag.Value, at place) {
@@ -150,8 +150,7 @@ func isInScope(span syntax.Span, site *reader.Site) bool {
 
 // hoistPoint returns the statement above which an expression can be computed instead, or nil.
 func (m *module) hoistPoint(span syntax.Span) syntax.Stmt {
-	c := &callSite{path: splice.Path(m.file, span)}
-	c.statement = innermostStatement(c.path)
+	c := &callSite{path: splice.Path(m.file, span), statement: m.statementAround(span)}
 	c.path = slices.DeleteFunc(c.path, func(n syntax.Node) bool { // only what is around it can defer it
 		_, isExpression := n.(syntax.Expr)
 		return isExpression && n.Extent() == span

@@ -12,7 +12,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
-// insertImports adds those of the new code, each below the module's own of its kind.
+// insertImports adds the imports that the new code needs, each below the module's own of its kind.
 func (e *editor) insertImports() {
 	m := e.module
 	if len(m.imports) == 0 {
@@ -31,13 +31,13 @@ func (e *editor) insertImports() {
 		places[at] = append(places[at], line)
 	}
 	for at, lines := range places {
-		m.edits = append(m.edits, splice.Insert(at, m.importText(e.importStatements(lines))))
+		m.edits = append(m.edits, splice.Insert(at, importText(e.importStatements(lines))))
 	}
 }
 
 // importText writes top-level imports, without gaps between their groups.
-func (m *module) importText(statements [][]importLine) string {
-	p := m.printer("")
+func importText(statements [][]importLine) string {
+	p := newPrinter("")
 	for _, names := range statements {
 		p.printImport(names)
 	}
@@ -70,19 +70,8 @@ func isHarmless(imp importedName) bool {
 	return migrate.IsAirflow(imp.qualified) || isStandard(root(imp.qualified))
 }
 
-// provider returns the one that has what is imported today, or "".
+// provider returns the provider that today has what is imported, or "".
 func (imp topImport) provider() string { return catalog.Provider(imp.canonical) }
-
-// aliasesOf returns those of an import statement, and nil for any other.
-func aliasesOf(s syntax.Stmt) []*syntax.Alias {
-	switch s := s.(type) {
-	case *syntax.Import:
-		return s.Names
-	case *syntax.ImportFrom:
-		return s.Names
-	}
-	return nil
-}
 
 func importOf(s syntax.Stmt, a *syntax.Alias) importedName {
 	if from, ok := s.(*syntax.ImportFrom); ok {
@@ -92,7 +81,7 @@ func importOf(s syntax.Stmt, a *syntax.Alias) importedName {
 }
 
 func importsOf(s syntax.Stmt) (list []importedName) {
-	for _, a := range aliasesOf(s) {
+	for _, a := range syntax.Aliases(s) {
 		list = append(list, importOf(s, a))
 	}
 	return list
@@ -111,20 +100,22 @@ func (m *module) goneImports(major int) (names []string) {
 	return names
 }
 
-// moveOperatorImports makes, ahead of migrateModules, those of its edits that depend on no other
-// code. Often there are no others, and then the text is parsed once less.
+// moveOperatorImports adds the edits that migrateModules would make to the imports of operators.
+// Most files need no others from it, and then their text is parsed once less. It must follow
+// completeEdits, which may remove those imports, and it leaves every doubtful one to migrateModules.
 func (e *editor) moveOperatorImports(m *module) {
 	if !e.upgrades() || !e.mayEdit(m.path) {
 		return
 	}
+	edited := cutsOf(m.edits)
 	for _, imp := range m.index().imports() {
-		span := imp.statement.Extent()
-		isEdited := slices.ContainsFunc(m.edits, func(edit splice.Edit) bool { return edit.Start < span.End && span.Start < edit.End })
-		if !imp.isOperator || isEdited {
+		s := imp.statement
+		if !imp.isOperator || edited.touch(s) || !splice.StandsAlone(m.file, s) {
 			continue
 		}
-		if moved := migrate.MovedOperator(imp.statement, e.settingOf(m)); moved != "" && m.index().bindings(imp.Binds()) == 1 {
-			m.replace(span, moved)
+		moved := migrate.MovedOperator(s, e.settingOf(m))
+		if moved != "" && m.index().bindings(imp.Binds()) == 1 {
+			m.replace(s.Extent(), moved)
 		}
 	}
 }
@@ -235,5 +226,5 @@ func (e *editor) importsInOrder(m *module) []splice.Edit {
 		return nil
 	}
 	span := syntax.Span{Start: run[0].Start, End: run[len(run)-1].End}
-	return []splice.Edit{{Span: span, Text: strings.TrimSpace(m.importText(e.importStatements(lines)))}}
+	return []splice.Edit{{Span: span, Text: strings.TrimSpace(importText(e.importStatements(lines)))}}
 }

@@ -14,7 +14,7 @@ type fileIndex struct {
 	imported []topImport
 }
 
-// index returns that of the module's current text.
+// index returns the index of the module's current text.
 func (m *module) index() *fileIndex {
 	if m.indexed == nil || m.indexed.file != m.file {
 		m.indexed = &fileIndex{file: m.file}
@@ -31,27 +31,27 @@ type topImport struct {
 	isOperator bool
 }
 
-// imports returns them in the order of the source.
+// imports returns the top-level imports in the order of the source.
 func (x *fileIndex) imports() []topImport {
 	if x.imported != nil {
 		return x.imported
 	}
 	count := 0
 	for _, s := range x.file.Body {
-		count += len(aliasesOf(s))
+		count += len(syntax.Aliases(s))
 	}
 	x.imported = make([]topImport, 0, count)
 	for _, s := range x.file.Body {
-		for i, a := range aliasesOf(s) {
+		for i, a := range syntax.Aliases(s) {
 			imp := importOf(s, a)
 			canonical, operator := catalog.Resolve(imp.qualified)
-			x.imported = append(x.imported, topImport{imp, canonical, s, i == 0, operator != nil})
+			x.imported = append(x.imported, topImport{importedName: imp, canonical: canonical, statement: s, isFirst: i == 0, isOperator: operator != nil})
 		}
 	}
 	return x.imported
 }
 
-// importsAbove returns those whose statements start before an offset.
+// importsAbove returns the imports whose statements start before an offset.
 func (x *fileIndex) importsAbove(offset int) []topImport {
 	all := x.imports()
 	n, _ := slices.BinarySearchFunc(all, offset, func(imp topImport, at int) int { return imp.statement.Extent().Start - at })
@@ -70,14 +70,7 @@ func (x *fileIndex) has(name string) bool {
 }
 
 // hasString reports whether a string of the file is a name and nothing else.
-func (x *fileIndex) hasString(name string) bool {
-	quoted := x.names().quoted
-	if len(quoted) <= fewStrings {
-		return slices.Contains(quoted, name)
-	}
-	_, found := slices.BinarySearch(quoted, name)
-	return found
-}
+func (x *fileIndex) hasString(name string) bool { return x.names().quoted[name] }
 
 func (x *fileIndex) names() *nameCounts {
 	if x.counts == nil {
@@ -88,16 +81,14 @@ func (x *fileIndex) names() *nameCounts {
 
 type nameCounts struct {
 	occurrences, bindings map[string]int
-	quoted                []string // the strings that could name a variable; sorted if they are more than fewStrings
+	quoted                map[string]bool // the strings that could name a variable
 }
-
-const fewStrings = 256
 
 func countNames(f *syntax.File) *nameCounts {
 	const room = 28 // for the names of a small file
-	x := &nameCounts{make(map[string]int, room), make(map[string]int, room), make([]string, 0, 2*room)}
+	x := &nameCounts{occurrences: make(map[string]int, room), bindings: make(map[string]int, room), quoted: make(map[string]bool, room)}
 	bind := func(targets ...syntax.Expr) {
-		for _, name := range appendTargetNames(make([]string, 0, 4), targets) {
+		for _, name := range targetNames(targets...) {
 			x.bindings[name]++
 		}
 	}
@@ -106,8 +97,8 @@ func countNames(f *syntax.File) *nameCounts {
 		case *syntax.Name:
 			x.occurrences[n.ID]++
 		case *syntax.String:
-			if len(n.Value) < lineWidth {
-				x.quoted = append(x.quoted, n.Value)
+			if len(n.Value) < lineWidth && syntax.IsIdentifier(n.Value) {
+				x.quoted[n.Value] = true
 			}
 		case *syntax.Param:
 			x.bindings[n.Name]++
@@ -137,26 +128,21 @@ func countNames(f *syntax.File) *nameCounts {
 	for _, s := range f.Body {
 		syntax.Inspect(s, visit)
 	}
-	if len(x.quoted) > fewStrings {
-		slices.Sort(x.quoted)
-	}
 	return x
 }
 
 // targetNames returns the variables that assigning to the targets binds.
-func targetNames(targets ...syntax.Expr) []string { return appendTargetNames(nil, targets) }
-
-func appendTargetNames(names []string, targets []syntax.Expr) []string {
+func targetNames(targets ...syntax.Expr) (names []string) {
 	for _, target := range targets {
 		switch target := target.(type) {
 		case *syntax.Name:
 			names = append(names, target.ID)
 		case *syntax.Starred:
-			names = appendTargetNames(names, []syntax.Expr{target.X})
+			names = append(names, targetNames(target.X)...)
 		case *syntax.Tuple:
-			names = appendTargetNames(names, target.Elts)
+			names = append(names, targetNames(target.Elts...)...)
 		case *syntax.List:
-			names = appendTargetNames(names, target.Elts)
+			names = append(names, targetNames(target.Elts...)...)
 		}
 	}
 	return names

@@ -95,12 +95,8 @@ type input struct {
 func (e *editor) inputsOf(c *callSite, expressions []syntax.Expr, all bool) (inputs []input, unwritten []string) {
 	r := c.region()
 	if r.given == nil && r.derived == nil && !e.reading.ConsultsAny() {
-		return nil, nil
+		return nil, nil // an input comes from the region, or from outside
 	}
-	return e.inputsWithin(r, c, expressions, all)
-}
-
-func (e *editor) inputsWithin(r region, c *callSite, expressions []syntax.Expr, all bool) (inputs []input, unwritten []string) {
 	consider := func(x syntax.Expr, text string) (known bool) {
 		in, passes := input{Expr: x, text: text}, true
 		for _, run := range c.runs {

@@ -20,9 +20,8 @@ type module struct {
 	isMain  bool
 	text    splice.Text
 	file    *syntax.File // of text; nil from an edit until it is parsed again
-	earlier *syntax.File // the last that file was
-	indexed *fileIndex   // see index
-	out     printer      // see printer
+	earlier *syntax.File // of the text before the last edit, whose unchanged statements parse reuses
+	indexed *fileIndex   // what index has made
 
 	wasSorted bool // its imports from Airflow were in order
 	isChanged bool
@@ -56,7 +55,7 @@ func (m *module) commit() {
 	m.imports = nil
 }
 
-// parse gives the module its file again, after an edit.
+// parse sets m.file, if an edit has left it nil.
 func (m *module) parse(ctx context.Context, limits syntax.Limits) (err error) {
 	if m.file == nil {
 		m.file, err = syntax.Reparse(ctx, m.text.Content, limits, m.earlier)
@@ -68,16 +67,10 @@ func (m *module) replace(span syntax.Span, text string) {
 	m.edits = append(m.edits, splice.Edit{Span: span, Text: text})
 }
 
-// printer returns an empty one, which serves until the next is asked for.
-func (m *module) printer(margin string) *printer {
-	m.out = printer{text: slices.Grow(m.out.text[:0], 2<<10), margin: margin}
-	return &m.out
-}
-
 // replaceWith puts code in the place of an expression.
 func (m *module) replaceWith(span syntax.Span, c *code) {
 	m.pending = append(m.pending, func() {
-		p := m.printer(splice.Margin(m.file, span.Start))
+		p := newPrinter(splice.Margin(m.file, span.Start))
 		p.reached = span.Start - splice.LineStart(m.file, span.Start)
 		p.print(c, 0, len(","))
 		m.replace(span, p.String())
@@ -86,7 +79,7 @@ func (m *module) replaceWith(span syntax.Span, c *code) {
 
 // block returns statements as the lines of the block in which another stands.
 func (m *module) block(beside syntax.Node, body []*statement) string {
-	p := m.printer(splice.Margin(m.file, beside.Extent().Start))
+	p := newPrinter(splice.Margin(m.file, beside.Extent().Start))
 	p.printBlock(body, 0)
 	return p.String()
 }
@@ -97,10 +90,13 @@ func (m *module) insertBefore(s syntax.Stmt, body []*statement) {
 	m.pending = append(m.pending, func() { m.edits = append(m.edits, splice.Insert(at, m.block(s, body))) })
 }
 
-// insertAfter adds statements below s.
+// insertAfter adds statements, of which there may be none, below s.
 func (m *module) insertAfter(s syntax.Stmt, body []*statement) {
+	if len(body) == 0 {
+		return
+	}
 	m.pending = append(m.pending, func() {
-		p := m.printer(splice.Margin(m.file, s.Extent().Start))
+		p := newPrinter(splice.Margin(m.file, s.Extent().Start))
 		p.write("\n")
 		if body[0].isTall(0) {
 			p.write("\n")
@@ -125,12 +121,6 @@ func (m *module) replaceStatement(s syntax.Stmt, body []*statement) {
 			m.removeLines(splice.Lines(m.file, s.Extent()))
 		}
 	})
-}
-
-// blockOf returns the statements among which s stands.
-func (m *module) blockOf(s syntax.Stmt) []syntax.Stmt {
-	_, block := innermostAround(m.file.Body, s.Extent())
-	return block
 }
 
 // removeLines deletes whole lines, with the blank ones above if that would leave too many.
@@ -168,18 +158,17 @@ func (e *editor) enter(m *module, first syntax.Span) {
 	clear(e.definitions.functionNames)
 }
 
-// leave adds what the new code needs, drops what the old code no longer does, and applies it all.
+// leave completes the edits of the module that was entered, and applies them.
 func (e *editor) leave() {
 	m := e.module
-	e.finish()
+	e.completeEdits()
 	m.commit()
 }
 
-// finish is leave, but for applying the edits.
-func (e *editor) finish() {
+// completeEdits prints the new code, adds what that needs, and drops what the old code no longer does.
+func (e *editor) completeEdits() {
 	m := e.module
 	definitions := slices.Concat(e.definitions.functions, e.repeatedValues())
-	m.edits = slices.Grow(m.edits, 2*len(m.pending))
 	for _, add := range m.pending {
 		add()
 	}
@@ -196,7 +185,7 @@ func (m *module) define(definitions []section) {
 		return
 	}
 	at := m.afterAllImports()
-	p := m.printer("")
+	p := newPrinter("")
 	space := 1
 	for _, s := range definitions {
 		p.write(strings.Repeat("\n", max(space, s.space)))
@@ -273,9 +262,7 @@ func (e *editor) localName(s dag.Symbol) string {
 
 // sortedSpans returns the keys of a map in the order of the source.
 func sortedSpans[V any](m map[syntax.Span]V) []syntax.Span {
-	spans := slices.AppendSeq(slices.Grow([]syntax.Span(nil), len(m)), maps.Keys(m))
-	slices.SortFunc(spans, compareSpans)
-	return spans
+	return slices.SortedFunc(maps.Keys(m), compareSpans)
 }
 
 func compareSpans(a, b syntax.Span) int { return cmp.Or(a.Start-b.Start, a.End-b.End) }

@@ -304,7 +304,7 @@ func (e *editor) guardDefaults() {
 		}
 		calls[m][ofDAG.site.Span()] = append(calls[m][ofDAG.site.Span()], ofDAG)
 	}
-	for _, m := range e.sorted {
+	for _, m := range e.modules {
 		if spans := sortedSpans(calls[m]); spans != nil {
 			e.enter(m, spans[0])
 			for _, span := range spans {
@@ -328,7 +328,7 @@ func (e *editor) guardDefaultsOf(span syntax.Span, runs []*run) {
 	if c.call == nil || c.keyword("default_args") == nil {
 		return
 	}
-	c.statement = innermostStatement(c.path)
+	c.statement = e.module.statementAround(span)
 	inputs, unchecked := e.outsideInputs(c, e.originOf(c, []syntax.Expr{c.keyword("default_args").Value}))
 	if inputs != nil && splice.StandsAlone(e.module.file, c.statement) {
 		e.visit(runs[0])

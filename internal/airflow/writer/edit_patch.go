@@ -113,7 +113,7 @@ func (m *module) addArguments(call *syntax.Call, p *patch) {
 			last = k
 		}
 	}
-	out := m.printer(splice.Margin(m.file, call.Start))
+	out := newPrinter(splice.Margin(m.file, call.Start))
 	switch {
 	case call.Span == call.Func.Extent(): // a bare decorator
 		out.flat(brackets("(", p.added, ")"))

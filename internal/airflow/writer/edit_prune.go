@@ -2,7 +2,6 @@ package writer
 
 import (
 	"slices"
-	"sort"
 	"strings"
 	"sync"
 
@@ -11,18 +10,22 @@ import (
 )
 
 // A pruner finds the constants, functions and imports that a module's edits leave unused.
-// It starts from the code that they take out, so edits that cost no such name a use need no index.
+// Only a name that loses an occurrence can fall out of use, so it starts from the code that goes.
 type pruner struct {
 	*module
-	cut     []syntax.Span  // what the edits take out, in order and apart
-	lost    map[string]int // how many occurrences of each name go
-	written wordSearch     // in the new code
+	cuts    cuts               // of the stage's edits; the statements that the pruner removes are in deleted
+	lost    map[string]int     // how many occurrences of each name go
+	written func() *wordSearch // in the new code
 }
 
-// prune adds the edits that remove those, where that has no effect.
+// prune adds the edits that remove what has fallen out of use, where that has no effect.
 func (m *module) prune(mayDrop func(importedName) bool) {
-	p := &pruner{module: m, cut: spansOf(m.edits), lost: map[string]int{}, written: wordSearch{edits: m.edits}}
-	p.countLost()
+	given := m.edits
+	p := &pruner{module: m, cuts: cutsOf(given), lost: map[string]int{}}
+	p.written = sync.OnceValue(func() *wordSearch { return newWordSearch(given) })
+	for _, s := range m.file.Body {
+		p.lose(s, p.cuts.touch)
+	}
 	for before := -1; before != len(m.edits); { // a function may use what stands below it
 		before = len(m.edits)
 		p.pruneBlock(m.file.Body, m.isMain) // other files may import a helper's names
@@ -32,76 +35,35 @@ func (m *module) prune(mayDrop func(importedName) bool) {
 	}
 }
 
-// spansOf returns what some edits take out, in order, with those joined that overlap.
-func spansOf(edits []splice.Edit) []syntax.Span {
-	spans := make([]syntax.Span, 0, len(edits))
-	for _, e := range edits {
-		if e.Start < e.End {
-			spans = append(spans, e.Span)
+// lose counts the names within s as lost. It passes over each name and statement for which goes is false.
+func (p *pruner) lose(s syntax.Stmt, goes func(syntax.Node) bool) {
+	syntax.Inspect(s, func(n syntax.Node) bool {
+		if name, ok := n.(*syntax.Name); ok && goes(n) {
+			p.lost[name.ID]++
 		}
-	}
-	slices.SortFunc(spans, compareSpans)
-	joined := spans[:0]
-	for _, span := range spans {
-		if last := len(joined) - 1; last >= 0 && span.Start < joined[last].End {
-			joined[last].End = max(joined[last].End, span.End)
-		} else {
-			joined = append(joined, span)
-		}
-	}
-	return joined
-}
-
-// touches reports whether the edits take out any of a span.
-func (p *pruner) touches(span syntax.Span) bool {
-	i := sort.Search(len(p.cut), func(i int) bool { return p.cut[i].End > span.Start })
-	return i < len(p.cut) && p.cut[i].Start < span.End
-}
-
-func (p *pruner) isCut(offset int) bool {
-	return p.touches(syntax.Span{Start: offset, End: offset + 1})
-}
-
-func (p *pruner) isGone(s syntax.Stmt) bool { return p.isCut(s.Extent().Start) || p.deleted[s] }
-
-// countLost counts the names that the edits take out.
-func (p *pruner) countLost() {
-	visit := func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Name:
-			if p.isCut(n.Start) {
-				p.lost[n.ID]++
-			}
-		case *syntax.Assign, *syntax.ExprStmt, *syntax.FuncDef, *syntax.ClassDef, *syntax.ImportFrom: // which make up most of a file
-			return p.touches(n.Extent())
-		}
-		return true
-	}
-	for _, s := range p.file.Body {
-		syntax.Inspect(s, visit)
-	}
+		_, isStatement := n.(syntax.Stmt)
+		return !isStatement || goes(n)
+	})
 }
 
 // remove takes out a definition, with the names that are still in it.
 func (p *pruner) remove(s syntax.Stmt) {
-	syntax.Inspect(s, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Name:
-			if !p.isCut(n.Start) {
-				p.lost[n.ID]++
-			}
-		case *syntax.Assign, *syntax.AnnAssign, *syntax.FuncDef: // the kinds that it may have taken out before
-			return !p.deleted[n.(syntax.Stmt)]
-		}
-		return true
-	})
+	p.lose(s, func(n syntax.Node) bool { return !p.isLost(n) })
 	p.deleted[s] = true
 	p.removeLines(p.withComments(s))
 }
 
+// isLost reports whether a name or a statement has been counted already.
+func (p *pruner) isLost(n syntax.Node) bool {
+	if s, ok := n.(syntax.Stmt); ok {
+		return p.deleted[s]
+	}
+	return p.cuts.touch(n)
+}
+
 // isMentioned reports whether new code, or a string, has a name that the module binds.
 func (p *pruner) isMentioned(name string) bool {
-	return p.index().hasString(name) || p.written.finds(name)
+	return p.index().hasString(name) || p.written().finds(name)
 }
 
 func (p *pruner) wasNeverUsed(name string) bool {
@@ -120,45 +82,38 @@ func (p *pruner) fellOutOfUse(name string, own int) bool {
 
 // pruneBlock goes backwards, since a constant is used by those below it.
 func (p *pruner) pruneBlock(block []syntax.Stmt, private bool) {
-	left := -1 // how many statements stay, once one may go
+	left := 0 // the statements that stay, or in whose place new code stands
+	for _, s := range block {
+		if !p.deleted[s] {
+			left++
+		}
+	}
 	for _, s := range slices.Backward(block) {
 		_, isFunction := s.(*syntax.FuncDef)
-		if _, isClass := s.(*syntax.ClassDef); isClass || isFunction && p.deleted[s] {
+		_, isClass := s.(*syntax.ClassDef)
+		if isClass || p.deleted[s] {
 			continue
 		}
 		for _, inner := range syntax.Blocks(s) {
 			p.pruneBlock(inner, private || isFunction)
 		}
-		name := definedName(s)
-		if !private || name == "" || p.lost[name] == 0 || p.isGone(s) || !isInert(s) {
-			continue
-		}
-		if left < 0 {
-			left = p.countLeft(block)
-		}
-		isLast := left == 1 && !p.hasReplaced(block)
-		if !isLast && p.fellOutOfUse(name, 1) && splice.StandsAlone(p.file, s) {
+		if private && left > 1 && p.isDead(s) {
 			left--
 			p.remove(s)
 		}
 	}
 }
 
-func (p *pruner) countLeft(block []syntax.Stmt) (left int) {
-	for _, s := range block {
-		if !p.isGone(s) {
-			left++
-		}
+// isDead reports whether s only defines a name that has fallen out of use, and can be removed.
+func (p *pruner) isDead(s syntax.Stmt) bool {
+	name := definedName(s)
+	if p.lost[name] == 0 || p.cuts.takeStart(s) {
+		return false
 	}
-	return left
+	return isInert(s) && p.fellOutOfUse(name, 1) && splice.StandsAlone(p.file, s)
 }
 
-// hasReplaced reports whether a block has a statement in whose place new code stands.
-func (p *pruner) hasReplaced(block []syntax.Stmt) bool {
-	return slices.ContainsFunc(block, func(s syntax.Stmt) bool { return p.isCut(s.Extent().Start) && !p.deleted[s] })
-}
-
-// definedName returns that of a function, or the one variable that a statement assigns, or "".
+// definedName returns the name of a function, or the one variable that a statement assigns, or "".
 func definedName(s syntax.Stmt) string {
 	if f, ok := s.(*syntax.FuncDef); ok {
 		return f.Name.ID
@@ -196,9 +151,6 @@ func assignedName(s syntax.Node) (string, syntax.Expr) {
 
 // hasNoEffect reports whether x only builds a value of constants and variables.
 func hasNoEffect(x syntax.Expr) bool {
-	if call, ok := x.(*syntax.Call); ok && !isStringMethod(call.Func) {
-		return false // as for most statements of a DAG file
-	}
 	plain := true
 	syntax.Inspect(x, func(n syntax.Node) bool {
 		switch n := n.(type) {
@@ -225,7 +177,8 @@ func isStringMethod(x syntax.Expr) bool {
 // mayLoseImport reports whether s imports a name that has lost a use, or that the module now defines.
 // If no statement does, no import goes.
 func (p *pruner) mayLoseImport(s syntax.Stmt) bool {
-	return slices.ContainsFunc(aliasesOf(s), func(a *syntax.Alias) bool { return p.lost[a.Binds()] > 0 || slices.Contains(p.superseded, a.Binds()) })
+	mayGo := func(a *syntax.Alias) bool { return p.lost[a.Binds()] > 0 || slices.Contains(p.superseded, a.Binds()) }
+	return slices.ContainsFunc(syntax.Aliases(s), mayGo)
 }
 
 func (p *pruner) pruneImports(mayDrop func(importedName) bool) {
@@ -241,7 +194,7 @@ func (p *pruner) pruneImports(mayDrop func(importedName) bool) {
 	}
 	for len(imports) > 0 {
 		s := imports[0].statement
-		count := len(aliasesOf(s))
+		count := len(syntax.Aliases(s))
 		var kept []*syntax.Alias
 		for _, imp := range imports[:count] {
 			if !goes(imp) {
@@ -267,7 +220,7 @@ func (p *pruner) providersLeft() map[string]bool {
 
 // keepOnly removes the other names of an import statement.
 func (p *pruner) keepOnly(s syntax.Stmt, kept []*syntax.Alias) {
-	imports := aliasesOf(s)
+	imports := syntax.Aliases(s)
 	switch {
 	case len(kept) == len(imports) || !splice.StandsAlone(p.file, s):
 	case len(kept) == 0:

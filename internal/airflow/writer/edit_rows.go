@@ -45,7 +45,7 @@ func (e *editor) guardRows() {
 			}
 		}
 	}
-	for _, m := range e.sorted {
+	for _, m := range e.modules {
 		if spans := sortedSpans(guards[m]); spans != nil {
 			e.enter(m, spans[0])
 			e.guardCalls(spans, guards[m], untouched)
@@ -60,7 +60,7 @@ func (e *editor) guardCalls(spans []syntax.Span, calls map[syntax.Span]*callSite
 	checkedUntil := map[string]int{} // the end of the block in which each check stands
 	for _, span := range spans {
 		c := calls[span]
-		c.statement = innermostStatement(c.path)
+		c.statement = m.statementAround(span)
 		v := &variant{}
 		for _, in := range e.commonParts(c, untouched) {
 			v.keys, v.form = append(v.keys, in), append(v.form, e.value(in.values[0], place{argument: in.text}))

@@ -1,14 +1,25 @@
 package writer
 
 import (
-	"slices"
 	"sort"
 
 	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
-// This file finds the statements around a span, which is less work than the whole [splice.Path] to it.
+// This file finds the statements around a span.
+
+// statementAround returns the innermost statement that holds a span, or nil.
+func (m *module) statementAround(span syntax.Span) syntax.Stmt {
+	s, _ := innermostAround(m.file.Body, span)
+	return s
+}
+
+// blockOf returns the statements among which s stands.
+func (m *module) blockOf(s syntax.Stmt) []syntax.Stmt {
+	_, block := innermostAround(m.file.Body, s.Extent())
+	return block
+}
 
 // outermostAround returns the statement of a block that holds a span, or nil.
 func outermostAround(block []syntax.Stmt, span syntax.Span) syntax.Stmt {
@@ -19,7 +30,8 @@ func outermostAround(block []syntax.Stmt, span syntax.Span) syntax.Stmt {
 	return nil
 }
 
-// innermostAround returns the innermost statement within a block that holds a span, or nil; and those among which it stands.
+// innermostAround returns the innermost statement within a block that holds a span, or nil.
+// It also returns the block in which that statement stands.
 func innermostAround(block []syntax.Stmt, span syntax.Span) (syntax.Stmt, []syntax.Stmt) {
 	s := outermostAround(block, span)
 	for _, inner := range syntax.Blocks(s) {
@@ -28,16 +40,6 @@ func innermostAround(block []syntax.Stmt, span syntax.Span) (syntax.Stmt, []synt
 		}
 	}
 	return s, block
-}
-
-// makesTasksInTheOpen reports whether the DAG file makes its DAGs itself, and each task by a call
-// that lies in no loop, no function and no other call.
-func (e *editor) makesTasksInTheOpen() bool {
-	isHidden := func(r *run) bool {
-		isOwn := r.site.Path() == e.origin.Path
-		return !isOwn || !r.isDAG && (r.site.Caller() != nil || !standsInTheOpen(r.site.File().Body, r.site.Span()))
-	}
-	return !slices.ContainsFunc(e.plans, func(p *plan) bool { return slices.ContainsFunc(e.runsOf(p), isHidden) })
 }
 
 // standsInTheOpen reports whether an expression is the whole value of a statement around which there are only with statements.

@@ -317,7 +317,10 @@ func (e *editor) newCall(c *callSite, r *run, spell func(dag.Value) dag.Value) *
 		gap = len(items)
 	}
 
-	added := make([]*code, 0, 32)
+	write := func(arg dag.Entry) (string, *code) {
+		return e.argumentName(t, arg.Key), e.argument(spell(arg.Value), t.placeOf(arg))
+	}
+	added := make([]*code, 0, cap(items))
 	if !written["task_id"] {
 		added = append(added, keyword("task_id", e.value(spell(dag.String(r.plan.groups[t.Group].label(t.ID))), place{})))
 	}
@@ -328,7 +331,7 @@ func (e *editor) newCall(c *callSite, r *run, spell func(dag.Value) dag.Value) *
 		gives := func(name string) bool { return r.site.Current(name) == arg.Key }
 		comesAnyway := r.keeps(arg) && t.operator.takesDefault(arg.Key) && !slices.ContainsFunc(r.site.Keywords, gives)
 		if !comesAnyway && (!r.plan.inherits(t, arg) || c.hasOwnDefaults(r)) {
-			added = append(added, anyKeyword(e.argumentName(t, arg.Key), e.argument(spell(arg.Value), t.placeOf(arg))))
+			added = append(added, keywords(dag.Dict{arg}, write)...)
 		}
 	}
 	for _, name := range []string{"dag", "task_group"} {

@@ -32,7 +32,7 @@ func (e *editor) editTemplates() {
 	}
 	isUsed := func(name string) bool { return e.successors[name] != "" }
 	for _, path := range e.reading.Supporting {
-		if e.modules[path] != nil || !strings.HasSuffix(path, ".py") || len(e.successors) == 0 || !e.mayEdit(path) {
+		if e.findModule(path) != nil || !strings.HasSuffix(path, ".py") || len(e.successors) == 0 || !e.mayEdit(path) {
 			continue
 		}
 		if file := e.reading.File(path); file != nil && renames(file, isUsed) != nil {

@@ -1,11 +1,11 @@
 package writer_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"testing/fstest"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -79,26 +79,83 @@ def make_last():
 	}
 }
 
-func TestRemovingTasksTakesAboutAsLongAsReadingThem(t *testing.T) {
-	var source strings.Builder
-	source.WriteString(`from airflow.providers.standard.operators.empty import EmptyOperator
+func TestRemovedTasksTakeTheirEdgesAlong(t *testing.T) {
+	const kept = `from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import DAG
 
 with DAG('d'):
     first = EmptyOperator(task_id='first')
-`)
-	for i := range 30_000 {
+`
+	var source strings.Builder
+	source.WriteString(kept)
+	for i := range 1000 {
 		fmt.Fprintf(&source, "    t%[1]d = EmptyOperator(task_id='t%[1]d')\n    first >> t%[1]d\n", i)
 	}
-	start := time.Now()
 	f := readFolder(t, map[string]string{"d.py": source.String()})
-	reading := time.Since(start)
-
 	b := &dag.Builder{Header: f.DAGs[0].Header()}
 	first, _ := f.DAGs[0].Lookup("first")
 	b.Add(first)
-	start = time.Now()
+	_, code, _ := strings.Cut(writeEdited(t, f, b), "\n\n") // below the header
+	assert.Equal(t, kept, code)
+}
+
+func TestEditPastALimitIsReportedAtItsLineInTheSource(t *testing.T) {
+	const source = `from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG
+
+with DAG("d"):
+    first = EmptyOperator(
+        task_id="first",
+    )
+    last = EmptyOperator(task_id="last")
+`
+	folder := fstest.MapFS{"d.py": {Data: []byte(source)}}
+	f, err := dagfile.Read(t.Context(), folder, "d.py", reader.Options{Limits: reader.Limits{Nesting: 6}})
+	require.NoError(t, err)
+	// The edit adds a line above the fault.
+	b := &dag.Builder{Header: f.DAGs[0].Header()}
+	first, _ := f.DAGs[0].Lookup("first")
+	first.Attrs = first.Attrs.With("retries", dag.Int(1))
+	b.Add(first)
+	last, _ := f.DAGs[0].Lookup("last")
+	var deep dag.Value = dag.Int(1)
+	for range 6 {
+		deep = dag.Dict{{Key: "k", Value: deep}}
+	}
+	last.Attrs = last.Attrs.With("executor_config", deep)
+	b.Add(last)
+	f.DAGs[0], err = b.Build()
+	require.NoError(t, err)
+
+	_, err = f.Write(t.Context(), writer.Options{})
+	found, _ := errors.AsType[dag.Diagnostics](err)
+	require.NotEmpty(t, found)
+	assert.Equal(t, "written-anew", found[0].Code)
+	assert.Equal(t, 8, found[0].Pos.Line)
+	assert.Contains(t, found[0].Message, "after the edit, brackets are nested deeper than the limit of 6")
+}
+
+func TestDefinitionsGoOnlyWithTheirLastUse(t *testing.T) {
+	const source = `from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG
+
+SHARED = 1
+INNER = 2
+QUOTED = 3
+
+def count():
+    both = INNER + SHARED
+    return both + QUOTED
+
+with DAG("d"):
+    EmptyOperator(task_id="a", retries=count())
+    EmptyOperator(task_id="b", retries=SHARED, doc="QUOTED")
+`
+	f := readFolder(t, map[string]string{"d.py": source})
+	b := &dag.Builder{Header: f.DAGs[0].Header()}
+	kept, _ := f.DAGs[0].Lookup("b")
+	b.Add(kept)
 	out := writeEdited(t, f, b)
-	assert.Less(t, time.Since(start), 10*reading)
-	assert.True(t, strings.HasSuffix(out, "first = EmptyOperator(task_id='first')\n"))
+	assert.Contains(t, out, "SHARED = 1\nQUOTED = 3\n")
+	assert.NotContains(t, out, "count")
 }

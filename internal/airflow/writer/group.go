@@ -179,13 +179,13 @@ func (w *writer) dagStatement(p *plan, several bool) *statement {
 	return top
 }
 
-func (w *writer) headerArgument(arg dag.Entry) *code {
+func (w *writer) headerArgument(arg dag.Entry) (name string, value *code) {
 	doc, _ := arg.Value.(dag.String)
 	if arg.Key == "doc_md" && doc != "" && !strings.Contains(string(doc), `\`) && strings.HasSuffix(w.preamble(), `"""`+string(doc)+`"""`) {
-		return atom("__doc__")
+		return arg.Key, atom("__doc__")
 	}
 	own := w.dag.original != nil && dag.Equal(w.dag.original.Header().Attrs.Get(arg.Key), arg.Value)
-	return w.argument(arg.Value, place{argument: arg.Key, own: own})
+	return arg.Key, w.argument(arg.Value, place{argument: arg.Key, own: own})
 }
 
 // enter closes and opens blocks until that of g is the innermost.
@@ -235,7 +235,7 @@ func (w *writer) groupArguments(g *group) []*code {
 	// The tasks hold what they took from the group's default_args.
 	rest := g.Attrs.Without("prefix_group_id", "default_args", "add_suffix_on_collision", model.GroupArguments, model.ExpandKwargs)
 	args = append(args, w.adaptArguments("airflow.sdk.TaskGroup", rest)...)
-	return keywords(args, func(e dag.Entry) *code { return w.value(e.Value, place{argument: e.Key}) })
+	return keywords(args, func(e dag.Entry) (string, *code) { return e.Key, w.value(e.Value, place{argument: e.Key}) })
 }
 
 // groupArgument returns the name of a parameter of the mapped group that is
@@ -260,7 +260,7 @@ func (w *writer) finishMapped(b *block) []*statement {
 	b.head.define = "def " + g.variable + "(" + strings.Join(g.params, ", ") + ")"
 
 	mapped, _ := g.Attrs.Get(model.GroupArguments).(dag.Dict)
-	expand := call(g.variable+".expand", keywords(mapped, func(e dag.Entry) *code { return w.value(e.Value, at) })...)
+	expand := call(g.variable+".expand", keywords(mapped, func(e dag.Entry) (string, *code) { return e.Key, w.value(e.Value, at) })...)
 	if kwargs := g.Attrs.Get(model.ExpandKwargs); kwargs != nil {
 		expand = call(g.variable+".expand_kwargs", w.value(kwargs, at))
 	}

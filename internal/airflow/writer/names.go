@@ -18,7 +18,7 @@ type names struct {
 	suffixes map[string]int  // the last number that was tried after each name
 }
 
-// newNames returns those that new code may take in a module.
+// newNames returns the names that new code may take in a module.
 func (m *module) newNames() names { return names{source: m.index(), taken: map[string]bool{}} }
 
 // reserveNames keeps every name of the user's code for that code.

@@ -20,7 +20,6 @@ type plan struct {
 
 	groups  map[string]*group // those that hold tasks; "" is the DAG itself
 	mapping *group            // the mapped group that is being written
-	runs    []*run            // what runsOf has found in the editor's reading, or nil
 }
 
 // A task is a node with the arguments that it will be given.
@@ -28,7 +27,6 @@ type task struct {
 	dag.Node
 	operator  *operator
 	original  *dag.Node   // the task of the source that has its id and its class
-	hasRefs   bool        // it takes the output of another, as an XComArg or in a template
 	producers []dag.Index // the tasks whose XComArgs it takes
 	computed  []string    // the arguments that a rewrite has changed, although the user's __init__ computes them
 	function  *definition // its callable, if that has the decorator above it
@@ -180,7 +178,7 @@ func (w *writer) checkID(kind key.Kind, id string) {
 	}
 }
 
-// checkTask reports what would keep Airflow from making the task. It sets t.hasRefs.
+// checkTask reports what would keep Airflow from making the task.
 func (w *writer) checkTask(t *task) {
 	w.checkID(key.Task, t.ID)
 	op := t.operator
@@ -192,7 +190,6 @@ func (w *writer) checkTask(t *task) {
 		w.report(dag.Errorf(w.pos, "not-in-airflow", "Airflow 2 has no trigger rule %s", t.Trigger).WithRemedy("Use --airflow 3, or another rule."))
 	}
 	for ref := range t.Refs() {
-		t.hasRefs = true
 		if _, ok := w.dag.graph.Index(ref.Node); !ok {
 			w.unwritable("task %q takes the output of %q, which is not in the DAG", t.ID, ref.Node)
 		}

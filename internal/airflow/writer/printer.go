@@ -15,11 +15,15 @@ type printer struct {
 	reached  int // the column there
 }
 
+func newPrinter(margin string) *printer {
+	return &printer{text: make([]byte, 0, 512), margin: margin} // enough for most statements
+}
+
 func (p *printer) String() string { return string(p.text) }
 
 func (p *printer) write(text string) { p.text = append(p.text, text...) }
 
-// column returns that at which the text ends.
+// column returns the column at which the text ends.
 func (p *printer) column() int {
 	added := p.text[p.measured:]
 	if i := bytes.LastIndexByte(added, '\n'); i >= 0 {
@@ -45,22 +49,7 @@ func (p *printer) newline(depth int) {
 
 func (p *printer) writeQuoted(value string) { p.text = appendQuoted(p.text, value, '"', '\'') }
 
-func (p *printer) writeLabel(c *code) {
-	switch c.joint {
-	case keywordJoint:
-		p.write(c.label)
-		p.write("=")
-	case assignmentJoint:
-		p.write(c.label)
-		p.write(" = ")
-	case entryJoint:
-		p.writeQuoted(c.label)
-		p.write(": ")
-	}
-}
-
 func (p *printer) flat(c *code) {
-	p.writeLabel(c)
 	if name := c.name(); name != "" {
 		p.write(name)
 		return
@@ -72,6 +61,7 @@ func (p *printer) flat(c *code) {
 	case stringShape:
 		p.writeQuoted(c.text)
 	case sequenceShape:
+		p.write(c.text)
 		separator = ""
 	case infixShape:
 		separator = " " + c.text + " "
@@ -93,11 +83,11 @@ func (p *printer) print(c *code, depth, trailer int) {
 		p.flat(c)
 		return
 	}
-	p.writeLabel(c)
 	switch c.shape {
 	case stringShape:
 		p.printString(c.text, depth)
 	case sequenceShape:
+		p.write(c.text)
 		for i, item := range c.items {
 			// An item that is followed by long brackets leaves it to those to break.
 			after := trailer
@@ -129,7 +119,7 @@ func (p *printer) print(c *code, depth, trailer int) {
 	}
 }
 
-// printItem writes one of those in brackets on a line of its own.
+// printItem writes an item of brackets on a line of its own, with its comments.
 func (p *printer) printItem(item *code, depth int) {
 	var around comments
 	if item.comments != nil {
@@ -147,7 +137,7 @@ func (p *printer) printItem(item *code, depth int) {
 	}
 }
 
-// printString writes one that does not fit, cut into adjacent ones.
+// printString writes a string that does not fit as several adjacent literals.
 func (p *printer) printString(value string, depth int) {
 	pieces := cut(value, max(40, lineWidth-len(indentBy)*(depth+1)-len(`""`)))
 	if len(pieces) < 2 {

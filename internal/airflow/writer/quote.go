@@ -56,10 +56,10 @@ func quote(value string) string { return quoteWith(value, '"', '\'') }
 func quoteJinja(value string) string { return quoteWith(value, '\'', '"') }
 
 func quoteWith(value string, usual, other byte) string {
-	return string(appendQuoted(make([]byte, 0, 256), value, usual, other)) // most are put together on the stack
+	return string(appendQuoted(make([]byte, 0, 256), value, usual, other))
 }
 
-// appendQuoted adds a literal between the quotes of which it has to escape fewer.
+// appendQuoted appends the literal of a value. It takes the other quotes if those need fewer escapes.
 func appendQuoted(literal []byte, value string, usual, other byte) []byte {
 	delimiter := usual
 	plain := plainPrefix(value, usual)

@@ -9,14 +9,9 @@ import (
 	"github.com/dagmorph/dagmorph/internal/message/secret"
 )
 
-// mayLeakSecrets reports whether the source takes anything from elsewhere.
-func (w *writer) mayLeakSecrets() bool {
-	return w.origin != nil && len(w.source.Assumptions)+len(w.origin.Supporting) > 0
-}
-
 // checkSecrets refuses an output that would hold a secret which the source keeps elsewhere.
 func (w *writer) checkSecrets(text string) {
-	if !w.mayLeakSecrets() {
+	if w.origin == nil || len(w.source.Assumptions)+len(w.origin.Supporting) == 0 {
 		return
 	}
 	w.report(w.origin.leakedVars(text)...)

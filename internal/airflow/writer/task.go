@@ -88,29 +88,32 @@ func (w *writer) mapped(t *task, callee *code, args dag.Dict, within string) *co
 			return at
 		}
 	}
+	var written []*code
+	if within != "" {
+		positional, _ := t.Attrs.Get("op_args").(dag.List)
+		written = w.values(positional, t.placeOf(dag.Entry{Key: "op_args", Value: positional}))
+	}
+	fixed := make(dag.Dict, 0, len(args))
 	var varying dag.Dict
 	for _, arg := range args {
 		if isExpanded(arg.Value) {
 			varying = append(varying, arg)
+		} else if arg.Key != model.ExpandKwargs {
+			fixed = append(fixed, arg)
 		}
 	}
-	fixed := args
-	if varying != nil || args.Get(model.ExpandKwargs) != nil {
-		fixed = slices.DeleteFunc(slices.Clone(args), func(arg dag.Entry) bool { return isExpanded(arg.Value) || arg.Key == model.ExpandKwargs })
+	write := func(arg dag.Entry) (string, *code) {
+		name := arg.Key
+		if within == "" {
+			name = cmp.Or(w.argumentName(t, name), name)
+		}
+		return name, w.argument(arg.Value, placeOf(arg))
 	}
-	write := func(arg dag.Entry) *code { return w.argument(arg.Value, placeOf(arg)) }
-	var written []*code
-	if within == "" {
-		written = renamedKeywords(fixed, func(key string) string { return cmp.Or(w.argumentName(t, key), key) }, write)
-	} else {
-		positional, _ := t.Attrs.Get("op_args").(dag.List)
-		written = w.values(positional, t.placeOf(dag.Entry{Key: "op_args", Value: positional}))
-		written = append(written, keywords(fixed, write)...)
-	}
+	written = append(written, keywords(fixed, write)...)
 
-	over := func(arg dag.Entry) *code {
+	over := func(arg dag.Entry) (string, *code) {
 		values := mappedValues(arg.Value)
-		return w.argument(values, placeOf(arg).over(values))
+		return arg.Key, w.argument(values, placeOf(arg).over(values))
 	}
 	var expand *code
 	if kwargs := t.Attrs.Get(model.ExpandKwargs); kwargs != nil {
@@ -131,7 +134,7 @@ func (w *writer) mapped(t *task, callee *code, args dag.Dict, within string) *co
 func (w *writer) decoratedTask(t *task, args dag.Dict) *code {
 	function := w.value(t.Attrs.Get("python_callable"), place{argument: "python_callable"})
 	settings := args.Without("python_callable", "op_args", "op_kwargs", model.ExpandKwargs)
-	write := func(arg dag.Entry) *code { return w.argument(arg.Value, t.placeOf(arg)) }
+	write := func(arg dag.Entry) (string, *code) { return arg.Key, w.argument(arg.Value, t.placeOf(arg)) }
 
 	var callee *code
 	if d := t.function; d == nil {

@@ -38,16 +38,19 @@ type template struct {
 	captures int             // the blocks that have been given names
 }
 
-// A textID is the same for the copies of one Concat, whose parts never change.
+// A textID identifies a Concat by its memory. Equal IDs mean the very same parts, since a value
+// is never changed, and the pointer keeps its memory from being reused. [dag.Equal] would not
+// do: it ignores the order of a dict's entries, which a template shows.
 type textID struct {
 	first *dag.Value
 	parts int
 }
 
-// templates holds the escaped templateOf the Concats with operands that have been met, since
-// those are costly, tasks share many, and the comparison needs them again.
+// templates remembers the Jinja source of the texts whose expressions have operands. Those
+// are costly to write, tasks share many, and the comparison needs them again.
 type templates map[textID]dag.Value
 
+// of returns the source of a template that renders to a String or a Concat.
 func (ts templates) of(text dag.Value) dag.Value {
 	parts, _ := text.(dag.Concat)
 	if !slices.ContainsFunc(parts, hasOperands) {
@@ -92,7 +95,7 @@ func rendersAsItIs(text string) bool {
 
 func (t *template) add(source string) { t.text.WriteString(source) }
 
-// addValue adds one whose text Python puts in.
+// addValue adds a value whose text Python puts in.
 func (t *template) addValue(v dag.Value) {
 	t.parts = append(t.parts, dag.String(t.text.String()), v)
 	t.text.Reset()
@@ -140,12 +143,15 @@ func holdsRunTime(v dag.Value) bool {
 // or -1. followed tells that more comes after the text, which a final brace must not combine with.
 func nextEscape(text string, followed bool) int {
 	for i := range len(text) {
-		switch {
-		case text[i] == '\r': // Jinja turns it into "\n"
+		switch text[i] {
+		case '\r': // Jinja turns it into "\n"
 			return i
-		case text[i] != '{':
-		case i+1 == len(text) && followed, i+1 < len(text) && strings.IndexByte("{%#\r", text[i+1]) >= 0:
-			return i
+		case '{':
+			isLast := i+1 == len(text)
+			mayOpenTag := isLast && followed || !isLast && strings.IndexByte("{%#\r", text[i+1]) >= 0
+			if mayOpenTag {
+				return i
+			}
 		}
 	}
 	return -1
@@ -355,7 +361,7 @@ func isLoose(pieces []string) bool {
 			depth++
 		case c == ')' || c == ']' || c == '}':
 			depth--
-		case c == '#' || depth == 0 && !isASCIIWordPart(c) && strings.IndexByte(" \t\n+-*/%@&|^~<>=!,:", c) >= 0:
+		case c == '#' || depth == 0 && strings.IndexByte(" \t\n+-*/%@&|^~<>=!,:", c) >= 0:
 			return true
 		}
 	}

@@ -93,35 +93,22 @@ func floatText(f float64) string {
 	return repr.Float(f)
 }
 
-// keywords returns arguments, of which those whose names Python cannot spell
-// are gathered in a dictionary.
-func keywords(args dag.Dict, write func(dag.Entry) *code) []*code {
-	return renamedKeywords(args, func(key string) string { return key }, write)
-}
-
-// renamedKeywords is keywords for arguments that are written under other names than their keys.
-func renamedKeywords(args dag.Dict, nameOf func(key string) string, write func(dag.Entry) *code) []*code {
+// keywords returns arguments, each with the name and the value that write gives it.
+// Those whose names Python cannot spell are gathered in a dictionary.
+func keywords(args dag.Dict, write func(dag.Entry) (name string, value *code)) []*code {
 	named := make([]*code, 0, len(args))
 	var others []*code
 	for _, arg := range args {
-		if name := nameOf(arg.Key); syntax.IsIdentifier(name) {
-			named = append(named, keyword(name, write(arg)))
+		if name, value := write(arg); syntax.IsIdentifier(name) {
+			named = append(named, keyword(name, value))
 		} else {
-			others = append(others, entry(name, write(arg)))
+			others = append(others, entry(name, value))
 		}
 	}
 	if others != nil {
 		named = append(named, brackets("**{", others, "}"))
 	}
 	return named
-}
-
-// anyKeyword is keywords for one argument.
-func anyKeyword(name string, value *code) *code {
-	if syntax.IsIdentifier(name) {
-		return keyword(name, value)
-	}
-	return brackets("**{", []*code{entry(name, value)}, "}")
 }
 
 func (w *writer) call(c dag.Call, at place) *code {
@@ -132,7 +119,8 @@ func (w *writer) call(c dag.Call, at place) *code {
 			c = asDataset(c)
 		}
 	}
-	args := append(w.values(c.Args, at), keywords(c.Kwargs, func(e dag.Entry) *code { return w.value(e.Value, at) })...)
+	write := func(arg dag.Entry) (string, *code) { return arg.Key, w.value(arg.Value, at) }
+	args := append(w.values(c.Args, at), keywords(c.Kwargs, write)...)
 	return call(w.symbol(c.Func), args...)
 }
 

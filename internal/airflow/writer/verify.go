@@ -52,7 +52,7 @@ func firstError(err error) dag.Diagnostic {
 }
 
 // verify reads a new file, and reports the first way in which each DAG differs
-// from its plan. It returns the file's tree, unless that cannot be read.
+// from its plan. It returns the file's tree, or nil if the file cannot be read.
 func (w *writer) verify(out []byte, plans []*plan) *syntax.File {
 	origin := w.originOrNone()
 	// The lines of the source are not those of the output.
@@ -114,15 +114,16 @@ func (w *writer) compare(c *comparison, p *plan, g *dag.Graph) string {
 	if name := g.Header().Name; name != p.graph.Header().Name {
 		return fmt.Sprintf("the DAG's id is %q", name)
 	}
-	if difference := c.arguments(without(p.args, "default_args"), g.Header().Attrs, "default_args", "params"); difference != "" {
+	if difference := c.arguments(p.args.Without("default_args"), g.Header().Attrs, "default_args", "params"); difference != "" {
 		return "the DAG " + difference
 	}
 	if g.Len() != len(p.tasks) {
 		return fmt.Sprintf("it has %d tasks, not %d", g.Len(), len(p.tasks))
 	}
-	derived := []string{"default_args", model.Constructor} // and the defaults that the chosen Airflow passes over
+	// A task that is read may have these arguments although its plan lacks them.
+	derived := []string{"default_args", model.Constructor}
 	for _, e := range p.defaults {
-		if migrate.Argument(catalog.BaseOperator, e.Key, w.major) == "" {
+		if migrate.Argument(catalog.BaseOperator, e.Key, w.major) == "" { // the chosen Airflow passes over this default
 			derived = append(derived, e.Key)
 		}
 	}
@@ -157,12 +158,12 @@ type comparison struct {
 	templating.Options
 	ctx       context.Context
 	templates templates
-	splits    map[dag.String]dag.Value // of the templates met so far, since tasks share many
+	splits    map[dag.String]dag.Value // what split has found, since tasks share many templates
 }
 
 func (w *writer) newComparison(p *plan, again *reader.Result) *comparison {
 	options := templating.Options{DAG: p.graph.Header().Name, Era: again.Source.Era, Keep: func(id string) bool { return p.lookup(id) == nil }}
-	return &comparison{options, w.ctx, w.templates, map[dag.String]dag.Value{}}
+	return &comparison{Options: options, ctx: w.ctx, templates: w.templates, splits: map[dag.String]dag.Value{}}
 }
 
 func (c *comparison) task(want *task, got dag.Node, derived []string) string {
@@ -180,15 +181,7 @@ func (c *comparison) task(want *task, got dag.Node, derived []string) string {
 	if want.operator.decorator != "" {
 		derived = append(slices.Clip(derived), "op_args", "op_kwargs", "multiple_outputs", "doc_md")
 	}
-	return c.arguments(without(want.Attrs, "default_args", model.Constructor), got.Attrs, derived...)
-}
-
-// without is [dag.Dict.Without] for a result that is only read, and so need not be a copy.
-func without(d dag.Dict, keys ...string) dag.Dict {
-	if slices.ContainsFunc(d, func(e dag.Entry) bool { return slices.Contains(keys, e.Key) }) {
-		return d.Without(keys...)
-	}
-	return d
+	return c.arguments(want.Attrs.Without("default_args", model.Constructor), got.Attrs, derived...)
 }
 
 // arguments compares two sets of arguments, of which got may have the derived ones besides.
@@ -253,7 +246,7 @@ func (c *comparison) same(want, got dag.Value) bool {
 	return isLoadTime(want) && isLoadTime(got)
 }
 
-// sameEntries takes them in any order.
+// sameEntries reports whether two dicts have the same entries, in any order.
 func (c *comparison) sameEntries(want, got dag.Dict) bool {
 	if slices.EqualFunc(want, got, func(a, b dag.Entry) bool { return a.Key == b.Key && c.same(a.Value, b.Value) }) {
 		return true

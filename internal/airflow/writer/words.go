@@ -4,64 +4,11 @@ import (
 	"iter"
 	"strings"
 	"unicode"
-	"unicode/utf8"
-
-	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
 )
 
 func isBetweenWords(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 func wordsIn(text string) iter.Seq[string] { return strings.FieldsFuncSeq(text, isBetweenWords) }
-
-func isASCIIWordPart(c byte) bool {
-	return 'a' <= c && c <= 'z' || c == '_' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
-}
-
-// A wordSearch tells whether a word is among the wordsOf the code that some edits write.
-type wordSearch struct {
-	edits    []splice.Edit
-	code     strings.Builder // of the edits, without its text; empty before the first search
-	searches int
-	words    map[string]bool // nil until there have been maxSearches
-}
-
-// maxSearches bounds the passes over the code.
-const maxSearches = 32
-
-func (s *wordSearch) finds(word string) bool {
-	if s.searches == 0 {
-		s.code.Grow(3 << 10) // enough for most files
-		for _, e := range s.edits {
-			writeWithoutText(&s.code, e.Text)
-		}
-	}
-	s.searches++
-	if s.searches <= maxSearches {
-		return hasWord(s.code.String(), word)
-	}
-	if s.words == nil {
-		s.words = setOf(wordsIn(s.code.String()))
-	}
-	return s.words[word]
-}
-
-// hasWord reports whether a word is among the wordsIn a text.
-func hasWord(text, word string) bool {
-	for from := 0; from < len(text); {
-		i := strings.Index(text[from:], word)
-		if i < 0 {
-			break
-		}
-		start := from + i
-		before, _ := utf8.DecodeLastRuneInString(text[:start])
-		after, _ := utf8.DecodeRuneInString(text[start+len(word):])
-		if isBetweenWords(before) && isBetweenWords(after) {
-			return !strings.ContainsFunc(word, isBetweenWords)
-		}
-		from = start + 1
-	}
-	return false
-}
 
 // wordsOf returns whatever could be a name in a piece of code, which need not be whole.
 // It passes over comments, and over the strings that have no fields.
@@ -79,13 +26,15 @@ func setOf(words iter.Seq[string]) map[string]bool {
 	return set
 }
 
-// writeWithoutText writes code with a blank at its end, and in the place of each comment and each string that has no fields.
+// writeWithoutText writes code with a blank in the place of each comment and of each string
+// that has no fields. It ends with a blank, so that no word runs into the next piece of code.
 func writeWithoutText(out *strings.Builder, code string) {
 	for code != "" {
 		at := startOfText(code)
 		end := at + lengthOfText(code[at:])
 		prefix := code[max(0, at-len("rf")):at]
-		if at < end && code[at] != '#' && strings.ContainsFunc(prefix, marksFields) {
+		isString := at < end && code[at] != '#'
+		if isString && strings.ContainsFunc(prefix, marksFields) {
 			at = end
 		}
 		out.WriteString(code[:at])
@@ -107,8 +56,8 @@ func startOfText(code string) int {
 	return len(code)
 }
 
-// lengthOfText returns that of the comment or the string with which code starts, unless it is empty.
-// Of a string that does not end, it is its quotes'.
+// lengthOfText returns the length of the comment or the string with which code starts, or 0 if
+// code is empty. A string that does not end consists of its opening quotes.
 func lengthOfText(code string) int {
 	if code == "" || code[0] == '#' {
 		comment, _, _ := strings.Cut(code, "\n")

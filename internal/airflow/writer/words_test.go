@@ -17,10 +17,10 @@ func TestWordSearchFindsWhatWordsOfDoes(t *testing.T) {
 	for _, code := range pieces {
 		edits = append(edits, splice.Insert(0, code))
 	}
-	asked := []string{"LAKE", "LAKE_2", "éLAKE", "STEPS", "BUCKET", "a", "aa", "step", "tep"}
+	asked := []string{"LAKE", "LAKE_2", "éLAKE", "STEPS", "BUCKET", "a", "aa", "step", "tep", "", "aaa + aa"}
 	for _, earlier := range []int{0, maxSearches} {
 		for _, word := range asked {
-			search := wordSearch{edits: edits}
+			search := newWordSearch(edits)
 			for i := range earlier {
 				assert.False(t, search.finds("absent"+strconv.Itoa(i)))
 			}

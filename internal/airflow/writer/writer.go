@@ -43,8 +43,8 @@ type Options struct {
 // An Output is a written file.
 type Output struct {
 	Source []byte
-	// Tree is that of the text that was verified, which differs from Source at most in its
-	// header and in the order of its imports.
+	// Tree is the syntax of the text that was verified. That text differs from Source at most
+	// in its header and in the order of its imports.
 	Tree *syntax.File
 	// Modules holds, by its path, the content that each other module which makes the file's
 	// tasks must have, whether or not that is new.
@@ -71,10 +71,10 @@ type writer struct {
 	origin  *Origin       // nil for graphs that were not read
 	source  *model.Source // never nil
 
-	names       names
-	imports     imports
+	names       names   // of the new file, or of the module that the editor has entered last
+	imports     imports // of the new file only: the editor keeps them by module
 	definitions definitions
-	constants   constants
+	constants   constants // the editor leaves out the user's own, whose definitions stay where they are
 	templates   templates
 	plans       map[string]*plan // by the DAG's id
 	operators   map[dag.Class]*operator
@@ -239,7 +239,7 @@ func (w *writer) layOut(dags []*statement) []byte {
 
 // sectionOf lays out a top-level statement.
 func sectionOf(c *code) section {
-	p := printer{text: make([]byte, 0, 256)}
+	p := newPrinter("")
 	p.print(c, 0, 0)
 	printed := p.String()
 	return section{printed, min(1, strings.Count(printed, "\n"))}
