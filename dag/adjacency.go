@@ -7,7 +7,7 @@ type link struct{ from, to Index }
 
 // An adjacency holds one list of nodes per row, all in one array.
 type adjacency struct {
-	start []Index // row i is items[start[i]:start[i+1]]
+	start []int32 // row i is items[start[i]:start[i+1]]
 	items []Index
 }
 
@@ -50,14 +50,13 @@ func (a adjacency) transpose() adjacency {
 // finished. Until the last, start has an extra element, and start[row+1] is where
 // the row's next item goes.
 func newAdjacency(rows, items int) adjacency {
-	memory := make([]Index, rows+2+items)
-	return adjacency{slices.Clip(memory[:rows+2]), memory[rows+2:]}
+	return adjacency{make([]int32, rows+2), make([]Index, items)}
 }
 
 func (a adjacency) count(row Index) { a.start[row+2]++ }
 
 // allot gives each row its room, and returns the number of items.
-func (a adjacency) allot() Index {
+func (a adjacency) allot() int32 {
 	for i := 2; i < len(a.start); i++ {
 		a.start[i] += a.start[i-1]
 	}
@@ -67,7 +66,7 @@ func (a adjacency) allot() Index {
 func (a adjacency) put(row, item Index) { a.items[a.next(row)] = item }
 
 // next takes the next free place of a row.
-func (a adjacency) next(row Index) Index {
+func (a adjacency) next(row Index) int32 {
 	a.start[row+1]++
 	return a.start[row+1] - 1
 }
@@ -76,7 +75,7 @@ func (a adjacency) finished() adjacency { return adjacency{a.start[:len(a.start)
 
 // compact sorts each row and drops its repeats, in place.
 func (a adjacency) compact() adjacency {
-	kept := Index(0)
+	kept := int32(0)
 	for i := range Index(len(a.start) - 1) {
 		row := a.of(i)
 		slices.Sort(row)

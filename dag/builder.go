@@ -181,9 +181,7 @@ func (g *Graph) renumber(rank []Index, links []link) []link {
 }
 
 func (g *Graph) indexClasses() {
-	const usualClasses = 8
 	places := map[Class]int32{}
-	g.classes = slices.Grow(g.classes, min(len(g.nodes), usualClasses))
 	g.classOf = make([]int32, len(g.nodes))
 	for i := range g.nodes {
 		class := g.nodes[i].Class
@@ -195,7 +193,6 @@ func (g *Graph) indexClasses() {
 		}
 		g.classOf[i] = place
 	}
-	g.classes = slices.Clip(g.classes)
 	members := newAdjacency(len(g.classes), len(g.nodes))
 	for _, class := range g.classOf {
 		members.count(Index(class))

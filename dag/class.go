@@ -48,7 +48,6 @@ func (c Class) ShortName() string {
 
 // Lineage returns the class's name followed by those of its ancestors.
 func (c Class) Lineage() []string {
-	// This call is inlined, so the list lies on the stack of a caller that only reads it.
 	const usualDepth = 8
 	return c.appendLineage(make([]string, 0, usualDepth))
 }
@@ -57,7 +56,7 @@ func (c Class) appendLineage(names []string) []string {
 	for l := c.value(); ; l = l.parent.value() {
 		names = append(names, l.name)
 		if l.parent == (Class{}) {
-			return slices.Clip(names)
+			return names
 		}
 	}
 }

@@ -12,12 +12,7 @@ type Entry struct {
 }
 
 func (d Dict) index(key string) int {
-	for i := range d {
-		if d[i].Key == key {
-			return i
-		}
-	}
-	return -1
+	return slices.IndexFunc(d, func(e Entry) bool { return e.Key == key })
 }
 
 // Get returns the value under key, or nil if there is none.
@@ -56,27 +51,21 @@ func (d Dict) equal(other Dict) bool {
 	if len(d) == 0 || &d[0] == &other[0] {
 		return true
 	}
+	var byKey map[string]Value // made only if the orders differ
 	for i, e := range d {
+		value := other[i].Value
 		if other[i].Key != e.Key {
-			return d[i:].within(other)
+			if byKey == nil {
+				byKey = make(map[string]Value, len(other))
+				for _, o := range other {
+					byKey[o.Key] = o.Value
+				}
+			}
+			value = byKey[e.Key]
 		}
-		if !Equal(e.Value, other[i].Value) {
+		if !Equal(e.Value, value) {
 			return false
 		}
 	}
 	return true
-}
-
-// within reports whether other has each entry of d, in any order.
-func (d Dict) within(other Dict) bool {
-	const longestScan = 32
-	get := other.Get
-	if len(other) > longestScan {
-		byKey := make(map[string]Value, len(other))
-		for _, e := range other {
-			byKey[e.Key] = e.Value
-		}
-		get = func(key string) Value { return byKey[key] }
-	}
-	return !slices.ContainsFunc(d, func(e Entry) bool { return !Equal(e.Value, get(e.Key)) })
 }

@@ -8,7 +8,7 @@ import (
 
 // An idTable finds a node by id. It is an open-addressing hash table that holds
 // indexes in place of the ids, so it takes a third of a map's memory and gives
-// the collector nothing to scan. That of a few nodes has no slots, and scans them.
+// the collector nothing to scan. For a few nodes it has no slots, and compares each id.
 type idTable struct {
 	seed  maphash.Seed
 	slots []idSlot

@@ -48,7 +48,7 @@ func (e portedEdge) plain() bool { return e.names == 0 && e.slot == 0 }
 // A portTable holds what adjacency alone cannot describe: every edge of each pair
 // of nodes that is joined by more than a plain edge.
 type portTable struct {
-	start []Index      // the edges into i are edges[start[i]:start[i+1]]
+	start []int32      // the edges into i are edges[start[i]:start[i+1]]
 	edges []portedEdge // those into one node are sorted
 	names []edgeNames  // by number
 }
@@ -99,10 +99,10 @@ func (t *portTable) compact() {
 			slices.SortFunc(row, t.compare)
 			row = slices.Compact(row)
 		}
-		t.start[to] = Index(len(kept))
+		t.start[to] = int32(len(kept))
 		kept = append(kept, row...)
 	}
-	t.start[len(t.start)-1] = Index(len(kept))
+	t.start[len(t.start)-1] = int32(len(kept))
 	t.edges = kept
 }
 

@@ -35,7 +35,7 @@ func redact(v Value, find secretFinder) Value {
 		}
 		parts := slices.Clone(v)
 		for i, piece := range coverPieces(pieces, "", find) {
-			if !isString(v[i]) {
+			if _, known := v[i].(String); !known {
 				parts[i] = Redact(v[i])
 			} else if piece != pieces[i] {
 				parts[i] = String(piece)
@@ -125,12 +125,11 @@ func sprintf(format string, args ...any) string {
 	if false {
 		_ = fmt.Sprintf(format, args...) // so that vet checks the callers
 	}
-	redacted := make([]any, 0, 8) // on the stack
-	for _, arg := range args {
+	redacted := slices.Clone(args)
+	for i, arg := range args {
 		if v, ok := arg.(Value); ok {
-			arg = secret.Safe{Value: Redact(v)}
+			redacted[i] = secret.Safe{Value: Redact(v)}
 		}
-		redacted = append(redacted, arg)
 	}
 	return secret.Format(format, redacted)
 }

@@ -89,15 +89,9 @@ func (Expr) isValue()   {}
 // Join returns the text of parts, joined: a [String] if all of it is known,
 // and otherwise a flat [Concat] in which no two Strings are adjacent.
 func Join(parts ...Value) Value {
-	if len(parts) == 1 && isJoined(parts[0]) {
-		return parts[0]
-	}
-	if areJoined(parts) {
-		return append(make(Concat, 0, len(parts)), parts...)
-	}
 	// Most texts are short, so they are put together on the stack and copied once.
 	var (
-		flat   = flatten(make([]Value, 0, 16), parts)
+		flat   = flatten(make([]Value, 0, 32), parts)
 		joined = flat[:0]
 		known  int // the Strings that end joined, and are still to be made one
 	)
@@ -117,32 +111,7 @@ func Join(parts ...Value) Value {
 	case known == len(flat):
 		return joined[0]
 	}
-	text := make(Concat, len(joined))
-	copy(text, joined)
-	return text
-}
-
-// isJoined reports whether v is a text as Join makes it.
-func isJoined(v Value) bool {
-	if parts, ok := v.(Concat); ok {
-		return areJoined(parts)
-	}
-	return isString(v)
-}
-
-// areJoined reports whether parts are those of a Concat as Join makes it.
-func areJoined(parts []Value) bool {
-	for i, part := range parts {
-		switch part := part.(type) {
-		case Concat, Int:
-			return false
-		case String:
-			if part == "" || i > 0 && isString(parts[i-1]) {
-				return false
-			}
-		}
-	}
-	return len(parts) > 1 || len(parts) == 1 && !isString(parts[0])
+	return append(make(Concat, 0, len(joined)), joined...)
 }
 
 // flatten appends the parts of a text, with numbers spelled and empty Strings left out.

@@ -39,14 +39,11 @@ func TestJoin(t *testing.T) {
 	assert.False(t, ok)
 }
 
-func TestJoinOfOneTextIsAsOfSeveral(t *testing.T) {
-	ref, a := dag.Ref{Node: "a"}, dag.String("a")
-	for _, text := range []dag.Value{
-		a, dag.String(""), dag.Int(1), ref, dag.Concat{}, dag.Concat{a}, dag.Concat{ref}, dag.Concat{a, ref, a},
-		dag.Concat{ref, a, a}, dag.Concat{ref, dag.String("")}, dag.Concat{ref, dag.Int(1)}, dag.Concat{dag.Concat{ref}},
-	} {
-		assert.Equal(t, dag.Join(text, dag.String("")), dag.Join(text))
-	}
+func TestJoinReturnsACopy(t *testing.T) {
+	own := dag.Concat{dag.String("a"), dag.Ref{Node: "n"}}
+	dag.Join(own).(dag.Concat)[0] = dag.String("b")
+	dag.Join(own...).(dag.Concat)[0] = dag.String("c")
+	assert.Equal(t, dag.String("a"), own[0])
 }
 
 func TestEqualTakesDictsOfAnySizeInAnyOrder(t *testing.T) {
@@ -114,7 +111,7 @@ func TestDiagnosticsOf(t *testing.T) {
 	assert.Nil(t, dag.DiagnosticsOf(nil))
 }
 
-func TestReplaceSharesWhatIsPutBack(t *testing.T) {
+func TestReplaceJoinsATextInWhichAPartIsPutBack(t *testing.T) {
 	keepRefs := func(v dag.Value) dag.Value {
 		if _, ok := v.(dag.Ref); ok {
 			return v
@@ -122,9 +119,6 @@ func TestReplaceSharesWhatIsPutBack(t *testing.T) {
 		return nil
 	}
 	ref := dag.Ref{Node: "a"}
-	list := dag.List{dag.Dict{{Key: "k", Value: dag.Join(dag.String("x"), ref)}}}
-	assert.Same(t, &list[0], &dag.Replace(list, keepRefs).(dag.List)[0])
-
 	unjoined := dag.List{dag.Concat{dag.String("x"), dag.Int(1), ref}}
 	assert.Equal(t, dag.List{dag.Concat{dag.String("x1"), ref}}, dag.Replace(unjoined, keepRefs))
 }

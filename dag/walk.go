@@ -2,38 +2,33 @@ package dag
 
 import (
 	"iter"
-	"reflect"
 	"slices"
 )
 
 // Walk yields v and every value within it, outermost first.
 func Walk(v Value) iter.Seq[Value] {
-	return func(yield func(Value) bool) {
-		if yield(v) {
-			walkWithin(v, yield)
-		}
-	}
+	return func(yield func(Value) bool) { walk(v, yield) }
 }
 
-func walkWithin(v Value, yield func(Value) bool) bool {
+func walk(v Value, yield func(Value) bool) bool {
+	if !yield(v) {
+		return false
+	}
+	if _, isString := v.(String); isString { // as most values are
+		return true
+	}
 	items, entries := contents(v)
 	for _, item := range items {
-		if !yield(item) || !isString(item) && !walkWithin(item, yield) {
+		if !walk(item, yield) {
 			return false
 		}
 	}
 	for _, e := range entries {
-		if !yield(e.Value) || !isString(e.Value) && !walkWithin(e.Value, yield) {
+		if !walk(e.Value, yield) {
 			return false
 		}
 	}
 	return true
-}
-
-// isString spares most values a call and a type switch, since most are Strings.
-func isString(v Value) bool {
-	_, ok := v.(String)
-	return ok
 }
 
 // contents returns the values directly within v.
@@ -55,127 +50,63 @@ func contents(v Value) ([]Value, Dict) {
 
 // Refs yields every Ref in the node's attributes.
 func (n Node) Refs() iter.Seq[Ref] {
-	attrs := n.Attrs
-	return func(yield func(Ref) bool) { refsAmong(nil, attrs, yield) }
-}
-
-func refsAmong(items []Value, entries Dict, yield func(Ref) bool) bool {
-	for _, item := range items {
-		if !isString(item) && !refsIn(item, yield) {
-			return false
+	return func(yield func(Ref) bool) {
+		visit := func(v Value) bool {
+			ref, ok := v.(Ref)
+			return !ok || yield(ref)
+		}
+		for _, e := range n.Attrs {
+			if !walk(e.Value, visit) {
+				return
+			}
 		}
 	}
-	for _, e := range entries {
-		if !isString(e.Value) && !refsIn(e.Value, yield) {
-			return false
-		}
-	}
-	return true
-}
-
-func refsIn(v Value, yield func(Ref) bool) bool {
-	if ref, ok := v.(Ref); ok {
-		return yield(ref)
-	}
-	items, entries := contents(v)
-	return len(items)+len(entries) == 0 || refsAmong(items, entries, yield)
 }
 
 // Replace returns v with some of its values exchanged. It asks with for v and
 // for each value within it, outermost first: nil leaves the value and looks
 // inside it, and anything else takes its place. What is unchanged is shared.
 func Replace(v Value, with func(Value) Value) Value {
-	if other := replace(v, with); other != nil {
-		return other
-	}
+	v, _ = replace(v, with)
 	return v
 }
 
-// replace returns nil if with has given no value for v, nor for any within it.
-func replace(v Value, with func(Value) Value) Value {
-	if other := with(v); other != nil || isString(v) {
-		return other
+func replace(v Value, with func(Value) Value) (_ Value, changed bool) {
+	if other := with(v); other != nil {
+		return other, true
+	}
+	if _, isString := v.(String); isString { // as most values are
+		return v, false
 	}
 	items, entries := contents(v)
-	if len(items)+len(entries) == 0 {
-		return nil
+	items, itemsChanged := replaceEach(items, with, func(item *Value) *Value { return item })
+	entries, entriesChanged := replaceEach(entries, with, func(e *Entry) *Value { return &e.Value })
+	if !itemsChanged && !entriesChanged {
+		return v, false
 	}
-	items, ofItems := replaceItems(items, with)
-	entries, ofEntries := replaceEntries(entries, with)
-	switch max(ofItems, ofEntries) {
-	case untouched:
-		return nil
-	case putBack:
-		if _, isText := v.(Concat); isText {
-			return Join(v)
-		}
-		return v
-	}
-	return withContents(v, items, entries)
-}
-
-// withContents undoes contents.
-func withContents(v Value, items []Value, entries Dict) Value {
 	switch v := v.(type) {
-	case List:
-		return List(items)
 	case Concat:
-		return Join(items...)
+		return Join(items...), true
+	case Dict:
+		return entries, true
 	case Call:
-		return Call{v.Func, items, entries}
+		return Call{v.Func, items, entries}, true
 	case Expr:
-		return Expr{v.Lang, v.Text, items}
+		return Expr{v.Lang, v.Text, items}, true
 	}
-	return entries
+	return List(items), true
 }
 
-// An effect is what Replace has done to some values. It is the greatest that any has had.
-type effect uint8
-
-const (
-	untouched effect = iota
-	putBack          // replaced by itself, which is how a caller keeps Replace from looking inside
-	changed
-)
-
-func effectOf(old, other Value) effect {
-	switch {
-	case other == nil:
-		return untouched
-	case reflect.ValueOf(old) == reflect.ValueOf(other): // they have one type and one address
-		return putBack
-	}
-	return changed
-}
-
-// replaceItems replaces within each item, and copies the slice at the first change.
-func replaceItems(items []Value, with func(Value) Value) (_ []Value, all effect) {
-	for i, item := range items {
-		other := replace(item, with)
-		own := effectOf(item, other)
-		if own == changed {
-			if all != changed {
-				items = slices.Clone(items)
+// replaceEach replaces within each element of s, and copies s at the first change.
+func replaceEach[E any](s []E, with func(Value) Value, value func(*E) *Value) (_ []E, changed bool) {
+	for i := range s {
+		if v, ok := replace(*value(&s[i]), with); ok {
+			if !changed {
+				s = slices.Clone(s)
+				changed = true
 			}
-			items[i] = other
+			*value(&s[i]) = v
 		}
-		all = max(all, own)
 	}
-	return items, all
-}
-
-// replaceEntries is replaceItems for the values of a Dict.
-func replaceEntries(entries Dict, with func(Value) Value) (_ Dict, all effect) {
-	for i, e := range entries {
-		other := replace(e.Value, with)
-		own := effectOf(e.Value, other)
-		if own == changed {
-			if all != changed {
-				entries = slices.Clone(entries)
-			}
-			entries[i].Value = other
-		}
-		all = max(all, own)
-	}
-	return entries, all
+	return s, changed
 }
