@@ -18,7 +18,8 @@ import (
 // in a transformer, a rule or a matcher becomes an error that names it.
 func Apply(ctx context.Context, g *dag.Graph, t Template) (*Result, error) {
 	a := &application{ctx: ctx, Result: &Result{Graph: g, Verdict: flow.Isomorphic, Source: g}}
-	for stage := range t.stages() {
+	stages := t.stages()
+	for _, stage := range stages {
 		err := protect("template", stage.Name, func() error { return a.stage(stage) })
 		if err == nil {
 			continue
@@ -30,7 +31,7 @@ func Apply(ctx context.Context, g *dag.Graph, t Template) (*Result, error) {
 		a.Graph = nil
 		break
 	}
-	for stage := range t.stages() {
+	for _, stage := range stages {
 		if err := protect("template", stage.Name, func() error { return a.validate(stage) }); err != nil {
 			return a.fail(err)
 		}
@@ -48,14 +49,9 @@ type application struct {
 	warned   set[[2]string] // the pairs of consumer and producer whose use is reported
 	searched set[string]    // the rules that have run, by name
 
-	// Each pass takes over the memory of these from the one before it.
-	current  pass
+	// rewriter serves every rewrite in turn, which keeps its scratch space. So one pass
+	// must end before the next starts, and no result may refer to that space.
 	rewriter Rewriter
-	made     arena[dag.Node] // the new nodes, of which the target gets copies
-
-	// These hold the lists of the certificates.
-	places  arena[dag.Index]
-	members arena[flow.Member]
 }
 
 // fail ends the application with err.
@@ -125,9 +121,7 @@ func (a *application) reportIllegal(t Template) {
 }
 
 func (a *application) operatorPass(t Template) error {
-	const usualBlocks = 16
 	p := newPass(a, t)
-	p.cert.Blocks = make([]flow.Block, 0, min(a.Graph.Len(), usualBlocks))
 	for i, n := range a.Graph.Nodes() {
 		if err := p.cancelled(); err != nil {
 			return err
@@ -183,10 +177,6 @@ func (a *application) finish(t Template, name string, p *pass, declined []match.
 }
 
 func (a *application) record(done Pass, found ...dag.Diagnostic) {
-	const usualPasses = 6
-	if a.Passes == nil {
-		a.Passes = make([]Pass, 0, usualPasses)
-	}
 	a.Passes = append(a.Passes, done)
 	a.Diagnostics = append(a.Diagnostics, found...)
 	a.Graph, a.Verdict = done.Target, a.Verdict.And(done.Verdict)

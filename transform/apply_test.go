@@ -96,6 +96,14 @@ func TestStagesAndProvenance(t *testing.T) {
 	assert.ErrorContains(t, err, "[not-converted]")
 }
 
+func TestALaterPassLeavesAnEarlierOneAsItWas(t *testing.T) {
+	source, first := sketch("p >> a >> c"), at("a", into(sketch("x >> y")))
+	want := apply(t, source, first).Passes[0]
+	got := apply(t, source, first.Then(at("p", into(sketch("q >> r >> s"))))).Passes[0]
+	assert.Equal(t, want.Certificate, got.Certificate)
+	assert.Empty(t, dagtest.Diff(want.Target, got.Target))
+}
+
 func TestAMatchRunsAfterAParentThatStandsLater(t *testing.T) {
 	var parents []string
 	result := apply(t, sketch("a; p; [a, p] >> b"), transform.Template{Rules: []transform.Rule{{

@@ -13,18 +13,11 @@ func (a *Analysis[T]) Of(rw *Rewriter) T {
 	return *remember(rw.pass, a, func() *T { return new(a.Run(rw.pass.source)) })
 }
 
-// A memo is the state of a Fact or an Analysis in one pass, which has few.
-type memo struct{ key, state any }
-
 func remember[T any](p *pass, key any, compute func() *T) *T {
-	for _, m := range p.memos {
-		if m.key == key {
-			return m.state.(*T)
-		}
+	if p.memo[key] == nil {
+		p.memo[key] = compute()
 	}
-	state := compute()
-	p.memos = append(p.memos, memo{key, state})
-	return state
+	return p.memo[key].(*T)
 }
 
 // A Fact is a value that flows down the edges of the source graph during one

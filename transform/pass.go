@@ -24,8 +24,11 @@ type pass struct {
 
 	nodes   []*dag.Node // by place: a new node, or nil for a copy
 	copyOf  []dag.Index // by place: the source node of a copy
+	made    arena[dag.Node]
 	builder dag.Builder // holds no nodes until build
 	cert    flow.Certificate
+	places  arena[dag.Index]
+	members arena[flow.Member]
 
 	order   []dag.Index // the source nodes handled so far
 	blockOf []int32     // by source node: its place in cert.Blocks plus one, or 0
@@ -42,30 +45,26 @@ type pass struct {
 
 	removed []string // the no-ops that stand where Rewriter.Remove was called
 
-	provided     []*outputs // by source node
+	provided     map[dag.Index]*outputs
 	dependencies []dependency
-	memos        []memo
+	memo         map[any]any // the state of each Fact and Analysis
 	looks        int // the calls of cancelled
 }
 
-// newPass ends the application's last pass, and takes over its memory.
 func newPass(a *application, t Template) *pass {
 	n := a.Graph.Len()
 	room := n + n/8 // for the no-ops and the tasks that a rewrite adds
 	if t.Values {
 		room = n
 	}
-	a.made.empty()
-	a.places.forget()
-	p := &a.current
-	*p = pass{
+	return &pass{
 		application: a, source: a.Graph, settings: t.Settings, live: t.Live,
 		builder: dag.Builder{Header: a.Graph.Header()}, cert: flow.Certificate{Values: t.Values},
-		nodes: withRoom(p.nodes, room), copyOf: withRoom(p.copyOf, room), order: withRoom(p.order, n),
-		blockOf: zeros(p.blockOf, n), failed: zeros(p.failed, n), sameID: zeros(p.sameID, n), provided: zeros(p.provided, n),
-		newID: emptyMap(p.newID), reserved: emptyMap(p.reserved), renamed: emptyMap(p.renamed), memos: p.memos[:0],
+		nodes: make([]*dag.Node, 0, room), copyOf: make([]dag.Index, 0, room), order: make([]dag.Index, 0, n),
+		blockOf: make([]int32, n), failed: make([]bool, n), sameID: make([]dag.Index, n),
+		newID: map[string]dag.Index{}, reserved: map[string]int{}, renamed: map[string]string{},
+		provided: map[dag.Index]*outputs{}, memo: map[any]any{},
 	}
-	return p
 }
 
 func (p *pass) cancelled() error {
@@ -285,4 +284,22 @@ func (p *pass) renumber(target *dag.Graph) {
 	for i, d := range p.cert.Added {
 		p.cert.Added[i].From, p.cert.Added[i].To = indexOf(d.From), indexOf(d.To)
 	}
+}
+
+// An arena hands out small slices from a few large arrays.
+type arena[T any] struct{ chunks [][]T }
+
+// hold returns a copy of items that lies in the arena.
+func (a *arena[T]) hold(items ...T) []T {
+	const smallest, doublings = 8, 2
+	if len(items) == 0 {
+		return nil
+	}
+	last := len(a.chunks) - 1
+	if last < 0 || cap(a.chunks[last])-len(a.chunks[last]) < len(items) {
+		last++
+		a.chunks = append(a.chunks, make([]T, 0, max(len(items), smallest<<min(last, doublings))))
+	}
+	a.chunks[last] = append(a.chunks[last], items...)
+	return slices.Clip(a.chunks[last][len(a.chunks[last])-len(items):])
 }

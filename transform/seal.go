@@ -54,6 +54,10 @@ func (rw *Rewriter) finish() {
 		rw.checkProvidedUses()
 	}
 	rw.inherit()
+	if p.cert.Blocks == nil {
+		const usualBlocks = 16
+		p.cert.Blocks = make([]flow.Block, 0, min(p.source.Len(), usualBlocks))
+	}
 	p.cert.Blocks = append(p.cert.Blocks, flow.Block{
 		Rule: rw.name, Source: p.members.hold(sh.members...), Waivers: rw.waivers, Routes: routes,
 		Target: p.places.hold(sh.front...), Background: p.places.hold(sh.back...),

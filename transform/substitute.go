@@ -8,7 +8,7 @@ import (
 // addNodes gives the builder the target's nodes. It points each of their Refs into
 // the target, once, and enters what it did in the certificate.
 func (p *pass) addNodes() {
-	p.rewriter.block = p.rewriter.block[:0] // every node is handled now
+	p.rewriter.block = nil // every node is handled now
 	var consumer dag.Node
 	certified := map[string]bool{}
 	replace := func(v dag.Value) dag.Value {

@@ -3,7 +3,6 @@ package transform
 import (
 	"cmp"
 	"context"
-	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -99,7 +98,7 @@ const (
 // Then returns a template that applies t, and then next to the result. Its
 // fields are those of next.
 func (t Template) Then(next Template) Template {
-	next.earlier = append(slices.Collect(t.stages()), next.earlier...)
+	next.earlier = slices.Concat(t.stages(), next.earlier)
 	return next
 }
 
@@ -108,7 +107,7 @@ func (t Template) Then(next Template) Template {
 // these join its first stage, which sees the source's nodes. That stage keeps its
 // Values and its Live.
 func (t Template) Extend(own Template) Template {
-	stages := slices.Collect(t.stages())
+	stages := t.stages()
 	first := &stages[0]
 	first.Rules = slices.Concat(first.Rules, own.Rules)
 	first.Resolvers = slices.Concat(own.Resolvers, first.Resolvers)
@@ -123,16 +122,9 @@ func (t Template) Extend(own Template) Template {
 	return last.Then(Template{Name: t.Name, Illegal: own.Illegal, Header: own.Header, Validate: own.Validate})
 }
 
-// stages yields the templates of the chain, in order, none with earlier ones.
-func (t Template) stages() iter.Seq[Template] {
+// stages returns the templates of the chain, in order, none with earlier ones.
+func (t Template) stages() []Template {
 	earlier := t.earlier
 	t.earlier = nil
-	return func(yield func(Template) bool) {
-		for _, stage := range earlier {
-			if !yield(stage) {
-				return
-			}
-		}
-		yield(t)
-	}
+	return append(slices.Clone(earlier), t)
 }
