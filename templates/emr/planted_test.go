@@ -159,7 +159,7 @@ func inResult(change func(*transform.Result) *dag.Builder) bug {
 		wrong, err := change(result).Build()
 		require.NoError(t, err)
 		v := validate.Validate(t.Context(), validate.Translation{
-			Platform: func() string { return "EMR" }, Source: sim.Source(g, func(dag.Index) bool { return true }, sim.EMR(nil), sim.Serverless()),
+			Platform: "EMR", Source: sim.Source(g, func(dag.Index) bool { return true }, sim.EMR(nil), sim.Serverless()),
 			Result: wrong, Neutral: func(i dag.Index) (dag.Node, bool) { return wrong.Node(i), true }, Findings: result.Diagnostics,
 		})
 		return wrong, v.Verdict, v.Diagnostics

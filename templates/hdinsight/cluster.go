@@ -13,18 +13,13 @@ import (
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
-// name returns the cluster's name.
-func (c *converter) name(t target.Task, cluster spark.Cluster) dag.Value {
+// name returns the cluster's name. It is a host name, unique in all of Azure,
+// and its first six characters must be unique within a virtual network, so the
+// token comes first. Within such a network it may have 45 characters.
+func (c *converter) name(cluster spark.Cluster) dag.Value {
 	if cluster.Existing {
 		return cluster.Name
 	}
-	return t.ClusterName(cluster, c.newName)
-}
-
-// newName returns the name of a cluster that the DAG creates. It is a host name, unique
-// in all of Azure, and its first six characters must be unique within a virtual network, so
-// the token comes first. Within such a network it may have 45 characters.
-func (c *converter) newName(cluster spark.Cluster) dag.Value {
 	const limit = 45 - len("h") - target.TokenLength
 	var scope []dag.Value
 	if c.Create == nil || c.ResourceGroup != "" {
@@ -49,7 +44,7 @@ func newInput(flag, variable string, value dag.Value) input {
 	return input{dag.String(flag + `="$` + variable + `"`), dag.Entry{Key: variable, Value: target.Text(value)}}
 }
 
-// accessInputs returns those that give each cluster its storage and its users.
+// accessInputs returns the inputs that give each cluster its storage and its users.
 func (c *converter) accessInputs() []input {
 	inputs := []input{newInput("--storage-account", "STORAGE_ACCOUNT", c.storageAccount)}
 	if c.DataLake {
@@ -84,7 +79,7 @@ case $state in Failed|Canceled) az hdinsight delete WHICH --yes ;; esac
 `
 
 func (c *converter) create(t target.Task, cluster spark.Cluster) error {
-	name := c.name(t, cluster)
+	name := c.name(cluster)
 	t.Provide(name)
 	t.WarnOfTimeout(cluster)
 	if c.Create != nil {
@@ -92,10 +87,10 @@ func (c *converter) create(t target.Task, cluster spark.Cluster) error {
 		t.Offer(cluster, target.Offer{})
 		return t.WriteOwn(c.Create, name)
 	}
-	t.Note(c.needsAz)
+	t.ReportOnce(c.needsAz)
 	machines := c.machines(t, cluster)
 	env := c.whichEnv(name)
-	lines := append(make(dag.List, 0, 16), dag.String("az hdinsight create "+c.which))
+	lines := dag.List{dag.String("az hdinsight create " + c.which)}
 	flag := func(name string, words ...dag.Value) {
 		if len(words) > 0 && words[0] != nil {
 			lines = append(lines, shell.Format(name+" %s", dag.List(words)))
@@ -143,10 +138,10 @@ func (c *converter) create(t target.Task, cluster spark.Cluster) error {
 // delete relies on Azure, for which deleting what does not exist is a success.
 func (c *converter) delete(t target.Task, cluster spark.Cluster) error {
 	if c.Delete != nil {
-		return t.WriteOwn(c.Delete, c.name(t, cluster))
+		return t.WriteOwn(c.Delete, c.name(cluster))
 	}
-	t.Note(c.needsAz)
-	env := c.whichEnv(c.name(t, cluster))
+	t.ReportOnce(c.needsAz)
+	env := c.whichEnv(c.name(cluster))
 	return t.Write(bashOperator, "bash_command", "az hdinsight delete "+c.which+" --yes", "env", env, "append_env", true)
 }
 

@@ -16,7 +16,7 @@ const inHDFS = "hdfs:/"
 // default file system, that is the same place as "/path". Here the default is
 // the cluster's container, and an hdfs URL without a host is an error.
 func (c *converter) withoutHDFS(t target.Task, job spark.Job) spark.Job {
-	if !record.Mentions(job, inHDFS) {
+	if !mentionsHDFS(record.Encode(job)) {
 		return job
 	}
 	found := false
@@ -25,11 +25,12 @@ func (c *converter) withoutHDFS(t target.Task, job spark.Job) spark.Job {
 		replacer := strings.NewReplacer("hdfs:///", root, "hdfs://", "hdfs://", "hdfs:/", root)
 		return func(v dag.Value) dag.Value {
 			return dag.Replace(v, func(v dag.Value) dag.Value {
-				if !hasHDFS(v) {
+				text, ok := v.(dag.String)
+				if !ok || !strings.Contains(string(text), inHDFS) {
 					return nil
 				}
 				found = true
-				return dag.String(replacer.Replace(string(v.(dag.String))))
+				return dag.String(replacer.Replace(string(text)))
 			})
 		}
 	}
@@ -64,10 +65,14 @@ func (c *converter) withoutHDFS(t target.Task, job spark.Job) spark.Job {
 	return job
 }
 
-// hasHDFS reports whether v is a string that holds a URL in HDFS.
-func hasHDFS(v dag.Value) bool {
-	text, _ := v.(dag.String)
-	return strings.Contains(string(text), inHDFS)
+// mentionsHDFS reports whether a string within v holds a URL in HDFS.
+func mentionsHDFS(v dag.Value) bool {
+	for part := range dag.Walk(v) {
+		if text, ok := part.(dag.String); ok && strings.Contains(string(text), inHDFS) {
+			return true
+		}
+	}
+	return false
 }
 
 // inContainer rewrites each "hdfs:///path" among a cluster's settings, as withoutHDFS does in a job.

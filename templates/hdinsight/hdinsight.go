@@ -19,20 +19,22 @@ const (
 	sshOperator  = "airflow.providers.ssh.operators.ssh.SSHOperator"
 )
 
-// A converter is a configuration, with what follows from it for every task.
+// A converter is a configuration, with what follows from it for every task. All DAGs
+// share it, so nothing in it changes once it is made.
 type converter struct {
 	Config
 	resourceGroup, storageAccount dag.Value
 
 	which  string    // the flags of az that name a cluster
-	settle dag.Value // the start of the script that creates one
-	access []input   // its storage and its users
-	scope  dag.Dict  // the variables for the flags of which, but for the name
+	scope  dag.Dict  // the variables that those flags read, except the cluster's name
+	settle dag.Value // the start of the script that creates a cluster
+	access []input   // what gives a cluster its storage and its users
 
-	sshSuffix                   dag.Value
-	sshArguments, livyArguments dag.Dict // those that all such operators take
+	sshSuffix     dag.Value
+	sshArguments  dag.Dict // what every SSHOperator takes
+	livyArguments dag.Dict // what every LivyOperator takes
 
-	needsAz, needsLivy, needsSSH target.Need
+	needsAz, needsLivy, needsSSH dag.Diagnostic
 }
 
 func newConverter(config Config) *converter {
@@ -51,10 +53,10 @@ func newConverter(config Config) *converter {
 	c.sshSuffix = target.Setting(cmp.Or(c.SSHSuffix, "-ssh.azurehdinsight.net"))
 	c.sshArguments = sshArguments(c.SSHConnID)
 	c.livyArguments = livyArguments(c.LivyConnID)
-	c.needsAz = target.NewNeed("Airflow's workers need the Azure CLI, logged in with the right to create and delete HDInsight clusters")
-	c.needsLivy = target.NewNeed("the connection %s (type livy) needs the login and password of the clusters' HTTP user; leave its host empty", c.LivyConnID)
-	c.needsSSH = target.NewNeed(`the connection %s (type ssh) needs the login and the password or key of the clusters' SSH user, `+
-		`and, since a new cluster has a new host key, the extra {"no_host_key_check": true}`, c.SSHConnID)
+	c.needsAz = target.SetupNote("Airflow's workers need the Azure CLI, logged in with the right to create and delete HDInsight clusters")
+	c.needsLivy = target.SetupNote("the connection " + c.LivyConnID + " (type livy) needs the login and password of the clusters' HTTP user; leave its host empty")
+	c.needsSSH = target.SetupNote("the connection " + c.SSHConnID + " (type ssh) needs the login and the password or key of the clusters' SSH user, " +
+		`and, since a new cluster has a new host key, the extra {"no_host_key_check": true}`)
 	return c
 }
 

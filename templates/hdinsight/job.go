@@ -51,6 +51,7 @@ func withHDP(job spark.Job) spark.Job {
 	const usual = "/usr/lib/hadoop-mapreduce/"
 	if job.Hadoop != nil {
 		if path, _ := target.DiskPath(job.Hadoop.Jar); strings.HasPrefix(target.Head(path), usual) {
+			job.Hadoop = new(*job.Hadoop) // the caller keeps its own
 			job.Hadoop.Jar = dag.Join(dag.String("/usr/hdp/current/hadoop-mapreduce-client/"), target.Trim(path, len(usual), 0))
 		}
 	}
@@ -63,8 +64,8 @@ func (c *converter) overSSH(t target.Task, job spark.Job, command dag.Value) err
 
 // ssh returns the arguments that each SSHOperator for a cluster takes.
 func (c *converter) ssh(t target.Task, cluster spark.Cluster) dag.Dict {
-	t.Note(c.needsSSH)
-	return target.Dict("remote_host", dag.Join(c.name(t, cluster), c.sshSuffix), c.sshArguments)
+	t.ReportOnce(c.needsSSH)
+	return target.Dict("remote_host", dag.Join(c.name(cluster), c.sshSuffix), c.sshArguments)
 }
 
 func sshArguments(connection string) dag.Dict {

@@ -11,6 +11,7 @@ import (
 )
 
 func (c *converter) spark(t target.Task, job spark.Job) error {
+	job.Spark = new(*job.Spark) // the caller keeps its own
 	app := job.Spark
 	if err := t.RefuseSecrets(app); err != nil {
 		return err
@@ -46,7 +47,7 @@ func (c *converter) spark(t target.Task, job spark.Job) error {
 		"archives", target.Texts(app.Archives),
 		sizing,
 		"proxy_user", target.Text(app.ProxyUser),
-		"conf", conf.With("spark.hdinsight.cluster", target.Text(c.name(t, job.Cluster))),
+		"conf", conf.With("spark.hdinsight.cluster", target.Text(c.name(job.Cluster))),
 		c.livy(t),
 		"pre_execute", t.PreExecute(job, target.UseCluster()),
 	)
@@ -54,7 +55,7 @@ func (c *converter) spark(t target.Task, job spark.Job) error {
 
 // livy returns the arguments that each LivyOperator takes.
 func (c *converter) livy(t target.Task) dag.Dict {
-	t.Note(c.needsLivy)
+	t.ReportOnce(c.needsLivy)
 	return c.livyArguments
 }
 

@@ -15,7 +15,7 @@ var runSteps string
 func (c *converter) steps(t target.Task, job spark.Job) error {
 	job.Cluster = t.Inherit(job.Cluster, target.SparkDefaults)
 	settings := target.Dict(
-		"cluster", target.Text(c.name(t, job.Cluster)),
+		"cluster", target.Text(c.name(job.Cluster)),
 		"container", c.container(),
 		"proxy_user", target.Setting(c.ProxyUser),
 		"livy", c.livy(t),

@@ -41,8 +41,8 @@ func (s setting) isCalledBucket() bool {
 	return bucketName.MatchString(example) && !numberOrFlag.MatchString(example)
 }
 
-// isPlainURL reports whether a word starts with a store's scheme, which none of the buckets
-// has for its name. Its colon keeps it from being called a bucket.
+// isPlainURL reports whether a word is a URL in a store, and so cannot be a bare bucket:
+// its scheme is none of the given buckets, and [setting.isCalledBucket] allows no colon.
 func (s setting) isPlainURL(buckets map[string]leftover.Move) bool {
 	in, _ := store.Of(s.value.Known)
 	scheme, _, _ := strings.Cut(s.value.Known, "/")
@@ -105,7 +105,7 @@ type setting struct {
 func (s setting) words() iter.Seq[setting] {
 	return func(yield func(setting) bool) {
 		known := s.value.Known
-		tokens := appendTokens(make([]token, 0, 8), known)
+		tokens := tokensOf(known)
 		punctuationAfter := func(i int) string {
 			if i+1 == len(tokens) {
 				return ""

@@ -11,7 +11,6 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/lang/prefilter"
 	"github.com/dagmorph/dagmorph/internal/message/secret"
-	"github.com/dagmorph/dagmorph/internal/platform/record"
 	"github.com/dagmorph/dagmorph/internal/platform/store"
 	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
 	"github.com/dagmorph/dagmorph/transform"
@@ -20,13 +19,14 @@ import (
 // This file tells what the mapping of storage leaves to the user: the data to copy,
 // and the files in which a job may have the old locations.
 
-// recordCutover adds to facts what all the tasks of the pass leave to do, and records them.
-func (s *storage) recordCutover(rw *transform.Rewriter, facts *leftover.Cutover) {
+// recordCutover records what all the tasks of the pass leave to do.
+func (s *mapping) recordCutover(rw *transform.Rewriter) {
 	g := rw.Source()
+	facts := &leftover.Cutover{NewPlace: s.shared.newPlace, OnAWS: s.traits.OnAWS, HasGlue: s.traits.EMRRuntime}
 	var receivers []receiver
 	seenClusters := map[string]bool{}
-	for _, n := range g.Nodes() {
-		task := record.Carried(n, TaskOf)
+	for i, n := range g.Nodes() {
+		task := s.tasks[i]
 		if task == nil {
 			continue
 		}
@@ -145,43 +145,23 @@ func (s *storage) appendMoves(moves []leftover.Move, v dag.Value, isCommand bool
 			}
 		}
 	}
-	eachText(v, search)
-	return moves
-}
-
-// eachText visits the texts within v and the code of its expressions, as far as they may hold a URL.
-func eachText(v dag.Value, visit func(text.Text)) {
-	var (
-		items   []dag.Value
-		entries dag.Dict
-	)
-	switch within := v.(type) {
-	case dag.String:
-		if store.MayOccurIn(string(within)) {
-			visit(text.Of(v))
-		}
-	case dag.Concat:
-		visit(text.Of(v))
-	case dag.List:
-		items = within
-	case dag.Dict:
-		entries = within
-	case dag.Call:
-		items, entries = within.Args, within.Kwargs
-	case dag.Expr:
-		for _, code := range within.Text {
-			if store.MayOccurIn(code) {
-				visit(text.Of(dag.String(code)))
+	dag.Replace(v, func(v dag.Value) dag.Value {
+		switch typed := v.(type) {
+		case dag.String:
+			if store.MayOccurIn(string(typed)) {
+				search(text.Of(v))
+			}
+		case dag.Concat:
+			search(text.Of(v))
+			return v
+		case dag.Expr:
+			for _, code := range typed.Text {
+				search(text.Of(dag.String(code)))
 			}
 		}
-		items = within.Holes
-	}
-	for _, item := range items {
-		eachText(item, visit)
-	}
-	for _, e := range entries {
-		eachText(e.Value, visit)
-	}
+		return nil
+	})
+	return moves
 }
 
 var (
@@ -213,28 +193,22 @@ func (s *storage) moveOf(t text.Text) (m leftover.Move, isMoved bool) {
 		below = below[:max(0, strings.LastIndexByte(below[:open], '/'))]
 	}
 	below = strings.TrimRight(below, "/ \t")
-	root := s.showRoot(t.Slice(0, length), place)
-	from, to := root.from+below, root.to+below
-	in, scheme := store.Of(from + "/")
-	location := from
-	if scheme > len(from) || from[:scheme] != in.Prefix() {
-		location = in.Prefix() + from[min(scheme, len(from)):]
+	root := t.Slice(0, length)
+	from := shown(root.Value()) + below
+	var to string
+	if _, _, isCovered := s.configuredPlace(t); isCovered {
+		to = shown(place) + below
+	} else {
+		to = s.showDefaultPlace(root, place) + below
 	}
+	in, scheme := store.Of(from + "/")
+	location := in.Prefix() + from[min(scheme, len(from)):]
 	return leftover.Move{From: location, To: to}, from != to
 }
 
-// A shownRoot is the start of a location and its new place, as a report has them.
-type shownRoot struct {
-	place    dag.Value
-	from, to string
-}
-
-func (s *storage) showRoot(root text.Text, place dag.Value) shownRoot {
-	show := func() shownRoot { return shownRoot{place, shown(root.Value()), shown(place)} }
-	if known := s.roots.of(root, show); dag.Equal(known.place, place) {
-		return known
-	}
-	return show()
+// showDefaultPlace returns the default place of the bucket with a URL, as a report has it.
+func (s *storage) showDefaultPlace(bucket text.Text, place dag.Value) string {
+	return s.shownPlaces.of(bucket, func() string { return shown(place) })
 }
 
 // shown returns the start of a location as a report has it.
@@ -286,7 +260,7 @@ func (s *storage) checkDefaultPlaces(moves []leftover.Move) (found dag.Diagnosti
 		if place == nil || seen[bucket] {
 			continue
 		}
-		to := s.showRoot(url.Slice(0, length), place).to
+		to := s.showDefaultPlace(url.Slice(0, length), place)
 		if !strings.HasPrefix(m.To, to) {
 			continue
 		}

@@ -19,6 +19,7 @@ func (r relocation) deferArgs(n dag.Node, task Task) dag.Value {
 		return n.Attrs.Get(taskAttr)
 	}
 	args := slices.Clone(job.Spark.Args)
+	isDeferred := false
 	for i, arg := range args {
 		parts, isText := arg.(dag.Concat)
 		if !isText {
@@ -29,10 +30,11 @@ func (r relocation) deferArgs(n dag.Node, task Task) dag.Value {
 				parts = slices.Clone(parts)
 				parts[at] = r.mappedByRun(name)
 				args[i] = dag.Join(parts...)
+				isDeferred = true
 			}
 		}
 	}
-	if dag.Equal(args, job.Spark.Args) {
+	if !isDeferred {
 		return n.Attrs.Get(taskAttr)
 	}
 	job.Spark = new(*job.Spark)

@@ -36,6 +36,7 @@ type Platform struct {
 
 	// Bucket returns the default place of a bucket or a container, without a final
 	// slash. If it is nil, that place is on S3. Data in the same cloud stays where it is.
+	// The place must follow from the name alone: a name is not asked for at each use.
 	Bucket func(bucket dag.Value) dag.Value
 	// Keeps names further stores whose data stays where it is, as in [Config.Stores].
 	Keeps []string

@@ -9,7 +9,6 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
 	"github.com/dagmorph/dagmorph/internal/platform/record"
 	"github.com/dagmorph/dagmorph/internal/platform/store"
-	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/transform"
 )
@@ -18,26 +17,40 @@ const storagePass = "storage"
 
 // template returns the stage that maps the storage of every neutral task.
 func (s *storage) template(traits Traits) transform.Template {
-	type state struct {
-		storage    *storage
-		hasCutover bool // the pass has recorded it
-	}
-	ofPass := &transform.Analysis[*state]{Run: func(g *dag.Graph) *state { return &state{storage: s.withMemos()} }}
+	mappings := &transform.Analysis[*mapping]{Run: func(g *dag.Graph) *mapping { return s.newMapping(g, traits) }}
 	run := func(rw *transform.Rewriter, n dag.Node) error {
 		if s.err != nil {
 			return s.err
 		}
-		pass := ofPass.Of(rw)
-		if !pass.hasCutover {
-			pass.hasCutover = true
-			pass.storage.recordCutover(rw, &leftover.Cutover{NewPlace: s.newPlace, OnAWS: traits.OnAWS, HasGlue: traits.EMRRuntime})
+		m := mappings.Of(rw)
+		if !m.hasCutover {
+			m.hasCutover = true
+			m.recordCutover(rw)
 		}
-		return pass.storage.relocate(rw, n)
+		i, _ := rw.Source().Index(n.ID)
+		return m.relocate(rw, n, m.tasks[i])
 	}
 	return transform.Template{
 		Name:      storagePass,
 		Resolvers: []transform.Resolver{resolve.Ancestral{taskClass: {Name: storagePass, Run: run}}},
 	}
+}
+
+// A mapping is the state of the storage pass over one graph.
+type mapping struct {
+	*storage            // the pass's own, with memos
+	shared     *storage // for what outlives the pass
+	traits     Traits
+	tasks      []Task // by node; two steps read each, so neither may change it
+	hasCutover bool   // whether the pass has recorded it
+}
+
+func (s *storage) newMapping(g *dag.Graph, traits Traits) *mapping {
+	m := &mapping{storage: s.withMemos(), shared: s, traits: traits, tasks: make([]Task, g.Len())}
+	for i, n := range g.Nodes() {
+		m.tasks[i] = TaskOf(n)
+	}
+	return m
 }
 
 // A relocation maps the storage of one task.
@@ -47,9 +60,8 @@ type relocation struct {
 	old, new text.Params
 }
 
-func (s *storage) relocate(rw *transform.Rewriter, n dag.Node) error {
+func (s *storage) relocate(rw *transform.Rewriter, n dag.Node, task Task) error {
 	whole := n
-	task := record.Carried(n, TaskOf)
 	job, _ := task.(Job)
 	if job.isLate() {
 		n.Attrs = n.Attrs.With(taskAttr, record.Encode(job.withoutLate()))
@@ -126,7 +138,7 @@ func (s *storage) mapParam(declared dag.Value) dag.Value {
 
 // hasEntry reports whether the configuration changes how v is mapped.
 func (s *storage) hasEntry(v dag.Value) bool {
-	byDefault := storage{bucket: s.bucket, moving: s.moving}
+	byDefault := storage{bucket: s.bucket, moving: s.moving, places: s.places}
 	return !dag.Equal(s.mapValue(v), byDefault.mapValue(v))
 }
 

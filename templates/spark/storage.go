@@ -12,6 +12,7 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/templating"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/lang/charset"
 	"github.com/dagmorph/dagmorph/internal/platform/store"
 	"github.com/dagmorph/dagmorph/internal/verdict/leftover"
 	"github.com/dagmorph/dagmorph/transform"
@@ -26,9 +27,10 @@ type storage struct {
 	moves  []leftover.Move           // those of the rules, for a bucket or a folder in a store
 	params transform.Analysis[map[string]string]
 
-	// These are nil in the storage that all DAGs share.
-	places memo[dag.Value] // the default ones, by the bucket's name
-	roots  memo[shownRoot] // by the start of a location that a place replaces
+	// The many locations of a DAG lie in a few buckets, so a pass remembers their default
+	// places. The storage that all DAGs share has no memos.
+	places      memo[dag.Value] // by the bucket's name
+	shownPlaces memo[string]    // by the bucket's URL, as a report has them
 }
 
 // A storageRule is an entry of Config.Storage.
@@ -44,6 +46,14 @@ func newStorage(entries map[string]string, bucket func(dag.Value) dag.Value, mov
 	s.params.Run = paramsOfOthers
 	s.moves = s.configuredMoves()
 	return s
+}
+
+// withMemos returns a copy of s for one pass.
+func (s *storage) withMemos() *storage {
+	own := *s
+	own.places = memo[dag.Value]{}
+	own.shownPlaces = memo[string]{}
+	return &own
 }
 
 func storageRules(entries map[string]string) (rules []storageRule, err error) {
@@ -117,6 +127,20 @@ func (r storageRule) matches(t text.Text) bool {
 // place returns what takes the place of the first length bytes of t. The length
 // is 0 if t starts with no location that has one, and the place is nil if it stays.
 func (s *storage) place(t text.Text) (place dag.Value, length int) {
+	if place, length, isCovered := s.configuredPlace(t); isCovered {
+		return place, length
+	}
+	if in, _ := store.Of(t.Known); !slices.Contains(s.moving, in) {
+		return nil, 0
+	}
+	return s.defaultPlace(t)
+}
+
+// configuredPlace returns the place that a rule gives the start of t, if one covers it.
+func (s *storage) configuredPlace(t text.Text) (place dag.Value, length int, isCovered bool) {
+	if len(s.rules) == 0 {
+		return nil, 0, false
+	}
 	in, skip := store.Of(t.Known)
 	for _, r := range s.rules {
 		if in == "" { // a rule for a folder also covers its file: URL
@@ -128,15 +152,12 @@ func (s *storage) place(t text.Text) (place dag.Value, length int) {
 		switch {
 		case r.store != in || !r.matches(t.From(skip)):
 		case r.from.Known == "" && r.to != nil:
-			return dag.Join(r.to, dag.String("/")), skip
+			return dag.Join(r.to, dag.String("/")), skip, true
 		default:
-			return r.to, skip + len(r.from.Known)
+			return r.to, skip + len(r.from.Known), true
 		}
 	}
-	if !slices.Contains(s.moving, in) {
-		return nil, 0
-	}
-	return s.defaultPlace(t)
+	return nil, 0, false
 }
 
 // isSettled reports whether the text t gets a new place, or an entry keeps it.
@@ -145,7 +166,7 @@ func (s *storage) isSettled(t text.Text) bool {
 	return length > 0 || !dag.Equal(s.mapValue(t.Value()), t.Value())
 }
 
-var endsBucket = charSetOf("/ \t\r\n,;'\"`)]|&")
+var endsBucket = charset.Of("/ \t\r\n,;'\"`)]|&")
 
 // defaultPlace is place for a URL that no rule covers.
 func (s *storage) defaultPlace(t text.Text) (place dag.Value, length int) {
@@ -153,7 +174,7 @@ func (s *storage) defaultPlace(t text.Text) (place dag.Value, length int) {
 	if in == store.DBFS { // it has no buckets, and becomes one
 		return s.placeOfBucket(dag.String(in)), skip - len("/")
 	}
-	end := endsBucket.next(t.Known, skip)
+	end := endsBucket.Next(t.Known, skip)
 	name, isWhole := t.Slice(skip, end), true
 	if in.HasContainers() {
 		name, _, isWhole = name.Cut("@")
@@ -172,15 +193,16 @@ func (s *storage) placeOfBucket(name dag.Value) dag.Value {
 }
 
 // precedesLocation holds the characters after which a location may start.
-var precedesLocation = charSetOf(delimiters + ":")
+var precedesLocation = charset.Of(delimiters + ":")
 
 // mapText returns t with each location in it mapped, or nil if none moves.
 func (s *storage) mapText(t text.Text) dag.Value {
 	if len(s.rules) == 0 && !store.MayOccurIn(t.Known) {
 		return nil
 	}
-	parts := make([]dag.Value, 0, 16) // on the stack
-	rest := t                         // from the last place where a location may start
+	const usualParts = 16
+	parts := make([]dag.Value, 0, usualParts)
+	rest := t // from the last place where a location may start
 	for i := 0; i < len(t.Known); i++ {
 		if i > 0 && !precedesLocation[t.Known[i-1]] || !s.mayStart(t.Known[i:]) {
 			continue
@@ -222,64 +244,47 @@ func (s *storage) mapValue(v dag.Value) dag.Value {
 				return nil
 			}
 		case dag.Expr:
-			return cmp.Or(s.mapCode(typed), v)
+			return s.mapCode(typed)
 		case dag.String:
 			return s.mapText(text.Of(v))
 		case dag.Concat:
-			whole := cmp.Or(s.mapHoles(typed), v)
-			return cmp.Or(s.mapText(text.Of(whole)), whole)
+			parts := s.mapHoles(typed)
+			return cmp.Or(s.mapText(text.Of(parts)), parts)
 		}
 		return v
 	})
 }
 
-// mapHoles maps what lies within the unknown parts of a text. It returns nil if none moves.
+// mapHoles maps what lies within the unknown parts of a text. A Variable is left to
+// mapText, since a rule for it may also cover the text that follows.
 func (s *storage) mapHoles(parts dag.Concat) dag.Value {
-	var moved dag.Concat
+	parts = slices.Clone(parts)
 	for i, part := range parts {
 		if _, isKnown := part.(dag.String); isKnown {
 			continue
 		}
-		mapped := s.mapValue(part)
-		if dag.Equal(mapped, part) {
-			continue
+		if _, isVariable := text.Variable(part); !isVariable {
+			parts[i] = s.mapValue(part)
 		}
-		if _, isVariable := text.Variable(part); isVariable {
-			continue
-		}
-		if moved == nil {
-			moved = slices.Clone(parts)
-		}
-		moved[i] = mapped
 	}
-	if moved == nil {
-		return nil
-	}
-	return moved
+	return parts
 }
 
 // mapCode maps the locations that Jinja code spells out, as in
 // {{ dag_run.conf.get("input", "s3://lake/raw") }}, if the new place is plain
-// text that can stand within quotes. It returns nil if none moves.
+// text that can stand within quotes.
 func (s *storage) mapCode(e dag.Expr) dag.Value {
 	if e.Lang != model.Jinja && e.Lang != model.JinjaTemplate {
-		return nil
+		return e
 	}
-	var moved []string
+	e.Text = slices.Clone(e.Text)
 	for i, code := range e.Text {
 		mapped, plain := s.mapText(text.Of(dag.String(code))).(dag.String)
-		if !plain || punctuation(string(mapped)) != punctuation(code) {
-			continue
+		if plain && punctuation(string(mapped)) == punctuation(code) {
+			e.Text[i] = string(mapped)
 		}
-		if moved == nil {
-			moved = slices.Clone(e.Text)
-		}
-		moved[i] = string(mapped)
 	}
-	if moved == nil {
-		return nil
-	}
-	return dag.Expr{Lang: e.Lang, Text: moved, Holes: e.Holes}
+	return e
 }
 
 // punctuation returns the characters of code that open or close something in Jinja.

@@ -4,47 +4,29 @@ import (
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/lang/charset"
 )
-
-// A charSet is a set of ASCII characters.
-type charSet [256]bool
-
-func charSetOf(characters string) *charSet {
-	var set charSet
-	for _, c := range []byte(characters) {
-		set[c] = true
-	}
-	return &set
-}
-
-// next returns the first offset from at on whose character is in the set, or the text's length.
-func (set *charSet) next(text string, at int) int {
-	for at < len(text) && !set[text[at]] {
-		at++
-	}
-	return at
-}
 
 const endsToken = " \t\r\n\f,;'\""
 
 var (
-	endsURL  = charSetOf(endsToken)
-	endsPath = charSetOf(endsToken + `\)}]`)
-	endsName = charSetOf(endsToken + `\(){}[]=:&/`)
+	endsURL  = charset.Of(endsToken)
+	endsPath = charset.Of(endsToken + `\)}]`)
+	endsName = charset.Of(endsToken + `\(){}[]=:&/`)
 )
 
 // A token is the place of a URL, a path or a name in a text.
 type token struct{ start, end int }
 
-// appendTokens appends the tokens of a text, in order.
-func appendTokens(tokens []token, known string) []token {
+// tokensOf returns the tokens of a text, in order.
+func tokensOf(known string) (tokens []token) {
 	for at := 0; at < len(known); {
-		end := endsName.next(known, at)
+		end := endsName.Next(known, at)
 		switch rest := known[end:]; {
 		case strings.HasPrefix(rest, "://") && isScheme(known[at:end]):
-			end = endsURL.next(known, end)
+			end = endsURL.Next(known, end)
 		case strings.HasPrefix(rest, "/"):
-			end = endsPath.next(known, end)
+			end = endsPath.Next(known, end)
 		}
 		if end > at {
 			tokens = append(tokens, token{at, end})

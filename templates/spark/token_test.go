@@ -26,6 +26,6 @@ func TestTokensFollowTheirGrammar(t *testing.T) {
 		for _, at := range grammar.FindAllStringIndex(known, -1) {
 			want = append(want, token{at[0], at[1]})
 		}
-		require.Equal(t, want, appendTokens(nil, known), "%q", known)
+		require.Equal(t, want, tokensOf(known), "%q", known)
 	}
 }

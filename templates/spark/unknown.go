@@ -112,7 +112,8 @@ func (r relocation) mayBeLocation(v dag.Value) bool {
 	return false
 }
 
-// Each of outsideSources is a name of the context, and the attribute of it, if one is needed.
+// outsideSources holds what people or other tasks supply to a template: a name of the
+// context, with its attribute if only that is meant.
 var outsideSources = [][]string{
 	{"var"}, {"conn"}, {"params"}, {"dag_run", "conf"}, {"ti", "xcom_pull"}, {"task_instance", "xcom_pull"},
 	{"triggering_asset_events"}, {"triggering_dataset_events"},

@@ -34,31 +34,43 @@ func (p Params) Resolve(v dag.Value) dag.Value {
 	}
 	return dag.Replace(v, func(part dag.Value) dag.Value {
 		switch part.(type) {
-		case dag.List, dag.Dict, dag.Concat, dag.String, dag.Int, dag.Bool:
+		case dag.List, dag.Dict, dag.String, dag.Int, dag.Bool:
 			return nil
 		}
-		if name, ok := Param(part); ok {
-			switch value := Default(p.Declared(name)).(type) {
-			case nil, dag.Null, dag.Bool, dag.Float, dag.List, dag.Dict:
-			default:
-				return value
-			}
-		}
-		return part
+		return dag.Replace(part, p.resolvePart)
 	})
 }
 
-// Text returns the text of what [Params.Resolve] makes of v.
+// resolvePart returns what takes the place of a part of a text, or nil to look inside
+// it. Even a known part is given back, so that the text around it is joined.
+func (p Params) resolvePart(part dag.Value) dag.Value {
+	switch part.(type) {
+	case dag.List, dag.Dict, dag.Concat:
+		return nil
+	case dag.String:
+		return part
+	}
+	if name, ok := Param(part); ok {
+		switch value := Default(p.Declared(name)).(type) {
+		case nil, dag.Null, dag.Bool, dag.Float, dag.List, dag.Dict:
+		default:
+			return value
+		}
+	}
+	return part
+}
+
+// Text returns the text of v in a run that overrides no parameter.
 func (p Params) Text(v dag.Value) Text {
 	parts, isText := v.(dag.Concat)
 	if !isText || len(p.Task)+len(p.DAG) == 0 {
 		return Of(p.Resolve(v))
 	}
-	resolved := make([]dag.Value, len(parts))
+	resolved := make(dag.Concat, len(parts)) // Of needs no joined parts
 	for i, part := range parts {
 		resolved[i] = p.Resolve(part)
 	}
-	return ofParts(resolved)
+	return Of(resolved)
 }
 
 // Default returns the default of a declared parameter: the value itself, or

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -18,35 +17,22 @@ func WithoutFinalNewlines(v dag.Value) dag.Value { return replaceFinalNewlines(v
 // KeepFinalNewlines has Jinja print the newline at the end of each string in v, so that
 // it arrives whether that string is rendered as a whole or as a piece.
 func KeepFinalNewlines(v dag.Value) dag.Value {
-	return replaceFinalNewlines(v, printedNewline)
+	return replaceFinalNewlines(v, dag.Expr{Lang: model.Jinja, Text: []string{`'\n'`}})
 }
-
-var printedNewline dag.Value = dag.Expr{Lang: model.Jinja, Text: []string{`'\n'`}}
 
 func replaceFinalNewlines(v, with dag.Value) dag.Value {
 	return dag.Replace(v, func(v dag.Value) dag.Value {
-		if endsInNewline(v) {
-			t := Of(v)
-			return dag.Join(t.Slice(0, len(t.Known)-1).Value(), with)
+		if known, isKnown := v.(dag.String); isKnown && !strings.HasSuffix(string(known), "\n") {
+			return nil
 		}
 		switch v.(type) {
-		case dag.List, dag.Dict, dag.String:
+		case dag.List, dag.Dict:
 			return nil
+		case dag.String, dag.Concat:
+			if t := Of(v); strings.HasSuffix(t.Known, "\n") {
+				return dag.Join(t.Slice(0, len(t.Known)-1).Value(), with)
+			}
 		}
 		return v
 	})
-}
-
-func endsInNewline(v dag.Value) bool {
-	switch v := v.(type) {
-	case dag.String:
-		return strings.HasSuffix(string(v), "\n")
-	case dag.Concat:
-		for _, part := range slices.Backward(v) {
-			if part != dag.String("") {
-				return endsInNewline(part)
-			}
-		}
-	}
-	return false
 }

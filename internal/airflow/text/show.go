@@ -2,7 +2,6 @@ package text
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
@@ -11,11 +10,7 @@ import (
 // Show returns v for a message: much as the user wrote it, and cut to a line's length.
 func Show(v dag.Value) string {
 	const longest = 100
-	spelled := spell(dag.Redact(Only(v)), false)
-	if len(spelled) <= longest && utf8.ValidString(spelled) {
-		return spelled
-	}
-	s := []rune(spelled)
+	s := []rune(spell(dag.Redact(Only(v)), false))
 	if len(s) > longest {
 		s = append(s[:longest], '…')
 	}

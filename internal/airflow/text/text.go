@@ -3,7 +3,6 @@
 package text
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
@@ -17,76 +16,44 @@ const Hole = "\uFFFC"
 type Text struct {
 	Known string      // the string, with a Hole for each of holes
 	holes []dag.Value // a String here is a Hole character of the user's own
-	whole dag.Value   // if not nil, a String or a Concat that joins to the text's Value
 }
 
 // Of returns the text of v, which is empty if v is nil.
 func Of(v dag.Value) Text {
-	switch typed := v.(type) {
-	case nil:
+	if s, ok := v.(dag.String); ok && !strings.Contains(string(s), Hole) {
+		return Text{Known: string(s)}
+	}
+	if v == nil {
 		return Text{}
-	case dag.String:
-		if !strings.Contains(string(typed), Hole) {
-			return Text{Known: string(typed), whole: v}
-		}
+	}
+	const usualLength = 256
+	known, holes := appendText(make([]byte, 0, usualLength), nil, v)
+	return Text{string(known), holes}
+}
+
+// appendText appends the text of v to known, and its unknown parts to holes.
+func appendText(known []byte, holes []dag.Value, v dag.Value) ([]byte, []dag.Value) {
+	switch typed := v.(type) {
 	case dag.Concat:
-		t := ofParts(typed)
-		if !slices.ContainsFunc(typed, mayHoldFloat) {
-			t.whole = v
+		for _, part := range typed {
+			known, holes = appendText(known, holes, part)
 		}
-		return t
-	}
-	return ofParts([]dag.Value{v})
-}
-
-func ofParts(parts []dag.Value) Text {
-	known, holes := appendText(make([]byte, 0, 256), nil, parts) // known starts on the stack
-	return Text{Known: string(known), holes: holes}
-}
-
-// mayHoldFloat tells the parts that a Text may spell, and [dag.Join] does not.
-func mayHoldFloat(part dag.Value) bool {
-	switch part.(type) {
-	case dag.Float, dag.Concat:
-		return true
-	}
-	return false
-}
-
-// appendText appends the text of parts to known, and the unknown ones to holes.
-func appendText(known []byte, holes, parts []dag.Value) ([]byte, []dag.Value) {
-	for i, part := range parts {
-		switch v := part.(type) {
-		case dag.Concat:
-			known, holes = appendText(known, holes, v)
-		case dag.String:
-			for range strings.Count(string(v), Hole) {
-				holes = append(holes, dag.String(Hole))
-			}
-			known = append(known, v...)
-		case dag.Int:
-			known = append(known, v.String()...)
-		case dag.Float:
-			known = append(known, repr.Float(float64(v))...)
-		default:
-			known = append(known, Hole...)
-			if holes == nil {
-				holes = slices.Clip(parts[i : i+1]) // most texts have only one, which needs no copy
-			} else {
-				holes = append(holes, part)
-			}
+		return known, holes
+	case dag.String:
+		for range strings.Count(string(typed), Hole) {
+			holes = append(holes, dag.String(Hole))
 		}
+		return append(known, typed...), holes
+	case dag.Int:
+		return append(known, typed.String()...), holes
+	case dag.Float:
+		return append(known, repr.Float(float64(typed))...), holes
 	}
-	return known, holes
+	return append(known, Hole...), append(holes, v)
 }
 
 // Value returns the text as a String or a Concat.
-func (t Text) Value() dag.Value {
-	if t.whole != nil {
-		return dag.Join(t.whole)
-	}
-	return t.Filler().Fill(t.Known)
-}
+func (t Text) Value() dag.Value { return t.Filler().Fill(t.Known) }
 
 // AppendParts appends the text in pieces, for [dag.Join].
 func (t Text) AppendParts(parts []dag.Value) []dag.Value {
@@ -101,18 +68,13 @@ func (t Text) Complete() bool { return len(t.holes) == 0 }
 
 // Slice returns the text between two offsets of Known.
 func (t Text) Slice(from, to int) Text {
-	if from == 0 && to == len(t.Known) {
-		return t
-	}
 	rest := t.From(from)
-	return Text{Known: t.Known[from:to], holes: rest.holes[:rest.holesBefore(to-from)]}
+	return Text{t.Known[from:to], rest.holes[:rest.holesBefore(to-from)]}
 }
 
 // From returns the text from an offset of Known to its end. It costs what it
 // skips, so a scan that cuts off what it has passed is linear.
-func (t Text) From(offset int) Text {
-	return Text{Known: t.Known[offset:], holes: t.holes[t.holesBefore(offset):]}
-}
+func (t Text) From(offset int) Text { return Text{t.Known[offset:], t.holes[t.holesBefore(offset):]} }
 
 func (t Text) holesBefore(offset int) int {
 	if t.Complete() {
@@ -128,7 +90,7 @@ func (t Text) Cut(separator string) (before, after Text, found bool) {
 		return t, Text{}, false
 	}
 	before = t.Slice(0, i)
-	return before, Text{Known: t.Known[i+len(separator):], holes: t.holes[len(before.holes):]}, true
+	return before, Text{t.Known[i+len(separator):], t.holes[len(before.holes):]}, true
 }
 
 // Base returns the known text after the last slash.
@@ -149,7 +111,8 @@ func (f *Filler) Fill(s string) dag.Value {
 	if len(f.holes) == 0 {
 		return dag.String(s)
 	}
-	return dag.Join(f.appendParts(make([]dag.Value, 0, 8), s)...) // the parts start on the stack
+	const usualParts = 8
+	return dag.Join(f.appendParts(make([]dag.Value, 0, usualParts), s)...)
 }
 
 func (f *Filler) appendParts(parts []dag.Value, s string) []dag.Value {

@@ -23,9 +23,25 @@ func TestValueJoinsAndSpellsNumbers(t *testing.T) {
 	assert.Equal(t, dag.Concat{dag.String("x0.5"), a}, text.Of(dag.Concat{dag.String("x"), dag.Concat{dag.Float(0.5)}, a}).Value())
 }
 
-func TestOfLeavesThePartsAsTheyAre(t *testing.T) {
-	a, b := dag.Ref{Node: "a"}, dag.Ref{Node: "b"}
-	parts := dag.Concat{a, dag.String("x"), b}
-	assert.Equal(t, []dag.Value{a, b}, text.Of(parts).Holes())
-	assert.Equal(t, dag.Concat{a, dag.String("x"), b}, parts)
+func TestATextSharesNothingWithItsValue(t *testing.T) {
+	a := dag.Ref{Node: "a"}
+	parts := dag.Concat{a, dag.String("x")}
+	changed := text.Of(parts)
+	changed.Known += "y"
+	assert.Equal(t, dag.Concat{a, dag.String("xy")}, changed.Value())
+	changed.Holes()[0] = dag.Null{}
+	assert.Equal(t, dag.Concat{a, dag.String("x")}, parts)
+}
+
+func TestAConcatThatIsNotJoinedComesOutJoined(t *testing.T) {
+	ref := dag.Ref{Node: "a"}
+	params := text.Params{DAG: dag.Dict{{Key: "unused", Value: dag.Int(1)}}}
+	for _, c := range []struct{ from, want dag.Value }{
+		{dag.Concat{dag.String(""), ref}, dag.Concat{ref}},
+		{dag.Concat{dag.String("a"), dag.String("b")}, dag.String("ab")},
+		{dag.Concat{dag.Int(1)}, dag.String("1")},
+	} {
+		assert.Equal(t, dag.List{c.want}, params.Resolve(dag.List{c.from}))
+		assert.Equal(t, c.want, text.Of(c.from).Value())
+	}
 }

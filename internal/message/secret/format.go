@@ -11,18 +11,12 @@ type Safe struct{ Value any }
 // Format is fmt.Sprintf with [Stars] for each secret. Each argument is a value by
 // itself, so the words of the format are never taken for a part of one.
 func Format(format string, args []any) string {
-	if len(args) == 0 && !strings.Contains(format, "%") {
-		return Mask(format)
-	}
 	if len(args) == 0 {
 		return Mask(fmt.Sprintf(format, args...))
 	}
-	if text, isText := args[0].(string); isText && format == "%s" && len(args) == 1 && len(InText(text)) == 0 {
-		return text
-	}
-	shown := make([]any, 0, 8) // on the stack
-	for _, arg := range args {
-		shown = append(shown, withoutSecrets(arg))
+	shown := make([]any, len(args))
+	for i, arg := range args {
+		shown[i] = withoutSecrets(arg)
 	}
 	message := fmt.Sprintf(format, shown...)
 	return Cover(message, wholeArguments(message, args))

@@ -1,15 +1,19 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/lang/charset"
+)
 
 var (
-	endsURL      = tableOf(spaces + `"`)
-	endsOracleID = tableOf(spaces + ":")
+	endsURL      = charset.Of(spaces + `"`)
+	endsOracleID = charset.Of(spaces + ":")
 )
 
 // locator returns the rest of the URL that goes on at an offset. It ends at the
 // next URL, so that a list of them is read once.
-func (s *scanner) locator(from int, ends *table) string {
+func (s *scanner) locator(from int, ends *charset.Set) string {
 	end := from
 	for end < len(s.text) && !ends[s.text[end]] && !strings.HasPrefix(s.text[end:], "://") && !strings.HasPrefix(s.text[end:], "jdbc:") {
 		end++
@@ -20,7 +24,7 @@ func (s *scanner) locator(from int, ends *table) string {
 // userInfo returns the password of SCHEME://USER:PASSWORD@HOST. People leave a
 // slash or an at sign in it unescaped, and an at sign in the user.
 func (s *scanner) userInfo(scheme string, from int) Span {
-	url := s.locator(from, &endsURL)
+	url := s.locator(from, endsURL)
 	user, rest, hasColon := strings.Cut(url, ":")
 	if token, _, ok := strings.Cut(user, "@"); ok && isAccessToken(scheme, token) {
 		return Span{from, from + len(token), "the token of a URL", Likely}
@@ -59,7 +63,7 @@ func (s *scanner) oracleLogin(from int) Span {
 	if start, end, ok := s.quoted(slash + 1); ok {
 		return Span{start, end, name, Certain}
 	}
-	password, _, hasHost := strings.Cut(s.locator(slash+1, &endsOracleID), "@")
+	password, _, hasHost := strings.Cut(s.locator(slash+1, endsOracleID), "@")
 	if !hasHost {
 		return Span{}
 	}

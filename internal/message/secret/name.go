@@ -56,8 +56,8 @@ func OfName(name string) Level {
 // Each name of a secret holds one of the stems, which spares most names the cost of being split.
 var stems = []string{"pass", "pw", "secret", "key", "token", "cred", "auth", "sas", "signature"}
 
-// opensStem tells the pairs of letters with which a stem starts. Both cases of a letter
-// are the same modulo 32.
+// opensStem tells whether a stem may start with two given bytes. It takes them modulo 32,
+// where both cases of a letter are the same.
 var opensStem = func() (pairs [32][32]bool) {
 	for _, stem := range stems {
 		pairs[stem[0]%32][stem[1]%32] = true
@@ -65,7 +65,7 @@ var opensStem = func() (pairs [32][32]bool) {
 	return pairs
 }()
 
-// hasStem reports whether a name in lower case holds one of the stems.
+// hasStem reports whether a name, once in lower case, holds one of the stems.
 func hasStem(name string) bool {
 	for i := 0; i+1 < len(name); i++ {
 		if name[i] >= utf8.RuneSelf { // its lower case may be in ASCII, as that of the Kelvin sign is

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/lang/charset"
 )
 
 const (
@@ -22,26 +24,7 @@ var (
 	noValues    = strings.Fields("true false none null *** ... … %s VALUE")
 )
 
-// A table is a set of characters in which each byte of a text is looked up.
-type table [256]bool
-
-func tableOf(set string) (t table) {
-	for _, c := range []byte(set) {
-		t[c] = true
-	}
-	return t
-}
-
-func (t *table) isIn(text string) bool {
-	for i := range len(text) {
-		if t[text[i]] {
-			return true
-		}
-	}
-	return false
-}
-
-var inName = tableOf(nameCharacters)
+var inName = charset.Of(nameCharacters)
 
 // A scanner finds the secrets of one text, in time that is linear in its length.
 // It looks at each name in turn, and asks whether a secret follows it.
@@ -49,7 +32,7 @@ type scanner struct {
 	text  string // with a Hole for each byte of a template
 	found []Span
 
-	whole string // the text with its templates, or "" within one
+	whole string // the text with its templates, or "" if the text is the code of one
 	lists *bool  // the answer of listsSettings, once it is asked
 }
 
@@ -101,7 +84,7 @@ func (s *scanner) blankTemplates(opener, closer string) {
 
 func (s *scanner) scan() {
 	for at := 0; at < len(s.text); {
-		end := at + lengthOfName(s.text[at:])
+		end := inName.Skip(s.text, at)
 		if end == at {
 			at++
 			continue
@@ -165,17 +148,7 @@ func isPlaceholder(value string) bool {
 	return slices.ContainsFunc(noValues, func(word string) bool { return strings.EqualFold(value, word) })
 }
 
-// lengthOfName returns that of the name which starts a text, or 0.
-func lengthOfName(text string) int {
-	for i := range len(text) {
-		if !inName[text[i]] {
-			return i
-		}
-	}
-	return len(text)
-}
-
-func isName(text string) bool { return text != "" && lengthOfName(text) == len(text) }
+func isName(text string) bool { return text != "" && inName.Skip(text, 0) == len(text) }
 
 func isFlag(text string) bool { return strings.HasPrefix(text, "-") && isName(text) }
 

@@ -10,6 +10,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/lang/charset"
 )
 
 // A Level says how sure it is that something is a secret. What is done about one
@@ -38,11 +40,11 @@ type Span struct {
 }
 
 // announcing holds the characters without which a text announces nothing.
-var announcing = tableOf("=:- ")
+var announcing = charset.Of("=:- ")
 
 // InText returns the secrets that a text announces by its own form, in order.
 func InText(text string) []Span {
-	if !announcing.isIn(text) {
+	if !announcing.OccursIn(text) {
 		return nil
 	}
 	s := newScanner(text)

@@ -3,10 +3,12 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"github.com/dagmorph/dagmorph/internal/lang/charset"
 )
 
 // followsName holds the characters that may stand between a name and its value.
-var followsName = tableOf(`=:\` + quotes + blanks)
+var followsName = charset.Of(`=:\` + quotes + blanks)
 
 // setting returns the value of the name at [start, end), if that names a secret.
 func (s *scanner) setting(start, end int) Span {

@@ -76,7 +76,7 @@ func (c Conversion) Template() transform.Template {
 	}
 	passes := []transform.Template{
 		c.Lift,
-		schedule.Template(schedule.Options{Remedies: remedies, Partial: c.Partial, IsLowered: c.Target != nil}),
+		schedule.Template(schedule.Options{Remedies: remedies, Partial: c.Partial}),
 		c.judge(c.translation),
 		c.judge(func(_ context.Context, r *transform.Result) transform.Validation { return left.Check(r) }),
 		c.judge(leftover.Tasks),

@@ -31,25 +31,18 @@ func (c Conversion) translation(ctx context.Context, r *transform.Result) transf
 		lifted[block.Source[0].Node] = isOurs && lift.Target.Node(block.Target[0]).Class.Is(queue.Class)
 		t.Unknowable = t.Unknowable || !isOurs && len(block.Waivers) > 0
 	}
-	models := make([]sim.Platform, len(c.Sources))
-	for i, s := range c.Sources {
-		models[i] = s.Model
-	}
-	t.Platform = func() string { return c.titleIn(lift.Source) }
-	t.Source = sim.Source(lift.Source, func(i dag.Index) bool { return lifted[i] }, models...)
-	t.Result, t.Neutral = lowered(r.Passes[scheduled:])
-	return validate.Validate(ctx, t)
-}
-
-// titleIn names the sources that g uses.
-func (c Conversion) titleIn(g *dag.Graph) string {
+	var models []sim.Platform
 	var titles []string
 	for _, s := range c.Sources {
-		if s.IsUsedIn(g) {
+		models = append(models, s.Model)
+		if s.IsUsedIn(lift.Source) {
 			titles = append(titles, s.Title)
 		}
 	}
-	return strings.Join(titles, " and ")
+	t.Platform = strings.Join(titles, " and ")
+	t.Source = sim.Source(lift.Source, func(i dag.Index) bool { return lifted[i] }, models...)
+	t.Result, t.Neutral = lowered(r.Passes[scheduled:])
+	return validate.Validate(ctx, t)
 }
 
 // lowered returns the result of the passes that start with the schedule, as far as

@@ -21,10 +21,11 @@ type field struct {
 	*layout
 }
 
-// layouts caches layoutOf.
+// layouts is the table of the layouts, by type. It is filled as the types are met. An entry
+// follows from its type alone and never changes, so no conversion can affect another.
 var layouts sync.Map
 
-// layoutOf takes a type that does not refer to itself.
+// layoutOf returns the layout of a type, which must not refer to itself.
 func layoutOf(t reflect.Type) *layout {
 	if l, ok := layouts.Load(t); ok {
 		return l.(*layout)
@@ -40,18 +41,4 @@ func layoutOf(t reflect.Type) *layout {
 	}
 	layouts.Store(t, l)
 	return l
-}
-
-// find returns the place of the field with a name, or -1. It looks from a place onwards
-// first, since a dict that Encode has made has the order of the fields.
-func (l *layout) find(name string, start int) int {
-	for i := start; i < len(l.fields); i++ {
-		if l.fields[i].name == name {
-			return i
-		}
-	}
-	if start > 0 {
-		return l.find(name, 0)
-	}
-	return -1
 }

@@ -4,7 +4,7 @@ package record
 
 import (
 	"reflect"
-	"strings"
+	"slices"
 
 	"github.com/dagmorph/dagmorph/dag"
 )
@@ -20,45 +20,6 @@ func Decode[T any](v dag.Value) (fields T) {
 	entries, _ := v.(dag.Dict)
 	layoutOf(reflect.TypeFor[T]()).decodeFields(entries, reflect.ValueOf(&fields).Elem())
 	return fields
-}
-
-// Mentions reports whether a dag.String within what [Encode] makes of a struct holds a text.
-func Mentions(fields any, text string) bool {
-	return layoutOf(reflect.TypeOf(fields)).mentions(reflect.ValueOf(fields), text)
-}
-
-func (l *layout) mentions(v reflect.Value, text string) bool {
-	switch l.kind {
-	case reflect.String:
-		return strings.Contains(v.String(), text)
-	case reflect.Bool, reflect.Int:
-		return false
-	case reflect.Struct:
-		for i, f := range l.fields {
-			if f.mentions(v.Field(i), text) {
-				return true
-			}
-		}
-		return false
-	}
-	switch {
-	case v.IsNil():
-	case l.kind == reflect.Pointer:
-		return l.elem.mentions(v.Elem(), text)
-	case l.isValue:
-		for part := range dag.Walk(v.Interface().(dag.Value)) {
-			if known, ok := part.(dag.String); ok && strings.Contains(string(known), text) {
-				return true
-			}
-		}
-	default:
-		for i := range v.Len() {
-			if l.elem.mentions(v.Index(i), text) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (l *layout) encode(v reflect.Value) dag.Value {
@@ -86,7 +47,8 @@ func (l *layout) encode(v reflect.Value) dag.Value {
 
 // encodeFields returns nil for a struct that is zero.
 func (l *layout) encodeFields(v reflect.Value) dag.Dict {
-	entries := make(dag.Dict, 0, 16) // on the stack
+	const usualFields = 16
+	entries := make(dag.Dict, 0, usualFields)
 	for i, f := range l.fields {
 		if value := f.encodeIfSet(v.Field(i)); value != nil {
 			entries = append(entries, dag.Entry{Key: f.name, Value: value})
@@ -127,7 +89,8 @@ func (l *layout) encodeIfSet(v reflect.Value) dag.Value {
 	return nil
 }
 
-// decode takes the address of a value, which reflect then copies without looking up its methods.
+// decode sets to, which has the type of l, to a value. It takes the value's address, since
+// package reflect is slow to put anything but another interface into an interface.
 func (l *layout) decode(from *dag.Value, to reflect.Value) {
 	switch {
 	case *from == nil:
@@ -168,11 +131,9 @@ func (l *layout) decode(from *dag.Value, to reflect.Value) {
 }
 
 func (l *layout) decodeFields(from dag.Dict, to reflect.Value) {
-	next := 0
-	for i := range from {
-		if at := l.find(from[i].Key, next); at >= 0 {
+	for i, e := range from {
+		if at := slices.IndexFunc(l.fields, func(f field) bool { return f.name == e.Key }); at >= 0 {
 			l.fields[at].decode(&from[i].Value, to.Field(at))
-			next = at + 1
 		}
 	}
 }

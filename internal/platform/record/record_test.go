@@ -50,29 +50,3 @@ func TestDecodeTakesAnyOrderAndSkipsWhatDoesNotFit(t *testing.T) {
 	}))
 	assert.Zero(t, record.Decode[whole](nil))
 }
-
-func TestMentionsSeesEachTextOfTheEncodedForm(t *testing.T) {
-	const text = dag.String("a needle")
-	for _, fields := range []whole{
-		{Name: string(text)},
-		{Value: dag.Concat{dag.Ref{Node: "a"}, text}},
-		{Args: dag.List{dag.Int(1), text}},
-		{Conf: dag.Dict{{Key: "k", Value: dag.List{text}}}},
-		{Other: &part{1}, Parts: []part{{2}}, Words: []string{"", string(text)}},
-	} {
-		assert.True(t, record.Mentions(fields, "needle"), fields)
-		assert.False(t, record.Mentions(fields, "thread"), fields)
-	}
-}
-
-func TestANodeCarriesItsStructUntilTheAttributeChanges(t *testing.T) {
-	decode := func(n dag.Node) whole { return record.Decode[whole](n.Attrs.Get("task")) }
-	fields := whole{Name: "a", Other: &part{1}}
-	n := record.Carry(dag.Node{Attrs: dag.Dict{{Key: "task", Value: record.Encode(fields)}}}, fields)
-
-	n.Attrs = n.Attrs.With("retries", dag.Int(1))
-	assert.Same(t, fields.Other, record.Carried(n, decode).Other)
-
-	n.Attrs = n.Attrs.With("task", record.Encode(whole{Name: "b"}))
-	assert.Equal(t, whole{Name: "b"}, record.Carried(n, decode))
-}

@@ -6,7 +6,6 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/control"
 	"github.com/dagmorph/dagmorph/internal/platform/queue"
-	"github.com/dagmorph/dagmorph/internal/platform/record"
 )
 
 // This file analyzes the tasks that wait. Each becomes a no-op, which fails only
@@ -100,7 +99,7 @@ func (f *facts) awaitEach(t *task, op queue.AwaitStep, submitter *task) {
 	f.await(t, f.idOf(t, submitter)...)
 	for _, i := range f.graph.Children(t.index) {
 		child := f.graph.Node(i)
-		_, deletes := record.Carried(child, queue.TaskOf).(queue.Delete) // and so waits for the jobs by itself
+		_, deletes := queue.TaskOf(child).(queue.Delete) // and so waits for the jobs by itself
 		countsParents := slices.Contains([]dag.TriggerRule{dag.OneSuccess, dag.AllFailed, dag.AllDoneMinOneSuccess}, child.Trigger)
 		startsSooner := runsOnAfterFailure && !tolerant && !control.NeedsNoFailure(child.Trigger, 2) && !deletes
 		several := len(submitter.jobs) > 1 || submitter.runsBatch()

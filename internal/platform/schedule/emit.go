@@ -7,7 +7,6 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/airflow/partial"
 	"github.com/dagmorph/dagmorph/internal/platform/queue"
-	"github.com/dagmorph/dagmorph/internal/platform/record"
 	"github.com/dagmorph/dagmorph/templates/spark"
 	"github.com/dagmorph/dagmorph/transform"
 	"github.com/dagmorph/dagmorph/transform/flow"
@@ -60,16 +59,9 @@ func (e *emitter) withRemedy(t *task, d dag.Diagnostic) dag.Diagnostic {
 	return d
 }
 
-func (e *emitter) nodeOf(id string, neutral spark.Task) dag.Node {
-	if e.IsLowered {
-		return record.Carry(neutral.Node(id), neutral)
-	}
-	return neutral.Node(id)
-}
-
 func (fr *fragment) create(op queue.Create) {
 	t := fr.task
-	fr.begin(fr.nodeOf(t.ID, spark.CreateCluster{Cluster: t.cluster.Description}))
+	fr.begin(spark.CreateCluster{Cluster: t.cluster.Description}.Node(t.ID))
 	fr.ids[submitted(t)] = fr.exit
 	fr.addJobs()
 	if t.blocks() {
@@ -129,7 +121,7 @@ func (fr *fragment) wait() {
 
 func (fr *fragment) delete(op queue.Delete) {
 	t := fr.task
-	deletion := fr.nodeOf(t.ID+"_delete", spark.DeleteCluster{Cluster: t.cluster.Description})
+	deletion := spark.DeleteCluster{Cluster: t.cluster.Description}.Node(t.ID + "_delete")
 	if op.Resumes {
 		deletion = dag.NewNoop(t.ID + "_idle")
 	}
@@ -154,7 +146,7 @@ func (fr *fragment) delete(op queue.Delete) {
 // cleanUp writes the deletion of a cluster that ended without a task.
 func (fr *fragment) cleanUp(users []string) {
 	t, c := fr.task, fr.task.cluster
-	deletion := fr.nodeOf(t.ID+"_cleanup", spark.DeleteCluster{Cluster: c.Description})
+	deletion := spark.DeleteCluster{Cluster: c.Description}.Node(t.ID + "_cleanup")
 	for _, name := range pastSettings() { // no earlier run may keep a cluster alive
 		if t.Attrs.Get(name) != nil {
 			deletion.Attrs = deletion.Attrs.With(name, dag.Bool(false))

@@ -5,7 +5,6 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/control"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/platform/queue"
-	"github.com/dagmorph/dagmorph/internal/platform/record"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
 
@@ -150,7 +149,7 @@ func (f *facts) collect() (tasks []*task) {
 	}
 	clusters := map[key]*cluster{}
 	for i, n := range f.graph.Nodes() {
-		op := record.Carried(n, queue.TaskOf)
+		op := queue.TaskOf(n)
 		if op == nil {
 			continue
 		}

@@ -48,9 +48,9 @@ func (fr *fragment) nodeOfJob(j *job) dag.Node {
 		return n
 	}
 	t, id := fr.task, fr.idOfJob(j)
-	n := fr.nodeOf(id, t.onCluster(j.Job))
+	n := t.onCluster(j.Job).Node(id)
 	if asksOfTask(n.Attrs) {
-		n = fr.nodeOf(id, t.onCluster(fr.pinTask(j.Job, id)))
+		n = t.onCluster(fr.pinTask(j.Job, id)).Node(id)
 	}
 	if r := j.Refusal; r != nil {
 		reason := dag.Diagnostic{Code: r.Code, Message: r.Message, Remedy: r.Remedy}

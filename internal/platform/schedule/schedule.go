@@ -31,8 +31,6 @@ type Options struct {
 	Remedies map[string]map[string]string
 	// Partial turns a task that is refused into one that fails with the reason.
 	Partial bool
-	// IsLowered says that a platform's passes follow, so that no result holds the neutral tasks.
-	IsLowered bool
 }
 
 // Template returns the pass.

@@ -9,7 +9,6 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/partial"
 	"github.com/dagmorph/dagmorph/internal/platform/keep"
 	"github.com/dagmorph/dagmorph/internal/platform/queue"
-	"github.com/dagmorph/dagmorph/internal/platform/record"
 	"github.com/dagmorph/dagmorph/match"
 	"github.com/dagmorph/dagmorph/resolve"
 	"github.com/dagmorph/dagmorph/templates/spark"
@@ -89,7 +88,7 @@ func (t *Task) lift(rw *transform.Rewriter, isPartial bool) error {
 	case t.Op == nil: // it waits for what has no job
 		rw.Add(dag.NewNoop(t.ID))
 	default:
-		rw.Add(record.Carry(queue.Node(t.ID, t.Op), t.Op))
+		rw.Add(queue.Node(t.ID, t.Op))
 		rw.Omit(t.ID, t.omitted...)
 	}
 	if t.is(Creates) || t.is(Submits) {

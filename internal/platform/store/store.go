@@ -27,7 +27,7 @@ func Buckets() []Store { return []Store{S3, GCS, Blob, DataLake} }
 // All returns every store.
 func All() []Store { return append(Buckets(), DBFS) }
 
-// prefixes holds the starts of URLs. The first of each store is its usual one.
+// prefixes holds the starts of URLs. Each ends in a slash, and the first of each store is its usual one.
 var prefixes = []struct {
 	text  string
 	store Store
@@ -42,24 +42,14 @@ var prefixes = []struct {
 // endOfScheme is a part of each of the prefixes.
 const endOfScheme = ":/"
 
-var longestPrefix = func() (length int) {
-	for _, p := range prefixes {
-		length = max(length, len(p.text))
-	}
-	return length
-}()
-
 // MayOccurIn reports whether a text may hold the start of a store's URL.
 func MayOccurIn(text string) bool { return strings.Contains(text, endOfScheme) }
 
 // Of returns the store whose URL starts a text, and the length of the scheme with its slashes.
 func Of(text string) (s Store, length int) {
-	if !MayOccurIn(text[:min(len(text), longestPrefix)]) {
-		return "", 0
-	}
 	for _, p := range prefixes {
-		last := len(p.text) - 1 // a slash, which rules most texts out
-		if last < len(text) && text[last] == p.text[last] && strings.EqualFold(text[:last], p.text[:last]) {
+		start := text[:min(len(text), len(p.text))]
+		if len(start) == len(p.text) && strings.HasSuffix(start, "/") && strings.EqualFold(start, p.text) {
 			s = p.store
 			length = len(p.text)
 		}
@@ -109,7 +99,7 @@ var (
 	notInS3Name        = prefilter.MustCompile(`_|\.\.`)
 	notInGCSName       = prefilter.MustCompile(`^goog|google`)
 	notInContainerName = prefilter.MustCompile(`[_.]|--`)
-	longName           = regexp.MustCompile(`.{64}`) // which rules a shorter text out by its length
+	longName           = regexp.MustCompile(`.{64}`)
 )
 
 // NameRule returns the rule of the store's that the name of another store's bucket breaks, or "".

@@ -20,8 +20,11 @@ func TestFind(t *testing.T) {
 	}
 }
 
-func TestOfKnowsEachPrefix(t *testing.T) {
+func TestEachPrefixIsRecognized(t *testing.T) {
 	for _, p := range prefixes {
+		if !MayOccurIn(p.text) {
+			t.Errorf("MayOccurIn(%q) = false", p.text)
+		}
 		if s, length := Of(p.text + "a"); s != p.store || length != len(p.text) {
 			t.Errorf("Of(%q) = %q, %d", p.text+"a", s, length)
 		}

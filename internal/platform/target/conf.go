@@ -20,7 +20,7 @@ const DeployMode = "spark.submit.deployMode"
 // below the cluster's, below its own.
 func Conf(configured map[string]string, job spark.Job) dag.Dict {
 	cluster, _ := job.Cluster.Properties.Get(SparkDefaults).(dag.Dict)
-	return Capped(Prefixed("", mergeInto(mergeInto(Configured(configured), cluster), job.Spark.Conf)))
+	return Capped(Prefixed("", Merge(Merge(Configured(configured), cluster), job.Spark.Conf)))
 }
 
 // MaxExecutors is the property that bounds dynamic allocation.

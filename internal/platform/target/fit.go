@@ -70,7 +70,7 @@ func (t Task) InClusterMode(conf dag.Dict) bool {
 	return dag.Equal(Text(t.usualConf(conf).Get(DeployMode)), dag.String("cluster"))
 }
 
-// usualConf is [Task.Usual] for the values of a dict.
+// usualConf returns conf as it is in a run that overrides no parameter.
 func (t Task) usualConf(conf dag.Dict) dag.Dict {
 	return text.ParamsOf(t.r.Source(), t.Node).Resolve(conf).(dag.Dict)
 }

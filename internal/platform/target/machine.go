@@ -111,7 +111,7 @@ func Number(v dag.Value) (int, bool) {
 		return int(n), true
 	}
 	text, _ := Text(v).(dag.String)
-	if text == "" { // as most are, which Atoi would make an error for
+	if text == "" {
 		return 0, false
 	}
 	n, err := strconv.Atoi(string(text))

@@ -7,7 +7,6 @@ import (
 	"github.com/dagmorph/dagmorph/dag/airflow"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/templates/spark"
-	"github.com/dagmorph/dagmorph/transform"
 )
 
 // Words returns the runs of ASCII letters and digits in text, in lower case.
@@ -39,40 +38,21 @@ func ClusterSlug(c spark.Cluster, separator string, limit int) string {
 // TokenLength is the number of hexadecimal digits in a [ClusterToken].
 const TokenLength = 10
 
-var dagID, runID = model.DAGID(), airflow.Jinja("run_id")
+var (
+	dagID = model.DAGID()
+	runID = airflow.Jinja("run_id")
+)
 
 // ClusterToken returns digits that tell a cluster from all others within scope:
 // for a shared cluster they follow from its name, and otherwise from the run.
 // Every task computes them anew, so the delete task knows the cluster even if
 // the create task failed halfway, and a retry finds what the first try made.
 func ClusterToken(c spark.Cluster, scope ...dag.Value) dag.Value {
-	identity := append(make([]dag.Value, 0, 8), dagID, dag.String("/"+c.ID+"/"), runID)
+	identity := []dag.Value{dagID, dag.String("/" + c.ID + "/"), runID}
 	if c.Shared && c.Name != nil {
-		identity = append(identity[:0], c.Name)
+		identity = []dag.Value{c.Name}
 	} else if c.Shared {
 		identity = identity[:2]
 	}
 	return model.Digest(dag.Join(append(identity, scope...)...), TokenLength)
-}
-
-// A namedCluster is what the name of a cluster follows from beside its id, and that name.
-type namedCluster struct {
-	name     dag.Value
-	isShared bool
-	result   dag.Value
-}
-
-// clusterNames holds the last for each id.
-var clusterNames = &transform.Analysis[map[string]namedCluster]{Run: func(*dag.Graph) map[string]namedCluster { return map[string]namedCluster{} }}
-
-// ClusterName returns what name makes of a cluster's ID, Name and Shared, which is all that it
-// is given. The tasks of a cluster share the result, so a platform may have only one such function.
-func (t Task) ClusterName(c spark.Cluster, name func(spark.Cluster) dag.Value) dag.Value {
-	names := clusterNames.Of(t.r)
-	last := names[c.ID]
-	if last.result == nil || last.isShared != c.Shared || !dag.Equal(last.name, c.Name) {
-		last = namedCluster{c.Name, c.Shared, name(spark.Cluster{ID: c.ID, Name: c.Name, Shared: c.Shared})}
-		names[c.ID] = last
-	}
-	return last.result
 }

@@ -2,6 +2,7 @@ package target
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,10 +79,7 @@ func (r Runtime) IsAtLeast(version string) bool {
 }
 
 // numbers returns the first two numbers of a version.
-func numbers(version string) []int { return appendNumbers(make([]int, 0, 2), version) }
-
-// appendNumbers stands apart so that numbers is inlined, and its result stays on the stack.
-func appendNumbers(found []int, version string) []int {
+func numbers(version string) (found []int) {
 	for digits := range strings.FieldsFuncSeq(version, func(r rune) bool { return r < '0' || r > '9' }) {
 		if n, err := strconv.Atoi(digits); err == nil && len(found) < 2 {
 			found = append(found, n)
@@ -95,8 +93,8 @@ func (r Runtime) stepsDown(c spark.Cluster) (steps []string) {
 	for _, part := range []struct{ name, from, to string }{
 		{"Spark", c.SparkVersion, r.Spark}, {"Scala", c.ScalaVersion, r.Scala}, {"Java", c.JavaVersion, r.Java},
 	} {
-		if to := numbers(part.to); len(to) > 0 && slices.Compare(to, numbers(part.from)) < 0 {
-			steps = append(steps, part.name+" "+part.from+" to "+part.to)
+		if to := numbers(part.to); to != nil && slices.Compare(to, numbers(part.from)) < 0 {
+			steps = append(steps, fmt.Sprintf("%s %s to %s", part.name, part.from, part.to))
 		}
 	}
 	return steps
@@ -105,7 +103,7 @@ func (r Runtime) stepsDown(c spark.Cluster) (steps []string) {
 // needsRebuild reports whether it has another major version of Spark, or another Scala.
 func (r Runtime) needsRebuild(c spark.Cluster) bool {
 	from, to := numbers(c.SparkVersion), numbers(r.Spark)
-	otherSpark := len(from) > 0 && len(to) > 0 && from[0] != to[0]
+	otherSpark := from != nil && to != nil && from[0] != to[0]
 	otherScala := c.ScalaVersion != "" && r.Scala != "" && c.ScalaVersion != r.Scala
 	return otherSpark || otherScala
 }

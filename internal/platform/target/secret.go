@@ -34,9 +34,6 @@ func validateSecrets(key string, setting dag.Value) (problems []error) {
 // warnOfSecrets warns of each credential that the source's task spells out, and
 // that is carried over into the written arguments.
 func (t Task) warnOfSecrets(written dag.Dict) {
-	if !inline.HasSecret(t.Node.Attrs) {
-		return
-	}
 	for name, value := range inline.Secrets(dag.Replace(t.Node.Attrs, withoutReferences)) {
 		// Quoting may have changed the value, or a platform the name.
 		all := written.String()

@@ -147,35 +147,24 @@ func (t Task) MixesHiveAndSpark(job spark.Job) bool {
 
 type kinds struct{ hive, spark bool }
 
-// jobKinds holds those that each cluster has had.
+// jobKinds holds the kinds of jobs that each cluster has had, by its id.
 var jobKinds = &transform.Analysis[map[string]kinds]{Run: func(*dag.Graph) map[string]kinds { return map[string]kinds{} }}
 
-// A Need is something that the user must set up before the DAG runs. One that follows
-// from the configuration alone is made once, for all DAGs.
-type Need struct {
-	topic string
-	note  dag.Diagnostic
-}
-
-// NewNeed returns the need that a message tells of.
-func NewNeed(format string, args ...any) Need {
-	topic := fmt.Sprintf(format, args...)
-	return Need{topic, setupNote(topic)}
-}
-
-func setupNote(need string) dag.Diagnostic { return dag.Notef(dag.Pos{}, "platform-setup", "%s", need) }
-
-// Note reports a need, once for a DAG.
-func (t Task) Note(need Need) {
-	if t.first(need.topic) {
-		t.Report(need.note)
+// Needs notes what the user must set up before the DAG runs. Each such need is
+// reported once for a DAG.
+func (t Task) Needs(format string, args ...any) {
+	if need := fmt.Sprintf(format, args...); t.first(need) {
+		t.Report(SetupNote(need))
 	}
 }
 
-// Needs is [Task.Note] for a need that is worded on the spot.
-func (t Task) Needs(format string, args ...any) {
-	if need := fmt.Sprintf(format, args...); t.first(need) {
-		t.Report(setupNote(need))
+// SetupNote returns the note that [Task.Needs] makes of a need.
+func SetupNote(need string) dag.Diagnostic { return dag.Notef(dag.Pos{}, "platform-setup", "%s", need) }
+
+// ReportOnce records a finding, unless an earlier task of the DAG has had its message.
+func (t Task) ReportOnce(d dag.Diagnostic) {
+	if t.first(d.Message) {
+		t.Report(d)
 	}
 }
 

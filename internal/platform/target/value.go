@@ -24,27 +24,23 @@ func Dict(pairs ...any) dag.Dict {
 	d := make(dag.Dict, 0, len(pairs)/2)
 	for i := 0; i < len(pairs); i++ {
 		if more, ok := pairs[i].(dag.Dict); ok {
-			d = mergeInto(d, more)
+			d = Merge(d, more)
 			continue
 		}
-		e := dag.Entry{Key: pairs[i].(string), Value: valueOf(pairs[i+1])}
+		key, value := pairs[i].(string), valueOf(pairs[i+1])
 		i++
-		switch at := indexOf(d, e.Key); {
-		case e.Value == nil:
-		case at < 0:
-			d = append(d, e)
+		switch {
+		case value == nil:
+		case d.Get(key) == nil:
+			d = append(d, dag.Entry{Key: key, Value: value})
 		default:
-			d[at] = e
+			d = d.With(key, value)
 		}
 	}
 	if len(d) == 0 {
 		return nil
 	}
 	return slices.Clip(d)
-}
-
-func indexOf(d dag.Dict, key string) int {
-	return slices.IndexFunc(d, func(e dag.Entry) bool { return e.Key == key })
 }
 
 func valueOf(v any) dag.Value {
@@ -73,15 +69,18 @@ func valueOf(v any) dag.Value {
 }
 
 // Merge lays over on top of base. Where both hold a dict, it merges those.
-func Merge(base, over dag.Dict) dag.Dict { return mergeInto(slices.Clone(base), over) }
-
-// mergeInto is [Merge] for a base that it may change.
-func mergeInto(base, over dag.Dict) dag.Dict {
-	placeOf := placesIn(base, len(over))
-	merged := slices.Grow(base, len(over))
+func Merge(base, over dag.Dict) dag.Dict {
+	merged := slices.Clone(base)
+	if len(over) == 0 {
+		return merged
+	}
+	places := make(map[string]int, len(base))
+	for i, e := range base {
+		places[e.Key] = i
+	}
 	for _, e := range over {
-		i := placeOf.key(e.Key)
-		if i < 0 {
+		i, known := places[e.Key]
+		if !known {
 			merged = append(merged, e)
 			continue
 		}
@@ -92,35 +91,6 @@ func mergeInto(base, over dag.Dict) dag.Dict {
 		merged[i] = e
 	}
 	return merged
-}
-
-// places finds the keys of a dict.
-type places struct {
-	dict  dag.Dict
-	byKey map[string]int // nil if a scan will do
-}
-
-func placesIn(d dag.Dict, lookUps int) places {
-	const few = 16
-	p := places{dict: d}
-	if min(len(d), lookUps) > few {
-		p.byKey = make(map[string]int, len(d))
-		for i, e := range d {
-			p.byKey[e.Key] = i
-		}
-	}
-	return p
-}
-
-// key returns the place of a key, or -1.
-func (p places) key(key string) int {
-	if p.byKey == nil {
-		return indexOf(p.dict, key)
-	}
-	if i, found := p.byKey[key]; found {
-		return i
-	}
-	return -1
 }
 
 // At returns the value that the keys lead to, from dict to dict, or nil.
@@ -174,7 +144,7 @@ func configured(v any) dag.Value {
 	return configuredText(fmt.Sprint(v))
 }
 
-// configuredText leaves a text that is not valid Jinja for Validate to report.
+// configuredText splits a text at its Jinja. One that is not valid is left for Validate to report.
 func configuredText(text string) dag.Value {
 	plain := dag.Value(dag.String(text))
 	if split, err := templating.Split(plain, templating.Options{Era: 3}); err == nil && !isDatabricksSecret(text) {
@@ -255,7 +225,8 @@ func Joined(list dag.List, separator string) dag.Value {
 	if len(list) == 0 {
 		return nil
 	}
-	parts, between := make([]dag.Value, 0, 32), dag.Value(dag.String(separator))
+	between := dag.Value(dag.String(separator))
+	parts := make([]dag.Value, 0, 2*len(list))
 	for _, item := range list {
 		parts = append(parts, between, item)
 	}

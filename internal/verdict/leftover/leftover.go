@@ -18,6 +18,7 @@ type clue struct {
 	in string // an argument's name, or "" for the class
 }
 
+// cluesOf collects uses, each with the name of the argument that holds it.
 func cluesOf(uses iter.Seq2[dag.Use, string]) (clues []clue) {
 	for use, in := range uses {
 		clues = append(clues, clue{use, in})

@@ -1,13 +1,13 @@
 package leftover
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/dagmorph/dagmorph/internal/lang/prefilter"
 	"github.com/dagmorph/dagmorph/internal/platform/runner"
 	"github.com/dagmorph/dagmorph/internal/platform/store"
 	"github.com/dagmorph/dagmorph/internal/verdict/usage"
@@ -77,8 +77,8 @@ func unmappedParams(r *transform.Result, params dag.Dict) (unmapped dag.Dict) {
 type locationSearch struct {
 	transform.Validation
 	stays    func(store.Store, string) bool
-	lowered  func() map[string]bool
-	reported map[string]bool // by bucket
+	lowered  func() map[string]bool // the tasks that the platform has written, by id
+	reported map[string]bool        // by bucket
 }
 
 // operator warns of a task whose provider is that of a store whose data moves. AWS's have a warning of their own.
@@ -98,20 +98,15 @@ func (s *locationSearch) operator(n dag.Node) {
 	}
 }
 
-const awsDomain = ".amazonaws.com"
-
 // s3OnTheWeb matches the address of an object at S3's own hosts. Its groups are the bucket,
 // unless that starts the path, and the path.
-var s3OnTheWeb = regexp.MustCompile(`https?://(?:([a-z0-9.-]+)\.)?s3(?:[.-][a-z0-9-]+)*` + regexp.QuoteMeta(awsDomain) + `(/[\w./=-]+)`)
+var s3OnTheWeb = prefilter.MustCompile(`https?://(?:([a-z0-9.-]+)\.)?s3(?:[.-][a-z0-9-]+)*\.amazonaws\.com(/[\w./=-]+)`)
 
 // value searches an argument of n. User names its owner, unless that is n.
 func (s *locationSearch) value(v dag.Value, n dag.Node, user string) {
 	search := func(text string) {
 		for in, location := range usage.Locations(text) {
 			s.report(in, location, n.Pos, n, user)
-		}
-		if !strings.Contains(text, awsDomain) {
-			return
 		}
 		for _, match := range s3OnTheWeb.FindAllStringSubmatch(text, -1) {
 			s.report(store.S3, strings.TrimPrefix(match[1]+match[2], "/"), n.Pos, n, user)

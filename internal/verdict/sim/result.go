@@ -8,7 +8,6 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/model"
 	"github.com/dagmorph/dagmorph/internal/platform/queue"
-	"github.com/dagmorph/dagmorph/internal/platform/record"
 	"github.com/dagmorph/dagmorph/internal/platform/runner"
 	"github.com/dagmorph/dagmorph/templates/spark"
 )
@@ -78,7 +77,7 @@ func (r *resultReader) mismatch(step int, format string, args ...any) {
 
 // action returns what the node n does, which stands for a neutral one.
 func (r *resultReader) action(n, neutral dag.Node) action {
-	task := record.Carried(neutral, spark.TaskOf)
+	task := spark.TaskOf(neutral)
 	switch task := task.(type) {
 	case spark.CreateCluster:
 		if c, ok := r.created[task.Cluster.ID]; ok {

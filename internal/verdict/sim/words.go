@@ -22,13 +22,14 @@ func mayRun(job spark.Job, step dag.Value) bool {
 	case job.Hadoop != nil:
 		own = append(own, job.Hadoop.Args...)
 	}
-	missing := slices.AppendSeq(make([]string, 0, 32), wordsOf(own))
-	for word := range wordsOf(step) { // most occur in the job's order, and so need no index
+	const usualWords = 32
+	missing := slices.AppendSeq(make([]string, 0, usualWords), wordsOf(own))
+	for word := range wordsOf(step) { // most steps have the job's words in order, which needs no index
+		if len(missing) > 0 && word == missing[0] {
+			missing = missing[1:]
+		}
 		if len(missing) == 0 {
 			return true
-		}
-		if word == missing[0] {
-			missing = missing[1:]
 		}
 	}
 	for range templating.Uses(step, "task", "ti", "task_instance") {
@@ -61,34 +62,35 @@ func isJoined(word string, words []string, places map[string][]int) bool {
 
 // wordsOf yields the runs of letters and digits in the known text of v.
 func wordsOf(v dag.Value) iter.Seq[string] {
-	return func(yield func(string) bool) { yieldWords(v, yield) }
-}
-
-func yieldWords(v dag.Value, yield func(string) bool) {
-	for part := range dag.Walk(v) {
-		var known string
-		switch typed := part.(type) {
-		case dag.String:
-			known = string(typed)
-		case dag.Int, dag.Float:
-			known = text.Of(part).Known
-		}
-		for word, rest := cutWord(known); word != ""; word, rest = cutWord(rest) {
-			if !yield(word) {
-				return
+	return func(yield func(string) bool) {
+		for part := range dag.Walk(v) {
+			for word, rest := cutWord(spelling(part)); word != ""; word, rest = cutWord(rest) {
+				if !yield(word) {
+					return
+				}
 			}
 		}
 	}
+}
+
+// spelling returns the text of a string or a number, and otherwise "".
+func spelling(v dag.Value) string {
+	switch typed := v.(type) {
+	case dag.String:
+		return string(typed)
+	case dag.Int, dag.Float:
+		return text.Of(v).Known
+	}
+	return ""
 }
 
 // cutWord returns the first run of letters and digits in s, or "", and what follows it.
 func cutWord(s string) (word, rest string) {
 	start := len(s)
 	for i, r := range s {
-		switch {
-		case 'a' <= r && r <= 'z' || unicode.IsLetter(r) || unicode.IsDigit(r):
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			start = min(start, i)
-		case start < i:
+		} else if start < i {
 			return s[start:i], s[i:]
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 // A comparison plays a source and a result side by side.
 type comparison struct {
-	platform       func() string
+	platform       string
 	source, result *sim.Run
 	scenario       sim.Scenario
 	own            []twins // the user's own tasks
@@ -45,7 +45,7 @@ const (
 	orphanedJob
 )
 
-func newComparison(platform func() string, source, result *sim.Program) *comparison {
+func newComparison(platform string, source, result *sim.Program) *comparison {
 	c := &comparison{platform: platform, source: sim.NewRun(source), result: sim.NewRun(result), lastOn: make([]int, len(source.Clusters))}
 	for i, n := range source.Graph.Nodes() {
 		if twin, ok := result.Graph.Index(n.ID); ok && !source.UsesPlatform(i) {

@@ -12,7 +12,7 @@ import (
 // publish runs on EMR, and would not here".
 func (c *comparison) story(d difference) string {
 	was, is := c.contrast(d)
-	return fmt.Sprintf("%s, %s on %s, and %s here", c.premise(), was, c.platform(), is)
+	return fmt.Sprintf("%s, %s on %s, and %s here", c.premise(), was, c.platform, is)
 }
 
 // premise tells the scenario.

@@ -19,7 +19,7 @@ import (
 
 // A Translation is a source with the result of its conversion.
 type Translation struct {
-	Platform func() string // names the source's, in messages
+	Platform string // the source's, in messages
 	Source   *sim.Program
 	Result   *dag.Graph
 	// Neutral gives the task of package spark for which a node of the result stands.

@@ -4,6 +4,7 @@ package inline
 
 import (
 	"iter"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/message/secret"
@@ -12,11 +13,6 @@ import (
 // Secrets yields the name and the text of all in v that is certain to be a secret.
 func Secrets(v dag.Value) iter.Seq2[string, string] {
 	return func(yield func(name, text string) bool) { walk(v, inText, "", yield) }
-}
-
-// HasSecret reports whether [Secrets] yields any.
-func HasSecret(v dag.Value) bool {
-	return !walk(v, inText, "", func(_, _ string) bool { return false })
 }
 
 func inText(_, text string) []secret.Span { return secret.InText(text) }
@@ -46,14 +42,12 @@ func walk(v dag.Value, find func(label, text string) []secret.Span, label string
 		items = v.Holes
 	}
 
-	for i, item := range items {
-		previous := ""
-		if i > 0 {
-			previous = textOf(items[i-1])
-		}
+	previous := ""
+	for _, item := range items {
 		if !walk(item, secret.InArgument, previous, yield) {
 			return false
 		}
+		previous = textOf(item)
 	}
 	for _, e := range entries {
 		name := secret.NameOfValue(e.Key, func(key string) string { return textOf(entries.Get(key)) })
@@ -70,15 +64,15 @@ func textOf(v dag.Value) string {
 	case dag.String:
 		return string(v)
 	case dag.Concat:
-		text := make([]byte, 0, 256) // on the stack
+		var text strings.Builder
 		for _, part := range v {
 			if known, ok := part.(dag.String); ok {
-				text = append(text, known...)
+				text.WriteString(string(known))
 			} else {
-				text = append(text, secret.Hole...)
+				text.WriteString(secret.Hole)
 			}
 		}
-		return string(text)
+		return text.String()
 	}
 	return ""
 }

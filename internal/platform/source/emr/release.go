@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/templates/spark"
@@ -17,9 +16,9 @@ type release struct {
 }
 
 func releaseOf(label string) release {
+	var major, minor int
 	label = strings.Replace(strings.ToLower(strings.TrimSpace(label)), "emr-spark-", "emr-", 1)
-	major, minor, ok := numbersOf(label)
-	if !ok {
+	if _, err := fmt.Sscanf(label, "emr-%d.%d", &major, &minor); err != nil {
 		return release{}
 	}
 	for _, since := range []release{
@@ -36,20 +35,6 @@ func releaseOf(label string) release {
 		}
 	}
 	return release{}
-}
-
-// numbersOf reads the start of a label. Only one that is not plainly emr-6.11 or emr-6.11.0 needs the scanner.
-func numbersOf(label string) (major, minor int, ok bool) {
-	version, isEMR := strings.CutPrefix(label, "emr-")
-	first, rest, _ := strings.Cut(version, ".")
-	second, _, _ := strings.Cut(rest, ".")
-	major, majorErr := strconv.Atoi(first)
-	minor, minorErr := strconv.Atoi(second)
-	if isEMR && majorErr == nil && minorErr == nil {
-		return major, minor, true
-	}
-	_, err := fmt.Sscanf(label, "emr-%d.%d", &major, &minor)
-	return major, minor, err == nil
 }
 
 // SparkVersion returns the Spark of an EMR release such as "emr-6.11.0", or "".

@@ -25,12 +25,8 @@ func (r reading) readCreate(t *source.Task) {
 	connection := cmp.Or(t.Attrs.Get("emr_conn_id"), dag.Value(dag.String("emr_default")))
 	request, configured := r.config.Connections[params.Text(connection).Known]
 	own, inSight := overrides.(dag.Dict)
-	if len(request) == 0 {
-		request = own
-	} else {
-		for _, e := range own {
-			request = request.With(e.Key, e.Value)
-		}
+	for _, e := range own {
+		request = request.With(e.Key, e.Value)
 	}
 	d := describe(request, params, r.Target)
 	d.ID = t.ID
