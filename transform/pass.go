@@ -48,7 +48,7 @@ type pass struct {
 	provided     map[dag.Index]*outputs
 	dependencies []dependency
 	memo         map[any]any // the state of each Fact and Analysis
-	looks        int // the calls of cancelled
+	looks        int         // the calls of cancelled
 }
 
 func newPass(a *application, t Template) *pass {
