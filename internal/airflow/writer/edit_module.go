@@ -151,7 +151,7 @@ func (m *module) withComments(s syntax.Stmt) syntax.Span {
 func (e *editor) enter(m *module, first syntax.Span) {
 	e.module = m
 	m.deleted = map[syntax.Stmt]bool{}
-	m.first = outermostAround(m.file.Body, first).Extent().Start
+	m.first = splice.StatementAt(m.file.Body, first).Extent().Start
 	e.names = m.newNames()
 	e.constants = constants{}
 	e.definitions.functions = nil

@@ -1,8 +1,6 @@
 package writer
 
 import (
-	"sort"
-
 	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
@@ -21,19 +19,10 @@ func (m *module) blockOf(s syntax.Stmt) []syntax.Stmt {
 	return block
 }
 
-// outermostAround returns the statement of a block that holds a span, or nil.
-func outermostAround(block []syntax.Stmt, span syntax.Span) syntax.Stmt {
-	i := sort.Search(len(block), func(i int) bool { return block[i].Extent().End > span.Start })
-	if i < len(block) && splice.Holds(block[i].Extent(), span) {
-		return block[i]
-	}
-	return nil
-}
-
 // innermostAround returns the innermost statement within a block that holds a span, or nil.
 // It also returns the block in which that statement stands.
 func innermostAround(block []syntax.Stmt, span syntax.Span) (syntax.Stmt, []syntax.Stmt) {
-	s := outermostAround(block, span)
+	s := splice.StatementAt(block, span)
 	for _, inner := range syntax.Blocks(s) {
 		if within, siblings := innermostAround(inner, span); within != nil {
 			return within, siblings
@@ -44,7 +33,7 @@ func innermostAround(block []syntax.Stmt, span syntax.Span) (syntax.Stmt, []synt
 
 // standsInTheOpen reports whether an expression is the whole value of a statement around which there are only with statements.
 func standsInTheOpen(block []syntax.Stmt, span syntax.Span) bool {
-	switch s := outermostAround(block, span).(type) {
+	switch s := splice.StatementAt(block, span).(type) {
 	case *syntax.With:
 		return standsInTheOpen(s.Body, span)
 	case *syntax.Assign:

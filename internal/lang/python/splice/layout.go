@@ -51,7 +51,7 @@ func Holds(outer, inner syntax.Span) bool {
 
 // Path returns the nodes that hold a span, from a top-level statement inwards.
 func Path(f *syntax.File, span syntax.Span) []syntax.Node {
-	s := statementAt(f.Body, span)
+	s := StatementAt(f.Body, span)
 	if s == nil {
 		return nil
 	}
@@ -60,7 +60,7 @@ func Path(f *syntax.File, span syntax.Span) []syntax.Node {
 		outer := s
 		s = nil
 		for _, block := range syntax.Blocks(outer) {
-			if inner := statementAt(block, span); inner != nil {
+			if inner := StatementAt(block, span); inner != nil {
 				s = inner
 			}
 		}
@@ -79,7 +79,8 @@ func Path(f *syntax.File, span syntax.Span) []syntax.Node {
 	return path
 }
 
-func statementAt(block []syntax.Stmt, span syntax.Span) syntax.Stmt {
+// StatementAt returns the statement of a block that holds a span, or nil.
+func StatementAt(block []syntax.Stmt, span syntax.Span) syntax.Stmt {
 	i := sort.Search(len(block), func(i int) bool { return block[i].Extent().End > span.Start })
 	if i < len(block) && Holds(block[i].Extent(), span) {
 		return block[i]
