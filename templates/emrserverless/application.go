@@ -39,9 +39,11 @@ func (c Config) create(t target.Task, cluster spark.Cluster) error {
 		Runtime:   c.runtime(cluster, request.Get("releaseLabel")),
 	})
 	t.Provide(dag.Ref{Node: t.Node.ID, Target: true})
+	access := c.hookAccess(cluster)
+	t.UsesAWSHook(access)
 	return t.Write(pythonOperator,
 		"python_callable", target.CreateApplication(),
-		"op_kwargs", target.Dict("request", request, "access", c.hookAccess(cluster)),
+		"op_kwargs", target.Dict("request", request, "access", access),
 		"do_xcom_push", true,
 	)
 }
@@ -74,9 +76,11 @@ func (c Config) delete(t target.Task, cluster spark.Cluster) error {
 		t.Changed("an application that the DAG does not create stays, and stops by itself when it is idle")
 		return nil
 	}
+	access := c.hookAccess(cluster)
+	t.UsesAWSHook(access)
 	return t.Write(pythonOperator,
 		"python_callable", target.DeleteApplication(),
-		"op_kwargs", target.Dict("name", name(cluster), "access", c.hookAccess(cluster)),
+		"op_kwargs", target.Dict("name", name(cluster), "access", access),
 	)
 }
 

@@ -94,6 +94,14 @@ func (t Task) declare(kind, name string) {
 	t.r.EditHeader(func(h dag.Header) dag.Header { return usage.Declare(h, kind, name) })
 }
 
+// UsesAWSHook records that the task's function makes a hook of Amazon's provider, with some arguments.
+func (t Task) UsesAWSHook(arguments dag.Dict) {
+	t.declare(usage.Provider, providerOf(s3))
+	if arguments.Get("aws_conn_id") == nil {
+		t.declare(usage.Connection, "aws_default")
+	}
+}
+
 // HasParam reports whether the task or its DAG has the given parameter.
 func (t Task) HasParam(name string) bool {
 	params := text.ParamsOf(t.r.Source(), t.Node)
