@@ -292,8 +292,7 @@ func (s *importStatement) mayBeHiddenBy(later syntax.Stmt) bool {
 // defineAfter adds definitions below a top-level statement.
 func (e *editor) defineAfter(s syntax.Stmt, definitions []string) {
 	at := splice.Lines(e.file, s.Extent()).End
-	below := e.file.Source[at:]
-	blankLines := len(below) - len(strings.TrimLeft(below, "\n"))
+	blankLines := splice.BlankLinesFrom(e.file, at)
 	text := "\n\n" + strings.Join(definitions, "\n\n\n") + "\n" + strings.Repeat("\n", max(0, 2-blankLines))
 	e.edits = append(e.edits, splice.Insert(at, text))
 }

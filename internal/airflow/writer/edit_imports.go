@@ -190,7 +190,7 @@ func airflowImports(f *syntax.File) (run []*syntax.ImportFrom) {
 		from, ok := s.(*syntax.ImportFrom)
 		ok = ok && from.Level == 0 && migrate.IsAirflow(from.Module) && from.Names[0].Name != "*"
 		ok = ok && splice.StandsAlone(f, s) && len(f.CommentsIn(splice.Lines(f, from.Span))) == 0
-		if len(run) > 0 && (!ok || run[len(run)-1].End+len("\n") != from.Start) {
+		if len(run) > 0 && (!ok || splice.Lines(f, run[len(run)-1].Span).End != from.Start) {
 			break
 		}
 		if ok {

@@ -125,13 +125,14 @@ func (m *module) replaceStatement(s syntax.Stmt, body []*statement) {
 
 // removeLines deletes whole lines, with the blank ones above if that would leave too many.
 func (m *module) removeLines(lines syntax.Span) {
-	source := m.file.Source
-	above := lines.Start - len(strings.TrimRight(source[:lines.Start], "\n")) - 1
-	below := len(source) - lines.End - len(strings.TrimLeft(source[lines.End:], "\n"))
-	if lines.End+below == len(source) {
-		below = above
+	surplus := splice.BlankLinesAbove(m.file, lines.Start)
+	endsFile := strings.TrimSpace(m.file.Source[lines.End:]) == ""
+	if !endsFile {
+		surplus = min(surplus, splice.BlankLinesFrom(m.file, lines.End))
 	}
-	lines.Start -= max(0, min(above, below))
+	for range surplus {
+		lines.Start = splice.LineStart(m.file, lines.Start-1)
+	}
 	m.replace(lines, "")
 }
 
@@ -193,8 +194,7 @@ func (m *module) define(definitions []section) {
 		p.write("\n")
 		space = s.space
 	}
-	below := m.file.Source[at:]
-	blank := len(below) - len(strings.TrimLeft(below, "\n"))
+	blank := splice.BlankLinesFrom(m.file, at)
 	p.write(strings.Repeat("\n", max(0, space-blank)))
 	m.edits = append(m.edits, splice.Insert(at, p.String()))
 }

@@ -44,6 +44,18 @@ func Lines(f *syntax.File, span syntax.Span) syntax.Span {
 	return syntax.Span{Start: LineStart(f, span.Start), End: min(LineEnd(f, span.End)+1, len(f.Source))}
 }
 
+// BlankLinesAbove counts the blank lines between the start of a line and the text before it.
+func BlankLinesAbove(f *syntax.File, start int) int {
+	textEnd := len(strings.TrimRight(f.Source[:start], " \t\f\n"))
+	return max(0, strings.Count(f.Source[textEnd:start], "\n")-1)
+}
+
+// BlankLinesFrom counts the blank lines between the start of a line and the next text.
+func BlankLinesFrom(f *syntax.File, start int) int {
+	textStart := len(f.Source) - len(strings.TrimLeft(f.Source[start:], " \t\f\n"))
+	return strings.Count(f.Source[start:textStart], "\n")
+}
+
 // Holds reports whether one span lies within another.
 func Holds(outer, inner syntax.Span) bool {
 	return outer.Start <= inner.Start && inner.End <= outer.End
@@ -95,7 +107,7 @@ func RemoveItem(f *syntax.File, item syntax.Span) Edit {
 	if rest := strings.TrimLeft(source[item.End:], " \t\n"); strings.HasPrefix(rest, ",") {
 		item.End = len(source) - len(strings.TrimLeft(rest[1:], " "))
 	}
-	endsLine := LineEnd(f, item.End) == item.End
+	endsLine := strings.TrimLeft(source[item.End:LineEnd(f, item.End)], " \t") == ""
 	switch {
 	case endsLine && StartsLine(f, item.Start):
 		item = Lines(f, item)
