@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/dagmorph/dagmorph/internal/lang/python/splice"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
@@ -40,4 +41,16 @@ func TestLinesKeepTheirOrigins(t *testing.T) {
 	origin, kept := text.Origin(4)
 	assert.Equal(t, 3, origin)
 	assert.False(t, kept)
+}
+
+func TestAnItemIsRemovedWithItsOwnLine(t *testing.T) {
+	for _, ending := range []string{"", ",", " ", ", ", "\t", ",\t"} {
+		source := "f(\n    a,\n    b" + ending + "\n)\n"
+		file, err := syntax.Parse(t.Context(), source, syntax.Limits{})
+		require.NoError(t, err)
+		at := strings.Index(source, "b")
+		removal := splice.RemoveItem(file, syntax.Span{Start: at, End: at + 1})
+		got := splice.Text{Content: source}.Apply(source, []splice.Edit{removal})
+		assert.Equal(t, "f(\n    a,\n)\n", got.Content, "%q", ending)
+	}
 }
