@@ -12,7 +12,6 @@ import (
 	"github.com/dagmorph/dagmorph/internal/command/convert"
 )
 
-// BenchmarkFolder is for profiles. `make bench` has the comparison with a peer.
 // copiesOfExamples returns a folder of so many DAG files, each with an id of its own.
 func copiesOfExamples(t testing.TB, files int) string {
 	examples, err := filepath.Glob("../../../examples/dags/*.py")
@@ -49,6 +48,7 @@ func TestAFileConvertsInABatchAsItDoesAlone(t *testing.T) {
 	}
 }
 
+// BenchmarkFolder is for profiles. `make bench` has the comparison with a peer.
 func BenchmarkFolder(b *testing.B) {
 	dir := copiesOfExamples(b, 300)
 	template, err := convert.LoadTemplate("hdinsight", "", convert.TemplateOptions{})
