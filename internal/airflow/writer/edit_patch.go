@@ -136,7 +136,7 @@ func (m *module) addArguments(call *syntax.Call, p *patch) {
 				out.newline(0)
 				out.print(arg, 0, len(","))
 				out.write(",")
-			case splice.StartsLine(m.file, last.Start):
+			case m.file.StartsLine(last.Start):
 				out.write(",")
 				out.newline(0)
 				out.print(arg, 0, len(")"))

@@ -230,7 +230,7 @@ func (p *pruner) keepOnly(s syntax.Stmt, kept []*syntax.Alias) {
 		for _, imp := range imports {
 			switch {
 			case slices.Contains(kept, imp):
-			case imp.Start < last.Start || splice.StartsLine(p.file, imp.Start):
+			case imp.Start < last.Start || p.file.StartsLine(imp.Start):
 				p.edits = append(p.edits, splice.RemoveItem(p.file, imp.Span))
 			default: // it takes the comma before it
 				comma := strings.LastIndexByte(p.file.Source[:imp.Start], ',')

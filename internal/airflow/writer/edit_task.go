@@ -366,7 +366,7 @@ func keptArgument(f *syntax.File, call *syntax.Call, i int) *code {
 	}
 	var around comments
 	for _, comment := range f.CommentsIn(syntax.Span{Start: from, End: k.Start}) {
-		if i == 0 || splice.StartsLine(f, comment.Start) {
+		if i == 0 || f.StartsLine(comment.Start) {
 			around.above = append(around.above, f.Text(comment))
 		}
 	}

@@ -23,20 +23,15 @@ func LineEnd(f *syntax.File, offset int) int {
 // Margin returns the indentation of the line that holds an offset.
 func Margin(f *syntax.File, offset int) string {
 	line := f.Source[LineStart(f, offset):offset]
-	return line[:len(line)-len(strings.TrimLeft(line, " \t\f"))]
-}
-
-// StartsLine reports whether only indentation stands before an offset.
-func StartsLine(f *syntax.File, offset int) bool {
-	return LineStart(f, offset)+len(Margin(f, offset)) == offset
+	return line[:len(line)-len(strings.TrimLeft(line, syntax.Blanks))]
 }
 
 // StandsAlone reports whether a statement shares its lines with no other code.
 func StandsAlone(f *syntax.File, s syntax.Node) bool {
 	span := s.Extent()
-	after := strings.TrimLeft(f.Source[span.End:LineEnd(f, span.End)], " \t\f;")
+	after := strings.TrimLeft(f.Source[span.End:LineEnd(f, span.End)], syntax.Blanks+";")
 	continues := strings.HasSuffix(f.Source[:LineStart(f, span.Start)], "\\\n")
-	return StartsLine(f, span.Start) && !continues && (after == "" || after[0] == '#')
+	return f.StartsLine(span.Start) && !continues && (after == "" || after[0] == '#')
 }
 
 // Lines returns the whole lines of a span, with the last one's ending.
@@ -46,13 +41,13 @@ func Lines(f *syntax.File, span syntax.Span) syntax.Span {
 
 // BlankLinesAbove counts the blank lines between the start of a line and the text before it.
 func BlankLinesAbove(f *syntax.File, start int) int {
-	textEnd := len(strings.TrimRight(f.Source[:start], " \t\f\n"))
+	textEnd := len(strings.TrimRight(f.Source[:start], syntax.Blanks+"\n"))
 	return max(0, strings.Count(f.Source[textEnd:start], "\n")-1)
 }
 
 // BlankLinesFrom counts the blank lines between the start of a line and the next text.
 func BlankLinesFrom(f *syntax.File, start int) int {
-	textStart := len(f.Source) - len(strings.TrimLeft(f.Source[start:], " \t\f\n"))
+	textStart := len(f.Source) - len(strings.TrimLeft(f.Source[start:], syntax.Blanks+"\n"))
 	return strings.Count(f.Source[start:textStart], "\n")
 }
 
@@ -109,9 +104,9 @@ func RemoveItem(f *syntax.File, item syntax.Span) Edit {
 	}
 	endsLine := strings.TrimLeft(source[item.End:LineEnd(f, item.End)], " \t") == ""
 	switch {
-	case endsLine && StartsLine(f, item.Start):
+	case endsLine && f.StartsLine(item.Start):
 		item = Lines(f, item)
-	case !endsLine && strings.IndexByte(")]}", source[item.End]) >= 0 && !StartsLine(f, item.Start):
+	case !endsLine && strings.IndexByte(")]}", source[item.End]) >= 0 && !f.StartsLine(item.Start):
 		item.Start = len(strings.TrimSuffix(strings.TrimRight(source[:item.Start], " "), ","))
 	case endsLine:
 		item.Start = len(strings.TrimRight(source[:item.Start], " "))

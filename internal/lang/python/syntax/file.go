@@ -65,21 +65,21 @@ func (f *File) Text(n Node) string {
 // with its "#" and without its indentation.
 func (f *File) CommentsAbove(s Stmt) []string {
 	start := s.Extent().Start
-	if !f.startsLine(start) {
+	if !f.StartsLine(start) {
 		return nil
 	}
 	end := f.commentsBefore(start)
 	first := end
 	for ; first > 0; first-- {
 		c := f.Comments[first-1]
-		if gap := f.Source[c.End:start]; strings.TrimLeft(gap[1:], blanks) != "" || !f.startsLine(c.Start) {
+		if gap := f.Source[c.End:start]; strings.TrimLeft(gap[1:], Blanks) != "" || !f.StartsLine(c.Start) {
 			break
 		}
 		start = c.Start
 	}
 	var lines []string
 	for _, c := range f.Comments[first:end] {
-		lines = append(lines, strings.TrimRight(f.Text(c), blanks))
+		lines = append(lines, strings.TrimRight(f.Text(c), Blanks))
 	}
 	return lines
 }
@@ -94,12 +94,12 @@ func (f *File) commentsBefore(offset int) int {
 	return n
 }
 
-// blanks are the characters that Python skips between tokens.
-const blanks = " \t\f"
+// Blanks are the characters that Python skips between tokens.
+const Blanks = " \t\f"
 
-// startsLine reports whether only indentation stands before offset on its line.
-func (f *File) startsLine(offset int) bool {
-	before := strings.TrimRight(f.Source[:offset], blanks)
+// StartsLine reports whether only indentation stands before offset on its line.
+func (f *File) StartsLine(offset int) bool {
+	before := strings.TrimRight(f.Source[:offset], Blanks)
 	return before == "" || before[len(before)-1] == '\n'
 }
 

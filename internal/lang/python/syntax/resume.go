@@ -58,6 +58,6 @@ func (p *parser) skipTo(offset int) {
 // startsLogicalLine reports whether a statement surely starts a line that continues no other.
 func (f *File) startsLogicalLine(s Stmt) bool {
 	start := s.Extent().Start
-	above := strings.TrimRight(f.Source[:start], blanks)
-	return f.startsLine(start) && !strings.HasSuffix(above, "\\\n")
+	above := strings.TrimRight(f.Source[:start], Blanks)
+	return f.StartsLine(start) && !strings.HasSuffix(above, "\\\n")
 }
