@@ -2,11 +2,13 @@ package reader
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/dagmorph/dagmorph/internal/airflow/text"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -78,6 +80,40 @@ func TestAliasesOfLongText(t *testing.T) {
 	}
 	_, err := Read(t.Context(), folder, "dag.py", Options{Limits: Limits{Steps: 1_000_000}})
 	require.ErrorContains(t, err, "--limit steps=")
+}
+
+// TestStepsBoundMemory keeps many values of each kind. At this many bytes for a step,
+// the most steps that the default limits allow hold less than 1 GiB.
+func TestStepsBoundMemory(t *testing.T) {
+	const bytesPerStep = 24
+	const prelude = header + `import copy
+from airflow.sdk import Variable
+names = [f'n{i}' for i in range(100)]
+small, large, text, variable = {'a': 1, 'b': 2}, dict.fromkeys(names), 'ab' * 300, Variable.get('v')
+class Settings:
+    def method(self): pass
+settings = Settings()
+for name in names: setattr(settings, name, 1)
+`
+	for value, count := range map[string]int{
+		"dict(large)": 1_000, "list(large.items())": 1_000, "large.items()": 1_000, "set(names)": 1_000, "copy.copy(settings)": 1_000,
+		"small.copy()": 50_000, "small.get": 50_000, "settings.method": 50_000, "(i, i)": 50_000, "lambda: i": 50_000,
+		"(c for c in 'a')": 10_000, "iter(text)": 10_000, "text.split('a')": 1_000, "f'a{variable}'": 50_000,
+	} {
+		source := fmt.Sprintf("%skept = [%s for i in range(%d)]\nwith DAG('d'): pass", prelude, value, count)
+		before := liveBytes()
+		result, err := readText(t.Context(), source, Options{})
+		require.NoError(t, err, value)
+		kept := liveBytes() - before
+		assert.LessOrEqual(t, kept/result.builder.r.t.Spent(), bytesPerStep, value)
+	}
+}
+
+func liveBytes() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
 }
 
 func TestEndlessTasks(t *testing.T) {

@@ -64,6 +64,7 @@ func (t *Thread) findAttr(x Value, name string) Value {
 		}
 	}
 	if method := methodOf(x, name); method != nil {
+		t.Spend(recordSteps)
 		return &Builtin{Name: name, Self: x, Func: method, Acts: isMutator(name) || x.Type() == "file"}
 	}
 	if x == None {

@@ -315,6 +315,7 @@ func (t *Thread) bind(member, self Value, name string) Value {
 	switch member := member.(type) {
 	case *Function:
 		if !isClass {
+			t.Spend(recordSteps)
 			return &Method{self, member, name}
 		}
 	case *descriptor:

@@ -116,11 +116,14 @@ func (t *Thread) put(d *Dict, key, value Value) {
 		d.entries[i].value = value
 		return
 	}
+	t.Spend(recordSteps)
 	d.entries = append(d.entries, entry{hash, key, value})
 	t.checkSize(d.Len())
 	if d.index != nil {
+		t.Spend(indexSteps)
 		d.index[hash] = len(d.entries) - 1
 	} else if len(d.entries) > smallDict {
+		t.Spend(indexSteps * len(d.entries))
 		d.reindex()
 	}
 }

@@ -21,6 +21,7 @@ func (t *Thread) eval(e syntax.Expr) Value {
 	case *syntax.List:
 		return t.display(e, e.Elts, func(items []Value) Value { return t.NewList(items) })
 	case *syntax.Tuple:
+		t.Spend(recordSteps)
 		return t.display(e, e.Elts, func(items []Value) Value { return NewTuple(items...) })
 	case *syntax.Set:
 		return t.attemptExpr(e, func() Value { return t.setDisplay(e) })
@@ -256,6 +257,7 @@ func (t *Thread) comprehension(e *syntax.Comprehension) Value {
 	}
 
 	if e.Kind == syntax.Generator {
+		t.Spend(objectSteps) // it keeps its frame
 		return t.newIterator(func(yield func(Value) bool) { run(func() bool { return yield(t.eval(e.Elt)) }) }).over(source)
 	}
 	t.afford(source)

@@ -152,7 +152,7 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 		return each(v.len, func(i int) Value { return v.start + Int(i)*v.step })
 	case Str:
 		runes := []rune(v)
-		t.Spend(len(runes) / bytesPerStep)
+		t.Spend(len(runes) * utf8.UTFMax / bytesPerStep)
 		return each(func() int { return len(runes) }, func(i int) Value { return Str(runes[i]) })
 	case *Dict:
 		keys := v.Keys()

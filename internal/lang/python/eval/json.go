@@ -181,7 +181,7 @@ func writeJSONString(b *strings.Builder, s string) {
 	for _, r := range s {
 		if i := strings.IndexRune("\"\\\n\r\t\b\f", r); i >= 0 {
 			b.WriteString(`\` + `"\nrtbf`[i:i+1])
-		} else if ' ' <= r && r <= '\x7f' {
+		} else if ' ' <= r && r <= '~' {
 			b.WriteRune(r)
 		} else {
 			for _, unit := range utf16.AppendRune(nil, r) {

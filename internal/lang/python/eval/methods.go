@@ -129,11 +129,11 @@ func (t *Thread) update(d *Dict, source Value) {
 func dictMethod(d *Dict, name string) function {
 	switch name {
 	case "keys":
-		return view{d, d.Keys}.open
+		return view{d, d.Keys, 1}.open
 	case "values":
-		return view{d, d.values}.open
+		return view{d, d.values, 1}.open
 	case "items":
-		return view{d, d.pairs}.open
+		return view{d, d.pairs, 1 + recordSteps}.open
 	case "get":
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 1, "key", "default")

@@ -131,7 +131,10 @@ func (t *Thread) binary(op string, x, y Value) Value {
 		}
 		return calendarOp(t.Formula("$ "+op+" $", x, y), op, x, y)
 	}
-	if v := cmp.Or(t.arithmetic(op, x, y), t.collectionOp(op, x, y)); v != nil {
+	if v := t.arithmetic(op, x, y); v != nil {
+		return v
+	}
+	if v := t.collectionOp(op, x, y); v != nil {
 		return v
 	}
 	if op == "|" && (isType(x) || isType(y)) {

@@ -56,9 +56,11 @@ func (t *Thread) declare(s *scope, name string) *Var {
 	if v := s.own(name); v != nil {
 		return v
 	}
+	t.Spend(recordSteps)
 	v := &Var{Name: name}
 	s.vars = append(s.vars, v)
 	if len(s.vars) > fewVariables {
+		t.Spend(indexSteps)
 		s.updateIndex()
 	}
 	return v

@@ -251,6 +251,8 @@ const (
 	bytesPerStep = 16      // text costs a step for this many bytes
 	stepsPerByte = 10      // granted for each byte of a file
 	objectSteps  = 8       // the cost of a new object, so that steps bound memory too
+	recordSteps  = 3       // that of a small one: a tuple, a bound method, a variable or the entry of a key
+	indexSteps   = 5       // that of a key's place in an index
 )
 
 // Spend charges work to the budget of steps.

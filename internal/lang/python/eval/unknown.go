@@ -326,6 +326,7 @@ func (t *Thread) concatAll(parts ...Value) Value {
 		return Str(pending.String())
 	}
 	flush()
+	t.Spend(objectSteps)
 	return &Text{Parts: joined}
 }
 

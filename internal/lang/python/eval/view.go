@@ -5,11 +5,16 @@ package eval
 type view struct {
 	of    *Dict
 	items func() []Value
+	steps int // for each item
+}
+
+func (v view) show(t *Thread) []Value {
+	t.Spend(v.steps * v.of.Len())
+	return v.items()
 }
 
 func (v view) open(t *Thread, _ Args) Value {
-	t.Spend(v.of.Len())
-	list := t.NewList(v.items())
+	list := t.NewList(v.show(t))
 	list.view = &v
 	return list
 }
@@ -20,8 +25,7 @@ func (t *Thread) current(v Value) Value {
 	isStale := ok && list.view != nil && list.view.of.changed > list.changed
 	if isStale {
 		d := list.view.of
-		t.Spend(d.Len())
-		list.Items = list.view.items()
+		list.Items = list.view.show(t)
 		list.lost = d.lost
 		list.changed = d.changed
 	}
