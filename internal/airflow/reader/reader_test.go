@@ -124,7 +124,7 @@ func TestLimits(t *testing.T) {
 		{"steps", "while True: pass", Limits{Steps: 10_000}},
 		{"steps", "import itertools\nsum(itertools.count())", Limits{Steps: 10_000}},
 		{"steps", "import re\nx = re.findall('a*b|a', 'a' * 300000)", Limits{}},
-		{"steps", "import re\nx = re.search('(a{0,30}){30}b', 'a' * 300000)", Limits{}},
+		{"steps", "import re\nx = re.search('(a{1,30}){30}b', 'a' * 300000)", Limits{}},
 		{"nesting", "def f(): f()\nf()", Limits{}},
 		{"nesting", "x = []\nx.append(x)\n" + task, Limits{}},
 		{"nesting", "x = " + strings.Repeat("(", 300) + strings.Repeat(")", 300), Limits{}},

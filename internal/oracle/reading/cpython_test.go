@@ -136,6 +136,21 @@ func TestRandomExpressions(t *testing.T) {
 	}
 }
 
+// TestNeverGuessed has expressions for which Go's library gives another value than CPython,
+// or CPython's versions differ. Each must be left open.
+func TestNeverGuessed(t *testing.T) {
+	for _, source := range []string{
+		"10.0 ** 23", "12.81 ** -24", "10 ** -2.5",
+		"re.match('(a*)*', 'a').group(1)", "re.match('(|a)+', 'aa').group()",
+		"Path('a.').suffix", "Path('a..').stem", "Path('..a').suffix",
+	} {
+		got, refusal := evaluate(t, "from check import show\nfrom pathlib import Path\nimport re\nshow("+source+")")
+		if refusal != nil || !slices.Equal(got, []string{unknown}) {
+			t.Errorf("%s gives %v, %v", source, got, refusal)
+		}
+	}
+}
+
 // TestSetOrder requires a set that is given integers one by one to yield them as in CPython.
 func TestSetOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 5))
@@ -158,12 +173,12 @@ func TestSetOrder(t *testing.T) {
 func expression(random *rand.Rand, kind string, depth int) string {
 	atoms := map[string]string{
 		"N": `0;1;2;3;-1;-7;10;255;True;2.5;-0.5;1e16;0.1`,
-		"S": `'';'a';'a b  c';' x_y-z ';'A,b,,c';'éß İ';'s3://b/k.tar.gz';'12';'l1\nl2\r\n';"it's";'/';','`,
+		"S": `'';'a';'a b  c';' x_y-z ';'A,b,,c';'éß İ';'s3://b/k.tar.gz';'12';'l1\nl2\r\n';"it's";'/';',';'\x1c\x7f\xa0😀'`,
 		"L": `[];[1, 2, 3];(3, 1);['b', 'a', 'B'];[(1, 'x'), (0, 'y')];('a',);[0, '', None]`,
 		"D": `{};{'a': 1};{1: 'x', 'a': [2]};dict(b=None, a='é')`,
 	}
 	forms := map[string]string{
-		"N": `@N + @N;@N - @N;@N * @N;@N / @N;@N // @N;@N % @N;@N ** 2;@N ** -1;-@N;@N & @N;@N | @N;@N << 3;abs(@N);int(@N);int(@S);float(@S);round(@N);` +
+		"N": `@N + @N;@N - @N;@N * @N;@N / @N;@N // @N;@N % @N;@N ** 2;@N ** -1;@N ** 5;@N ** -3;@N ** 0.5;-@N;@N & @N;@N | @N;@N << 3;abs(@N);int(@N);int(@S);float(@S);round(@N);` +
 			`len(@$);min(@N, @N);max(@L);sum(@L);@S.find(@S);@S.rfind(@S);@S.count(@S);@S.index(@S);@L.index(@$);@L.count(@$);@$ == @$;@$ < @$;` +
 			`@N <= @N < @N;@$ in @$;not @$;bool(@$);any(@L);all(@L);@S.startswith(@S);@S.endswith((@S, @S));@S.isdigit();@S.isalpha();@S.islower();` +
 			`isinstance(@$, (int, str));isinstance(@$, list)`,

@@ -362,12 +362,13 @@ func (t *Thread) pathAttr(u *Unknown, name string) Value {
 		named = true
 	}
 	stem, extension := splitExtension(base)
+	splitsByVersion := strings.HasSuffix(base, ".") || strings.HasPrefix(base, "..") // Python 3.14 changed these
 	switch {
 	case name == "name" && named:
 		return Str(base)
-	case name == "stem" && named:
+	case name == "stem" && named && !splitsByVersion:
 		return Str(stem)
-	case name == "suffix" && named:
+	case name == "suffix" && named && !splitsByVersion:
 		return Str(extension)
 	}
 	switch name {

@@ -101,10 +101,17 @@ func (t *Thread) percent(format string, operand Value) Value {
 		parts = append(parts, t.convert(c, args[0]))
 		args = args[1:]
 	}
-	if _, mapping := operand.(*Dict); len(args) > 0 && !mapping {
+	if len(args) > 0 && !mayGoUnused(operand) {
 		t.Raise("TypeError", "not all arguments converted during string formatting")
 	}
 	return t.concat(parts...)
+}
+
+// mayGoUnused reports whether "%" takes its operand for a mapping, as it does whatever
+// has items to look up but a tuple or a string.
+func mayGoUnused(operand Value) bool {
+	kind := operand.Type()
+	return kind == "dict" || kind == "list" || kind == "range"
 }
 
 func (t *Thread) convert(c str.Conversion, v Value) Value {

@@ -2,8 +2,6 @@ package eval
 
 import (
 	"cmp"
-	"math"
-	"math/big"
 	"slices"
 	"strings"
 )
@@ -187,122 +185,6 @@ func (t *Thread) overloaded(op string, self, other Value, reflected bool) Value 
 func isNotImplemented(v Value) bool {
 	u, ok := v.(*Unknown)
 	return ok && u.Qualified() == "NotImplemented"
-}
-
-func (t *Thread) arithmetic(op string, x, y Value) Value {
-	f, xNumber := asFloat(x)
-	g, yNumber := asFloat(y)
-	if !xNumber || !yNumber {
-		return nil
-	}
-	if g == 0 && (op == "/" || op == "//" || op == "%") || op == "**" && f == 0 && g < 0 {
-		t.Raise("ZeroDivisionError", "division by zero")
-	}
-	a, xInt := asInt(x)
-	b, yInt := asInt(y)
-	if xInt && yInt && op != "/" && (op != "**" || b >= 0) {
-		v := t.integerOp(op, a, b)
-		if strings.Contains("&|^", op) && x.Type() == "bool" && y.Type() == "bool" {
-			return Bool(v != Int(0))
-		}
-		return v
-	}
-	modulo := func() float64 {
-		if m := math.Mod(f, g); m != 0 && (m < 0) != (g < 0) {
-			return m + g
-		} else if m != 0 {
-			return m
-		}
-		return math.Copysign(0, g)
-	}
-	switch op {
-	case "+":
-		return Float(f + g)
-	case "-":
-		return Float(f - g)
-	case "*":
-		return Float(f * g)
-	case "/":
-		return Float(f / g)
-	case "//":
-		return Float(floorDivide(f, g))
-	case "%":
-		return Float(modulo())
-	case "**":
-		if p := math.Pow(f, g); !math.IsNaN(p) && !math.IsInf(p, 0) {
-			return Float(p)
-		}
-		return t.Formula("$ ** $", x, y)
-	}
-	return nil
-}
-
-// floorDivide rounds as CPython does.
-func floorDivide(f, g float64) float64 {
-	remainder := math.Mod(f, g)
-	quotient := (f - remainder) / g
-	if remainder != 0 && (remainder < 0) != (g < 0) {
-		quotient--
-	}
-	if quotient == 0 {
-		return math.Copysign(0, f/g)
-	}
-	floor := math.Floor(quotient)
-	if quotient-floor > 0.5 {
-		floor++
-	}
-	return floor
-}
-
-// integerOp leaves a result that needs more than 64 bits unknown.
-func (t *Thread) integerOp(op string, a, b Int) Value {
-	if (op == "<<" || op == ">>") && b < 0 {
-		t.Raise("ValueError", "negative shift count")
-	}
-	small := a == Int(int32(a)) && b == Int(int32(b))
-	x, y := func() *big.Int { return big.NewInt(int64(a)) }, func() *big.Int { return big.NewInt(int64(b)) }
-	var exact *big.Int
-	switch {
-	case op == "+" && small:
-		return a + b
-	case op == "-" && small:
-		return a - b
-	case op == "*" && small:
-		return a * b
-	case op == "&":
-		return a & b
-	case op == "|":
-		return a | b
-	case op == "^":
-		return a ^ b
-	case op == ">>":
-		return a >> b
-	case op == "%" || op == "//" && (a != math.MinInt64 || b != -1):
-		quotient, remainder := a/b, a%b
-		if remainder != 0 && (remainder < 0) != (b < 0) {
-			quotient, remainder = quotient-1, remainder+b
-		}
-		if op == "%" {
-			return remainder
-		}
-		return quotient
-	case op == "+":
-		exact = new(big.Int).Add(x(), y())
-	case op == "-":
-		exact = new(big.Int).Sub(x(), y())
-	case op == "*":
-		exact = new(big.Int).Mul(x(), y())
-	case op == "<<" && b < 64:
-		exact = new(big.Int).Lsh(x(), uint(b))
-	case op == "**" && (b < 64 || -1 <= a && a <= 1):
-		exact = new(big.Int).Exp(x(), y(), nil)
-	case op == "@":
-		return nil
-	}
-	if exact != nil && exact.IsInt64() {
-		return Int(exact.Int64())
-	}
-	return t.Formula("$ "+op+" $", a, b)
 }
 
 func (t *Thread) collectionOp(op string, x, y Value) Value {

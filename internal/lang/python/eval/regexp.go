@@ -6,6 +6,7 @@ import (
 	"iter"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -99,9 +100,30 @@ func (t *Thread) newSearch(pattern, text Value) *search {
 	parsed, err := syntax.Parse(s.pattern, syntax.Perl)
 	sameSyntax := !strings.Contains(s.pattern, "[:") && !strings.Contains(s.pattern, "{,")
 	plainText := !strings.ContainsFunc(s.text, func(r rune) bool { return r > unicode.MaxASCII || r < ' ' && r != '\t' })
-	t.requireRegular(err == nil && sameSyntax && plainText)
+	t.requireRegular(err == nil && sameSyntax && plainText && !repeatsEmpty(parsed))
 	s.groups, s.size = parsed.MaxCap(), programSize(parsed)
 	return s
+}
+
+// repeatsEmpty reports whether an expression repeats a part that may match no text.
+// Python and Go end such a loop at different rounds.
+func repeatsEmpty(re *syntax.Regexp) bool {
+	repeats := re.Op == syntax.OpStar || re.Op == syntax.OpPlus || re.Op == syntax.OpRepeat
+	return repeats && mayBeEmpty(re.Sub[0]) || slices.ContainsFunc(re.Sub, repeatsEmpty)
+}
+
+func mayBeEmpty(re *syntax.Regexp) bool {
+	switch re.Op {
+	case syntax.OpLiteral, syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return false
+	case syntax.OpCapture, syntax.OpPlus, syntax.OpAlternate:
+		return slices.ContainsFunc(re.Sub, mayBeEmpty)
+	case syntax.OpRepeat:
+		return re.Min == 0 || mayBeEmpty(re.Sub[0])
+	case syntax.OpConcat:
+		return !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !mayBeEmpty(sub) })
+	}
+	return true
 }
 
 // compileSteps is the cost of compiling a byte of a pattern, or an instruction of its program.

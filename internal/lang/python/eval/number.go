@@ -1,0 +1,171 @@
+package eval
+
+import (
+	"math"
+	"math/big"
+	"strings"
+)
+
+// arithmetic returns nil unless x and y are numbers that have the operator.
+func (t *Thread) arithmetic(op string, x, y Value) Value {
+	f, xNumber := asFloat(x)
+	g, yNumber := asFloat(y)
+	if !xNumber || !yNumber {
+		return nil
+	}
+	if g == 0 && (op == "/" || op == "//" || op == "%") || op == "**" && f == 0 && g < 0 {
+		t.Raise("ZeroDivisionError", "division by zero")
+	}
+	a, xInt := asInt(x)
+	b, yInt := asInt(y)
+	if xInt && yInt && op == "/" && a != 0 {
+		// Python rounds only the quotient, and a float cannot hold every integer.
+		quotient, _ := big.NewRat(int64(a), int64(b)).Float64()
+		return Float(quotient)
+	}
+	if xInt && yInt && op != "/" && (op != "**" || b >= 0) {
+		v := t.integerOp(op, a, b)
+		if strings.Contains("&|^", op) && x.Type() == "bool" && y.Type() == "bool" {
+			return Bool(v != Int(0))
+		}
+		return v
+	}
+	modulo := func() float64 {
+		if m := math.Mod(f, g); m != 0 && (m < 0) != (g < 0) {
+			return m + g
+		} else if m != 0 {
+			return m
+		}
+		return math.Copysign(0, g)
+	}
+	switch op {
+	case "+":
+		return Float(f + g)
+	case "-":
+		return Float(f - g)
+	case "*":
+		return Float(f * g)
+	case "/":
+		return Float(f / g)
+	case "//":
+		return Float(floorDivide(f, g))
+	case "%":
+		return Float(modulo())
+	case "**":
+		if p, ok := t.power(f, g); ok {
+			return Float(p)
+		}
+		return t.Formula("$ ** $", x, y)
+	}
+	return nil
+}
+
+// power returns a square root or a whole power, and reports false for one that it cannot
+// give to the last digit. [math.Pow] cannot, and each digit shows in a task's id or command.
+func (t *Thread) power(base, exponent float64) (float64, bool) {
+	if math.IsNaN(base) || math.IsInf(base, 0) {
+		return 0, false
+	}
+	if exponent == 0.5 && base >= 0 {
+		return math.Sqrt(math.Abs(base)), true // the root of -0.0 has no sign
+	}
+	if exponent != math.Trunc(exponent) || math.Abs(exponent) > math.MaxInt32 {
+		return 0, false
+	}
+	const precision = 192 // bits, so that the roundings on the way do not show
+	one := new(big.Float).SetPrec(precision).SetInt64(1)
+	product := new(big.Float).Set(one)
+	square := new(big.Float).SetPrec(precision).SetFloat64(base)
+	for n := int(math.Abs(exponent)); n > 0; n /= 2 {
+		t.Spend(objectSteps)
+		if n%2 == 1 {
+			product.Mul(product, square)
+		}
+		square.Mul(square, square)
+	}
+	if exponent < 0 {
+		product.Quo(one, product)
+	}
+	return roundClearly(product)
+}
+
+// roundClearly returns the finite float that is nearest to x. It reports false if x lies
+// about halfway between two, where the C library that Python calls may choose either.
+func roundClearly(x *big.Float) (float64, bool) {
+	if x.IsInf() {
+		return 0, false
+	}
+	const doubt = 0x1p-59 // about a hundredth of the gap between two floats
+	margin := new(big.Float).Mul(x, big.NewFloat(doubt))
+	inner, _ := new(big.Float).Sub(x, margin).Float64()
+	outer, _ := new(big.Float).Add(x, margin).Float64()
+	return outer, inner == outer && !math.IsInf(outer, 0)
+}
+
+// floorDivide rounds as CPython does.
+func floorDivide(f, g float64) float64 {
+	remainder := math.Mod(f, g)
+	quotient := (f - remainder) / g
+	if remainder != 0 && (remainder < 0) != (g < 0) {
+		quotient--
+	}
+	if quotient == 0 {
+		return math.Copysign(0, f/g)
+	}
+	floor := math.Floor(quotient)
+	if quotient-floor > 0.5 {
+		floor++
+	}
+	return floor
+}
+
+// integerOp leaves a result that needs more than 64 bits unknown.
+func (t *Thread) integerOp(op string, a, b Int) Value {
+	if (op == "<<" || op == ">>") && b < 0 {
+		t.Raise("ValueError", "negative shift count")
+	}
+	small := a == Int(int32(a)) && b == Int(int32(b))
+	x, y := func() *big.Int { return big.NewInt(int64(a)) }, func() *big.Int { return big.NewInt(int64(b)) }
+	var exact *big.Int
+	switch {
+	case op == "+" && small:
+		return a + b
+	case op == "-" && small:
+		return a - b
+	case op == "*" && small:
+		return a * b
+	case op == "&":
+		return a & b
+	case op == "|":
+		return a | b
+	case op == "^":
+		return a ^ b
+	case op == ">>":
+		return a >> b
+	case op == "%" || op == "//" && (a != math.MinInt64 || b != -1):
+		quotient, remainder := a/b, a%b
+		if remainder != 0 && (remainder < 0) != (b < 0) {
+			quotient, remainder = quotient-1, remainder+b
+		}
+		if op == "%" {
+			return remainder
+		}
+		return quotient
+	case op == "+":
+		exact = new(big.Int).Add(x(), y())
+	case op == "-":
+		exact = new(big.Int).Sub(x(), y())
+	case op == "*":
+		exact = new(big.Int).Mul(x(), y())
+	case op == "<<" && b < 64:
+		exact = new(big.Int).Lsh(x(), uint(b))
+	case op == "**" && (b < 64 || -1 <= a && a <= 1):
+		exact = new(big.Int).Exp(x(), y(), nil)
+	case op == "@":
+		return nil
+	}
+	if exact != nil && exact.IsInt64() {
+		return Int(exact.Int64())
+	}
+	return t.Formula("$ "+op+" $", a, b)
+}
