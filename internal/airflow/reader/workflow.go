@@ -327,9 +327,9 @@ func (w *workflow) add(t *task) {
 	case t.workflow != nil:
 		r.reject("task %q is already in %s", t.id, t.workflow.Describe())
 	case other != nil:
-		d := dag.Errorf(r.position(t.pos), "duplicate-id", "the task id %q is used twice, first at %s", t.id, r.position(other.pos))
+		d := r.usedTwice("task", t.id, other.pos, t.pos)
 		d.Node = t.id
-		r.t.Fail(d.WithRemedy("Give one of the two another id."))
+		r.t.Fail(d)
 	case w.groupIDs[t.id]:
 		r.reject("%q is the id of both a task and a group", t.id)
 	}
@@ -342,6 +342,17 @@ func (w *workflow) add(t *task) {
 		t.group = w.root
 		w.root.members = append(w.root.members, t)
 	}
+}
+
+// usedTwice returns the error for two tasks, or two DAGs, that have one id.
+func (r *reader) usedTwice(kind, id string, first, second eval.Pos) dag.Diagnostic {
+	d := dag.Errorf(r.position(second), "duplicate-id", "the %s id %q is used twice", kind, id)
+	if first == second {
+		d.Message += ", since this call runs twice with it"
+		return d.WithRemedy("Make the id differ in each round of the loop, or each call of the function, that runs this.")
+	}
+	d.Message += ", first at " + r.position(first).String()
+	return d.WithRemedy("Give one of the two another id.")
 }
 
 func (w *workflow) isIn(v *eval.Var) bool { return eval.Native(v.Value) == eval.Value(w) }
@@ -362,8 +373,7 @@ func (r *reader) discover() (found []*workflow, ids map[string]*workflow) {
 			r.report(dag.Warningf(r.position(w.pos), "dag-not-found", "Airflow does not find %s, so it is left out", w.Describe()).
 				WithRemedy("If it is meant to run, assign it to a top-level variable or use it in a with statement."))
 		case ids[w.id] != nil:
-			r.t.Fail(dag.Errorf(r.position(w.pos), "duplicate-id", "the DAG id %q is used twice, first at %s", w.id, r.position(ids[w.id].pos)).
-				WithRemedy("Give one of the two another id."))
+			r.t.Fail(r.usedTwice("DAG", w.id, ids[w.id].pos, w.pos))
 		default:
 			ids[w.id] = w
 			found = append(found, w)
