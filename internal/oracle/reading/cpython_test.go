@@ -140,7 +140,7 @@ func TestRandomExpressions(t *testing.T) {
 // or CPython's versions differ. Each must be left open.
 func TestNeverGuessed(t *testing.T) {
 	for _, source := range []string{
-		"10.0 ** 23", "12.81 ** -24", "10 ** -2.5",
+		"10.0 ** 23", "12.81 ** -24", "(-8) ** 0.5",
 		"re.match('(a*)*', 'a').group(1)", "re.match('(|a)+', 'aa').group()",
 		"Path('a.').suffix", "Path('a..').stem", "Path('..a').suffix",
 	} {
@@ -178,7 +178,7 @@ func expression(random *rand.Rand, kind string, depth int) string {
 		"D": `{};{'a': 1};{1: 'x', 'a': [2]};dict(b=None, a='é')`,
 	}
 	forms := map[string]string{
-		"N": `@N + @N;@N - @N;@N * @N;@N / @N;@N // @N;@N % @N;@N ** 2;@N ** -1;@N ** 5;@N ** -3;@N ** 0.5;-@N;@N & @N;@N | @N;@N << 3;abs(@N);int(@N);int(@S);float(@S);round(@N);` +
+		"N": `@N + @N;@N - @N;@N * @N;@N / @N;@N // @N;@N % @N;@N ** 2;@N ** -1;@N ** 5;@N ** -3;@N ** 0.3;-@N;@N & @N;@N | @N;@N << 3;abs(@N);int(@N);int(@S);float(@S);round(@N);` +
 			`len(@$);min(@N, @N);max(@L);sum(@L);@S.find(@S);@S.rfind(@S);@S.count(@S);@S.index(@S);@L.index(@$);@L.count(@$);@$ == @$;@$ < @$;` +
 			`@N <= @N < @N;@$ in @$;not @$;bool(@$);any(@L);all(@L);@S.startswith(@S);@S.endswith((@S, @S));@S.isdigit();@S.isalpha();@S.islower();` +
 			`isinstance(@$, (int, str));isinstance(@$, list)`,

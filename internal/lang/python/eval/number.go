@@ -60,34 +60,48 @@ func (t *Thread) arithmetic(op string, x, y Value) Value {
 	return nil
 }
 
-// power returns a square root or a whole power, and reports false for one that it cannot
-// give to the last digit. [math.Pow] cannot, and each digit shows in a task's id or command.
+// power reports false for a power that is no finite float, or that it cannot give to the
+// last digit. [math.Pow] cannot, and each digit shows in a task's id or command.
 func (t *Thread) power(base, exponent float64) (float64, bool) {
-	if math.IsNaN(base) || math.IsInf(base, 0) {
+	whole, fraction := math.Modf(math.Abs(exponent))
+	isFinite := math.Abs(base) <= math.MaxFloat64 && whole <= math.MaxInt32
+	isComplex := base < 0 && fraction > 0
+	if !isFinite || isComplex {
 		return 0, false
 	}
-	if exponent == 0.5 && base >= 0 {
-		return math.Sqrt(math.Abs(base)), true // the root of -0.0 has no sign
+	if fraction > 0 {
+		base = math.Abs(base) // the root of -0.0 has no sign
 	}
-	if exponent != math.Trunc(exponent) || math.Abs(exponent) > math.MaxInt32 {
-		return 0, false
-	}
-	const precision = 192 // bits, so that the roundings on the way do not show
-	one := new(big.Float).SetPrec(precision).SetInt64(1)
-	product := new(big.Float).Set(one)
-	square := new(big.Float).SetPrec(precision).SetFloat64(base)
-	for n := int(math.Abs(exponent)); n > 0; n /= 2 {
+
+	// Each bit of the exponent stands for a square of squares, or a root of roots.
+	product, square, root := precise(1), precise(base), precise(base)
+	for n := int(whole); n > 0; n /= 2 {
 		t.Spend(objectSteps)
 		if n%2 == 1 {
 			product.Mul(product, square)
 		}
 		square.Mul(square, square)
 	}
+	for fraction > 0 {
+		t.Spend(rootSteps)
+		root.Sqrt(root)
+		var bit float64
+		bit, fraction = math.Modf(2 * fraction)
+		if bit == 1 {
+			product.Mul(product, root)
+		}
+	}
 	if exponent < 0 {
-		product.Quo(one, product)
+		product.Quo(precise(1), product)
 	}
 	return roundClearly(product)
 }
+
+// rootSteps is the cost of the square root of a precise number.
+const rootSteps = 32
+
+// precise returns x with so many bits that the roundings within a power do not show.
+func precise(x float64) *big.Float { return new(big.Float).SetPrec(192).SetFloat64(x) }
 
 // roundClearly returns the finite float that is nearest to x. It reports false if x lies
 // about halfway between two, where the C library that Python calls may choose either.

@@ -345,6 +345,8 @@ func describe(v Value, depth int) string {
 		return repr.String(string(v))
 	case Int:
 		return fmt.Sprint(int64(v))
+	case Float:
+		return repr.Float(float64(v))
 	case NoneType:
 		return "None"
 	case *Function:
