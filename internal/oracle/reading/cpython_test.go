@@ -12,6 +12,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 	"github.com/dagmorph/dagmorph/internal/oracle"
@@ -149,6 +151,32 @@ func TestNeverGuessed(t *testing.T) {
 			t.Errorf("%s gives %v, %v", source, got, refusal)
 		}
 	}
+}
+
+// TestExceptionClasses requires each of CPython's builtin exceptions to be caught by the same
+// handlers as there. The groups are left out, since "except*" is not followed.
+func TestExceptionClasses(t *testing.T) {
+	const listing = `from check import show
+import builtins
+show(*[name for name, c in vars(builtins).items() if isinstance(c, type) and issubclass(c, BaseException) and "Group" not in name])`
+	names := strings.ReplaceAll(strings.Join(runInCPython(t, []string{listing})[0], ", "), "'", "")
+	script := "from check import show\nclasses = [" + names + `]
+def catches(handler, raised):
+    class Raised(raised):
+        def __init__(self): pass
+    try:
+        raise Raised()
+    except handler:
+        return True
+    except BaseException:
+        return False
+for raised in classes:
+    show([handler.__name__ for handler in classes if catches(handler, raised)])
+`
+	got, refusal := evaluate(t, script)
+	require.Nil(t, refusal)
+	require.Greater(t, len(got), 60)
+	require.Equal(t, runInCPython(t, []string{script})[0], got)
 }
 
 // TestSetOrder requires a set that is given integers one by one to yield them as in CPython.

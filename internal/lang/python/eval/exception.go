@@ -33,23 +33,38 @@ func exceptionBase(name string) (string, bool) {
 	switch name {
 	case "BaseException":
 		return "", true
-	case "Exception", "SystemExit", "KeyboardInterrupt":
+	case "Exception", "SystemExit", "KeyboardInterrupt", "GeneratorExit":
 		return "BaseException", true
+	case "StopIteration", "StopAsyncIteration", "Warning":
+		return "Exception", true
 	case "KeyError", "IndexError":
 		return "LookupError", true
-	case "ZeroDivisionError", "OverflowError":
+	case "ZeroDivisionError", "OverflowError", "FloatingPointError":
 		return "ArithmeticError", true
 	case "ModuleNotFoundError":
 		return "ImportError", true
 	case "UnboundLocalError":
 		return "NameError", true
-	case "FileNotFoundError", "PermissionError":
+	case "BlockingIOError", "ChildProcessError", "ConnectionError", "FileExistsError", "FileNotFoundError", "InterruptedError",
+		"IsADirectoryError", "NotADirectoryError", "PermissionError", "ProcessLookupError", "TimeoutError":
 		return "OSError", true
-	case "NotImplementedError", "RecursionError":
+	case "BrokenPipeError", "ConnectionAbortedError", "ConnectionRefusedError", "ConnectionResetError":
+		return "ConnectionError", true
+	case "NotImplementedError", "RecursionError", "PythonFinalizationError":
 		return "RuntimeError", true
+	case "IndentationError":
+		return "SyntaxError", true
+	case "TabError":
+		return "IndentationError", true
+	case "UnicodeError":
+		return "ValueError", true
+	case "UnicodeDecodeError", "UnicodeEncodeError", "UnicodeTranslateError":
+		return "UnicodeError", true
 	}
-	return "Exception", name == "StopIteration" ||
-		syntax.IsBuiltin(name) && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Warning"))
+	if strings.HasSuffix(name, "Warning") {
+		return "Warning", syntax.IsBuiltin(name)
+	}
+	return "Exception", strings.HasSuffix(name, "Error") && syntax.IsBuiltin(name)
 }
 
 func (t *Thread) exceptionClass(name string) *Class {
