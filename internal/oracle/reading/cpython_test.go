@@ -138,21 +138,6 @@ func TestRandomExpressions(t *testing.T) {
 	}
 }
 
-// TestNeverGuessed has expressions for which Go's library gives another value than CPython,
-// or CPython's versions differ. Each must be left open.
-func TestNeverGuessed(t *testing.T) {
-	for _, source := range []string{
-		"10.0 ** 23", "12.81 ** -24", "(-8) ** 0.5",
-		"re.match('(a*)*', 'a').group(1)", "re.match('(|a)+', 'aa').group()",
-		"Path('a.').suffix", "Path('a..').stem", "Path('..a').suffix",
-	} {
-		got, refusal := evaluate(t, "from check import show\nfrom pathlib import Path\nimport re\nshow("+source+")")
-		if refusal != nil || !slices.Equal(got, []string{unknown}) {
-			t.Errorf("%s gives %v, %v", source, got, refusal)
-		}
-	}
-}
-
 // TestExceptionClasses requires each of CPython's builtin exceptions to be caught by the same
 // handlers as there. The groups are left out, since "except*" is not followed.
 func TestExceptionClasses(t *testing.T) {

@@ -146,6 +146,9 @@ func (t *Thread) keepCall(f Value, a Args, stop *Refusal) *Unknown {
 	}
 	u := t.Defer(f, a, builtin && !r.functions && !readsWorld(b))
 	u.Stop = stop
+	if u.Pure && !slices.Contains([]string{"str", "repr", "bool", "type", "isinstance"}, qualified(f)) {
+		t.mayBeCaught(u)
+	}
 	if r.functions {
 		inputs := slices.Clone(a.Named)
 		for _, v := range slices.Concat(a.Pos, r.paths) {

@@ -2,15 +2,12 @@ package eval
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"math/bits"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/lang/python/repr"
-	"github.com/dagmorph/dagmorph/internal/lang/python/str"
 	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 )
 
@@ -144,8 +141,6 @@ func (t *Thread) scalar(name string, a Args) Value {
 	n, isInt := asInt(x)
 	f, isNumber := asFloat(x)
 	s, isStr := x.(Str)
-	digits := strings.TrimFunc(string(s), str.IsSpace)
-	ordinary := isStr && !strings.ContainsFunc(digits, func(r rune) bool { return r > '~' || strings.ContainsRune("_xXpP", r) })
 	switch {
 	case isInt && (name == "int" || name == "round" || name == "abs" && n >= 0):
 		return n
@@ -163,18 +158,8 @@ func (t *Thread) scalar(name string, a Args) Value {
 		return Int(math.RoundToEven(f))
 	case isStr && name == "ord" && t.length(s) == 1:
 		return Int([]rune(s)[0])
-	case ordinary && name == "int" && len(digits) < 19:
-		n, err := strconv.ParseInt(digits, 10, 64)
-		if err != nil {
-			t.Raise("ValueError", "invalid literal for int() with base 10: %s", Describe(s))
-		}
-		return Int(n)
-	case ordinary && name == "float":
-		if f, err := strconv.ParseFloat(digits, 64); err == nil {
-			return Float(f)
-		} else if errors.Is(err, strconv.ErrSyntax) {
-			t.Raise("ValueError", "could not convert string to float: %s", Describe(s))
-		}
+	case isStr && (name == "int" || name == "float"):
+		return t.parseNumber(name, s)
 	}
 	t.Unsupported("%s() of this %s", name, x.Type())
 	return nil

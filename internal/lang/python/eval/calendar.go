@@ -36,8 +36,23 @@ func withMoment(u *Unknown, m moment) *Unknown {
 }
 
 // noteMoment marks the result of a call of the library's function with the given name.
-func noteMoment(u *Unknown, name string, a Args) {
-	kind, _ := strings.CutPrefix(name, "datetime.")
+func (t *Thread) noteMoment(u *Unknown, name string, a Args) {
+	kind, isOurs := strings.CutPrefix(name, "datetime.")
+	if !isOurs {
+		return
+	}
+	if kind == "datetime.strptime" {
+		kind, a = "datetime", t.strptime(a)
+	}
+	if m, ok := newMoment(kind, a); ok {
+		withMoment(u, m)
+	} else if isNoDay(kind, a) {
+		t.Raise("ValueError", "the month or the day is out of range")
+	}
+}
+
+// newMoment returns what calling a class of datetime gives, if that is a moment.
+func newMoment(kind string, a Args) (m moment, ok bool) {
 	var params []string
 	switch kind {
 	case "date":
@@ -47,26 +62,38 @@ func noteMoment(u *Unknown, name string, a Args) {
 	case "timedelta":
 		params = []string{"days", "seconds", "", "", "minutes", "hours", "weeks"}
 	default:
-		return
+		return m, false
 	}
 	var n [7]int
 	given := 0
 	for i, param := range params {
 		if v, ok := a.Get(i, param).(Int); ok && param != "" && v == Int(int32(v)) {
 			n[i] = int(v)
-			given += 1
+			given++
 		}
 	}
-	switch {
-	case given != len(a.Pos)+len(a.Named):
-	case kind == "timedelta":
-		withMoment(u, moment{kind, int64((n[0]+7*n[6])*day + n[1] + 60*n[4] + 3600*n[5])})
-	default:
-		at := time.Date(n[0], time.Month(n[1]), n[2], n[3], n[4], n[5], 0, time.UTC)
-		if n == [7]int{at.Year(), int(at.Month()), at.Day(), at.Hour(), at.Minute(), at.Second()} {
-			withMoment(u, moment{kind, at.Unix()})
-		}
+	if given != len(a.Pos)+len(a.Named) {
+		return m, false
 	}
+	if kind == "timedelta" {
+		return moment{kind, int64((n[0]+7*n[6])*day + n[1] + 60*n[4] + 3600*n[5])}, true
+	}
+	at := time.Date(n[0], time.Month(n[1]), n[2], n[3], n[4], n[5], 0, time.UTC)
+	return moment{kind, at.Unix()}, n == [7]int{at.Year(), int(at.Month()), at.Day(), at.Hour(), at.Minute(), at.Second()}
+}
+
+// isNoDay reports whether a call of date or datetime names a day that the calendar lacks.
+func isNoDay(kind string, a Args) bool {
+	var ymd []Value
+	for i, param := range []string{"year", "month", "day"} {
+		n, ok := a.Get(i, param).(Int)
+		if !ok {
+			return false
+		}
+		ymd = append(ymd, n)
+	}
+	_, exists := newMoment("date", Args{Pos: ymd})
+	return !exists && (kind == "date" || kind == "datetime")
 }
 
 // calendarOp marks u, which is x op y, if that is a moment.

@@ -123,6 +123,9 @@ func (t *Thread) try(s *syntax.Try) (next flow) {
 	return next
 }
 
+// isGuarded reports whether a handler waits for what the running code may raise.
+func (t *Thread) isGuarded() bool { return t.frame != nil && t.frame.guarded > 0 }
+
 func (t *Thread) catchException(f func()) *Exception {
 	raised, refusal := t.catch(f)
 	if refusal != nil {
@@ -229,6 +232,11 @@ func (t *Thread) with(items []*syntax.WithItem, body []syntax.Stmt) (next flow) 
 	t.at(item)
 	value, exit := t.enter(v)
 	raised := t.catchException(func() {
+		if s, ok := v.(*suppressor); ok && len(s.classes.Items) > 0 {
+			f := t.frame
+			f.guarded++
+			defer func() { f.guarded-- }()
+		}
 		if item.Target != nil {
 			t.assign(item.Target, value)
 		}

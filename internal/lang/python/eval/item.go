@@ -219,10 +219,7 @@ func (t *Thread) index(x, key Value) Value {
 		if IsKnown(x) {
 			u.Stop = &Refusal{Reason: Undecided, Pos: t.pos, Message: "the choice of an item", Cause: key}
 		}
-		if t.frame.guarded > 0 {
-			t.mayRaise(u)
-		}
-		return u
+		return t.mayBeCaught(u)
 	}
 	switch x := x.(type) {
 	case *Dict:

@@ -3,7 +3,10 @@ package eval
 import (
 	"math"
 	"math/big"
+	"regexp"
 	"strings"
+	"sync"
+	"unicode"
 )
 
 // arithmetic returns nil unless x and y are numbers that have the operator.
@@ -183,3 +186,30 @@ func (t *Thread) integerOp(op string, a, b Int) Value {
 	}
 	return t.Formula("$ "+op+" $", a, b)
 }
+
+// parseNumber is int(s) or float(s), as kind says.
+func (t *Thread) parseNumber(kind string, s Str) Value {
+	t.Spend(len(s))
+	text := strings.TrimSpace(string(s))
+	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && !unicode.IsLetter(r) }) {
+		t.Unsupported("%s() of this str", kind) // Python takes the digits of any script
+	}
+	switch isValid := numberPatterns()[kind].MatchString(text); {
+	case !isValid && kind == "int":
+		t.Raise("ValueError", "invalid literal for int() with base 10: %s", Describe(s))
+	case !isValid:
+		t.Raise("ValueError", "could not convert string to float: %s", Describe(s))
+	case strings.HasSuffix(strings.ToLower(text), "nan"):
+		return Float(math.NaN())
+	}
+	return t.number(strings.ReplaceAll(text, "_", ""), 10, kind == "float")
+}
+
+var numberPatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
+	const digits = `\d+(_\d+)*`
+	const decimal = `(` + digits + `(\.(` + digits + `)?)?|\.` + digits + `)(e[+-]?` + digits + `)?`
+	return map[string]*regexp.Regexp{
+		"int":   regexp.MustCompile(`^[+-]?` + digits + `$`),
+		"float": regexp.MustCompile(`(?i)^[+-]?(` + decimal + `|inf|infinity|nan)$`),
+	}
+})

@@ -32,7 +32,7 @@ func (t *Thread) unknownAttr(u *Unknown, name string) Value {
 			return v
 		}
 	}
-	return t.Formula("$."+name, u)
+	return t.mayBeCaught(t.Formula("$."+name, u))
 }
 
 // indexUnknown returns u[key] if we can tell more of it than a Formula, or else nil.
@@ -100,10 +100,23 @@ func (t *Thread) callUnknown(f *Unknown, a Args) Value {
 	}
 	t.noteLibraryWrites(f, a)
 	u.present = constructs && name != "datetime.timedelta" && name != "pendulum.duration"
-	noteMoment(u, name, a)
+	t.noteMoment(u, name, a)
 	noteRelease(u, name, a)
-	if t.frame.guarded > 0 && computes {
-		t.mayRaise(u)
+	if u.Pure && !isSureToSucceed(u, name, a) {
+		t.mayBeCaught(u)
 	}
 	return u
+}
+
+// isSureToSucceed reports whether the call of a library's function that gave u cannot raise.
+func isSureToSucceed(u *Unknown, name string, a Args) bool {
+	switch name {
+	case "logging.getLogger", "datetime.timedelta", "pendulum.duration", "dateutil.relativedelta.relativedelta":
+		return !slices.ContainsFunc(a.values(), func(v Value) bool { return !IsKnown(v) && qualified(v) != "__name__" })
+	case "datetime.datetime", "pendulum.datetime":
+		naive := slices.DeleteFunc(slices.Clone(a.Named), func(n Named) bool { return n.Name == "tz" || n.Name == "tzinfo" })
+		_, isValid := newMoment("datetime", Args{a.Pos, naive})
+		return isValid
+	}
+	return u.moment != nil || u.release != nil
 }

@@ -127,7 +127,11 @@ func (t *Thread) binary(op string, x, y Value) Value {
 		if op == ">>" || op == "<<" {
 			t.Undecided(cmp.Or(unknownOrNil(x), y), "the operand of "+op)
 		}
-		return calendarOp(t.Formula("$ "+op+" $", x, y), op, x, y)
+		u := calendarOp(t.Formula("$ "+op+" $", x, y), op, x, y)
+		if u.moment == nil {
+			t.mayBeCaught(u)
+		}
+		return u
 	}
 	if v := t.arithmetic(op, x, y); v != nil {
 		return v

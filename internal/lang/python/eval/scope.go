@@ -116,7 +116,7 @@ type frame struct {
 	yield    func(Value) bool // in a generator
 	stmt     syntax.Stmt
 	loops    int // how many loops are open
-	guarded  int // how many try statements with handlers are open
+	guarded  int // how many try statements with handlers, or contextlib.suppress, are open
 }
 
 // A code is what is worked out once about a function, class or comprehension.

@@ -130,6 +130,14 @@ func (t *Thread) mayRaise(u *Unknown) *Unknown {
 	return u
 }
 
+// mayBeCaught is mayRaise for a pure value, whose failure matters only if a handler waits for it.
+func (t *Thread) mayBeCaught(u *Unknown) *Unknown {
+	if t.isGuarded() {
+		t.mayRaise(u)
+	}
+	return u
+}
+
 // Formula returns the Unknown that form computes, with a "$" for each operand.
 func (t *Thread) Formula(form string, operands ...Value) *Unknown {
 	// What is read from an object that something has changed depends on when.

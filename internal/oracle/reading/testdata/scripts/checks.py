@@ -1,0 +1,29 @@
+"""Values that are checked by trying to convert them."""
+
+import contextlib
+from datetime import date, datetime
+
+from check import show
+
+
+def attempt(convert, *args):
+    try:
+        return str(convert(*args))
+    except ValueError:
+        return "invalid"
+
+
+texts = ["12", " -3 ", "+4", "prod", "order_id", "1_000", "1__0", "_1", "0x1F", "", "café", "1.5", "1e3", ".5", "5.", ".", "1_0.2_5", "-Inf", "NaN", "1p3"]
+show([attempt(int, text) for text in texts])
+show([attempt(float, text) for text in texts])
+show([attempt(date, 2023, 2, day) for day in (0, 28, 29)], attempt(datetime, 2024, 13, 1, 5))
+
+for pattern in ("%Y-%m-%d", "%Y%m%d", "%d/%m/%Y %H:%M", "%Y-%m-%dT%H:%M:%S", "dt=%Y.%m"):
+    texts = ["2024-01-31", "2024-1-5", "2023-02-29", "2024-01-32", "20240229", "2024111", "latest", "", "1/2/2024  9:05", "2024-03-01t23:59:59", "DT=2024.12"]
+    show([attempt(datetime.strptime, text, pattern) for text in texts])
+
+numbers = []
+for text in ("1", "max", "2"):
+    with contextlib.suppress(ValueError):
+        numbers.append(int(text))
+show(numbers)
