@@ -293,7 +293,7 @@ func (b *jobBuilder) addQuery(query eval.Value) {
 		b.setField("query_list.queries", b.t.NewList(nil))
 	}
 	add := "append"
-	if query.Type() == "list" {
+	if _, isList := query.(*eval.List); isList {
 		add = "extend"
 	}
 	b.t.Call(b.t.Attr(b.part(b.kind, "query_list").Lookup("queries"), add), eval.Args{Pos: []eval.Value{query}})

@@ -129,7 +129,7 @@ func (t *Thread) keepBlock(n syntax.Node, stop *Refusal) *Unknown {
 	u.Stop = stop
 	t.noteWrites(r.pieces, inputs)
 	t.Opaque = append(t.Opaque, u)
-	r.lose(u)
+	t.loseVariables(r.assigned, u)
 	return u
 }
 
@@ -156,7 +156,7 @@ func (t *Thread) keepCall(f Value, a Args, stop *Refusal) *Unknown {
 		}
 		t.noteWrites(r.pieces, inputs)
 	}
-	r.lose(u)
+	t.loseVariables(r.assigned, u)
 	return u
 }
 

@@ -91,7 +91,7 @@ func (t *Thread) instanceAttr(x *Instance, name string) Value {
 	if fallback := t.special(x, "__getattr__"); fallback != nil {
 		return t.call1(fallback, Str(name))
 	}
-	if x.Class.mixed {
+	if x.Class.mixin != "" {
 		return t.findAttr(Plain(x), name)
 	}
 	return nil

@@ -46,8 +46,14 @@ func builtinFunc(name string) function {
 		return func(t *Thread, a Args) Value { return t.NewList(t.optionalItems(a)) }
 	case "tuple":
 		return func(t *Thread, a Args) Value { return NewTuple(t.optionalItems(a)...) }
-	case "set", "frozenset":
+	case "set":
 		return func(t *Thread, a Args) Value { return t.newSet(slices.Values(t.optionalItems(a))) }
+	case "frozenset":
+		return func(t *Thread, a Args) Value {
+			set := t.newSet(slices.Values(t.optionalItems(a)))
+			set.kind = name
+			return set
+		}
 	case "dict":
 		return newDict
 	case "dict.fromkeys":
@@ -242,6 +248,9 @@ func reflectionFunc(name string) function {
 			v := t.only(a)
 			if class := classOf(v); class != nil {
 				return class
+			}
+			if d, ok := v.(*Dict); ok && d.kind != "" {
+				t.Unsupported("the type of a %s", d.kind)
 			}
 			if !syntax.IsBuiltin(v.Type()) {
 				t.known(v)

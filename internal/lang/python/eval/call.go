@@ -333,6 +333,10 @@ func (t *Thread) next(it *iterator) (Value, bool) {
 	if it.running {
 		t.Raise("ValueError", "generator already executing")
 	}
+	if it.lent && !t.lending {
+		t.Unsupported("the rest of an iterator that a library was given")
+	}
+	it.lent = t.lending
 	if it.pull == nil {
 		t.Spend(generatorSteps)
 		var stop func()

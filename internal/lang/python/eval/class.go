@@ -20,12 +20,14 @@ type Class struct {
 	exception  bool
 	open       bool // its instances take their keyword arguments as attributes
 	enum       bool
-	mixed      bool    // the members of the enum are strings or integers too
+	mixin      string  // "str" or "int", if the members of the enum are that too
+	showsValue bool    // the str() of a member is that of its value, as in a StrEnum
 	enumerated []Value // the members of the enum
 	tuple      bool    // its instances are named tuples
 	fields     []field // of a data class or a named tuple
 	record     bool    // it is itself decorated as a data class
 	frozen     bool
+	ordered    bool // its instances are ordered as their fields are
 }
 
 // An Instance is an instance of a Class.
@@ -85,7 +87,7 @@ func Native(v Value) Value {
 // Plain returns the string or the integer that a member of an enum also is, and
 // any other value as it is.
 func Plain(v Value) Value {
-	if i, ok := v.(*Instance); ok && i.Class.mixed {
+	if i, ok := v.(*Instance); ok && i.Class.mixin != "" {
 		return i.Field("value")
 	}
 	return v
@@ -132,19 +134,14 @@ func (t *Thread) newClass(s *syntax.ClassDef) *Class {
 	c := &Class{Name: s.Name.ID, Bases: t.evalAll(s.Bases), members: newMembers()}
 	c.Closure = t.newClosure(s)
 	t.inherit(c)
-	for _, k := range s.Keywords {
-		if v := t.eval(k.Value); qualified(v) != "abc.ABCMeta" && c.foreign == nil {
-			t.Unsupported("a class with a metaclass or keywords")
-		}
-	}
+	keywords := t.classKeywords(c, s)
 	outer := t.frame
 	c.members.parent = outer.scope.forClosure()
 	t.frame = &frame{module: outer.module, scope: c.members, class: c}
 	t.block(s.Body)
 	t.frame = outer
 	t.at(s)
-	if lookupIn(c.mro[1:], "__init_subclass__") != nil || c.lookup("__new__") != nil ||
-		c.lookup("__setattr__") != nil || c.lookup("__getattribute__") != nil || c.lookup("__get__") != nil {
+	if c.lookup("__new__") != nil || c.lookup("__setattr__") != nil || c.lookup("__getattribute__") != nil || c.lookup("__get__") != nil {
 		c.foreign = c // its instances are left unknown
 	}
 	if c.enum {
@@ -152,9 +149,37 @@ func (t *Thread) newClass(s *syntax.ClassDef) *Class {
 	} else if c.tuple && c.fields == nil {
 		t.collectFields(c, false)
 	}
+	t.announce(c, keywords)
 	c.changed = t.Now()
 	c.born = c.changed
 	return c
+}
+
+// classKeywords returns those of the statement that defines c, for an ancestor's __init_subclass__.
+func (t *Thread) classKeywords(c *Class, s *syntax.ClassDef) (keywords []Named) {
+	hasHook := lookupIn(c.mro[1:], "__init_subclass__") != nil
+	for _, k := range s.Keywords {
+		v := t.eval(k.Value)
+		switch {
+		case hasHook && k.Name != "metaclass" && k.Name != "":
+			keywords = append(keywords, Named{k.Name, v})
+		case qualified(v) != "abc.ABCMeta" && c.foreign == nil:
+			t.Unsupported("a class with a metaclass or keywords")
+		}
+	}
+	return keywords
+}
+
+// announce tells the members and the ancestors of a new class about it, if they ask to be told.
+func (t *Thread) announce(c *Class, keywords []Named) {
+	for _, m := range slices.Clone(c.members.vars) {
+		if hook := t.special(m.Value, "__set_name__"); hook != nil {
+			t.invoke(hook, Args{Pos: []Value{c, Str(m.Name)}})
+		}
+	}
+	if hook := lookupIn(c.mro[1:], "__init_subclass__"); hook != nil {
+		t.invoke(t.bind(hook, c, "__init_subclass__"), Args{Named: keywords})
+	}
 }
 
 func qualified(v Value) string {
@@ -177,7 +202,8 @@ func (t *Thread) inherit(c *Class) {
 			direct = append(direct, parent)
 			c.exception = c.exception || parent.exception
 			c.enum = c.enum || parent.enum
-			c.mixed = c.mixed || parent.mixed
+			c.mixin = cmp.Or(c.mixin, parent.mixin)
+			c.showsValue = c.showsValue || parent.showsValue
 			c.tuple = c.tuple || parent.tuple
 			if c.fields == nil {
 				c.fields = parent.fields
@@ -196,8 +222,10 @@ func (t *Thread) inherit(c *Class) {
 		case "object", "abc.ABC", "typing.Generic", "typing.Protocol":
 		case "enum.Enum":
 			c.enum = true
-		case "enum.IntEnum", "enum.StrEnum":
-			c.enum, c.mixed = true, true
+		case "enum.IntEnum":
+			c.enum, c.mixin, c.showsValue = true, "int", true
+		case "enum.StrEnum":
+			c.enum, c.mixin, c.showsValue = true, "str", true
 		case "typing.NamedTuple":
 			c.tuple = true
 		default:
@@ -207,7 +235,7 @@ func (t *Thread) inherit(c *Class) {
 		}
 	}
 	if name := qualified(c.foreign); c.enum && (name == "str" || name == "int") {
-		c.foreign, c.mixed = nil, true
+		c.foreign, c.mixin = nil, name
 	}
 	c.mro = append([]*Class{c}, t.linearize(append(lines, direct))...)
 }
@@ -241,11 +269,7 @@ func (t *Thread) linearize(lines [][]*Class) (merged []*Class) {
 func (t *Thread) instantiate(c *Class, a Args) Value {
 	switch {
 	case c.enum:
-		member := t.enumMember(c, t.only(a))
-		if member == nil {
-			t.Raise("ValueError", "%s is not a valid %s", Describe(t.only(a)), c.Name)
-		}
-		return member
+		return t.memberWithValue(c, t.only(a))
 	case c.tuple:
 		return &Tuple{t.fieldValues(c, a), c}
 	}
@@ -260,27 +284,18 @@ func (t *Thread) instantiate(c *Class, a Args) Value {
 	} else if c.foreign != nil {
 		u := t.Defer(c, a, false)
 		u.fields = plainFields(c, a)
+		t.loseChanged(c, "", u)
 		return u
 	}
 	if c.exception {
 		t.declare(self.members, "args").Value = NewTuple(a.Pos...)
 	}
-	switch own := c.members.own("__init__"); {
-	case c.open:
+	if c.open {
 		t.Unpack(Args{Pos: a.Pos}, 0)
 		for _, n := range a.Named {
 			t.declare(self.members, n.Name).Value = n.Value
 		}
-	case own == nil && c.fields != nil:
-		for i, v := range t.fieldValues(c, a) {
-			if v != nil {
-				t.declare(self.members, c.fields[i].name).Value = v
-			}
-		}
-		if after := cmp.Or(t.special(self, "__post_init__"), t.special(self, "__attrs_post_init__")); after != nil {
-			t.invoke(after, Args{})
-		}
-	default:
+	} else {
 		t.invoke(t.inherited(c.mro, self, "__init__"), a)
 	}
 	self.Ready = t.Now()
@@ -294,13 +309,18 @@ func (t *Thread) instantiate(c *Class, a Args) Value {
 // inherited returns the attribute of self that the given classes, or else those
 // beyond the user's, provide. It returns nil if there is none.
 func (t *Thread) inherited(classes []*Class, self Value, name string) Value {
+	if instance, ok := self.(*Instance); ok && name == "__init__" {
+		if init := recordInit(classes, instance); init != nil {
+			return init
+		}
+	}
 	if member := lookupIn(classes, name); member != nil {
 		return t.bind(member, self, name)
 	}
 	if native, ok := Native(self).(HasAttrs); ok {
 		return native.Attr(t, name)
 	}
-	if name == "__init__" {
+	if name == "__init__" || name == "__init_subclass__" {
 		return &Builtin{Name: name, Self: self, Acts: true, Func: func(*Thread, Args) Value { return None }}
 	}
 	return nil
@@ -314,6 +334,9 @@ func (t *Thread) bind(member, self Value, name string) Value {
 	}
 	switch member := member.(type) {
 	case *Function:
+		if name == "__init_subclass__" { // a class method without saying so
+			return &Method{class, member, name}
+		}
 		if !isClass {
 			t.Spend(recordSteps)
 			return &Method{self, member, name}

@@ -40,12 +40,16 @@ func (t *Thread) holds(op string, x, y Value) bool {
 	if method := t.special(x, "__"+operatorName(op)+"__"); method != nil {
 		return t.Truth(t.call1(method, y), "the comparison")
 	}
+	if class := classOf(x); class != nil && class.ordered && classOf(y) == class {
+		x = NewTuple(t.comparedFields(x.(*Instance))...)
+		y = NewTuple(t.comparedFields(y.(*Instance))...)
+	}
 	if a, b := Place(x), Place(y); a != "" && b != "" && path.Dir(a) == path.Dir(b) {
 		x = Str(a)
 		y = Str(b) // the files of a folder
 	}
-	x = t.known(Plain(x))
-	y = t.known(Plain(y))
+	x = t.asSet(t.known(Plain(x)))
+	y = t.asSet(t.known(Plain(y)))
 	order := 0
 	a, xSequence := Sequence(x)
 	b, _ := Sequence(y)
@@ -75,7 +79,7 @@ func (t *Thread) holds(op string, x, y Value) bool {
 		}
 		return t.subset(small, large) && (len(op) == 2 || small.Len() < large.Len())
 	default:
-		if _, guarded := Native(x).(Guarded); guarded || x.Type() == y.Type() && t.special(y, "__lt__") != nil {
+		if _, guarded := Native(x).(Guarded); guarded || classOf(x) != nil || classOf(y) != nil {
 			t.Unsupported("%s on a %s", op, x.Type())
 		}
 		t.Raise("TypeError", "'%s' not supported between instances of '%s' and '%s'", op, x.Type(), y.Type())
@@ -141,16 +145,25 @@ func (t *Thread) equal(x, y Value) bool {
 	if g, yNumber := asFloat(y); xNumber && yNumber {
 		return f == g && compareNumbers(x, y) == 0
 	}
-	if x.Type() != y.Type() {
+	defer t.Descend()()
+	if x.Type() == "dict_items" && y.Type() == "dict_items" {
+		a, b := x.(*List).view.of, y.(*List).view.of
+		return a.Len() == b.Len() && t.subset(a, b)
+	}
+	x, y = t.asSet(x), t.asSet(y)
+	if x.Type() != y.Type() || x.Type() == "dict_values" {
 		return false
 	}
-	defer t.Descend()()
 	switch a := x.(type) {
 	case *List, *Tuple, span:
 		return t.length(x) == t.length(y) && slices.EqualFunc(t.Items(x), t.Items(y), t.equal)
 	case *Dict:
 		b, ok := y.(*Dict)
-		return ok && a.Len() == b.Len() && t.subset(a, b)
+		if !ok || a.Len() != b.Len() || !t.subset(a, b) {
+			return false
+		}
+		orderCounts := a.kind == "OrderedDict" && b.kind == "OrderedDict"
+		return !orderCounts || slices.EqualFunc(a.Keys(), b.Keys(), t.equal)
 	case *Instance:
 		b, ok := y.(*Instance)
 		return ok && a.Class == b.Class && a.Class.fields != nil && slices.EqualFunc(t.comparedFields(a), t.comparedFields(b), t.equal)

@@ -13,6 +13,7 @@ type Dict struct {
 	stamp
 	IsSet bool
 
+	kind    string // "OrderedDict", "defaultdict", "frozenset", or "" for a plain one
 	entries []entry
 	index   map[any]int // by hash; made once there are more than smallDict entries
 	removed int
@@ -45,6 +46,11 @@ func (d *Dict) Type() string {
 		return "set"
 	}
 	return "dict"
+}
+
+func isFrozen(v Value) bool {
+	set, ok := v.(*Dict)
+	return ok && set.kind == "frozenset"
 }
 
 // Len returns the number of keys.
@@ -157,7 +163,7 @@ func (t *Thread) remove(d *Dict, key Value) Value {
 
 // CopyDict returns a shallow copy of d.
 func (t *Thread) CopyDict(d *Dict) *Dict {
-	other := &Dict{stamp: t.newStamp(), IsSet: d.IsSet, missing: d.missing, entries: make([]entry, 0, d.Len())}
+	other := &Dict{stamp: t.newStamp(), IsSet: d.IsSet, kind: d.kind, missing: d.missing, entries: make([]entry, 0, d.Len())}
 	for key, value := range d.All() {
 		t.put(other, key, value)
 	}
@@ -196,6 +202,9 @@ func (t *Thread) hash(key Value) any {
 		}
 		return tupleHash(b.String())
 	case *List, *Dict, slice:
+		if isFrozen(k) {
+			t.Unsupported("a frozenset as a key")
+		}
 		t.Raise("TypeError", "unhashable type: '%s'", key.Type())
 	case *Unknown, *Text:
 		t.Undecided(key, "a key")

@@ -5,33 +5,87 @@ import (
 	"strings"
 )
 
+// enumerate turns the values in the body of an enum into its members.
 func (t *Thread) enumerate(c *Class) {
-	for _, v := range c.members.vars {
-		switch v.Value.(type) {
-		case nil, *Function, *descriptor:
-			continue
-		}
-		if strings.HasPrefix(v.Name, "_") {
-			continue
-		}
-		if u, ok := v.Value.(*Unknown); ok && u.Callee() == "enum.auto" {
-			v.Value = Int(1)
-			if slices.ContainsFunc(c.Bases, func(base Value) bool { return qualified(base) == "enum.StrEnum" }) {
-				v.Value = Str(strings.ToLower(v.Name))
-			} else if n := len(c.enumerated); n > 0 {
-				v.Value = t.binary("+", c.enumerated[n-1].(*Instance).Field("value"), Int(1))
-			}
-		}
-		if alias := t.enumMember(c, v.Value); alias != nil {
-			v.Value = alias
-			continue
-		}
-		member := &Instance{stamp: t.newStamp(), Class: c, members: newMembers()}
-		t.declare(member.members, "name").Value = Str(v.Name)
-		t.declare(member.members, "value").Value = v.Value
-		v.Value = member
-		c.enumerated = append(c.enumerated, member)
+	if c.lookup("__new__") != nil || c.lookup("_ignore_") != nil {
+		t.Unsupported("an enum with __new__ or _ignore_")
 	}
+	var values []Value
+	for _, v := range c.members.vars {
+		if !isMemberDefinition(v) {
+			continue
+		}
+		given := v.Value
+		if u, ok := given.(*Unknown); ok && u.Callee() == "enum.auto" {
+			given = t.autoValue(c, v.Name, values)
+		}
+		values = append(values, given)
+		v.Value = t.newMember(c, v.Name, given)
+	}
+}
+
+func isMemberDefinition(v *Var) bool {
+	switch v.Value.(type) {
+	case nil, *Function, *descriptor:
+		return false
+	}
+	isReserved := strings.HasPrefix(v.Name, "_") && strings.HasSuffix(v.Name, "_")
+	return !isReserved && !strings.HasPrefix(v.Name, "__")
+}
+
+// autoValue returns what auto() stands for after the given values.
+func (t *Thread) autoValue(c *Class, name string, earlier []Value) Value {
+	const hookName = "_generate_next_value_"
+	if hook := c.lookup(hookName); hook != nil {
+		a := Args{Pos: []Value{Str(name), Int(1), Int(len(earlier)), t.NewList(slices.Clone(earlier))}}
+		return t.Call(t.bind(hook, c, hookName), a)
+	}
+	if c.showsValue && c.mixin == "str" {
+		return Str(strings.ToLower(name))
+	}
+	if len(earlier) == 0 {
+		return Int(1)
+	}
+	last := earlier[len(earlier)-1]
+	if t.extreme(Args{Pos: []Value{NewTuple(earlier...)}}, true) != last {
+		t.Unsupported("auto() after values that descend") // Python 3.11 began to count on from the largest
+	}
+	return t.binary("+", last, Int(1))
+}
+
+// newMember adds a member to an enum and returns it, or returns the earlier one that has its value.
+func (t *Thread) newMember(c *Class, name string, given Value) Value {
+	value := given
+	if c.mixin != "" && IsKnown(given) {
+		value = t.call1(t.builtin(c.mixin), Plain(given))
+	}
+	if alias := t.enumMember(c, value); alias != nil {
+		return alias
+	}
+	member := &Instance{stamp: t.newStamp(), Class: c, members: newMembers()}
+	t.declare(member.members, "name").Value = Str(name)
+	t.declare(member.members, "value").Value = value
+	if init := t.special(member, "__init__"); init != nil {
+		args := []Value{given}
+		if tuple, ok := given.(*Tuple); ok {
+			args = slices.Clone(tuple.Items)
+		}
+		t.invoke(init, Args{Pos: args})
+	}
+	c.enumerated = append(c.enumerated, member)
+	return member
+}
+
+// memberWithValue is a call of an enum.
+func (t *Thread) memberWithValue(c *Class, value Value) Value {
+	member := t.enumMember(c, value)
+	if hook := c.lookup("_missing_"); member == nil && hook != nil {
+		member = t.call1(t.bind(hook, c, "_missing_"), value)
+	}
+	if member == nil || member == None {
+		t.Raise("ValueError", "%s is not a valid %s", Describe(value), c.Name)
+	}
+	return member
 }
 
 func (t *Thread) enumMember(c *Class, value Value) Value {

@@ -6,40 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/dagmorph/dagmorph/internal/files/textfile"
 )
-
-// A file is one that is open for reading.
-type file struct {
-	stamp
-	unread string
-}
-
-func (*file) Type() string          { return "file" }
-func (f *file) Enter(*Thread) Value { return f }
-func (*file) Exit(*Thread)          {}
-
-func (f *file) read(t *Thread) string {
-	t.mutate(&f.stamp)
-	text := f.unread
-	f.unread = ""
-	return text
-}
-
-func (f *file) Iterate(t *Thread) []Value { return t.strings(slices.Collect(strings.Lines(f.read(t)))) }
-
-func (f *file) method(name string) function {
-	switch name {
-	case "read":
-		return func(t *Thread, a Args) Value { t.Unpack(a, 0); return Str(f.read(t)) }
-	case "readlines":
-		return func(t *Thread, a Args) Value { t.Unpack(a, 0); return t.NewList(f.Iterate(t)) }
-	case "close":
-		return func(*Thread, Args) Value { return None }
-	}
-	return nil
-}
 
 // Place returns the path among the Thread's files that v is known to name, or
 // "". It may lead out of them, with "..".
@@ -136,47 +103,6 @@ func knownEnd(v Value) string {
 	return ""
 }
 
-func open(t *Thread, a Args) Value {
-	args := t.Unpack(a, 1, "file", "mode", "encoding", "newline")
-	mode, encoding := cmp.Or(args[1], Value(Str("r"))), cmp.Or(args[2], Value(Str("utf-8")))
-	name, reads := "", mode == Str("r") || mode == Str("rt")
-	// Line endings are left as they are only for the sake of csv, which takes any.
-	if reads && len(a.Pos) <= 3 && strings.HasPrefix(strings.ToLower(t.String(encoding, "the encoding")), "utf") {
-		name = t.Locate(args[0])
-	}
-	spelled := cmp.Or(Place(args[0]), knownEnd(args[0]))
-	if s, ok := mode.(Str); !ok || strings.ContainsAny(string(s), "wax+") {
-		t.noteWrite(args[0])
-		t.Unsupported("writing a file")
-	}
-	if last, changed := t.written[path.Base(spelled)]; changed {
-		if !reads || !last.known || last.place != spelled {
-			t.Unsupported("reading a file that was changed earlier")
-		}
-		return &file{t.newStamp(), last.text}
-	}
-	if !reads {
-		t.Unsupported("reading a file as bytes")
-	}
-	if isFile, _ := t.Stat(name); !isFile {
-		if slices.Contains([]string{".json", ".yaml", ".yml"}, path.Ext(spelled)) {
-			t.host.Assume(t, FileElsewhere, spelled)
-		}
-		t.missing(args[0])
-	}
-	t.Consult()
-	data, err := t.ReadFile(name)
-	if err != nil {
-		t.Fail(err)
-	}
-	text, err := textfile.Decode(data)
-	if err != nil {
-		t.Fail(err)
-	}
-	t.origins[text] = origin{args[0], args[2]}
-	return &file{t.newStamp(), text}
-}
-
 // missing stops at a path that names none of the Thread's files.
 func (t *Thread) missing(v Value) {
 	spelled := cmp.Or(Place(v), knownEnd(v))
@@ -215,8 +141,27 @@ func baseName(v Value) (string, bool) {
 	if s, ok := v.(Str); ok {
 		return string(s[strings.LastIndexByte(string(s), '/')+1:]), true
 	}
+	if endsInSlash(v) {
+		return "", true
+	}
 	place := Place(v)
 	return path.Base(place), place != "." && fs.ValidPath(place)
+}
+
+// endsInSlash reports whether the text of a path is known to. Its Place does not tell.
+func endsInSlash(v Value) bool {
+	switch v := v.(type) {
+	case Str:
+		return strings.HasSuffix(string(v), "/")
+	case *Text:
+		return endsInSlash(v.Parts[len(v.Parts)-1])
+	case *Unknown:
+		if v.Callee() == "os.path.join" {
+			last := v.Operands[len(v.Operands)-1]
+			return last == Str("") || endsInSlash(last)
+		}
+	}
+	return false
 }
 
 func splitExtension(name string) (stem, extension string) {
@@ -250,6 +195,9 @@ func pathFunc(name string) function {
 	case "os.path.dirname":
 		return func(t *Thread, a Args) Value {
 			s, ok := t.only(a).(Str)
+			if !ok && endsInSlash(t.only(a)) {
+				return text(t.derivePath(name, a))
+			}
 			if !ok {
 				return text(t.derivePath(name, a, Str("..")))
 			}
@@ -293,22 +241,35 @@ func pathFunc(name string) function {
 	case "os.listdir":
 		return func(t *Thread, a Args) Value { return t.NewList(t.strings(t.list(t.only(a), "*"))) }
 	case "glob.glob":
-		return func(t *Thread, a Args) Value {
-			pattern, ok := baseName(t.only(a))
-			if !ok {
-				t.Undecided(t.only(a), "the pattern")
-			}
-			folder := t.call1(t.Symbol("os", "path.dirname"), t.only(a))
-			var paths []Value
-			for _, name := range t.list(folder, pattern) {
-				if name[0] != '.' {
-					paths = append(paths, t.Call(t.Symbol("os", "path.join"), Args{Pos: []Value{folder, Str(name)}}))
-				}
-			}
-			return t.NewList(paths)
-		}
+		return func(t *Thread, a Args) Value { return t.NewList(t.glob(t.only(a))) }
 	}
 	return nil
+}
+
+// glob is glob.glob, for a pattern with wildcards only in its last part.
+func (t *Thread) glob(written Value) (paths []Value) {
+	dirname, join := t.Symbol("os", "path.dirname"), t.Symbol("os", "path.join")
+	onlyFolders := endsInSlash(written)
+	if onlyFolders {
+		written = t.call1(dirname, written)
+	}
+	pattern, ok := baseName(written)
+	if !ok {
+		t.Undecided(written, "the pattern")
+	}
+	folder := t.call1(dirname, written)
+	for _, name := range t.list(folder, pattern) {
+		isHidden := name[0] == '.' && pattern[0] != '.'
+		_, isFolder := t.Stat(path.Join(t.Locate(folder), name))
+		if isHidden || onlyFolders && !isFolder {
+			continue
+		}
+		if onlyFolders {
+			name += "/"
+		}
+		paths = append(paths, t.Call(join, Args{Pos: []Value{folder, Str(name)}}))
+	}
+	return paths
 }
 
 // exists answers only for what is there: what is not may yet be deployed.

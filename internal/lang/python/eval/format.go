@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/dagmorph/dagmorph/internal/lang/python/repr"
@@ -29,7 +28,7 @@ func (t *Thread) Str(v Value) Value {
 		}
 		if x.Class.enum {
 			// Before Python 3.11, format() gave the value of any mixed member.
-			if x.Class.mixed && !slices.ContainsFunc(x.Class.Bases, func(b Value) bool { return IsKnown(b) }) {
+			if x.Class.showsValue {
 				return t.Str(Plain(x))
 			}
 			return t.concat(Str(x.Class.Name+"."), x.Field("name"))
@@ -73,7 +72,12 @@ func (t *Thread) Repr(v Value) Value {
 		t.Spend(len(v) / 4)
 		return Str(repr.String(string(v)))
 	case *List:
-		return join("[", reprs(v.Items), "]")
+		if v.view == nil {
+			return join("[", reprs(v.Items), "]")
+		}
+		if v.view.of.kind != "OrderedDict" {
+			return join(v.view.kind+"([", reprs(v.Items), "])")
+		}
 	case *Tuple:
 		if len(v.Items) == 1 && v.class == nil {
 			return join("(", reprs(v.Items), ",)")
@@ -81,6 +85,9 @@ func (t *Thread) Repr(v Value) Value {
 			return join("(", reprs(v.Items), ")")
 		}
 	case *Dict:
+		if v.kind != "" {
+			break
+		}
 		parts := reprs(v.Keys())
 		if v.IsSet && v.Len() == 0 {
 			return Str("set()")
@@ -90,9 +97,7 @@ func (t *Thread) Repr(v Value) Value {
 				parts[i] = t.concat(parts[i], Str(": "), value)
 			}
 		}
-		if v.missing == nil {
-			return join("{", parts, "}")
-		}
+		return join("{", parts, "}")
 	case *Unknown, *Text:
 		return t.Str(t.Defer(t.builtin("repr"), Args{Pos: []Value{v}}, true))
 	}
@@ -139,6 +144,9 @@ func (t *Thread) formatSpec(v Value, written string) Str {
 	spec, ok := str.ParseSpec(written)
 	if !ok {
 		t.Unsupported("the format %q", written)
+	}
+	if member, ok := v.(*Instance); ok && member.IsMember() && !member.Class.showsValue {
+		v = t.Str(v)
 	}
 	return t.layOut(v, spec)
 }

@@ -46,7 +46,7 @@ func (t *Thread) isInstance(v, class Value) bool {
 	if libraryType(name) == nil {
 		t.known(class)
 	}
-	if b, ok := class.(*Builtin); ok && libraryType(name) == nil && (b.Module != "" || name == "frozenset") {
+	if b, ok := class.(*Builtin); ok && libraryType(name) == nil && b.Module != "" {
 		t.Unsupported("isinstance with %s", b.Name)
 	}
 	if u, ok := v.(*Unknown); ok {
@@ -65,6 +65,9 @@ func (t *Thread) isInstance(v, class Value) bool {
 	switch class := class.(type) {
 	case *Builtin:
 		kind := Plain(v).Type()
+		if isFrozen(v) {
+			kind = "frozenset"
+		}
 		return name == kind || name == "object" || name == "int" && kind == "bool"
 	case Base:
 		return class.Has(Native(v))

@@ -164,6 +164,15 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 		if v.enum {
 			return of(v.enumerated)
 		}
+		if v.foreign != nil {
+			t.Unsupported("a loop over the class %s", v.Name)
+		}
+	case *Instance:
+		if v.Class.lookup("__getitem__") != nil {
+			t.Unsupported("a loop over an object without __iter__")
+		}
+	case *file:
+		return t.iterate(v.lines(t), what)
 	case Iterable:
 		return of(v.Iterate(t))
 	case *iterator:

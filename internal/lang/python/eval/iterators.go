@@ -9,15 +9,15 @@ import (
 // iteratorFunc returns a builtin or a function of itertools that makes or
 // advances an iterator, or nil.
 func iteratorFunc(name string) function {
-	over := func(items func(t *Thread, a Args) []Value) function {
-		return func(t *Thread, a Args) Value { return t.newIterator(slices.Values(items(t, a))) }
-	}
 	switch name {
 	case "iter":
 		return func(t *Thread, a Args) Value { return t.iterator(t.only(a)) }
 	case "next":
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 1, "iterator", "default")
+			if f, isFile := args[0].(*file); isFile {
+				args[0] = f.lines(t)
+			}
 			it, ok := args[0].(*iterator)
 			if !ok {
 				t.mismatch(args[0], "the argument of next", "an iterator")
@@ -29,7 +29,7 @@ func iteratorFunc(name string) function {
 			return cmp.Or(item, args[1])
 		}
 	case "reversed":
-		return over(func(t *Thread, a Args) []Value {
+		return eager(func(t *Thread, a Args) []Value {
 			items := t.Items(t.only(a))
 			slices.Reverse(items)
 			return items
@@ -69,47 +69,13 @@ func iteratorFunc(name string) function {
 				}
 			}).over(args[1])
 		}
-	case "itertools.count":
-		return func(t *Thread, a Args) Value {
-			return t.iterator(span{Int(t.integer(cmp.Or(t.Unpack(a, 0, "start")[0], Value(Int(0))))), math.MaxInt64, 1})
-		}
-	case "itertools.chain":
-		return over(func(t *Thread, a Args) []Value { return t.flatten(a.Pos) })
-	case "itertools.chain.from_iterable":
-		return over(func(t *Thread, a Args) []Value { return t.flatten(t.Items(t.only(a))) })
-	case "itertools.pairwise":
-		return func(t *Thread, a Args) Value {
-			items := t.Items(t.only(a))
-			return t.zip([]Value{NewTuple(items...), NewTuple(items[min(len(items), 1):]...)})
-		}
-	case "itertools.product":
-		return over(func(t *Thread, a Args) []Value {
-			t.Unpack(Args{Named: a.Named}, 0)
-			rows := []Value{NewTuple()}
-			for _, source := range a.Pos {
-				items := t.Items(source)
-				t.allocate(len(rows) * len(items))
-				t.Spend(len(rows) * len(items) * len(a.Pos))
-				var longer []Value
-				for _, row := range rows {
-					for _, item := range items {
-						longer = append(longer, NewTuple(append(slices.Clip(row.(*Tuple).Items), item)...))
-					}
-				}
-				rows = longer
-			}
-			return rows
-		})
 	}
-	return nil
+	return itertoolsFunc(name)
 }
 
-func (t *Thread) flatten(sources []Value) (items []Value) {
-	for _, source := range sources {
-		items = append(items, t.Items(source)...)
-		t.checkSize(len(items))
-	}
-	return items
+// eager returns a function that makes an iterator over all the items that it finds at once.
+func eager(items func(t *Thread, a Args) []Value) function {
+	return func(t *Thread, a Args) Value { return t.newIterator(slices.Values(items(t, a))) }
 }
 
 func (t *Thread) iterator(v Value) *iterator {
@@ -117,6 +83,19 @@ func (t *Thread) iterator(v Value) *iterator {
 		return it
 	}
 	return t.newIterator(t.iterate(v, "the loop")).over(v)
+}
+
+// lend returns an Unknown that yields what it does, for code that we cannot read.
+// How far that code advances it, and the iterators behind it, is not known.
+func (t *Thread) lend(it *iterator) Value {
+	if it.lent {
+		t.Unsupported("an iterator that libraries are given twice")
+	}
+	outer := t.lending
+	defer func() { t.lending = outer }()
+	t.lending = true
+	items := t.NewList(t.Items(it))
+	return t.Defer(t.builtin("iter"), Args{Pos: []Value{items}}, false)
 }
 
 // over notes that it goes on until one of its sources ends, and returns it.

@@ -57,7 +57,7 @@ func (t *Thread) indexOf(sequence, item Value) int {
 	items, _ := Sequence(sequence)
 	i := slices.IndexFunc(items, func(other Value) bool { return t.equal(other, item) })
 	if i < 0 {
-		t.Raise("ValueError", "%s is not in the %s", Describe(item), sequence.Type())
+		t.Raise("ValueError", "%s is not in %s", Describe(item), sequence.Type())
 	}
 	return i
 }
@@ -129,11 +129,11 @@ func (t *Thread) update(d *Dict, source Value) {
 func dictMethod(d *Dict, name string) function {
 	switch name {
 	case "keys":
-		return view{d, d.Keys, 1}.open
+		return view{d, "dict_keys", d.Keys, 1}.open
 	case "values":
-		return view{d, d.values, 1}.open
+		return view{d, "dict_values", d.values, 1}.open
 	case "items":
-		return view{d, d.pairs, 1 + recordSteps}.open
+		return view{d, "dict_items", d.pairs, 1 + recordSteps}.open
 	case "get":
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 1, "key", "default")

@@ -227,7 +227,7 @@ func IsStandard(name string) bool {
 var standardModules = strings.Fields("" +
 	"__future__ abc argparse ast asyncio base64 bisect builtins bz2 calendar codecs collections" +
 	" concurrent configparser contextlib copy csv dataclasses datetime decimal email enum errno fnmatch fractions" +
-	" ftplib functools getpass glob gzip hashlib heapq hmac html http importlib inspect io ipaddress itertools json" +
+	" ftplib functools getpass glob graphlib gzip hashlib heapq hmac html http importlib inspect io ipaddress itertools json" +
 	" locale logging math mimetypes multiprocessing operator os pathlib pickle pkgutil platform posixpath pprint queue random" +
 	" re secrets shlex shutil signal smtplib socket sqlite3 ssl stat statistics string struct subprocess sys tarfile" +
 	" tempfile textwrap threading time tomllib traceback types typing unicodedata urllib uuid warnings xml zipfile" +

@@ -75,6 +75,9 @@ func (t *Thread) callUnknown(f *Unknown, a Args) Value {
 	if inner := wrapped(f); inner != nil && t.newReach().guards(inner) {
 		t.Unsupported("calling %s, which may make tasks, through a library's decorator", inner.Name)
 	}
+	if v := t.callGetter(f, a); v != nil {
+		return v
+	}
 	name := f.Qualified()
 	constructs := slices.Contains([]string{
 		"datetime.datetime", "datetime.date", "datetime.time", "datetime.timedelta", "datetime.timezone",
@@ -99,6 +102,14 @@ func (t *Thread) callUnknown(f *Unknown, a Args) Value {
 		t.setUp++
 	}
 	t.noteLibraryWrites(f, a)
+	if IsStandard(name) && worksInPlace(name[strings.LastIndexByte(name, '.')+1:]) && isOlderCollection(a.Get(0, ""), u.born) {
+		t.lose(a.Pos[0], t.changedBy(a.Pos[0], f))
+	}
+	if inner := wrapped(f); inner != nil {
+		t.loseChanged(inner, "", u)
+	} else if class := unreadClass(f.owner()); class != nil {
+		t.loseChanged(class, strings.TrimPrefix(method, "."), u)
+	}
 	u.present = constructs && name != "datetime.timedelta" && name != "pendulum.duration"
 	t.noteMoment(u, name, a)
 	noteRelease(u, name, a)
@@ -119,4 +130,66 @@ func isSureToSucceed(u *Unknown, name string, a Args) bool {
 		return isValid
 	}
 	return u.moment != nil || u.release != nil
+}
+
+// loseChanged deals with a call that runs the user's code unseen: a function within a library's
+// decorator, or a method of a class whose instances are unknown. The variables that this code
+// assigns, and those of modules that hold a collection which it changes by name, are no longer known.
+func (t *Thread) loseChanged(code Value, method string, call *Unknown) {
+	f := t.newFootprint()
+	f.pending = append(f.pending, code)
+	f.mention(method)
+	f.settle() // where that fails, it has found a part of the changes
+	changed := f.variables
+	for _, c := range f.changes {
+		if isOlderCollection(c.object, call.born) {
+			changed = append(changed, t.globalsHolding(c.object)...)
+		}
+	}
+	t.loseVariables(changed, call)
+}
+
+func (t *Thread) globalsHolding(object Value) (holders []*Var) {
+	for _, m := range t.modules {
+		t.Spend(len(m.scope.vars))
+		for _, v := range m.scope.vars {
+			if v.Value == object {
+				holders = append(holders, v)
+			}
+		}
+	}
+	return holders
+}
+
+// unreadClass returns the user's class of which u is an instance, or nil.
+func unreadClass(u *Unknown) *Class {
+	if u.Kind != Called {
+		return nil
+	}
+	class, _ := u.Operands[0].(*Class)
+	return class
+}
+
+// callGetter calls what operator.itemgetter or attrgetter gave. It returns nil for any other callee.
+func (t *Thread) callGetter(f *Unknown, a Args) Value {
+	maker := f.Callee()
+	if maker != "operator.itemgetter" && maker != "operator.attrgetter" || len(f.Operands) < 2 {
+		return nil
+	}
+	var parts []Value
+	for _, key := range f.Operands[1:] {
+		v := t.only(a)
+		if maker == "operator.itemgetter" {
+			v = t.index(v, key)
+		} else {
+			for name := range strings.SplitSeq(t.String(key, "the attribute"), ".") {
+				v = t.Attr(v, t.identifier(name))
+			}
+		}
+		parts = append(parts, t.current(v))
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return NewTuple(parts...)
 }

@@ -104,8 +104,9 @@ func asFloat(v Value) (float64, bool) {
 func isString(v Value) bool { return v.Type() == "str" }
 
 func (t *Thread) binary(op string, x, y Value) Value {
+	operand := Current(y) // "%" shows a member of an enum, and not its value
 	x = Plain(Current(x))
-	y = Plain(Current(y))
+	y = Plain(operand)
 	if v := t.overloaded(op, x, y, false); v != nil {
 		return v
 	}
@@ -121,7 +122,10 @@ func (t *Thread) binary(op string, x, y Value) Value {
 		return t.pathJoin(t.Formula("$ / $", x, y), x, []Value{y})
 	case op == "%" && IsKnown(x) && isString(x):
 		var v Value
-		t.attempt(func() { v = t.percent(string(x.(Str)), y) }, func(*Refusal) bool { v = t.Formula("$ % $", x, y); return true })
+		t.attempt(func() { v = t.percent(string(x.(Str)), operand) }, func(*Refusal) bool {
+			v = t.mayBeCaught(t.Formula("$ % $", x, operand))
+			return true
+		})
 		return v
 	case !IsKnown(x) || !IsKnown(y):
 		if op == ">>" || op == "<<" {
@@ -195,7 +199,14 @@ func (t *Thread) collectionOp(op string, x, y Value) Value {
 	if _, ok := asInt(x); ok && op == "*" {
 		x, y = y, x
 	}
+	switch {
+	case op == "+" || op == "*":
+		x, y = t.asPython2List(x), t.asPython2List(y)
+	case isSetLike(x) || isSetLike(y): // the other may be any iterable
+		x, y = t.newSet(t.drain(unordered(t.asSet(x)), "the set")), t.newSet(t.drain(unordered(t.asSet(y)), "the set"))
+	}
 	items, isSequence := Sequence(x)
+	isSequence = isSequence && !strings.HasPrefix(x.Type(), "dict_")
 	count, repeats := asInt(y)
 	repeats = repeats && op == "*"
 	if repeats {
@@ -217,11 +228,6 @@ func (t *Thread) collectionOp(op string, x, y Value) Value {
 	a, xDict := x.(*Dict)
 	b, yDict := y.(*Dict)
 	if !xDict || !yDict || a.IsSet != b.IsSet {
-		if op == "-" || op == "&" || op == "|" { // as dict views have, which are lists here
-			if x.Type() == "list" || y.Type() == "list" {
-				t.Unsupported("%s on a list or a view of a dict", op)
-			}
-		}
 		return nil
 	}
 	if op == "|" {
@@ -237,7 +243,9 @@ func (t *Thread) collectionOp(op string, x, y Value) Value {
 		keys = append(keys, slices.DeleteFunc(b.Keys(), func(key Value) bool { return t.get(a, key) != nil })...)
 	}
 	t.Spend(a.Len() + b.Len())
-	return t.newSet(slices.Values(keys))
+	set := t.newSet(slices.Values(keys))
+	set.kind = a.kind
+	return set
 }
 
 // allocate charges for a sequence of n items before it is made.

@@ -59,12 +59,21 @@ func isMutator(name string) bool {
 	return false
 }
 
+// worksInPlace reports whether a function of the standard library changes its first argument.
+func worksInPlace(name string) bool {
+	switch name {
+	case "shuffle", "insort", "insort_left", "insort_right", "setitem", "delitem",
+		"heapify", "heappush", "heappop", "heappushpop", "heapreplace":
+		return true
+	}
+	return false
+}
+
 // changedArgument returns the collection that a call hands to a function of Python's
 // own that changes it, as in random.shuffle(x) or dict.update(x, y), or else nil.
 func changedArgument(call *syntax.Call) syntax.Expr {
 	name := lastName(call.Func)
-	inPlace := []string{"shuffle", "insort", "insort_left", "insort_right", "heapify", "heappush", "heappop", "setitem", "delitem"}
-	changes := slices.Contains(inPlace, name)
+	changes := worksInPlace(name)
 	if method, ok := call.Func.(*syntax.Attribute); ok && isMutator(name) {
 		class, ok := method.X.(*syntax.Name)
 		changes = ok && slices.Contains([]string{"list", "dict", "set"}, class.ID)
@@ -237,6 +246,15 @@ func (f *facts) assignsOuter(fr *frame) bool {
 	})
 }
 
+// readsLost reports whether the code reads a variable that other code may have changed
+// unseen. Were it kept, it would be given the value from before.
+func (f *facts) readsLost(resolve func(string) *Var) bool {
+	return slices.ContainsFunc(f.reads, func(name string) bool {
+		v := resolve(name)
+		return v != nil && v.lost != nil && !slices.Contains(f.declared, name)
+	})
+}
+
 // A reach is a search through everything that some code can get at, for a
 // reason why it cannot be left unread. Its methods report false on finding one.
 type reach struct {
@@ -376,7 +394,7 @@ func (r *reach) facts(f *facts, m *Module, resolve func(string) *Var) bool {
 		}
 		r.changesSome = r.changesSome || f.sources[name] > made
 	}
-	if r.mayChangeCollection() {
+	if r.mayChangeCollection() || !r.lenient && f.readsLost(resolve) {
 		return false
 	}
 	for _, name := range f.declared {
@@ -418,10 +436,10 @@ func (t *Thread) importedBy(s syntax.Stmt, m *Module) (values []Value, ok bool) 
 	return values, true
 }
 
-// lose marks the variables that the code may assign as no longer known.
-func (r *reach) lose(to *Unknown) {
-	for _, v := range r.assigned {
-		r.t.trail = append(r.t.trail, undo{v, *v})
+// loseVariables marks variables as no longer known, since the code behind an Unknown may change them.
+func (t *Thread) loseVariables(variables []*Var, to *Unknown) {
+	for _, v := range variables {
+		t.trail = append(t.trail, undo{v, *v})
 		v.lost = to
 	}
 }

@@ -31,10 +31,15 @@ func (f *field) Attr(t *Thread, name string) Value {
 func recordFunc(name string) function {
 	switch name {
 	case "collections.OrderedDict":
-		return newDict
+		return func(t *Thread, a Args) Value {
+			d := newDict(t, a).(*Dict)
+			d.kind = "OrderedDict"
+			return d
+		}
 	case "collections.defaultdict":
 		return func(t *Thread, a Args) Value {
 			d := t.NewDict()
+			d.kind = "defaultdict"
 			d.missing = t.only(a)
 			return d
 		}
@@ -82,6 +87,9 @@ func listFields(t *Thread, a Args) Value {
 	if !ok {
 		c = classOf(v)
 	}
+	if c != nil && !IsKnown(c.foreign) {
+		t.Undecided(c.foreign, "the list of fields")
+	}
 	if c == nil || c.fields == nil || c.tuple {
 		t.Raise("TypeError", "must be called with a dataclass type or instance")
 	}
@@ -107,7 +115,7 @@ func replaceFields(t *Thread, a Args) Value {
 
 // decorateRecord is the decorator with the given name, with or without its class.
 func (t *Thread) decorateRecord(name string, a Args) Value {
-	options := t.Unpack(Args{Named: a.Named}, 0, "frozen", "kw_only", "slots", "repr")
+	options := t.Unpack(Args{Named: a.Named}, 0, "frozen", "kw_only", "order", "slots", "repr")
 	if len(a.Pos) == 0 {
 		return &Partial{t.library[name], a}
 	}
@@ -117,6 +125,7 @@ func (t *Thread) decorateRecord(name string, a Args) Value {
 	}
 	c.record = true
 	c.frozen = name == "attrs.frozen" || t.Truth(cmp.Or(options[0], None), "frozen")
+	c.ordered = t.Truth(cmp.Or(options[2], None), "order")
 	t.collectFields(c, t.Truth(cmp.Or(options[1], None), "kw_only"))
 	return c
 }
@@ -142,7 +151,13 @@ func (t *Thread) collectFields(c *Class, keywordOnly bool) {
 	if !ok {
 		t.Unsupported("this data class")
 	}
-	c.fields = append([]field{}, c.fields...)
+	c.fields = []field{}
+	for _, ancestor := range slices.Backward(c.mro[1:]) {
+		t.Spend(len(ancestor.fields))
+		for _, f := range ancestor.fields {
+			c.putField(f)
+		}
+	}
 	for _, s := range def.Body {
 		declaration, ok := s.(*syntax.AnnAssign)
 		if !ok {
@@ -172,11 +187,39 @@ func (t *Thread) addField(c *Class, name string, keywordOnly bool) {
 		}
 	}
 	f.name, f.keywordOnly = name, f.keywordOnly || keywordOnly
-	if i := slices.IndexFunc(c.fields, func(other field) bool { return other.name == name }); i >= 0 {
+	c.putField(f)
+}
+
+// putField adds a field, or replaces the one that has its name.
+func (c *Class) putField(f field) {
+	if i := slices.IndexFunc(c.fields, func(other field) bool { return other.name == f.name }); i >= 0 {
 		c.fields[i] = f
 	} else {
 		c.fields = append(c.fields, f)
 	}
+}
+
+// recordInit returns the __init__ that a data class is given, if that is the first which
+// self finds among classes. Otherwise it returns nil.
+func recordInit(classes []*Class, self *Instance) Value {
+	i := slices.IndexFunc(classes, func(c *Class) bool { return c.record || c.members.own("__init__") != nil })
+	if i < 0 || classes[i].members.own("__init__") != nil {
+		return nil
+	}
+	c := classes[i]
+	return &Builtin{Name: "__init__", Self: self, Acts: true, Func: func(t *Thread, a Args) Value {
+		for i, v := range t.fieldValues(c, a) {
+			if v != nil {
+				t.declare(self.members, c.fields[i].name).Value = v
+			}
+		}
+		for _, name := range []string{"__post_init__", "__attrs_post_init__"} {
+			if c.lookup(name) != nil {
+				t.invoke(t.special(self, name), Args{})
+			}
+		}
+		return None
+	}}
 }
 
 // fieldValues returns what each field holds after a call of c with a: nil for one

@@ -18,7 +18,7 @@ type Var struct {
 	// Imports holds the imports that bound it: several for "import a.b, a.c".
 	Imports []Import
 
-	// lost is the kept code that may have assigned it. Value is what it held before.
+	// lost is the unread code that may have changed it. Value is what it held before.
 	lost *Unknown
 }
 

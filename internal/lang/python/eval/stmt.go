@@ -163,13 +163,17 @@ func (t *Thread) exprStmt(s *syntax.ExprStmt) {
 
 // handOver deals with a collection that the statement s gives to a function which may change it.
 func (t *Thread) handOver(s syntax.Stmt, collection, f Value) {
-	stop := &Refusal{Reason: Escape, Pos: t.pos, Message: "a " + collection.Type() + " may be changed by " + Describe(f)}
+	stop := t.changedBy(collection, f)
 	if !t.mayPassOver(s, stop) {
 		panic(stop)
 	}
 	for _, part := range t.parts(collection) {
 		t.loseIfCollection(part, stop)
 	}
+}
+
+func (t *Thread) changedBy(collection, f Value) *Refusal {
+	return &Refusal{Reason: Escape, Pos: t.pos, Message: "a " + collection.Type() + " may be changed by " + Describe(f)}
 }
 
 func isOlderCollection(v Value, than Clock) bool {
@@ -260,6 +264,9 @@ func (t *Thread) augment(s *syntax.AugAssign) {
 		t.at(s)
 		switch x := old.(type) {
 		case *List:
+			if x.view != nil {
+				break
+			}
 			if s.Op == "+" {
 				t.extend(x, operand)
 				return x
@@ -271,6 +278,9 @@ func (t *Thread) augment(s *syntax.AugAssign) {
 				return x
 			}
 		case *Dict:
+			if isFrozen(x) {
+				break
+			}
 			if s.Op == "|" {
 				t.update(x, operand)
 				return x

@@ -109,6 +109,7 @@ type Thread struct {
 	classes  map[string]*Class  // the builtin exceptions
 	codes    map[syntax.Node]*code
 	stops    []func() // of the generators that were started
+	lending  bool     // whether the iterators that advance do so for a library
 	handling *Exception
 	// Consulted holds the places of the calls of [Thread.Consult].
 	Consulted map[Pos]bool

@@ -212,7 +212,7 @@ func (t *Thread) snapshot(v Value, receiver string) Value {
 				return &bound
 			}
 		case *iterator:
-			return t.Defer(t.builtin("iter"), Args{Pos: []Value{t.NewList(t.Items(v))}}, false)
+			return t.lend(v)
 		}
 		if guarded, ok := Native(v).(Guarded); ok {
 			panic(&Refusal{Reason: Escape, Pos: t.pos, Message: fmt.Sprintf("%s is handed to %s", guarded.Describe(), receiver)})

@@ -60,7 +60,8 @@ type iterator struct {
 	source  iter.Seq[Value]
 	pull    func() (Value, bool) // made by the first call of next
 	running bool
-	least   int // the steps that all its items cost at least
+	lent    bool // a library has it, and may have taken any number of its items
+	least   int  // the steps that all its items cost at least
 }
 
 // A Builtin is a function written in Go.
@@ -78,12 +79,19 @@ func (Bool) Type() string      { return "bool" }
 func (Int) Type() string       { return "int" }
 func (Float) Type() string     { return "float" }
 func (Str) Type() string       { return "str" }
-func (*List) Type() string     { return "list" }
 func (*Tuple) Type() string    { return "tuple" }
 func (span) Type() string      { return "range" }
 func (slice) Type() string     { return "slice" }
 func (*iterator) Type() string { return "iterator" }
 func (*Builtin) Type() string  { return "function" }
+
+// Type returns "list", or the type of the view that l stands for.
+func (l *List) Type() string {
+	if l.view != nil {
+		return l.view.kind
+	}
+	return "list"
+}
 
 // What a [Host]'s own values may implement.
 type (

@@ -1,0 +1,28 @@
+"""Views of dicts, kinds of dicts and sets, and iterators that are used in part."""
+
+from collections import OrderedDict
+from itertools import count, dropwhile, islice, starmap, takewhile
+
+from check import show
+
+old, new = {"a": 1, "b": [2]}, {"b": [2], "a": 1}
+show(old.keys() == new.keys(), old.keys() == {"a", "b"}, old.keys() == ["a", "b"], old.items() == new.items(), old.values() == old.values())
+show(old.keys() >= {"a": 1, "A": 1}.keys(), {"a"} < old.keys(), sorted(old.keys() - ["a"]), sorted({"b", "c"} & old.keys()), sorted(old.keys() | {"c": 1}))
+show(isinstance(old.keys(), list), str(old.keys()), f"{old.items()}")
+try:
+    show(old.keys() + ["c"])
+except TypeError:
+    show("no list")
+
+show(OrderedDict(old) == OrderedDict(new), OrderedDict(old) == new, OrderedDict(old).copy() == OrderedDict(old))
+base = more = frozenset({"a"})
+more |= {"b"}
+show(sorted(base), sorted(more), isinstance(more, set), isinstance(more - base, frozenset), base == {"a"})
+
+steps = iter(["a", "b", "--", "c", "d", "e", "f"])
+show(list(takewhile(lambda s: s != "--", steps)), next(dropwhile(lambda s: s == "c", steps)), list(steps))
+letters = iter("abcde")
+while chunk := list(islice(letters, 2)):
+    show(chunk)
+show(list(islice(count(), 2, 9, 3)), list(islice("abc", 1, None)), list(islice("abc", 2, 1)))
+show(list(starmap(lambda a, b: a * b, [("x", 2)])))
