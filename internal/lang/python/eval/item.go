@@ -139,6 +139,9 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 	}
 	switch v := Native(Plain(Current(v))).(type) {
 	case *List:
+		if v.view != nil && v.view.kind != "dict_keys" {
+			return v.view.loop(t, what)
+		}
 		length := func() int {
 			if v.lost != nil { // the loop's body may have changed it
 				t.Undecided(v.lost, what)

@@ -128,12 +128,8 @@ func (t *Thread) update(d *Dict, source Value) {
 
 func dictMethod(d *Dict, name string) function {
 	switch name {
-	case "keys":
-		return view{d, "dict_keys", d.Keys, 1}.open
-	case "values":
-		return view{d, "dict_values", d.values, 1}.open
-	case "items":
-		return view{d, "dict_items", d.pairs, 1 + recordSteps}.open
+	case "keys", "values", "items":
+		return view{d, "dict_" + name}.open
 	case "get":
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 1, "key", "default")

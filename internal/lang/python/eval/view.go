@@ -1,25 +1,63 @@
 package eval
 
-import "strings"
+import (
+	"iter"
+	"slices"
+	"strings"
+)
 
 // A view is what keys(), values() or items() show of a dict. The program holds it as
 // a List, which is brought up to date whenever an expression gives it.
 type view struct {
-	of    *Dict
-	kind  string // Python's name of its type
-	items func() []Value
-	steps int // for each item
+	of   *Dict
+	kind string // Python's name of its type
 }
 
-func (v view) show(t *Thread) []Value {
-	t.Spend(v.steps * v.of.Len())
-	return v.items()
+// item returns what the view shows of one entry.
+func (v view) item(t *Thread, key, value Value) Value {
+	t.Spend(1)
+	switch v.kind {
+	case "dict_keys":
+		return key
+	case "dict_values":
+		return value
+	}
+	t.Spend(recordSteps)
+	return NewTuple(key, value)
+}
+
+func (v view) items(t *Thread) []Value {
+	items := make([]Value, 0, v.of.Len())
+	for key, value := range v.of.All() {
+		items = append(items, v.item(t, key, value))
+	}
+	return items
 }
 
 func (v view) open(t *Thread, _ Args) Value {
-	list := t.NewList(v.show(t))
+	list := t.NewList(v.items(t))
 	list.view = &v
 	return list
+}
+
+// loop yields the items for the keys that the dict has now, each with the value that it
+// has when its turn comes.
+func (v view) loop(t *Thread, what string) iter.Seq[Value] {
+	t.Spend(recordSteps * v.of.Len())
+	entries := slices.Clone(v.of.entries)
+	return func(yield func(Value) bool) {
+		for _, e := range entries {
+			if v.of.lost != nil {
+				t.Undecided(v.of.lost, what)
+			}
+			if i := v.of.find(e.hash); i >= 0 {
+				e = v.of.entries[i]
+			}
+			if e.key != nil && !yield(v.item(t, e.key, e.value)) {
+				return
+			}
+		}
+	}
 }
 
 // isSetLike reports whether v is a view that compares and combines as a set does.
@@ -56,7 +94,7 @@ func (t *Thread) current(v Value) Value {
 	isStale := ok && list.view != nil && list.view.of.changed > list.changed
 	if isStale {
 		d := list.view.of
-		list.Items = list.view.show(t)
+		list.Items = list.view.items(t)
 		list.lost = d.lost
 		list.changed = d.changed
 	}
@@ -69,12 +107,4 @@ func (d *Dict) values() []Value {
 		values = append(values, v)
 	}
 	return values
-}
-
-func (d *Dict) pairs() []Value {
-	pairs := make([]Value, 0, d.Len())
-	for key, v := range d.All() {
-		pairs = append(pairs, NewTuple(key, v))
-	}
-	return pairs
 }

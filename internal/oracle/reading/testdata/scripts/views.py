@@ -26,3 +26,9 @@ while chunk := list(islice(letters, 2)):
     show(chunk)
 show(list(islice(count(), 2, 9, 3)), list(islice("abc", 1, None)), list(islice("abc", 2, 1)))
 show(list(starmap(lambda a, b: a * b, [("x", 2)])))
+
+depths = {"a": 0, "b": 0, "c": 0}
+for name, depth in depths.items():
+    show(depth)
+    for later in "abc".partition(name)[2]:
+        depths[later] = depth + 1
