@@ -17,7 +17,15 @@ import (
 
 // reject stops at something that Airflow itself would not load.
 func (r *reader) reject(format string, args ...any) {
-	r.t.Fail(dag.Errorf(r.here(), "invalid-dag", format, args...).WithRemedy("Airflow would not load this file either. Correct it."))
+	r.t.Fail(dag.Errorf(r.here(), "invalid-dag", format, args...).WithRemedy("%s", remedyForError(r.t.IsGuarded())))
+}
+
+// remedyForError says what to do about an exception that Python or Airflow would raise.
+func remedyForError(mayBeCaught bool) string {
+	if mayBeCaught {
+		return "A handler around it may catch that, which dagmorph cannot follow. Test for the case with if, or correct it."
+	}
+	return "Airflow would not load this file either. Correct it."
 }
 
 // explain turns what stopped the evaluation into the file's error.
@@ -34,7 +42,7 @@ func (r *reader) explain(refusal *eval.Refusal) dag.Diagnostics {
 			WithRemedy("Hand it an id or a copy instead, unless that code is yours. " + bringModule)
 	case eval.Raised:
 		d = dag.Errorf(pos, "python-error", "loading the file would raise %s", refusal.Message).
-			WithRemedy("Airflow would not load this file either. Correct it.")
+			WithRemedy("%s", remedyForError(refusal.MayBeCaught))
 	case eval.Limit:
 		d = r.pastLimit(pos, refusal.Message)
 	default:

@@ -61,7 +61,7 @@ func evaluate(t *testing.T, script string) ([]string, *eval.Refusal) {
 		eval.Limits{FileSize: 1 << 20, Nesting: 200, Steps: 1 << 22, ValueSize: 1 << 20})
 	defer thread.Close()
 	refusal := thread.Do(func() { thread.Run("script.py", nil) })
-	if refusal != nil && refusal.Reason == eval.Raised {
+	if refusal != nil && refusal.Reason == eval.Raised && !refusal.MayBeCaught {
 		class, _, _ := strings.Cut(refusal.Message, ":")
 		return append(h.shown, "raises "+class), nil
 	}

@@ -30,7 +30,7 @@ func TestLeftOpen(t *testing.T) {
 		}
 		if refusal == nil {
 			assert.Len(t, got, len(inCPython), name)
-		} else {
+		} else if !refusal.MayBeCaught {
 			assert.Contains(t, []eval.Reason{eval.Undecided, eval.Unsupported, eval.Escape}, refusal.Reason, name)
 		}
 	}

@@ -92,6 +92,8 @@ func (t *Thread) keepStmt(s syntax.Stmt, stop *Refusal) bool {
 	}
 	for _, name := range u.Block.Outputs {
 		output := t.Formula("$[$]", u, Str(name))
+		isInput := slices.ContainsFunc(u.Named, func(in Named) bool { return in.Name == name })
+		output.isNew = t.factsOf(s).sources[name] == made && !isInput
 		t.store(name, output)
 	}
 	if len(u.Block.Outputs) == 0 || t.factsOf(s).acts {
@@ -127,9 +129,15 @@ func (t *Thread) keepBlock(n syntax.Node, stop *Refusal) *Unknown {
 	u.Block = &Block{n, t.frame.module, outputs}
 	u.Named = inputs
 	u.Stop = stop
+	if e, isExpr := n.(syntax.Expr); isExpr {
+		u.isNew = sourceOf(e) == made
+	}
+	if facts.raises {
+		t.lastCheck = u
+	}
 	t.noteWrites(r.pieces, inputs)
 	t.Opaque = append(t.Opaque, u)
-	t.loseVariables(r.assigned, u)
+	r.leaveTo(u)
 	return u
 }
 
@@ -149,6 +157,9 @@ func (t *Thread) keepCall(f Value, a Args, stop *Refusal) *Unknown {
 	if u.Pure && !slices.Contains([]string{"str", "repr", "bool", "type", "isinstance"}, qualified(f)) {
 		t.mayBeCaught(u)
 	}
+	if function, ok := f.(*Function); ok {
+		u.isNew = t.factsOf(function.Node).returnsNew()
+	}
 	if r.functions {
 		inputs := slices.Clone(a.Named)
 		for _, v := range slices.Concat(a.Pos, r.paths) {
@@ -156,7 +167,7 @@ func (t *Thread) keepCall(f Value, a Args, stop *Refusal) *Unknown {
 		}
 		t.noteWrites(r.pieces, inputs)
 	}
-	t.loseVariables(r.assigned, u)
+	r.leaveTo(u)
 	return u
 }
 

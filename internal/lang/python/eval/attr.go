@@ -14,7 +14,22 @@ func (t *Thread) Attr(x Value, name string) Value {
 		if guarded, ok := Native(x).(Guarded); ok {
 			t.Unsupported("the attribute %s of %s", name, guarded.Describe())
 		}
+		if strings.HasPrefix(name, "_") && strings.Contains(name, "__") && !t.IsGuarded() { // Python adds such names by itself
+			t.Unsupported("the attribute %s of %s", name, Describe(x))
+		}
 		t.Raise("AttributeError", "%s has no attribute '%s'", Describe(x), name)
+	}
+	return v
+}
+
+// probeAttr is findAttr for hasattr, to which a property that raises AttributeError is none.
+func (t *Thread) probeAttr(x Value, name string) (v Value) {
+	if d, ok := x.(*Dict); ok && python2Method(d, name) != nil {
+		return nil
+	}
+	raised := t.catchException(func() { v = t.findAttr(x, name) })
+	if raised != nil && !t.catches(t.exceptionClass("AttributeError"), raised) {
+		panic(raised)
 	}
 	return v
 }
@@ -138,6 +153,8 @@ func (f *Function) attr(name string) Value {
 	switch name {
 	case "__name__":
 		return Str(f.Name)
+	case "__call__":
+		return f
 	case "__doc__":
 		if def, ok := f.Node.(*syntax.FuncDef); ok {
 			return Doc(def.Body)
@@ -176,6 +193,7 @@ func (t *Thread) setAttr(x Value, name string, v Value) {
 			t.Unsupported("this attribute")
 		}
 		t.change(x, "setattr($, $, $)", x, Str(name), v)
+		t.changeAliases(x, 0, name)
 		return
 	default:
 		t.Unsupported("setting an attribute of %s", Describe(x))

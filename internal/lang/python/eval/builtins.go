@@ -274,7 +274,7 @@ func reflectionFunc(name string) function {
 			if name == "getattr" && args[2] == nil {
 				return t.Attr(args[0], attribute)
 			}
-			v := t.findAttr(t.known(args[0]), attribute)
+			v := t.probeAttr(t.known(args[0]), attribute)
 			if _, guarded := Native(args[0]).(Guarded); v == nil && guarded || isString(args[0]) {
 				t.Unsupported("asking %s for the attribute %s", Describe(args[0]), attribute)
 			}

@@ -119,6 +119,7 @@ type Function struct {
 
 	defaults []Value // by parameter
 	members  *scope
+	abstract bool
 }
 
 // Default returns that of the parameter at i, or nil if it has none.

@@ -17,7 +17,9 @@ type Class struct {
 	members    *scope
 	mro        []*Class // itself first
 	foreign    Value    // the first ancestor that is a Base or that we cannot read
+	abstract   bool     // it extends ABC
 	exception  bool
+	library    bool // it stands for an exception of the host's library
 	open       bool // its instances take their keyword arguments as attributes
 	enum       bool
 	mixin      string  // "str" or "int", if the members of the enum are that too
@@ -141,6 +143,7 @@ func (t *Thread) newClass(s *syntax.ClassDef) *Class {
 	t.block(s.Body)
 	t.frame = outer
 	t.at(s)
+	t.checkPrivateNames(c)
 	if c.lookup("__new__") != nil || c.lookup("__setattr__") != nil || c.lookup("__getattribute__") != nil || c.lookup("__get__") != nil {
 		c.foreign = c // its instances are left unknown
 	}
@@ -155,6 +158,30 @@ func (t *Thread) newClass(s *syntax.ClassDef) *Class {
 	return c
 }
 
+// checkPrivateNames stops if c and an ancestor both have an attribute such as __count.
+// Python gives each class its own, and we have only one.
+func (t *Thread) checkPrivateNames(c *Class) {
+	for _, ancestor := range c.mro[1:] {
+		for _, name := range t.privateNames(ancestor) {
+			if slices.Contains(t.privateNames(c), name) {
+				t.Unsupported("the private name %s, which %s has too,", name, ancestor.Name)
+			}
+		}
+	}
+}
+
+func (t *Thread) privateNames(c *Class) (private []string) {
+	if c.Node == nil {
+		return nil
+	}
+	names := slices.Clone(t.usageOf(c.Node).attributes)
+	for _, m := range c.members.vars {
+		names = append(names, m.Name)
+	}
+	t.Spend(len(names))
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, "__") || strings.HasSuffix(name, "__") })
+}
+
 // classKeywords returns those of the statement that defines c, for an ancestor's __init_subclass__.
 func (t *Thread) classKeywords(c *Class, s *syntax.ClassDef) (keywords []Named) {
 	hasHook := lookupIn(c.mro[1:], "__init_subclass__") != nil
@@ -163,7 +190,9 @@ func (t *Thread) classKeywords(c *Class, s *syntax.ClassDef) (keywords []Named) 
 		switch {
 		case hasHook && k.Name != "metaclass" && k.Name != "":
 			keywords = append(keywords, Named{k.Name, v})
-		case qualified(v) != "abc.ABCMeta" && c.foreign == nil:
+		case qualified(v) == "abc.ABCMeta":
+			c.abstract = true
+		case c.foreign == nil:
 			t.Unsupported("a class with a metaclass or keywords")
 		}
 	}
@@ -201,6 +230,7 @@ func (t *Thread) inherit(c *Class) {
 			lines = append(lines, parent.mro)
 			direct = append(direct, parent)
 			c.exception = c.exception || parent.exception
+			c.abstract = c.abstract || parent.abstract
 			c.enum = c.enum || parent.enum
 			c.mixin = cmp.Or(c.mixin, parent.mixin)
 			c.showsValue = c.showsValue || parent.showsValue
@@ -219,7 +249,9 @@ func (t *Thread) inherit(c *Class) {
 			}
 		}
 		switch qualified(base) {
-		case "object", "abc.ABC", "typing.Generic", "typing.Protocol":
+		case "object", "typing.Generic", "typing.Protocol":
+		case "abc.ABC":
+			c.abstract = true
 		case "enum.Enum":
 			c.enum = true
 		case "enum.IntEnum":
@@ -273,6 +305,9 @@ func (t *Thread) instantiate(c *Class, a Args) Value {
 	case c.tuple:
 		return &Tuple{t.fieldValues(c, a), c}
 	}
+	if method := c.unimplemented(); method != "" {
+		t.Raise("TypeError", "cannot instantiate the abstract class %s, which lacks %s", c.Name, method)
+	}
 	self := &Instance{stamp: t.newStamp(), Class: c, Pos: t.pos, Made: Args{slices.Clone(a.Pos), slices.Clone(a.Named)}, members: newMembers()}
 	base, observed := c.foreign.(Base)
 	if u, ok := c.foreign.(*Unknown); ok {
@@ -306,6 +341,21 @@ func (t *Thread) instantiate(c *Class, a Args) Value {
 	return self
 }
 
+// unimplemented returns the name of an abstract method that forbids instances of c, or "".
+func (c *Class) unimplemented() string {
+	if !c.abstract || c.foreign != nil {
+		return ""
+	}
+	for _, ancestor := range c.mro {
+		for _, m := range ancestor.members.vars {
+			if f, ok := m.Value.(*Function); ok && f.abstract && c.lookup(m.Name) == m.Value {
+				return m.Name
+			}
+		}
+	}
+	return ""
+}
+
 // inherited returns the attribute of self that the given classes, or else those
 // beyond the user's, provide. It returns nil if there is none.
 func (t *Thread) inherited(classes []*Class, self Value, name string) Value {
@@ -321,9 +371,22 @@ func (t *Thread) inherited(classes []*Class, self Value, name string) Value {
 		return native.Attr(t, name)
 	}
 	if name == "__init__" || name == "__init_subclass__" {
-		return &Builtin{Name: name, Self: self, Acts: true, Func: func(*Thread, Args) Value { return None }}
+		return &Builtin{Name: name, Self: self, Acts: true, Func: func(t *Thread, a Args) Value {
+			t.initObject(self, a)
+			return None
+		}}
 	}
 	return nil
+}
+
+// initObject is the __init__ of object, or of an exception.
+func (t *Thread) initObject(self Value, a Args) {
+	instance, ok := self.(*Instance)
+	if ok && instance.Class.exception {
+		t.declare(instance.members, "args").Value = NewTuple(a.Pos...)
+	} else if ok && instance.native == nil && !instance.IsMember() && len(a.Pos)+len(a.Named) > 0 {
+		t.Raise("TypeError", "%s() takes no arguments", instance.Class.Name)
+	}
 }
 
 // bind returns a class's member as it is seen through self, an instance or a class.

@@ -18,6 +18,9 @@ func (t *Thread) compare(op string, x, y Value) (result Value) {
 		if _, keyed := y.(*Dict); keyed { // its values play no part
 			u.Stop = r
 		}
+		if op[0] == '<' || op[0] == '>' {
+			t.mayBeCaught(u)
+		}
 		result = u
 		return true
 	})

@@ -20,12 +20,14 @@ func (e *Exception) refusal() *Refusal {
 }
 
 func (e *Exception) message() string {
-	if args, _ := Sequence(e.value.Field("args")); len(args) > 0 {
-		if s, ok := args[0].(Str); ok {
-			return e.value.Class.Name + ": " + string(s)
-		}
+	args, _ := Sequence(e.value.Field("args"))
+	if len(args) == 0 {
+		return e.value.Class.Name
 	}
-	return e.value.Class.Name
+	if text, ok := args[0].(Str); ok && e.value.Class.Name != "KeyError" {
+		return e.value.Class.Name + ": " + string(text)
+	}
+	return e.value.Class.Name + ": " + Describe(args[0])
 }
 
 // exceptionBase returns the parent of a builtin exception, and false for any other name.
@@ -72,21 +74,43 @@ func (t *Thread) exceptionClass(name string) *Class {
 		name = "OSError"
 	}
 	if t.classes[name] == nil {
-		c := &Class{Name: name, members: newMembers(), exception: true}
-		c.mro = []*Class{c}
+		var ancestors []*Class
 		if base, _ := exceptionBase(name); base != "" {
-			c.mro = append(c.mro, t.exceptionClass(base).mro...)
+			ancestors = t.exceptionClass(base).mro
 		}
-		t.classes[name] = c
+		t.classes[name] = newExceptionClass(name, ancestors)
 	}
 	return t.classes[name]
 }
 
+func newExceptionClass(name string, ancestors []*Class) *Class {
+	c := &Class{Name: name, members: newMembers(), exception: true}
+	c.mro = append([]*Class{c}, ancestors...)
+	return c
+}
+
 // Raise raises the builtin exception with the given name.
 func (t *Thread) Raise(class, format string, args ...any) {
-	t.Spend(8 * objectSteps)
-	panic(&Exception{t.instantiate(t.exceptionClass(class), Args{Pos: []Value{Str(fmt.Sprintf(format, args...))}}).(*Instance), t.pos})
+	t.raise(t.exceptionClass(class), Str(fmt.Sprintf(format, args...)))
 }
+
+// RaiseLibrary raises an exception of the host's library. Lineage holds the names of its
+// class and of the ancestors below Exception, without their modules.
+func (t *Thread) RaiseLibrary(lineage []string, format string, args ...any) {
+	class := t.exceptionClass("Exception")
+	for _, name := range slices.Backward(lineage) {
+		class = newExceptionClass(name, class.mro)
+		class.library = true
+	}
+	t.raise(class, Str(fmt.Sprintf(format, args...)))
+}
+
+func (t *Thread) raise(class *Class, args ...Value) {
+	t.Spend(8 * objectSteps)
+	panic(&Exception{t.instantiate(class, Args{Pos: args}).(*Instance), t.pos})
+}
+
+func (t *Thread) raiseKeyError(key Value) { t.raise(t.exceptionClass("KeyError"), key) }
 
 func (t *Thread) raiseStmt(s *syntax.Raise) {
 	if s.Exc == nil {
@@ -103,8 +127,22 @@ func (t *Thread) raiseStmt(s *syntax.Raise) {
 	if e, ok := v.(*Instance); ok && e.Class.exception {
 		panic(&Exception{e, t.pos})
 	}
-	// Which handlers would catch a library's exception is not known.
-	panic(&Refusal{Reason: Raised, Pos: t.pos, Message: Describe(v)})
+	t.stopAtError(Describe(v))
+}
+
+func (t *Thread) failAssertion(s *syntax.Assert) {
+	class := t.exceptionClass("AssertionError")
+	if s.Msg == nil {
+		t.raise(class)
+	}
+	message := t.eval(s.Msg)
+	t.at(s.Cond)
+	t.raise(class, message)
+}
+
+// stopAtError stops at a library's exception, since it is not known which handlers would catch it.
+func (t *Thread) stopAtError(message string) {
+	panic(&Refusal{Reason: Raised, Pos: t.pos, Message: message, MayBeCaught: t.IsGuarded()})
 }
 
 func (t *Thread) try(s *syntax.Try) (next flow) {
@@ -123,8 +161,8 @@ func (t *Thread) try(s *syntax.Try) (next flow) {
 	return next
 }
 
-// isGuarded reports whether a handler waits for what the running code may raise.
-func (t *Thread) isGuarded() bool { return t.frame != nil && t.frame.guarded > 0 }
+// IsGuarded reports whether a handler waits for what the running code may raise.
+func (t *Thread) IsGuarded() bool { return t.frame != nil && t.frame.guarded > 0 }
 
 func (t *Thread) catchException(f func()) *Exception {
 	raised, refusal := t.catch(f)
@@ -163,6 +201,9 @@ func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
 		if stop != nil {
 			panic(stop)
 		}
+	} else if built := t.acts > acts; built && slices.ContainsFunc(s.Handlers, t.recovers) {
+		t.at(s)
+		t.host.Assume(t, NoException, "") // the host does not check all that its library does
 	}
 	if raised == nil {
 		if next != proceeds {
@@ -204,8 +245,12 @@ func (t *Thread) isImportError(v Value) bool {
 
 // mayFail deals with a try whose body did something that may raise. If it only
 // computes values, it is left to be kept. Otherwise, as when all that may raise
-// serves its imports, it is taken to succeed, unless a handler would build something else.
+// serves its imports, it is taken to succeed, unless a handler would build something else,
+// or the user's own code raises under an open condition.
 func (t *Thread) mayFail(s *syntax.Try, start Clock, imports bool) {
+	if check := t.lastCheck; check != nil && check.born > start {
+		t.Undecided(check, "whether the try statement succeeds")
+	}
 	handlers := &syntax.Try{Span: s.Span, Handlers: s.Handlers}
 	if t.oldest > start && !imports || !t.newReach().code(handlers, t.frame.module, t.variable) {
 		t.Undecided(t.lastImpure, "whether the try statement succeeds")
@@ -219,8 +264,12 @@ func (t *Thread) catches(class Value, e *Exception) bool {
 		return slices.ContainsFunc(class.Items, func(item Value) bool { return t.catches(item, e) })
 	case *Class:
 		return slices.Contains(e.value.Class.mro, class)
+	case *Unknown:
+		return slices.ContainsFunc(e.value.Class.mro, func(c *Class) bool {
+			return c.library && strings.HasSuffix(class.Qualified(), "."+c.Name)
+		})
 	}
-	return false // what we raise is never a library's exception
+	return false
 }
 
 func (t *Thread) with(items []*syntax.WithItem, body []syntax.Stmt) (next flow) {

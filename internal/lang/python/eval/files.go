@@ -175,6 +175,9 @@ func (t *Thread) derivePath(name string, a Args, parts ...Value) *Unknown {
 	if len(a.Pos) == 0 {
 		t.Unsupported("this call of %s", name)
 	}
+	if slices.Contains(a.Pos, None) {
+		t.Raise("TypeError", "expected str, bytes or os.PathLike object, not NoneType")
+	}
 	return t.pathJoin(t.Defer(t.library[name], a, true), a.Pos[0], parts)
 }
 
@@ -281,7 +284,8 @@ func (t *Thread) exists(v Value, question string) Value {
 	if !file && !folder {
 		t.missing(v)
 	}
-	return Bool(!(strings.HasSuffix(question, "file") && folder || strings.HasSuffix(question, "dir") && file))
+	wantsFolder := strings.HasSuffix(question, "dir") || endsInSlash(v)
+	return Bool(!(strings.HasSuffix(question, "file") && folder || wantsFolder && file))
 }
 
 // Consult notes that the running code takes a value from outside the source, such as from a data file.
@@ -355,7 +359,7 @@ func (t *Thread) pathAttr(u *Unknown, name string) Value {
 			for _, name := range t.list(u, t.String(cmp.Or(a.Get(0, "pattern"), Value(Str("*"))), "the pattern")) {
 				paths = append(paths, t.binary("/", u, Str(name)))
 			}
-			return t.NewList(paths)
+			return t.newIterator(slices.Values(paths))
 		})
 	}
 	return nil

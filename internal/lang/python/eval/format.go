@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/dagmorph/dagmorph/internal/lang/python/repr"
@@ -23,7 +24,10 @@ func (t *Thread) Str(v Value) Value {
 	case HasText:
 		return x.Text(t)
 	case *Instance:
-		if args, _ := Sequence(x.Field("args")); x.Class.exception && len(args) == 1 && x.Class.Name != "KeyError" {
+		if args, _ := Sequence(x.Field("args")); x.Class.exception && len(args) == 1 {
+			if slices.Contains(x.Class.mro, t.exceptionClass("KeyError")) {
+				return t.Repr(args[0])
+			}
 			return t.Str(args[0])
 		}
 		if x.Class.enum {

@@ -22,7 +22,7 @@ func (t *Thread) importStmt(s syntax.Stmt) {
 			variable.Imports = append(slices.Clip(earlier), how)
 		}
 		// An import in a try is taken to succeed, and so to differ from a None in its place.
-		if u, ok := v.(*Unknown); ok && t.isGuarded() && strings.ToUpper(name) != name {
+		if u, ok := v.(*Unknown); ok && t.IsGuarded() && strings.ToUpper(name) != name {
 			u.present = true
 		}
 	}
@@ -144,11 +144,11 @@ func (t *Thread) importModule(name string) Value {
 				return m
 			}
 		}
-		if t.isGuarded() {
+		if t.IsGuarded() {
 			t.host.Assume(t, Importable, top)
 		}
 	}
-	if t.isGuarded() && t.host.Lacks(name) {
+	if t.IsGuarded() && t.host.Lacks(name) {
 		t.Raise("ModuleNotFoundError", "no module named '%s'", name)
 	}
 	for end := range len(name) {

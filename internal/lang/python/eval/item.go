@@ -213,7 +213,7 @@ func (t *Thread) index(x, key Value) Value {
 		if v := x.get(t.String(key, "the name")); v != nil {
 			return v
 		}
-		t.Raise("KeyError", "%s", Describe(key))
+		t.raiseKeyError(key)
 	}
 	_, generic := x.(*Builtin)
 	isType := generic || strings.HasPrefix(qualified(x), "typing.")
@@ -241,7 +241,7 @@ func (t *Thread) index(x, key Value) Value {
 			t.Put(x, key, v)
 		}
 		if v == nil {
-			t.Raise("KeyError", "%s", Describe(key))
+			t.raiseKeyError(key)
 		}
 		return v
 	case Str:
@@ -322,7 +322,7 @@ func (t *Thread) setItem(x, key, v Value) {
 		if v != nil {
 			t.Put(t.Mapping(x, "what is subscripted"), key, v)
 		} else if t.remove(x, key) == nil {
-			t.Raise("KeyError", "%s", Describe(key))
+			t.raiseKeyError(key)
 		}
 		return
 	case *List:
@@ -337,9 +337,10 @@ func (t *Thread) setItem(x, key, v Value) {
 		}
 		if v != nil {
 			t.change(x, "$.__setitem__($, $)", x, key, v)
-			return
+		} else {
+			t.change(x, "$.__delitem__($)", x, key)
 		}
-		t.change(x, "$.__delitem__($)", x, key)
+		t.changeAliases(x, 0, "")
 		return
 	}
 	if method := t.special(x, "__setitem__"); method != nil && v != nil {

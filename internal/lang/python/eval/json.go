@@ -89,10 +89,7 @@ func (t *Thread) ParseJSON(text string) Value {
 
 // invalidData stops at a parse error, whose class in Python is a library's.
 func (t *Thread) invalidData(format string, err error) {
-	if t.isGuarded() {
-		t.Unsupported("catching the error for invalid %s", format)
-	}
-	panic(&Refusal{Reason: Raised, Pos: t.pos, Message: fmt.Sprintf("an error for invalid %s (%v)", format, err)})
+	t.stopAtError(fmt.Sprintf("an error for invalid %s (%v)", format, err))
 }
 
 func (t *Thread) number(digits string, base int, fractional bool) Value {

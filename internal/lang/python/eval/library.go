@@ -110,7 +110,14 @@ func toolFunc(name string) function {
 		}
 	case "typing.cast":
 		return func(t *Thread, a Args) Value { return t.Unpack(a, 2, "typ", "val")[1] }
-	case "abc.abstractmethod", "contextlib.contextmanager", "typing.final", "typing.override":
+	case "abc.abstractmethod":
+		return func(t *Thread, a Args) Value {
+			if f, ok := t.only(a).(*Function); ok {
+				f.abstract = true
+			}
+			return t.only(a)
+		}
+	case "contextlib.contextmanager", "typing.final", "typing.override":
 		return func(t *Thread, a Args) Value { return t.only(a) }
 	case "functools.cached_property":
 		return func(t *Thread, a Args) Value { return &descriptor{"cached_property", t.only(a)} }

@@ -148,7 +148,7 @@ func dictMethod(d *Dict, name string) function {
 			args := t.Unpack(a, 1, "key", "default")
 			v := cmp.Or(t.remove(d, args[0]), args[1])
 			if v == nil {
-				t.Raise("KeyError", "%s", Describe(args[0]))
+				t.raiseKeyError(args[0])
 			}
 			return v
 		}

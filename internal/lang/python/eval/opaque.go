@@ -105,6 +105,11 @@ func (t *Thread) callUnknown(f *Unknown, a Args) Value {
 	if IsStandard(name) && worksInPlace(name[strings.LastIndexByte(name, '.')+1:]) && isOlderCollection(a.Get(0, ""), u.born) {
 		t.lose(a.Pos[0], t.changedBy(a.Pos[0], f))
 	}
+	if isMutator(strings.TrimPrefix(method, ".")) {
+		if receiver, ok := f.Operands[0].(*Unknown); ok {
+			t.changeAliases(receiver, 0, "")
+		}
+	}
 	if inner := wrapped(f); inner != nil {
 		t.loseChanged(inner, "", u)
 	} else if class := unreadClass(f.owner()); class != nil {
@@ -122,8 +127,10 @@ func (t *Thread) callUnknown(f *Unknown, a Args) Value {
 // isSureToSucceed reports whether the call of a library's function that gave u cannot raise.
 func isSureToSucceed(u *Unknown, name string, a Args) bool {
 	switch name {
-	case "logging.getLogger", "datetime.timedelta", "pendulum.duration", "dateutil.relativedelta.relativedelta":
-		return !slices.ContainsFunc(a.values(), func(v Value) bool { return !IsKnown(v) && qualified(v) != "__name__" })
+	case "logging.getLogger":
+		return true
+	case "pendulum.duration", "dateutil.relativedelta.relativedelta":
+		return !slices.ContainsFunc(a.values(), func(v Value) bool { return v.Type() != "int" })
 	case "datetime.datetime", "pendulum.datetime":
 		naive := slices.DeleteFunc(slices.Clone(a.Named), func(n Named) bool { return n.Name == "tz" || n.Name == "tzinfo" })
 		_, isValid := newMoment("datetime", Args{a.Pos, naive})

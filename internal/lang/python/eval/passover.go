@@ -293,7 +293,9 @@ func (f *footprint) hide(stop *Refusal) {
 	for i, c := range f.changes {
 		t.Spend(len(objects[i]))
 		for _, object := range objects[i] {
-			if c.attribute == "" {
+			if u, ok := object.(*Unknown); ok && c.object != nil {
+				t.changeAliases(u, anyDepth, c.attribute)
+			} else if c.attribute == "" {
 				t.loseIfCollection(object, stop)
 			} else if hasPlaceFor(object, c.attribute, object == c.object || c.toClass) {
 				t.setAttr(object, c.attribute, t.hidden(stop))

@@ -23,7 +23,7 @@ func python2Method(d *Dict, name string) function {
 // may be asking which Python it runs on, so it finds none.
 func (t *Thread) python2Builtin(name string) Value {
 	successor := map[string]string{"xrange": "range", "basestring": "str", "unicode": "str"}[name]
-	if successor == "" || t.isGuarded() {
+	if successor == "" || t.IsGuarded() {
 		return nil
 	}
 	t.assumePython2(name)

@@ -15,12 +15,14 @@ type facts struct {
 	binds    []string
 	sources  map[string]source
 	imports  []syntax.Stmt
-	suspect  bool // to the host, or it uses names that it does not spell
-	super    bool // it calls super(), and so must stay in its class
-	jumps    bool // it may leave by return, yield, break or continue
-	writes   bool // it may change a file or the environment
-	defines  bool // it holds a def
-	acts     bool // it does more than bind names
+	suspect  bool          // to the host, or it uses names that it does not spell
+	super    bool          // it calls super(), and so must stay in its class
+	jumps    bool          // it may leave by return, yield, break or continue
+	writes   bool          // it may change a file or the environment
+	defines  bool          // it holds a def
+	acts     bool          // it does more than bind names
+	raises   bool          // it holds a raise or an assert
+	results  []syntax.Expr // what it returns
 }
 
 // A source is where the objects that code assigns to a name come from. The later ones are the less safe.
@@ -153,7 +155,12 @@ func (t *Thread) factsOf(n syntax.Node) *facts {
 			f.imports = append(f.imports, n)
 		case *syntax.ImportFrom:
 			f.imports = append(f.imports, n)
-		case *syntax.ExprStmt, *syntax.Raise, *syntax.Assert:
+		case *syntax.Return:
+			f.results = append(f.results, n.Value)
+		case *syntax.Raise, *syntax.Assert:
+			f.acts = true
+			f.raises = true
+		case *syntax.ExprStmt:
 			f.acts = true
 		}
 		return true
@@ -246,6 +253,16 @@ func (f *facts) assignsOuter(fr *frame) bool {
 	})
 }
 
+// returnsNew reports whether the code returns only objects that it makes.
+func (f *facts) returnsNew() bool {
+	return len(f.results) > 0 && !slices.ContainsFunc(f.results, func(e syntax.Expr) bool {
+		if name, ok := e.(*syntax.Name); ok {
+			return f.sources[name.ID] != made
+		}
+		return e != nil && sourceOf(e) != made
+	})
+}
+
 // readsLost reports whether the code reads a variable that other code may have changed
 // unseen. Were it kept, it would be given the value from before.
 func (f *facts) readsLost(resolve func(string) *Var) bool {
@@ -261,6 +278,8 @@ type reach struct {
 	t         *Thread
 	seen      map[Value]bool
 	assigned  []*Var        // the outer variables that the code may assign
+	changed   []*Unknown    // those that it may change
+	objects   []Value       // the lists, dicts, sets and instances that it met
 	pieces    []syntax.Node // the code that it met
 	paths     []Value       // the values that it met which name files
 	functions bool          // it met code of the user's
@@ -323,6 +342,7 @@ func (r *reach) value(v Value) bool {
 		}
 	case *List, *Dict:
 		r.collections = true
+		r.objects = append(r.objects, v)
 		if r.mayChangeCollection() {
 			return false
 		}
@@ -341,6 +361,7 @@ func (r *reach) value(v Value) bool {
 		}
 	case *Instance:
 		members = v.members
+		r.objects = append(r.objects, v)
 		if !r.value(v.Class) {
 			return false
 		}
@@ -381,6 +402,9 @@ func (r *reach) facts(f *facts, m *Module, resolve func(string) *Var) bool {
 		isOlder := v != nil && IsKnown(v) || source == borrowed
 		if isOlder && !r.lenient {
 			return false
+		}
+		if u, ok := v.(*Unknown); ok {
+			r.changed = append(r.changed, u)
 		}
 		boundOtherwise := source == unassigned && v == nil
 		r.changesSome = r.changesSome || source == returned || boundOtherwise
@@ -434,6 +458,17 @@ func (t *Thread) importedBy(s syntax.Stmt, m *Module) (values []Value, ok bool) 
 		values = append(values, v.Value)
 	}
 	return values, true
+}
+
+// leaveTo makes u stand for running the code that r has met. What that may change is no longer known.
+func (r *reach) leaveTo(u *Unknown) {
+	if r.functions || u.Kind == Kept {
+		u.reached = r.objects
+	}
+	r.t.loseVariables(r.assigned, u)
+	for _, changed := range r.changed {
+		r.t.changeAliases(changed, anyDepth, "")
+	}
 }
 
 // loseVariables marks variables as no longer known, since the code behind an Unknown may change them.

@@ -51,6 +51,15 @@ func (s *scope) own(name string) *Var {
 	return nil
 }
 
+// values returns what the variables hold, with nil for one that is unbound.
+func (s *scope) values() []Value {
+	values := make([]Value, len(s.vars))
+	for i, v := range s.vars {
+		values[i] = v.Value
+	}
+	return values
+}
+
 // declare returns the variable of a module or a class body, adding it if need be.
 func (t *Thread) declare(s *scope, name string) *Var {
 	if v := s.own(name); v != nil {

@@ -101,7 +101,7 @@ func (t *Thread) dispatch(s syntax.Stmt) flow {
 		t.raiseStmt(s)
 	case *syntax.Assert:
 		if !t.condition(s.Cond) {
-			t.Raise("AssertionError", "%s", t.frame.module.File.Text(s.Cond))
+			t.failAssertion(s)
 		}
 	case *syntax.Delete:
 		for _, target := range s.Targets {
@@ -226,6 +226,9 @@ func (t *Thread) assign(target syntax.Expr, v Value) {
 	case *syntax.Attribute:
 		x := t.eval(target.X)
 		t.at(target)
+		if class := classOf(x); class != nil && class.frozen {
+			t.Raise("AttributeError", "cannot assign to field '%s'", target.Name)
+		}
 		t.setAttr(x, target.Name, v)
 	case *syntax.Subscript:
 		x, key := t.eval(target.X), t.eval(target.Index)
@@ -295,6 +298,12 @@ func (t *Thread) augment(s *syntax.AugAssign) {
 			if method := t.special(x, "__i"+operatorName(s.Op)+"__"); method != nil {
 				return t.call1(method, operand)
 			}
+		case *Unknown:
+			result := t.binary(s.Op, x, operand)
+			if mayBeInPlace(s) {
+				t.changeAliases(x, 0, "")
+			}
+			return result
 		}
 		return t.binary(s.Op, old, operand)
 	}

@@ -31,7 +31,11 @@ func stringMethod(self Str, name string) function {
 			return (&formatter{t: t, args: a}).format(s)
 		case "format_map":
 			f := &formatter{t: t}
-			for key, v := range t.Mapping(t.only(a), "the mapping").All() {
+			mapping := t.Mapping(t.only(a), "the mapping")
+			if mapping.missing != nil {
+				t.Unsupported("format_map with a defaultdict")
+			}
+			for key, v := range mapping.All() {
 				f.args.Named = append(f.args.Named, Named{t.String(key, "a key"), v})
 			}
 			return f.format(s)

@@ -34,7 +34,7 @@ func (t *Thread) survey(s syntax.Stmt, run func() flow) flow {
 // guessing calls run, and returns the stop that Guess lets pass, if there is one.
 func (t *Thread) guessing(run func() flow) (next flow, stop *Refusal) {
 	raised, stop := t.catch(func() { next = run() })
-	if raised != nil && t.isGuarded() {
+	if raised != nil && t.IsGuarded() {
 		panic(raised)
 	}
 	if raised != nil {

@@ -93,7 +93,8 @@ type Thread struct {
 	impure          int // how many times something was done that may fail or differ
 	setUp           int // how many of those were to import the user's modules
 	lastImpure      Value
-	acts            int // how many times something was done that cannot be undone
+	lastCheck       *Unknown // the last Block that holds a raise or an assert
+	acts            int      // how many times something was done that cannot be undone
 
 	// What [Thread.attempt] needs to undo work, and to know that it can.
 	start  Clock // when the innermost attempt began
@@ -190,6 +191,8 @@ type Refusal struct {
 	Condition bool
 	// File is the path of a file that is not among the Thread's, if that is what is unsupported.
 	File string
+	// MayBeCaught says that a handler stands around Pos, of which it is not known whether it takes the error.
+	MayBeCaught bool
 	// Within holds the statements around Pos that might be passed over.
 	Within []Site
 }

@@ -55,6 +55,11 @@ type Unknown struct {
 	moment  *moment
 	release release
 	fields  map[string]Value // those that are known, of a model of pydantic
+
+	// What it may be the same object as; see alias.go.
+	originals []Value // the Operands and Named themselves, if any of those is a copy
+	reached   []Value // the objects within reach of the user's code that computes it
+	isNew     bool    // that code makes it
 }
 
 // A Text is a string of which only some parts are known. A part is a Str, or
@@ -132,7 +137,7 @@ func (t *Thread) mayRaise(u *Unknown) *Unknown {
 
 // mayBeCaught is mayRaise for a pure value, whose failure matters only if a handler waits for it.
 func (t *Thread) mayBeCaught(u *Unknown) *Unknown {
-	if t.isGuarded() {
+	if t.IsGuarded() {
 		t.mayRaise(u)
 	}
 	return u
@@ -145,6 +150,7 @@ func (t *Thread) Formula(form string, operands ...Value) *Unknown {
 		u, ok := v.(*Unknown)
 		return ok && u.owner().changed > u.owner().born
 	})
+	originals := operands
 	if _, refusal := t.catch(func() { operands = t.snapshots(operands, "an operation on an unknown value") }); refusal != nil {
 		if i := slices.IndexFunc(operands, func(v Value) bool { return !IsKnown(v) }); refusal.Reason == Escape && i >= 0 {
 			t.Undecided(operands[i], "this operation on a task or its output")
@@ -154,6 +160,9 @@ func (t *Thread) Formula(form string, operands ...Value) *Unknown {
 	u := t.newUnknown(Formula, pure)
 	u.Form = strings.SplitN(form, "$", len(operands)+1)
 	u.Operands = operands
+	if slices.ContainsFunc(originals, holdsObject) {
+		u.originals = slices.Clone(originals)
+	}
 	return u
 }
 
@@ -179,6 +188,9 @@ func (t *Thread) Defer(f Value, a Args, pure bool) *Unknown {
 	}
 	u := t.newUnknown(Called, pure)
 	u.Operands, u.Named = operands, named
+	if originals := a.prepend(f).values(); slices.ContainsFunc(originals, holdsObject) {
+		u.originals = originals
+	}
 	return u
 }
 

@@ -81,7 +81,7 @@ func (t *Thread) asSet(v Value) Value {
 // asPython2List returns the list that a view was in Python 2, and any other value as it is.
 func (t *Thread) asPython2List(v Value) Value {
 	list, ok := v.(*List)
-	if !ok || list.view == nil || t.isGuarded() {
+	if !ok || list.view == nil || t.IsGuarded() {
 		return v
 	}
 	t.assumePython2("a list from " + strings.TrimPrefix(list.view.kind, "dict_") + "()")

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"errors"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,8 +16,12 @@ import (
 func (t *Thread) parseYAML(text string) Value {
 	t.Spend(len(text))
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	if err := decoder.Decode(&document); err != nil && err != io.EOF {
 		t.invalidData("YAML", err)
+	}
+	if decoder.Decode(new(yaml.Node)) != io.EOF {
+		t.invalidData("YAML", errors.New("more follows its first document"))
 	}
 	anchored := map[*yaml.Node]Value{}
 	var value func(n *yaml.Node) Value

@@ -1,7 +1,10 @@
-"""Values that are checked by trying to convert them."""
+"""Values that are checked by trying to use them."""
 
+import abc
 import contextlib
+from dataclasses import dataclass
 from datetime import date, datetime
+from pathlib import Path
 
 from check import show
 
@@ -27,3 +30,51 @@ for text in ("1", "max", "2"):
     with contextlib.suppress(ValueError):
         numbers.append(int(text))
 show(numbers)
+
+
+class Missing(Exception):
+    def __init__(self, key):
+        super().__init__(f"missing {key}")
+
+
+class Job(abc.ABC):
+    @abc.abstractmethod
+    def run(self): ...
+
+    @property
+    def pool(self):
+        raise AttributeError("pool")
+
+
+class Daily(Job):
+    def run(self): ...
+
+
+@dataclass(frozen=True)
+class Frozen:
+    name: str = "a"
+
+
+def rename():
+    Frozen().name = "b"
+
+
+def insist():
+    assert 1 == 2, "boom"
+
+
+def failure(action):
+    try:
+        action()
+    except (AssertionError, KeyError, Missing) as error:
+        return str(error), error.args
+    except (AttributeError, TypeError):
+        return "misused"
+
+
+def need():
+    raise Missing("bucket")
+
+
+show([failure(action) for action in (need, insist, lambda: {}["bucket"], rename, Job, Daily, lambda: Daily("prod"), lambda: Path(None))])
+show(getattr(Daily(), "pool", "default"), hasattr({}, "iteritems"), hasattr(need, "__call__"))

@@ -1,5 +1,7 @@
 """Views of dicts, kinds of dicts and sets, and iterators that are used in part."""
 
+import copy
+import os
 from collections import OrderedDict
 from itertools import count, dropwhile, islice, starmap, takewhile
 
@@ -32,3 +34,10 @@ for name, depth in depths.items():
     show(depth)
     for later in "abc".partition(name)[2]:
         depths[later] = depth + 1
+
+# A copy of what is picked leaves the original known.
+stages = {"dev": {"n": 1}}
+picked = stages[os.getenv("NO_SUCH", "dev")]
+for other in (dict(picked), picked.copy(), copy.deepcopy(picked), {**picked}, picked | {}):
+    other["n"] = 2
+show(stages)
