@@ -12,62 +12,59 @@ import (
 // anyDepth stands for a depth that is not known.
 const anyDepth = -1
 
-// An aliasSearch finds the user's objects that a value may be, or may hold at some depth.
-type aliasSearch struct {
-	t     *Thread
-	seen  map[aliasQuery]bool
-	found []Value
-}
-
+// An aliasQuery asks for the user's objects that lie at some depth within a value.
+// At depth 0 that is the value itself.
 type aliasQuery struct {
 	value Value
 	depth int
 }
 
-// aliases returns the objects of the user's that u may be or, at anyDepth, may hold.
-func (t *Thread) aliases(u *Unknown, depth int) []Value {
-	s := &aliasSearch{t: t, seen: map[aliasQuery]bool{}}
+// aliases returns the user's objects that may lie at a depth within u, and each
+// defaultdict on the way to them, since that may have gained a key.
+func (t *Thread) aliases(u *Unknown, depth int) (found []Value) {
+	seen := map[aliasQuery]bool{}
 	pending := []aliasQuery{{u, depth}}
 	for len(pending) > 0 {
 		q := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		t.Spend(1)
-		if !s.seen[q] {
-			s.seen[q] = true
-			pending = append(pending, s.visit(q)...)
+		if seen[q] {
+			continue
+		}
+		seen[q] = true
+		if unknown, ok := q.value.(*Unknown); ok {
+			pending = append(pending, unknown.sources(q.depth)...)
+			continue
+		}
+		inner, isObject := children(q.value)
+		if isObject && (q.depth <= 0 || isDefaultDict(q.value)) {
+			found = append(found, q.value)
+		}
+		if q.depth != 0 {
+			pending = append(pending, queries(inner, max(q.depth-1, anyDepth))...)
 		}
 	}
-	return s.found
+	return found
 }
 
-// visit notes what q finds by itself, and returns the queries that it leads to.
-func (s *aliasSearch) visit(q aliasQuery) []aliasQuery {
-	var inner []Value
-	switch v := q.value.(type) {
-	case *Unknown:
-		return v.sources(q.depth)
-	case *List, *Dict:
-		inner = slices.Collect(Contents(v))
-	case *Tuple:
-		inner = v.Items
+// children returns the items or the attributes of v, and false if it is of a kind that has none.
+func children(v Value) (values []Value, ok bool) {
+	switch v := v.(type) {
+	case *List, *Dict, *Tuple:
+		return slices.Collect(Contents(v)), true
 	case *Instance:
-		inner = v.members.values()
+		return v.members.values(), true
 	case *Class:
-		inner = v.members.values()
+		return v.members.values(), true
 	case *Module:
-		inner = v.scope.values()
-	default:
-		return nil
+		return v.scope.values(), true
 	}
-	d, isDict := q.value.(*Dict)
-	gainsKey := isDict && d.missing != nil
-	if q.depth <= 0 || gainsKey {
-		s.found = append(s.found, q.value)
-	}
-	if q.depth == 0 {
-		return nil
-	}
-	return queries(inner, max(q.depth-1, anyDepth))
+	return nil, false
+}
+
+func isDefaultDict(v Value) bool {
+	d, ok := v.(*Dict)
+	return ok && d.missing != nil
 }
 
 func queries(values []Value, depth int) []aliasQuery {
@@ -158,16 +155,70 @@ func holdsObject(v Value) bool {
 	return false
 }
 
-// changeAliases makes unknown what u may be, since the program changes the content of u or,
-// if one is named, an attribute of it.
-func (t *Thread) changeAliases(u *Unknown, depth int, attribute string) {
-	stop := &Refusal{Reason: Undecided, Pos: t.pos, Message: "what is changed", Cause: u}
+// changeAliases makes unknown what u may be, or may hold if the change is within it.
+// Of collections, a change concerns only the given types.
+func (t *Thread) changeAliases(u *Unknown, c change, types ...string) {
+	depth := 0
+	if c.within {
+		depth = anyDepth
+	}
+	stop := t.noteAliasChange(u)
 	for _, object := range t.aliases(u, depth) {
+		fits := len(types) == 0 || slices.Contains(types, object.Type()) || isDefaultDict(object)
 		switch {
-		case attribute == "" && !isFrozen(object):
+		case c.attribute == "" && fits && !isFrozen(object):
 			t.loseIfCollection(object, stop)
-		case attribute != "" && hasPlaceFor(object, attribute, false):
-			t.setAttr(object, attribute, t.hidden(stop))
+		case c.attribute != "" && hasPlaceFor(object, c.attribute, false):
+			t.setAttr(object, c.attribute, t.hidden(stop))
 		}
 	}
+}
+
+// callOnAliases deals with the call of a method on u, which may change what u may be.
+func (t *Thread) callOnAliases(u *Unknown, method string) {
+	switch {
+	case method == "append" || method == "extend":
+		t.changeAliases(u, change{}, "list")
+	case isMutator(method):
+		t.changeAliases(u, change{})
+	}
+	if !t.methods[method] {
+		return
+	}
+	f := t.newFootprint()
+	f.mention(method)
+	for _, object := range t.aliases(u, 0) {
+		if class := classOf(object); class != nil && class.lookup(method) != nil {
+			f.pending = append(f.pending, object)
+		}
+	}
+	f.settle() // where that fails, it has found a part of the changes
+	if len(f.changes)+len(f.variables) > 0 {
+		f.hide(t.noteAliasChange(u))
+	}
+}
+
+// noteAliasChange returns the stop for whoever needs what a change to u has made unknown.
+func (t *Thread) noteAliasChange(u *Unknown) *Refusal {
+	if owner := u.owner(); owner.originals != nil || owner.reached != nil || owner.Kind == Hidden {
+		t.lastPicked = owner
+	}
+	return &Refusal{Reason: Undecided, Pos: t.pos, Message: "what is changed", Cause: u}
+}
+
+// pickedAgain returns the Unknown that x[key] gave before, if the last change was made through
+// that. It knows of the change, whereas the content of x is lost. Otherwise it returns nil.
+func (t *Thread) pickedAgain(x, key Value) *Unknown {
+	u := t.lastPicked
+	isSame := u != nil && slices.Equal(u.Form, []string{"", "[", "]"}) && slices.Equal(u.originals, []Value{x, key})
+	if !isSame {
+		return nil
+	}
+	for _, part := range t.parts(x) {
+		object, isObject := part.(interface{ Changed() Clock })
+		if isObject && IsKnown(Current(part)) && object.Changed() > u.born {
+			return nil // u has a copy from before
+		}
+	}
+	return u
 }

@@ -44,8 +44,10 @@ func (t *Thread) findAttr(x Value, name string) Value {
 	case *Module:
 		return t.moduleAttr(x, name)
 	case *Instance:
+		t.checkPrivate(x.Class, name)
 		return t.instanceAttr(x, name)
 	case *Class:
+		t.checkPrivate(x, name)
 		return t.classAttr(x, name)
 	case *Function:
 		return x.attr(name)
@@ -88,6 +90,28 @@ func (t *Thread) findAttr(x Value, name string) Value {
 	// Python's own types have more methods than we do.
 	t.Unsupported("the attribute %s of a %s", name, x.Type())
 	return nil
+}
+
+// checkPrivate stops at a name such as __count if two classes in the lineage of c have it.
+// Python gives each its own attribute, and we have only one.
+func (t *Thread) checkPrivate(c *Class, name string) {
+	if !strings.HasPrefix(name, "__") || strings.HasSuffix(name, "__") {
+		return
+	}
+	owners := 0
+	for _, class := range c.mro {
+		if class.Node == nil {
+			continue
+		}
+		mentioned := t.usageOf(class.Node).attributes
+		t.Spend(len(mentioned))
+		if class.members.own(name) != nil || slices.Contains(mentioned, name) {
+			owners++
+		}
+	}
+	if owners > 1 {
+		t.Unsupported("the private name %s, which several classes have,", name)
+	}
 }
 
 func (t *Thread) instanceAttr(x *Instance, name string) Value {
@@ -193,7 +217,7 @@ func (t *Thread) setAttr(x Value, name string, v Value) {
 			t.Unsupported("this attribute")
 		}
 		t.change(x, "setattr($, $, $)", x, Str(name), v)
-		t.changeAliases(x, 0, name)
+		t.changeAliases(x, change{attribute: name})
 		return
 	default:
 		t.Unsupported("setting an attribute of %s", Describe(x))

@@ -249,8 +249,11 @@ func reflectionFunc(name string) function {
 			if class := classOf(v); class != nil {
 				return class
 			}
+			if isFrozen(v) {
+				return t.builtin("frozenset")
+			}
 			if d, ok := v.(*Dict); ok && d.kind != "" {
-				t.Unsupported("the type of a %s", d.kind)
+				return t.Symbol("collections", d.kind)
 			}
 			if !syntax.IsBuiltin(v.Type()) {
 				t.known(v)

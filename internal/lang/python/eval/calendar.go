@@ -44,6 +44,9 @@ func (t *Thread) noteMoment(u *Unknown, name string, a Args) {
 	if kind == "datetime.strptime" {
 		kind, a = "datetime", t.strptime(a)
 	}
+	if kind == "datetime.fromisoformat" {
+		kind, a = "datetime", fromISOFormat(a)
+	}
 	if m, ok := newMoment(kind, a); ok {
 		withMoment(u, m)
 	} else if isNoDay(kind, a) {

@@ -143,7 +143,6 @@ func (t *Thread) newClass(s *syntax.ClassDef) *Class {
 	t.block(s.Body)
 	t.frame = outer
 	t.at(s)
-	t.checkPrivateNames(c)
 	if c.lookup("__new__") != nil || c.lookup("__setattr__") != nil || c.lookup("__getattribute__") != nil || c.lookup("__get__") != nil {
 		c.foreign = c // its instances are left unknown
 	}
@@ -152,34 +151,13 @@ func (t *Thread) newClass(s *syntax.ClassDef) *Class {
 	} else if c.tuple && c.fields == nil {
 		t.collectFields(c, false)
 	}
+	for _, m := range c.members.vars {
+		t.methods[m.Name] = true
+	}
 	t.announce(c, keywords)
 	c.changed = t.Now()
 	c.born = c.changed
 	return c
-}
-
-// checkPrivateNames stops if c and an ancestor both have an attribute such as __count.
-// Python gives each class its own, and we have only one.
-func (t *Thread) checkPrivateNames(c *Class) {
-	for _, ancestor := range c.mro[1:] {
-		for _, name := range t.privateNames(ancestor) {
-			if slices.Contains(t.privateNames(c), name) {
-				t.Unsupported("the private name %s, which %s has too,", name, ancestor.Name)
-			}
-		}
-	}
-}
-
-func (t *Thread) privateNames(c *Class) (private []string) {
-	if c.Node == nil {
-		return nil
-	}
-	names := slices.Clone(t.usageOf(c.Node).attributes)
-	for _, m := range c.members.vars {
-		names = append(names, m.Name)
-	}
-	t.Spend(len(names))
-	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, "__") || strings.HasSuffix(name, "__") })
 }
 
 // classKeywords returns those of the statement that defines c, for an ancestor's __init_subclass__.

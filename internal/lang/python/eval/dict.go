@@ -40,6 +40,9 @@ func (t *Thread) newSet(items iter.Seq[Value]) *Dict {
 	return set
 }
 
+// setOf returns a new set of what looping over v gives.
+func (t *Thread) setOf(v Value) *Dict { return t.newSet(t.drain(unordered(v), "the set")) }
+
 // Type returns "dict" or "set".
 func (d *Dict) Type() string {
 	if d.IsSet {

@@ -220,6 +220,9 @@ func (t *Thread) index(x, key Value) Value {
 	if isType && t.newReach().guards(key) {
 		return t.Symbol("typing", "Any") // a type such as list[DAG] only serves annotations
 	}
+	if u := t.pickedAgain(x, key); u != nil {
+		return u
+	}
 	if generic || unknownKey || !IsKnown(x) {
 		if !t.newReach().value(x) {
 			t.Undecided(key, "the choice of an item")
@@ -340,7 +343,7 @@ func (t *Thread) setItem(x, key, v Value) {
 		} else {
 			t.change(x, "$.__delitem__($)", x, key)
 		}
-		t.changeAliases(x, 0, "")
+		t.changeAliases(x, change{})
 		return
 	}
 	if method := t.special(x, "__setitem__"); method != nil && v != nil {

@@ -105,7 +105,7 @@ func (t *Thread) extend(list *List, source Value) {
 // update adds to d the entries of a mapping or the pairs of a sequence, or to a set its items.
 func (t *Thread) update(d *Dict, source Value) {
 	if d.IsSet {
-		source = t.newSet(t.drain(unordered(source), "the set"))
+		source = t.setOf(source)
 	}
 	if names, ok := source.(*namespace); ok {
 		source = names.dict(t)
@@ -166,7 +166,7 @@ func setMethod(set *Dict, name string) function {
 		return func(t *Thread, a Args) Value {
 			result := Value(t.CopyDict(set))
 			for _, other := range a.Pos {
-				result = t.binary(op, result, t.newSet(t.drain(unordered(other), "the set")))
+				result = t.binary(op, result, t.setOf(other))
 			}
 			return result
 		}
@@ -188,7 +188,7 @@ func setMethod(set *Dict, name string) function {
 		return combine("-")
 	case "issubset":
 		return func(t *Thread, a Args) Value {
-			return Bool(t.subset(set, t.newSet(t.drain(unordered(t.only(a)), "the set"))))
+			return Bool(t.subset(set, t.setOf(t.only(a))))
 		}
 	}
 	return nil

@@ -32,7 +32,11 @@ func (t *Thread) unknownAttr(u *Unknown, name string) Value {
 			return v
 		}
 	}
-	return t.mayBeCaught(t.Formula("$."+name, u))
+	attribute := t.Formula("$."+name, u)
+	if !u.present && !attribute.logs() {
+		t.mayBeCaught(attribute)
+	}
+	return attribute
 }
 
 // indexUnknown returns u[key] if we can tell more of it than a Formula, or else nil.
@@ -102,19 +106,7 @@ func (t *Thread) callUnknown(f *Unknown, a Args) Value {
 		t.setUp++
 	}
 	t.noteLibraryWrites(f, a)
-	if IsStandard(name) && worksInPlace(name[strings.LastIndexByte(name, '.')+1:]) && isOlderCollection(a.Get(0, ""), u.born) {
-		t.lose(a.Pos[0], t.changedBy(a.Pos[0], f))
-	}
-	if isMutator(strings.TrimPrefix(method, ".")) {
-		if receiver, ok := f.Operands[0].(*Unknown); ok {
-			t.changeAliases(receiver, 0, "")
-		}
-	}
-	if inner := wrapped(f); inner != nil {
-		t.loseChanged(inner, "", u)
-	} else if class := unreadClass(f.owner()); class != nil {
-		t.loseChanged(class, strings.TrimPrefix(method, "."), u)
-	}
+	t.noteUnseenChanges(u, f, a)
 	u.present = constructs && name != "datetime.timedelta" && name != "pendulum.duration"
 	t.noteMoment(u, name, a)
 	noteRelease(u, name, a)
@@ -122,59 +114,6 @@ func (t *Thread) callUnknown(f *Unknown, a Args) Value {
 		t.mayBeCaught(u)
 	}
 	return u
-}
-
-// isSureToSucceed reports whether the call of a library's function that gave u cannot raise.
-func isSureToSucceed(u *Unknown, name string, a Args) bool {
-	switch name {
-	case "logging.getLogger":
-		return true
-	case "pendulum.duration", "dateutil.relativedelta.relativedelta":
-		return !slices.ContainsFunc(a.values(), func(v Value) bool { return v.Type() != "int" })
-	case "datetime.datetime", "pendulum.datetime":
-		naive := slices.DeleteFunc(slices.Clone(a.Named), func(n Named) bool { return n.Name == "tz" || n.Name == "tzinfo" })
-		_, isValid := newMoment("datetime", Args{a.Pos, naive})
-		return isValid
-	}
-	return u.moment != nil || u.release != nil
-}
-
-// loseChanged deals with a call that runs the user's code unseen: a function within a library's
-// decorator, or a method of a class whose instances are unknown. The variables that this code
-// assigns, and those of modules that hold a collection which it changes by name, are no longer known.
-func (t *Thread) loseChanged(code Value, method string, call *Unknown) {
-	f := t.newFootprint()
-	f.pending = append(f.pending, code)
-	f.mention(method)
-	f.settle() // where that fails, it has found a part of the changes
-	changed := f.variables
-	for _, c := range f.changes {
-		if isOlderCollection(c.object, call.born) {
-			changed = append(changed, t.globalsHolding(c.object)...)
-		}
-	}
-	t.loseVariables(changed, call)
-}
-
-func (t *Thread) globalsHolding(object Value) (holders []*Var) {
-	for _, m := range t.modules {
-		t.Spend(len(m.scope.vars))
-		for _, v := range m.scope.vars {
-			if v.Value == object {
-				holders = append(holders, v)
-			}
-		}
-	}
-	return holders
-}
-
-// unreadClass returns the user's class of which u is an instance, or nil.
-func unreadClass(u *Unknown) *Class {
-	if u.Kind != Called {
-		return nil
-	}
-	class, _ := u.Operands[0].(*Class)
-	return class
 }
 
 // callGetter calls what operator.itemgetter or attrgetter gave. It returns nil for any other callee.

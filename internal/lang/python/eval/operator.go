@@ -132,7 +132,7 @@ func (t *Thread) binary(op string, x, y Value) Value {
 			t.Undecided(cmp.Or(unknownOrNil(x), y), "the operand of "+op)
 		}
 		u := calendarOp(t.Formula("$ "+op+" $", x, y), op, x, y)
-		if u.moment == nil {
+		if !isPresent(x) || !isPresent(y) {
 			t.mayBeCaught(u)
 		}
 		return u
@@ -148,6 +148,12 @@ func (t *Thread) binary(op string, x, y Value) Value {
 	}
 	t.Raise("TypeError", "unsupported operand types for %s: '%s' and '%s'", op, x.Type(), y.Type())
 	return nil
+}
+
+// isPresent reports whether v is known, or at least to be a date, a path or the like.
+func isPresent(v Value) bool {
+	u, isUnknown := v.(*Unknown)
+	return !isUnknown || u.present || u.moment != nil
 }
 
 func unknownOrNil(v Value) Value {
@@ -201,9 +207,11 @@ func (t *Thread) collectionOp(op string, x, y Value) Value {
 	}
 	switch {
 	case op == "+" || op == "*":
-		x, y = t.asPython2List(x), t.asPython2List(y)
+		x = t.asPython2List(x)
+		y = t.asPython2List(y)
 	case isSetLike(x) || isSetLike(y): // the other may be any iterable
-		x, y = t.newSet(t.drain(unordered(t.asSet(x)), "the set")), t.newSet(t.drain(unordered(t.asSet(y)), "the set"))
+		x = t.setOf(t.asSet(x))
+		y = t.setOf(t.asSet(y))
 	}
 	items, isSequence := Sequence(x)
 	isSequence = isSequence && !strings.HasPrefix(x.Type(), "dict_")

@@ -60,7 +60,10 @@ func (t *Thread) passOver(s syntax.Stmt, stop *Refusal) bool {
 	t.noteWrites(f.pieces, skipped.Named)
 	f.hide(stop)
 	for _, name := range facts.binds {
-		t.store(name, t.hidden(stop))
+		result := t.hidden(stop)
+		result.reached = f.reached
+		result.isNew = facts.sources[name] == made
+		t.store(name, result)
 	}
 	return true
 }
@@ -294,7 +297,7 @@ func (f *footprint) hide(stop *Refusal) {
 		t.Spend(len(objects[i]))
 		for _, object := range objects[i] {
 			if u, ok := object.(*Unknown); ok && c.object != nil {
-				t.changeAliases(u, anyDepth, c.attribute)
+				t.changeAliases(u, c)
 			} else if c.attribute == "" {
 				t.loseIfCollection(object, stop)
 			} else if hasPlaceFor(object, c.attribute, object == c.object || c.toClass) {
@@ -334,21 +337,12 @@ func hasPlaceFor(object Value, attribute string, named bool) bool {
 func (t *Thread) parts(v Value) []Value {
 	parts, seen := []Value{v}, map[Value]bool{v: true}
 	for i := 0; i < len(parts); i++ {
-		var inner []Value
-		var members []*Var
+		inner, _ := children(parts[i])
 		switch part := parts[i].(type) {
-		case *List, *Tuple, *Dict:
-			inner = slices.Collect(Contents(part))
 		case *Instance:
-			members, inner = part.members.vars, []Value{part.Class}
+			inner = append(inner, part.Class)
 		case *Class:
-			members = part.members.vars
-			inner = slices.Clone(part.Bases)
-		case *Module:
-			members = part.scope.vars
-		}
-		for _, m := range members {
-			inner = append(inner, m.Value)
+			inner = append(inner, part.Bases...)
 		}
 		t.Spend(len(inner))
 		for _, v := range inner {

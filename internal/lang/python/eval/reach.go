@@ -41,7 +41,10 @@ func sourceOf(e syntax.Expr) source {
 		*syntax.Int, *syntax.Float, *syntax.String, *syntax.FString:
 		return made
 	case *syntax.Call:
-		makers := []string{"list", "dict", "set", "sorted", "defaultdict", "OrderedDict", "copy", "deepcopy", "split", "load", "loads", "safe_load"}
+		makers := []string{
+			"list", "dict", "set", "sorted", "defaultdict", "OrderedDict", "copy", "deepcopy",
+			"str", "split", "join", "format", "load", "loads", "safe_load", "dumps",
+		}
 		if slices.Contains(makers, lastName(e.Func)) {
 			return made
 		}
@@ -278,7 +281,7 @@ type reach struct {
 	t         *Thread
 	seen      map[Value]bool
 	assigned  []*Var        // the outer variables that the code may assign
-	changed   []*Unknown    // those that it may change
+	changes   []change      // those that it may make to Unknowns
 	objects   []Value       // the lists, dicts, sets and instances that it met
 	pieces    []syntax.Node // the code that it met
 	paths     []Value       // the values that it met which name files
@@ -381,7 +384,22 @@ func (r *reach) value(v Value) bool {
 
 func (r *reach) code(n syntax.Node, m *Module, resolve func(string) *Var) bool {
 	r.pieces = append(r.pieces, n)
+	if !r.lenient && len(r.t.factsOf(n).mutates) > 0 {
+		r.noteChanges(n, resolve)
+	}
 	return r.facts(r.t.factsOf(n), m, resolve)
+}
+
+func (r *reach) noteChanges(n syntax.Node, resolve func(string) *Var) {
+	for _, store := range r.t.usageOf(n).stores {
+		v := resolve(store.root)
+		if v == nil || !slices.Contains(r.t.factsOf(n).mutates, store.root) {
+			continue
+		}
+		if u, ok := v.Value.(*Unknown); ok {
+			r.changes = append(r.changes, change{object: u, attribute: store.attribute, within: store.within})
+		}
+	}
 }
 
 func (r *reach) facts(f *facts, m *Module, resolve func(string) *Var) bool {
@@ -402,9 +420,6 @@ func (r *reach) facts(f *facts, m *Module, resolve func(string) *Var) bool {
 		isOlder := v != nil && IsKnown(v) || source == borrowed
 		if isOlder && !r.lenient {
 			return false
-		}
-		if u, ok := v.(*Unknown); ok {
-			r.changed = append(r.changed, u)
 		}
 		boundOtherwise := source == unassigned && v == nil
 		r.changesSome = r.changesSome || source == returned || boundOtherwise
@@ -466,8 +481,8 @@ func (r *reach) leaveTo(u *Unknown) {
 		u.reached = r.objects
 	}
 	r.t.loseVariables(r.assigned, u)
-	for _, changed := range r.changed {
-		r.t.changeAliases(changed, anyDepth, "")
+	for _, c := range r.changes {
+		r.t.changeAliases(c.object.(*Unknown), c)
 	}
 }
 

@@ -300,8 +300,12 @@ func (t *Thread) augment(s *syntax.AugAssign) {
 			}
 		case *Unknown:
 			result := t.binary(s.Op, x, operand)
-			if mayBeInPlace(s) {
-				t.changeAliases(x, 0, "")
+			switch {
+			case !mayBeInPlace(s) || isString(operand):
+			case s.Op == "+" || s.Op == "*":
+				t.changeAliases(x, change{}, "list")
+			default:
+				t.changeAliases(x, change{}, "dict", "set")
 			}
 			return result
 		}

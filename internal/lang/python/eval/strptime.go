@@ -3,6 +3,7 @@ package eval
 import (
 	"regexp"
 	"strings"
+	"time"
 )
 
 // strptime returns the arguments of datetime that those of datetime.strptime stand for.
@@ -52,4 +53,15 @@ func datePattern(format string) (pattern string, ok bool) {
 		pattern += "(?P<" + directive + ">" + numbers[i] + ")" + literal(piece[1:])
 	}
 	return pattern, true
+}
+
+// fromISOFormat is strptime for datetime.fromisoformat, in the forms that every version of Python takes.
+func fromISOFormat(a Args) Args {
+	text, _ := a.Get(0, "").(Str)
+	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02T15:04:05"} {
+		if at, err := time.Parse(layout, string(text)); err == nil && at.Format(layout) == string(text) {
+			return Args{Pos: []Value{Int(at.Year()), Int(at.Month()), Int(at.Day()), Int(at.Hour()), Int(at.Minute()), Int(at.Second())}}
+		}
+	}
+	return Args{}
 }

@@ -93,6 +93,7 @@ type Thread struct {
 	impure          int // how many times something was done that may fail or differ
 	setUp           int // how many of those were to import the user's modules
 	lastImpure      Value
+	lastPicked      *Unknown // through which one of the user's objects may have been changed last
 	lastCheck       *Unknown // the last Block that holds a raise or an assert
 	acts            int      // how many times something was done that cannot be undone
 
@@ -108,6 +109,7 @@ type Thread struct {
 	origins  map[string]origin  // by the text of each file that was opened
 	library  map[string]Value   // what each qualified name resolved to
 	classes  map[string]*Class  // the builtin exceptions
+	methods  map[string]bool    // the names that the bodies of the user's classes bind
 	codes    map[syntax.Node]*code
 	stops    []func() // of the generators that were started
 	lending  bool     // whether the iterators that advance do so for a library
@@ -133,7 +135,7 @@ func New(ctx context.Context, fsys fs.FS, host Host, limits Limits) *Thread {
 	return &Thread{
 		ctx: ctx, fsys: fsys, host: host, limits: limits, oldest: never,
 		modules: map[string]*Module{}, read: map[string]bool{}, library: make(map[string]Value, fewSymbols),
-		origins: map[string]origin{}, classes: map[string]*Class{}, codes: map[syntax.Node]*code{},
+		origins: map[string]origin{}, classes: map[string]*Class{}, methods: map[string]bool{}, codes: map[syntax.Node]*code{},
 		hashes: map[instanceHash]*instanceHash{}, keys: map[any][]*Instance{},
 		written: map[string]write{}, environment: environment{changed: map[string]bool{}},
 	}

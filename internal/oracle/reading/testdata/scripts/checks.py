@@ -2,9 +2,12 @@
 
 import abc
 import contextlib
+import logging
+import re
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from check import show
 
@@ -78,3 +81,13 @@ def need():
 
 show([failure(action) for action in (need, insist, lambda: {}["bucket"], rename, Job, Daily, lambda: Daily("prod"), lambda: Path(None))])
 show(getattr(Daily(), "pool", "default"), hasattr({}, "iteritems"), hasattr(need, "__call__"))
+
+# None of these can fail, so the try is followed.
+log = logging.getLogger("checks")
+try:
+    log.info("loading")
+    zone, wait, pattern = ZoneInfo("UTC"), timedelta(hours=1.5), re.compile("a+")
+    year = datetime.fromisoformat("2024-01-31").year
+except Exception:
+    year = None
+show(year)

@@ -41,3 +41,13 @@ picked = stages[os.getenv("NO_SUCH", "dev")]
 for other in (dict(picked), picked.copy(), copy.deepcopy(picked), {**picked}, picked | {}):
     other["n"] = 2
 show(stages)
+
+# So does a change to the copy under an open condition, and adding to a text that came from it.
+merged = {**stages, **picked}
+if os.getenv("NO_SUCH"):
+    merged["n"] = 3
+    path = stages["dev"]["n"]
+else:
+    path = "scratch"
+path += "/" + str(len(stages))
+show(stages, type(OrderedDict()) is OrderedDict, type(base) is frozenset)
