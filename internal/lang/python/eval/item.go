@@ -139,8 +139,8 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 	}
 	switch v := Native(Plain(Current(v))).(type) {
 	case *List:
-		if v.view != nil && v.view.kind != "dict_keys" {
-			return v.view.loop(t, what)
+		if v.showsValues() {
+			return t.loopOverView(v, what)
 		}
 		length := func() int {
 			if v.lost != nil { // the loop's body may have changed it

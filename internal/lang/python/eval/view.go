@@ -2,7 +2,6 @@ package eval
 
 import (
 	"iter"
-	"slices"
 	"strings"
 )
 
@@ -40,20 +39,31 @@ func (v view) open(t *Thread, _ Args) Value {
 	return list
 }
 
-// loop yields the items for the keys that the dict has now, each with the value that it
+// showsValues reports whether l is a view of a dict's values or items. It is none while
+// it holds a change of its own, as Python 2 allowed with sort() and the like.
+func (l *List) showsValues() bool {
+	return l.view != nil && l.view.kind != "dict_keys" && l.changed <= max(l.born, l.view.of.changed)
+}
+
+// loopOverView yields the items for the keys that the dict has now, each with the value that it
 // has when its turn comes.
-func (v view) loop(t *Thread, what string) iter.Seq[Value] {
-	t.Spend(recordSteps * v.of.Len())
-	entries := slices.Clone(v.of.entries)
+func (t *Thread) loopOverView(list *List, what string) iter.Seq[Value] {
+	t.current(list)
+	d, items := list.view.of, list.Items
+	t.Spend(d.Len())
+	keys, start := d.Keys(), d.changed
 	return func(yield func(Value) bool) {
-		for _, e := range entries {
-			if v.of.lost != nil {
-				t.Undecided(v.of.lost, what)
+		for i, item := range items {
+			t.Spend(1)
+			if d.lost != nil {
+				t.Undecided(d.lost, what)
 			}
-			if i := v.of.find(e.hash); i >= 0 {
-				e = v.of.entries[i]
+			if d.changed > start {
+				if value := t.get(d, keys[i]); value != nil {
+					item = list.view.item(t, keys[i], value)
+				}
 			}
-			if e.key != nil && !yield(v.item(t, e.key, e.value)) {
+			if !yield(item) {
 				return
 			}
 		}
