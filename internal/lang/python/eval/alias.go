@@ -113,13 +113,13 @@ func (u *Unknown) callSources(operands []Value, depth int) []aliasQuery {
 	callee, args := operands[0], operands[1:]
 	name := qualified(callee)
 	var receiver Value
-	if b, ok := callee.(*Builtin); ok {
+	b, isBuiltin := callee.(*Builtin)
+	if isBuiltin {
 		receiver = b.Self
 	} else if method, ok := u.method(); ok {
 		name = method.Form[1]
 		receiver = method.Operands[0]
 	}
-	_, isBuiltin := callee.(*Builtin)
 	switch name[strings.LastIndexByte(name, '.')+1:] {
 	case "get", "getenv", "setdefault", "pop":
 		return append(queries(args[min(1, len(args)):], depth), aliasQuery{receiver, deeper(depth)})
@@ -185,14 +185,11 @@ func (t *Thread) callOnAliases(u *Unknown, method string) {
 	if !t.methods[method] {
 		return
 	}
-	f := t.newFootprint()
-	f.mention(method)
-	for _, object := range t.aliases(u, 0) {
-		if class := classOf(object); class != nil && class.lookup(method) != nil {
-			f.pending = append(f.pending, object)
-		}
-	}
-	f.settle() // where that fails, it has found a part of the changes
+	receivers := slices.DeleteFunc(t.aliases(u, 0), func(object Value) bool {
+		class := classOf(object)
+		return class == nil || class.lookup(method) == nil
+	})
+	f := t.footprintOfCall(receivers, method)
 	if len(f.changes)+len(f.variables) > 0 {
 		f.hide(t.noteAliasChange(u))
 	}

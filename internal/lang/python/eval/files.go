@@ -262,12 +262,13 @@ func (t *Thread) glob(written Value) (paths []Value) {
 	}
 	folder := t.call1(dirname, written)
 	for _, name := range t.list(folder, pattern) {
-		isHidden := name[0] == '.' && pattern[0] != '.'
-		_, isFolder := t.Stat(path.Join(t.Locate(folder), name))
-		if isHidden || onlyFolders && !isFolder {
+		if isHidden := name[0] == '.' && pattern[0] != '.'; isHidden {
 			continue
 		}
 		if onlyFolders {
+			if _, isFolder := t.Stat(path.Join(t.Locate(folder), name)); !isFolder {
+				continue
+			}
 			name += "/"
 		}
 		paths = append(paths, t.Call(join, Args{Pos: []Value{folder, Str(name)}}))

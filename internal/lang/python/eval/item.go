@@ -220,10 +220,10 @@ func (t *Thread) index(x, key Value) Value {
 	if isType && t.newReach().guards(key) {
 		return t.Symbol("typing", "Any") // a type such as list[DAG] only serves annotations
 	}
-	if u := t.pickedAgain(x, key); u != nil {
-		return u
-	}
 	if generic || unknownKey || !IsKnown(x) {
+		if u := t.pickedAgain(x, key); u != nil {
+			return u
+		}
 		if !t.newReach().value(x) {
 			t.Undecided(key, "the choice of an item")
 		}

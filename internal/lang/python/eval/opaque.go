@@ -110,8 +110,8 @@ func (t *Thread) callUnknown(f *Unknown, a Args) Value {
 	u.present = constructs && name != "datetime.timedelta" && name != "pendulum.duration"
 	t.noteMoment(u, name, a)
 	noteRelease(u, name, a)
-	if u.Pure && !isSureToSucceed(u, name, a) {
-		t.mayBeCaught(u)
+	if u.Pure && t.IsGuarded() && !isSureToSucceed(u, name, a) {
+		t.mayRaise(u)
 	}
 	return u
 }

@@ -181,14 +181,16 @@ func (u *Unknown) owner() *Unknown {
 // Defer returns the Unknown that calling f would give.
 func (t *Thread) Defer(f Value, a Args, pure bool) *Unknown {
 	receiver := Describe(f)
-	operands := t.snapshots(append([]Value{f}, a.Pos...), receiver)
+	originals := append([]Value{f}, a.Pos...)
+	operands := t.snapshots(originals, receiver)
 	named := slices.Clone(a.Named)
 	for i := range named {
+		originals = append(originals, named[i].Value)
 		named[i].Value = t.snapshot(named[i].Value, receiver)
 	}
 	u := t.newUnknown(Called, pure)
 	u.Operands, u.Named = operands, named
-	if originals := a.prepend(f).values(); slices.ContainsFunc(originals, holdsObject) {
+	if slices.ContainsFunc(originals, holdsObject) {
 		u.originals = originals
 	}
 	return u

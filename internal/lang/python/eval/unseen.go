@@ -33,10 +33,7 @@ func (t *Thread) noteUnseenChanges(call, f *Unknown, a Args) {
 // decorator, or a method of a class whose instances are unknown. The variables that this code
 // assigns, and those of modules that hold a collection which it changes by name, are no longer known.
 func (t *Thread) loseChanged(code Value, method string, call *Unknown) {
-	f := t.newFootprint()
-	f.pending = append(f.pending, code)
-	f.mention(method)
-	f.settle() // where that fails, it has found a part of the changes
+	f := t.footprintOfCall([]Value{code}, method)
 	changed := f.variables
 	for _, c := range f.changes {
 		if isOlderCollection(c.object, call.born) {
@@ -47,6 +44,16 @@ func (t *Thread) loseChanged(code Value, method string, call *Unknown) {
 	if _, isFunction := code.(*Function); isFunction {
 		call.reached = f.reached
 	}
+}
+
+// footprintOfCall returns that of calling any of the callees, or their method with the given name.
+// If something rules out passing over that code, it holds only what was found until then.
+func (t *Thread) footprintOfCall(callees []Value, method string) *footprint {
+	f := t.newFootprint()
+	f.pending = callees
+	f.mention(method)
+	f.settle()
+	return f
 }
 
 func (t *Thread) globalsHolding(object Value) (holders []*Var) {
