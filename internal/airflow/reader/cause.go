@@ -1,6 +1,9 @@
 package reader
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
@@ -68,7 +71,7 @@ func trace(stop *eval.Refusal) cause {
 func isOpaque(u *eval.Unknown) bool {
 	switch u.Kind {
 	case eval.Symbol:
-		return !isEnvironment(u)
+		return !eval.IsEnviron(u)
 	case eval.Called:
 		callee, unknown := u.Operands[0].(*eval.Unknown)
 		isMethod := unknown && callee.Kind != eval.Symbol
@@ -90,4 +93,21 @@ func operandsOf(v eval.Value) (operands []eval.Value) {
 		return operands[1:min(2, len(operands))] // its name is what is unknown
 	}
 	return operands[1:]
+}
+
+// isComputable reports whether v comes of nothing but functions of Python's that only compute.
+func isComputable(v eval.Value) (computable bool) {
+	modules := strings.Fields("base64 bisect collections fnmatch hashlib heapq itertools math operator re statistics string textwrap tomllib unicodedata zlib")
+	for u := range unknownsIn(v) {
+		if u.Kind == eval.Called || u.Kind == eval.Formula {
+			continue
+		}
+		name := u.Qualified()
+		top, _, _ := strings.Cut(name, ".")
+		if !slices.Contains(modules, top) && !strings.HasPrefix(name, "urllib.parse.") {
+			return false
+		}
+		computable = true
+	}
+	return computable
 }

@@ -17,7 +17,11 @@ func (r *reader) assumedAt(condition eval.Pos) (at dag.Pos, ok bool) {
 	}
 	// The condition may open with a bracket on the line of its keyword.
 	file := condition.Module.File
-	first, _ := file.Position(len(strings.TrimRight(file.Source[:condition.Offset], " \t\n(")))
+	start := len(strings.TrimRight(file.Source[:condition.Offset], " \t\n("))
+	if !strings.Contains(file.Source[start:condition.Offset], "(") {
+		start = condition.Offset
+	}
+	first, _ := file.Position(start)
 	last, _ := file.Position(condition.End)
 	at.File = r.fileName(condition.Module.Path)
 	for at.Line = first; at.Line <= last; at.Line++ {

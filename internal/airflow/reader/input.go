@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,8 +9,6 @@ import (
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
 )
-
-const getVariable = "airflow.sdk.Variable.get"
 
 // An input is something that the deployment supplies, and that the user can tell us.
 type input struct {
@@ -32,43 +29,31 @@ func (in input) String() string { return fmt.Sprintf("the %s %q", in.kind, in.na
 // A lookup is a place where the file asks for an input.
 type lookup struct {
 	input
-	optional bool // the file goes on if the input is not set
+	time eval.Clock
 }
 
 // lookupOf returns the lookup of which u is the result, if it is one.
 func lookupOf(u *eval.Unknown) (lookup, bool) {
-	named := func(kind inputKind, key eval.Value, optional bool) (lookup, bool) {
+	named := func(kind inputKind, key eval.Value) (lookup, bool) {
 		name, ok := eval.Plain(key).(eval.Str)
-		return lookup{input{kind, string(name)}, optional}, ok
+		return lookup{input{kind, string(name)}, u.Born()}, ok
 	}
 	switch callee := catalog.Canonical(u.Callee()); {
+	case u.Stop != nil: // the file has changed the variable, or does not spell its name
 	case callee == getVariable:
-		return named(variableInput, u.Arguments().Get(0, "key"), variableDefault(u.Arguments()) != nil)
-	case callee == "os.getenv" || callee == "os.environ.get":
-		return named(environmentInput, u.Arguments().Get(0, "key"), true)
+		return named(variableInput, u.Arguments().Get(0, "key"))
+	case slices.Contains([]string{"os.getenv", "os.environ.get", "os.environ.setdefault", "os.environ.pop"}, callee):
+		return named(environmentInput, u.Arguments().Get(0, "key"))
 	case isVersion(u):
 		return lookup{input: input{kind: versionInput}}, true
 	case u.Kind != eval.Formula || len(u.Operands) != 2:
-	case isEnvironment(u.Operands[0]):
-		return named(environmentInput, u.Operands[1], false)
-	case isEnvironment(u.Operands[1]):
-		return named(environmentInput, u.Operands[0], true)
+	case eval.IsEnviron(u.Operands[0]):
+		return named(environmentInput, u.Operands[1])
+	case eval.IsEnviron(u.Operands[1]):
+		return named(environmentInput, u.Operands[0])
 	}
 	return lookup{}, false
 }
-
-func isEnvironment(v eval.Value) bool {
-	u, ok := v.(*eval.Unknown)
-	return ok && u.Qualified() == "os.environ"
-}
-
-// variableDefault returns the default among the arguments of Variable.get, or nil.
-func variableDefault(a eval.Args) eval.Value {
-	return cmp.Or(a.Get(1, "default_var"), a.Get(-1, "default"))
-}
-
-// environmentName returns the name of the environment variable that holds a Variable.
-func environmentName(variable string) string { return "AIRFLOW_VAR_" + strings.ToUpper(variable) }
 
 // supplied returns the value that the user has given for an input.
 func (o *Options) supplied(in input) (value string, ok bool) {
@@ -90,9 +75,11 @@ func (o *Options) supplied(in input) (value string, ok bool) {
 // canTake reports whether the options say what a lookup gives.
 func (r *reader) canTake(l lookup) bool {
 	_, supplied := r.supplied(l.input)
-	defaults := r.VarDefaults && l.optional && !r.required[l.input]
-	return supplied || defaults || l.kind == versionInput
+	return supplied || r.VarDefaults && r.hasDefault(l.input) || l.kind == versionInput
 }
+
+// hasDefault reports whether the file can do without an input.
+func (r *reader) hasDefault(in input) bool { return r.optional[in] && !r.required[in] }
 
 // takeInputs takes up the inputs for lack of which the evaluation stopped. It
 // reports whether the next evaluation will have others.
@@ -168,54 +155,33 @@ func conditionOf(u *eval.Unknown) eval.Value {
 	return nil
 }
 
-// value returns what an input is taken to hold: a Str, None if it is taken
-// not to be set, and nil if it is left open.
-func (r *reader) value(in input) eval.Value {
+// value returns what an input is taken to hold: a Str, None if it is taken not to be set,
+// and nil if it is left open. Optional says that the running code goes on without it.
+func (r *reader) value(in input, optional bool) eval.Value {
+	if _, asked := r.optional[in]; !asked {
+		r.optional[in] = optional
+	}
 	if !r.taken[in] {
+		return nil
+	}
+	text, supplied := r.supplied(in)
+	if !supplied && !optional {
+		r.required[in] = true
 		return nil
 	}
 	r.t.Rely()
 	r.consulted[in] = true
 	r.t.Consult()
-	if text, ok := r.supplied(in); ok {
-		return eval.Str(text)
+	if !supplied {
+		return eval.None
 	}
-	return eval.None
+	return eval.Str(text)
 }
 
 // Getenv returns what an environment variable is taken to hold.
-func (r *reader) Getenv(t *eval.Thread, name string) eval.Value {
-	in := input{environmentInput, name}
-	v := r.value(in)
-	if v == eval.None && t.ExtendsEnvironment() {
-		r.required[in] = true // the source's default may not apply
-		return nil
-	}
-	return v
-}
-
-// variable returns what Variable.get is taken to return, or nil.
-func (r *reader) variable(get eval.Value, a eval.Args) eval.Value {
-	key, known := eval.Plain(a.Get(0, "key")).(eval.Str)
-	if !known || r.stored[string(key)] || r.t.HasSet(environmentName(string(key))) {
-		return nil
-	}
-	in := input{variableInput, string(key)}
-	v := r.value(in)
-	if v == eval.None {
-		if variableDefault(a) == nil {
-			r.required[in] = true
-		}
-		return variableDefault(a)
-	}
-	asJSON := a.Get(2, "deserialize_json")
-	if v == nil || asJSON == nil || !r.t.Truth(asJSON, "deserialize_json") {
-		return v
-	}
-	return r.t.HideSecrets(r.t.ParseJSON(string(v.(eval.Str))), func() eval.Value {
-		r.secret[in.name] = true
-		return r.t.Defer(get, a, true)
-	})
+func (r *reader) Getenv(t *eval.Thread, name string, optional bool) eval.Value {
+	// After a .env file is loaded, the source's default may not apply.
+	return r.value(input{environmentInput, name}, optional && !t.ExtendsEnvironment())
 }
 
 // assumptions returns the values that were taken, as "NAME=VALUE", and in words whatever else was settled.

@@ -117,10 +117,8 @@ func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Va
 	switch {
 	case name == getVariable:
 		return r.variable(callee, a)
-	case name == "airflow.sdk.Variable.set" || name == "airflow.sdk.Variable.setdefault":
-		if key, ok := a.Get(0, "key").(eval.Str); ok {
-			r.stored[string(key)] = true
-		}
+	case slices.Contains([]string{setVariable, updateVariable, deleteVariable, seedVariable}, name):
+		r.noteStored(name, a)
 	case asksForVersion(name, a):
 		return r.versionValue("airflow.__version__")
 	case name == model.Literal && len(a.Pos) == 1:
@@ -131,7 +129,7 @@ func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Va
 		t.Act()
 		t.Undecided(callee, "the class of this task")
 	case strings.HasPrefix(name, "airflow.") && shortName(name) == "is_venv_installed":
-		r.Assume(t, eval.Importable, "virtualenv")
+		r.Assume(t, eval.Installed, "virtualenv")
 		return eval.Bool(true)
 	case name == "__name__.startswith" && len(a.Pos) == 1 && a.Pos[0] == eval.Str("unusual_prefix"): // as Airflow names a DAG file's module
 		return eval.Bool(true)
@@ -210,6 +208,10 @@ func (r *reader) Assume(_ *eval.Thread, a eval.Assumption, detail string) {
 		r.report(dag.Warningf(r.here(), "assumed-success", "the DAG is read as it is when this try statement succeeds").
 			WithRemedy("The output has no handler. If one is needed, keep the try around the calls that may fail, and build the tasks after it."))
 	case eval.Importable:
+		r.optionalImports[detail] = r.here()
+		r.report(dag.Warningf(r.here(), "assumed-success", "the file is read as it is when %s is installed", detail).
+			WithRemedy("Install it wherever the DAG runs, if any task or argument depends on that. %s", assumeAbsent(r.here())))
+	case eval.Installed:
 		r.report(dag.Warningf(r.here(), "assumed-success", "the file is read as it is when %s is installed", detail).
 			WithRemedy("Install it wherever the DAG runs, if any task or argument depends on that."))
 	case eval.NearbyFile:

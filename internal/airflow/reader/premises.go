@@ -124,5 +124,9 @@ func (g *guesser) allows(stop *eval.Refusal) bool {
 
 // lacking returns the lookups on which a stop depends, and for which the options have nothing.
 func (r *reader) lacking(stop *eval.Refusal) []lookup {
-	return slices.DeleteFunc(trace(stop).lookups, r.canTake)
+	lookups := trace(stop).lookups
+	if slices.ContainsFunc(lookups, r.isOverwritten) {
+		return nil // no value would help
+	}
+	return slices.DeleteFunc(lookups, r.canTake)
 }

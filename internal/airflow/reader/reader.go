@@ -80,15 +80,18 @@ type reader struct {
 	name string       // of that file, as positions have it
 	main *eval.Module // nil until it has been evaluated
 
-	secret      map[string]bool       // the Variables taken that hold secrets
-	consulted   map[input]bool        // the inputs taken that the file has asked for
-	stored      map[string]bool       // the Variables that the file sets
-	met         map[dag.Pos]bool      // the lines of Assume that hold a condition
-	settled     map[string]bool       // those that were needed, in words
-	plugins     []pluginFile          // nil until one is looked for
-	fromPlugins map[string]dag.Symbol // as in model.Source
-	toldVersion bool                  // the file has been told the version of Airflow
-	era         evidence
+	secret          map[string]bool       // the Variables taken that hold secrets
+	consulted       map[input]bool        // the inputs taken that the file has asked for
+	optional        map[input]bool        // those without which it goes on, by the first time that it asks
+	stored          map[string]eval.Clock // when it first sets each Variable
+	seeded          map[string]bool       // the Variables that it sets if they are not set
+	optionalImports map[string]dag.Pos    // where it tries to import each library that it can do without
+	met             map[dag.Pos]bool      // the lines of Assume that hold a condition
+	settled         map[string]bool       // those that were needed, in words
+	plugins         []pluginFile          // nil until one is looked for
+	fromPlugins     map[string]dag.Symbol // as in model.Source
+	toldVersion     bool                  // the file has been told the version of Airflow
+	era             evidence
 
 	classes   map[string]*class      // the library's, by canonical name
 	heirs     map[*eval.Class]*class // the user's
@@ -152,7 +155,8 @@ func settle(ctx context.Context, fsys fs.FS, path string, opts Options, premises
 func newReader(opts Options, path string, premises *Premises) *reader {
 	return &reader{
 		Options: opts, Premises: premises, path: path, name: joinName(opts.Dir, path), era: evidence{given: opts.SourceAirflow},
-		secret: map[string]bool{}, consulted: map[input]bool{}, stored: map[string]bool{}, met: map[dag.Pos]bool{}, settled: map[string]bool{},
+		secret: map[string]bool{}, consulted: map[input]bool{}, optional: map[input]bool{}, stored: map[string]eval.Clock{},
+		seeded: map[string]bool{}, optionalImports: map[string]dag.Pos{}, met: map[dag.Pos]bool{}, settled: map[string]bool{},
 		classes: map[string]*class{}, heirs: map[*eval.Class]*class{}, tasks: make([]*task, 0, fewTasks),
 		commented: map[syntax.Stmt]bool{}, reported: map[dag.Diagnostic]bool{},
 	}

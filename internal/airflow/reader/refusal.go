@@ -38,8 +38,7 @@ func (r *reader) explain(refusal *eval.Refusal) dag.Diagnostics {
 	case eval.Unsupported:
 		d = r.explainUnsupported(refusal)
 	case eval.Escape:
-		d = dag.Errorf(pos, "unreadable-code", "%s, which dagmorph cannot read", refusal.Message).
-			WithRemedy("Hand it an id or a copy instead, unless that code is yours. " + bringModule)
+		d = dag.Errorf(pos, "unreadable-code", "%s, which dagmorph cannot read", refusal.Message).WithRemedy("%s", remedyForEscape(refusal))
 	case eval.Raised:
 		d = dag.Errorf(pos, "python-error", "loading the file would raise %s", refusal.Message).
 			WithRemedy("%s", remedyForError(refusal.MayBeCaught))
@@ -70,10 +69,18 @@ func (r *reader) explainAll(ctx context.Context, refusal *eval.Refusal) (ds dag.
 
 const bringModule = "Give --dag-folder a folder that holds that module too, directly or in plugins/, or do its work in this file."
 
+// remedyForEscape says what to do about an object that is handed to code which cannot be read.
+func remedyForEscape(refusal *eval.Refusal) string {
+	if refusal.Receiver != nil && foreignModule(refusal.Receiver) == "" {
+		return "Hand it an id or a copy instead, or do its work in this file."
+	}
+	return "Hand it an id or a copy instead, unless that code is yours. " + bringModule
+}
+
 // needs returns the error for an input on which a stop depends.
 func (r *reader) needs(stop *eval.Refusal, l lookup) dag.Diagnostic {
 	d := dag.Errorf(r.position(stop.Pos), "needs-variable", "what the file builds is not known, since %s depends on %s", stop.Message, l.input)
-	if l.optional && !r.required[l.input] {
+	if r.hasDefault(l.input) {
 		return d.WithRemedy("Give its value with --var %s=VALUE or --vars FILE, or take the source's default with --var-defaults.", l.name)
 	}
 	return d.WithRemedy("Give its value with --var %s=VALUE or --vars FILE.", l.name)
@@ -88,26 +95,55 @@ func (r *reader) explainUndecided(refusal *eval.Refusal) dag.Diagnostic {
 	if origin := r.position(c.first.Pos); origin.File != pos.File || origin.Line != pos.Line {
 		elsewhere = " at " + origin.String()
 	}
+	if i := slices.IndexFunc(c.lookups, r.isOverwritten); i >= 0 {
+		return dag.Errorf(pos, "unknown-structure", "%s depends on %s, which the file itself sets", refusal.Message, c.lookups[i].input).
+			WithRemedy("Keep the value that it sets in a Python variable, and use that here.")
+	}
 	if c.first.Reason == eval.Escape {
 		return r.explain(c.first)[0]
 	}
 	if c.first.Reason != eval.Undecided {
 		first := r.explain(c.first)[0]
+		if c.condition != nil && c.condition != c.first {
+			first.Remedy += " " + assumeEither(r.position(c.condition.Pos))
+		}
 		return dag.Errorf(pos, "unknown-structure", "%s is not known, since%s %s", refusal.Message, elsewhere, first.Message).WithRemedy("%s", first.Remedy)
 	}
-	d := dag.Errorf(pos, "unknown-structure", "%s depends on %s%s, which is known only when Airflow loads the file",
-		refusal.Message, eval.Describe(c.first.Cause), elsewhere)
+	why := "is known only when Airflow loads the file"
+	if isComputable(c.first.Cause) {
+		why = "dagmorph does not compute"
+	}
+	d := dag.Errorf(pos, "unknown-structure", "%s depends on %s%s, which %s", refusal.Message, eval.Describe(c.first.Cause), elsewhere, why)
+	return d.WithRemedy("%s", r.remedyForUnknown(c))
+}
+
+// remedyForUnknown says what to do about a value that no input would make known.
+func (r *reader) remedyForUnknown(c cause) string {
 	var remedies []string
 	if c.condition != nil {
-		at := r.position(c.condition.Pos)
-		remedies = append(remedies, fmt.Sprintf("If you know how that condition turns out, say so with --assume %s:%d=true or =false.", at.File, at.Line))
+		remedies = append(remedies, assumeEither(r.position(c.condition.Pos)))
 	}
 	if module := foreignModule(c.first.Cause); module != "" {
-		remedies = append(remedies, "The module "+module+" is not in the DAG folder. "+bringModule)
-	} else if remedies == nil {
-		remedies = []string{"Write the value in the source or in a JSON or YAML file beside it, or read it from a Variable and give that with --var."}
+		remedies = append(remedies, "The module "+module+" is not in the DAG folder.")
+		top, _, _ := strings.Cut(module, ".")
+		if at, isOptional := r.optionalImports[top]; isOptional {
+			remedies = append(remedies, assumeAbsent(at))
+		}
+		remedies = append(remedies, bringModule)
 	}
-	return d.WithRemedy("%s", strings.Join(remedies, " "))
+	if remedies == nil {
+		return "Write the value in the source or in a JSON or YAML file beside it, or read it from a Variable and give that with --var."
+	}
+	return strings.Join(remedies, " ")
+}
+
+func assumeEither(condition dag.Pos) string {
+	return fmt.Sprintf("If you know how that condition turns out, say so with --assume %s:%d=true or =false.", condition.File, condition.Line)
+}
+
+// assumeAbsent is the remedy for an optional file or module that is asked for at a place.
+func assumeAbsent(at dag.Pos) string {
+	return fmt.Sprintf("If your deployment lacks it, say so with --assume %s:%d=false.", at.File, at.Line)
 }
 
 func (r *reader) explainUnsupported(refusal *eval.Refusal) dag.Diagnostic {
@@ -116,8 +152,11 @@ func (r *reader) explainUnsupported(refusal *eval.Refusal) dag.Diagnostic {
 		if !path.IsAbs(name) {
 			name = r.fileName(name)
 		}
-		return dag.Errorf(pos, "unsupported-python", "the file %s is not in the DAG folder", name).
-			WithRemedy("Put it there, as your deployment does, or give --dag-folder a folder that holds it too.")
+		remedy := "Put it there, as your deployment does, or give --dag-folder a folder that holds it too."
+		if refusal.Condition {
+			remedy += " " + assumeAbsent(pos)
+		}
+		return dag.Errorf(pos, "unsupported-python", "the file %s is not in the DAG folder", name).WithRemedy("%s", remedy)
 	}
 	where := "here"
 	if text := excerptAt(refusal.Pos); text != "" {

@@ -248,7 +248,7 @@ func (w *workflow) call(name string, a eval.Args) eval.Value {
 	lookup := func(v eval.Value) *task {
 		id := t.String(v, "the task's id")
 		if w.byID[id] == nil {
-			t.RaiseLibrary([]string{"TaskNotFound", "AirflowException"}, "task %s is not in the DAG", id)
+			t.RaiseClass(t.ExceptionClass("Exception", "AirflowException", "TaskNotFound"), "task %s is not in the DAG", id)
 		}
 		return w.byID[id]
 	}

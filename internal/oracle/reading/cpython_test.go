@@ -46,7 +46,7 @@ func (*host) Lacks(string) bool                                       { return f
 func (*host) Installed(string) bool                                   { return false }
 func (*host) Call(*eval.Thread, *eval.Unknown, eval.Args) eval.Value  { return nil }
 func (*host) Extend(*eval.Thread, *eval.Unknown, eval.Args) eval.Base { return nil }
-func (*host) Getenv(*eval.Thread, string) eval.Value                  { return nil }
+func (*host) Getenv(*eval.Thread, string, bool) eval.Value            { return nil }
 func (*host) Settles(eval.Pos) (truth, ok bool)                       { return false, false }
 func (*host) Assume(*eval.Thread, eval.Assumption, string)            {}
 func (*host) Suspect(n syntax.Node) bool {

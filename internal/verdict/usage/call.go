@@ -14,7 +14,7 @@ import (
 
 func (z *summarizer) call(c *syntax.Call) {
 	callee := z.name(c.Func, true)
-	last := lastWord(c.Func)
+	last := syntax.LastName(c.Func)
 	if use, ok := ofMethod(last); ok && receiverOf(c.Func) != nil {
 		z.note(use, z.pos(c))
 	}
@@ -40,7 +40,7 @@ func (z *summarizer) call(c *syntax.Call) {
 
 // noteArgument adds the uses that one argument of a call shows.
 func (z *summarizer) noteArgument(c *syntax.Call, library, keyword string, value syntax.Expr) {
-	last, constant := lastWord(c.Func), z.spelled(value, 0)
+	last, constant := syntax.LastName(c.Func), z.spelled(value, 0)
 	if isEMRService(constant) {
 		callee := strings.TrimPrefix(strings.Join(dotted(c.Func), "."), ".")
 		if use, ok := ofClient(callee, keyword, constant); ok {
@@ -117,7 +117,7 @@ func onlyLogs(body []syntax.Stmt) bool {
 		if !isCall {
 			return false
 		}
-		if !logs(lastWord(call.Func)) {
+		if !logs(syntax.LastName(call.Func)) {
 			return false
 		}
 	}
@@ -133,7 +133,7 @@ func (z *summarizer) mayHoldTask(e syntax.Expr) bool {
 		key, _ := item.Index.(*syntax.String)
 		return key != nil && key.Value == "task"
 	}
-	return slices.Contains([]string{"context", "ctx", "kwargs", "task", "operator"}, lastWord(e))
+	return slices.Contains([]string{"context", "ctx", "kwargs", "task", "operator"}, syntax.LastName(e))
 }
 
 func (z *summarizer) text(at syntax.Node, s string) {

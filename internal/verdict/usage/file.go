@@ -141,7 +141,7 @@ func (s *Survey) Works(reached []Definition) (works []Work) {
 				}
 			case *syntax.Call:
 				for _, callee := range s.meaning(here, n.Func).code {
-					isCalled[callee.Node] = isCalled[callee.Node] || lastWord(n.Func) != "__init__"
+					isCalled[callee.Node] = isCalled[callee.Node] || syntax.LastName(n.Func) != "__init__"
 				}
 			case *syntax.ClassDef:
 				hasExecute, isOfPlatform := slices.ContainsFunc(n.Body, isExecute), false
@@ -150,7 +150,7 @@ func (s *Survey) Works(reached []Definition) (works []Work) {
 					isOfPlatform = isOfPlatform || PlatformOfImport(found.library) != ""
 					for _, own := range found.code {
 						isBase[own.Node] = true
-						hasExecute = hasExecute || catalog.HasOperatorSuffix(lastWord(base))
+						hasExecute = hasExecute || catalog.HasOperatorSuffix(syntax.LastName(base))
 					}
 				}
 				if hasExecute && !isOfPlatform {

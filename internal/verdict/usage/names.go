@@ -63,7 +63,7 @@ func (s *Survey) definitionsIfAlone(m *scope) (definitions []Definition, isAlone
 		case *syntax.FuncDef, *syntax.ClassDef:
 			definitions = append(definitions, Definition{m.path, n})
 		case *syntax.Call:
-			isAlone = isAlone && !importsByName(lastWord(n.Func))
+			isAlone = isAlone && !importsByName(syntax.LastName(n.Func))
 		case *syntax.Import, *syntax.ImportFrom:
 			for _, r := range references(n) {
 				isAlone = isAlone && s.isLibrary(r.level, r.with())
@@ -132,18 +132,7 @@ func (s Setting) Function() string {
 	if s.call == nil {
 		return ""
 	}
-	return lastWord(s.call.Func)
-}
-
-// lastWord returns the last part of a dotted name, or "".
-func lastWord(e syntax.Expr) string {
-	switch e := e.(type) {
-	case *syntax.Name:
-		return e.ID
-	case *syntax.Attribute:
-		return e.Name
-	}
-	return ""
+	return syntax.LastName(s.call.Func)
 }
 
 // Callee returns the words that show where the function that is given a setting comes from,
@@ -163,7 +152,7 @@ func (t *Trace) origin(of Term, depth int) string {
 		return library
 	}
 	if values := (&speller{Trace: t, follows: true}).valuesOf(of); len(values) > 0 {
-		return t.origin(values[0], depth+1) + " " + lastWord(of.expr)
+		return t.origin(values[0], depth+1) + " " + syntax.LastName(of.expr)
 	}
 	switch e := of.expr.(type) {
 	case *syntax.Attribute:
@@ -175,5 +164,5 @@ func (t *Trace) origin(of Term, depth int) string {
 		}
 		return words
 	}
-	return lastWord(of.expr)
+	return syntax.LastName(of.expr)
 }

@@ -142,7 +142,7 @@ func callsSuper(e syntax.Expr, method *syntax.FuncDef) bool {
 func onlyShows(e syntax.Expr) bool {
 	shows := true
 	syntax.Inspect(e, func(n syntax.Node) bool {
-		if call, ok := n.(*syntax.Call); ok && !logs(lastWord(call.Func)) {
+		if call, ok := n.(*syntax.Call); ok && !logs(syntax.LastName(call.Func)) {
 			shows = false
 		}
 		return shows

@@ -45,7 +45,7 @@ func (s *Survey) mayLeadToPlugin(parts []string) bool {
 // offeredBy returns the name of the plugin that a statement defines, and one of its lists.
 func offeredBy(statement syntax.Stmt, list string) (name string, members []syntax.Expr) {
 	plugin, ok := statement.(*syntax.ClassDef)
-	if !ok || !slices.ContainsFunc(plugin.Bases, func(base syntax.Expr) bool { return lastWord(base) == "AirflowPlugin" }) {
+	if !ok || !slices.ContainsFunc(plugin.Bases, func(base syntax.Expr) bool { return syntax.LastName(base) == "AirflowPlugin" }) {
 		return "", nil
 	}
 	for _, field := range plugin.Body {

@@ -195,7 +195,7 @@ func (s *speller) valuesOf(term Term) (values []Term) {
 			values = append(values, Term{value, s.scopeOf(d)})
 		}
 		if node, ok := d.Node.(*syntax.ClassDef); ok && len(after(parts, node.Name.ID)) == 1 {
-			values = append(values, s.field(s.class(node, s.scopeOf(d)), lastWord(term.expr))...)
+			values = append(values, s.field(s.class(node, s.scopeOf(d)), syntax.LastName(term.expr))...)
 		}
 	}
 	return values

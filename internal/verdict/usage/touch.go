@@ -143,7 +143,7 @@ func (x *tracer) assign(target, value syntax.Expr) {
 }
 
 func (x *tracer) call(c *syntax.Call) {
-	name := lastWord(c.Func)
+	name := syntax.LastName(c.Func)
 	method, isMethod := c.Func.(*syntax.Attribute)
 	switch {
 	case isMethod && changesReceiver(name):
@@ -216,7 +216,7 @@ func (x *tracer) item(of, key syntax.Expr) []string {
 }
 
 func (x *tracer) result(c *syntax.Call) (origins []string) {
-	name := lastWord(c.Func)
+	name := syntax.LastName(c.Func)
 	method, isMethod := c.Func.(*syntax.Attribute)
 	switch {
 	case isMethod && (name == "items" || name == "values"):

@@ -38,6 +38,7 @@ func (t *Thread) attempt(run func(), keep func(*Refusal) bool) {
 		t.trail = t.trail[:trail]
 		t.Effects = t.Effects[:effects]
 		t.Opaque = t.Opaque[:opaque]
+		t.forgetSince(start, refusal)
 	}
 	// The enclosing attempt needs only what variables held before it began.
 	needed := slices.DeleteFunc(t.trail[trail:], func(u undo) bool { return u.old.Changed >= outerStart })
@@ -122,7 +123,7 @@ func (t *Thread) keepBlock(n syntax.Node, stop *Refusal) *Unknown {
 		if !r.value(v.Value) {
 			return nil
 		}
-		inputs = append(inputs, Named{name, t.snapshot(v.Value, "code that depends on something unknown")})
+		inputs = append(inputs, Named{name, t.snapshot(v.Value, nil)})
 	}
 	t.at(n)
 	u := t.newUnknown(Kept, false)
@@ -135,7 +136,7 @@ func (t *Thread) keepBlock(n syntax.Node, stop *Refusal) *Unknown {
 	if facts.raises {
 		t.lastCheck = u
 	}
-	t.noteWrites(r.pieces, inputs)
+	t.noteWrites(u, r.pieces, inputs)
 	t.Opaque = append(t.Opaque, u)
 	r.leaveTo(u)
 	return u
@@ -165,7 +166,7 @@ func (t *Thread) keepCall(f Value, a Args, stop *Refusal) *Unknown {
 		for _, v := range slices.Concat(a.Pos, r.paths) {
 			inputs = append(inputs, Named{Value: v})
 		}
-		t.noteWrites(r.pieces, inputs)
+		t.noteWrites(u, r.pieces, inputs)
 	}
 	r.leaveTo(u)
 	return u

@@ -28,7 +28,7 @@ func (t *Thread) probeAttr(x Value, name string) (v Value) {
 		return nil
 	}
 	raised := t.catchException(func() { v = t.findAttr(x, name) })
-	if raised != nil && !t.catches(t.exceptionClass("AttributeError"), raised) {
+	if raised != nil && !t.catches(t.exceptionClass("AttributeError"), raised.value.Class) {
 		panic(raised)
 	}
 	return v

@@ -273,7 +273,7 @@ func (t *Thread) run(f *Function, a Args) Value {
 		inner.scope.own(f.Params[i].Name).Value = v
 	}
 	if t.frame != nil {
-		inner.guarded = t.frame.guarded
+		inner.guard = t.frame.guard
 	}
 	if !f.code.generator {
 		inner.caller, inner.called = t.frame, t.Pos()

@@ -17,6 +17,8 @@ func (t *Thread) compare(op string, x, y Value) (result Value) {
 		u := t.Formula("$ "+op+" $", x, y)
 		if _, keyed := y.(*Dict); keyed { // its values play no part
 			u.Stop = r
+		} else if IsEnviron(y) {
+			u.Stop = t.environmentStop(x)
 		}
 		if op[0] == '<' || op[0] == '>' {
 			t.mayBeCaught(u)
@@ -211,8 +213,8 @@ func (t *Thread) contains(collection, item Value) bool {
 		t.requireBound(c.get(name), name)
 		return c.get(name) != nil
 	case *Unknown:
-		if name, ok := item.(Str); ok && c.Qualified() == "os.environ" {
-			if value := t.getenv(string(name)); value != nil {
+		if name, ok := Plain(item).(Str); ok && IsEnviron(c) {
+			if value := t.getenv(string(name), true); value != nil {
 				return value != None
 			}
 		}

@@ -91,18 +91,23 @@ func newExceptionClass(name string, ancestors []*Class) *Class {
 
 // Raise raises the builtin exception with the given name.
 func (t *Thread) Raise(class, format string, args ...any) {
-	t.raise(t.exceptionClass(class), Str(fmt.Sprintf(format, args...)))
+	t.RaiseClass(t.exceptionClass(class), format, args...)
 }
 
-// RaiseLibrary raises an exception of the host's library. Lineage holds the names of its
-// class and of the ancestors below Exception, without their modules.
-func (t *Thread) RaiseLibrary(lineage []string, format string, args ...any) {
-	class := t.exceptionClass("Exception")
-	for _, name := range slices.Backward(lineage) {
+// RaiseClass raises an exception of a class that [Thread.ExceptionClass] gave.
+func (t *Thread) RaiseClass(class *Class, format string, args ...any) {
+	t.raise(class, Str(fmt.Sprintf(format, args...)))
+}
+
+// ExceptionClass returns a builtin exception or, given their names, the last of the host's
+// library's exceptions that descend from it in line.
+func (t *Thread) ExceptionClass(builtin string, descendants ...string) *Class {
+	class := t.exceptionClass(builtin)
+	for _, name := range descendants {
 		class = newExceptionClass(name, class.mro)
 		class.library = true
 	}
-	t.raise(class, Str(fmt.Sprintf(format, args...)))
+	return class
 }
 
 func (t *Thread) raise(class *Class, args ...Value) {
@@ -161,9 +166,6 @@ func (t *Thread) try(s *syntax.Try) (next flow) {
 	return next
 }
 
-// IsGuarded reports whether a handler waits for what the running code may raise.
-func (t *Thread) IsGuarded() bool { return t.frame != nil && t.frame.guarded > 0 }
-
 func (t *Thread) catchException(f func()) *Exception {
 	raised, refusal := t.catch(f)
 	if refusal != nil {
@@ -176,19 +178,18 @@ func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
 	if len(s.Handlers) == 0 {
 		return t.block(s.Body)
 	}
-	if slices.ContainsFunc(s.Handlers, func(h *syntax.Handler) bool { return lastName(h.Type) == "NameError" }) {
+	if slices.ContainsFunc(s.Handlers, func(h *syntax.Handler) bool { return syntax.LastName(h.Type) == "NameError" }) {
 		for _, name := range Reads(s.Body[0]) {
 			if v := t.variable(name); v != nil {
 				t.requireBound(v.Value, name)
 			}
 		}
 	}
-	f, start, impure, setUp, acts := t.frame, t.Now(), t.impure, t.setUp, t.acts
-	f.guarded++
-	raised := func() *Exception {
-		defer func() { f.guarded-- }()
-		return t.catchException(func() { next = t.block(s.Body) })
-	}()
+	start, impure, setUp, acts := t.Now(), t.impure, t.setUp, t.acts
+	raised := t.catchException(func() {
+		defer t.pushGuard(&guard{body: s.Body, handlers: s.Handlers})()
+		next = t.block(s.Body)
+	})
 	if t.impure > impure && slices.ContainsFunc(s.Handlers, t.recovers) {
 		t.at(s)
 		_, stop := t.catch(func() { t.mayFail(s, start, t.impure-impure == t.setUp-setUp) })
@@ -211,28 +212,22 @@ func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
 		}
 		return t.block(s.Else)
 	}
-	for _, h := range s.Handlers {
-		if h.Type != nil && !t.catches(t.eval(h.Type), raised) {
-			continue
-		}
-		if h.Name != nil {
-			t.store(h.Name.ID, raised.value)
-		}
-		outer := t.handling
-		t.handling = raised
-		defer func() { t.handling = outer }()
-		return t.block(h.Body)
+	h := t.handlerFor(s.Handlers, raised.value.Class)
+	if h == nil {
+		panic(raised)
 	}
-	panic(raised)
+	if h.Name != nil {
+		t.store(h.Name.ID, raised.value)
+	}
+	outer := t.handling
+	t.handling = raised
+	defer func() { t.handling = outer }()
+	return t.block(h.Body)
 }
 
 // recovers reports whether a handler lets the code go on after a failure other than an import's.
 func (t *Thread) recovers(h *syntax.Handler) bool {
-	_, raises := h.Body[len(h.Body)-1].(*syntax.Raise)
-	if raises && !slices.ContainsFunc(h.Body, func(s syntax.Stmt) bool { return jumps(s, false) }) {
-		return false
-	}
-	return h.Type == nil || !t.isImportError(t.eval(h.Type))
+	return !onlyRaises(h) && (h.Type == nil || !t.isImportError(t.eval(h.Type)))
 }
 
 func (t *Thread) isImportError(v Value) bool {
@@ -258,15 +253,16 @@ func (t *Thread) mayFail(s *syntax.Try, start Clock, imports bool) {
 	t.host.Assume(t, NoException, "")
 }
 
-func (t *Thread) catches(class Value, e *Exception) bool {
-	switch class := class.(type) {
+// catches reports whether what a handler names takes an exception of the class raised.
+func (t *Thread) catches(named Value, raised *Class) bool {
+	switch named := named.(type) {
 	case *Tuple:
-		return slices.ContainsFunc(class.Items, func(item Value) bool { return t.catches(item, e) })
+		return slices.ContainsFunc(named.Items, func(item Value) bool { return t.catches(item, raised) })
 	case *Class:
-		return slices.Contains(e.value.Class.mro, class)
+		return slices.Contains(raised.mro, named)
 	case *Unknown:
-		return slices.ContainsFunc(e.value.Class.mro, func(c *Class) bool {
-			return c.library && strings.HasSuffix(class.Qualified(), "."+c.Name)
+		return slices.ContainsFunc(raised.mro, func(c *Class) bool {
+			return c.library && strings.HasSuffix(named.Qualified(), "."+c.Name)
 		})
 	}
 	return false
@@ -282,9 +278,7 @@ func (t *Thread) with(items []*syntax.WithItem, body []syntax.Stmt) (next flow) 
 	value, exit := t.enter(v)
 	raised := t.catchException(func() {
 		if s, ok := v.(*suppressor); ok && len(s.classes.Items) > 0 {
-			f := t.frame
-			f.guarded++
-			defer func() { f.guarded-- }()
+			defer t.pushGuard(&guard{body: body, suppressed: s.classes})()
 		}
 		if item.Target != nil {
 			t.assign(item.Target, value)
@@ -328,7 +322,7 @@ func (t *Thread) enter(v Value) (value Value, exit func(*Exception) bool) {
 			if t.impure > impure && slices.ContainsFunc(m.classes.Items, func(class Value) bool { return !t.isImportError(class) }) {
 				t.mayFail(&syntax.Try{}, start, false)
 			}
-			return e != nil && t.catches(m.classes, e)
+			return e != nil && t.catches(m.classes, e.value.Class)
 		}
 	case *iterator: // a generator under @contextmanager
 		value, ok := t.next(m)

@@ -45,7 +45,7 @@ func sourceOf(e syntax.Expr) source {
 			"list", "dict", "set", "sorted", "defaultdict", "OrderedDict", "copy", "deepcopy",
 			"str", "split", "join", "format", "load", "loads", "safe_load", "dumps",
 		}
-		if slices.Contains(makers, lastName(e.Func)) {
+		if slices.Contains(makers, syntax.LastName(e.Func)) {
 			return made
 		}
 		return returned
@@ -77,7 +77,7 @@ func worksInPlace(name string) bool {
 // changedArgument returns the collection that a call hands to a function of Python's
 // own that changes it, as in random.shuffle(x) or dict.update(x, y), or else nil.
 func changedArgument(call *syntax.Call) syntax.Expr {
-	name := lastName(call.Func)
+	name := syntax.LastName(call.Func)
 	changes := worksInPlace(name)
 	if method, ok := call.Func.(*syntax.Attribute); ok && isMutator(name) {
 		class, ok := method.X.(*syntax.Name)
@@ -215,17 +215,6 @@ func rootName(e syntax.Expr) string {
 			return ""
 		}
 	}
-}
-
-// lastName returns the name with which "a.b.c" ends, or "".
-func lastName(e syntax.Expr) string {
-	switch e := e.(type) {
-	case *syntax.Name:
-		return e.ID
-	case *syntax.Attribute:
-		return e.Name
-	}
-	return ""
 }
 
 // jumps reports whether control may leave n other than by its end or an exception.

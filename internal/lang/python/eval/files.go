@@ -103,13 +103,12 @@ func knownEnd(v Value) string {
 	return ""
 }
 
-// missing stops at a path that names none of the Thread's files.
-func (t *Thread) missing(v Value) {
-	spelled := cmp.Or(Place(v), knownEnd(v))
+// missing returns the stop at a path that names none of the Thread's files.
+func (t *Thread) missing(v Value) *Refusal {
 	if Place(v) == "" && !isLiteralPath(v) && !IsKnown(v) {
-		t.Undecided(v, "the file to read")
+		return &Refusal{Reason: Undecided, Pos: t.pos, Message: "the file to read", Cause: v}
 	}
-	panic(&Refusal{Reason: Unsupported, Pos: t.pos, Message: "a file that is not here", File: spelled})
+	return &Refusal{Reason: Unsupported, Pos: t.pos, Message: "a file that is not here", File: cmp.Or(Place(v), knownEnd(v))}
 }
 
 func isPathlib(x Value) bool {
@@ -283,7 +282,7 @@ func (t *Thread) exists(v Value, question string) Value {
 		t.Unsupported("asking for a file that was changed earlier")
 	}
 	if !file && !folder {
-		t.missing(v)
+		panic(t.missing(v))
 	}
 	wantsFolder := strings.HasSuffix(question, "dir") || endsInSlash(v)
 	return Bool(!(strings.HasSuffix(question, "file") && folder || wantsFolder && file))
@@ -303,7 +302,7 @@ func (t *Thread) list(folder Value, pattern string) (names []string) {
 	t.Consult()
 	entries, err := fs.ReadDir(t.fsys, place)
 	if err != nil {
-		t.missing(folder)
+		panic(t.missing(folder))
 	}
 	if strings.ContainsAny(pattern, `/\[`) || strings.Contains(pattern, "**") {
 		t.Unsupported("this pattern of file names")

@@ -144,12 +144,9 @@ func (t *Thread) importModule(name string) Value {
 				return m
 			}
 		}
-		if t.IsGuarded() {
-			t.host.Assume(t, Importable, top)
-		}
 	}
-	if t.IsGuarded() && t.host.Lacks(name) {
-		t.Raise("ModuleNotFoundError", "no module named '%s'", name)
+	if t.isOptional("ModuleNotFoundError") {
+		t.importOptional(name, top)
 	}
 	for end := range len(name) {
 		if name[end] == '.' {
@@ -157,6 +154,19 @@ func (t *Thread) importModule(name string) Value {
 		}
 	}
 	return t.Symbol(name, "")
+}
+
+// importOptional raises ModuleNotFoundError if a library that the module can do without is known to be absent.
+func (t *Thread) importOptional(name, top string) {
+	const class = "ModuleNotFoundError"
+	message := "No module named '" + name + "'"
+	switch {
+	case t.host.Lacks(name):
+		t.Raise(class, "%s", message)
+	case t.settlePresence(class, message):
+	case !t.host.Installed(top) && !IsStandard(top):
+		t.host.Assume(t, Importable, top)
+	}
 }
 
 func (t *Thread) importFrom(m *Module, parts []string) *Module {

@@ -335,13 +335,13 @@ func (t *Thread) setItem(x, key, v Value) {
 		t.set(t.declare(x.scope, t.String(key, "the name")), v)
 		return
 	case *Unknown:
-		if x.Qualified() == "os.environ" {
-			t.noteEnvironmentWrite(key)
+		if IsEnviron(x) {
+			t.putenv(key, v)
 		}
 		if v != nil {
 			t.change(x, "$.__setitem__($, $)", x, key, v)
 		} else {
-			t.change(x, "$.__delitem__($)", x, key)
+			t.mayBeCaught(t.change(x, "$.__delitem__($)", x, key))
 		}
 		t.changeAliases(x, change{})
 		return
@@ -354,13 +354,14 @@ func (t *Thread) setItem(x, key, v Value) {
 }
 
 // change records a formula that changes an unknown object.
-func (t *Thread) change(object *Unknown, form string, operands ...Value) {
+func (t *Thread) change(object *Unknown, form string, operands ...Value) *Unknown {
 	u := t.Formula(form, operands...)
 	u.Pure = false
 	if owner := object.owner(); owner.Kind != Symbol {
 		t.mutate(&owner.stamp)
 	}
 	t.effect(u)
+	return u
 }
 
 func (t *Thread) splice(list *List, key, v Value) {

@@ -44,17 +44,7 @@ func readsWorld(b *Builtin) bool {
 func toolFunc(name string) function {
 	switch name {
 	case "os.getenv", "os.environ.get":
-		return func(t *Thread, a Args) Value {
-			args := t.Unpack(a, 1, "key", "default")
-			value := t.getenv(t.String(args[0], "the variable's name"))
-			switch value {
-			case nil:
-				t.Unsupported("the environment")
-			case None:
-				return cmp.Or(args[1], None)
-			}
-			return value
-		}
+		return environGet(name)
 	case "importlib.import_module":
 		return func(t *Thread, a Args) Value {
 			if !IsKnown(t.only(a)) {

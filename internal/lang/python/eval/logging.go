@@ -89,8 +89,8 @@ func (t *Thread) onlyLooks(e syntax.Expr) bool {
 				looks = looks && !consumed
 			}
 		case *syntax.Call:
-			shows := slices.Contains([]string{"len", "str", "repr", "list", "sorted", "join", "format", "keys", "values", "items"}, lastName(n.Func))
-			isBuiltin := t.variable(lastName(n.Func)) == nil
+			shows := slices.Contains([]string{"len", "str", "repr", "list", "sorted", "join", "format", "keys", "values", "items"}, syntax.LastName(n.Func))
+			isBuiltin := t.variable(syntax.LastName(n.Func)) == nil
 			if shows && isBuiltin || t.isLogging(n) {
 				break
 			}

@@ -41,10 +41,8 @@ func (t *Thread) unknownAttr(u *Unknown, name string) Value {
 
 // indexUnknown returns u[key] if we can tell more of it than a Formula, or else nil.
 func (t *Thread) indexUnknown(u *Unknown, key Value) Value {
-	if name, ok := key.(Str); ok && u.Qualified() == "os.environ" {
-		if value, ok := t.getenv(string(name)).(Str); ok {
-			return value
-		}
+	if name, ok := Plain(key).(Str); ok && IsEnviron(u) {
+		return t.environItem(u, name)
 	}
 	if u.Qualified() == "sys.version_info" && key == Int(0) {
 		return Int(3)
@@ -104,6 +102,10 @@ func (t *Thread) callUnknown(f *Unknown, a Args) Value {
 	if name == "sys.path.append" || name == "sys.path.insert" {
 		t.addRoot(a.Get(len(a.Pos)-1, ""))
 		t.setUp++
+	}
+	if result := t.changeEnvironment(u, a); result != nil {
+		t.effect(u)
+		return result
 	}
 	t.noteLibraryWrites(f, a)
 	t.noteUnseenChanges(u, f, a)

@@ -80,10 +80,7 @@ func open(t *Thread, a Args) Value {
 		t.Unsupported("reading a file as bytes")
 	}
 	if isFile, _ := t.Stat(name); !isFile {
-		if slices.Contains([]string{".json", ".yaml", ".yml"}, path.Ext(spelled)) {
-			t.host.Assume(t, FileElsewhere, spelled)
-		}
-		t.missing(args[0])
+		t.openMissing(args[0], spelled)
 	}
 	t.Consult()
 	data, err := t.ReadFile(name)
@@ -96,4 +93,16 @@ func open(t *Thread, a Args) Value {
 	}
 	t.origins[text] = origin{args[0], args[2]}
 	return &file{t.newStamp(), text}
+}
+
+// openMissing stops at a file that is not among the Thread's, unless the host settles that an optional one is absent.
+func (t *Thread) openMissing(file Value, spelled string) {
+	stop := t.missing(file)
+	if stop.File != "" && t.isOptional("FileNotFoundError") {
+		stop.Condition = !t.settlePresence("FileNotFoundError", "No such file or directory")
+	}
+	if slices.Contains([]string{".json", ".yaml", ".yml"}, path.Ext(spelled)) {
+		t.host.Assume(t, FileElsewhere, spelled)
+	}
+	panic(stop)
 }

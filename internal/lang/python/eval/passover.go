@@ -57,7 +57,7 @@ func (t *Thread) passOver(s syntax.Stmt, stop *Refusal) bool {
 	if t.main.importing == 0 {
 		t.Effects = append(t.Effects, skipped)
 	}
-	t.noteWrites(f.pieces, skipped.Named)
+	t.noteWrites(skipped, f.pieces, skipped.Named)
 	f.hide(stop)
 	for _, name := range facts.binds {
 		result := t.hidden(stop)

@@ -124,8 +124,8 @@ type frame struct {
 	result   Value
 	yield    func(Value) bool // in a generator
 	stmt     syntax.Stmt
-	loops    int // how many loops are open
-	guarded  int // how many try statements with handlers, or contextlib.suppress, are open
+	loops    int    // how many loops are open
+	guard    *guard // the innermost, or nil
 }
 
 // A code is what is worked out once about a function, class or comprehension.

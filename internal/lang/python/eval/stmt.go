@@ -173,7 +173,7 @@ func (t *Thread) handOver(s syntax.Stmt, collection, f Value) {
 }
 
 func (t *Thread) changedBy(collection, f Value) *Refusal {
-	return &Refusal{Reason: Escape, Pos: t.pos, Message: "a " + collection.Type() + " may be changed by " + Describe(f)}
+	return &Refusal{Reason: Escape, Pos: t.pos, Receiver: f, Message: "a " + collection.Type() + " may be changed by " + Describe(f)}
 }
 
 func isOlderCollection(v Value, than Clock) bool {
@@ -301,6 +301,8 @@ func (t *Thread) augment(s *syntax.AugAssign) {
 		case *Unknown:
 			result := t.binary(s.Op, x, operand)
 			switch {
+			case IsEnviron(x):
+				t.Unsupported("this change of the environment")
 			case !mayBeInPlace(s) || isString(operand):
 			case s.Op == "+" || s.Op == "*":
 				t.changeAliases(x, change{}, "list")

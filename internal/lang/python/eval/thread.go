@@ -30,9 +30,10 @@ type Host interface {
 	// the host must see, although it names no Guarded value.
 	Suspect(n syntax.Node) bool
 	// Getenv returns the Str that an environment variable is assumed to hold, None
-	// if it is assumed not to be set, and otherwise nil.
-	Getenv(t *Thread, name string) Value
-	// Settles returns the truth to assume for a condition, should it be unknown.
+	// if it is assumed not to be set, and otherwise nil. The module goes on without an optional one.
+	Getenv(t *Thread, name string, optional bool) Value
+	// Settles returns the truth to assume for a condition, should it be unknown. For an import
+	// or a call of open within a try, that is whether the module or the file is there.
 	Settles(condition Pos) (truth, ok bool)
 	// Assume is told what the evaluator takes for granted.
 	Assume(t *Thread, a Assumption, detail string)
@@ -47,7 +48,8 @@ const (
 	SameFile                         // a path from outside names the file in detail
 	NearbyFile                       // a relative path names the file in detail
 	FileElsewhere                    // the data file with the path in detail is there when the module runs
-	Importable                       // the library in detail, imported within a try, is installed
+	Installed                        // the library in detail is installed
+	Importable                       // so is this one, without which the import at hand would be caught
 	AsSettled                        // the condition has the truth that Settles gave
 	Python2                          // what detail names is as it was in Python 2
 	SetOrder                         // a set is looped over in an order that Python does not promise
@@ -137,7 +139,7 @@ func New(ctx context.Context, fsys fs.FS, host Host, limits Limits) *Thread {
 		modules: map[string]*Module{}, read: map[string]bool{}, library: make(map[string]Value, fewSymbols),
 		origins: map[string]origin{}, classes: map[string]*Class{}, methods: map[string]bool{}, codes: map[syntax.Node]*code{},
 		hashes: map[instanceHash]*instanceHash{}, keys: map[any][]*Instance{},
-		written: map[string]write{}, environment: environment{changed: map[string]bool{}},
+		written: map[string]write{},
 	}
 }
 
@@ -189,8 +191,10 @@ type Refusal struct {
 	Message string
 	Cause   Value
 	Err     error
-	// Condition says that Pos is that of a condition which the host could settle.
+	// Condition says that Pos is that of a condition, or of an optional File, which the host could settle.
 	Condition bool
+	// Receiver is the function to which something escapes, if it is to one.
+	Receiver Value
 	// File is the path of a file that is not among the Thread's, if that is what is unsupported.
 	File string
 	// MayBeCaught says that a handler stands around Pos, of which it is not known whether it takes the error.

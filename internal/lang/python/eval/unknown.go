@@ -151,7 +151,7 @@ func (t *Thread) Formula(form string, operands ...Value) *Unknown {
 		return ok && u.owner().changed > u.owner().born
 	})
 	originals := operands
-	if _, refusal := t.catch(func() { operands = t.snapshots(operands, "an operation on an unknown value") }); refusal != nil {
+	if _, refusal := t.catch(func() { operands = t.snapshots(operands, nil) }); refusal != nil {
 		if i := slices.IndexFunc(operands, func(v Value) bool { return !IsKnown(v) }); refusal.Reason == Escape && i >= 0 {
 			t.Undecided(operands[i], "this operation on a task or its output")
 		}
@@ -180,13 +180,12 @@ func (u *Unknown) owner() *Unknown {
 
 // Defer returns the Unknown that calling f would give.
 func (t *Thread) Defer(f Value, a Args, pure bool) *Unknown {
-	receiver := Describe(f)
 	originals := append([]Value{f}, a.Pos...)
-	operands := t.snapshots(originals, receiver)
+	operands := t.snapshots(originals, f)
 	named := slices.Clone(a.Named)
 	for i := range named {
 		originals = append(originals, named[i].Value)
-		named[i].Value = t.snapshot(named[i].Value, receiver)
+		named[i].Value = t.snapshot(named[i].Value, f)
 	}
 	u := t.newUnknown(Called, pure)
 	u.Operands, u.Named = operands, named
@@ -206,7 +205,7 @@ func (t *Thread) Hold(f Value, a Args) *Unknown {
 	return u
 }
 
-func (t *Thread) snapshots(values []Value, receiver string) []Value {
+func (t *Thread) snapshots(values []Value, receiver Value) []Value {
 	copies := make([]Value, len(values))
 	for i, v := range values {
 		copies[i] = t.snapshot(v, receiver)
@@ -214,8 +213,9 @@ func (t *Thread) snapshots(values []Value, receiver string) []Value {
 	return copies
 }
 
-// snapshot returns v as it is now, to be handed to code that we cannot read.
-func (t *Thread) snapshot(v Value, receiver string) Value {
+// snapshot returns v as it is now, to be handed to code that we cannot read: a call of
+// receiver, unless that is nil.
+func (t *Thread) snapshot(v Value, receiver Value) Value {
 	return t.deepCopy(v, map[Value]Value{}, func(v Value) Value {
 		forgetFields(v)
 		switch v := v.(type) {
@@ -229,10 +229,18 @@ func (t *Thread) snapshot(v Value, receiver string) Value {
 			return t.lend(v)
 		}
 		if guarded, ok := Native(v).(Guarded); ok {
-			panic(&Refusal{Reason: Escape, Pos: t.pos, Message: fmt.Sprintf("%s is handed to %s", guarded.Describe(), receiver)})
+			panic(t.escape(guarded, receiver))
 		}
 		return v
 	})
+}
+
+func (t *Thread) escape(v Guarded, receiver Value) *Refusal {
+	to := "code that depends on something unknown"
+	if receiver != nil {
+		to = Describe(receiver)
+	}
+	return &Refusal{Reason: Escape, Pos: t.pos, Receiver: receiver, Message: v.Describe() + " is handed to " + to}
 }
 
 // Copy returns v with all the collections within it copied.

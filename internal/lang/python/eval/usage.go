@@ -123,7 +123,7 @@ func (u *usage) assign(target, value syntax.Expr) {
 }
 
 func (u *usage) store(object syntax.Expr, attribute string) {
-	u.rewrites = u.rewrites || lastName(object) == "__dict__"
+	u.rewrites = u.rewrites || syntax.LastName(object) == "__dict__"
 	_, direct := object.(*syntax.Name)
 	s := store{root: rootName(object), attribute: attribute, within: !direct}
 	syntax.Inspect(object, func(n syntax.Node) bool {

@@ -59,3 +59,14 @@ var builtins = strings.Fields("" +
 	"help hex id input int isinstance issubclass iter len license list locals map max memoryview min next object " +
 	"oct open ord pow print property quit range repr reversed round set setattr slice sorted staticmethod str sum " +
 	"super tuple type vars zip")
+
+// LastName returns the name with which "a.b.c" ends, or "".
+func LastName(e Expr) string {
+	switch e := e.(type) {
+	case *Name:
+		return e.ID
+	case *Attribute:
+		return e.Name
+	}
+	return ""
+}
