@@ -32,7 +32,7 @@ func Home(qualified string, major int) (dag.Symbol, bool) {
 }
 
 // isOldVariable reports whether a name lies within the Variable of Airflow 2, which Airflow 3
-// keeps beside its own, with its arguments, its methods and its KeyError.
+// keeps beside its own, with its arguments and its methods.
 func isOldVariable(qualified string) bool {
 	return strings.HasPrefix(qualified, "airflow.models.") && strings.HasPrefix(catalog.Canonical(qualified), "airflow.sdk.Variable")
 }

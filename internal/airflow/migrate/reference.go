@@ -71,6 +71,8 @@ func (e *editor) visit(n syntax.Node) bool {
 		return e.dropApplyDefaults(n)
 	case *syntax.Call:
 		e.adaptCall(n)
+	case *syntax.Try, *syntax.With:
+		e.keepCatching(n)
 	case *syntax.Name:
 		return e.visitDotted(n)
 	case *syntax.Attribute:

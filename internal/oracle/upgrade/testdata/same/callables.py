@@ -1,3 +1,4 @@
+from contextlib import suppress
 from datetime import datetime
 
 from airflow import DAG
@@ -33,6 +34,25 @@ def attributes(ti, dag_run, **context):
     return [[d.isoformat() for d in dates], dag_run.external_trigger, not run.is_backfill, ti.operator, ti.pool]
 
 
+def required(name):
+    return Variable.get(name)
+
+
+def unset_variables():
+    found = []
+    try:
+        found.append(Variable.get("unset"))
+    except KeyError:
+        found.append("caught")
+    try:
+        found.append(required("unset"))
+    except (ValueError, LookupError):
+        found.append("caught in a helper")
+    with suppress(KeyError):
+        found.append(Variable.get("unset"))
+    return found
+
+
 def variables():
     return [STAGE, Variable.get("unset", default_var="fallback"), Variable.setdefault("fresh", "first")]
 
@@ -42,6 +62,7 @@ with DAG("callables", start_date=datetime(2024, 1, 1), schedule_interval="@daily
     PythonOperator(task_id="parameters", python_callable=parameters)
     PythonOperator(task_id="attributes", python_callable=attributes)
     PythonOperator(task_id="variables", python_callable=variables)
+    PythonOperator(task_id="unset_variables", python_callable=unset_variables)
     PythonOperator(task_id="look_ups", python_callable=look_ups)
     PythonOperator(task_id="lambda", python_callable=lambda execution_date: execution_date.isoformat())
 
