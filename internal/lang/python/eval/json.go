@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/dagmorph/dagmorph/internal/lang/python/repr"
 )
 
 // dataFunc returns a function of json, yaml or ast, or nil.
@@ -146,11 +148,15 @@ func dumps(t *Thread, a Args) Value {
 		switch v := t.known(Plain(v)).(type) {
 		case NoneType:
 			b.WriteString("null")
-		case Bool, Int, Float:
-			if f, _ := asFloat(v); math.IsNaN(f) || math.IsInf(f, 0) {
+		case Bool:
+			b.WriteString(strconv.FormatBool(bool(v)))
+		case Int:
+			b.WriteString(strconv.FormatInt(int64(v), 10))
+		case Float:
+			if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
 				t.Unsupported("this number in JSON")
 			}
-			b.WriteString(strings.ToLower(string(t.Repr(v).(Str))))
+			b.WriteString(repr.Float(float64(v)))
 		case Str:
 			t.Spend(len(v) / 4)
 			writeJSONString(&b, string(v))

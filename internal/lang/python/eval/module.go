@@ -134,6 +134,9 @@ func (t *Thread) implicit(m *Module, name string) Value {
 		u.present = true
 		return u
 	}
+	if used, ok := t.library[name].(*Builtin); ok {
+		return used
+	}
 	if _, ok := exceptionBase(name); ok {
 		return t.exceptionClass(name)
 	}
