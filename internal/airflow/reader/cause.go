@@ -111,3 +111,13 @@ func isComputable(v eval.Value) (computable bool) {
 	}
 	return computable
 }
+
+// decoratedIn returns a function of the user's, within a library's decorator, from which v is computed, or nil.
+func decoratedIn(v eval.Value) *eval.Function {
+	for u := range unknownsIn(v) {
+		if f := eval.Wrapped(u); f != nil && f.Name == u.Label {
+			return f
+		}
+	}
+	return nil
+}

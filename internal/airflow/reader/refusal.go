@@ -131,6 +131,9 @@ func (r *reader) remedyForUnknown(c cause) string {
 		}
 		remedies = append(remedies, bringModule)
 	}
+	if f := decoratedIn(c.first.Cause); f != nil {
+		remedies = append(remedies, "dagmorph does not follow "+f.Name+" through a library's decorator. Remove that, and keep the result in a variable.")
+	}
 	if remedies == nil {
 		return "Write the value in the source or in a JSON or YAML file beside it, or read it from a Variable and give that with --var."
 	}

@@ -92,10 +92,14 @@ func (t *Thread) findAttr(x Value, name string) Value {
 	return nil
 }
 
+func isPrivate(name string) bool {
+	return strings.HasPrefix(name, "__") && !strings.HasSuffix(name, "__")
+}
+
 // checkPrivate stops at a name such as __count if two classes in the lineage of c have it.
 // Python gives each its own attribute, and we have only one.
 func (t *Thread) checkPrivate(c *Class, name string) {
-	if !strings.HasPrefix(name, "__") || strings.HasSuffix(name, "__") {
+	if !isPrivate(name) {
 		return
 	}
 	owners := 0
@@ -122,6 +126,9 @@ func (t *Thread) instanceAttr(x *Instance, name string) Value {
 	case "__class__":
 		return x.Class
 	case "__dict__":
+		if i := slices.IndexFunc(x.members.vars, func(v *Var) bool { return isPrivate(v.Name) }); i >= 0 {
+			t.Unsupported("the private name %s, which Python changes,", x.members.vars[i].Name)
+		}
 		return &namespace{x.members}
 	}
 	if v := t.inherited(x.Class.mro, x, name); v != nil {
@@ -186,6 +193,19 @@ func (f *Function) attr(name string) Value {
 		return None
 	}
 	return nil
+}
+
+// assignAttr is setAttr as the program does it, which a class may forbid.
+func (t *Thread) assignAttr(x Value, name string, v Value) {
+	if instance, ok := x.(*Instance); ok {
+		switch {
+		case instance.Class.frozen:
+			t.Raise("AttributeError", "cannot assign to field '%s'", name)
+		case t.IsGuarded() && instance.Class.lookup("__slots__") != nil:
+			t.Unsupported("an assignment that __slots__ may forbid")
+		}
+	}
+	t.setAttr(x, name, v)
 }
 
 func (t *Thread) setAttr(x Value, name string, v Value) {

@@ -290,7 +290,7 @@ func reflectionFunc(name string) function {
 	case "setattr":
 		return func(t *Thread, a Args) Value {
 			args := t.Unpack(a, 3, "object", "name", "value")
-			t.setAttr(args[0], t.String(args[1], "the attribute"), args[2])
+			t.assignAttr(args[0], t.String(args[1], "the attribute"), args[2])
 			return None
 		}
 	case "globals":

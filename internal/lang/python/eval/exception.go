@@ -222,7 +222,11 @@ func (t *Thread) tryExcept(s *syntax.Try) (next flow) {
 	outer := t.handling
 	t.handling = raised
 	defer func() { t.handling = outer }()
-	return t.block(h.Body)
+	next = t.block(h.Body)
+	if h.Name != nil {
+		t.store(h.Name.ID, nil) // Python unbinds it
+	}
+	return next
 }
 
 // recovers reports whether a handler lets the code go on after a failure other than an import's.

@@ -140,7 +140,7 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 	switch v := Native(Plain(Current(v))).(type) {
 	case *List:
 		if v.showsValues() {
-			return t.loopOverView(v, what)
+			return t.whileSameSize(v, t.loopOverView(v, what))
 		}
 		length := func() int {
 			if v.lost != nil { // the loop's body may have changed it
@@ -148,7 +148,11 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 			}
 			return len(v.Items)
 		}
-		return each(length, func(i int) Value { return v.Items[i] })
+		items := each(length, func(i int) Value { return v.Items[i] })
+		if v.view != nil {
+			return t.whileSameSize(v, items)
+		}
+		return items
 	case *Tuple:
 		return of(v.Items)
 	case span:
@@ -160,7 +164,7 @@ func (t *Thread) iterate(v Value, what string) iter.Seq[Value] {
 	case *Dict:
 		keys := v.Keys()
 		t.noteOrder(v, keys)
-		return of(keys)
+		return t.whileSameSize(v, of(keys))
 	case *namespace:
 		return of(v.dict(t).Keys())
 	case *Class:

@@ -60,8 +60,8 @@ func (t *Thread) indexUnknown(u *Unknown, key Value) Value {
 	return nil
 }
 
-// wrapped returns the user's function of which a library's decorators have made v, or nil.
-func wrapped(v Value) *Function {
+// Wrapped returns the user's function of which a library's decorators have made v, or nil.
+func Wrapped(v Value) *Function {
 	u, ok := v.(*Unknown)
 	for ok && u.Kind == Called && len(u.Operands) == 2 && u.Stop == nil {
 		if f, isFunction := u.Operands[1].(*Function); isFunction {
@@ -74,7 +74,7 @@ func wrapped(v Value) *Function {
 
 // callUnknown returns the result of calling what we cannot read.
 func (t *Thread) callUnknown(f *Unknown, a Args) Value {
-	if inner := wrapped(f); inner != nil && t.newReach().guards(inner) {
+	if inner := Wrapped(f); inner != nil && t.newReach().guards(inner) {
 		t.Unsupported("calling %s, which may make tasks, through a library's decorator", inner.Name)
 	}
 	if v := t.callGetter(f, a); v != nil {

@@ -131,8 +131,9 @@ func (t *Thread) binary(op string, x, y Value) Value {
 		if op == ">>" || op == "<<" {
 			t.Undecided(cmp.Or(unknownOrNil(x), y), "the operand of "+op)
 		}
-		u := calendarOp(t.Formula("$ "+op+" $", x, y), op, x, y)
-		if !isPresent(x) || !isPresent(y) {
+		u := calendarOp(t.Formula(binaryForm(op, x), x, y), op, x, y)
+		mixesMoments := momentOf(x) != nil && momentOf(y) != nil && u.moment == nil
+		if !isPresent(x) || !isPresent(y) || mixesMoments {
 			t.mayBeCaught(u)
 		}
 		return u
@@ -148,6 +149,14 @@ func (t *Thread) binary(op string, x, y Value) Value {
 	}
 	t.Raise("TypeError", "unsupported operand types for %s: '%s' and '%s'", op, x.Type(), y.Type())
 	return nil
+}
+
+// binaryForm returns the Formula of an operation whose left operand is x.
+func binaryForm(op string, x Value) string {
+	if base, isNumber := asFloat(x); op == "**" && isNumber && base < 0 {
+		return "($) ** $"
+	}
+	return "$ " + op + " $"
 }
 
 // isPresent reports whether v is known, or at least to be a date, a path or the like.

@@ -170,7 +170,7 @@ func (f *footprint) follow(v Value) bool {
 	switch v := v.(type) {
 	case *Unknown, *Text:
 		forgetFields(v)
-		inner := wrapped(v)
+		inner := Wrapped(v)
 		return inner == nil || !f.t.newReach().guards(inner)
 	case Guarded, *iterator, *file:
 		return false

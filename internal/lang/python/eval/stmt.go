@@ -226,10 +226,7 @@ func (t *Thread) assign(target syntax.Expr, v Value) {
 	case *syntax.Attribute:
 		x := t.eval(target.X)
 		t.at(target)
-		if class := classOf(x); class != nil && class.frozen {
-			t.Raise("AttributeError", "cannot assign to field '%s'", target.Name)
-		}
-		t.setAttr(x, target.Name, v)
+		t.assignAttr(x, target.Name, v)
 	case *syntax.Subscript:
 		x, key := t.eval(target.X), t.eval(target.Index)
 		t.at(target)
@@ -316,7 +313,7 @@ func (t *Thread) augment(s *syntax.AugAssign) {
 	switch target := s.Target.(type) {
 	case *syntax.Attribute:
 		x := t.eval(target.X)
-		t.setAttr(x, target.Name, update(t.Attr(x, target.Name)))
+		t.assignAttr(x, target.Name, update(t.Attr(x, target.Name)))
 	case *syntax.Subscript:
 		x, key := t.eval(target.X), t.eval(target.Index)
 		t.setItem(x, key, update(t.index(x, key)))

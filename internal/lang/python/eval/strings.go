@@ -60,9 +60,9 @@ func stringMethod(self Str, name string) function {
 			t.allocateText(len(s) + (strings.Count(s, old)+1)*len(t.String(with, "the replacement")))
 			return Str(strings.Replace(s, old, t.String(with, "the replacement"), count))
 		case "startswith", "endswith":
-			options, ok := Sequence(t.only(a))
-			if !ok {
-				options = a.Pos
+			options := a.Pos
+			if several, ok := t.only(a).(*Tuple); ok {
+				options = several.Items
 			}
 			return Bool(slices.ContainsFunc(options, func(option Value) bool {
 				affix := t.String(option, "the argument of "+name)

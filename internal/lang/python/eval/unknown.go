@@ -409,6 +409,9 @@ func (u *Unknown) describe(depth int) string {
 		}
 		return describe(u.Stop.Cause, depth-1)
 	case Called:
+		if f := Wrapped(u); f != nil && f.Name == u.Label {
+			return f.Name
+		}
 		argument := ""
 		if len(u.Operands)+len(u.Named) > 1 {
 			argument = "..."
@@ -419,9 +422,10 @@ func (u *Unknown) describe(depth int) string {
 		return describe(u.Operands[0], depth) + "(" + argument + ")"
 	}
 	var b strings.Builder
+	isSlicing := slices.Contains(u.Form, ":")
 	for i, piece := range u.Form {
 		b.WriteString(piece)
-		if i < len(u.Operands) {
+		if i < len(u.Operands) && (u.Operands[i] != None || !isSlicing) {
 			b.WriteString(describe(u.Operands[i], depth-1))
 		}
 	}

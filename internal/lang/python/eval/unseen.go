@@ -11,7 +11,7 @@ func (t *Thread) noteUnseenChanges(call, f *Unknown, a Args) {
 	if IsStandard(name) && worksInPlace(name[strings.LastIndexByte(name, '.')+1:]) && isOlderCollection(a.Get(0, ""), call.born) {
 		t.lose(a.Pos[0], t.changedBy(a.Pos[0], f))
 	}
-	if inner := wrapped(f); inner != nil {
+	if inner := Wrapped(f); inner != nil {
 		t.loseChanged(inner, "", call)
 		t.loseChangedArguments(inner, a, call)
 		call.isNew = t.factsOf(inner.Node).returnsNew()

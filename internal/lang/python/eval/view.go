@@ -118,3 +118,26 @@ func (d *Dict) values() []Value {
 	}
 	return values
 }
+
+// whileSameSize yields the items of a dict, a set or a view, and raises as Python does if its size changes meanwhile.
+func (t *Thread) whileSameSize(source Value, items iter.Seq[Value]) iter.Seq[Value] {
+	d, isDict := source.(*Dict)
+	if !isDict {
+		d = source.(*List).view.of
+	}
+	size := d.Len()
+	return func(yield func(Value) bool) {
+		for item := range items {
+			if !yield(item) {
+				return
+			}
+			switch {
+			case d.Len() == size || d.lost != nil:
+			case isDict || t.IsGuarded():
+				t.Raise("RuntimeError", "%s changed size during iteration", d.Type())
+			default:
+				t.assumePython2("a list from " + strings.TrimPrefix(source.Type(), "dict_") + "()")
+			}
+		}
+	}
+}

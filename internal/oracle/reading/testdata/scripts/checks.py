@@ -35,6 +35,42 @@ for text in ("1", "max", "2"):
 show(numbers)
 
 
+@dataclass(frozen=True)
+class Fixed:
+    retries: int
+
+
+def fails(action, *args):
+    try:
+        action(*args)
+    except (AttributeError, RuntimeError, TypeError, NameError):
+        return True
+    return False
+
+
+def add_retry(settings):
+    settings.retries += 1
+
+
+def drop_all(keys, table):
+    for key in keys:
+        del table[key]
+
+
+def error_afterwards():
+    try:
+        int("many")
+    except ValueError as error:
+        pass
+    return error
+
+
+first, second, third = {"a": 1, "b": 2}, {"a": 1}, {"a": 1, "b": 2}
+show(fails(add_retry, Fixed(1)), fails(setattr, Fixed(1), "retries", 2), fails(error_afterwards))
+show(fails(drop_all, first, first), fails(drop_all, second.keys(), second), fails(drop_all, list(third), third))
+show(fails("abc".startswith, ["a"]), fails("abc".startswith, ("a",)))
+
+
 class Missing(Exception):
     def __init__(self, key):
         super().__init__(f"missing {key}")
