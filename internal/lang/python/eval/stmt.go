@@ -146,11 +146,8 @@ func (t *Thread) exprStmt(s *syntax.ExprStmt) {
 		return
 	}
 	if unknown {
-		// A function whose result is dropped may be there to change its argument, as
-		// random.shuffle is. Methods and the host's library change themselves instead.
-		top, _, _ := strings.Cut(callee.Module, ".")
 		for _, v := range a.values() {
-			if callee.Kind == Symbol && !t.host.Installed(top) && top != "logging" && isOlderCollection(v, start) {
+			if isOlderCollection(v, start) && t.mayChangeArguments(callee) {
 				t.handOver(s, v, f)
 			}
 		}
@@ -159,6 +156,16 @@ func (t *Thread) exprStmt(s *syntax.ExprStmt) {
 		}
 	}
 	t.effect(u)
+}
+
+// mayChangeArguments reports whether a function whose result is dropped may be there to change its
+// arguments, as random.shuffle is. Methods and the host's library change themselves instead.
+func (t *Thread) mayChangeArguments(f *Unknown) bool {
+	name := f.Qualified()
+	if IsStandard(name) {
+		return worksInPlace(name[strings.LastIndexByte(name, '.')+1:]) || strings.HasPrefix(name, "operator.") || strings.HasPrefix(name, "builtins.")
+	}
+	return f.Kind == Symbol && !t.isInstalled(f.Module)
 }
 
 // handOver deals with a collection that the statement s gives to a function which may change it.
