@@ -129,7 +129,7 @@ func (t targets) note(n syntax.Node) bool {
 		t.written[target] = true
 		if entry, ok := target.(*syntax.Subscript); ok {
 			if key, ok := entry.Index.(*syntax.String); ok {
-				t.stored[lastName(entry.X)+"."+key.Value] = true
+				t.stored[syntax.LastName(entry.X)+"."+key.Value] = true
 			}
 		}
 	}
@@ -215,17 +215,17 @@ func (c *contextCheck) checkLookUp(whole, in, index syntax.Expr) {
 		return
 	}
 	h := c.holding(in)
-	if h.kind == "" && c.isParam(lastName(in)) && c.isUsedAsContext(lastName(in)) {
+	if h.kind == "" && c.isParam(syntax.LastName(in)) && c.isUsedAsContext(syntax.LastName(in)) {
 		h.kind = catalog.Context
 	}
 	literal := c.file.Text(name)
 	switch successor := successorOfKey(name.Value); {
 	case !h.lacks(name.Value) || c.targets().written[whole]:
-	case h.canTranslate(name.Value) && !c.targets().stored[lastName(in)+"."+name.Value] && strings.Contains(literal, name.Value):
+	case h.canTranslate(name.Value) && !c.targets().stored[syntax.LastName(in)+"."+name.Value] && strings.Contains(literal, name.Value):
 		// The key's own quotes are safe where it stands, even in an f-string.
 		c.replace(name.Span, strings.Replace(literal, name.Value, successor.key, 1))
 		c.insert(whole.Extent().End, strings.ReplaceAll(successor.suffix, "'", literal[len(literal)-1:]))
-	case h.sure || !isCommonWord(name.Value) || lastName(in) == "context":
+	case h.sure || !isCommonWord(name.Value) || syntax.LastName(in) == "context":
 		c.report(removedInCode(c.posOf(name), catalog.Context, name.Value))
 	}
 }
@@ -245,7 +245,7 @@ func (c *contextCheck) isUsedAsContext(variable string) (found bool) {
 				in, index = method.X, n.Args[0]
 			}
 		}
-		if key, ok := index.(*syntax.String); ok && lastName(in) == variable {
+		if key, ok := index.(*syntax.String); ok && syntax.LastName(in) == variable {
 			found = found || isTelling(key.Value)
 		}
 		return !found
@@ -295,7 +295,7 @@ func (c *contextCheck) checkAttribute(n *syntax.Attribute) {
 
 // mayBeOfRun reports whether an attribute of something unknown is likely one that runs have lost.
 func (c *contextCheck) mayBeOfRun(owner syntax.Expr, attribute string) bool {
-	isOwn := c.functions().defined[attribute] || slices.Contains([]string{"self", "cls", "args", "options"}, lastName(owner))
+	isOwn := c.functions().defined[attribute] || slices.Contains([]string{"self", "cls", "args", "options"}, syntax.LastName(owner))
 	return isTellingAttribute(attribute) && !isOwn
 }
 
@@ -311,7 +311,7 @@ func (c *contextCheck) checkCall(call *syntax.Call) bool {
 			c.supplyKeys(call, helper.unfilled(call))
 		}
 	}
-	if lastName(call.Func) == "getattr" && len(call.Args) > 1 {
+	if syntax.LastName(call.Func) == "getattr" && len(call.Args) > 1 {
 		name, _ := c.textOf(call.Args[1])
 		if kind := c.holding(call.Args[0]).kind; kind.Removed(name) {
 			c.report(removedInCode(c.posOf(call), kind, name))

@@ -84,7 +84,7 @@ func (c *contextCheck) templateOf(x syntax.Expr) syntax.Expr {
 		return x
 	}
 	call, ok := values[0].(*syntax.Call)
-	if ok && len(call.Args) > 0 && (lastName(call.Func) == "Template" || lastName(call.Func) == "from_string") {
+	if ok && len(call.Args) > 0 && (syntax.LastName(call.Func) == "Template" || syntax.LastName(call.Func) == "from_string") {
 		return call.Args[0]
 	}
 	return x

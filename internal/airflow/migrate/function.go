@@ -159,7 +159,7 @@ func (fs *functions) named(x syntax.Expr) *function {
 	case *syntax.Name:
 		candidates = fs.byName[x.ID]
 	case *syntax.Attribute:
-		if lastName(x.X) == "self" {
+		if syntax.LastName(x.X) == "self" {
 			candidates = fs.byName["."+x.Name]
 		}
 	}
@@ -378,15 +378,4 @@ func keywordOf(call *syntax.Call, name string) syntax.Expr {
 		}
 	}
 	return nil
-}
-
-// lastName returns the word that ends a name or an attribute, or "".
-func lastName(x syntax.Expr) string {
-	switch x := x.(type) {
-	case *syntax.Name:
-		return x.ID
-	case *syntax.Attribute:
-		return x.Name
-	}
-	return ""
 }

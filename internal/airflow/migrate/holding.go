@@ -273,7 +273,7 @@ func (f *function) entry(in, index syntax.Expr) holding {
 // result returns what a call gives.
 func (f *function) result(call *syntax.Call) holding {
 	method, isMethod := call.Func.(*syntax.Attribute)
-	switch name := lastName(call.Func); {
+	switch name := syntax.LastName(call.Func); {
 	case name == "get_current_context" || name == "get_template_context":
 		return holding{kind: catalog.Context, sure: true}
 	case isMethod && name == "get" && len(call.Args) > 0:

@@ -135,8 +135,8 @@ type editor struct {
 	imports, stars []*importStatement          // all of those; the ones of "*"
 	classes        map[string]*syntax.ClassDef // by name, at any depth
 
-	unsearched map[string]*syntax.FuncDef // the top-level functions that requiredBy has not looked into
-	requirers  map[string]*binding        // what it has found in the others
+	unsearched map[string][]syntax.Stmt // the bodies, by name, of the functions that requiredBy has not looked into
+	requirers  map[string]*binding      // what it has found in the others
 
 	nameUses  *nameUses    // what uses has found
 	respelled map[int]bool // the offsets of the words that are replaced

@@ -149,7 +149,7 @@ func (e *editor) adaptCall(call *syntax.Call) {
 		return
 	}
 	isAirflows := e.qualified(class) != ""
-	isForeign := !isAirflows && e.classes[lastName(class)] == nil
+	isForeign := !isAirflows && e.classes[syntax.LastName(class)] == nil
 	for _, k := range call.Keywords {
 		if k.Name == "" && isOperator && e.losesContext() && isAirflows {
 			e.adaptSpread(op, k.Value)
@@ -192,7 +192,7 @@ func (e *editor) nameOf(op catalog.Operator, current string) string {
 // warnOfForeign warns of a dropped argument of an operator from another module, which may take it itself.
 func (e *editor) warnOfForeign(class syntax.Expr, k *syntax.Keyword) {
 	if e.losesContext() {
-		e.report(dag.Warningf(e.posOf(k), "old-argument", "Airflow 3 rejects %s, unless %s takes it itself", k.Name, lastName(class)).
+		e.report(dag.Warningf(e.posOf(k), "old-argument", "Airflow 3 rejects %s, unless %s takes it itself", k.Name, syntax.LastName(class)).
 			WithRemedy("Remove it from the source."))
 	}
 }

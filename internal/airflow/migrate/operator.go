@@ -24,14 +24,14 @@ func (e *editor) operatorOf(class syntax.Expr) (catalog.Operator, bool) {
 		own := e.classes[name.ID]
 		i := slices.IndexFunc(own.Bases, func(base syntax.Expr) bool {
 			_, known := catalog.Lookup(e.canonical(base))
-			return known || catalog.HasOperatorSuffix(lastName(base))
+			return known || catalog.HasOperatorSuffix(syntax.LastName(base))
 		})
 		if len(own.Bases) == 0 {
 			return catalog.Operator{}, false
 		}
 		class = own.Bases[max(i, 0)]
 	}
-	if !catalog.HasOperatorSuffix(lastName(class)) {
+	if !catalog.HasOperatorSuffix(syntax.LastName(class)) {
 		return catalog.Operator{}, false
 	}
 	return catalog.Lookup(catalog.BaseOperator)
@@ -52,7 +52,7 @@ func (e *editor) constructed(call *syntax.Call) (class syntax.Expr, ofBase bool)
 
 func isSuper(x syntax.Expr) bool {
 	call, ok := x.(*syntax.Call)
-	return ok && lastName(call.Func) == "super"
+	return ok && syntax.LastName(call.Func) == "super"
 }
 
 // classAround returns the innermost class in which a node stands, or nil.
@@ -71,7 +71,7 @@ func (e *editor) classAround(n syntax.Node) (innermost *syntax.ClassDef) {
 func (e *editor) keepsArgument(class syntax.Expr, ofBase bool, argument string) (keeps bool) {
 	seen := map[*syntax.ClassDef]bool{}
 	for queue := []syntax.Expr{class}; len(queue) > 0; queue = queue[1:] {
-		own := e.classes[lastName(queue[0])]
+		own := e.classes[syntax.LastName(queue[0])]
 		if own == nil || seen[own] || e.canonical(queue[0]) != "" {
 			continue
 		}

@@ -133,7 +133,7 @@ func (p *Program) usesOf(m *member, x syntax.Expr) (*function, *foreignUses) {
 	case *syntax.Name:
 		origins = m.origins(x.ID)
 	case *syntax.Attribute:
-		module := lastName(x.X)
+		module := syntax.LastName(x.X)
 		if s, ok := m.imported[module]; ok {
 			module = s.name
 		}

@@ -42,7 +42,7 @@ func (e *editor) adaptSettings(n syntax.Node) bool {
 	case *syntax.Call:
 		if len(n.Args) == 1 && maySetAnything(n.Args[0]) && e.isRuleClass(n.Func) {
 			e.adaptRule(n.Args[0])
-		} else if name := lastName(n.Func); len(n.Args) == 2 && (name == "get" || name == "pop" || name == "setdefault") {
+		} else if name := syntax.LastName(n.Func); len(n.Args) == 2 && (name == "get" || name == "pop" || name == "setdefault") {
 			e.adaptSetting(labelOf(n.Args[0]), n.Args[1])
 		}
 	case *syntax.Attribute:
@@ -66,7 +66,7 @@ func labelOf(x syntax.Expr) string {
 	case *syntax.Subscript:
 		return labelOf(x.Index)
 	}
-	return lastName(x)
+	return syntax.LastName(x)
 }
 
 // adaptSetting adapts a value, if its label shows what it is for.
@@ -89,7 +89,7 @@ func maySetAnything(value syntax.Expr) bool {
 	case *syntax.String:
 		return catalog.CurrentRule(value.Value) != value.Value
 	case *syntax.Call:
-		return lastName(value.Func) == "dict"
+		return syntax.LastName(value.Func) == "dict"
 	case *syntax.Bool, *syntax.Int, *syntax.List:
 		return false
 	}
@@ -97,7 +97,7 @@ func maySetAnything(value syntax.Expr) bool {
 }
 
 func (e *editor) isRuleClass(x syntax.Expr) bool {
-	return e.canonical(x) == "airflow.sdk.TriggerRule" || lastName(x) == "TriggerRule"
+	return e.canonical(x) == "airflow.sdk.TriggerRule" || syntax.LastName(x) == "TriggerRule"
 }
 
 func (e *editor) adaptRule(x syntax.Expr) {
@@ -174,7 +174,7 @@ func (e *editor) partsOfDict(x syntax.Expr) (entries []entry, parts []syntax.Exp
 			}
 		}
 	case *syntax.Call:
-		if lastName(x.Func) != "dict" {
+		if syntax.LastName(x.Func) != "dict" {
 			break
 		}
 		parts = slices.Clone(x.Args)

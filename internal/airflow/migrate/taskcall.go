@@ -27,7 +27,7 @@ func takesContext(argument string) bool {
 
 // callOfOperator returns what an operator passes to its python_callable.
 func callOfOperator(call *syntax.Call) (c taskCall) {
-	c.open = isFactory(lastName(call.Func)) // which may add op_kwargs
+	c.open = isFactory(syntax.LastName(call.Func)) // which may add op_kwargs
 	for _, k := range call.Keywords {
 		switch k.Name {
 		case "":
@@ -96,7 +96,7 @@ func (f *function) isTask() bool {
 			decorator = call.Func
 		}
 		variant, _ := decorator.(*syntax.Attribute)
-		return lastName(decorator) == "task" || variant != nil && lastName(variant.X) == "task"
+		return syntax.LastName(decorator) == "task" || variant != nil && syntax.LastName(variant.X) == "task"
 	})
 }
 
@@ -104,5 +104,5 @@ func (f *function) isTask() bool {
 func (f *function) isOperatorMethod() bool { return f.class != nil && extendsOperator(f.class) }
 
 func extendsOperator(class *syntax.ClassDef) bool {
-	return slices.ContainsFunc(class.Bases, func(base syntax.Expr) bool { return catalog.HasOperatorSuffix(lastName(base)) })
+	return slices.ContainsFunc(class.Bases, func(base syntax.Expr) bool { return catalog.HasOperatorSuffix(syntax.LastName(base)) })
 }

@@ -60,7 +60,7 @@ func (e *editor) addRuntimeError(body []syntax.Stmt, classes []syntax.Expr, caug
 	}
 	if s := variable.statement; s != nil && !slices.Contains(e.file.Body, s.Stmt) {
 		e.report(dag.Warningf(e.posOf(classes[i]), "variable-error", "Airflow 3 raises AirflowRuntimeError for a Variable that is not set, which this does not catch").
-			WithRemedy("Give Variable.get a default, or import Variable at the top of the file."))
+			WithRemedy("Give Variable.get a default, or import Variable only at the top level of the file."))
 		return true
 	}
 	both := e.file.Text(classes[i]) + ", " + e.importAnew(variable, runtimeError)
@@ -71,43 +71,44 @@ func (e *editor) addRuntimeError(body []syntax.Stmt, classes []syntax.Expr, caug
 	return true
 }
 
-// requiredVariable returns the import of Variable if some code, or a top-level function that it
-// calls, asks for one without a default. Otherwise it returns nil.
+// requiredVariable returns the import of Variable if some code asks for one without a default, or
+// names a function or a method of the file that does. Otherwise it returns nil.
 func (e *editor) requiredVariable(body []syntax.Stmt) (variable *binding) {
+	hasDefault := map[syntax.Expr]bool{}
 	inspectAll(body, func(n syntax.Node) bool {
-		call, isCall := n.(*syntax.Call)
-		if variable != nil || !isCall {
-			return variable == nil
+		if variable != nil {
+			return false
 		}
-		if b, steps := e.steps(call.Func); b != nil {
-			if catalog.Canonical(steps[len(steps)-1].qualified) == "airflow.sdk.Variable.get" && !hasDefault(call) {
+		switch n := n.(type) {
+		case *syntax.Call:
+			hasDefault[n.Func] = len(n.Args) > 1 || slices.ContainsFunc(n.Keywords, func(k *syntax.Keyword) bool { return k.Name == "default_var" })
+		case syntax.Expr:
+			b, steps := e.steps(n)
+			if b == nil {
+				variable = e.requiredBy(syntax.LastName(n))
+			} else if catalog.Canonical(steps[len(steps)-1].qualified) == "airflow.sdk.Variable.get" && !hasDefault[n] {
 				variable = b
 			}
-		} else if name, ok := call.Func.(*syntax.Name); ok {
-			variable = e.requiredBy(name.ID)
 		}
 		return true
 	})
 	return variable
 }
 
-func hasDefault(get *syntax.Call) bool {
-	return len(get.Args) > 1 || slices.ContainsFunc(get.Keywords, func(k *syntax.Keyword) bool { return k.Name == "default_var" })
-}
-
-// requiredBy is requiredVariable for the top-level function with a name, if there is one.
-func (e *editor) requiredBy(function string) *binding {
+// requiredBy is requiredVariable for the file's functions and methods with a name.
+func (e *editor) requiredBy(name string) *binding {
 	if e.unsearched == nil {
-		e.unsearched, e.requirers = map[string]*syntax.FuncDef{}, map[string]*binding{}
-		for _, s := range e.file.Body {
-			if f, ok := s.(*syntax.FuncDef); ok {
-				e.unsearched[f.Name.ID] = f
+		e.unsearched, e.requirers = map[string][]syntax.Stmt{}, map[string]*binding{}
+		inspectAll(e.file.Body, func(n syntax.Node) bool {
+			if f, ok := n.(*syntax.FuncDef); ok {
+				e.unsearched[f.Name.ID] = append(e.unsearched[f.Name.ID], f.Body...)
 			}
-		}
+			return true
+		})
 	}
-	if f := e.unsearched[function]; f != nil {
-		delete(e.unsearched, function)
-		e.requirers[function] = e.requiredVariable(f.Body)
+	if bodies := e.unsearched[name]; bodies != nil {
+		delete(e.unsearched, name)
+		e.requirers[name] = e.requiredVariable(bodies)
 	}
-	return e.requirers[function]
+	return e.requirers[name]
 }

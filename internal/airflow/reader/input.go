@@ -21,6 +21,7 @@ type inputKind string
 const (
 	variableInput    inputKind = "Variable"
 	environmentInput inputKind = "environment variable"
+	settingInput     inputKind = "setting"            // an environment variable that the file has set; it needs no option
 	versionInput     inputKind = "version of Airflow" // it has no name
 )
 
@@ -36,11 +37,14 @@ type lookup struct {
 func lookupOf(u *eval.Unknown) (lookup, bool) {
 	named := func(kind inputKind, key eval.Value) (lookup, bool) {
 		name, ok := eval.Plain(key).(eval.Str)
+		if u.IsRecallable {
+			kind = settingInput
+		}
 		return lookup{input{kind, string(name)}, u.Born()}, ok
 	}
 	switch callee := catalog.Canonical(u.Callee()); {
 	case u.Stop != nil: // the file has changed the variable, or does not spell its name
-	case callee == getVariable:
+	case callee == getVariable || callee == seedVariable:
 		return named(variableInput, u.Arguments().Get(0, "key"))
 	case slices.Contains([]string{"os.getenv", "os.environ.get", "os.environ.setdefault", "os.environ.pop"}, callee):
 		return named(environmentInput, u.Arguments().Get(0, "key"))
@@ -75,7 +79,7 @@ func (o *Options) supplied(in input) (value string, ok bool) {
 // canTake reports whether the options say what a lookup gives.
 func (r *reader) canTake(l lookup) bool {
 	_, supplied := r.supplied(l.input)
-	return supplied || r.VarDefaults && r.hasDefault(l.input) || l.kind == versionInput
+	return supplied || r.VarDefaults && r.hasDefault(l.input) || l.kind == versionInput || l.kind == settingInput
 }
 
 // hasDefault reports whether the file can do without an input.
@@ -101,6 +105,12 @@ func (r *reader) takeInputs(stops []*eval.Refusal) (changed bool) {
 			if r.canTake(l) {
 				take(l.input)
 			}
+		}
+	}
+	// A try statement must not be taken to succeed if it asks for what the options say is not set.
+	for in := range r.tried {
+		if _, supplied := r.supplied(in); r.assumedSuccess && !supplied && r.canTake(lookup{input: in}) {
+			take(in)
 		}
 	}
 	if len(r.Vars) == 0 {
@@ -158,8 +168,13 @@ func conditionOf(u *eval.Unknown) eval.Value {
 // value returns what an input is taken to hold: a Str, None if it is taken not to be set,
 // and nil if it is left open. Optional says that the running code goes on without it.
 func (r *reader) value(in input, optional bool) eval.Value {
+	// A .env file that the file has loaded may set it, unless that was supplied.
+	optional = optional && (!r.t.ExtendsEnvironment() || len(r.Environment) > 0)
 	if _, asked := r.optional[in]; !asked {
 		r.optional[in] = optional
+	}
+	if optional && r.t.IsGuarded() {
+		r.tried[in] = true
 	}
 	if !r.taken[in] {
 		return nil
@@ -179,10 +194,12 @@ func (r *reader) value(in input, optional bool) eval.Value {
 }
 
 // Getenv returns what an environment variable is taken to hold.
-func (r *reader) Getenv(t *eval.Thread, name string, optional bool) eval.Value {
-	// After a .env file is loaded, the source's default may not apply.
-	return r.value(input{environmentInput, name}, optional && !t.ExtendsEnvironment())
+func (r *reader) Getenv(_ *eval.Thread, name string, optional bool) eval.Value {
+	return r.value(input{environmentInput, name}, optional)
 }
+
+// Recalls reports whether the file cannot be read without what it has put in an environment variable.
+func (r *reader) Recalls(name string) bool { return r.taken[input{settingInput, name}] }
 
 // assumptions returns the values that were taken, as "NAME=VALUE", and in words whatever else was settled.
 func (r *reader) assumptions() (values, others []string) {

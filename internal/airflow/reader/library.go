@@ -117,8 +117,12 @@ func (r *reader) Call(t *eval.Thread, callee *eval.Unknown, a eval.Args) eval.Va
 	switch {
 	case name == getVariable:
 		return r.variable(callee, a)
-	case slices.Contains([]string{setVariable, updateVariable, deleteVariable, seedVariable}, name):
-		r.noteStored(name, a)
+	case name == seedVariable:
+		return r.seedVariable(callee, a)
+	case name == setVariable || name == updateVariable || name == deleteVariable:
+		if key, known := eval.Plain(a.Get(0, "key")).(eval.Str); known {
+			r.store(string(key))
+		}
 	case asksForVersion(name, a):
 		return r.versionValue("airflow.__version__")
 	case name == model.Literal && len(a.Pos) == 1:
@@ -205,8 +209,12 @@ func dottedName(e syntax.Expr) string {
 func (r *reader) Assume(_ *eval.Thread, a eval.Assumption, detail string) {
 	switch a {
 	case eval.NoException:
-		r.report(dag.Warningf(r.here(), "assumed-success", "the DAG is read as it is when this try statement succeeds").
-			WithRemedy("The output has no handler. If one is needed, keep the try around the calls that may fail, and build the tasks after it."))
+		r.assumedSuccess = true
+		remedy := "Converted tasks do not follow its handlers. If they must, keep the try around plain assignments, and build the tasks after it."
+		if len(r.tried) > 0 && !r.VarDefaults {
+			remedy += " If it asks for a Variable that is not set, give --var-defaults."
+		}
+		r.report(dag.Warningf(r.here(), "assumed-success", "the DAG is read as it is when this try statement succeeds").WithRemedy("%s", remedy))
 	case eval.Importable:
 		r.optionalImports[detail] = r.here()
 		r.report(dag.Warningf(r.here(), "assumed-success", "the file is read as it is when %s is installed", detail).

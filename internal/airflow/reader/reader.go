@@ -83,6 +83,8 @@ type reader struct {
 	secret          map[string]bool       // the Variables taken that hold secrets
 	consulted       map[input]bool        // the inputs taken that the file has asked for
 	optional        map[input]bool        // those without which it goes on, by the first time that it asks
+	tried           map[input]bool        // those among them that it asks for within a try
+	assumedSuccess  bool                  // of some try statement
 	stored          map[string]eval.Clock // when it first sets each Variable
 	seeded          map[string]bool       // the Variables that it sets if they are not set
 	optionalImports map[string]dag.Pos    // where it tries to import each library that it can do without
@@ -155,7 +157,7 @@ func settle(ctx context.Context, fsys fs.FS, path string, opts Options, premises
 func newReader(opts Options, path string, premises *Premises) *reader {
 	return &reader{
 		Options: opts, Premises: premises, path: path, name: joinName(opts.Dir, path), era: evidence{given: opts.SourceAirflow},
-		secret: map[string]bool{}, consulted: map[input]bool{}, optional: map[input]bool{}, stored: map[string]eval.Clock{},
+		secret: map[string]bool{}, consulted: map[input]bool{}, optional: map[input]bool{}, tried: map[input]bool{}, stored: map[string]eval.Clock{},
 		seeded: map[string]bool{}, optionalImports: map[string]dag.Pos{}, met: map[dag.Pos]bool{}, settled: map[string]bool{},
 		classes: map[string]*class{}, heirs: map[*eval.Class]*class{}, tasks: make([]*task, 0, fewTasks),
 		commented: map[syntax.Stmt]bool{}, reported: map[dag.Diagnostic]bool{},

@@ -83,6 +83,9 @@ func (r *reader) needs(stop *eval.Refusal, l lookup) dag.Diagnostic {
 	if r.hasDefault(l.input) {
 		return d.WithRemedy("Give its value with --var %s=VALUE or --vars FILE, or take the source's default with --var-defaults.", l.name)
 	}
+	if r.t.ExtendsEnvironment() && len(r.Environment) == 0 {
+		return d.WithRemedy("Give its value with --var %s=VALUE, or the .env file that is loaded with --vars FILE. Only then does --var-defaults apply.", l.name)
+	}
 	return d.WithRemedy("Give its value with --var %s=VALUE or --vars FILE.", l.name)
 }
 

@@ -125,7 +125,7 @@ func (ex *exporter) isVolatile(u *eval.Unknown) bool {
 		return false
 	case u.Changed() > u.Born() || slices.ContainsFunc(u.Operands, changesAfter(u)) || ex.t.IsOutdated(u):
 		return true
-	case len(ex.r.stored)+len(ex.r.seeded) > 0 && catalog.Canonical(callee) == getVariable:
+	case catalog.Canonical(callee) == getVariable && ex.r.mayChange(u):
 		return true
 	case u.Pure || callee == "os.getenv" || callee == "os.environ.get" || callee == "json.loads" || callee == "json.dumps":
 		return false

@@ -47,34 +47,42 @@ func (r *reader) variable(get *eval.Unknown, a eval.Args) eval.Value {
 	if v == eval.None {
 		return fallback
 	}
-	asJSON := a.Get(2, "deserialize_json")
-	if v == nil || asJSON == nil || !r.t.Truth(asJSON, "deserialize_json") {
-		return v
+	return r.deserialized(v, a.Get(2, "deserialize_json"), get, a)
+}
+
+// deserialized returns the text of a Variable, which may be nil, as the call of a method gives it.
+func (r *reader) deserialized(text, asJSON eval.Value, method *eval.Unknown, a eval.Args) eval.Value {
+	if text == nil || asJSON == nil || !r.t.Truth(asJSON, "deserialize_json") {
+		return text
 	}
-	return r.t.HideSecrets(r.t.ParseJSON(string(v.(eval.Str))), func() eval.Value {
-		r.secret[in.name] = true
-		return r.t.Defer(get, a, true)
+	return r.t.HideSecrets(r.t.ParseJSON(string(text.(eval.Str))), func() eval.Value {
+		r.secret[r.t.String(a.Get(0, "key"), "the Variable's name")] = true
+		return r.t.Defer(method, a, true)
 	})
 }
 
 // missingVariable returns the class of what a call of get raises for a Variable that is not set.
+// Airflow 2's handlers are upgraded, so its Variable may be caught by either name.
 func (r *reader) missingVariable(get *eval.Unknown) *eval.Class {
-	if r.era.version() >= 3 || strings.HasPrefix(get.Qualified(), "airflow.sdk.") {
+	if strings.HasPrefix(get.Qualified(), "airflow.sdk.") {
 		return r.t.ExceptionClass("Exception", "AirflowRuntimeError")
 	}
-	return r.t.ExceptionClass("KeyError")
+	return r.t.ExceptionClass("KeyError", "AirflowRuntimeError")
 }
 
-// noteStored notes a call of a method that changes a Variable.
-func (r *reader) noteStored(method string, a eval.Args) {
+// seedVariable returns what Variable.setdefault is taken to return, or nil. Only a value that
+// is supplied can be taken, since otherwise the call sets one.
+func (r *reader) seedVariable(setdefault *eval.Unknown, a eval.Args) eval.Value {
 	key, known := eval.Plain(a.Get(0, "key")).(eval.Str)
-	switch {
-	case !known:
-	case method == seedVariable:
-		r.seeded[string(key)] = true
-	default:
-		r.store(string(key))
+	if !known {
+		return nil
 	}
+	r.seeded[string(key)] = true
+	if r.stored[string(key)] != 0 {
+		return nil
+	}
+	v := r.value(input{variableInput, string(key)}, false)
+	return r.deserialized(v, a.Get(3, "deserialize_json"), setdefault, a)
 }
 
 func (r *reader) store(variable string) {
@@ -85,4 +93,10 @@ func (r *reader) store(variable string) {
 func (r *reader) isOverwritten(l lookup) bool {
 	since := r.stored[l.name]
 	return l.kind == variableInput && since != 0 && since < l.time
+}
+
+// mayChange reports whether the file may change the Variable that a call of Variable.get reads.
+func (r *reader) mayChange(get *eval.Unknown) bool {
+	key, _ := eval.Plain(get.Arguments().Get(0, "key")).(eval.Str)
+	return len(r.stored)+len(r.seeded) > 0 || r.t.HasSet(environmentName(string(key)))
 }

@@ -43,7 +43,7 @@ func main() {
 		run  func()
 	}{
 		{"search", b.search}, {"build", b.build}, {"rewrite", b.rewrite}, {"merge", b.merge}, {"onnx", b.onnx},
-		{"file", b.file}, {"folder", b.folder}, {"scale", b.scale}, {"plan", b.plan}, {"partitions", b.partitions},
+		{"file", b.file}, {"folder", b.folder}, {"scale", b.scale}, {"refusals", b.refusals}, {"plan", b.plan}, {"partitions", b.partitions},
 	} {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), group.name) {
 			group.run()

@@ -42,6 +42,7 @@ func (h *host) Lookup(_ *eval.Thread, name string) eval.Value {
 	}}
 }
 
+func (*host) Recalls(string) bool                                     { return true }
 func (*host) Lacks(string) bool                                       { return false }
 func (*host) Installed(string) bool                                   { return false }
 func (*host) Call(*eval.Thread, *eval.Unknown, eval.Args) eval.Value  { return nil }

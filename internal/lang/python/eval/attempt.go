@@ -53,6 +53,7 @@ func (t *Thread) attempt(run func(), keep func(*Refusal) bool) {
 		if !undoable || !keep(refusal) {
 			panic(refusal)
 		}
+		t.forgetSince(start, refusal) // keep runs the imports that it meets
 	}
 }
 

@@ -18,7 +18,7 @@ func (t *Thread) compare(op string, x, y Value) (result Value) {
 		if _, keyed := y.(*Dict); keyed { // its values play no part
 			u.Stop = r
 		} else if IsEnviron(y) {
-			u.Stop = t.environmentStop(x)
+			t.markLookup(u, x)
 		}
 		if op[0] == '<' || op[0] == '>' {
 			t.mayBeCaught(u)

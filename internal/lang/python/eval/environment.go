@@ -20,10 +20,9 @@ type environment struct {
 
 // A setting is a change to an environment variable. It has a value or a stop.
 type setting struct {
-	time      Clock
-	value     Value    // a Str, or None if the variable was removed
-	stop      *Refusal // why the value is not known
-	isTainted bool     // the value may come from outside the source
+	time  Clock
+	value Value    // a Str, or None if the variable was removed
+	stop  *Refusal // why the value is not known
 }
 
 // loadDotenv is the function of python-dotenv that adds a file's variables to the environment.
@@ -43,7 +42,7 @@ func (e *environment) last(name string) setting {
 	return e.blanket
 }
 
-// forgetSince makes the values unknown that were set by work which is undone at stop.
+// forgetSince makes the values unknown that were set by work which, because of stop, may not happen.
 func (t *Thread) forgetSince(start Clock, stop *Refusal) {
 	t.Spend(len(t.environment.settings))
 	for name, s := range t.environment.settings {
@@ -60,22 +59,22 @@ func (t *Thread) getenv(name string, optional bool) Value {
 	if own.time == 0 {
 		return t.host.Getenv(t, name, optional)
 	}
-	if own.value != nil {
-		t.Rely()
+	if own.value == nil || !t.host.Recalls(name) {
+		return nil
 	}
-	if own.isTainted {
-		t.Consult()
-	}
+	t.Rely()
+	t.Consult() // what was set may have come from outside
 	return own.value
 }
 
-// environmentStop returns where the module has made the variable that key names unknown, or nil.
-func (t *Thread) environmentStop(key Value) *Refusal {
-	name, ok := Plain(key).(Str)
-	if !ok {
-		return nil
+// markLookup returns u, which reads the variable that key names, marked with what the module has done to that.
+func (t *Thread) markLookup(u *Unknown, key Value) *Unknown {
+	if name, ok := Plain(key).(Str); ok {
+		own := t.environment.last(string(name))
+		u.Stop = own.stop
+		u.IsRecallable = own.value != nil
 	}
-	return t.environment.last(string(name)).stop
+	return u
 }
 
 // environGet returns os.getenv or os.environ.get.
@@ -84,9 +83,7 @@ func environGet(function string) function {
 		args := t.Unpack(a, 1, "key", "default")
 		switch value := t.getenv(t.String(args[0], "the variable's name"), true); value {
 		case nil:
-			u := t.Defer(t.library[function], a, false)
-			u.Stop = t.environmentStop(args[0])
-			return u
+			return t.markLookup(t.Defer(t.library[function], a, false), args[0])
 		case None:
 			return cmp.Or(args[1], None)
 		default:
@@ -99,9 +96,7 @@ func environGet(function string) function {
 func (t *Thread) environItem(environ *Unknown, name Str) Value {
 	switch value := t.getenv(string(name), t.HasFallback(t.exceptionClass("KeyError"))); value {
 	case nil:
-		u := t.Formula("$[$]", environ, name)
-		u.Stop = t.environmentStop(name)
-		return t.mayBeCaught(u)
+		return t.mayBeCaught(t.markLookup(t.Formula("$[$]", environ, name), name))
 	case None:
 		t.raiseKeyError(name)
 		return nil
@@ -133,7 +128,6 @@ func (t *Thread) setenv(key, v Value) {
 		s.stop = &Refusal{Reason: Unsupported, Pos: t.pos, Message: "a secret in the environment"}
 	case isText || v == None:
 		s.value = v
-		s.isTainted = len(t.Consulted) > 0
 	default:
 		s.stop = t.changedEnvironment(v)
 	}
@@ -203,14 +197,14 @@ func (t *Thread) updateEnvironment(call *Unknown, a Args) {
 // defaultEnvironment is os.environ.setdefault.
 func (t *Thread) defaultEnvironment(call *Unknown, name Str, fallback Value) Value {
 	value := t.getenv(string(name), true)
-	call.Stop = t.environmentStop(name)
+	t.markLookup(call, name)
 	switch value {
 	case nil:
 		t.setenv(name, call)
 	case None:
 		t.putenv(name, cmp.Or(fallback, None))
-		call.Stop = t.environmentStop(name)
-		return t.environment.last(string(name)).value
+		t.markLookup(call, name)
+		return t.getenv(string(name), true)
 	}
 	return value
 }
@@ -218,7 +212,7 @@ func (t *Thread) defaultEnvironment(call *Unknown, name Str, fallback Value) Val
 // popEnvironment is os.environ.pop.
 func (t *Thread) popEnvironment(call *Unknown, name Str, fallback Value) Value {
 	value := t.getenv(string(name), fallback != nil)
-	call.Stop = t.environmentStop(name)
+	t.markLookup(call, name)
 	if value == None && fallback == nil {
 		t.raiseKeyError(name)
 	}

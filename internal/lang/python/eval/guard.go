@@ -27,12 +27,12 @@ func (t *Thread) pushGuard(g *guard) func() {
 // IsGuarded reports whether a handler waits for what the running code may raise.
 func (t *Thread) IsGuarded() bool { return t.frame != nil && t.frame.guard != nil }
 
-// recoverer returns the guard after which the module would go on, if the running code
-// raised an exception of this class. It returns nil if there is none.
-func (t *Thread) recoverer(class *Class) *guard {
+// recoverer returns the guard after which the module would go on, if an exception of
+// this class came to the innermost one. It returns nil if there is none.
+func (t *Thread) recoverer(innermost *guard, class *Class) *guard {
 	frame, pos := t.frame, t.pos
 	defer func() { t.frame, t.pos = frame, pos }()
-	for g := frame.guard; g != nil; g = g.outer {
+	for g := innermost; g != nil; g = g.outer {
 		if g.suppressed != nil && t.catches(g.suppressed, class) {
 			return g
 		}
@@ -67,7 +67,7 @@ func (t *Thread) HasFallback(class *Class) (has bool) {
 		return false
 	}
 	t.catch(func() {
-		g := t.recoverer(class)
+		g := t.recoverer(t.frame.guard, class)
 		has = g != nil && !slices.ContainsFunc(g.body, func(s syntax.Stmt) bool {
 			r := t.newReach()
 			r.lenient = true
@@ -80,8 +80,9 @@ func (t *Thread) HasFallback(class *Class) (has bool) {
 // isOptional reports whether the module would go on if a file or a module that the running code
 // asks for were absent, as an exception of the class with this name would tell it.
 func (t *Thread) isOptional(class string) (optional bool) {
-	if t.IsGuarded() {
-		t.catch(func() { optional = t.recoverer(t.exceptionClass(class)) != nil })
+	recovers := func(g *guard) bool { return g != nil && t.recoverer(g, t.exceptionClass(class)) != nil }
+	if t.IsGuarded() || len(t.importGuards) > 0 {
+		t.catch(func() { optional = recovers(t.frame.guard) || slices.ContainsFunc(t.importGuards, recovers) })
 	}
 	return optional
 }

@@ -232,6 +232,10 @@ func (t *Thread) runImported(m *Module) {
 	defer t.Descend()()
 	t.main.importing++
 	defer func() { t.main.importing-- }()
+	if outer := t.importGuards; t.IsGuarded() {
+		t.importGuards = append(outer, t.frame.guard)
+		defer func() { t.importGuards = outer }()
+	}
 	acts, pos, impure, setUp := t.acts, t.pos, t.impure, t.setUp
 	raised, refusal := t.catch(func() { t.execute(m) })
 	t.setUp = setUp + t.impure - impure

@@ -233,5 +233,5 @@ var standardModules = strings.Fields("" +
 	" ftplib functools getpass glob graphlib gzip hashlib heapq hmac html http importlib inspect io ipaddress itertools json" +
 	" locale logging math mimetypes multiprocessing operator os pathlib pickle pkgutil platform posixpath pprint queue random" +
 	" re secrets shlex shutil signal smtplib socket sqlite3 ssl stat statistics string struct subprocess sys tarfile" +
-	" tempfile textwrap threading time tomllib traceback types typing unicodedata urllib uuid warnings xml zipfile" +
+	" tempfile textwrap threading time tomllib traceback types typing unicodedata unittest urllib uuid warnings xml zipfile" +
 	" zlib zoneinfo")

@@ -197,6 +197,7 @@ func (t *Thread) importedBy(s syntax.Stmt, m *Module) (values []Value, ok bool) 
 	t.oldest = never
 	t.frame = &frame{module: m, scope: &scope{parent: m.scope, class: true}}
 	raised, refusal := t.catch(func() { t.importStmt(s) })
+	t.forgetSince(start, &Refusal{Reason: Unsupported, Pos: t.pos, Message: "a change to the environment by an import that may not happen"})
 	c := t.codeOf(s)
 	c.changesOlder = c.changesOlder || t.oldest <= start
 	if raised != nil || refusal != nil || c.changesOlder {

@@ -32,6 +32,9 @@ type Host interface {
 	// Getenv returns the Str that an environment variable is assumed to hold, None
 	// if it is assumed not to be set, and otherwise nil. The module goes on without an optional one.
 	Getenv(t *Thread, name string, optional bool) Value
+	// Recalls reports whether an environment variable is assumed still to hold what the module
+	// has put there. A library may have changed it since.
+	Recalls(name string) bool
 	// Settles returns the truth to assume for a condition, should it be unknown. For an import
 	// or a call of open within a try, that is whether the module or the file is there.
 	Settles(condition Pos) (truth, ok bool)
@@ -104,18 +107,19 @@ type Thread struct {
 	oldest Clock // the birth of the oldest thing changed since then
 	trail  []undo
 
-	main     *Module
-	modules  map[string]*Module // by path
-	roots    []string           // the folders in which imports are looked for
-	read     map[string]bool    // Files, as a set
-	origins  map[string]origin  // by the text of each file that was opened
-	library  map[string]Value   // what each qualified name resolved to
-	classes  map[string]*Class  // the builtin exceptions
-	methods  map[string]bool    // the names that the bodies of the user's classes bind
-	codes    map[syntax.Node]*code
-	stops    []func() // of the generators that were started
-	lending  bool     // whether the iterators that advance do so for a library
-	handling *Exception
+	main         *Module
+	modules      map[string]*Module // by path
+	roots        []string           // the folders in which imports are looked for
+	read         map[string]bool    // Files, as a set
+	origins      map[string]origin  // by the text of each file that was opened
+	library      map[string]Value   // what each qualified name resolved to
+	classes      map[string]*Class  // the builtin exceptions
+	methods      map[string]bool    // the names that the bodies of the user's classes bind
+	codes        map[syntax.Node]*code
+	stops        []func() // of the generators that were started
+	lending      bool     // whether the iterators that advance do so for a library
+	handling     *Exception
+	importGuards []*guard // around the imports whose modules are running
 	// Consulted holds the places of the calls of [Thread.Consult].
 	Consulted map[Pos]bool
 

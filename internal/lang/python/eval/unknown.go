@@ -45,6 +45,8 @@ type Unknown struct {
 	Path string
 	// Stop is where the evaluator gave up working the value out, or nil if it did not try.
 	Stop *Refusal
+	// IsRecallable says that it reads an environment variable which the module has set; see [Host.Recalls].
+	IsRecallable bool
 	// Label is the first variable that it was assigned to, or "".
 	Label string
 	// Statement is the top-level statement that computed it, or nil.

@@ -41,6 +41,7 @@ func (t *Thread) loseChanged(code Value, method string, call *Unknown) {
 		}
 	}
 	t.loseVariables(changed, call)
+	t.noteWrites(call, f.pieces, nil)
 	if _, isFunction := code.(*Function); isFunction {
 		call.reached = f.reached
 	}
