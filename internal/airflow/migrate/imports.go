@@ -136,6 +136,9 @@ func (e *editor) rewriteImport(s *importStatement) {
 			continue
 		case a.Name == "*" && e.bindStar(prefix, bind):
 			continue
+		case a.Name == "*" && prefix == "airflow.models." && e.Major >= 3: // its __all__ lists a name that it lacks
+			e.report(dag.Warningf(e.posOf(s), "import-missing", "this import will fail in Airflow %d", e.Major).
+				WithRemedy("Import the names that the file uses."))
 		case b != nil && b.replaced && !b.read:
 			changed = true
 			continue
