@@ -116,7 +116,7 @@ func (c *class) Describe() string {
 
 func (c *class) Has(v eval.Value) bool {
 	t, ok := v.(*task)
-	return ok && (t.class.name == c.name || t.class.Name == c.name || slices.Contains(t.class.Ancestors, c.name))
+	return ok && !t.isMapped && (t.class.name == c.name || t.class.Name == c.name || slices.Contains(t.class.Ancestors, c.name))
 }
 
 func (c *class) Call(_ *eval.Thread, a eval.Args) eval.Value {
@@ -184,7 +184,9 @@ func (p *partial) Attr(_ *eval.Thread, name string) eval.Value {
 	return method(p, name, func(a eval.Args) eval.Value {
 		r := p.class.r
 		t := r.newTask(p.class)
+		t.isMapped = true
 		t.init(p.args.with(r.expansion(name, a)))
+		t.checkMappedDefaults()
 		t.followOutputs()
 		return t
 	})
@@ -194,6 +196,11 @@ func (p *partial) Attr(_ *eval.Thread, name string) eval.Value {
 type expanded struct{ over eval.Value }
 
 func (*expanded) Type() string { return "mapped argument" }
+
+func isExpanded(arg eval.Named) bool {
+	_, ok := arg.Value.(*expanded)
+	return ok
+}
 
 // expansion returns the arguments that a call of expand or expand_kwargs adds to a task.
 func (r *reader) expansion(name string, a eval.Args) arguments {

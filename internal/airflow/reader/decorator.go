@@ -90,6 +90,7 @@ func (d *taskDecorator) make(positional []eval.Value, named, more arguments) eva
 	r := d.r
 	operator, _ := catalog.Decorated(d.name)
 	t := r.newTask(r.catalogued(operator.Name))
+	t.isMapped = more != nil || slices.ContainsFunc(named, isExpanded)
 	args := d.args.with(more)
 	if args.get("task_id") == nil {
 		args.set("task_id", r.nameOf(d.function))

@@ -18,6 +18,11 @@ type node interface {
 	notice(other node, upstream bool)
 }
 
+// edgeHooks returns the members through which Airflow makes the edges of a task or a group.
+func edgeHooks() []string {
+	return []string{"set_upstream", "set_downstream", "_set_relatives", "update_relative", "roots", "leaves"}
+}
+
 // nodesOf returns what v, one node or a sequence of them, stands for.
 func (r *reader) nodesOf(v eval.Value) []node {
 	items, several := eval.Sequence(v)
@@ -115,6 +120,8 @@ func (r *reader) link(from, to *task, by *label) {
 	}
 	from.workflow.edges = append(from.workflow.edges, e)
 	from.downstream, to.upstream = append(from.downstream, to), append(to.upstream, from)
+	from.downstreamIDs.put(r.t, to.id, eval.None)
+	to.upstreamIDs.put(r.t, from.id, eval.None)
 }
 
 // A label is an EdgeModifier: it joins what stands before it to what follows.

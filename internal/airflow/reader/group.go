@@ -23,6 +23,7 @@ type group struct {
 	args     arguments
 	defaults *eval.Dict // its default_args over those of its parents, or nil
 	members  []node     // tasks and groups
+	record   *record    // children, or nil
 
 	mapping   arguments  // what expand() was given
 	kwargs    eval.Value // what expand_kwargs() was given
@@ -46,7 +47,11 @@ func (c groupClass) Call(_ *eval.Thread, a eval.Args) eval.Value {
 	return g
 }
 
-func (c groupClass) New(*eval.Thread, *eval.Instance, *eval.Args) eval.Value { return &group{r: c.r} }
+func (c groupClass) New(_ *eval.Thread, self *eval.Instance, _ *eval.Args) eval.Value {
+	c.r.refuseOverrides(self.Class, "add", "child_id", "get_roots", "get_leaves")
+	c.r.refuseOverrides(self.Class, edgeHooks()...)
+	return &group{r: c.r}
+}
 
 func (g *group) init(args arguments) {
 	r, t := g.r, g.r.t
@@ -105,7 +110,7 @@ func (g *group) init(args arguments) {
 	}
 	w.groupIDs[g.id] = true
 	w.groups = append(w.groups, g)
-	g.parent.members = append(g.parent.members, g)
+	g.parent.add(g)
 }
 
 // placement returns where a task or a group goes, given its arguments for the
@@ -208,19 +213,11 @@ func (g *group) Attr(t *eval.Thread, name string) eval.Value {
 			return eval.Str(g.childID(t.String(t.Unpack(a, 1, "label")[0], "the label")))
 		})
 	case "children":
-		d := t.NewDict()
-		for _, member := range g.members {
-			if inner, ok := member.(*group); ok {
-				t.Put(d, eval.Str(inner.id), inner)
-			} else {
-				t.Put(d, eval.Str(member.(*task).id), member.(*task).value())
-			}
-		}
-		return d
+		return g.children()
 	case "get_child_by_label":
 		return method(g, name, func(a eval.Args) eval.Value {
 			id := g.childID(t.String(t.Unpack(a, 1, "label")[0], "the label"))
-			child := g.Attr(t, "children").(*eval.Dict).Lookup(id)
+			child := g.children().Lookup(id)
 			if child == nil {
 				t.Raise("KeyError", "%q", id)
 			}

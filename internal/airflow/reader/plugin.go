@@ -10,6 +10,7 @@ import (
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/catalog"
 	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
+	"github.com/dagmorph/dagmorph/internal/lang/python/syntax"
 	"github.com/dagmorph/dagmorph/internal/verdict/usage"
 )
 
@@ -19,7 +20,8 @@ import (
 // pluginMember returns the class or the function that a plugin offers under a name, or nil.
 func (r *reader) pluginMember(name string) eval.Value {
 	list, rest, _ := strings.Cut(strings.TrimPrefix(name, "airflow."), ".")
-	if !usage.IsPluginList(list) || strings.Count(rest, ".") > 1 || catalog.Known(name) {
+	isAirflows := list != "macros" && catalog.Known(name) // the catalogue takes any name for a macro's
+	if !usage.IsPluginList(list) || strings.Count(rest, ".") > 1 || isAirflows {
 		return nil
 	}
 	offer := symbolOf(rest)
@@ -65,6 +67,14 @@ func (r *reader) notePluginImport(name string, home dag.Symbol) {
 		r.fromPlugins = map[string]dag.Symbol{}
 	}
 	r.fromPlugins[name] = home
+	isShadowed := strings.TrimPrefix(r.path, "dags/") == home.Module+".py"
+	if isShadowed || !syntax.IsIdentifier(strings.ReplaceAll(home.Module, ".", "_")) {
+		r.t.Fail(dag.Errorf(r.here(), "plugin-import", "only Airflow 1.10 offers a plugin's %s as %s, and this file cannot import it from %s", home.Name, name, home.Module).
+			WithRemedy("Rename the plugin's file or folder, so that it has a name of its own that Python can import."))
+	}
+	if stmt, _ := r.t.Statement(); !isImport(stmt) {
+		r.noteRelic(2, name)
+	}
 	if m := r.t.Pos().Module; m != nil && m.Path != r.path {
 		r.report(dag.Warningf(r.here(), "plugin-import", "only Airflow 1.10 offers a plugin's %s as %s", home.Name, name).
 			WithRemedy("Write: from %s import %s", home.Module, home.Name))

@@ -67,6 +67,7 @@ type Result struct {
 	thread    *eval.Thread
 	workflows map[string]*workflow // by id
 	builder   *graphBuilder
+	relics    []Relic
 	fileName  func(path string) string
 }
 
@@ -99,6 +100,8 @@ type reader struct {
 	heirs     map[*eval.Class]*class // the user's
 	workflows []*workflow
 	tasks     []*task
+	records   []*record
+	relics    []Relic
 	commented map[syntax.Stmt]bool // the statements whose comments a task has taken
 
 	// The open with statements, innermost last.
@@ -123,7 +126,11 @@ type reader struct {
 // evaluation has stopped without it, and a statement is passed over only if no input helps.
 func Read(ctx context.Context, fsys fs.FS, path string, opts Options) (*Result, error) {
 	opts.Limits = opts.Limits.orDefaults()
-	return settle(ctx, fsys, path, opts, newPremises(opts.Like))
+	result, err := settle(ctx, fsys, path, opts, newPremises(opts.Like))
+	if err == nil && opts.Like == nil {
+		result.checkOwnVersion(ctx, fsys, path, opts)
+	}
+	return result, err
 }
 
 // settle is Read, starting from premises that it adds to.
@@ -198,8 +205,11 @@ func importRoots(file string) []string {
 }
 
 func (r *reader) result() *Result {
+	for _, c := range r.records {
+		c.check(r.t)
+	}
 	workflows, byID := r.discover()
-	result := &Result{Premises: r.Premises, thread: r.t, workflows: byID, fileName: r.fileName}
+	result := &Result{Premises: r.Premises, thread: r.t, workflows: byID, relics: r.relics, fileName: r.fileName}
 	if r.Suffice != nil {
 		if skeletons := r.skeletons(workflows); r.Suffice(skeletons) {
 			result.DAGs, result.IsSkeleton = skeletons, true
@@ -209,7 +219,6 @@ func (r *reader) result() *Result {
 	ex := newExporter(r, workflows)
 	result.builder = newGraphBuilder(ex)
 	for _, w := range workflows {
-		w.checkTaskDict(r.t)
 		result.DAGs = append(result.DAGs, result.builder.graph(w))
 	}
 	r.used = ex.used

@@ -42,6 +42,9 @@ func (r *reader) explain(refusal *eval.Refusal) dag.Diagnostics {
 	case eval.Raised:
 		d = dag.Errorf(pos, "python-error", "loading the file would raise %s", refusal.Message).
 			WithRemedy("%s", remedyForError(refusal.MayBeCaught))
+		if r.toldVersion {
+			d.Remedy = "It was read as on Airflow " + r.version() + ". Check that its tests of the version allow for that."
+		}
 	case eval.Limit:
 		d = r.pastLimit(pos, refusal.Message)
 	default:

@@ -17,6 +17,9 @@ type subclassed struct {
 	given    arguments
 	label    eval.Value // the task_id among them, or nil
 	defaults eval.Value // the default_args among them, or nil
+	// offered holds all the default_args, if an __init__ was given them, as they were at offeredAt.
+	offered   *eval.Dict
+	offeredAt eval.Clock
 	// alters says that the library's operator does not receive just what is given.
 	alters bool
 	ready  bool // the outermost __init__ has returned
@@ -29,6 +32,7 @@ type subclassed struct {
 }
 
 func (c *class) New(thread *eval.Thread, self *eval.Instance, a *eval.Args) eval.Value {
+	c.r.refuseOverrides(self.Class, edgeHooks()...)
 	t := c.r.newTask(c.extendedBy(self.Class))
 	given := c.r.keywords(self.Class.Name, *a)
 	t.sub = &subclassed{
@@ -39,6 +43,16 @@ func (c *class) New(thread *eval.Thread, self *eval.Instance, a *eval.Args) eval
 	return t
 }
 
+// refuseOverrides stops at a class that has one of some members, which Airflow itself uses while it builds a DAG.
+func (r *reader) refuseOverrides(c *eval.Class, members ...string) {
+	for _, name := range members {
+		if c.Member(name) != nil {
+			r.t.Fail(dag.Errorf(r.here(), "unsupported-airflow", "%s overrides %s, which Airflow uses as it builds the DAG, and dagmorph does not", c.Name, name).
+				WithRemedy("Give it another name, and call it where it is needed."))
+		}
+	}
+}
+
 // BeforeInit fills the parameters of the user's __init__ from default_args, as
 // the operators' metaclass does.
 func (t *task) BeforeInit(_ *eval.Thread, init *eval.Function, a eval.Args) eval.Args {
@@ -46,6 +60,9 @@ func (t *task) BeforeInit(_ *eval.Thread, init *eval.Function, a eval.Args) eval
 	peek := slices.Clone(args)
 	w, g := r.placement(peek.take("dag"), peek.take("task_group"))
 	layers := r.defaultsOf(w, g, t.sub.defaults)
+	if offered := t.sub.offered; offered != nil && args.get("default_args") == eval.Value(offered) {
+		layers = r.defaultsOf(w, g, offered)
+	}
 	for _, p := range init.Params[min(len(a.Pos), len(init.Params)):] {
 		if p.Kind == syntax.VarPositional || p.Kind == syntax.VarKeyword || args.get(p.Name) != nil {
 			continue
@@ -58,7 +75,34 @@ func (t *task) BeforeInit(_ *eval.Thread, init *eval.Function, a eval.Args) eval
 		}
 	}
 	t.sub.inits = append(t.sub.inits, eval.Partial{Func: init, Args: eval.Args{Pos: slices.Clone(a.Pos), Named: slices.Clone(args)}})
+	if args.get("default_args") == nil || args.get("default_args") == t.sub.defaults {
+		t.offerDefaults(init, layers, &args)
+	}
+	if mentions(init, `"params"`, `'params'`) && w != nil && r.flag(w.args.get("params"), "params", false) {
+		r.t.Unsupported("an __init__ that may read the params of its DAG")
+	}
 	return eval.Args{Pos: a.Pos, Named: args}
+}
+
+// offerDefaults adds all the default_args to the arguments of an __init__, as the metaclass
+// does, if that looks at them. Any other only passes them on.
+func (t *task) offerDefaults(init *eval.Function, layers []*eval.Dict, args *arguments) {
+	if !mentions(init, "default_args") {
+		return
+	}
+	var weakestFirst []eval.Value
+	for _, layer := range slices.Backward(layers) {
+		weakestFirst = append(weakestFirst, layer)
+	}
+	t.sub.offered = t.r.merged("default_args", weakestFirst...)
+	t.sub.offeredAt = t.sub.offered.Changed()
+	args.set("default_args", t.sub.offered)
+}
+
+// mentions reports whether the source of a function holds one of some texts.
+func mentions(f *eval.Function, texts ...string) bool {
+	source := f.Module.File.Text(f.Node)
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(source, text) })
 }
 
 // Ignores reports whether an attribute is the subclass's own, and cannot come to imply an edge.
@@ -74,6 +118,12 @@ func (t *task) initBase(a eval.Args) eval.Value {
 		t.r.t.Unsupported("a second call of the operator's __init__")
 	}
 	args := t.r.keywords(t.class.Describe(), a)
+	if s := t.sub; s.offered != nil && args.get("default_args") == eval.Value(s.offered) && s.offered.Changed() == s.offeredAt {
+		args.take("default_args") // the task finds the same by itself
+		if s.defaults != nil {
+			args.set("default_args", s.defaults)
+		}
+	}
 	if args.get("task_id") != t.sub.label {
 		t.sub.alters = true
 	} else {
@@ -81,6 +131,27 @@ func (t *task) initBase(a eval.Args) eval.Value {
 	}
 	t.init(args)
 	return eval.None
+}
+
+// checkMappedDefaults warns of a default in the user's __init__ that only Airflow 3 gives to a mapped task.
+func (t *task) checkMappedDefaults() {
+	r := t.r
+	if t.class.heir == nil {
+		return
+	}
+	init, _ := t.class.heir.Member("__init__").(*eval.Function)
+	if init == nil {
+		return
+	}
+	upgrades := r.era.version() < 3 && r.Airflow >= 3
+	for i, p := range init.Params {
+		isLeftOut := init.Default(i) != nil && init.Default(i) != eval.None && t.args.get(p.Name) == nil && !isPlacement(p.Name)
+		matters := upgrades && isGeneral(r, p.Name) || r.era.version() >= 3 && p.Name == "trigger_rule"
+		if isLeftOut && matters {
+			r.report(t.finding(dag.Warningf(r.here(), "mapped-default", "Airflow 3 gives this mapped task the %s that %s.__init__ has by default; "+
+				"Airflow 2 and dagmorph do not", p.Name, t.class.Describe()).WithRemedy("Give %s to partial().", p.Name)))
+		}
+	}
 }
 
 // changed notes that an attribute was set.

@@ -28,8 +28,11 @@ type task struct {
 	own     int // how many of args were given rather than taken
 	trigger dag.TriggerRule
 	role    dag.Role
+	// isMapped says that Airflow holds it as a MappedOperator, which is no instance of its class.
+	isMapped bool
 
-	upstream, downstream []*task // with repetitions
+	upstream, downstream       []*task // with repetitions
+	upstreamIDs, downstreamIDs *record // nil until they are asked for
 
 	pos   eval.Pos
 	site  Site
@@ -92,7 +95,7 @@ func (t *task) init(args arguments) {
 	t.made = r.t.Now()
 	r.tasks = append(r.tasks, t)
 	if w != nil {
-		g.members = append(g.members, t)
+		g.add(t)
 		w.add(t)
 	}
 	if scope := last(r.openSetups); scope != nil {
@@ -115,6 +118,10 @@ func (t *task) receive(args arguments) {
 			} else if c.name == model.SubDAGOperator {
 				r.mistyped(arg.Value, "the subdag", "a DAG")
 			}
+		case arg.Name == "executor" && c.name == model.SubDAGOperator && !isScalar(arg.Value):
+			r.report(t.finding(dag.Warningf(r.here(), "old-argument", "SubDagOperator no longer takes an executor object, so it is left out").
+				WithRemedy("Remove it from the source.")))
+			continue
 		case c.Takes(arg.Name) || c.partly || arg.Name == model.ExpandKwargs || c.heir != nil && t.sub == nil:
 		case arg.Name == "provide_context":
 			continue
@@ -166,8 +173,11 @@ func (t *task) inherit(layers []*eval.Dict) {
 			switch {
 			case takes && arg.FromDefaults && t.args.index(arg.Name) < 0 && !isPlacement(arg.Name) && !(shared && name == "params"):
 				t.args = append(t.args, eval.Named{Name: arg.Name, Value: v})
-				// The key cannot be renamed where it stands, since other operators may take it.
-				if t.r.Airflow >= 3 && current != string(name) && !isGeneral(t.r, current) {
+				switch {
+				case current == string(name):
+				case isGeneral(t.r, current):
+					t.r.noteRelic(3, "the default "+string(name))
+				case t.r.Airflow >= 3: // the key cannot be renamed where it stands, since other operators may take it
 					t.site.Implied = append(t.site.Implied, arg.Name)
 				}
 			case !takes && !shared && (c.partly || c.heir != nil && t.sub == nil):
@@ -215,7 +225,7 @@ func (t *task) followOutputs() {
 		if isScalar(arg.Value) {
 			continue
 		}
-		if _, mapped := arg.Value.(*expanded); mapped || arg.Name == model.ExpandKwargs || t.class.renders(arg.Name) {
+		if isExpanded(arg) || arg.Name == model.ExpandKwargs || t.class.renders(arg.Name) {
 			t.follow(arg.Value)
 		}
 	}
@@ -257,14 +267,6 @@ func (r *reader) listOf(tasks []*task) *eval.List {
 		}
 	}
 	return r.t.NewList(items)
-}
-
-func (r *reader) idsOf(tasks []*task) *eval.List {
-	list := r.listOf(tasks)
-	for i, v := range list.Items {
-		list.Items[i] = eval.Str(r.taskOf(v).id)
-	}
-	return list
 }
 
 func (t *task) Type() string     { return "operator" }
@@ -310,9 +312,9 @@ func (t *task) Attr(thread *eval.Thread, name string) eval.Value {
 	case "get_direct_relatives":
 		return r.relativesMethod(t, &t.upstream, &t.downstream)
 	case "upstream_task_ids":
-		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.upstream)}})
+		return r.idsOf(t.upstream, &t.upstreamIDs)
 	case "downstream_task_ids":
-		return thread.Call(thread.Symbol("", "set"), eval.Args{Pos: []eval.Value{r.idsOf(t.downstream)}})
+		return r.idsOf(t.downstream, &t.downstreamIDs)
 	case "roots", "leaves":
 		return r.listOf([]*task{t})
 	case "dag", "dag_id", "task_group":
@@ -347,7 +349,7 @@ func (t *task) SetAttr(thread *eval.Thread, name string, v eval.Value) {
 	case name == "on_failure_fail_dagrun":
 		t.setRole(dag.FailsRun, thread.Truth(v, name))
 	case name == "task_id" && v == eval.Str(t.id):
-	case isPlacement(name):
+	case isPlacement(name) || name == "upstream_task_ids" || name == "downstream_task_ids":
 		thread.Unsupported("setting %s after the task is made", name)
 	case takes || t.args.get(name) != nil || !constructing && t.sub != nil && t.sub.given.get(name) != nil:
 		t.args.set(name, v)

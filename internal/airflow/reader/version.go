@@ -2,7 +2,9 @@ package reader
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,6 +86,41 @@ func (r *reader) versionValue(name string) eval.Value {
 		return eval.Bool(slices.Compare(pinnedVersion(r.majorVersion()), least) >= 0)
 	}
 	return eval.Str(r.version())
+}
+
+// checkOwnVersion warns if a file that was told another version of Airflow than its own makes other tasks there.
+// Its tests may not know of that version, as when all but "2" counts as 1.10.
+func (r *Result) checkOwnVersion(ctx context.Context, fsys fs.FS, path string, opts Options) {
+	told := slices.IndexFunc(r.Diagnostics, func(d dag.Diagnostic) bool { return d.Code == "assumed-version" })
+	if told < 0 || opts.Airflow == 0 || opts.Airflow == max(2, r.Source.Era) {
+		return
+	}
+	opts.Airflow = max(2, r.Source.Era)
+	opts.Suffice = func([]*dag.Graph) bool { return true }
+	own, err := settle(ctx, fsys, path, opts, newPremises(r.Premises))
+	if err != nil || slices.EqualFunc(r.DAGs, own.DAGs, haveSameShape) {
+		return // if it fails, it is not for that version either
+	}
+	note := r.Diagnostics[told]
+	r.Diagnostics[told] = dag.Warningf(note.Pos, note.Code, "%s, where it makes other tasks or edges than on Airflow %d", note.Message, opts.Airflow).
+		WithRemedy("Check that its tests of the version allow for both.")
+}
+
+func haveSameShape(a, b *dag.Graph) bool {
+	if a.Header().Name != b.Header().Name || a.Len() != b.Len() {
+		return false
+	}
+	for i, n := range a.Nodes() {
+		j, found := b.Index(n.ID)
+		isMissing := func(parent dag.Index) bool {
+			from, found := b.Index(a.Node(parent).ID)
+			return !found || !b.HasEdge(from, j)
+		}
+		if !found || len(a.Parents(i)) != len(b.Parents(j)) || slices.ContainsFunc(a.Parents(i), isMissing) {
+			return false
+		}
+	}
+	return true
 }
 
 // Lacks reports whether the Airflow that the options name is without a module. A file

@@ -2,13 +2,11 @@ package reader
 
 import "github.com/dagmorph/dagmorph/internal/lang/python/eval"
 
-// A taskViews holds a DAG's tasks as Python sees them. Each view is brought up to
-// date when it is asked for, so a loop that makes tasks can look at it in every round.
-type taskViews struct {
-	tasks, ids eval.Roster
-	byID       *eval.Dict
-	filled     eval.Clock // when byID last got a task
-}
+// This file shows Python what Airflow records of a DAG.
+
+// A taskViews holds the lists of a DAG's tasks and ids. Each is brought up to date
+// when it is asked for, so a loop that makes tasks can look at it in every round.
+type taskViews struct{ tasks, ids eval.Roster }
 
 func (w *workflow) listed() *taskViews {
 	v := &w.views
@@ -19,23 +17,83 @@ func (w *workflow) listed() *taskViews {
 	return v
 }
 
-func (w *workflow) taskDict(t *eval.Thread) *eval.Dict {
-	v := &w.views
-	if v.byID == nil {
-		v.byID = t.NewDict()
-	} else {
-		w.checkTaskDict(t)
-	}
-	for _, task := range w.tasks[v.byID.Len():] {
-		t.Put(v.byID, eval.Str(task.id), task.value())
-	}
-	v.filled = v.byID.Changed()
-	return v.byID
+// A record is a dict or a set that Airflow hands out itself, not a copy, such as task_dict.
+// It grows with the DAG, and a change to it would change the DAG.
+type record struct {
+	dict   *eval.Dict
+	name   string
+	pos    eval.Pos   // where it was first asked for
+	filled eval.Clock // when it last got an entry
 }
 
-// checkTaskDict refuses a change to the dict, which in Airflow is the DAG's own record of its tasks.
-func (w *workflow) checkTaskDict(t *eval.Thread) {
-	if v := &w.views; v.byID != nil && v.byID.Changed() != v.filled {
-		t.Unsupported("a change to a DAG's task_dict")
+func (r *reader) newRecord(name string, isSet bool) *record {
+	c := &record{dict: r.t.NewDict(), name: name, pos: r.t.Pos()}
+	c.dict.IsSet = isSet
+	c.filled = c.dict.Changed()
+	r.records = append(r.records, c)
+	return c
+}
+
+// put adds an entry. It does nothing to a nil record, for which nothing has asked.
+func (c *record) put(t *eval.Thread, key string, v eval.Value) {
+	if c == nil {
+		return
 	}
+	c.check(t)
+	t.Put(c.dict, eval.Str(key), v)
+	c.filled = c.dict.Changed()
+}
+
+// check refuses a change that the file has made to the record.
+func (c *record) check(t *eval.Thread) {
+	if c.dict.Changed() != c.filled {
+		t.Act()
+		t.MoveTo(c.pos)
+		t.Unsupported("a change to %s", c.name)
+	}
+}
+
+func (w *workflow) taskDict() *eval.Dict {
+	if w.record == nil {
+		w.record = w.r.newRecord("a DAG's task_dict", false)
+		for _, task := range w.tasks {
+			w.record.put(w.r.t, task.id, task.value())
+		}
+	}
+	return w.record.dict
+}
+
+func (g *group) children() *eval.Dict {
+	if g.record == nil {
+		g.record = g.r.newRecord("the children of a group", false)
+		for _, member := range g.members {
+			g.recordMember(member)
+		}
+	}
+	return g.record.dict
+}
+
+// add makes a task or a group a member of g.
+func (g *group) add(member node) {
+	g.members = append(g.members, member)
+	g.recordMember(member)
+}
+
+func (g *group) recordMember(member node) {
+	if inner, ok := member.(*group); ok {
+		g.record.put(g.r.t, inner.id, inner)
+	} else {
+		g.record.put(g.r.t, member.(*task).id, member.(*task).value())
+	}
+}
+
+// idsOf returns the set of the ids of a task's neighbours on one side, which it keeps in ids.
+func (r *reader) idsOf(neighbours []*task, ids **record) *eval.Dict {
+	if *ids == nil {
+		*ids = r.newRecord("the ids of a task's neighbours", true)
+		for _, t := range neighbours {
+			(*ids).put(r.t, t.id, eval.None)
+		}
+	}
+	return (*ids).dict
 }

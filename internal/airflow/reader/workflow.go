@@ -24,6 +24,7 @@ type workflow struct {
 	tasks    []*task
 	byID     map[string]*task
 	views    taskViews
+	record   *record         // task_dict, or nil
 	groups   []*group        // all but the root
 	groupIDs map[string]bool // of groups
 	suffixes map[string]int  // for each stem, the highest n among the ids "stem__n" of tasks
@@ -57,12 +58,8 @@ func (c workflowClass) Call(_ *eval.Thread, a eval.Args) eval.Value {
 	return w
 }
 
-func (c workflowClass) New(t *eval.Thread, self *eval.Instance, _ *eval.Args) eval.Value {
-	for _, name := range []string{"add_task", "get_task"} {
-		if self.Class.Member(name) != nil {
-			t.Unsupported("a subclass of DAG that overrides %s", name)
-		}
-	}
+func (c workflowClass) New(_ *eval.Thread, self *eval.Instance, _ *eval.Args) eval.Value {
+	c.r.refuseOverrides(self.Class, "add_task", "get_task")
 	return &workflow{r: c.r}
 }
 
@@ -200,6 +197,7 @@ func (w *workflow) Binary(_ *eval.Thread, op string, other eval.Value, reflected
 	if !ok || op != ">>" && op != "<<" {
 		return nil
 	}
+	w.r.noteRelic(2, op+" between a DAG and a task")
 	w.check().add(task)
 	if reflected {
 		return w
@@ -220,7 +218,10 @@ func (w *workflow) Attr(t *eval.Thread, name string) eval.Value {
 	case "params":
 		return w.params()
 	case "schedule_interval":
+		r.noteRelic(3, "a DAG's schedule_interval")
 		return w.args.get("schedule")
+	case "tags":
+		r.noteTagsRead()
 	case "tasks":
 		return t.ListOf(&w.listed().tasks)
 	case "roots":
@@ -232,7 +233,7 @@ func (w *workflow) Attr(t *eval.Thread, name string) eval.Value {
 	case "task_ids":
 		return t.ListOf(&w.listed().ids)
 	case "task_dict":
-		return w.taskDict(t)
+		return w.taskDict()
 	case "task_group":
 		return w.root
 	case "task":
@@ -275,6 +276,9 @@ func (w *workflow) call(name string, a eval.Args) eval.Value {
 
 func (w *workflow) SetAttr(t *eval.Thread, name string, v eval.Value) {
 	t.Act()
+	if name == "_dag_id" || name == "concurrency" {
+		w.r.noteRelic(3, "a DAG's "+name)
+	}
 	switch {
 	case name == "default_args":
 		w.defaults = t.Mapping(v, "default_args")
@@ -338,10 +342,15 @@ func (w *workflow) add(t *task) {
 	if stem, n := cutSuffix(t.id); n > 0 {
 		w.suffixes[stem] = max(w.suffixes[stem], n)
 	}
-	if t.group == nil {
-		t.group = w.root
-		w.root.members = append(w.root.members, t)
+	w.record.put(r.t, t.id, t.value())
+	if t.group != nil {
+		return
 	}
+	if open := last(r.openGroups); open != nil && open.workflow == w {
+		r.t.Unsupported("adding an older task to a DAG within a group") // Airflow files it under two ids
+	}
+	t.group = w.root
+	w.root.add(t)
 }
 
 // usedTwice returns the error for two tasks, or two DAGs, that have one id.

@@ -341,6 +341,10 @@ func (e *editor) verify() {
 	if !e.refresh() {
 		return
 	}
+	if relic := e.reading.Relic(e.major); relic != nil && e.source.Era < 3 {
+		e.giveUp(relic.Pos, "it uses %s, which Airflow %d lacks", relic.What, e.major)
+		return
+	}
 	for _, p := range e.plans {
 		g, sites := e.current(p)
 		e.dag, e.node, e.pos = p, "", p.graph.Header().Pos

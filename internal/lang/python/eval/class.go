@@ -143,7 +143,7 @@ func (t *Thread) newClass(s *syntax.ClassDef) *Class {
 	t.block(s.Body)
 	t.frame = outer
 	t.at(s)
-	if c.lookup("__new__") != nil || c.lookup("__setattr__") != nil || c.lookup("__getattribute__") != nil || c.lookup("__get__") != nil {
+	if c.foreign == nil && c.hook() != "" {
 		c.foreign = c // its instances are left unknown
 	}
 	if c.enum {
@@ -158,6 +158,16 @@ func (t *Thread) newClass(s *syntax.ClassDef) *Class {
 	c.changed = t.Now()
 	c.born = c.changed
 	return c
+}
+
+// hook returns the name of a method by which c changes how its instances come to be or hold attributes, or "".
+func (c *Class) hook() string {
+	for _, name := range []string{"__new__", "__setattr__", "__getattribute__", "__get__"} {
+		if c.lookup(name) != nil {
+			return name
+		}
+	}
+	return ""
 }
 
 // classKeywords returns those of the statement that defines c, for an ancestor's __init_subclass__.
@@ -239,7 +249,7 @@ func (t *Thread) inherit(c *Class) {
 		case "typing.NamedTuple":
 			c.tuple = true
 		default:
-			if _, observed := base.(Base); c.foreign == nil || observed && !IsKnown(c.foreign) {
+			if rankOfAncestor(base) > rankOfAncestor(c.foreign) {
 				c.foreign = base
 			}
 		}
@@ -248,6 +258,19 @@ func (t *Thread) inherit(c *Class) {
 		c.foreign, c.mixin = nil, name
 	}
 	c.mro = append([]*Class{c}, t.linearize(append(lines, direct))...)
+}
+
+// rankOfAncestor orders what may be a class's foreign ancestor by how much it tells of the instances.
+func rankOfAncestor(v Value) int {
+	switch v.(type) {
+	case nil:
+		return 0
+	case *Class:
+		return 1
+	case Base:
+		return 3
+	}
+	return 2
 }
 
 // linearize merges orders of ancestors by the C3 rule.
@@ -291,6 +314,9 @@ func (t *Thread) instantiate(c *Class, a Args) Value {
 	if u, ok := c.foreign.(*Unknown); ok {
 		base = t.host.Extend(t, u, a)
 		observed = base != nil
+	}
+	if hook := c.hook(); observed && hook != "" {
+		t.Unsupported("the method %s of %s", hook, c.Name)
 	}
 	if observed {
 		self.native = base.New(t, self, &a)

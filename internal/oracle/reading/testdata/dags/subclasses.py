@@ -5,6 +5,7 @@ import os
 from airflow import DAG
 from airflow.models import BaseOperator
 from airflow.operators.bash import BashOperator
+from airflow.utils.task_group import TaskGroup
 
 
 class Greet(BashOperator):
@@ -56,3 +57,41 @@ for region in ("north", "south"):
             steps.add(f"{region}_{name}")
 
 unseen = [DAG("in_a_list", schedule=None)]
+
+
+class Closed(DAG):
+    def __exit__(self, *error):
+        self.leaves >> BashOperator(task_id="end", bash_command="true")
+        return super().__exit__(*error)
+
+
+class Serial(TaskGroup):
+    def __exit__(self, *error):
+        members = list(self.children.values())
+        for before, after in zip(members, members[1:]):
+            before >> after
+        return super().__exit__(*error)
+
+
+class Staged(BashOperator):
+    def __init__(self, name, **kwargs):
+        stage = kwargs["default_args"].get("stage", "dev")
+        super().__init__(task_id=f"{name}_{stage}", bash_command="true", **kwargs)
+
+
+class Final(Staged):
+    def __init__(self, **kwargs):
+        kwargs["default_args"] = {**kwargs["default_args"], "trigger_rule": "all_done", "stage": "last"}
+        super().__init__(**kwargs)
+
+
+with Closed("hooks", schedule=None, default_args={"stage": "prod"}) as hooks:
+    by_id = hooks.task_dict
+    with Serial("serial", default_args={"stage": "test"}) as serial:
+        children = serial.children
+        first = Staged(name="first")
+        after_first = first.downstream_task_ids
+        Staged(name="second", default_args={"stage": "own"})
+    Staged(name=f"counts_{len(by_id)}_{len(children)}_{len(after_first)}")
+    BashOperator.partial(task_id="mapped").expand(bash_command=["true"])
+    Final(name=f"plain_{sum(isinstance(task, BashOperator) for task in hooks.tasks)}")
