@@ -89,16 +89,34 @@ func (in *inliner) inline(i dag.Index, child *dag.Graph) {
 		in.addGates(operator, prefix, roots, leaves)
 	}
 
-	lost := ""
-	if settings := ownSettings(operator, in.parent.Header()); settings != nil {
-		lost = "; " + strings.Join(settings, ", ") + " of that task no longer apply"
+	report(dag.Warningf(operator.Pos, SubDAGCode, "Airflow 3 has no SubDAGs, so task %q becomes a task group, and the DAG %q goes%s", operator.ID, child.Header().Name, in.losses(i, child)).
+		WithRemedy("Its tasks now share the run, the limits and the skips of the DAG around them, and are not retried as a whole. " +
+			"Point whatever waits for that task or that DAG at the group."))
+}
+
+// losses says what else changes when child, which the parent's task at runs, becomes a group.
+func (in *inliner) losses(at dag.Index, child *dag.Graph) (lost string) {
+	if settings := ownSettings(in.parent.Node(at), in.parent.Header(), child); settings != nil {
+		lost += "; " + strings.Join(settings, ", ") + " of that task no longer apply"
+	}
+	if settings := runSettings(child.Header(), in.parent.Header()); settings != nil {
+		lost += "; " + strings.Join(settings, ", ") + " of that DAG no longer apply"
 	}
 	if id := showsOwnID(child); id != "" {
 		lost += fmt.Sprintf("; a template of %q uses the id of its DAG or its own, which change", id)
 	}
-	report(dag.Warningf(operator.Pos, SubDAGCode, "Airflow 3 has no SubDAGs, so task %q becomes a task group, and the DAG %q goes%s", operator.ID, child.Header().Name, lost).
-		WithRemedy("Its tasks now share the run, the limits and the skips of the DAG around them, and are not retried as a whole. " +
-			"Point whatever waits for that task or that DAG at the group."))
+	var unawaited, unguarded string
+	for i, n := range child.Nodes() {
+		switch {
+		case n.Role.Has(dag.Teardown):
+			if len(child.Children(i)) == 0 && !decidesRun(child, i) {
+				unawaited = fmt.Sprintf("; what follows no longer waits for the teardown %q", n.ID)
+			}
+		case len(child.Parents(i)) > 0 && n.Trigger != dag.AllSuccess && len(in.parent.Parents(at)) > 0:
+			unguarded = fmt.Sprintf("; by its trigger rule, %q may run although the group does not start", n.ID)
+		}
+	}
+	return lost + unawaited + unguarded
 }
 
 // addMembers adds the groups, tasks and edges of child within a group, with a prefix before each id.
@@ -116,10 +134,12 @@ func (in *inliner) addMembers(child *dag.Graph, group, prefix string) (roots, le
 		n.ID, n.Group, n.Attrs = prefix+n.ID, within(n.Group), prefixed(n.Attrs, prefix)
 		n.Attrs = withOwnDigests(n.Attrs, group)
 		if len(child.Parents(i)) == 0 {
-			n.Trigger = dag.AllSuccess // without parents, its own rule meant nothing
 			roots = append(roots, n.ID)
 		}
-		if len(child.Children(i)) == 0 {
+		if len(child.Parents(i)) == 0 && !n.Role.Has(dag.Teardown) {
+			n.Trigger = dag.AllSuccess // without parents, its own rule meant nothing
+		}
+		if decidesRun(child, i) {
 			leaves = append(leaves, n.ID)
 		}
 		in.taken[n.ID] = true
@@ -129,6 +149,13 @@ func (in *inliner) addMembers(child *dag.Graph, group, prefix string) (roots, le
 		in.AddEdge(dag.Edge{From: prefix + e.From, To: prefix + e.To, Label: e.Label})
 	}
 	return roots, leaves
+}
+
+// decidesRun reports whether the state of a task counts for that of its DAG's run. That of a
+// teardown does only if it is meant to fail the run; otherwise the work before it counts.
+func decidesRun(g *dag.Graph, i dag.Index) bool {
+	counts := func(j dag.Index) bool { return !g.Node(j).Role.Has(dag.Teardown) || g.Node(j).Role.Has(dag.FailsRun) }
+	return counts(i) && !slices.ContainsFunc(g.Children(i), counts)
 }
 
 // prefixed returns attributes with a prefix before each id that they refer to.
@@ -236,11 +263,25 @@ func (in *inliner) obstacle(operator dag.Node, child *dag.Graph) string {
 // namesTasks returns a task whose code may name others of its DAG by their ids, or "".
 func namesTasks(g *dag.Graph) string {
 	for _, n := range g.Nodes() {
-		if n.Role.Has(dag.Branch) || n.Code != nil && slices.Contains(n.Code.Calls, ".xcom_pull") || mentions(n, "xcom_pull") {
+		if n.Role.Has(dag.Branch) || n.Code != nil && slices.Contains(n.Code.Calls, ".xcom_pull") || mentions(n, "xcom_pull") || pullsInFile(n) {
 			return n.ID
 		}
 	}
 	return ""
+}
+
+// pullsInFile reports whether a template file of a task pulls an output.
+func pullsInFile(n dag.Node) bool {
+	for v := range dag.Walk(n.Attrs) {
+		if file, ok := v.(dag.Expr); ok && file.Lang == model.TemplateFile {
+			for part := range dag.Walk(file) {
+				if _, pulls := part.(dag.Ref); pulls {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // showsOwnID returns a task whose templates use the id of the DAG or of the task, or "".
@@ -266,12 +307,27 @@ func mentions(n dag.Node, text string) bool {
 	return false
 }
 
-// ownSettings returns the arguments that the task which runs a SubDAG has, other than from its DAG's default_args.
-func ownSettings(operator dag.Node, h dag.Header) (names []string) {
-	defaults, _ := h.Attrs.Get("default_args").(dag.Dict)
+// ownSettings returns the arguments of the task that runs child, but for those from the
+// default_args of its DAG which the tasks of child have too.
+func ownSettings(operator dag.Node, parent dag.Header, child *dag.Graph) (names []string) {
+	defaults, _ := parent.Attrs.Get("default_args").(dag.Dict)
 	for _, arg := range operator.Attrs.Without("subdag") {
-		if !dag.Equal(arg.Value, defaults.Get(arg.Key)) {
+		isShared := dag.Equal(arg.Value, defaults.Get(arg.Key))
+		for _, n := range child.Nodes() {
+			isShared = isShared && (arg.Key == "start_date" || dag.Equal(arg.Value, n.Attrs.Get(arg.Key)))
+		}
+		if !isShared {
 			names = append(names, arg.Key)
+		}
+	}
+	return names
+}
+
+// runSettings returns the arguments that bear on the runs of a SubDAG, and that its parent does not have alike.
+func runSettings(child, parent dag.Header) (names []string) {
+	for _, name := range []string{"on_failure_callback", "on_success_callback", "end_date", "dagrun_timeout", "max_active_tasks"} {
+		if own := child.Attrs.Get(name); own != nil && !dag.Equal(own, parent.Attrs.Get(name)) {
+			names = append(names, name)
 		}
 	}
 	return names

@@ -81,7 +81,7 @@ func (e *editor) requiredVariable(body []syntax.Stmt) (variable *binding) {
 		}
 		switch n := n.(type) {
 		case *syntax.Call:
-			hasDefault[n.Func] = len(n.Args) > 1 || slices.ContainsFunc(n.Keywords, func(k *syntax.Keyword) bool { return k.Name == "default_var" })
+			hasDefault[n.Func] = len(n.Args) > 1 || keywordOf(n, "default_var") != nil
 		case syntax.Expr:
 			b, steps := e.steps(n)
 			if b == nil {

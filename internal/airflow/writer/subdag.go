@@ -97,7 +97,9 @@ func subDAGID(parent *dag.Graph, task string) string { return parent.Header().Na
 // inlined returns a DAG with groups in place of its SubDAGs.
 func (w *writer) inlined(s subject, byID map[string]subject) subject {
 	var found dag.Diagnostics
+	var children []*dag.Graph
 	s.graph, found = migrate.InlineSubDAG(s.graph, func(id string) *dag.Graph {
+		children = append(children, byID[id].graph)
 		if child := byID[id]; child.variable != "" {
 			w.report(dag.Errorf(child.graph.Header().Pos, migrate.SubDAGCode, "the code of a task uses the SubDAG %q, which Airflow 3 cannot have", id).
 				WithRemedy("Take the DAG from the task's context, or keep the SubDAG with --airflow 2."))
@@ -105,6 +107,9 @@ func (w *writer) inlined(s subject, byID map[string]subject) subject {
 		return byID[id].graph
 	})
 	w.report(found...)
+	if !found.Has(dag.Error) {
+		w.checkPulls(s.graph, children)
+	}
 	if s.original != nil && !found.Has(dag.Error) {
 		s.original, _ = migrate.InlineSubDAG(s.original, func(id string) *dag.Graph {
 			i := slices.IndexFunc(w.origin.DAGs, func(g *dag.Graph) bool { return g.Header().Name == id })
@@ -112,4 +117,23 @@ func (w *writer) inlined(s subject, byID map[string]subject) subject {
 		})
 	}
 	return s
+}
+
+// checkPulls warns of each call of xcom_pull, in the user's modules, that may miss its task now that some SubDAGs are groups of g.
+func (w *writer) checkPulls(g *dag.Graph, subdags []*dag.Graph) {
+	if w.origin == nil {
+		return
+	}
+	for _, path := range append([]string{w.origin.Path}, w.origin.Supporting...) {
+		file := w.origin.File(path)
+		if file == nil {
+			continue
+		}
+		for call, why := range migrate.StalePulls(file, g, subdags) {
+			pos := dag.Pos{File: w.origin.Name(path)}
+			pos.Line, pos.Column = file.Position(call.Start)
+			w.report(dag.Warningf(pos, "missing-task", "this pull %s", why).
+				WithRemedy("Name the task by its id in the task group, without a dag_id."))
+		}
+	}
 }
