@@ -295,6 +295,8 @@ func (t *task) Attr(thread *eval.Thread, name string) eval.Value {
 	switch name {
 	case "task_id", "node_id":
 		return eval.Str(t.id)
+	case "label":
+		return eval.Str(strings.TrimPrefix(t.id, t.group.childID("")))
 	case "task_type":
 		return eval.Str(t.class.Describe())
 	case "output":
@@ -311,10 +313,12 @@ func (t *task) Attr(thread *eval.Thread, name string) eval.Value {
 		return r.listOf(t.downstream)
 	case "get_direct_relatives":
 		return r.relativesMethod(t, &t.upstream, &t.downstream)
-	case "upstream_task_ids":
-		return r.idsOf(t.upstream, &t.upstreamIDs)
-	case "downstream_task_ids":
-		return r.idsOf(t.downstream, &t.downstreamIDs)
+	case "upstream_task_ids", "downstream_task_ids":
+		return t.neighbourIDs(name == "upstream_task_ids")
+	case "get_direct_relative_ids", "get_flat_relative_ids", "get_flat_relatives":
+		return method(t, name, func(a eval.Args) eval.Value {
+			return t.relatives(name, r.flag(thread.Unpack(a, 0, "upstream")[0], "upstream", false))
+		})
 	case "roots", "leaves":
 		return r.listOf([]*task{t})
 	case "dag", "dag_id", "task_group":

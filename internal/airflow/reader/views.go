@@ -1,6 +1,10 @@
 package reader
 
-import "github.com/dagmorph/dagmorph/internal/lang/python/eval"
+import (
+	"slices"
+
+	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
+)
 
 // This file shows Python what Airflow records of a DAG.
 
@@ -87,13 +91,47 @@ func (g *group) recordMember(member node) {
 	}
 }
 
-// idsOf returns the set of the ids of a task's neighbours on one side, which it keeps in ids.
-func (r *reader) idsOf(neighbours []*task, ids **record) *eval.Dict {
+// neighbourIDs returns upstream_task_ids or downstream_task_ids.
+func (t *task) neighbourIDs(upstream bool) *eval.Dict {
+	ids := &t.downstreamIDs
+	if upstream {
+		ids = &t.upstreamIDs
+	}
 	if *ids == nil {
-		*ids = r.newRecord("the ids of a task's neighbours", true)
-		for _, t := range neighbours {
-			(*ids).put(r.t, t.id, eval.None)
+		*ids = t.r.newRecord("the ids of a task's neighbours", true)
+		for _, neighbour := range t.neighbours(upstream) {
+			(*ids).put(t.r.t, neighbour.id, eval.None)
 		}
 	}
 	return (*ids).dict
+}
+
+func (t *task) neighbours(upstream bool) []*task {
+	if upstream {
+		return t.upstream
+	}
+	return t.downstream
+}
+
+// relatives carries out get_direct_relative_ids, get_flat_relative_ids or get_flat_relatives.
+func (t *task) relatives(method string, upstream bool) eval.Value {
+	if method == "get_direct_relative_ids" {
+		return t.neighbourIDs(upstream)
+	}
+	r := t.r
+	ids := r.t.NewDict()
+	ids.IsSet = true
+	var found []*task
+	for queue := slices.Clone(t.neighbours(upstream)); len(queue) > 0; queue = queue[1:] {
+		r.t.Spend(1)
+		if next := queue[0]; ids.Lookup(next.id) == nil {
+			r.t.Put(ids, eval.Str(next.id), eval.None)
+			found = append(found, next)
+			queue = append(queue, next.neighbours(upstream)...)
+		}
+	}
+	if method == "get_flat_relatives" {
+		return r.listOf(found)
+	}
+	return ids
 }

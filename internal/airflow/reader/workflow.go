@@ -222,6 +222,7 @@ func (w *workflow) Attr(t *eval.Thread, name string) eval.Value {
 		return w.args.get("schedule")
 	case "tags":
 		r.noteTagsRead()
+		return w.collection(name, func() eval.Value { return t.NewList(nil) })
 	case "tasks":
 		return t.ListOf(&w.listed().tasks)
 	case "roots":
@@ -302,10 +303,15 @@ func isWorkflowArgument(name string) bool {
 }
 
 func (w *workflow) params() eval.Value {
-	if v := w.args.get("params"); v == nil || v == eval.None {
-		w.args.set("params", w.r.t.NewDict())
+	return w.collection("params", func() eval.Value { return w.r.t.NewDict() })
+}
+
+// collection returns an argument for which the DAG has an empty collection if it is not given.
+func (w *workflow) collection(name string, empty func() eval.Value) eval.Value {
+	if v := w.args.get(name); v == nil || v == eval.None {
+		w.args.set(name, empty())
 	}
-	return w.args.get("params")
+	return w.args.get(name)
 }
 
 // A parameter is the value that a run gives to one of a DAG's params.

@@ -95,3 +95,12 @@ with Closed("hooks", schedule=None, default_args={"stage": "prod"}) as hooks:
     Staged(name=f"counts_{len(by_id)}_{len(children)}_{len(after_first)}")
     BashOperator.partial(task_id="mapped").expand(bash_command=["true"])
     Final(name=f"plain_{sum(isinstance(task, BashOperator) for task in hooks.tasks)}")
+
+with DAG("relatives", schedule=None) as relatives:
+    with TaskGroup("inner"):
+        head, middle = (BashOperator(task_id=name, bash_command="true") for name in ("head", "middle"))
+    tail = head >> middle >> BashOperator(task_id="tail", bash_command="true")
+    for name in sorted(tail.get_flat_relative_ids(upstream=True) - tail.get_direct_relative_ids(upstream=True)):
+        BashOperator(task_id=f"far_{relatives.get_task(name).label}_{len(relatives.tags)}", bash_command="true")
+    for later in head.get_flat_relatives():
+        later >> BashOperator(task_id=f"after_{later.label}", bash_command="true")
