@@ -59,8 +59,7 @@ func (e *editor) addRuntimeError(body []syntax.Stmt, classes []syntax.Expr, caug
 		return true
 	}
 	if s := variable.statement; s != nil && !slices.Contains(e.file.Body, s.Stmt) {
-		e.report(dag.Warningf(e.posOf(classes[i]), "variable-error", "Airflow 3 raises AirflowRuntimeError for a Variable that is not set, which this does not catch").
-			WithRemedy("Give Variable.get a default, or import Variable only at the top level of the file."))
+		e.report(UncaughtVariable(e.posOf(body[0])))
 		return true
 	}
 	both := e.file.Text(classes[i]) + ", " + e.importAnew(variable, runtimeError)
@@ -69,6 +68,12 @@ func (e *editor) addRuntimeError(body []syntax.Stmt, classes []syntax.Expr, caug
 	}
 	e.replace(classes[i].Extent(), both)
 	return true
+}
+
+// UncaughtVariable returns the warning for a block whose handler no longer catches a Variable that is not set.
+func UncaughtVariable(block dag.Pos) dag.Diagnostic {
+	return dag.Warningf(block, "variable-error", "Airflow 3 raises AirflowRuntimeError for a Variable that is not set, which the handler around this does not catch").
+		WithRemedy("Give Variable.get a default, or catch Exception.")
 }
 
 // requiredVariable returns the import of Variable if some code asks for one without a default, or

@@ -63,6 +63,8 @@ type Result struct {
 	Source      *model.Source
 	Premises    *Premises
 	IsSkeleton  bool // see Options.Suffice
+	// OldHandlers holds the blocks that ask for a Variable as the file loads, and catch only Airflow 2's error for one that is not set.
+	OldHandlers []dag.Pos
 
 	thread    *eval.Thread
 	workflows map[string]*workflow // by id
@@ -96,13 +98,14 @@ type reader struct {
 	toldVersion     bool                  // the file has been told the version of Airflow
 	era             evidence
 
-	classes   map[string]*class      // the library's, by canonical name
-	heirs     map[*eval.Class]*class // the user's
-	workflows []*workflow
-	tasks     []*task
-	records   []*record
-	relics    []Relic
-	commented map[syntax.Stmt]bool // the statements whose comments a task has taken
+	classes     map[string]*class      // the library's, by canonical name
+	heirs       map[*eval.Class]*class // the user's
+	workflows   []*workflow
+	tasks       []*task
+	records     []*record
+	relics      []Relic
+	oldHandlers []dag.Pos            // as in Result
+	commented   map[syntax.Stmt]bool // the statements whose comments a task has taken
 
 	// The open with statements, innermost last.
 	openWorkflows []*workflow
@@ -209,7 +212,7 @@ func (r *reader) result() *Result {
 		c.check(r.t)
 	}
 	workflows, byID := r.discover()
-	result := &Result{Premises: r.Premises, thread: r.t, workflows: byID, relics: r.relics, fileName: r.fileName}
+	result := &Result{Premises: r.Premises, thread: r.t, workflows: byID, relics: r.relics, OldHandlers: r.oldHandlers, fileName: r.fileName}
 	if r.Suffice != nil {
 		if skeletons := r.skeletons(workflows); r.Suffice(skeletons) {
 			result.DAGs, result.IsSkeleton = skeletons, true

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/dagmorph/dagmorph/internal/lang/python/eval"
@@ -39,7 +40,11 @@ func (r *reader) variable(get *eval.Unknown, a eval.Args) eval.Value {
 		return nil
 	}
 	fallback := variableDefault(a)
-	isCaught := fallback == nil && r.t.IsGuarded() && r.t.HasFallback(r.missingVariable(get))
+	isGuarded := fallback == nil && r.t.IsGuarded()
+	if isGuarded {
+		r.noteOldHandler()
+	}
+	isCaught := isGuarded && r.t.HasFallback(r.missingVariable(get))
 	v := r.value(in, (fallback != nil || isCaught) && !r.seeded[in.name])
 	if v == eval.None && isCaught {
 		r.t.RaiseClass(r.missingVariable(get), "Variable %s does not exist", in.name)
@@ -59,6 +64,18 @@ func (r *reader) deserialized(text, asJSON eval.Value, method *eval.Unknown, a e
 		r.secret[r.t.String(a.Get(0, "key"), "the Variable's name")] = true
 		return r.t.Defer(method, a, true)
 	})
+}
+
+// noteOldHandler records the block of the DAG file that would catch a Variable that is not set in Airflow 2, if none would in 3.
+func (r *reader) noteOldHandler() {
+	t := r.t
+	old := t.Recovery(t.ExceptionClass("KeyError"))
+	if old.Module == nil || old.Module.Path != r.path || t.Recovery(t.ExceptionClass("Exception", "AirflowRuntimeError")).Module != nil {
+		return
+	}
+	if pos := r.position(old); !slices.Contains(r.oldHandlers, pos) {
+		r.oldHandlers = append(r.oldHandlers, pos)
+	}
 }
 
 // missingVariable returns the class of what a call of get raises for a Variable that is not set.

@@ -359,6 +359,19 @@ func (e *editor) verify() {
 			return
 		}
 	}
+	e.warnOfOldHandlers()
+}
+
+// warnOfOldHandlers warns of the handlers for a Variable that the upgrade has missed, since only evaluating the file shows them.
+func (e *editor) warnOfOldHandlers() {
+	if !e.upgrades() {
+		return
+	}
+	main := e.findModule(e.origin.Path)
+	for _, pos := range e.reading.OldHandlers {
+		pos.Line, _ = main.text.Origin(pos.Line)
+		e.reportInSource(migrate.UncaughtVariable(pos))
+	}
 }
 
 // staleKeyword describes an argument that still reaches Airflow under a name that it lacks, or returns "".

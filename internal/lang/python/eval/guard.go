@@ -77,6 +77,17 @@ func (t *Thread) HasFallback(class *Class) (has bool) {
 	return has
 }
 
+// Recovery returns where the block starts after which the module would go on, if the running
+// code raised an exception of this class. It returns the zero Pos if there is none.
+func (t *Thread) Recovery(class *Class) (pos Pos) {
+	t.catch(func() {
+		if g := t.recoverer(t.frame.guard, class); g != nil {
+			pos = Pos{Module: g.frame.module, Offset: g.body[0].Extent().Start}
+		}
+	})
+	return pos
+}
+
 // isOptional reports whether the module would go on if a file or a module that the running code
 // asks for were absent, as an exception of the class with this name would tell it.
 func (t *Thread) isOptional(class string) (optional bool) {
