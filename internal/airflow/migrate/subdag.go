@@ -18,7 +18,7 @@ const SubDAGCode = "subdag"
 // which Airflow 3 lacks. It finds those by their ids, with subdag. There is a warning for each
 // group, or an error where the group would not do the SubDAG's work.
 func InlineSubDAG(parent *dag.Graph, subdag func(id string) *dag.Graph) (*dag.Graph, dag.Diagnostics) {
-	in := inliner{parent: parent, taken: map[string]bool{}, entries: map[string][]string{}, exits: map[string][]string{}}
+	in := inliner{parent: parent, taken: map[string]bool{}, setups: map[string]bool{}, entries: map[string][]string{}, exits: map[string][]string{}}
 	in.Header = parent.Header()
 	in.Header.Groups = slices.Clone(in.Header.Groups)
 	for _, n := range parent.Nodes() {
@@ -61,6 +61,7 @@ type inliner struct {
 	dag.Builder
 	parent *dag.Graph
 	taken  map[string]bool // the ids of tasks
+	setups map[string]bool // whether each task of a SubDAG is one
 	// entries and exits hold, for each task of the parent, those at which its edges now arrive and leave.
 	entries, exits map[string][]string
 	found          dag.Diagnostics
@@ -143,6 +144,7 @@ func (in *inliner) addMembers(child *dag.Graph, group, prefix string) (roots, le
 			leaves = append(leaves, n.ID)
 		}
 		in.taken[n.ID] = true
+		in.setups[n.ID] = n.Role.Has(dag.Setup)
 		in.Add(n)
 	}
 	for e := range child.Edges() {
@@ -224,8 +226,17 @@ func (in *inliner) addGates(operator dag.Node, prefix string, roots, leaves []st
 	for _, root := range roots {
 		in.Chain(entry, root)
 	}
+	afterSetups := "" // Airflow lets only the default rule follow a setup
 	for _, leaf := range leaves {
-		in.Chain(leaf, exit)
+		if !in.setups[leaf] {
+			in.Chain(leaf, exit)
+			continue
+		}
+		if afterSetups == "" {
+			afterSetups = gate("subdag_set_up", dag.AllSuccess)
+			in.Chain(afterSetups, exit)
+		}
+		in.Chain(leaf, afterSetups)
 	}
 	in.entries[operator.ID], in.exits[operator.ID] = []string{entry}, []string{exit}
 }
@@ -242,6 +253,9 @@ func (in *inliner) obstacle(operator dag.Node, child *dag.Graph) string {
 	}
 	if operator.Attrs.Get("propagate_skipped_state") != nil {
 		return "it has propagate_skipped_state"
+	}
+	if operator.Role.Has(dag.Setup) || operator.Role.Has(dag.Teardown) {
+		return "it is a setup or a teardown"
 	}
 	namer := namesTasks(child)
 	for _, n := range child.Nodes() {

@@ -51,7 +51,7 @@ func (b *graphBuilder) graph(w *workflow) *dag.Graph {
 
 // skeletons returns the graphs of DAGs without the values, which are most of the work.
 func (r *reader) skeletons(workflows []*workflow) (graphs []*dag.Graph) {
-	node := func(t *task) dag.Node { return dag.Node{ID: t.id, Pos: r.position(t.pos)} }
+	node := func(t *task) dag.Node { return dag.Node{ID: t.id, Trigger: t.trigger, Pos: r.position(t.pos)} }
 	for _, w := range workflows {
 		builder := dag.Builder{Header: dag.Header{Name: w.id, Pos: r.position(w.pos)}}
 		graphs = append(graphs, r.build(&builder, w, node))

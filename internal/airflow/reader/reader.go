@@ -29,7 +29,7 @@ type Options struct {
 	// user's code: its nodes have no Code, its headers no Uses, and its Source no Tasks.
 	Like *Premises
 	// Suffice, if it is not nil, is shown the skeletons of the DAGs: graphs whose nodes have
-	// only ids and positions. If it reports true, the Result has those, with their sites.
+	// only ids, trigger rules and positions. If it reports true, the Result has those, with their sites.
 	Suffice func(skeletons []*dag.Graph) bool
 }
 
@@ -212,6 +212,9 @@ func (r *reader) result() *Result {
 		c.check(r.t)
 	}
 	workflows, byID := r.discover()
+	for _, w := range workflows {
+		w.checkTags()
+	}
 	result := &Result{Premises: r.Premises, thread: r.t, workflows: byID, relics: r.relics, OldHandlers: r.oldHandlers, fileName: r.fileName}
 	if r.Suffice != nil {
 		if skeletons := r.skeletons(workflows); r.Suffice(skeletons) {

@@ -14,12 +14,9 @@ import (
 type subclassed struct {
 	self *eval.Instance
 	// given holds the arguments that make the task again, but for those that place it.
-	given    arguments
-	label    eval.Value // the task_id among them, or nil
-	defaults eval.Value // the default_args among them, or nil
-	// offered holds all the default_args, if an __init__ was given them, as they were at offeredAt.
-	offered   *eval.Dict
-	offeredAt eval.Clock
+	given  arguments
+	label  eval.Value // the task_id among them, or nil
+	offers []offer
 	// alters says that the library's operator does not receive just what is given.
 	alters bool
 	ready  bool // the outermost __init__ has returned
@@ -36,7 +33,7 @@ func (c *class) New(thread *eval.Thread, self *eval.Instance, a *eval.Args) eval
 	t := c.r.newTask(c.extendedBy(self.Class))
 	given := c.r.keywords(self.Class.Name, *a)
 	t.sub = &subclassed{
-		self: self, label: given.get("task_id"), defaults: given.take("default_args"),
+		self: self, label: given.get("task_id"),
 		effects: len(thread.Effects), opaque: len(thread.Opaque), tasks: len(c.r.tasks),
 	}
 	t.sub.given = slices.DeleteFunc(given, func(arg eval.Named) bool { return isPlacement(arg.Name) })
@@ -59,10 +56,7 @@ func (t *task) BeforeInit(_ *eval.Thread, init *eval.Function, a eval.Args) eval
 	r, args := t.r, arguments(slices.Clone(a.Named))
 	peek := slices.Clone(args)
 	w, g := r.placement(peek.take("dag"), peek.take("task_group"))
-	layers := r.defaultsOf(w, g, t.sub.defaults)
-	if offered := t.sub.offered; offered != nil && args.get("default_args") == eval.Value(offered) {
-		layers = r.defaultsOf(w, g, offered)
-	}
+	layers := r.defaultsOf(w, g, peek.take("default_args"))
 	for _, p := range init.Params[min(len(a.Pos), len(init.Params)):] {
 		if p.Kind == syntax.VarPositional || p.Kind == syntax.VarKeyword || args.get(p.Name) != nil {
 			continue
@@ -75,34 +69,8 @@ func (t *task) BeforeInit(_ *eval.Thread, init *eval.Function, a eval.Args) eval
 		}
 	}
 	t.sub.inits = append(t.sub.inits, eval.Partial{Func: init, Args: eval.Args{Pos: slices.Clone(a.Pos), Named: slices.Clone(args)}})
-	if args.get("default_args") == nil || args.get("default_args") == t.sub.defaults {
-		t.offerDefaults(init, layers, &args)
-	}
-	if mentions(init, `"params"`, `'params'`) && w != nil && r.flag(w.args.get("params"), "params", false) {
-		r.t.Unsupported("an __init__ that may read the params of its DAG")
-	}
+	t.offerInherited(init, w, g, &args)
 	return eval.Args{Pos: a.Pos, Named: args}
-}
-
-// offerDefaults adds all the default_args to the arguments of an __init__, as the metaclass
-// does, if that looks at them. Any other only passes them on.
-func (t *task) offerDefaults(init *eval.Function, layers []*eval.Dict, args *arguments) {
-	if !mentions(init, "default_args") {
-		return
-	}
-	var weakestFirst []eval.Value
-	for _, layer := range slices.Backward(layers) {
-		weakestFirst = append(weakestFirst, layer)
-	}
-	t.sub.offered = t.r.merged("default_args", weakestFirst...)
-	t.sub.offeredAt = t.sub.offered.Changed()
-	args.set("default_args", t.sub.offered)
-}
-
-// mentions reports whether the source of a function holds one of some texts.
-func mentions(f *eval.Function, texts ...string) bool {
-	source := f.Module.File.Text(f.Node)
-	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(source, text) })
 }
 
 // Ignores reports whether an attribute is the subclass's own, and cannot come to imply an edge.
@@ -118,12 +86,7 @@ func (t *task) initBase(a eval.Args) eval.Value {
 		t.r.t.Unsupported("a second call of the operator's __init__")
 	}
 	args := t.r.keywords(t.class.Describe(), a)
-	if s := t.sub; s.offered != nil && args.get("default_args") == eval.Value(s.offered) && s.offered.Changed() == s.offeredAt {
-		args.take("default_args") // the task finds the same by itself
-		if s.defaults != nil {
-			args.set("default_args", s.defaults)
-		}
-	}
+	t.withdrawOffers(&args)
 	if args.get("task_id") != t.sub.label {
 		t.sub.alters = true
 	} else {

@@ -175,6 +175,7 @@ func (t *task) inherit(layers []*eval.Dict) {
 				t.args = append(t.args, eval.Named{Name: arg.Name, Value: v})
 				switch {
 				case current == string(name):
+				case isGeneral(t.r, current) && (v == eval.None || defaults.Lookup(current) == v): // nothing is lost with it
 				case isGeneral(t.r, current):
 					t.r.noteRelic(3, "the default "+string(name))
 				case t.r.Airflow >= 3: // the key cannot be renamed where it stands, since other operators may take it

@@ -102,7 +102,7 @@ func (r *Result) checkOwnVersion(ctx context.Context, fsys fs.FS, path string, o
 		return // if it fails, it is not for that version either
 	}
 	note := r.Diagnostics[told]
-	r.Diagnostics[told] = dag.Warningf(note.Pos, note.Code, "%s, where it makes other tasks or edges than on Airflow %d", note.Message, opts.Airflow).
+	r.Diagnostics[told] = dag.Warningf(note.Pos, note.Code, "%s, where it makes other tasks, edges or trigger rules than on Airflow %d", note.Message, opts.Airflow).
 		WithRemedy("Check that its tests of the version allow for both.")
 }
 
@@ -116,7 +116,7 @@ func haveSameShape(a, b *dag.Graph) bool {
 			from, found := b.Index(a.Node(parent).ID)
 			return !found || !b.HasEdge(from, j)
 		}
-		if !found || len(a.Parents(i)) != len(b.Parents(j)) || slices.ContainsFunc(a.Parents(i), isMissing) {
+		if !found || n.Trigger != b.Node(j).Trigger || len(a.Parents(i)) != len(b.Parents(j)) || slices.ContainsFunc(a.Parents(i), isMissing) {
 			return false
 		}
 	}

@@ -20,6 +20,7 @@ type workflow struct {
 	args     arguments  // all but the id and default_args
 	defaults *eval.Dict // default_args
 	root     *group
+	tagged   eval.Clock // when it was given its tags
 
 	tasks    []*task
 	byID     map[string]*task
@@ -101,6 +102,9 @@ func (w *workflow) set(name string, v eval.Value) {
 		w.r.era.two, name = true, "schedule"
 	case "concurrency":
 		name = "max_active_tasks"
+	case "tags":
+		w.checkTags()
+		w.tagged = w.r.t.Now()
 	case "params":
 		if d, ok := v.(*eval.Dict); ok {
 			v = w.r.t.CopyDict(d)
@@ -309,7 +313,7 @@ func (w *workflow) params() eval.Value {
 // collection returns an argument for which the DAG has an empty collection if it is not given.
 func (w *workflow) collection(name string, empty func() eval.Value) eval.Value {
 	if v := w.args.get(name); v == nil || v == eval.None {
-		w.args.set(name, empty())
+		w.set(name, empty())
 	}
 	return w.args.get(name)
 }

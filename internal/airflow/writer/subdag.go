@@ -2,6 +2,7 @@ package writer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dagmorph/dagmorph/dag"
 	"github.com/dagmorph/dagmorph/internal/airflow/migrate"
@@ -124,6 +125,7 @@ func (w *writer) checkPulls(g *dag.Graph, subdags []*dag.Graph) {
 	if w.origin == nil {
 		return
 	}
+	w.checkIncludedPulls(g, subdags)
 	for _, path := range append([]string{w.origin.Path}, w.origin.Supporting...) {
 		file := w.origin.File(path)
 		if file == nil {
@@ -135,5 +137,28 @@ func (w *writer) checkPulls(g *dag.Graph, subdags []*dag.Graph) {
 			w.report(dag.Warningf(pos, "missing-task", "this pull %s", why).
 				WithRemedy("Name the task by its id in the task group, without a dag_id."))
 		}
+	}
+}
+
+// checkIncludedPulls is checkPulls for the files that the templates of the SubDAGs include.
+func (w *writer) checkIncludedPulls(g *dag.Graph, subdags []*dag.Graph) {
+	hasNewIDs := map[string]bool{}
+	for _, child := range subdags {
+		for _, n := range child.Nodes() {
+			if _, kept := g.Index(n.ID); !kept {
+				hasNewIDs[child.Header().Name] = true
+			}
+		}
+	}
+	var paths []string
+	for key, file := range w.source.Included {
+		if hasNewIDs[key[0]] && strings.Contains(file.Content, "xcom_pull") {
+			paths = append(paths, file.Path)
+		}
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		w.report(dag.Warningf(dag.Pos{File: path}, "missing-task", "this template may pull from a task whose id gets the prefix of its SubDAG's task group").
+			WithRemedy("Name the task by its id in the task group."))
 	}
 }

@@ -4,6 +4,7 @@ import os
 
 from airflow import DAG
 from airflow.models import BaseOperator
+from airflow.models.param import Param
 from airflow.operators.bash import BashOperator
 from airflow.utils.task_group import TaskGroup
 
@@ -104,3 +105,19 @@ with DAG("relatives", schedule=None) as relatives:
         BashOperator(task_id=f"far_{relatives.get_task(name).label}_{len(relatives.tags)}", bash_command="true")
     for later in head.get_flat_relatives():
         later >> BashOperator(task_id=f"after_{later.label}", bash_command="true")
+
+
+def setting(kwargs, name):
+    return kwargs["params"].get(name) or kwargs["default_args"].get(name, "none")
+
+
+class Scripted(BashOperator):
+    def __init__(self, **kwargs):
+        name = "_".join(setting(kwargs, key) for key in ("stage", "zone", "team", "other"))
+        kwargs["params"] = {**kwargs["params"], "script": "run.py"}
+        super().__init__(task_id=name, bash_command="true", **kwargs)
+
+
+with DAG("offered", schedule=None, params={"stage": "prod", "zone": Param("eu")}, default_args={"team": "sales"}):
+    Scripted()
+    Scripted(params={"stage": "test"}, default_args={"other": "own"})
