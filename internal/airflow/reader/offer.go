@@ -22,17 +22,25 @@ type offer struct {
 
 func (t *task) offerInherited(init *eval.Function, w *workflow, g *group, args *arguments) {
 	r := t.r
-	var layers []eval.Value
-	for _, layer := range slices.Backward(r.defaultsOf(w, g, nil)) {
-		layers = append(layers, layer)
-	}
 	if takesKeyword(init, "default_args") {
-		t.offer("default_args", r.merged("default_args", layers...), args)
+		t.offer("default_args", r.inheritedDefaults(w, g), args)
 	}
 	if w != nil && takesKeyword(init, "params") {
 		if params := r.resolvedParams(w.args.get("params")); params != nil {
 			t.offer("params", params, args)
 		}
+	}
+}
+
+// inheritedDefaults returns the default_args of a DAG and a group together. Each may be nil.
+func (r *reader) inheritedDefaults(w *workflow, g *group) *eval.Dict {
+	switch layers := r.defaultsOf(w, g, nil); len(layers) {
+	case 0:
+		return r.t.NewDict()
+	case 1:
+		return layers[0]
+	default:
+		return r.merged("default_args", layers[1], layers[0])
 	}
 }
 
@@ -83,6 +91,7 @@ func (t *task) withdrawOffers(args *arguments) {
 			args.set(o.name, own)
 		}
 	}
+	t.sub.offers = nil
 }
 
 // ownPart returns what an __init__ has passed on for an offer, less what it inherited; or nil if that is nothing.
