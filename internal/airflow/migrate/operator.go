@@ -95,19 +95,19 @@ func (e *editor) keepsArgument(class syntax.Expr, ofBase bool, argument string) 
 
 // checkXCom checks a call of xcom_pull or xcom_push, and reports whether its parts are still to be visited.
 func (c *contextCheck) checkXCom(call *syntax.Call, method *syntax.Attribute) bool {
-	args := call.Args
+	first := 0
 	owner := c.holding(method.X)
 	onOperator := owner.kind == catalog.Task && !c.isOwnAttribute(owner, method.Name)
-	if onOperator && len(args) > 0 {
-		args = args[1:] // the context
+	if onOperator && len(call.Args) > 0 {
+		first = 1 // after the context
 	}
 	if method.Name == "xcom_pull" {
-		c.checkPull(call, args)
+		c.checkPull(call, first)
 	}
 	if !onOperator || !c.callOnTaskInstance(call, method) {
 		return true
 	}
-	for _, arg := range args {
+	for _, arg := range call.Args[first:] {
 		syntax.Inspect(arg, c.visit)
 	}
 	for _, k := range call.Keywords {
@@ -116,19 +116,13 @@ func (c *contextCheck) checkXCom(call *syntax.Call, method *syntax.Attribute) bo
 	return false
 }
 
-// checkPull warns of a pull that finds something else in Airflow 3.
-func (c *contextCheck) checkPull(call *syntax.Call, args []syntax.Expr) {
-	argument := func(i int, name string) syntax.Expr {
-		if i < len(args) {
-			return args[i]
-		}
-		return keywordOf(call, name)
-	}
-	tasks := argument(0, "task_ids")
+// checkPull warns of a pull that finds something else in Airflow 3. Its own arguments start at first.
+func (c *contextCheck) checkPull(call *syntax.Call, first int) {
+	tasks := call.Argument(first, "task_ids")
 	if _, none := tasks.(*syntax.None); none || tasks == nil && keywordOf(call, "") == nil {
 		c.report(pullWithoutTask(c.posOf(call)))
 	}
-	if _, none := argument(2, "key").(*syntax.None); none {
+	if _, none := call.Argument(first+2, "key").(*syntax.None); none {
 		c.report(pullWithoutKey(c.posOf(call)))
 	}
 }

@@ -26,7 +26,7 @@ func StalePulls(file *syntax.File, g *dag.Graph, subdags []*dag.Graph) iter.Seq2
 }
 
 func whyStale(pull *syntax.Call, g *dag.Graph, subdags []*dag.Graph) string {
-	switch from := argumentOf(pull, 1, "dag_id").(type) {
+	switch from := pull.Argument(1, "dag_id").(type) {
 	case nil, *syntax.None:
 	case *syntax.String:
 		if slices.ContainsFunc(subdags, func(s *dag.Graph) bool { return s.Header().Name == from.Value }) {
@@ -36,7 +36,7 @@ func whyStale(pull *syntax.Call, g *dag.Graph, subdags []*dag.Graph) string {
 	default:
 		return "may be from a SubDAG, which becomes a task group"
 	}
-	ids := []syntax.Expr{argumentOf(pull, 0, "task_ids")}
+	ids := []syntax.Expr{pull.Argument(0, "task_ids")}
 	if several, ok := ids[0].(*syntax.List); ok {
 		ids = several.Elts
 	}
@@ -54,12 +54,4 @@ func whyStale(pull *syntax.Call, g *dag.Graph, subdags []*dag.Graph) string {
 		}
 	}
 	return ""
-}
-
-// argumentOf returns the argument of a call at a position or with a name, or nil.
-func argumentOf(call *syntax.Call, i int, name string) syntax.Expr {
-	if i < len(call.Args) {
-		return call.Args[i]
-	}
-	return keywordOf(call, name)
 }

@@ -115,7 +115,7 @@ func isComputable(v eval.Value) (computable bool) {
 // decoratedIn returns a function of the user's, within a library's decorator, from which v is computed, or nil.
 func decoratedIn(v eval.Value) *eval.Function {
 	for u := range unknownsIn(v) {
-		if f := eval.Wrapped(u); f != nil && f.Name == u.Label {
+		if f := u.Decorated(); f != nil {
 			return f
 		}
 	}

@@ -215,13 +215,13 @@ func (r *reader) Assume(_ *eval.Thread, a eval.Assumption, detail string) {
 			remedy += " If it asks for a Variable that is not set, give --var-defaults."
 		}
 		r.report(dag.Warningf(r.here(), "assumed-success", "the DAG is read as it is when this try statement succeeds").WithRemedy("%s", remedy))
-	case eval.Importable:
-		r.optionalImports[detail] = r.here()
-		r.report(dag.Warningf(r.here(), "assumed-success", "the file is read as it is when %s is installed", detail).
-			WithRemedy("Install it wherever the DAG runs, if any task or argument depends on that. %s", assumeAbsent(r.here())))
-	case eval.Installed:
-		r.report(dag.Warningf(r.here(), "assumed-success", "the file is read as it is when %s is installed", detail).
-			WithRemedy("Install it wherever the DAG runs, if any task or argument depends on that."))
+	case eval.Importable, eval.Installed:
+		remedy := "Install it wherever the DAG runs, if any task or argument depends on that."
+		if a == eval.Importable {
+			r.optionalImports[detail] = r.here()
+			remedy += " " + assumeAbsent(r.here())
+		}
+		r.report(dag.Warningf(r.here(), "assumed-success", "the file is read as it is when %s is installed", detail).WithRemedy("%s", remedy))
 	case eval.NearbyFile:
 		r.report(dag.Warningf(r.here(), "assumed-file", "this path depends on Airflow's working directory, and is taken to name %s", r.fileName(detail)).
 			WithRemedy("If that is the file, write its path from Path(__file__).parent."))

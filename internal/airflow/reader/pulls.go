@@ -15,11 +15,8 @@ import (
 // pulls returns the outputs of the task's own DAG that a call of xcom_pull is known to fetch.
 func (s *survey) pulls(sc scope, call *syntax.Call, depth int) (refs []dag.Ref) {
 	argument := func(i int, name string) dag.Value {
-		if i < len(call.Args) {
-			return s.constant(sc, call.Args[i], depth)
-		}
-		if i := slices.IndexFunc(call.Keywords, func(k *syntax.Keyword) bool { return k.Name == name }); i >= 0 {
-			return s.constant(sc, call.Keywords[i].Value, depth)
+		if e := call.Argument(i, name); e != nil {
+			return s.constant(sc, e, depth)
 		}
 		return nil
 	}

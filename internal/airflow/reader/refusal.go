@@ -258,7 +258,7 @@ func mentionsDAG(call *eval.Unknown) bool {
 	names := []string{call.Label}
 	if call.Kind == eval.Called {
 		callee := eval.Describe(call.Operands[0])
-		names = append(names, callee[strings.LastIndexByte(callee, '.')+1:])
+		names = append(names, shortName(callee))
 	}
 	for _, argument := range call.Named {
 		names = append(names, argument.Name)

@@ -150,9 +150,9 @@ func eachBinding(n syntax.Node, add func(name string, value syntax.Expr)) {
 		case isLookUp(n):
 			add(plain(n.Args[0]), n)
 		case secret.Sets(function):
-			add(plain(argument(n, 0, "key", "name")), argument(n, 1, "value"))
+			add(plain(n.Argument(0, "key", "name")), n.Argument(1, "value"))
 		case strings.HasSuffix(function, "BasicAuth"):
-			add("password", argument(n, 1))
+			add("password", n.Argument(1))
 		}
 	}
 }
@@ -173,19 +173,6 @@ func itemsOf(e syntax.Expr) []syntax.Expr {
 		return e.Elts
 	case *syntax.List:
 		return e.Elts
-	}
-	return nil
-}
-
-// argument returns the one at a position or with one of the keywords, or nil.
-func argument(c *syntax.Call, position int, keywords ...string) syntax.Expr {
-	if position < len(c.Args) {
-		return c.Args[position]
-	}
-	for _, k := range c.Keywords {
-		if slices.Contains(keywords, k.Name) {
-			return k.Value
-		}
 	}
 	return nil
 }

@@ -120,7 +120,7 @@ func (u *Unknown) callSources(operands []Value, depth int) []aliasQuery {
 		name = method.Form[1]
 		receiver = method.Operands[0]
 	}
-	switch name[strings.LastIndexByte(name, '.')+1:] {
+	switch shortName(name) {
 	case "get", "getenv", "setdefault", "pop":
 		return append(queries(args[min(1, len(args)):], depth), aliasQuery{receiver, deeper(depth)})
 	case "copy", "dict", "list", "set", "sorted", "tuple":

@@ -315,10 +315,10 @@ func (t *Thread) instantiate(c *Class, a Args) Value {
 		base = t.host.Extend(t, u, a)
 		observed = base != nil
 	}
-	if hook := c.hook(); observed && hook != "" {
-		t.Unsupported("the method %s of %s", hook, c.Name)
-	}
 	if observed {
+		if hook := c.hook(); hook != "" {
+			t.Unsupported("the method %s of %s", hook, c.Name)
+		}
 		self.native = base.New(t, self, &a)
 	} else if c.foreign != nil {
 		u := t.Defer(c, a, false)

@@ -210,6 +210,9 @@ func (t *Thread) isInstalled(name string) bool {
 	return t.host.Installed(top)
 }
 
+// shortName returns the last part of a qualified name.
+func shortName(qualified string) string { return qualified[strings.LastIndexByte(qualified, '.')+1:] }
+
 // dotted returns the qualified name of a module's member. Either part may be empty.
 func dotted(module, name string) string {
 	if module == "" || name == "" {

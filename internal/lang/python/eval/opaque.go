@@ -60,8 +60,8 @@ func (t *Thread) indexUnknown(u *Unknown, key Value) Value {
 	return nil
 }
 
-// Wrapped returns the user's function of which a library's decorators have made v, or nil.
-func Wrapped(v Value) *Function {
+// wrapped returns the user's function of which a library's decorators have made v, or nil.
+func wrapped(v Value) *Function {
 	u, ok := v.(*Unknown)
 	for ok && u.Kind == Called && len(u.Operands) == 2 && u.Stop == nil {
 		if f, isFunction := u.Operands[1].(*Function); isFunction {
@@ -72,9 +72,17 @@ func Wrapped(v Value) *Function {
 	return nil
 }
 
+// Decorated returns the user's function whose name u has taken through a library's decorators, or nil.
+func (u *Unknown) Decorated() *Function {
+	if f := wrapped(u); f != nil && f.Name == u.Label {
+		return f
+	}
+	return nil
+}
+
 // callUnknown returns the result of calling what we cannot read.
 func (t *Thread) callUnknown(f *Unknown, a Args) Value {
-	if inner := Wrapped(f); inner != nil && t.newReach().guards(inner) {
+	if inner := wrapped(f); inner != nil && t.newReach().guards(inner) {
 		t.Unsupported("calling %s, which may make tasks, through a library's decorator", inner.Name)
 	}
 	if v := t.callGetter(f, a); v != nil {

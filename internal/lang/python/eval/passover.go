@@ -170,7 +170,7 @@ func (f *footprint) follow(v Value) bool {
 	switch v := v.(type) {
 	case *Unknown, *Text:
 		forgetFields(v)
-		inner := Wrapped(v)
+		inner := wrapped(v)
 		return inner == nil || !f.t.newReach().guards(inner)
 	case Guarded, *iterator, *file:
 		return false

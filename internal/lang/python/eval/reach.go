@@ -37,7 +37,7 @@ func (r *reach) guards(v Value) bool {
 // guardsWrapped is guards for the user's function within v, if a library's decorators have made v of one.
 // Only the library calls that, so what else it does stays unknown.
 func (r *reach) guardsWrapped(v Value) bool {
-	switch f := Wrapped(v); {
+	switch f := wrapped(v); {
 	case f == nil:
 		return false
 	case r.lenient:

@@ -163,7 +163,7 @@ func (t *Thread) exprStmt(s *syntax.ExprStmt) {
 func (t *Thread) mayChangeArguments(f *Unknown) bool {
 	name := f.Qualified()
 	if IsStandard(name) {
-		return worksInPlace(name[strings.LastIndexByte(name, '.')+1:]) || strings.HasPrefix(name, "operator.") || strings.HasPrefix(name, "builtins.")
+		return worksInPlace(shortName(name)) || strings.HasPrefix(name, "operator.") || strings.HasPrefix(name, "builtins.")
 	}
 	return f.Kind == Symbol && !t.isInstalled(f.Module)
 }

@@ -411,7 +411,7 @@ func (u *Unknown) describe(depth int) string {
 		}
 		return describe(u.Stop.Cause, depth-1)
 	case Called:
-		if f := Wrapped(u); f != nil && f.Name == u.Label {
+		if f := u.Decorated(); f != nil {
 			return f.Name
 		}
 		argument := ""

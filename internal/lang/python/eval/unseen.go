@@ -8,10 +8,10 @@ import (
 // noteUnseenChanges makes unknown what a call of f, which we cannot read, is known to change.
 func (t *Thread) noteUnseenChanges(call, f *Unknown, a Args) {
 	name := f.Qualified()
-	if IsStandard(name) && worksInPlace(name[strings.LastIndexByte(name, '.')+1:]) && isOlderCollection(a.Get(0, ""), call.born) {
+	if IsStandard(name) && worksInPlace(shortName(name)) && isOlderCollection(a.Get(0, ""), call.born) {
 		t.lose(a.Pos[0], t.changedBy(a.Pos[0], f))
 	}
-	if inner := Wrapped(f); inner != nil {
+	if inner := wrapped(f); inner != nil {
 		t.loseChanged(inner, "", call)
 		t.loseChangedArguments(inner, a, call)
 		call.isNew = t.factsOf(inner.Node).returnsNew()

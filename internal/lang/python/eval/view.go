@@ -39,6 +39,11 @@ func (v view) open(t *Thread, _ Args) Value {
 	return list
 }
 
+// assumeList tells the user that the view is read as the list that it was in Python 2.
+func (v view) assumeList(t *Thread) {
+	t.assumePython2("a list from " + strings.TrimPrefix(v.kind, "dict_") + "()")
+}
+
 // showsValues reports whether l is a view of a dict's values or items. It is none while
 // it holds a change of its own, as Python 2 allowed with sort() and the like.
 func (l *List) showsValues() bool {
@@ -94,7 +99,7 @@ func (t *Thread) asPython2List(v Value) Value {
 	if !ok || list.view == nil || t.IsGuarded() {
 		return v
 	}
-	t.assumePython2("a list from " + strings.TrimPrefix(list.view.kind, "dict_") + "()")
+	list.view.assumeList(t)
 	return t.NewList(t.Items(list))
 }
 
@@ -136,7 +141,7 @@ func (t *Thread) whileSameSize(source Value, items iter.Seq[Value]) iter.Seq[Val
 			case isDict || t.IsGuarded():
 				t.Raise("RuntimeError", "%s changed size during iteration", d.Type())
 			default:
-				t.assumePython2("a list from " + strings.TrimPrefix(source.Type(), "dict_") + "()")
+				source.(*List).view.assumeList(t)
 			}
 		}
 	}

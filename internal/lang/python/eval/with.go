@@ -14,6 +14,9 @@ func (t *Thread) with(items []*syntax.WithItem, body []syntax.Stmt) (next flow) 
 	v := t.eval(item.Context)
 	t.at(item)
 	value, exit := t.enter(v)
+	if value == Native(v) { // the host's part of an instance stands for all of it
+		value = v
+	}
 	raised := t.catchException(func() {
 		if s, ok := v.(*suppressor); ok && len(s.classes.Items) > 0 {
 			defer t.pushGuard(&guard{body: body, suppressed: s.classes})()
@@ -38,9 +41,6 @@ func (*suppressor) Type() string { return "context manager" }
 // enterInstance is enter for an object whose class has one of the two methods. It may inherit the other from the host's.
 func (t *Thread) enterInstance(v Value) (value Value, exit func(*Exception) bool) {
 	value = t.Call(t.Attr(v, "__enter__"), Args{})
-	if value == Native(v) {
-		value = v
-	}
 	return value, func(e *Exception) bool {
 		args := []Value{None, None, None}
 		if e != nil {
@@ -58,11 +58,7 @@ func (t *Thread) enter(v Value) (value Value, exit func(*Exception) bool) {
 	}
 	switch m := Native(v).(type) {
 	case Manager:
-		value = m.Enter(t)
-		if value == Native(v) {
-			value = v
-		}
-		return value, func(*Exception) bool { m.Exit(t); return false }
+		return m.Enter(t), func(*Exception) bool { m.Exit(t); return false }
 	case *suppressor:
 		start, impure := t.Now(), t.impure
 		return None, func(e *Exception) bool {

@@ -52,7 +52,7 @@ func (t *Thread) noteLibraryWrites(callee *Unknown, a Args) {
 	if callee.Kind == Formula {
 		name = callee.Form[len(callee.Form)-1]
 	}
-	if changesFiles(name[strings.LastIndexByte(name, '.')+1:]) || name == "os.replace" {
+	if changesFiles(shortName(name)) || name == "os.replace" {
 		for _, v := range append(a.values(), callee.Operands...) {
 			t.noteWrite(v)
 		}

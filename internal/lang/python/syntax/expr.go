@@ -1,6 +1,9 @@
 package syntax
 
-import "math/big"
+import (
+	"math/big"
+	"slices"
+)
 
 // An Expr is an expression.
 type Expr interface {
@@ -220,6 +223,19 @@ type (
 		Ifs          []Expr
 	}
 )
+
+// Argument returns the one at a position or with one of the keywords, or nil.
+func (c *Call) Argument(position int, keywords ...string) Expr {
+	if position < len(c.Args) {
+		return c.Args[position]
+	}
+	for _, k := range c.Keywords {
+		if slices.Contains(keywords, k.Name) {
+			return k.Value
+		}
+	}
+	return nil
+}
 
 // A ComprehensionKind says what a [Comprehension] builds.
 type ComprehensionKind uint8
